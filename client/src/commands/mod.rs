@@ -1,0 +1,27 @@
+//! The commands, a module each. A command parses its arguments, calls the library and prints.
+
+use anyhow::Result;
+
+use crate::cli::{Common, Status};
+
+/// Declares each command's module, which has a clap `Args` and a `run`. Help lists them in this order.
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $name:ident in $module:ident,)*) => {
+        $($(#[$attribute])* mod $module;)*
+
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($(#[$attribute])* $name($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self, common: &Common) -> Result<Status> {
+                match self {
+                    $($(#[$attribute])* Self::$name(args) => $module::run(args, common),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {}

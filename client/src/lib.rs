@@ -1,0 +1,16 @@
+//! The `doorstep` command: everything that touches files, threads, sockets or a screen.
+//!
+//! Its stable interface is the command line. Programs that embed the physics use the `doorstep-sim` crate. The modules
+//! here are public for Doorstep's own tests and fuzzers, and may change in any release.
+
+#![forbid(unsafe_code)]
+
+mod cli;
+mod commands;
+#[doc(hidden)]
+pub mod files;
+#[doc(hidden)]
+pub mod json;
+mod output;
+
+pub use cli::main;

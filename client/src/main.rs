@@ -1,0 +1,5 @@
+//! The `doorstep` command.
+
+fn main() -> std::process::ExitCode {
+    doorstep::main()
+}

@@ -1,0 +1,22 @@
+//! Printing results and progress. Nothing here panics when the reader has gone away.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Prints a line of the result.
+pub fn say(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{line}")
+}
+
+/// Prints a line that is no part of the result, such as a warning.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{line}");
+}
+
+/// A bar on standard error that counts up to `total` of `unit`. It is drawn only on a terminal.
+pub fn progress(total: u64, unit: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} {prefix}, {eta} left {msg}");
+    ProgressBar::new(total).with_prefix(unit).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

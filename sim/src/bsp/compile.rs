@@ -1,0 +1,103 @@
+//! Builds a tree for polygons that came without one.
+//!
+//! The same polygons in the same order always give the same tree. Polygons are listed whole in every leaf that they
+//! reach, and no leaf is solid, so the result suits open soups and cells with portals alike.
+
+use super::{Node, Tree, TreeError};
+use crate::geometry::{Plane, Polygon, Sphere};
+use crate::math::{Fx, Vec3};
+
+/// Splitting stops at this many polygons.
+const LEAF_SIZE: usize = 3;
+/// Splitting stops at this depth.
+const MAX_DEPTH: usize = 40;
+/// How many of a node's polygons offer their planes as its divider.
+const PLANES_TRIED: usize = 12;
+/// A vertex this near a divider is on it. It is far below [`crate::math::EPSILON`], the slack that a descent has.
+const ON_PLANE: Fx = Fx::lit("0.00000001");
+/// A divider is used only if it lists at most this many quarters of the polygons, both sides together.
+const MAX_GROWTH_QUARTERS: usize = 6;
+
+struct Compiler<'p> {
+    polygons: &'p [Polygon],
+    nodes: Vec<Node>,
+}
+
+struct Division {
+    plane: Plane,
+    front: Vec<u16>,
+    back: Vec<u16>,
+}
+
+impl Tree {
+    /// Compiles a tree for `polygons`.
+    pub fn compile(polygons: Vec<Polygon>) -> Result<Self, TreeError> {
+        let count = u16::try_from(polygons.len()).map_err(|_| TreeError::PolygonCount)?;
+        let mut compiler = Compiler { polygons: &polygons, nodes: Vec::new() };
+        compiler.build((0..count).collect(), 0, polygons.len() * 8);
+        let nodes = compiler.nodes;
+        Self::assemble(polygons, nodes)
+    }
+}
+
+impl Compiler<'_> {
+    /// Adds the subtree for `listed`, whose leaves may list `budget` polygons in all, and returns its root.
+    fn build(&mut self, listed: Vec<u16>, depth: usize, budget: usize) -> u32 {
+        let index = self.nodes.len();
+        let bound = Sphere::around(self.vertices(&listed));
+        let worthwhile = listed.len() > LEAF_SIZE && depth < MAX_DEPTH && index + 2 * MAX_DEPTH < Tree::MAX_NODES;
+        let division = worthwhile.then(|| self.best_division(&listed, budget)).flatten();
+        // The root always splits, if need be on a plane that has everything behind it.
+        let above = Plane::through(bound.centre + Vec3::vertical(bound.radius), Vec3::UP);
+        let division = division.or_else(|| (depth == 0).then(|| self.divide(&listed, above)));
+        self.nodes.push(Node::Leaf { bound, solid: false, polygons: listed.into() });
+        if let Some(Division { plane, front, back }) = division {
+            let total = (front.len() + back.len()).max(1) as u64;
+            let [front, back] = [front, back].map(|side| {
+                let share = budget as u64 * side.len() as u64 / total;
+                Some(self.build(side, depth + 1, share as usize))
+            });
+            self.nodes[index] = Node::Split { plane, bound, front, back };
+        }
+        index as u32
+    }
+
+    fn vertices<'a>(&'a self, listed: &'a [u16]) -> impl Iterator<Item = Vec3> + Clone + 'a {
+        listed.iter().flat_map(|&index| self.polygons[usize::from(index)].vertices().iter().copied())
+    }
+
+    /// Of the polygons' own planes and a cut across each axis, the one that best balances the sides.
+    fn best_division(&self, listed: &[u16], budget: usize) -> Option<Division> {
+        let polygon = |&index: &u16| &self.polygons[usize::from(index)];
+        let own = listed.iter().step_by(listed.len().div_ceil(PLANES_TRIED)).map(|index| *polygon(index).plane());
+        let across = [Vec3::int(1, 0, 0), Vec3::int(0, 1, 0), Vec3::UP].map(|axis| {
+            let mut middles: Vec<Fx> = listed.iter().map(|index| polygon(index).bounds().centre().dot(axis)).collect();
+            Plane { normal: axis, d: -*middles.select_nth_unstable(listed.len() / 2).1 }
+        });
+        let most = budget.min(listed.len() * MAX_GROWTH_QUARTERS / 4);
+        own.chain(across)
+            .map(|plane| self.divide(listed, plane))
+            .filter(|sides| {
+                sides.front.len().max(sides.back.len()) < listed.len() && sides.front.len() + sides.back.len() <= most
+            })
+            .min_by_key(|sides| sides.front.len().max(sides.back.len()) + sides.front.len() + sides.back.len())
+    }
+
+    fn divide(&self, listed: &[u16], plane: Plane) -> Division {
+        let mut division = Division { plane, front: Vec::new(), back: Vec::new() };
+        for &index in listed {
+            let polygon = &self.polygons[usize::from(index)];
+            // A warped polygon collides where its plane is, which is up to its warp from its vertices.
+            let slack = (polygon.warp() - ON_PLANE).max(Fx::ZERO) * 2;
+            let heights = || polygon.vertices().iter().map(|&vertex| plane.distance(vertex));
+            let in_front = heights().any(|height| height + slack > ON_PLANE);
+            if in_front {
+                division.front.push(index);
+            }
+            if !in_front || heights().any(|height| height - slack < -ON_PLANE) {
+                division.back.push(index);
+            }
+        }
+        division
+    }
+}

@@ -1,0 +1,14 @@
+//! Flat BSP trees of polygons, their compiler and their queries. Nothing here knows of bodies or cells.
+
+mod compile;
+mod push_out;
+mod query;
+mod ray;
+mod sieve;
+mod tree;
+mod volume;
+
+pub use push_out::PushOut;
+pub use query::{Rest, Touch};
+pub use tree::{Node, Tree, TreeError};
+pub use volume::Volume;

@@ -1,0 +1,82 @@
+//! Pushing newly placed spheres out of a tree's solids.
+
+use super::{Node, Tree};
+use crate::geometry::{Polygon, Sphere};
+use crate::math::{EPSILON, Fx, Vec3};
+
+/// How many times the search may push the spheres or widen its reach.
+const MAX_ROUNDS: usize = 20;
+
+/// What it takes to free some spheres from a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PushOut {
+    /// They are clear already.
+    Clear,
+    /// They are clear once moved by this much.
+    Moved(Vec3),
+    /// No way out was found.
+    Trapped,
+}
+
+/// One round's search for the polygon to push away from.
+struct Search<'t> {
+    tree: &'t Tree,
+    /// How far from a splitting plane both sides are tried. It grows until a buried sphere finds a surface.
+    reach: Fx,
+    buried: bool,
+    polygon: Option<&'t Polygon>,
+}
+
+impl Tree {
+    /// Moves `spheres` as one until none overlaps a polygon or, with `check_centres`, is buried in a solid.
+    pub fn push_out(&self, spheres: &[Sphere], check_centres: bool) -> PushOut {
+        let first_reach = spheres.first().map_or(Fx::ZERO, |foot| foot.radius);
+        let (mut reach, mut moved) = (first_reach, Vec3::ZERO);
+        for round in 0..MAX_ROUNDS {
+            let mut search = Search { tree: self, reach, buried: false, polygon: None };
+            let mut placed = spheres.iter().map(|sphere| sphere.moved(moved));
+            let Some(sphere) = placed.find(|sphere| search.obstructs(Some(0), sphere, check_centres)) else {
+                return if round == 0 { PushOut::Clear } else { PushOut::Moved(moved) };
+            };
+            match search.polygon {
+                None => reach = reach * 2,
+                Some(polygon) => {
+                    let height = polygon.plane().distance(sphere.centre);
+                    let behind = check_centres && search.buried != (height <= Fx::ZERO);
+                    moved += polygon.plane().normal * (if behind { -reach } else { reach } - height);
+                    reach = first_reach;
+                }
+            }
+        }
+        PushOut::Trapped
+    }
+}
+
+impl Search<'_> {
+    fn obstructs(&mut self, index: Option<u32>, sphere: &Sphere, check_centre: bool) -> bool {
+        let Some(index) = index else { return false };
+        match &self.tree.nodes[index as usize] {
+            Node::Split { bound, .. } if !sphere.meets(bound) => false,
+            Node::Split { plane, front, back, .. } => {
+                let height = plane.distance(sphere.centre);
+                let (near, far) = if height < Fx::ZERO { (*back, *front) } else { (*front, *back) };
+                let near_answer = self.obstructs(near, sphere, check_centre);
+                if height.abs() >= self.reach - EPSILON {
+                    near_answer
+                } else if self.polygon.is_some() {
+                    self.buried
+                } else {
+                    self.obstructs(far, sphere, false)
+                }
+            }
+            Node::Leaf { polygons, .. } if polygons.is_empty() => false,
+            Node::Leaf { bound, solid, polygons } => {
+                self.buried |= *solid && check_centre;
+                let mut listed = polygons.iter().map(|&index| &self.tree.polygons[usize::from(index)]);
+                let overlapped = listed.find(|polygon| sphere.meets(bound) && polygon.overlaps(sphere));
+                self.polygon = overlapped.or(self.polygon);
+                overlapped.is_some() || self.buried
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Where a ray first meets a tree's polygons.
+
+use super::sieve::Mask;
+use super::{Node, Tree};
+use crate::geometry::{Aabb, Polygon, Ray};
+use crate::math::{Fx, Vec3};
+
+/// A polygon can stray this far over a splitting plane, since stored planes are rounded to six digits.
+const PLANE_MARGIN: Fx = Fx::lit("0.002");
+
+struct Cast<'t, F> {
+    tree: &'t Tree,
+    ray: Ray,
+    counts: F,
+    limit: Fx,
+    nearest: Option<&'t Polygon>,
+    /// The polygons not yet tried. One that crosses a plane is listed on both sides.
+    untried: Mask,
+}
+
+impl Tree {
+    /// The least parameter below `before` at which `ray` meets a polygon, from either side, among those for which
+    /// `counts` says yes. Only the stretch from `from` on is sure to be searched.
+    pub fn ray_hit(&self, ray: &Ray, from: Fx, before: Fx, counts: impl Fn(Fx) -> bool) -> Option<(Fx, &Polygon)> {
+        let ends = [ray.at(from), ray.at(before)];
+        let stretch = Aabb::around(ends).grown(PLANE_MARGIN);
+        let mut cast =
+            Cast { tree: self, ray: *ray, counts, limit: before, nearest: None, untried: self.sieve.near(&stretch) };
+        cast.descend(Some(0), ends);
+        Some((cast.limit, cast.nearest?))
+    }
+}
+
+impl<F: Fn(Fx) -> bool> Cast<'_, F> {
+    fn descend(&mut self, index: Option<u32>, mut ends: [Vec3; 2]) {
+        let tree = self.tree;
+        let Some(index) = index.filter(|&index| tree.below[index as usize] & self.untried != 0) else { return };
+        match &tree.nodes[index as usize] {
+            Node::Split { plane, front, back, .. } => {
+                let start = plane.distance(ends[0]);
+                let (near, far, sign) = if start >= Fx::ZERO { (*front, *back, 1) } else { (*back, *front, -1) };
+                self.descend(near, ends);
+                if self.nearest.is_some() {
+                    ends[1] = self.ray.at(self.limit);
+                }
+                if start.abs().min(plane.distance(ends[1]) * sign) <= PLANE_MARGIN {
+                    self.descend(far, ends);
+                }
+            }
+            Node::Leaf { polygons, .. } => {
+                for &listed in polygons {
+                    let (bit, polygon) = (tree.sieve.bit(listed), &tree.polygons[usize::from(listed)]);
+                    if self.untried & bit == 0 {
+                        continue;
+                    }
+                    if tree.sieve.is_exact() {
+                        self.untried &= !bit;
+                    }
+                    if let Some(t) = polygon.ray_hit(&self.ray, self.limit).filter(|&t| (self.counts)(t)) {
+                        (self.limit, self.nearest) = (t, Some(polygon));
+                    }
+                }
+            }
+        }
+    }
+}

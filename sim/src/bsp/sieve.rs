@@ -1,0 +1,101 @@
+//! Finds, in six table look-ups, the polygons whose boxes may meet a given box.
+//!
+//! The tree decides which polygon answers, but most queries meet none or one. The sieve never leaves out a polygon
+//! that overlaps, so skipping the branches that it rules out changes no result.
+
+use crate::geometry::{Aabb, Polygon};
+use crate::math::Fx;
+
+/// A set of polygons, a bit each. In a tree of more than 64, neighbours in the list share a bit.
+pub(super) type Mask = u64;
+
+/// How many slices the polygons' common box is cut into along each axis.
+const SLICES: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Sieve {
+    bounds: Aabb,
+    /// log₂ of how many polygons share a bit.
+    sharing: u32,
+    axes: Box<[Axis; 3]>,
+}
+
+#[derive(Debug)]
+struct Axis {
+    start: Fx,
+    /// log₂ of a slice's width, in the bits of an [`Fx`].
+    width: u32,
+    /// The polygons that begin in each slice or an earlier one.
+    begun: [Mask; SLICES],
+    /// The polygons that end in each slice or a later one.
+    unfinished: [Mask; SLICES],
+}
+
+impl Axis {
+    #[inline]
+    fn slice(&self, coordinate: Fx) -> usize {
+        ((coordinate - self.start).to_bits() >> self.width).clamp(0, SLICES as i64 - 1) as usize
+    }
+
+    #[inline]
+    fn between(&self, low: Fx, high: Fx) -> Mask {
+        self.unfinished[self.slice(low)] & self.begun[self.slice(high)]
+    }
+}
+
+impl Sieve {
+    pub(super) fn new(polygons: &[Polygon]) -> Self {
+        let bounds = Aabb::around(polygons.iter().flat_map(|polygon| [polygon.bounds().min, polygon.bounds().max]));
+        let sharing = polygons.len().div_ceil(Mask::BITS as usize).next_power_of_two().ilog2();
+        let axes = std::array::from_fn(|axis| {
+            let (start, end) = (bounds.min.to_array()[axis], bounds.max.to_array()[axis]);
+            let width = ((end - start).to_bits() / SLICES as i64).max(1).ilog2() + 1;
+            let mut table = Axis { start, width, begun: [0; SLICES], unfinished: [0; SLICES] };
+            for (index, polygon) in polygons.iter().enumerate() {
+                let [first, last] =
+                    [polygon.bounds().min, polygon.bounds().max].map(|corner| table.slice(corner.to_array()[axis]));
+                let bit = 1 << (index >> sharing);
+                table.begun[first..].iter_mut().chain(&mut table.unfinished[..=last]).for_each(|mask| *mask |= bit);
+            }
+            table
+        });
+        Self { bounds, sharing, axes: Box::new(axes) }
+    }
+
+    #[inline]
+    pub(super) fn bounds(&self) -> &Aabb {
+        &self.bounds
+    }
+
+    #[inline]
+    pub(super) fn bit(&self, polygon: u16) -> Mask {
+        1 << (polygon >> self.sharing)
+    }
+
+    /// Whether every polygon has a bit of its own.
+    #[inline]
+    pub(super) fn is_exact(&self) -> bool {
+        self.sharing == 0
+    }
+
+    #[inline]
+    pub(super) fn near(&self, area: &Aabb) -> Mask {
+        if !self.bounds.meets(area) {
+            return 0;
+        }
+        let [x, y, z] = &*self.axes;
+        x.between(area.min.x, area.max.x) & y.between(area.min.y, area.max.y) & z.between(area.min.z, area.max.z)
+    }
+}
+
+/// The numbers of the bits that are set, in ascending order.
+#[inline]
+pub(super) fn members(mut mask: Mask) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        (mask != 0).then(|| {
+            let lowest = mask.trailing_zeros() as usize;
+            mask &= mask - 1;
+            lowest
+        })
+    })
+}

@@ -1,0 +1,35 @@
+//! The convex space that an indoor cell fills.
+
+use crate::geometry::{Aabb, Plane, Sphere};
+use crate::math::{EPSILON, Fx, Vec3};
+
+/// A sphere this close to a volume counts as touching it.
+const TOUCH_MARGIN: Fx = Fx::lit("0.01");
+
+/// The space in front of all of some planes: the chain of a cell tree's positive children.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Volume {
+    /// The planes, facing inward.
+    pub planes: Box<[Plane]>,
+}
+
+impl Volume {
+    /// Whether `point` is inside, give or take [`EPSILON`].
+    #[inline]
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.planes.iter().all(|plane| plane.distance(point) >= -EPSILON)
+    }
+
+    /// Whether no one plane has the whole sphere behind it.
+    #[inline]
+    pub fn touches(&self, sphere: &Sphere) -> bool {
+        let limit = -(sphere.radius + TOUCH_MARGIN);
+        self.planes.iter().all(|plane| plane.distance(sphere.centre) > limit)
+    }
+
+    /// Whether no one plane has the whole box behind it.
+    pub fn touches_box(&self, area: &Aabb) -> bool {
+        let corners = area.corners();
+        self.planes.iter().all(|plane| corners.iter().any(|&corner| plane.distance(corner) >= -EPSILON))
+    }
+}

@@ -1,0 +1,9 @@
+//! Planes, polygons, spheres, cylinders, boxes and rays: pure tests that return values.
+
+mod polygon;
+mod ray;
+mod shapes;
+
+pub use polygon::{Polygon, PolygonError};
+pub use ray::Ray;
+pub use shapes::{Aabb, Cylinder, Plane, Sphere};

@@ -1,0 +1,16 @@
+//! World files, cell dumps and DAT files, each turned into the same `world` types, and the streaming of those into
+//! a simulation. Bytes come in through [`ByteSource`]: nothing here opens a file.
+
+mod appearance;
+mod error;
+mod simulation;
+mod source;
+mod streamer;
+mod text;
+
+pub use appearance::{Appearance, Colour, Drawing, Face, Piece, Surface, Texture};
+pub use error::LoadError;
+pub use simulation::Simulation;
+pub use source::{ByteSource, MemoryWorld, WorldSource};
+pub use streamer::{SimError, Streamer};
+pub use text::{decode_text, printable};

@@ -1,0 +1,89 @@
+//! A state and the world that it is in, kept together for those who do not want to load landblocks themselves.
+
+use std::sync::Arc;
+
+use super::{SimError, Streamer, WorldSource};
+use crate::probe::Probe;
+use crate::tick::{BodySpec, InputFrame, Report, Start, State, Stepper};
+
+/// A running simulation, which loads and drops landblocks as its bodies move.
+#[derive(Clone)]
+pub struct Simulation {
+    streamer: Streamer,
+    stepper: Stepper,
+    state: State,
+}
+
+impl Simulation {
+    /// Tick 0 in `world`, with no players.
+    pub fn new(world: Arc<dyn WorldSource>) -> Self {
+        Self { streamer: Streamer::new(world), stepper: Stepper::default(), state: State::default() }
+    }
+
+    /// Adds a player, and gives its number.
+    ///
+    /// # Errors
+    /// If the body is outside the limits, there is no room for it, or that part of the world cannot be read.
+    pub fn add_player(&mut self, spec: BodySpec, start: Start) -> Result<u32, SimError> {
+        self.streamer.retry(|world| self.stepper.add_player(world, &mut self.state, spec, start))
+    }
+
+    /// Advances by 1/30 s, with an input frame for each player in order of number.
+    ///
+    /// # Errors
+    /// If a body needs a part of the world that cannot be read. The state is then untouched.
+    pub fn step(&mut self, inputs: &[InputFrame]) -> Result<(), SimError> {
+        self.trim();
+        self.streamer.retry(|world| self.stepper.step(world, &mut self.state, inputs))
+    }
+
+    /// [`step`](Self::step), which also replaces `probes` with every event of the tick.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn step_probed(&mut self, inputs: &[InputFrame], probes: &mut Vec<Probe>) -> Result<(), SimError> {
+        self.trim();
+        self.streamer.retry(|world| self.stepper.step_probed(world, &mut self.state, inputs, probes))
+    }
+
+    /// The state. Clone it to save it.
+    #[inline]
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// The state, to restore a saved one or to correct it.
+    #[inline]
+    pub fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    /// What happened to each player in the last step.
+    #[inline]
+    pub fn reports(&self) -> &[Report] {
+        self.stepper.reports()
+    }
+
+    /// The world.
+    #[inline]
+    pub fn streamer(&self) -> &Streamer {
+        &self.streamer
+    }
+
+    /// The world, for queries that may have to load more of it, and the state to make them for.
+    #[inline]
+    pub fn streamer_and_state(&mut self) -> (&mut Streamer, &State) {
+        (&mut self.streamer, &self.state)
+    }
+
+    #[inline]
+    fn trim(&mut self) {
+        self.streamer.trim(
+            self.state
+                .players
+                .iter()
+                .filter(|player| player.present)
+                .map(|player| player.body.position.cell.landblock()),
+        );
+    }
+}

@@ -1,0 +1,24 @@
+//! Fixed-point scalars, vectors, angles and rotations.
+//!
+//! Every operation is total: sums and products wrap and quotients saturate, in debug and release builds alike.
+//! Loaders bound their input so that nothing real comes near either.
+
+mod angle;
+mod hash;
+mod root;
+mod rotation;
+mod scalar;
+mod vector;
+
+pub use angle::Angle;
+pub use hash::Hasher;
+pub use rotation::{Frame, Rotation};
+pub use scalar::{Fx, ParseFxError, Wide};
+pub use vector::Vec3;
+
+/// The engine's one tolerance, in metres. A resting sphere is one radius from its floor, and overlaps it only when
+/// this much closer, so rounding never turns rest into a collision.
+pub const EPSILON: Fx = Fx::lit("0.0002");
+
+/// The largest magnitude that a loader accepts for a coordinate or a length, in metres.
+pub const MAX_COORDINATE: Fx = Fx::int(8192);

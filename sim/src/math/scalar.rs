@@ -1,0 +1,289 @@
+//! The scalar, and the exact product of two.
+
+use std::fmt;
+use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
+use std::str::FromStr;
+
+use fixed::types::I32F32;
+
+use super::root;
+
+/// A number with 32 integer and 32 fractional bits. As a length it is in metres, with a step of 0.23 nm.
+///
+/// It prints as the shortest decimal that parses back to the same bits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fx(i64);
+
+impl Fx {
+    /// 0.
+    pub const ZERO: Self = Self(0);
+    /// 1.
+    pub const ONE: Self = Self::int(1);
+    /// The largest value, at which quotients saturate.
+    pub const MAX: Self = Self(i64::MAX);
+    /// π.
+    pub const PI: Self = Self(I32F32::PI.to_bits());
+
+    /// A whole number.
+    #[inline]
+    pub const fn int(value: i32) -> Self {
+        Self((value as i64) << 32)
+    }
+
+    /// The nearest value to a decimal literal, for constants.
+    ///
+    /// # Panics
+    /// If the text is not a number in range. Parse users' text with [`str::parse`].
+    pub const fn lit(text: &str) -> Self {
+        Self(I32F32::lit(text).to_bits())
+    }
+
+    /// The value that is `bits` × 2⁻³².
+    #[inline]
+    pub const fn from_bits(bits: i64) -> Self {
+        Self(bits)
+    }
+
+    /// The value × 2³².
+    #[inline]
+    pub const fn to_bits(self) -> i64 {
+        self.0
+    }
+
+    /// The nearest value to a float, or `None` for a NaN or one out of range.
+    pub fn from_f64(value: f64) -> Option<Self> {
+        I32F32::checked_from_num(value).map(|value| Self(value.to_bits()))
+    }
+
+    /// The nearest float. It is exact below 2,097,152.
+    pub fn to_f64(self) -> f64 {
+        I32F32::from_bits(self.0).to_num()
+    }
+
+    /// The magnitude.
+    #[inline]
+    pub const fn abs(self) -> Self {
+        Self(self.0.wrapping_abs())
+    }
+
+    /// The largest whole number that is not greater.
+    #[inline]
+    pub const fn floor(self) -> i32 {
+        (self.0 >> 32) as i32
+    }
+
+    /// The smallest whole number that is not less.
+    #[inline]
+    pub const fn ceil(self) -> i32 {
+        (self.0.saturating_add((1 << 32) - 1) >> 32) as i32
+    }
+
+    /// The square root, or zero for a negative number.
+    #[inline]
+    pub fn sqrt(self) -> Self {
+        self.widen().sqrt()
+    }
+
+    /// The exact product.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn times(self, other: Self) -> Wide {
+        Wide(self.0 as i128 * other.0 as i128)
+    }
+
+    /// The exact square.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn squared(self) -> Wide {
+        self.times(self)
+    }
+
+    /// The same value, for comparing with products.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn widen(self) -> Wide {
+        Wide((self.0 as i128) << 32)
+    }
+}
+
+/// An exact product of two [`Fx`], or a sum of such: 64 integer and 64 fractional bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Wide(i128);
+
+impl Wide {
+    /// 0.
+    pub const ZERO: Self = Self(0);
+
+    /// The value × 2⁶⁴.
+    #[inline]
+    pub const fn to_bits(self) -> i128 {
+        self.0
+    }
+
+    /// Rounds down to an [`Fx`].
+    #[inline]
+    pub const fn narrow(self) -> Fx {
+        Fx((self.0 >> 32) as i64)
+    }
+
+    /// The square root, to 40 significant bits, or zero for a negative number.
+    #[inline]
+    pub fn sqrt(self) -> Fx {
+        if self.0 <= 0 { Fx::ZERO } else { Fx(root::Root::of(self.0 as u128).value()) }
+    }
+
+    /// The quotient of two products, which keeps its precision where both are very small.
+    #[inline]
+    pub fn ratio(self, divisor: Self) -> Fx {
+        let headroom = self.0.unsigned_abs().leading_zeros().saturating_sub(2).min(32);
+        quotient(self.0 << headroom, divisor.0 >> (32 - headroom))
+    }
+}
+
+/// Rounds toward zero and saturates. Zero over zero is zero.
+#[inline]
+fn quotient(dividend: i128, divisor: i128) -> Fx {
+    let limit = i128::from(i64::MAX);
+    Fx(dividend.checked_div(divisor).unwrap_or(dividend.signum() * limit).clamp(-limit, limit) as i64)
+}
+
+macro_rules! wrapping_sums {
+    ($type:ident) => {
+        impl Add for $type {
+            type Output = Self;
+            #[inline]
+            fn add(self, other: Self) -> Self {
+                Self(self.0.wrapping_add(other.0))
+            }
+        }
+
+        impl Sub for $type {
+            type Output = Self;
+            #[inline]
+            fn sub(self, other: Self) -> Self {
+                Self(self.0.wrapping_sub(other.0))
+            }
+        }
+
+        impl Neg for $type {
+            type Output = Self;
+            #[inline]
+            fn neg(self) -> Self {
+                Self(self.0.wrapping_neg())
+            }
+        }
+
+        impl AddAssign for $type {
+            #[inline]
+            fn add_assign(&mut self, other: Self) {
+                *self = *self + other;
+            }
+        }
+
+        impl SubAssign for $type {
+            #[inline]
+            fn sub_assign(&mut self, other: Self) {
+                *self = *self - other;
+            }
+        }
+    };
+}
+
+wrapping_sums!(Fx);
+wrapping_sums!(Wide);
+
+impl Mul for Fx {
+    type Output = Self;
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        self.times(other).narrow()
+    }
+}
+
+impl Mul<i32> for Fx {
+    type Output = Self;
+    #[inline]
+    fn mul(self, factor: i32) -> Self {
+        Self(self.0.wrapping_mul(factor.into()))
+    }
+}
+
+impl Div for Fx {
+    type Output = Self;
+    #[inline]
+    fn div(self, divisor: Self) -> Self {
+        // Level ground and unscaled trees make 1 by far the commonest divisor.
+        if divisor == Self::ONE { self } else { self.widen() / divisor }
+    }
+}
+
+impl Div<i32> for Fx {
+    type Output = Self;
+    #[inline]
+    fn div(self, divisor: i32) -> Self {
+        self.0.checked_div(divisor.into()).map_or_else(|| self / Self::int(divisor), Self)
+    }
+}
+
+impl Div<Fx> for Wide {
+    type Output = Fx;
+    #[inline]
+    fn div(self, divisor: Fx) -> Fx {
+        quotient(self.0, divisor.0.into())
+    }
+}
+
+impl fmt::Display for Fx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&I32F32::from_bits(self.0), f)
+    }
+}
+
+impl fmt::Debug for Fx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The text is not a decimal number within ±2,147,483,648.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("not a number, or too large")]
+pub struct ParseFxError;
+
+impl FromStr for Fx {
+    type Err = ParseFxError;
+    fn from_str(text: &str) -> Result<Self, ParseFxError> {
+        I32F32::from_str(text).map(|value| Self(value.to_bits())).map_err(|_| ParseFxError)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn division_saturates() {
+        assert_eq!(Fx::ONE / Fx::ZERO, Fx::MAX);
+        assert_eq!(-Fx::int(1000) / Fx::from_bits(1), -Fx::MAX);
+        assert_eq!(Fx::ZERO / Fx::ZERO, Fx::ZERO);
+        assert_eq!(Fx::ONE / 0, Fx::MAX);
+    }
+
+    #[test]
+    fn ratio_holds_for_tiny_and_huge_products() {
+        for unit in [Fx::from_bits(3), Fx::ONE, Fx::int(400_000)] {
+            assert_eq!((unit * 3).squared().ratio((unit * 2).squared()), Fx::lit("2.25"));
+        }
+    }
+
+    #[test]
+    fn text_and_floats_round_trip() {
+        for bits in [1, -1, 858_993, 0x1234_5678_9ABC, -0x7_0000_0001] {
+            let value = Fx::from_bits(bits);
+            assert_eq!(value.to_string().parse(), Ok(value));
+            assert_eq!(Fx::from_f64(value.to_f64()), Some(value));
+        }
+        assert_eq!(Fx::from_f64(f64::NAN), None);
+        assert_eq!("1e40".parse::<Fx>(), Err(ParseFxError));
+    }
+}

@@ -1,0 +1,125 @@
+//! The hash of a state, in named parts, so that a mismatch has a name. Recordings store these, so they never change.
+//!
+//! What is fixed for a whole run, the bodies' kinds and whether they are solid, is left out.
+
+use std::fmt;
+
+use super::State;
+use crate::math::Hasher;
+
+/// A part of the state, over all players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum StatePart {
+    /// Which cell each body is in.
+    Cell,
+    /// Where its feet are.
+    Position,
+    /// Which way it faces.
+    Heading,
+    /// Its own velocity.
+    Velocity,
+    /// What it stands on.
+    Contact,
+    /// Its sliding normal and stall count.
+    Sliding,
+    /// Whether each player is present, its run rate and its selection.
+    Player,
+    /// Doors and items.
+    Entities,
+}
+
+impl StatePart {
+    /// Every part, in the order of [`StateHash::parts`].
+    pub const ALL: &[Self] = &[
+        Self::Cell,
+        Self::Position,
+        Self::Heading,
+        Self::Velocity,
+        Self::Contact,
+        Self::Sliding,
+        Self::Player,
+        Self::Entities,
+    ];
+
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cell => "cell",
+            Self::Position => "position",
+            Self::Heading => "heading",
+            Self::Velocity => "velocity",
+            Self::Contact => "contact",
+            Self::Sliding => "sliding",
+            Self::Player => "player",
+            Self::Entities => "entities",
+        }
+    }
+}
+
+impl fmt::Display for StatePart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The hash of a state. It prints as the 16 hex digits of [`whole`](Self::whole).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StateHash {
+    tick: u32,
+    parts: [u64; 8],
+}
+
+impl StateHash {
+    /// The hash of each of [`StatePart::ALL`]. These leave out the tick, so a part that stays the same keeps its hash.
+    #[inline]
+    pub fn parts(&self) -> &[u64] {
+        &self.parts
+    }
+
+    /// One hash of the tick and all the parts.
+    #[inline]
+    pub fn whole(&self) -> u64 {
+        let mut hasher = Hasher::default();
+        hasher.word(self.tick);
+        self.parts.into_iter().for_each(|part| hasher.word(part));
+        hasher.finish()
+    }
+}
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.whole())
+    }
+}
+
+impl State {
+    /// Its hash, which is the same on every machine.
+    pub fn hash(&self) -> StateHash {
+        let mut parts = [Hasher::default(); 8];
+        let [cell, position, heading, velocity, contact, sliding, status, entities] = &mut parts;
+        for player in &self.players {
+            let body = &player.body;
+            cell.word(body.position.cell.0);
+            position.vector(body.position.origin);
+            heading.word(body.position.heading.0);
+            velocity.vector(body.velocity);
+            contact.list(body.contact.as_slice(), |hasher, contact| {
+                hasher.vector(contact.plane.normal);
+                hasher.number(contact.plane.d);
+                hasher
+                    .word(u64::from(contact.cell.0) << 2 | u64::from(contact.walkable) << 1 | u64::from(contact.water));
+            });
+            sliding.list(body.sliding_normal.as_slice(), |hasher, &normal| hasher.vector(normal));
+            sliding.word(body.stall);
+            status.word(player.present);
+            status.number(player.run_rate);
+            status.list(player.selection.as_slice(), |hasher, entity| hasher.word(entity.0));
+        }
+        entities.list(&self.entities.toggled, |hasher, door| hasher.word(door.0));
+        entities.list(&self.entities.taken, |hasher, &(item, holder)| {
+            hasher.word(u64::from(item.0) << 32 | u64::from(holder))
+        });
+        StateHash { tick: self.tick, parts: parts.map(Hasher::finish) }
+    }
+}

@@ -1,0 +1,147 @@
+//! From input to motion: the human's gaits, gravity and friction.
+
+use super::{BodySpec, InputFrame, TICKS_PER_SECOND};
+use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
+use crate::transition::Body;
+
+/// No body's own velocity exceeds this, in metres a second.
+pub const MAX_SPEED: Fx = Fx::int(50);
+/// The run rate that reaches [`MAX_SPEED`].
+pub const MAX_RUN_RATE: Fx = Fx::lit("12.5");
+
+/// In metres a second, each second.
+pub(super) const GRAVITY: Fx = Fx::lit("9.8");
+const TICKS: i32 = TICKS_PER_SECOND as i32;
+
+/// Walking speed on the ground, in metres a second.
+const WALK_SPEED: Fx = Fx::lit("2.6");
+/// What walking turns into on leaving the ground.
+const WALK_TAKE_OFF_SPEED: Fx = Fx::lit("3.12");
+/// Running speed at run rate 1.
+const RUN_SPEED: Fx = Fx::int(4);
+/// Going backward is this share of walking.
+const BACKWARD_FACTOR: Fx = Fx::lit("0.65");
+const SIDESTEP_SPEED: Fx = Fx::lit("1.25");
+const SIDESTEP_FACTOR: Fx = Fx::lit("1.248");
+const MAX_SIDESTEP_FACTOR: Fx = Fx::int(3);
+/// In radians a second.
+const TURN_SPEED: Fx = Fx::lit("1.5");
+const RUN_TURN_FACTOR: Fx = Fx::lit("1.5");
+
+/// Friction spares a body that is leaving its ground faster than this, and a slower body than this stops.
+const SLOW: Fx = Fx::lit("0.25");
+/// What the usual friction leaves of a velocity after one tick: the 30th root of 0.05.
+const USUAL_GLIDE: Fx = Fx::lit("0.9049661471");
+
+/// How fast a body of scale 1 goes straight ahead on the ground, in metres a second.
+pub fn ground_speed(run: bool, run_rate: Fx) -> Fx {
+    if run { RUN_SPEED * run_rate } else { WALK_SPEED }
+}
+
+/// What a player's axes ask of its legs.
+#[derive(Clone, Copy)]
+pub(super) struct Gait {
+    forward: Fx,
+    sidestep: Fx,
+    turn: Fx,
+    run: bool,
+    run_rate: Fx,
+}
+
+impl Gait {
+    #[inline]
+    pub(super) fn new(input: &InputFrame, run_rate: Fx) -> Self {
+        let axis = |value: i16| Fx::int(value.max(-InputFrame::FULL).into()) / i32::from(InputFrame::FULL);
+        Self {
+            forward: axis(input.forward),
+            sidestep: axis(input.sidestep),
+            turn: axis(input.turn),
+            run: input.run,
+            run_rate,
+        }
+    }
+
+    /// The displacement of one tick on the ground, at scale 1.
+    #[inline]
+    pub(super) fn stride(&self, heading: Angle) -> Vec3 {
+        let local = self.velocity(WALK_SPEED) / TICKS;
+        if local == Vec3::ZERO { local } else { Rotation::from_heading(heading).apply(local) }
+    }
+
+    /// The turn of one tick.
+    #[inline]
+    pub(super) fn turn(&self) -> Angle {
+        Angle::from_radians(self.turn * TURN_SPEED * if self.run { RUN_TURN_FACTOR } else { Fx::ONE } / TICKS)
+    }
+
+    /// The velocity on leaving the ground with `rise` upward, unless that is as good as none.
+    pub(super) fn take_off(&self, heading: Angle, rise: Fx) -> Option<Vec3> {
+        let local = limited(self.velocity(WALK_TAKE_OFF_SPEED), RUN_SPEED * self.run_rate) + Vec3::vertical(rise);
+        (local.max_abs() >= EPSILON).then(|| limited(Rotation::from_heading(heading).apply(local), MAX_SPEED))
+    }
+
+    /// In the body's own space. Forward and sideways motion add without normalising.
+    #[inline]
+    fn velocity(&self, walk_speed: Fx) -> Vec3 {
+        let rate = if self.run { self.run_rate } else { Fx::ONE };
+        let ahead = match (self.forward < Fx::ZERO, self.run) {
+            (true, _) => BACKWARD_FACTOR * rate * walk_speed,
+            (false, true) => RUN_SPEED * rate,
+            (false, false) => walk_speed,
+        };
+        let aside = (SIDESTEP_FACTOR * rate).min(MAX_SIDESTEP_FACTOR) * SIDESTEP_SPEED;
+        Vec3::new(self.sidestep * aside, self.forward * ahead, Fx::ZERO)
+    }
+}
+
+/// Applies a tick of friction and gravity to the body's velocity, and gives the displacement that it causes.
+/// A fall from rest does not move in its first tick.
+#[inline]
+pub(super) fn coast(body: &mut Body, spec: &BodySpec) -> Vec3 {
+    let gained = Vec3::vertical(if spec.mover.gravity && !body.is_grounded() { -GRAVITY / TICKS } else { Fx::ZERO });
+    let mut displacement = Vec3::ZERO;
+    if body.velocity != Vec3::ZERO {
+        let mut velocity = limited(body.velocity, MAX_SPEED);
+        let stops = velocity.length_squared() - SLOW.squared() < EPSILON.widen();
+        if let Some(ground) = body.contact.filter(|contact| contact.walkable).map(|contact| contact.plane.normal)
+            && velocity.dot(ground) < SLOW
+        {
+            velocity = (velocity - ground * velocity.dot(ground)) * glide(spec.friction);
+        }
+        body.velocity = if stops { Vec3::ZERO } else { velocity };
+        displacement = (body.velocity + gained / 2) / TICKS;
+    }
+    body.velocity += gained;
+    displacement
+}
+
+#[inline]
+fn limited(vector: Vec3, most: Fx) -> Vec3 {
+    if vector.length_squared() > most.squared() { vector.normalized().unwrap_or_default() * most } else { vector }
+}
+
+/// What `friction` leaves of a velocity after one tick.
+#[inline]
+fn glide(friction: Fx) -> Fx {
+    if friction == BodySpec::USUAL_FRICTION {
+        return USUAL_GLIDE;
+    }
+    let after_a_second = |share: Fx| (0..TICKS).fold(Fx::ONE, |left, _| left * share);
+    let bits = (0..=32).rev().map(|bit| Fx::from_bits(1 << bit)).filter(|_| friction < Fx::ONE);
+    bits.fold(
+        Fx::ZERO,
+        |share, bit| if after_a_second(share + bit) <= Fx::ONE - friction { share + bit } else { share },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_glide_is_what_the_search_finds() {
+        let searched = glide(BodySpec::USUAL_FRICTION + Fx::from_bits(1));
+        assert!((searched - USUAL_GLIDE).abs() < Fx::lit("0.00000001"), "{searched}");
+        assert_eq!([glide(Fx::ZERO), glide(Fx::ONE)], [Fx::ONE, Fx::ZERO]);
+    }
+}

@@ -1,0 +1,26 @@
+//! Input frames, players, selection, the step from one tick to the next, and the hash of a state.
+
+mod crowd;
+mod hash;
+mod input;
+mod locomotion;
+mod player;
+mod selection;
+mod spec;
+mod state;
+mod step;
+
+pub use hash::{StateHash, StatePart};
+pub use input::{InputEvent, InputFrame};
+pub use locomotion::{MAX_RUN_RATE, MAX_SPEED, ground_speed};
+pub use player::{Attempt, Report};
+pub use selection::{PICK_RANGE, Pick, USE_RANGE, eye_ray, pick};
+pub use spec::{BodySpec, SpecError};
+pub use state::{Player, Start, State};
+pub use step::{StepError, Stepper};
+
+/// Ticks in a second.
+pub const TICKS_PER_SECOND: u32 = 30;
+
+/// The version of the physics. It rises whenever the same inputs can give another state.
+pub const RULES_VERSION: u32 = 1;

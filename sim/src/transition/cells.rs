@@ -1,0 +1,118 @@
+//! Testing the body's own cell, and then every other that it touches.
+
+use super::state::{FOOT, HEAD, Mode, Space, Transition};
+use crate::math::Fx;
+use crate::probe::{Event, Rule, Sink, Verdict};
+use crate::world::{CellRef, Owner};
+
+impl<'w, S: Sink> Transition<'_, 'w, S> {
+    /// Tests the body's own cell up to `tries` times and then, if that has no objection, the others once each.
+    #[inline]
+    pub fn test_cells(&mut self, tries: u32) -> Verdict {
+        let Some(own) = self.check.cell else { return Verdict::Collided };
+        let mut verdict = Verdict::Ok;
+        for _ in 0..tries {
+            verdict = self.test_cell(&own);
+            match verdict {
+                Verdict::Ok => return self.test_other_cells(),
+                Verdict::Collided => break,
+                Verdict::Adjusted | Verdict::Slid => {}
+            }
+        }
+        verdict
+    }
+
+    /// Refills the set with the cells that the spheres may touch where they are being tried.
+    #[inline]
+    pub fn find_cells(&mut self) {
+        let spheres = [self.sphere(FOOT), self.sphere(HEAD)];
+        self.indoors = self.set.search(self.around.view, self.check.position.cell, &spheres[..self.sphere_count()]);
+    }
+
+    fn test_other_cells(&mut self) -> Verdict {
+        let (primary, skipped) = (self.check.position.cell, self.check.cell.map(|cell| cell.id));
+        self.find_cells();
+        let containing = self.set.containing(primary, self.sphere(FOOT).centre);
+        self.indoors |= containing.is_some_and(|cell| cell.indoor.is_some());
+        let set = &self.set;
+        self.sink.emit(|| Event::CellSet {
+            cells: set.cells().iter().map(|cell| cell.id).collect(),
+            containing: containing.map(|cell| cell.id),
+        });
+
+        // A step up refills the set, and the walk then goes on at the next index of the new one, as in the game.
+        let mut next = 0;
+        while let Some(&cell) = self.set.cells().get(next) {
+            next += 1;
+            if Some(cell.id) != skipped {
+                let verdict = self.test_cell(&cell);
+                self.sink.emit(|| Event::OtherCell { primary, cell: cell.id, verdict });
+                if verdict != Verdict::Ok {
+                    return verdict;
+                }
+            }
+        }
+        self.move_into(containing)
+    }
+
+    /// Hands the position being tried to the cell that holds it, if one does.
+    #[inline]
+    fn move_into(&mut self, containing: Option<CellRef<'w>>) -> Verdict {
+        self.check.cell = containing;
+        let position = &mut self.check.position;
+        match containing {
+            Some(cell) => {
+                if cell.indoor.is_none() {
+                    position.origin = position.origin_in(cell.id);
+                }
+                position.cell = cell.id;
+            }
+            None if self.mode == Mode::StepDown => return Verdict::Collided,
+            None if position.cell.is_indoor() => {}
+            None => match position.rehomed() {
+                Some(rehomed) => *position = rehomed,
+                None => return Verdict::Collided,
+            },
+        }
+        Verdict::Ok
+    }
+
+    /// The first objection of a cell's fixed surfaces, or else of its objects.
+    fn test_cell(&mut self, cell: &CellRef<'w>) -> Verdict {
+        let mut verdict = match cell.indoor {
+            Some(room) => room.shape.tree.as_deref().map_or(Verdict::Ok, |tree| {
+                let space = Space { frame: &room.frame, scale: Fx::ONE, home: room.id };
+                let verdict = self.test_tree(cell.id, (Owner::Cell(room.id), 0), tree, space);
+                self.environment_said(verdict)
+            }),
+            None => match self.test_terrain(cell) {
+                Verdict::Ok => self.test_shell(cell),
+                objection => objection,
+            },
+        };
+        if verdict == Verdict::Ok && self.mode != Mode::PushOut {
+            verdict = self.test_objects(cell);
+        }
+        if verdict == Verdict::Slid {
+            self.drop_contact(Rule::SlideAlongSurface);
+        }
+        verdict
+    }
+
+    #[inline]
+    fn test_shell(&mut self, cell: &CellRef<'w>) -> Verdict {
+        let Some((_, shell)) = cell.landblock.building(cell.id) else { return Verdict::Ok };
+        self.testing_shell = true;
+        let verdict = shell.map_or(Verdict::Ok, |shell| self.test_solid(cell.id, shell));
+        self.testing_shell = false;
+        self.environment_said(verdict)
+    }
+
+    #[inline]
+    fn environment_said(&mut self, verdict: Verdict) -> Verdict {
+        if verdict != Verdict::Ok {
+            self.note_environment_hit();
+        }
+        verdict
+    }
+}

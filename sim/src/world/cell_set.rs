@@ -1,0 +1,232 @@
+//! Which cells some spheres may touch, and which of them holds the body.
+
+use arrayvec::ArrayVec;
+
+use super::ids::cell_number;
+use super::terrain::within_square;
+use super::{CELL_SIZE, CellId, EnvCell, Landblock, LandblockId, Portal, Position};
+use crate::geometry::Sphere;
+use crate::math::{EPSILON, Fx, Vec3};
+
+/// A cell that exists.
+#[derive(Clone, Copy, Debug)]
+pub struct CellRef<'w> {
+    /// Its id.
+    pub id: CellId,
+    /// Its landblock.
+    pub landblock: &'w Landblock,
+    /// The cell itself, if it is indoors.
+    pub indoor: Option<&'w EnvCell>,
+}
+
+impl<'w> CellRef<'w> {
+    /// The indoor cell of the same landblock that has the given index.
+    #[inline]
+    pub fn sibling(&self, index: u16) -> Option<(Self, &'w EnvCell)> {
+        let cell = self.landblock.cell(index)?;
+        Some((Self { id: cell.id, landblock: self.landblock, indoor: Some(cell) }, cell))
+    }
+
+    /// Whether it holds `point`, given in its landblock's coordinates. An outdoor cell has no top or bottom.
+    #[inline]
+    pub fn contains(&self, point: Vec3) -> bool {
+        match self.indoor {
+            Some(cell) => cell.shape.volume.contains(cell.frame.to_local(point)),
+            None => within_square(self.id, point).is_some(),
+        }
+    }
+}
+
+/// Finds landblocks and cells by id.
+pub trait Atlas<'w> {
+    /// The landblock, if it exists.
+    fn landblock(&self, id: LandblockId) -> Option<&'w Landblock>;
+
+    /// Says that an answer depends on `cell`, which matters if that could not be read.
+    fn needs(&self, _landblock: &Landblock, _cell: CellId) {}
+
+    /// The cell, if it exists.
+    #[inline]
+    fn cell(&self, id: CellId) -> Option<CellRef<'w>> {
+        let landblock = self.landblock(id.landblock()).filter(|_| id.is_valid())?;
+        self.needs(landblock, id);
+        let indoor = if id.is_indoor() { Some(landblock.cell(id.index())?) } else { None };
+        Some(CellRef { id, landblock, indoor })
+    }
+
+    /// Gives a position whose cell may be stale the cell that holds `point`, the centre of its foot sphere.
+    fn locate(&self, position: &Position, point: Vec3) -> Option<Position> {
+        if position.cell.is_indoor() {
+            let named = self.cell(position.cell)?;
+            let cell = named.indoor?;
+            let visible = cell.visible.iter().filter_map(|&index| Some(named.sibling(index)?.0));
+            if let Some(found) = [named].into_iter().chain(visible).find(|cell| cell.contains(point)) {
+                return Some(Position { cell: found.id, ..*position });
+            }
+            if !cell.seen_outside {
+                return None;
+            }
+        }
+        position.rehomed().filter(|outdoors| self.cell(outdoors.cell).is_some())
+    }
+}
+
+/// Distinct cells, in the order in which they were found.
+#[derive(Clone, Debug, Default)]
+pub struct CellSet<'w> {
+    cells: ArrayVec<CellRef<'w>, 64>,
+}
+
+impl<'w> CellSet<'w> {
+    /// The members. There are at most 64; a search drops any more.
+    #[inline]
+    pub fn cells(&self) -> &[CellRef<'w>] {
+        &self.cells
+    }
+
+    /// Refills the set for `spheres`, given in the coordinates of `seed`'s landblock, by following portals from `seed`.
+    /// Returns whether they are at least partly indoors.
+    #[inline]
+    pub fn search(&mut self, atlas: &impl Atlas<'w>, seed: CellId, spheres: &[Sphere]) -> bool {
+        self.cells.clear();
+        let mut interior = seed.is_indoor();
+        let mut has_land = !interior;
+        if interior {
+            self.cells.extend(atlas.cell(seed));
+        } else {
+            self.add_land(atlas, seed, spheres);
+        }
+        let mut next = 0;
+        while let Some(&member) = self.cells.get(next) {
+            next += 1;
+            if let Some(cell) = member.indoor {
+                if self.add_neighbours(atlas, member, cell, spheres) && !std::mem::replace(&mut has_land, true) {
+                    self.add_land(atlas, seed, spheres);
+                }
+            } else if let Some((building, _)) = member.landblock.building(member.id) {
+                for portal in &building.portals {
+                    interior |= self.add_if_touched(atlas, member, portal.cell, spheres, || true);
+                }
+            }
+        }
+        interior
+    }
+
+    /// The member that holds `point`, given in the coordinates of `seed`'s landblock: the first indoor one, or else
+    /// the last outdoor one.
+    #[inline]
+    pub fn containing(&self, seed: CellId, point: Vec3) -> Option<CellRef<'w>> {
+        let mut outdoor = None;
+        for cell in &self.cells {
+            if cell.contains(point + cell.id.offset_of(seed)) {
+                if cell.indoor.is_some() {
+                    return Some(*cell);
+                }
+                outdoor = Some(*cell);
+            }
+        }
+        outdoor
+    }
+
+    #[inline]
+    fn has(&self, id: CellId) -> bool {
+        self.cells.iter().any(|cell| cell.id == id)
+    }
+
+    /// Adds the indoor cells beyond `cell`'s portals that the spheres touch, and says whether they reach outdoors.
+    #[inline]
+    fn add_neighbours(
+        &mut self,
+        atlas: &impl Atlas<'w>,
+        member: CellRef<'w>,
+        cell: &EnvCell,
+        spheres: &[Sphere],
+    ) -> bool {
+        let straddles = |portal: &Portal| {
+            spheres
+                .iter()
+                .any(|sphere| portal.beyond(cell.frame.to_local(sphere.centre)).abs() < sphere.radius + EPSILON)
+        };
+        let mut outdoors = false;
+        for portal in &cell.portals {
+            match portal.to {
+                None => outdoors = outdoors || straddles(portal),
+                Some(index) if self.has(member.landblock.id().cell(index)) => {}
+                Some(index) => drop(self.add_if_touched(atlas, member, index, spheres, || straddles(portal))),
+            }
+        }
+        outdoors
+    }
+
+    /// Adds a cell of `from`'s landblock if a sphere touches it. As in the game, the spheres are taken to be in that
+    /// landblock's coordinates whether they are or not. `at_portal` stands in for the test if the cell is unreadable.
+    #[inline]
+    fn add_if_touched(
+        &mut self,
+        atlas: &impl Atlas<'w>,
+        from: CellRef<'w>,
+        index: u16,
+        spheres: &[Sphere],
+        at_portal: impl Fn() -> bool,
+    ) -> bool {
+        let Some((member, cell)) = from.sibling(index) else {
+            if !from.landblock.contents().faults.is_empty() && at_portal() {
+                atlas.needs(from.landblock, from.landblock.id().cell(index));
+            }
+            return false;
+        };
+        let touched = spheres
+            .iter()
+            .any(|sphere| cell.shape.volume.touches(&Sphere { centre: cell.frame.to_local(sphere.centre), ..*sphere }));
+        if touched && !self.has(member.id) {
+            atlas.needs(member.landblock, member.id);
+            let _ = self.cells.try_push(member);
+        }
+        touched
+    }
+
+    /// Adds the outdoor cells under the spheres.
+    #[inline]
+    fn add_land(&mut self, atlas: &impl Atlas<'w>, seed: CellId, spheres: &[Sphere]) {
+        let mut previous: Option<&Sphere> = None;
+        for sphere in spheres {
+            // A head straight above the foot, and no wider, finds nothing new.
+            if previous.replace(sphere).is_some_and(|last| {
+                last.centre.horizontal() == sphere.centre.horizontal() && last.radius >= sphere.radius
+            }) {
+                continue;
+            }
+            let Some((home, centre)) = seed.rehome(sphere.centre) else { return };
+            let reaches = |part: Fx| {
+                let within = part - Fx::int(cell_number(part) * CELL_SIZE);
+                [within > Fx::int(CELL_SIZE) - sphere.radius, within < sphere.radius]
+            };
+            let ([east, west], [north, south]) = (reaches(centre.x), reaches(centre.y));
+            self.add(atlas, home);
+            if east || west || north || south {
+                let (column, row) = home.grid();
+                let around = [
+                    (1, 0, east),
+                    (1, 1, east && north),
+                    (1, -1, east && south),
+                    (-1, 0, west),
+                    (-1, 1, west && north),
+                    (-1, -1, west && south),
+                    (0, 1, north),
+                    (0, -1, south),
+                ];
+                let reached = around.into_iter().filter(|&(_, _, reached)| reached);
+                reached.filter_map(|(x, y, _)| CellId::at(column + x, row + y)).for_each(|id| self.add(atlas, id));
+            }
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, atlas: &impl Atlas<'w>, id: CellId) {
+        if !self.has(id)
+            && let Some(cell) = atlas.cell(id)
+        {
+            let _ = self.cells.try_push(cell);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! What a loader says that a landblock holds. Every kind of world is turned into these.
+
+use std::sync::Arc;
+
+use super::{CellId, Entity, Terrain};
+use crate::bsp::{Tree, Volume};
+use crate::geometry::{Aabb, Cylinder, Plane, Sphere};
+use crate::math::{Frame, Fx, Vec3};
+
+/// Everything in one landblock, in that landblock's coordinates. Lists keep their stored order, which affects results.
+#[derive(Clone, Debug, Default)]
+pub struct Contents {
+    /// Without terrain the outdoor cells still exist, but have no ground.
+    pub terrain: Option<Box<Terrain>>,
+    /// Each belongs to the outdoor cell under its origin, and replaces any earlier one there.
+    pub buildings: Vec<Building>,
+    /// The outdoor objects. One whose origin is outside the landblock is dropped.
+    pub objects: Vec<Object>,
+    /// The indoor cells.
+    pub cells: Vec<EnvCell>,
+    /// Characters, items and doors. The nth has the id of the landblock and n.
+    pub entities: Vec<Entity>,
+    /// What could not be read.
+    pub faults: Vec<Fault>,
+}
+
+/// A part of a landblock that could not be read. It stops only a body that comes to need it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The cell that is lost or lacks something, or `None` for the whole landblock.
+    pub cell: Option<CellId>,
+    /// The file, the record and the cause.
+    pub message: String,
+}
+
+/// An indoor cell: a convex room or stretch of corridor.
+#[derive(Clone, Debug)]
+pub struct EnvCell {
+    /// Its id.
+    pub id: CellId,
+    /// Where its shape lies.
+    pub frame: Frame,
+    /// Its geometry, which many cells may share.
+    pub shape: Arc<CellShape>,
+    /// Its openings.
+    pub portals: Vec<Portal>,
+    /// The indices of the cells that can be seen from it.
+    pub visible: Vec<u16>,
+    /// It can be seen from outdoors.
+    pub seen_outside: bool,
+    /// Its furniture, placed in the landblock's coordinates.
+    pub objects: Vec<Object>,
+}
+
+/// The geometry of an indoor cell, in its own space.
+#[derive(Clone, Debug, Default)]
+pub struct CellShape {
+    /// Its solid faces. Portals have none.
+    pub tree: Option<Arc<Tree>>,
+    /// The space that it fills.
+    pub volume: Volume,
+}
+
+/// An opening of an indoor cell, in that cell's space.
+#[derive(Clone, Debug)]
+pub struct Portal {
+    /// The index of the cell beyond, or `None` for outdoors.
+    pub to: Option<u16>,
+    /// The plane of the opening.
+    pub plane: Plane,
+    /// The plane's normal points into this cell, not out of it.
+    pub faces_inward: bool,
+    /// The corners of the opening. They are for tools: the physics uses only the plane.
+    pub outline: Arc<[Vec3]>,
+}
+
+impl Portal {
+    /// How far `point` is beyond the opening; negative on the cell's own side.
+    #[inline]
+    pub fn beyond(&self, point: Vec3) -> Fx {
+        let distance = self.plane.distance(point);
+        if self.faces_inward { -distance } else { distance }
+    }
+}
+
+/// The outside of a building, and its ways in.
+#[derive(Clone, Debug)]
+pub struct Building {
+    /// Only its model's first part is solid.
+    pub shell: Object,
+    /// Its doors and windows.
+    pub portals: Vec<BuildingPortal>,
+}
+
+/// A way into a building.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuildingPortal {
+    /// The index of the indoor cell behind it.
+    pub cell: u16,
+    /// The number of the matching portal in that cell's list.
+    pub portal: u16,
+}
+
+/// A model, put somewhere.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// What it is, which many objects may share.
+    pub model: Arc<Model>,
+    /// Where it is.
+    pub frame: Frame,
+}
+
+/// The shapes of an object. Only one kind is solid: its parts' trees if any, else its cylinders, else its spheres.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    /// Its id in the game's data, or 0.
+    pub id: u32,
+    /// Its meshes. Those without a tree still count toward which cells it is in.
+    pub parts: Vec<Part>,
+    /// Its cylinders.
+    pub cylinders: Vec<Cylinder>,
+    /// Its spheres.
+    pub spheres: Vec<Sphere>,
+}
+
+/// One mesh of a model.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Its solid faces, if it has any.
+    pub tree: Option<Arc<Tree>>,
+    /// Where it lies in the model.
+    pub frame: Frame,
+    /// How much its tree is enlarged, from [`Part::MIN_SCALE`] to [`Part::MAX_SCALE`].
+    pub scale: Fx,
+    /// A sphere around it, unscaled, in its own space.
+    pub bound: Sphere,
+    /// The box around all its vertices, likewise.
+    pub bounds: Aabb,
+}
+
+impl Part {
+    /// The least scale that a loader accepts.
+    pub const MIN_SCALE: Fx = Fx::lit("0.001");
+    /// The greatest.
+    pub const MAX_SCALE: Fx = Fx::int(1000);
+
+    /// A solid part at the model's own frame.
+    pub fn solid(tree: Arc<Tree>) -> Self {
+        let bounds = Aabb::around(tree.polygons().iter().flat_map(|polygon| polygon.vertices().iter().copied()));
+        Self { bound: *tree.bound(), bounds, tree: Some(tree), frame: Frame::IDENTITY, scale: Fx::ONE }
+    }
+
+    /// A part that only takes up `bounds`, for a model whose cylinders or spheres are what is solid.
+    pub fn hollow(bounds: Aabb) -> Self {
+        let bound = Sphere::around([bounds.min, bounds.max].into_iter());
+        Self { tree: None, frame: Frame::IDENTITY, scale: Fx::ONE, bound, bounds }
+    }
+}
+
+impl Model {
+    /// A model of one solid mesh.
+    pub fn of_tree(id: u32, tree: Arc<Tree>) -> Self {
+        Self { id, parts: vec![Part::solid(tree)], ..Self::default() }
+    }
+
+    /// Whether some part has a tree.
+    pub fn has_tree(&self) -> bool {
+        self.parts.iter().any(|part| part.tree.is_some())
+    }
+}

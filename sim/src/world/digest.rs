@@ -1,0 +1,82 @@
+//! The hash by which a recording recognises a landblock. Recordings store it, so what it covers can never change.
+//!
+//! It covers numbers as loaded, not bytes, so line endings and the layout of a DAT file do not matter. Colours,
+//! textures and names are left out.
+
+use super::{Contents, EntityKind, EnvCell, Object};
+use crate::bsp::Tree;
+use crate::geometry::{Plane, Sphere};
+use crate::math::Hasher;
+
+pub(super) fn of(contents: &Contents) -> u64 {
+    let mut hasher = Hasher::default();
+    hasher.list(contents.terrain.as_slice(), |hasher, terrain| {
+        hasher.list(terrain.heights(), |hasher, &height| hasher.number(height));
+        hasher.list(terrain.wet(), |hasher, &wet| hasher.word(wet));
+    });
+    hasher.list(&contents.buildings, |hasher, building| {
+        object(hasher, &building.shell);
+        hasher.list(&building.portals, |hasher, portal| {
+            hasher.word(u32::from(portal.cell) << 16 | u32::from(portal.portal))
+        });
+    });
+    hasher.list(&contents.objects, object);
+    hasher.list(&contents.cells, cell);
+    hasher.list(&contents.entities, |hasher, entity| {
+        match entity.kind {
+            EntityKind::Character => hasher.word(0_u8),
+            EntityKind::Item => hasher.word(1_u8),
+            EntityKind::Door { starts_open, open_centre } => {
+                hasher.word(2 + u8::from(starts_open));
+                hasher.vector(open_centre);
+            }
+        }
+        hasher.word(entity.cell.0);
+        object(hasher, &entity.object);
+        sphere(hasher, &entity.selection);
+    });
+    hasher.list(&contents.faults, |hasher, fault| hasher.word(fault.cell.map_or(0, |cell| cell.0)));
+    hasher.finish().max(1)
+}
+
+fn cell(hasher: &mut Hasher, cell: &EnvCell) {
+    hasher.word(cell.id.0);
+    hasher.frame(&cell.frame);
+    hasher.word(cell.shape.tree.as_deref().map_or(0, Tree::digest));
+    hasher.list(&cell.shape.volume.planes, plane);
+    hasher.list(&cell.portals, |hasher, portal| {
+        hasher.word(portal.to.unwrap_or(u16::MAX));
+        hasher.word(portal.faces_inward);
+        plane(hasher, &portal.plane);
+    });
+    hasher.list(&cell.visible, |hasher, &index| hasher.word(index));
+    hasher.word(cell.seen_outside);
+    hasher.list(&cell.objects, object);
+}
+
+fn object(hasher: &mut Hasher, object: &Object) {
+    hasher.frame(&object.frame);
+    hasher.list(&object.model.parts, |hasher, part| {
+        hasher.word(part.tree.as_deref().map_or(0, Tree::digest));
+        hasher.frame(&part.frame);
+        hasher.number(part.scale);
+        hasher.vector(part.bounds.min);
+        hasher.vector(part.bounds.max);
+    });
+    hasher.list(&object.model.cylinders, |hasher, cylinder| {
+        hasher.vector(cylinder.base);
+        hasher.number(cylinder.radius);
+        hasher.number(cylinder.height);
+    });
+    hasher.list(&object.model.spheres, sphere);
+}
+
+fn plane(hasher: &mut Hasher, plane: &Plane) {
+    hasher.vector(plane.normal);
+    hasher.number(plane.d);
+}
+
+fn sphere(hasher: &mut Hasher, sphere: &Sphere) {
+    hasher.vector(sphere.centre);
+    hasher.number(sphere.radius);
+}

@@ -1,0 +1,13 @@
+//! What the tests, benchmarks and fuzz targets share.
+
+use std::path::{Path, PathBuf};
+
+/// A path in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// The folder of the test town: its DAT files, routes, solids and reference cases.
+pub fn town_folder() -> PathBuf {
+    repository("tests/data/town")
+}
