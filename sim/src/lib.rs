@@ -31,3 +31,6 @@ pub mod tick;
 
 #[doc(hidden)]
 pub mod load;
+
+#[doc(hidden)]
+pub mod diagnose;
