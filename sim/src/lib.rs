@@ -34,3 +34,6 @@ pub mod load;
 
 #[doc(hidden)]
 pub mod diagnose;
+
+#[cfg(test)]
+mod rule_tests;

@@ -1,5 +1,7 @@
 //! What the tests, benchmarks and fuzz targets share.
 
+pub mod oracles;
+
 use std::path::{Path, PathBuf};
 
 /// A path in the repository.

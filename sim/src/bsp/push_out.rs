@@ -61,10 +61,10 @@ impl Search<'_> {
                 let height = plane.distance(sphere.centre);
                 let (near, far) = if height < Fx::ZERO { (*back, *front) } else { (*front, *back) };
                 let near_answer = self.obstructs(near, sphere, check_centre);
-                if height.abs() >= self.reach - EPSILON {
+                // The game answers with `buried` once it has a polygon, and so leaves a sphere in the floor whenever it
+                // also straddles another plane. A location pasted with the floor's own height would then have no room.
+                if height.abs() >= self.reach - EPSILON || self.polygon.is_some() {
                     near_answer
-                } else if self.polygon.is_some() {
-                    self.buried
                 } else {
                     self.obstructs(far, sphere, false)
                 }

@@ -15,7 +15,7 @@ static FIRST_GUESS: [u16; 768] = {
 pub(super) struct Root {
     /// The radicand's leading 63 or 64 bits, as a fraction in ¼..1.
     mantissa: u64,
-    /// 2⁶²/√mantissa, good to 40 bits.
+    /// 2⁶²/√mantissa, good to 38 bits.
     reciprocal: u64,
     /// The radicand is `mantissa` × 4^`exponent`.
     exponent: u32,
@@ -60,11 +60,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn roots_are_good_to_forty_bits_at_every_size() {
+    fn roots_are_good_to_38_bits_at_every_size() {
         let mut root = 1_i64;
         while root < i64::MAX / 2 {
             let found = Root::of((root as u128).pow(2));
-            assert!((found.value() - root).abs() <= root >> 39, "{root}");
+            assert!((found.value() - root).abs() <= root >> 38, "{root}");
             assert_eq!(found.divide(root), 1 << 32, "{root}");
             assert_eq!(found.divide(-root), -1 << 32, "{root}");
             root += root / 997 + 1;

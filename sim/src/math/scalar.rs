@@ -126,7 +126,7 @@ impl Wide {
         Fx((self.0 >> 32) as i64)
     }
 
-    /// The square root, to 40 significant bits, or zero for a negative number.
+    /// The square root, to 38 significant bits, or zero for a negative number.
     #[inline]
     pub fn sqrt(self) -> Fx {
         if self.0 <= 0 { Fx::ZERO } else { Fx(root::Root::of(self.0 as u128).value()) }

@@ -16,6 +16,8 @@ mod state;
 mod steps;
 mod sub_steps;
 mod terrain;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod viewer;
 
