@@ -1,0 +1,13 @@
+//! Properties that hold for any input, each with a generator that builds its input from arbitrary bytes.
+//!
+//! The fuzz targets and the quick seeded suites run the same functions. Each panics if its property fails.
+
+mod cell_sets;
+mod exact;
+mod paths;
+mod shapes;
+mod trees;
+
+pub use cell_sets::cell_sets;
+pub use paths::{collision_paths, paths_reached};
+pub use trees::tree_queries;

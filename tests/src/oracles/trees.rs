@@ -1,0 +1,98 @@
+//! Tree queries against a scan of every polygon.
+
+use std::collections::BTreeSet;
+
+use arbitrary::{Result, Unstructured};
+use doorstep_sim::bsp::{Touch, Tree};
+use doorstep_sim::geometry::{Polygon, Ray, Sphere};
+use doorstep_sim::math::{EPSILON, Fx, Vec3};
+
+use super::exact::polygon_distance;
+use super::shapes::{any_tree, direction, point_near, soup, vector};
+
+/// Fixed point may disagree with floats, and a tree with a scan, only about a sphere this near to touching, in metres.
+const ROUNDING: f64 = 0.000_01;
+
+/// Sphere, walkable, solid and ray queries on a compiled or an arbitrary tree find what a scan finds.
+pub fn tree_queries(u: &mut Unstructured) -> Result<()> {
+    let (most, size) = (*u.choose(&[4, 12, 40, 150])?, Fx::int(*u.choose(&[2, 8, 64, 3800])?));
+    let polygons = soup(u, most, size)?;
+    let tree = if u.arbitrary()? {
+        any_tree(u, polygons, false)?
+    } else {
+        Tree::compile(polygons).expect("a small soup compiles")
+    };
+    for _ in 0..16 {
+        let radius = *u.choose(&["0.48", "0.02", "0.3", "2", "12"].map(Fx::lit))?;
+        let sphere = Sphere { centre: point_near(u, tree.polygons(), radius)?, radius };
+        let (motion, up) = (vector(u, radius)?, if u.arbitrary()? { direction(u)? } else { Vec3::UP });
+        if let Some(overlapped) = scan(&tree, &sphere) {
+            check_sphere(&tree, &sphere, motion, &overlapped);
+            check_ground(&tree, &sphere, up, &overlapped);
+        }
+        check_ray(&tree, &Ray { origin: sphere.centre, direction: direction(u)? });
+    }
+    Ok(())
+}
+
+/// The polygons that the sphere overlaps by the measure of floats, unless rounding could decide one.
+fn scan<'t>(tree: &'t Tree, sphere: &Sphere) -> Option<Vec<&'t Polygon>> {
+    let depth =
+        |polygon: &Polygon| (sphere.radius - EPSILON).to_f64() - polygon_distance(polygon.vertices(), sphere.centre);
+    let clear_cut = tree.polygons().iter().all(|polygon| depth(polygon).abs() > ROUNDING);
+    clear_cut.then(|| tree.polygons().iter().filter(|polygon| depth(polygon) > 0.0).collect())
+}
+
+fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polygon]) {
+    let mut visited = BTreeSet::new();
+    tree.find_overlap(
+        sphere,
+        |_| true,
+        |polygon| {
+            visited.insert(polygon.id());
+            false
+        },
+    );
+    assert_eq!(visited, overlapped.iter().map(|polygon| polygon.id()).collect(), "{sphere:?} in {:?}", tree.polygons());
+    assert_eq!(tree.first_overlap(sphere).is_some(), !overlapped.is_empty());
+    assert!(!tree.buries(sphere), "no leaf is solid");
+
+    let closes = |polygon: &Polygon| polygon.plane().normal.dot(motion) < Fx::lit("-0.00001");
+    match tree.touch(sphere, motion) {
+        Some(Touch::Hit(polygon)) => assert!(overlapped.contains(&polygon) && closes(polygon)),
+        Some(Touch::Graze(polygon)) => {
+            assert!(overlapped.contains(&polygon) && !overlapped.iter().any(|polygon| closes(polygon)))
+        }
+        None => assert!(overlapped.is_empty()),
+    }
+}
+
+fn check_ground(tree: &Tree, sphere: &Sphere, up: Vec3, overlapped: &[&Polygon]) {
+    let (allowance, motion) = (Fx::lit("0.5"), -up * (sphere.radius * 4));
+    let ground: Vec<_> = overlapped.iter().filter(|polygon| polygon.plane().normal.dot(up) > allowance).collect();
+    let supported = ground.iter().any(|polygon| polygon.supports(sphere.centre, sphere.radius / 2, up));
+    assert_eq!(tree.find_support(sphere, up, allowance).is_some(), supported);
+
+    // The motion is long enough to back out of any ground that the sphere overlaps.
+    let rest = tree.find_rest(sphere, motion, up, allowance, Fx::ONE);
+    assert_eq!(rest.is_some(), !ground.is_empty());
+    if let Some(rest) = rest {
+        let height = rest.polygon.plane().distance(rest.centre);
+        assert!((height - sphere.radius).abs().to_f64() < ROUNDING, "it rests {height} above its polygon");
+        assert!(rest.remaining < Fx::ONE && (rest.centre - sphere.centre).dot(up) > Fx::ZERO);
+    }
+}
+
+fn check_ray(tree: &Tree, ray: &Ray) {
+    let range = Fx::int(2000);
+    let scanned = tree.polygons().iter().filter_map(|polygon| polygon.ray_hit(ray, range)).min();
+    let found = tree.ray_hit(ray, Fx::ZERO, range, |_| true);
+    assert_eq!(found.map(|(t, _)| t), scanned, "{ray:?} in {:?}", tree.polygons());
+    if let Some((t, polygon)) = found {
+        // A sliver's tip is blunted by the margin that keeps rays from slipping through seams.
+        assert!(
+            polygon_distance(polygon.vertices(), ray.at(t))
+                < 0.001 * (1.0 + (polygon.bounds().max - polygon.bounds().min).length().to_f64())
+        );
+    }
+}

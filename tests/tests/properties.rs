@@ -1,0 +1,51 @@
+//! The fuzzers' properties, on a few hundred seeded inputs each, and on every input kept in `fuzz/corpus`.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fs;
+
+use arbitrary::Unstructured;
+use doorstep_sim::probe::CollisionPath;
+use doorstep_tests::{oracles, repository};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+fn check(target: &str, cases: u32, property: impl Fn(&mut Unstructured) -> arbitrary::Result<()>) {
+    // A generator fails only when it has nothing to choose from, which says nothing about the property.
+    let run = |bytes: &[u8]| property(&mut Unstructured::new(bytes)).unwrap_or_default();
+    for entry in fs::read_dir(repository("fuzz/corpus").join(target)).into_iter().flatten() {
+        let path = entry.unwrap().path();
+        println!("{}", path.display());
+        run(&fs::read(path).unwrap());
+    }
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&proptest::collection::vec(any::<u8>(), 0..3000), |bytes| {
+        run(&bytes);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn tree_queries_find_what_a_scan_finds() {
+    check("tree_queries", 200, oracles::tree_queries);
+}
+
+#[test]
+fn cell_sets_are_what_the_portals_lead_to() {
+    check("cell_sets", 200, oracles::cell_sets);
+}
+
+#[test]
+fn transitions_keep_their_rules_on_all_six_paths() {
+    use CollisionPath::*;
+    let reached = RefCell::new(BTreeSet::new());
+    check("collision_paths", 200, |u| oracles::paths_reached(u).map(|paths| reached.borrow_mut().extend(paths)));
+    assert_eq!(reached.into_inner(), [Placement, CheckWalkable, StepDown, Land, InContact, Airborne].into());
+}
