@@ -12,5 +12,7 @@ pub mod files;
 #[doc(hidden)]
 pub mod json;
 mod output;
+#[doc(hidden)]
+pub mod worlds;
 
 pub use cli::main;

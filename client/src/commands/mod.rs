@@ -24,4 +24,6 @@ macro_rules! commands {
     };
 }
 
-commands! {}
+commands! {
+    Resolve in resolve,
+}

@@ -2,14 +2,22 @@
 //! a simulation. Bytes come in through [`ByteSource`]: nothing here opens a file.
 
 mod appearance;
+mod bounds;
+mod dat;
 mod error;
+mod json;
+mod origin;
+mod queries;
 mod simulation;
 mod source;
 mod streamer;
 mod text;
 
 pub use appearance::{Appearance, Colour, Drawing, Face, Piece, Surface, Texture};
+pub use dat::{DatFile, DatWorld};
 pub use error::LoadError;
+pub use origin::WorldOrigin;
+pub use queries::Query;
 pub use simulation::Simulation;
 pub use source::{ByteSource, MemoryWorld, WorldSource};
 pub use streamer::{SimError, Streamer};

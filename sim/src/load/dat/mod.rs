@@ -1,0 +1,22 @@
+//! The game's DAT files as a world. Nothing reads them whole: records are looked up one landblock at a time.
+//!
+//! A record is first parsed into what it stores, with floats as they are, because unused fields hold rubbish. A number
+//! is checked and rounded only when something comes to use it.
+
+mod cache;
+mod cell_records;
+mod container;
+mod landblocks;
+mod mesh;
+mod numbers;
+mod portal_records;
+mod reader;
+mod shapes;
+mod trees;
+mod world;
+
+pub use container::DatFile;
+pub use world::DatWorld;
+
+/// The error is the cause alone. Whoever asked for the record adds the file and the id.
+type Parsed<T> = Result<T, String>;

@@ -1,0 +1,56 @@
+//! Files of single moves to resolve, one JSON object a line.
+
+mod case;
+
+use super::json::{self, Field};
+use super::{LoadError, SimError, Streamer};
+use crate::math::Vec3;
+use crate::transition::{self, Body, Mover, Outcome};
+
+/// The longest line of a file of queries, in bytes.
+const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// One move to resolve: a body in a given state, and where it wants to be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Query {
+    /// What its file calls it: a string or a number. Failing that, the number of its line.
+    pub id: serde_json::Value,
+    /// Its line in the file, counted from 1.
+    pub line: usize,
+    /// What moves.
+    pub mover: Mover,
+    /// Its state before the move.
+    pub body: Body,
+    /// Where its feet want to be, in the coordinates of its landblock.
+    pub target: Vec3,
+}
+
+impl Query {
+    /// Reads every query of `text`. Blank lines are skipped.
+    ///
+    /// # Errors
+    /// Names `file`, the first line that is no query, and the field at fault.
+    pub fn parse_all(file: &str, text: &str) -> Result<Vec<Self>, LoadError> {
+        let lines = text.lines().zip(1..).filter(|(text, _)| !text.trim().is_empty());
+        lines.map(|(text, line)| Self::parse(file, line, text)).collect()
+    }
+
+    fn parse(file: &str, line: usize, text: &str) -> Result<Self, LoadError> {
+        if text.len() > MAX_LINE_BYTES {
+            return Err(LoadError::on_line(file, line, "it is longer than the limit of 1 MiB"));
+        }
+        let value = json::parse(file, line, text)?;
+        case::read(&Field::root(&value), line).map_err(|cause| LoadError::on_line(file, line, cause))
+    }
+
+    /// Makes the move, loading what it needs, and gives the body afterwards and how it went.
+    ///
+    /// # Errors
+    /// If it needs a part of the world that cannot be read.
+    pub fn resolve(&self, streamer: &mut Streamer) -> Result<(Body, Outcome), SimError> {
+        let mut body = self.body;
+        streamer.trim([body.position.cell.landblock()].into_iter());
+        let outcome = streamer.with(|world| transition::resolve(world, &self.mover, &mut body, self.target))?;
+        Ok((body, outcome))
+    }
+}
