@@ -5,11 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::sieve::{Mask, members};
 use super::{Node, Tree};
 use crate::geometry::{Aabb, Polygon, Sphere};
-use crate::math::{EPSILON, Fx, Vec3};
-
-/// A sphere must close on a polygon by more than this to hit it. After a slide along a wall the closing distance is
-/// zero but for rounding, and counting that as a hit would blame the wrong wall in a corner.
-const HIT_MARGIN: Fx = Fx::lit("0.00001");
+use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
 
 /// A probe for ground may lift a sphere above where it started by up to this share of its depth.
 const LEAST_REMAINING: Fx = Fx::lit("-0.5");
@@ -60,7 +56,7 @@ impl Tree {
             |_| true,
             |polygon| {
                 graze = Some(polygon);
-                polygon.plane().normal.dot(motion) < -HIT_MARGIN
+                polygon.plane().normal.dot(motion) < -MOTION_MARGIN
             },
         );
         hit.map(Touch::Hit).or(graze.map(Touch::Graze))

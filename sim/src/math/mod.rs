@@ -20,5 +20,9 @@ pub use vector::Vec3;
 /// this much closer, so rounding never turns rest into a collision.
 pub const EPSILON: Fx = Fx::lit("0.0002");
 
+/// Less motion than this across a surface or an edge counts as motion along it, in metres. After a slide it is zero
+/// but for rounding, whose sign would otherwise blame the wrong wall in a corner, or turn an edge's normal round.
+pub const MOTION_MARGIN: Fx = Fx::lit("0.00001");
+
 /// The largest magnitude that a loader accepts for a coordinate or a length, in metres.
 pub const MAX_COORDINATE: Fx = Fx::int(8192);

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::state::{FOOT, Footing, Transition};
-use crate::math::{EPSILON, Fx, Vec3, Wide};
+use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3, Wide};
 use crate::probe::{Event, Rule, Sink, Verdict};
 
 impl<S: Sink> Transition<'_, '_, S> {
@@ -110,7 +110,7 @@ impl<S: Sink> Transition<'_, '_, S> {
                 .map(|inward| hold.space.frame.rotation.apply(inward))
         });
         self.trying(Rule::PrecipiceSlide, |this| match crossed {
-            Some(inward) if inward.dot_wide(this.motion(FOOT)) > Wide::ZERO => this.slide(FOOT, -inward),
+            Some(inward) if inward.dot(this.motion(FOOT)) > MOTION_MARGIN => this.slide(FOOT, -inward),
             Some(inward) => this.slide(FOOT, inward),
             None => Verdict::Collided,
         })
