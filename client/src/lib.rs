@@ -12,6 +12,8 @@ pub mod files;
 #[doc(hidden)]
 pub mod json;
 mod output;
+#[cfg(feature = "window")]
+mod window;
 #[doc(hidden)]
 pub mod worlds;
 

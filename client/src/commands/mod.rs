@@ -26,4 +26,6 @@ macro_rules! commands {
 
 commands! {
     Resolve in resolve,
+    #[cfg(feature = "window")]
+    Shot in shot,
 }

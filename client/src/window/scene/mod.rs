@@ -1,0 +1,15 @@
+//! Turns what a world says about its looks into triangles and images. Nothing here needs a graphics adapter.
+
+mod bake;
+mod carve;
+mod door;
+mod figure;
+mod images;
+mod mesh;
+mod terrain;
+
+pub use bake::{Baked, Baker, lift};
+pub use door::Hinge;
+pub use figure::{Limb, Stance, gem, ring};
+pub use images::{Image, Pattern};
+pub use mesh::{Material, Mesh, Pass, Vertex, bounds_of};
