@@ -12,6 +12,7 @@ pub mod files;
 #[doc(hidden)]
 pub mod json;
 mod output;
+mod probing;
 #[cfg(feature = "window")]
 mod window;
 #[doc(hidden)]

@@ -26,6 +26,7 @@ macro_rules! commands {
 
 commands! {
     Resolve in resolve,
+    Pick in pick,
     #[cfg(feature = "window")]
     Shot in shot,
 }

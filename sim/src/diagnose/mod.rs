@@ -2,13 +2,34 @@
 //!
 //! Everything here is derived from a tick's events and from the world after it. Nothing here can change a result.
 
+mod doubt;
+mod explain;
 mod fields;
 mod floors;
 mod kind;
 mod line;
+mod obstacle;
+mod outline;
 mod prober;
+mod scene;
+mod story;
+mod triage;
+mod words;
 
+pub use doubt::Doubt;
+pub use explain::{Account, Explainer};
 pub use floors::{FloorMiss, NearestFloor, WalkablePolygon, walkable_polygons};
 pub use kind::{ProbeKind, ProbeSet, UnknownProbe};
 pub use line::{ProbeLine, Reading};
 pub use prober::Prober;
+pub use scene::Scene;
+pub use triage::{Cause, Doubted, Footing, Place, Triage};
+pub use words::{counted, kind_name, surface_name};
+
+use crate::probe::{Event, Probe};
+
+/// The events of player `number`, out of a tick's.
+fn events_of(probes: &[Probe], number: u32) -> Vec<Event> {
+    let own = probes[probes.partition_point(|probe| probe.body < number)..].iter();
+    own.take_while(|probe| probe.body == number).map(|probe| probe.event.clone()).collect()
+}

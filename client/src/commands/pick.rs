@@ -1,0 +1,74 @@
+//! `doorstep pick`: what a click would select.
+
+use anyhow::{Result, ensure};
+use doorstep_sim::diagnose::{kind_name, surface_name};
+use doorstep_sim::load::{Streamer, printable};
+use doorstep_sim::math::{Fx, MAX_COORDINATE, Vec3};
+use doorstep_sim::tick::{PICK_RANGE, eye_ray, pick};
+use doorstep_sim::world::{Atlas, Entities, MAX_SIGHT, Position};
+use serde_json::json;
+
+use crate::cli::{Common, Status};
+use crate::output::say;
+use crate::{json, worlds};
+
+/// Say what a ray from someone's eyes selects, and how far it goes before it meets a wall
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where the feet are. The eyes are 1.5 m above them
+    #[arg(long, value_name = "LOC")]
+    at: Position,
+    /// A point on the ray, in the coordinates of that landblock
+    #[arg(long, required = true, num_args = 3, value_names = ["X", "Y", "Z"], allow_negative_numbers = true)]
+    #[arg(action = clap::ArgAction::Set, value_parser = coordinate)]
+    toward: Vec<Fx>,
+}
+
+fn coordinate(text: &str) -> Result<Fx, String> {
+    let value = text.parse().ok().filter(|value| (-MAX_COORDINATE..=MAX_COORDINATE).contains(value));
+    value.ok_or_else(|| format!("expected a number within ±{MAX_COORDINATE}"))
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let (cell, entities) = (args.at.cell, Entities::default());
+    let ray = eye_ray(&args.at, Vec3::from(<[Fx; 3]>::try_from(&args.toward[..])?));
+    ensure!(ray.direction != Vec3::ZERO, "--toward is where the eyes are, {:.3}, so it gives no direction", ray.origin);
+    let mut streamer = Streamer::new(worlds::open(common.world.as_deref(), None)?.source);
+    ensure!(streamer.ask(|view| view.cell(cell).is_some())?, "--at: this world has no cell {cell}");
+    let (picked, entity) = streamer.ask(|view| {
+        let picked = pick(view, &entities, cell, &ray, MAX_SIGHT);
+        (picked, picked.entity.and_then(|id| Some((id, view.entity(id)?.clone()))))
+    })?;
+
+    if common.json {
+        let wall = picked.wall.map(|wall| {
+            json!({
+                "object": wall.hit.owner.to_string(),
+                "poly": wall.hit.polygon.map(|id| format!("0x{id:04X}")),
+                "normal": json::vector(wall.hit.normal),
+                "point": json::vector(ray.at(wall.distance)),
+            })
+        });
+        say(json!({
+            "entity": entity.as_ref().map(|(id, _)| id.to_string()),
+            "name": entity.as_ref().map(|(_, entity)| &entity.name),
+            "kind": entity.as_ref().map(|(_, entity)| kind_name(entity.kind)),
+            "wall_distance": picked.wall.map(|wall| wall.distance.to_f64()),
+            "wall": wall,
+        }))?;
+        return Ok(Status::Passed);
+    }
+    say(match entity {
+        Some((id, entity)) => format!("Selected: the {} \"{}\" ({id})", kind_name(entity.kind), printable(&entity.name)),
+        None if picked.wall.is_some_and(|wall| wall.distance < PICK_RANGE) => "Selected: nothing before the wall".into(),
+        None => format!("Selected: nothing within {PICK_RANGE} m"),
+    })?;
+    say(match picked.wall {
+        Some(wall) => {
+            let (point, surface) = (ray.at(wall.distance), surface_name(streamer.world(), &wall.hit));
+            format!("Wall: {:.3} m away at {point:.3}, {surface}", wall.distance)
+        }
+        None => format!("Wall: none within {MAX_SIGHT} m"),
+    })?;
+    Ok(Status::Passed)
+}

@@ -1,0 +1,165 @@
+//! Choosing probes on the command line or in the environment, and printing their lines.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::str::FromStr;
+
+use doorstep_sim::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene};
+use doorstep_sim::load::{Query, Simulation, Streamer, printable};
+use doorstep_sim::probe::Probe;
+use doorstep_sim::transition::resolve_probed;
+use doorstep_sim::world::{CellId, Entities};
+use serde_json::{Value, json};
+
+/// The flags that choose probes and limit their lines.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Probes")]
+pub struct ProbeArgs {
+    /// Print these probes on standard error: `all`, or any of resolve, cell-transit, cell-cache, building, indoor-bsp,
+    /// other-cells, indoor-walkable, cp-write, walk-miss and floor-polys
+    #[arg(long, value_name = "LIST")]
+    probe: Vec<ProbeSet>,
+    /// Only in these ticks, such as 120, 100..150 or 100..
+    #[arg(long, value_name = "RANGE")]
+    probe_ticks: Option<Ticks>,
+    /// Only about these cells
+    #[arg(long, value_name = "CELLS", value_delimiter = ',')]
+    probe_cell: Vec<CellId>,
+    /// Only about the players with these numbers
+    #[arg(long, value_name = "NUMBERS", value_delimiter = ',')]
+    probe_body: Vec<u32>,
+    /// Print them as JSON lines
+    #[arg(long)]
+    probe_json: bool,
+}
+
+/// The probes whose variables are set to 1.
+pub fn from_environment() -> ProbeSet {
+    // `set X=1 && doorstep` leaves a space in the value on Windows.
+    let is_on = |kind: &ProbeKind| std::env::var(kind.variable()).is_ok_and(|value| value.trim() == "1");
+    ProbeKind::ALL.iter().copied().filter(is_on).collect()
+}
+
+/// A range of ticks that includes both its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ticks {
+    /// The first.
+    pub first: u32,
+    /// The last.
+    pub last: u32,
+}
+
+impl Ticks {
+    /// Every tick.
+    pub const ALL: Self = Self { first: 0, last: u32::MAX };
+
+    /// Whether `tick` is in it.
+    pub fn contains(self, tick: u32) -> bool {
+        (self.first..=self.last).contains(&tick)
+    }
+}
+
+impl FromStr for Ticks {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (first, last) = ["..=", "..", "-"].iter().find_map(|sign| text.split_once(sign)).unwrap_or((text, text));
+        let end = |text: &str, open| if text.trim().is_empty() { Some(open) } else { text.trim().parse().ok() };
+        match (end(first, 0), end(last, u32::MAX)) {
+            (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
+            (Some(_), Some(_)) => Err("the range ends before it starts"),
+            _ => Err("expected a tick or a range of them, such as 120, 100..150 or 100.."),
+        }
+    }
+}
+
+/// Prints the chosen lines of one run on standard error.
+pub struct ProbeLog {
+    args: ProbeArgs,
+    /// What makes the lines.
+    pub prober: Prober,
+}
+
+impl ProbeLog {
+    /// A log of the probes that the flags or the environment turn on.
+    pub fn new(args: &ProbeArgs) -> Self {
+        let set = args.probe.iter().copied().fold(from_environment(), ProbeSet::union);
+        Self { args: args.clone(), prober: Prober::new(set) }
+    }
+
+    /// Whether any line of `tick` may be printed.
+    pub fn wants(&self, tick: u32) -> bool {
+        !self.prober.set.is_empty() && self.args.probe_ticks.is_none_or(|ticks| ticks.contains(tick))
+    }
+
+    /// Prints the lines of the tick that `simulation` has just taken, which gave `probes`.
+    pub fn log(&mut self, simulation: &Simulation, probes: &[Probe]) {
+        if self.wants(simulation.state().tick) {
+            let lines = self.prober.lines(simulation, probes);
+            self.print(&lines, None);
+        }
+    }
+
+    /// Prints those of `lines` that pass the filters, with the id of the `case` that they come from.
+    pub fn print(&mut self, lines: &[ProbeLine], case: Option<&Value>) {
+        let ProbeArgs { probe_cell: cells, probe_body: bodies, .. } = &self.args;
+        let passes = |line: &&ProbeLine| {
+            (cells.is_empty() || cells.iter().any(|&cell| line.concerns(cell)))
+                && (bodies.is_empty() || line.body.is_none_or(|body| bodies.contains(&body)))
+        };
+        let mut text = String::new();
+        for line in lines.iter().filter(passes) {
+            let _ = match (self.args.probe_json, case) {
+                (false, None) => writeln!(text, "{line}"),
+                (false, Some(id)) => writeln!(text, "{line} case={}", case_name(id)),
+                (true, _) => {
+                    let mut object = line.to_json();
+                    case.into_iter().for_each(|id| object["case"] = id.clone());
+                    writeln!(text, "{object}")
+                }
+            };
+        }
+        // Whoever reads the lines may have had enough, but the run and its recording must still be finished.
+        if io::stderr().lock().write_all(text.as_bytes()).is_err() {
+            self.prober.set = ProbeSet::NONE;
+        }
+    }
+}
+
+/// The id of a case as one word.
+pub fn case_name(id: &Value) -> String {
+    printable(&id.as_str().map_or_else(|| id.to_string(), str::to_owned)).replace(char::is_whitespace, "_")
+}
+
+/// The JSON form of an account.
+pub fn account_json(account: &Account) -> Value {
+    let wrong = account.doubts.iter().map(|(name, evidence)| json!({ "kind": name, "evidence": evidence }));
+    json!({
+        "before": account.before,
+        "input": account.input,
+        "steps": account.steps,
+        "after": account.after,
+        "why": account.why,
+        "wrong": wrong.collect::<Value>(),
+    })
+}
+
+/// Probes one move of `doorstep resolve`, and tells it if `explain`.
+pub fn examine_query(
+    log: &mut ProbeLog,
+    streamer: &mut Streamer,
+    query: &Query,
+    explain: bool,
+) -> anyhow::Result<Option<Account>> {
+    if !explain && !log.wants(0) {
+        return Ok(None);
+    }
+    let mut body = query.body;
+    let (_, events) = streamer.with(|world| resolve_probed(world, &query.mover, &mut body, query.target))?;
+    if log.wants(0) {
+        let lines = log.prober.lines_of_move(streamer, &query.mover, &body, &events);
+        log.print(&lines, Some(&query.id));
+    }
+    let scene = Scene { world: streamer.world(), entities: &Entities::default(), mover: query.mover, body };
+    Ok(explain.then(|| Account::of_move(&scene, &query.body, &events)))
+}

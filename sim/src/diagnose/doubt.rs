@@ -1,0 +1,239 @@
+//! Holds the outcome of a move against the geometry, to tell when the physics itself, or the world's data, is wrong.
+
+use super::floors::cell_polygon;
+use super::outline::{Node, nest};
+use super::scene::TOLERANCE;
+use super::words::{above, cells, metres, surface_name};
+use super::{Scene, walkable_polygons};
+use crate::geometry::{Plane, Sphere};
+use crate::math::{Fx, Vec3};
+use crate::probe::{Event, Verdict};
+use crate::world::{CellId, FLOOR_REACH, Hit, Owner, World};
+
+/// The deepest that a foot sinks below the plane of wet terrain.
+const DEEPEST_WATER: Fx = Fx::lit("0.9");
+
+/// A way in which what the physics did disagrees with the geometry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// These cells were in the cell set, and were passed over although no cell had objected.
+    SkippedCells(Vec<CellId>),
+    /// The body moved into this polygon, whose tree was never asked.
+    UntestedSurface(Hit),
+    /// The contact plane is this polygon's as stored, not taken out of its own frame. The foot is `gap` above it.
+    LocalPlane {
+        /// The polygon.
+        source: Hit,
+        /// In metres.
+        gap: Fx,
+    },
+    /// The contact plane is that of a floor of the body's cell that is not at the foot.
+    DistantFloor {
+        /// That floor.
+        taken: Hit,
+        /// How far the foot is above it.
+        gap: Fx,
+        /// The floor that the floor query finds.
+        nearest: Option<Hit>,
+    },
+    /// The foot is this far above its contact plane, which is no floor of its cell.
+    StrayPlane(Fx),
+    /// The body rests on one floor of its cell, but the floor query gives another, or none.
+    FloorQuery {
+        /// What it rests on.
+        support: Hit,
+        /// What the query finds, and how far the foot is above resting on that.
+        found: Option<(Hit, Fx)>,
+    },
+}
+
+impl Doubt {
+    /// A short name for its kind.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::SkippedCells(_) => "skipped-cells",
+            Self::UntestedSurface(_) => "untested-surface",
+            Self::LocalPlane { .. } => "local-plane",
+            Self::DistantFloor { .. } => "distant-floor",
+            Self::StrayPlane(_) => "stray-plane",
+            Self::FloorQuery { .. } => "floor-query",
+        }
+    }
+
+    /// The evidence, and what it points at.
+    pub fn describe(&self, world: &World) -> String {
+        let name = |hit| surface_name(world, hit);
+        match self {
+            Self::SkippedCells(ids) => format!(
+                "The cell set names {}, never tested although nothing had objected. The other cells are being \
+                 skipped, so their walls and floors cannot stop the body.",
+                cells(ids)
+            ),
+            Self::UntestedSurface(hit) => format!(
+                "The body ends inside {}, which was never tested. A cell that the spheres reach was skipped or is \
+                 missing from the cell set, or an object is not registered there.",
+                name(hit)
+            ),
+            Self::LocalPlane { source, gap } => format!(
+                "The foot is {} its own contact plane. The plane's numbers are those of {} as stored: it was left in \
+                 the local frame, not taken into the landblock's.",
+                above(*gap),
+                name(source)
+            ),
+            Self::DistantFloor { taken, gap, nearest } => format!(
+                "The foot is {} its own contact plane, which is that of {}. {}: another floor of the cell was taken \
+                 instead of the nearest.",
+                above(*gap),
+                name(taken),
+                nearest
+                    .as_ref()
+                    .map_or("No floor is in reach".to_owned(), |hit| format!("The floor query finds {}", name(hit)))
+            ),
+            Self::StrayPlane(gap) => {
+                format!("The foot is {} its own contact plane, which is no floor of the body's cell.", above(*gap))
+            }
+            Self::FloorQuery { support, found: Some((hit, gap)) } => format!(
+                "The body rests on {}, but the floor query finds {}, {} {}. One of the two took another floor \
+                 instead of the nearest.",
+                name(support),
+                name(hit),
+                metres(gap.abs()),
+                if *gap < Fx::ZERO { "higher" } else { "lower" }
+            ),
+            Self::FloorQuery { support, found: None } => format!(
+                "The body rests on {}, but the floor query finds nothing. It took another floor instead of the \
+                 nearest, or the cell's tree has lost that polygon.",
+                name(support)
+            ),
+        }
+    }
+}
+
+impl Scene<'_> {
+    /// All that is doubtful about the body, which `events` brought to where it is.
+    pub fn doubts(&self, events: &[Event]) -> Vec<Doubt> {
+        let mut skipped = Vec::new();
+        find_skipped(&nest(events), &mut skipped);
+        skipped.sort_unstable();
+        skipped.dedup();
+        let skipped = (!skipped.is_empty()).then_some(Doubt::SkippedCells(skipped));
+        let ground = self.doubt_plane().or_else(|| self.doubt_floor());
+        [skipped, self.doubt_overlap(events), ground].into_iter().flatten().collect()
+    }
+
+    fn doubt_overlap(&self, events: &[Event]) -> Option<Doubt> {
+        events.iter().find(|event| matches!(event, Event::SubStepEnd { verdict: Verdict::Ok, .. }))?;
+        let asked =
+            |wanted| events.iter().any(|event| matches!(event, Event::TreeQuery { owner, .. } if *owner == wanted));
+        // A shell may cut through the rooms inside it, and an ethereal body may stand in a door.
+        let exempt = |owner| match owner {
+            Owner::Building(..) => self.body.position.cell.is_indoor(),
+            Owner::Entity(_) => self.mover.ethereal,
+            _ => false,
+        };
+        let cores = self
+            .mover
+            .spheres_at(&self.body.position)
+            .map(|sphere| Sphere { radius: sphere.radius - TOLERANCE, ..sphere });
+        let mut touched = cores.flat_map(|core| self.polygons_touching(core)).map(|touched| touched.hit);
+        touched.find(|hit| !asked(hit.owner) && !exempt(hit.owner)).map(Doubt::UntestedSurface)
+    }
+
+    fn doubt_plane(&self) -> Option<Doubt> {
+        let (contact, plane, foot) = (self.body.contact?, self.contact_plane()?, self.foot());
+        // A polygon carries the foot's nearest point and terrain its lowest, less any water.
+        let gap = plane.distance(foot.centre) - foot.radius;
+        let sunk = foot.radius * (Fx::ONE - plane.normal.z) + if contact.water { DEEPEST_WATER } else { Fx::ZERO };
+        let off_plane = !(-sunk - TOLERANCE..TOLERANCE).contains(&gap);
+        if !off_plane {
+            return None;
+        }
+        if let Some(source) = self
+            .underfoot()
+            .into_iter()
+            .find(|touched| touched.stored == contact.plane && !self.agree(&touched.plane, &plane))
+        {
+            return Some(Doubt::LocalPlane { source: source.hit, gap });
+        }
+        let taken = self.floor_with(&plane);
+        let nearest = self.floor_query().map(|(hit, _)| hit);
+        Some(
+            taken.filter(|&taken| Some(taken) != nearest).map_or(Doubt::StrayPlane(gap), |taken| Doubt::DistantFloor {
+                taken,
+                gap,
+                nearest,
+            }),
+        )
+    }
+
+    fn doubt_floor(&self) -> Option<Doubt> {
+        let cell = self.cell().filter(|_| self.body.is_grounded())?;
+        let found = self.floor_query();
+        if found.is_some_and(|(_, gap)| gap.abs() < TOLERANCE) {
+            return None;
+        }
+        let support = self.support()?;
+        // Standing on furniture or on a neighbour's floor, a body may well be above the floors of its own cell.
+        let sunk = found.is_some_and(|(_, gap)| gap < Fx::ZERO);
+        let foot = self.foot();
+        let pressed = self.polygons_touching(foot.moved(Vec3::vertical(-TOLERANCE)));
+        let rests_on_own =
+            support.owner == Owner::Cell(cell.id) && pressed.iter().any(|touched| touched.hit == support);
+        (sunk || rests_on_own).then_some(Doubt::FloorQuery { support, found })
+    }
+
+    /// The floor that the floor query finds in the body's cell, and how far the foot is above resting on it.
+    fn floor_query(&self) -> Option<(Hit, Fx)> {
+        let (cell, foot) = (self.cell()?, self.foot());
+        let floor = cell.floor_below(&foot, FLOOR_REACH)?;
+        Some((cell_polygon(cell.id, floor.polygon, floor.plane.normal), foot.centre.z - floor.centre.z))
+    }
+
+    fn floor_with(&self, plane: &Plane) -> Option<Hit> {
+        let cell = self.cell()?;
+        let floor = walkable_polygons(cell).find(|floor| self.agree(&floor.plane, plane))?;
+        Some(cell_polygon(cell.id, floor.id, floor.plane.normal))
+    }
+}
+
+/// Adds the cells that a walk over a cell set should have tested and did not.
+fn find_skipped(level: &[Node<'_>], skipped: &mut Vec<CellId>) {
+    let is_set = |node: &Node<'_>| matches!(node, Node::Event(Event::CellSet { .. }));
+    for (index, node) in level.iter().enumerate() {
+        match node {
+            Node::Rule(act) => find_skipped(&act.inside, skipped),
+            Node::Event(Event::CellSet { cells, containing }) => {
+                let own = level[..index].iter().rev().find_map(cell_tested).or(*containing);
+                let after = &level[index + 1..];
+                let untested = untested(cells, &after[..after.iter().position(is_set).unwrap_or(after.len())]);
+                // The body's own cell was tested before the set was found.
+                if untested.len() > 1 {
+                    skipped.extend(untested.into_iter().filter(|&cell| Some(cell) != own));
+                }
+            }
+            Node::Event(_) => {}
+        }
+    }
+}
+
+fn cell_tested(node: &Node<'_>) -> Option<CellId> {
+    match node {
+        Node::Event(Event::TreeQuery { cell, .. } | Event::Terrain { cell, .. }) => Some(*cell),
+        _ => None,
+    }
+}
+
+/// Those of `set` that `walk` does not test, unless it had a reason to stop.
+fn untested(set: &[CellId], walk: &[Node<'_>]) -> Vec<CellId> {
+    let (mut left, mut refilled) = (set.to_vec(), false);
+    for node in walk {
+        match node {
+            // A step up in the middle of the walk refills the set.
+            Node::Rule(act) => refilled |= !act.inside.is_empty(),
+            Node::Event(Event::OtherCell { verdict, .. }) if refilled || *verdict != Verdict::Ok => return Vec::new(),
+            Node::Event(Event::OtherCell { cell, .. }) => left.retain(|member| member != cell),
+            Node::Event(_) => {}
+        }
+    }
+    left
+}

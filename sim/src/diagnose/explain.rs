@@ -1,0 +1,218 @@
+//! One tick, or one transition, in plain words.
+
+use std::fmt;
+
+use super::fields::decimals;
+use super::outline::{Node, nest};
+use super::scene::TOLERANCE;
+use super::story::Teller;
+use super::words::{self, compass, lie, owner_name, surface_name, way};
+use super::{Scene, events_of};
+use crate::load::Simulation;
+use crate::math::Vec3;
+use crate::probe::{Event, Probe, Rule, Verdict};
+use crate::tick::{InputEvent, InputFrame, Report, State};
+use crate::transition::Body;
+use crate::world::Owner;
+
+/// What happened to one body, and why. It prints as a few short paragraphs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Account {
+    /// What its player asked for, if it has one.
+    pub input: Option<String>,
+    /// How it stood before.
+    pub before: String,
+    /// The move, a line a sentence, with details indented.
+    pub steps: Vec<String>,
+    /// How it stands now.
+    pub after: String,
+    /// Why it ended there.
+    pub why: String,
+    /// The name and description of each [`Doubt`](super::Doubt).
+    pub doubts: Vec<(&'static str, String)>,
+}
+
+impl Account {
+    /// Tells the move whose `events` took a body from `before` to `scene`.
+    pub fn of_move(scene: &Scene<'_>, before: &Body, events: &[Event]) -> Self {
+        Self::new(scene, Some(before), events, None)
+    }
+
+    fn new(scene: &Scene<'_>, before: Option<&Body>, events: &[Event], earlier: Option<&(u32, String)>) -> Self {
+        let (nodes, mut steps) = (nest(events), Vec::new());
+        Teller::new(scene.world).tell(&nodes).iter().for_each(|sentence| sentence.write(0, &mut steps));
+        Self {
+            input: None,
+            before: before.map_or(ABSENT.to_owned(), |&body| Scene { body, ..*scene }.stance()),
+            steps,
+            after: scene.stance(),
+            why: scene.why(before, &nodes, earlier),
+            doubts: scene.doubts(events).iter().map(|doubt| (doubt.name(), doubt.describe(scene.world))).collect(),
+        }
+    }
+}
+
+const ABSENT: &str = "not in the world";
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Before: {}.", self.before)?;
+        self.input.iter().try_for_each(|input| writeln!(f, "Input: {input}."))?;
+        if !self.steps.is_empty() {
+            writeln!(f, "\n{}\n", self.steps.join("\n"))?;
+        }
+        write!(f, "After: {}.\nWhy: {}", self.after, self.why)?;
+        self.doubts.iter().try_for_each(|(name, evidence)| write!(f, "\nWrong ({name}): {evidence}"))
+    }
+}
+
+/// Follows a run, so that it can tell any tick. A body that pushes at a wall tests nothing, since it remembers the
+/// wall: only an earlier tick knows which wall that is.
+#[derive(Clone, Debug, Default)]
+pub struct Explainer {
+    /// For each player, the tick on which it was last held back, and by what.
+    obstacles: Vec<Option<(u32, String)>>,
+}
+
+impl Explainer {
+    /// Takes in the tick that `simulation` has just taken, in which [`Simulation::step_probed`] gave `probes`.
+    pub fn observe(&mut self, simulation: &Simulation, probes: &[Probe]) {
+        let (world, state) = (simulation.streamer().world(), simulation.state());
+        self.obstacles.resize(state.players.len(), None);
+        for ((report, known), number) in simulation.reports().iter().zip(&mut self.obstacles).zip(0..) {
+            let Some(scene) = Scene::of_player(world, state, number) else { continue };
+            if report.attempt.is_some_and(|attempt| attempt.outcome.collision_normal.is_some()) {
+                *known = scene.obstacle(&nest(&events_of(probes, number))).map(|obstacle| (state.tick, obstacle));
+            }
+        }
+    }
+
+    /// Tells what that tick did to player `number`, who gave `input`. `before` is the state that it started from.
+    pub fn explain(
+        &self,
+        simulation: &Simulation,
+        before: &State,
+        number: u32,
+        input: &InputFrame,
+        probes: &[Probe],
+    ) -> Account {
+        let (world, index) = (simulation.streamer().world(), number as usize);
+        let was = Scene::of_player(world, before, number);
+        let report = simulation.reports().get(index).copied().unwrap_or_default();
+        let mut account = match Scene::of_player(world, simulation.state(), number) {
+            Some(scene) => {
+                let earlier = self.obstacles.get(index).and_then(Option::as_ref);
+                Account::new(&scene, was.as_ref().map(|was| &was.body), &events_of(probes, number), earlier)
+            }
+            None => Account {
+                before: was.map_or(ABSENT.to_owned(), |was| was.stance()),
+                after: ABSENT.to_owned(),
+                why: if was.is_some() { "It left." } else { "It has not joined." }.to_owned(),
+                ..Account::default()
+            },
+        };
+        let used = report.used.map(|id| format!("It uses {}.", owner_name(world, Owner::Entity(id))));
+        account.steps.splice(..0, used.into_iter().chain(deeds(input, &report).map(str::to_owned)));
+        account.input = Some(words::input(input));
+        account
+    }
+}
+
+/// What came of the input's events.
+fn deeds(input: &InputFrame, report: &Report) -> impl Iterator<Item = &'static str> {
+    input.events.iter().filter_map(|event| match event {
+        InputEvent::Jump(_) if report.jumped => Some("It jumps."),
+        InputEvent::Jump(_) => Some("It cannot jump, since it is not on walkable ground."),
+        InputEvent::Join(_) | InputEvent::Teleport(_) if report.placed == Some(false) => {
+            Some("No cell has room for it at that place, so it does not go there.")
+        }
+        InputEvent::Use if report.used.is_none() => Some(
+            "Nothing is used: nothing is selected, it is over 4 m away or out of sight, or a body is in the door's way.",
+        ),
+        _ => None,
+    })
+}
+
+impl Scene<'_> {
+    /// Where the body is, and on what.
+    pub fn stance(&self) -> String {
+        let Body { position, velocity, contact, .. } = self.body;
+        let footing = match (contact, self.support()) {
+            (None, _) => "in the air".to_owned(),
+            (Some(contact), support) => {
+                let plane = || format!("a plane ({}) that is no surface there", lie(contact.plane.normal));
+                let surface = support.map_or_else(plane, |hit| surface_name(self.world, &hit));
+                format!("{} {surface}", if contact.walkable { "standing on" } else { "touching" })
+            }
+        };
+        let speed = if velocity == Vec3::ZERO { String::new() } else { format!(", with velocity {velocity:.3}") };
+        format!("in {} at {:.3}, {footing}{speed}", position.cell, position.origin)
+    }
+
+    fn why(&self, before: Option<&Body>, nodes: &[Node<'_>], earlier: Option<&(u32, String)>) -> String {
+        let acted = |rule| {
+            nodes
+                .iter()
+                .any(|node| matches!(node, Node::Rule(act) if act.rule == rule && act.verdict != Verdict::Collided))
+        };
+        let any =
+            |wanted: fn(&Event) -> bool| nodes.iter().any(|node| matches!(node, Node::Event(event) if wanted(event)));
+        let Some(&Node::Event(&Event::Resolve { from, target, ok, result, collision_normal, .. })) = nodes.last()
+        else {
+            return if any(|event| matches!(event, Event::Place { .. })) {
+                "It was placed, and nothing moved it after that."
+            } else if self.body.contact.is_none() && self.mover.gravity {
+                "A fall from rest gains speed in its first tick, but does not move."
+            } else {
+                "Nothing moved it, so nothing was tested."
+            }
+            .to_owned();
+        };
+        let moved = result.origin_in(from.cell) - from.origin;
+        let went = if moved.is_tiny() { "It did not move".to_owned() } else { format!("It moved {}", way(moved)) };
+        let obstacle = collision_normal.and_then(|_| self.obstacle(nodes));
+        let mut why = match obstacle {
+            Some(obstacle) if moved.is_tiny() => format!("{went}, because {obstacle}."),
+            Some(obstacle) => format!("{went}, turned or cut short because {obstacle}."),
+            None if acted(Rule::Steer) => format!("{went}: {}", remembered(before, earlier)),
+            None if !ok && any(|event| matches!(event, Event::SubStepEnd { .. })) => {
+                format!("{went}: no cell holds the place that it tried for, so the move is not committed.")
+            }
+            None if !ok && any(|event| matches!(event, Event::SubStep { .. })) => {
+                format!("{went}: nothing is left of the move once it is laid along the ground.")
+            }
+            None if !ok => format!("{went}: its cell does not exist, or the move needs over 1,000 sub-steps."),
+            None if any(|event| matches!(event, Event::SubStepEnd { verdict, .. } if *verdict != Verdict::Ok)) => {
+                format!("{went}: a sub-step found no position that every test accepts, and was given up.")
+            }
+            None if (moved - (target - from.origin)).length() < TOLERANCE / 10 => {
+                format!("{went}, with nothing in the way.")
+            }
+            None if acted(Rule::StepUp) => format!("{went}, stepping up onto what the foot ran into."),
+            None => format!("{went}, following the ground."),
+        };
+        match (before.is_some_and(Body::is_grounded), self.body.is_grounded()) {
+            _ if acted(Rule::Wedged) => why += " It is wedged, so it was given a floor.",
+            (true, false) => why += " It has left the ground.",
+            (false, true) if before.is_some() => {
+                why += &format!(" It has landed at z = {}.", decimals(result.origin.z))
+            }
+            _ => {}
+        }
+        if from.cell != result.cell {
+            why += &format!(" The centre of its foot crossed from cell {} into {}.", from.cell, result.cell);
+        }
+        why
+    }
+}
+
+/// The obstacle behind a sliding normal.
+fn remembered(before: Option<&Body>, earlier: Option<&(u32, String)>) -> String {
+    let side = before.and_then(|body| body.sliding_normal).map(|normal| format!(" to its {}", compass(-normal)));
+    let origin = earlier.map(|(tick, obstacle)| format!(" That dates from tick {tick}, when {obstacle}."));
+    format!(
+        "it remembers an obstacle{}, and keeps only the motion along that.{}",
+        side.unwrap_or_default(),
+        origin.unwrap_or_default()
+    )
+}

@@ -1,0 +1,157 @@
+//! The surfaces around one body, found by a scan, so that they can be held against what the physics said.
+
+use super::prober::indoor_cell;
+use crate::geometry::{Aabb, Plane, Sphere};
+use crate::math::{Fx, Vec3};
+use crate::tick::State;
+use crate::transition::{Body, Mover};
+use crate::world::{Entities, EnvCell, Hit, Owner, Shapes, Solid, World};
+
+/// Lengths that differ by less than this agree, in metres.
+pub(super) const TOLERANCE: Fx = Fx::lit("0.01");
+/// Likewise for the components of unit normals.
+const NORMAL_TOLERANCE: Fx = Fx::lit("0.001");
+
+/// A body where it stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Scene<'a> {
+    /// The landblocks around it.
+    pub world: &'a World,
+    /// Which doors are open.
+    pub entities: &'a Entities,
+    /// Its size, scaled.
+    pub mover: Mover,
+    /// The body.
+    pub body: Body,
+}
+
+/// A polygon that a sphere reaches.
+pub(super) struct Touched {
+    pub hit: Hit,
+    /// Its plane in the coordinates of the body's landblock.
+    pub plane: Plane,
+    /// Its plane as its tree stores it.
+    pub stored: Plane,
+}
+
+impl<'a> Scene<'a> {
+    /// Player `number` of `state`, if it is in the world.
+    pub fn of_player(world: &'a World, state: &'a State, number: u32) -> Option<Self> {
+        let player = state.players.get(number as usize).filter(|player| player.present)?;
+        Some(Self { world, entities: &state.entities, mover: player.spec.scaled_mover(), body: player.body })
+    }
+
+    pub(super) fn foot(&self) -> Sphere {
+        self.mover.spheres_at(&self.body.position).next().unwrap_or_default()
+    }
+
+    pub(super) fn cell(&self) -> Option<&'a EnvCell> {
+        indoor_cell(self.world, self.body.position.cell)
+    }
+
+    /// The contact plane in the coordinates of the body's landblock.
+    pub(super) fn contact_plane(&self) -> Option<Plane> {
+        let contact = self.body.contact?;
+        Some(moved(contact.plane, self.body.position.cell.offset_of(contact.cell)))
+    }
+
+    /// The solids near `sphere`, each with the sphere in its own landblock's coordinates.
+    fn solids_near(&self, sphere: Sphere) -> impl Iterator<Item = (&'a Solid, Sphere)> {
+        let (world, entities, home) = (self.world, self.entities, self.body.position.cell.landblock());
+        home.around(1).filter_map(|id| world.get(id)).flat_map(move |landblock| {
+            let sphere = sphere.moved(landblock.id().offset_of(home));
+            let near =
+                move |solid: &&Solid| solid.bounds.meets(&Aabb::of_sphere(&sphere)) && solid.is_present(entities);
+            landblock.solids().iter().map(|solid| &**solid).filter(near).map(move |solid| (solid, sphere))
+        })
+    }
+
+    /// The polygons that `sphere` overlaps.
+    pub(super) fn polygons_touching(&self, sphere: Sphere) -> Vec<Touched> {
+        let mut touched = Vec::new();
+        for (solid, there) in self.solids_near(sphere) {
+            for (posed, part) in solid.trees().iter().zip(0..=u16::MAX) {
+                let centre = posed.frame.to_local(there.centre) / posed.scale;
+                let local = Sphere { centre, radius: there.radius / posed.scale };
+                touched.extend(posed.tree.polygons().iter().filter(|polygon| polygon.overlaps(&local)).map(
+                    |polygon| {
+                        let plane =
+                            moved(polygon.plane().to_parent(&posed.frame, posed.scale), sphere.centre - there.centre);
+                        let hit = Hit { owner: solid.owner, part, polygon: Some(polygon.id()), normal: plane.normal };
+                        Touched { hit, plane, stored: *polygon.plane() }
+                    },
+                ));
+            }
+        }
+        touched
+    }
+
+    /// The polygons that the foot touches, or would if it were a little larger.
+    pub(super) fn underfoot(&self) -> Vec<Touched> {
+        // A foot that overhangs a step still rests on its plane, at up to half its radius from its edge.
+        let foot = self.foot();
+        self.polygons_touching(Sphere { radius: foot.radius + foot.radius / 2, ..foot })
+    }
+
+    /// Whether the two planes are one, as far as can be told at the foot.
+    pub(super) fn agree(&self, a: &Plane, b: &Plane) -> bool {
+        let centre = self.foot().centre;
+        (a.normal - b.normal).max_abs() < NORMAL_TOLERANCE
+            && (a.distance(centre) - b.distance(centre)).abs() < TOLERANCE
+    }
+
+    /// The surface at the foot whose plane is the contact plane.
+    pub fn support(&self) -> Option<Hit> {
+        let plane = self.contact_plane()?;
+        let own = Owner::Cell(self.body.position.cell);
+        let polygons = self.underfoot().into_iter().filter(|touched| self.agree(&touched.plane, &plane));
+        let polygon = polygons.map(|touched| touched.hit).min_by_key(|hit| hit.owner != own);
+        polygon.or_else(|| self.terrain_with(&plane)).or_else(|| self.round_thing_with(&plane))
+    }
+
+    fn terrain_with(&self, plane: &Plane) -> Option<Hit> {
+        let (from, foot) = (self.body.position.cell, self.foot());
+        let around = [(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)];
+        around.into_iter().find_map(|(x, y)| {
+            let (land, _) = from.rehome(foot.centre + Vec3::int(x, y, 0) * foot.radius)?;
+            let planes = self.world.get(land.landblock())?.terrain()?.planes(land);
+            let part = planes.iter().position(|ground| self.agree(&moved(*ground, from.offset_of(land)), plane))?;
+            Some(Hit { owner: Owner::Terrain(land), part: part as u16, polygon: None, normal: plane.normal })
+        })
+    }
+
+    fn round_thing_with(&self, plane: &Plane) -> Option<Hit> {
+        let foot = self.foot();
+        // A cylinder's rim counts as square, so a foot can rest a whole radius beyond it.
+        self.solids_near(Sphere { radius: foot.radius * 2, ..foot }).find_map(|(solid, there)| {
+            let plane = moved(*plane, there.centre - foot.centre);
+            let touches = |point: Vec3| plane.distance(point).abs() < TOLERANCE;
+            let part = match &solid.shapes {
+                Shapes::Trees(_) => None,
+                Shapes::Cylinders(posts) => {
+                    posts.iter().position(|post| touches(post.base + Vec3::vertical(post.height)))
+                }
+                Shapes::Spheres(balls) => {
+                    balls.iter().position(|ball| touches(ball.centre + plane.normal * ball.radius))
+                }
+            };
+            Some(Hit { owner: solid.owner, part: part? as u16, polygon: None, normal: plane.normal })
+        })
+    }
+
+    /// The heights of the lowest and highest points of a surface.
+    pub(super) fn span_of(&self, hit: &Hit) -> Option<(Fx, Fx)> {
+        let landblock = self.world.get(hit.owner.landblock()?)?;
+        let bounds = match landblock.solid(hit.owner).map(|solid| &solid.shapes) {
+            Some(Shapes::Cylinders(posts)) => Aabb::of_cylinder(posts.get(usize::from(hit.part))?),
+            Some(Shapes::Spheres(balls)) => Aabb::of_sphere(balls.get(usize::from(hit.part))?),
+            _ => Aabb::around(landblock.outline(hit)?),
+        };
+        Some((bounds.min.z, bounds.max.z))
+    }
+}
+
+/// The same plane where every point has `offset` added to it.
+fn moved(plane: Plane, offset: Vec3) -> Plane {
+    Plane { d: plane.d - plane.normal.dot(offset), ..plane }
+}
