@@ -91,6 +91,11 @@ impl Streamer {
         }
     }
 
+    /// Drops nothing until more than `count` landblocks are in memory, for a body that is put all over the world.
+    pub(crate) fn make_room_for(&mut self, count: usize) {
+        self.room = self.room.max(count);
+    }
+
     /// Forgets every landblock. No result changes.
     pub fn evict_all(&mut self) {
         self.seen.iter().for_each(|&id| self.world.evict(id));

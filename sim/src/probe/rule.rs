@@ -97,6 +97,12 @@ impl RuleSet {
         self.0 |= 1 << rule as u32;
     }
 
+    /// The rules of both.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// Whether `rule` acted.
     #[inline]
     pub fn contains(self, rule: Rule) -> bool {
