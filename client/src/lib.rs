@@ -5,8 +5,10 @@
 
 #![forbid(unsafe_code)]
 
+mod audit;
 mod cli;
 mod commands;
+mod crew;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]

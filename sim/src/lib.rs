@@ -37,3 +37,6 @@ pub mod diagnose;
 
 #[cfg(test)]
 mod rule_tests;
+
+#[doc(hidden)]
+pub mod audit;

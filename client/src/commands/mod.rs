@@ -29,4 +29,5 @@ commands! {
     Pick in pick,
     #[cfg(feature = "window")]
     Shot in shot,
+    Explore in explore,
 }

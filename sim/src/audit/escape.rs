@@ -1,0 +1,136 @@
+//! The search for an input that takes a body away from where it is.
+
+use std::sync::Arc;
+
+use super::ESCAPE_DISTANCE;
+use crate::load::{SimError, Simulation, WorldSource};
+use crate::math::{Angle, Fx, Vec3};
+use crate::tick::{InputEvent, InputFrame, State, USE_RANGE};
+use crate::world::{EntityKind, Position};
+
+/// How many directions are tried, evenly spaced.
+const HEADINGS: u32 = 16;
+/// The run rate, if any, and the power of the jump, if any, of each try.
+const GAITS: [(Option<Fx>, Option<Fx>); 5] = [
+    (None, None),
+    (Some(Fx::int(3)), None),
+    (None, Some(Fx::lit("0.2"))),
+    (None, Some(Fx::ONE)),
+    (Some(Fx::int(3)), Some(Fx::ONE)),
+];
+/// The most ticks in one try. The smallest body needs 116 to walk the distance.
+const MAX_TRY_TICKS: u32 = 300;
+/// A try ends after this many ticks in one spot, or four times as many in the air.
+const PATIENCE_TICKS: u32 = 8;
+/// Places closer than this are one spot, in metres.
+const SPOT: Fx = Fx::lit("0.02");
+/// How many of the places where tries ended are tried from in their turn.
+const MAX_STAGES: usize = 12;
+
+/// Whether no input takes `player`'s body 0.5 m from where it is. Other players are taken to get out of its way.
+///
+/// # Errors
+/// If the search needs a part of the world that cannot be read.
+pub fn is_stuck(world: &Arc<dyn WorldSource>, state: &State, player: u32) -> Result<bool, SimError> {
+    Ok(!can_escape(&mut Simulation::new(world.clone()), state, player)?)
+}
+
+/// The opposite of [`is_stuck`], worked out in `scratch`.
+pub(super) fn can_escape(scratch: &mut Simulation, state: &State, player: u32) -> Result<bool, SimError> {
+    let Some(&player) = state.players.get(player as usize).filter(|player| player.present) else { return Ok(true) };
+    let home = player.body.position;
+    let mut search = Search { scratch, home, stages: vec![State { players: vec![player], ..state.clone() }] };
+    for stage in 0..MAX_STAGES {
+        if stage < search.stages.len() && search.try_everything(stage)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+struct Search<'a> {
+    scratch: &'a mut Simulation,
+    home: Position,
+    /// States that input has led to, with the one player.
+    stages: Vec<State>,
+}
+
+impl Search<'_> {
+    fn try_everything(&mut self, stage: usize) -> Result<bool, SimError> {
+        let body = self.stages[stage].players[0].body;
+        if !body.is_grounded() && self.hold(stage, InputFrame::IDLE)? {
+            return Ok(true);
+        }
+        for (rate, jump) in GAITS {
+            for turn in 0..HEADINGS {
+                // Back the way it came first, and then directions far apart, since most bodies are free.
+                let heading = body.position.heading + Angle((turn ^ 1).reverse_bits());
+                let input = InputFrame {
+                    forward: InputFrame::FULL,
+                    look: InputFrame::look_between(body.position.heading, heading),
+                    run: rate.is_some(),
+                    events: rate.map(InputEvent::RunRate).into_iter().chain(jump.map(InputEvent::Jump)).collect(),
+                    ..InputFrame::IDLE
+                };
+                if self.hold(stage, input)? {
+                    return Ok(true);
+                }
+            }
+        }
+        if stage == 0 {
+            self.open_doors()?;
+        }
+        Ok(false)
+    }
+
+    /// Adds a stage, to be tried next, in which every closed door within reach has been used.
+    fn open_doors(&mut self) -> Result<(), SimError> {
+        let (home, start) = (self.home, &self.stages[0]);
+        let world = self.scratch.streamer().world();
+        let entities = home.cell.landblock().around(1).filter_map(|id| world.get(id)).flat_map(|near| near.entities());
+        let doors = entities.filter(|(id, entity)| {
+            let apart = entity.selection.centre - home.origin_in(entity.cell);
+            matches!(entity.kind, EntityKind::Door { .. })
+                && !start.entities.is_open(*id, entity.kind)
+                && apart.max_abs() < USE_RANGE * 2 + entity.selection.radius
+        });
+        let events: Vec<_> = doors.flat_map(|(id, _)| [InputEvent::Select(Some(id)), InputEvent::Use]).collect();
+        if !events.is_empty() {
+            self.scratch.state_mut().clone_from(start);
+            self.scratch.step(&[InputFrame { events, ..InputFrame::IDLE }])?;
+            self.stages.insert(1, self.scratch.state().clone());
+        }
+        Ok(())
+    }
+
+    /// Gives `input` and goes on holding its axes, until the body is away or gets no further.
+    fn hold(&mut self, stage: usize, mut input: InputFrame) -> Result<bool, SimError> {
+        self.scratch.state_mut().clone_from(&self.stages[stage]);
+        let offset_of = |state: &State| state.players[0].body.position.origin_in(self.home.cell) - self.home.origin;
+        let is_same_spot = |one: Vec3, other: Vec3| (one - other).max_abs() < SPOT;
+        let (mut spot, mut waited) = (offset_of(self.scratch.state()), 0);
+        for _ in 0..MAX_TRY_TICKS {
+            self.scratch.step(std::slice::from_ref(&input))?;
+            input.look = 0;
+            input.events.clear();
+            let offset = offset_of(self.scratch.state());
+            if offset.length_squared() >= ESCAPE_DISTANCE.squared() {
+                return Ok(true);
+            }
+            (spot, waited) = if is_same_spot(spot, offset) { (spot, waited + 1) } else { (offset, 0) };
+            if waited >= PATIENCE_TICKS * if self.scratch.state().players[0].body.is_grounded() { 1 } else { 4 } {
+                break;
+            }
+        }
+        let reached = self.scratch.state();
+        let is_known = self.stages.iter().any(|known| {
+            is_same_spot(offset_of(known), spot)
+                && known.players[0].body.is_grounded() == reached.players[0].body.is_grounded()
+                && known.entities == reached.entities
+        });
+        if !is_known {
+            self.stages.push(reached.clone());
+        }
+        Ok(false)
+    }
+}
