@@ -16,7 +16,7 @@ use crate::math::{Fx, Vec3};
 use crate::probe::{Event, Probe, Rule};
 use crate::tick::{InputEvent, InputFrame, MAX_SPEED, Player, Report, State, StatePart, TICKS_PER_SECOND};
 use crate::transition::Mover;
-use crate::world::Position;
+use crate::world::{Position, WALKABLE_NORMAL_Z};
 
 /// A body that has tried to move on this many ticks without getting away is searched for a way out.
 const LINGERING_TICKS: u32 = 60;
@@ -271,12 +271,12 @@ impl Auditor {
         // No move that would leave the world is made at all, so a body that flies at its end hangs in the air.
         let flight = body.velocity.length().min(MAX_SPEED) / TICKS_PER_SECOND as i32;
         let scene = self.scene(state, number, &mover, None, false);
-        let end = body.contact.is_none().then(|| opening_near(&scene, body.position.origin, flight)).flatten();
+        let end = (!body.is_grounded()).then(|| opening_near(&scene, body.position.origin, flight)).flatten();
         let world_fault = end.or_else(|| pocket(&mut self.scenery, mover, body.position));
         let footing = match body.contact {
             Some(contact) if contact.walkable => "on the ground",
-            Some(_) => "on a steep slope",
-            None => "in the air",
+            Some(contact) if contact.plane.normal.z < WALKABLE_NORMAL_Z => "on a steep slope",
+            _ => "in the air",
         };
         let message = format!("is {footing}, and no input takes it {ESCAPE_DISTANCE} m away");
         let breach = Breach { world_fault, ..Breach::new(Invariant::Stuck, None, message) };

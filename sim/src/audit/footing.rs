@@ -14,7 +14,7 @@ use crate::world::WALKABLE_NORMAL_Z;
 
 /// Two unit normals are the same if they differ by less than this on each axis.
 const SAME_NORMAL: Fx = Fx::lit("0.002");
-/// A body that gets less than this share of the way is blocked. The steepest walkable slope leaves it 0.44.
+/// A body that gets less than this share of the way is blocked. Going onto the steepest walkable slope leaves it 0.44.
 const LEAST_PROGRESS: Fx = Fx::lit("0.4");
 
 /// How a body may have come by its contact plane, other than by stepping onto it.
@@ -95,7 +95,8 @@ impl Scene<'_> {
     pub fn blocked(&self, before: &Body, jumped: bool, attempt: &Attempt) -> Option<Breach> {
         let (from, whole) = (attempt.from.origin_in(self.position.cell), attempt.target - attempt.from.origin);
         let ground = before.contact.filter(|contact| contact.walkable && !jumped);
-        let wanted = if ground.is_some() { whole.horizontal() } else { whole };
+        let along = |normal: Vec3| (whole - normal * normal.dot(whole).min(Fx::ZERO)).horizontal();
+        let wanted = ground.map_or(whole, |ground| along(ground.plane.normal));
         let got = self.position.origin - from;
         let fell_short = got.dot_wide(wanted) < wanted.dot_wide(wanted * LEAST_PROGRESS);
         if !(fell_short || attempt.outcome.collision_normal.is_some()) || wanted.max_abs() < TOLERANCE {
@@ -105,7 +106,12 @@ impl Scene<'_> {
         let remembered = if before.sliding_normal.is_some() { self.mover.foot.radius } else { Fx::ZERO };
         let gap = whole.length() * 3 / 2 + remembered + TOLERANCE;
         let has_cause = match ground {
-            Some(contact) => self.is_obstructed(from, gap, &self.plane_of(&contact)),
+            Some(contact) => {
+                // The slope that a body lands on turns its next stride. Refusing the stride would go on for ever.
+                let turned_by = before.sliding_normal.filter(|_| attempt.outcome.ok);
+                turned_by.is_some_and(|normal| self.slopes_toward(from, gap, &contact, normal))
+                    || self.is_obstructed(from, gap, &self.plane_of(&contact))
+            }
             None => self.touches_anything(from, gap),
         };
         if has_cause || opening_near(self, from, gap).is_some() {
@@ -118,6 +124,13 @@ impl Scene<'_> {
             "wanted to go {wanted:.3} and was held to {got:.3}{blamed}, with no solid, edge or steep slope within {gap:.3} m"
         );
         Some(Breach::new(Invariant::Blocked, surface, message))
+    }
+
+    /// Whether the ground under a body at `feet`, or terrain within `gap` of it, falls away toward `direction`.
+    fn slopes_toward(&self, feet: Vec3, gap: Fx, contact: &Contact, direction: Vec3) -> bool {
+        let around = ring(feet, gap).filter_map(|point| self.scenery.land(point)).filter(|land| land.height <= gap * 2);
+        let mut normals = [contact.plane.normal].into_iter().chain(around.map(|land| land.normal));
+        normals.any(|normal| normal.horizontal().normalized().is_some_and(|downhill| is_same(downhill, direction)))
     }
 
     /// Whether there is anything but open, walkable ground within `gap` of a body that stands on `ground` at `feet`.
