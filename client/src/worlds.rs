@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use doorstep_sim::load::{ByteSource, DatFile, DatWorld, WorldOrigin, WorldSource};
+use doorstep_sim::load::{ByteSource, DatFile, DatWorld, WorldFile, WorldOrigin, WorldSource};
 
 use crate::files;
 
@@ -30,7 +30,7 @@ pub struct OpenWorld {
 pub fn open(name: Option<&str>, relative_to: Option<&Path>) -> Result<OpenWorld> {
     let name = name.unwrap_or(VILLAGE);
     if name.eq_ignore_ascii_case(VILLAGE) {
-        bail!("the village is not built in yet; pass --world");
+        return reopen(&WorldOrigin::File { name: VILLAGE.into(), text: doorstep_sim::load::VILLAGE.into() });
     }
     if name.eq_ignore_ascii_case(GAME) {
         return reopen(&WorldOrigin::Dat { path: GAME.into() });
@@ -58,8 +58,20 @@ pub fn reopen(origin: &WorldOrigin) -> Result<OpenWorld> {
     Ok(OpenWorld { source, origin: origin.clone() })
 }
 
-fn open_file(name: &str, _text: &str) -> Result<Arc<dyn WorldSource>> {
-    bail!("{name}: world files cannot be read yet")
+fn open_file(name: &str, text: &str) -> Result<Arc<dyn WorldSource>> {
+    // A base is never another world file, so there can be no cycle, and a recording holds all the text that it needs.
+    let open_base = |base: &str| {
+        let folder = Path::new(name).with_file_name("").join(base);
+        if base.eq_ignore_ascii_case(GAME) {
+            open(Some(GAME), None)
+        } else if folder.is_dir() {
+            open_folder(&folder)
+        } else {
+            bail!("{} is no folder; give `{GAME}`, or a folder of DAT files or cell dumps", folder.display())
+        }
+    };
+    let source = |base: &str| open_base(base).map(|world| world.source).map_err(|error| format!("{error:#}"));
+    Ok(Arc::new(WorldFile::parse_over(name, text, source)?))
 }
 
 fn open_folder(folder: &Path) -> Result<OpenWorld> {

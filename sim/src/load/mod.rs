@@ -12,6 +12,7 @@ mod simulation;
 mod source;
 mod streamer;
 mod text;
+mod world_file;
 
 pub use appearance::{Appearance, Colour, Drawing, Face, Piece, Surface, Texture};
 pub use dat::{DatFile, DatWorld};
@@ -22,3 +23,4 @@ pub use simulation::Simulation;
 pub use source::{ByteSource, MemoryWorld, WorldSource};
 pub use streamer::{SimError, Streamer};
 pub use text::{decode_text, printable};
+pub use world_file::{VILLAGE, VILLAGE_TOUR, WorldFile, export_world, plan};
