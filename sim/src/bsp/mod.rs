@@ -4,6 +4,7 @@ mod compile;
 mod push_out;
 mod query;
 mod ray;
+mod shortcut;
 mod sieve;
 mod tree;
 mod volume;

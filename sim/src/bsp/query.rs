@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::shortcut::SURE_DEPTH;
 use super::sieve::{Mask, members};
 use super::{Node, Tree};
 use crate::geometry::{Aabb, Polygon, Sphere};
@@ -39,44 +40,59 @@ pub struct Rest<'t> {
     pub remaining: Fx,
 }
 
-/// The sphere that goes down the tree, with the polygons that can still matter to it.
+/// A sphere, and the polygons of a tree that it may overlap.
 #[derive(Clone, Copy)]
-struct Descent {
+struct Candidates {
     sphere: Sphere,
-    candidates: Mask,
+    polygons: Mask,
 }
 
 impl Tree {
     /// The first polygon in visit order that the sphere hits or, failing that, the last that it grazes.
-    #[inline]
-    pub fn touch(&self, sphere: &Sphere, motion: Vec3) -> Option<Touch<'_>> {
+    /// Its `motion` is asked for only if it overlaps any.
+    #[inline(always)]
+    pub fn touch(&self, sphere: &Sphere, motion: impl FnOnce() -> Vec3) -> Option<Touch<'_>> {
+        self.touch_among(self.overlapping(sphere, Mask::MAX)?, motion())
+    }
+
+    fn touch_among(&self, candidates: Candidates, motion: Vec3) -> Option<Touch<'_>> {
         let mut graze = None;
-        let hit = self.find_overlap(
-            sphere,
-            |_| true,
-            |polygon| {
-                graze = Some(polygon);
-                polygon.plane().normal.dot(motion) < -MOTION_MARGIN
-            },
-        );
+        let hit = self.find_among(candidates, |polygon| {
+            graze = Some(polygon);
+            polygon.plane().normal.dot(motion) < -MOTION_MARGIN
+        });
         hit.map(Touch::Hit).or(graze.map(Touch::Graze))
     }
 
     /// Backs the sphere along `motion` out of each polygon that it overlaps whose normal has more than `allowance`
     /// along `up`, for as long as that lowers the share of the motion that remains.
-    #[inline]
-    pub fn find_rest(&self, sphere: &Sphere, motion: Vec3, up: Vec3, allowance: Fx, remaining: Fx) -> Option<Rest<'_>> {
-        let walkable = |polygon: &Polygon| polygon.plane().normal.dot(up) > allowance;
-        let mut descent = self.start(sphere, walkable)?;
+    #[inline(always)]
+    pub fn find_rest(
+        &self,
+        sphere: &Sphere,
+        motion: impl FnOnce() -> Vec3,
+        up: Vec3,
+        allowance: Fx,
+        remaining: Fx,
+    ) -> Option<Rest<'_>> {
+        let ground = self.possible_ground(up, allowance);
+        let mut candidates = self.overlapping(sphere, ground)?;
+        let (motion, walkable) = (motion(), |polygon: &Polygon| polygon.plane().normal.dot(up) > allowance);
+        if let Some(polygon) = self.only(&candidates) {
+            let rest = walkable(polygon).then(|| back_out(polygon, sphere, motion, remaining)).flatten()?;
+            if self.overlapping(&Sphere { centre: rest.centre, ..*sphere }, ground).is_none() {
+                return Some(rest);
+            }
+        }
         let mut rest: Option<Rest> = None;
-        let _ = self.visit(0, &mut descent, &mut |polygon, descent| {
-            if walkable(polygon) && (rest.is_none() && self.sieve.is_exact() || polygon.overlaps(&descent.sphere)) {
-                let remaining = rest.map_or(remaining, |rest| rest.remaining);
-                if let Some(found) = back_out(polygon, &descent.sphere, motion, remaining) {
-                    descent.sphere.centre = found.centre;
-                    descent.candidates = self.overlapping(&descent.sphere, walkable);
-                    rest = Some(found);
-                }
+        let _ = self.visit(0, &mut candidates, &mut |polygon, candidates| {
+            let remaining = rest.map_or(remaining, |rest| rest.remaining);
+            if let Some(found) =
+                walkable(polygon).then(|| back_out(polygon, &candidates.sphere, motion, remaining)).flatten()
+            {
+                candidates.sphere.centre = found.centre;
+                candidates.polygons = self.overlapping(&candidates.sphere, ground).map_or(0, |now| now.polygons);
+                rest = Some(found);
             }
             Continue(())
         });
@@ -84,27 +100,35 @@ impl Tree {
     }
 
     /// A walkable polygon that the sphere overlaps and that lies under its centre, give or take half its radius.
-    #[inline]
     pub fn find_support(&self, sphere: &Sphere, up: Vec3, allowance: Fx) -> Option<&Polygon> {
-        let walkable = |polygon: &Polygon| polygon.plane().normal.dot(up) > allowance;
-        self.find_overlap(sphere, walkable, |polygon| polygon.supports(sphere.centre, sphere.radius / 2, up))
+        self.find_among(self.overlapping(sphere, self.possible_ground(up, allowance))?, |polygon| {
+            polygon.plane().normal.dot(up) > allowance && polygon.supports(sphere.centre, sphere.radius / 2, up)
+        })
     }
 
     /// The first polygon in visit order that the sphere overlaps.
-    #[inline]
+    #[inline(always)]
     pub fn first_overlap(&self, sphere: &Sphere) -> Option<&Polygon> {
-        self.find_overlap(sphere, |_| true, |_| true)
+        self.find_among(self.overlapping(sphere, Mask::MAX)?, |_| true)
     }
 
     /// Whether the sphere's centre is in a solid leaf that the sphere can reach through the bounds above it.
     #[inline]
     pub fn buries(&self, sphere: &Sphere) -> bool {
-        let mut next = self.has_solid_leaves().then_some(0);
+        self.has_solid_leaves()
+            && self.leads_into_solid(sphere.centre, |_| true)
+            && sphere.meets(self.bound())
+            && self.leads_into_solid(sphere.centre, |bound| sphere.meets(bound))
+    }
+
+    #[inline(always)]
+    fn leads_into_solid(&self, point: Vec3, passes: impl Fn(&Sphere) -> bool) -> bool {
+        let mut next = Some(0);
         while let Some(index) = next {
             match &self.nodes[index as usize] {
-                Node::Split { bound, .. } if !sphere.meets(bound) => break,
+                Node::Split { bound, .. } if !passes(bound) => break,
                 Node::Split { plane, front, back, .. } => {
-                    next = if plane.distance(sphere.centre) >= Fx::ZERO { *front } else { *back };
+                    next = if plane.distance(point) >= Fx::ZERO { *front } else { *back }
                 }
                 Node::Leaf { solid, polygons, .. } => return *solid && !polygons.is_empty(),
             }
@@ -113,61 +137,78 @@ impl Tree {
     }
 
     /// Offers `accept` each `wanted` polygon that the sphere overlaps, in visit order, until it takes one.
-    /// A polygon that several leaves list is offered once for each.
-    #[inline]
+    /// A polygon that several leaves list may be offered once for each.
     pub fn find_overlap<'t>(
         &'t self,
         sphere: &Sphere,
-        wanted: impl Fn(&Polygon) -> bool + Copy,
+        wanted: impl Fn(&Polygon) -> bool,
         mut accept: impl FnMut(&'t Polygon) -> bool,
     ) -> Option<&'t Polygon> {
-        let mut descent = self.start(sphere, wanted)?;
-        let found = self.visit(0, &mut descent, &mut |polygon, _| {
-            let overlaps = self.sieve.is_exact() || (wanted(polygon) && polygon.overlaps(sphere));
-            if overlaps && accept(polygon) { Break(polygon) } else { Continue(()) }
-        });
-        found.break_value()
+        self.find_among(self.overlapping(sphere, Mask::MAX)?, |polygon| wanted(polygon) && accept(polygon))
     }
 
-    #[inline]
-    fn start(&self, sphere: &Sphere, wanted: impl Fn(&Polygon) -> bool) -> Option<Descent> {
-        let candidates = self.overlapping(sphere, wanted);
-        (candidates != 0).then_some(Descent { sphere: *sphere, candidates })
-    }
-
-    /// The `wanted` polygons that the sphere overlaps, and others too unless the sieve is exact.
-    #[inline]
-    fn overlapping(&self, sphere: &Sphere, wanted: impl Fn(&Polygon) -> bool) -> Mask {
-        let near = self.sieve.near(&Aabb::of_sphere(sphere));
-        if !self.sieve.is_exact() {
-            return near;
+    fn find_among<'t>(
+        &'t self,
+        mut candidates: Candidates,
+        mut accept: impl FnMut(&'t Polygon) -> bool,
+    ) -> Option<&'t Polygon> {
+        if let Some(polygon) = self.only(&candidates) {
+            return accept(polygon).then_some(polygon);
         }
-        members(near)
-            .filter(|&index| wanted(&self.polygons[index]) && self.polygons[index].overlaps(sphere))
-            .fold(0, |mask, index| mask | 1 << index)
+        self.visit(0, &mut candidates, &mut |polygon, _| if accept(polygon) { Break(polygon) } else { Continue(()) })
+            .break_value()
     }
 
-    /// Calls `each` with the candidates below a node, in visit order. It may move the sphere: later tests see that,
+    /// The one polygon that a descent would visit, if that is known without making it.
+    #[inline(always)]
+    fn only(&self, candidates: &Candidates) -> Option<&Polygon> {
+        let lone = candidates.polygons.is_power_of_two() && candidates.polygons & self.sure != 0;
+        let polygon = self.polygons.get(candidates.polygons.trailing_zeros() as usize).filter(|_| lone)?;
+        polygon
+            .overlaps(&Sphere { radius: candidates.sphere.radius - SURE_DEPTH, ..candidates.sphere })
+            .then_some(polygon)
+    }
+
+    /// The polygons that may have a normal with more than `allowance` along `up`.
+    #[inline(always)]
+    fn possible_ground(&self, up: Vec3, allowance: Fx) -> Mask {
+        if up.horizontal() == Vec3::ZERO && up.z > Fx::ZERO && allowance >= Fx::ZERO { self.rising } else { Mask::MAX }
+    }
+
+    /// Those polygons of `among` that the sphere overlaps, and others too unless the sieve is exact.
+    #[inline(always)]
+    fn overlapping(&self, sphere: &Sphere, among: Mask) -> Option<Candidates> {
+        let mut polygons = self.sieve.near(&Aabb::of_sphere(sphere)) & among;
+        if self.sieve.is_exact() {
+            for index in members(polygons) {
+                polygons ^= Mask::from(!self.polygons[index].overlaps(sphere)) << index;
+            }
+        }
+        (polygons != 0).then_some(Candidates { sphere: *sphere, polygons })
+    }
+
+    /// Calls `each` with the polygons below a node that the sphere overlaps, in visit order. It may move the sphere: later tests see that,
     /// but a plane already found straddled still leads both ways.
     fn visit<'t>(
         &'t self,
         mut index: u32,
-        descent: &mut Descent,
-        each: &mut impl FnMut(&'t Polygon, &mut Descent) -> ControlFlow<&'t Polygon>,
+        candidates: &mut Candidates,
+        each: &mut impl FnMut(&'t Polygon, &mut Candidates) -> ControlFlow<&'t Polygon>,
     ) -> ControlFlow<&'t Polygon> {
         loop {
             let node = &self.nodes[index as usize];
-            if self.below[index as usize] & descent.candidates == 0 || !descent.sphere.meets(node.bound()) {
+            if self.below[index as usize] & candidates.polygons == 0 || !candidates.sphere.meets(node.bound()) {
                 return Continue(());
             }
             match node {
                 Node::Split { plane, front, back, .. } => {
-                    let (height, reach) = (plane.distance(descent.sphere.centre), descent.sphere.radius - EPSILON);
+                    let (height, reach) =
+                        (plane.distance(candidates.sphere.centre), candidates.sphere.radius - EPSILON);
                     let next = if height >= reach {
                         front
                     } else {
                         if let (true, Some(front)) = (height > -reach, front) {
-                            self.visit(*front, descent, each)?;
+                            self.visit(*front, candidates, each)?;
                         }
                         back
                     };
@@ -175,9 +216,12 @@ impl Tree {
                     index = *next;
                 }
                 Node::Leaf { polygons, .. } => {
-                    for &polygon in polygons {
-                        if self.sieve.bit(polygon) & descent.candidates != 0 {
-                            each(&self.polygons[usize::from(polygon)], descent)?;
+                    for &listed in polygons {
+                        let polygon = &self.polygons[usize::from(listed)];
+                        if self.sieve.bit(listed) & candidates.polygons != 0
+                            && (self.sieve.is_exact() || polygon.overlaps(&candidates.sphere))
+                        {
+                            each(polygon, candidates)?;
                         }
                     }
                     return Continue(());

@@ -9,7 +9,7 @@ use crate::math::Fx;
 /// A set of polygons, a bit each. In a tree of more than 64, neighbours in the list share a bit.
 pub(super) type Mask = u64;
 
-/// How many slices the polygons' common box is cut into along each axis.
+/// How many slices each axis is cut into. The first and the last lie outside all the polygons, and have no end.
 const SLICES: usize = 32;
 
 #[derive(Debug)]
@@ -17,7 +17,7 @@ pub(super) struct Sieve {
     bounds: Aabb,
     /// log₂ of how many polygons share a bit.
     sharing: u32,
-    axes: Box<[Axis; 3]>,
+    axes: [Axis; 3],
 }
 
 #[derive(Debug)]
@@ -49,7 +49,8 @@ impl Sieve {
         let sharing = polygons.len().div_ceil(Mask::BITS as usize).next_power_of_two().ilog2();
         let axes = std::array::from_fn(|axis| {
             let (start, end) = (bounds.min.to_array()[axis], bounds.max.to_array()[axis]);
-            let width = ((end - start).to_bits() / SLICES as i64).max(1).ilog2() + 1;
+            let width = ((end - start).to_bits() / (SLICES as i64 - 2)).max(1).ilog2() + 1;
+            let start = start - Fx::from_bits(1 << width);
             let mut table = Axis { start, width, begun: [0; SLICES], unfinished: [0; SLICES] };
             for (index, polygon) in polygons.iter().enumerate() {
                 let [first, last] =
@@ -59,7 +60,7 @@ impl Sieve {
             }
             table
         });
-        Self { bounds, sharing, axes: Box::new(axes) }
+        Self { bounds, sharing, axes }
     }
 
     #[inline]
@@ -78,12 +79,9 @@ impl Sieve {
         self.sharing == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn near(&self, area: &Aabb) -> Mask {
-        if !self.bounds.meets(area) {
-            return 0;
-        }
-        let [x, y, z] = &*self.axes;
+        let [x, y, z] = &self.axes;
         x.between(area.min.x, area.max.x) & y.between(area.min.y, area.max.y) & z.between(area.min.z, area.max.z)
     }
 }

@@ -1,8 +1,9 @@
 //! The tree itself, and what makes one valid.
 
+use super::shortcut::sure_polygons;
 use super::sieve::{Mask, Sieve};
 use crate::geometry::{Aabb, Plane, Polygon, Sphere};
-use crate::math::Hasher;
+use crate::math::{Fx, Hasher};
 
 /// One node of a [`Tree`]. The root is the first, and children come after their parent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +67,10 @@ pub struct Tree {
     /// For each node, the polygons listed at or below it.
     pub(super) below: Box<[Mask]>,
     pub(super) sieve: Sieve,
+    /// The polygons that a descent is sure to reach.
+    pub(super) sure: Mask,
+    /// The polygons that face upward at all.
+    pub(super) rising: Mask,
     has_solid: bool,
     digest: u64,
 }
@@ -107,7 +112,12 @@ impl Tree {
         });
         let has_solid =
             nodes.iter().any(|node| matches!(node, Node::Leaf { solid: true, polygons, .. } if !polygons.is_empty()));
+        let sure = if sieve.is_exact() { sure_polygons(&polygons, &nodes) } else { 0 };
+        let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
+        let rising = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
         Ok(Self {
+            sure,
+            rising,
             polygons: polygons.into(),
             nodes: nodes.into(),
             below: below.into(),

@@ -3,9 +3,6 @@
 use crate::geometry::{Aabb, Plane, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
 
-/// A sphere this close to a volume counts as touching it.
-const TOUCH_MARGIN: Fx = Fx::lit("0.01");
-
 /// The space in front of all of some planes: the chain of a cell tree's positive children.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Volume {
@@ -14,6 +11,9 @@ pub struct Volume {
 }
 
 impl Volume {
+    /// A sphere this close to a volume counts as touching it.
+    pub const TOUCH_MARGIN: Fx = Fx::lit("0.01");
+
     /// Whether `point` is inside, give or take [`EPSILON`].
     #[inline]
     pub fn contains(&self, point: Vec3) -> bool {
@@ -23,7 +23,7 @@ impl Volume {
     /// Whether no one plane has the whole sphere behind it.
     #[inline]
     pub fn touches(&self, sphere: &Sphere) -> bool {
-        let limit = -(sphere.radius + TOUCH_MARGIN);
+        let limit = -(sphere.radius + Self::TOUCH_MARGIN);
         self.planes.iter().all(|plane| plane.distance(sphere.centre) > limit)
     }
 

@@ -15,6 +15,8 @@ pub struct Polygon {
     edges: Box<[Edge]>,
     vertices: Box<[Vec3]>,
     id: u16,
+    /// It is a rectangle along the axes, as most walls and floors are, and so is its own box.
+    is_box: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,14 +60,14 @@ impl Polygon {
             let inward = Vec3::direction_of(plane.normal.cross_wide(end - start)).unwrap_or_default();
             Edge { fence: Plane::through(start, inward), start, span: end - start }
         });
-        let mut polygon = Self {
-            plane,
-            bounds: Aabb::around(vertices.iter().copied()),
-            edges: edges.collect(),
-            vertices: vertices.into(),
-            id,
-        };
-        polygon.bounds = polygon.bounds.grown(polygon.warp() + SEAM_MARGIN);
+        let bounds = Aabb::around(vertices.iter().copied());
+        let edges: Box<[Edge]> = edges.collect();
+        let axes_used = |vector: Vec3| vector.to_array().iter().filter(|&&part| part != Fx::ZERO).count();
+        let is_box = edges.len() == 4
+            && axes_used(bounds.max - bounds.min) == 2
+            && edges.iter().all(|edge| axes_used(edge.span) == 1);
+        let mut polygon = Self { plane, bounds, edges, vertices: vertices.into(), id, is_box };
+        polygon.bounds = bounds.grown(polygon.warp());
         Ok(polygon)
     }
 
@@ -104,18 +106,18 @@ impl Polygon {
     }
 
     /// Whether the sphere, less [`EPSILON`], reaches the polygon from either side.
-    #[inline]
+    #[inline(always)]
     pub fn overlaps(&self, sphere: &Sphere) -> bool {
-        let (height, radius) = (self.plane.distance(sphere.centre), sphere.radius - EPSILON);
-        height.abs() <= radius
-            && self.bounds.meets(&Aabb::of_sphere(sphere))
-            && self.overlaps_circle(sphere.centre - self.plane.normal * height, radius.squared() - height.squared())
+        let (centre, radius) = (sphere.centre, sphere.radius - EPSILON);
+        let to_box = centre.zip(self.bounds.min, Fx::max).zip(self.bounds.max, Fx::min) - centre;
+        radius >= Fx::ZERO
+            && to_box.length_squared() <= radius.squared()
+            && (self.is_box || self.is_within(centre, radius))
     }
 
     /// Whether the polygon lies under `centre`, give or take `reach`, when looking along `up`.
     pub fn supports(&self, centre: Vec3, reach: Fx, up: Vec3) -> bool {
-        self.plane.normal.dot(up) >= EPSILON
-            && self.nearest_feature_decides(self.project(centre, up), reach.squared()).unwrap_or(true)
+        self.plane.normal.dot(up) >= EPSILON && self.covers(self.project(centre, up), reach.squared())
     }
 
     /// The inward normal of the first edge that `centre` is beyond, when looking along `up`.
@@ -132,8 +134,8 @@ impl Polygon {
     pub fn ray_hit(&self, ray: &Ray, before: Fx) -> Option<Fx> {
         let t = ray.plane_hit(&self.plane, before)?;
         let point = ray.at(t);
-        let inside =
-            self.bounds.contains(point) && self.edges.iter().all(|edge| edge.fence.distance(point) >= -SEAM_MARGIN);
+        let inside = self.bounds.grown(SEAM_MARGIN).contains(point)
+            && self.edges.iter().all(|edge| edge.fence.distance(point) >= -SEAM_MARGIN);
         inside.then_some(t)
     }
 
@@ -141,30 +143,30 @@ impl Polygon {
         point - up * (self.plane.distance(point) / self.plane.normal.dot(up))
     }
 
-    fn overlaps_circle(&self, centre: Vec3, radius_squared: Wide) -> bool {
-        self.edges.iter().all(|edge| edge.fence.distance(centre) >= Fx::ZERO)
-            || self.nearest_feature_decides(centre, radius_squared) == Some(true)
+    fn is_within(&self, centre: Vec3, reach: Fx) -> bool {
+        let height = self.plane.distance(centre);
+        height.abs() <= reach && self.covers(centre - self.plane.normal * height, reach.squared() - height.squared())
     }
 
-    /// Whether `point`, in the plane, is within reach of the outline, as told by the first edge that can tell.
-    /// `None` if none can and the point is inside them all.
-    fn nearest_feature_decides(&self, point: Vec3, reach_squared: Wide) -> Option<bool> {
-        let mut verdict = None;
+    /// Whether `point`, in the plane, is inside the outline or within reach of it. The first edge that can tell does.
+    fn covers(&self, point: Vec3, reach_squared: Wide) -> bool {
+        if self.edges.iter().all(|edge| edge.fence.distance(point) >= Fx::ZERO) {
+            return true;
+        }
         for edge in &self.edges {
             let (inside_by, from_start) = (edge.fence.distance(point), point - edge.start);
             if inside_by < Fx::ZERO {
                 if inside_by.squared() > reach_squared {
-                    return Some(false);
+                    return false;
                 }
                 if (Wide::ZERO..=edge.span.length_squared()).contains(&from_start.dot_wide(edge.span)) {
-                    return Some(true);
+                    return true;
                 }
-                verdict = Some(false);
             }
             if from_start.length_squared() <= reach_squared {
-                return Some(true);
+                return true;
             }
         }
-        verdict
+        false
     }
 }

@@ -156,12 +156,9 @@ impl Aabb {
     /// Whether the two share any point.
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        (self.min.x <= other.max.x)
-            & (other.min.x <= self.max.x)
-            & (self.min.y <= other.max.y)
-            & (other.min.y <= self.max.y)
-            & (self.min.z <= other.max.z)
-            & (other.min.z <= self.max.z)
+        (self.min.x <= other.max.x) & (other.min.x <= self.max.x)
+            && (self.min.y <= other.max.y) & (other.min.y <= self.max.y)
+            && (self.min.z <= other.max.z) & (other.min.z <= self.max.z)
     }
 
     /// Whether `point` is inside or on the surface.

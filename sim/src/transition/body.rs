@@ -106,7 +106,7 @@ impl Mover {
     }
 
     /// The foot and the head, or the foot twice, turned to `heading`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn turned(&self, heading: Angle) -> [Sphere; 2] {
         let spheres = [self.foot, self.head.unwrap_or(self.foot)];
         if self.is_symmetric() {

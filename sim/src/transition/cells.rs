@@ -1,9 +1,9 @@
 //! Testing the body's own cell, and then every other that it touches.
 
-use super::state::{FOOT, HEAD, Mode, Space, Transition};
+use super::state::{FOOT, HEAD, Mode, Search, Space, Transition};
 use crate::math::Fx;
-use crate::probe::{Event, Rule, Sink, Verdict};
-use crate::world::{CellRef, Owner};
+use crate::probe::{CollisionPath, Event, Rule, Sink, Verdict};
+use crate::world::{CellRef, Owner, Solid};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Tests the body's own cell up to `tries` times and then, if that has no objection, the others once each.
@@ -12,6 +12,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         let Some(own) = self.check.cell else { return Verdict::Collided };
         let mut verdict = Verdict::Ok;
         for _ in 0..tries {
+            // Walking and flying meet every polygon that overlaps, and meeting one takes this back.
+            let meets_all =
+                matches!(self.path(), CollisionPath::InContact | CollisionPath::Airborne) && self.mover.head.is_some();
+            if meets_all && self.symmetric {
+                self.clear_at = Some(self.check.position);
+            }
             verdict = self.test_cell(&own);
             match verdict {
                 Verdict::Ok => return self.test_other_cells(),
@@ -24,15 +30,25 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     /// Refills the set with the cells that the spheres may touch where they are being tried.
     #[inline]
-    pub fn find_cells(&mut self) {
-        let spheres = [self.sphere(FOOT), self.sphere(HEAD)];
-        self.indoors = self.set.search(self.around.view, self.check.position.cell, &spheres[..self.sphere_count()]);
+    pub fn find_cells(&mut self) -> Search<'w> {
+        let at = self.check.position;
+        let search = self.searched.filter(|search| self.symmetric && search.at == at).unwrap_or_else(|| {
+            let spheres = [self.sphere(FOOT), self.sphere(HEAD)];
+            let indoors = self.set.search(self.around.view, at.cell, &spheres[..self.sphere_count()]);
+            *self.searched.insert(Search {
+                at,
+                indoors,
+                containing: self.set.containing(at.cell, spheres[FOOT].centre),
+            })
+        });
+        self.indoors = search.indoors;
+        search
     }
 
+    #[inline]
     fn test_other_cells(&mut self) -> Verdict {
         let (primary, skipped) = (self.check.position.cell, self.check.cell.map(|cell| cell.id));
-        self.find_cells();
-        let containing = self.set.containing(primary, self.sphere(FOOT).centre);
+        let containing = self.find_cells().containing;
         self.indoors |= containing.is_some_and(|cell| cell.indoor.is_some());
         let set = &self.set;
         self.sink.emit(|| Event::CellSet {
@@ -93,6 +109,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         if verdict == Verdict::Ok && self.mode != Mode::PushOut {
             verdict = self.test_objects(cell);
         }
+        if verdict != Verdict::Ok && self.mode == Mode::Move {
+            self.clear_at = None;
+        }
         if verdict == Verdict::Slid {
             self.drop_contact(Rule::SlideAlongSurface);
         }
@@ -103,7 +122,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     fn test_shell(&mut self, cell: &CellRef<'w>) -> Verdict {
         let Some((_, shell)) = cell.landblock.building(cell.id) else { return Verdict::Ok };
         self.testing_shell = true;
-        let verdict = shell.map_or(Verdict::Ok, |shell| self.test_solid(cell.id, shell));
+        let near =
+            |shell: &&Solid| shell.reach.meets(&self.bounds().moved(cell.id.offset_of(self.check.position.cell)));
+        let verdict = shell.filter(near).map_or(Verdict::Ok, |shell| self.test_solid(cell.id, shell));
         self.testing_shell = false;
         self.environment_said(verdict)
     }

@@ -1,10 +1,10 @@
 //! Testing the objects, entities and other bodies in a cell.
 
 use super::state::{FOOT, HEAD, Mode, Space, Transition};
-use crate::geometry::{Aabb, Cylinder, Sphere};
-use crate::math::{EPSILON, Vec3};
+use crate::geometry::{Aabb, Cylinder};
+use crate::math::Vec3;
 use crate::probe::{CollisionPath, Meeting, Sink, Verdict};
-use crate::world::{CellId, CellRef, EntityKind, Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
+use crate::world::{CellId, CellRef, EntityKind, Hit, Owner, Shapes, Solid, SolidKind};
 
 /// One cylinder or sphere of an owner, tested on behalf of a cell.
 #[derive(Clone, Copy)]
@@ -18,10 +18,11 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of the things registered in `cell`, oldest first, and then of other bodies.
     #[inline]
     pub fn test_objects(&mut self, cell: &CellRef<'w>) -> Verdict {
-        for obstacle in self.around.view.obstacles(cell) {
-            if !obstacle.reach.meets(&self.bounds().moved(cell.id.offset_of(self.check.position.cell))) {
-                continue;
-            }
+        let mut obstacles = self.around.view.obstacles(cell).iter();
+        // An object can move the body without objecting, by being stepped onto, so the box is made afresh after each.
+        while obstacles.len() > 0 {
+            let bounds = self.bounds().moved(cell.id.offset_of(self.check.position.cell));
+            let Some(obstacle) = obstacles.find(|obstacle| obstacle.reach.meets(&bounds)) else { break };
             let solid = &*obstacle.solid;
             let verdict = match solid.kind {
                 SolidKind::Static => self.test_static(cell.id, solid),
@@ -46,7 +47,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     /// A box around the body. Round things take the foot's radius for the head too, so it allows for either.
     #[inline]
-    fn bounds(&self) -> Aabb {
+    pub fn bounds(&self) -> Aabb {
         let (foot, head) = (self.sphere(FOOT), self.sphere(HEAD));
         Aabb { min: foot.centre.zip(head.centre, Ord::min), max: foot.centre.zip(head.centre, Ord::max) }
             .grown(foot.radius.max(head.radius))
@@ -80,7 +81,14 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         let round = |part| Round { cell, owner: solid.owner, part };
         let offset = |this: &Self| this.check.position.cell.offset_of(solid.home);
         match &solid.shapes {
-            Shapes::Trees(trees) => first_objection(trees, |posed, part| self.test_part(cell, solid, posed, part)),
+            Shapes::Trees(trees) => first_objection(trees, |posed, part| {
+                self.test_tree(
+                    cell,
+                    (solid.owner, part),
+                    &posed.tree,
+                    Space { frame: &posed.frame, scale: posed.scale, home: solid.home },
+                )
+            }),
             Shapes::Cylinders(cylinders) => first_objection(cylinders, |cylinder, part| {
                 let cylinder = Cylinder { base: cylinder.base + offset(self), ..*cylinder };
                 self.test_cylinder(round(part), &cylinder, &solid.frame.rotation)
@@ -89,19 +97,6 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 let creature = matches!(solid.kind, SolidKind::Entity(_, EntityKind::Character));
                 self.test_sphere(round(part), &sphere.moved(offset(self)), creature)
             }),
-        }
-    }
-
-    #[inline]
-    fn test_part(&mut self, cell: CellId, solid: &Solid, posed: &'w PosedTree, part: u16) -> Verdict {
-        let (space, bound) = (Space { frame: &posed.frame, scale: posed.scale, home: solid.home }, posed.tree.bound());
-        let near = |sphere: Sphere| {
-            (sphere.centre - bound.centre).length_squared() - (sphere.radius + bound.radius).squared() < EPSILON.widen()
-        };
-        if (0..self.sphere_count()).any(|index| near(space.sphere(self.check.position.cell, self.sphere(index)))) {
-            self.test_tree(cell, (solid.owner, part), &posed.tree, space)
-        } else {
-            Verdict::Ok
         }
     }
 

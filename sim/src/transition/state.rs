@@ -11,6 +11,9 @@ pub(super) const FOOT: usize = 0;
 /// The index of its other sphere.
 pub(super) const HEAD: usize = 1;
 
+/// The most by which rounding, here and in the game's stored rotations, moves a body that is lowered and raised again.
+const ROUNDING: Fx = Fx::lit("0.000002");
+
 /// A position, with the cell that it names unless it has left every cell.
 #[derive(Clone, Copy)]
 pub(super) struct Spot<'w> {
@@ -70,6 +73,14 @@ pub(super) struct Foothold<'w> {
     pub foot: Sphere,
 }
 
+/// Where cells were searched for, and what was found besides the set.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'w> {
+    pub at: Position,
+    pub indoors: bool,
+    pub containing: Option<CellRef<'w>>,
+}
+
 /// One move in progress.
 pub(super) struct Transition<'a, 'w, S> {
     pub around: Surroundings<'a, 'w>,
@@ -78,6 +89,8 @@ pub(super) struct Transition<'a, 'w, S> {
     /// It is the camera, which stops at first touch.
     pub viewer: bool,
     pub began_indoors: bool,
+    /// Turning leaves its spheres where they are.
+    pub symmetric: bool,
 
     /// The last accepted position.
     pub current: Spot<'w>,
@@ -116,6 +129,10 @@ pub(super) struct Transition<'a, 'w, S> {
     /// The last search found the spheres at least partly indoors.
     pub indoors: bool,
     pub testing_shell: bool,
+    /// The last search, which a probe for ground usually has cause to repeat twice.
+    pub searched: Option<Search<'w>>,
+    /// A position at which no cell's polygons overlap the body.
+    pub clear_at: Option<Position>,
 
     pub hit: Option<Hit>,
     pub hit_environment: bool,
@@ -123,7 +140,7 @@ pub(super) struct Transition<'a, 'w, S> {
 }
 
 impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
-    #[inline]
+    #[inline(always)]
     pub fn new(around: Surroundings<'a, 'w>, mover: &'a Mover, start: Spot<'w>, sink: &'a mut S) -> Self {
         let spheres = mover.turned(start.position.heading);
         let no_support = Support { valid: false, water: false, cell: CellId(0), plane: Plane::default() };
@@ -132,6 +149,9 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
             mover,
             sink,
             viewer: false,
+            symmetric: mover.is_symmetric(),
+            searched: None,
+            clear_at: None,
             began_indoors: start.position.cell.is_indoor(),
             current: start,
             check: start,
@@ -215,7 +235,7 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
     #[inline]
     pub fn try_at(&mut self, spot: Spot<'w>) {
         self.check = spot;
-        if !self.mover.is_symmetric() {
+        if !self.symmetric {
             self.spheres = self.mover.turned(spot.position.heading);
         }
     }
@@ -264,6 +284,10 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
         self.set_contact(rule, plane, self.check.position.cell, rule != Rule::RestOnPolygon);
         self.remaining = remaining;
         self.shift(offset);
+        // Level ground puts the foot back where the probe started but for rounding, which must not build up.
+        if (self.check.position.origin - self.backup.position.origin).max_abs() < ROUNDING {
+            self.check.position.origin = self.backup.position.origin;
+        }
         self.acted(rule, Verdict::Adjusted)
     }
 
@@ -295,6 +319,9 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
     /// Records that a surface answered while `cell` was tested.
     #[inline]
     pub fn met(&mut self, cell: CellId, how: Meeting, hit: Hit) {
+        if how != Meeting::Ground {
+            self.clear_at = None;
+        }
         if matches!(how, Meeting::Foot | Meeting::Head) {
             self.hit = Some(hit);
         }
@@ -327,18 +354,24 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
 
 impl Space<'_> {
     /// Takes a point in the coordinates of `from`'s landblock into this space.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, from: CellId, point: Vec3) -> Vec3 {
         self.shrink(self.frame.to_local(point + self.home.offset_of(from)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sphere(&self, from: CellId, sphere: Sphere) -> Sphere {
         Sphere { centre: self.point(from, sphere.centre), radius: sphere.radius / self.scale }
     }
 
+    /// Whether it is neither tilted nor scaled.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.frame.rotation.is_upright() && self.scale == Fx::ONE
+    }
+
     /// Takes a displacement into this space.
-    #[inline]
+    #[inline(always)]
     pub fn vector(&self, vector: Vec3) -> Vec3 {
         self.shrink(self.frame.rotation.unapply(vector))
     }

@@ -1,6 +1,6 @@
 //! The six collision paths: what follows from a tree's answer to each question.
 
-use super::state::{FOOT, Foothold, Graze, HEAD, Space, Transition};
+use super::state::{FOOT, Foothold, Graze, HEAD, Mode, Space, Transition};
 use crate::bsp::{PushOut, Touch, Tree};
 use crate::geometry::{Polygon, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
@@ -18,8 +18,8 @@ struct Query<'w> {
     owner: (Owner, u16),
     tree: &'w Tree,
     space: Space<'w>,
-    /// The foot and the head in the tree's space.
-    spheres: [Sphere; 2],
+    /// The foot in the tree's space.
+    foot: Sphere,
     hit: Option<Hit>,
 }
 
@@ -27,16 +27,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Tests the tree that is part number `owner.1` of `owner.0`, on behalf of `cell`.
     pub fn test_tree(&mut self, cell: CellId, owner: (Owner, u16), tree: &'w Tree, space: Space<'w>) -> Verdict {
         let (from, centre, path) = (self.check.position.cell, self.sphere(FOOT).centre, self.path());
-        let spheres = [space.sphere(from, self.sphere(FOOT)), space.sphere(from, self.sphere(HEAD))];
-        let mut query = Query { cell, owner, tree, space, spheres, hit: None };
+        let foot = space.sphere(from, self.sphere(FOOT));
+        let mut query = Query { cell, owner, tree, space, foot, hit: None };
         let verdict = match path {
             CollisionPath::Placement => self.overlap_tree(&mut query),
             CollisionPath::CheckWalkable => self.seek_support(&mut query),
-            CollisionPath::StepDown => {
-                let depth = self.probe_depth * self.remaining / space.scale;
-                self.rest_on_tree(&mut query, -space.up() * depth)
-            }
-            CollisionPath::Land => self.rest_on_tree(&mut query, space.vector(self.motion(FOOT))),
+            CollisionPath::StepDown | CollisionPath::Land => self.rest_on_tree(&mut query),
             CollisionPath::InContact => self.walk_into_tree(&mut query),
             CollisionPath::Airborne => self.fly_into_tree(&mut query),
             CollisionPath::PushOut => self.push_out_of_tree(&query),
@@ -47,13 +43,23 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             owner: owner.0,
             path,
             centre,
-            local: spheres[FOOT].centre,
+            local: foot.centre,
             local_previous: space.point(previous.0, previous.1),
-            radius: spheres[FOOT].radius,
+            radius: foot.radius,
             hit: query.hit,
             verdict,
         });
         verdict
+    }
+
+    #[inline(always)]
+    fn local_head(&self, query: &Query<'w>) -> Sphere {
+        let [foot, head] = self.spheres;
+        if self.symmetric && query.space.is_plain() {
+            Sphere { centre: query.foot.centre + Vec3::vertical(head.centre.z - foot.centre.z), ..head }
+        } else {
+            query.space.sphere(self.check.position.cell, self.sphere(HEAD))
+        }
     }
 
     /// Records that `polygon` answered, and gives its normal in the landblock's coordinates.
@@ -74,12 +80,13 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     #[inline]
     fn overlap_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        for sphere in query.spheres.into_iter().take(self.sphere_count()) {
-            if let Some(polygon) = query.tree.first_overlap(&sphere) {
+        let known_clear = self.clear_at == Some(self.check.position);
+        for sphere in &[query.foot, self.local_head(query)][..self.sphere_count()] {
+            if !known_clear && let Some(polygon) = query.tree.first_overlap(sphere) {
                 self.answered(query, Meeting::Overlap, polygon);
                 return Verdict::Collided;
             }
-            if self.checks_centres() && query.tree.buries(&sphere) {
+            if self.checks_centres() && query.tree.buries(sphere) {
                 return Verdict::Collided;
             }
         }
@@ -89,7 +96,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Here an objection is good news: there is ground.
     #[inline]
     fn seek_support(&mut self, query: &mut Query<'w>) -> Verdict {
-        let Some(polygon) = query.tree.find_support(&query.spheres[FOOT], query.space.up(), self.allowance) else {
+        let Some(polygon) = query.tree.find_support(&query.foot, query.space.up(), self.allowance) else {
             return Verdict::Ok;
         };
         self.answered(query, Meeting::Ground, polygon);
@@ -97,8 +104,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     #[inline]
-    fn rest_on_tree(&mut self, query: &mut Query<'w>, motion: Vec3) -> Verdict {
-        let (foot, space) = (query.spheres[FOOT], query.space);
+    fn rest_on_tree(&mut self, query: &mut Query<'w>) -> Verdict {
+        let (foot, space) = (query.foot, query.space);
+        let motion = || match self.mode {
+            Mode::StepDown => -space.up() * (self.probe_depth * self.remaining / space.scale),
+            _ => space.vector(self.motion(FOOT)),
+        };
         let Some(rest) = query.tree.find_rest(&foot, motion, space.up(), self.allowance, self.remaining) else {
             return Verdict::Ok;
         };
@@ -110,8 +121,8 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     #[inline]
     fn walk_into_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        let motion = query.space.vector(self.motion(FOOT));
-        let foot = query.tree.touch(&query.spheres[FOOT], motion);
+        let motion = || query.space.vector(self.motion(FOOT));
+        let foot = query.tree.touch(&query.foot, motion);
         if let Some(Touch::Hit(polygon)) = foot {
             let normal = self.answered(query, Meeting::Foot, polygon);
             return self.step_up(normal);
@@ -119,7 +130,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         if self.mover.head.is_none() {
             return Verdict::Ok;
         }
-        let (sphere, how, polygon) = match (query.tree.touch(&query.spheres[HEAD], motion), foot) {
+        let (sphere, how, polygon) = match (query.tree.touch(&self.local_head(query), motion), foot) {
             (Some(Touch::Hit(polygon)), _) => {
                 let normal = self.answered(query, Meeting::Head, polygon);
                 return self.slide(FOOT, normal);
@@ -134,16 +145,16 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     #[inline]
     fn fly_into_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        let motion = query.space.vector(self.motion(FOOT));
-        if let Some(touch) = query.tree.touch(&query.spheres[FOOT], motion) {
+        let motion = || query.space.vector(self.motion(FOOT));
+        if let Some(touch) = query.tree.touch(&query.foot, motion) {
             let normal = self.answered(query, Meeting::Foot, touch.polygon());
             return if self.viewer {
-                self.clip_to_tree(query, touch.polygon(), motion, normal)
+                self.clip_to_tree(query, touch.polygon(), normal)
             } else {
                 self.begin_landing(normal)
             };
         }
-        let Some(touch) = self.mover.head.and_then(|_| query.tree.touch(&query.spheres[HEAD], motion)) else {
+        let Some(touch) = self.mover.head.and_then(|_| query.tree.touch(&self.local_head(query), motion)) else {
             return Verdict::Ok;
         };
         let normal = self.answered(query, Meeting::Head, touch.polygon());
@@ -152,9 +163,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// Backs the camera along its motion to just before it touches: first to each plane in its way, then by halving.
-    fn clip_to_tree(&mut self, query: &Query<'w>, mut polygon: &'w Polygon, motion: Vec3, normal: Vec3) -> Verdict {
-        let start = query.spheres[FOOT].moved(-motion);
-        let blocker = |share: Fx| match query.tree.touch(&start.moved(motion * share), motion) {
+    fn clip_to_tree(&mut self, query: &Query<'w>, mut polygon: &'w Polygon, normal: Vec3) -> Verdict {
+        let motion = query.space.vector(self.motion(FOOT));
+        let start = query.foot.moved(-motion);
+        let blocker = |share: Fx| match query.tree.touch(&start.moved(motion * share), || motion) {
             Some(Touch::Hit(polygon)) => Some(polygon),
             _ => None,
         };
@@ -186,7 +198,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     fn push_out_of_tree(&mut self, query: &Query<'w>) -> Verdict {
-        match query.tree.push_out(&query.spheres[..self.sphere_count()], self.checks_centres()) {
+        match query.tree.push_out(&[query.foot, self.local_head(query)][..self.sphere_count()], self.checks_centres()) {
             PushOut::Clear => Verdict::Ok,
             PushOut::Trapped => self.acted(Rule::PushOut, Verdict::Collided),
             PushOut::Moved(offset) => {

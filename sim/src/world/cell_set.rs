@@ -2,9 +2,11 @@
 
 use arrayvec::ArrayVec;
 
+use super::hull::RoughPoint;
 use super::ids::cell_number;
-use super::terrain::within_square;
+use super::terrain::{square_of, within_square};
 use super::{CELL_SIZE, CellId, EnvCell, Landblock, LandblockId, Portal, Position};
+use crate::bsp::Volume;
 use crate::geometry::Sphere;
 use crate::math::{EPSILON, Fx, Vec3};
 
@@ -13,6 +15,8 @@ use crate::math::{EPSILON, Fx, Vec3};
 pub struct CellRef<'w> {
     /// Its id.
     pub id: CellId,
+    /// Its number in its landblock, where the 64 outdoor cells come before the indoor ones.
+    pub(super) list: u32,
     /// Its landblock.
     pub landblock: &'w Landblock,
     /// The cell itself, if it is indoors.
@@ -23,15 +27,14 @@ impl<'w> CellRef<'w> {
     /// The indoor cell of the same landblock that has the given index.
     #[inline]
     pub fn sibling(&self, index: u16) -> Option<(Self, &'w EnvCell)> {
-        let cell = self.landblock.cell(index)?;
-        Some((Self { id: cell.id, landblock: self.landblock, indoor: Some(cell) }, cell))
+        self.landblock.cell_ref(index).and_then(|found| Some((found, found.indoor?)))
     }
 
     /// Whether it holds `point`, given in its landblock's coordinates. An outdoor cell has no top or bottom.
     #[inline]
     pub fn contains(&self, point: Vec3) -> bool {
         match self.indoor {
-            Some(cell) => cell.shape.volume.contains(cell.frame.to_local(point)),
+            Some(cell) => self.landblock.hull(self).contains(cell, point),
             None => within_square(self.id, point).is_some(),
         }
     }
@@ -46,12 +49,14 @@ pub trait Atlas<'w> {
     fn needs(&self, _landblock: &Landblock, _cell: CellId) {}
 
     /// The cell, if it exists.
-    #[inline]
+    #[inline(always)]
     fn cell(&self, id: CellId) -> Option<CellRef<'w>> {
         let landblock = self.landblock(id.landblock()).filter(|_| id.is_valid())?;
         self.needs(landblock, id);
-        let indoor = if id.is_indoor() { Some(landblock.cell(id.index())?) } else { None };
-        Some(CellRef { id, landblock, indoor })
+        if id.is_indoor() {
+            return landblock.cell_ref(id.index());
+        }
+        Some(CellRef { id, list: square_of(id) as u32, landblock, indoor: None })
     }
 
     /// Gives a position whose cell may be stale the cell that holds `point`, the centre of its foot sphere.
@@ -91,8 +96,8 @@ impl<'w> CellSet<'w> {
         self.cells.clear();
         let mut interior = seed.is_indoor();
         let mut has_land = !interior;
-        if interior {
-            self.cells.extend(atlas.cell(seed));
+        if interior || spheres.iter().all(|sphere| is_well_within(seed, sphere)) {
+            self.add(atlas, seed);
         } else {
             self.add_land(atlas, seed, spheres);
         }
@@ -148,7 +153,16 @@ impl<'w> CellSet<'w> {
                 .any(|sphere| portal.beyond(cell.frame.to_local(sphere.centre)).abs() < sphere.radius + EPSILON)
         };
         let mut outdoors = false;
-        for portal in &cell.portals {
+        let reach = spheres.iter().fold(Fx::ZERO, |most, sphere| most.max(sphere.radius)) + Volume::TOUCH_MARGIN;
+        let rough = match spheres {
+            [foot] => RoughPoint::new(foot.centre).map(|foot| [foot; 2]),
+            [foot, head] => RoughPoint::new(foot.centre).zip(RoughPoint::new(head.centre)).map(Into::into),
+            _ => None,
+        };
+        for (portal, gate) in cell.portals.iter().zip(&member.landblock.hull(&member).gates) {
+            if rough.is_some_and(|centres| gate.rules_out(&centres, reach)) {
+                continue;
+            }
             match portal.to {
                 None => outdoors = outdoors || straddles(portal),
                 Some(index) if self.has(member.landblock.id().cell(index)) => {}
@@ -175,9 +189,7 @@ impl<'w> CellSet<'w> {
             }
             return false;
         };
-        let touched = spheres
-            .iter()
-            .any(|sphere| cell.shape.volume.touches(&Sphere { centre: cell.frame.to_local(sphere.centre), ..*sphere }));
+        let touched = member.landblock.hull(&member).touches(cell, spheres);
         if touched && !self.has(member.id) {
             atlas.needs(member.landblock, member.id);
             let _ = self.cells.try_push(member);
@@ -186,7 +198,6 @@ impl<'w> CellSet<'w> {
     }
 
     /// Adds the outdoor cells under the spheres.
-    #[inline]
     fn add_land(&mut self, atlas: &impl Atlas<'w>, seed: CellId, spheres: &[Sphere]) {
         let mut previous: Option<&Sphere> = None;
         for sphere in spheres {
@@ -221,7 +232,7 @@ impl<'w> CellSet<'w> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, atlas: &impl Atlas<'w>, id: CellId) {
         if !self.has(id)
             && let Some(cell) = atlas.cell(id)
@@ -229,4 +240,11 @@ impl<'w> CellSet<'w> {
             let _ = self.cells.try_push(cell);
         }
     }
+}
+
+/// Whether the sphere is over the outdoor `cell` and reaches no other, as it nearly always is.
+#[inline(always)]
+fn is_well_within(cell: CellId, sphere: &Sphere) -> bool {
+    let inner = sphere.radius + EPSILON..Fx::int(CELL_SIZE) - sphere.radius - EPSILON;
+    within_square(cell, sphere.centre).is_some_and(|(x, y)| inner.contains(&x) && inner.contains(&y))
 }

@@ -38,6 +38,9 @@ impl LandblockId {
     /// What to add to a point in `other`'s coordinates to have it in this one's.
     #[inline]
     pub fn offset_of(self, other: Self) -> Vec3 {
+        if self == other {
+            return Vec3::ZERO;
+        }
         let ((column, row), (other_column, other_row)) = (self.grid(), other.grid());
         Vec3::int((other_column - column) * LANDBLOCK_SIZE, (other_row - row) * LANDBLOCK_SIZE, 0)
     }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::hull::Hull;
 use super::terrain::square_of;
 use super::{
-    Building, CellId, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object, Owner,
+    Building, CellId, CellRef, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object, Owner,
     PosedTree, Shapes, Solid, SolidKind, Terrain, digest,
 };
 use crate::geometry::Aabb;
@@ -22,6 +23,7 @@ pub struct Landblock {
     slots: Box<[u16]>,
     /// The box around each indoor cell's faces and portals.
     cell_bounds: Box<[Aabb]>,
+    hulls: Box<[Hull]>,
     /// For each outdoor cell, its building.
     buildings: Box<[Option<Plot>; 64]>,
     /// In order of owner, which for objects and entities is their order of registration.
@@ -63,9 +65,23 @@ impl Landblock {
         solids.sort_by_key(|solid| solid.owner);
 
         let cell_bounds = contents.cells.iter().map(cell_bounds).collect();
+        let neighbour = |index: u16| {
+            contents.cells.get(usize::from(*slots.get(usize::from(index.wrapping_sub(CellId::FIRST_INDOOR)))?))
+        };
+        let hulls = contents.cells.iter().map(|cell| Hull::new(cell, neighbour)).collect();
         let has_way_out = contents.cells.iter().any(|cell| cell.portals.iter().any(|portal| portal.to.is_none()));
         let digest = digest::of(&contents);
-        Self { id, contents, slots: slots.into(), cell_bounds, buildings, solids: solids.into(), has_way_out, digest }
+        Self {
+            id,
+            contents,
+            slots: slots.into(),
+            cell_bounds,
+            hulls,
+            buildings,
+            solids: solids.into(),
+            has_way_out,
+            digest,
+        }
     }
 
     /// Its id.
@@ -102,8 +118,22 @@ impl Landblock {
 
     /// The indoor cell's place in the list of [`Self::contents`].
     #[inline]
-    pub(super) fn slot(&self, index: u16) -> Option<usize> {
+    fn slot(&self, index: u16) -> Option<usize> {
         self.slots.get(usize::from(index.wrapping_sub(CellId::FIRST_INDOOR))).map(|&slot| slot.into())
+    }
+
+    /// The indoor cell with the given index, for searches.
+    #[inline(always)]
+    pub(super) fn cell_ref(&self, index: u16) -> Option<CellRef<'_>> {
+        let slot = self.slot(index)?;
+        let cell = self.contents.cells.get(slot)?;
+        Some(CellRef { id: cell.id, list: 64 + slot as u32, landblock: self, indoor: Some(cell) })
+    }
+
+    /// The hull of one of its indoor cells.
+    #[inline(always)]
+    pub(super) fn hull(&self, cell: &CellRef<'_>) -> &Hull {
+        &self.hulls[cell.list as usize - 64]
     }
 
     /// Each indoor cell, with the box around its faces and portals.

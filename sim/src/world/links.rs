@@ -8,8 +8,7 @@ use std::sync::Arc;
 use super::box_search::cells_of;
 use super::landblock::placed_objects;
 use super::ray_index::RayIndex;
-use super::terrain::square_of;
-use super::{Atlas, CELL_SIZE, CellId, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
+use super::{Atlas, CELL_SIZE, CellRef, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
 use crate::geometry::Aabb;
 use crate::math::{Fx, Vec3};
 
@@ -50,9 +49,10 @@ impl Links {
                 let Some(solid) = source.solid(owner).filter(|_| !foreign || may_reach_in(object, offset)) else {
                     continue;
                 };
-                let mut cells = cells_of(&Pair([landblock, source]), home, object);
+                let pair = Pair([landblock, source]);
+                let mut cells = cells_of(&pair, home, object);
                 cells.retain(|cell| cell.landblock() == id);
-                for list in cells.iter().filter_map(|&cell| list_of(landblock, cell)) {
+                for list in cells.iter().filter_map(|&cell| pair.cell(cell)).map(|cell| cell.list as usize) {
                     obstacles[list].push(Obstacle { reach: solid.reach.moved(offset), solid: solid.clone() });
                 }
                 visible.extend((foreign && !cells.is_empty()).then(|| solid.clone()));
@@ -64,14 +64,9 @@ impl Links {
     }
 
     #[inline]
-    pub(super) fn obstacles(&self, landblock: &Landblock, cell: CellId) -> &[Obstacle] {
-        list_of(landblock, cell).and_then(|list| self.obstacles.get(list)).map_or(&[], Vec::as_slice)
+    pub(super) fn obstacles(&self, cell: &CellRef<'_>) -> &[Obstacle] {
+        self.obstacles.get(cell.list as usize).map_or(&[], Vec::as_slice)
     }
-}
-
-#[inline]
-fn list_of(landblock: &Landblock, cell: CellId) -> Option<usize> {
-    if cell.is_indoor() { landblock.slot(cell.index()).map(|slot| 64 + slot) } else { Some(square_of(cell)) }
 }
 
 /// A cheap and generous test that spares most of the neighbours' objects a search.

@@ -9,6 +9,7 @@ mod contents;
 mod digest;
 mod entity;
 mod floor;
+mod hull;
 mod ids;
 mod landblock;
 mod links;

@@ -8,7 +8,7 @@ use crate::bsp::Tree;
 use crate::geometry::{Aabb, Cylinder, Polygon, Sphere};
 use crate::math::{Frame, Fx, Vec3};
 
-/// A tree is tested for spheres that miss its bound by up to the root of the engine's tolerance. This exceeds that.
+/// Covers rounding, and rotations that are not quite of unit length.
 const BOUND_MARGIN: Fx = Fx::lit("0.02");
 
 /// What a surface belongs to.
@@ -125,7 +125,7 @@ pub struct Solid {
     /// A box that holds its shapes.
     pub bounds: Aabb,
     /// A box outside which a sphere gets no answer from it. It also holds the bounds of its trees.
-    pub(super) reach: Aabb,
+    pub reach: Aabb,
 }
 
 impl Solid {

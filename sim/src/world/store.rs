@@ -130,7 +130,7 @@ impl<'w> View<'w> {
     /// The objects and entities registered in `cell`, oldest first.
     #[inline]
     pub fn obstacles(&self, cell: &CellRef<'w>) -> &'w [Obstacle] {
-        self.links(cell.id.landblock()).map_or(&[], |links| links.obstacles(cell.landblock, cell.id))
+        self.links(cell.id.landblock()).map_or(&[], |links| links.obstacles(cell))
     }
 
     /// The entity with the given id.

@@ -58,7 +58,7 @@ fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polyg
     assert!(!tree.buries(sphere), "no leaf is solid");
 
     let closes = |polygon: &Polygon| polygon.plane().normal.dot(motion) < Fx::lit("-0.00001");
-    match tree.touch(sphere, motion) {
+    match tree.touch(sphere, || motion) {
         Some(Touch::Hit(polygon)) => assert!(overlapped.contains(&polygon) && closes(polygon)),
         Some(Touch::Graze(polygon)) => {
             assert!(overlapped.contains(&polygon) && !overlapped.iter().any(|polygon| closes(polygon)))
@@ -74,7 +74,7 @@ fn check_ground(tree: &Tree, sphere: &Sphere, up: Vec3, overlapped: &[&Polygon])
     assert_eq!(tree.find_support(sphere, up, allowance).is_some(), supported);
 
     // The motion is long enough to back out of any ground that the sphere overlaps.
-    let rest = tree.find_rest(sphere, motion, up, allowance, Fx::ONE);
+    let rest = tree.find_rest(sphere, || motion, up, allowance, Fx::ONE);
     assert_eq!(rest.is_some(), !ground.is_empty());
     if let Some(rest) = rest {
         let height = rest.polygon.plane().distance(rest.centre);
