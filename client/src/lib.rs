@@ -15,8 +15,13 @@ pub mod files;
 pub mod json;
 mod output;
 mod probing;
+#[doc(hidden)]
+pub mod recordings;
+#[doc(hidden)]
+pub mod runs;
 #[cfg(feature = "window")]
 mod window;
+mod whereabouts;
 #[doc(hidden)]
 pub mod worlds;
 

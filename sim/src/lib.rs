@@ -33,6 +33,9 @@ pub mod tick;
 pub mod load;
 
 #[doc(hidden)]
+pub mod replay;
+
+#[doc(hidden)]
 pub mod diagnose;
 
 #[cfg(test)]

@@ -25,6 +25,11 @@ macro_rules! commands {
 }
 
 commands! {
+    Run in run,
+    Replay in replay,
+    Trace in trace,
+    Diff in diff,
+    Script in script,
     Resolve in resolve,
     Pick in pick,
     #[cfg(feature = "window")]
