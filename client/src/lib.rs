@@ -9,6 +9,7 @@ mod audit;
 mod cli;
 mod commands;
 mod crew;
+mod differences;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
@@ -19,9 +20,9 @@ mod probing;
 pub mod recordings;
 #[doc(hidden)]
 pub mod runs;
+mod whereabouts;
 #[cfg(feature = "window")]
 mod window;
-mod whereabouts;
 #[doc(hidden)]
 pub mod worlds;
 

@@ -41,9 +41,9 @@ impl EntityName {
             };
             let around = from.cell.landblock().around(1).filter_map(|id| view.landblock(id));
             let carried = state.entities.taken.iter().filter_map(|&(id, _)| Some((id, view.entity(id)?)));
-            let all: Vec<(EntityId, &Entity)> = around.flat_map(|landblock| landblock.entities()).chain(carried).collect();
-            let distance =
-                |entity: &Entity| (entity.selection.centre - from.origin_in(entity.cell)).length_squared();
+            let all: Vec<(EntityId, &Entity)> =
+                around.flat_map(|landblock| landblock.entities()).chain(carried).collect();
+            let distance = |entity: &Entity| (entity.selection.centre - from.origin_in(entity.cell)).length_squared();
             let named = all.iter().filter(|(_, entity)| lower_case(&entity.name).eq(lower_case(name)));
             let best = named.min_by_key(|&&(id, entity)| (!preferred(id), distance(entity), id));
             best.map(|&(id, entity)| (id, entity.kind)).ok_or_else(|| {
@@ -57,7 +57,11 @@ impl EntityName {
                 Self::Id(id) => format!("this world has no entity {id}"),
                 Self::Name(name) if nearest.is_empty() => format!("no entity near the body is called {}", quoted(name)),
                 Self::Name(name) => {
-                    format!("no entity near the body is called {}; the nearest are {}", quoted(name), nearest.join(", "))
+                    format!(
+                        "no entity near the body is called {}; the nearest are {}",
+                        quoted(name),
+                        nearest.join(", ")
+                    )
                 }
             })
         })

@@ -68,9 +68,10 @@ impl<'a> Words<'a> {
         match word.strip_suffix(',').unwrap_or(word).replace('\u{2212}', "-").parse() {
             Ok(value) if range.contains(&value) => Ok(value),
             Ok(_) => Err(format!("{what} must be from {} to {}, not {}", range.start(), range.end(), quoted(word))),
-            Err(_) if word.contains(',') => {
-                Err(format!("{} has a comma; write decimals with a point, and put spaces between numbers", quoted(word)))
-            }
+            Err(_) if word.contains(',') => Err(format!(
+                "{} has a comma; write decimals with a point, and put spaces between numbers",
+                quoted(word)
+            )),
             Err(_) => Err(format!("{what} must be a number, not {}", quoted(word))),
         }
     }

@@ -134,7 +134,9 @@ impl<'a> Subject<'a> {
                 format!("the body is at {}, {:.3} m away", place(self.feet(frame)), self.distance(x, y, z, frame))
             }
             Test::Heading(..) => format!("the heading is {:.3}", body.position.heading.to_degrees()),
-            Test::Is(_) => format!("the body is {not}{test}, at {} {}", body.position.cell, place(body.position.origin)),
+            Test::Is(_) => {
+                format!("the body is {not}{test}, at {} {}", body.position.cell, place(body.position.origin))
+            }
             Test::Selected(_) => format!("{} is selected", self.names(self.player.selection.as_slice().to_vec())?),
             Test::Door(name, open) => format!("{name} is {}", if *open == passed { "open" } else { "closed" }),
             Test::Holding(_) => format!("the player holds {}", self.names(self.held())?),

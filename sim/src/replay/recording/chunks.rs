@@ -81,7 +81,10 @@ impl<'a> ChunkReader<'a> {
     /// The format version and the chunks of a file that begins with the signature, if it is long enough to have any.
     pub fn new(bytes: &'a [u8]) -> Option<(u16, Self)> {
         let preamble @ [.., low, high] = bytes.first_chunk::<PREAMBLE_BYTES>()?;
-        Some((u16::from_le_bytes([*low, *high]), Self { bytes, offset: PREAMBLE_BYTES, checksum: continued(0, preamble) }))
+        Some((
+            u16::from_le_bytes([*low, *high]),
+            Self { bytes, offset: PREAMBLE_BYTES, checksum: continued(0, preamble) },
+        ))
     }
 
     pub fn next(&mut self) -> Next<'a> {

@@ -132,7 +132,8 @@ impl Recording {
 
     /// The ticks at which someone said "it happened here".
     pub fn marks(&self) -> impl Iterator<Item = u32> {
-        (1..=self.ticks()).filter(|&tick| self.inputs(tick).iter().any(|frame| frame.events.contains(&InputEvent::Mark)))
+        (1..=self.ticks())
+            .filter(|&tick| self.inputs(tick).iter().any(|frame| frame.events.contains(&InputEvent::Mark)))
     }
 
     /// The ticks whose whole states it holds, in ascending order.

@@ -30,11 +30,15 @@ impl Recording {
             };
             return Err(at(offset, cause));
         } else if bytes.len() as u64 > MAX_RECORDING_BYTES {
-            return Err(LoadError::new(file, format_args!("a recording has at most {} MiB", MAX_RECORDING_BYTES >> 20)));
+            return Err(LoadError::new(
+                file,
+                format_args!("a recording has at most {} MiB", MAX_RECORDING_BYTES >> 20),
+            ));
         }
         let (format_version, mut chunks) = ChunkReader::new(bytes).ok_or_else(headless)?;
         if !(1..=FORMAT_VERSION).contains(&format_version) {
-            let cause = format!("it has format version {format_version}, and this release reads up to {FORMAT_VERSION}");
+            let cause =
+                format!("it has format version {format_version}, and this release reads up to {FORMAT_VERSION}");
             return Err(at(SIGNATURE.len(), &cause));
         }
         let start = chunks.offset;
@@ -143,7 +147,11 @@ impl Reader {
         let state = state.ok_or("a stored state does not belong to this run")?;
         let start = recording.state_bytes.len();
         recording.state_bytes.extend(&whole[..whole.len() - bytes.len()]);
-        recording.stored.push(Stored { tick: state.tick, hash: state.hash(), bytes: start..recording.state_bytes.len() });
+        recording.stored.push(Stored {
+            tick: state.tick,
+            hash: state.hash(),
+            bytes: start..recording.state_bytes.len(),
+        });
         Ok(())
     }
 

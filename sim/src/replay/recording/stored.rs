@@ -74,7 +74,10 @@ impl Header {
                 tick::Start::Absent => Start::Absent,
             };
             let (run_rate, selection) = (player.run_rate.to_bits(), player.selection.map(|entity| entity.0));
-            codec::encode(&Entrant { spec: Spec::of(&player.spec), start, left: player.left, run_rate, selection }, out);
+            codec::encode(
+                &Entrant { spec: Spec::of(&player.spec), start, left: player.left, run_rate, selection },
+                out,
+            );
         }
     }
 
@@ -106,7 +109,8 @@ impl Header {
             Origin::Dumps { path } => WorldOrigin::Dumps { path },
             Origin::Dat { path } => WorldOrigin::Dat { path },
         };
-        let opening = replay::Opening { players, entities: header.entities.load(), solid_players: header.solid_players };
+        let opening =
+            replay::Opening { players, entities: header.entities.load(), solid_players: header.solid_players };
         Ok((header.rules_version, origin, opening))
     }
 }

@@ -104,7 +104,12 @@ impl<'s> Actor<'s> {
     }
 
     /// Fills in the frame, with whatever was waiting for one.
-    pub fn play(&mut self, Held { axes: [forward, sidestep, turn, look], run }: Held, state: &State, frame: &mut InputFrame) {
+    pub fn play(
+        &mut self,
+        Held { axes: [forward, sidestep, turn, look], run }: Held,
+        state: &State,
+        frame: &mut InputFrame,
+    ) {
         let player = &state.players[self.player];
         (frame.forward, frame.sidestep, frame.turn) = (forward, sidestep, turn);
         frame.look = look.wrapping_add(std::mem::take(&mut self.look));
@@ -113,7 +118,9 @@ impl<'s> Actor<'s> {
         // The event does nothing for a player who is not in the world, so it is sent until it has worked.
         self.run_rate = self.run_rate.filter(|&rate| rate != player.run_rate);
         let counts = player.present || frame.events.iter().any(|event| matches!(event, InputEvent::Join(_)));
-        frame.events.extend(self.run_rate.filter(|_| counts && frame.events.len() < MAX_EVENTS).map(InputEvent::RunRate));
+        frame
+            .events
+            .extend(self.run_rate.filter(|_| counts && frame.events.len() < MAX_EVENTS).map(InputEvent::RunRate));
     }
 
     fn must_settle_before(&self, step: &Step) -> bool {

@@ -10,7 +10,8 @@ use crate::tick::BodySpec;
 /// A setting's name, and the field that it sets.
 type Field<T> = (&'static str, fn(&mut BodySpec) -> &mut T);
 
-const SKILLS: [Field<u16>; 2] = [("run-skill", |spec| &mut spec.run_skill), ("jump-skill", |spec| &mut spec.jump_skill)];
+const SKILLS: [Field<u16>; 2] =
+    [("run-skill", |spec| &mut spec.run_skill), ("jump-skill", |spec| &mut spec.jump_skill)];
 
 const NUMBERS: [Field<Fx>; 6] = [
     ("burden", |spec| &mut spec.burden),
@@ -66,8 +67,13 @@ impl BodySetting {
                 "foot" => Self::Foot(sphere(words)?),
                 "head" => Self::Head(if words.accept("none") { None } else { Some(sphere(words)?) }),
                 _ => {
-                    let known = [&SKILLS.map(|it| it.0)[..], &NUMBERS.map(|it| it.0), &SWITCHES.map(|it| it.0)].concat();
-                    return Err(format!("a body has no {}; it has {}, setup, foot, head", quoted(written), known.join(", ")));
+                    let known =
+                        [&SKILLS.map(|it| it.0)[..], &NUMBERS.map(|it| it.0), &SWITCHES.map(|it| it.0)].concat();
+                    return Err(format!(
+                        "a body has no {}; it has {}, setup, foot, head",
+                        quoted(written),
+                        known.join(", ")
+                    ));
                 }
             }
         })

@@ -32,7 +32,8 @@ impl Script {
     /// Names `file`, the line and the cause of the first mistake.
     pub fn parse(file: &str, text: &str) -> Result<Self, LoadError> {
         let script = Self { file: file.into(), roles: vec![Role::default()], ..Self::default() };
-        let mut parser = Parser { script, current: 0, repeats: Vec::new(), steps: 0, ticks: vec![0], moved: vec![false] };
+        let mut parser =
+            Parser { script, current: 0, repeats: Vec::new(), steps: 0, ticks: vec![0], moved: vec![false] };
         let mut empty = true;
         for (line, number) in text.lines().zip(1..) {
             let mut words = Words(without_comment(line));
@@ -110,11 +111,11 @@ impl Parser {
         } else if roles[0] == Role::default() {
             roles[0].name = Some(name.into());
         }
-        let is_called = |(role, number): (&Role, usize)| match &role.name {
+        let is_called = |(number, role): (usize, &Role)| match &role.name {
             Some(known) => known.eq_ignore_ascii_case(name),
             None => name == number.to_string(),
         };
-        self.current = roles.iter().zip(0..).position(is_called).unwrap_or(roles.len());
+        self.current = roles.iter().enumerate().position(is_called).unwrap_or(roles.len());
         if self.current == MAX_PLAYERS {
             return Err(format!("a script has at most {MAX_PLAYERS} players"));
         } else if self.current == roles.len() {
@@ -136,11 +137,11 @@ impl Parser {
                 return Err(format!("at most {MAX_DEPTH} `repeat`s may be inside each other"));
             }
             Step::Repeat(rounds) => self.repeats.push(Line { number, item: times * u64::from(rounds) }),
-            Step::End => drop(self.repeats.pop().ok_or("this `end` has no `repeat`")?),
+            Step::End if self.repeats.pop().is_none() => return Err("this `end` has no `repeat`".into()),
             Step::Hold(_, Span::Ticks(ticks)) => self.ticks[self.current] += times * u64::from(ticks),
             _ => {}
         }
-        if self.ticks[self.current] > MAX_TICKS.into() {
+        if self.ticks[self.current] > u64::from(MAX_TICKS) {
             return Err(format!("a script lasts at most {MAX_TICKS} ticks"));
         }
         self.moved[self.current] |= !matches!(step, Step::Walk | Step::Run(_));

@@ -86,7 +86,9 @@ impl InputSource for Runner<'_> {
         for actor in &mut self.actors {
             if let Cue::Play(held) = actor.cue {
                 if simulation.state().tick >= MAX_TICKS {
-                    return Err(script.fault(actor.line, format_args!("a script lasts at most {MAX_TICKS} ticks")).into());
+                    return Err(script
+                        .fault(actor.line, format_args!("a script lasts at most {MAX_TICKS} ticks"))
+                        .into());
                 }
                 actor.play(held, simulation.state(), &mut frames[actor.player]);
                 actor.cue = Cue::Ready;

@@ -98,7 +98,9 @@ impl Step {
             "leave" => Self::Event(InputEvent::Leave),
             "use" => Self::Event(InputEvent::Use),
             "mark" => Self::Event(InputEvent::Mark),
-            "select" => EntityName::parse_or_nothing(words)?.map_or(Self::Event(InputEvent::Select(None)), Self::Select),
+            "select" => {
+                EntityName::parse_or_nothing(words)?.map_or(Self::Event(InputEvent::Select(None)), Self::Select)
+            }
             "pick" => {
                 words.accept("toward");
                 let at = words.vector("the point", MAX_COORDINATE)?;
@@ -166,7 +168,11 @@ fn keys(words: &mut Words<'_>) -> Result<Held, String> {
             Some(&(_, axis, value)) => held.axes[axis] = value,
             None if word == "run" || word == "walk" => held.run = Some(word == "run"),
             None => {
-                return Err(format!("{} is no key; there are {}, run, walk", quoted(&word), KEYS.map(|key| key.0).join(", ")));
+                return Err(format!(
+                    "{} is no key; there are {}, run, walk",
+                    quoted(&word),
+                    KEYS.map(|key| key.0).join(", ")
+                ));
             }
         }
     }

@@ -53,9 +53,7 @@ impl Role {
         self.steps.extend(frame.events.iter().filter_map(step_for).map(unnumbered));
         let mut axes = [frame.forward, frame.sidestep, frame.turn, frame.look];
         let by_keys = (0..3).all(|axis| axes[axis] == 0 || KEYS.iter().any(|key| (key.1, key.2) == (axis, axes[axis])));
-        let goes_on = |steps: &[Line<Step>], axes| {
-            matches!(steps.last(), Some(Line { item: Step::Hold(held, _), .. }) if held.axes == axes)
-        };
+        let goes_on = |steps: &[Line<Step>], axes| matches!(steps.last(), Some(Line { item: Step::Hold(held, _), .. }) if held.axes == axes);
         // A look that starts a stretch reads best as a turn. One within a stretch, as from a mouse, stays in its frame.
         let within_stretch = match &self.steps[..] {
             [.., Line { item: Step::Hold(held, Span::Ticks(ticks)), .. }] => held.axes[3] != 0 || *ticks == 1,
@@ -71,7 +69,9 @@ impl Role {
             (false, run) => Some(run),
         };
         match self.steps.last_mut() {
-            Some(Line { item: Step::Hold(held, Span::Ticks(ticks)), .. }) if *held == (Held { axes, run }) => *ticks += 1,
+            Some(Line { item: Step::Hold(held, Span::Ticks(ticks)), .. }) if *held == (Held { axes, run }) => {
+                *ticks += 1
+            }
             _ => self.steps.push(unnumbered(Step::Hold(Held { axes, run }, Span::Ticks(1)))),
         }
     }

@@ -74,7 +74,13 @@ fn write_body(f: &mut fmt::Formatter<'_>, body: &Body) -> fmt::Result {
     }
     if let Some(contact) = body.contact {
         let (steep, water) = (if contact.walkable { "" } else { " steep" }, if contact.water { " water" } else { "" });
-        writeln!(f, "with contact {} [{}] {}{steep}{water}", contact.cell, Exact(contact.plane.normal), contact.plane.d)?;
+        writeln!(
+            f,
+            "with contact {} [{}] {}{steep}{water}",
+            contact.cell,
+            Exact(contact.plane.normal),
+            contact.plane.d
+        )?;
     }
     if let Some(normal) = body.sliding_normal {
         writeln!(f, "with sliding [{}]", Exact(normal))?;

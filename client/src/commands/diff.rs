@@ -1,0 +1,125 @@
+//! `doorstep diff`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use doorstep_sim::load::printable;
+use doorstep_sim::replay::{Comparison, FieldDifference, Playback, Recording, distance_apart, state_differences};
+use doorstep_sim::tick::State;
+use serde_json::{Value, json};
+
+use crate::cli::{Common, Status};
+use crate::differences;
+use crate::output::{note, say};
+use crate::runs::{self, RunFile};
+
+/// Find the first tick and the fields at which two recordings differ
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, or a script
+    a: PathBuf,
+    /// Another
+    b: PathBuf,
+}
+
+/// One of the two runs.
+struct Side {
+    name: String,
+    recording: Arc<Recording>,
+    /// Its replay here, if its world is at hand.
+    playback: Option<Playback>,
+}
+
+impl Side {
+    fn open(path: &Path, world: Option<&str>) -> Result<Self> {
+        // Two recordings may well be of two versions of a world, and then `--world` is right for one at most.
+        let run = runs::open(path, world, false).or_else(|error| runs::open(path, None, false).map_err(|_| error));
+        let (recording, playback) = match (run, runs::read(path)?) {
+            (Ok(run), _) => (run.recording.clone(), Playback::new(run.recording, run.world.source, &mut []).ok()),
+            (Err(_), RunFile::Recording(recording)) => (recording.into(), None),
+            (Err(error), RunFile::Script(_)) => return Err(error),
+        };
+        let name = printable(&path.display().to_string());
+        runs::truncation(&recording).into_iter().for_each(|lost| note(format_args!("warning: {name}: {lost}")));
+        Ok(Self { name, recording, playback })
+    }
+
+    /// The state that its machine had: a stored one, or one that a replay gives while it still agrees.
+    fn state(&mut self, tick: u32) -> Option<State> {
+        self.recording.stored_state(tick).or_else(|| {
+            let playback = self.playback.as_mut().filter(|it| it.divergence().is_none_or(|first| first.tick > tick))?;
+            playback.seek(tick, &mut []).ok().map(|()| playback.state().clone())
+        })
+    }
+
+    /// The last state that is known of it.
+    fn last_state(&mut self) -> Option<State> {
+        let last_stored = self.recording.stored_ticks().next_back();
+        self.state(self.recording.ticks()).or_else(|| self.state(last_stored?))
+    }
+}
+
+/// The first tick from `first` on whose states are known for both and differ, and how.
+fn values(a: &mut Side, b: &mut Side, first: u32) -> Option<(u32, Vec<FieldDifference>)> {
+    let shared = a.recording.ticks().min(b.recording.ticks());
+    let mut ticks: Vec<_> = a.recording.stored_ticks().chain(b.recording.stored_ticks()).chain([first]).collect();
+    ticks.sort_unstable();
+    ticks.into_iter().filter(|tick| (first..=shared).contains(tick)).find_map(|tick| {
+        Some((tick, state_differences(&a.state(tick)?, &b.state(tick)?))).filter(|(_, found)| !found.is_empty())
+    })
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let world = common.world.as_deref();
+    let (mut a, mut b) = (Side::open(&args.a, world)?, Side::open(&args.b, world)?);
+    let Comparison { divergence, first_other_input, .. } = Comparison::of(&a.recording, &b.recording);
+    let ticks = [a.recording.ticks(), b.recording.ticks()];
+    let values = divergence.as_ref().and_then(|divergence| values(&mut a, &mut b, divergence.tick));
+    let ends = a.last_state().zip(b.last_state());
+    let apart = ends.as_ref().map(|(a, b)| distance_apart(a, b));
+    let same = divergence.is_none() && ticks[0] == ticks[1];
+
+    if common.json {
+        let mut divergence = runs::divergence_json(divergence.as_ref());
+        if let Some((tick, found)) = &values {
+            let entry = |it: &FieldDifference| {
+                json!({ "player": it.player, "field": it.field, "a": it.values[0], "b": it.values[1] })
+            };
+            divergence["values_tick"] = json!(tick);
+            divergence["values"] = found.iter().map(entry).collect::<Value>();
+        }
+        say(json!({
+            "same": same,
+            "divergence": divergence,
+            "first_other_input": first_other_input,
+            "ticks": ticks,
+            "end_distance": apart.map(|apart| apart.to_f64()),
+        }))?;
+        return Ok(Status::of(same));
+    }
+    let names = format!("{} and {}", a.name, b.name);
+    match &divergence {
+        Some(divergence) => say(format_args!("{names} differ from {divergence}"))?,
+        None if same => say(format_args!("{names} agree on all {} ticks", ticks[0]))?,
+        None => say(format_args!("{names} agree until one ends, at tick {}", ticks[0].min(ticks[1])))?,
+    }
+    match (&divergence, &values) {
+        (Some(first), Some((tick, found))) if first.tick == *tick => differences::lines(found).try_for_each(say)?,
+        (_, Some((tick, found))) => {
+            say(format_args!("  the first whole states that show it are those of tick {tick}:"))?;
+            differences::lines(found).try_for_each(say)?;
+        }
+        (Some(_), None) => say("  no whole states show it; a mark, or --full, stores them")?,
+        (None, None) => {}
+    }
+    match first_other_input {
+        Some(tick) => say(format_args!("  their inputs differ from tick {tick}"))?,
+        None if !same => say("  their inputs are the same")?,
+        None => {}
+    }
+    if let Some(((a, b), apart)) = ends.zip(apart).filter(|_| !same) {
+        say(format_args!("  they end {} apart, at ticks {} and {}", differences::length(apart), a.tick, b.tick))?;
+    }
+    Ok(Status::of(same))
+}

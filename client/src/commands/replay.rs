@@ -1,0 +1,114 @@
+//! `doorstep replay`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use doorstep_sim::load::printable;
+use doorstep_sim::replay::{Driver, Recorder, Verifier};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use crate::cli::{Common, Status};
+use crate::output::{note, progress, say};
+use crate::recordings::RecordArgs;
+use crate::runs::{self, ReplayArgs};
+use crate::{differences, json};
+
+/// Simulate the inputs of recordings again, and compare with what was recorded
+#[derive(clap::Args)]
+pub struct Args {
+    /// Recordings, or scripts
+    #[arg(required = true, value_name = "REC")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    replay: ReplayArgs,
+    #[command(flatten)]
+    recording: RecordArgs,
+}
+
+/// How the replay of one file came out.
+struct Report {
+    ok: bool,
+    lines: Vec<String>,
+    warnings: Vec<String>,
+    json: Value,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    if args.recording.record.is_some() && args.files.len() > 1 {
+        bail!("--record takes one recording at a time");
+    } else if args.recording.is_over(&args.files[0]) {
+        bail!("{}: the new recording would replace its own inputs; choose another name", args.files[0].display());
+    }
+    let bar = progress(args.files.len() as u64, "recordings");
+    let replay_counted = |path: &PathBuf| {
+        let report = replay(path, &args, common);
+        bar.inc(1);
+        report
+    };
+    let reports: Vec<_> = match &args.files[..] {
+        [only] => vec![Ok(replay(only, &args, common)?)],
+        // One job for each file, since their lengths differ widely.
+        files => files.par_iter().with_max_len(1).map(replay_counted).collect(),
+    };
+    bar.finish_and_clear();
+
+    let mut entries = Vec::new();
+    for (path, report) in args.files.iter().zip(&reports) {
+        match report {
+            Ok(report) => {
+                report.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+                report.lines.iter().filter(|_| !common.json).try_for_each(say)?;
+                entries.push(report.json.clone());
+            }
+            Err(error) => {
+                let error = format!("{error:#}");
+                note(format_args!("error: {}", printable(&error)));
+                entries.push(json!({ "file": path.display().to_string(), "ok": false, "error": error }));
+            }
+        }
+    }
+    let ok = reports.iter().all(|report| report.as_ref().is_ok_and(|report| report.ok));
+    if common.json {
+        say(json!({ "ok": ok, "recordings": entries }))?;
+    }
+    match reports.iter().filter(|report| report.is_err()).count() {
+        0 => Ok(Status::of(ok)),
+        refused => bail!("{refused} of {} files could not be replayed", reports.len()),
+    }
+}
+
+fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
+    let run = runs::open(path, common.world.as_deref(), args.replay.changed_world)?;
+    let (name, recording) = (&run.name, &*run.recording);
+    let failed = |error| runs::failed(name, error);
+    let mut driver = Driver::new(run.world.source.clone(), recording.opening()).map_err(|error| failed(error.into()))?;
+    let mut verifier = Verifier::new(recording);
+    let mut recorder = args.recording.begin(&run.world.origin, &driver)?;
+    driver.run(&mut recording.source(), &mut [&mut verifier, &mut recorder]).map_err(failed)?;
+    recorder.map(Recorder::finish).transpose()?;
+
+    let (state, divergence) = (driver.state(), verifier.divergence());
+    let mut lines = vec![match divergence {
+        None => format!("{name}: {} ticks agree, hash {}", state.tick, state.hash()),
+        Some(divergence) => format!("{name}: differs from {divergence}"),
+    }];
+    if let Some(divergence) = divergence {
+        lines.extend(differences::against_replay(&run, divergence, state).map_err(failed)?);
+    }
+    lines.extend(run.failures.iter().map(|failure| format!("{name}: {failure}")));
+    let ok = divergence.is_none() && run.failures.is_empty();
+    let json = json!({
+        "file": path.display().to_string(),
+        "ok": ok,
+        "ticks": state.tick,
+        "hash": state.hash().to_string(),
+        "truncated": recording.is_truncated(),
+        "lost_bytes": recording.lost_bytes(),
+        "divergence": runs::divergence_json(divergence),
+        "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
+        "failures": runs::failures_json(&run.failures),
+        "bodies": json::bodies(state),
+    });
+    Ok(Report { ok, lines, warnings: run.warnings(), json })
+}

@@ -1,0 +1,67 @@
+//! `doorstep script`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use doorstep_sim::replay::{Opening, Playback, Script};
+use serde_json::json;
+
+use crate::cli::{Common, Status};
+use crate::output::{note, say};
+use crate::runs::{self, ReplayArgs};
+use crate::{files, recordings};
+
+/// Write a recording, or a stretch of it, as a script that gives the same states
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+    /// Start from the whole state of this tick
+    #[arg(long, value_name = "TICK", default_value_t = 0)]
+    from: u32,
+    /// End with this tick
+    #[arg(long, value_name = "TICK")]
+    to: Option<u32>,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    replay: ReplayArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    run.warn();
+    let (name, last) = (&run.name, run.recording.ticks());
+    let (from, to) = (args.from, args.to.unwrap_or(last));
+    if from > to || to > last {
+        bail!("{name}: it has ticks 0 to {last}, so it has no stretch from {from} to {to}");
+    }
+    let failed = |error| runs::failed(name, error);
+    let mut playback = Playback::new(run.recording.clone(), run.world.source.clone(), &mut []).map_err(failed)?;
+    playback.seek(from, &mut []).map_err(failed)?;
+    if let Some(divergence) = playback.divergence().filter(|divergence| divergence.tick <= to) {
+        note(format_args!("warning: {name}: the script gives the replay's states, which differ from {divergence}"));
+    }
+    let opening = if from == 0 { run.recording.opening().clone() } else { Opening::of_state(playback.state()) };
+    let mut script = Script::of_inputs(&opening, (from + 1..=to).map(|tick| run.recording.inputs(tick)));
+    script.world = recordings::world_for_script(&run.world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
+    if script.world.is_none() {
+        note(format_args!("warning: {name}: its world is no longer in a file as it was, so the script names none"));
+    }
+    if let Some(path) = &args.output {
+        let written = files::create(path, args.force)?.write_all(script.to_string().as_bytes());
+        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+    }
+    if common.json {
+        say(json!({ "ticks": to - from, "script": script.to_string() }))?;
+    } else if args.output.is_none() {
+        io::stdout().lock().write_all(script.to_string().as_bytes())?;
+    }
+    Ok(Status::Passed)
+}

@@ -1,0 +1,53 @@
+//! `doorstep trace`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use doorstep_sim::load::Simulation;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
+use serde_json::json;
+
+use crate::cli::{Common, Status};
+use crate::json;
+use crate::output::note;
+use crate::runs::{self, ReplayArgs};
+
+/// Replay a recording, and print a line of JSON for every tick
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+    #[command(flatten)]
+    replay: ReplayArgs,
+}
+
+struct Tracer<W>(W);
+
+impl<W: Write> Observer for Tracer<W> {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        let state = simulation.state();
+        let line = json!({ "tick": state.tick, "hash": state.hash().to_string(), "bodies": json::bodies(state) });
+        writeln!(self.0, "{line}")?;
+        Ok(Flow::Continue)
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        self.begin(tick.simulation)
+    }
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    run.warn();
+    let mut tracer = Tracer(BufWriter::new(io::stdout().lock()));
+    let replayed = run.recording.replay(run.world.source.clone(), &mut [&mut tracer]);
+    tracer.0.flush()?;
+    let (_, divergence) = replayed.map_err(|error| runs::failed(&run.name, error))?;
+    if let Some(divergence) = &divergence {
+        note(format_args!("{}: these states differ from the recorded ones from {divergence}", run.name));
+    }
+    run.failures.iter().for_each(|failure| note(format_args!("{}: {failure}", run.name)));
+    Ok(Status::of(divergence.is_none() && run.failures.is_empty()))
+}
