@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use doorstep_sim::load::{ByteSource, DatFile, DatWorld, WorldFile, WorldOrigin, WorldSource};
+use doorstep_sim::load::{ByteSource, DatFile, DatWorld, Dumps, WorldFile, WorldOrigin, WorldSource, decode_text};
 
 use crate::files;
 
@@ -86,7 +86,14 @@ fn open_folder(folder: &Path) -> Result<OpenWorld> {
 }
 
 fn open_dumps(folder: &Path) -> Result<Arc<dyn WorldSource>> {
-    bail!("{}: cell dumps cannot be read yet", folder.display())
+    let mut dumps = Dumps::default();
+    for path in list(folder)? {
+        if path.file_name().is_some_and(|name| Dumps::may_read(&name.to_string_lossy())) {
+            let name = path.display().to_string();
+            dumps.add(&name, &decode_text(&name, &files::read_bytes(&path, Dumps::MAX_FILE_BYTES)?)?)?;
+        }
+    }
+    Ok(Arc::new(dumps.finish(&folder.display().to_string())?))
 }
 
 /// Opens the DAT files of a [`WorldOrigin::Dat`].

@@ -32,6 +32,7 @@ commands! {
     Script in script,
     Resolve in resolve,
     Pick in pick,
+    Info in info,
     #[cfg(feature = "window")]
     Shot in shot,
     Explore in explore,

@@ -4,21 +4,24 @@
 mod appearance;
 mod bounds;
 mod dat;
+mod dumps;
 mod error;
 mod json;
 mod origin;
 mod queries;
 mod simulation;
 mod source;
+mod start;
 mod streamer;
 mod text;
 mod world_file;
 
 pub use appearance::{Appearance, Colour, Drawing, Face, Piece, Surface, Texture};
-pub use dat::{DatFile, DatWorld};
+pub use dat::{Census, DatFile, DatWorld, RecordKind};
+pub use dumps::Dumps;
 pub use error::LoadError;
 pub use origin::WorldOrigin;
-pub use queries::Query;
+pub use queries::{Captured, Difference, Query};
 pub use simulation::Simulation;
 pub use source::{ByteSource, MemoryWorld, WorldSource};
 pub use streamer::{SimError, Streamer};

@@ -127,6 +127,10 @@ impl Container {
         LoadError::at(&self.name, format_args!("directory node at byte {}", gap.offset), &gap.cause)
     }
 
+    pub fn size(&self) -> u64 {
+        self.bytes.size()
+    }
+
     /// Says so, if the file is shorter than its header states.
     pub fn shortfall(&self) -> Option<String> {
         let (size, stated) = (self.bytes.size(), self.stated_size);

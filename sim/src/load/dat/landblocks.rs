@@ -6,6 +6,7 @@ use super::cell_records::{Land, LandInfo, Placed, StoredCell};
 use super::container::{Container, Entry};
 use super::shapes::Shapes;
 use crate::load::LoadError;
+use crate::math::Frame;
 use crate::world::{Building, CellId, Contents, EnvCell, Fault, LandblockId, Object, Portal};
 
 /// The low half of the id of a landblock's LandBlock.
@@ -54,6 +55,11 @@ pub(super) fn is_blank_land(entry: &Entry) -> bool {
     entry.id as u16 == LAND && entry.size == 0
 }
 
+/// The cell that an outdoor object belongs to, unless it stands outside its landblock and is dropped.
+pub(super) fn outdoor_home(id: LandblockId, frame: &Frame) -> Option<CellId> {
+    id.cell(1).rehome(frame.origin).map(|(home, _)| home).filter(|home| home.landblock() == id)
+}
+
 fn lost(error: &LoadError) -> Contents {
     Contents { faults: vec![Fault { cell: None, message: error.to_string() }], ..Contents::default() }
 }
@@ -82,9 +88,7 @@ impl Gathering<'_> {
         }
         self.contents.terrain = terrain.ok().map(Box::new);
         let info = info.unwrap_or_default();
-        let home = |placed: &Placed| {
-            id.cell(1).rehome(placed.frame.origin).map(|(home, _)| home).filter(|home| home.landblock() == id)
-        };
+        let home = |placed: &Placed| outdoor_home(id, &placed.frame);
         self.contents.objects = info.objects.iter().map(|placed| self.object(placed, home(placed))).collect();
         for (placed, portals) in info.buildings {
             let shell = self.object(&placed, home(&placed));

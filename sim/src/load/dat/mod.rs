@@ -5,16 +5,21 @@
 
 mod cache;
 mod cell_records;
+mod check;
 mod container;
+mod images;
 mod landblocks;
+mod looks;
 mod mesh;
 mod numbers;
+mod pixels;
 mod portal_records;
 mod reader;
 mod shapes;
 mod trees;
 mod world;
 
+pub use check::{Census, RecordKind};
 pub use container::DatFile;
 pub use world::DatWorld;
 

@@ -15,7 +15,7 @@ use crate::transition::Mover;
 use crate::world::{CellShape, LandblockId, Model, Part, Terrain};
 
 /// How many bytes of records each cache keeps for landblocks that are gone. In memory they take about ten times that.
-const SPARE_BYTES: usize = 1 << 20;
+pub(super) const SPARE_BYTES: usize = 1 << 20;
 
 type Loaded<T> = Result<Arc<T>, LoadError>;
 

@@ -30,7 +30,10 @@ struct StoredNode<'b> {
     /// In front of the plane, and behind it.
     children: [Option<u32>; 2],
     solid: bool,
+    /// A physics leaf's polygons.
     polygon_keys: &'b [[u8; 2]],
+    /// A drawing node's portals, each as the key of a polygon and the number of the portal.
+    portals: &'b [[u8; 4]],
 }
 
 /// What is still to be read. Lopsided trees are too deep for recursion.
@@ -56,7 +59,7 @@ impl<'b> StoredTree<'b> {
                     if kind == TreeKind::Drawing {
                         let (polygons, portals) = (reader.u32()?, if has_portals { reader.u32()? } else { 0 });
                         reader.items("polygons", polygons, 2)?;
-                        reader.items("portals", portals, 4)?;
+                        nodes[node].portals = reader.items("portals", portals, 4)?.as_chunks().0;
                     }
                 }
             }
@@ -67,6 +70,11 @@ impl<'b> StoredTree<'b> {
     /// The sphere around a drawing tree, unless it is a lone leaf.
     pub fn bound(&self) -> Parsed<Option<Sphere>> {
         self.0[0].bound.map(numbers::sphere).transpose().map_err(|cause| format!("drawing tree: {cause}"))
+    }
+
+    /// The keys of the polygons that stand for openings in a drawing tree.
+    pub fn portal_keys(&self) -> impl Iterator<Item = u16> {
+        self.0.iter().flat_map(|node| node.portals).map(|&[low, high, ..]| u16::from_le_bytes([low, high]))
     }
 
     /// What a cell tree encloses: the chain of its positive children.

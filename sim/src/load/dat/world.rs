@@ -3,16 +3,24 @@
 use std::sync::Arc;
 
 use super::container::{Container, DatFile};
-use super::landblocks;
+use super::looks::Looks;
 use super::shapes::Shapes;
-use crate::load::{ByteSource, LoadError, WorldSource};
+use super::{images, landblocks};
+use crate::load::start::start_in;
+use crate::load::{Appearance, ByteSource, LoadError, Texture, WorldSource};
 use crate::transition::Mover;
-use crate::world::{CellId, Landblock, LandblockId};
+use crate::world::{CellId, Landblock, LandblockId, Position};
+
+/// The town in which the game's new characters arrive.
+const HOLTBURG: LandblockId = LandblockId(0xA9B4);
+/// How many landblocks are searched for a start, in files that lack that town.
+const STARTS_TRIED: usize = 64;
 
 /// The world in a pair of the game's DAT files.
 pub struct DatWorld {
     pub(super) cells: Container,
     pub(super) shapes: Shapes,
+    looks: Looks,
 }
 
 impl DatWorld {
@@ -28,6 +36,7 @@ impl DatWorld {
         Ok(Self {
             cells: Container::open(DatFile::Cell, cell.0.into(), Box::new(cell.1))?,
             shapes: Shapes::new(Container::open(DatFile::Portal, portal.0.into(), Box::new(portal.1))?),
+            looks: Looks::new(),
         })
     }
 }
@@ -57,5 +66,24 @@ impl WorldSource for DatWorld {
 
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
         self.shapes.mover(setup)
+    }
+
+    fn start(&self) -> Option<Position> {
+        let start = |id| start_in(self.landblock(id)?.as_ref());
+        start(HOLTBURG).or_else(|| {
+            // The edge of a world is sea, or the end of the ground.
+            let mut ids = self.landblock_ids().ok()?;
+            let middle = ids.len() / 2;
+            ids.rotate_left(middle);
+            ids.into_iter().take(STARTS_TRIED).find_map(start)
+        })
+    }
+
+    fn appearance(&self, landblock: &Landblock) -> Appearance {
+        self.looks.of(&self.cells, &self.shapes.file, landblock)
+    }
+
+    fn texture(&self, id: u32) -> Result<Texture, LoadError> {
+        images::texture(&self.shapes.file, id)
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn read(case: &Field<'_>, line: usize) -> Read<Query> {
         stall: case.maybe("stationary_fall", |count| count.whole(2))?.unwrap_or(0),
     };
     let id = case.optional("id")?.map_or(line.into(), |id| id.value().clone());
-    Ok(Query { id, line, mover: Mover::HUMAN, body, target: case.get("to")?.point()? })
+    Ok(Query { id, line, mover: Mover::HUMAN, body, target: case.get("to")?.point()?, captured: None })
 }
 
 fn contact(field: &Field<'_>, body_cell: CellId) -> Read<Contact> {

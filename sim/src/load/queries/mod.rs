@@ -1,14 +1,20 @@
 //! Files of single moves to resolve, one JSON object a line.
 
+mod capture;
 mod case;
+
+pub use capture::{Captured, Difference};
 
 use super::json::{self, Field};
 use super::{LoadError, SimError, Streamer};
-use crate::math::Vec3;
+use crate::math::{Fx, Vec3};
 use crate::transition::{self, Body, Mover, Outcome};
+use crate::world::Position;
 
 /// The longest line of a file of queries, in bytes.
 const MAX_LINE_BYTES: usize = 1 << 20;
+/// How far above and below its feet the ground is sought for a body that is said to stand on some, in metres.
+const GROUND_REACH: Fx = Fx::lit("0.02");
 
 /// One move to resolve: a body in a given state, and where it wants to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +29,8 @@ pub struct Query {
     pub body: Body,
     /// Where its feet want to be, in the coordinates of its landblock.
     pub target: Vec3,
+    /// The answer of the client that logged it, if one did.
+    pub captured: Option<Captured>,
 }
 
 impl Query {
@@ -40,7 +48,23 @@ impl Query {
             return Err(LoadError::on_line(file, line, "it is longer than the limit of 1 MiB"));
         }
         let value = json::parse(file, line, text)?;
-        case::read(&Field::root(&value), line).map_err(|cause| LoadError::on_line(file, line, cause))
+        let record = Field::root(&value);
+        let read = if matches!(record.optional("input"), Ok(Some(_))) { capture::read } else { case::read };
+        read(&record, line).map_err(|cause| LoadError::on_line(file, line, cause))
+    }
+
+    /// The body before the move. One that was logged as standing, but not on what, gets the ground that is there.
+    ///
+    /// # Errors
+    /// If that needs a part of the world that cannot be read.
+    pub fn start(&self, streamer: &mut Streamer) -> Result<Body, SimError> {
+        if !self.captured.is_some_and(|captured| captured.lacks_plane) {
+            return Ok(self.body);
+        }
+        let (feet, reach) = (self.body.position.origin, Vec3::vertical(GROUND_REACH));
+        let mut dropped = Body::at(Position { origin: feet + reach, ..self.body.position });
+        streamer.with(|world| transition::resolve(world, &self.mover, &mut dropped, feet - reach))?;
+        Ok(Body { contact: dropped.contact.or(self.body.contact), ..self.body })
     }
 
     /// Makes the move, loading what it needs, and gives the body afterwards and how it went.
@@ -48,8 +72,8 @@ impl Query {
     /// # Errors
     /// If it needs a part of the world that cannot be read.
     pub fn resolve(&self, streamer: &mut Streamer) -> Result<(Body, Outcome), SimError> {
-        let mut body = self.body;
-        streamer.trim([body.position.cell.landblock()].into_iter());
+        streamer.trim([self.body.position.cell.landblock()].into_iter());
+        let mut body = self.start(streamer)?;
         let outcome = streamer.with(|world| transition::resolve(world, &self.mover, &mut body, self.target))?;
         Ok((body, outcome))
     }

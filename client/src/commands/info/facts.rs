@@ -1,0 +1,46 @@
+//! What `info` has to say, gathered once for both of its forms.
+
+use anyhow::Result;
+use doorstep_sim::load::{WorldOrigin, printable};
+use serde_json::{Map, Value};
+
+use crate::output::say;
+
+/// The same facts as lines for people and as JSON.
+#[derive(Default)]
+pub struct Facts {
+    lines: Vec<String>,
+    json: Map<String, Value>,
+}
+
+impl Facts {
+    pub fn line(&mut self, label: &str, text: impl std::fmt::Display) {
+        self.lines.push(printable(format!("{label:<18} {text}").trim_end()));
+    }
+
+    /// A line of a list, under the one before.
+    pub fn item(&mut self, text: impl std::fmt::Display) {
+        self.lines.push(printable(&format!("  {text}")));
+    }
+
+    pub fn field(&mut self, key: &str, value: impl Into<Value>) {
+        self.json.insert(key.into(), value.into());
+    }
+
+    /// A number, whose label is also its key.
+    pub fn count(&mut self, label: &str, count: u64) {
+        self.line(label, count);
+        self.field(&label.replace(' ', "_"), count);
+    }
+
+    pub fn origin(&mut self, origin: &WorldOrigin) {
+        self.line("world", origin);
+        self.field("world", origin.name());
+        self.field("kind", origin.kind());
+    }
+
+    pub fn print(self, as_json: bool) -> Result<()> {
+        Ok(if as_json { say(Value::Object(self.json)) } else { say(self.lines.join("\n")) }?)
+    }
+}
+
