@@ -144,8 +144,8 @@ impl Scene<'_> {
         // A polygon carries the foot's nearest point and terrain its lowest, less any water.
         let gap = plane.distance(foot.centre) - foot.radius;
         let sunk = foot.radius * (Fx::ONE - plane.normal.z) + if contact.water { DEEPEST_WATER } else { Fx::ZERO };
-        let off_plane = !(-sunk - TOLERANCE..TOLERANCE).contains(&gap);
-        if !off_plane {
+        let on_round_thing = || self.support().is_some_and(|hit| hit.polygon.is_none() && !matches!(hit.owner, Owner::Terrain(_)));
+if (-sunk - TOLERANCE..TOLERANCE).contains(&gap) || on_round_thing() {
             return None;
         }
         if let Some(source) = self

@@ -25,7 +25,7 @@ impl Scene<'_> {
                 Node::Event(_) => None,
                 Node::Rule(act) => match act.rule {
                     Rule::StepUp if !act.passed() => met.take().map(|(how, hit)| {
-                        format!("{}, and {}", self.ran_into(how, &hit), self.failed_climb(act, &hit))
+                        self.ran_into(how, &hit) + &self.failed_climb(act, &hit)
                     }),
                     Rule::StepDown => {
                         // The first of two probes finds the ground, if there is any.
@@ -65,31 +65,30 @@ impl Scene<'_> {
         }
     }
 
-    /// How low a surface hangs, if it hangs clear of the foot.
-    fn headroom(&self, hit: &Hit) -> String {
-        let feet = self.body.position.origin.z;
+    fn height(&self) -> Fx {
         let top = self.mover.head.unwrap_or(self.mover.foot);
-        let clear = self.span_of(hit).map(|(low, _)| low - feet).filter(|&clear| clear > self.mover.foot.centre.z);
-        clear.map_or_else(String::new, |clear| {
-            format!(
-                ", which comes down to {} the feet of a body {} tall",
-                above(clear),
-                metres(top.centre.z + top.radius)
-            )
+        top.centre.z + top.radius
+    }
+
+    /// How low a lintel or a level ceiling hangs. A sloping one has no one height.
+    fn headroom(&self, hit: &Hit) -> String {
+        let clear = self.span_of(hit).map(|(low, _)| low - self.body.position.origin.z);
+        let square = hit.normal.z.abs() < EPSILON || hit.normal.z < EPSILON - Fx::ONE;
+        clear.filter(|&clear| square && clear > self.mover.foot.centre.z).map_or_else(String::new, |clear| {
+            format!(", which comes down to {} the feet of a body {} tall", above(clear), metres(self.height()))
         })
     }
 
+    /// Why a step up onto `hit` failed, unless that is plainly a wall.
     fn failed_climb(&self, act: &Act<'_>, hit: &Hit) -> String {
-        if let Some(fault) = self.fault_of_ground(act) {
-            return format!("on top of it {fault}");
-        }
-        match self.span_of(hit).map(|(_, top)| top - self.body.position.origin.z).filter(|&rise| rise > Fx::ZERO) {
-            Some(rise) => format!(
-                "found no ground to step up to: its top is {} the feet, and the step height is {}",
-                above(rise),
-                metres(self.mover.step_up)
-            ),
-            None => "found no ground to step up to".to_owned(),
+        let rise = self.span_of(hit).map_or(Fx::ZERO, |(_, top)| top - self.body.position.origin.z);
+        match self.fault_of_ground(act) {
+            _ if rise > self.height() && hit.normal.z < EPSILON => String::new(),
+            Some(fault) => format!(", and after a step up {fault}"),
+            None if rise > self.mover.step_up => {
+                format!(", whose top is {} the feet, with a step height of {}", above(rise), metres(self.mover.step_up))
+            }
+            None => ", and found no ground to step up to".to_owned(),
         }
     }
 
