@@ -7,7 +7,7 @@ use super::{InputEvent, InputFrame, State};
 use crate::math::{EPSILON, Fx, MAX_COORDINATE, Vec3};
 use crate::probe::Sink;
 use crate::transition::{Outcome, Surroundings, move_body, place_body};
-use crate::world::{EntityId, Position, View};
+use crate::world::{EntityId, EntityKind, Owner, Position, View};
 
 /// What happened to one player in a tick. It is no part of the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,7 +123,19 @@ impl<S: Sink> Turn<'_, '_, S> {
         let mover = player.spec.scaled_mover();
         let walk_off = |heading| take_off(heading, Fx::ZERO);
         let outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
+        // A walker who pushes at a remembered obstacle tests nothing, and so would never learn that it has gone.
+        if player.body.is_grounded() && outcome.hit.is_some_and(|hit| can_go_away(self.view, hit.owner)) {
+            player.body.sliding_normal = None;
+        }
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
+    }
+}
+
+fn can_go_away(view: &View<'_>, obstacle: Owner) -> bool {
+    match obstacle {
+        Owner::Body(_) => true,
+        Owner::Entity(id) => view.entity(id).is_some_and(|entity| matches!(entity.kind, EntityKind::Door { .. })),
+        _ => false,
     }
 }
 
