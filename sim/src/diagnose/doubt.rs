@@ -2,13 +2,13 @@
 
 use super::floors::cell_polygon;
 use super::outline::{Node, nest};
-use super::scene::TOLERANCE;
+use super::scene::{TOLERANCE, Touched};
 use super::words::{above, cells, metres, surface_name};
 use super::{Scene, walkable_polygons};
 use crate::geometry::{Plane, Sphere};
 use crate::math::{Fx, Vec3};
 use crate::probe::{Event, Verdict};
-use crate::world::{CellId, FLOOR_REACH, Hit, Owner, World};
+use crate::world::{CellId, FLOOR_REACH, Hit, Owner, WALKABLE_NORMAL_Z, World};
 
 /// The deepest that a foot sinks below the plane of wet terrain.
 const DEEPEST_WATER: Fx = Fx::lit("0.9");
@@ -38,6 +38,13 @@ pub enum Doubt {
     },
     /// The foot is this far above its contact plane, which is no floor of its cell.
     StrayPlane(Fx),
+    /// The body rests on one floor, with its foot inside a higher one of its cell.
+    SunkInFloor {
+        /// What it rests on.
+        support: Hit,
+        /// What it should rest on.
+        higher: Hit,
+    },
     /// The body rests on one floor of its cell, but the floor query gives another, or none.
     FloorQuery {
         /// What it rests on.
@@ -56,6 +63,7 @@ impl Doubt {
             Self::LocalPlane { .. } => "local-plane",
             Self::DistantFloor { .. } => "distant-floor",
             Self::StrayPlane(_) => "stray-plane",
+            Self::SunkInFloor { .. } => "sunk-in-floor",
             Self::FloorQuery { .. } => "floor-query",
         }
     }
@@ -99,6 +107,12 @@ impl Doubt {
                 name(hit),
                 metres(gap.abs()),
                 if *gap < Fx::ZERO { "higher" } else { "lower" }
+            ),
+            Self::SunkInFloor { support, higher } => format!(
+                "The body rests on {}, with its foot inside {}, which is higher. Another floor was taken instead of the \
+                 nearest.",
+                name(support),
+                name(higher)
             ),
             Self::FloorQuery { support, found: None } => format!(
                 "The body rests on {}, but the floor query finds nothing. It took another floor instead of the \
@@ -144,8 +158,9 @@ impl Scene<'_> {
         // A polygon carries the foot's nearest point and terrain its lowest, less any water.
         let gap = plane.distance(foot.centre) - foot.radius;
         let sunk = foot.radius * (Fx::ONE - plane.normal.z) + if contact.water { DEEPEST_WATER } else { Fx::ZERO };
-        let on_round_thing = || self.support().is_some_and(|hit| hit.polygon.is_none() && !matches!(hit.owner, Owner::Terrain(_)));
-if (-sunk - TOLERANCE..TOLERANCE).contains(&gap) || on_round_thing() {
+        let on_round_thing =
+            || self.support().is_some_and(|hit| hit.polygon.is_none() && !matches!(hit.owner, Owner::Terrain(_)));
+        if (-sunk - TOLERANCE..TOLERANCE).contains(&gap) || on_round_thing() {
             return None;
         }
         if let Some(source) = self
@@ -170,7 +185,7 @@ if (-sunk - TOLERANCE..TOLERANCE).contains(&gap) || on_round_thing() {
         let cell = self.cell().filter(|_| self.body.is_grounded())?;
         let found = self.floor_query();
         if found.is_some_and(|(_, gap)| gap.abs() < TOLERANCE) {
-            return None;
+            return self.doubt_sinking();
         }
         let support = self.support()?;
         // Standing on furniture or on a neighbour's floor, a body may well be above the floors of its own cell.
@@ -180,6 +195,19 @@ if (-sunk - TOLERANCE..TOLERANCE).contains(&gap) || on_round_thing() {
         let rests_on_own =
             support.owner == Owner::Cell(cell.id) && pressed.iter().any(|touched| touched.hit == support);
         (sunk || rests_on_own).then_some(Doubt::FloorQuery { support, found })
+    }
+
+    /// The floor query gives the floor that the body rests on even if a higher one cuts through its foot.
+    fn doubt_sinking(&self) -> Option<Doubt> {
+        let (foot, own) = (self.foot(), Owner::Cell(self.body.position.cell));
+        let sunk = self.polygons_touching(Sphere { radius: foot.radius - TOLERANCE, ..foot });
+        let is_floor = |touched: &Touched| {
+            touched.hit.owner == own
+                && touched.plane.normal.z >= WALKABLE_NORMAL_Z
+                && touched.plane.distance(foot.centre) > Fx::ZERO
+        };
+        let higher = sunk.into_iter().find(is_floor)?.hit;
+        Some(Doubt::SunkInFloor { support: self.support().filter(|&support| support != higher)?, higher })
     }
 
     /// The floor that the floor query finds in the body's cell, and how far the foot is above resting on it.

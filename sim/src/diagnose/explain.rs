@@ -141,9 +141,14 @@ impl Scene<'_> {
             (None, _) => "in the air".to_owned(),
             (Some(contact), support) => {
                 let plane = || match self.contact_plane() {
- Some(plane) if plane.normal == Vec3::UP && (plane.distance(self.foot().centre) - self.foot().radius).abs() < TOLERANCE => "no surface, but the level floor that a wedged body is given".to_owned(),
- _ => format!("a plane ({}) that is no surface there", lie(contact.plane.normal)),
-};
+                    Some(plane)
+                        if plane.normal == Vec3::UP
+                            && (plane.distance(self.foot().centre) - self.foot().radius).abs() < TOLERANCE =>
+                    {
+                        "no surface, but the level floor that a wedged body is given".to_owned()
+                    }
+                    _ => format!("a plane ({}) that is no surface there", lie(contact.plane.normal)),
+                };
                 let surface = support.map_or_else(plane, |hit| surface_name(self.world, &hit));
                 format!("{} {surface}", if contact.walkable { "standing on" } else { "touching" })
             }
@@ -193,7 +198,7 @@ impl Scene<'_> {
             }
             None if acted(Rule::StepUp) => format!("{went}, stepping up onto what the foot ran into."),
             None if before.is_some_and(|body| body.contact.is_none()) => format!("{went}, and met the ground."),
-None => format!("{went}, following the ground."),
+            None => format!("{went}, following the ground."),
         };
         match (before.is_some_and(Body::is_grounded), self.body.is_grounded()) {
             _ if acted(Rule::Wedged) => why += " It is wedged, so it was given a floor.",

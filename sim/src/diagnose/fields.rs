@@ -236,9 +236,9 @@ impl ProbeLine {
         fields
     }
 
-    /// An object with the tag as `probe`, and the log line's fields under the same keys, unrounded.
+    /// An object with its `tag`, and the log line's fields under the same keys, unrounded.
     pub fn to_json(&self) -> Value {
-        let mut fields = fields!["probe" = name(self.kind())];
+        let mut fields = fields!["tag" = name(self.kind())];
         fields.extend(self.fields());
         object(fields)
     }

@@ -24,9 +24,9 @@ impl Scene<'_> {
                 }
                 Node::Event(_) => None,
                 Node::Rule(act) => match act.rule {
-                    Rule::StepUp if !act.passed() => met.take().map(|(how, hit)| {
-                        self.ran_into(how, &hit) + &self.failed_climb(act, &hit)
-                    }),
+                    Rule::StepUp if !act.passed() => {
+                        met.take().map(|(how, hit)| self.ran_into(how, &hit) + &self.failed_climb(act, &hit))
+                    }
                     Rule::StepDown => {
                         // The first of two probes finds the ground, if there is any.
                         probe = self.fault_of_ground(act).or(probe.filter(|_| !act.passed()));

@@ -132,9 +132,10 @@ impl<'a> Scene<'a> {
                     posts.iter().position(|post| touches(post.base + Vec3::vertical(post.height)))
                 }
                 Shapes::Spheres(balls) => {
-                    
-// A landing on a sphere gives a plane of the right slope, but through where the fall would have ended.
-balls.iter().position(|ball| (ball.centre + plane.normal * (ball.radius + foot.radius) - there.centre).length() < TOLERANCE)
+                    // A landing on a sphere gives a plane of the right slope, but through where the fall would have ended.
+                    balls.iter().position(|ball| {
+                        (ball.centre + plane.normal * (ball.radius + foot.radius) - there.centre).length() < TOLERANCE
+                    })
                 }
             };
             Some(Hit { owner: solid.owner, part: part? as u16, polygon: None, normal: plane.normal })

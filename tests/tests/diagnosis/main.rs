@@ -1,0 +1,8 @@
+//! Probes, triage, accounts, plots and picking.
+
+mod accounts;
+mod fixture;
+mod floors;
+mod probes;
+mod selection;
+mod sight;
