@@ -34,6 +34,10 @@ commands! {
     Pick in pick,
     Info in info,
     #[cfg(feature = "window")]
+    Play in play,
+    #[cfg(feature = "window")]
+    View in view,
+    #[cfg(feature = "window")]
     Shot in shot,
     Explore in explore,
 }

@@ -1,29 +1,49 @@
 //! `doorstep shot`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use doorstep_sim::load::Simulation;
-use doorstep_sim::tick::{BodySpec, Start};
+use anyhow::{Context, Result, ensure};
+use doorstep_sim::load::printable;
+use doorstep_sim::tick::{BodySpec, State};
 use doorstep_sim::world::Position;
+use serde_json::json;
 
+use super::{play, view};
 use crate::cli::{Common, Status};
-use crate::window::{Findings, Framing, Moment, Overlay, Quality, Size, still};
-use crate::{files, worlds};
+use crate::output::say;
+use crate::runs::{self, ReplayArgs};
+use crate::window::{Framing, History, Moment, Overlay, Quality, Size, still};
+use crate::worlds::{self, OpenWorld};
+use crate::{files, json};
 
 /// Render one frame to a PNG file, with no display
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where the player stands [default: where the world starts]
-    #[arg(long, value_name = "LOC")]
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    file: Option<PathBuf>,
+    /// Its tick to show [default: the last]
+    #[arg(long, value_name = "N", requires = "file")]
+    tick: Option<u32>,
+    /// Its player to follow
+    #[arg(long, value_name = "NUMBER", default_value_t = 0, requires = "file")]
+    player: usize,
+    /// In place of a recording, where a player stands [default: the world's own start]
+    #[arg(long, value_name = "LOC", conflicts_with = "file")]
     at: Option<Position>,
     /// The file to write
     #[arg(short, long, value_name = "F.png")]
     output: PathBuf,
+    /// Replace that file even if it is not a picture
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    replay: ReplayArgs,
     /// The picture's width and height
     #[arg(long, value_name = "WxH", default_value = "1280x720")]
     size: Size,
+    /// How much work it may take
     #[arg(long, value_enum, ignore_case = true, default_value = "high")]
     quality: Quality,
     /// What to draw over the scene
@@ -34,12 +54,38 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = worlds::open(common.world.as_deref(), None)?;
-    let at = args.at.or(world.source.start()).context("this world has no start; pass --at")?;
-    let mut simulation = Simulation::new(world.source.clone());
-    simulation.add_player(BodySpec::default(), Start::Spawn(at))?;
-    let findings = Findings { shown: args.overlay.into_iter().collect(), ..Findings::default() };
-    let png = still(world.source, Moment::still(simulation.state(), 0), &findings, &args.framing, args.size, args.quality)?;
-    files::create(&args.output, true)?.write_all(&png)?;
+    let (world, [previous, current], history) = match &args.file {
+        Some(file) => recorded(file, &args, common)?,
+        None => {
+            let world = worlds::open(common.world.as_deref(), None)?;
+            let state = play::spawn(&world, BodySpec::default(), args.at)?.state().clone();
+            (world, [state.clone(), state], History::default())
+        }
+    };
+    let moment = Moment { previous: &previous, ..Moment::still(&current, args.player) };
+    ensure!(moment.player().is_some(), "player {} is not in the world at tick {}", args.player, current.tick);
+    let findings = history.findings(args.player, current.tick, args.overlay.into_iter().collect());
+    let png = still(world.source, moment, &findings, &args.framing, args.size, args.quality)?;
+
+    let name = args.output.display().to_string();
+    let is_picture = args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    let mut file = files::create(&args.output, args.force || is_picture)?;
+    file.write_all(&png).with_context(|| format!("{name}: cannot be written"))?;
+    let Size([width, height]) = args.size;
+    if common.json {
+        say(json!({ "file": name, "size": [width, height], "tick": current.tick, "bodies": json::bodies(&current) }))?;
+    } else {
+        say(format_args!("wrote {}, {width} by {height}", printable(&name)))?;
+    }
     Ok(Status::Passed)
+}
+
+/// The states of the tick asked for and of the one before, which tells a figure's stride.
+fn recorded(file: &Path, args: &Args, common: &Common) -> Result<(OpenWorld, [State; 2], History)> {
+    let run = runs::open(file, common.world.as_deref(), args.replay.changed_world)?;
+    let mut review = view::review(&run, args.tick, Default::default())?;
+    let tick = args.tick.unwrap_or(review.timeline.end);
+    let mut state_at = |tick| review.playback.seek(tick, &mut []).map(|()| review.playback.state().clone());
+    let states = [state_at(tick.saturating_sub(1))?, state_at(tick)?];
+    Ok((run.world, states, review.history))
 }

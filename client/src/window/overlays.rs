@@ -1,6 +1,6 @@
 //! Lines and tinted polygons over the scene, which show what the physics sees.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use doorstep_sim::geometry::{Aabb, Sphere};
 use doorstep_sim::load::Colour;
@@ -52,7 +52,7 @@ pub enum Overlay {
 pub struct Findings {
     pub shown: BTreeSet<Overlay>,
     /// The followed player's last positions, oldest first.
-    pub trail: VecDeque<Position>,
+    pub trail: Vec<Position>,
     pub last_hit: Option<Hit>,
     /// The surfaces of the events that the list shows.
     pub lit: Vec<Hit>,

@@ -24,15 +24,19 @@ impl Gpu {
         wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
     }
 
-    /// Opens the best adapter, which must be able to draw on `surface` if there is one.
-    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
+    /// The best adapter, which must be able to draw on `surface` if there is one.
+    pub fn find(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter =
-            pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::lacking("none was found"))?;
+        pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::lacking("none was found"))
+    }
+
+    /// Opens the adapter that [`find`](Self::find) gives.
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
+        let adapter = Self::find(instance, surface)?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(Self::lacking)?;
         let failure = Arc::new(OnceLock::new());

@@ -1,0 +1,51 @@
+//! `doorstep play`.
+
+use anyhow::{Context, Result};
+use doorstep_sim::replay::{Driver, Opening};
+use doorstep_sim::tick::{BodySpec, Start};
+use doorstep_sim::world::Position;
+
+use crate::cli::{Common, Status};
+use crate::probing::{ProbeArgs, ProbeLog};
+use crate::recordings::RecordArgs;
+use crate::window::{Desktop, Run, Solo, WindowArgs};
+use crate::worlds::{self, OpenWorld};
+
+/// Walk through a world in a window. Every session is recorded, to your data folder unless --record says where
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to start, as the game's /loc prints it [default: the world's own start]
+    #[arg(long, value_name = "LOC")]
+    at: Option<Position>,
+    /// The body's run skill, which sets how fast it runs
+    #[arg(long, value_name = "SKILL", default_value_t = BodySpec::default().run_skill)]
+    run_skill: u16,
+    /// The body's jump skill
+    #[arg(long, value_name = "SKILL", default_value_t = BodySpec::default().jump_skill)]
+    jump_skill: u16,
+    #[command(flatten)]
+    record: RecordArgs,
+    #[command(flatten)]
+    window: WindowArgs,
+    #[command(flatten)]
+    probes: ProbeArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let world = worlds::open(common.world.as_deref(), None)?;
+    let spec = BodySpec { run_skill: args.run_skill, jump_skill: args.jump_skill, ..BodySpec::default() };
+    let driver = spawn(&world, spec, args.at)?;
+    let desktop = Desktop::connect(&args.window)?;
+    let solo = Solo::new(driver, &world.origin, &args.record)?;
+    let recorded = desktop.show(Run::Solo(Box::new(solo)), ProbeLog::new(&args.probes), None)?;
+    recorded.iter().try_for_each(|recorded| recorded.report(common.json))?;
+    Ok(Status::Passed)
+}
+
+/// Tick 0 of one player at `at`, or at the world's start.
+pub fn spawn(world: &OpenWorld, spec: BodySpec, at: Option<Position>) -> Result<Driver> {
+    let at = at.or_else(|| world.source.start()).with_context(|| {
+        format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", world.origin)
+    })?;
+    Ok(Driver::new(world.source.clone(), &Opening::solo(spec, Start::Spawn(at)))?)
+}

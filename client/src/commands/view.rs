@@ -1,0 +1,56 @@
+//! `doorstep view`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::cli::{Common, Status};
+use crate::output::{note, say};
+use crate::probing::{ProbeArgs, ProbeLog};
+use crate::recordings::RecordArgs;
+use crate::runs::{self, OpenRun, ReplayArgs};
+use crate::window::{Desktop, Review, Run, WindowArgs};
+
+/// Watch a recording in a window, with a timeline. --record is for a run that you take over
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+    /// Start paused at this tick
+    #[arg(long, value_name = "N")]
+    tick: Option<u32>,
+    #[command(flatten)]
+    replay: ReplayArgs,
+    #[command(flatten)]
+    record: RecordArgs,
+    #[command(flatten)]
+    window: WindowArgs,
+    #[command(flatten)]
+    probes: ProbeArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    ensure!(!args.record.is_over(&args.file), "{}: --record names the file that is being viewed", run.name);
+    let review = review(&run, args.tick, args.record)?;
+    let desktop = Desktop::connect(&args.window)?;
+    match desktop.show(Run::Review(Box::new(review)), ProbeLog::new(&args.probes), args.tick)? {
+        Some(recorded) => recorded.report(common.json)?,
+        None if common.json => say(serde_json::json!({ "recording": null }))?,
+        None => {}
+    }
+    Ok(Status::Passed)
+}
+
+/// Plays a run through, and warns of what may mislead someone who looks at it. It must have `tick`, if one is given.
+pub fn review(run: &OpenRun, tick: Option<u32>, record: RecordArgs) -> Result<Review> {
+    let last = run.recording.ticks();
+    ensure!(tick.is_none_or(|tick| tick <= last), "{}: --tick is beyond its last tick, {last}", run.name);
+    run.warn();
+    let review = Review::new(run, record)?;
+    if let Some((_, divergence)) = &review.timeline.divergence {
+        note(format_args!("warning: {}: what is shown differs from what was recorded from {divergence}", run.name));
+    }
+    Ok(review)
+}
