@@ -15,6 +15,7 @@ pub mod files;
 #[doc(hidden)]
 pub mod json;
 mod output;
+mod plot;
 mod probing;
 #[doc(hidden)]
 pub mod recordings;

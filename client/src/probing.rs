@@ -1,15 +1,19 @@
-//! Choosing probes on the command line or in the environment, and printing their lines.
+//! Choosing probes and printing their lines, and what else the commands that diagnose a run share.
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::str::FromStr;
 
-use doorstep_sim::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene};
+use anyhow::{Result, bail};
+use doorstep_sim::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted};
 use doorstep_sim::load::{Query, Simulation, Streamer, printable};
-use doorstep_sim::probe::Probe;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::transition::resolve_probed;
 use doorstep_sim::world::{CellId, Entities};
 use serde_json::{Value, json};
+
+use crate::output::note;
+use crate::runs::{self, OpenRun};
 
 /// The flags that choose probes and limit their lines.
 #[derive(clap::Args, Clone, Debug)]
@@ -76,32 +80,47 @@ impl FromStr for Ticks {
 /// Prints the chosen lines of one run on standard error.
 pub struct ProbeLog {
     args: ProbeArgs,
-    /// What makes the lines.
-    pub prober: Prober,
+    prober: Prober,
+    /// A last field for every line, which tells the lines of several runs or cases apart.
+    label: Option<(&'static str, Value)>,
+}
+
+impl Observer for ProbeLog {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        if self.wants_probes(simulation.state().tick) {
+            let lines = self.prober.loaded_cells(simulation.streamer(), simulation.state().tick);
+            self.print(&lines);
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn wants_probes(&self, tick: u32) -> bool {
+        !self.prober.set.is_empty() && self.args.probe_ticks.is_none_or(|ticks| ticks.contains(tick))
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        if self.wants_probes(tick.state().tick) {
+            let lines = self.prober.lines(tick.simulation, tick.probes);
+            self.print(&lines);
+        }
+        Ok(Flow::Continue)
+    }
 }
 
 impl ProbeLog {
     /// A log of the probes that the flags or the environment turn on.
     pub fn new(args: &ProbeArgs) -> Self {
         let set = args.probe.iter().copied().fold(from_environment(), ProbeSet::union);
-        Self { args: args.clone(), prober: Prober::new(set) }
+        Self { args: args.clone(), prober: Prober::new(set), label: None }
     }
 
-    /// Whether any line of `tick` may be printed.
-    pub fn wants(&self, tick: u32) -> bool {
-        !self.prober.set.is_empty() && self.args.probe_ticks.is_none_or(|ticks| ticks.contains(tick))
+    /// The same, with the name of a `file` on every line if there is one.
+    pub fn of_file(args: &ProbeArgs, file: Option<&str>) -> Self {
+        Self { label: file.map(|file| ("file", file.into())), ..Self::new(args) }
     }
 
-    /// Prints the lines of the tick that `simulation` has just taken, which gave `probes`.
-    pub fn log(&mut self, simulation: &Simulation, probes: &[Probe]) {
-        if self.wants(simulation.state().tick) {
-            let lines = self.prober.lines(simulation, probes);
-            self.print(&lines, None);
-        }
-    }
-
-    /// Prints those of `lines` that pass the filters, with the id of the `case` that they come from.
-    pub fn print(&mut self, lines: &[ProbeLine], case: Option<&Value>) {
+    /// Prints those of `lines` that pass the filters.
+    fn print(&mut self, lines: &[ProbeLine]) {
         let ProbeArgs { probe_cell: cells, probe_body: bodies, .. } = &self.args;
         let passes = |line: &&ProbeLine| {
             (cells.is_empty() || cells.iter().any(|&cell| line.concerns(cell)))
@@ -109,12 +128,12 @@ impl ProbeLog {
         };
         let mut text = String::new();
         for line in lines.iter().filter(passes) {
-            let _ = match (self.args.probe_json, case) {
+            let _ = match (self.args.probe_json, &self.label) {
                 (false, None) => writeln!(text, "{line}"),
-                (false, Some(id)) => writeln!(text, "{line} case={}", case_name(id)),
-                (true, _) => {
+                (false, Some((key, value))) => writeln!(text, "{line} {key}={}", one_word(value)),
+                (true, label) => {
                     let mut object = line.to_json();
-                    case.into_iter().for_each(|id| object["case"] = id.clone());
+                    label.iter().for_each(|(key, value)| object[key] = value.clone());
                     writeln!(text, "{object}")
                 }
             };
@@ -126,8 +145,8 @@ impl ProbeLog {
     }
 }
 
-/// The id of a case as one word.
-pub fn case_name(id: &Value) -> String {
+/// The id of a case, or the name of a file, as one word.
+pub fn one_word(id: &Value) -> String {
     printable(&id.as_str().map_or_else(|| id.to_string(), str::to_owned)).replace(char::is_whitespace, "_")
 }
 
@@ -150,16 +169,36 @@ pub fn examine_query(
     streamer: &mut Streamer,
     query: &Query,
     explain: bool,
-) -> anyhow::Result<Option<Account>> {
-    if !explain && !log.wants(0) {
+) -> Result<Option<Account>> {
+    if !explain && !log.wants_probes(0) {
         return Ok(None);
     }
     let mut body = query.body;
     let (_, events) = streamer.with(|world| resolve_probed(world, &query.mover, &mut body, query.target))?;
-    if log.wants(0) {
+    if log.wants_probes(0) {
         let lines = log.prober.lines_of_move(streamer, &query.mover, &body, &events);
-        log.print(&lines, Some(&query.id));
+        log.label = Some(("case", query.id.clone()));
+        log.print(&lines);
     }
     let scene = Scene { world: streamer.world(), entities: &Entities::default(), mover: query.mover, body };
     Ok(explain.then(|| Account::of_move(&scene, &query.body, &events)))
+}
+
+/// Replays `run` for `observer`, with a warning if what it sees is not what was recorded.
+pub fn replay(run: &OpenRun, observer: &mut dyn Observer) -> Result<()> {
+    run.warn();
+    let replayed = run.recording.replay(run.world.source.clone(), &mut [observer]);
+    if let (_, Some(divergence)) = replayed.map_err(|error| runs::failed(&run.name, error))? {
+        note(format_args!("warning: {}: this replay differs from what was recorded, from {divergence}", run.name));
+    }
+    Ok(())
+}
+
+/// The numbers of the players of `run` who are `chosen`, or of all if none is.
+pub fn players(run: &OpenRun, chosen: &[u32]) -> Result<Vec<u32>> {
+    let count = run.recording.opening().players.len() as u32;
+    if let Some(stranger) = chosen.iter().find(|&&number| number >= count) {
+        bail!("{}: it has no player {stranger}; it has {}, numbered from 0", run.name, counted(count, "player"));
+    }
+    Ok((0..count).filter(|number| chosen.is_empty() || chosen.contains(number)).collect())
 }

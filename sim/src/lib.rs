@@ -35,11 +35,11 @@ pub mod load;
 #[doc(hidden)]
 pub mod replay;
 
-#[doc(hidden)]
-pub mod diagnose;
-
 #[cfg(test)]
 mod rule_tests;
 
 #[doc(hidden)]
 pub mod audit;
+
+#[doc(hidden)]
+pub mod diagnose;

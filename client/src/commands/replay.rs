@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::cli::{Common, Status};
 use crate::output::{note, progress, say};
+use crate::probing::{ProbeArgs, ProbeLog};
 use crate::recordings::RecordArgs;
 use crate::runs::{self, ReplayArgs};
 use crate::{differences, json};
@@ -24,6 +25,8 @@ pub struct Args {
     replay: ReplayArgs,
     #[command(flatten)]
     recording: RecordArgs,
+#[command(flatten)]
+probes: ProbeArgs,
 }
 
 /// How the replay of one file came out.
@@ -83,9 +86,10 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     let (name, recording) = (&run.name, &*run.recording);
     let failed = |error| runs::failed(name, error);
     let mut driver = Driver::new(run.world.source.clone(), recording.opening()).map_err(|error| failed(error.into()))?;
-    let mut verifier = Verifier::new(recording);
+    let mut log = ProbeLog::of_file(&args.probes, (args.files.len() > 1).then_some(name));
+let mut verifier = Verifier::new(recording);
     let mut recorder = args.recording.begin(&run.world.origin, &driver)?;
-    driver.run(&mut recording.source(), &mut [&mut verifier, &mut recorder]).map_err(failed)?;
+    driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder]).map_err(failed)?;
     recorder.map(Recorder::finish).transpose()?;
 
     let (state, divergence) = (driver.state(), verifier.divergence());

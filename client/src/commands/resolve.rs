@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
-use crate::probing::{ProbeArgs, ProbeLog, account_json, case_name, examine_query};
+use crate::probing::{ProbeArgs, ProbeLog, account_json, one_word, examine_query};
 use crate::{files, json, worlds};
 
 /// Resolve one move for each line of a file, and print each result as a line of JSON
@@ -37,7 +37,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         result["collision_normal"] = outcome.collision_normal.map(json::vector).into();
         match examine_query(&mut log, &mut streamer, query, args.explain)? {
             Some(account) if common.json => result["explanation"] = account_json(&account),
-            Some(account) => note(format_args!("Case {}\n{account}\n", case_name(&query.id))),
+            Some(account) => note(format_args!("Case {}\n{account}\n", one_word(&query.id))),
             None => {}
         }
         if let Some(captured) = &query.captured {

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
+use crate::probing::{ProbeArgs, ProbeLog};
 use crate::recordings::RecordArgs;
 use crate::{json, runs};
 
@@ -20,6 +21,8 @@ pub struct Args {
     script: PathBuf,
     #[command(flatten)]
     recording: RecordArgs,
+#[command(flatten)]
+probes: ProbeArgs,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -31,7 +34,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut driver = script.start(world.source)?;
     let mut recorder = args.recording.begin(&world.origin, &driver)?;
     let mut runner = Runner::new(&script);
-    let ran = driver.run(&mut runner, &mut [&mut recorder]);
+    let ran = driver.run(&mut runner, &mut [&mut ProbeLog::new(&args.probes), &mut recorder]);
     // The ticks up to an error are worth keeping.
     let finished = recorder.map(Recorder::finish).transpose();
     ran.map_err(|error| runs::failed(&name, error))?;

@@ -8,12 +8,14 @@ use super::scene::TOLERANCE;
 use super::story::Teller;
 use super::words::{self, compass, lie, owner_name, surface_name, way};
 use super::{Scene, events_of};
+use crate::audit::{Auditor, Finding};
 use crate::load::Simulation;
 use crate::math::Vec3;
 use crate::probe::{Event, Probe, Rule, Verdict};
+use crate::replay::{Flow, Observer, RunError, Tick};
 use crate::tick::{InputEvent, InputFrame, Report, State};
 use crate::transition::Body;
-use crate::world::Owner;
+use crate::world::{Atlas, Owner};
 
 /// What happened to one body, and why. It prints as a few short paragraphs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,7 +49,7 @@ impl Account {
             steps,
             after: scene.stance(),
             why: scene.why(before, &nodes, earlier),
-            doubts: scene.doubts(events).iter().map(|doubt| (doubt.name(), doubt.describe(scene.world))).collect(),
+            doubts: scene.described_doubts(events),
         }
     }
 }
@@ -66,17 +68,83 @@ impl fmt::Display for Account {
     }
 }
 
-/// Follows a run, so that it can tell any tick. A body that pushes at a wall tests nothing, since it remembers the
-/// wall: only an earlier tick knows which wall that is.
-#[derive(Clone, Debug, Default)]
+/// Follows a run up to one tick, tells it, and stops the run.
+#[derive(Clone, Debug)]
 pub struct Explainer {
-    /// For each player, the tick on which it was last held back, and by what.
+    tick: u32,
+    /// For each player, the tick on which it was last held back, and by what. A body that pushes at a wall tests
+    /// nothing, since it remembers the wall: only an earlier tick knows which wall that is.
     obstacles: Vec<Option<(u32, String)>>,
+    accounts: Vec<Account>,
+    finding: Option<Finding>,
+}
+
+impl Observer for Explainer {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        let (streamer, state) = simulation.streamer_and_state();
+        if state.tick != self.tick {
+            return Ok(Flow::Continue);
+        }
+        for (player, number) in state.players.iter().zip(0..) {
+            // A run that starts from whole states has loaded nothing yet.
+            streamer.ask(|view| player.present && view.cell(player.body.position.cell).is_some())?;
+            let scene = Scene::of_player(streamer.world(), state, number);
+            self.accounts.push(Account {
+                before: ABSENT.to_owned(),
+                after: scene.map_or(ABSENT.to_owned(), |scene| scene.stance()),
+                why: "The run starts so.".to_owned(),
+                doubts: scene.map(|scene| scene.described_doubts(&[])).unwrap_or_default(),
+                ..Account::default()
+            });
+        }
+        self.finding = Auditor::new(streamer.source().clone()).start(state);
+        Ok(Flow::Stop)
+    }
+
+    fn wants_probes(&self, _tick: u32) -> bool {
+        true
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        let (simulation, state) = (&*tick.simulation, tick.state());
+        if state.tick < self.tick {
+            self.note_obstacles(simulation, tick.probes);
+            return Ok(Flow::Continue);
+        }
+        let idle = InputFrame::IDLE;
+        let input = |number: u32| tick.inputs.get(number as usize).unwrap_or(&idle);
+        let tell = |number| self.explain(simulation, tick.before, number, input(number), tick.probes);
+        self.accounts = (0..state.players.len() as u32).map(tell).collect();
+
+        let mut auditor = Auditor::new(simulation.streamer().source().clone());
+        auditor.start(tick.before);
+        // The step is judged first. What was wrong before it, and still is, shows when the state is judged alone.
+        self.finding = match auditor.observe(tick.inputs, state, simulation.reports())?.or_else(|| auditor.start(state))
+        {
+            None => auditor.finish()?,
+            found => found,
+        };
+        Ok(Flow::Stop)
+    }
 }
 
 impl Explainer {
-    /// Takes in the tick that `simulation` has just taken, in which [`Simulation::step_probed`] gave `probes`.
-    pub fn observe(&mut self, simulation: &Simulation, probes: &[Probe]) {
+    /// It will tell the step that leads to `tick`, or for tick 0 how the run starts.
+    pub fn new(tick: u32) -> Self {
+        Self { tick, obstacles: Vec::new(), accounts: Vec::new(), finding: None }
+    }
+
+    /// The account of each player, once the run has come to the tick.
+    pub fn accounts(&self) -> &[Account] {
+        &self.accounts
+    }
+
+    /// The first invariant that the tick breaks.
+    pub fn finding(&self) -> Option<&Finding> {
+        self.finding.as_ref()
+    }
+
+    fn note_obstacles(&mut self, simulation: &Simulation, probes: &[Probe]) {
         let (world, state) = (simulation.streamer().world(), simulation.state());
         self.obstacles.resize(state.players.len(), None);
         for ((report, known), number) in simulation.reports().iter().zip(&mut self.obstacles).zip(0..) {
@@ -88,7 +156,7 @@ impl Explainer {
     }
 
     /// Tells what that tick did to player `number`, who gave `input`. `before` is the state that it started from.
-    pub fn explain(
+    fn explain(
         &self,
         simulation: &Simulation,
         before: &State,
@@ -134,8 +202,12 @@ fn deeds(input: &InputFrame, report: &Report) -> impl Iterator<Item = &'static s
 }
 
 impl Scene<'_> {
+    fn described_doubts(&self, events: &[Event]) -> Vec<(&'static str, String)> {
+        self.doubts(events).iter().map(|doubt| (doubt.name(), doubt.describe(self.world))).collect()
+    }
+
     /// Where the body is, and on what.
-    pub fn stance(&self) -> String {
+    fn stance(&self) -> String {
         let Body { position, velocity, contact, .. } = self.body;
         let footing = match (contact, self.support()) {
             (None, _) => "in the air".to_owned(),

@@ -59,7 +59,8 @@ impl Prober {
         lines
     }
 
-    fn loaded_cells(&mut self, streamer: &Streamer, tick: u32) -> Vec<ProbeLine> {
+    /// The lines about the cells that have been loaded since it last gave any.
+    pub fn loaded_cells(&mut self, streamer: &Streamer, tick: u32) -> Vec<ProbeLine> {
         let probes =
             [(ProbeKind::CellCache, cell_cache as fn(&EnvCell) -> Reading), (ProbeKind::FloorPolygons, floors)];
         let mut lines = Vec::new();

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::words::{above, counted, owner_name};
 use super::{Doubt, FloorMiss, Scene, events_of};
 use crate::geometry::{Aabb, Ray};
-use crate::load::Simulation;
+
 use crate::math::{Fx, Vec3};
-use crate::probe::Probe;
+use crate::replay::{Flow, Observer, RunError, Tick};
 use crate::world::{CellId, CellSet, FLOOR_REACH, MAX_SIGHT, Owner, Position};
 
 /// Terrain this near the foot is taken to be its floor.
@@ -120,9 +120,13 @@ pub struct Triage {
     queries: u64,
 }
 
-impl Triage {
-    /// Takes in the tick that `simulation` has just taken, in which [`Simulation::step_probed`] gave `probes`.
-    pub fn observe(&mut self, simulation: &Simulation, probes: &[Probe]) {
+impl Observer for Triage {
+    fn wants_probes(&self, _tick: u32) -> bool {
+        true
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        let (simulation, probes) = (&*tick.simulation, tick.probes);
         let state = simulation.state();
         // A run may start from a whole body state, in the middle of a jump.
         let newcomers = state.players.iter().skip(self.jumping.len());
@@ -138,8 +142,11 @@ impl Triage {
                 }
             }
         }
+        Ok(Flow::Continue)
     }
+}
 
+impl Triage {
     /// How many times the floor query ran: once a tick for each body indoors.
     pub fn queries(&self) -> u64 {
         self.queries

@@ -3,19 +3,25 @@
 use doorstep_sim::diagnose::{Account, Cause, Doubt, Explainer, Footing, Scene, Triage};
 use doorstep_sim::load::Simulation;
 use doorstep_sim::probe::Event;
+use doorstep_sim::replay::{Driver, Flow, Observer, Opening};
 use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
 use doorstep_sim::transition::{Body, Contact};
 use doorstep_sim::world::{CellId, EnvCell, Owner};
 
 use crate::fixture::*;
 
-fn triage(mut simulation: Simulation, inputs: impl IntoIterator<Item = InputFrame>) -> Triage {
-    let (mut triage, mut probes) = (Triage::default(), Vec::new());
-    for input in inputs {
-        simulation.step_probed(&[input], &mut probes).unwrap();
-        triage.observe(&simulation, &probes);
-    }
-    triage
+/// Runs on from `simulation`'s state until the inputs end or `observer` has had enough.
+fn watch<O: Observer>(simulation: &Simulation, inputs: impl IntoIterator<Item = InputFrame>, mut observer: O) -> O {
+    let mut driver =
+        Driver::new(simulation.streamer().source().clone(), &Opening::of_state(simulation.state())).unwrap();
+    inputs
+        .into_iter()
+        .find(|input| driver.step(std::slice::from_ref(input), &mut [&mut observer]).unwrap() == Flow::Stop);
+    observer
+}
+
+fn triage(simulation: Simulation, inputs: impl IntoIterator<Item = InputFrame>) -> Triage {
+    watch(&simulation, inputs, Triage::default())
 }
 
 fn idle(ticks: usize) -> impl Iterator<Item = InputFrame> {
@@ -87,21 +93,15 @@ fn sound_physics_raises_no_doubt_in_the_town() {
     }
 }
 
-/// The account of each of `ticks` steps forward.
-fn accounts(mut simulation: Simulation, ticks: usize) -> Vec<Account> {
-    let (mut explainer, mut probes) = (Explainer::default(), Vec::new());
-    let tell = |_| {
-        let before = simulation.state().clone();
-        simulation.step_probed(&[forward()], &mut probes).unwrap();
-        explainer.observe(&simulation, &probes);
-        explainer.explain(&simulation, &before, 0, &forward(), &probes)
-    };
-    (0..ticks).map(tell).collect()
+/// The account of one tick of a walk forward.
+fn account(simulation: &Simulation, tick: u32) -> Account {
+    watch(simulation, std::iter::repeat_with(forward), Explainer::new(tick)).accounts()[0].clone()
 }
 
 #[test]
 fn a_blocked_tick_is_told_with_its_polygon_and_rules_and_a_later_one_points_back_to_it() {
-    let told = accounts(standing_in(room(vec![floor(5.0, 0.0), wall(0.5, -5.0, 5.0)]), [0.0; 3]), 3);
+    let start = standing_in(room(vec![floor(5.0, 0.0), wall(0.5, -5.0, 5.0)]), [0.0; 3]);
+    let told = [1, 2, 3].map(|tick| account(&start, tick));
     let expected = "\
 Before: in 0xA9B40100 at (0.000,0.000,0.005), standing on polygon 0x0000 of cell 0xA9B40100 (level).
 Input: walk forward.
@@ -128,7 +128,7 @@ fn an_obstacle_is_measured_against_the_body() {
         (vec![floor(5.0, 0.0), board(0.0, 1.0)], "whose top is 0.995 m above the feet, with a step height of 0.600 m"),
         (vec![floor(0.5, 0.0)], "there is no ground within 1.500 m below"),
     ] {
-        let last = accounts(standing_in(room(faces), [0.0; 3]), 15).pop().unwrap();
+        let last = account(&standing_in(room(faces), [0.0; 3]), 15);
         assert!(last.why.contains(reason), "{last}");
     }
 }

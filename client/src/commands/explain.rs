@@ -1,0 +1,60 @@
+//! `doorstep explain`: one tick of a run, in plain words.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use doorstep_sim::diagnose::Explainer;
+use serde_json::{Value, json};
+
+use crate::audit::finding_json;
+use crate::cli::{Common, Status};
+use crate::output::say;
+use crate::probing::{self, account_json};
+use crate::runs::{self, ReplayArgs};
+
+/// Tell one tick in plain words: what was asked, what answered, and why the body ended where it did
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+    /// The tick. Tick N is the step that leads to state N [default: the last mark, or else the last tick]
+    #[arg(long, value_name = "N")]
+    tick: Option<u32>,
+    /// Only the player with this number
+    #[arg(long, value_name = "NUMBER")]
+    body: Option<u32>,
+    #[command(flatten)]
+    replay: ReplayArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let (name, last) = (&run.name, run.recording.ticks());
+    let tick = args.tick.or(run.recording.marks().last()).unwrap_or(last);
+    ensure!(tick <= last, "{name}: it has no tick {tick}; its last is {last}");
+    let players = probing::players(&run, args.body.as_slice())?;
+    let mut explainer = Explainer::new(tick);
+    probing::replay(&run, &mut explainer)?;
+    let accounts = players.iter().filter_map(|&number| Some((number, explainer.accounts().get(number as usize)?)));
+    let finding = explainer.finding().filter(|finding| players.contains(&finding.player));
+
+    if common.json {
+        let bodies = accounts.map(|(number, account)| {
+            let mut entry = account_json(account);
+            entry["body"] = number.into();
+            entry
+        });
+        let findings: Value = finding.into_iter().map(finding_json).collect();
+        say(json!({ "tick": tick, "bodies": bodies.collect::<Value>(), "findings": findings }))?;
+        return Ok(Status::Passed);
+    }
+    for (number, account) in accounts {
+        say(format_args!("Tick {tick}, player {number}\n{account}\n"))?;
+    }
+    match explainer.finding() {
+        Some(finding) => say(format_args!("Broken invariant: {finding}"))?,
+        None => say("Every invariant holds on this tick.")?,
+    }
+    Ok(Status::Passed)
+}

@@ -1,0 +1,76 @@
+//! `doorstep plot`: runs as a picture.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use doorstep_sim::diagnose::counted;
+use doorstep_sim::load::printable;
+use serde_json::json;
+
+use crate::cli::{Common, Status};
+use crate::output::{note, say};
+use crate::plot::{self, MOST_TRACKS, Tracker};
+use crate::probing::{self, Ticks};
+use crate::runs::{self, ReplayArgs};
+use crate::files;
+
+/// Draw the path of a run over the floor plan, storey by storey, and its height against time
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording or a script, and optionally a second one to draw over the same plan
+    #[arg(required = true, num_args = 1..=2, value_name = "REC")]
+    files: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "F.svg")]
+    output: PathBuf,
+    /// Only these ticks, such as 100..400
+    #[arg(long, value_name = "RANGE")]
+    ticks: Option<Ticks>,
+    /// Only the players with these numbers
+    #[arg(long, value_name = "NUMBERS", value_delimiter = ',')]
+    body: Vec<u32>,
+    /// Replace the file even if it is not an SVG
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    replay: ReplayArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
+    for path in &args.files {
+        let run = runs::open(path, common.world.as_deref(), args.replay.changed_world)?;
+        let (mut players, room) = (probing::players(&run, &args.body)?, MOST_TRACKS / args.files.len());
+        if players.len() > room {
+            note(format_args!("warning: {}: only {room} of its players are drawn; choose them with --body", run.name));
+            players.truncate(room);
+        }
+        let mut tracker = Tracker::new(players, args.ticks.unwrap_or(Ticks::ALL));
+        probing::replay(&run, &mut tracker)?;
+        let label = label(path, &args.files);
+        tracks.extend(tracker.finish(&label));
+        titles.push(format!("{label}, {}", counted(run.recording.ticks(), "tick")));
+        world.get_or_insert(run.world);
+    }
+    let title = titles.join(" and ");
+    ensure!(!tracks.is_empty(), "{title}: no player is in the world in the ticks to be drawn");
+    let picture = plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks);
+
+    // A picture can be drawn again, but a recording named by mistake could not be.
+    let is_picture = args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+    let (name, mut file) = (args.output.display().to_string(), files::create(&args.output, args.force || is_picture)?);
+    file.write_all(picture.svg.as_bytes()).with_context(|| format!("{name}: cannot be written"))?;
+    if common.json {
+        say(json!({ "file": name, "bytes": picture.svg.len(), "storeys": picture.storeys }))?;
+    } else {
+        say(format_args!("{}: {}", printable(&name), counted(picture.storeys.len() as u64, "storey")))?;
+    }
+    Ok(Status::Passed)
+}
+
+/// A file's name, with its folder only if another file has the same name.
+fn label(path: &Path, all: &[PathBuf]) -> String {
+    let is_unique = all.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
+    path.file_name().filter(|_| is_unique).map_or(path, Path::new).display().to_string()
+}

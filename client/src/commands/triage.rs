@@ -1,0 +1,123 @@
+//! `doorstep triage`: the floor misses of a run, by cause and by place.
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use doorstep_sim::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
+use serde_json::{Value, json};
+
+use crate::cli::{Common, Status};
+use crate::output::say;
+use crate::runs::{self, ReplayArgs};
+use crate::{json, probing};
+
+/// How many places are listed without `--all`.
+const PLACES_SHOWN: usize = 12;
+
+/// Count and explain the ticks on which a body indoors had no floor of its cell under it
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+    /// List every place, and the jumps too
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    replay: ReplayArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let mut triage = Triage::default();
+    probing::replay(&run, &mut triage)?;
+    let misses: u64 = Cause::ALL.into_iter().map(|cause| triage.misses(cause)).sum();
+    if common.json {
+        say(json!({
+            "ticks": run.recording.ticks(),
+            "queries": triage.queries(),
+            "misses": misses,
+            "by_cause": Cause::ALL.into_iter().map(|cause| (cause.name(), triage.misses(cause))).collect::<Value>(),
+            "places": triage.places().into_iter().map(place_json).collect::<Value>(),
+            "wrong": triage.doubts().iter().map(doubt_json).collect::<Value>(),
+        }))?;
+        return Ok(Status::Passed);
+    }
+    let (ticks, queries) = (counted(run.recording.ticks(), "tick"), triage.queries());
+    say(format_args!("{}: {ticks}; the floor query ran {}, and missed {misses}", run.name, counted(queries, "time")))?;
+    if misses > 0 {
+        say("")?;
+        for cause in Cause::ALL {
+            say(format_args!("{:<13}{:>7}  {}", cause.name(), triage.misses(cause), cause.meaning()))?;
+        }
+    }
+    list_places(&triage, args.all)?;
+    conclude(&triage, &run.name)?;
+    Ok(Status::Passed)
+}
+
+fn list_places(triage: &Triage, all: bool) -> io::Result<()> {
+    let mut places = triage.places();
+    places.retain(|place| all || place.cause != Cause::Airborne);
+    let hidden = places.split_off(if all { places.len() } else { places.len().min(PLACES_SHOWN) });
+    if !places.is_empty() {
+        say("")?;
+    }
+    for Place { cause, misses, ticks: (first, last), first: miss, harmless, note, body, .. } in places {
+        let ticks = if first == last { format!("tick {first}") } else { format!("ticks {first} to {last}") };
+        let (count, verdict) = (counted(*misses, "miss"), if *harmless { "harmless" } else { "SUSPECT" });
+        say(format_args!("{} {}: {count}, {ticks}, first by player {body} at {:.3}", miss.cell, cause.name(), miss.foot))?;
+        say(format_args!("  {verdict}: {note}"))?;
+    }
+    if hidden.is_empty() { Ok(()) } else { say(format_args!("and {}; --all lists them", counted(hidden.len() as u64, "more place"))) }
+}
+
+fn conclude(triage: &Triage, name: &str) -> io::Result<()> {
+    say("")?;
+    for Doubted { name, count, tick, body, evidence, .. } in triage.doubts() {
+        say(format_args!("Wrong ({name}) {}, first at tick {tick} for player {body}:\n  {evidence}", counted(*count, "time")))?;
+    }
+    let suspect = || triage.places().iter().filter(|place| !place.harmless).map(|place| place.ticks.0).min();
+    match triage.doubts().first().map(|doubt| doubt.tick).or_else(suspect) {
+        Some(tick) => say(format_args!("Next: doorstep explain {name} --tick {tick}")),
+        None => say("Nothing is suspect, and every move agrees with the geometry."),
+    }
+}
+
+fn place_json(place: &Place) -> Value {
+    let (footing, support) = match place.footing {
+        Footing::Jumping => ("jumping", None),
+        Footing::Falling => ("falling", None),
+        Footing::Sliding => ("sliding", None),
+        Footing::Standing(owner) => ("standing", Some(owner.to_string())),
+        Footing::Unsupported => ("unsupported", None),
+    };
+    json!({
+        "cause": place.cause.name(),
+        "cell": place.first.cell.to_string(),
+        "misses": place.misses,
+        "first_tick": place.ticks.0,
+        "last_tick": place.ticks.1,
+        "body": place.body,
+        "pos": json::vector(place.first.foot),
+        "min": json::vector(place.bounds.min),
+        "max": json::vector(place.bounds.max),
+        "footing": footing,
+        "support": support,
+        "harmless": place.harmless,
+        "note": place.note,
+    })
+}
+
+fn doubt_json(doubt: &Doubted) -> Value {
+    json!({
+        "kind": doubt.name,
+        "count": doubt.count,
+        "first_tick": doubt.tick,
+        "body": doubt.body,
+        "cell": doubt.position.cell.to_string(),
+        "pos": json::vector(doubt.position.origin),
+        "evidence": doubt.evidence,
+    })
+}

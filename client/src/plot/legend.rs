@@ -1,0 +1,67 @@
+//! What the lines, signs and colours mean.
+
+use super::path::Sign;
+use super::svg::{Pixel, Svg};
+use super::track::Track;
+
+const ROW: f64 = 20.0;
+/// A generous width for a character of the labels, in pixels.
+const CHARACTER: f64 = 6.4;
+
+enum Key {
+    Line(String),
+    Sign(Sign),
+    Patch(&'static str),
+}
+
+/// Draws the legend in rows of `width` from `start`, and gives the height at which it ends.
+pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
+    let line = |class: &str| Key::Line(class.to_owned());
+    let names = tracks.iter().enumerate().map(|(number, track)| (Key::Line(format!("walk t{number}")), &*track.name));
+    let paths = [
+        (line("air t0"), "in the air"),
+        (line("slide t0"), "on steep ground"),
+        (Key::Sign(Sign::Start), "start"),
+        (Key::Sign(Sign::Finish), "end"),
+        (Key::Sign(Sign::Transit), "cell change"),
+        (Key::Sign(Sign::Contact([0.0, -7.0])), "contact"),
+        (Key::Sign(Sign::Block), "blocked"),
+        (Key::Sign(Sign::Mark), "mark"),
+    ];
+    let plan = vec![
+        (line("wall"), "wall"),
+        (line("low-wall"), "step or beam"),
+        (line("portal"), "portal"),
+        (Key::Patch("floor"), "floor"),
+        (Key::Patch("ledge"), "higher or lower floor"),
+        (Key::Patch("ramp"), "ramp"),
+        (Key::Patch("object"), "object"),
+        (Key::Patch("entity"), "entity"),
+        (Key::Patch("land"), "terrain"),
+        (Key::Patch("steep-land"), "too steep"),
+        (Key::Patch("water"), "water"),
+    ];
+    let mut y = start[1];
+    for entries in [names.chain(paths).collect(), plan] {
+        let mut x = start[0];
+        for (key, label) in entries {
+            let length = 40.0 + CHARACTER * label.chars().count().min(100) as f64;
+            if x > start[0] && x + length > start[0] + width {
+                (x, y) = (start[0], y + ROW);
+            }
+            match key {
+                Key::Line(class) => svg.lines(&class, [[[x, y - 4.0], [x + 20.0, y - 4.0]]]),
+                Key::Sign(sign) => {
+                    sign.draw(svg, [x + 14.0, y - if matches!(sign, Sign::Contact(_)) { 0.0 } else { 4.0 }], 0)
+                }
+                Key::Patch(class) => {
+                    [class, "border"].iter().for_each(|class| svg.rectangle(class, [x + 6.0, y - 9.0, 14.0, 10.0]))
+                }
+            }
+            svg.text("note", [x + 25.0, y], label);
+            x += length;
+        }
+        y += ROW;
+    }
+    y - ROW / 2.0
+}

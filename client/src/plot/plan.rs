@@ -1,0 +1,265 @@
+//! The floor plan of one storey: what a body standing on it could walk on or run into.
+
+use std::collections::BTreeMap;
+
+use doorstep_sim::geometry::Aabb;
+use doorstep_sim::math::Vec3;
+use doorstep_sim::world::{
+    CELL_SIZE, EntityKind, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Shapes, Solid, WALKABLE_NORMAL_Z,
+};
+
+use super::storeys::{Ground, STOREY_REACH, Storey};
+use super::svg::{Area, Frame, Pixel, Svg, graduations, round_step};
+use super::track::{Point, in_world};
+
+/// Surfaces between these heights over the floor are in a body's way, in metres.
+const IN_THE_WAY: (f64, f64) = (0.1, 1.8);
+/// A wall that fills less of that than this is a step, a sill or a beam, in metres.
+const FULL_WALL: f64 = 1.0;
+/// A view of more landblocks than this shows no plan, since nothing of one could be made out.
+const MOST_LANDBLOCKS: i32 = 144;
+/// A plan has at most this many corners, and at most a tenth as many circles and labels.
+const MOST_CORNERS: usize = 16_000;
+/// Labels and portals are drawn from this many pixels a metre.
+const DETAIL_SCALE: f64 = 5.0;
+
+/// The kinds of shape, in the order in which they are drawn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Layer {
+    Land,
+    SteepLand,
+    Water,
+    Grid,
+    Floor,
+    Ramp,
+    Ledge,
+    Object,
+    Portal,
+    LowWall,
+    Wall,
+    Entity,
+}
+
+impl Layer {
+    fn class(self) -> &'static str {
+        const CLASSES: &str = "land steep-land water grid floor ramp ledge object portal low-wall wall entity";
+        CLASSES.split(' ').nth(self as usize).unwrap_or_default()
+    }
+}
+
+struct Plan<'a> {
+    frame: &'a Frame,
+    ground: &'a Ground<'a>,
+    storey: &'a Storey,
+    shapes: BTreeMap<Layer, Vec<Vec<Pixel>>>,
+    circles: Vec<(Layer, Pixel, f64)>,
+    labels: Vec<(&'static str, Pixel, String)>,
+    corners: usize,
+}
+
+/// Draws what is on `storey` within `frame`.
+pub fn draw<'a>(svg: &mut Svg, frame: &'a Frame, ground: &'a Ground<'a>, storey: &'a Storey) {
+    let mut plan =
+        Plan { frame, ground, storey, shapes: BTreeMap::new(), circles: Vec::new(), labels: Vec::new(), corners: 0 };
+    let landblocks: Vec<_> = in_view(frame, storey).into_iter().filter_map(|id| ground.landblock(id)).collect();
+    for landblock in &landblocks {
+        landblock.solids().iter().for_each(|solid| plan.add_solid(landblock, solid));
+        if frame.scale >= DETAIL_SCALE {
+            plan.add_details(landblock);
+        }
+    }
+    if !storey.dungeon && storey.level.abs() < STOREY_REACH {
+        landblocks.iter().for_each(|landblock| plan.add_terrain(landblock));
+    }
+    svg.rectangle("void", frame.pixels);
+    plan.shapes.iter().for_each(|(layer, shapes)| svg.shapes(layer.class(), shapes));
+    plan.circles.iter().take(MOST_CORNERS / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
+    let mut placed: Vec<Pixel> = Vec::new();
+    for (class, at, text) in plan.labels.iter().take(MOST_CORNERS / 10) {
+        if placed.iter().all(|other| (other[0] - at[0]).abs() > 30.0 || (other[1] - at[1]).abs() > 11.0) {
+            svg.text(class, *at, text);
+            placed.push(*at);
+        }
+    }
+}
+
+/// Labels the edges of `frame` in the landblock's coordinates, and draws a bar of a round length.
+pub fn draw_scale(svg: &mut Svg, frame: &Frame, storey: &Storey) {
+    let ([left, top, _, height], step) = (frame.pixels, round_step(60.0 / frame.scale));
+    let (corner, bottom) = (in_world(storey.landblock, [0.0; 3]), top + height);
+    let along =
+        |axis: usize| graduations(frame.area.min[axis] - corner[axis], frame.area.max[axis] - corner[axis], step);
+    for (x, label) in along(0) {
+        let [x, _] = frame.pixel([corner[0] + x, 0.0, 0.0]);
+        svg.lines("border", [[[x, bottom], [x, bottom + 4.0]]]);
+        svg.text("middle", [x, bottom + 15.0], &label);
+    }
+    for (y, label) in along(1) {
+        let [_, y] = frame.pixel([0.0, corner[1] + y, 0.0]);
+        svg.lines("border", [[[left - 4.0, y], [left, y]]]);
+        svg.text("end", [left - 6.0, y + 4.0], &label);
+    }
+    let ([x, y], length) = ([left + 10.0, bottom - 9.0], step * frame.scale);
+    svg.rectangle("backing", [x - 5.0, y - 16.0, length + 10.0, 21.0]);
+    svg.lines("scale", [[[x, y - 4.0], [x, y], [x + length, y], [x + length, y - 4.0]]]);
+    svg.text("middle", [x + length / 2.0, y - 4.0], &format!("{step} m"));
+}
+
+fn in_view(frame: &Frame, storey: &Storey) -> Vec<LandblockId> {
+    // What belongs to one landblock can stand a little way into the next.
+    let area = frame.area.grown(CELL_SIZE.into());
+    let [[west, south], [east, north]] =
+        [area.min, area.max].map(|corner| corner.map(|side| (side / f64::from(LANDBLOCK_SIZE)).floor() as i32));
+    if storey.dungeon {
+        vec![storey.landblock]
+    } else if (east - west + 1) * (north - south + 1) > MOST_LANDBLOCKS {
+        Vec::new()
+    } else {
+        (west..=east).flat_map(|column| (south..=north).filter_map(move |row| LandblockId::at(column, row))).collect()
+    }
+}
+
+impl Plan<'_> {
+    fn add(&mut self, layer: Layer, outline: &[Point]) {
+        let area = Area::around(outline.iter().copied());
+        let shows = area.meets(self.frame.area) && area.size().iter().any(|side| side * self.frame.scale >= 0.5);
+        if shows && self.corners + outline.len() <= MOST_CORNERS {
+            self.corners += outline.len();
+            self.shapes.entry(layer).or_default().push(outline.iter().map(|&point| self.frame.pixel(point)).collect());
+        }
+    }
+
+    fn shows(&self, landblock: &Landblock, bounds: &Aabb) -> bool {
+        Area::around([bounds.min, bounds.max].map(|corner| in_world(landblock.id(), corner.to_f64())))
+            .meets(self.frame.area)
+    }
+
+    fn add_solid(&mut self, landblock: &Landblock, solid: &Solid) {
+        if !self.shows(landblock, &solid.bounds) || self.ground.is_dungeon(solid.home) != self.storey.dungeon {
+            return;
+        }
+        let floor = self.ground.datum(solid.home, solid.frame.origin) + self.storey.level;
+        let place = |point: Vec3| over(floor, in_world(landblock.id(), point.to_f64()));
+        let thing = match solid.owner {
+            Owner::Object(..) => Some(Layer::Object),
+            Owner::Entity(_) => Some(Layer::Entity),
+            _ => None,
+        };
+        let mut add_round = |low: Vec3, height: f64, radius: f64| {
+            let low = place(low);
+            if low[2] < IN_THE_WAY.1 && low[2] + height > -IN_THE_WAY.0 {
+                self.circles.push((thing.unwrap_or(Layer::Object), self.frame.pixel(low), radius * self.frame.scale));
+            }
+        };
+        match &solid.shapes {
+            Shapes::Cylinders(posts) => {
+                posts.iter().for_each(|post| add_round(post.base, post.height.to_f64(), post.radius.to_f64()))
+            }
+            Shapes::Spheres(balls) => balls.iter().for_each(|ball| {
+                add_round(ball.centre - Vec3::vertical(ball.radius), 2.0 * ball.radius.to_f64(), ball.radius.to_f64());
+            }),
+            Shapes::Trees(_) => {}
+        }
+        for posed in solid.trees() {
+            for polygon in posed.tree.polygons() {
+                let outline: Vec<_> = posed.outline(polygon).into_iter().map(place).collect();
+                self.add_polygon(thing, posed.frame.rotation.apply(polygon.plane().normal).z.to_f64(), &outline);
+            }
+        }
+    }
+
+    /// `outline` has its heights over the storey's floor, and `rise` is the z of its normal.
+    fn add_polygon(&mut self, thing: Option<Layer>, rise: f64, outline: &[Point]) {
+        if rise >= WALKABLE_NORMAL_Z.to_f64() {
+            let part = between(outline, if thing.is_some() { -IN_THE_WAY.0 } else { -STOREY_REACH }, STOREY_REACH);
+            let layer = match part.first() {
+                _ if rise < 0.99 => Layer::Ramp,
+                Some(corner) if corner[2].abs() > 0.15 => Layer::Ledge,
+                _ => Layer::Floor,
+            };
+            // A ramp is drawn whole on each storey that it serves.
+            self.add(thing.unwrap_or(layer), if part.is_empty() { &part } else { outline });
+        } else if rise > -0.9 {
+            let part = between(outline, IN_THE_WAY.0, IN_THE_WAY.1);
+            let (low, high) =
+                part.iter().fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner[2]), high.max(corner[2])));
+            self.add(thing.unwrap_or(if high - low >= FULL_WALL { Layer::Wall } else { Layer::LowWall }), &part);
+        }
+    }
+
+    /// The names of entities and cells, and the portals between cells.
+    fn add_details(&mut self, landblock: &Landblock) {
+        let (ground, level) = (self.ground, self.storey.level);
+        let place =
+            |cell, point: Vec3| over(ground.datum(cell, point) + level, in_world(landblock.id(), point.to_f64()));
+        for (_, entity) in landblock.entities() {
+            let at = place(entity.cell, entity.selection.centre);
+            if (-0.5..2.5).contains(&at[2]) && self.shows(landblock, &Aabb::of_sphere(&entity.selection)) {
+                let [x, y] = self.frame.pixel(at);
+                self.circles.extend((entity.kind == EntityKind::Item).then_some((Layer::Entity, [x, y], 2.5)));
+                self.labels.push(("name", [x, y - 0.5 * self.frame.scale - 3.0], entity.name.clone()));
+            }
+        }
+        for (cell, bounds) in landblock.cells_with_bounds() {
+            let [low, high] = [bounds.min, bounds.max].map(|corner| place(cell.id, corner));
+            let on_storey = low[2] < 1.0 && high[2] > 1.0 && ground.is_dungeon(cell.id) == self.storey.dungeon;
+            if !on_storey || !self.shows(landblock, bounds) {
+                continue;
+            }
+            for portal in &cell.portals {
+                let outline: Vec<_> =
+                    portal.outline.iter().map(|&corner| place(cell.id, cell.frame.to_parent(corner))).collect();
+                self.add(Layer::Portal, &between(&outline, -IN_THE_WAY.0, IN_THE_WAY.1));
+            }
+            if (high[0] - low[0]).min(high[1] - low[1]) * self.frame.scale >= 28.0 {
+                let [x, y] = self.frame.pixel(place(cell.id, bounds.centre()));
+                self.labels.push(("cell-name", [x, y + 3.0], format!("{:04X}", cell.id.index())));
+            }
+        }
+    }
+
+    fn add_terrain(&mut self, landblock: &Landblock) {
+        let Some(terrain) = landblock.terrain() else { return };
+        let (id, side, square) = (landblock.id(), f64::from(LANDBLOCK_SIZE), f64::from(CELL_SIZE));
+        self.add(
+            Layer::Land,
+            &[[0.0, 0.0], [side, 0.0], [side, side], [0.0, side]].map(|[x, y]| in_world(id, [x, y, 0.0])),
+        );
+        for cell in (1..=64).map(|index| id.cell(index)) {
+            for (corners, plane) in terrain.triangles(cell).into_iter().zip(terrain.planes(cell)) {
+                let outline = corners.map(|corner| in_world(id, terrain.vertex(corner).to_f64()));
+                if corners.iter().all(|&corner| terrain.wet()[corner]) {
+                    self.add(Layer::Water, &outline);
+                } else if plane.normal.z < WALKABLE_NORMAL_Z {
+                    self.add(Layer::SteepLand, &outline);
+                }
+            }
+        }
+        let lines = if square * self.frame.scale >= 12.0 { LANDBLOCK_SIZE / CELL_SIZE } else { 1 };
+        for at in (0..lines).map(|line| f64::from(line) * square) {
+            self.add(Layer::Grid, &[[at, 0.0, 0.0], [at, side, 0.0]].map(|end| in_world(id, end)));
+            self.add(Layer::Grid, &[[0.0, at, 0.0], [side, at, 0.0]].map(|end| in_world(id, end)));
+        }
+    }
+}
+
+fn over(floor: f64, [x, y, z]: Point) -> Point {
+    [x, y, z - floor]
+}
+
+/// The part of a polygon between two heights.
+fn between(outline: &[Point], low: f64, high: f64) -> Vec<Point> {
+    let keep = |outline: &[Point], inside_by: &dyn Fn(&Point) -> f64| {
+        let mut part = Vec::new();
+        for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+            let (start, end) = (inside_by(from), inside_by(to));
+            part.extend((start >= 0.0).then_some(*from));
+            part.extend(
+                (start * end < 0.0)
+                    .then(|| [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * start / (start - end))),
+            );
+        }
+        part
+    };
+    keep(&keep(outline, &|corner| corner[2] - low), &|corner| high - corner[2])
+}

@@ -1,0 +1,107 @@
+//! What a plot keeps of each tick.
+
+use doorstep_sim::load::Simulation;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick, is_blocked};
+use doorstep_sim::tick::{InputEvent, InputFrame, Report, State};
+use doorstep_sim::world::{CellId, LANDBLOCK_SIZE, LandblockId};
+
+use crate::probing::Ticks;
+
+/// Metres east and north of the world's corner, and the height.
+pub type Point = [f64; 3];
+
+/// Takes a point from a landblock's coordinates to the world's.
+pub fn in_world(landblock: LandblockId, [x, y, z]: [f64; 3]) -> Point {
+    let (column, row) = landblock.grid();
+    [f64::from(column * LANDBLOCK_SIZE) + x, f64::from(row * LANDBLOCK_SIZE) + y, z]
+}
+
+/// What a body is on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Footing {
+    Level,
+    Sloping,
+    Steep,
+    Air,
+}
+
+/// One body after one tick.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub tick: u32,
+    pub feet: Point,
+    pub cell: CellId,
+    pub footing: Footing,
+    /// It did not walk here: it started, joined or teleported.
+    pub arrived: bool,
+    pub marked: bool,
+    pub blocked: bool,
+    /// The level normal of the obstacle that it met.
+    pub contact: Option<[f64; 2]>,
+}
+
+/// One player's way through one run.
+pub struct Track {
+    /// What the legend calls it.
+    pub name: String,
+    pub(super) samples: Vec<Sample>,
+}
+
+/// Gathers the tracks of a run.
+pub struct Tracker {
+    /// The numbers of the players followed, each with its samples.
+    players: Vec<(u32, Vec<Sample>)>,
+    ticks: Ticks,
+}
+
+impl Tracker {
+    /// Follows the players with these numbers through `ticks`.
+    pub fn new(players: Vec<u32>, ticks: Ticks) -> Self {
+        Self { players: players.into_iter().map(|number| (number, Vec::new())).collect(), ticks }
+    }
+
+    /// Takes in a state, with the inputs and the reports of the tick that led to it.
+    fn add(&mut self, state: &State, inputs: &[InputFrame], reports: &[Report]) -> Flow {
+        for (number, samples) in self.players.iter_mut().filter(|_| self.ticks.contains(state.tick)) {
+            let index = *number as usize;
+            let Some(player) = state.players.get(index).filter(|player| player.present) else { continue };
+            let (body, position) = (player.body, player.body.position);
+            let report = reports.get(index).copied().unwrap_or_default();
+            let normal = report.attempt.and_then(|attempt| attempt.outcome.collision_normal?.horizontal().normalized());
+            samples.push(Sample {
+                tick: state.tick,
+                feet: in_world(position.cell.landblock(), position.origin.to_f64()),
+                cell: position.cell,
+                footing: match body.contact {
+                    None => Footing::Air,
+                    Some(contact) if !contact.walkable => Footing::Steep,
+                    Some(contact) if contact.plane.normal.z.to_f64() < 0.99 => Footing::Sloping,
+                    Some(_) => Footing::Level,
+                },
+                arrived: samples.is_empty() || report.placed == Some(true),
+                marked: inputs.get(index).is_some_and(|input| input.events.contains(&InputEvent::Mark)),
+                blocked: is_blocked(player, &report),
+                contact: normal.map(|normal| [normal.x.to_f64(), normal.y.to_f64()]),
+            });
+        }
+        if state.tick < self.ticks.last { Flow::Continue } else { Flow::Stop }
+    }
+
+    /// The tracks of those who were ever in the world, named after the run.
+    pub fn finish(mut self, run: &str) -> Vec<Track> {
+        self.players.retain(|(_, samples)| !samples.is_empty());
+        let alone = matches!(self.players[..], [(0, _)]);
+        let name = |number| if alone { run.to_owned() } else { format!("{run}, player {number}") };
+        self.players.into_iter().map(|(number, samples)| Track { name: name(number), samples }).collect()
+    }
+}
+
+impl Observer for Tracker {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        Ok(self.add(simulation.state(), &[], &[]))
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        Ok(self.add(tick.state(), tick.inputs, tick.simulation.reports()))
+    }
+}
