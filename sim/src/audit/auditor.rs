@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::escape::can_escape;
 use super::finding::Breach;
 use super::footing::Arrival;
 use super::scene::Scene;
@@ -14,6 +13,7 @@ use crate::geometry::Aabb;
 use crate::load::{SimError, Simulation, WorldSource};
 use crate::math::{Fx, Vec3};
 use crate::probe::{Event, Probe, Rule};
+use crate::replay::can_escape;
 use crate::tick::{InputEvent, InputFrame, MAX_SPEED, Player, Report, State, StatePart, TICKS_PER_SECOND};
 use crate::transition::Mover;
 use crate::world::{Position, WALKABLE_NORMAL_Z};

@@ -3,7 +3,6 @@
 //! The invariants have geometry of their own: no tree, cell set or overlap test of the collision code is asked.
 
 mod auditor;
-mod escape;
 mod explore;
 mod finding;
 mod footing;
@@ -13,14 +12,12 @@ mod surface;
 mod world_faults;
 
 pub use auditor::Auditor;
-pub use escape::is_stuck;
 pub use explore::{Bench, Crew, Discovery, Expedition, Exploration, ExploreError, Solo};
 pub use finding::{Finding, Invariant, WorldFault, WorldFaultKind};
 pub use surface::SurfaceName;
 
 use crate::math::Fx;
+use crate::replay::ESCAPE_DISTANCE;
 
 /// How far a body may be inside a solid, outside its cell, or off its contact plane, in metres.
 const TOLERANCE: Fx = Fx::lit("0.01");
-/// A body is stuck if no input takes it this far, in metres.
-const ESCAPE_DISTANCE: Fx = Fx::lit("0.5");

@@ -7,24 +7,25 @@ mod compare;
 mod condition;
 mod driver;
 mod entity_name;
-mod escape;
 mod happening;
 mod opening;
 mod playback;
 mod recording;
 mod script;
+mod stuck;
 mod verify;
 mod words;
 
 pub use compare::{Comparison, FieldDifference, distance_apart, state_differences};
 pub use condition::{Condition, ParseConditionError};
 pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
-pub use escape::{ESCAPE_DISTANCE, is_stuck};
 pub use happening::{Happening, HappeningKind, Journal, is_blocked};
 pub use opening::{Entrant, Opening};
 pub use playback::Playback;
 pub use recording::{ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording};
 pub use script::{Failure, Runner, Script};
+pub use stuck::is_stuck;
+pub(crate) use stuck::{ESCAPE_DISTANCE, can_escape};
 pub use verify::{Divergence, Verifier};
 
 /// The most ticks in a script or a recording: 92 hours.

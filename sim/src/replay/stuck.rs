@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::ESCAPE_DISTANCE;
 use crate::load::{SimError, Simulation, WorldSource};
 use crate::math::{Angle, Fx, Vec3};
 use crate::tick::{InputEvent, InputFrame, State, USE_RANGE};
 use crate::world::{EntityKind, Position};
+
+/// A body is stuck if no input takes it this far, in metres.
+pub(crate) const ESCAPE_DISTANCE: Fx = Fx::lit("0.5");
 
 /// How many directions are tried, evenly spaced.
 const HEADINGS: u32 = 16;
@@ -36,7 +38,7 @@ pub fn is_stuck(world: &Arc<dyn WorldSource>, state: &State, player: u32) -> Res
 }
 
 /// The opposite of [`is_stuck`], worked out in `scratch`.
-pub(super) fn can_escape(scratch: &mut Simulation, state: &State, player: u32) -> Result<bool, SimError> {
+pub(crate) fn can_escape(scratch: &mut Simulation, state: &State, player: u32) -> Result<bool, SimError> {
     let Some(&player) = state.players.get(player as usize).filter(|player| player.present) else { return Ok(true) };
     let home = player.body.position;
     let mut search = Search { scratch, home, stages: vec![State { players: vec![player], ..state.clone() }] };
