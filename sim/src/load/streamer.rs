@@ -92,7 +92,7 @@ impl Streamer {
     }
 
     /// Drops nothing until more than `count` landblocks are in memory, for a body that is put all over the world.
-    pub(crate) fn make_room_for(&mut self, count: usize) {
+    pub fn make_room_for(&mut self, count: usize) {
         self.room = self.room.max(count);
     }
 

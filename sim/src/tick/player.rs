@@ -7,7 +7,7 @@ use super::{InputEvent, InputFrame, State};
 use crate::math::{EPSILON, Fx, MAX_COORDINATE, Vec3};
 use crate::probe::Sink;
 use crate::transition::{Outcome, Surroundings, move_body, place_body};
-use crate::world::{EntityId, EntityKind, Owner, Position, View};
+use crate::world::{EntityId, EntityKind, Owner, Position, View, WALKABLE_NORMAL_Z};
 
 /// What happened to one player in a tick. It is no part of the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,19 +123,24 @@ impl<S: Sink> Turn<'_, '_, S> {
         let mover = player.spec.scaled_mover();
         let walk_off = |heading| take_off(heading, Fx::ZERO);
         let outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
-        // A walker who pushes at a remembered obstacle tests nothing, and so would never learn that it has gone.
-        if player.body.is_grounded() && outcome.hit.is_some_and(|hit| can_go_away(self.view, hit.owner)) {
+        if player.body.is_grounded() && !is_lasting_obstacle(self.view, &outcome) {
             player.body.sliding_normal = None;
         }
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
     }
 }
 
-fn can_go_away(view: &View<'_>, obstacle: Owner) -> bool {
-    match obstacle {
-        Owner::Body(_) => true,
-        Owner::Entity(id) => view.entity(id).is_some_and(|entity| matches!(entity.kind, EntityKind::Door { .. })),
-        _ => false,
+/// Whether what a move met is worth remembering. A walker who pushes squarely at a remembered obstacle tests nothing,
+/// so it would never learn that a door has opened or a player has left, or that the slope it landed on can be walked.
+#[inline]
+fn is_lasting_obstacle(view: &View<'_>, outcome: &Outcome) -> bool {
+    let landed_on_it =
+        outcome.hit_environment && outcome.collision_normal.is_some_and(|normal| normal.z >= WALKABLE_NORMAL_Z);
+    match outcome.hit.map(|hit| hit.owner) {
+        _ if landed_on_it => false,
+        Some(Owner::Body(_)) => false,
+        Some(Owner::Entity(id)) => view.entity(id).is_some_and(|entity| entity.kind == EntityKind::Character),
+        _ => true,
     }
 }
 

@@ -6,7 +6,7 @@ use crate::transition::Body;
 use crate::world::{Entities, EntityId, Position};
 
 /// The whole state of a run. With the world and the inputs, it decides every later state.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct State {
     /// How many steps have been taken.
@@ -17,6 +17,21 @@ pub struct State {
     pub entities: Entities,
     /// Players block each other. In the game they do not. This is fixed for a whole run.
     pub solid_players: bool,
+}
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self { players: self.players.clone(), entities: self.entities.clone(), ..*self }
+    }
+
+    /// Keeps the memory that `self` has, so that saving a state on every tick allocates nothing.
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        (self.tick, self.solid_players) = (source.tick, source.solid_players);
+        self.players.clone_from(&source.players);
+        self.entities.toggled.clone_from(&source.entities.toggled);
+        self.entities.taken.clone_from(&source.entities.taken);
+    }
 }
 
 /// One player.

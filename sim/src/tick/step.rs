@@ -109,9 +109,7 @@ impl Stepper {
         sink: &mut S,
         mut after_turn: impl FnMut(u32, &mut S),
     ) -> Result<(), StepError> {
-        self.undo.players.clone_from(&state.players);
-        self.undo.entities.toggled.clone_from(&state.entities.toggled);
-        self.undo.entities.taken.clone_from(&state.entities.taken);
+        self.undo.clone_from(state);
         self.crowd.survey(state);
         self.lacks.clear();
         self.reports.clear();
@@ -128,8 +126,7 @@ impl Stepper {
             state.tick = state.tick.saturating_add(1);
             return Ok(());
         }
-        std::mem::swap(&mut state.players, &mut self.undo.players);
-        std::mem::swap(&mut state.entities, &mut self.undo.entities);
+        std::mem::swap(state, &mut self.undo);
         Err(StepError::of_lacks(world, &self.lacks))
     }
 }

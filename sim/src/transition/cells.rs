@@ -48,7 +48,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     #[inline]
     fn test_other_cells(&mut self) -> Verdict {
         let (primary, skipped) = (self.check.position.cell, self.check.cell.map(|cell| cell.id));
-        let containing = self.find_cells().containing;
+        let Search { at, containing, .. } = self.find_cells();
         self.indoors |= containing.is_some_and(|cell| cell.indoor.is_some());
         let set = &self.set;
         self.sink.emit(|| Event::CellSet {
@@ -68,6 +68,8 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 }
             }
         }
+        // The game keeps the cell that it found before the tests, which a step up may have left.
+        let containing = if self.check.position == at { containing } else { self.find_cells().containing };
         self.move_into(containing)
     }
 

@@ -34,8 +34,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     #[inline]
     fn meet_terrain(&mut self, cell: CellId, ground: &Ground, clearance: Fx) -> Verdict {
         let (normal, sunk, probing) = (ground.plane.normal, clearance < -EPSILON, self.mode == Mode::StepDown);
-        if sunk && self.mode == Mode::CheckWalkable {
-            return Verdict::Collided;
+        // The game adopts terrain that this probe just reaches, which leaves a body on a ledge with the plane of the
+        // ground below.
+        if self.mode == Mode::CheckWalkable {
+            return if sunk { Verdict::Collided } else { Verdict::Ok };
         }
         // A walker is left inside ground that is too steep. Its probe for ground then fails, and it slides off.
         let acceptable = normal.z >= WALKABLE_NORMAL_Z || self.footing != Footing::Walkable || probing;
