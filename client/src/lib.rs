@@ -21,6 +21,8 @@ mod probing;
 pub mod recordings;
 #[doc(hidden)]
 pub mod runs;
+#[doc(hidden)]
+pub mod timing;
 mod whereabouts;
 #[cfg(feature = "window")]
 mod window;

@@ -3,6 +3,9 @@
 pub mod oracles;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use doorstep_sim::load::WorldSource;
 
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
@@ -12,4 +15,9 @@ pub fn repository(path: &str) -> PathBuf {
 /// The folder of the test town: its DAT files, routes, solids and reference cases.
 pub fn town_folder() -> PathBuf {
     repository("tests/data/town")
+}
+
+/// The test town.
+pub fn town() -> Arc<dyn WorldSource> {
+    doorstep::worlds::open(town_folder().to_str(), None).expect("the town opens").source
 }

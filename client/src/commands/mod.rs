@@ -43,4 +43,5 @@ commands! {
     #[cfg(feature = "window")]
     Shot in shot,
     Explore in explore,
+    Bench in bench,
 }
