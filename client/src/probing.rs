@@ -173,7 +173,8 @@ pub fn examine_query(
     if !explain && !log.wants_probes(0) {
         return Ok(None);
     }
-    let mut body = query.body;
+    let before = query.start(streamer)?;
+    let mut body = before;
     let (_, events) = streamer.with(|world| resolve_probed(world, &query.mover, &mut body, query.target))?;
     if log.wants_probes(0) {
         let lines = log.prober.lines_of_move(streamer, &query.mover, &body, &events);
@@ -181,7 +182,7 @@ pub fn examine_query(
         log.print(&lines);
     }
     let scene = Scene { world: streamer.world(), entities: &Entities::default(), mover: query.mover, body };
-    Ok(explain.then(|| Account::of_move(&scene, &query.body, &events)))
+    Ok(explain.then(|| Account::of_move(&scene, &before, &events)))
 }
 
 /// Replays `run` for `observer`, with a warning if what it sees is not what was recorded.

@@ -1,5 +1,6 @@
 //! What the tests, benchmarks and fuzz targets share.
 
+pub mod dat;
 pub mod oracles;
 
 use std::path::{Path, PathBuf};

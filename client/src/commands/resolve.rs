@@ -1,15 +1,19 @@
 //! `doorstep resolve`: single moves from a file.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use doorstep_sim::load::{Captured, Difference, Query, Streamer, printable};
+use doorstep_sim::replay::Script;
+use doorstep_sim::world::Atlas;
 use serde_json::{Value, json};
 
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
 use crate::probing::{ProbeArgs, ProbeLog, account_json, one_word, examine_query};
-use crate::{files, json, worlds};
+use crate::worlds::{self, OpenWorld};
+use crate::{files, json, recordings};
 
 /// Resolve one move for each line of a file, and print each result as a line of JSON
 #[derive(clap::Args)]
@@ -19,6 +23,15 @@ pub struct Args {
     /// Tell each move in plain words: on standard error, or with --json in each result
     #[arg(long)]
     explain: bool,
+    /// Write the query with this id as a script that starts from its state, and resolve nothing
+    #[arg(long, value_name = "ID", conflicts_with = "explain")]
+    script: Option<String>,
+    /// Write that script to this file, and not to standard output
+    #[arg(short, long, value_name = "FILE", requires = "script")]
+    output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
     #[command(flatten)]
     probes: ProbeArgs,
 }
@@ -26,11 +39,24 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let file = args.cases.display().to_string();
     let queries = Query::parse_all(&file, &files::read_text(&args.cases)?)?;
-    let mut streamer = Streamer::new(worlds::open(common.world.as_deref(), None)?.source);
+    let world = worlds::open(common.world.as_deref(), None)?;
+    if let Some(id) = &args.script {
+        let query = queries.iter().find(|query| query.id.as_str().map_or(query.id.to_string(), str::to_owned) == *id);
+        let query = query.with_context(|| format!("{file}: no query has the id {id}"))?;
+        return write_script(query, &world, &args, common.json).map(|()| Status::Passed);
+    }
+    let (mut streamer, mut warned) = (Streamer::new(world.source), false);
     let mut log = ProbeLog::new(&args.probes);
     let mut disagreeing = Vec::new();
     for query in &queries {
         let (body, outcome) = query.resolve(&mut streamer).with_context(|| format!("{file}: line {}", query.line))?;
+        let cell = query.body.position.cell;
+        // The likeliest cause is a forgotten --world.
+        if !outcome.ok && !warned && streamer.ask(|view| view.cell(cell).is_none())? {
+            let place = printable(&format!("{file}: line {}", query.line));
+            note(format_args!("warning: {place}: cell {cell} is not in the world {}", world.origin));
+            warned = true;
+        }
         let mut result = json::body(&body);
         result["id"] = query.id.clone();
         result["ok"] = outcome.ok.into();
@@ -54,6 +80,23 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         note(format_args!("{} of {total} captured queries agree", total - count));
     }
     Ok(Status::of(disagreeing.is_empty()))
+}
+
+fn write_script(query: &Query, world: &OpenWorld, args: &Args, as_json: bool) -> Result<()> {
+    let mut script = Script::of_move(query.mover, query.start(&mut Streamer::new(world.source.clone()))?, query.target);
+    script.world = recordings::world_for_script(&world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
+    let heading = printable(&format!("Query {} of {}, and the second that follows.", query.id, args.cases.display()));
+    let text = format!("# {heading}\n{script}");
+    if let Some(path) = &args.output {
+        let written = files::create(path, args.force)?.write_all(text.as_bytes());
+        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+    }
+    if as_json {
+        say(json!({ "script": text }))?;
+    } else if args.output.is_none() {
+        io::stdout().lock().write_all(text.as_bytes())?;
+    }
+    Ok(())
 }
 
 /// Puts the captured answer beside Doorstep's own.

@@ -9,6 +9,8 @@ use crate::world::{EnvCell, LANDBLOCK_SIZE, Landblock, Owner, Position, WALKABLE
 const SPACING: usize = 6;
 /// How far from everything solid a body begins outdoors, so that there is something to see.
 const CLEARANCE: Fx = Fx::int(5);
+/// How far above a floor a body begins. Spawning lowers it to the floor, but never pushes it up out of an object.
+const LIFT: Fx = Fx::lit("0.25");
 
 /// On open ground, or where there is none, in the room that leads to the most others.
 pub(super) fn start_in(landblock: &Landblock) -> Option<Position> {
@@ -57,7 +59,7 @@ fn on_an_object(landblock: &Landblock) -> Option<Position> {
     Position::new(landblock.id().cell(1), origin).rehomed()
 }
 
-/// The width and the middle of each walkable polygon of `owner`.
+/// For each walkable polygon of `owner`, its width and a place just over its middle.
 fn floors(landblock: &Landblock, owner: Owner) -> impl Iterator<Item = (Fx, Vec3)> {
     landblock.solid(owner).into_iter().flat_map(|solid| solid.trees()).flat_map(|posed| {
         let polygons = posed.tree.polygons().iter();
@@ -65,7 +67,7 @@ fn floors(landblock: &Landblock, owner: Owner) -> impl Iterator<Item = (Fx, Vec3
         level.map(|face| {
             let (corners, size) = (face.vertices(), face.bounds().max - face.bounds().min);
             let middle = corners.iter().fold(Vec3::ZERO, |sum, &corner| sum + corner) / corners.len() as i32;
-            (size.x.min(size.y), posed.to_landblock(middle))
+            (size.x.min(size.y), posed.to_landblock(middle) + Vec3::vertical(LIFT))
         })
     })
 }

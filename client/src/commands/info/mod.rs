@@ -1,7 +1,10 @@
 //! `doorstep info`: what a world or a recording holds.
 
 mod facts;
+mod recording;
 mod world;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -11,13 +14,19 @@ use crate::worlds;
 /// Describe a recording or, without one, the world
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also read every record of the world, and report those that fail
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    recording: Option<PathBuf>,
+    /// Also read every record of the world and report those that fail, or see that the recording replays
     #[arg(long)]
     check: bool,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut facts = facts::Facts::default();
-    let status = world::describe(&worlds::open(common.world.as_deref(), None)?, args.check, &mut facts)?;
+    let status = match &args.recording {
+        Some(path) => recording::describe(path, common.world.as_deref(), args.check, &mut facts)?,
+        None => world::describe(&worlds::open(common.world.as_deref(), None)?, args.check, &mut facts)?,
+    };
     facts.print(common.json).map(|()| status)
 }

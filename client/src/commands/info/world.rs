@@ -71,7 +71,7 @@ pub fn describe(world: &OpenWorld, check: bool, facts: &mut Facts) -> Result<Sta
 }
 
 /// Reads all of a world.
-pub fn verify(world: &OpenWorld, facts: &mut Facts) -> Result<Status> {
+fn verify(world: &OpenWorld, facts: &mut Facts) -> Result<Status> {
     let mut failures = Failures::default();
     if let WorldOrigin::Dat { path } = &world.origin {
         let world = worlds::open_dat(path)?;

@@ -112,3 +112,22 @@ fn jpeg(data: &[u8]) -> Parsed<Texture> {
 fn jpeg(_data: &[u8]) -> Parsed<Texture> {
     Ok(single(STAND_IN))
 }
+
+#[cfg(all(test, feature = "jpeg"))]
+mod tests {
+    use super::*;
+
+    /// Red on the left and blue on the right.
+    const HALVES: &[u8] = include_bytes!("halves.jpg");
+
+    #[test]
+    fn a_jpeg_brings_its_own_size() {
+        let image = Image { width: 0, height: 0, format: JPEG, data: HALVES, palette: None };
+        let texture = decode(&image, &[]).unwrap();
+        assert_eq!((texture.width, texture.height), (16, 8));
+        for (at, colour) in [(0, [200, 40, 20, 255]), (127, [20, 40, 200, 255])] {
+            assert!(texture.pixels[at].into_iter().zip(colour).all(|(found, wanted)| found.abs_diff(wanted) < 4));
+        }
+        assert!(jpeg(&HALVES[..100]).unwrap_err().contains("its JPEG cannot be decoded"));
+    }
+}

@@ -4,6 +4,7 @@ mod actor;
 mod body;
 mod open;
 mod parse;
+mod query;
 mod runner;
 mod step;
 mod transcribe;

@@ -1,0 +1,100 @@
+//! Describing a recording. That needs no world, unless it is to be checked.
+
+use std::path::Path;
+
+use anyhow::Result;
+use doorstep_sim::replay::{FORMAT_VERSION, Recording};
+use doorstep_sim::tick::{BodySpec, RULES_VERSION, Start, TICKS_PER_SECOND};
+use serde_json::{Value, json};
+
+use super::facts::Facts;
+use crate::cli::Status;
+use crate::runs::{self, RunFile};
+
+/// The most marks or landblocks on a line. JSON has them all.
+const MAX_SHOWN: usize = 12;
+
+/// Adds what there is to say of a recording, and with `check` whether it replays in its world or in `world`.
+pub fn describe(path: &Path, world: Option<&str>, check: bool, facts: &mut Facts) -> Result<Status> {
+    if !check && let RunFile::Recording(recording) = runs::read(path)? {
+        contents(&recording, facts);
+        return Ok(Status::Passed);
+    }
+    let run = runs::open(path, world, true)?;
+    contents(&run.recording, facts);
+    if !check {
+        return Ok(Status::Passed);
+    }
+    let (_, divergence) =
+        run.recording.replay(run.world.source.clone(), &mut []).map_err(|error| runs::failed(&run.name, error))?;
+    let changed: Vec<_> = run.changed.iter().map(ToString::to_string).collect();
+    facts.line("changed", shortened(&changed));
+    facts.line("replay", divergence.as_ref().map_or("agrees".into(), |divergence| format!("differs from {divergence}")));
+    let ok = changed.is_empty() && divergence.is_none();
+    facts.field("ok", ok);
+    facts.field("changed", run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>());
+    facts.field("first_differing_tick", divergence.map(|divergence| divergence.tick));
+    Ok(Status::of(ok))
+}
+
+fn contents(recording: &Recording, facts: &mut Facts) {
+    for (label, found, ours) in [
+        ("format version", recording.format_version().into(), FORMAT_VERSION.into()),
+        ("rules version", recording.rules_version(), RULES_VERSION),
+    ] {
+        facts.line(label, if found == ours { found.to_string() } else { format!("{found} (this build has {ours})") });
+        facts.field(&label.replace(' ', "_"), found);
+    }
+    facts.origin(recording.origin());
+
+    let (ticks, seconds) = (recording.ticks(), f64::from(recording.ticks()) / f64::from(TICKS_PER_SECOND));
+    facts.line("ticks", format_args!("{ticks} ({seconds:.1} s)"));
+    facts.field("ticks", ticks);
+    facts.count("stored states", recording.stored_ticks().len() as u64);
+    let marks: Vec<_> = recording.marks().collect();
+    facts.line("marks", shortened(&marks));
+    facts.field("marks", marks);
+    let lost = |bytes| format!("yes: it was cut short, and {bytes} bytes after tick {ticks} cannot be read");
+    facts.line("lost tail", recording.lost_bytes().map_or("no".into(), lost));
+    facts.field("truncated", recording.is_truncated());
+    facts.field("lost_bytes", recording.lost_bytes());
+
+    let mut landblocks: Vec<_> = recording.landblocks().iter().filter(|&&(_, digest)| digest != 0).collect();
+    landblocks.sort();
+    facts.line("landblocks", shortened(&landblocks.iter().map(|(id, _)| id).collect::<Vec<_>>()));
+    let digests = landblocks.iter().map(|(id, digest)| json!({ "id": id.to_string(), "hash": format!("{digest:016x}") }));
+    facts.field("landblocks", digests.collect::<Value>());
+
+    let players = recording.opening().players.iter().enumerate().map(|(number, entrant)| {
+        let start = match entrant.start {
+            Start::Spawn(at) => Some(at.to_string()),
+            Start::Body(body) => Some(body.position.to_string()),
+            _ => None,
+        };
+        let BodySpec { scale, run_skill, jump_skill, burden, mover, .. } = entrant.spec;
+        facts.line(&format!("body {number}"), start.as_deref().unwrap_or("joins later"));
+        let size = format!("radius {:.3}, steps {:.3} up and {:.3} down", mover.foot.radius, mover.step_up, mover.step_down);
+        facts.line("", format_args!("{size}, scale {scale}, run skill {run_skill}, jump skill {jump_skill}, burden {burden}"));
+        json!({
+            "start": start,
+            "radius": mover.foot.radius.to_f64(),
+            "step_up": mover.step_up.to_f64(),
+            "step_down": mover.step_down.to_f64(),
+            "scale": scale.to_f64(),
+            "run_skill": run_skill,
+            "jump_skill": jump_skill,
+            "burden": burden.to_f64(),
+        })
+    });
+    let players: Value = players.collect();
+    facts.field("players", players);
+}
+
+fn shortened(items: &[impl ToString]) -> String {
+    let shown = items.iter().take(MAX_SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match items.len() {
+        0 => "none".into(),
+        1..=MAX_SHOWN => shown,
+        more => format!("{shown} and {} more", more - MAX_SHOWN),
+    }
+}
