@@ -1,20 +1,25 @@
 //! `doorstep explore`.
 
+use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use doorstep_sim::audit::{Expedition, Exploration};
+use anyhow::{Context, Result, ensure};
+use doorstep_sim::audit::{Crew, Discovery, Expedition, Exploration, Finding, Problem, Shrunk, Watch, shrink};
 use doorstep_sim::load::printable;
+use doorstep_sim::math::Hasher;
 use doorstep_sim::probe::Rule;
+use doorstep_sim::replay::{Driver, MAX_TICKS, Recorder};
 use doorstep_sim::world::{CellId, LandblockId, Position};
 use serde_json::{Value, json};
 
-use crate::audit::{finding_json, world_fault_json};
+use crate::audit::{finding_json, script_text, world_fault_json};
 use crate::cli::{Common, Status};
 use crate::crew::Threads;
+use crate::files;
 use crate::output::{self, say};
-use crate::{files, worlds};
+use crate::recordings::{self, RecordArgs};
+use crate::worlds::{self, OpenWorld};
 
 /// The most cells of one list that are named in the text report.
 const CELLS_SHOWN: usize = 48;
@@ -40,6 +45,12 @@ pub struct Args {
     /// Stay in this landblock, such as 0xA9B4
     #[arg(long, value_name = "ID", value_parser = landblock)]
     landblock: Option<LandblockId>,
+    /// Make one unbroken walk of all the ticks, check it, and write it to this recording
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["out", "threads"])]
+    record: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
 }
 
 /// A landblock as four hex digits, or as the eight of anything in it.
@@ -54,21 +65,30 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = worlds::open(common.world.as_deref(), None)?;
     let plan =
         Expedition { seed: args.seed, ticks: args.ticks, start: args.at, landblock: args.landblock, ..Default::default() };
+    if let Some(path) = &args.record {
+        return wander(&plan, &world, RecordArgs { record: Some(path.clone()), force: args.force, full: false }, common);
+    }
+    // Better to hear of a bad folder now than after the walking.
+    fs::create_dir_all(&args.out).with_context(|| format!("{}: cannot be made a folder", args.out.display()))?;
     let bar = output::progress(args.ticks, "ticks");
-    let found = plan.run(&world.source, &mut Threads::new(&world.source, args.threads.map(usize::from), bar.clone())?);
+    let mut crew = Threads::new(&world.source, args.threads.map(usize::from), bar.clone())?;
+    let found = plan.run(&world.source, &mut crew).inspect_err(|_| bar.finish_and_clear())?;
+    let shrunk = crew.map(found.discoveries.len(), |_, number| {
+        shrink(&world.source, found.discoveries[number].case.clone(), Problem::Invariant)
+    });
     bar.finish_and_clear();
-    let found = found?;
 
     let mut findings = Vec::new();
-    for (discovery, number) in found.discoveries.iter().zip(1..) {
-        let path = args.out.join(format!("{number:03}-{}.txt", discovery.finding.invariant));
-        writeln!(files::create(&path, true)?, "{}\n{:?}\n{:#?}", discovery.finding, discovery.start, discovery.inputs)?;
-        let mut entry = finding_json(&discovery.finding);
-        (entry["count"], entry["script"]) = (discovery.count.into(), path.display().to_string().into());
-        findings.push(entry);
+    for (discovery, shrunk) in found.discoveries.iter().zip(shrunk) {
+        let shrunk = shrunk?;
+        let path = write_script(discovery, shrunk.as_ref(), &world, &args)?.display().to_string();
+        let finding = shrunk.as_ref().and_then(|shrunk| shrunk.after.finding.as_ref()).unwrap_or(&discovery.finding);
         if !common.json {
-            say(format_args!("{} ({} times): {}", path.display(), discovery.count, discovery.finding))?;
+            say(format_args!("{}: {finding} (met {} times)", printable(&path), discovery.count))?;
         }
+        let mut entry = finding_json(finding);
+        (entry["count"], entry["script"]) = (discovery.count.into(), path.into());
+        findings.push(entry);
     }
     if common.json {
         say(report_json(&found, findings))?;
@@ -76,6 +96,48 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         report_text(&found)?;
     }
     Ok(Status::of(found.discoveries.is_empty()))
+}
+
+/// A script is named for what it holds, so that explorations can share a folder. A walk whose finding does not come
+/// again when it is replayed, which is a fault in itself, is written whole.
+fn write_script(discovery: &Discovery, shrunk: Option<&Shrunk>, world: &OpenWorld, args: &Args) -> Result<PathBuf> {
+    let text_in = |world: Option<String>| match shrunk {
+        Some(shrunk) => script_text(shrunk, world),
+        None => {
+            let mut script = discovery.case.script();
+            script.world = world;
+            format!("# Found once, and not on a second run, at {}\n{script}", discovery.finding)
+        }
+    };
+    let mut hasher = Hasher::default();
+    text_in(Some(world.origin.name().into())).bytes().for_each(|byte| hasher.word(byte));
+    let Finding { invariant, position, .. } = &discovery.finding;
+    let path = args.out.join(format!("{invariant}-{}-{:08x}.walk", position.cell, hasher.finish() >> 32));
+    let text = text_in(recordings::world_for_script(&world.origin, &path));
+    if files::read_text(&path).ok().as_ref() != Some(&text) {
+        let written = files::create(&path, args.force)?.write_all(text.as_bytes());
+        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+    }
+    Ok(path)
+}
+
+fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &Common) -> Result<Status> {
+    ensure!(plan.ticks <= u64::from(MAX_TICKS), "a recording holds at most {MAX_TICKS} ticks; lower --ticks");
+    let (opening, mut wanderer) = plan.wander(&world.source)?;
+    let mut driver = Driver::new(world.source.clone(), &opening)?;
+    let (mut recorder, mut watch) = (recording.begin(&world.origin, &driver)?, Watch::new(world.source.clone()));
+    let ran = driver.run(&mut wanderer, &mut [&mut recorder, &mut watch]);
+    recorder.map(Recorder::finish).transpose()?;
+    ran?;
+    let (state, finding) = (driver.state(), watch.finish()?);
+    if common.json {
+        let findings: Value = finding.iter().map(finding_json).collect();
+        say(json!({ "ticks": state.tick, "hash": state.hash().to_string(), "findings": findings }))?;
+    } else {
+        say(format_args!("{} ticks, hash {}", state.tick, state.hash()))?;
+        finding.iter().try_for_each(say)?;
+    }
+    Ok(Status::of(finding.is_none()))
 }
 
 /// The cells that no body was in, and those in which one only started.

@@ -42,6 +42,7 @@ commands! {
     View in view,
     #[cfg(feature = "window")]
     Shot in shot,
+    Shrink in shrink,
     Explore in explore,
     Bench in bench,
 }

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use doorstep_sim::audit::Watch;
 use doorstep_sim::load::printable;
 use doorstep_sim::replay::{Driver, Recorder, Verifier};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::audit::{CheckArgs, finding_json};
 use crate::cli::{Common, Status};
 use crate::output::{note, progress, say};
 use crate::probing::{ProbeArgs, ProbeLog};
@@ -23,6 +25,8 @@ pub struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     replay: ReplayArgs,
+    #[command(flatten)]
+    check: CheckArgs,
     #[command(flatten)]
     recording: RecordArgs,
 #[command(flatten)]
@@ -89,8 +93,9 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     let mut log = ProbeLog::of_file(&args.probes, (args.files.len() > 1).then_some(name));
 let mut verifier = Verifier::new(recording);
     let mut recorder = args.recording.begin(&run.world.origin, &driver)?;
-    driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder]).map_err(failed)?;
-    recorder.map(Recorder::finish).transpose()?;
+    let mut watch = args.check.watch(&run.world);
+driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut watch]).map_err(failed)?; recorder.map(Recorder::finish).transpose()?;
+let finding = watch.map_or(Ok(None), Watch::finish).map_err(failed)?;
 
     let (state, divergence) = (driver.state(), verifier.divergence());
     let mut lines = vec![match divergence {
@@ -101,7 +106,8 @@ let mut verifier = Verifier::new(recording);
         lines.extend(differences::against_replay(&run, divergence, state).map_err(failed)?);
     }
     lines.extend(run.failures.iter().map(|failure| format!("{name}: {failure}")));
-    let ok = divergence.is_none() && run.failures.is_empty();
+    lines.extend(finding.iter().map(|finding| format!("{name}: {finding}")));
+let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
     let json = json!({
         "file": path.display().to_string(),
         "ok": ok,
@@ -112,6 +118,7 @@ let mut verifier = Verifier::new(recording);
         "divergence": runs::divergence_json(divergence),
         "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
         "failures": runs::failures_json(&run.failures),
+        "findings": finding.iter().map(finding_json).collect::<Value>(),
         "bodies": json::bodies(state),
     });
     Ok(Report { ok, lines, warnings: run.warnings(), json })

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use doorstep_sim::audit::Watch;
 use doorstep_sim::load::printable;
 use doorstep_sim::replay::{Recorder, Runner};
 use doorstep_sim::tick::State;
 use serde_json::json;
 
+use crate::audit::{CheckArgs, finding_json};
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
 use crate::probing::{ProbeArgs, ProbeLog};
@@ -23,6 +25,8 @@ pub struct Args {
     recording: RecordArgs,
 #[command(flatten)]
 probes: ProbeArgs,
+    #[command(flatten)]
+    check: CheckArgs,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -31,30 +35,35 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     if args.recording.is_over(&args.script) {
         bail!("{name}: the recording would replace the script; choose another name");
     }
+    let mut watch = args.check.watch(&world);
     let mut driver = script.start(world.source)?;
     let mut recorder = args.recording.begin(&world.origin, &driver)?;
     let mut runner = Runner::new(&script);
-    let ran = driver.run(&mut runner, &mut [&mut ProbeLog::new(&args.probes), &mut recorder]);
+    let ran = driver.run(&mut runner, &mut [&mut ProbeLog::new(&args.probes), &mut recorder, &mut watch]);
     // The ticks up to an error are worth keeping.
     let finished = recorder.map(Recorder::finish).transpose();
     ran.map_err(|error| runs::failed(&name, error))?;
     finished?;
+    let finding = watch.map_or(Ok(None), Watch::finish).map_err(|error| runs::failed(&name, error))?;
 
     let (state, failures) = (driver.state(), runner.failures());
     failures.iter().for_each(|failure| note(format_args!("{name}: {failure}")));
+    finding.iter().for_each(|finding| note(format_args!("{name}: {finding}")));
+    let ok = failures.is_empty() && finding.is_none();
     if common.json {
         say(json!({
-            "ok": failures.is_empty(),
+            "ok": ok,
             "ticks": state.tick,
             "hash": state.hash().to_string(),
             "bodies": json::bodies(state),
+            "findings": finding.iter().map(finding_json).collect::<Vec<_>>(),
             "failures": runs::failures_json(failures),
         }))?;
     } else {
         say(format_args!("{} ticks, hash {}", state.tick, state.hash()))?;
         describe_bodies(state).try_for_each(say)?;
     }
-    Ok(Status::of(failures.is_empty()))
+    Ok(Status::of(ok))
 }
 
 /// A line for each player, with a location that can be pasted.

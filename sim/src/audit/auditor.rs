@@ -8,12 +8,12 @@ use super::scene::Scene;
 use super::scenery::{MAX_LANDBLOCKS, Scenery, box_around};
 use super::surface::Surface;
 use super::world_faults::{opening_near, pocket};
-use super::{ESCAPE_DISTANCE, Finding, Invariant};
+use super::{Finding, Invariant};
 use crate::geometry::Aabb;
 use crate::load::{SimError, Simulation, WorldSource};
 use crate::math::{Fx, Vec3};
 use crate::probe::{Event, Probe, Rule};
-use crate::replay::can_escape;
+use crate::replay::{ESCAPE_DISTANCE, copy_state, is_stuck, saved_and_restored};
 use crate::tick::{InputEvent, InputFrame, MAX_SPEED, Player, Report, State, StatePart, TICKS_PER_SECOND};
 use crate::transition::Mover;
 use crate::world::{Position, WALKABLE_NORMAL_Z};
@@ -100,7 +100,7 @@ impl Auditor {
 
     #[inline]
     fn remember(&mut self, state: &State) {
-        copy_state(&mut self.before, state);
+        copy_state(state, &mut self.before);
     }
 
     #[inline]
@@ -236,7 +236,7 @@ impl Auditor {
     /// Where the feet were after each sub-step of the last tick.
     #[cold]
     fn path_of(&mut self, inputs: &[InputFrame], state: &State, number: u32) -> Result<Vec<Vec3>, SimError> {
-        copy_state(self.twin.state_mut(), &self.before);
+        copy_state(&self.before, self.twin.state_mut());
         self.twin.step_probed(inputs, &mut self.probes)?;
         let cell = state.players[number as usize].body.position.cell;
         let ends = self.probes.iter().filter(|probe| probe.body == number).filter_map(|probe| match probe.event {
@@ -263,7 +263,7 @@ impl Auditor {
 
     /// The finding, if `number`'s body is stuck in `state`.
     pub(super) fn check_freedom(&mut self, state: &State, number: u32) -> Result<Option<Finding>, SimError> {
-        if can_escape(&mut self.twin, state, number)? {
+        if !is_stuck(&mut self.twin, state, number as usize)? {
             return Ok(None);
         }
         let player = &state.players[number as usize];
@@ -272,7 +272,7 @@ impl Auditor {
         let flight = body.velocity.length().min(MAX_SPEED) / TICKS_PER_SECOND as i32;
         let scene = self.scene(state, number, &mover, None, false);
         let end = (!body.is_grounded()).then(|| opening_near(&scene, body.position.origin, flight)).flatten();
-        let world_fault = end.or_else(|| pocket(&mut self.scenery, mover, body.position));
+        let world_fault = end.or_else(|| pocket(&mut self.scenery, &player.spec, body.position));
         let footing = match body.contact {
             Some(contact) if contact.walkable => "on the ground",
             Some(contact) if contact.plane.normal.z < WALKABLE_NORMAL_Z => "on a steep slope",
@@ -284,7 +284,7 @@ impl Auditor {
     }
 
     fn check_restore(&mut self, inputs: &[InputFrame], state: &State) -> Result<Option<Finding>, SimError> {
-        copy_state(self.twin.state_mut(), &self.before);
+        *self.twin.state_mut() = saved_and_restored(&self.before).unwrap_or_default();
         self.twin.step(inputs)?;
         let again = self.twin.state();
         if again == state {
@@ -298,16 +298,6 @@ impl Auditor {
         let breach = Breach::new(Invariant::Restore, None, message);
         Ok(state.players.get(number).map(|player| breach.of(state.tick, number as u32, player.body.position)))
     }
-}
-
-/// `clone_from`, which keeps the memory that `to` has.
-#[inline]
-pub(super) fn copy_state(to: &mut State, from: &State) {
-    let State { tick, players, entities, solid_players } = from;
-    (to.tick, to.solid_players) = (*tick, *solid_players);
-    to.players.clone_from(players);
-    to.entities.toggled.clone_from(&entities.toggled);
-    to.entities.taken.clone_from(&entities.taken);
 }
 
 /// At least how far any part of a body is from its feet on any axis, whichever way it faces.

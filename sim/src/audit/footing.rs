@@ -16,6 +16,8 @@ use crate::world::WALKABLE_NORMAL_Z;
 const SAME_NORMAL: Fx = Fx::lit("0.002");
 /// A body that gets less than this share of the way is blocked. Going onto the steepest walkable slope leaves it 0.44.
 const LEAST_PROGRESS: Fx = Fx::lit("0.4");
+/// A body that leaves its ground this fast, in metres a second, is in the air, and can run into that ground.
+const BOUNCE_SPEED: Fx = Fx::lit("0.25");
 
 /// How a body may have come by its contact plane, other than by stepping onto it.
 #[derive(Clone, Copy)]
@@ -94,7 +96,8 @@ impl Scene<'_> {
     #[inline]
     pub fn blocked(&self, before: &Body, jumped: bool, attempt: &Attempt) -> Option<Breach> {
         let (from, whole) = (attempt.from.origin_in(self.position.cell), attempt.target - attempt.from.origin);
-        let ground = before.contact.filter(|contact| contact.walkable && !jumped);
+        let is_leaving = |contact: &Contact| jumped || before.velocity.dot(contact.plane.normal) >= BOUNCE_SPEED;
+        let ground = before.contact.filter(|contact| contact.walkable && !is_leaving(contact));
         let along = |normal: Vec3| (whole - normal * normal.dot(whole).min(Fx::ZERO)).horizontal();
         let wanted = ground.map_or(whole, |ground| along(ground.plane.normal));
         let got = self.position.origin - from;

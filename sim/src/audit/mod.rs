@@ -8,16 +8,19 @@ mod finding;
 mod footing;
 mod scene;
 mod scenery;
+mod shrink;
 mod surface;
+mod watch;
 mod world_faults;
 
 pub use auditor::Auditor;
-pub use explore::{Bench, Crew, Discovery, Expedition, Exploration, ExploreError, Solo};
+pub use explore::{Bench, Crew, Discovery, Expedition, Exploration, ExploreError, Solo, Wanderer};
 pub use finding::{Finding, Invariant, WorldFault, WorldFaultKind};
+pub use shrink::{Case, Problem, Showing, Shrunk, shrink};
 pub use surface::SurfaceName;
+pub use watch::Watch;
 
 use crate::math::Fx;
-use crate::replay::ESCAPE_DISTANCE;
 
 /// How far a body may be inside a solid, outside its cell, or off its contact plane, in metres.
 const TOLERANCE: Fx = Fx::lit("0.01");

@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, BinaryHeap};
 use super::scene::{Scene, lowest_point, ring};
 use super::scenery::{Scenery, box_around};
 use super::surface::{Face, Shape};
-use super::{ESCAPE_DISTANCE, TOLERANCE, WorldFault, WorldFaultKind};
+use super::{TOLERANCE, WorldFault, WorldFaultKind};
 use crate::math::{Fx, Vec3};
+use crate::replay::ESCAPE_DISTANCE;
 use crate::tick::BodySpec;
 use crate::transition::Mover;
 use crate::world::{Entities, EnvCell, Landblock, Portal, Position, SolidKind, WALKABLE_NORMAL_Z};
@@ -149,12 +150,15 @@ impl Flood<'_> {
     }
 }
 
-/// The fault, if solids leave a body at `position` no room to move 0.5 m in any way at all.
-pub(super) fn pocket(scenery: &mut Scenery, mover: Mover, position: Position) -> Option<WorldFault> {
+/// The fault, if solids leave a body at `position` no room to get away, but straight up into the air.
+pub(super) fn pocket(scenery: &mut Scenery, spec: &BodySpec, position: Position) -> Option<WorldFault> {
+    let mover = spec.scaled_mover();
     let spacing = (mover.foot.radius / 10).max(ESCAPE_DISTANCE / 32);
-    let is_out = |offset: Vec3, _| offset.length_squared() >= ESCAPE_DISTANCE.squared();
-    Flood { scenery, mover, start: position, spacing }.enclosed(ESCAPE_DISTANCE, is_out)?;
-    let evidence = format!("solids leave no room to move the body {ESCAPE_DISTANCE} m in any direction");
+    let is_out = |offset: Vec3, floor: Fx| {
+        Vec3 { z: offset.z.min(floor), ..offset }.length_squared() >= ESCAPE_DISTANCE.squared()
+    };
+    Flood { scenery, mover, start: position, spacing }.enclosed(climb(spec), is_out)?;
+    let evidence = format!("solids leave no room to move the body {ESCAPE_DISTANCE} m, and nothing to climb onto");
     Some(WorldFault { kind: WorldFaultKind::Pocket, position, evidence })
 }
 

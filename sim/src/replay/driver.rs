@@ -128,6 +128,11 @@ impl Driver {
         Ok(Self::opened(simulation, opening.clone()))
     }
 
+    /// A run with no players, to be [restarted](Self::restart).
+    pub(crate) fn empty(world: Arc<dyn WorldSource>) -> Self {
+        Self::opened(Simulation::new(world), Opening::default())
+    }
+
     pub(super) fn opened(simulation: Simulation, opening: Opening) -> Self {
         Self { simulation, opening, before: State::default(), probes: Vec::new() }
     }

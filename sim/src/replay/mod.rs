@@ -18,14 +18,16 @@ mod words;
 
 pub use compare::{Comparison, FieldDifference, distance_apart, state_differences};
 pub use condition::{Condition, ParseConditionError};
+pub(crate) use driver::copy_state;
 pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
 pub use happening::{Happening, HappeningKind, Journal, is_blocked};
 pub use opening::{Entrant, Opening};
 pub use playback::Playback;
+pub(crate) use recording::saved_and_restored;
 pub use recording::{ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording};
 pub use script::{Failure, Runner, Script};
+pub(crate) use stuck::ESCAPE_DISTANCE;
 pub use stuck::is_stuck;
-pub(crate) use stuck::{ESCAPE_DISTANCE, can_escape};
 pub use verify::{Divergence, Verifier};
 
 /// The most ticks in a script or a recording: 92 hours.

@@ -1,8 +1,6 @@
 //! The search for an input that takes a body away from where it is.
 
-use std::sync::Arc;
-
-use crate::load::{SimError, Simulation, WorldSource};
+use crate::load::{SimError, Simulation};
 use crate::math::{Angle, Fx, Vec3};
 use crate::tick::{InputEvent, InputFrame, State, USE_RANGE};
 use crate::world::{EntityKind, Position};
@@ -29,25 +27,23 @@ const SPOT: Fx = Fx::lit("0.02");
 /// How many of the places where tries ended are tried from in their turn.
 const MAX_STAGES: usize = 12;
 
-/// Whether no input takes `player`'s body 0.5 m from where it is. Other players are taken to get out of its way.
+/// Whether no input takes the player's body 0.5 m from where it is in `state`. Other players are not in
+/// its way. One who is not in the world is not stuck.
+///
+/// It works in `scratch`, whose state and reports it overwrites: pass a clone of a simulation that is still needed.
 ///
 /// # Errors
-/// If the search needs a part of the world that cannot be read.
-pub fn is_stuck(world: &Arc<dyn WorldSource>, state: &State, player: u32) -> Result<bool, SimError> {
-    Ok(!can_escape(&mut Simulation::new(world.clone()), state, player)?)
-}
-
-/// The opposite of [`is_stuck`], worked out in `scratch`.
-pub(crate) fn can_escape(scratch: &mut Simulation, state: &State, player: u32) -> Result<bool, SimError> {
-    let Some(&player) = state.players.get(player as usize).filter(|player| player.present) else { return Ok(true) };
-    let home = player.body.position;
-    let mut search = Search { scratch, home, stages: vec![State { players: vec![player], ..state.clone() }] };
+/// If a part of the world within reach cannot be read.
+pub fn is_stuck(scratch: &mut Simulation, state: &State, player: usize) -> Result<bool, SimError> {
+    let Some(&player) = state.players.get(player).filter(|player| player.present) else { return Ok(false) };
+    let alone = State { players: vec![player], entities: state.entities.clone(), ..State::default() };
+    let mut search = Search { scratch, home: player.body.position, stages: vec![alone] };
     for stage in 0..MAX_STAGES {
         if stage < search.stages.len() && search.try_everything(stage)? {
-            return Ok(true);
+            return Ok(false);
         }
     }
-    Ok(false)
+    Ok(true)
 }
 
 struct Search<'a> {
@@ -116,11 +112,14 @@ impl Search<'_> {
             input.look = 0;
             input.events.clear();
             let offset = offset_of(self.scratch.state());
-            if offset.length_squared() >= ESCAPE_DISTANCE.squared() {
+            // Jumping on the spot is no way out, but falling is.
+            let is_grounded = self.scratch.state().players[0].body.is_grounded();
+            let away = if offset.z > Fx::ZERO && !is_grounded { offset.horizontal() } else { offset };
+            if away.length_squared() >= ESCAPE_DISTANCE.squared() {
                 return Ok(true);
             }
             (spot, waited) = if is_same_spot(spot, offset) { (spot, waited + 1) } else { (offset, 0) };
-            if waited >= PATIENCE_TICKS * if self.scratch.state().players[0].body.is_grounded() { 1 } else { 4 } {
+            if waited >= PATIENCE_TICKS * if is_grounded { 1 } else { 4 } {
                 break;
             }
         }

@@ -8,12 +8,13 @@ use crate::audit::auditor::extent;
 use crate::audit::scenery::{MAX_LANDBLOCKS, box_around};
 use crate::audit::world_faults::{climb, listed_faults, pit};
 use crate::audit::{Auditor, Finding, WorldFault};
-use crate::load::{SimError, Simulation, WorldSource};
-use crate::math::{Fx, Vec3};
+use crate::load::{SimError, WorldSource};
+use crate::math::{Fx, MAX_COORDINATE, Vec3};
 use crate::probe::RuleSet;
-use crate::tick::{BodySpec, InputFrame, Player, Start, State};
+use crate::replay::{Driver, Opening, RunError};
+use crate::tick::{BodySpec, InputFrame, Start};
 use crate::transition::Body;
-use crate::world::{CELL_SIZE, CellId, Landblock, LandblockId, Owner, Position};
+use crate::world::{CELL_SIZE, CellId, EntityId, Landblock, LandblockId, Owner, Position};
 
 /// One tick in this many is repeated from a restored state.
 const RESTORE_PERIOD: u32 = 32;
@@ -22,7 +23,7 @@ const SPAWN_GRID: i32 = 5;
 
 /// The working memory of one thread of an exploration.
 pub struct Bench {
-    simulation: Simulation,
+    driver: Driver,
     auditor: Auditor,
 }
 
@@ -44,8 +45,8 @@ pub(super) struct Outing {
 }
 
 impl Outing {
-    pub fn state(&self) -> State {
-        State { players: vec![Player::new(self.spec, self.body)], ..State::default() }
+    pub fn opening(&self) -> Opening {
+        Opening::solo(self.spec, Start::Body(self.body))
     }
 }
 
@@ -65,20 +66,17 @@ pub(super) struct Log {
 impl Bench {
     /// Tools for `world`.
     pub fn new(world: &Arc<dyn WorldSource>) -> Self {
-        let mut simulation = Simulation::new(world.clone());
-        simulation.streamer_and_state().0.make_room_for(MAX_LANDBLOCKS);
-        Self { simulation, auditor: Auditor::sampling(world.clone(), RESTORE_PERIOD) }
+        let mut driver = Driver::empty(world.clone());
+        driver.simulation_mut().streamer_and_state().0.make_room_for(MAX_LANDBLOCKS);
+        Self { driver, auditor: Auditor::sampling(world.clone(), RESTORE_PERIOD) }
     }
 
     /// Lists a landblock's cells and faults and, if `spawning`, puts a body in each cell that has room.
     pub(super) fn survey(&mut self, id: LandblockId, spec: BodySpec, spawning: bool) -> Survey {
-        let Some(landblock) = self.simulation.streamer().source().landblock(id) else { return Survey::default() };
-        // The outdoor cells of a dungeon are no part of it, and nobody can be at sea.
-        let has_land = match landblock.terrain() {
-            Some(terrain) => !terrain.is_open_sea(),
-            None => landblock.contents().cells.is_empty(),
+        let Some(landblock) = self.driver.simulation().streamer().source().landblock(id) else {
+            return Survey::default();
         };
-        let outdoors = (1..=64).filter(|_| has_land).map(|index| id.cell(index));
+        let outdoors = (1..=64).filter(|_| has_land(&landblock)).map(|index| id.cell(index));
         let cells: Vec<_> = outdoors.chain(landblock.contents().cells.iter().map(|cell| cell.id)).collect();
         let rooms = cells.iter().filter(|_| spawning);
         let starts = rooms.filter_map(|&cell| self.spawn_in(&landblock, cell, spec)).collect();
@@ -116,7 +114,7 @@ impl Bench {
     /// The point on the terrain, or else on top of the solids, that is over or under `point`.
     fn over_ground(&mut self, cell: CellId, point: Vec3) -> Option<Vec3> {
         let (scenery, mut column) = (&mut self.auditor.scenery, box_around(point, Fx::ZERO));
-        (column.min.z, column.max.z) = (-crate::math::MAX_COORDINATE, crate::math::MAX_COORDINATE);
+        (column.min.z, column.max.z) = (-MAX_COORDINATE, MAX_COORDINATE);
         scenery.focus(cell.landblock(), column);
         let height = scenery.land(point).map(|land| -land.height / land.normal.z);
         let height = height.or_else(|| scenery.surfaces(column).map(|(surface, _)| surface.bounds.max.z).max())?;
@@ -133,9 +131,8 @@ impl Bench {
     }
 
     pub(super) fn spawn(&mut self, spec: BodySpec, at: Position) -> Result<Novelty, SimError> {
-        *self.simulation.state_mut() = State::default();
-        self.simulation.add_player(spec, Start::Spawn(at))?;
-        let body = self.simulation.state().players[0].body;
+        self.driver.restart(&Opening::solo(spec, Start::Spawn(at)))?;
+        let body = self.driver.state().players[0].body;
         Ok(Novelty { place: self.place_of(&body.position), rules: RuleSet::default(), body })
     }
 
@@ -163,23 +160,27 @@ impl Bench {
         archive: &Archive,
         region: &[LandblockId],
         log: &mut Log,
-    ) -> Result<Option<Finding>, SimError> {
-        *self.simulation.state_mut() = outing.state();
-        if let Some(finding) = self.auditor.start(self.simulation.state()) {
+    ) -> Result<Option<Finding>, RunError> {
+        self.driver.restart(&outing.opening())?;
+        if let Some(finding) = self.auditor.start(self.driver.state()) {
             return Ok(Some(finding));
         }
         let (mut pilot, climb) = (Pilot::new(outing.seed), climb(&outing.spec));
         let (mut cell, mut last_floor) = (outing.body.position.cell, None);
         let mut here: Option<(Place, Option<RuleSet>)> = None;
         while log.ticks < outing.ticks {
-            let inputs = std::slice::from_ref(pilot.steer(&mut self.auditor.scenery, self.simulation.state()));
-            self.simulation.step(inputs)?;
+            let inputs = std::slice::from_ref(pilot.steer(&mut self.auditor.scenery, self.driver.state()));
+            self.driver.step(inputs, &mut [])?;
             log.ticks += 1;
-            if let Some(finding) = self.auditor.observe(inputs, self.simulation.state(), self.simulation.reports())? {
+            if let Some(finding) =
+                self.auditor.observe(inputs, self.driver.state(), self.driver.simulation().reports())?
+            {
                 return Ok(Some(finding));
             }
-            let Some(rules) = self.simulation.reports()[0].attempt.map(|tried| tried.outcome.rules) else { continue };
-            let body = self.simulation.state().players[0].body;
+            let Some(rules) = self.driver.simulation().reports()[0].attempt.map(|tried| tried.outcome.rules) else {
+                continue;
+            };
+            let body = self.driver.state().players[0].body;
             log.rules = log.rules.union(rules);
             if body.position.cell != cell {
                 cell = body.position.cell;
@@ -202,34 +203,45 @@ impl Bench {
                 log.novelties.push(Novelty { place, rules, body });
             }
         }
-        self.auditor.finish()
+        Ok(self.auditor.finish()?)
     }
 
     /// Walks start with every door as it is at first, so a body is not saved near one that has been used. Nor is one
     /// that is on its way out of the world.
     fn can_start_from(&self, body: &Body, spec: &BodySpec) -> bool {
-        let (position, world) = (&body.position, self.simulation.streamer().world());
-        let is_near = |door| {
-            let leaf = world.get(crate::world::EntityId::landblock(door))?.solid(Owner::Entity(door))?;
+        let (position, world) = (&body.position, self.driver.simulation().streamer().world());
+        let is_near = |door: EntityId| {
+            let leaf = world.get(door.landblock())?.solid(Owner::Entity(door))?;
             Some(leaf.bounds.meets(&box_around(position.origin_in(leaf.home), extent(&spec.scaled_mover()))))
         };
         let has_ground =
             position.cell.is_indoor() || body.is_grounded() || self.auditor.scenery.land(position.origin).is_some();
-        has_ground && self.simulation.state().entities.toggled.iter().all(|&door| is_near(door) != Some(true))
+        has_ground && self.driver.state().entities.toggled.iter().all(|&door| is_near(door) != Some(true))
     }
 
     /// The inputs of a walk, made again.
     pub(super) fn inputs_of(&mut self, outing: &Outing) -> Vec<InputFrame> {
-        *self.simulation.state_mut() = outing.state();
+        let ticks = self.driver.restart(&outing.opening()).map_or(0, |()| outing.ticks);
         let mut pilot = Pilot::new(outing.seed);
         let step = |_| {
-            let input = pilot.steer(&mut self.auditor.scenery, self.simulation.state());
-            self.simulation.step(std::slice::from_ref(input)).ok().map(|()| input.clone())
+            let input = pilot.steer(&mut self.auditor.scenery, self.driver.state());
+            self.driver.step(std::slice::from_ref(input), &mut []).ok().map(|_| input.clone())
         };
-        (0..outing.ticks).map_while(step).collect()
+        (0..ticks).map_while(step).collect()
     }
 
     pub(super) fn pit(&mut self, spec: &BodySpec, (position, drop): (Position, Fx)) -> Option<WorldFault> {
         pit(&mut self.auditor.scenery, spec, position, drop)
     }
+}
+
+/// Whether a landblock's outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain that
+/// comes with a dungeon.
+fn has_land(landblock: &Landblock) -> bool {
+    let contents = landblock.contents();
+    let is_blank = landblock.terrain().is_none_or(|terrain| {
+        terrain.heights() == &[Fx::ZERO; 81] && contents.buildings.is_empty() && contents.objects.is_empty()
+    });
+    let is_dungeon = is_blank && !contents.cells.is_empty();
+    !is_dungeon && !landblock.terrain().is_some_and(|terrain| terrain.is_open_sea())
 }

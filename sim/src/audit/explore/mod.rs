@@ -7,19 +7,21 @@ mod archive;
 mod bench;
 mod dice;
 mod pilot;
+mod wanderer;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use bench::Bench;
+pub use wanderer::Wanderer;
 
 use self::archive::Archive;
 use self::bench::{Log, Outing};
 use self::dice::Dice;
-use super::{Finding, Invariant, SurfaceName, WorldFault, WorldFaultKind};
+use super::{Case, Finding, Invariant, SurfaceName, WorldFault, WorldFaultKind};
 use crate::load::{LoadError, SimError, WorldSource};
 use crate::probe::RuleSet;
-use crate::tick::{BodySpec, InputFrame, State};
+use crate::tick::BodySpec;
 use crate::world::{CellId, LandblockId, Owner, Position};
 
 /// The ticks of one walk.
@@ -97,10 +99,8 @@ pub struct Discovery {
     pub finding: Finding,
     /// How many walks ended in one like it.
     pub count: u64,
-    /// The state that its walk started in, with one player.
-    pub start: State,
-    /// That player's input for each tick.
-    pub inputs: Vec<InputFrame>,
+    /// Its walk.
+    pub case: Case,
 }
 
 /// What an exploration found.
@@ -225,7 +225,11 @@ impl Explorer<'_> {
         } else if found.discoveries.len() < MAX_DISCOVERIES {
             let walked = Outing { ticks: log.ticks, ..*outing };
             let inputs = crew.map(1, |bench, _| bench.inputs_of(&walked)).concat();
-            found.discoveries.push(Discovery { finding, count: 1, start: outing.state(), inputs });
+            found.discoveries.push(Discovery {
+                finding,
+                count: 1,
+                case: Case::new(outing.opening(), inputs.into_iter().map(|input| vec![input])),
+            });
         } else {
             found.unlisted += 1;
         }

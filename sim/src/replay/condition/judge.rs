@@ -3,7 +3,7 @@
 use super::{AXES, Bound, Condition, Quality, Test};
 use crate::load::Simulation;
 use crate::math::{Angle, Fx, Vec3};
-use crate::replay::{RunError, can_escape, is_blocked};
+use crate::replay::{RunError, is_blocked, is_stuck};
 use crate::tick::Player;
 use crate::world::{EntityId, LandblockId};
 
@@ -116,7 +116,7 @@ impl<'a> Subject<'a> {
                 let report = self.simulation.reports().get(self.number).filter(|_| state.tick > 0);
                 report.is_some_and(|report| is_blocked(&self.player, report))
             }
-            Quality::Stuck => !can_escape(&mut self.simulation.clone(), state, self.number as u32)?,
+            Quality::Stuck => is_stuck(&mut self.simulation.clone(), state, self.number)?,
             Quality::Indoors => body.position.cell.is_indoor(),
             Quality::Outdoors => !body.position.cell.is_indoor(),
             Quality::Present => true,

@@ -190,6 +190,13 @@ impl Recording {
     }
 }
 
+/// `state` as it is after being stored in a recording and read back.
+pub(crate) fn saved_and_restored(state: &State) -> Option<State> {
+    let mut bytes = Vec::new();
+    codec::encode(&stored::State::of(state), &mut bytes);
+    codec::decode_all::<stored::State>(&bytes).ok()?.load(&Opening::of_state(state))
+}
+
 struct Inputs<'r>(&'r Recording);
 
 impl InputSource for Inputs<'_> {

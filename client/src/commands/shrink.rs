@@ -1,0 +1,106 @@
+//! `doorstep shrink`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use doorstep_sim::audit::{Case, Problem, shrink};
+use doorstep_sim::load::{WorldOrigin, printable};
+use doorstep_sim::replay::Condition;
+use serde_json::json;
+
+use crate::audit::{finding_json, script_text};
+use crate::cli::{Common, Status};
+use crate::output::{note, say};
+use crate::runs::{self, ReplayArgs};
+use crate::{files, recordings};
+
+/// Reduce a recording to the shortest, simplest script that still shows its problem
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, or a script
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+    /// The script to write
+    #[arg(short, long, value_name = "F.walk")]
+    output: PathBuf,
+    /// Keep this condition going from false to true, in place of a broken invariant: `stuck`, `cell 0xA9B40143`
+    #[arg(long, value_name = "CONDITION")]
+    keep: Option<Condition>,
+    /// Also write the geometry that the script touches, as a world file beside it
+    #[arg(long)]
+    with_world: bool,
+    /// Replace the files if they exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    replay: ReplayArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    run.warn();
+    let (name, world, ticks_before) = (&run.name, &run.world, run.recording.ticks());
+    let failed = |error| runs::failed(name, error);
+    let problem = args.keep.clone().map_or(Problem::Invariant, Problem::Condition);
+    let Some(shrunk) = shrink(&world.source, Case::of(&run.recording), problem).map_err(failed)? else {
+        note(match &args.keep {
+            Some(condition) => format!("{name}: `{}` never goes from false to true", printable(&condition.to_string())),
+            None => format!("{name}: no invariant is broken; say what to keep with --keep"),
+        });
+        if common.json {
+            say(json!({ "ok": false, "ticks_before": ticks_before, "ticks_after": null }))?;
+        }
+        return Ok(Status::Failed);
+    };
+
+    let mut named = recordings::world_for_script(&world.origin, &args.output);
+    let world_text = match &world.origin {
+        _ if args.with_world => Some(shrunk.excerpt(&world.source).map_err(failed)?.with_context(|| {
+            format!("{name}: the problem depends on more of the world than is near it; leave out --with-world")
+        })?),
+        // The recording has the only copy of its world, as that was.
+        WorldOrigin::File { text, .. } if named.is_none() => Some(text.clone()),
+        _ => None,
+    };
+    let world_path = world_text.as_ref().map(|_| args.output.with_extension("toml"));
+    if let Some(path) = &world_path {
+        named = path.file_name().map(|name| name.to_string_lossy().into_owned());
+    }
+    let paths: Vec<_> = [&args.output].into_iter().chain(&world_path).collect();
+    for path in &paths {
+        let is_input = |input: &std::path::Path| path.canonicalize().is_ok_and(|real| input.canonicalize().ok() == Some(real));
+        if is_input(&args.file) || is_input(world.origin.name().as_ref()) || world_path.as_ref() == Some(&args.output) {
+            bail!("{}: that would replace a file that is needed; choose another name", path.display());
+        } else if path.is_file() && !args.force {
+            bail!("{}: it exists already; choose another name, or pass --force to replace it", path.display());
+        }
+    }
+    for (path, text) in paths.into_iter().zip([script_text(&shrunk, named)].into_iter().chain(world_text)) {
+        let written = files::create(path, args.force)?.write_all(text.as_bytes());
+        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+    }
+
+    let (script, ticks_after) = (args.output.display().to_string(), shrunk.case.ticks());
+    if common.json {
+        say(json!({
+            "ok": true,
+            "ticks_before": ticks_before,
+            "ticks_after": ticks_after,
+            "problem_tick": shrunk.before.tick,
+            "finding": shrunk.after.finding.as_ref().map(finding_json),
+            "script": script,
+            "world": world_path.map(|path| path.display().to_string()),
+        }))?;
+        return Ok(Status::Passed);
+    }
+    match &shrunk.before.finding {
+        Some(finding) => say(format_args!("{name}: {finding}"))?,
+        None => say(format_args!("{name}: tick {}: the condition comes true", shrunk.before.tick))?,
+    }
+    say(format_args!("{}: {ticks_before} ticks shrunk to {ticks_after}", printable(&script)))?;
+    if let Some(path) = world_path {
+        say(format_args!("{}: its world", printable(&path.display().to_string())))?;
+    }
+    Ok(Status::Passed)
+}
