@@ -25,6 +25,8 @@ mod session;
 mod space;
 mod stage;
 mod still;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod ui;
 mod watch;

@@ -12,7 +12,8 @@ use super::space::{corner, fixed, scalar, vector};
 /// How far outside an entity's rectangle a click still counts, in pixels.
 const SLACK: f32 = 8.0;
 
-/// The nearest entity whose rectangle holds `cursor`, of those that no wall hides.
+/// The nearest entity whose rectangle holds `cursor`, of those that no wall hides. An open door comes last, since
+/// its rectangle would take every click through the doorway.
 pub fn entity_under(view: &View<'_>, entities: &Entities, camera: &Camera, cursor: Vec2) -> Option<EntityId> {
     let ray = camera.ray_through(cursor);
     let nearby =
@@ -28,10 +29,13 @@ pub fn entity_under(view: &View<'_>, entities: &Entities, camera: &Camera, curso
         let pointed_at =
             centre + (camera.eye + ray * ray.dot(centre - camera.eye) - centre).clamp_length_max(radius / 2.0);
         let in_sight = |point| is_in_sight(view, entities, camera, id, point);
-        (inside && distance <= scalar(PICK_RANGE) && (in_sight(pointed_at) || in_sight(centre)))
-            .then_some((distance, id))
+        (inside && distance <= scalar(PICK_RANGE) && (in_sight(pointed_at) || in_sight(centre))).then_some((
+            entities.is_open(id, entity.kind),
+            distance,
+            id,
+        ))
     });
-    under.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id)
+    under.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., id)| id)
 }
 
 /// Whether no wall but the entity's own lies between the camera and a point.

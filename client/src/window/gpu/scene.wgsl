@@ -175,7 +175,8 @@ fn grain(at: vec2f, period: f32) -> f32 {
 @fragment
 fn ground(point: Point) -> @location(0) vec4f {
     // A cliff is patterned from the side, or its grain would be stretched.
-    let at = point.position.xy + point.position.z * step(point.normal.z, 0.66) * vec2f(0.7, 0.9);
+    let contour = normalize(vec2f(-point.normal.y, point.normal.x) + 1e-6);
+    let at = select(point.position.xy, vec2f(dot(point.position.xy, contour), point.position.z * 3.0), point.normal.z < 0.66);
     let broad = grain(at, 192.0);
     let fine = grain(at.yx, 12.0);
     let drift = globals.seconds * 0.25;

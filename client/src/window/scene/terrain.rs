@@ -23,10 +23,14 @@ pub fn add_terrain(mesh: &mut Mesh, landblock: &Landblock, colours: Option<&[Col
             // Until the rooms are cut out, a corner's `uv` holds its share of the triangle's first two vertices.
             let corners = triangle.iter().zip([Vec2::X, Vec2::Y, Vec2::ZERO]);
             let corners = corners.map(|(&index, uv)| Corner { position: vector(terrain.vertex(index)), uv });
+            // The shader draws the water. The colour that a world gives it would stain the shore.
+            let dry = triangle.into_iter().find(|&at| !terrain.wet()[at]);
+            let colour_of =
+                |at: usize| colours.map_or(GRASS, |all| all[dry.filter(|_| terrain.wet()[at]).unwrap_or(at)]);
             let vertex = |corner: &Corner| {
                 let shares = corner.uv.extend(1.0 - corner.uv.element_sum());
                 let blend = |value: &dyn Fn(usize) -> u8| shares.dot(triangle.map(|at| f32::from(value(at))).into());
-                let paint = [0, 1, 2].map(|channel| blend(&|at| colours.map_or(GRASS, |all| all[at])[channel]));
+                let paint = [0, 1, 2].map(|channel| blend(&|at| colour_of(at)[channel]));
                 let [red, green, blue] = Vec3::from(paint).lerp(ROCK, rock).to_array().map(|part| part as u8);
                 let wet = blend(&|at| 255 * u8::from(terrain.wet()[at])) as u8;
                 Vertex { colour: [red, green, blue, 255], traits: [0, wet, 255, 0], ..finish.vertex(*corner, normal) }

@@ -17,19 +17,19 @@ pub fn show(ui: &mut Ui, session: &Session<'_>, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         let mut button = |ui: &mut Ui, text: &str, hint: &str, action| {
             actions.extend(
-                ui.add(egui::Button::new(text).min_size(vec2(26.0, 20.0)))
+                ui.add(egui::Button::new(text).min_size(vec2(if text.len() > 2 { 48.0 } else { 26.0 }, 20.0)))
                     .on_hover_text(hint)
                     .clicked()
                     .then_some(action),
             );
         };
-        button(ui, "⏮", "Last mark", Action::Seek(Seek::Mark { forward: false }));
+        button(ui, "< Mark", "The mark before", Action::Seek(Seek::Mark { forward: false }));
         button(ui, "-1", "One tick back", Action::Seek(Seek::By(-1)));
-        button(ui, if session.is_paused() { "▶" } else { "⏸" }, "Play or pause", Action::Pause);
+        button(ui, if session.is_paused() { "Play" } else { "Pause" }, "Play or pause", Action::Pause);
         button(ui, "+1", "One tick on", Action::Seek(Seek::By(1)));
-        button(ui, "⏭", "Next mark", Action::Seek(Seek::Mark { forward: true }));
+        button(ui, "Mark >", "The next mark", Action::Seek(Seek::Mark { forward: true }));
         ui.separator();
-        button(ui, "−", "Slower", Action::ChangeSpeed { faster: false });
+        button(ui, "-", "Slower", Action::ChangeSpeed { faster: false });
         ui.monospace(format!("{:>4}×", session.speed));
         button(ui, "+", "Faster", Action::ChangeSpeed { faster: true });
         ui.separator();
