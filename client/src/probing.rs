@@ -80,7 +80,8 @@ impl FromStr for Ticks {
 /// Prints the chosen lines of one run on standard error.
 pub struct ProbeLog {
     args: ProbeArgs,
-    prober: Prober,
+    /// What makes the lines. The window's checkboxes change its set.
+    pub prober: Prober,
     /// A last field for every line, which tells the lines of several runs or cases apart.
     label: Option<(&'static str, Value)>,
 }
@@ -120,7 +121,7 @@ impl ProbeLog {
     }
 
     /// Prints those of `lines` that pass the filters.
-    fn print(&mut self, lines: &[ProbeLine]) {
+    pub fn print(&mut self, lines: &[ProbeLine]) {
         let ProbeArgs { probe_cell: cells, probe_body: bodies, .. } = &self.args;
         let passes = |line: &&ProbeLine| {
             (cells.is_empty() || cells.iter().any(|&cell| line.concerns(cell)))

@@ -47,8 +47,8 @@ impl Watch {
     /// Makes the lines of the current tick, at which `simulation` must be.
     pub fn probe(&mut self, simulation: &Simulation) {
         self.lines = self.log.prober.lines(simulation, &self.probes);
-        if self.log.wants(self.current.tick) {
-            self.log.print(&self.lines, None);
+        if self.log.wants_probes(self.current.tick) {
+            self.log.print(&self.lines);
         }
     }
 
