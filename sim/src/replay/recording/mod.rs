@@ -3,6 +3,7 @@
 mod check;
 mod chunks;
 mod codec;
+mod portable;
 mod read;
 mod recorder;
 mod stored;

@@ -28,6 +28,7 @@ pub(super) enum Cue {
     Done,
 }
 
+#[derive(Clone)]
 pub(super) struct Actor<'s> {
     pub player: usize,
     pub cue: Cue,

@@ -18,6 +18,7 @@ use super::Condition;
 use super::entity_name::EntityName;
 use crate::math::Fx;
 use crate::tick::Start;
+use crate::world::Position;
 
 /// A walk script. It prints as text that parses back to a script that does the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,6 +67,13 @@ impl Script {
     /// How many players it has.
     pub fn players(&self) -> usize {
         self.roles.len()
+    }
+
+    /// Makes a player spawn here, whatever its part says, if there is such a player.
+    pub fn spawn_at(&mut self, player: usize, at: Position) {
+        if let Some(role) = self.roles.get_mut(player) {
+            (role.start, role.absent) = (Some(Line { number: 0, item: Start::Spawn(at) }), false);
+        }
     }
 
     /// Ends a player's part with `expect`, if there is such a player.

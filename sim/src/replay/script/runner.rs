@@ -32,6 +32,7 @@ impl fmt::Display for Failure {
 }
 
 /// The input source that plays a script. A failed expectation is noted, and the script goes on.
+#[derive(Clone)]
 pub struct Runner<'s> {
     script: &'s Script,
     actors: Vec<Actor<'s>>,
