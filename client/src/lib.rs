@@ -14,6 +14,8 @@ mod differences;
 pub mod files;
 #[doc(hidden)]
 pub mod json;
+#[doc(hidden)]
+pub mod net;
 mod output;
 mod plot;
 mod probing;

@@ -2,6 +2,7 @@
 
 pub mod dat;
 pub mod oracles;
+pub mod peers;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -45,4 +45,6 @@ commands! {
     Shrink in shrink,
     Explore in explore,
     Bench in bench,
+    Host in host,
+    Join in join,
 }

@@ -1,0 +1,221 @@
+//! What `host` and `join` share: the flags about this peer's own player, playing, and the report at the end.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use doorstep_sim::load::printable;
+use doorstep_sim::math::Fx;
+use doorstep_sim::replay::{Driver, Failure, Flow, Opening, Recorder, RunError, Script, Tick};
+use doorstep_sim::tick::{BodySpec, Start};
+use doorstep_sim::world::Position;
+use serde_json::{Value, json};
+
+use super::session::{Session, gather};
+use super::udp::Connection;
+use super::wire::{MAX_CODE_BYTES, MAX_OPENING_BYTES};
+use super::{Ending, MAX_LEAD, ScriptPilot};
+use crate::cli::{Common, Status};
+use crate::output::{note, say};
+use crate::recordings::{RecordArgs, RecordingFile};
+use crate::worlds::{self, OpenWorld};
+use crate::{files, json, runs};
+
+/// The flags of both `host` and `join`.
+#[derive(clap::Args)]
+pub struct PlayerArgs {
+    /// Play this walk script, with no window
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Spawn here, in place of the script's spawn or the world's start
+    #[arg(long, value_name = "LOC")]
+    at: Option<Position>,
+    /// The session's join code
+    #[arg(long, value_parser = parse_code)]
+    code: Option<String>,
+    /// Give up on a peer that has not answered for this long
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_timeout)]
+    pub timeout: Duration,
+    /// Rehearse a desync: flip the lowest bit of this player's x at this tick, on this peer alone
+    #[arg(long, value_name = "TICK", value_parser = clap::value_parser!(u32).range(1..))]
+    flip_bit: Option<u32>,
+    #[command(flatten)]
+    recording: RecordArgs,
+}
+
+fn parse_code(text: &str) -> Result<String, String> {
+    let fits = (1..=MAX_CODE_BYTES).contains(&text.len());
+    fits.then(|| text.into()).ok_or(format!("a join code has 1 to {MAX_CODE_BYTES} bytes"))
+}
+
+fn parse_timeout(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.5..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("a timeout is from 0.5 to 3600 seconds".into())
+}
+
+/// This peer's player, with everything checked that can be before others depend on it.
+pub struct Player {
+    args: PlayerArgs,
+    script: Option<Script>,
+    pub world: OpenWorld,
+    /// How it would begin alone.
+    pub opening: Opening,
+}
+
+/// What is left of a session when it is over.
+struct Outcome {
+    ending: Option<Ending>,
+    departures: Vec<(usize, u32)>,
+    dropped: u64,
+    failures: Vec<Failure>,
+}
+
+impl Outcome {
+    /// This closes the connection, which may take a moment.
+    fn of<P>(session: Session<P>, failures: Vec<Failure>) -> Self {
+        Self { ending: session.ending, departures: session.departures, dropped: session.connection.dropped, failures }
+    }
+}
+
+impl Player {
+    pub fn prepare(args: PlayerArgs, common: &Common) -> Result<Self> {
+        let (script, world, opening) = match &args.script {
+            Some(path) => {
+                let name = path.display();
+                let (mut script, world) = runs::open_script(path, common.world.as_deref())?;
+                ensure!(script.players() == 1, "{name}: a peer plays one player, and this has {}", script.players());
+                ensure!(!args.recording.is_over(path), "{name}: the recording would replace the script");
+                args.at.into_iter().for_each(|at| script.spawn_at(0, at));
+                let opening = script.start(world.source.clone())?.opening().clone();
+                ensure!(
+                    opening.to_bytes().len() <= MAX_OPENING_BYTES,
+                    "{name}: it starts with too many doors and items"
+                );
+                (Some(script), world, opening)
+            }
+            None if cfg!(feature = "window") => {
+                let world = worlds::open(common.world.as_deref(), None)?;
+                let at = args.at.or(world.source.start()).context("this world has no start of its own; pass --at")?;
+                let opening = Opening::solo(BodySpec::default(), Start::Spawn(at));
+                Driver::new(world.source.clone(), &opening)?;
+                (None, world, opening)
+            }
+            None => bail!("this build has no window; pass --script"),
+        };
+        // The file is made only once the session begins, so that a refusal neither leaves one nor empties one.
+        if let Some(path) = &args.recording.record {
+            if path.symlink_metadata().is_err() {
+                files::create(path, false)?;
+                fs::remove_file(path)?;
+            } else if !args.recording.force && (path.is_file() || path.is_dir()) {
+                files::create(path, false)?;
+            }
+        }
+        Ok(Self { args, script, world, opening })
+    }
+
+    /// The join code, or nothing.
+    pub fn code(&self) -> String {
+        self.args.code.clone().unwrap_or_default()
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.args.timeout
+    }
+
+    /// How many ticks it offers ahead as a guest. A script feels no delay, so it takes the most.
+    pub fn lead(&self, delay: u32) -> u32 {
+        if self.script.is_some() { MAX_LEAD } else { delay + 1 }
+    }
+
+    /// Waits for the others, plays with offers for `lead` ticks, and reports.
+    pub fn play(self, mut connection: Connection, lead: u32, common: &Common) -> Result<Status> {
+        let roster = gather(&mut connection)?;
+        let (number, players) = (roster.number, roster.opening.players.len());
+        let solid = if roster.opening.solid_players { ", who are solid" } else { "" };
+        note(format_args!("playing as player {number} of {players} players{solid}"));
+        let mut driver = Driver::new(self.world.source.clone(), &roster.opening)?;
+        // A desync cannot be foreseen, so every session is recorded.
+        let file = self.args.recording.file_or_fresh(&format!("session-player-{number}"))?;
+        let path = file.path().to_owned();
+        let mut recorder = file.begin(&self.world.origin, &driver, self.args.recording.full)?;
+
+        let (ran, outcome) = match &self.script {
+            Some(script) => {
+                let mut session = Session::new(connection, ScriptPilot::new(script, driver.simulation(), number, lead));
+                let ran = driver.run(&mut session, &mut [&mut self.saboteur(number), &mut recorder]);
+                let failures = session.pilot.failures().to_vec();
+                (ran.map_err(|error| runs::failed("the session", error)), Outcome::of(session, failures))
+            }
+            None => bail!("this build has no window; pass --script"),
+        };
+        let desync = matches!(outcome.ending, Some(Ending::Desync { .. }));
+        let finished = finish(recorder, desync);
+        let wanted = desync || self.args.recording.record.is_some() || self.script.is_none();
+        let kept = (wanted || fs::remove_file(&path).is_err()).then_some(path);
+        ran.and(finished)?;
+        self.report(&driver, number, &outcome, kept, common)
+    }
+
+    fn saboteur(&self, number: u32) -> impl FnMut(&mut Tick<'_>) -> Result<Flow, RunError> + use<> {
+        let when = self.args.flip_bit;
+        move |tick| {
+            if when == Some(tick.state().tick) {
+                let x = &mut tick.simulation.state_mut().players[number as usize].body.position.origin.x;
+                *x = Fx::from_bits(x.to_bits() ^ 1);
+            }
+            Ok(Flow::Continue)
+        }
+    }
+
+    fn report(
+        &self,
+        driver: &Driver,
+        number: u32,
+        outcome: &Outcome,
+        kept: Option<PathBuf>,
+        common: &Common,
+    ) -> Result<Status> {
+        let (state, ending) = (driver.state(), outcome.ending.unwrap_or(Ending::Left));
+        let (script, kept) =
+            (self.args.script.clone().unwrap_or_default(), kept.map(|path| path.display().to_string()));
+        outcome
+            .failures
+            .iter()
+            .for_each(|failure| note(format_args!("{}: {failure}", printable(&script.to_string_lossy()))));
+        let ok = outcome.failures.is_empty() && matches!(ending, Ending::Finished | Ending::HostLeft | Ending::Left);
+        let desync = if let Ending::Desync { tick, .. } = ending { Some(tick) } else { None };
+        if common.json {
+            let departure = |&(player, tick)| json!({ "player": player, "tick": tick });
+            say(json!({
+                "ok": ok,
+                "ticks": state.tick,
+                "hash": state.hash().to_string(),
+                "player": number,
+                "bodies": json::bodies(state),
+                "ending": ending.name(),
+                "desync": desync.map(|tick| json!({ "tick": tick, "players": ending.dissenters() })),
+                "departures": outcome.departures.iter().map(departure).collect::<Value>(),
+                "failures": runs::failures_json(&outcome.failures),
+                "dropped_datagrams": outcome.dropped,
+                "recording": kept,
+            }))?;
+        } else {
+            say(format_args!("{} ticks, hash {}: {ending}", state.tick, state.hash()))?;
+            kept.iter().try_for_each(|path| say(format_args!("recorded in {}", printable(path))))?;
+        }
+        if desync.is_some() {
+            note(format_args!("{ending}; `doorstep diff` of their recordings names the field"));
+        }
+        Ok(Status::of(ok))
+    }
+}
+
+/// No peer gets further than [`MAX_LEAD`] and a few ticks past a desync, which is well within the states that are kept.
+fn finish(mut recorder: Recorder<RecordingFile>, desync: bool) -> Result<()> {
+    if desync {
+        recorder.store_states_around_now();
+    }
+    Ok(recorder.finish().map(drop)?)
+}

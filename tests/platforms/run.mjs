@@ -1,0 +1,19 @@
+// Runs the harness as WebAssembly: `node run.mjs HARNESS.wasm < BUNDLE`.
+import { readFileSync } from "node:fs";
+import { argv, stdout } from "node:process";
+
+/** @typedef {{memory: WebAssembly.Memory, buffer: (length: number) => number, report: () => number}} Harness */
+
+const { instance } = await globalThis.WebAssembly.instantiate(new Uint8Array(readFileSync(argv[2])));
+const harness = /** @type {Harness} */ (instance.exports);
+
+/** @type {(length: number) => Uint8Array} */
+const buffer = (length) => {
+  // This comes first, since growing the memory replaces `memory.buffer`.
+  const address = harness.buffer(length);
+  return new Uint8Array(harness.memory.buffer, address, length);
+};
+
+const bundle = readFileSync(0);
+buffer(bundle.length).set(bundle);
+stdout.write(buffer(harness.report()));

@@ -1,0 +1,67 @@
+//! What a bad network does to datagrams, by a seed.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// SplitMix64.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, bound: u64) -> u64 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        (mixed ^ mixed >> 31) % bound
+    }
+
+    pub fn bytes(&mut self, most: u64) -> Vec<u8> {
+        (0..self.below(most + 1)).map(|_| self.below(256) as u8).collect()
+    }
+}
+
+/// What has been done to the datagrams so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Harm {
+    pub sent: u64,
+    pub dropped: u64,
+    pub duplicated: u64,
+    pub reordered: u64,
+}
+
+/// Drops a fifth of what it is given, duplicates a tenth of the rest, and delays each copy by its own amount.
+pub struct Weather<T> {
+    dice: Dice,
+    longest_delay: Duration,
+    /// By when each arrives, then by the order of sending.
+    flying: BTreeMap<(Duration, u64), T>,
+    latest_delivered: u64,
+    pub harm: Harm,
+}
+
+impl<T: Clone> Weather<T> {
+    pub fn new(seed: u64, longest_delay: Duration) -> Self {
+        Self { dice: Dice(seed), longest_delay, flying: BTreeMap::new(), latest_delivered: 0, harm: Harm::default() }
+    }
+
+    pub fn send(&mut self, now: Duration, datagram: T) {
+        self.harm.sent += 1;
+        let copies = if self.dice.below(5) == 0 { 0 } else { 1 + u64::from(self.dice.below(10) == 0) };
+        self.harm.dropped += u64::from(copies == 0);
+        self.harm.duplicated += u64::from(copies == 2);
+        for _ in 0..copies {
+            let delay = Duration::from_micros(self.dice.below(self.longest_delay.as_micros() as u64));
+            self.flying.insert((now + delay, self.harm.sent), datagram.clone());
+        }
+    }
+
+    pub fn next_arrival(&self) -> Option<Duration> {
+        self.flying.first_key_value().map(|(&(at, _), _)| at)
+    }
+
+    pub fn arrived(&mut self, now: Duration) -> Option<T> {
+        let ((_, order), datagram) = self.flying.first_entry().filter(|entry| entry.key().0 <= now)?.remove_entry();
+        self.harm.reordered += u64::from(order < self.latest_delivered);
+        self.latest_delivered = self.latest_delivered.max(order);
+        Some(datagram)
+    }
+}
