@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 
+#[cfg(feature = "window")]
+pub use self::play::spawn;
 use crate::cli::{Common, Status};
 
 /// Declares each command's module, which has a clap `Args` and a `run`. Help lists them in this order.

@@ -11,6 +11,8 @@ mod guest;
 mod host;
 mod identity;
 mod link;
+#[cfg(feature = "window")]
+mod live;
 mod lobby;
 mod notes;
 mod pilot;

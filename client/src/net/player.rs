@@ -4,11 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use doorstep_sim::load::printable;
 use doorstep_sim::math::Fx;
-use doorstep_sim::replay::{Driver, Failure, Flow, Opening, Recorder, RunError, Script, Tick};
-use doorstep_sim::tick::{BodySpec, Start};
+use doorstep_sim::replay::{Driver, Failure, Observer, Opening, Recorder, Script, Tick};
 use doorstep_sim::world::Position;
 use serde_json::{Value, json};
 
@@ -18,8 +17,11 @@ use super::wire::{MAX_CODE_BYTES, MAX_OPENING_BYTES};
 use super::{Ending, MAX_LEAD, ScriptPilot};
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
+use crate::probing::{ProbeArgs, ProbeLog};
 use crate::recordings::{RecordArgs, RecordingFile};
-use crate::worlds::{self, OpenWorld};
+#[cfg(feature = "window")]
+use crate::window::{Desktop, WindowArgs};
+use crate::worlds::OpenWorld;
 use crate::{files, json, runs};
 
 /// The flags of both `host` and `join`.
@@ -36,12 +38,17 @@ pub struct PlayerArgs {
     code: Option<String>,
     /// Give up on a peer that has not answered for this long
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_timeout)]
-    pub timeout: Duration,
+    timeout: Duration,
     /// Rehearse a desync: flip the lowest bit of this player's x at this tick, on this peer alone
     #[arg(long, value_name = "TICK", value_parser = clap::value_parser!(u32).range(1..))]
     flip_bit: Option<u32>,
     #[command(flatten)]
     recording: RecordArgs,
+    #[command(flatten)]
+    probes: ProbeArgs,
+    #[cfg(feature = "window")]
+    #[command(flatten)]
+    window: WindowArgs,
 }
 
 fn parse_code(text: &str) -> Result<String, String> {
@@ -57,10 +64,17 @@ fn parse_timeout(text: &str) -> Result<Duration, String> {
 /// This peer's player, with everything checked that can be before others depend on it.
 pub struct Player {
     args: PlayerArgs,
-    script: Option<Script>,
+    hands: Hands,
     pub world: OpenWorld,
     /// How it would begin alone.
     pub opening: Opening,
+}
+
+/// What plays it.
+enum Hands {
+    Script(Script),
+    #[cfg(feature = "window")]
+    Keys(Box<Desktop>),
 }
 
 /// What is left of a session when it is over.
@@ -80,7 +94,7 @@ impl Outcome {
 
 impl Player {
     pub fn prepare(args: PlayerArgs, common: &Common) -> Result<Self> {
-        let (script, world, opening) = match &args.script {
+        let (hands, world, opening) = match &args.script {
             Some(path) => {
                 let name = path.display();
                 let (mut script, world) = runs::open_script(path, common.world.as_deref())?;
@@ -92,16 +106,16 @@ impl Player {
                     opening.to_bytes().len() <= MAX_OPENING_BYTES,
                     "{name}: it starts with too many doors and items"
                 );
-                (Some(script), world, opening)
+                (Hands::Script(script), world, opening)
             }
-            None if cfg!(feature = "window") => {
-                let world = worlds::open(common.world.as_deref(), None)?;
-                let at = args.at.or(world.source.start()).context("this world has no start of its own; pass --at")?;
-                let opening = Opening::solo(BodySpec::default(), Start::Spawn(at));
-                Driver::new(world.source.clone(), &opening)?;
-                (None, world, opening)
+            #[cfg(feature = "window")]
+            None => {
+                let world = crate::worlds::open(common.world.as_deref(), None)?;
+                let opening = crate::commands::spawn(&world, Default::default(), args.at)?.opening().clone();
+                (Hands::Keys(Box::new(Desktop::connect(&args.window)?)), world, opening)
             }
-            None => bail!("this build has no window; pass --script"),
+            #[cfg(not(feature = "window"))]
+            None => anyhow::bail!("this build has no window; pass --script"),
         };
         // The file is made only once the session begins, so that a refusal neither leaves one nor empties one.
         if let Some(path) = &args.recording.record {
@@ -112,7 +126,7 @@ impl Player {
                 files::create(path, false)?;
             }
         }
-        Ok(Self { args, script, world, opening })
+        Ok(Self { args, hands, world, opening })
     }
 
     /// The join code, or nothing.
@@ -126,7 +140,7 @@ impl Player {
 
     /// How many ticks it offers ahead as a guest. A script feels no delay, so it takes the most.
     pub fn lead(&self, delay: u32) -> u32 {
-        if self.script.is_some() { MAX_LEAD } else { delay + 1 }
+        if self.args.script.is_some() { MAX_LEAD } else { delay + 1 }
     }
 
     /// Waits for the others, plays with offers for `lead` ticks, and reports.
@@ -141,34 +155,39 @@ impl Player {
         let path = file.path().to_owned();
         let mut recorder = file.begin(&self.world.origin, &driver, self.args.recording.full)?;
 
-        let (ran, outcome) = match &self.script {
-            Some(script) => {
-                let mut session = Session::new(connection, ScriptPilot::new(script, driver.simulation(), number, lead));
-                let ran = driver.run(&mut session, &mut [&mut self.saboteur(number), &mut recorder]);
-                let failures = session.pilot.failures().to_vec();
-                (ran.map_err(|error| runs::failed("the session", error)), Outcome::of(session, failures))
-            }
-            None => bail!("this build has no window; pass --script"),
-        };
-        let desync = matches!(outcome.ending, Some(Ending::Desync { .. }));
-        let finished = finish(recorder, desync);
-        let wanted = desync || self.args.recording.record.is_some() || self.script.is_none();
-        let kept = (wanted || fs::remove_file(&path).is_err()).then_some(path);
-        ran.and(finished)?;
-        self.report(&driver, number, &outcome, kept, common)
-    }
-
-    fn saboteur(&self, number: u32) -> impl FnMut(&mut Tick<'_>) -> Result<Flow, RunError> + use<> {
-        let when = self.args.flip_bit;
-        move |tick| {
-            if when == Some(tick.state().tick) {
+        let (mut log, flip_at) = (ProbeLog::new(&self.args.probes), self.args.flip_bit);
+        let mut record = |tick: &mut Tick<'_>| {
+            if flip_at == Some(tick.state().tick) {
                 let x = &mut tick.simulation.state_mut().players[number as usize].body.position.origin.x;
                 *x = Fx::from_bits(x.to_bits() ^ 1);
             }
-            Ok(Flow::Continue)
-        }
+            recorder.observe(tick)
+        };
+        let (ran, outcome) = match self.hands {
+            Hands::Script(script) => {
+                let pilot = ScriptPilot::new(&script, driver.simulation(), number, lead);
+                let mut session = Session::new(connection, pilot);
+                let ran = driver.run(&mut session, &mut [&mut record, &mut log]);
+                let failures = session.pilot.failures().to_vec();
+                (ran.map_err(|error| runs::failed("the session", error)), Outcome::of(session, failures))
+            }
+            #[cfg(feature = "window")]
+            Hands::Keys(desktop) => {
+                let mut session = Session::new(connection, super::KeyPilot::new(lead));
+                let ran = super::live::play(*desktop, log, &mut session, &mut driver, number, &mut record);
+                (ran, Outcome::of(session, Vec::new()))
+            }
+        };
+        let desync = matches!(outcome.ending, Some(Ending::Desync { .. }));
+        let finished = finish(recorder, desync);
+        let wanted = desync || self.args.recording.record.is_some() || self.args.script.is_none();
+        let kept = (wanted || fs::remove_file(&path).is_err()).then_some(path);
+        ran.and(finished)?;
+        self.args.report(&driver, number, &outcome, kept, common)
     }
+}
 
+impl PlayerArgs {
     fn report(
         &self,
         driver: &Driver,
@@ -178,8 +197,7 @@ impl Player {
         common: &Common,
     ) -> Result<Status> {
         let (state, ending) = (driver.state(), outcome.ending.unwrap_or(Ending::Left));
-        let (script, kept) =
-            (self.args.script.clone().unwrap_or_default(), kept.map(|path| path.display().to_string()));
+        let (script, kept) = (self.script.clone().unwrap_or_default(), kept.map(|path| path.display().to_string()));
         outcome
             .failures
             .iter()

@@ -3,8 +3,12 @@
 use std::time::Duration;
 
 use doorstep::net::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Rounds, Turn, seal};
+use doorstep_sim::geometry::Plane;
+use doorstep_sim::math::{Fx, Vec3};
 use doorstep_sim::replay::{Driver, Opening, Runner, Script};
 use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start, State};
+use doorstep_sim::transition::{self, Contact};
+use doorstep_sim::world::Position;
 use doorstep_tests::peers::{Scripted, TIMEOUT, VILLAGE, address, check_datagrams, number_at, peer};
 
 use crate::weather::{Dice, Weather};
@@ -226,6 +230,45 @@ fn rounds_that_would_crash_ggrs_are_dropped_even_from_a_guest() {
     assert!(!peers[0].peer.receive(STEP, address(1), &goodbye(2)), "a guest's address with another token");
     play(&mut peers, 8, |_, _, _| false);
     assert!(peers.iter().all(|peer| peer.ending == Some(Ending::Finished)));
+}
+
+#[test]
+fn a_guest_with_an_absurd_body_crashes_nobody() {
+    let scripts = idlers(&[5]);
+    let mut dice = Dice(10);
+    for _ in 0..200 {
+        let at = VILLAGE.0.source.start().unwrap();
+        let mut number = |usual: Fx| match dice.below(12) {
+            0 => Fx::MAX,
+            1 => Fx::from_bits(i64::MIN),
+            2 => Fx::from_bits(dice.below(u64::MAX) as i64 >> dice.below(32)),
+            _ => usual,
+        };
+        let d = number(-at.origin.z);
+        let mut vector = |usual: Vec3| Vec3::new(number(usual.x), number(usual.y), number(usual.z));
+        let plane = Plane { normal: vector(Vec3::vertical(Fx::ONE)), d };
+        let body = transition::Body {
+            position: Position { origin: vector(at.origin), ..at },
+            velocity: vector(Vec3::vertical(-Fx::ONE)),
+            sliding_normal: Some(vector(Vec3::ZERO)),
+            contact: Some(Contact { plane, cell: at.cell, walkable: dice.below(2) == 0, water: false }),
+            stall: [0, 255][dice.below(2) as usize],
+        };
+        let mut host = Scripted::new(&scripts[0], 0, 2, 1);
+        let mut guest = peer(1, 2, Opening::solo(BodySpec::default(), Start::Body(body)), 2);
+        let mut hello = Vec::new();
+        guest.transmit(STEP, &mut hello);
+        host.peer.receive(STEP, address(1), &hello[0].bytes);
+        if let Some(roster) = host.peer.roster(STEP).unwrap() {
+            let opening = Opening { solid_players: true, ..roster.opening };
+            let mut driver = Driver::new(VILLAGE.0.source.clone(), &opening).unwrap();
+            let forward = InputFrame { forward: InputFrame::FULL, ..InputFrame::IDLE };
+            for _ in 0..5 {
+                driver.step(&[forward.clone(), forward.clone()], &mut []).unwrap();
+            }
+            assert_eq!(driver.state().tick, 5);
+        }
+    }
 }
 
 #[test]
