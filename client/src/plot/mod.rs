@@ -40,7 +40,11 @@ pub fn draw(world: &dyn WorldSource, title: &str, tracks: &[Track]) -> Plot {
     let mut svg = Svg::default();
     svg.text("title", [MARGIN, 28.0], title);
     let mut top = legend::draw(&mut svg, [MARGIN, 52.0], WIDTH - 2.0 * MARGIN, tracks);
-    // With an odd number of plans the first has a row to itself.
+    // With an odd number of plans the widest comes first, and has a row to itself.
+    let widest = storeys.iter().enumerate().rev().max_by(|a, b| a.1.area.size()[0].total_cmp(&b.1.area.size()[0]));
+    if let Some((index, _)) = widest.filter(|_| storeys.len() % 2 == 1) {
+        storeys[..=index].rotate_right(1);
+    }
     let (first, rest) = storeys.split_at(storeys.len() % 2);
     for row in first.chunks(1).chain(rest.chunks(2)) {
         top = draw_row(&mut svg, top, &ground, row, tracks);

@@ -92,6 +92,20 @@ fn draw_line(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], n
         let chosen = lines.iter().filter(|(kind, _)| *kind == class).map(|(_, line)| line);
         svg.lines(&format!("{class} t{number}{dense}"), chosen);
     }
+    if dense.is_empty() {
+        let legs = lines.iter().flat_map(|(_, line)| line.windows(2));
+        svg.lines(&format!("arrow t{number}"), legs.filter_map(|leg| arrow(leg[0], leg[1])).take(MOST_SIGNS));
+    }
+}
+
+/// An arrowhead on a long leg. It is short of the middle, so that those of the way there and back stay apart.
+fn arrow(from: Pixel, to: Pixel) -> Option<[Pixel; 3]> {
+    let length = distance(from, to);
+    let [across, down] = [0, 1].map(|axis| (to[axis] - from[axis]) / length);
+    let corner = |back: f64, side: f64| {
+        [from[0] + across * (0.4 * length - back) - down * side, from[1] + down * (0.4 * length - back) + across * side]
+    };
+    (length > 50.0).then(|| [corner(5.0, 3.5), corner(0.0, 0.0), corner(5.0, -3.5)])
 }
 
 fn draw_signs(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], number: usize, budget: usize) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use doorstep_sim::diagnose::walkable_polygons;
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::math::Vec3;
 use doorstep_sim::world::{
@@ -179,7 +180,7 @@ impl Plan<'_> {
             };
             // A ramp is drawn whole on each storey that it serves.
             self.add(thing.unwrap_or(layer), if part.is_empty() { &part } else { outline });
-        } else if rise > -0.9 {
+        } else if rise > -0.5 {
             let part = between(outline, IN_THE_WAY.0, IN_THE_WAY.1);
             let (low, high) =
                 part.iter().fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner[2]), high.max(corner[2])));
@@ -212,8 +213,13 @@ impl Plan<'_> {
                 self.add(Layer::Portal, &between(&outline, -IN_THE_WAY.0, IN_THE_WAY.1));
             }
             if (high[0] - low[0]).min(high[1] - low[1]) * self.frame.scale >= 28.0 {
-                let [x, y] = self.frame.pixel(place(cell.id, bounds.centre()));
-                self.labels.push(("cell-name", [x, y + 3.0], format!("{:04X}", cell.id.index())));
+                // The middle of a corner piece's box is in its wall, and that of any floor is where the path runs.
+                let largest = walkable_polygons(cell)
+                    .map(|floor| floor.bounds)
+                    .max_by_key(|floor| (floor.max.x - floor.min.x) * (floor.max.y - floor.min.y));
+                let middle = largest.map_or(bounds.centre(), |floor| cell.frame.to_parent(floor.centre()));
+                let [x, y] = self.frame.pixel(place(cell.id, middle));
+                self.labels.push(("cell-name", [x, y - 4.0], format!("{:04X}", cell.id.index())));
             }
         }
     }

@@ -20,6 +20,12 @@ pub const STOREY_REACH: f64 = 1.7;
 const SITE_REACH: f64 = 150.0;
 /// How much of the map is shown around a path, at least, in metres.
 const SURROUNDINGS: f64 = 4.0;
+/// The storeys of a site no larger than this are all drawn to its whole extent, in metres.
+const HOUSE: f64 = 20.0;
+/// Sites beyond this many, in order of first visit, are not divided into storeys or drawn.
+const MOST_SITES: usize = 64;
+/// A site has at most this many storeys.
+const MOST_LEVELS: usize = 16;
 
 /// The landblocks of a world, each read once.
 pub struct Ground<'w> {
@@ -104,11 +110,6 @@ pub fn find(ground: &Ground<'_>, tracks: &[Track]) -> Vec<Storey> {
     sites(ground, tracks).into_iter().take(MOST_SITES).flat_map(storeys_of).collect()
 }
 
-/// Sites beyond this many, in order of first visit, are not divided into storeys or drawn.
-const MOST_SITES: usize = 64;
-/// A site has at most this many storeys.
-const MOST_LEVELS: usize = 16;
-
 /// Keeps the `count` storeys on which most ticks were spent, and says how many others there were.
 pub fn keep_busiest(storeys: &mut Vec<Storey>, count: usize) -> usize {
     let ticks = |storey: &Storey| storey.holds.iter().flatten().filter(|&&held| held).count();
@@ -176,7 +177,10 @@ fn storey(site: &Site, level: f64, visits: &[&Visit], tracks: &[Track]) -> Store
     let mut holds: Vec<_> = tracks.iter().map(|track| vec![false; track.samples.len()]).collect();
     visits.iter().for_each(|visit| holds[visit.track][visit.index] = true);
     let sample = |visit: &Visit| &tracks[visit.track].samples[visit.index];
-    let area = Area::around(visits.iter().map(|visit| sample(visit).feet));
+    let (own, side) =
+        (Area::around(visits.iter().map(|visit| sample(visit).feet)), |area: Area| area.size()[0].max(area.size()[1]));
+    // Plans of the same ground can be laid over each other by eye, which is worth some loss of scale.
+    let area = if side(site.area) < (1.5 * side(own)).max(HOUSE) { site.area } else { own };
     let typical = visits.iter().min_by(|a, b| (a.height - level).abs().total_cmp(&(b.height - level).abs()));
     let z = typical.map_or(level, |visit| sample(visit).feet[2]);
     let name = match level {
@@ -190,7 +194,7 @@ fn storey(site: &Site, level: f64, visits: &[&Visit], tracks: &[Track]) -> Store
         landblock: site.landblock,
         dungeon: site.dungeon,
         level,
-        area: area.grown(SURROUNDINGS.max(0.04 * area.size()[0].max(area.size()[1]))),
+        area: area.grown(SURROUNDINGS.max(0.04 * side(area))),
         holds,
     }
 }
