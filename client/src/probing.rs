@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
-use doorstep_sim::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted};
+use doorstep_sim::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
 use doorstep_sim::load::{Query, Simulation, Streamer, printable};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::transition::resolve_probed;
@@ -88,6 +88,9 @@ pub struct ProbeLog {
 
 impl Observer for ProbeLog {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        if !self.prober.set.is_empty() {
+            load_surroundings(simulation);
+        }
         if self.wants_probes(simulation.state().tick) {
             let lines = self.prober.loaded_cells(simulation.streamer(), simulation.state().tick);
             self.print(&lines);

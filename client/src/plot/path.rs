@@ -9,9 +9,9 @@ use super::track::{Footing, Sample, Track};
 /// The tracks on one plan share this many points, however long the run.
 const MOST_POINTS: usize = 16_000;
 /// And this many signs of each kind.
-const MOST_SIGNS: usize = 300;
+const MOST_SIGNS: usize = 150;
 /// A track of more points than this on a plan is drawn finely, so that it does not hide it.
-const DENSE: usize = 2500;
+const DENSE: usize = 600;
 
 /// Something that happened at a point.
 #[derive(Clone, Copy, PartialEq)]

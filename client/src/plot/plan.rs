@@ -23,6 +23,8 @@ const MOST_LANDBLOCKS: i32 = 144;
 const MOST_CORNERS: usize = 16_000;
 /// Labels and portals are drawn from this many pixels a metre.
 const DETAIL_SCALE: f64 = 5.0;
+/// Entities are named from this many.
+const NAME_SCALE: f64 = 14.0;
 
 /// The kinds of shape, in the order in which they are drawn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -198,7 +200,8 @@ impl Plan<'_> {
             if (-0.5..2.5).contains(&at[2]) && self.shows(landblock, &Aabb::of_sphere(&entity.selection)) {
                 let [x, y] = self.frame.pixel(at);
                 self.circles.extend((entity.kind == EntityKind::Item).then_some((Layer::Entity, [x, y], 2.5)));
-                self.labels.push(("name", [x, y - 0.5 * self.frame.scale - 3.0], entity.name.clone()));
+                let label = ("name", [x, y - 0.5 * self.frame.scale - 3.0], entity.name.clone());
+                self.labels.extend((self.frame.scale >= NAME_SCALE).then_some(label));
             }
         }
         for (cell, bounds) in landblock.cells_with_bounds() {

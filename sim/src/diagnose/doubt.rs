@@ -6,12 +6,9 @@ use super::scene::{TOLERANCE, Touched};
 use super::words::{above, cells, metres, surface_name};
 use super::{Scene, walkable_polygons};
 use crate::geometry::{Plane, Sphere};
-use crate::math::{Fx, Vec3};
+use crate::math::Fx;
 use crate::probe::{Event, Verdict};
 use crate::world::{CellId, FLOOR_REACH, Hit, Owner, WALKABLE_NORMAL_Z, World};
-
-/// The deepest that a foot sinks below the plane of wet terrain.
-const DEEPEST_WATER: Fx = Fx::lit("0.9");
 
 /// A way in which what the physics did disagrees with the geometry.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,8 +33,13 @@ pub enum Doubt {
         /// The floor that the floor query finds.
         nearest: Option<Hit>,
     },
-    /// The foot is this far above its contact plane, which is no floor of its cell.
-    StrayPlane(Fx),
+    /// The foot is off its contact plane, which is no floor of its cell.
+    StrayPlane {
+        /// How far above it the foot is.
+        gap: Fx,
+        /// The terrain that has that plane, if any does.
+        terrain: Option<Hit>,
+    },
     /// The body rests on one floor, with its foot inside a higher one of its cell.
     SunkInFloor {
         /// What it rests on.
@@ -62,7 +64,7 @@ impl Doubt {
             Self::UntestedSurface(_) => "untested-surface",
             Self::LocalPlane { .. } => "local-plane",
             Self::DistantFloor { .. } => "distant-floor",
-            Self::StrayPlane(_) => "stray-plane",
+            Self::StrayPlane { .. } => "stray-plane",
             Self::SunkInFloor { .. } => "sunk-in-floor",
             Self::FloorQuery { .. } => "floor-query",
         }
@@ -97,9 +99,11 @@ impl Doubt {
                     .as_ref()
                     .map_or("No floor is in reach".to_owned(), |hit| format!("The floor query finds {}", name(hit)))
             ),
-            Self::StrayPlane(gap) => {
-                format!("The foot is {} its own contact plane, which is no floor of the body's cell.", above(*gap))
-            }
+            Self::StrayPlane { gap, terrain } => format!(
+                "The foot is {} its own contact plane, which is {}.",
+                above(*gap),
+                terrain.as_ref().map_or("no surface near it".to_owned(), |hit| format!("that of {}", name(hit)))
+            ),
             Self::FloorQuery { support, found: Some((hit, gap)) } => format!(
                 "The body rests on {}, but the floor query finds {}, {} {}. One of the two took another floor \
                  instead of the nearest.",
@@ -154,31 +158,18 @@ impl Scene<'_> {
     }
 
     fn doubt_plane(&self) -> Option<Doubt> {
-        let (contact, plane, foot) = (self.body.contact?, self.contact_plane()?, self.foot());
-        // A polygon carries the foot's nearest point and terrain its lowest, less any water.
-        let gap = plane.distance(foot.centre) - foot.radius;
-        let sunk = foot.radius * (Fx::ONE - plane.normal.z) + if contact.water { DEEPEST_WATER } else { Fx::ZERO };
-        let on_round_thing =
-            || self.support().is_some_and(|hit| hit.polygon.is_none() && !matches!(hit.owner, Owner::Terrain(_)));
-        if (-sunk - TOLERANCE..TOLERANCE).contains(&gap) || on_round_thing() {
-            return None;
-        }
-        if let Some(source) = self
-            .underfoot()
-            .into_iter()
-            .find(|touched| touched.stored == contact.plane && !self.agree(&touched.plane, &plane))
+        let gap = self.gap().filter(|_| self.support().is_none())?;
+        let (stored, plane) = (self.body.contact?.plane, self.contact_plane()?);
+        if let Some(source) =
+            self.underfoot().into_iter().find(|touched| touched.stored == stored && !self.agree(&touched.plane, &plane))
         {
             return Some(Doubt::LocalPlane { source: source.hit, gap });
         }
-        let taken = self.floor_with(&plane);
         let nearest = self.floor_query().map(|(hit, _)| hit);
-        Some(
-            taken.filter(|&taken| Some(taken) != nearest).map_or(Doubt::StrayPlane(gap), |taken| Doubt::DistantFloor {
-                taken,
-                gap,
-                nearest,
-            }),
-        )
+        Some(match self.floor_with(&plane).filter(|&taken| Some(taken) != nearest) {
+            Some(taken) => Doubt::DistantFloor { taken, gap, nearest },
+            None => Doubt::StrayPlane { gap, terrain: self.terrain_with(&plane) },
+        })
     }
 
     fn doubt_floor(&self) -> Option<Doubt> {
@@ -190,10 +181,7 @@ impl Scene<'_> {
         let support = self.support()?;
         // Standing on furniture or on a neighbour's floor, a body may well be above the floors of its own cell.
         let sunk = found.is_some_and(|(_, gap)| gap < Fx::ZERO);
-        let foot = self.foot();
-        let pressed = self.polygons_touching(foot.moved(Vec3::vertical(-TOLERANCE)));
-        let rests_on_own =
-            support.owner == Owner::Cell(cell.id) && pressed.iter().any(|touched| touched.hit == support);
+        let rests_on_own = support.owner == Owner::Cell(cell.id) && self.bearing().contains(&support);
         (sunk || rests_on_own).then_some(Doubt::FloorQuery { support, found })
     }
 

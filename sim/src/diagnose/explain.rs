@@ -7,7 +7,7 @@ use super::outline::{Node, nest};
 use super::scene::TOLERANCE;
 use super::story::Teller;
 use super::words::{self, compass, lie, owner_name, surface_name, way};
-use super::{Scene, events_of};
+use super::{Scene, events_of, load_surroundings};
 use crate::audit::{Auditor, Finding};
 use crate::load::Simulation;
 use crate::math::Vec3;
@@ -15,7 +15,7 @@ use crate::probe::{Event, Probe, Rule, Verdict};
 use crate::replay::{Flow, Observer, RunError, Tick};
 use crate::tick::{InputEvent, InputFrame, Report, State};
 use crate::transition::Body;
-use crate::world::{Atlas, Owner};
+use crate::world::Owner;
 
 /// What happened to one body, and why. It prints as a few short paragraphs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -81,13 +81,12 @@ pub struct Explainer {
 
 impl Observer for Explainer {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
-        let (streamer, state) = simulation.streamer_and_state();
+        load_surroundings(simulation);
+        let (streamer, state) = (simulation.streamer(), simulation.state());
         if state.tick != self.tick {
             return Ok(Flow::Continue);
         }
-        for (player, number) in state.players.iter().zip(0..) {
-            // A run that starts from whole states has loaded nothing yet.
-            streamer.ask(|view| player.present && view.cell(player.body.position.cell).is_some())?;
+        for number in 0..state.players.len() as u32 {
             let scene = Scene::of_player(streamer.world(), state, number);
             self.accounts.push(Account {
                 before: ABSENT.to_owned(),
@@ -212,14 +211,12 @@ impl Scene<'_> {
         let footing = match (contact, self.support()) {
             (None, _) => "in the air".to_owned(),
             (Some(contact), support) => {
-                let plane = || match self.contact_plane() {
-                    Some(plane)
-                        if plane.normal == Vec3::UP
-                            && (plane.distance(self.foot().centre) - self.foot().radius).abs() < TOLERANCE =>
-                    {
+                let plane = || {
+                    if self.has_level_contact() {
                         "no surface, but the level floor that a wedged body is given".to_owned()
+                    } else {
+                        format!("a plane ({}) that is no surface there", lie(contact.plane.normal))
                     }
-                    _ => format!("a plane ({}) that is no surface there", lie(contact.plane.normal)),
                 };
                 let surface = support.map_or_else(plane, |hit| surface_name(self.world, &hit));
                 format!("{} {surface}", if contact.walkable { "standing on" } else { "touching" })
@@ -290,7 +287,7 @@ impl Scene<'_> {
 /// The obstacle behind a sliding normal.
 fn remembered(before: Option<&Body>, earlier: Option<&(u32, String)>) -> String {
     let side = before.and_then(|body| body.sliding_normal).map(|normal| format!(" to its {}", compass(-normal)));
-    let origin = earlier.map(|(tick, obstacle)| format!(" That dates from tick {tick}, when {obstacle}."));
+    let origin = earlier.map(|(tick, obstacle)| format!(" That dates from tick {tick}: {obstacle}."));
     format!(
         "it remembers an obstacle{}, and keeps only the motion along that.{}",
         side.unwrap_or_default(),

@@ -26,7 +26,18 @@ pub use scene::Scene;
 pub use triage::{Cause, Doubted, Footing, Place, Triage};
 pub use words::{counted, kind_name, surface_name};
 
+use crate::load::Simulation;
 use crate::probe::{Event, Probe};
+use crate::world::Atlas;
+
+/// Loads the landblocks around every body. One that starts from a whole state, and stands still, needs none itself.
+pub fn load_surroundings(simulation: &mut Simulation) {
+    let (streamer, state) = simulation.streamer_and_state();
+    for player in state.players.iter().filter(|player| player.present) {
+        // What cannot be read must stop a run only when the run itself needs it.
+        let _ = streamer.ask(|view| view.cell(player.body.position.cell).map(|cell| view.obstacles(&cell).len()));
+    }
+}
 
 /// The events of player `number`, out of a tick's.
 fn events_of(probes: &[Probe], number: u32) -> Vec<Event> {

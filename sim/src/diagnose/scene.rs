@@ -11,6 +11,8 @@ use crate::world::{Entities, EnvCell, Hit, Owner, Shapes, Solid, World};
 pub(super) const TOLERANCE: Fx = Fx::lit("0.01");
 /// Likewise for the components of unit normals.
 const NORMAL_TOLERANCE: Fx = Fx::lit("0.001");
+/// The deepest that a foot sinks below the plane of wet terrain.
+const DEEPEST_WATER: Fx = Fx::lit("0.9");
 
 /// A body where it stands.
 #[derive(Clone, Copy, Debug)]
@@ -100,16 +102,37 @@ impl<'a> Scene<'a> {
             && (a.distance(centre) - b.distance(centre)).abs() < TOLERANCE
     }
 
-    /// The surface at the foot whose plane is the contact plane.
-    pub fn support(&self) -> Option<Hit> {
-        let plane = self.contact_plane()?;
-        let own = Owner::Cell(self.body.position.cell);
-        let polygons = self.underfoot().into_iter().filter(|touched| self.agree(&touched.plane, &plane));
-        let polygon = polygons.map(|touched| touched.hit).min_by_key(|hit| hit.owner != own);
-        polygon.or_else(|| self.terrain_with(&plane)).or_else(|| self.round_thing_with(&plane))
+    /// How far the foot is above resting on its contact plane, unless it does rest on it.
+    pub(super) fn gap(&self) -> Option<Fx> {
+        let (contact, plane, foot) = (self.body.contact?, self.contact_plane()?, self.foot());
+        // A polygon carries the foot's nearest point and terrain its lowest, less any water.
+        let sunk = foot.radius * (Fx::ONE - plane.normal.z) + if contact.water { DEEPEST_WATER } else { Fx::ZERO };
+        Some(plane.distance(foot.centre) - foot.radius).filter(|gap| !(-sunk - TOLERANCE..TOLERANCE).contains(gap))
     }
 
-    fn terrain_with(&self, plane: &Plane) -> Option<Hit> {
+    /// The polygons that bear the foot itself, and not only by their plane.
+    pub(super) fn bearing(&self) -> Vec<Hit> {
+        let pressed = self.polygons_touching(self.foot().moved(Vec3::vertical(-TOLERANCE)));
+        pressed.into_iter().map(|touched| touched.hit).collect()
+    }
+
+    /// The surface at the foot whose plane is the contact plane.
+    pub(super) fn support(&self) -> Option<Hit> {
+        let (plane, bearing) = (self.contact_plane()?, self.bearing());
+        let own = Owner::Cell(self.body.position.cell);
+        let polygons = self.underfoot().into_iter().filter(|touched| self.agree(&touched.plane, &plane));
+        let polygon = polygons.map(|touched| touched.hit).min_by_key(|hit| (!bearing.contains(hit), hit.owner != own));
+        let flat = polygon.or_else(|| self.terrain_with(&plane)).filter(|_| self.gap().is_none());
+        flat.or_else(|| self.round_thing_with(&plane))
+    }
+
+    /// Whether the contact plane is level and at the foot, as is the floor that a wedged body is given.
+    pub(super) fn has_level_contact(&self) -> bool {
+        self.contact_plane().is_some_and(|plane| plane.normal == Vec3::UP) && self.gap().is_none()
+    }
+
+    /// The triangle of terrain over or under the foot that has `plane`.
+    pub(super) fn terrain_with(&self, plane: &Plane) -> Option<Hit> {
         let (from, foot) = (self.body.position.cell, self.foot());
         let around = [(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)];
         around.into_iter().find_map(|(x, y)| {

@@ -50,6 +50,8 @@ struct Passage {
     speaking: Option<CellId>,
     /// Where the last rule left the feet.
     origin: Vec3,
+    /// The terrain being tested has just become the contact plane.
+    adopted: bool,
     nested: bool,
 }
 
@@ -137,6 +139,7 @@ impl<'a> Teller<'a> {
             Event::TreeQuery { cell, verdict: Verdict::Ok, .. }
             | Event::OtherCell { cell, verdict: Verdict::Ok, .. } => (cell, None),
             Event::TreeQuery { .. } | Event::OtherCell { .. } => return passage.speaking = None,
+            Event::ContactWrite { rule, .. } => return passage.adopted = rule == Rule::Terrain,
             _ => return,
         };
         if let Some(answer) = answer {
@@ -205,12 +208,14 @@ fn meeting(how: Meeting) -> &'static str {
     }
 }
 
-fn terrain(passage: &Passage, clearance: Fx, normal: Vec3, verdict: Verdict) -> Option<String> {
-    let ground = format!("the terrain ({})", lie(normal));
+fn terrain(passage: &mut Passage, clearance: Fx, normal: Vec3, verdict: Verdict) -> Option<String> {
+    let (ground, adopted) = (format!("the terrain ({})", lie(normal)), std::mem::take(&mut passage.adopted));
     Some(match verdict {
-        Verdict::Adjusted => format!("{ground} lifts the feet to z = {}", decimals(passage.origin.z)),
-        Verdict::Ok if clearance > EPSILON || (passage.nested && clearance >= -EPSILON) => return None,
-        Verdict::Ok if clearance >= -EPSILON => format!("the foot rests on {ground}"),
+        Verdict::Adjusted => {
+            format!("{ground} becomes the contact plane, and lifts the feet to z = {}", decimals(passage.origin.z))
+        }
+        Verdict::Ok if adopted => format!("the foot touches {ground}, which becomes the contact plane"),
+        Verdict::Ok if clearance >= -EPSILON => return None,
         _ => format!("the foot is {} under {ground}", metres(-clearance)),
     })
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::words::{above, counted, owner_name};
-use super::{Doubt, FloorMiss, Scene, events_of};
+use super::{Doubt, FloorMiss, Scene, events_of, load_surroundings};
 use crate::geometry::{Aabb, Ray};
+use crate::load::Simulation;
 
 use crate::math::{Fx, Vec3};
 use crate::replay::{Flow, Observer, RunError, Tick};
@@ -121,6 +122,13 @@ pub struct Triage {
 }
 
 impl Observer for Triage {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        load_surroundings(simulation);
+        // A run may start from a whole body state, in the middle of a jump.
+        self.jumping = simulation.state().players.iter().map(|player| player.body.velocity.z > Fx::ZERO).collect();
+        Ok(Flow::Continue)
+    }
+
     fn wants_probes(&self, _tick: u32) -> bool {
         true
     }
@@ -128,9 +136,7 @@ impl Observer for Triage {
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
         let (simulation, probes) = (&*tick.simulation, tick.probes);
         let state = simulation.state();
-        // A run may start from a whole body state, in the middle of a jump.
-        let newcomers = state.players.iter().skip(self.jumping.len());
-        self.jumping.extend(newcomers.map(|player| player.body.velocity.z > Fx::ZERO));
+        self.jumping.resize(state.players.len(), false);
         for (report, number) in simulation.reports().iter().zip(0..) {
             let Some(scene) = Scene::of_player(simulation.streamer().world(), state, number) else { continue };
             let jumping = &mut self.jumping[number as usize];
@@ -236,18 +242,21 @@ fn judge(scene: &Scene<'_>, miss: &FloorMiss, cause: Cause, footing: Footing) ->
     match footing {
         Footing::Jumping => (true, "in the air after a jump".to_owned()),
         Footing::Falling => match drop_below(scene, miss.foot) {
-            Some(owner) => (true, format!("falling toward {}, {floor}", owner_name(scene.world, owner))),
+            Some(owner) => (true, format!("falling, {floor}, with {} below", owner_name(scene.world, owner))),
             None if cause == Cause::NoFloor => {
                 (false, format!("falling with nothing below, {floor}: a hole in the world"))
             }
             None => (true, format!("falling, {floor}")),
         },
         Footing::Sliding => (true, format!("sliding on ground too steep to walk, {floor}")),
-        Footing::Standing(owner) if owner == Owner::Cell(miss.cell) => {
+        Footing::Standing(owner)
+            if owner == Owner::Cell(miss.cell) && scene.support().is_some_and(|hit| scene.bearing().contains(&hit)) =>
+        {
             (false, format!("standing on this cell's own floor, which the query should find; {floor}"))
         }
         Footing::Standing(owner) => (true, format!("standing on {}, {floor}", owner_name(scene.world, owner))),
-        Footing::Unsupported => (false, format!("held up by a plane that is no surface, as when wedged, {floor}")),
+        Footing::Unsupported if scene.has_level_contact() => (true, format!("wedged, and so given a floor, {floor}")),
+        Footing::Unsupported => (false, format!("grounded on a plane that is no surface there, {floor}")),
     }
 }
 

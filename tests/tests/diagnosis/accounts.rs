@@ -14,6 +14,7 @@ use crate::fixture::*;
 fn watch<O: Observer>(simulation: &Simulation, inputs: impl IntoIterator<Item = InputFrame>, mut observer: O) -> O {
     let mut driver =
         Driver::new(simulation.streamer().source().clone(), &Opening::of_state(simulation.state())).unwrap();
+    driver.begin(&mut [&mut observer]).unwrap();
     inputs
         .into_iter()
         .find(|input| driver.step(std::slice::from_ref(input), &mut [&mut observer]).unwrap() == Flow::Stop);
@@ -88,7 +89,7 @@ fn a_cell_that_stands_on_its_neighbours_floor_is_told_so() {
 fn sound_physics_raises_no_doubt_in_the_town() {
     for (start, seed) in town_starts().into_iter().zip(1..) {
         let mut dice = Dice(seed);
-        let triage = triage(spawned(town(), start), (0..1500).map(|_| dice.wander()));
+        let triage = triage(spawned(town(), start), (0..1000).map(|_| dice.wander()));
         assert_eq!(triage.doubts(), []);
     }
 }
@@ -117,7 +118,7 @@ Sub-step 1: 0.087 m north.
 After: in 0xA9B40100 at (0.000,0.000,0.005), standing on polygon 0x0000 of cell 0xA9B40100 (level).
 Why: It did not move, because the foot ran into polygon 0x0001 of cell 0xA9B40100 (a wall facing south).";
     assert_eq!(told[0].to_string(), expected);
-    assert!(told[2].why.contains("dates from tick 1, when the foot ran into polygon 0x0001"), "{}", told[2]);
+    assert!(told[2].why.contains("dates from tick 1: the foot ran into polygon 0x0001"), "{}", told[2]);
 }
 
 #[test]

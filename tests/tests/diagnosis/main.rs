@@ -1,6 +1,7 @@
 //! Probes, triage, accounts, plots and picking.
 
 mod accounts;
+mod commands;
 mod fixture;
 mod floors;
 mod probes;
