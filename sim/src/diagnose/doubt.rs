@@ -160,9 +160,13 @@ impl Scene<'_> {
     fn doubt_plane(&self) -> Option<Doubt> {
         let gap = self.gap().filter(|_| self.support().is_none())?;
         let (stored, plane) = (self.body.contact?.plane, self.contact_plane()?);
-        if let Some(source) =
-            self.underfoot().into_iter().find(|touched| touched.stored == stored && !self.agree(&touched.plane, &plane))
-        {
+        // The plane may have been turned into the landblock's frame, and only not moved there.
+        let is_local = |touched: &Touched| {
+            [touched.stored, Plane { d: touched.stored.d, ..touched.plane }]
+                .iter()
+                .any(|local| self.agree(local, &stored))
+        };
+        if let Some(source) = self.underfoot().into_iter().find(is_local) {
             return Some(Doubt::LocalPlane { source: source.hit, gap });
         }
         let nearest = self.floor_query().map(|(hit, _)| hit);
