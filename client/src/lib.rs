@@ -13,6 +13,8 @@ mod differences;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
+pub mod golden;
+#[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
 pub mod net;

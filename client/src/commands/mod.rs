@@ -27,6 +27,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Demo in demo,
     Run in run,
     Replay in replay,
     Trace in trace,
@@ -35,6 +36,7 @@ commands! {
     Explain in explain,
     Plot in plot,
     Script in script,
+    Goldens in goldens,
     Resolve in resolve,
     Pick in pick,
     Info in info,

@@ -2,6 +2,7 @@
 
 use super::{Flow, Observer, RunError, Tick};
 use crate::math::Fx;
+use crate::probe::Rule;
 use crate::tick::{InputEvent, Player, Report};
 use crate::world::{CellId, EntityId, Owner, Position};
 
@@ -50,9 +51,9 @@ pub enum HappeningKind {
 }
 
 /// Whether a body tried to move sideways in the last tick, and made less than a quarter of the way. That is less than
-/// any walkable slope takes away.
+/// any walkable slope takes away. A landing cuts a move short too, but is no block.
 pub fn is_blocked(player: &Player, report: &Report) -> bool {
-    report.attempt.is_some_and(|attempt| {
+    report.attempt.filter(|attempt| !attempt.outcome.rules.contains(Rule::Land)).is_some_and(|attempt| {
         let wanted = (attempt.target - attempt.from.origin).horizontal();
         let made = player.body.position.origin_in(attempt.from.cell) - attempt.from.origin;
         wanted.max_abs() > const { Fx::lit("0.001") } && made.dot(wanted) * 4 < wanted.dot(wanted)

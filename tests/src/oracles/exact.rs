@@ -2,24 +2,30 @@
 
 use doorstep_sim::math::Vec3;
 
+/// A point or a direction.
 pub type Point = [f64; 3];
 
+/// `a` − `b`.
 pub fn minus(a: Point, b: Point) -> Point {
     [0, 1, 2].map(|axis| a[axis] - b[axis])
 }
 
+/// `start` + `t` × `direction`.
 pub fn along(start: Point, direction: Point, t: f64) -> Point {
     [0, 1, 2].map(|axis| start[axis] + direction[axis] * t)
 }
 
+/// The dot product.
 pub fn dot(a: Point, b: Point) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
+/// The cross product.
 pub fn cross(a: Point, b: Point) -> Point {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
+/// The length.
 pub fn length(a: Point) -> f64 {
     dot(a, a).sqrt()
 }

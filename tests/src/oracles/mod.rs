@@ -3,7 +3,7 @@
 //! The fuzz targets and the quick seeded suites run the same functions. Each panics if its property fails.
 
 mod cell_sets;
-mod exact;
+pub mod exact;
 mod paths;
 mod shapes;
 mod trees;

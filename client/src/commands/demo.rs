@@ -1,0 +1,64 @@
+//! `doorstep demo`.
+
+use anyhow::{Result, bail};
+use doorstep_sim::load::{VILLAGE_TOUR, printable};
+use doorstep_sim::replay::{HappeningKind, Journal, Runner, Script};
+use doorstep_sim::tick::TICKS_PER_SECOND;
+use serde_json::json;
+
+use crate::cli::{Common, Status};
+use crate::output::{note, say};
+use crate::recordings::RecordArgs;
+use crate::{runs, worlds};
+
+/// Walk a tour of the village, record it, replay it, and say whether the two agree
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    recording: RecordArgs,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    if common.world.as_ref().is_some_and(|world| !world.eq_ignore_ascii_case("village")) {
+        bail!("the tour is of the village, so --world does not apply; `doorstep play` and `doorstep run` go anywhere");
+    }
+    let (script, world) = (Script::parse("the tour", VILLAGE_TOUR)?, worlds::open(None, None)?);
+    let mut driver = script.start(world.source)?;
+    let file = args.recording.file_or_fresh("demo")?;
+    let path = file.path().to_owned();
+    let mut recorder = file.begin(&world.origin, &driver, args.recording.full)?;
+    let (mut runner, mut journal) = (Runner::new(&script), Journal::default());
+    driver.run(&mut runner, &mut [&mut recorder, &mut journal])?;
+    recorder.finish()?;
+    runner.failures().iter().for_each(|failure| note(format_args!("the tour: {failure}")));
+
+    // From the file alone, as anyone else would.
+    let run = runs::open(&path, None, false)?;
+    let (replayed, divergence) = run.recording.replay(run.world.source.clone(), &mut [])?;
+    let (walked, replayed) = (driver.state(), replayed.state());
+    let agree = divergence.is_none() && walked == replayed;
+    let ok = agree && runner.failures().is_empty();
+    if common.json {
+        say(json!({
+            "ok": ok,
+            "agree": agree,
+            "ticks": walked.tick,
+            "hash": walked.hash().to_string(),
+            "replay_hash": replayed.hash().to_string(),
+            "divergence": runs::divergence_json(divergence.as_ref()),
+            "recording": path.display().to_string(),
+        }))?;
+        return Ok(Status::of(ok));
+    }
+    let entered = journal.happenings.iter().filter(|it| matches!(it.kind, HappeningKind::ChangedCell(_))).count();
+    let (ticks, seconds) = (walked.tick, walked.tick / TICKS_PER_SECOND);
+    say(format_args!("walked    {ticks} ticks ({seconds} s) and {entered} changes of cell, hash {}", walked.hash()))?;
+    say(format_args!("recorded  {}", printable(&path.display().to_string())))?;
+    say(format_args!("replayed  {} ticks, hash {}", replayed.tick, replayed.hash()))?;
+    match divergence {
+        None if agree => say("The walk and its replay agree on every tick.")?,
+        None => say("The replay ends in another state than the walk.")?,
+        Some(divergence) => say(format_args!("The replay differs from {divergence}."))?,
+    }
+    Ok(Status::of(ok))
+}

@@ -1,0 +1,120 @@
+//! `doorstep goldens`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use doorstep_sim::load::printable;
+use doorstep_sim::replay::FORMAT_VERSION;
+use doorstep_sim::tick::RULES_VERSION;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use crate::cli::{Common, Status};
+use crate::golden::{self, Change, Golden};
+use crate::output::{progress, say};
+use crate::runs;
+
+/// Say which golden runs have changed, from which tick and by how much
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder that holds `recordings` and `snapshots`
+    #[arg(default_value = ".")]
+    root: PathBuf,
+    /// Accept the changes: write the snapshots anew, and delete those without a run
+    #[arg(long)]
+    update: bool,
+    /// With --update, also record the recordings that have changed anew from their inputs
+    #[arg(long, requires = "update")]
+    force: bool,
+}
+
+/// How one run came out.
+#[derive(Default)]
+struct Report {
+    change: Option<Change>,
+    /// What accepting it does not cure.
+    faults: Vec<String>,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    if common.world.is_some() {
+        bail!("each golden run names its own world, so --world does not apply");
+    }
+    let goldens = golden::find(&args.root)?;
+    let bar = progress(goldens.len() as u64, "runs");
+    let examine_counted = |golden| {
+        let report = examine(golden, &args);
+        bar.inc(1);
+        report.unwrap_or_else(|error| Report { change: None, faults: vec![printable(&format!("{error:#}"))] })
+    };
+    let reports: Vec<_> = goldens.par_iter().with_max_len(1).map(examine_counted).collect();
+    bar.finish_and_clear();
+    let stale = golden::stale(&args.root, &goldens);
+    if args.update {
+        for path in &stale {
+            fs::remove_file(path).with_context(|| format!("{}: cannot be deleted", path.display()))?;
+        }
+        record_format_sample(&args.root, args.force)?;
+    }
+
+    let changed = reports.iter().filter(|report| report.change.is_some()).count();
+    let sound = reports.iter().all(|report| report.faults.is_empty());
+    let ok = sound && (args.update || changed + stale.len() == 0);
+    let stale: Vec<_> = stale.iter().map(|path| printable(&path.display().to_string())).collect();
+    if common.json {
+        let runs: Value = goldens.iter().zip(&reports).map(|(golden, report)| entry(golden, report)).collect();
+        say(json!({ "ok": ok, "changed": changed, "runs": runs, "stale": stale }))?;
+        return Ok(Status::of(ok));
+    }
+    for (golden, Report { change, faults }) in goldens.iter().zip(&reports) {
+        let name = printable(&golden.name);
+        change.iter().try_for_each(|change| say(format_args!("{name}: {change}")))?;
+        faults.iter().try_for_each(|fault| say(format_args!("{name}: {fault}")))?;
+    }
+    stale.iter().try_for_each(|path| say(format_args!("{path}: its run is gone")))?;
+    let outcome = match (args.update, changed + stale.len()) {
+        (_, 0) => "",
+        (true, _) if sound => "; accepted",
+        (true, _) => "; accepted, but for the faults above",
+        (false, _) => "; `doorstep goldens --update --force` accepts that",
+    };
+    say(format_args!("{changed} of {} golden runs changed{outcome}", goldens.len()))?;
+    Ok(Status::of(ok))
+}
+
+fn examine(golden: &Golden, args: &Args) -> Result<Report> {
+    let outcome = golden.play()?;
+    let mut faults: Vec<_> = outcome.run.failures.iter().map(ToString::to_string).collect();
+    let change = golden.change(&outcome)?;
+    if args.update && golden.needs_recording_anew(&outcome) && !args.force {
+        faults.push("it takes --force to record this anew".into());
+    } else if args.update && faults.is_empty() {
+        golden.accept(&outcome)?;
+    }
+    Ok(Report { change, faults })
+}
+
+/// Records the sample of this build's format and rules, if the project keeps samples. Those of other versions stay.
+fn record_format_sample(root: &Path, force: bool) -> Result<()> {
+    let folder = root.join("tests/data/formats");
+    let (script, sample) =
+        (folder.join("sample.walk"), folder.join(format!("format-{FORMAT_VERSION}-rules-{RULES_VERSION}.rec")));
+    if !script.exists() || (sample.exists() && !force) {
+        return Ok(());
+    }
+    let run = runs::open(&script, None, false)?;
+    golden::replace(&sample, &golden::record_anew(&run, &crate::recordings::origin_for(&run.world.origin, &sample))?)
+}
+
+fn entry(golden: &Golden, Report { change, faults }: &Report) -> Value {
+    let mut entry = json!({ "name": golden.name, "changed": change.is_some(), "faults": faults });
+    if let Some(change) = change {
+        entry["new"] = json!(change.is_new);
+        entry["tick"] = json!(change.divergence.as_ref().map(|divergence| divergence.tick).or(change.first_row));
+        entry["divergence"] = runs::divergence_json(change.divergence.as_ref());
+        entry["end_distance"] = json!(change.end_distance.map(|distance| distance.to_f64()));
+        entry["remarks"] = json!(change.remarks);
+    }
+    entry
+}

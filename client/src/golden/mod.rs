@@ -1,0 +1,166 @@
+//! Golden runs: the scripts and recordings in `recordings/`, and their snapshots in `snapshots/`.
+
+mod changes;
+mod snapshot;
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::replay::{Divergence, Driver, Recorder, Recording};
+use doorstep_sim::tick::State;
+
+pub use changes::Change;
+
+use crate::files;
+use crate::runs::{self, OpenRun};
+
+/// How many folders deep runs are sought.
+const MAX_DEPTH: usize = 8;
+
+/// A file in `recordings/`.
+#[derive(Clone, Debug)]
+pub struct Golden {
+    /// Its path from that folder, with forward slashes.
+    pub name: String,
+    /// The file.
+    pub path: PathBuf,
+    /// The folder of its snapshot.
+    pub snapshots: PathBuf,
+}
+
+/// What this build makes of a golden run.
+pub struct Outcome {
+    /// The run.
+    pub run: OpenRun,
+    /// The text that insta compares.
+    pub snapshot: String,
+    /// The state that it ends in.
+    pub end: State,
+    /// Where the replay of a recording differs from it.
+    pub divergence: Option<Divergence>,
+}
+
+/// Every golden run of the project at `root`, in order of name.
+pub fn find(root: &Path) -> Result<Vec<Golden>> {
+    let mut found = Vec::new();
+    let mut folders = vec![(root.join("recordings"), String::new(), 0)];
+    while let Some((folder, prefix, depth)) = folders.pop() {
+        for path in list(&folder).with_context(|| format!("{}: cannot be read as a folder", folder.display()))? {
+            let name = format!("{prefix}{}", path.file_name().unwrap_or_default().to_string_lossy());
+            if path.is_dir() && depth == MAX_DEPTH {
+                bail!("{}: golden runs are at most {MAX_DEPTH} folders deep", path.display());
+            } else if path.is_dir() {
+                folders.push((path, name + "/", depth + 1));
+            } else if has_extension(&path, "walk") || has_extension(&path, "rec") {
+                found.push(Golden { name, path, snapshots: root.join("snapshots") });
+            }
+        }
+    }
+    found.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(found)
+}
+
+/// The snapshots and baselines at `root` whose run is not among `goldens`.
+pub fn stale(root: &Path, goldens: &[Golden]) -> Vec<PathBuf> {
+    let folders = [root.join("snapshots"), root.join("snapshots").join("baselines")];
+    let all = folders.into_iter().flat_map(|folder| list(&folder).unwrap_or_default());
+    let is_used = |path: &PathBuf| goldens.iter().any(|it| *path == it.snapshot_path() || *path == it.baseline_path());
+    all.filter(|path| (has_extension(path, "snap") || has_extension(path, "baseline")) && !is_used(path)).collect()
+}
+
+/// What is in a folder, but for hidden files, such as editors and macOS leave.
+fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with('.')));
+    paths.sort();
+    Ok(paths)
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+impl Golden {
+    /// What insta calls its snapshot.
+    pub fn snapshot_name(&self) -> String {
+        self.name.replace('/', "__")
+    }
+
+    /// Runs it. A world that has changed is one of the things that a golden run is there to show, so it is no error.
+    pub fn play(&self) -> Result<Outcome> {
+        snapshot::take(runs::open(&self.path, None, true)?).map_err(|error| runs::failed(&self.name, error))
+    }
+
+    /// How `outcome` differs from what was accepted, if it does.
+    pub fn change(&self, outcome: &Outcome) -> Result<Option<Change>> {
+        let accepted = self.accepted_snapshot()?;
+        let baseline = fs::read(self.baseline_path()).ok().and_then(|bytes| Recording::read("", &bytes).ok());
+        Ok(Change::of(accepted.as_deref(), baseline.as_ref(), outcome))
+    }
+
+    /// Whether [`accept`](Self::accept) would replace the run's own file.
+    pub fn needs_recording_anew(&self, outcome: &Outcome) -> bool {
+        outcome.divergence.is_some() || !outcome.run.changed.is_empty()
+    }
+
+    /// Makes `outcome` the accepted one: writes its snapshot, and a script's baseline or a recording's new self.
+    pub fn accept(&self, outcome: &Outcome) -> Result<()> {
+        let run = &outcome.run;
+        if has_extension(&self.path, "walk") {
+            // A baseline is compared and never replayed, so it can do without its world.
+            let nowhere = WorldOrigin::File { name: String::new(), text: String::new() };
+            replace(&self.baseline_path(), &record_anew(run, &nowhere)?)?;
+        } else if self.needs_recording_anew(outcome) {
+            replace(&self.path, &record_anew(run, run.recording.origin())?)?;
+        }
+        if self.accepted_snapshot()?.as_deref() != Some(&outcome.snapshot) {
+            let text = format!("---\nsource: tests/tests/golden.rs\n---\n{}\n", outcome.snapshot);
+            replace(&self.snapshot_path(), text.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn snapshot_path(&self) -> PathBuf {
+        self.snapshots.join(self.snapshot_name() + ".snap")
+    }
+
+    /// A recording of a script's accepted run, which knows every tick where a snapshot knows a few.
+    fn baseline_path(&self) -> PathBuf {
+        self.snapshots.join("baselines").join(self.snapshot_name() + ".baseline")
+    }
+
+    /// The snapshot without insta's header.
+    fn accepted_snapshot(&self) -> Result<Option<String>> {
+        let path = self.snapshot_path();
+        let text = path.exists().then(|| files::read_text(&path)).transpose()?;
+        Ok(text.map(|text| text.split_once("\n---\n").map_or(&*text, |(_, body)| body).trim_end().into()))
+    }
+}
+
+/// The bytes of a recording of the run's inputs by this build. One that had every state keeps them all.
+pub fn record_anew(run: &OpenRun, origin: &WorldOrigin) -> Result<Vec<u8>> {
+    let recording = &run.recording;
+    let mut driver = Driver::new(run.world.source.clone(), recording.opening())?;
+    let mut recorder = Recorder::new(Vec::new(), origin, &driver)?;
+    if recording.stored_ticks().len() > recording.ticks() as usize {
+        recorder.store_every_state();
+    }
+    driver.run(&mut recording.source(), &mut [&mut recorder])?;
+    Ok(recorder.finish()?)
+}
+
+/// Writes a file unless it is so already. The old one stays whole until the new one is.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    let draft = path.with_added_extension("draft");
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&draft, bytes));
+    written.and_then(|()| fs::rename(&draft, path)).with_context(|| {
+        let _ = fs::remove_file(&draft);
+        format!("{}: cannot be written", path.display())
+    })
+}
