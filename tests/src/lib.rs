@@ -1,5 +1,6 @@
 //! What the tests, benchmarks and fuzz targets share.
 
+pub mod buildings;
 pub mod dat;
 pub mod oracles;
 pub mod peers;

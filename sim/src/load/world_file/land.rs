@@ -56,8 +56,10 @@ pub(super) fn landblocks(centre: LandblockId, land: &Land) -> Checked<Vec<(Landb
         let corner = [id.grid().0 - centre.grid().0, id.grid().1 - centre.grid().1].map(|blocks| 8 * blocks);
         let places: [_; 81] = std::array::from_fn(|index| [corner[0] + index as i32 / 9, corner[1] + index as i32 % 9]);
         let vertices = places.map(|at| field.rimmed(at, land.rim));
-        let terrain = Terrain::new(id, vertices.map(|(height, _)| height), vertices.map(|(_, wet)| wet));
-        (id, terrain, places.map(|at| field.colour(at, land)))
+        // The land stays dry right up to the sea, or everything in its outermost cells would stand in water.
+        let is_sea = corner.iter().any(|part| !(first..last).contains(part));
+        let terrain = Terrain::new(id, vertices.map(|(height, _)| height), vertices.map(|(_, wet)| wet || is_sea));
+        (id, terrain, places.map(|at| if is_sea { WATER } else { field.colour(at, land) }))
     };
     Ok(centre.around(reach).map(landblock).collect())
 }
@@ -135,7 +137,6 @@ impl Field {
         let inner = at.map(|part| part.clamp(self.first + 1, self.last - 1));
         let edges = i32::from(inner[0] != at[0]) + i32::from(inner[1] != at[1]);
         match rim {
-            Rim::Sea if edges > 0 => (self.vertices[self.index(at)].0, true),
             // A corner is twice as high, or one of its triangles could be level.
             Rim::Cliff if edges > 0 => (self.vertices[self.index(inner)].0 + CLIFF * edges, false),
             _ => self.vertices[self.index(at)],
