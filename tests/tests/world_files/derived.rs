@@ -5,8 +5,8 @@ use std::sync::Arc;
 use doorstep_sim::load::{WorldFile, decode_text};
 use doorstep_sim::math::{Fx, Vec3};
 use doorstep_sim::world::{LandblockId, Owner};
+use doorstep_tests::town;
 
-use crate::export::town;
 use crate::{World, sample, walk, world};
 
 const SAMPLE: &str = "tests/data/worlds/version-1.toml";
@@ -21,7 +21,7 @@ fn digests(world: &World) -> Vec<u64> {
 fn version_1_derives_what_it_always_did() {
     let digests = digests(&world(&sample(SAMPLE)));
     let folded = digests.iter().fold(0_u64, |all, digest| all.rotate_left(7) ^ digest);
-    assert_eq!((digests.len(), format!("{folded:016x}").as_str()), (25, "e45bc94da71f84c3"));
+    assert_eq!((digests.len(), format!("{folded:016x}").as_str()), (25, "2adee1981b523493"));
 }
 
 #[test]
@@ -143,4 +143,23 @@ fn a_room_is_drawn_in_its_colours_and_they_do_not_bear_on_the_physics() {
     assert_eq!(digests(&red), digests(&blue));
     let surfaces = &red.appearance(&red.landblock(HOME).unwrap()).pieces[0].surfaces;
     assert!(surfaces.contains(&doorstep_sim::load::Surface::Plain([255, 0, 0, 255])));
+}
+
+#[test]
+fn a_fixture_is_solid_wherever_it_reaches() {
+    let yard = world(
+        "block = [{ x = [61, 63], y = [62, 62.5], z = [0, 2] }]
+         [[building]]
+         at = [60, 60]
+         room = [{ x = [-4, 4], y = [0, 4] }]
+         block = [{ x = [-8, -2], y = [2, 2.5], z = [0, 2] }]",
+    );
+    for (cell, x) in [("0xA9B40013", 54), ("0xA9B40100", 57), ("0xA9B40100", 62)] {
+        walk(&yard, &format!("spawn {cell} [{x} 60.6 0.02]\ngoto {x} 63.5\nexpect blocked and y 61.52 within 0.09"));
+    }
+}
+
+#[test]
+fn land_is_dry_right_up_to_the_sea() {
+    walk(&world(""), "spawn 0xA9B40001 [3 3 0]\ngoto -3 3\nexpect blocked and z 0.005 within 0.001");
 }

@@ -1,20 +1,14 @@
 //! The raw form states a world exactly, and an export has what a walk touched.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use doorstep_sim::load::{VILLAGE_TOUR, export_world};
 use doorstep_sim::probe::{Event, Probe};
 use doorstep_sim::replay::{Flow, Observer, RunError, Runner, Script, Tick};
 use doorstep_sim::world::{CellId, LandblockId, Owner};
+use doorstep_tests::town;
 
 use crate::{THE_VILLAGE, World, sample, walk, world};
-
-pub fn town() -> World {
-    static TOWN: LazyLock<World> =
-        LazyLock::new(|| doorstep::worlds::open(doorstep_tests::town_folder().to_str(), None).unwrap().source);
-    TOWN.clone()
-}
 
 #[derive(Default)]
 struct Touched(BTreeSet<CellId>, BTreeSet<Owner>);
@@ -49,11 +43,12 @@ fn exported_for(source: &World, script: &str) -> World {
 #[test]
 fn every_route_of_the_town_goes_the_same_in_its_export() {
     let routes: serde_json::Value = serde_json::from_str(&sample("tests/data/town/routes.json")).unwrap();
+    let town = town();
     for route in routes["routes"].as_array().unwrap() {
         let (cell, at) = (route["start"]["cell"].as_str().unwrap(), &route["start"]["pos"]);
         let legs = route["waypoints"].as_array().unwrap().iter().map(|to| format!("goto {} {}\n", to[0], to[1]));
         let script = format!("spawn {cell} [{} {} {}]\nrun 2\n{}", at[0], at[1], at[2], legs.collect::<String>());
-        exported_for(&town(), &script);
+        exported_for(&town, &script);
     }
 }
 

@@ -39,6 +39,8 @@ fn of_range() {
     check("HUT floor = 0\nheight = -1 #!", "`height` must be from 0.01 to 512, not -1");
     check("[[room]]\ny = [0, 1]\nx = [4, 2] #!", "`x` runs from 4 to 2");
     check("[[room]]\ny = [0, 1]\nx = [5000, 5001] #!", "from -4096 to 4096");
+    let forest = format!("[[model]]\nname = 'a'\nparts = [{}]\n", "{ sphere = 1 },".repeat(64));
+    check(&format!("{forest}[[prop]] #!\nmodel = 'a'\nat = [9, 9]\ncount = 256\nstep = [0, 0]"), "1000000 faces");
     check("[terrain]\nrings = 9 #!", "from 0 to 4");
     check("\nlandblock = 0xFF01 #!", "0xFF");
     check("[[stairs]]\nx = [0, 1]\ny = [0, 1]\nz = [0, 1]\nup = 'east'\nsteps = 0 #!", "from 1 to 128");
@@ -58,11 +60,8 @@ fn of_rooms_and_openings() {
     check("room = [{ x = [0, 4], y = [0, 4] }]\ndoorway = [\n{ at = [2, 0] }, #!\n]", "leads nowhere");
     let tower = "room = [{x=[0,4], y=[0,4]}, {x=[0,4], y=[0,4], floor=3.2}, {x=[0,4], y=[0,4], floor=6.4}]";
     check(&format!("{tower}\nfloor_opening = [{{ x = [0, 1], y = [0, 1] }}] #!"), "both 3.2 and 6.4");
-    let wing = "[[building.room]]\nx = [3.3, 6]\ny = [-5, 2]\n";
-    check(
-        &format!("HUT {wing}[[building.doorway]] #!\nat = [2.3, -2.1]\nwidth = 1.4\n").replace("3.3", "3.1"),
-        "outer wall",
-    );
+    let wing = "[[building.room]]\nx = [3.1, 6]\ny = [-5, 2]\n";
+    check(&format!("HUT {wing}[[building.doorway]] #!\nat = [2.3, -2.1]\nwidth = 1.4\n"), "outer wall");
 }
 
 #[test]
@@ -70,7 +69,7 @@ fn of_polygons() {
     check("[[polygon]]\npoints = [[0,0,0], [4,0,0], [4,4,1], [0,4,0]] #!", "not flat");
     check("[[polygon]]\npoints = [[0,0,0], [4,0,0], [1,1,0], [0,4,0]] #!", "not convex");
     check("[[polygon]]\npoints = [[0,0,0], [1,1,1], [2,2,2]] #!", "no area");
-    check("[[polygon]]\npoints = [[0,0,0], [1,1,1]] #!", "3 to 255 vertices");
+    check("[[polygon]]\npoints = [[0,0,0], [1,1,1]] #!", "3 to 128 points");
 }
 
 #[test]

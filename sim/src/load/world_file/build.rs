@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::facets::{Facet, Mesh, compile};
+use super::facets::{Mesh, compile};
 use super::fixtures::{self, Fixture};
 use super::mistake::{Checked, Path, THINNEST, shown};
 use super::models::Made;
 use super::paint::Paint;
 use super::plan::{Building, Land, Layout, Place, Plan};
 use super::shell::Shell;
-use super::site::{FLOOR_LIFT, Lot, Setting, Site, Subject};
+use super::site::{FLOOR_LIFT, Setting, Site, Subject};
 use super::spaces::Spaces;
 use super::things::Catalogue;
 use super::{cells, land};
@@ -50,8 +50,12 @@ pub(super) fn build(site: &mut Site, plan: &Plan) -> Checked<Option<Position>> {
 
     let spaces = Spaces::new(&root, &plan.layout, None)?;
     let setting = Setting { landblock: plan.landblock, origin: Vec3::ZERO, heading: Angle::ZERO, spaces: &spaces };
-    for fixture in add_cells(site, &root, &setting, &plan.layout, None)?.1 {
-        add_outdoor_fixture(site, &setting, fixture)?;
+    let fixtures = fixtures::of_layout(&root, &plan.layout)?;
+    add_cells(site, &root, &setting, &plan.layout, &fixtures, None)?;
+    for fixture in fixtures {
+        if spaces.all.iter().all(|space| cells::share_of(&fixture, space).is_empty()) {
+            add_as_object(site, &setting, fixture)?;
+        }
     }
     catalogue.furnish(site, &root, &setting, &plan.layout)?;
 
@@ -84,10 +88,11 @@ fn add_building(
     let setting = Setting { landblock, origin: at.origin, heading: at.heading, spaces: &spaces };
     let frame = setting.frame();
     let ground = |point| site.ground(landblock, frame.to_parent(point)).map_or(-FLOOR_LIFT, |z| z - at.origin.z);
-    let shell = Shell::new(path, building, &spaces, ground)?;
-    let (first, outside) = add_cells(site, path, &setting, &building.layout, building.timber)?;
+    let (shell, fixtures) =
+        (Shell::new(path, building, &spaces, ground)?, fixtures::of_layout(path, &building.layout)?);
+    let outside = shell.exposed(path, &spaces, &fixtures, ground)?;
+    let first = add_cells(site, path, &setting, &building.layout, &fixtures, building.timber)?;
 
-    let outside: Vec<Facet> = outside.into_iter().flat_map(|fixture| fixture.facets).collect();
     let solid = [&shell.facets[..], &outside[..]].concat();
     check_fit(path, at.cell, solid.iter().flat_map(|facet| &facet.points).map(|&point| frame.to_parent(point)))?;
     let model = compile(path, &solid)?.map_or_else(Model::default, |tree| Model::of_tree(0, tree));
@@ -102,7 +107,7 @@ fn add_building(
     let owner = Owner::Building(landblock, lot.contents.buildings.len() as u32);
     let shell = Object { model: Arc::new(model), frame };
     lot.contents.buildings.push(world::Building { shell, portals: portals.collect() });
-    lot.draw(Subject::Known(owner), at.cell, frame, Mesh::new(drawn));
+    site.draw(path, Subject::Known(owner), at.cell, frame, Mesh::new(drawn))?;
     catalogue.furnish(site, path, &setting, &building.layout)?;
     Ok(middle_of_first_room(site, &setting))
 }
@@ -142,34 +147,28 @@ fn check_fit(path: &Path, home: CellId, points: impl Iterator<Item = Vec3> + Clo
     Ok(())
 }
 
-/// Adds a layout's cells. Gives the id of the first, and the fixtures that are in none of them.
+/// Adds a layout's cells, and gives the id of the first.
 fn add_cells(
     site: &mut Site,
     path: &Path,
     setting: &Setting<'_>,
     layout: &Layout,
+    fixtures: &[Fixture],
     timber: Option<Colour>,
-) -> Checked<(CellId, Vec<Fixture>)> {
-    let (spaces, mut fixtures) = (setting.spaces, fixtures::of_layout(path, layout)?);
-    if spaces.all.is_empty() {
-        return Ok((setting.landblock.cell(CellId::FIRST_INDOOR), fixtures));
-    }
-    site.lot(setting.landblock);
-    let lot: &mut Lot = site.lots.entry(setting.landblock).or_default();
-    let first = lot.contents.cells.iter().map(|cell| cell.id.index() + 1).max().unwrap_or(CellId::FIRST_INDOOR);
+) -> Checked<CellId> {
+    let spaces = setting.spaces;
+    let earlier = site.lot(setting.landblock).into_iter().flat_map(|lot| &lot.contents.cells);
+    let first = earlier.map(|cell| cell.id.index() + 1).max().unwrap_or(CellId::FIRST_INDOOR);
     if usize::from(first) + spaces.all.len() > 0xFFFE {
         return path.refuse(format!("landblock {} has no more cell ids", setting.landblock));
     }
     let (first, frame) = (setting.landblock.cell(first), setting.frame());
-    let mut indoors = vec![false; fixtures.len()];
     for (index, space) in spaces.all.iter().enumerate() {
         let room = &layout.rooms[space.room];
         let (mut walls, mut fitted) = (cells::walls(space, room), Vec::new());
-        for (fixture, indoors) in fixtures.iter().zip(&mut indoors).filter(|(near, _)| near.bounds.meets(&space.area)) {
-            let share = cells::share_of(fixture, space);
-            *indoors |= !share.is_empty();
+        for fixture in fixtures.iter().filter(|fixture| fixture.bounds.meets(&space.area)) {
             walls.retain(|wall| !fixture.hides(wall));
-            fitted.extend(share);
+            fitted.extend(cells::share_of(fixture, space));
         }
         let cell = cells::cell(spaces, index, first, frame, &[&walls[..], &fitted[..]].concat())?;
         let paint = if index == space.room {
@@ -178,18 +177,16 @@ fn add_cells(
             Paint::of_opening(&space.area)
         };
         let mesh = Mesh::new([paint.apply(walls), fitted].concat());
-        lot.draw(Subject::Known(Owner::Cell(cell.id)), cell.id, frame, mesh);
-        lot.contents.cells.push(cell);
+        site.draw(&space.path, Subject::Known(Owner::Cell(cell.id)), cell.id, frame, mesh)?;
+        site.lots.entry(setting.landblock).or_default().contents.cells.push(cell);
     }
-    let mut indoors = indoors.into_iter();
-    fixtures.retain(|_| indoors.next() == Some(false));
-    Ok((first, fixtures))
+    Ok(first)
 }
 
-/// A fixture that is in no room and no building is an object, whose origin is under its middle.
-fn add_outdoor_fixture(site: &mut Site, setting: &Setting<'_>, mut fixture: Fixture) -> Checked<()> {
-    let middle = fixture.bounds.centre().horizontal();
-    let at = site.outdoors(&fixture.path, Position::new(setting.landblock.cell(1), middle))?;
+/// A fixture that is in none of its layout's rooms is an object, of whichever cell holds its middle.
+fn add_as_object(site: &mut Site, setting: &Setting<'_>, mut fixture: Fixture) -> Checked<()> {
+    let middle = fixture.bounds.centre();
+    let at = site.locate(&fixture.path, setting, &Place { z: Some(middle.z), ..Place::at(middle.x, middle.y) })?;
     if (fixture.bounds.max - middle).horizontal().max_abs() > Fx::int(LANDBLOCK_SIZE) {
         return fixture.path.refuse(format!("outdoors, nothing can be more than {} m long", 2 * LANDBLOCK_SIZE));
     }

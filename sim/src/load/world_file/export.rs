@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::VERSION;
+use super::mistake::FARTHEST;
 use super::site::first_objects;
 use crate::bsp::{Node, Tree};
 use crate::geometry::{Plane, Sphere};
@@ -20,6 +21,8 @@ pub fn export_world(
     owners: &BTreeSet<Owner>,
     start: Option<Position>,
 ) -> String {
+    let start = start.filter(|start| start.origin.max_abs() <= FARTHEST);
+    let cells: &BTreeSet<_> = &cells.iter().copied().chain(start.map(|start| start.cell)).collect();
     let ids = cells.iter().map(|cell| cell.landblock()).chain(owners.iter().filter_map(|owner| owner.landblock()));
     let mut writer = Writer::default();
     let mut landblocks = String::new();

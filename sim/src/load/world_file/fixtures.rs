@@ -8,6 +8,8 @@ use crate::math::{Fx, Vec3};
 
 /// The most fixtures of one kind in a layout.
 const MOST_FIXTURES: usize = 1024;
+/// The most points of a polygon. It leaves room for those that cuts add.
+const MOST_POINTS: usize = 128;
 /// The most steps in a flight.
 const MOST_STEPS: i32 = 128;
 /// Steps are no higher than this unless their number is given. It is a little over 0.2 m, for rounding.
@@ -106,6 +108,9 @@ fn stairs(area: &Aabb, slope: &Slope, steps: i32) -> Vec<Facet> {
 fn polygon(path: &Path, sheet: &Sheet) -> Checked<Facet> {
     sheet.points.iter().try_for_each(|&point| path.point("points", point).map(drop))?;
     let path = path.key("points");
+    if !(3..=MOST_POINTS).contains(&sheet.points.len()) {
+        return path.refuse(format!("a polygon needs 3 to {MOST_POINTS} points, not {}", sheet.points.len()));
+    }
     let polygon = Polygon::new(0, sheet.points.clone()).map_err(|error| path.mistake(error))?;
     if (polygon.bounds().max - polygon.bounds().min).max_abs() > LONGEST + Fx::ONE {
         return path.refuse(format!("this polygon is more than {LONGEST} m across"));

@@ -28,7 +28,7 @@ use toml::de::DeValue;
 pub use self::export::export_world;
 use self::mistake::Checked;
 use self::plan::Plan;
-use self::site::{Lot, Site, first_objects};
+use self::site::{Site, first_objects};
 use self::table::{Misread, Read, Value};
 use super::{Appearance, LoadError, MemoryWorld, Texture, WorldSource};
 use crate::transition::Mover;
@@ -39,7 +39,7 @@ pub const VILLAGE: &str = include_str!("village.toml");
 /// A walk script that tours the village.
 pub const VILLAGE_TOUR: &str = include_str!("village-tour.walk");
 
-/// The newest version of the format, which a file that names none is taken to be the first of.
+/// The newest version of the format. A file that names none is of version 1.
 const VERSION: u32 = 1;
 /// The longest text, in bytes.
 const MOST_BYTES: usize = 16 << 20;
@@ -105,10 +105,9 @@ impl WorldFile {
                 .map_err(|error| base.misread(format!("cannot open the base: {}", error.to_string())))
         })?;
         let raw = file.maybe("raw", raw::landblocks)?;
-        let lots = raw.into_iter().flatten().map(|landblock| (landblock.id(), Lot::over(Arc::new(landblock))));
         // Raw landblocks are a whole world, even when there are none.
         let base = base.or_else(|| file.get("raw").map(|_| Arc::new(MemoryWorld::default()) as _));
-        Self::build(Site { base, lots: lots.collect() }, &plan)
+        Self::build(Site::new(base, raw.unwrap_or_default()), &plan)
             .map_err(|mistake| Misread { offset: root.offset_of(&mistake.path), cause: mistake.cause })
     }
 

@@ -1,6 +1,7 @@
 //! The outside of a building: the surface of its rooms once each has grown by a wall's thickness, and its roofs.
 
 use super::facets::{Facet, Lean, Side, check_count, overlap, respan, space, spans, subtract, with};
+use super::fixtures::Fixture;
 use super::mistake::{Checked, Path, shown};
 use super::paint::shade;
 use super::plan::{Building, Roof};
@@ -48,9 +49,8 @@ impl Shell {
         shell.check_exits(spaces, &ground)?;
 
         for (place, (_, area)) in shell.boxes.iter().enumerate() {
-            let buried = |facet: &Facet| facet.points.iter().all(|&point| point.z < ground(point));
             let mut facets = Facet::of_box(area, building.colour);
-            facets.retain(|facet| !buried(facet));
+            facets.retain(|facet| !is_buried(facet, &ground));
             for (other_place, (_, other)) in shell.boxes.iter().enumerate().filter(|&(other, _)| other != place) {
                 facets = subtract(facets, other, Lean::Front);
                 // Where two boxes share an outer face, the earlier one keeps it.
@@ -71,6 +71,23 @@ impl Shell {
             check_count(path, shell.facets.len())?;
         }
         Ok(shell)
+    }
+
+    /// The parts of `fixtures` that are in the open air, such as the top of a chimney.
+    pub fn exposed(
+        &self,
+        path: &Path,
+        spaces: &Spaces,
+        fixtures: &[Fixture],
+        ground: impl Fn(Vec3) -> Fx,
+    ) -> Checked<Vec<Facet>> {
+        let mut facets: Vec<_> = fixtures.iter().flat_map(|fixture| fixture.facets.iter().cloned()).collect();
+        for area in self.boxes.iter().map(|(_, area)| area).chain(spaces.all.iter().map(|space| &space.area)) {
+            facets = subtract(facets, area, Lean::Front);
+            check_count(path, facets.len())?;
+        }
+        facets.retain(|facet| !is_buried(facet, &ground));
+        Ok(facets)
     }
 
     fn check_exits(&self, spaces: &Spaces, ground: impl Fn(Vec3) -> Fx) -> Checked<()> {
@@ -141,6 +158,10 @@ impl Shell {
         self.roofs.push(bounds);
         Ok(())
     }
+}
+
+fn is_buried(facet: &Facet, ground: impl Fn(Vec3) -> Fx) -> bool {
+    facet.points.iter().all(|&point| point.z < ground(point))
 }
 
 impl Roof {

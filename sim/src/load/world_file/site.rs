@@ -16,6 +16,8 @@ use crate::world::{CellId, Contents, Landblock, LandblockId, Object, Owner, Posi
 pub(super) const FLOOR_LIFT: Fx = Fx::lit("0.02");
 /// The most objects that a file adds to a landblock, and the most entities in one.
 pub(super) const MOST_THINGS: usize = 8192;
+/// The most faces that a whole plan is drawn with.
+const MOST_FACES: usize = 1_000_000;
 
 /// What a mesh shows. Objects are numbered outdoors first, so their owners are known only at the end.
 #[derive(Clone, Copy)]
@@ -39,6 +41,7 @@ pub(super) struct Lot {
 pub(super) struct Site {
     pub base: Option<Arc<dyn WorldSource>>,
     pub lots: BTreeMap<LandblockId, Lot>,
+    faces: usize,
 }
 
 /// The frame that a layout is given in, and its rooms.
@@ -60,6 +63,11 @@ pub(super) fn frame_of(position: &Position) -> Frame {
 }
 
 impl Site {
+    pub fn new(base: Option<Arc<dyn WorldSource>>, raw: Vec<Landblock>) -> Self {
+        let lots = raw.into_iter().map(|landblock| (landblock.id(), Lot::over(Arc::new(landblock))));
+        Self { base, lots: lots.collect(), faces: 0 }
+    }
+
     /// The landblock, if the plan or its base has it.
     pub fn lot(&mut self, id: LandblockId) -> Option<&mut Lot> {
         if !self.lots.contains_key(&id) {
@@ -88,7 +96,8 @@ impl Site {
                 return path.refuse(format!("this world has no cell {cell}"));
             }
             let position = Position { cell, origin: given, heading: place.heading };
-            return if cell.is_indoor() { Ok(position) } else { self.outdoors(&path, position) };
+            let is_at_home = cell.is_indoor() || position.rehomed().is_some_and(|at| at.cell == cell);
+            return if is_at_home { Ok(position) } else { self.outdoors(&path, position) };
         }
 
         let floor = place.z.or_else(|| setting.spaces.floor_at(place.x, place.y));
@@ -132,18 +141,23 @@ impl Site {
         let objects = cell.map_or(&mut lot.contents.objects, |cell| &mut cell.objects);
         objects.push(Object { model: made.model.clone(), frame });
         let subject = Subject::Object(objects.len() - 1);
-        lot.draw(subject, at.cell, frame, made.mesh.clone());
+        self.draw(path, subject, at.cell, frame, made.mesh.clone())
+    }
+
+    /// Everything that a plan adds is drawn, so this is where its size is bounded.
+    pub fn draw(&mut self, path: &Path, subject: Subject, home: CellId, frame: Frame, mesh: Mesh) -> Checked<()> {
+        self.faces += mesh.drawing.faces.len();
+        if self.faces > MOST_FACES {
+            return path.refuse(format!("with this, the world is drawn with more than {MOST_FACES} faces"));
+        }
+        self.lots.entry(home.landblock()).or_default().meshes.push((subject, home, frame, mesh));
         Ok(())
     }
 }
 
 impl Lot {
-    pub fn over(original: Arc<Landblock>) -> Self {
+    fn over(original: Arc<Landblock>) -> Self {
         Self { contents: original.contents().clone(), original: Some(original), ..Self::default() }
-    }
-
-    pub fn draw(&mut self, subject: Subject, home: CellId, frame: Frame, mesh: Mesh) {
-        self.meshes.push((subject, home, frame, mesh));
     }
 
     /// The landblock, and the looks of what the plan put there.

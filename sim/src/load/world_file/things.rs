@@ -108,6 +108,5 @@ fn add_entity(
         object: Object { model: made.model, frame },
         selection: Sphere { centre: frame.to_parent(selection.centre), ..selection },
     });
-    lot.draw(Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh);
-    Ok(())
+    site.draw(path, Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh)
 }
