@@ -6,8 +6,8 @@ use super::scene::{TOLERANCE, Touched};
 use super::words::{above, cells, metres, surface_name};
 use super::{Scene, walkable_polygons};
 use crate::geometry::{Plane, Sphere};
-use crate::math::Fx;
-use crate::probe::{Event, Verdict};
+use crate::math::{Fx, Vec3};
+use crate::probe::{CollisionPath, Event, Rule, Verdict};
 use crate::world::{CellId, FLOOR_REACH, Hit, Owner, WALKABLE_NORMAL_Z, World};
 
 /// A way in which what the physics did disagrees with the geometry.
@@ -32,6 +32,15 @@ pub enum Doubt {
         gap: Fx,
         /// The floor that the floor query finds.
         nearest: Option<Hit>,
+    },
+    /// A probe for ground touched one floor, and put the foot on another that it did not touch.
+    UntouchedFloor {
+        /// What the foot was put on.
+        taken: Hit,
+        /// What the probe touched.
+        nearest: Hit,
+        /// How far up that took the foot.
+        rise: Fx,
     },
     /// The foot is off its contact plane, which is no floor of its cell.
     StrayPlane {
@@ -64,6 +73,7 @@ impl Doubt {
             Self::UntestedSurface(_) => "untested-surface",
             Self::LocalPlane { .. } => "local-plane",
             Self::DistantFloor { .. } => "distant-floor",
+            Self::UntouchedFloor { .. } => "untouched-floor",
             Self::StrayPlane { .. } => "stray-plane",
             Self::SunkInFloor { .. } => "sunk-in-floor",
             Self::FloorQuery { .. } => "floor-query",
@@ -98,6 +108,13 @@ impl Doubt {
                 nearest
                     .as_ref()
                     .map_or("No floor is in reach".to_owned(), |hit| format!("The floor query finds {}", name(hit)))
+            ),
+            Self::UntouchedFloor { taken, nearest, rise } => format!(
+                "The probe for ground touched {}, but the foot was put on {}, {} the probe: another floor was taken \
+                 instead of the nearest.",
+                name(nearest),
+                name(taken),
+                above(*rise)
             ),
             Self::StrayPlane { gap, terrain } => format!(
                 "The foot is {} its own contact plane, which is {}.",
@@ -136,7 +153,7 @@ impl Scene<'_> {
         skipped.dedup();
         let skipped = (!skipped.is_empty()).then_some(Doubt::SkippedCells(skipped));
         let ground = self.doubt_plane().or_else(|| self.doubt_floor());
-        [skipped, self.doubt_overlap(events), ground].into_iter().flatten().collect()
+        [skipped, self.doubt_overlap(events), self.doubt_probes(events), ground].into_iter().flatten().collect()
     }
 
     fn doubt_overlap(&self, events: &[Event]) -> Option<Doubt> {
@@ -155,6 +172,27 @@ impl Scene<'_> {
             .map(|sphere| Sphere { radius: sphere.radius - TOLERANCE, ..sphere });
         let mut touched = cores.flat_map(|core| self.polygons_touching(core)).map(|touched| touched.hit);
         touched.find(|hit| !asked(hit.owner) && !exempt(hit.owner)).map(Doubt::UntestedSurface)
+    }
+
+    fn doubt_probes(&self, events: &[Event]) -> Option<Doubt> {
+        let Sphere { centre: Vec3 { z: height, .. }, radius } = self.mover.foot;
+        events.windows(2).find_map(|pair| {
+            let [
+                Event::Acted { rule: Rule::RestOnPolygon, origin, .. },
+                Event::TreeQuery { path: CollisionPath::StepDown, centre, hit: Some(taken), .. },
+            ] = *pair
+            else {
+                return None;
+            };
+            // Floors only push a foot up. On stairs each pushes it into the next, which it did not touch at first.
+            let climbable = -TOLERANCE..self.mover.step_up.max(self.mover.step_down);
+            let rise = Some(origin.z + height - centre.z).filter(|rise| !climbable.contains(rise))?;
+            let touched: Vec<_> =
+                self.polygons_touching(Sphere { centre, radius }).into_iter().map(|touched| touched.hit).collect();
+            let is_taken = |hit: &Hit| (hit.owner, hit.part, hit.polygon) == (taken.owner, taken.part, taken.polygon);
+            let nearest = touched.iter().find(|hit| hit.owner == taken.owner && hit.normal.z >= WALKABLE_NORMAL_Z)?;
+            (!touched.iter().any(is_taken)).then_some(Doubt::UntouchedFloor { taken, nearest: *nearest, rise })
+        })
     }
 
     fn doubt_plane(&self) -> Option<Doubt> {

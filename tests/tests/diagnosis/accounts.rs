@@ -166,6 +166,18 @@ fn taking_the_first_floor_instead_of_the_nearest_is_pointed_at() {
     let found = doubts(upstairs(), |body, _| set_plane(body, 94.0));
     let [Doubt::DistantFloor { taken, nearest: Some(nearest), .. }] = found[..] else { panic!("{found:?}") };
     assert_eq!([taken.polygon, nearest.polygon], [Some(0), Some(1)]);
+    let dropped_a_storey = doubts(upstairs(), |body, events| {
+        set_plane(body, 94.0);
+        body.position.origin.z -= number(3.0);
+        for event in events {
+            match event {
+                Event::Acted { origin, .. } => *origin = body.position.origin,
+                Event::TreeQuery { hit: Some(hit), .. } => hit.polygon = Some(0),
+                _ => {}
+            }
+        }
+    });
+    assert!(matches!(dropped_a_storey[..], [Doubt::UntouchedFloor { .. }]), "{dropped_a_storey:?}");
     let sunk_in_the_dais = doubts(upstairs(), |body, _| body.position.origin.x = number(0.0));
     assert!(matches!(sunk_in_the_dais[..], [Doubt::SunkInFloor { .. }]), "{sunk_in_the_dais:?}");
 }
