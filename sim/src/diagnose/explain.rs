@@ -148,8 +148,12 @@ impl Explainer {
         self.obstacles.resize(state.players.len(), None);
         for ((report, known), number) in simulation.reports().iter().zip(&mut self.obstacles).zip(0..) {
             let Some(scene) = Scene::of_player(world, state, number) else { continue };
-            if report.attempt.is_some_and(|attempt| attempt.outcome.collision_normal.is_some()) {
+            let outcome = report.attempt.map(|attempt| attempt.outcome);
+            if outcome.is_some_and(|outcome| outcome.collision_normal.is_some()) {
                 *known = scene.obstacle(&nest(&events_of(probes, number))).map(|obstacle| (state.tick, obstacle));
+            } else if report.placed == Some(true) || outcome.is_some_and(|outcome| !outcome.rules.contains(Rule::Steer))
+            {
+                *known = None;
             }
         }
     }
@@ -236,14 +240,15 @@ impl Scene<'_> {
             |wanted: fn(&Event) -> bool| nodes.iter().any(|node| matches!(node, Node::Event(event) if wanted(event)));
         let Some(&Node::Event(&Event::Resolve { from, target, ok, result, collision_normal, .. })) = nodes.last()
         else {
-            return if any(|event| matches!(event, Event::Place { .. })) {
-                "It was placed, and nothing moved it after that."
+            if any(|event| matches!(event, Event::Place { .. })) {
+                return "It was placed, and nothing moved it after that.".to_owned();
             } else if self.body.contact.is_none() && self.mover.gravity {
-                "A fall from rest gains speed in its first tick, but does not move."
-            } else {
-                "Nothing moved it, so nothing was tested."
+                return "A fall from rest gains speed in its first tick, but does not move.".to_owned();
             }
-            .to_owned();
+            // People let go of the keys before they mark a tick.
+            let last =
+                earlier.map(|(tick, obstacle)| format!(" Its last move was held back, at tick {tick}: {obstacle}."));
+            return format!("Nothing moved it, so nothing was tested.{}", last.unwrap_or_default());
         };
         let moved = result.origin_in(from.cell) - from.origin;
         let went = if moved.is_tiny() { "It did not move".to_owned() } else { format!("It moved {}", way(moved)) };

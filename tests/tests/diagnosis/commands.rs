@@ -112,7 +112,9 @@ fn triage_counts_the_misses_that_the_probe_shows() {
 fn explain_tells_the_marked_tick_the_first_and_none_past_the_end() {
     let desk = Desk::new();
     let ticks = desk.json("run a.walk")["ticks"].as_u64().unwrap();
-    assert_eq!(desk.json("explain a.walk")["tick"], ticks);
+    let marked = desk.json("explain a.walk");
+    assert_eq!(marked["tick"], ticks);
+    assert!(marked["bodies"][0]["why"].as_str().unwrap().contains("Its last move was held back"), "{marked}");
     let pushing = desk.run(&format!("explain a.walk --tick {}", ticks - 2)).0;
     assert!(pushing.contains("of cell 0xA9B40101 (a wall facing east)"), "{pushing}");
     assert!(pushing.ends_with("Every invariant holds on this tick.\n"), "{pushing}");
