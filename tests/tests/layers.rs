@@ -1,0 +1,33 @@
+//! The layers of `sim` point one way.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use doorstep_tests::repository;
+
+fn sources(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn a_layer_uses_only_those_declared_before_it() {
+    let root = fs::read_to_string(repository("sim/src/lib.rs")).unwrap();
+    let layers: Vec<_> = root.lines().filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';')).collect();
+    assert_eq!(layers.first(), Some(&"math"));
+    for (depth, layer) in layers.iter().enumerate() {
+        for path in sources(&repository("sim/src").join(layer))
+            .into_iter()
+            .filter(|path| path.extension().is_some_and(|kind| kind == "rs"))
+        {
+            let text = fs::read_to_string(&path).unwrap();
+            for used in text
+                .split("crate::")
+                .skip(1)
+                .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next())
+            {
+                assert!(layers[..=depth].contains(&used) || used == "rule_tests", "{} uses `{used}`", path.display());
+            }
+        }
+    }
+}
