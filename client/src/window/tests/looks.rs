@@ -158,7 +158,6 @@ fn textures_cut_outs_and_glass_reach_the_picture() {
     for quality in [Quality::Low, Quality::High] {
         let file =
             still(world.source.clone(), moment, &Findings::default(), &framing, Size([640, 360]), quality).unwrap();
-        std::fs::write("/tmp/w/window/s/tex.png", &file).unwrap(); // TEMP
         let mut pixels = vec![0; 640 * 360 * 3];
         png::Decoder::new(std::io::Cursor::new(&file)).read_info().unwrap().next_frame(&mut pixels).unwrap();
         // Which of red, green and blue are bright at a point of the screens. A metre there is 78 pixels.

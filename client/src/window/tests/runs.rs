@@ -135,7 +135,7 @@ fn a_viewer_seeks_to_what_was_played_probes_at_once_and_branches() {
     let changes =
         states.windows(2).filter(|pair| pair[0].players[0].body.position.cell != pair[1].players[0].body.position.cell);
     assert_eq!(timeline.cell_changes(0), changes.map(|pair| pair[1].tick).collect::<Vec<_>>());
-    assert_eq!((timeline.marks.as_slice(), timeline.cell_changes(0).len()), (&[19][..], 2));
+    assert_eq!((timeline.marks.as_slice(), timeline.cell_changes(0).len()), (&[19][..], 3), "doorway, vestibule, room");
     for (seek, tick) in [
         (Seek::To(99), 60),
         (Seek::By(-1), 59),
