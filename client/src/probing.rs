@@ -16,7 +16,7 @@ use crate::output::note;
 use crate::runs::{self, OpenRun};
 
 /// The flags that choose probes and limit their lines.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Probes")]
 pub struct ProbeArgs {
     /// Print these probes on standard error: `all`, or any of resolve, cell-transit, cell-cache, building, indoor-bsp,

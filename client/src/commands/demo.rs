@@ -11,11 +11,14 @@ use crate::output::{note, say};
 use crate::recordings::RecordArgs;
 use crate::{runs, worlds};
 
-/// Walk a tour of the village, record it, replay it, and say whether the two agree
+/// Walk a tour of the village, record it, replay it, say whether the two agree, and show it if there is a display
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     recording: RecordArgs,
+    /// Do not open the viewer. Nor does it open with --json
+    #[arg(long)]
+    no_window: bool,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -59,6 +62,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         None if agree => say("The walk and its replay agree on every tick.")?,
         None => say("The replay ends in another state than the walk.")?,
         Some(divergence) => say(format_args!("The replay differs from {divergence}."))?,
+    }
+    if !args.no_window {
+        #[cfg(feature = "window")]
+        super::view::show_if_possible(&run)?;
     }
     Ok(Status::of(ok))
 }

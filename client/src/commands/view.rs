@@ -43,6 +43,19 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     Ok(Status::Passed)
 }
 
+/// Opens the viewer on a run, or says why it cannot, which is no error.
+pub fn show_if_possible(run: &OpenRun) -> Result<()> {
+    match Desktop::connect(&WindowArgs::default()) {
+        Ok(desktop) => {
+            let review = Run::Review(Box::new(review(run, None, RecordArgs::default())?));
+            let recorded = desktop.show(review, ProbeLog::new(&ProbeArgs::default()), None)?;
+            recorded.iter().try_for_each(|recorded| recorded.report(false))?;
+        }
+        Err(error) => note(format_args!("The viewer stays closed: {}", error.to_string().lines().next().unwrap_or_default())),
+    }
+    Ok(())
+}
+
 /// Plays a run through, and warns of what may mislead someone who looks at it. It must have `tick`, if one is given.
 pub fn review(run: &OpenRun, tick: Option<u32>, record: RecordArgs) -> Result<Review> {
     let last = run.recording.ticks();

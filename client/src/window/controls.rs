@@ -8,6 +8,8 @@ use doorstep_sim::tick::{InputEvent, InputFrame, TICKS_PER_SECOND};
 
 /// A jump has full power once its key has been held for this many ticks.
 const FULL_CHARGE: u32 = TICKS_PER_SECOND;
+/// Any more events, as may gather during a pause, wait for the next tick. Recordings and datagrams have limits.
+const EVENTS_PER_FRAME: usize = 4;
 /// The unit of an input frame's `look`, in radians.
 pub const LOOK_UNIT: f32 = TAU / 65_536.0;
 
@@ -74,6 +76,11 @@ impl Controls {
         self.events.push(event);
     }
 
+    /// Whether any event waits for a tick.
+    pub fn has_events(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     /// The power of the jump that is being charged, from 0 to 1.
     pub fn charge(&self) -> Option<f32> {
         self.is_held(Motion::Jump).then(|| self.charge as f32 / FULL_CHARGE as f32)
@@ -104,7 +111,8 @@ impl Controls {
         // What is too small or too large for this frame is left for the next.
         let look = (self.look / LOOK_UNIT) as i16;
         self.look -= f32::from(look) * LOOK_UNIT;
-        InputFrame { forward, sidestep, turn, look, run, events: std::mem::take(&mut self.events) }
+        let events = self.events.drain(..self.events.len().min(EVENTS_PER_FRAME)).collect();
+        InputFrame { forward, sidestep, turn, look, run, events }
     }
 }
 
@@ -154,6 +162,13 @@ mod tests {
             [0, 15, 90].map(jump),
             [Fx::ONE / 30, Fx::ONE / 2, Fx::ONE].map(|power| vec![InputEvent::Jump(power)])
         );
+    }
+
+    #[test]
+    fn a_flood_of_events_is_spread_over_ticks() {
+        let mut controls = Controls::default();
+        (0..1000).for_each(|_| controls.send(InputEvent::Mark));
+        assert!((0..250).all(|_| controls.next_frame().events.len() == EVENTS_PER_FRAME) && !controls.has_events());
     }
 
     #[test]

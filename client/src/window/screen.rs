@@ -1,5 +1,6 @@
 //! The window on the desktop, and the surface that is drawn to.
 
+use std::panic;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -16,13 +17,22 @@ pub struct Display(pub(super) EventLoop<()>);
 impl Display {
     /// Connects, or says what is missing and how to go on.
     pub fn open() -> Result<Self> {
-        EventLoop::new().map(Self).map_err(|error| {
-            // The library's own words start with a place in its source.
-            let text = error.to_string();
-            Self::lacking(
-                text.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&text, |(_, cause)| cause),
-            )
-        })
+        // winit panics if it finds X11 but not the keyboard's library.
+        let usual_hook = panic::take_hook();
+        panic::set_hook(Box::new(|_| {}));
+        let connected = panic::catch_unwind(EventLoop::new);
+        panic::set_hook(usual_hook);
+        connected.map_err(|_| Self::lacking("a library of the desktop could not be loaded"))?.map(Self).map_err(
+            |error| {
+                // The library's own words start with a place in its source.
+                let text = error.to_string();
+                Self::lacking(
+                    text.split_once(".rs:")
+                        .and_then(|(_, rest)| rest.split_once(": "))
+                        .map_or(&text, |(_, cause)| cause),
+                )
+            },
+        )
     }
 
     /// Fails, saying how to go on, if nothing could draw to a window.

@@ -141,7 +141,12 @@ impl<'g> Session<'g> {
         let Run::Review(review) = &mut self.run else { return Ok(()) };
         let tick = review.timeline.resolve(seek, self.watch.current.tick, self.watch.followed);
         (self.paused, self.blend) = (true, 1.0);
-        if tick == self.watch.current.tick { Ok(()) } else { review.seek(tick, &mut self.watch) }
+        if tick != self.watch.current.tick {
+            review.seek(tick, &mut self.watch)?;
+            // Scrubbing past what a player did is not news.
+            self.watch.news.clear();
+        }
+        Ok(())
     }
 
     /// Follows the next player of a recording.
@@ -171,8 +176,10 @@ impl<'g> Session<'g> {
     pub fn finish(mut self) -> Result<Option<Recorded>> {
         let Run::Solo(mut solo) = self.run else { return Ok(None) };
         // A mark that was made during a pause, or just before quitting, must not be lost.
-        let last = self.controls.next_frame();
-        let flushed = solo.advance(u32::from(!last.events.is_empty()), &mut || last.clone(), &mut self.watch);
+        let mut flushed = Ok(Flow::Continue);
+        while flushed.is_ok() && self.controls.has_events() {
+            flushed = solo.advance(1, &mut || self.controls.next_frame(), &mut self.watch);
+        }
         let recorded = solo.finish()?;
         flushed.map(|_| Some(recorded))
     }

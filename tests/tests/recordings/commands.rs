@@ -200,5 +200,5 @@ fn the_demo_agrees_twice_even_without_a_data_folder() {
     assert!(first["agree"] == true && first["recording"].as_str().unwrap().contains("home"));
     fs::remove_dir_all(desk.path("home")).unwrap();
     desk.write("home", "not a folder");
-    desk.run("demo").with_status(0).saying("agree on every tick").saying(first["hash"].as_str().unwrap());
+    desk.run("demo --no-window").with_status(0).saying("agree on every tick").saying(first["hash"].as_str().unwrap());
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use clap::{Args, FromArgMatches, ValueEnum};
+use clap::ValueEnum;
 use doorstep_sim::diagnose::ProbeKind;
 use doorstep_sim::load::Streamer;
 use doorstep_sim::tick::InputEvent;
@@ -22,8 +22,7 @@ use crate::window::timeline::Seek;
 use crate::window::{Overlay, Review, Run, Solo};
 
 fn session(run: Run<'_>) -> Session<'_> {
-    let matches = ProbeArgs::augment_args(clap::Command::new("test")).get_matches_from(["test"]);
-    Session::new(run, ProbeLog::new(&ProbeArgs::from_arg_matches(&matches).unwrap())).unwrap()
+    Session::new(run, ProbeLog::new(&ProbeArgs::default())).unwrap()
 }
 
 fn to(path: &Path) -> RecordArgs {

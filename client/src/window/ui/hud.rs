@@ -19,7 +19,11 @@ impl Interface {
             ui.ctx(),
             |ui| {
                 card().show(ui, |ui| {
-                    let pause = if session.is_paused() && !viewing { "Paused. " } else { "" };
+                    let pause = match session.is_paused() && !viewing {
+                        true if session.controls.has_events() => "Paused; what you did takes effect after P. ",
+                        true => "Paused; P goes on. ",
+                        false => "",
+                    };
                     ui.small(format!("{pause}{}", printable(&session.status())));
                     if !viewing {
                         self.location_box(ui, actions);
