@@ -74,6 +74,8 @@ rules! {
     Abandon = "abandon",
     /// After three sub-steps without progress, the body is given a floor.
     Wedged = "wedged",
+    /// The move would end where there is no cell, so none of it is made.
+    NoCell = "no-cell",
     /// A body being placed is pushed out of the walls.
     PushOut = "push-out",
     /// A body being placed looks for room in rings around the spot.

@@ -10,13 +10,14 @@ pub(crate) const ESCAPE_DISTANCE: Fx = Fx::lit("0.5");
 
 /// How many directions are tried, evenly spaced.
 const HEADINGS: u32 = 16;
-/// The run rate, if any, and the power of the jump, if any, of each try.
-const GAITS: [(Option<Fx>, Option<Fx>); 5] = [
+/// The run rate, if any, and the power of the jump, if any, of each try. The last is for a nook that only a steep jump leaves.
+const GAITS: [(Option<Fx>, Option<Fx>); 6] = [
     (None, None),
     (Some(Fx::int(3)), None),
     (None, Some(Fx::lit("0.2"))),
     (None, Some(Fx::ONE)),
     (Some(Fx::int(3)), Some(Fx::ONE)),
+    (Some(Fx::lit("0.3")), Some(Fx::ONE)),
 ];
 /// The most ticks in one try. The smallest body needs 116 to walk the distance.
 const MAX_TRY_TICKS: u32 = 300;

@@ -100,6 +100,13 @@ fn a_body_that_jumps_squarely_at_a_steep_slope_slides_back_down() {
 }
 
 #[test]
+fn a_body_that_jumps_at_the_end_of_the_world_comes_down() {
+    let mut simulation = spawned(yard(HOME, vec![]), YARD, [10.0, 191.0, 0.0]);
+    hold(&mut simulation, &with(InputEvent::Jump(Fx::ONE), AHEAD), 1);
+    assert!(hold(&mut simulation, &InputFrame::IDLE, 90).is_grounded());
+}
+
+#[test]
 fn players_pass_through_each_other_unless_they_are_solid() {
     for (solid, ethereal, expected) in [(false, false, 15.2), (true, true, 15.2), (true, false, 10.9533)] {
         let mut simulation = on_open_ground();

@@ -5,7 +5,7 @@ use super::locomotion::{Gait, MAX_RUN_RATE, coast};
 use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
 use super::{InputEvent, InputFrame, State};
 use crate::math::{EPSILON, Fx, MAX_COORDINATE, Vec3};
-use crate::probe::Sink;
+use crate::probe::{Rule, Sink};
 use crate::transition::{Outcome, Surroundings, move_body, place_body};
 use crate::world::{EntityId, EntityKind, Owner, Position, View, WALKABLE_NORMAL_Z};
 
@@ -125,6 +125,10 @@ impl<S: Sink> Turn<'_, '_, S> {
         let outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
         if player.body.is_grounded() && !is_lasting_obstacle(self.view, &outcome) {
             player.body.sliding_normal = None;
+        }
+        // Otherwise a body that flies at the end of the world has every move refused, and hangs there.
+        if outcome.rules.contains(Rule::NoCell) {
+            player.body.velocity = Vec3::vertical(player.body.velocity.z.min(Fx::ZERO));
         }
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
     }

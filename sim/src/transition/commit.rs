@@ -3,7 +3,7 @@
 use super::state::{Spot, Transition};
 use super::{Body, Contact, Mover, Outcome, Surroundings, WEDGED};
 use crate::math::{Angle, Fx, Vec3};
-use crate::probe::{Event, Quiet, Sink};
+use crate::probe::{Event, Quiet, Rule, Sink, Verdict};
 use crate::world::{Atlas, Entities, Lack, Position, WALKABLE_NORMAL_Z, World};
 
 /// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world allows.
@@ -61,7 +61,11 @@ pub(crate) fn move_body(
     let mut transition =
         Transition::new(around, mover, Spot { position: from, cell: around.view.cell(from.cell) }, sink);
     transition.take_over(body);
-    let ok = transition.travel(target.origin, target.heading) && transition.current.cell.is_some();
+    let mut ok = transition.travel(target.origin, target.heading);
+    if transition.current.cell.is_none() {
+        transition.acted(Rule::NoCell, Verdict::Collided);
+        ok = false;
+    }
     body.velocity = transition.velocity;
     if ok {
         transition.commit(body, take_off);
