@@ -139,7 +139,10 @@ fn with_path(origin: &WorldOrigin, change: impl FnOnce(&str) -> Option<String>) 
 
 /// What a recording at `file` should remember of its world.
 pub fn origin_for(origin: &WorldOrigin, file: &Path) -> WorldOrigin {
-    let remembered = |path: &str| Path::new(path).exists().then(|| whereabouts::remembered(Path::new(path), file));
+    let remembered = |path: &str| {
+        let path = Path::new(path).exists().then(|| whereabouts::remembered(Path::new(path), file))?;
+        Some(if is_name(&path) { format!("./{path}") } else { path })
+    };
     with_path(origin, remembered).unwrap_or_else(|| origin.clone())
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Recorder, Recording, Runner, Script};
+use doorstep_sim::tick::RULES_VERSION;
 
 use crate::{HUT, read};
 
@@ -101,6 +102,69 @@ fn other_files_and_later_formats_are_named() {
         let error = Recording::read("", &bytes).unwrap_err().to_string();
         assert!(error.contains(told), "{error}");
     }
+}
+
+/// A file with these chunks and sound checksums, as another program would write it from the manual.
+fn sealed(chunks: &[(u8, Vec<u8>)]) -> Vec<u8> {
+    let mut bytes = b"\x89REC\r\n\x1a\n\x01\x00".to_vec();
+    let mut running = crc32fast::Hasher::new();
+    running.update(&bytes);
+    for (kind, payload) in chunks {
+        let head = [&[*kind][..], &(payload.len() as u32).to_le_bytes()].concat();
+        let chunk = [&head, &crc32fast::hash(&head).to_le_bytes()[..2], payload].concat();
+        running.update(&chunk);
+        bytes.extend(chunk.into_iter().chain(running.clone().finalize().to_le_bytes()));
+    }
+    bytes
+}
+
+fn unsealed(bytes: &[u8]) -> Vec<(u8, Vec<u8>)> {
+    chunks(bytes).into_iter().map(|chunk| (bytes[chunk.start], bytes[chunk.start + 7..chunk.end - 4].into())).collect()
+}
+
+#[test]
+fn what_a_later_release_adds_is_skipped_or_named() {
+    let bytes = bytes();
+    assert_eq!(sealed(&unsealed(&bytes)), bytes);
+    let with = |kind, payload: &[u8]| {
+        let mut chunks = unsealed(&bytes);
+        chunks.insert(3, (kind, payload.into()));
+        Recording::read("", &sealed(&chunks)).map(|recording| recording.ticks()).map_err(|error| error.to_string())
+    };
+    assert_eq!(with(200, b"a note"), Ok(read(&bytes).ticks()));
+    assert!(with(99, b"a must").unwrap_err().contains("a chunk of kind 99, which needs a later release"));
+    assert!(with(3, &[0x40, 1, 77, 2, 0, 0]).unwrap_err().contains("tick 1: it has an event of kind 77"));
+}
+
+#[test]
+fn a_divergence_under_other_rules_names_both_versions() {
+    let mut chunks = unsealed(&bytes());
+    chunks[0].1[0] = 200;
+    let first_ticks = chunks.iter_mut().find(|chunk| chunk.0 == 3).unwrap();
+    // The byte that the changed parts share, so both are to blame.
+    *first_ticks.1.last_mut().unwrap() ^= 1;
+    let divergence = read(&sealed(&chunks)).replay(HUT.source.clone(), &mut []).unwrap().1.unwrap();
+    assert_eq!(
+        divergence.to_string(),
+        format!("tick 25, in position, velocity (rules version 200 against {RULES_VERSION})")
+    );
+}
+
+#[test]
+fn nonsense_under_sound_checksums_is_refused_or_replayed() {
+    let chunks = unsealed(&bytes());
+    let (mut refused, mut diverged) = (0, 0);
+    for (index, (_, payload)) in chunks.iter().enumerate().take(4) {
+        for (offset, byte) in (0..payload.len().min(160)).flat_map(|offset| [(offset, 0x7F), (offset, 0xFD)]) {
+            let mut chunks = chunks[..4].to_vec();
+            chunks[index].1[offset] = byte;
+            match Recording::read("", &sealed(&chunks)).map(|it| it.replay(HUT.source.clone(), &mut [])) {
+                Ok(Ok((_, divergence))) => diverged += usize::from(divergence.is_some()),
+                _ => refused += 1,
+            }
+        }
+    }
+    assert!(refused > 50 && diverged > 50, "{refused} refused, {diverged} diverged");
 }
 
 /// Refuses once when it holds `room` bytes, and has room again after that.

@@ -4,7 +4,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// No value takes more bytes than this, and none is given more memory on the word of a length that it states.
-pub(super) const MAX_VALUE_BYTES: usize = 300 << 20;
+/// The largest is the text of a world file.
+const MAX_VALUE_BYTES: usize = 32 << 20;
 
 fn config() -> impl bincode::config::Config {
     bincode::config::standard().with_little_endian().with_variable_int_encoding().with_limit::<MAX_VALUE_BYTES>()
@@ -17,8 +18,7 @@ pub(super) fn encode(value: &impl Serialize, out: &mut Vec<u8>) {
 
 /// Takes a value from the front of `bytes`.
 pub(super) fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, String> {
-    // The borrowing decoder checks a text's length against what is left before it copies the text.
-    let (value, used) = bincode::serde::borrow_decode_from_slice(bytes, config())
+    let (value, used) = bincode::serde::decode_from_slice(bytes, config())
         .map_err(|error| format!("a value cannot be decoded ({error})"))?;
     *bytes = &bytes[used..];
     Ok(value)
