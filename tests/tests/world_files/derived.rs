@@ -161,5 +161,5 @@ fn a_fixture_is_solid_wherever_it_reaches() {
 
 #[test]
 fn land_is_dry_right_up_to_the_sea() {
-    walk(&world(""), "spawn 0xA9B40001 [3 3 0]\ngoto -3 3\nexpect blocked and z 0.005 within 0.001");
+    walk(&world("version = 1"), "spawn 0xA9B40001 [3 3 0]\ngoto -3 3\nexpect blocked and z 0.005 within 0.001");
 }

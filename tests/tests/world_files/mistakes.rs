@@ -18,6 +18,9 @@ fn check(text: &str, cause: &str) {
 #[test]
 fn of_form() {
     check("HUT hieght = 3 #!", "unknown key `hieght`: `room` takes name, x, y, floor, height");
+    check("#! Nothing but a comment.\n\n", "is empty");
+    check("HUT height =\u{A0}3 #!", "U+00A0");
+    check("```toml #!\nversion = 1", "Markdown fence");
     check("\n[terrian] #!", "unknown key `terrian`");
     check("HUT height = 3\nHeight = 4 #!", "`height` is given twice");
     check("HUT height = 2,5 #!", "not valid TOML");

@@ -18,7 +18,7 @@ fn walking_ahead_from_the_start_leads_to_the_innkeeper() {
 
 #[test]
 fn the_cell_never_flickers_on_a_threshold() {
-    let states = walk(&THE_VILLAGE, &sample("recordings/cottage-in-and-out.walk"));
+    let states = walk(&THE_VILLAGE, &sample("recordings/village/cottage-in-and-out.walk"));
     let mut cells: Vec<_> = states.iter().map(|state| state.players[0].body.position.cell.index()).collect();
     cells.dedup();
     assert_eq!(cells, [0x25, 0x1D, 0x104, 0x100, 0x105, 0x101, 0x105, 0x100, 0x104, 0x1D, 0x25]);
@@ -26,7 +26,7 @@ fn the_cell_never_flickers_on_a_threshold() {
 
 #[test]
 fn a_body_at_rest_is_bit_identical_on_both_floors() {
-    let states = walk(&THE_VILLAGE, &sample("recordings/standing-still.walk"));
+    let states = walk(&THE_VILLAGE, &sample("recordings/village/standing-still.walk"));
     assert!(states.len() > 300 && states.iter().all(|state| state.players == states[0].players));
 }
 

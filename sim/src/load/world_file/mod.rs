@@ -86,10 +86,10 @@ impl WorldFile {
     }
 
     fn read<E: ToString>(text: &str, open_base: impl FnOnce(&str) -> Result<Arc<dyn WorldSource>, E>) -> Read<Self> {
-        let document = toml::de::DeTable::parse(text).map_err(|error| Misread {
-            offset: error.span().map_or(0, |span| span.start),
-            cause: format!("this is not valid TOML: {}", error.message()),
-        })?;
+        let document = toml::de::DeTable::parse(text).map_err(|error| Misread::of_syntax(text, &error))?;
+        if document.get_ref().is_empty() {
+            return Err(Misread { offset: 0, cause: "the world file is empty".into() });
+        }
         let document = toml::Spanned::new(document.span(), DeValue::Table(document.into_inner()));
         let root = Value::new("", &document);
         // A later version may have other keys, so this comes before they are checked.

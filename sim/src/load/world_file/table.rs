@@ -13,6 +13,21 @@ pub(super) struct Misread {
     pub cause: String,
 }
 
+impl Misread {
+    /// Text that is pasted from a web page brings characters that the parser's own message would not point to.
+    pub fn of_syntax(text: &str, error: &toml::de::Error) -> Self {
+        let offset = error.span().map_or(0, |span| span.start);
+        let start = text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |newline| newline + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
+        let hint = match line.chars().find(|c| "\u{A0}\u{2212}“”‘’".contains(*c)) {
+            _ if line.trim_start().starts_with("```") => "; delete this Markdown fence".into(),
+            Some(odd) => format!("; type the plain character in place of U+{:04X} on this line", u32::from(odd)),
+            None => String::new(),
+        };
+        Self { offset, cause: format!("this is not valid TOML: {}{hint}", error.message()) }
+    }
+}
+
 pub(super) type Read<T> = Result<T, Misread>;
 
 /// A value, and the key that it belongs to.
@@ -133,8 +148,8 @@ impl<'t> Value<'t> {
     pub fn whole<T: TryFrom<i64>>(self) -> Read<T> {
         let number = match self.value {
             DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix()).ok(),
-            DeValue::String(text) => plain(text).strip_prefix("0x").and_then(|hex| i64::from_str_radix(hex, 16).ok()),
-            _ => return self.must_be("a whole number"),
+            DeValue::String(text) if plain(text).starts_with("0x") => i64::from_str_radix(&plain(text)[2..], 16).ok(),
+            _ => return self.must_be("a whole number, without quotes"),
         };
         let most = (1_u64 << (8 * size_of::<T>())) - 1;
         number
@@ -147,7 +162,7 @@ impl<'t> Value<'t> {
         let number = match self.value {
             DeValue::Integer(number) => i32::from_str_radix(number.as_str(), number.radix()).ok().map(Fx::int),
             DeValue::Float(number) => number.as_str().parse().ok(),
-            _ => return self.must_be("a number"),
+            _ => return self.must_be("a number, without quotes"),
         };
         let number = number.filter(|number| (-LARGEST..=LARGEST).contains(number));
         number.map_or_else(|| self.must_be(&format!("a number within ±{LARGEST}")), Ok)
