@@ -1,6 +1,6 @@
 //! The height of the feet against time.
 
-use super::path::{Sign, spread};
+use super::path::{Sign, spread, weight};
 use super::svg::{Area, Pixel, Svg, graduations, round_step};
 use super::track::{Sample, Track};
 
@@ -28,8 +28,8 @@ pub fn draw(svg: &mut Svg, pixels: [f64; 4], tracks: &[Track]) {
         for (number, track) in tracks.iter().enumerate() {
             let at = |sample: &Sample| [across(sample.tick.into()), down(sample.feet[2])];
             let line: Vec<_> = track.samples.iter().map(at).collect();
-            let dense = if ticks > 8.0 * width { " dense" } else { "" };
-            svg.lines(&format!("walk t{number}{dense}"), [extremes(&line)]);
+            let weight = weight(number, tracks.len(), ticks > 8.0 * width);
+            svg.lines(&format!("walk t{number}{weight}"), [extremes(&line)]);
             let transits = track.samples.windows(2).filter(|pair| pair[0].cell != pair[1].cell).map(|pair| &pair[1]);
             let chosen = |wanted: fn(&Sample) -> bool| track.samples.iter().filter(|sample| wanted(sample)).collect();
             let signs: [(Sign, Vec<&Sample>); 3] = [

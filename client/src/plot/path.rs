@@ -38,7 +38,7 @@ impl Sign {
             Self::Mark => {
                 let star = (0..10).map(|corner| {
                     let (sine, cosine) = (f64::from(corner) * 36.0).to_radians().sin_cos();
-                    let reach = if corner % 2 == 0 { 7.5 } else { 3.2 };
+                    let reach = if corner % 2 == 0 { 9.5 } else { 4.2 };
                     [x + reach * sine, y - reach * cosine]
                 });
                 svg.shapes("mark", [star.collect::<Vec<_>>()]);
@@ -51,14 +51,14 @@ impl Sign {
 pub fn draw(svg: &mut Svg, frame: &Frame, storey: &Storey, tracks: &[Track]) {
     let on_storey = || tracks.iter().zip(&storey.holds).enumerate();
     for (number, (track, holds)) in on_storey() {
-        draw_line(svg, frame, &track.samples, holds, number, MOST_POINTS / tracks.len());
+        draw_line(svg, frame, &track.samples, holds, number, tracks.len());
     }
     for (number, (track, holds)) in on_storey() {
         draw_signs(svg, frame, &track.samples, holds, number, MOST_SIGNS / tracks.len());
     }
 }
 
-fn draw_line(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], number: usize, budget: usize) {
+fn draw_line(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], number: usize, tracks: usize) {
     let mut lines: Vec<(&str, Vec<Pixel>)> = Vec::new();
     let mut open = None;
     for (pair, held) in samples.windows(2).zip(holds.windows(2)) {
@@ -81,20 +81,29 @@ fn draw_line(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], n
     let mut tolerance = 0.15;
     loop {
         lines.iter_mut().for_each(|(_, line)| *line = simplified(line, tolerance));
-        if count(&lines) <= budget {
+        if count(&lines) <= MOST_POINTS / tracks {
             break;
         }
         lines.retain(|(_, line)| line.len() > 2 || distance(line[0], line[1]) > tolerance);
         tolerance *= 1.5;
     }
-    let dense = if count(&lines) > DENSE { " dense" } else { "" };
+    let weight = weight(number, tracks, count(&lines) > DENSE);
     for class in ["walk", "slide", "air"] {
         let chosen = lines.iter().filter(|(kind, _)| *kind == class).map(|(_, line)| line);
-        svg.lines(&format!("{class} t{number}{dense}"), chosen);
+        svg.lines(&format!("{class} t{number}{weight}"), chosen);
     }
-    if dense.is_empty() {
+    if count(&lines) <= DENSE {
         let legs = lines.iter().flat_map(|(_, line)| line.windows(2));
         svg.lines(&format!("arrow t{number}"), legs.filter_map(|leg| arrow(leg[0], leg[1])).take(MOST_SIGNS));
+    }
+}
+
+/// The class that sets the width of a track's line. The first of several is wide, so that it shows where they agree.
+pub fn weight(number: usize, tracks: usize, dense: bool) -> &'static str {
+    match number {
+        _ if dense => " dense",
+        0 if tracks > 1 => " under",
+        _ => "",
     }
 }
 
@@ -116,7 +125,7 @@ fn draw_signs(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], 
         for ([x, y], (sign, tick)) in spread(signs.collect(), spacing, budget) {
             sign.draw(svg, [x, y], number);
             if sign == Sign::Mark {
-                svg.text("note", [x + 8.0, y - 6.0], &format!("tick {tick}"));
+                svg.text("note", [x + 10.0, y - 7.0], &format!("tick {tick}"));
             }
         }
     };
@@ -128,8 +137,8 @@ fn draw_signs(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], 
     });
     draw_all(8.0, &|_, sample| sample.arrived.then_some(Sign::Start));
     draw_all(8.0, &|index, _| (index + 1 == samples.len()).then_some(Sign::Finish));
-    draw_all(8.0, &|_, sample| sample.blocked.then_some(Sign::Block));
     draw_all(8.0, &|_, sample| sample.marked.then_some(Sign::Mark));
+    draw_all(8.0, &|_, sample| sample.blocked.then_some(Sign::Block));
 }
 
 /// The first of `items` in each square of a grid, which is made coarser than `spacing` until they are within `budget`.

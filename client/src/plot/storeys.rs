@@ -92,6 +92,8 @@ struct Visit {
     /// Over the datum. A jump stays on the storey that it began on.
     height: f64,
     footing: Footing,
+    /// It was blocked or marked here, on the ground.
+    notable: bool,
 }
 
 /// The storeys, site by site and from the top down.
@@ -144,7 +146,8 @@ fn sites(ground: &Ground<'_>, tracks: &[Track]) -> Vec<Site> {
             let height = ground.height_of(sample);
             stood = if sample.footing == Footing::Air { stood.min(height) } else { height };
             sites[current].area = sites[current].area.with(sample.feet);
-            sites[current].visits.push(Visit { track, index, height: stood, footing: sample.footing });
+            let notable = (sample.blocked || sample.marked) && sample.footing != Footing::Air;
+            sites[current].visits.push(Visit { track, index, height: stood, footing: sample.footing, notable });
         }
     }
     sites
@@ -163,7 +166,9 @@ fn levels(visits: &[Visit]) -> Vec<f64> {
     // A stair's treads are level too, so the ground comes first, however briefly it was walked.
     heights.sort_by_key(|&(tenths, count)| (tenths != 0, std::cmp::Reverse(count)));
     let mut levels: Vec<f64> = Vec::new();
-    for height in heights.into_iter().map(|(tenths, _)| tenths as f64 / 10.0) {
+    // Whatever stops a body far down a slope must be on some plan.
+    let halts = visits.iter().filter(|visit| visit.notable).map(|visit| visit.height);
+    for height in heights.into_iter().map(|(tenths, _)| tenths as f64 / 10.0).chain(halts) {
         if levels.len() < MOST_LEVELS && levels.iter().all(|level| (level - height).abs() >= STOREY_REACH) {
             levels.push(height);
         }

@@ -4,6 +4,7 @@ mod accounts;
 mod commands;
 mod fixture;
 mod floors;
+mod manual;
 mod probes;
 mod selection;
 mod sight;
