@@ -186,7 +186,12 @@ impl Plan<'_> {
             let part = between(outline, IN_THE_WAY.0, IN_THE_WAY.1);
             let (low, high) =
                 part.iter().fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner[2]), high.max(corner[2])));
-            self.add(thing.unwrap_or(if high - low >= FULL_WALL { Layer::Wall } else { Layer::LowWall }), &part);
+            // The walls of a room with a raised floor start high, and go on well over the head.
+            let goes_on = low < FULL_WALL + 0.3 && outline.iter().any(|corner| corner[2] > low + 2.0);
+            self.add(
+                thing.unwrap_or(if high - low >= FULL_WALL || goes_on { Layer::Wall } else { Layer::LowWall }),
+                &part,
+            );
         }
     }
 

@@ -105,7 +105,7 @@ pub fn find(ground: &Ground<'_>, tracks: &[Track]) -> Vec<Storey> {
         };
         let storeys = levels.iter().map(|&level| {
             let visits: Vec<_> = site.visits.iter().filter(|visit| nearest(visit) == Some(level)).collect();
-            storey(&site, level, &visits, tracks)
+            storey(ground, &site, level, &visits, tracks)
         });
         storeys.collect::<Vec<_>>()
     };
@@ -178,7 +178,7 @@ fn levels(visits: &[Visit]) -> Vec<f64> {
     levels
 }
 
-fn storey(site: &Site, level: f64, visits: &[&Visit], tracks: &[Track]) -> Storey {
+fn storey(ground: &Ground<'_>, site: &Site, level: f64, visits: &[&Visit], tracks: &[Track]) -> Storey {
     let mut holds: Vec<_> = tracks.iter().map(|track| vec![false; track.samples.len()]).collect();
     visits.iter().for_each(|visit| holds[visit.track][visit.index] = true);
     let sample = |visit: &Visit| &tracks[visit.track].samples[visit.index];
@@ -190,6 +190,7 @@ fn storey(site: &Site, level: f64, visits: &[&Visit], tracks: &[Track]) -> Store
     let z = typical.map_or(level, |visit| sample(visit).feet[2]);
     let name = match level {
         _ if site.dungeon => "Dungeon",
+        _ if ground.landblock(site.landblock).is_none_or(|landblock| landblock.terrain().is_none()) => "Storey",
         level if level.abs() < 1.0 => "Ground level",
         level if level < 0.0 => "Below ground",
         _ => "Above ground",

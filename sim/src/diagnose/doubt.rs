@@ -160,11 +160,11 @@ impl Scene<'_> {
         events.iter().find(|event| matches!(event, Event::SubStepEnd { verdict: Verdict::Ok, .. }))?;
         let asked =
             |wanted| events.iter().any(|event| matches!(event, Event::TreeQuery { owner, .. } if *owner == wanted));
-        // A shell may cut through the rooms inside it, and an ethereal body may stand in a door.
-        let exempt = |owner| match owner {
-            Owner::Building(..) => self.body.position.cell.is_indoor(),
-            Owner::Entity(_) => self.mover.ethereal,
-            _ => false,
+        // What stands outdoors, such as a shell, may cut through rooms. An ethereal body may stand in a door.
+        let exempt = |owner: Owner| {
+            let solid = owner.landblock().and_then(|id| self.world.get(id)?.solid(owner));
+            (self.body.position.cell.is_indoor() && solid.is_some_and(|solid| !solid.home.is_indoor()))
+                || (self.mover.ethereal && matches!(owner, Owner::Entity(_)))
         };
         let cores = self
             .mover

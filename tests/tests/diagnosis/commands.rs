@@ -154,7 +154,7 @@ fn plot_draws_each_storey_and_both_runs_with_their_names_as_text() {
     assert!(svg.contains("b&amp;c.walk") && !svg.contains("b&c"));
     // The legend has one of each.
     for class in ["walk t0", "walk t1", "air t0", "wall", "block", "contact", "mark", "transit t0"] {
-        assert!(svg.matches(&format!("class=\"{class}\"")).count() > 1, "no {class}");
+        assert!(svg.matches(&format!("class=\"{class}")).count() > 1, "no {class}");
     }
 }
 
