@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use doorstep_sim::load::{WorldOrigin, decode_text};
+use doorstep_sim::load::{WorldFile, WorldOrigin, decode_text};
 use doorstep_sim::replay::{
     ChangedLandblock, Divergence, Failure, MAX_RECORDING_BYTES, Recorder, Recording, RunError, Runner, Script,
 };
@@ -85,12 +85,17 @@ pub fn open(path: &Path, world: Option<&str>, changed_world: bool) -> Result<Ope
         RunFile::Script(script) => return perform(name, &script, world_of(&script, path, world)?),
         RunFile::Recording(recording) => Arc::<Recording>::from(recording),
     };
+    // A world that is all in the recording cannot be the wrong one, even if a later release derives other bits from it.
+    let is_its_own = || match (world, recording.origin()) {
+        (None, WorldOrigin::File { name, text }) => WorldFile::parse(name, text).is_ok(),
+        _ => false,
+    };
     let world = match world {
         Some(world) => worlds::open(Some(world), None)?,
         None => recordings::reopen(recording.origin(), path)?,
     };
     let changed = recording.changed_landblocks(&*world.source);
-    if !changed.is_empty() && !changed_world {
+    if !changed.is_empty() && !changed_world && !is_its_own() {
         bail!(
             "{name}: it was recorded in another world than {}: {}; --changed-world plays its inputs there all the same",
             world.origin,

@@ -145,6 +145,22 @@ fn a_changed_world_is_refused_by_name_or_played_on_request() {
 }
 
 #[test]
+fn a_world_file_on_a_base_is_held_to_that_base() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("town")).unwrap();
+    for name in ["client_cell_1.dat", "client_portal.dat"] {
+        fs::copy(town_folder().join(name), desk.path("town").join(name)).unwrap();
+    }
+    desk.write("over.toml", "landblock = 0xA9B4\nbase = \"town\"\ncharacter = [{ name = \"Guard\", at = [84, 185] }]");
+    desk.write("a.walk", "world over.toml\nspawn 0xA9B40020 [84 183 94.005]\ngoto 84 190\nexpect blocked");
+    desk.run("run a.walk --record sub/a.rec").with_status(0);
+    fs::remove_file(desk.path("over.toml")).unwrap();
+    desk.run("replay sub/a.rec").with_status(0);
+    fs::remove_dir_all(desk.path("town")).unwrap();
+    desk.run("replay sub/a.rec").with_status(2).saying("cannot open the base");
+}
+
+#[test]
 fn a_stretch_of_a_recording_becomes_a_script() {
     let desk = Desk::new();
     let ran = desk.record("a", "run 2\ngoto 55 47\njump\ngoto 60 40");
