@@ -13,7 +13,7 @@ use crate::geometry::Aabb;
 use crate::load::{SimError, Simulation, WorldSource};
 use crate::math::{Fx, Vec3};
 use crate::probe::{Event, Probe, Rule};
-use crate::replay::{ESCAPE_DISTANCE, copy_state, is_stuck, saved_and_restored};
+use crate::replay::{ESCAPE_DISTANCE, is_stuck, saved_and_restored};
 use crate::tick::{InputEvent, InputFrame, MAX_SPEED, Player, Report, State, StatePart, TICKS_PER_SECOND};
 use crate::transition::Mover;
 use crate::world::{Position, WALKABLE_NORMAL_Z};
@@ -65,7 +65,7 @@ impl Auditor {
 
     /// Forgets any earlier run, and checks the state that this one starts in.
     pub fn start(&mut self, state: &State) -> Option<Finding> {
-        self.remember(state);
+        self.before.clone_from(state);
         self.anchors.clear();
         present(state).find_map(|(number, player)| {
             let breach = self.check_place(state, number, Some(Arrival { landed: true, wedged: true }), None)?;
@@ -85,7 +85,7 @@ impl Auditor {
         reports: &[Report],
     ) -> Result<Option<Finding>, SimError> {
         let found = self.check_step(inputs, state, reports);
-        self.remember(state);
+        self.before.clone_from(state);
         found
     }
 
@@ -96,11 +96,6 @@ impl Auditor {
     pub fn finish(&mut self) -> Result<Option<Finding>, SimError> {
         let state = self.before.clone();
         present(&state).find_map(|(number, _)| self.check_freedom(&state, number).transpose()).transpose()
-    }
-
-    #[inline]
-    fn remember(&mut self, state: &State) {
-        copy_state(state, &mut self.before);
     }
 
     #[inline]
@@ -236,7 +231,7 @@ impl Auditor {
     /// Where the feet were after each sub-step of the last tick.
     #[cold]
     fn path_of(&mut self, inputs: &[InputFrame], state: &State, number: u32) -> Result<Vec<Vec3>, SimError> {
-        copy_state(&self.before, self.twin.state_mut());
+        self.twin.state_mut().clone_from(&self.before);
         self.twin.step_probed(inputs, &mut self.probes)?;
         let cell = state.players[number as usize].body.position.cell;
         let ends = self.probes.iter().filter(|probe| probe.body == number).filter_map(|probe| match probe.event {

@@ -5,7 +5,7 @@ use super::scene::{Scene, lowest_point, ring};
 use super::scenery::{Placed, box_around};
 use super::surface::{Face, Shape};
 use super::world_faults::opening_near;
-use super::{Invariant, TOLERANCE};
+use super::{Invariant, SurfaceName, TOLERANCE};
 use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 use crate::tick::Attempt;
@@ -109,51 +109,40 @@ impl Scene<'_> {
         let remembered = if before.sliding_normal.is_some() { self.mover.foot.radius } else { Fx::ZERO };
         let gap = whole.length() * 3 / 2 + remembered + TOLERANCE;
         let has_cause = match ground {
-            Some(contact) => {
-                // The slope that a body lands on turns its next stride. Refusing the stride would go on for ever.
-                let turned_by = before.sliding_normal.filter(|_| attempt.outcome.ok);
-                turned_by.is_some_and(|normal| self.slopes_toward(from, gap, &contact, normal))
-                    || self.is_obstructed(from, gap, &self.plane_of(&contact))
-            }
+            Some(contact) => self.is_obstructed(from, gap, &self.plane_of(&contact)),
             None => self.touches_anything(from, gap),
         };
         if has_cause || opening_near(self, from, gap).is_some() {
             return None;
         }
         let hit = attempt.outcome.hit;
-        let surface = hit.map(|hit| super::SurfaceName { owner: hit.owner, part: hit.part, polygon: hit.polygon });
+        let surface = hit.map(|hit| SurfaceName { owner: hit.owner, part: hit.part, polygon: hit.polygon });
         let blamed = surface.map(|name| format!(" by {name}")).unwrap_or_default();
-        let message = format!(
-            "wanted to go {wanted:.3} and was held to {got:.3}{blamed}, with no solid, edge or steep slope within {gap:.3} m"
-        );
+        let held = format!("wanted to go {wanted:.3} and was held to {got:.3}{blamed}");
+        let message = format!("{held}, with no solid, edge or steep slope within {gap:.3} m");
         Some(Breach::new(Invariant::Blocked, surface, message))
-    }
-
-    /// Whether the ground under a body at `feet`, or terrain within `gap` of it, falls away toward `direction`.
-    fn slopes_toward(&self, feet: Vec3, gap: Fx, contact: &Contact, direction: Vec3) -> bool {
-        let around = ring(feet, gap).filter_map(|point| self.scenery.land(point)).filter(|land| land.height <= gap * 2);
-        let mut normals = [contact.plane.normal].into_iter().chain(around.map(|land| land.normal));
-        normals.any(|normal| normal.horizontal().normalized().is_some_and(|downhill| is_same(downhill, direction)))
     }
 
     /// Whether there is anything but open, walkable ground within `gap` of a body that stands on `ground` at `feet`.
     fn is_obstructed(&self, feet: Vec3, gap: Fx, ground: &Plane) -> bool {
         let foot = self.spheres(feet)[0];
-        let is_floor = |(surface, offset): Placed<'_>| matches!(&surface.shape, Shape::Face(face) if lies_in(face, offset, ground, foot.centre));
+        let is_floor = |(surface, offset): Placed<'_>| match &surface.shape {
+            Shape::Face(face) => lies_in(face, offset, ground, foot.centre),
+            _ => false,
+        };
+        let is_floor_at = |point: Vec3, placed @ (surface, offset): Placed<'_>| {
+            is_floor(placed) && matches!(&surface.shape, Shape::Face(face) if face.covers(face.under(point + offset)))
+        };
         if self.touches(feet, gap, |placed| !is_floor(placed)) {
             return true;
         }
         let low = lowest_point(foot);
         let on_land = self.scenery.land(low).is_some_and(|land| (land.height + land.water_depth).abs() <= TOLERANCE);
-        let is_open = |point: Vec3| {
-            match self.scenery.land(point) {
+        let is_open = |point: Vec3| match self.scenery.land(point) {
             Some(land) if land.open_sea && !self.position.cell.is_indoor() => false,
             Some(land) if land.normal.z < WALKABLE_NORMAL_Z && (on_land || land.height.abs() <= gap) => false,
             Some(_) if on_land => true,
-            _ => self.possible_solids(box_around(point, (gap + foot.radius) * 2)).any(|placed @ (surface, offset)| {
-                matches!(&surface.shape, Shape::Face(face) if is_floor(placed) && face.covers(face.under(point + offset)))
-            }),
-        }
+            _ => self.possible_solids(box_around(point, (gap + foot.radius) * 2)).any(|near| is_floor_at(point, near)),
         };
         !(ring(low, gap).all(is_open) && ring(low, gap / 2).all(is_open))
     }

@@ -175,8 +175,7 @@ pub(super) fn pit(scenery: &mut Scenery, spec: &BodySpec, position: Position, dr
     let is_out = |offset: Vec3, floor: Fx| offset.max_abs() > Fx::int(WIDEST_PIT) || floor + climb >= drop;
     let filled = Flood { scenery, mover, start: position, spacing }.enclosed(climb, is_out)?;
     let volume = spacing * spacing * spacing * filled as i32;
-    let evidence = format!(
-        "a body can drop {drop:.1} m into {volume:.0} cubic metres that are walled in for more than the {climb:.1} m that it can climb"
-    );
+    let walls = format!("that are walled in for more than the {climb:.1} m that it can climb");
+    let evidence = format!("a body can drop {drop:.1} m into {volume:.0} cubic metres {walls}");
     Some(WorldFault { kind: WorldFaultKind::Pit, position, evidence })
 }

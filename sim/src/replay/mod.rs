@@ -18,7 +18,6 @@ mod words;
 
 pub use compare::{Comparison, FieldDifference, distance_apart, state_differences};
 pub use condition::{Condition, ParseConditionError};
-pub(crate) use driver::copy_state;
 pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
 pub use happening::{Happening, HappeningKind, Journal, is_blocked};
 pub use opening::{Entrant, Opening};

@@ -236,12 +236,13 @@ impl Bench {
 }
 
 /// Whether a landblock's outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain that
-/// comes with a dungeon.
+/// comes with a dungeon. With no terrain there may still be objects to stand on.
 fn has_land(landblock: &Landblock) -> bool {
     let contents = landblock.contents();
-    let is_blank = landblock.terrain().is_none_or(|terrain| {
-        terrain.heights() == &[Fx::ZERO; 81] && contents.buildings.is_empty() && contents.objects.is_empty()
-    });
-    let is_dungeon = is_blank && !contents.cells.is_empty();
-    !is_dungeon && !landblock.terrain().is_some_and(|terrain| terrain.is_open_sea())
+    let (has_rooms, is_bare) =
+        (!contents.cells.is_empty(), contents.buildings.is_empty() && contents.objects.is_empty());
+    match landblock.terrain() {
+        Some(terrain) => !(terrain.is_open_sea() || has_rooms && is_bare && terrain.heights() == &[Fx::ZERO; 81]),
+        None => !has_rooms && !is_bare,
+    }
 }
