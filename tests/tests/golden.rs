@@ -19,7 +19,7 @@ fn faults(golden: &Golden) -> Vec<String> {
     let compare = || settings.bind(|| insta::assert_snapshot!(golden.snapshot_name(), outcome.snapshot));
     let matches = catch_unwind(AssertUnwindSafe(compare)).is_ok();
 
-    let mut faults: Vec<_> = outcome.run.failures.iter().map(ToString::to_string).collect();
+    let mut faults = outcome.faults();
     if !matches || golden.needs_recording_anew(&outcome) {
         faults.push(change.map_or("its snapshot differs".into(), |change| change.to_string()));
     }

@@ -84,7 +84,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         let path = write_script(discovery, shrunk.as_ref(), &world, &args)?.display().to_string();
         let finding = shrunk.as_ref().and_then(|shrunk| shrunk.after.finding.as_ref()).unwrap_or(&discovery.finding);
         if !common.json {
-            say(format_args!("{}: {finding} (met {} times)", printable(&path), discovery.count))?;
+            say(format_args!("{}: {finding} (walks that met it: {})", printable(&path), discovery.count))?;
         }
         let mut entry = finding_json(finding);
         (entry["count"], entry["script"]) = (discovery.count.into(), path.into());

@@ -85,7 +85,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
 fn examine(golden: &Golden, args: &Args) -> Result<Report> {
     let outcome = golden.play()?;
-    let mut faults: Vec<_> = outcome.run.failures.iter().map(ToString::to_string).collect();
+    let mut faults = outcome.faults();
     let change = golden.change(&outcome)?;
     if args.update && golden.needs_recording_anew(&outcome) && !args.force {
         faults.push("it takes --force to record this anew".into());

@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use doorstep_sim::audit::Finding;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Divergence, Driver, Recorder, Recording};
 use doorstep_sim::tick::State;
@@ -41,6 +42,15 @@ pub struct Outcome {
     pub end: State,
     /// Where the replay of a recording differs from it.
     pub divergence: Option<Divergence>,
+    /// The first invariant that it breaks.
+    pub finding: Option<Finding>,
+}
+
+impl Outcome {
+    /// What is wrong with it whatever its snapshot says: failed expectations, and a broken invariant.
+    pub fn faults(&self) -> Vec<String> {
+        self.run.failures.iter().map(ToString::to_string).chain(self.finding.iter().map(ToString::to_string)).collect()
+    }
 }
 
 /// Every golden run of the project at `root`, in order of name.

@@ -1,5 +1,6 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
+use doorstep_sim::audit::Watch;
 use doorstep_sim::load::{Simulation, WorldSource, printable};
 use doorstep_sim::math::Hasher;
 use doorstep_sim::replay::{Flow, HappeningKind, Journal, Observer, RunError, Tick};
@@ -75,7 +76,9 @@ pub fn take(run: OpenRun) -> Result<Outcome, RunError> {
     let interval = TICKS_PER_SECOND * last.div_ceil(TICKS_PER_SECOND * MAX_POSES).next_power_of_two();
     let mut sampler = Sampler { interval, last, poses: Vec::new(), trail: Hasher::default() };
     let mut journal = Journal::default();
-    let (driver, divergence) = run.recording.replay(run.world.source.clone(), &mut [&mut journal, &mut sampler])?;
+    let mut watch = Watch::new(run.world.source.clone());
+    let (driver, divergence) =
+        run.recording.replay(run.world.source.clone(), &mut [&mut journal, &mut sampler, &mut watch])?;
 
     let several = driver.state().players.len() > 1;
     let row = |tick, player: u32, what: String, position| Row {
@@ -98,7 +101,7 @@ pub fn take(run: OpenRun) -> Result<Outcome, RunError> {
         lines.push(format!("and {more} more happenings, from tick {} on", first.tick));
     }
     lines.push(format!("final hash {}, of all ticks {:016x}", driver.state().hash(), sampler.trail.finish()));
-    Ok(Outcome { run, snapshot: lines.join("\n"), end: driver.state().clone(), divergence })
+    Ok(Outcome { run, snapshot: lines.join("\n"), end: driver.state().clone(), divergence, finding: watch.finish()? })
 }
 
 fn words(kind: HappeningKind, world: &dyn WorldSource) -> String {

@@ -7,14 +7,14 @@ use super::footing::Arrival;
 use super::scene::Scene;
 use super::scenery::{MAX_LANDBLOCKS, Scenery, box_around};
 use super::surface::Surface;
-use super::world_faults::{opening_near, pocket};
+use super::world_faults::pocket;
 use super::{Finding, Invariant};
 use crate::geometry::Aabb;
 use crate::load::{SimError, Simulation, WorldSource};
 use crate::math::{Fx, Vec3};
 use crate::probe::{Event, Probe, Rule};
 use crate::replay::{ESCAPE_DISTANCE, is_stuck, saved_and_restored};
-use crate::tick::{InputEvent, InputFrame, MAX_SPEED, Player, Report, State, StatePart, TICKS_PER_SECOND};
+use crate::tick::{InputEvent, InputFrame, Player, Report, State, StatePart};
 use crate::transition::Mover;
 use crate::world::{Position, WALKABLE_NORMAL_Z};
 
@@ -262,12 +262,8 @@ impl Auditor {
             return Ok(None);
         }
         let player = &state.players[number as usize];
-        let (body, mover) = (&player.body, player.spec.scaled_mover());
-        // No move that would leave the world is made at all, so a body that flies at its end hangs in the air.
-        let flight = body.velocity.length().min(MAX_SPEED) / TICKS_PER_SECOND as i32;
-        let scene = self.scene(state, number, &mover, None, false);
-        let end = (!body.is_grounded()).then(|| opening_near(&scene, body.position.origin, flight)).flatten();
-        let world_fault = end.or_else(|| pocket(&mut self.scenery, &player.spec, body.position));
+        let body = &player.body;
+        let world_fault = pocket(&mut self.scenery, &player.spec, body.position);
         let footing = match body.contact {
             Some(contact) if contact.walkable => "on the ground",
             Some(contact) if contact.plane.normal.z < WALKABLE_NORMAL_Z => "on a steep slope",

@@ -100,8 +100,6 @@ pub enum WorldFaultKind {
     MissingCell,
     /// The outdoors can be reached, and has no ground.
     NoTerrain,
-    /// The ground runs up to a landblock that does not exist.
-    WorldEnd,
     /// A body can fall in, and cannot climb or jump out.
     Pit,
     /// There is room for a body, but none for it to move.
@@ -116,7 +114,6 @@ impl WorldFaultKind {
         match self {
             Self::MissingCell => "missing-cell",
             Self::NoTerrain => "no-terrain",
-            Self::WorldEnd => "world-end",
             Self::Pit => "pit",
             Self::Pocket => "pocket",
             Self::Unreadable => "unreadable",

@@ -4,7 +4,7 @@ use super::finding::Breach;
 use super::scene::{Scene, lowest_point, ring};
 use super::scenery::{Placed, box_around};
 use super::surface::{Face, Shape};
-use super::world_faults::opening_near;
+use super::world_faults::opening;
 use super::{Invariant, SurfaceName, TOLERANCE};
 use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
@@ -112,7 +112,7 @@ impl Scene<'_> {
             Some(contact) => self.is_obstructed(from, gap, &self.plane_of(&contact)),
             None => self.touches_anything(from, gap),
         };
-        if has_cause || opening_near(self, from, gap).is_some() {
+        if has_cause || self.is_at_worlds_end(from, gap) {
             return None;
         }
         let hit = attempt.outcome.hit;
@@ -121,6 +121,20 @@ impl Scene<'_> {
         let held = format!("wanted to go {wanted:.3} and was held to {got:.3}{blamed}");
         let message = format!("{held}, with no solid, edge or steep slope within {gap:.3} m");
         Some(Breach::new(Invariant::Blocked, surface, message))
+    }
+
+    /// Whether a landblock or a cell that does not exist is within `gap` of the foot's centre, with the feet at `feet`.
+    fn is_at_worlds_end(&self, feet: Vec3, gap: Fx) -> bool {
+        let centre = self.spheres(feet)[0].centre;
+        let Some(landblock) = self.scenery.landblock().filter(|_| self.position.cell.is_indoor()) else {
+            return ring(centre, gap).any(|point| !self.scenery.extends_to(point));
+        };
+        let mut near = landblock.cells_with_bounds().filter(|(_, bounds)| bounds.grown(gap).contains(centre));
+        near.any(|(cell, _)| {
+            let blind = cell.portals.iter().filter(|portal| portal.to.is_some_and(|to| landblock.cell(to).is_none()));
+            let mut openings = blind.filter_map(|portal| opening(cell, portal));
+            openings.any(|face| Shape::Face(face).distance_within(centre, gap).is_some())
+        })
     }
 
     /// Whether there is anything but open, walkable ground within `gap` of a body that stands on `ground` at `feet`.

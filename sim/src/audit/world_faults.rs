@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::scene::{Scene, lowest_point, ring};
+use super::scene::{Scene, lowest_point};
 use super::scenery::{Scenery, box_around};
 use super::surface::{Face, Shape};
 use super::{TOLERANCE, WorldFault, WorldFaultKind};
@@ -42,6 +42,7 @@ pub(super) fn listed_faults(landblock: &Landblock) -> Vec<WorldFault> {
     faults
 }
 
+/// Whether there is no such cell, as against one that could not be read.
 fn is_missing(landblock: &Landblock, index: u16) -> bool {
     landblock.cell(index).is_none() && landblock.fault(landblock.id().cell(index)).is_none()
 }
@@ -64,23 +65,6 @@ fn portal_fault(landblock: &Landblock, cell: &EnvCell, (number, portal): (usize,
 /// A portal's outline, in its landblock's coordinates.
 pub(super) fn opening(cell: &EnvCell, portal: &Portal) -> Option<Face> {
     Face::new(&portal.outline.iter().map(|&corner| cell.frame.to_parent(corner)).collect::<Vec<_>>())
-}
-
-/// The place where the world ends, if the centre of the foot is within `gap` of one when the feet are at `feet`.
-pub(super) fn opening_near(scene: &Scene<'_>, feet: Vec3, gap: Fx) -> Option<WorldFault> {
-    let (centre, landblock) = (scene.spheres(feet)[0].centre, scene.scenery.landblock()?);
-    if !scene.position.cell.is_indoor() {
-        let beyond = ring(centre, gap).find(|&point| !scene.scenery.extends_to(point));
-        let evidence = format!("landblock {} has ground up to its border, and no neighbour there", landblock.id());
-        return beyond.map(|_| WorldFault { kind: WorldFaultKind::WorldEnd, position: scene.position, evidence });
-    }
-    let near = landblock.cells_with_bounds().filter(|(_, bounds)| bounds.grown(gap).contains(centre));
-    near.flat_map(|(cell, _)| cell.portals.iter().enumerate().map(move |portal| (cell, portal))).find_map(
-        |(cell, numbered @ (_, portal))| {
-            let fault = portal.to.and_then(|_| portal_fault(landblock, cell, numbered))?;
-            Shape::Face(opening(cell, portal)?).distance_within(centre, gap).map(|_| fault)
-        },
-    )
 }
 
 /// The space that a body can be slid through, sampled on a lattice, with every door open.

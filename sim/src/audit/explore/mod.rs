@@ -240,8 +240,8 @@ impl Explorer<'_> {
             let (here, there) = (fault.position.cell, known.position.cell);
             known.kind == fault.kind
                 && match fault.kind {
-                    WorldFaultKind::NoTerrain | WorldFaultKind::WorldEnd => here.landblock() == there.landblock(),
-                    _ => here == there || known.evidence == fault.evidence && fault.kind == WorldFaultKind::MissingCell,
+                    WorldFaultKind::NoTerrain => here.landblock() == there.landblock(),
+                    _ => here == there,
                 }
         };
         if !self.found.world_faults.iter().any(is_same) {

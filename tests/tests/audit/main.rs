@@ -1,0 +1,69 @@
+//! The invariants, the explorer and the shrinker.
+
+mod commands;
+mod exploring;
+mod invariants;
+mod shrinking;
+
+use std::sync::Arc;
+
+use doorstep_sim::audit::{Finding, Watch};
+use doorstep_sim::load::{WorldFile, WorldSource};
+use doorstep_sim::replay::{Runner, Script};
+
+/// A hut with a closed door and a cellar, among a post, a boulder, a crate, a pond and a bank. The ground is at 10 m.
+const YARD: &str = r#"
+prop = [
+  { at = [70, 50], cylinder = [0.5, 1] },
+  { at = [74, 50], sphere = 1 },
+  { at = [78, 50], box = [2, 2, 2] },
+]
+
+[terrain]
+height = 10
+rings = 0
+bank = [{ x = [0, 24], y = [0, 192], height = 40 }]
+pond = [{ x = [144, 168], y = [48, 72], depth = 0 }]
+
+[[building]]
+at = [60, 60]
+room = [{ x = [-3, 3], y = [-3, 3] }, { x = [-3, 3], y = [-3, 3], floor = -3, height = 2.7 }]
+doorway = [{ at = [0, -3], door = "Door" }]
+floor_opening = [{ x = [-3, -1.5], y = [-1.6, 2.1] }]
+ramp = [{ x = [-3, -1.5], y = [-1.6, 1.6], z = [-3, 0], up = "south" }]
+"#;
+
+/// A dungeon with a hole in its floor, over a shaft that is as narrow as a body.
+const SHAFT: &str = "
+room = [{ x = [0, 8], y = [0, 8] }, { x = [3.5, 4.7], y = [3.5, 4.7], floor = -8, height = 7.7 }]
+floor_opening = [{ x = [3.5, 4.7], y = [3.5, 4.7] }]
+";
+
+/// Strolls about [`SHAFT`], and then jumps down it.
+const INTO_THE_SHAFT: &str = "
+spawn 0xA9B40100 [1 1 0]
+repeat 3
+  goto 7 1
+  hold turn-left left for 9
+  goto 1 1
+end
+goto 4.1 3.3
+face 0
+jump 0.01
+input forward 12000
+wait 120
+";
+
+fn world(text: &str) -> Arc<dyn WorldSource> {
+    Arc::new(WorldFile::parse("world", text).unwrap())
+}
+
+/// The first invariant that a script breaks. Its expectations must hold.
+#[track_caller]
+fn audit(world: &Arc<dyn WorldSource>, script: &str) -> Option<Finding> {
+    let script = Script::parse("script", script).unwrap();
+    let (mut runner, mut watch) = (Runner::new(&script), Watch::new(world.clone()));
+    script.start(world.clone()).unwrap().run(&mut runner, &mut [&mut watch]).unwrap();
+    assert_eq!(runner.failures(), []);
+    watch.finish().unwrap()
+}
