@@ -15,7 +15,9 @@ pub const NEAR: f32 = 0.06;
 /// The camera tilts at most this far, in radians.
 const STEEPEST: f32 = 1.5;
 /// The third-person camera is this much higher than the eyes for each metre back, to see over the head.
-const RISE: f32 = 0.18;
+const RISE: f32 = 0.15;
+/// It is this much higher again, wherever it stops. Its sphere of 0.3 m leaves room for that.
+const HEADROOM: f32 = 0.18;
 
 /// A point of view, and the size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -145,7 +147,7 @@ impl Rig {
             let wanted = eye + (Vec3::Z * RISE - self.camera.forward()) * self.distance;
             let way = swept(world, moment, &pose, wanted).map_or(Vec3::ZERO, |stop| stop - eye);
             self.reach = way.length().min(self.reach + (1.0 + self.distance) * 1.5 * seconds);
-            self.camera.eye += way.clamp_length_max(self.reach);
+            self.camera.eye += way.clamp_length_max(self.reach) + Vec3::Z * HEADROOM;
         }
         self.camera
     }

@@ -1,6 +1,7 @@
 //! What each key does. Keys are named by their place on the keyboard, so that they lie alike in every layout.
 
 use doorstep_sim::tick::TICKS_PER_SECOND;
+use doorstep_sim::world::Position;
 use winit::keyboard::{KeyCode, ModifiersState};
 
 use super::controls::Motion;
@@ -14,7 +15,7 @@ pub enum Action {
     Mark,
     CopyLocation,
     TypeLocation,
-    GoTo(doorstep_sim::world::Position),
+    GoTo(Position),
     SwitchViewpoint,
     FreeCamera,
     Help,

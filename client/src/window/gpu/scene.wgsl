@@ -19,7 +19,7 @@ struct Globals {
     // The width of a texel of each shadow map, in metres. They are 0 if there are no shadows.
     shadow_texels: vec2f,
     fog_end: f32,
-    // 1 if the target stores what it is given, and 1/2.2 is to be applied here.
+    // 1 if the target stores what it is given, so that colours are to be encoded for the screen here.
     encode: f32,
 }
 
@@ -42,7 +42,7 @@ struct Vertex {
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) colour: vec4f,
-    // Indoors, wet, terrain, tinted.
+    // Indoors, wet, nothing, tinted.
     @location(4) traits: vec4f,
 }
 
@@ -123,7 +123,9 @@ fn light_on(point: Point) -> vec3f {
     // Rooms have no lamps. A fill from one side tells their walls apart, and a lantern over the player gives depth.
     let to_lantern = globals.lantern - point.position;
     let lantern = (0.3 + 0.7 * max(dot(normal, normalize(to_lantern)), 0.0)) / (1.0 + dot(to_lantern, to_lantern) / 26.0);
-    let fill = 0.29 + dot(normal, vec3f(0.075, 0.04, 0.075));
+    // A dungeon seen from afar is a map, and needs more of it.
+    let afar = smoothstep(8.0, 30.0, distance(globals.eye, globals.lantern)) * (1.0 - globals.daylight);
+    let fill = (0.36 + dot(normal, vec3f(0.085, 0.045, 0.085))) * (1.0 + 2.0 * afar);
     let room = vec3f(1.0, 0.88, 0.74) * fill + LAMPLIGHT * lantern * 0.72;
     return sun + mix(sky, room, indoors) + point.traits.z;
 }

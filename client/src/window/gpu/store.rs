@@ -7,7 +7,7 @@ use glam::Vec3;
 use wgpu::util::DeviceExt;
 
 use super::Gpu;
-use crate::window::scene::{Image, Limb, Material, Mesh, Pass, Pattern};
+use crate::window::scene::{Image, Limb, Material, Mesh, Pass, Pattern, bounds_of};
 
 /// No buffer has more vertices than this, which keeps it within every adapter's limit.
 const MAX_VERTICES: usize = 3 << 20;
@@ -69,7 +69,7 @@ impl Store {
                 self.add_pattern(pattern);
             }
             batches.extend(vertices.chunks(MAX_VERTICES).map(|part| {
-                let [min, max] = crate::window::scene::bounds_of(part.iter().map(|vertex| vertex.position.into()));
+                let [min, max] = bounds_of(part.iter().map(|vertex| vertex.position.into()));
                 let vertices = self.gpu.buffer(bytemuck::cast_slice(part), wgpu::BufferUsages::VERTEX);
                 Batch {
                     pass,

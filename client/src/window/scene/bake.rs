@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use doorstep_sim::load::{Colour, Piece, Surface, WorldSource};
-use doorstep_sim::world::{CellId, EnvCell, Landblock, Owner, Shapes, Solid};
+use doorstep_sim::world::{CellId, EntityKind, EnvCell, Landblock, Owner, Shapes, Solid};
 use glam::{Vec2, Vec3};
 
 use super::carve::{Room, carve, sealed_cells};
@@ -14,7 +14,7 @@ use super::{Image, Pattern};
 use crate::window::space::{scalar, transform, vector};
 
 /// Everything indoors is drawn this much too high, in metres, so that a floor level with the terrain does not flicker.
-pub const INDOOR_LIFT: f32 = 0.02;
+const INDOOR_LIFT: f32 = 0.02;
 /// For a face whose surface is missing or cannot be read.
 const STAND_IN: Colour = [188, 178, 164, 255];
 
@@ -82,21 +82,31 @@ impl Baker {
             }
             _ => false,
         };
+        let is_built = match piece.owner {
+            Owner::Entity(id) => baked
+                .landblock
+                .contents()
+                .entities
+                .get(id.index())
+                .is_some_and(|entity| matches!(entity.kind, EntityKind::Door { .. })),
+            _ => true,
+        };
         for face in &piece.drawing.faces {
             let local: Vec<_> = face.vertices.iter().map(|&vertex| vector(vertex)).collect();
             let points: Vec<_> = local.iter().map(|&point| to_landblock(point)).collect();
-            let (normal, local_normal) = (normal_of(&points), normal_of(&local));
-            let surface = piece.surfaces.get(usize::from(face.surface)).copied();
-            let finish = self.finish(surface, normal, is_shell, &mut baked.images).indoors(piece.home.is_indoor());
+            let (normal, surface) = (normal_of(&points), piece.surfaces.get(usize::from(face.surface)).copied());
+            let grain = |colour| if is_built { Pattern::suiting(colour, normal, is_shell) } else { Pattern::Blank };
+            let finish = self.finish(surface, grain, &mut baked.images).indoors(piece.home.is_indoor());
             if normal == Vec3::ZERO || finish.colour[3] == 0 {
                 continue;
             }
+            let (axes, own_uvs) = match finish.material {
+                Material::Pattern(pattern) => (pattern.axes(&local), &[][..]),
+                Material::Texture(_) => (Pattern::Blank.axes(&local), &face.uvs[..]),
+            };
             let corners = points.iter().zip(&local).enumerate().map(|(index, (&position, &local))| {
-                let own = face.uvs.get(index).filter(|_| matches!(finish.material, Material::Texture(_)));
-                Corner {
-                    position,
-                    uv: own.map_or_else(|| Pattern::uv(local * scale, local_normal), |&uv| Vec2::from(uv)),
-                }
+                let uv = own_uvs.get(index).copied().unwrap_or_else(|| axes.map(|axis| axis.dot(local * scale)));
+                Corner { position, uv: Vec2::from(uv) }
             });
             for part in carve(corners.collect(), normal, if is_shell { rooms } else { &[] }) {
                 let vertices: Vec<_> = part.into_iter().map(|corner| finish.vertex(corner, normal)).collect();
@@ -105,8 +115,13 @@ impl Baker {
         }
     }
 
-    fn finish(&self, surface: Option<Surface>, normal: Vec3, on_shell: bool, images: &mut Vec<(u32, Image)>) -> Finish {
-        let plain = |colour| (Pass::Opaque, Material::Pattern(Pattern::suiting(colour, normal, on_shell)), colour);
+    fn finish(
+        &self,
+        surface: Option<Surface>,
+        grain: impl Fn(Colour) -> Pattern,
+        images: &mut Vec<(u32, Image)>,
+    ) -> Finish {
+        let plain = |colour| (Pass::Opaque, Material::Pattern(grain(colour)), colour);
         let (pass, material, colour) = match surface {
             Some(Surface::Plain(colour)) => plain(colour),
             Some(Surface::Image { id, opacity }) => match self.pass_of(id, images) {

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use doorstep_sim::math::Fx;
 use doorstep_sim::world::{CellId, Landblock};
 use glam::{Vec3, Vec4};
 
@@ -32,7 +33,7 @@ impl Room {
         let open = landblock.cells_with_bounds().filter(|(cell, _)| !sealed.contains(&cell.id));
         open.map(|(cell, area)| {
             let planes = cell.shape.volume.planes.iter().map(|plane| {
-                let plane = plane.to_parent(&cell.frame, doorstep_sim::math::Fx::ONE);
+                let plane = plane.to_parent(&cell.frame, Fx::ONE);
                 vector(plane.normal).extend(scalar(plane.d))
             });
             let [min, max] = [vector(area.min) - 0.1, vector(area.max) + 0.1];

@@ -1,13 +1,15 @@
 //! Images with their smaller copies, and the grains that are laid over plain colours.
 
 use doorstep_sim::load::{Colour, Texture};
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
-use super::Pass;
+use super::mesh::{Pass, normal_of};
 
 /// No image goes to the adapter larger than this, in pixels a side. Every adapter takes it.
 const MAX_SIDE: u32 = 2048;
 const PATTERN_SIDE: u32 = 256;
+/// A wooden face narrower than this, in metres, is one piece of wood.
+const PLANK_WIDTH: f32 = 0.45;
 
 /// A texture and each half of it, down to one pixel.
 pub struct Image {
@@ -96,10 +98,18 @@ impl Pattern {
         }
     }
 
-    /// Where a point of a face falls in the pattern. Rows run level, and the pattern repeats every 3 m.
-    pub fn uv(point: Vec3, normal: Vec3) -> Vec2 {
-        let along = if normal.z.abs() > 0.999 { Vec3::X } else { Vec3::Z.cross(normal).normalize_or(Vec3::X) };
-        Vec2::new(point.dot(along), point.dot(normal.cross(along))) / 3.0
+    /// What a point of a face is multiplied by to give its place in the pattern, which repeats every 3 m. Rows run
+    /// level, but the grain of a plank or a beam runs along it.
+    pub fn axes(self, face: &[Vec3]) -> [Vec3; 2] {
+        let normal = normal_of(face);
+        let edges = face.iter().zip(face.iter().cycle().skip(1)).map(|(from, to)| to - from);
+        let longest = edges.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(Vec3::X);
+        let across = normal.cross(longest).normalize_or_zero();
+        let is_plank =
+            self == Self::Boards && face.iter().all(|point| (point - face[0]).dot(across).abs() < PLANK_WIDTH);
+        let level = if normal.z.abs() > 0.999 { Vec3::X } else { Vec3::Z.cross(normal) };
+        let along = if is_plank { longest } else { level }.normalize_or(Vec3::X);
+        [along / 3.0, normal.cross(along) / 3.0]
     }
 
     pub fn image(self) -> Option<Image> {

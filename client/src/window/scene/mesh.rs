@@ -17,7 +17,7 @@ pub struct Vertex {
     pub normal: [f32; 3],
     pub uv: [f32; 2],
     pub colour: Colour,
-    /// How far it is indoors, under water, part of the terrain, and coloured by its instance's tint: 0 to 255 each.
+    /// How far it is indoors, how wet, padding, and how far its instance's tint colours it: 0 to 255 each.
     pub traits: [u8; 4],
 }
 

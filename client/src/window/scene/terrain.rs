@@ -33,7 +33,7 @@ pub fn add_terrain(mesh: &mut Mesh, landblock: &Landblock, colours: Option<&[Col
                 let paint = [0, 1, 2].map(|channel| blend(&|at| colour_of(at)[channel]));
                 let [red, green, blue] = Vec3::from(paint).lerp(ROCK, rock).to_array().map(|part| part as u8);
                 let wet = blend(&|at| 255 * u8::from(terrain.wet()[at])) as u8;
-                Vertex { colour: [red, green, blue, 255], traits: [0, wet, 255, 0], ..finish.vertex(*corner, normal) }
+                Vertex { colour: [red, green, blue, 255], traits: [0, wet, 0, 0], ..finish.vertex(*corner, normal) }
             };
             for piece in carve(corners.collect(), normal, rooms) {
                 mesh.fan(&finish, &piece.iter().map(vertex).collect::<Vec<_>>());
