@@ -18,6 +18,8 @@ const STEEPEST: f32 = 1.5;
 const RISE: f32 = 0.15;
 /// It is this much higher again, wherever it stops. Its sphere of 0.3 m leaves room for that.
 const HEADROOM: f32 = 0.18;
+/// And it looks down by this many radians, which keeps the feet clear of the timeline.
+const STOOP: f32 = 0.1;
 
 /// A point of view, and the size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -148,6 +150,7 @@ impl Rig {
             let way = swept(world, moment, &pose, wanted).map_or(Vec3::ZERO, |stop| stop - eye);
             self.reach = way.length().min(self.reach + (1.0 + self.distance) * 1.5 * seconds);
             self.camera.eye += way.clamp_length_max(self.reach) + Vec3::Z * HEADROOM;
+            self.camera.pitch = (self.pitch - STOOP).max(-STEEPEST);
         }
         self.camera
     }

@@ -105,8 +105,9 @@ impl Pattern {
         let edges = face.iter().zip(face.iter().cycle().skip(1)).map(|(from, to)| to - from);
         let longest = edges.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(Vec3::X);
         let across = normal.cross(longest).normalize_or_zero();
-        let is_plank =
-            self == Self::Boards && face.iter().all(|point| (point - face[0]).dot(across).abs() < PLANK_WIDTH);
+        let is_plank = self == Self::Boards
+            && face.len() > 3
+            && face.iter().all(|point| (point - face[0]).dot(across).abs() < PLANK_WIDTH);
         let level = if normal.z.abs() > 0.999 { Vec3::X } else { Vec3::Z.cross(normal) };
         let along = if is_plank { longest } else { level }.normalize_or(Vec3::X);
         [along / 3.0, normal.cross(along) / 3.0]
