@@ -27,7 +27,10 @@ const CITY: (i32, i32) = (0xA9, 0xB4);
 fn main() -> Outcome {
     let arguments: Vec<_> = std::env::args().collect();
     match &arguments[1..] {
-        [mode, folder] if mode == "first" => return first_tick(folder),
+        [mode, folder] if mode == "town" => {
+            return first_tick(folder, landblocks().filter(|&id| cell_count(id) > 100).nth(1000));
+        }
+        [mode, folder] if mode == "city" => return first_tick(folder, LandblockId::at(CITY.0, CITY.1)),
         [mode, folder] if mode == "walk" => return long_walk(folder),
         given if !given.iter().any(|argument| argument == "--bench") => return Ok(()),
         _ => {}
@@ -35,7 +38,7 @@ fn main() -> Outcome {
     let folder = tempfile::tempdir()?;
     write(folder.path(), DatFile::Cell, cell_records)?;
     write(folder.path(), DatFile::Portal, portal_records)?;
-    for mode in ["first", "first", "first", "walk"] {
+    for mode in ["town", "town", "town", "city", "city", "city", "walk"] {
         if !Command::new(std::env::current_exe()?).arg(mode).arg(folder.path()).status()?.success() {
             return Err(format!("the measurement `{mode}` failed").into());
         }
@@ -53,9 +56,9 @@ fn spawn(folder: &str, at: Position) -> Outcome<Simulation> {
     Ok(simulation)
 }
 
-fn first_tick(folder: &str) -> Outcome {
+fn first_tick(folder: &str, id: Option<LandblockId>) -> Outcome {
     let started = Instant::now();
-    let mut simulation = spawn(folder, at_the_door(LandblockId::at(CITY.0, CITY.1).ok_or("no city")?))?;
+    let mut simulation = spawn(folder, at_the_door(id.ok_or("there is no such place")?))?;
     simulation.step(&[InputFrame::IDLE])?;
     let elapsed = started.elapsed();
     let cells: usize = simulation.streamer().world().loaded().map(|block| block.contents().cells.len()).sum();

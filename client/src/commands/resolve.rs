@@ -45,6 +45,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         let query = query.with_context(|| format!("{file}: no query has the id {id}"))?;
         return write_script(query, &world, &args, common.json).map(|()| Status::Passed);
     }
+    if queries.is_empty() {
+        note(printable(&format!("warning: {file}: it holds no queries")));
+    }
     let (mut streamer, mut warned) = (Streamer::new(world.source), false);
     let mut log = ProbeLog::new(&args.probes);
     let mut disagreeing = Vec::new();

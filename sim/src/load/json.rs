@@ -86,10 +86,8 @@ impl<'v> Field<'v> {
 
     /// A whole number from 0 to `most`.
     pub fn whole<T: TryFrom<u64> + PartialOrd + Display>(&self, most: T) -> Read<T> {
-        let whole = self.value.as_u64().or_else(|| {
-            let number = Fx::from_f64(self.value.as_f64()?).filter(|number| number.floor() == number.ceil())?;
-            number.floor().try_into().ok()
-        });
+        let with_point = || self.value.as_f64().filter(|&number| number as u64 as f64 == number);
+        let whole = self.value.as_u64().or_else(|| Some(with_point()? as u64));
         let fitting = whole.and_then(|whole| T::try_from(whole).ok()).filter(|whole| *whole <= most);
         fitting.map_or_else(|| self.expected(format_args!("a whole number from 0 to {most}")), Ok)
     }

@@ -67,7 +67,8 @@ fn a_case_reads_alike_however_it_is_spelled() {
     let whole = r#""id": 1, "velocity": [0, 0, 0], "contact": null, "sliding_normal": null, "stationary_fall": 0.0"#;
     for text in [
         format!(r#"{{{SHORTEST}, {whole}, "note": "mine", "expect": 7}}"#),
-        r#" {"To": {"x": 1, "y": 25e-1, "z": 3}, "CELL": 2847145985, "from": [1.0, 2, 3]} "#.to_owned() + "\n \n",
+        r#" {"To": {"x": 1, "y": 25e-1, "z": 3}, "CELL": 2847145985.0, "from": [1.0, 2, 3]} "#.to_owned()
+            + "\n \n # a\n// b",
     ] {
         assert_eq!(parse(&text), parse(&format!("{{{SHORTEST}}}")));
     }

@@ -1,7 +1,5 @@
 //! Vertex arrays and polygons, as stored.
 
-use std::collections::BTreeMap;
-
 use super::reader::Reader;
 use super::{Parsed, numbers};
 use crate::math::Vec3;
@@ -9,11 +7,12 @@ use crate::math::Vec3;
 const NO_FRONT_UVS: u8 = 0x4;
 const NO_BACK_UVS: u8 = 0x8;
 
-/// The vertices that a mesh's drawing and physics polygons share.
-pub(super) struct Vertices<'b>(BTreeMap<u16, Vertex<'b>>);
+/// The vertices that a mesh's drawing and physics polygons share, in order of key.
+pub(super) struct Vertices<'b>(Vec<Vertex<'b>>);
 
 struct Vertex<'b> {
-    position: [f32; 3],
+    key: u16,
+    position: Parsed<Vec3>,
     uvs: &'b [u8],
 }
 
@@ -39,25 +38,29 @@ impl<'b> Vertices<'b> {
             1 => {}
             kind => return reader.refuse(4, format_args!("its vertices are of kind {kind}, and only kind 1 is known")),
         }
-        let mut vertices = BTreeMap::new();
-        reader.list("vertices", 28, |reader| {
-            let (key, uv_count, position) = (reader.u16()?, reader.u16()?, reader.floats()?);
+        let mut vertices = reader.list("vertices", 28, |reader| {
+            let (key, uv_count, position) = (reader.u16()?, reader.u16()?, numbers::vector(reader.floats()?));
             reader.skip(12)?;
-            match vertices.insert(key, Vertex { position, uvs: reader.items("texture coordinates", uv_count, 8)? }) {
-                None => Ok(()),
-                Some(_) => Err(format!("two vertices have the key {key}")),
-            }
+            Ok(Vertex { key, position, uvs: reader.items("texture coordinates", uv_count, 8)? })
         })?;
-        Ok(Self(vertices))
+        vertices.sort_unstable_by_key(|vertex| vertex.key);
+        match vertices.windows(2).find(|pair| pair[0].key == pair[1].key) {
+            Some(pair) => Err(format!("two vertices have the key {}", pair[0].key)),
+            None => Ok(Self(vertices)),
+        }
+    }
+
+    fn get(&self, key: u16) -> Option<&Vertex<'b>> {
+        self.0.binary_search_by_key(&key, |vertex| vertex.key).ok().map(|index| &self.0[index])
     }
 
     pub fn positions(&self) -> Parsed<Vec<Vec3>> {
-        self.0.iter().map(|(&key, vertex)| vertex.position(key)).collect()
+        self.0.iter().map(Vertex::position).collect()
     }
 
     pub fn corners(&self, polygon: &StoredPolygon<'_>) -> Parsed<Vec<Vec3>> {
-        let corner = |key| match self.0.get(&key) {
-            Some(vertex) => vertex.position(key),
+        let corner = |key| match self.get(key) {
+            Some(vertex) => vertex.position(),
             None => Err(format!("polygon {} uses vertex {key}, which does not exist", polygon.key)),
         };
         polygon.keys().map(corner).collect()
@@ -67,7 +70,7 @@ impl<'b> Vertices<'b> {
     pub fn uvs(&self, polygon: &StoredPolygon<'_>, side: &Side<'_>) -> Vec<[f32; 2]> {
         let uvs = polygon.keys().enumerate().map(|(corner, key)| {
             let index = side.uv_indices.get(corner).copied().unwrap_or(0);
-            let stored = self.0.get(&key)?.uvs.get(8 * usize::from(index)..)?;
+            let stored = self.get(key)?.uvs.get(8 * usize::from(index)..)?;
             Reader::new(stored).floats().ok().filter(|uv: &[f32; 2]| uv.iter().all(|part| part.is_finite()))
         });
         uvs.collect::<Option<_>>().unwrap_or_default()
@@ -75,8 +78,8 @@ impl<'b> Vertices<'b> {
 }
 
 impl Vertex<'_> {
-    fn position(&self, key: u16) -> Parsed<Vec3> {
-        numbers::vector(self.position).map_err(|cause| format!("vertex {key}: {cause}"))
+    fn position(&self) -> Parsed<Vec3> {
+        self.position.clone().map_err(|cause| format!("vertex {}: {cause}", self.key))
     }
 }
 

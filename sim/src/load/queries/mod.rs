@@ -34,12 +34,13 @@ pub struct Query {
 }
 
 impl Query {
-    /// Reads every query of `text`. Blank lines are skipped.
+    /// Reads every query of `text`. Blank lines are skipped, and so are those that begin with `#` or `//`.
     ///
     /// # Errors
     /// Names `file`, the first line that is no query, and the field at fault.
     pub fn parse_all(file: &str, text: &str) -> Result<Vec<Self>, LoadError> {
-        let lines = text.lines().zip(1..).filter(|(text, _)| !text.trim().is_empty());
+        let is_skipped = |text: &str| text.is_empty() || text.starts_with('#') || text.starts_with("//");
+        let lines = text.lines().zip(1..).filter(|(text, _)| !is_skipped(text.trim()));
         lines.map(|(text, line)| Self::parse(file, line, text)).collect()
     }
 
