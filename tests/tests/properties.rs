@@ -49,3 +49,13 @@ fn transitions_keep_their_rules_on_all_six_paths() {
     check("collision_paths", 200, |u| oracles::paths_reached(u).map(|paths| reached.borrow_mut().extend(paths)));
     assert_eq!(reached.into_inner(), [Placement, CheckWalkable, StepDown, Land, InContact, Airborne].into());
 }
+
+#[test]
+fn walks_in_generated_buildings_break_no_invariant() {
+    check("walks", 40, oracles::walks);
+}
+
+#[test]
+fn parsers_read_or_refuse_edited_samples() {
+    check("parsers", 300, oracles::parsers);
+}

@@ -4,10 +4,14 @@
 
 mod cell_sets;
 pub mod exact;
+mod parsers;
 mod paths;
 mod shapes;
 mod trees;
+mod walks;
 
 pub use cell_sets::cell_sets;
+pub use parsers::parsers;
 pub use paths::{collision_paths, paths_reached};
 pub use trees::tree_queries;
+pub use walks::walks;
