@@ -125,9 +125,12 @@ impl Search<'_> {
             }
         }
         let reached = self.scratch.state();
+        // The obstacle that a body remembers steers its next try.
+        let remembered = |state: &State| state.players[0].body.sliding_normal.unwrap_or_default();
         let is_known = self.stages.iter().any(|known| {
             is_same_spot(offset_of(known), spot)
                 && known.players[0].body.is_grounded() == reached.players[0].body.is_grounded()
+                && is_same_spot(remembered(known), remembered(reached))
                 && known.entities == reached.entities
         });
         if !is_known {

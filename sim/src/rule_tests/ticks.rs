@@ -107,6 +107,14 @@ fn a_body_that_jumps_at_the_end_of_the_world_comes_down() {
 }
 
 #[test]
+fn a_jump_with_no_power_leaves_the_body_able_to_walk() {
+    let mut simulation = on_open_ground();
+    hold(&mut simulation, &with(InputEvent::Jump(Fx::ZERO), InputFrame::IDLE), 1);
+    assert!(hold(&mut simulation, &InputFrame::IDLE, 2).is_grounded());
+    assert_near(hold(&mut simulation, &AHEAD, 30).position.origin, [10.0, 12.6, 0.005]);
+}
+
+#[test]
 fn players_pass_through_each_other_unless_they_are_solid() {
     for (solid, ethereal, expected) in [(false, false, 15.2), (true, true, 15.2), (true, false, 10.9533)] {
         let mut simulation = on_open_ground();

@@ -6,7 +6,7 @@ use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
 use super::{InputEvent, InputFrame, State};
 use crate::math::{EPSILON, Fx, MAX_COORDINATE, Vec3};
 use crate::probe::{Rule, Sink};
-use crate::transition::{Outcome, Surroundings, move_body, place_body};
+use crate::transition::{Body, Outcome, Surroundings, move_body, place_body};
 use crate::world::{EntityId, EntityKind, Owner, Position, View, WALKABLE_NORMAL_Z};
 
 /// What happened to one player in a tick. It is no part of the state.
@@ -126,11 +126,26 @@ impl<S: Sink> Turn<'_, '_, S> {
         if player.body.is_grounded() && !is_lasting_obstacle(self.view, &outcome) {
             player.body.sliding_normal = None;
         }
-        // Otherwise a body that flies at the end of the world has every move refused, and hangs there.
-        if outcome.rules.contains(Rule::NoCell) {
-            player.body.velocity = Vec3::vertical(player.body.velocity.z.min(Fx::ZERO));
+        if !outcome.ok {
+            recover(&mut player.body, &outcome);
         }
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
+    }
+}
+
+/// A refused move commits nothing, so in the game a body whose next move is the same has that refused too, for ever.
+fn recover(body: &mut Body, outcome: &Outcome) {
+    // It flew at the end of the world. Let it drop.
+    if outcome.rules.contains(Rule::NoCell) {
+        body.velocity = Vec3::vertical(body.velocity.z);
+    }
+    // Its jump never got off the ground, and falling into a level floor is steered to nothing. Let it stand.
+    if let Some(ground) = &mut body.contact
+        && !ground.walkable
+        && ground.plane.normal.z >= WALKABLE_NORMAL_Z
+        && body.velocity.dot(ground.plane.normal) <= EPSILON
+    {
+        (ground.walkable, body.velocity) = (true, Vec3::ZERO);
     }
 }
 
