@@ -21,6 +21,7 @@ impl Plane {
     }
 
     /// The plane of a polygon whose vertices run anticlockwise as seen from the front, unless it has no area.
+    #[doc(hidden)]
     pub fn of_vertices(vertices: &[Vec3]) -> Option<Self> {
         let (&first, rest) = vertices.split_first()?;
         let area = rest.windows(2).fold([Default::default(); 3], |sum: [_; 3], pair| {

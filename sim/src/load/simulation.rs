@@ -41,6 +41,7 @@ impl Simulation {
     ///
     /// # Errors
     /// As for [`step`](Self::step).
+    #[doc(hidden)]
     pub fn step_probed(&mut self, inputs: &[InputFrame], probes: &mut Vec<Probe>) -> Result<(), SimError> {
         self.trim();
         self.streamer.retry(|world| self.stepper.step_probed(world, &mut self.state, inputs, probes))

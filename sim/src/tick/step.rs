@@ -82,6 +82,7 @@ impl Stepper {
     ///
     /// # Errors
     /// As for [`step`](Self::step).
+    #[doc(hidden)]
     pub fn step_probed(
         &mut self,
         world: &World,

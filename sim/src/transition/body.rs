@@ -159,5 +159,6 @@ pub struct Outcome {
     /// It met the fixed world while in the air.
     pub hit_environment: bool,
     /// The rules that acted.
+    #[doc(hidden)]
     pub rules: RuleSet,
 }

@@ -73,6 +73,7 @@ pub struct Entities {
 impl Entities {
     /// Whether the entity is a door that is open now.
     #[inline]
+    #[doc(hidden)]
     pub fn is_open(&self, id: EntityId, kind: EntityKind) -> bool {
         matches!(kind, EntityKind::Door { starts_open, .. } if starts_open != self.toggled.binary_search(&id).is_ok())
     }
@@ -83,6 +84,7 @@ impl Entities {
     }
 
     /// Where the entity can be selected now, unless it has been picked up.
+    #[doc(hidden)]
     pub fn selection_sphere(&self, id: EntityId, entity: &Entity) -> Option<Sphere> {
         match entity.kind {
             EntityKind::Door { open_centre, .. } if self.is_open(id, entity.kind) => {
