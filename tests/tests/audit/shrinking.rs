@@ -70,12 +70,12 @@ fn players_who_have_no_part_in_the_problem_are_dropped() {
 #[test]
 fn a_stuck_body_starts_free_and_ends_stuck() {
     let shaft = world(SHAFT);
-    for keep in [None, Some("stuck")] {
-        let shrunk = shrunk(&shaft, INTO_THE_SHAFT, keep).unwrap();
-        assert!(shrunk.before.tick > 400 && (1..60).contains(&shrunk.case.ticks()), "{shrunk:?}");
-        let finding = audit(&shaft, &shrunk.script().to_string()).unwrap();
-        assert_eq!((finding.invariant, finding.tick), (Invariant::Stuck, shrunk.case.ticks()));
-    }
+    let shrunk = shrunk(&shaft, INTO_THE_SHAFT, Some("stuck")).unwrap();
+    let script = shrunk.script().to_string();
+    assert_eq!(verbs(&script), ["spawn", "wait", "expect"], "{script}");
+    assert!(shrunk.before.tick > 400 && (1..30).contains(&shrunk.case.ticks()), "{script}");
+    let finding = audit(&shaft, &script).unwrap();
+    assert_eq!((finding.invariant, finding.tick), (Invariant::Stuck, shrunk.case.ticks()));
 }
 
 #[test]

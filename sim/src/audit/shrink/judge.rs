@@ -70,7 +70,8 @@ impl Judge {
     fn first_stuck(&mut self, case: &Case, mut stuck: Finding) -> Result<Finding, RunError> {
         let mut earliest = 0;
         while earliest < stuck.tick {
-            let middle = earliest.midpoint(stuck.tick);
+            // Finding a body stuck takes far longer than finding it free, and many cases start stuck.
+            let middle = if earliest == 0 { 0 } else { earliest.midpoint(stuck.tick) };
             let state = self.state_at(case, middle)?;
             match self.auditor.check_freedom(&state, stuck.player)? {
                 Some(earlier) => stuck = earlier,

@@ -58,6 +58,21 @@ impl Case {
         Script::of_inputs(&self.opening, &self.ticks)
     }
 
+    /// The same, with a plain spawn for each player who starts in the world.
+    fn respawned(mut self) -> Self {
+        self.opening.players.iter_mut().for_each(|entrant| entrant.start = as_spawn(entrant));
+        self
+    }
+
+    /// The same, lasting `ticks`, with the axes held at the end.
+    fn prolonged(mut self, ticks: u32) -> Self {
+        let held = |frame: &InputFrame| InputFrame { look: 0, events: Vec::new(), ..*frame };
+        if let Some(last) = self.ticks.last().map(|frames| frames.iter().map(held).collect()) {
+            self.ticks.resize(ticks as usize, last);
+        }
+        self
+    }
+
     /// The landblock of the first player who starts in one.
     fn home(&self) -> LandblockId {
         let start = self.opening.players.iter().find_map(|entrant| match entrant.start {
@@ -176,11 +191,13 @@ impl Shrinker {
         self.apply(drop_player);
         let latest_first = (0..self.best.ticks()).rev().take(SPAWN_TICKS as usize);
         let from_states: Vec<_> = latest_first.map(|ticks| self.after(ticks)).collect::<Result<_, _>>()?;
-        let from_spawns = from_states.iter().cloned().map(|mut case| {
-            case.opening.players.iter_mut().for_each(|entrant| entrant.start = as_spawn(entrant));
-            case
-        });
-        for case in from_spawns.chain(from_states.iter().cloned()) {
+        let from_spawns: Vec<_> = from_states.iter().cloned().map(Case::respawned).collect();
+        let found = from_spawns.iter().position(|case| self.accept(case.clone()));
+        // A spawn loses the body's speed, so a later one may only need a little longer.
+        let (later, ticks) =
+            found.map_or((from_spawns.len(), SPAWN_TICKS), |at| (at, self.best.ticks().saturating_sub(1)));
+        let prolonged = from_spawns.into_iter().take(later).map(|case| case.prolonged(ticks));
+        for case in prolonged.chain(from_states.into_iter().filter(|_| found.is_none())) {
             if self.accept(case) {
                 break;
             }
