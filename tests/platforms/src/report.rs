@@ -60,7 +60,10 @@ impl Files<'_> {
 
     fn open(&self, origin: &WorldOrigin) -> Result<Arc<dyn WorldSource>> {
         Ok(match origin {
-            WorldOrigin::File { name, text } => Arc::new(WorldFile::parse(name, text)?),
+            WorldOrigin::File { name, text } => {
+                let open_base = |base: &str| self.open(&WorldOrigin::Dat { path: beside(name, base) });
+                Arc::new(WorldFile::parse_over(name, text, open_base)?)
+            }
             WorldOrigin::Dat { path } => {
                 let file = |name| self.bytes(&format!("{path}/{name}")).map(|bytes| (name, bytes.to_vec()));
                 Arc::new(DatWorld::open(file("client_cell_1.dat")?, file("client_portal.dat")?)?)
@@ -115,11 +118,8 @@ fn perform(files: &Files<'_>, path: &str, out: &mut String) -> Result<u32> {
 
 fn replay(files: &Files<'_>, path: &str, out: &mut String) -> Result<u32> {
     let recording = Recording::read(path, files.bytes(path)?)?;
-    let origin = match recording.origin() {
-        WorldOrigin::Dat { path: folder } => files.origin(folder, path)?,
-        other => other.clone(),
-    };
-    trace(path, &origin, Driver::new(files.open(&origin)?, recording.opening())?, &mut recording.source(), out)
+    let origin = recording.origin();
+    trace(path, origin, Driver::new(files.open(origin)?, recording.opening())?, &mut recording.source(), out)
 }
 
 fn resolve(files: &Files<'_>, out: &mut String) -> Result<usize> {
