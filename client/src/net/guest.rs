@@ -144,7 +144,7 @@ impl Peer for Guest {
     fn roster(&self, now: Duration) -> Result<Option<Roster>> {
         match &self.verdict {
             Some(Ok(roster)) => Ok(Some(roster.clone())),
-            Some(Err(cause)) => bail!("{} refused to be joined: {cause}", self.host),
+            Some(Err(cause)) => bail!("{} refused this player: {cause}", self.host),
             None if now < self.heard_at + self.timeout => Ok(None),
             None if self.attendance.is_some() => bail!("{} stopped answering before the session began", self.host),
             None => bail!(

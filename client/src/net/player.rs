@@ -147,8 +147,8 @@ impl Player {
     pub fn play(self, mut connection: Connection, lead: u32, common: &Common) -> Result<Status> {
         let roster = gather(&mut connection)?;
         let (number, players) = (roster.number, roster.opening.players.len());
-        let solid = if roster.opening.solid_players { ", who are solid" } else { "" };
-        note(format_args!("playing as player {number} of {players} players{solid}"));
+        let solid = if roster.opening.solid_players { " solid players" } else { "" };
+        note(format_args!("playing as player {number}, in a session of {players}{solid}"));
         let mut driver = Driver::new(self.world.source.clone(), &roster.opening)?;
         // A desync cannot be foreseen, so every session is recorded.
         let file = self.args.recording.file_or_fresh(&format!("session-player-{number}"))?;
