@@ -35,11 +35,11 @@ ramp = [{ x = [-3, -1.5], y = [-1.6, 1.6], z = [-3, 0], up = "south" }]
 
 /// A dungeon with a hole in its floor, over a shaft that is as narrow as a body.
 const SHAFT: &str = "
-room = [{ x = [0, 8], y = [0, 8] }, { x = [3.5, 4.7], y = [3.5, 4.7], floor = -8, height = 7.7 }]
-floor_opening = [{ x = [3.5, 4.7], y = [3.5, 4.7] }]
+room = [{ x = [0, 8], y = [0, 8] }, { x = [3.515, 4.485], y = [3.515, 4.485], floor = -8, height = 7.7 }]
+floor_opening = [{ x = [3.515, 4.485], y = [3.515, 4.485] }]
 ";
 
-/// Strolls about [`SHAFT`], and then jumps down it.
+/// Strolls about [`SHAFT`], and then is dropped down it.
 const INTO_THE_SHAFT: &str = "
 spawn 0xA9B40100 [1 1 0]
 repeat 3
@@ -47,10 +47,7 @@ repeat 3
   hold turn-left left for 9
   goto 1 1
 end
-goto 4.1 3.3
-face 0
-jump 0.01
-input forward 12000
+teleport 0xA9B40100 [4 4 0.5]
 wait 120
 ";
 
