@@ -1,6 +1,7 @@
 // Runs the harness as WebAssembly: `node run.mjs HARNESS.wasm < BUNDLE`.
 import { readFileSync } from "node:fs";
-import { argv, stdout } from "node:process";
+import { argv, stdin, stdout } from "node:process";
+import { buffer as readAll } from "node:stream/consumers";
 
 /** @typedef {{memory: WebAssembly.Memory, buffer: (length: number) => number, report: () => number}} Harness */
 
@@ -14,6 +15,6 @@ const buffer = (length) => {
   return new Uint8Array(harness.memory.buffer, address, length);
 };
 
-const bundle = readFileSync(0);
+const bundle = await readAll(stdin);
 buffer(bundle.length).set(bundle);
 stdout.write(buffer(harness.report()));
