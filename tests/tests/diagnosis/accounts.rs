@@ -7,6 +7,8 @@ use doorstep_sim::replay::{Driver, Flow, Observer, Opening};
 use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
 use doorstep_sim::transition::{Body, Contact};
 use doorstep_sim::world::{CellId, EnvCell, Owner};
+use doorstep_tests::dice::Dice;
+use doorstep_tests::town;
 
 use crate::fixture::*;
 
@@ -89,7 +91,7 @@ fn a_cell_that_stands_on_its_neighbours_floor_is_told_so() {
 fn sound_physics_raises_no_doubt_in_the_town() {
     for (start, seed) in town_starts().into_iter().zip(1..) {
         let mut dice = Dice(seed);
-        let triage = triage(spawned(town(), start), (0..1000).map(|_| dice.wander()));
+        let triage = triage(spawned(town(), start), (0..1000).map(|_| roaming(&mut dice)));
         assert_eq!(triage.doubts(), []);
     }
 }

@@ -10,6 +10,7 @@ use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
 use doorstep_sim::world::{
     CellId, CellShape, Contents, Entity, EntityKind, EnvCell, Landblock, LandblockId, Model, Object, Position,
 };
+use doorstep_tests::dice::Dice;
 
 pub const HOME: LandblockId = LandblockId(0xA9B4);
 pub const ROOM: CellId = CellId(0xA9B4_0100);
@@ -98,10 +99,6 @@ pub fn spawned(world: Arc<dyn WorldSource>, at: Position) -> Simulation {
     simulation
 }
 
-pub fn town() -> Arc<dyn WorldSource> {
-    doorstep::worlds::open(doorstep_tests::town_folder().to_str(), None).unwrap().source
-}
-
 /// The cottage's front room, the inn's common room, the street at a landblock's border, and the dungeon.
 pub fn town_starts() -> [Position; 4] {
     [
@@ -121,19 +118,9 @@ pub fn doing(events: &[InputEvent]) -> InputFrame {
     InputFrame { events: events.to_vec(), ..InputFrame::IDLE }
 }
 
-/// A repeatable stream of numbers from 0 to 1.
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn roll(&mut self) -> f64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 40) as f64 / f64::from(1 << 24)
-    }
-
-    /// The next input of someone who runs about and now and then jumps.
-    pub fn wander(&mut self) -> InputFrame {
-        let look = if self.roll() < 0.08 { ((self.roll() - 0.5) * 40_000.0) as i16 } else { 0 };
-        let events = Vec::from_iter((self.roll() < 0.015).then(|| InputEvent::Jump(number(self.roll() / 2.0))));
-        InputFrame { look, run: true, events, ..forward() }
-    }
+/// The next input of someone who runs about and now and then jumps.
+pub fn roaming(dice: &mut Dice) -> InputFrame {
+    let look = if dice.share() < 0.08 { ((dice.share() - 0.5) * 40_000.0) as i16 } else { 0 };
+    let events = Vec::from_iter((dice.share() < 0.015).then(|| InputEvent::Jump(number(dice.share() / 2.0))));
+    InputFrame { look, run: true, events, ..forward() }
 }

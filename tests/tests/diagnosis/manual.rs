@@ -1,11 +1,9 @@
 //! The output that the manual's pages on diagnosis show is what the commands print.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
+use doorstep_tests::desk::{Desk, Said};
 use doorstep_tests::repository;
-use tempfile::TempDir;
 
 const FILES: [&str; 4] = [
     "docs/diagnosis/hut.toml",
@@ -15,7 +13,8 @@ const FILES: [&str; 4] = [
 ];
 
 /// What `command` prints. Its words are apart by spaces, except within quotation marks.
-fn output(command: &str, folder: &Path) -> String {
+fn output(command: &str, desk: &Desk) -> String {
+    let folder = desk.path("docs/diagnosis");
     let parts = command.split('"').enumerate();
     let words: Vec<_> = parts
         .flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() })
@@ -23,17 +22,15 @@ fn output(command: &str, folder: &Path) -> String {
     if words[0] == "cat" {
         return fs::read_to_string(folder.join(words[1])).unwrap();
     }
-    let ran =
-        Command::new(env!("CARGO_BIN_EXE_doorstep-under-test")).args(&words[1..]).current_dir(folder).output().unwrap();
-    String::from_utf8([ran.stderr, ran.stdout].concat()).unwrap()
+    let said = Said::by(desk.command("").args(&words[1..]).current_dir(folder));
+    said.err + &said.out
 }
 
 #[test]
 fn every_console_example_prints_what_it_shows() {
-    let copy = TempDir::new().unwrap();
+    let desk = doorstep_tests::desk!();
     for file in FILES {
-        fs::create_dir_all(copy.path().join(file).parent().unwrap()).unwrap();
-        fs::copy(repository(file), copy.path().join(file)).unwrap();
+        desk.write(file, fs::read(repository(file)).unwrap());
     }
     let mut commands = 0;
     for page in ["docs/diagnosis.md", "docs/probes.md", "docs/picking.md"] {
@@ -41,7 +38,7 @@ fn every_console_example_prints_what_it_shows() {
         let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
         for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (command, shown) = example.split_once('\n').unwrap();
-            let printed = output(command, &copy.path().join("docs/diagnosis"));
+            let printed = output(command, &desk);
             let mut lines = printed.lines();
             for line in shown.lines().filter(|&line| line != "…") {
                 let matches =

@@ -7,6 +7,9 @@ use doorstep_sim::load::{Streamer, WorldSource};
 use doorstep_sim::math::Fx;
 use doorstep_sim::tick::{PICK_RANGE, pick};
 use doorstep_sim::world::{CellId, Entities, EntityKind, Landblock, MAX_SIGHT, Owner};
+use doorstep_tests::dice::Dice;
+use doorstep_tests::oracles::exact::{Point, cross, dot, minus};
+use doorstep_tests::town;
 
 use crate::fixture::*;
 
@@ -66,20 +69,6 @@ fn picking_takes_the_nearest_entity_ahead_within_fifty_metres() {
     assert_eq!(picked(&[50.6], Vec::new()), None);
 }
 
-type Point = [f64; 3];
-
-fn minus(a: Point, b: Point) -> Point {
-    [0, 1, 2].map(|axis| a[axis] - b[axis])
-}
-
-fn dot(a: Point, b: Point) -> f64 {
-    (0..3).map(|axis| a[axis] * b[axis]).sum()
-}
-
-fn cross(a: Point, b: Point) -> Point {
-    [0, 1, 2].map(|axis| a[(axis + 1) % 3] * b[(axis + 2) % 3] - a[(axis + 2) % 3] * b[(axis + 1) % 3])
-}
-
 /// Möller and Trumbore's test.
 fn meets(origin: Point, direction: Point, [a, b, c]: [Point; 3]) -> Option<f64> {
     let (ab, ac, from) = (minus(b, a), minus(c, a), minus(origin, a));
@@ -117,12 +106,12 @@ fn wall_distance_agrees_with_a_scan_of_every_polygon_in_the_town() {
         let scenery: Vec<_> = landblocks.map(|landblock| (triangles(&landblock, outdoors), landblock)).collect();
         let mut simulation = spawned(world.clone(), start);
         for _ in 0..120 {
-            (0..5).for_each(|_| simulation.step(&[dice.wander()]).unwrap());
+            (0..5).for_each(|_| simulation.step(&[roaming(&mut dice)]).unwrap());
             let at = simulation.state().players[0].body.position;
             let cell: CellId = if at.cell.landblock() == home { at.cell } else { home.cell(1) };
             let origin = at.origin_in(cell) + point([0.0, 0.0, 1.5]);
             let direction =
-                point([dice.roll() - 0.5, dice.roll() - 0.5, 0.4 * (dice.roll() - 0.5)]).normalized().unwrap();
+                point([dice.share() - 0.5, dice.share() - 0.5, 0.4 * (dice.share() - 0.5)]).normalized().unwrap();
             let hits = scenery.iter().flat_map(|(triangles, landblock)| {
                 let origin = origin + landblock.id().offset_of(home);
                 let (from, along) = (origin.to_f64(), direction.to_f64());

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use doorstep_sim::load::Query;
+use doorstep_tests::desk::Said;
 use doorstep_tests::town_folder;
 use serde_json::Value;
 
-use crate::{assert_says, doorstep};
+use crate::assert_says;
 
 fn triple(value: &Value) -> [f64; 3] {
     [0, 1, 2].map(|axis| value[axis].as_f64().unwrap_or(0.0))
@@ -41,7 +42,7 @@ fn fault(got: &Value, expect: &Value) -> Option<&'static str> {
 fn the_towns_cases_agree_with_the_reference() {
     let file = town_folder().join("cases.jsonl");
     let cases: Vec<Value> = fs::read_to_string(&file).unwrap().lines().map(|line| line.parse().unwrap()).collect();
-    let ran = doorstep(|command| command.arg("resolve").arg(&file).arg("--world").arg(town_folder()));
+    let ran = Said::by(doorstep_tests::desk!().command("resolve").arg(&file).arg("--world").arg(town_folder()));
     let results = ran.json_lines();
     assert_eq!((ran.status, results.len(), cases.len()), (0, 3137, 3137), "{}", ran.err);
 

@@ -1,42 +1,33 @@
 //! `resolve`, `info` and `--world`, as a user meets them.
 
 use std::fs;
-use std::path::Path;
 
 use doorstep_sim::load::DatFile;
 use doorstep_sim::math::Vec3;
 use doorstep_tests::dat::*;
+use doorstep_tests::desk::{Desk, Said};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use crate::{Ran, assert_near, assert_says, doorstep};
+use crate::{assert_near, assert_says};
 
-fn within(folder: &Path, words: &str) -> Ran {
-    doorstep(|command| command.current_dir(folder).args(words.split(' ')))
-}
-
-fn saved(files: &Files) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.save(folder.path()).unwrap();
-    folder
+fn saved(files: &Files) -> Desk {
+    let desk = doorstep_tests::desk!();
+    files.save(desk.folder()).unwrap();
+    desk
 }
 
 /// A folder with the corridor's dumps in `dumps`, saved as PowerShell would, and beside it a capture.
-fn with_capture(records: &[Value]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("dumps")).unwrap();
+fn with_capture(records: &[Value]) -> Desk {
+    let desk = doorstep_tests::desk!();
+    fs::create_dir(desk.path("dumps")).unwrap();
     for (name, value) in crate::dumps::folder() {
         let text = format!("\u{FEFF}{value:#}").replace('\n', "\r\n");
-        fs::write(
-            folder.path().join("dumps").join(name),
-            Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)),
-        )
-        .unwrap();
+        fs::write(desk.path("dumps").join(name), Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)))
+            .unwrap();
     }
-    fs::write(folder.path().join("dumps/._0x10200100.json"), [0, 5, 0x16, 7]).unwrap();
-    fs::write(folder.path().join("log.jsonl"), records.iter().map(|record| format!("{record}\n")).collect::<String>())
-        .unwrap();
-    folder
+    fs::write(desk.path("dumps/._0x10200100.json"), [0, 5, 0x16, 7]).unwrap();
+    fs::write(desk.path("log.jsonl"), records.iter().map(|record| format!("{record}\n")).collect::<String>()).unwrap();
+    desk
 }
 
 /// A body of radius 0.5 that rests on the corridor's ramp at x = 63, and wants to go `ahead` to the east. Its client
@@ -71,7 +62,7 @@ fn the_first_captured_query_that_disagrees_is_reported() {
         logged(7, 0.4, 12.0, true),
         logged(8, 0.4, 12.0, false),
     ];
-    let ran = within(with_capture(&records).path(), "resolve log.jsonl --world dumps");
+    let ran = with_capture(&records).run("resolve log.jsonl --world dumps");
     let results = ran.json_lines();
     assert_eq!(
         Value::from_iter(results.iter().map(|result| result["agrees"].clone())),
@@ -83,13 +74,13 @@ fn the_first_captured_query_that_disagrees_is_reported() {
     );
     assert_says(ran.err, &["log.jsonl: line 3: query 7 is the first to disagree", "2 of 4 captured queries agree"]);
     results[2..].iter().for_each(|result| assert_near(position(result), [63.32, 60.0, 20.719], 0.001));
-    assert_eq!(within(with_capture(&records[..2]).path(), "resolve log.jsonl --world dumps").status, 0);
+    assert_eq!(with_capture(&records[..2]).run("resolve log.jsonl --world dumps").status, 0);
 }
 
 #[test]
 fn a_query_becomes_a_script_whose_first_tick_is_that_move() {
-    let folder = with_capture(&[logged(5, 0.0, 0.0, false), logged(7, 0.1, 3.0, false)]);
-    let run = |words| within(folder.path(), words);
+    let desk = with_capture(&[logged(5, 0.0, 0.0, false), logged(7, 0.1, 3.0, false)]);
+    let run = |words| desk.run(words);
     assert_eq!(run("resolve log.jsonl --world dumps --script 7 -o walks/seven.walk").status, 0);
     let (ticks, resolved) =
         (run("trace walks/seven.walk").json_lines(), run("resolve log.jsonl --world dumps").json_lines());
@@ -101,21 +92,21 @@ fn a_query_becomes_a_script_whose_first_tick_is_that_move() {
 
 #[test]
 fn a_query_in_no_cell_of_the_world_is_pointed_out() {
-    let folder = with_capture(&[json!({ "cell": "0x10200107", "from": [1, 2, 3], "to": [1, 2, 4] })]);
-    let ran = within(folder.path(), "resolve log.jsonl --world dumps");
+    let desk = with_capture(&[json!({ "cell": "0x10200107", "from": [1, 2, 3], "to": [1, 2, 4] })]);
+    let ran = desk.run("resolve log.jsonl --world dumps");
     assert_eq!((ran.status, &ran.json_lines()[0]["ok"]), (0, &json!(false)));
     assert_says(ran.err, &["line 1: cell 0x10200107 is not in the world"]);
 }
 
 #[test]
 fn dat_files_are_found_in_any_letter_case_and_by_the_variable() {
-    let folder = saved(&sample());
-    let (path, capitals) = (folder.path(), folder.path().join("Client_Portal.DAT"));
+    let desk = saved(&sample());
+    let (path, capitals) = (desk.folder(), desk.path("Client_Portal.DAT"));
     fs::rename(path.join(DatFile::Portal.name()), &capitals).unwrap();
-    let ran = doorstep(|command| command.args(["info", "--world", "game", "--json"]).env("ACDREAM_DAT_DIR", path));
+    let ran = Said::by(desk.command("info --world game --json").env("ACDREAM_DAT_DIR", path));
     let facts = &ran.json_lines()[0];
     assert_eq!((&facts["landblocks"], &facts["files"][1]["records"]["Setup"]), (&json!(1), &json!(3)));
-    assert_eq!(within(path, "info --world Client_Portal.DAT").status, 0);
+    assert_eq!(desk.run("info --world Client_Portal.DAT").status, 0);
 
     fs::remove_file(capitals).unwrap();
     for (world, said) in [
@@ -123,7 +114,7 @@ fn dat_files_are_found_in_any_letter_case_and_by_the_variable() {
         ("game", "ACDREAM_DAT_DIR, which is not set"),
         ("nowhere", "no world is there"),
     ] {
-        let ran = within(path, &format!("info --world {world}"));
+        let ran = desk.run(&format!("info --world {world}"));
         assert_eq!(ran.status, 2);
         assert_says(ran.err, &[said]);
     }
@@ -132,10 +123,10 @@ fn dat_files_are_found_in_any_letter_case_and_by_the_variable() {
 #[test]
 fn info_check_reports_what_fails() {
     let mut files = sample();
-    let sound = within(saved(&files).path(), "info --check --json --world .");
+    let sound = saved(&files).run("info --check --json --world .");
     assert_eq!((sound.status, &sound.json_lines()[0]["checked"]), (0, &json!(22)));
     files.portal.get_mut(&WALL).unwrap().truncate(100);
-    let broken = within(saved(&files).path(), "info --check --world .");
+    let broken = saved(&files).run("info --check --world .");
     assert_eq!(broken.status, 1);
     assert_says(
         broken.out,
@@ -146,8 +137,8 @@ fn info_check_reports_what_fails() {
 #[test]
 fn info_describes_a_recording_and_names_a_landblock_that_changed() {
     let mut files = sample();
-    let folder = saved(&files);
-    let (path, run) = (folder.path(), |words| within(folder.path(), words));
+    let desk = saved(&files);
+    let (path, run) = (desk.folder(), |words| desk.run(words));
     fs::write(path.join("a.walk"), "body jump-skill 55\nspawn 0x10200001 [5 5 20]\nwait 9\nmark\nwait 91\n").unwrap();
     assert_eq!(run("run a.walk --world . --record a.rec").status, 0);
     let facts = &run("info a.rec --check --json").json_lines()[0];

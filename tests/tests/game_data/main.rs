@@ -8,14 +8,12 @@ mod images;
 mod records;
 mod streaming;
 
-use std::process::{Command, Output};
 use std::sync::Arc;
 
 use doorstep_sim::load::{SimError, Simulation, WorldSource};
 use doorstep_sim::math::{Angle, Fx, Vec3};
 use doorstep_sim::tick::{BodySpec, InputFrame, Start};
 use doorstep_sim::world::{LandblockId, Position};
-use serde_json::Value;
 
 /// The landblock of the sample DAT files.
 const HOME_ID: LandblockId = LandblockId((doorstep_tests::dat::HOME >> 16) as u16);
@@ -41,27 +39,4 @@ fn assert_near(found: Vec3, expected: [f64; 3], within: f64) {
 fn assert_says(message: impl ToString, parts: &[&str]) {
     let message = message.to_string();
     assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
-}
-
-/// What a run of the command gave.
-struct Ran {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl Ran {
-    fn json_lines(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
-}
-
-fn doorstep(set_up: impl FnOnce(&mut Command) -> &mut Command) -> Ran {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_doorstep-under-test"));
-    let Output { status, stdout, stderr } = set_up(command.env_remove("ACDREAM_DAT_DIR")).output().unwrap();
-    Ran {
-        status: status.code().unwrap(),
-        out: String::from_utf8(stdout).unwrap(),
-        err: String::from_utf8(stderr).unwrap(),
-    }
 }

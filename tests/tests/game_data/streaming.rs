@@ -38,7 +38,7 @@ fn evicting_everything_on_every_tick_changes_no_hash() {
     let world = Arc::new(plain().world());
     let [mut loaded, mut evicted] = [(); 2].map(|()| Simulation::new(world.clone()));
     for id in world.landblock_ids().unwrap() {
-        loaded.streamer_and_state().0.ask(|view| doorstep_sim::world::Atlas::cell(view, id.cell(1)).is_some()).unwrap();
+        loaded.streamer_mut().ask(|view| doorstep_sim::world::Atlas::cell(view, id.cell(1)).is_some()).unwrap();
     }
     assert_eq!(loaded.streamer().world().loaded().len(), 180);
     for simulation in [&mut loaded, &mut evicted] {
@@ -51,7 +51,7 @@ fn evicting_everything_on_every_tick_changes_no_hash() {
         for tick in 0..7 {
             let events = [InputEvent::RunRate(Fx::int(10)), InputEvent::Teleport(start)];
             let frame = [InputFrame { events: if tick == 0 { events.into() } else { Vec::new() }, ..RUNNING }];
-            evicted.streamer_and_state().0.evict_all();
+            evicted.streamer_mut().evict_all();
             assert_eq!(evicted.streamer().world().loaded().len(), 0);
             loaded.step(&frame).and(evicted.step(&frame)).unwrap();
             assert_eq!(loaded.state().hash(), evicted.state().hash());

@@ -1,88 +1,31 @@
 //! The commands, as a user runs them.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::Stdio;
 use std::time::Duration;
 
+use doorstep_tests::desk::Desk;
 use doorstep_tests::{repository, town_folder};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-/// A folder that holds `hut.toml`, and in which commands are run.
-pub struct Desk(TempDir);
-
-pub struct Said {
-    pub status: i32,
-    pub out: String,
-    pub err: String,
+/// A desk with `hut.toml` on it.
+pub fn desk_with_hut() -> Desk {
+    let desk = doorstep_tests::desk!();
+    fs::copy(repository("tests/data/formats/hut.toml"), desk.path("hut.toml")).unwrap();
+    desk
 }
 
-impl Said {
-    #[track_caller]
-    pub fn with_status(self, status: i32) -> Self {
-        assert_eq!(self.status, status, "{}{}", self.out, self.err);
-        self
-    }
-
-    #[track_caller]
-    pub fn saying(self, text: &str) -> Self {
-        assert!(self.out.contains(text) || self.err.contains(text), "{}{}", self.out, self.err);
-        self
-    }
-
-    pub fn json(self) -> Value {
-        serde_json::from_str(&self.out).unwrap()
-    }
-}
-
-impl Desk {
-    pub fn new() -> Self {
-        let desk = Self(TempDir::new().unwrap());
-        fs::copy(repository("tests/data/formats/hut.toml"), desk.path("hut.toml")).unwrap();
-        desk
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    pub fn edit(&self, name: &str, from: &str, to: &str) {
-        let text = fs::read_to_string(self.path(name)).unwrap();
-        assert!(text.contains(from));
-        self.write(name, &text.replace(from, to));
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_doorstep-under-test"));
-        command.args(line.split(' ')).current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        command.envs(["XDG_DATA_HOME", "HOME", "LOCALAPPDATA"].map(|name| (name, self.path("home"))));
-        command.envs(["TMPDIR", "TMP"].map(|name| (name, self.0.path())));
-        command
-    }
-
-    pub fn run(&self, line: &str) -> Said {
-        let output = self.command(line).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Said { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
-    }
-
-    /// Records a walk in the hut's world as `NAME.rec`.
-    fn record(&self, name: &str, steps: &str) -> Value {
-        self.write(&format!("{name}.walk"), &format!("world hut.toml\n{steps}"));
-        self.run(&format!("run {name}.walk --record {name}.rec --json")).with_status(0).json()
-    }
+/// Records a walk in the hut's world as `a.rec`.
+fn record(desk: &Desk, steps: &str) -> Value {
+    desk.write("a.walk", format!("world hut.toml\n{steps}"));
+    desk.run("run a.walk --record a.rec --json").with_status(0).json()
 }
 
 #[test]
 fn run_replay_and_trace_agree() {
-    let desk = Desk::new();
-    let ran = desk.record("a", "goto 53 44\njump\nwait 5");
+    let desk = desk_with_hut();
+    let ran = record(&desk, "goto 53 44\njump\nwait 5");
     assert_eq!((&ran["bodies"][0]["cell"], &ran["bodies"][0]["grounded"]), (&json!("0xA9B40012"), &json!(false)));
     fs::remove_file(desk.path("hut.toml")).unwrap();
     let replayed = desk.run("replay a.rec a.rec --json").with_status(0).json();
@@ -91,8 +34,7 @@ fn run_replay_and_trace_agree() {
         [&replayed["ok"], &second["truncated"], &second["divergence"]],
         [&json!(true), &json!(false), &Value::Null]
     );
-    let trace = desk.run("trace a.rec").with_status(0).out;
-    let lines: Vec<Value> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines = desk.run("trace a.rec").with_status(0).json_lines();
     let last = &lines[lines.len() - 1];
     assert_eq!([&lines[0]["tick"], &ran["ticks"]], [&json!(0), &json!(lines.len() - 1)]);
     assert_eq!([&second["hash"], &last["hash"], &last["bodies"]], [&ran["hash"], &ran["hash"], &ran["bodies"]]);
@@ -100,7 +42,7 @@ fn run_replay_and_trace_agree() {
 
 #[test]
 fn a_failed_expectation_is_status_1_and_bad_input_2() {
-    let desk = Desk::new();
+    let desk = desk_with_hut();
     desk.write("a.walk", "world hut.toml\nexpect z 12");
     for command in ["run a.walk --record a.rec", "replay a.walk", "trace a.walk"] {
         desk.run(command).with_status(1).saying("a.walk: line 2: at tick 0, expected z 12 within 0.05, but z is 10.0");
@@ -112,12 +54,15 @@ fn a_failed_expectation_is_status_1_and_bad_input_2() {
 
 #[test]
 fn nothing_is_overwritten_unasked() {
-    let desk = Desk::new();
-    desk.record("a", "wait 40");
+    let desk = desk_with_hut();
+    record(&desk, "wait 40");
     let before = fs::read(desk.path("a.rec")).unwrap();
     desk.run("run a.walk --full --record a.rec").with_status(2).saying("--force");
     desk.run("run a.walk --record ./a.walk --force").with_status(2).saying("would replace the script");
     desk.run("replay a.rec --record a.rec --force").with_status(2).saying("would replace its own inputs");
+    for command in ["script", "plot"] {
+        desk.run(&format!("{command} a.rec -o ./a.rec --force")).with_status(2).saying("a file that is needed");
+    }
     desk.write("bad.walk", "world hut.toml\nspawn 0x01010100 [1 1 1]");
     desk.run("run bad.walk --record a.rec --force").with_status(2);
     assert_eq!(fs::read(desk.path("a.rec")).unwrap(), before);
@@ -127,8 +72,8 @@ fn nothing_is_overwritten_unasked() {
 
 #[test]
 fn a_changed_world_is_refused_by_name_or_played_on_request() {
-    let desk = Desk::new();
-    desk.record("a", "goto 50 53");
+    let desk = desk_with_hut();
+    record(&desk, "goto 50 53");
     desk.edit("hut.toml", "at = [50, 50]", "at = [50, 51]");
     desk.run("replay a.rec").with_status(0);
     desk.run("replay a.rec --world hut.toml").with_status(2).saying("landblock 0xA9B4 differs");
@@ -146,7 +91,7 @@ fn a_changed_world_is_refused_by_name_or_played_on_request() {
 
 #[test]
 fn a_world_file_on_a_base_is_held_to_that_base() {
-    let desk = Desk::new();
+    let desk = desk_with_hut();
     fs::create_dir(desk.path("town")).unwrap();
     for name in ["client_cell_1.dat", "client_portal.dat"] {
         fs::copy(town_folder().join(name), desk.path("town").join(name)).unwrap();
@@ -162,8 +107,8 @@ fn a_world_file_on_a_base_is_held_to_that_base() {
 
 #[test]
 fn a_stretch_of_a_recording_becomes_a_script() {
-    let desk = Desk::new();
-    let ran = desk.record("a", "run 2\ngoto 55 47\njump\ngoto 60 40");
+    let desk = desk_with_hut();
+    let ran = record(&desk, "run 2\ngoto 55 47\njump\ngoto 60 40");
     desk.run("script a.rec --from 30 -o part/b.walk").with_status(0);
     let again = desk.run("run part/b.walk --json").with_status(0).json();
     assert_eq!(
@@ -176,7 +121,7 @@ fn a_stretch_of_a_recording_becomes_a_script() {
 #[test]
 fn a_recording_finds_its_world_after_a_move() {
     for in_repository in [false, true] {
-        let desk = Desk::new();
+        let desk = desk_with_hut();
         desk.write("old/walks/a.walk", "world ../data/town\nspawn 0x01630111 [10 -10 0.005]\nwait 1");
         fs::create_dir_all(desk.path(if in_repository { "old/.git" } else { "old" })).unwrap();
         fs::create_dir_all(desk.path("old/data/town")).unwrap();
@@ -196,7 +141,7 @@ fn a_recording_finds_its_world_after_a_move() {
 
 #[test]
 fn a_killed_run_replays_up_to_its_lost_tail() {
-    let desk = Desk::new();
+    let desk = desk_with_hut();
     desk.write("long.walk", "world hut.toml\nhold forward turn-left for 9000000");
     let mut child = desk.command("run long.walk --record a.rec").stdout(Stdio::null()).spawn().unwrap();
     while fs::metadata(desk.path("a.rec")).map_or(0, |file| file.len()) < 3000 && child.try_wait().unwrap().is_none() {
@@ -211,7 +156,7 @@ fn a_killed_run_replays_up_to_its_lost_tail() {
 
 #[test]
 fn the_demo_agrees_twice_even_without_a_data_folder() {
-    let desk = Desk::new();
+    let desk = desk_with_hut();
     let first = desk.run("demo --json").with_status(0).json();
     assert!(first["agree"] == true && first["recording"].as_str().unwrap().contains("home"));
     fs::remove_dir_all(desk.path("home")).unwrap();

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use crate::commands::Desk;
+use crate::commands::desk_with_hut;
 
 #[test]
 fn changes_are_told_by_tick_and_accepted_on_request() {
-    let desk = Desk::new();
+    let desk = desk_with_hut();
     desk.write("recordings/jumps/a.walk", "world ../../hut.toml\nwait 7\njump 0.5\nwait 60");
     desk.run("run recordings/jumps/a.walk --record recordings/b.rec").with_status(0);
     desk.run("goldens").with_status(1).saying("b.rec: has no snapshot yet");
@@ -31,7 +31,7 @@ fn changes_are_told_by_tick_and_accepted_on_request() {
 
 #[test]
 fn a_recording_that_no_longer_replays_is_recorded_anew_only_by_force() {
-    let desk = Desk::new();
+    let desk = desk_with_hut();
     desk.write("a.walk", "world hut.toml\nwait 7\nhold forward for 20");
     desk.run("run a.walk --record a.rec").with_status(0);
     fs::create_dir(desk.path("recordings")).unwrap();

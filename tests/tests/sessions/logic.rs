@@ -9,9 +9,10 @@ use doorstep_sim::replay::{Driver, Opening, Runner, Script};
 use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start, State};
 use doorstep_sim::transition::{self, Contact};
 use doorstep_sim::world::Position;
+use doorstep_tests::dice::Dice;
 use doorstep_tests::peers::{Scripted, TIMEOUT, VILLAGE, address, check_datagrams, number_at, peer};
 
-use crate::weather::{Dice, Weather};
+use crate::weather::Weather;
 use crate::{crowd, door_and_item, script_at};
 
 const STEP: Duration = Duration::from_millis(10);

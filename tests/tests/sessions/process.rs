@@ -1,14 +1,13 @@
 //! `host` and `join` as real processes, in a folder of their own.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::net::SocketAddr;
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{Child, ChildStderr, Stdio};
 
+use doorstep_tests::desk::Desk;
 use serde_json::Value;
-use tempfile::TempDir;
 
-pub struct Folder(TempDir);
+pub struct Folder(Desk);
 
 /// A process that does not outlive its test.
 pub struct Running {
@@ -25,25 +24,21 @@ pub struct Ended {
 impl Folder {
     /// With the scripts `0.walk`, `1.walk` and so on.
     pub fn new(scripts: &[String]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
+        let folder = Self(doorstep_tests::desk!());
         scripts.iter().enumerate().for_each(|(number, text)| folder.write(&format!("{number}.walk"), text));
         folder
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
+        self.0.write(name, bytes);
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.path().join(name).exists()
+        self.0.path(name).exists()
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_doorstep-under-test"));
-        command.args(arguments.split_whitespace()).arg("--json").current_dir(&self.0);
-        command.envs(["HOME", "XDG_DATA_HOME", "LOCALAPPDATA"].map(|name| (name, self.0.path())));
+        let mut command = self.0.command(&format!("{arguments} --json"));
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         Running { errors: BufReader::new(child.stderr.take().unwrap()), child }
     }

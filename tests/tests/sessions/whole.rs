@@ -6,12 +6,12 @@ use std::sync::mpsc;
 
 use doorstep::net::{Body, Datagram, seal};
 use doorstep_sim::load::VILLAGE;
+use doorstep_tests::dice::Dice;
 use doorstep_tests::town_folder;
 use serde_json::{Value, json};
 
 use crate::process::{Ended, Folder, Running};
 use crate::relay::Relay;
-use crate::weather::Dice;
 use crate::{crowd, door_and_item, script_at};
 
 fn untouched(bytes: &[u8]) -> Vec<Vec<u8>> {
