@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser};
 use doorstep_sim::load::printable;
+use doorstep_sim::math::{Fx, MAX_COORDINATE};
 
 use crate::commands::Command;
 
@@ -67,4 +68,10 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Parses a flag's coordinate or length.
+pub fn coordinate(text: &str) -> Result<Fx, String> {
+    let value = text.parse().ok().filter(|value| (-MAX_COORDINATE..=MAX_COORDINATE).contains(value));
+    value.ok_or_else(|| format!("expected a number within ±{MAX_COORDINATE}"))
 }

@@ -1,7 +1,7 @@
 //! Reading files within a limit, and creating them without losing any.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -29,7 +29,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Creates a file and the folders above it. One that exists is replaced only with `force`.
 pub fn create(path: &Path, force: bool) -> Result<File> {
-    let failed = || format!("{}: cannot be written", path.display());
+    let failed = || unwritable(path);
     path.parent().map_or(Ok(()), fs::create_dir_all).with_context(failed)?;
     // A device or a pipe has nothing to lose.
     let replace = force || fs::metadata(path).is_ok_and(|found| !found.is_file());
@@ -39,4 +39,44 @@ pub fn create(path: &Path, force: bool) -> Result<File> {
         }
         opened => opened.with_context(failed),
     }
+}
+
+/// [Creates](create) a file that holds `bytes`.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>, force: bool) -> Result<()> {
+    create(path, force)?.write_all(bytes.as_ref()).with_context(|| unwritable(path))
+}
+
+/// Writes a file unless it is so already. The old one stays whole until the new one is.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    let draft = path.with_added_extension("draft");
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&draft, bytes));
+    written.and_then(|()| fs::rename(&draft, path)).with_context(|| {
+        let _ = fs::remove_file(&draft);
+        unwritable(path)
+    })
+}
+
+/// Fails if writing `output` would replace `input`, which not even `--force` allows.
+pub fn spare(input: &Path, output: &Path) -> Result<()> {
+    if is_same(input, output) {
+        bail!("{}: that would replace a file that is needed; choose another name", output.display());
+    }
+    Ok(())
+}
+
+/// Whether both paths lead to one file that exists.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|real| other.canonicalize().ok() == Some(real))
+}
+
+/// Whether the name ends in this extension, in any letter case.
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn unwritable(path: &Path) -> String {
+    format!("{}: cannot be written", path.display())
 }

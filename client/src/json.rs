@@ -1,6 +1,9 @@
 //! The JSON forms of the simulation's values. Outside programs rely on these fields: add to them, but rename none.
 
+use doorstep_sim::audit::{Finding, WorldFault};
+use doorstep_sim::diagnose::Account;
 use doorstep_sim::math::Vec3;
+use doorstep_sim::replay::Divergence;
 use doorstep_sim::tick::State;
 use doorstep_sim::transition::{Body, Contact};
 use serde_json::{Value, json};
@@ -8,6 +11,11 @@ use serde_json::{Value, json};
 /// `[x, y, z]`.
 pub fn vector(vector: Vec3) -> Value {
     json!(vector.to_f64())
+}
+
+/// A polygon's id.
+pub fn polygon(id: u16) -> Value {
+    format!("0x{id:04X}").into()
 }
 
 /// A contact plane.
@@ -44,4 +52,53 @@ pub fn bodies(state: &State) -> Value {
         entry
     });
     players.collect()
+}
+
+/// A broken invariant.
+pub fn finding(finding: &Finding) -> Value {
+    json!({
+        "invariant": finding.invariant.name(),
+        "tick": finding.tick,
+        "body": finding.player,
+        "cell": finding.position.cell.to_string(),
+        "pos": vector(finding.position.origin),
+        "surface": finding.surface.map(|surface| json!({
+            "owner": surface.owner.to_string(),
+            "part": surface.part,
+            "polygon": surface.polygon.map(polygon),
+        })),
+        "message": finding.message,
+        "world_fault": finding.world_fault.as_ref().map(world_fault),
+    })
+}
+
+/// A fault of the world.
+pub fn world_fault(fault: &WorldFault) -> Value {
+    json!({
+        "kind": fault.kind.name(),
+        "cell": fault.position.cell.to_string(),
+        "pos": vector(fault.position.origin),
+        "evidence": fault.evidence,
+    })
+}
+
+/// `{ tick, fields, rules_versions }`, or null.
+pub fn divergence(divergence: Option<&Divergence>) -> Value {
+    divergence.map_or(Value::Null, |divergence| {
+        let fields: Vec<_> = divergence.parts.iter().map(|part| part.name()).collect();
+        json!({ "tick": divergence.tick, "fields": fields, "rules_versions": divergence.rules })
+    })
+}
+
+/// The account of a move.
+pub fn account(account: &Account) -> Value {
+    let wrong = account.doubts.iter().map(|(name, evidence)| json!({ "kind": name, "evidence": evidence }));
+    json!({
+        "before": account.before,
+        "input": account.input,
+        "steps": account.steps,
+        "after": account.after,
+        "why": account.why,
+        "wrong": wrong.collect::<Value>(),
+    })
 }

@@ -20,3 +20,13 @@ pub fn progress(total: u64, unit: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} {prefix}, {eta} left {msg}");
     ProgressBar::new(total).with_prefix(unit).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
+
+/// The first `most` of `items` apart by commas, and how many more there are.
+pub fn shortened(items: &[impl ToString], most: usize) -> String {
+    let shown = items.iter().take(most).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match items.len().saturating_sub(most) {
+        _ if items.is_empty() => "none".into(),
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

@@ -10,7 +10,7 @@ use doorstep_sim::load::{Query, Simulation, Streamer, printable};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::transition::resolve_probed;
 use doorstep_sim::world::{CellId, Entities};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::output::note;
 use crate::runs::{self, OpenRun};
@@ -152,19 +152,6 @@ impl ProbeLog {
 /// The id of a case, or the name of a file, as one word.
 pub fn one_word(id: &Value) -> String {
     printable(&id.as_str().map_or_else(|| id.to_string(), str::to_owned)).replace(char::is_whitespace, "_")
-}
-
-/// The JSON form of an account.
-pub fn account_json(account: &Account) -> Value {
-    let wrong = account.doubts.iter().map(|(name, evidence)| json!({ "kind": name, "evidence": evidence }));
-    json!({
-        "before": account.before,
-        "input": account.input,
-        "steps": account.steps,
-        "after": account.after,
-        "why": account.why,
-        "wrong": wrong.collect::<Value>(),
-    })
 }
 
 /// Probes one move of `doorstep resolve`, and tells it if `explain`.

@@ -35,8 +35,7 @@ impl RecordArgs {
 
     /// Whether the recording would replace `input`.
     pub fn is_over(&self, input: &Path) -> bool {
-        let real = self.record.as_ref().and_then(|path| path.canonicalize().ok());
-        real.is_some() && real == input.canonicalize().ok()
+        self.record.as_ref().is_some_and(|path| files::is_same(path, input))
     }
 
     /// The file that the flags name, or else a [fresh](RecordingFile::fresh) one.
@@ -122,16 +121,11 @@ fn data_folder() -> Option<PathBuf> {
     Some(base.join("doorstep").join("recordings"))
 }
 
-/// Whether it is one of the worlds that `--world` knows by name.
-fn is_name(world: &str) -> bool {
-    ["village", "game"].contains(&world)
-}
-
 /// `origin` with its path changed, unless it is a world that goes by a name.
 fn with_path(origin: &WorldOrigin, change: impl FnOnce(&str) -> Option<String>) -> Option<WorldOrigin> {
     let mut origin = origin.clone();
     let (WorldOrigin::File { name: path, .. } | WorldOrigin::Dumps { path } | WorldOrigin::Dat { path }) = &mut origin;
-    if !is_name(path) {
+    if !worlds::is_name(path) {
         *path = change(path)?;
     }
     Some(origin)
@@ -141,7 +135,7 @@ fn with_path(origin: &WorldOrigin, change: impl FnOnce(&str) -> Option<String>) 
 pub fn origin_for(origin: &WorldOrigin, file: &Path) -> WorldOrigin {
     let remembered = |path: &str| {
         let path = Path::new(path).exists().then(|| whereabouts::remembered(Path::new(path), file))?;
-        Some(if is_name(&path) { format!("./{path}") } else { path })
+        Some(if worlds::is_name(&path) { format!("./{path}") } else { path })
     };
     with_path(origin, remembered).unwrap_or_else(|| origin.clone())
 }
@@ -153,7 +147,7 @@ pub fn world_for_script(origin: &WorldOrigin, file: &Path) -> Option<String> {
         let now = worlds::open(Some(name), None).ok()?.origin;
         matches!(&now, WorldOrigin::File { text: now, .. } if now == text).then_some(())?;
     }
-    Some(if is_name(name) { name.into() } else { whereabouts::from_script(Path::new(name), file) })
+    Some(if worlds::is_name(name) { name.into() } else { whereabouts::from_script(Path::new(name), file) })
 }
 
 /// Opens the world that the recording at `file` remembers.

@@ -6,12 +6,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use doorstep_sim::load::{WorldFile, WorldOrigin, decode_text};
 use doorstep_sim::replay::{
-    ChangedLandblock, Divergence, Failure, MAX_RECORDING_BYTES, Recorder, Recording, RunError, Runner, Script,
+    ChangedLandblock, Failure, MAX_RECORDING_BYTES, Recorder, Recording, RunError, Runner, Script,
 };
 use serde_json::{Value, json};
 
 use crate::worlds::{self, OpenWorld};
 use crate::{files, output, recordings};
+
+/// The most changed landblocks that a message names.
+const LANDBLOCKS_SHOWN: usize = 5;
 
 /// The flag of every command that replays.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -39,7 +42,8 @@ pub struct OpenRun {
 impl OpenRun {
     /// What a user should know before trusting it: that it was cut short, or that its world has changed.
     pub fn warnings(&self) -> Vec<String> {
-        let changed = (!self.changed.is_empty()).then(|| format!("the world has changed: {}", list(&self.changed)));
+        let changed = (!self.changed.is_empty())
+            .then(|| format!("the world has changed: {}", output::shortened(&self.changed, LANDBLOCKS_SHOWN)));
         truncation(&self.recording).into_iter().chain(changed).map(|text| format!("{}: {text}", self.name)).collect()
     }
 
@@ -60,7 +64,7 @@ pub enum RunFile {
 /// Reads a recording or a script, whichever the file is.
 pub fn read(path: &Path) -> Result<RunFile> {
     let (name, bytes) = (path.display().to_string(), files::read_bytes(path, MAX_RECORDING_BYTES)?);
-    if Recording::is_one(&bytes) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rec")) {
+    if Recording::is_one(&bytes) || files::has_extension(path, "rec") {
         Ok(RunFile::Recording(Box::new(Recording::read(&name, &bytes)?)))
     } else {
         Ok(RunFile::Script(Script::parse(&name, &decode_text(&name, &bytes)?)?))
@@ -99,7 +103,7 @@ pub fn open(path: &Path, world: Option<&str>, changed_world: bool) -> Result<Ope
         bail!(
             "{name}: it was recorded in another world than {}: {}; --changed-world plays its inputs there all the same",
             world.origin,
-            list(&changed)
+            output::shortened(&changed, LANDBLOCKS_SHOWN)
         );
     }
     Ok(OpenRun { name, recording, world, failures: Vec::new(), changed })
@@ -148,23 +152,8 @@ pub fn truncation(recording: &Recording) -> Option<String> {
     Some(format!("the recording was cut short after tick {}{unread}; what followed is lost", recording.ticks()))
 }
 
-/// `{ tick, fields, rules_versions }`, or null.
-pub fn divergence_json(divergence: Option<&Divergence>) -> Value {
-    divergence.map_or(Value::Null, |divergence| {
-        let fields: Vec<_> = divergence.parts.iter().map(|part| part.name()).collect();
-        json!({ "tick": divergence.tick, "fields": fields, "rules_versions": divergence.rules })
-    })
-}
-
 /// The failed expectations of a script, as a list.
 pub fn failures_json(failures: &[Failure]) -> Value {
     let entry = |Failure { line, tick, player, expected, actual, .. }: &Failure| json!({ "line": line, "tick": tick, "player": player, "expected": expected, "actual": actual });
     failures.iter().map(entry).collect()
-}
-
-fn list(changed: &[ChangedLandblock]) -> String {
-    const SHOWN: usize = 5;
-    let shown: Vec<_> = changed.iter().take(SHOWN).map(ChangedLandblock::to_string).collect();
-    let more = changed.len().checked_sub(SHOWN).filter(|&more| more > 0);
-    shown.join(", ") + &more.map_or(String::new(), |more| format!(", and {more} more"))
 }

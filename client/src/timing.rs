@@ -97,13 +97,13 @@ impl Wanders {
                 (0..WANDER_TICKS).map(|tick| wandering(number, tick)).collect(),
             ));
         }
-        simulation.streamer_and_state().0.make_room_for(usize::MAX);
+        simulation.streamer_mut().make_room_for(usize::MAX);
         Ok(Self { simulation, walks })
     }
 
     /// Loads these landblocks too, whether or not anyone goes there.
     pub fn load(&mut self, ids: impl Iterator<Item = LandblockId>) -> Result<()> {
-        let streamer = self.simulation.streamer_and_state().0;
+        let streamer = self.simulation.streamer_mut();
         ids.into_iter().try_for_each(|id| streamer.ask(|view| view.landblock(id).is_some()).map(drop))?;
         Ok(())
     }

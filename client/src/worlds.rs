@@ -11,7 +11,7 @@ use doorstep_sim::load::{ByteSource, DatFile, DatWorld, Dumps, WorldFile, WorldO
 use crate::files;
 
 /// The name of the built-in world.
-const VILLAGE: &str = "village";
+pub const VILLAGE: &str = "village";
 /// The name of the folder in [`GAME_VARIABLE`].
 const GAME: &str = "game";
 const GAME_VARIABLE: &str = "ACDREAM_DAT_DIR";
@@ -23,6 +23,11 @@ pub struct OpenWorld {
     pub source: Arc<dyn WorldSource>,
     /// What a recording should remember of it.
     pub origin: WorldOrigin,
+}
+
+/// Whether a recording or a script that gives this as its world means a name, and not a path.
+pub fn is_name(world: &str) -> bool {
+    [VILLAGE, GAME].contains(&world)
 }
 
 /// Opens the world called `name`, by default the village. A relative path starts from the folder `relative_to`, or
@@ -41,7 +46,7 @@ pub fn open(name: Option<&str>, relative_to: Option<&Path>) -> Result<OpenWorld>
     })?;
     if found.is_dir() {
         open_folder(&path)
-    } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dat")) {
+    } else if files::has_extension(&path, "dat") {
         open_folder(path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")))
     } else {
         reopen(&WorldOrigin::File { name: path.display().to_string(), text: files::read_text(&path)? })

@@ -48,7 +48,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         say(json!({ "cases": moves.len(), "ns_per_transition": transition, "ns_per_tick": tick }))?;
     } else {
         say(format_args!("{transition:.0} ns a transition, over {} cases", moves.len()))?;
-        say(format_args!("{tick:.0} ns a tick with its hash, which is {:.0} times real time", 1e9 / tick / f64::from(TICKS_PER_SECOND)))?;
+        say(format_args!(
+            "{tick:.0} ns a tick with its hash, which is {:.0} times real time",
+            1e9 / tick / f64::from(TICKS_PER_SECOND)
+        ))?;
     }
     Ok(Status::Passed)
 }

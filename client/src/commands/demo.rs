@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
 use crate::recordings::RecordArgs;
-use crate::{runs, worlds};
+use crate::{json, runs, worlds};
 
 /// Walk a tour of the village, record it, replay it, say whether the two agree, and show it if there is a display
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    if common.world.as_ref().is_some_and(|world| !world.eq_ignore_ascii_case("village")) {
+    if common.world.as_ref().is_some_and(|world| !world.eq_ignore_ascii_case(worlds::VILLAGE)) {
         bail!("the tour is of the village, so --world does not apply; `doorstep play` and `doorstep run` go anywhere");
     }
     let (script, world) = (Script::parse("the tour", VILLAGE_TOUR)?, worlds::open(None, None)?);
@@ -48,7 +48,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "ticks": walked.tick,
             "hash": walked.hash().to_string(),
             "replay_hash": replayed.hash().to_string(),
-            "divergence": runs::divergence_json(divergence.as_ref()),
+            "divergence": json::divergence(divergence.as_ref()),
             "recording": path.display().to_string(),
         }))?;
         return Ok(Status::of(ok));

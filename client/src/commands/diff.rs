@@ -10,9 +10,9 @@ use doorstep_sim::tick::State;
 use serde_json::{Value, json};
 
 use crate::cli::{Common, Status};
-use crate::differences;
 use crate::output::{note, say};
 use crate::runs::{self, RunFile};
+use crate::{differences, json};
 
 /// Find the first tick and the fields at which two recordings differ
 #[derive(clap::Args)]
@@ -81,11 +81,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let same = divergence.is_none() && ticks[0] == ticks[1];
 
     if common.json {
-        let mut divergence = runs::divergence_json(divergence.as_ref());
+        let mut divergence = json::divergence(divergence.as_ref());
         if let Some((tick, found)) = &values {
-            let entry = |it: &FieldDifference| {
-                json!({ "player": it.player, "field": it.field, "a": it.values[0], "b": it.values[1] })
-            };
+            let entry = |it: &FieldDifference| json!({ "player": it.player, "field": it.field, "a": it.values[0], "b": it.values[1] });
             divergence["values_tick"] = json!(tick);
             divergence["values"] = found.iter().map(entry).collect::<Value>();
         }

@@ -6,11 +6,10 @@ use anyhow::{Result, ensure};
 use doorstep_sim::diagnose::Explainer;
 use serde_json::{Value, json};
 
-use crate::audit::finding_json;
 use crate::cli::{Common, Status};
 use crate::output::say;
-use crate::probing::{self, account_json};
 use crate::runs::{self, ReplayArgs};
+use crate::{json, probing};
 
 /// Tell one tick in plain words: what was asked, what answered, and why the body ended where it did
 #[derive(clap::Args)]
@@ -41,11 +40,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
     if common.json {
         let bodies = accounts.map(|(number, account)| {
-            let mut entry = account_json(account);
+            let mut entry = json::account(account);
             entry["body"] = number.into();
             entry
         });
-        let findings: Value = finding.into_iter().map(finding_json).collect();
+        let findings: Value = finding.into_iter().map(json::finding).collect();
         say(json!({ "tick": tick, "bodies": bodies.collect::<Value>(), "findings": findings }))?;
         return Ok(Status::Passed);
     }

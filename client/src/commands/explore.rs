@@ -1,7 +1,6 @@
 //! `doorstep explore`.
 
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -13,13 +12,13 @@ use doorstep_sim::replay::{Driver, MAX_TICKS, Recorder};
 use doorstep_sim::world::{CellId, LandblockId, Position};
 use serde_json::{Value, json};
 
-use crate::audit::{finding_json, script_text, world_fault_json};
+use crate::audit::script_text;
 use crate::cli::{Common, Status};
 use crate::crew::Threads;
-use crate::files;
 use crate::output::{self, say};
 use crate::recordings::{self, RecordArgs};
 use crate::worlds::{self, OpenWorld};
+use crate::{files, json};
 
 /// The most cells of one list that are named in the text report.
 const CELLS_SHOWN: usize = 48;
@@ -63,10 +62,20 @@ fn landblock(text: &str) -> Result<LandblockId, String> {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = worlds::open(common.world.as_deref(), None)?;
-    let plan =
-        Expedition { seed: args.seed, ticks: args.ticks, start: args.at, landblock: args.landblock, ..Default::default() };
+    let plan = Expedition {
+        seed: args.seed,
+        ticks: args.ticks,
+        start: args.at,
+        landblock: args.landblock,
+        ..Default::default()
+    };
     if let Some(path) = &args.record {
-        return wander(&plan, &world, RecordArgs { record: Some(path.clone()), force: args.force, full: false }, common);
+        return wander(
+            &plan,
+            &world,
+            RecordArgs { record: Some(path.clone()), force: args.force, full: false },
+            common,
+        );
     }
     // Better to hear of a bad folder now than after the walking.
     fs::create_dir_all(&args.out).with_context(|| format!("{}: cannot be made a folder", args.out.display()))?;
@@ -86,7 +95,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         if !common.json {
             say(format_args!("{}: {finding} (walks that met it: {})", printable(&path), discovery.count))?;
         }
-        let mut entry = finding_json(finding);
+        let mut entry = json::finding(finding);
         (entry["count"], entry["script"]) = (discovery.count.into(), path.into());
         findings.push(entry);
     }
@@ -115,8 +124,7 @@ fn write_script(discovery: &Discovery, shrunk: Option<&Shrunk>, world: &OpenWorl
     let path = args.out.join(format!("{invariant}-{}-{:08x}.walk", position.cell, hasher.finish() >> 32));
     let text = text_in(recordings::world_for_script(&world.origin, &path));
     if files::read_text(&path).ok().as_ref() != Some(&text) {
-        let written = files::create(&path, args.force)?.write_all(text.as_bytes());
-        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+        files::write(&path, text, args.force)?;
     }
     Ok(path)
 }
@@ -131,7 +139,7 @@ fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &
     ran?;
     let (state, finding) = (driver.state(), watch.finish()?);
     if common.json {
-        let findings: Value = finding.iter().map(finding_json).collect();
+        let findings: Value = finding.iter().map(json::finding).collect();
         say(json!({ "ticks": state.tick, "hash": state.hash().to_string(), "findings": findings }))?;
     } else {
         say(format_args!("{} ticks, hash {}", state.tick, state.hash()))?;
@@ -158,7 +166,7 @@ fn report_json(found: &Exploration, findings: Vec<Value>) -> Value {
         "rules": found.rules.iter().map(Rule::name).collect::<Vec<_>>(),
         "findings": findings,
         "findings_unlisted": found.unlisted,
-        "world_faults": found.world_faults.iter().map(world_fault_json).collect::<Vec<_>>(),
+        "world_faults": found.world_faults.iter().map(json::world_fault).collect::<Vec<_>>(),
     })
 }
 

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::cli::{Common, Status};
 use crate::golden::{self, Change, Golden};
 use crate::output::{progress, say};
-use crate::runs;
+use crate::{files, json, recordings, runs};
 
 /// Say which golden runs have changed, from which tick and by how much
 #[derive(clap::Args)]
@@ -104,7 +104,7 @@ fn record_format_sample(root: &Path, force: bool) -> Result<()> {
         return Ok(());
     }
     let run = runs::open(&script, None, false)?;
-    golden::replace(&sample, &golden::record_anew(&run, &crate::recordings::origin_for(&run.world.origin, &sample))?)
+    files::replace(&sample, &golden::record_anew(&run, &recordings::origin_for(&run.world.origin, &sample))?)
 }
 
 fn entry(golden: &Golden, Report { change, faults }: &Report) -> Value {
@@ -112,7 +112,7 @@ fn entry(golden: &Golden, Report { change, faults }: &Report) -> Value {
     if let Some(change) = change {
         entry["new"] = json!(change.is_new);
         entry["tick"] = json!(change.divergence.as_ref().map(|divergence| divergence.tick).or(change.first_row));
-        entry["divergence"] = runs::divergence_json(change.divergence.as_ref());
+        entry["divergence"] = json::divergence(change.divergence.as_ref());
         entry["end_distance"] = json!(change.end_distance.map(|distance| distance.to_f64()));
         entry["remarks"] = json!(change.remarks);
     }

@@ -28,7 +28,10 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let host = udp::resolve(&args.host)?;
-    ensure!(host.port() != 0 && !host.ip().is_unspecified(), "{host} is for listening on; give the host's own address and port");
+    ensure!(
+        host.port() != 0 && !host.ip().is_unspecified(),
+        "{host} is for listening on; give the host's own address and port"
+    );
     let player = Player::prepare(args.player, common)?;
     let hello = Hello {
         rules: RULES_VERSION,

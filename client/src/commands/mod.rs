@@ -1,15 +1,41 @@
 //! The commands, a module each. A command parses its arguments, calls the library and prints.
 
+mod bench;
+mod demo;
+mod diff;
+mod explain;
+mod explore;
+mod goldens;
+mod host;
+mod info;
+mod join;
+mod pick;
+#[cfg(feature = "window")]
+mod play;
+mod plot;
+mod replay;
+mod resolve;
+mod run;
+mod script;
+#[cfg(feature = "window")]
+mod shot;
+mod shrink;
+mod trace;
+mod triage;
+#[cfg(feature = "window")]
+mod view;
+
 use anyhow::Result;
 
 #[cfg(feature = "window")]
 pub use self::play::spawn;
 use crate::cli::{Common, Status};
 
-/// Declares each command's module, which has a clap `Args` and a `run`. Help lists them in this order.
+/// Joins the modules, each with a clap `Args` and a `run`, into one command line. Help lists them in this order.
+/// They are declared outside it, or `cargo fmt` would pass them over.
 macro_rules! commands {
     ($($(#[$attribute:meta])* $name:ident in $module:ident,)*) => {
-        $($(#[$attribute])* mod $module;)*
+
 
         #[derive(clap::Subcommand)]
         pub enum Command {

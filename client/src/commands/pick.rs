@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 use doorstep_sim::diagnose::{kind_name, surface_name};
 use doorstep_sim::load::{Streamer, printable};
-use doorstep_sim::math::{Fx, MAX_COORDINATE, Vec3};
+use doorstep_sim::math::{Fx, Vec3};
 use doorstep_sim::tick::{PICK_RANGE, eye_ray, pick};
 use doorstep_sim::world::{Atlas, Entities, MAX_SIGHT, Position};
 use serde_json::json;
 
-use crate::cli::{Common, Status};
+use crate::cli::{Common, Status, coordinate};
 use crate::output::say;
 use crate::{json, worlds};
 
@@ -22,11 +22,6 @@ pub struct Args {
     #[arg(long, required = true, num_args = 3, value_names = ["X", "Y", "Z"], allow_negative_numbers = true)]
     #[arg(action = clap::ArgAction::Set, value_parser = coordinate)]
     toward: Vec<Fx>,
-}
-
-fn coordinate(text: &str) -> Result<Fx, String> {
-    let value = text.parse().ok().filter(|value| (-MAX_COORDINATE..=MAX_COORDINATE).contains(value));
-    value.ok_or_else(|| format!("expected a number within ±{MAX_COORDINATE}"))
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -44,7 +39,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         let wall = picked.wall.map(|wall| {
             json!({
                 "object": wall.hit.owner.to_string(),
-                "poly": wall.hit.polygon.map(|id| format!("0x{id:04X}")),
+                "poly": wall.hit.polygon.map(json::polygon),
                 "normal": json::vector(wall.hit.normal),
                 "point": json::vector(ray.at(wall.distance)),
             })
@@ -59,8 +54,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         return Ok(Status::Passed);
     }
     say(match entity {
-        Some((id, entity)) => format!("Selected: the {} \"{}\" ({id})", kind_name(entity.kind), printable(&entity.name)),
-        None if picked.wall.is_some_and(|wall| wall.distance < PICK_RANGE) => "Selected: nothing before the wall".into(),
+        Some((id, entity)) => {
+            format!("Selected: the {} \"{}\" ({id})", kind_name(entity.kind), printable(&entity.name))
+        }
+        None if picked.wall.is_some_and(|wall| wall.distance < PICK_RANGE) => {
+            "Selected: nothing before the wall".into()
+        }
         None => format!("Selected: nothing within {PICK_RANGE} m"),
     })?;
     say(match picked.wall {

@@ -1,6 +1,5 @@
 //! `doorstep plot`: runs as a picture.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,11 +8,11 @@ use doorstep_sim::load::printable;
 use serde_json::json;
 
 use crate::cli::{Common, Status};
+use crate::files;
 use crate::output::{note, say};
-use crate::plot::{self, MOST_TRACKS, Tracker};
+use crate::plot::{self, MAX_TRACKS, Tracker};
 use crate::probing::{self, Ticks};
 use crate::runs::{self, ReplayArgs};
-use crate::files;
 
 /// Draw the path of a run over the floor plan, storey by storey, and its height against time
 #[derive(clap::Args)]
@@ -41,7 +40,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
     for path in &args.files {
         let run = runs::open(path, common.world.as_deref(), args.replay.changed_world)?;
-        let (mut players, room) = (probing::players(&run, &args.body)?, MOST_TRACKS / args.files.len());
+        let (mut players, room) = (probing::players(&run, &args.body)?, MAX_TRACKS / args.files.len());
         if players.len() > room {
             note(format_args!("warning: {}: only {room} of its players are drawn; choose them with --body", run.name));
             players.truncate(room);
@@ -58,9 +57,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let picture = plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks);
 
     // A picture can be drawn again, but a recording named by mistake could not be.
-    let is_picture = args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-    let (name, mut file) = (args.output.display().to_string(), files::create(&args.output, args.force || is_picture)?);
-    file.write_all(picture.svg.as_bytes()).with_context(|| format!("{name}: cannot be written"))?;
+    args.files.iter().try_for_each(|input| files::spare(input, &args.output))?;
+    files::write(&args.output, &picture.svg, args.force || files::has_extension(&args.output, "svg"))?;
+    let name = args.output.display().to_string();
     if common.json {
         say(json!({ "file": name, "bytes": picture.svg.len(), "storeys": picture.storeys }))?;
     } else {

@@ -9,7 +9,7 @@ use doorstep_sim::replay::{Driver, Recorder, Verifier};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::audit::{CheckArgs, finding_json};
+use crate::audit::CheckArgs;
 use crate::cli::{Common, Status};
 use crate::output::{note, progress, say};
 use crate::probing::{ProbeArgs, ProbeLog};
@@ -29,8 +29,8 @@ pub struct Args {
     check: CheckArgs,
     #[command(flatten)]
     recording: RecordArgs,
-#[command(flatten)]
-probes: ProbeArgs,
+    #[command(flatten)]
+    probes: ProbeArgs,
 }
 
 /// How the replay of one file came out.
@@ -89,13 +89,15 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     let run = runs::open(path, common.world.as_deref(), args.replay.changed_world)?;
     let (name, recording) = (&run.name, &*run.recording);
     let failed = |error| runs::failed(name, error);
-    let mut driver = Driver::new(run.world.source.clone(), recording.opening()).map_err(|error| failed(error.into()))?;
+    let mut driver =
+        Driver::new(run.world.source.clone(), recording.opening()).map_err(|error| failed(error.into()))?;
     let mut log = ProbeLog::of_file(&args.probes, (args.files.len() > 1).then_some(name));
-let mut verifier = Verifier::new(recording);
+    let mut verifier = Verifier::new(recording);
     let mut recorder = args.recording.begin(&run.world.origin, &driver)?;
     let mut watch = args.check.watch(&run.world);
-driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut watch]).map_err(failed)?; recorder.map(Recorder::finish).transpose()?;
-let finding = watch.map_or(Ok(None), Watch::finish).map_err(failed)?;
+    driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut watch]).map_err(failed)?;
+    recorder.map(Recorder::finish).transpose()?;
+    let finding = watch.map_or(Ok(None), Watch::finish).map_err(failed)?;
 
     let (state, divergence) = (driver.state(), verifier.divergence());
     let mut lines = vec![match divergence {
@@ -107,7 +109,7 @@ let finding = watch.map_or(Ok(None), Watch::finish).map_err(failed)?;
     }
     lines.extend(run.failures.iter().map(|failure| format!("{name}: {failure}")));
     lines.extend(finding.iter().map(|finding| format!("{name}: {finding}")));
-let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
+    let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
     let json = json!({
         "file": path.display().to_string(),
         "ok": ok,
@@ -115,10 +117,10 @@ let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
         "hash": state.hash().to_string(),
         "truncated": recording.is_truncated(),
         "lost_bytes": recording.lost_bytes(),
-        "divergence": runs::divergence_json(divergence),
+        "divergence": json::divergence(divergence),
         "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
         "failures": runs::failures_json(&run.failures),
-        "findings": finding.iter().map(finding_json).collect::<Value>(),
+        "findings": finding.iter().map(json::finding).collect::<Value>(),
         "bodies": json::bodies(state),
     });
     Ok(Report { ok, lines, warnings: run.warnings(), json })

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
-use crate::probing::{ProbeArgs, ProbeLog, account_json, one_word, examine_query};
+use crate::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
 use crate::worlds::{self, OpenWorld};
 use crate::{files, json, recordings};
 
@@ -65,7 +65,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         result["ok"] = outcome.ok.into();
         result["collision_normal"] = outcome.collision_normal.map(json::vector).into();
         match examine_query(&mut log, &mut streamer, query, args.explain)? {
-            Some(account) if common.json => result["explanation"] = account_json(&account),
+            Some(account) if common.json => result["explanation"] = json::account(&account),
             Some(account) => note(format_args!("Case {}\n{account}\n", one_word(&query.id))),
             None => {}
         }
@@ -91,8 +91,8 @@ fn write_script(query: &Query, world: &OpenWorld, args: &Args, as_json: bool) ->
     let heading = printable(&format!("Query {} of {}, and the second that follows.", query.id, args.cases.display()));
     let text = format!("# {heading}\n{script}");
     if let Some(path) = &args.output {
-        let written = files::create(path, args.force)?.write_all(text.as_bytes());
-        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+        files::spare(&args.cases, path)?;
+        files::write(path, &text, args.force)?;
     }
     if as_json {
         say(json!({ "script": text }))?;

@@ -9,7 +9,7 @@ use doorstep_sim::replay::{Recorder, Runner};
 use doorstep_sim::tick::State;
 use serde_json::json;
 
-use crate::audit::{CheckArgs, finding_json};
+use crate::audit::CheckArgs;
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
 use crate::probing::{ProbeArgs, ProbeLog};
@@ -23,8 +23,8 @@ pub struct Args {
     script: PathBuf,
     #[command(flatten)]
     recording: RecordArgs,
-#[command(flatten)]
-probes: ProbeArgs,
+    #[command(flatten)]
+    probes: ProbeArgs,
     #[command(flatten)]
     check: CheckArgs,
 }
@@ -56,7 +56,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "ticks": state.tick,
             "hash": state.hash().to_string(),
             "bodies": json::bodies(state),
-            "findings": finding.iter().map(finding_json).collect::<Vec<_>>(),
+            "findings": finding.iter().map(json::finding).collect::<Vec<_>>(),
             "failures": runs::failures_json(failures),
         }))?;
     } else {

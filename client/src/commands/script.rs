@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use doorstep_sim::replay::{Opening, Playback, Script};
 use serde_json::json;
 
@@ -55,8 +55,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         note(format_args!("warning: {name}: its world is no longer in a file as it was, so the script names none"));
     }
     if let Some(path) = &args.output {
-        let written = files::create(path, args.force)?.write_all(script.to_string().as_bytes());
-        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+        files::spare(&args.file, path)?;
+        files::write(path, script.to_string(), args.force)?;
     }
     if common.json {
         say(json!({ "ticks": to - from, "script": script.to_string() }))?;

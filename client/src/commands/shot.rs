@@ -1,9 +1,8 @@
 //! `doorstep shot`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use doorstep_sim::load::printable;
 use doorstep_sim::tick::{BodySpec, State};
 use doorstep_sim::world::Position;
@@ -68,9 +67,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let png = still(world.source, moment, &findings, &args.framing, args.size, args.quality)?;
 
     let name = args.output.display().to_string();
-    let is_picture = args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    let mut file = files::create(&args.output, args.force || is_picture)?;
-    file.write_all(&png).with_context(|| format!("{name}: cannot be written"))?;
+    args.file.iter().try_for_each(|input| files::spare(input, &args.output))?;
+    files::write(&args.output, png, args.force || files::has_extension(&args.output, "png"))?;
     let Size([width, height]) = args.size;
     if common.json {
         say(json!({ "file": name, "size": [width, height], "tick": current.tick, "bodies": json::bodies(&current) }))?;

@@ -1,6 +1,5 @@
 //! `doorstep shrink`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -9,11 +8,11 @@ use doorstep_sim::load::{WorldOrigin, printable};
 use doorstep_sim::replay::Condition;
 use serde_json::json;
 
-use crate::audit::{finding_json, script_text};
+use crate::audit::script_text;
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
 use crate::runs::{self, ReplayArgs};
-use crate::{files, recordings};
+use crate::{files, json, recordings};
 
 /// Reduce a recording to the shortest, simplest script that still shows its problem
 #[derive(clap::Args)]
@@ -69,16 +68,16 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let paths: Vec<_> = [&args.output].into_iter().chain(&world_path).collect();
     for path in &paths {
-        let is_input = |input: &std::path::Path| path.canonicalize().is_ok_and(|real| input.canonicalize().ok() == Some(real));
-        if is_input(&args.file) || is_input(world.origin.name().as_ref()) || world_path.as_ref() == Some(&args.output) {
-            bail!("{}: that would replace a file that is needed; choose another name", path.display());
+        files::spare(&args.file, path)?;
+        files::spare(world.origin.name().as_ref(), path)?;
+        if world_path.as_ref() == Some(&args.output) {
+            bail!("{}: the script and its world would be one file; choose another name", path.display());
         } else if path.is_file() && !args.force {
             bail!("{}: it exists already; choose another name, or pass --force to replace it", path.display());
         }
     }
     for (path, text) in paths.into_iter().zip([script_text(&shrunk, named)].into_iter().chain(world_text)) {
-        let written = files::create(path, args.force)?.write_all(text.as_bytes());
-        written.with_context(|| format!("{}: cannot be written", path.display()))?;
+        files::write(path, text, args.force)?;
     }
 
     let (script, ticks_after) = (args.output.display().to_string(), shrunk.case.ticks());
@@ -88,7 +87,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "ticks_before": ticks_before,
             "ticks_after": ticks_after,
             "problem_tick": shrunk.before.tick,
-            "finding": shrunk.after.finding.as_ref().map(finding_json),
+            "finding": shrunk.after.finding.as_ref().map(json::finding),
             "script": script,
             "world": world_path.map(|path| path.display().to_string()),
         }))?;

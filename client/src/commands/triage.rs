@@ -67,16 +67,28 @@ fn list_places(triage: &Triage, all: bool) -> io::Result<()> {
     for Place { cause, misses, ticks: (first, last), first: miss, harmless, note, body, .. } in places {
         let ticks = if first == last { format!("tick {first}") } else { format!("ticks {first} to {last}") };
         let (count, verdict) = (counted(*misses, "miss"), if *harmless { "harmless" } else { "SUSPECT" });
-        say(format_args!("{} {}: {count}, {ticks}, first by player {body} at {:.3}", miss.cell, cause.name(), miss.foot))?;
+        say(format_args!(
+            "{} {}: {count}, {ticks}, first by player {body} at {:.3}",
+            miss.cell,
+            cause.name(),
+            miss.foot
+        ))?;
         say(format_args!("  {verdict}: {note}"))?;
     }
-    if hidden.is_empty() { Ok(()) } else { say(format_args!("and {}; --all lists them", counted(hidden.len() as u64, "more place"))) }
+    if hidden.is_empty() {
+        Ok(())
+    } else {
+        say(format_args!("and {}; --all lists them", counted(hidden.len() as u64, "more place")))
+    }
 }
 
 fn conclude(triage: &Triage, name: &str) -> io::Result<()> {
     say("")?;
     for Doubted { name, count, tick, body, evidence, .. } in triage.doubts() {
-        say(format_args!("Wrong ({name}) {}, first at tick {tick} for player {body}:\n  {evidence}", counted(*count, "time")))?;
+        say(format_args!(
+            "Wrong ({name}) {}, first at tick {tick} for player {body}:\n  {evidence}",
+            counted(*count, "time")
+        ))?;
     }
     let suspect = || triage.places().iter().filter(|place| !place.harmless).map(|place| place.ticks.0).min();
     match triage.doubts().first().map(|doubt| doubt.tick).or_else(suspect) {

@@ -51,7 +51,9 @@ pub fn show_if_possible(run: &OpenRun) -> Result<()> {
             let recorded = desktop.show(review, ProbeLog::new(&ProbeArgs::default()), None)?;
             recorded.iter().try_for_each(|recorded| recorded.report(false))?;
         }
-        Err(error) => note(format_args!("The viewer stays closed: {}", error.to_string().lines().next().unwrap_or_default())),
+        Err(error) => {
+            note(format_args!("The viewer stays closed: {}", error.to_string().lines().next().unwrap_or_default()))
+        }
     }
     Ok(())
 }

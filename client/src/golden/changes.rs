@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use doorstep_sim::diagnose::counted;
 use doorstep_sim::math::Fx;
 use doorstep_sim::replay::{Comparison, Divergence, Recording, distance_apart};
 use doorstep_sim::tick::State;
@@ -108,8 +109,8 @@ fn compare_happenings(old: &[Row], new: &[Row]) -> Vec<String> {
         let shift = i64::from(tick) - i64::from(unpaired.remove(index).1);
         // All that follows a delay is late by as much, which is no news.
         if std::mem::replace(&mut last_shift, shift) != shift && shift != 0 {
-            let (plural, way) = (if shift.abs() == 1 { "" } else { "s" }, if shift > 0 { "later" } else { "sooner" });
-            remarks.push((tick, format!("{what} {} tick{plural} {way}, at tick {tick}", shift.abs())));
+            let way = if shift > 0 { "later" } else { "sooner" };
+            remarks.push((tick, format!("{what} {} {way}, at tick {tick}", counted(shift.unsigned_abs(), "tick"))));
         }
     }
     remarks.extend(unpaired.into_iter().map(|(what, tick)| (tick, format!("gone: {what} at tick {tick}"))));

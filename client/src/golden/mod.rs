@@ -15,7 +15,7 @@ use doorstep_sim::tick::State;
 
 pub use changes::Change;
 
-use crate::files;
+use crate::files::{self, has_extension};
 use crate::runs::{self, OpenRun};
 
 /// How many folders deep runs are sought.
@@ -89,10 +89,6 @@ fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
 impl Golden {
     /// What insta calls its snapshot.
     pub fn snapshot_name(&self) -> String {
@@ -122,13 +118,13 @@ impl Golden {
         if has_extension(&self.path, "walk") {
             // A baseline is compared and never replayed, so it can do without its world.
             let nowhere = WorldOrigin::File { name: String::new(), text: String::new() };
-            replace(&self.baseline_path(), &record_anew(run, &nowhere)?)?;
+            files::replace(&self.baseline_path(), &record_anew(run, &nowhere)?)?;
         } else if self.needs_recording_anew(outcome) {
-            replace(&self.path, &record_anew(run, run.recording.origin())?)?;
+            files::replace(&self.path, &record_anew(run, run.recording.origin())?)?;
         }
         if self.accepted_snapshot()?.as_deref() != Some(&outcome.snapshot) {
             let text = format!("---\nsource: tests/tests/golden.rs\n---\n{}\n", outcome.snapshot);
-            replace(&self.snapshot_path(), text.as_bytes())?;
+            files::replace(&self.snapshot_path(), text.as_bytes())?;
         }
         Ok(())
     }
@@ -160,17 +156,4 @@ pub fn record_anew(run: &OpenRun, origin: &WorldOrigin) -> Result<Vec<u8>> {
     }
     driver.run(&mut recording.source(), &mut [&mut recorder])?;
     Ok(recorder.finish()?)
-}
-
-/// Writes a file unless it is so already. The old one stays whole until the new one is.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
-        return Ok(());
-    }
-    let draft = path.with_added_extension("draft");
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&draft, bytes));
-    written.and_then(|()| fs::rename(&draft, path)).with_context(|| {
-        let _ = fs::remove_file(&draft);
-        format!("{}: cannot be written", path.display())
-    })
 }

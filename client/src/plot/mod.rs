@@ -19,10 +19,10 @@ const MARGIN: f64 = 16.0;
 /// The room to the left of a panel for its axis, above it for its title, and below it for its other axis.
 const GUTTERS: (f64, f64, f64) = (42.0, 26.0, 26.0);
 /// The most storeys that get a plan. Those on which least happened are left out.
-const MOST_STOREYS: usize = 8;
+const MAX_STOREYS: usize = 8;
 
 /// The most tracks that have a colour of their own.
-pub const MOST_TRACKS: usize = 8;
+pub const MAX_TRACKS: usize = 8;
 
 /// A finished picture.
 pub struct Plot {
@@ -36,7 +36,7 @@ pub struct Plot {
 pub fn draw(world: &dyn WorldSource, title: &str, tracks: &[Track]) -> Plot {
     let ground = Ground::new(world);
     let mut storeys = storeys::find(&ground, tracks);
-    let left_out = storeys::keep_busiest(&mut storeys, MOST_STOREYS);
+    let left_out = storeys::keep_busiest(&mut storeys, MAX_STOREYS);
     let mut svg = Svg::default();
     svg.text("title", [MARGIN, 28.0], title);
     let mut top = legend::draw(&mut svg, [MARGIN, 52.0], WIDTH - 2.0 * MARGIN, tracks);

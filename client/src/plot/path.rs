@@ -7,9 +7,9 @@ use super::svg::{Frame, Pixel, Svg};
 use super::track::{Footing, Sample, Track};
 
 /// The tracks on one plan share this many points, however long the run.
-const MOST_POINTS: usize = 16_000;
+const MAX_POINTS: usize = 16_000;
 /// And this many signs of each kind.
-const MOST_SIGNS: usize = 150;
+const MAX_SIGNS: usize = 150;
 /// A track of more points than this on a plan is drawn finely, so that it does not hide it.
 const DENSE: usize = 600;
 
@@ -54,7 +54,7 @@ pub fn draw(svg: &mut Svg, frame: &Frame, storey: &Storey, tracks: &[Track]) {
         draw_line(svg, frame, &track.samples, holds, number, tracks.len());
     }
     for (number, (track, holds)) in on_storey() {
-        draw_signs(svg, frame, &track.samples, holds, number, MOST_SIGNS / tracks.len());
+        draw_signs(svg, frame, &track.samples, holds, number, MAX_SIGNS / tracks.len());
     }
 }
 
@@ -81,7 +81,7 @@ fn draw_line(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], n
     let mut tolerance = 0.15;
     loop {
         lines.iter_mut().for_each(|(_, line)| *line = simplified(line, tolerance));
-        if count(&lines) <= MOST_POINTS / tracks {
+        if count(&lines) <= MAX_POINTS / tracks {
             break;
         }
         lines.retain(|(_, line)| line.len() > 2 || distance(line[0], line[1]) > tolerance);
@@ -94,7 +94,7 @@ fn draw_line(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], n
     }
     if count(&lines) <= DENSE {
         let legs = lines.iter().flat_map(|(_, line)| line.windows(2));
-        svg.lines(&format!("arrow t{number}"), legs.filter_map(|leg| arrow(leg[0], leg[1])).take(MOST_SIGNS));
+        svg.lines(&format!("arrow t{number}"), legs.filter_map(|leg| arrow(leg[0], leg[1])).take(MAX_SIGNS));
     }
 }
 

@@ -18,9 +18,9 @@ const IN_THE_WAY: (f64, f64) = (0.1, 1.8);
 /// A wall that fills less of that than this is a step, a sill or a beam, in metres.
 const FULL_WALL: f64 = 1.0;
 /// A view of more landblocks than this shows no plan, since nothing of one could be made out.
-const MOST_LANDBLOCKS: i32 = 144;
+const MAX_LANDBLOCKS: i32 = 144;
 /// A plan has at most this many corners, and at most a tenth as many circles and labels.
-const MOST_CORNERS: usize = 16_000;
+const MAX_CORNERS: usize = 16_000;
 /// Labels and portals are drawn from this many pixels a metre.
 const DETAIL_SCALE: f64 = 5.0;
 /// Entities are named from this many.
@@ -76,9 +76,9 @@ pub fn draw<'a>(svg: &mut Svg, frame: &'a Frame, ground: &'a Ground<'a>, storey:
     }
     svg.rectangle("void", frame.pixels);
     plan.shapes.iter().for_each(|(layer, shapes)| svg.shapes(layer.class(), shapes));
-    plan.circles.iter().take(MOST_CORNERS / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
+    plan.circles.iter().take(MAX_CORNERS / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
     let mut placed: Vec<Pixel> = Vec::new();
-    for (class, at, text) in plan.labels.iter().take(MOST_CORNERS / 10) {
+    for (class, at, text) in plan.labels.iter().take(MAX_CORNERS / 10) {
         if placed.iter().all(|other| (other[0] - at[0]).abs() > 30.0 || (other[1] - at[1]).abs() > 11.0) {
             svg.text(class, *at, text);
             placed.push(*at);
@@ -115,7 +115,7 @@ fn in_view(frame: &Frame, storey: &Storey) -> Vec<LandblockId> {
         [area.min, area.max].map(|corner| corner.map(|side| (side / f64::from(LANDBLOCK_SIZE)).floor() as i32));
     if storey.dungeon {
         vec![storey.landblock]
-    } else if (east - west + 1) * (north - south + 1) > MOST_LANDBLOCKS {
+    } else if (east - west + 1) * (north - south + 1) > MAX_LANDBLOCKS {
         Vec::new()
     } else {
         (west..=east).flat_map(|column| (south..=north).filter_map(move |row| LandblockId::at(column, row))).collect()
@@ -126,7 +126,7 @@ impl Plan<'_> {
     fn add(&mut self, layer: Layer, outline: &[Point]) {
         let area = Area::around(outline.iter().copied());
         let shows = area.meets(self.frame.area) && area.size().iter().any(|side| side * self.frame.scale >= 0.5);
-        if shows && self.corners + outline.len() <= MOST_CORNERS {
+        if shows && self.corners + outline.len() <= MAX_CORNERS {
             self.corners += outline.len();
             self.shapes.entry(layer).or_default().push(outline.iter().map(|&point| self.frame.pixel(point)).collect());
         }

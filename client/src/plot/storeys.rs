@@ -23,9 +23,9 @@ const SURROUNDINGS: f64 = 4.0;
 /// The storeys of a site no larger than this are all drawn to its whole extent, in metres.
 const HOUSE: f64 = 20.0;
 /// Sites beyond this many, in order of first visit, are not divided into storeys or drawn.
-const MOST_SITES: usize = 64;
+const MAX_SITES: usize = 64;
 /// A site has at most this many storeys.
-const MOST_LEVELS: usize = 16;
+const MAX_LEVELS: usize = 16;
 
 /// The landblocks of a world, each read once.
 pub struct Ground<'w> {
@@ -109,7 +109,7 @@ pub fn find(ground: &Ground<'_>, tracks: &[Track]) -> Vec<Storey> {
         });
         storeys.collect::<Vec<_>>()
     };
-    sites(ground, tracks).into_iter().take(MOST_SITES).flat_map(storeys_of).collect()
+    sites(ground, tracks).into_iter().take(MAX_SITES).flat_map(storeys_of).collect()
 }
 
 /// Keeps the `count` storeys on which most ticks were spent, and says how many others there were.
@@ -169,7 +169,7 @@ fn levels(visits: &[Visit]) -> Vec<f64> {
     // Whatever stops a body far down a slope must be on some plan.
     let halts = visits.iter().filter(|visit| visit.notable).map(|visit| visit.height);
     for height in heights.into_iter().map(|(tenths, _)| tenths as f64 / 10.0).chain(halts) {
-        if levels.len() < MOST_LEVELS && levels.iter().all(|level| (level - height).abs() >= STOREY_REACH) {
+        if levels.len() < MAX_LEVELS && levels.iter().all(|level| (level - height).abs() >= STOREY_REACH) {
             levels.push(height);
         }
     }

@@ -1,7 +1,7 @@
 //! Holds the outcome of a move against the geometry, to tell when the physics itself, or the world's data, is wrong.
 
 use super::floors::cell_polygon;
-use super::outline::{Node, nest};
+use super::nesting::{Node, nest};
 use super::scene::{TOLERANCE, Touched};
 use super::words::{above, cells, metres, surface_name};
 use super::{Scene, walkable_polygons};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::fields::decimals;
-use super::outline::{Node, nest};
+use super::nesting::{Node, nest};
 use super::scene::TOLERANCE;
 use super::story::Teller;
 use super::words::{self, compass, lie, owner_name, surface_name, way};

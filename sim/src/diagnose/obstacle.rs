@@ -1,7 +1,7 @@
 //! Picks out of a move's events the one thing that held the body back, and measures it against the body.
 
 use super::Scene;
-use super::outline::{Act, Node};
+use super::nesting::{Act, Node};
 use super::words::{above, lie, metres, surface_name};
 use crate::math::{EPSILON, Fx};
 use crate::probe::{Event, Meeting, Rule};

@@ -124,7 +124,7 @@ impl Prober {
     fn of_floor(&self, world: &World, mover: &Mover, body: &Body) -> Vec<Reading> {
         let [query, miss] = [ProbeKind::IndoorWalkable, ProbeKind::WalkMiss].map(|kind| self.set.contains(kind));
         let Some(cell) = indoor_cell(world, body.position.cell).filter(|_| query || miss) else { return Vec::new() };
-        let foot = mover.spheres_at(&body.position).next().unwrap_or_default();
+        let foot = mover.foot_at(&body.position);
         let floor = cell.floor_below(&foot, FLOOR_REACH);
         let miss = (miss && floor.is_none()).then(|| Reading::WalkMiss(FloorMiss::examine(world, cell, &foot)));
         let query =

@@ -5,14 +5,12 @@ use crate::geometry::{Aabb, Plane, Sphere};
 use crate::math::{Fx, Vec3};
 use crate::tick::State;
 use crate::transition::{Body, Mover};
-use crate::world::{Entities, EnvCell, Hit, Owner, Shapes, Solid, World};
+use crate::world::{DEEP_WATER, Entities, EnvCell, Hit, Owner, Shapes, Solid, World};
 
 /// Lengths that differ by less than this agree, in metres.
 pub(super) const TOLERANCE: Fx = Fx::lit("0.01");
 /// Likewise for the components of unit normals.
 const NORMAL_TOLERANCE: Fx = Fx::lit("0.001");
-/// The deepest that a foot sinks below the plane of wet terrain.
-const DEEPEST_WATER: Fx = Fx::lit("0.9");
 
 /// A body where it stands.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +42,7 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn foot(&self) -> Sphere {
-        self.mover.spheres_at(&self.body.position).next().unwrap_or_default()
+        self.mover.foot_at(&self.body.position)
     }
 
     pub(super) fn cell(&self) -> Option<&'a EnvCell> {
@@ -106,7 +104,7 @@ impl<'a> Scene<'a> {
     pub(super) fn gap(&self) -> Option<Fx> {
         let (contact, plane, foot) = (self.body.contact?, self.contact_plane()?, self.foot());
         // A polygon carries the foot's nearest point and terrain its lowest, less any water.
-        let sunk = foot.radius * (Fx::ONE - plane.normal.z) + if contact.water { DEEPEST_WATER } else { Fx::ZERO };
+        let sunk = foot.radius * (Fx::ONE - plane.normal.z) + if contact.water { DEEP_WATER } else { Fx::ZERO };
         Some(plane.distance(foot.centre) - foot.radius).filter(|gap| !(-sunk - TOLERANCE..TOLERANCE).contains(gap))
     }
 

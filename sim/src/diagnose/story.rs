@@ -1,7 +1,7 @@
 //! The events of a move as nested sentences, with repetition folded.
 
 use super::fields::decimals;
-use super::outline::{Act, Node};
+use super::nesting::{Act, Node};
 use super::words::{self, capitalised, cells, counted, lie, metres, owner_name, surface_name, way};
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::probe::{CollisionPath, Event, Meeting, Rule, Verdict};
@@ -10,7 +10,7 @@ use crate::world::{CellId, Owner, World};
 /// A run of up to this many sentences is folded when it repeats.
 const LONGEST_REFRAIN: usize = 6;
 /// A longer list of sentences than this loses its middle.
-const MOST_SENTENCES: usize = 40;
+const MAX_SENTENCES: usize = 40;
 
 /// A sentence, and those that give its details.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -282,8 +282,8 @@ fn fold(sentences: Vec<Sentence>) -> Vec<Sentence> {
         }
         rest = &rest[length * (times + 1)..];
     }
-    if folded.len() > MOST_SENTENCES {
-        let middle = MOST_SENTENCES / 2..folded.len() - MOST_SENTENCES / 2;
+    if folded.len() > MAX_SENTENCES {
+        let middle = MAX_SENTENCES / 2..folded.len() - MAX_SENTENCES / 2;
         let gap = Sentence::plain(format!("({} more are left out. The probes show them all.)", middle.len()));
         folded.splice(middle, [gap]);
     }

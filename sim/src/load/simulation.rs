@@ -71,7 +71,13 @@ impl Simulation {
         &self.streamer
     }
 
-    /// The world, for queries that may have to load more of it, and the state to make them for.
+    /// The world, for queries that may have to load more of it.
+    #[inline]
+    pub fn streamer_mut(&mut self) -> &mut Streamer {
+        &mut self.streamer
+    }
+
+    /// The same, and the state to make the queries for.
     #[inline]
     pub fn streamer_and_state(&mut self) -> (&mut Streamer, &State) {
         (&mut self.streamer, &self.state)

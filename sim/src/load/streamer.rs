@@ -58,6 +58,7 @@ impl Streamer {
     }
 
     /// Every landblock asked for so far, once each and in that order, with its digest, or 0 if it does not exist.
+    #[doc(hidden)]
     pub fn used(&self) -> &[(LandblockId, u64)] {
         &self.used
     }
@@ -92,11 +93,13 @@ impl Streamer {
     }
 
     /// Drops nothing until more than `count` landblocks are in memory, for a body that is put all over the world.
+    #[doc(hidden)]
     pub fn make_room_for(&mut self, count: usize) {
         self.room = self.room.max(count);
     }
 
     /// Forgets every landblock. No result changes.
+    #[doc(hidden)]
     pub fn evict_all(&mut self) {
         self.seen.iter().for_each(|&id| self.world.evict(id));
     }

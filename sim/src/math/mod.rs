@@ -26,3 +26,8 @@ pub const MOTION_MARGIN: Fx = Fx::lit("0.00001");
 
 /// The largest magnitude that a loader accepts for a coordinate or a length, in metres.
 pub const MAX_COORDINATE: Fx = Fx::int(8192);
+
+/// Whether no part of `point` is beyond [`MAX_COORDINATE`].
+pub(crate) fn is_in_range(point: Vec3) -> bool {
+    point.to_array().iter().all(|part| (-MAX_COORDINATE..=MAX_COORDINATE).contains(part))
+}

@@ -148,7 +148,7 @@ impl Driver {
 
     /// Goes to a saved state.
     pub fn restore(&mut self, state: &State) {
-        copy_state(state, self.simulation.state_mut());
+        self.simulation.state_mut().clone_from(state);
     }
 
     /// How the run began.
@@ -209,7 +209,7 @@ impl Driver {
             self.simulation.step(inputs)?;
             return Ok(Flow::Continue);
         }
-        copy_state(self.simulation.state(), &mut self.before);
+        self.before.clone_from(self.simulation.state());
         let number = self.before.tick.saturating_add(1);
         if observers.iter().any(|observer| observer.wants_probes(number)) {
             self.simulation.step_probed(inputs, &mut self.probes)?;
@@ -234,14 +234,4 @@ fn tell(
         }
     }
     Ok(flow)
-}
-
-/// A clone that reuses the memory of `to`.
-#[inline]
-pub(crate) fn copy_state(from: &State, to: &mut State) {
-    let State { tick, players, entities, solid_players } = from;
-    (to.tick, to.solid_players) = (*tick, *solid_players);
-    to.players.clone_from(players);
-    to.entities.toggled.clone_from(&entities.toggled);
-    to.entities.taken.clone_from(&entities.taken);
 }

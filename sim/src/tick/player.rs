@@ -4,7 +4,7 @@ use super::crowd::Crowd;
 use super::locomotion::{Gait, MAX_RUN_RATE, coast};
 use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
 use super::{InputEvent, InputFrame, State};
-use crate::math::{EPSILON, Fx, MAX_COORDINATE, Vec3};
+use crate::math::{EPSILON, Fx, Vec3, is_in_range};
 use crate::probe::{Rule, Sink};
 use crate::transition::{Body, Outcome, Surroundings, move_body, place_body};
 use crate::world::{EntityId, EntityKind, Owner, Position, View, WALKABLE_NORMAL_Z};
@@ -161,8 +161,4 @@ fn is_lasting_obstacle(view: &View<'_>, outcome: &Outcome) -> bool {
         Some(Owner::Entity(id)) => view.entity(id).is_some_and(|entity| entity.kind == EntityKind::Character),
         _ => true,
     }
-}
-
-fn is_in_range(point: Vec3) -> bool {
-    point.to_array().iter().all(|part| (-MAX_COORDINATE..=MAX_COORDINATE).contains(part))
 }

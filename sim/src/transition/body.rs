@@ -105,6 +105,11 @@ impl Mover {
         self.turned(position.heading).into_iter().take(count).map(move |sphere| sphere.moved(origin))
     }
 
+    /// The first of those.
+    pub(crate) fn foot_at(&self, position: &Position) -> Sphere {
+        self.turned(position.heading)[0].moved(position.origin)
+    }
+
     /// The foot and the head, or the foot twice, turned to `heading`.
     #[inline(always)]
     pub(super) fn turned(&self, heading: Angle) -> [Sphere; 2] {

@@ -97,7 +97,7 @@ pub(crate) fn place_body(
     at: &Position,
     sink: &mut impl Sink,
 ) -> Outcome {
-    let foot = mover.spheres_at(at).next().unwrap_or_default();
+    let foot = mover.foot_at(at);
     let Some(position) = around.view.locate(at, foot.centre) else { return Outcome::default() };
     let mover = Mover { edge_slide: false, ..*mover };
     let mut transition =

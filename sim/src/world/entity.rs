@@ -63,6 +63,7 @@ pub enum EntityKind {
 
 /// What play has changed about a world's entities. It lists only those changed, so it is small in any world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Entities {
     /// The doors that are not as they started, in ascending order.
     pub toggled: Vec<EntityId>,

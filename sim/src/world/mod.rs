@@ -31,4 +31,5 @@ pub use position::{ParsePositionError, Position};
 pub use sight::{MAX_SIGHT, Wall};
 pub use solid::{Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
 pub use store::{Lack, View, World};
+pub(crate) use terrain::DEEP_WATER;
 pub use terrain::{Ground, Terrain};

@@ -13,6 +13,7 @@ const BOUND_MARGIN: Fx = Fx::lit("0.02");
 
 /// What a surface belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Owner {
     /// The walls, floor and ceiling of an indoor cell.
     Cell(CellId),
@@ -55,6 +56,7 @@ impl fmt::Display for Owner {
 
 /// A surface that something met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Hit {
     /// What it belongs to.
     pub owner: Owner,

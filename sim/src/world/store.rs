@@ -13,6 +13,7 @@ const ABSENT: u32 = u32::MAX - 1;
 
 /// What kept a query from being answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[non_exhaustive]
 pub enum Lack {
     /// This landblock, or one next to it, is not loaded. [`World::missing`] says which.
     #[error("landblock {0} or one of its neighbours is not loaded")]

@@ -5,7 +5,7 @@ use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 
 /// How far a body sinks where all four corners of a cell are wet.
-const DEEP_WATER: Fx = Fx::lit("0.9");
+pub(crate) const DEEP_WATER: Fx = Fx::lit("0.9");
 /// How far where only some are, the nearest among them.
 const SHALLOW_WATER: Fx = Fx::lit("0.45");
 /// How far where some are, but not the nearest.

@@ -43,4 +43,3 @@ impl Facts {
         Ok(if as_json { say(Value::Object(self.json)) } else { say(self.lines.join("\n")) }?)
     }
 }
-

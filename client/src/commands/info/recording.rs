@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::facts::Facts;
 use crate::cli::Status;
+use crate::output::shortened;
 use crate::runs::{self, RunFile};
 
 /// The most marks or landblocks on a line. JSON has them all.
@@ -27,10 +28,11 @@ pub fn describe(path: &Path, world: Option<&str>, check: bool, facts: &mut Facts
     }
     let (_, divergence) =
         run.recording.replay(run.world.source.clone(), &mut []).map_err(|error| runs::failed(&run.name, error))?;
-    let changed: Vec<_> = run.changed.iter().map(ToString::to_string).collect();
-    facts.line("changed", shortened(&changed));
-    facts.line("replay", divergence.as_ref().map_or("agrees".into(), |divergence| format!("differs from {divergence}")));
-    let ok = changed.is_empty() && divergence.is_none();
+
+    facts.line("changed", shortened(&run.changed, MAX_SHOWN));
+    facts
+        .line("replay", divergence.as_ref().map_or("agrees".into(), |divergence| format!("differs from {divergence}")));
+    let ok = run.changed.is_empty() && divergence.is_none();
     facts.field("ok", ok);
     facts.field("changed", run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>());
     facts.field("first_differing_tick", divergence.map(|divergence| divergence.tick));
@@ -52,7 +54,7 @@ fn contents(recording: &Recording, facts: &mut Facts) {
     facts.field("ticks", ticks);
     facts.count("stored states", recording.stored_ticks().len() as u64);
     let marks: Vec<_> = recording.marks().collect();
-    facts.line("marks", shortened(&marks));
+    facts.line("marks", shortened(&marks, MAX_SHOWN));
     facts.field("marks", marks);
     let lost = |bytes| format!("yes: it was cut short, and {bytes} bytes after tick {ticks} cannot be read");
     facts.line("lost tail", recording.lost_bytes().map_or("no".into(), lost));
@@ -61,8 +63,9 @@ fn contents(recording: &Recording, facts: &mut Facts) {
 
     let mut landblocks: Vec<_> = recording.landblocks().iter().filter(|&&(_, digest)| digest != 0).collect();
     landblocks.sort();
-    facts.line("landblocks", shortened(&landblocks.iter().map(|(id, _)| id).collect::<Vec<_>>()));
-    let digests = landblocks.iter().map(|(id, digest)| json!({ "id": id.to_string(), "hash": format!("{digest:016x}") }));
+    facts.line("landblocks", shortened(&landblocks.iter().map(|(id, _)| id).collect::<Vec<_>>(), MAX_SHOWN));
+    let digests =
+        landblocks.iter().map(|(id, digest)| json!({ "id": id.to_string(), "hash": format!("{digest:016x}") }));
     facts.field("landblocks", digests.collect::<Value>());
 
     let players = recording.opening().players.iter().enumerate().map(|(number, entrant)| {
@@ -73,8 +76,12 @@ fn contents(recording: &Recording, facts: &mut Facts) {
         };
         let BodySpec { scale, run_skill, jump_skill, burden, mover, .. } = entrant.spec;
         facts.line(&format!("body {number}"), start.as_deref().unwrap_or("joins later"));
-        let size = format!("radius {:.3}, steps {:.3} up and {:.3} down", mover.foot.radius, mover.step_up, mover.step_down);
-        facts.line("", format_args!("{size}, scale {scale}, run skill {run_skill}, jump skill {jump_skill}, burden {burden}"));
+        let size =
+            format!("radius {:.3}, steps {:.3} up and {:.3} down", mover.foot.radius, mover.step_up, mover.step_down);
+        facts.line(
+            "",
+            format_args!("{size}, scale {scale}, run skill {run_skill}, jump skill {jump_skill}, burden {burden}"),
+        );
         json!({
             "start": start,
             "radius": mover.foot.radius.to_f64(),
@@ -88,13 +95,4 @@ fn contents(recording: &Recording, facts: &mut Facts) {
     });
     let players: Value = players.collect();
     facts.field("players", players);
-}
-
-fn shortened(items: &[impl ToString]) -> String {
-    let shown = items.iter().take(MAX_SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    match items.len() {
-        0 => "none".into(),
-        1..=MAX_SHOWN => shown,
-        more => format!("{shown} and {} more", more - MAX_SHOWN),
-    }
 }

@@ -18,7 +18,7 @@ use crate::load::Colour;
 use crate::math::{Angle, Fx, Vec3};
 use crate::world::{self, BuildingPortal, CELL_SIZE, CellId, LANDBLOCK_SIZE, Model, Object, Owner, Position};
 
-const MOST_BUILDINGS: usize = 256;
+const MAX_BUILDINGS: usize = 256;
 /// A shell keeps this far inside its land cell: a body's radius. At a landblock's border the game finds no way in
 /// from the other side.
 const CELL_MARGIN: Fx = Fx::lit("0.5");
@@ -43,7 +43,7 @@ pub(super) fn build(site: &mut Site, plan: &Plan) -> Checked<Option<Position>> {
 
     let catalogue = Catalogue::new(&plan.models)?;
     let mut first_room = None;
-    for (path, building) in root.each("building", &plan.buildings, MOST_BUILDINGS)? {
+    for (path, building) in root.each("building", &plan.buildings, MAX_BUILDINGS)? {
         let middle = add_building(site, &path, plan, building, &catalogue)?;
         first_room = first_room.or(middle);
     }

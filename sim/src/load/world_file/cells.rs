@@ -12,7 +12,7 @@ use crate::math::{Frame, Fx};
 use crate::world::{CellId, CellShape, EnvCell, Portal};
 
 /// A visible list holds at most this many cells: the nearest, counted in portals.
-const MOST_VISIBLE: usize = 64;
+const MAX_VISIBLE: usize = 64;
 
 /// The floor, ceiling and walls of a space, less its portals.
 pub(super) fn walls(space: &Space, room: &Room) -> Vec<Facet> {
@@ -60,7 +60,7 @@ fn nearest(spaces: &Spaces, index: usize) -> Vec<usize> {
     while let Some(&member) = found.get(next) {
         next += 1;
         for beyond in spaces.all[member].portals.iter().filter_map(|way| way.to) {
-            if found.len() <= MOST_VISIBLE && !found.contains(&beyond) {
+            if found.len() <= MAX_VISIBLE && !found.contains(&beyond) {
                 found.push(beyond);
             }
         }

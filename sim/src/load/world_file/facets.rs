@@ -12,7 +12,7 @@ use crate::math::{Fx, Vec3};
 /// A point this near a cut is on it.
 const ON_CUT: Fx = Fx::lit("0.000001");
 /// The most faces in one cell, shell or prop.
-pub(super) const MOST_FACETS: usize = 8192;
+pub(super) const MAX_FACETS: usize = 8192;
 
 pub(super) const WOOD: Colour = [136, 98, 62, 255];
 
@@ -193,7 +193,7 @@ pub(super) fn subtract(facets: Vec<Facet>, area: &Aabb, lean: Lean) -> Vec<Facet
 }
 
 pub(super) fn check_count(path: &Path, count: usize) -> Checked<()> {
-    if count > MOST_FACETS { path.refuse(format!("this needs more than {MOST_FACETS} polygons")) } else { Ok(()) }
+    if count > MAX_FACETS { path.refuse(format!("this needs more than {MAX_FACETS} polygons")) } else { Ok(()) }
 }
 
 /// The tree of `facets`, whose polygons are numbered in order. Slivers too thin to have a plane are left out.

@@ -7,11 +7,11 @@ use crate::geometry::{Aabb, Polygon};
 use crate::math::{Fx, Vec3};
 
 /// The most fixtures of one kind in a layout.
-const MOST_FIXTURES: usize = 1024;
+const MAX_FIXTURES: usize = 1024;
 /// The most points of a polygon. It leaves room for those that cuts add.
-const MOST_POINTS: usize = 128;
+const MAX_POINTS: usize = 128;
 /// The most steps in a flight.
-const MOST_STEPS: i32 = 128;
+const MAX_STEPS: i32 = 128;
 /// Steps are no higher than this unless their number is given. It is a little over 0.2 m, for rounding.
 const USUAL_RISE: Fx = Fx::lit("0.200001");
 /// How far a polygon's points may be from flat, or from convex.
@@ -45,21 +45,21 @@ impl Fixture {
 
 pub(super) fn of_layout(path: &Path, layout: &Layout) -> Checked<Vec<Fixture>> {
     let mut fixtures = Vec::new();
-    for (path, slope) in path.each("ramp", &layout.ramps, MOST_FIXTURES)? {
+    for (path, slope) in path.each("ramp", &layout.ramps, MAX_FIXTURES)? {
         let facets = ramp(&path.space(slope.space)?, slope);
         fixtures.push(Fixture::new(path, facets, vec![Side::BOTTOM, top_end(slope)]));
     }
-    for (path, slope) in path.each("stairs", &layout.stairs, MOST_FIXTURES)? {
+    for (path, slope) in path.each("stairs", &layout.stairs, MAX_FIXTURES)? {
         let area = path.space(slope.space)?;
         let steps = slope.steps.map_or(((area.max.z - area.min.z) / USUAL_RISE).ceil(), i32::from);
-        path.within("steps", Fx::int(steps), Fx::ONE, Fx::int(MOST_STEPS))?;
+        path.within("steps", Fx::int(steps), Fx::ONE, Fx::int(MAX_STEPS))?;
         fixtures.push(Fixture::new(path, stairs(&area, slope, steps), vec![Side::BOTTOM, top_end(slope)]));
     }
-    for (path, block) in path.each("block", &layout.blocks, MOST_FIXTURES)? {
+    for (path, block) in path.each("block", &layout.blocks, MAX_FIXTURES)? {
         let facets = Facet::of_box(&path.space(block.space)?, block.colour.unwrap_or(WOOD));
         fixtures.push(Fixture::new(path, facets, Side::all().collect()));
     }
-    for (path, sheet) in path.each("polygon", &layout.polygons, MOST_FIXTURES)? {
+    for (path, sheet) in path.each("polygon", &layout.polygons, MAX_FIXTURES)? {
         let facet = polygon(&path, sheet)?;
         let back = sheet.two_sided.then(|| facet.clone().reversed());
         fixtures.push(Fixture::new(path, [facet].into_iter().chain(back).collect(), Vec::new()));
@@ -108,8 +108,8 @@ fn stairs(area: &Aabb, slope: &Slope, steps: i32) -> Vec<Facet> {
 fn polygon(path: &Path, sheet: &Sheet) -> Checked<Facet> {
     sheet.points.iter().try_for_each(|&point| path.point("points", point).map(drop))?;
     let path = path.key("points");
-    if !(3..=MOST_POINTS).contains(&sheet.points.len()) {
-        return path.refuse(format!("a polygon needs 3 to {MOST_POINTS} points, not {}", sheet.points.len()));
+    if !(3..=MAX_POINTS).contains(&sheet.points.len()) {
+        return path.refuse(format!("a polygon needs 3 to {MAX_POINTS} points, not {}", sheet.points.len()));
     }
     let polygon = Polygon::new(0, sheet.points.clone()).map_err(|error| path.mistake(error))?;
     if (polygon.bounds().max - polygon.bounds().min).max_abs() > LONGEST + Fx::ONE {

@@ -6,9 +6,9 @@ use crate::load::Colour;
 use crate::math::{Fx, Vec3};
 use crate::world::{CELL_SIZE, LandblockId, Terrain};
 
-const MOST_RINGS: i32 = 4;
+const MAX_RINGS: i32 = 4;
 /// The most features of one kind.
-const MOST_FEATURES: usize = 256;
+const MAX_FEATURES: usize = 256;
 /// How far a cliff rises across its land cell. Anything over 27.1 m is too steep to walk.
 const CLIFF: Fx = Fx::int(40);
 /// Ground that rises this much from one vertex to the next is drawn as rock.
@@ -29,24 +29,24 @@ struct Field {
 /// The terrain of each landblock, with the colours of its vertices.
 pub(super) fn landblocks(centre: LandblockId, land: &Land) -> Checked<Vec<(LandblockId, Terrain, [Colour; 81])>> {
     let path = Path::default().key("terrain");
-    let rings = path.within("rings", Fx::int(land.rings.into()), Fx::ZERO, Fx::int(MOST_RINGS))?.floor();
+    let rings = path.within("rings", Fx::int(land.rings.into()), Fx::ZERO, Fx::int(MAX_RINGS))?.floor();
     let (first, last) = (-8 * rings, 8 * rings + 8);
     let level = (path.coordinate("height", land.height)?, false);
     let mut field = Field { first, last, vertices: vec![level; (last - first + 1).pow(2) as usize] };
 
-    for (path, hill) in path.each("hill", &land.hills, MOST_FEATURES)? {
+    for (path, hill) in path.each("hill", &land.hills, MAX_FEATURES)? {
         field.add_hill(&path, hill)?;
     }
-    for (path, bank) in path.each("bank", &land.banks, MOST_FEATURES)? {
+    for (path, bank) in path.each("bank", &land.banks, MAX_FEATURES)? {
         field.patch(&path, "height", bank, |(height, wet)| (height + bank.amount, wet))?;
     }
-    for (path, level) in path.each("level", &land.levels, MOST_FEATURES)? {
+    for (path, level) in path.each("level", &land.levels, MAX_FEATURES)? {
         field.patch(&path, "height", level, |(_, wet)| (level.amount, wet))?;
     }
-    for (path, pond) in path.each("pond", &land.ponds, MOST_FEATURES)? {
+    for (path, pond) in path.each("pond", &land.ponds, MAX_FEATURES)? {
         field.patch(&path, "depth", pond, |(height, _)| (height - pond.amount, true))?;
     }
-    for (path, grid) in path.each("heights", &land.grids, MOST_FEATURES)? {
+    for (path, grid) in path.each("heights", &land.grids, MAX_FEATURES)? {
         field.set_grid(&path, grid)?;
     }
     field.vertices.iter().try_for_each(|&(height, _)| path.coordinate("height", height).map(drop))?;

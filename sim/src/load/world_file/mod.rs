@@ -42,7 +42,7 @@ pub const VILLAGE_TOUR: &str = include_str!("village-tour.walk");
 /// The newest version of the format. A file that names none is of version 1.
 const VERSION: u32 = 1;
 /// The longest text, in bytes.
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 /// The world of a world file.
 pub struct WorldFile {
@@ -77,8 +77,8 @@ impl WorldFile {
         text: &str,
         open_base: impl FnOnce(&str) -> Result<Arc<dyn WorldSource>, E>,
     ) -> Result<Self, LoadError> {
-        if text.len() > MOST_BYTES {
-            return Err(LoadError::new(name, format!("a world file can be at most {} MiB", MOST_BYTES >> 20)));
+        if text.len() > MAX_BYTES {
+            return Err(LoadError::new(name, format!("a world file can be at most {} MiB", MAX_BYTES >> 20)));
         }
         Self::read(text, open_base).map_err(|Misread { offset, cause }| {
             LoadError::on_line(name, 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(), cause)

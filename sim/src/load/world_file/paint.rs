@@ -1,6 +1,6 @@
 //! Boards, beams, tiles and window panes. They are cut into the drawn faces, so nothing flickers and nothing is solid.
 
-use super::facets::{Facet, Lean, MOST_FACETS, respan, spans};
+use super::facets::{Facet, Lean, MAX_FACETS, respan, spans};
 use super::plan::{Building, Room, Span};
 use super::shell::Shell;
 use super::spaces::Hole;
@@ -15,7 +15,7 @@ const GLASS_FROM_INSIDE: Colour = [196, 224, 246, 255];
 /// Half the width of a beam.
 const BEAM: Fx = Fx::lit("0.09");
 /// A surface is divided into at most this many boards or bays.
-const MOST_STRIPES: i32 = 48;
+const MAX_STRIPES: i32 = 48;
 
 /// The faces that a coat covers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub(super) fn shade([red, green, blue, opacity]: Colour, percent: u32) -> Colour
 
 /// The ends of equal parts of a span, each about `width` wide.
 fn stripes([from, to]: Span, width: Fx) -> Vec<Fx> {
-    let count = ((to - from) / width).ceil().clamp(1, MOST_STRIPES);
+    let count = ((to - from) / width).ceil().clamp(1, MAX_STRIPES);
     (0..=count).map(|index| from + (to - from) * index / count).collect()
 }
 
@@ -147,7 +147,7 @@ impl Paint {
             };
             let (bounds, mut bare) = (facet.bounds(), vec![facet]);
             for (_, area, colour) in self.0.iter().filter(|(on, area, _)| *on == faces && area.meets(&bounds)) {
-                if done.len() + bare.len() > MOST_FACETS {
+                if done.len() + bare.len() > MAX_FACETS {
                     break;
                 }
                 for facet in std::mem::take(&mut bare) {

@@ -19,7 +19,7 @@ const EAVES: Fx = Fx::lit("0.4");
 const VERGE: Fx = Fx::lit("0.2");
 const USUAL_PITCH: Fx = Fx::int(40);
 const STEEPEST_PITCH: Fx = Fx::int(75);
-const MOST_ROOFS: usize = 16;
+const MAX_ROOFS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Shell {
@@ -63,7 +63,7 @@ impl Shell {
         }
 
         let usual = building.roofs.is_empty().then(|| (path.clone(), &const { Roof::USUAL }));
-        for (path, roof) in path.each("roof", &building.roofs, MOST_ROOFS)?.into_iter().chain(usual) {
+        for (path, roof) in path.each("roof", &building.roofs, MAX_ROOFS)?.into_iter().chain(usual) {
             shell.add_roof(&path, building, spaces, roof)?;
         }
         for space in &spaces.all {

@@ -15,9 +15,9 @@ use crate::world::{CellId, Contents, Landblock, LandblockId, Object, Owner, Posi
 /// A ground floor is this far above the terrain, as in the game.
 pub(super) const FLOOR_LIFT: Fx = Fx::lit("0.02");
 /// The most objects that a file adds to a landblock, and the most entities in one.
-pub(super) const MOST_THINGS: usize = 8192;
+pub(super) const MAX_THINGS: usize = 8192;
 /// The most faces that a whole plan is drawn with.
-const MOST_FACES: usize = 1_000_000;
+const MAX_FACES: usize = 1_000_000;
 
 /// What a mesh shows. Objects are numbered outdoors first, so their owners are known only at the end.
 #[derive(Clone, Copy)]
@@ -134,8 +134,8 @@ impl Site {
     pub fn add_object(&mut self, path: &Path, at: &Position, made: &Made) -> Checked<()> {
         let (lot, frame) = (self.lot_at(at), frame_of(at));
         lot.added_objects += 1;
-        if lot.added_objects > MOST_THINGS {
-            return path.refuse(format!("a landblock holds at most {MOST_THINGS} objects"));
+        if lot.added_objects > MAX_THINGS {
+            return path.refuse(format!("a landblock holds at most {MAX_THINGS} objects"));
         }
         let cell = lot.contents.cells.iter_mut().find(|cell| cell.id == at.cell);
         let objects = cell.map_or(&mut lot.contents.objects, |cell| &mut cell.objects);
@@ -147,8 +147,8 @@ impl Site {
     /// Everything that a plan adds is drawn, so this is where its size is bounded.
     pub fn draw(&mut self, path: &Path, subject: Subject, home: CellId, frame: Frame, mesh: Mesh) -> Checked<()> {
         self.faces += mesh.drawing.faces.len();
-        if self.faces > MOST_FACES {
-            return path.refuse(format!("with this, the world is drawn with more than {MOST_FACES} faces"));
+        if self.faces > MAX_FACES {
+            return path.refuse(format!("with this, the world is drawn with more than {MAX_FACES} faces"));
         }
         self.lots.entry(home.landblock()).or_default().meshes.push((subject, home, frame, mesh));
         Ok(())

@@ -11,9 +11,9 @@ const NEAR_WALL: Fx = Fx::ONE;
 /// An opening joins rooms that are at most this far apart.
 const THICKEST_WALL: Fx = Fx::int(2);
 /// The most rooms in a building, and in a dungeon.
-const MOST_ROOMS: [usize; 2] = [64, 1024];
+const MAX_ROOMS: [usize; 2] = [64, 1024];
 /// The most openings of one room.
-const MOST_PORTALS: usize = 64;
+const MAX_PORTALS: usize = 64;
 
 /// The box that one cell fills.
 pub(super) struct Space {
@@ -54,7 +54,7 @@ pub(super) struct Spaces {
 impl Spaces {
     /// `wall` is the thickness of the outer walls, which a dungeon does not have.
     pub fn new(path: &Path, layout: &Layout, wall: Option<Fx>) -> Checked<Self> {
-        let (mut spaces, most) = (Self::default(), MOST_ROOMS[usize::from(wall.is_none())]);
+        let (mut spaces, most) = (Self::default(), MAX_ROOMS[usize::from(wall.is_none())]);
         for (index, (path, room)) in path.each("room", &layout.rooms, most)?.into_iter().enumerate() {
             path.coordinate("floor", room.space.min.z)?;
             path.length("height", room.space.max.z - room.space.min.z)?;
@@ -193,9 +193,8 @@ impl Spaces {
         if self.all[room].portals.iter().any(|way| way.side == side && overlap(&way.hole, &hole, &across)) {
             return path.refuse(format!("this overlaps another opening of {}", self.names[room]));
         }
-        if let Some(full) = [room].into_iter().chain(beyond).find(|&room| self.all[room].portals.len() >= MOST_PORTALS)
-        {
-            return path.refuse(format!("{} has more than {MOST_PORTALS} openings", self.names[full]));
+        if let Some(full) = [room].into_iter().chain(beyond).find(|&room| self.all[room].portals.len() >= MAX_PORTALS) {
+            return path.refuse(format!("{} has more than {MAX_PORTALS} openings", self.names[full]));
         }
         let mut last = room;
         if side.of(&hole) != side.opposite().of(&hole) {

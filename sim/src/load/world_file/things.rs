@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::mistake::{Checked, Path};
 use super::models::{self, Made};
 use super::plan::{self, Form, Layout, Model, Part, Place};
-use super::site::{MOST_THINGS, Setting, Site, Subject, frame_of};
+use super::site::{MAX_THINGS, Setting, Site, Subject, frame_of};
 use crate::geometry::Sphere;
 use crate::math::Fx;
 use crate::world::{Entity, EntityId, EntityKind, Object, Owner, Position};
 
-const MOST_MODELS: usize = 256;
-const MOST_PARTS: usize = 64;
+const MAX_MODELS: usize = 256;
+const MAX_PARTS: usize = 64;
 const LONGEST_ROW: i32 = 256;
 /// In characters.
 const LONGEST_NAME: usize = 64;
@@ -22,8 +22,8 @@ pub(super) struct Catalogue<'p>(BTreeMap<String, (&'p [Part], Vec<Made>)>);
 impl<'p> Catalogue<'p> {
     pub fn new(models: &'p [Model]) -> Checked<Self> {
         let mut made = BTreeMap::new();
-        for (path, model) in Path::default().each("model", models, MOST_MODELS)? {
-            path.each("parts", &model.parts, MOST_PARTS)?
+        for (path, model) in Path::default().each("model", models, MAX_MODELS)? {
+            path.each("parts", &model.parts, MAX_PARTS)?
                 .iter()
                 .try_for_each(|(path, part)| models::check(path, part))?;
             let entry = (&model.parts[..], models::of_prop(&path, &model.parts)?);
@@ -49,7 +49,7 @@ impl<'p> Catalogue<'p> {
     }
 
     pub fn furnish(&self, site: &mut Site, path: &Path, setting: &Setting<'_>, layout: &Layout) -> Checked<()> {
-        for (path, prop) in path.each("prop", &layout.props, MOST_THINGS)? {
+        for (path, prop) in path.each("prop", &layout.props, MAX_THINGS)? {
             let objects = match &prop.form {
                 Form::Part(part) => models::check(&path, part).and_then(|()| models::of_prop(&path, &[*part]))?,
                 Form::Model(name) => self.named(&path, name)?.1.clone(),
@@ -63,20 +63,20 @@ impl<'p> Catalogue<'p> {
                 objects.iter().try_for_each(|made| site.add_object(&path, &at, made))?;
             }
         }
-        let doors = path.each("door", &layout.doors, MOST_THINGS)?;
+        let doors = path.each("door", &layout.doors, MAX_THINGS)?;
         for (path, door) in setting.spaces.doors.iter().map(|(path, door)| (path.clone(), door)).chain(doors) {
             let (at, (made, selection, open_centre)) =
                 (site.locate(&path, setting, &door.place)?, models::of_door(&path, door)?);
             let kind = EntityKind::Door { starts_open: door.open, open_centre: frame_of(&at).to_parent(open_centre) };
             add_entity(site, &path, &door.name, kind, &at, (made, selection))?;
         }
-        for (path, character) in path.each("character", &layout.characters, MOST_THINGS)? {
+        for (path, character) in path.each("character", &layout.characters, MAX_THINGS)? {
             let looks = self.looks(&path, character)?.unwrap_or_else(|| models::person(character.colour));
             let (at, made) =
                 (site.locate(&path, setting, &character.place)?, models::of_character(&looks, character.creature));
             add_entity(site, &path, &character.name, EntityKind::Character, &at, made)?;
         }
-        for (path, item) in path.each("item", &layout.items, MOST_THINGS)? {
+        for (path, item) in path.each("item", &layout.items, MAX_THINGS)? {
             let looks = self.looks(&path, item)?.unwrap_or_else(|| models::parcel(item.colour));
             let at = site.locate(&path, setting, &item.place)?;
             add_entity(site, &path, &item.name, EntityKind::Item, &at, models::of_item(&looks))?;
@@ -97,8 +97,8 @@ fn add_entity(
         return path.key("name").refuse(format!("a name needs 1 to {LONGEST_NAME} characters, all of them printable"));
     }
     let (lot, frame) = (site.lot_at(at), frame_of(at));
-    if lot.contents.entities.len() >= MOST_THINGS {
-        return path.refuse(format!("a landblock holds at most {MOST_THINGS} entities"));
+    if lot.contents.entities.len() >= MAX_THINGS {
+        return path.refuse(format!("a landblock holds at most {MAX_THINGS} entities"));
     }
     let id = EntityId::new(at.cell.landblock(), lot.contents.entities.len() as u16);
     lot.contents.entities.push(Entity {

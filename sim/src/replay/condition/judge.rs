@@ -144,7 +144,7 @@ impl<'a> Subject<'a> {
     }
 
     fn names(&mut self, entities: Vec<EntityId>) -> Result<String, RunError> {
-        let names: Vec<_> = self.simulation.streamer_and_state().0.ask(|view| {
+        let names: Vec<_> = self.simulation.streamer_mut().ask(|view| {
             let name = |&id| view.entity(id).map_or(format!("{id}"), |entity| format!("\"{}\" ({id})", entity.name));
             entities.iter().map(name).collect()
         })?;

@@ -7,7 +7,6 @@ use super::chunks::{ChunkWriter, kind};
 use super::ticks::TickCodec;
 use super::{MAX_RECORDING_BYTES, codec, stored};
 use crate::load::{Simulation, WorldOrigin};
-use crate::replay::driver::copy_state;
 use crate::replay::{Driver, Flow, MAX_EVENTS, MAX_FRAMES, MAX_PLAYERS, MAX_TICKS, Observer, RunError, Tick};
 use crate::tick::{InputEvent, State};
 
@@ -128,7 +127,7 @@ impl<W: Write> Recorder<W> {
         self.note_landblocks(tick.simulation);
         self.codec.encode(tick.inputs, self.checker.check(tick, &state.hash()), &mut self.ticks);
         let (slot, stored) = &mut self.recent[(self.tick % TICKS_BEFORE_MARK) as usize];
-        copy_state(state, slot);
+        slot.clone_from(state);
         *stored = false;
         if events().any(|events| events.contains(&InputEvent::Mark)) {
             self.store_states_around_now();

@@ -3,7 +3,7 @@
 use super::body::BodySetting;
 use super::step::{Held, KEYS, Span, Step};
 use super::{Given, Line, Role, Script};
-use crate::math::{Fx, MAX_COORDINATE, Vec3};
+use crate::math::{Fx, is_in_range};
 use crate::replay::entity_name::EntityName;
 use crate::replay::{Entrant, Opening};
 use crate::tick::{InputEvent, InputFrame, MAX_RUN_RATE, Start};
@@ -79,12 +79,13 @@ impl Role {
 
 /// Scripts refuse values that the physics would cut or ignore, so those are written as what they come to.
 fn step_for(event: &InputEvent) -> Option<Step> {
-    let in_range = |point: Vec3| point.to_array().iter().all(|part| (-MAX_COORDINATE..=MAX_COORDINATE).contains(part));
     Some(Step::Event(match *event {
-        InputEvent::Join(at) | InputEvent::Teleport(at) if !in_range(at.origin) || !at.cell.is_valid() => return None,
+        InputEvent::Join(at) | InputEvent::Teleport(at) if !is_in_range(at.origin) || !at.cell.is_valid() => {
+            return None;
+        }
         InputEvent::Jump(power) => InputEvent::Jump(power.clamp(Fx::ZERO, Fx::ONE)),
         InputEvent::RunRate(rate) => InputEvent::RunRate(rate.clamp(Fx::ZERO, MAX_RUN_RATE)),
-        InputEvent::Pick(toward) if !in_range(toward) => InputEvent::Select(None),
+        InputEvent::Pick(toward) if !is_in_range(toward) => InputEvent::Select(None),
         InputEvent::Select(Some(id)) => return Some(Step::Select(EntityName::Id(id))),
         other => other,
     }))
