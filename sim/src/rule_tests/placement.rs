@@ -47,6 +47,15 @@ fn a_spawn_in_an_object_takes_the_first_ring_with_room_and_keeps_no_normal() {
 }
 
 #[test]
+fn a_spawn_at_the_height_of_an_objects_top_stands_there() {
+    let dais = block([10.0, 10.0, 0.0], [-6.0, -6.0, 0.0], [6.0, 6.0, 1.0]);
+    assert_near(
+        spawned(yard(HOME, vec![dais]), YARD, [10.0, 10.0, 1.0]).state().players[0].body.position.origin,
+        [10.0, 10.0, 1.005],
+    );
+}
+
+#[test]
 fn a_spawn_may_end_in_another_landblock() {
     let north = LandblockId(0xA9B5);
     let landblocks = [

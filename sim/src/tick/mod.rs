@@ -4,6 +4,7 @@ mod crowd;
 mod hash;
 mod input;
 mod locomotion;
+mod mend;
 mod player;
 mod selection;
 mod spec;

@@ -2,12 +2,13 @@
 
 use super::crowd::Crowd;
 use super::locomotion::{Gait, MAX_RUN_RATE, coast};
+use super::mend::mend;
 use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
 use super::{InputEvent, InputFrame, State};
 use crate::math::{EPSILON, Fx, Vec3, is_in_range};
-use crate::probe::{Rule, Sink};
-use crate::transition::{Body, Outcome, Surroundings, move_body, place_body};
-use crate::world::{EntityId, EntityKind, Owner, Position, View, WALKABLE_NORMAL_Z};
+use crate::probe::Sink;
+use crate::transition::{Outcome, Surroundings, move_body, place_body};
+use crate::world::{EntityId, Position, View};
 
 /// What happened to one player in a tick. It is no part of the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,42 +124,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         let mover = player.spec.scaled_mover();
         let walk_off = |heading| take_off(heading, Fx::ZERO);
         let outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
-        if player.body.is_grounded() && !is_lasting_obstacle(self.view, &outcome) {
-            player.body.sliding_normal = None;
-        }
-        if !outcome.ok {
-            recover(&mut player.body, &outcome);
-        }
+        mend(self.view, &mut player.body, &outcome);
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
-    }
-}
-
-/// A refused move commits nothing, so in the game a body whose next move is the same has that refused too, for ever.
-fn recover(body: &mut Body, outcome: &Outcome) {
-    // It flew at the end of the world. Let it drop.
-    if outcome.rules.contains(Rule::NoCell) {
-        body.velocity = Vec3::vertical(body.velocity.z);
-    }
-    // Its jump never got off the ground, and falling into a level floor is steered to nothing. Let it stand.
-    if let Some(ground) = &mut body.contact
-        && !ground.walkable
-        && ground.plane.normal.z >= WALKABLE_NORMAL_Z
-        && body.velocity.dot(ground.plane.normal) <= EPSILON
-    {
-        (ground.walkable, body.velocity) = (true, Vec3::ZERO);
-    }
-}
-
-/// Whether what a move met is worth remembering. A walker who pushes squarely at a remembered obstacle tests nothing,
-/// so it would never learn that a door has opened or a player has left, or that the slope it landed on can be walked.
-#[inline]
-fn is_lasting_obstacle(view: &View<'_>, outcome: &Outcome) -> bool {
-    let landed_on_it =
-        outcome.hit_environment && outcome.collision_normal.is_some_and(|normal| normal.z >= WALKABLE_NORMAL_Z);
-    match outcome.hit.map(|hit| hit.owner) {
-        _ if landed_on_it => false,
-        Some(Owner::Body(_)) => false,
-        Some(Owner::Entity(id)) => view.entity(id).is_some_and(|entity| entity.kind == EntityKind::Character),
-        _ => true,
     }
 }

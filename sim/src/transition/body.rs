@@ -163,6 +163,8 @@ pub struct Outcome {
     pub hit: Option<Hit>,
     /// It met the fixed world while in the air.
     pub hit_environment: bool,
+    /// Its contact plane was found at a position that it then gave up.
+    pub(crate) contact_is_elsewhere: bool,
     /// The rules that acted.
     #[doc(hidden)]
     pub rules: RuleSet,

@@ -150,6 +150,7 @@ impl<S: Sink> Transition<'_, '_, S> {
             collision_normal: self.collision_normal,
             hit: self.hit,
             hit_environment: self.hit_environment,
+            contact_is_elsewhere: self.contact_is_elsewhere,
             rules: self.rules,
         }
     }

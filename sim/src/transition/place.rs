@@ -3,7 +3,7 @@
 use super::LANDING_NORMAL_Z;
 use super::state::{Mode, Transition};
 use super::sub_steps::ATTEMPTS;
-use crate::math::{Angle, Fx};
+use crate::math::{Angle, Fx, Vec3};
 use crate::probe::{Event, Rule, Sink, Verdict};
 
 /// A body with a smaller foot than this searches half as far for room.
@@ -29,7 +29,7 @@ impl<S: Sink> Transition<'_, '_, S> {
         }
         self.accept();
 
-        if !self.fits() && !self.passes(Rule::RingSearch, Self::search_rings) {
+        if !self.fits() && !self.fits_higher() && !self.passes(Rule::RingSearch, Self::search_rings) {
             return false;
         }
         self.accept();
@@ -52,6 +52,14 @@ impl<S: Sink> Transition<'_, '_, S> {
             (self.collision_normal, self.hit, self.hit_environment) = (None, None, false);
         }
         fits
+    }
+
+    /// Objects push nothing out, and a foot reaches a little below the feet. So in the game a location at the very height
+    /// of an object's top has no room on it.
+    fn fits_higher(&mut self) -> bool {
+        self.try_at(self.current);
+        self.shift(Vec3::vertical(self.radius() / 16));
+        self.fits()
     }
 
     fn search_rings(&mut self) -> bool {

@@ -106,6 +106,8 @@ pub(super) struct Transition<'a, 'w, S> {
     pub velocity: Vec3,
     pub footing: Footing,
     pub contact: Support,
+    /// The contact was found at a position that has since been given up.
+    pub contact_is_elsewhere: bool,
     /// The contact after the previous sub-step.
     pub last_contact: Support,
     pub collision_normal: Option<Vec3>,
@@ -161,6 +163,7 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
             velocity: Vec3::ZERO,
             footing: Footing::Airborne,
             contact: no_support,
+            contact_is_elsewhere: false,
             last_contact: no_support,
             collision_normal: None,
             sliding_normal: None,

@@ -68,6 +68,7 @@ impl<S: Sink> Transition<'_, '_, S> {
     pub fn sub_step(&mut self, offset: Vec3) {
         self.sliding_normal = None;
         self.drop_contact(Rule::SubStep);
+        self.contact_is_elsewhere = false;
         self.shift(offset);
         let verdict = self.insert(ATTEMPTS);
         let progress = if verdict == Verdict::Ok {
@@ -134,11 +135,13 @@ impl<S: Sink> Transition<'_, '_, S> {
     /// Returns to the last accepted position. Says whether the body still stands there, which counts as progress.
     fn abandon(&mut self) -> bool {
         let mut stands = false;
+        self.contact_is_elsewhere = self.contact.valid;
         if self.last_contact.valid {
             let Support { plane, cell, water, .. } = self.last_contact;
             self.velocity = Vec3::ZERO;
             if plane.distance(self.current_centre(FOOT)).abs() < self.radius() + EPSILON {
                 self.set_contact(Rule::Abandon, plane, cell, water);
+                self.contact_is_elsewhere = false;
                 stands = self.footing == Footing::Walkable;
             }
         }
@@ -156,6 +159,7 @@ impl<S: Sink> Transition<'_, '_, S> {
         if self.stall == WEDGED {
             let foot = self.sphere(FOOT);
             let floor = Plane { normal: Vec3::UP, d: foot.radius - foot.centre.z };
+            self.contact_is_elsewhere = false;
             self.set_contact(Rule::Wedged, floor, self.check.position.cell, false);
             if self.footing == Footing::Airborne {
                 self.collision_normal = Some(Vec3::UP);

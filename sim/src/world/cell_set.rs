@@ -7,7 +7,7 @@ use super::ids::cell_number;
 use super::terrain::{square_of, within_square};
 use super::{CELL_SIZE, CellId, EnvCell, Landblock, LandblockId, Portal, Position};
 use crate::bsp::Volume;
-use crate::geometry::Sphere;
+use crate::geometry::{Aabb, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
 
 /// A cell that exists.
@@ -108,9 +108,12 @@ impl<'w> CellSet<'w> {
                 if self.add_neighbours(atlas, member, cell, spheres) && !std::mem::replace(&mut has_land, true) {
                     self.add_land(atlas, seed, spheres);
                 }
-            } else if let Some((building, _)) = member.landblock.building(member.id) {
+            } else if let Some((building, shell)) = member.landblock.building(member.id) {
+                let at_shell = || {
+                    shell.is_none_or(|shell| spheres.iter().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(sphere))))
+                };
                 for portal in &building.portals {
-                    interior |= self.add_if_touched(atlas, member, portal.cell, spheres, || true);
+                    interior |= self.add_if_touched(atlas, member, portal.cell, spheres, at_shell);
                 }
             }
         }
