@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
-use doorstep_sim::audit::{Bench, Crew};
+use doorstep_sim::audit::{Crew, Workbench};
 use doorstep_sim::load::WorldSource;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-/// A pool of threads, and a bench for each.
+/// A pool of threads, and a workbench for each.
 pub struct Threads {
     pool: rayon::ThreadPool,
-    benches: Vec<Bench>,
+    benches: Vec<Workbench>,
     bar: ProgressBar,
 }
 
@@ -21,16 +21,17 @@ impl Threads {
     pub fn new(world: &Arc<dyn WorldSource>, count: Option<usize>, bar: ProgressBar) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0)).build();
         let pool = pool.context("the threads cannot be started; ask for fewer with --threads")?;
-        Ok(Self { benches: (0..pool.current_num_threads()).map(|_| Bench::new(world)).collect(), pool, bar })
+        Ok(Self { benches: (0..pool.current_num_threads()).map(|_| Workbench::new(world)).collect(), pool, bar })
     }
 }
 
 impl Crew for Threads {
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Bench, usize) -> T + Sync) -> Vec<T> {
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
         // Jobs are handed out one by one, since some take a hundred times as long as others.
         let next = AtomicUsize::new(0);
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&number| number < count);
-        let work = |bench: &mut Bench| std::iter::from_fn(take).map(|number| (number, job(bench, number))).collect();
+        let work =
+            |bench: &mut Workbench| std::iter::from_fn(take).map(|number| (number, job(bench, number))).collect();
         let benches = self.benches.par_iter_mut().take(count).with_max_len(1);
         let shares: Vec<Vec<_>> = self.pool.install(|| benches.map(work).collect());
         let mut results: Vec<_> = shares.into_iter().flatten().collect();

@@ -3,7 +3,7 @@
 use doorstep_sim::audit::{Finding, WorldFault};
 use doorstep_sim::diagnose::Account;
 use doorstep_sim::math::Vec3;
-use doorstep_sim::replay::Divergence;
+use doorstep_sim::replay::{Divergence, Failure};
 use doorstep_sim::tick::State;
 use doorstep_sim::transition::{Body, Contact};
 use serde_json::{Value, json};
@@ -101,4 +101,10 @@ pub fn account(account: &Account) -> Value {
         "why": account.why,
         "wrong": wrong.collect::<Value>(),
     })
+}
+
+/// The failed expectations of a script, as a list.
+pub fn failures(failures: &[Failure]) -> Value {
+    let entry = |Failure { line, tick, player, expected, actual, .. }: &Failure| json!({ "line": line, "tick": tick, "player": player, "expected": expected, "actual": actual });
+    failures.iter().map(entry).collect()
 }

@@ -8,7 +8,6 @@ use doorstep_sim::load::{WorldFile, WorldOrigin, decode_text};
 use doorstep_sim::replay::{
     ChangedLandblock, Failure, MAX_RECORDING_BYTES, Recorder, Recording, RunError, Runner, Script,
 };
-use serde_json::{Value, json};
 
 use crate::worlds::{self, OpenWorld};
 use crate::{files, output, recordings};
@@ -150,10 +149,4 @@ pub fn truncation(recording: &Recording) -> Option<String> {
         bytes => format!(", with {bytes} bytes of a chunk that was not finished"),
     };
     Some(format!("the recording was cut short after tick {}{unread}; what followed is lost", recording.ticks()))
-}
-
-/// The failed expectations of a script, as a list.
-pub fn failures_json(failures: &[Failure]) -> Value {
-    let entry = |Failure { line, tick, player, expected, actual, .. }: &Failure| json!({ "line": line, "tick": tick, "player": player, "expected": expected, "actual": actual });
-    failures.iter().map(entry).collect()
 }

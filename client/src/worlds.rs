@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use doorstep_sim::load::{ByteSource, DatFile, DatWorld, Dumps, WorldFile, WorldOrigin, WorldSource, decode_text};
+use doorstep_sim::replay::{Driver, Opening};
+use doorstep_sim::tick::{BodySpec, Start};
+use doorstep_sim::world::Position;
 
 use crate::files;
 
@@ -23,6 +26,16 @@ pub struct OpenWorld {
     pub source: Arc<dyn WorldSource>,
     /// What a recording should remember of it.
     pub origin: WorldOrigin,
+}
+
+impl OpenWorld {
+    /// Tick 0 of one player at `at`, or at the world's start.
+    pub fn spawn(&self, spec: BodySpec, at: Option<Position>) -> Result<Driver> {
+        let at = at.or_else(|| self.source.start()).with_context(|| {
+            format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", self.origin)
+        })?;
+        Ok(Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)))?)
+    }
 }
 
 /// Whether a recording or a script that gives this as its world means a name, and not a path.

@@ -27,15 +27,12 @@ mod view;
 
 use anyhow::Result;
 
-#[cfg(feature = "window")]
-pub use self::play::spawn;
 use crate::cli::{Common, Status};
 
 /// Joins the modules, each with a clap `Args` and a `run`, into one command line. Help lists them in this order.
 /// They are declared outside it, or `cargo fmt` would pass them over.
 macro_rules! commands {
     ($($(#[$attribute:meta])* $name:ident in $module:ident,)*) => {
-
 
         #[derive(clap::Subcommand)]
         pub enum Command {

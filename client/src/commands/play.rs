@@ -1,15 +1,14 @@
 //! `doorstep play`.
 
-use anyhow::{Context, Result};
-use doorstep_sim::replay::{Driver, Opening};
-use doorstep_sim::tick::{BodySpec, Start};
+use anyhow::Result;
+use doorstep_sim::tick::BodySpec;
 use doorstep_sim::world::Position;
 
 use crate::cli::{Common, Status};
 use crate::probing::{ProbeArgs, ProbeLog};
 use crate::recordings::RecordArgs;
 use crate::window::{Desktop, Run, Solo, WindowArgs};
-use crate::worlds::{self, OpenWorld};
+use crate::worlds;
 
 /// Walk through a world in a window. Every session is recorded, to your data folder unless --record says where
 #[derive(clap::Args)]
@@ -34,18 +33,10 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = worlds::open(common.world.as_deref(), None)?;
     let spec = BodySpec { run_skill: args.run_skill, jump_skill: args.jump_skill, ..BodySpec::default() };
-    let driver = spawn(&world, spec, args.at)?;
+    let driver = world.spawn(spec, args.at)?;
     let desktop = Desktop::connect(&args.window)?;
     let solo = Solo::new(driver, &world.origin, &args.record)?;
     let recorded = desktop.show(Run::Solo(Box::new(solo)), ProbeLog::new(&args.probes), None)?;
     recorded.iter().try_for_each(|recorded| recorded.report(common.json))?;
     Ok(Status::Passed)
-}
-
-/// Tick 0 of one player at `at`, or at the world's start.
-pub fn spawn(world: &OpenWorld, spec: BodySpec, at: Option<Position>) -> Result<Driver> {
-    let at = at.or_else(|| world.source.start()).with_context(|| {
-        format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", world.origin)
-    })?;
-    Ok(Driver::new(world.source.clone(), &Opening::solo(spec, Start::Spawn(at)))?)
 }

@@ -119,7 +119,7 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
         "lost_bytes": recording.lost_bytes(),
         "divergence": json::divergence(divergence),
         "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
-        "failures": runs::failures_json(&run.failures),
+        "failures": json::failures(&run.failures),
         "findings": finding.iter().map(json::finding).collect::<Value>(),
         "bodies": json::bodies(state),
     });

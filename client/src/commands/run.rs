@@ -57,7 +57,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "hash": state.hash().to_string(),
             "bodies": json::bodies(state),
             "findings": finding.iter().map(json::finding).collect::<Vec<_>>(),
-            "failures": runs::failures_json(failures),
+            "failures": json::failures(failures),
         }))?;
     } else {
         say(format_args!("{} ticks, hash {}", state.tick, state.hash()))?;

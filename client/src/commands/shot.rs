@@ -8,7 +8,7 @@ use doorstep_sim::tick::{BodySpec, State};
 use doorstep_sim::world::Position;
 use serde_json::json;
 
-use super::{play, view};
+use super::view;
 use crate::cli::{Common, Status};
 use crate::output::say;
 use crate::runs::{self, ReplayArgs};
@@ -57,14 +57,14 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         Some(file) => recorded(file, &args, common)?,
         None => {
             let world = worlds::open(common.world.as_deref(), None)?;
-            let state = play::spawn(&world, BodySpec::default(), args.at)?.state().clone();
+            let state = world.spawn(BodySpec::default(), args.at)?.state().clone();
             (world, [state.clone(), state], History::default())
         }
     };
     let moment = Moment { previous: &previous, ..Moment::still(&current, args.player) };
     ensure!(moment.player().is_some(), "player {} is not in the world at tick {}", args.player, current.tick);
-    let findings = history.findings(args.player, current.tick, args.overlay.into_iter().collect());
-    let png = still(world.source, moment, &findings, &args.framing, args.size, args.quality)?;
+    let annotations = history.annotations(args.player, current.tick, args.overlay.into_iter().collect());
+    let png = still(world.source, moment, &annotations, &args.framing, args.size, args.quality)?;
 
     let name = args.output.display().to_string();
     args.file.iter().try_for_each(|input| files::spare(input, &args.output))?;

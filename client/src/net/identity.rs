@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
+use doorstep_sim::diagnose::counted;
 use doorstep_sim::load::printable;
 use doorstep_sim::math::Hasher;
 use rayon::prelude::*;
@@ -49,7 +50,6 @@ impl WorldIdentity {
 impl fmt::Display for WorldIdentity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { digest, landblocks, label } = self;
-        let plural = if *landblocks == 1 { "" } else { "s" };
-        write!(f, "[{}, {landblocks} landblock{plural}, digest {digest:016x}]", printable(label))
+        write!(f, "[{}, {}, digest {digest:016x}]", printable(label), counted(*landblocks, "landblock"))
     }
 }

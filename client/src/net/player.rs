@@ -111,7 +111,7 @@ impl Player {
             #[cfg(feature = "window")]
             None => {
                 let world = crate::worlds::open(common.world.as_deref(), None)?;
-                let opening = crate::commands::spawn(&world, Default::default(), args.at)?.opening().clone();
+                let opening = world.spawn(Default::default(), args.at)?.opening().clone();
                 (Hands::Keys(Box::new(Desktop::connect(&args.window)?)), world, opening)
             }
             #[cfg(not(feature = "window"))]
@@ -215,7 +215,7 @@ impl PlayerArgs {
                 "ending": ending.name(),
                 "desync": desync.map(|tick| json!({ "tick": tick, "players": ending.dissenters() })),
                 "departures": outcome.departures.iter().map(departure).collect::<Value>(),
-                "failures": runs::failures_json(&outcome.failures),
+                "failures": json::failures(&outcome.failures),
                 "dropped_datagrams": outcome.dropped,
                 "recording": kept,
             }))?;

@@ -1,10 +1,12 @@
 //! The desktop's events.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::Vec2;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -108,7 +110,7 @@ struct App<'s, 'g> {
 impl App<'_, '_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let Some((session, args)) = self.waiting.take() else { return Ok(()) };
-        let status = args.status.map(|path| files::create(&path, true)).transpose()?;
+        let status = args.status.as_deref().map(create_status_file).transpose()?;
         let screen = Screen::open(events, args.size.unwrap_or(Size([1280, 720])), args.quality)?;
         let interface = Interface::new(BTreeSet::from_iter(args.overlay), !session.watch.log.prober.set.is_empty());
         self.client = Some(Client::new(session, screen, Rig::new(args.camera), interface, status));
@@ -169,6 +171,14 @@ impl App<'_, '_> {
             events.exit();
         }
     }
+}
+
+/// The lines of an earlier run are replaced, but not a recording or a script that was named by mistake.
+fn create_status_file(path: &Path) -> Result<File> {
+    let first_byte = path.is_file().then(|| BufReader::new(File::open(path).ok()?).bytes().next()?.ok()).flatten();
+    let is_spare = first_byte.is_none_or(|byte| byte == b'{');
+    ensure!(is_spare, "{}: it holds something other than status lines; choose another name", path.display());
+    files::create(path, true)
 }
 
 /// The time since `start`, which becomes now.

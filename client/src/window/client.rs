@@ -152,18 +152,20 @@ impl<'s, 'g> Client<'s, 'g> {
         self.stage.rig.fly(self.flight.flight() * FLIGHT_SPEED * seconds);
 
         let (watch, context) = (&self.session.watch, self.screen.egui.egui_ctx().clone());
-        let mut findings = watch.history.findings(watch.followed, watch.current.tick, self.interface.overlays.clone());
-        findings.lit = self.interface.lit(&watch.lines);
+        let mut annotations =
+            watch.history.annotations(watch.followed, watch.current.tick, self.interface.overlays.clone());
+        annotations.lit = self.interface.lit(&watch.lines);
         let cursor = self.cursor.filter(|_| !context.is_pointer_over_egui());
         let size = UVec2::new(frame.texture.width(), frame.texture.height()).as_vec2();
-        let cue = Cue { moment: self.session.moment(), findings: &findings, size, cursor, elapsed: Some(seconds) };
+        let cue =
+            Cue { moment: self.session.moment(), annotations: &annotations, size, cursor, elapsed: Some(seconds) };
         let (picture, labels) = self.stage.compose(&mut self.screen.renderer.store, cue);
         self.report(cursor)?;
 
         let mut actions = Vec::new();
         let output = context.run_ui(self.screen.egui.take_egui_input(&self.screen.window), |ui| {
             ui::draw_labels(ui.ctx(), &labels);
-            self.interface.show(ui, self.session, &mut self.stage.world, &findings, &mut actions);
+            self.interface.show(ui, self.session, &mut self.stage.world, &annotations, &mut actions);
         });
         let (panels, requests) = ui::finish(&context, output);
         self.screen.egui.handle_platform_output(&self.screen.window, requests);

@@ -6,7 +6,7 @@ use doorstep_sim::load::Simulation;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::world::{Hit, Position};
 
-use super::overlays::{Findings, Overlay};
+use super::overlays::{Annotations, Overlay};
 
 /// The trail goes back over this many ticks of movement: a minute's worth.
 const TRAIL_TICKS: usize = 1800;
@@ -27,11 +27,11 @@ pub struct History {
 
 impl History {
     /// What the overlays show of `player` at `tick`.
-    pub fn findings(&self, player: usize, tick: u32, shown: BTreeSet<Overlay>) -> Findings {
-        let Some(past) = self.players.get(player) else { return Findings { shown, ..Findings::default() } };
+    pub fn annotations(&self, player: usize, tick: u32, shown: BTreeSet<Overlay>) -> Annotations {
+        let Some(past) = self.players.get(player) else { return Annotations { shown, ..Annotations::default() } };
         let places = up_to(&past.places, tick);
         let trail = places[places.len().saturating_sub(TRAIL_TICKS)..].iter().map(|&(_, place)| place).collect();
-        Findings { shown, trail, last_hit: up_to(&past.hits, tick).last().map(|&(_, hit)| hit), lit: Vec::new() }
+        Annotations { shown, trail, last_hit: up_to(&past.hits, tick).last().map(|&(_, hit)| hit), lit: Vec::new() }
     }
 
     /// For each player, the ticks at which its cell changed.

@@ -49,7 +49,7 @@ pub enum Overlay {
 
 /// What the overlays show, besides the state.
 #[derive(Clone, Debug, Default)]
-pub struct Findings {
+pub struct Annotations {
     pub shown: BTreeSet<Overlay>,
     /// The followed player's last positions, oldest first.
     pub trail: Vec<Position>,
@@ -100,14 +100,14 @@ impl Ink {
     }
 
     /// Adds the overlays that are switched on. `world` must hold the landblocks around the followed player.
-    pub fn add_overlays(&mut self, world: &World, moment: &Moment<'_>, findings: &Findings, in_dungeon: bool) {
-        findings.lit.iter().for_each(|hit| self.add_hit(world, LIT, hit));
+    pub fn add_overlays(&mut self, world: &World, moment: &Moment<'_>, annotations: &Annotations, in_dungeon: bool) {
+        annotations.lit.iter().for_each(|hit| self.add_hit(world, LIT, hit));
         let (Some(player), Some(pose)) = (moment.player(), moment.pose(moment.followed)) else { return };
         let nearby = pose.cell.landblock().around(u8::from(!in_dungeon)).filter_map(|id| {
             let centre = player.body.position.origin_in(id.cell(1));
             Some((world.get(id)?, Aabb::of_sphere(&Sphere { centre, radius: OUTLINED })))
         });
-        for overlay in &findings.shown {
+        for overlay in &annotations.shown {
             match overlay {
                 Overlay::Spheres => self.add_bodies(moment),
                 Overlay::Polygons => nearby.clone().for_each(|(landblock, area)| {
@@ -118,10 +118,10 @@ impl Ink {
                 }),
                 Overlay::Portals => nearby.clone().for_each(|(landblock, area)| self.add_portals(landblock, &area)),
                 Overlay::Contact => self.add_contact(player, &pose),
-                Overlay::Hit => findings.last_hit.iter().for_each(|hit| self.add_hit(world, LAST_HIT, hit)),
+                Overlay::Hit => annotations.last_hit.iter().for_each(|hit| self.add_hit(world, LAST_HIT, hit)),
                 Overlay::Trail => {
                     let points: Vec<_> =
-                        findings.trail.iter().map(|at| self.place(at.cell, at.origin) + Vec3::Z * 0.04).collect();
+                        annotations.trail.iter().map(|at| self.place(at.cell, at.origin) + Vec3::Z * 0.04).collect();
                     points.chunk_by(|a, b| a.distance(*b) <= LONGEST_STRIDE).for_each(|run| self.line(TRAIL, run));
                 }
             }

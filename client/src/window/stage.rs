@@ -11,7 +11,7 @@ use super::camera::{Camera, Rig};
 use super::cast::{Cast, Surroundings, height_of, player_tint};
 use super::gpu::{Draw, MeshKey, Picture, Store};
 use super::moment::Moment;
-use super::overlays::{Findings, Ink, Pen};
+use super::overlays::{Annotations, Ink, Pen};
 use super::picking::{entity_under, is_in_sight};
 use super::scene::{Limb, gem, ring};
 use super::scenery::{REACH, Scenery};
@@ -35,7 +35,7 @@ pub struct Label {
 #[derive(Clone, Copy)]
 pub struct Cue<'a> {
     pub moment: Moment<'a>,
-    pub findings: &'a Findings,
+    pub annotations: &'a Annotations,
     /// In pixels.
     pub size: Vec2,
     pub cursor: Option<Vec2>,
@@ -82,7 +82,7 @@ impl Stage {
     }
 
     pub fn compose(&mut self, store: &mut Store, cue: Cue<'_>) -> (Picture, Vec<Label>) {
-        let Cue { moment, findings, .. } = cue;
+        let Cue { moment, annotations, .. } = cue;
         self.cast.elapsed = cue.elapsed.unwrap_or(f32::INFINITY);
         self.seconds = (self.seconds + cue.elapsed.unwrap_or(0.0)) % 86_400.0;
         let camera = self.rig.follow(&mut self.world, &moment, cue.size, self.cast.elapsed);
@@ -110,7 +110,7 @@ impl Stage {
         let mut ink = Ink { anchor, vertices: Vec::new() };
         // Asking for the player's landblock loads its neighbours too. A fault there is the simulation's to report.
         let _ = self.world.ask(|view| anchor.around(1).filter_map(|id| view.landblock(id)).count());
-        ink.add_overlays(self.world.world(), &moment, findings, in_dungeon);
+        ink.add_overlays(self.world.world(), &moment, annotations, in_dungeon);
         let selected = moment.player().and_then(|player| player.selection);
         let marked = [(selected, SELECTED), (hovered.filter(|_| hovered != selected), HOVERED)];
         let mut labels: Vec<_> =

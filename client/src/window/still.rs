@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use doorstep_sim::load::WorldSource;
-use doorstep_sim::math::{Fx, MAX_COORDINATE};
 use glam::{UVec2, Vec3};
 
 use super::camera::{Rig, Viewpoint};
 use super::gpu::{Gpu, Quality, Renderer, capture};
 use super::moment::Moment;
-use super::overlays::Findings;
+use super::overlays::Annotations;
 use super::space::scalar;
 use super::stage::{Cue, Stage};
 use super::ui;
+use crate::cli::coordinate;
 
 /// The width and height of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +54,7 @@ pub struct Framing {
 }
 
 fn number(text: &str) -> Result<f32, String> {
-    let value = text.parse::<Fx>().ok().filter(|value| (-MAX_COORDINATE..=MAX_COORDINATE).contains(value));
-    value.map(scalar).ok_or_else(|| format!("expected a number within ±{MAX_COORDINATE}"))
+    coordinate(text).map(scalar)
 }
 
 impl Framing {
@@ -79,7 +78,7 @@ impl Framing {
 pub fn still(
     source: Arc<dyn WorldSource>,
     moment: Moment<'_>,
-    findings: &Findings,
+    annotations: &Annotations,
     framing: &Framing,
     Size(size): Size,
     quality: Quality,
@@ -87,7 +86,7 @@ pub fn still(
     let gpu = Gpu::open(&Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)?;
     let mut renderer = Renderer::new(&gpu, wgpu::TextureFormat::Rgba8Unorm, quality);
     let mut stage = Stage::new(source, framing.rig(&moment), &mut renderer.store);
-    let cue = Cue { moment, findings, size: UVec2::from(size).as_vec2(), cursor: None, elapsed: None };
+    let cue = Cue { moment, annotations, size: UVec2::from(size).as_vec2(), cursor: None, elapsed: None };
     let (picture, labels) = stage.compose(&mut renderer.store, cue);
     let pixels = capture(&gpu, size, |target| {
         let context = egui::Context::default();

@@ -59,7 +59,7 @@ impl Auditor {
     /// An auditor for many runs all over a world, which restores a state only on every `restore_period`th tick.
     pub(super) fn sampling(world: Arc<dyn WorldSource>, restore_period: u32) -> Self {
         let mut auditor = Self { restore_period, ..Self::new(world) };
-        auditor.twin.streamer_and_state().0.make_room_for(MAX_LANDBLOCKS);
+        auditor.twin.streamer_mut().make_room_for(MAX_LANDBLOCKS);
         auditor
     }
 

@@ -14,7 +14,7 @@ mod watch;
 mod world_faults;
 
 pub use auditor::Auditor;
-pub use explore::{Bench, Crew, Discovery, Expedition, Exploration, ExploreError, Solo, Wanderer};
+pub use explore::{Crew, Discovery, Expedition, Exploration, ExploreError, Solo, Wanderer, Workbench};
 pub use finding::{Finding, Invariant, WorldFault, WorldFaultKind};
 pub use shrink::{Case, Problem, Showing, Shrunk, shrink};
 pub use surface::SurfaceName;

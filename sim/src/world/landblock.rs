@@ -9,7 +9,7 @@ use super::{
     PosedTree, Shapes, Solid, SolidKind, Terrain, digest,
 };
 use crate::geometry::Aabb;
-use crate::math::{EPSILON, Fx, Vec3};
+use crate::math::{EPSILON, Frame, Fx, Vec3};
 
 /// A building's place in the list, and its shell if that is solid.
 type Plot = (usize, Option<Arc<Solid>>);
@@ -47,7 +47,7 @@ impl Landblock {
 
         let mut buildings = Box::new([const { None }; 64]);
         for (index, building) in contents.buildings.iter().enumerate() {
-            if let Some(home) = outdoor_home(id, &building.shell) {
+            if let Some(home) = outdoor_home(id, &building.shell.frame) {
                 let shell =
                     Solid::of_object(Owner::Building(id, index as u32), home, SolidKind::Static, &building.shell, 1);
                 buildings[square_of(home)] = Some((index, shell.map(Arc::new)));
@@ -201,7 +201,7 @@ pub(super) fn placed_objects(
     id: LandblockId,
     contents: &Contents,
 ) -> impl Iterator<Item = (Owner, CellId, SolidKind, &Object)> {
-    let outdoors = contents.objects.iter().map(move |object| (outdoor_home(id, object), object));
+    let outdoors = contents.objects.iter().map(move |object| (outdoor_home(id, &object.frame), object));
     let indoors = contents.cells.iter().flat_map(|cell| cell.objects.iter().map(|object| (Some(cell.id), object)));
     let numbered = outdoors.chain(indoors).zip(0..);
     let statics = numbered
@@ -213,8 +213,9 @@ pub(super) fn placed_objects(
     }))
 }
 
-fn outdoor_home(id: LandblockId, object: &Object) -> Option<CellId> {
-    id.cell(1).rehome(object.frame.origin).map(|(home, _)| home).filter(|home| home.landblock() == id)
+/// The cell that an outdoor object at `frame` belongs to, unless it stands outside its landblock and is dropped.
+pub(crate) fn outdoor_home(id: LandblockId, frame: &Frame) -> Option<CellId> {
+    id.cell(1).rehome(frame.origin).map(|(home, _)| home).filter(|home| home.landblock() == id)
 }
 
 fn cell_bounds(cell: &EnvCell) -> Aabb {

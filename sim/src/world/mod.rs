@@ -26,6 +26,7 @@ pub use entity::{Entities, Entity, EntityId, EntityKind};
 pub use floor::{FLOOR_REACH, Floor, WALKABLE_NORMAL_Z};
 pub use ids::{CELL_SIZE, CellId, LANDBLOCK_SIZE, LandblockId};
 pub use landblock::Landblock;
+pub(crate) use landblock::outdoor_home;
 pub use links::Obstacle;
 pub use position::{ParsePositionError, Position};
 pub use sight::{MAX_SIGHT, Wall};

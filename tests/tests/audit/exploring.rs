@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use doorstep_sim::audit::{Bench, Crew, Expedition, Exploration, ExploreError, Invariant, Solo, WorldFaultKind};
+use doorstep_sim::audit::{Crew, Expedition, Exploration, ExploreError, Invariant, Solo, Workbench, WorldFaultKind};
 use doorstep_sim::load::{MemoryWorld, WorldSource};
 use doorstep_sim::probe::Rule;
 use doorstep_sim::world::{CellId, Contents, Landblock, LandblockId};
@@ -13,7 +13,7 @@ const HOME: LandblockId = LandblockId(0xA9B4);
 
 fn explore(world: &Arc<dyn WorldSource>, ticks: u64, start: Option<&str>) -> Exploration {
     let plan = Expedition { seed: 7, ticks, start: start.map(|start| start.parse().unwrap()), ..Default::default() };
-    plan.run(world, &mut Solo(Bench::new(world))).unwrap()
+    plan.run(world, &mut Solo(Workbench::new(world))).unwrap()
 }
 
 /// The home landblock of a world file alone, after `change`.
@@ -28,10 +28,10 @@ fn kinds(found: &Exploration) -> Vec<WorldFaultKind> {
 }
 
 /// Does the jobs last to first, with several benches in turn.
-struct Backward(Vec<Bench>);
+struct Backward(Vec<Workbench>);
 
 impl Crew for Backward {
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Bench, usize) -> T + Sync) -> Vec<T> {
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
         let mut results: Vec<_> = (0..count).rev().map(|number| job(&mut self.0[number % 3], number)).collect();
         results.reverse();
         results
@@ -47,7 +47,7 @@ fn walkers_open_the_door_and_find_the_cellar_in_whatever_order_they_walk() {
     assert!([Rule::StepUp, Rule::Land, Rule::SlideAlongCrease].into_iter().all(|rule| found.rules.contains(rule)));
 
     let plan = Expedition { seed: 7, ticks: 12_000, start: start.parse().ok(), ..Default::default() };
-    assert_eq!(plan.run(&yard, &mut Backward((0..3).map(|_| Bench::new(&yard)).collect())), Ok(found));
+    assert_eq!(plan.run(&yard, &mut Backward((0..3).map(|_| Workbench::new(&yard)).collect())), Ok(found));
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn every_cell_with_room_is_started_in_and_the_rest_are_not_reached() {
 
 #[test]
 fn an_exploration_needs_somewhere_to_start() {
-    let run = |text, plan: Expedition| plan.run(&world(text), &mut Solo(Bench::new(&world(text)))).unwrap_err();
+    let run = |text, plan: Expedition| plan.run(&world(text), &mut Solo(Workbench::new(&world(text)))).unwrap_err();
     assert_eq!(run("room = [{ x = [0, 4], y = [0, 4], height = 1 }]", Expedition::default()), ExploreError::NoRoom);
     let far = LandblockId(0x0101);
     assert_eq!(run(SHAFT, Expedition { landblock: Some(far), ..Default::default() }), ExploreError::NoLandblock(far));

@@ -10,7 +10,7 @@ use doorstep_sim::world::{Contents, Landblock, LandblockId, Owner, Terrain};
 use glam::Vec3;
 
 use super::{spawn, village};
-use crate::window::overlays::Findings;
+use crate::window::overlays::Annotations;
 use crate::window::scene::{Baked, Baker, Material, Pass};
 use crate::window::space::{fixed, scalar};
 use crate::window::{Framing, Moment, Quality, Size, still};
@@ -157,7 +157,7 @@ fn textures_cut_outs_and_glass_reach_the_picture() {
     let (framing, moment) = (Framing::from_arg_matches(&flags).unwrap(), Moment::still(driver.state(), 0));
     for quality in [Quality::Low, Quality::High] {
         let file =
-            still(world.source.clone(), moment, &Findings::default(), &framing, Size([640, 360]), quality).unwrap();
+            still(world.source.clone(), moment, &Annotations::default(), &framing, Size([640, 360]), quality).unwrap();
         let mut pixels = vec![0; 640 * 360 * 3];
         png::Decoder::new(std::io::Cursor::new(&file)).read_info().unwrap().next_frame(&mut pixels).unwrap();
         // Which of red, green and blue are bright at a point of the screens. A metre there is 78 pixels.

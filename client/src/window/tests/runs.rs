@@ -70,11 +70,12 @@ fn a_recording_is_the_same_at_any_frame_rate_size_camera_and_overlays() {
             let moment = session.moment();
             let camera = rig.follow(&mut world, &moment, size.into(), 0.01);
             world.ask(|view| entity_under(view, &moment.current.entities, &camera, Vec2::from(size) / 2.0)).unwrap();
-            let findings = session.watch.history.findings(0, moment.current.tick, overlays.iter().copied().collect());
+            let annotations =
+                session.watch.history.annotations(0, moment.current.tick, overlays.iter().copied().collect());
             Ink { anchor: camera.anchor(), vertices: Vec::new() }.add_overlays(
                 world.world(),
                 &moment,
-                &findings,
+                &annotations,
                 false,
             );
         });

@@ -8,17 +8,23 @@ use doorstep_sim::world::CellSet;
 use egui::{Grid, Label, RichText, Ui};
 
 use super::{GOLD, Interface};
-use crate::window::overlays::{Findings, Overlay};
+use crate::window::overlays::{Annotations, Overlay};
 use crate::window::session::Session;
 
 /// The list shows this many of a tick's lines. All of them go to standard error.
 const MAX_LINES: usize = 200;
 
 impl Interface {
-    pub(super) fn debug(&mut self, ui: &mut Ui, session: &mut Session<'_>, world: &mut Streamer, findings: &Findings) {
+    pub(super) fn debug(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session<'_>,
+        world: &mut Streamer,
+        annotations: &Annotations,
+    ) {
         let state = &session.watch.current;
         let mut facts = vec![("tick", state.tick.to_string()), ("hash", state.hash().to_string())];
-        facts.extend(session.moment().player().into_iter().flat_map(|player| describe(player, world, findings)));
+        facts.extend(session.moment().player().into_iter().flat_map(|player| describe(player, world, annotations)));
         Grid::new("facts").num_columns(2).spacing([10.0, 2.0]).min_row_height(0.0).show(ui, |ui| {
             for (name, value) in facts {
                 ui.weak(name);
@@ -80,7 +86,7 @@ fn checkboxes<T>(ui: &mut Ui, name: &str, items: &[T], mut add: impl FnMut(&mut 
     });
 }
 
-fn describe(player: &Player, world: &mut Streamer, findings: &Findings) -> [(&'static str, String); 9] {
+fn describe(player: &Player, world: &mut Streamer, annotations: &Annotations) -> [(&'static str, String); 9] {
     let (body, none) = (&player.body, || "none".to_owned());
     let spheres: Vec<_> = player.spec.scaled_mover().spheres_at(&body.position).collect();
     let cell_set = world.ask(|view| {
@@ -107,6 +113,6 @@ fn describe(player: &Player, world: &mut Streamer, findings: &Findings) -> [(&'s
             body.contact.map_or_else(none, |contact| format!("{:.3} d={:.3}", contact.plane.normal, contact.plane.d)),
         ),
         ("sliding", body.sliding_normal.map_or_else(none, |normal| format!("{normal:.3}"))),
-        ("last hit", findings.last_hit.map_or_else(none, |hit| format!("{}{}", hit.owner, polygon(hit.polygon)))),
+        ("last hit", annotations.last_hit.map_or_else(none, |hit| format!("{}{}", hit.owner, polygon(hit.polygon)))),
     ]
 }

@@ -16,7 +16,7 @@ pub use labels::draw_labels;
 
 use super::gpu::Panels;
 use super::keys::Action;
-use super::overlays::{Findings, Overlay};
+use super::overlays::{Annotations, Overlay};
 use super::session::Session;
 
 /// How long a notice stays.
@@ -77,7 +77,7 @@ impl Interface {
         ui: &mut Ui,
         session: &mut Session<'_>,
         world: &mut Streamer,
-        findings: &Findings,
+        annotations: &Annotations,
         actions: &mut Vec<Action>,
     ) {
         let frame = Frame::new().fill(PANEL).inner_margin(10);
@@ -87,7 +87,9 @@ impl Interface {
         if self.shows_debug {
             let panel = egui::Panel::right("debug").frame(frame).default_size(340.0);
             panel.show(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.debug(ui, session, world, findings))
+                egui::ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.debug(ui, session, world, annotations))
             });
         }
         self.hud(ui, session, actions);

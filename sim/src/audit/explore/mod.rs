@@ -4,20 +4,20 @@
 //! drawn, so how the walks are shared among threads changes nothing.
 
 mod archive;
-mod bench;
 mod dice;
 mod pilot;
 mod wanderer;
+mod workbench;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use bench::Bench;
 pub use wanderer::Wanderer;
+pub use workbench::Workbench;
 
 use self::archive::Archive;
-use self::bench::{Log, Outing};
 use self::dice::Dice;
+use self::workbench::{Log, Outing};
 use super::{Case, Finding, Invariant, SurfaceName, WorldFault, WorldFaultKind};
 use crate::load::{LoadError, SimError, WorldSource};
 use crate::probe::RuleSet;
@@ -38,19 +38,19 @@ const MAX_DISCOVERIES: usize = 200;
 
 /// Whoever does an exploration's jobs. Threads belong to the caller.
 pub trait Crew {
-    /// Does `job` for each number below `count`, in any order and with any [`Bench`] for the world, and gives the
+    /// Does `job` for each number below `count`, in any order and with any [`Workbench`] for the world, and gives the
     /// results in order of number.
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Bench, usize) -> T + Sync) -> Vec<T>;
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T>;
 
     /// Hears how many ticks have been walked, and how many distinct findings they gave.
     fn progress(&mut self, _ticks: u64, _findings: usize) {}
 }
 
 /// The crew that is just the calling thread.
-pub struct Solo(pub Bench);
+pub struct Solo(pub Workbench);
 
 impl Crew for Solo {
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Bench, usize) -> T + Sync) -> Vec<T> {
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
         (0..count).map(|number| job(&mut self.0, number)).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::pilot::Pilot;
-use super::{Bench, Expedition, ExploreError};
+use super::{Expedition, ExploreError, Workbench};
 use crate::audit::scenery::Scenery;
 use crate::load::{Simulation, WorldSource};
 use crate::math::{Angle, Fx};
@@ -48,7 +48,7 @@ impl Expedition {
         };
         let with_rooms = |id: &&_| world.landblock(**id).is_some_and(|it| !it.contents().cells.is_empty());
         let &id = landblocks.iter().find(with_rooms).or(landblocks.first()).ok_or(ExploreError::NoRoom)?;
-        let starts = Bench::new(world).survey(id, self.spec, true).starts;
+        let starts = Workbench::new(world).survey(id, self.spec, true).starts;
         let first = starts.iter().min_by_key(|start| !start.place.cell.is_indoor());
         first.map(|start| start.body.position).ok_or(ExploreError::NoRoom)
     }

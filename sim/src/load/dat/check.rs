@@ -128,6 +128,7 @@ fn iteration(_id: u32, bytes: &[u8]) -> Parsed<u32> {
     reader.end().map(|()| total)
 }
 
+#[doc(hidden)]
 impl DatWorld {
     /// Counts what the directory of a file lists, as far as it can be read.
     pub fn census(&self, file: DatFile) -> Census {

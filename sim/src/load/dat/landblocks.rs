@@ -6,8 +6,7 @@ use super::cell_records::{Land, LandInfo, Placed, StoredCell};
 use super::container::{Container, Entry};
 use super::shapes::Shapes;
 use crate::load::LoadError;
-use crate::math::Frame;
-use crate::world::{Building, CellId, Contents, EnvCell, Fault, LandblockId, Object, Portal};
+use crate::world::{Building, CellId, Contents, EnvCell, Fault, LandblockId, Object, Portal, outdoor_home};
 
 /// The low half of the id of a landblock's LandBlock.
 pub(super) const LAND: u16 = 0xFFFF;
@@ -53,11 +52,6 @@ pub(super) fn contents(file: &Container, shapes: &Shapes, id: LandblockId) -> Op
 /// The game's files list some landblocks that are not there.
 pub(super) fn is_blank_land(entry: &Entry) -> bool {
     entry.id as u16 == LAND && entry.size == 0
-}
-
-/// The cell that an outdoor object belongs to, unless it stands outside its landblock and is dropped.
-pub(super) fn outdoor_home(id: LandblockId, frame: &Frame) -> Option<CellId> {
-    id.cell(1).rehome(frame.origin).map(|(home, _)| home).filter(|home| home.landblock() == id)
 }
 
 fn lost(error: &LoadError) -> Contents {

@@ -14,7 +14,7 @@ use super::shapes::{SPARE_BYTES, is_shared};
 use super::{Parsed, numbers, pixels};
 use crate::load::{Appearance, Colour, Drawing, Face, Piece, Surface};
 use crate::math::{Frame, Fx, Vec3};
-use crate::world::{CellId, EnvCell, Landblock, Object, Owner};
+use crate::world::{CellId, EnvCell, Landblock, Object, Owner, outdoor_home};
 
 const UNSCALED: Vec3 = Vec3::splat(Fx::ONE);
 const ROAD: u32 = 0x8F7E64;
@@ -70,7 +70,7 @@ impl Looks {
                 Piece { owner, home, frame: object.frame.place(&frame), scale, drawing, surfaces }
             }));
         };
-        let under = |object: &Object| super::landblocks::outdoor_home(id, &object.frame);
+        let under = |object: &Object| outdoor_home(id, &object.frame);
         for (building, index) in contents.buildings.iter().zip(0..) {
             draw(Owner::Building(id, index), under(&building.shell), &building.shell);
         }

@@ -22,7 +22,7 @@ const RESTORE_PERIOD: u32 = 32;
 const SPAWN_GRID: i32 = 5;
 
 /// The working memory of one thread of an exploration.
-pub struct Bench {
+pub struct Workbench {
     driver: Driver,
     auditor: Auditor,
 }
@@ -63,11 +63,11 @@ pub(super) struct Log {
     pub finding: Option<Finding>,
 }
 
-impl Bench {
+impl Workbench {
     /// Tools for `world`.
     pub fn new(world: &Arc<dyn WorldSource>) -> Self {
         let mut driver = Driver::empty(world.clone());
-        driver.simulation_mut().streamer_and_state().0.make_room_for(MAX_LANDBLOCKS);
+        driver.simulation_mut().streamer_mut().make_room_for(MAX_LANDBLOCKS);
         Self { driver, auditor: Auditor::sampling(world.clone(), RESTORE_PERIOD) }
     }
 
