@@ -1,7 +1,7 @@
 //! One attempted move: the six collision paths, stepping up and down, sliding, and checking the other cells.
 //!
 //! The layers below only say what a sphere meets. What follows from that is decided here, by rules that share one
-//! working state, a [`Transition`](state::Transition), for the length of a move.
+//! working state, a `Transition`, for the length of a move.
 
 mod body;
 mod cells;
