@@ -10,7 +10,7 @@ use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 use crate::tick::Attempt;
 use crate::transition::{Body, Contact};
-use crate::world::WALKABLE_NORMAL_Z;
+use crate::world::{CELL_SIZE, WALKABLE_NORMAL_Z};
 
 /// Two unit normals are the same if they differ by less than this on each axis.
 const SAME_NORMAL: Fx = Fx::lit("0.002");
@@ -158,7 +158,11 @@ impl Scene<'_> {
             Some(_) if on_land => true,
             _ => self.possible_solids(box_around(point, (gap + foot.radius) * 2)).any(|near| is_floor_at(point, near)),
         };
-        !(ring(low, gap).all(is_open) && ring(low, gap / 2).all(is_open))
+        // The tip of a terrain triangle can lie between the rings.
+        let nearest = |part: Fx| Fx::int((part.floor() + CELL_SIZE / 2).div_euclid(CELL_SIZE) * CELL_SIZE);
+        let vertex = Vec3::new(nearest(low.x), nearest(low.y), low.z);
+        let tips = ring(vertex, TOLERANCE).filter(|_| (vertex - low).length() <= gap);
+        !ring(low, gap).chain(ring(low, gap / 2)).chain(tips).all(is_open)
     }
 }
 
