@@ -55,7 +55,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         for path in &stale {
             fs::remove_file(path).with_context(|| format!("{}: cannot be deleted", path.display()))?;
         }
-        record_format_sample(&args.root, args.force)?;
+        record_format_sample(&args.root)?;
     }
 
     let changed = reports.iter().filter(|report| report.change.is_some()).count();
@@ -95,12 +95,12 @@ fn examine(golden: &Golden, args: &Args) -> Result<Report> {
     Ok(Report { change, faults })
 }
 
-/// Records the sample of this build's format and rules, if the project keeps samples. Those of other versions stay.
-fn record_format_sample(root: &Path, force: bool) -> Result<()> {
+/// Records the sample of this build's format and rules, if the project keeps samples. One that exists is never replaced.
+fn record_format_sample(root: &Path) -> Result<()> {
     let folder = root.join("tests/data/formats");
     let (script, sample) =
         (folder.join("sample.walk"), folder.join(format!("format-{FORMAT_VERSION}-rules-{RULES_VERSION}.rec")));
-    if !script.exists() || (sample.exists() && !force) {
+    if !script.exists() || sample.exists() {
         return Ok(());
     }
     let run = runs::open(&script, None, false)?;

@@ -39,7 +39,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         let wall = picked.wall.map(|wall| {
             json!({
                 "object": wall.hit.owner.to_string(),
-                "poly": wall.hit.polygon.map(json::polygon),
+                "polygon": wall.hit.polygon.map(json::polygon),
                 "normal": json::vector(wall.hit.normal),
                 "point": json::vector(ray.at(wall.distance)),
             })

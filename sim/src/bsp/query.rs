@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::shortcut::SURE_DEPTH;
 use super::sieve::{Mask, members};
 use super::{Node, Tree};
-use crate::geometry::{Aabb, Polygon, Sphere};
+use crate::geometry::{Polygon, Sphere};
 use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
 
 /// A probe for ground may lift a sphere above where it started by up to this share of its depth.
@@ -178,7 +178,7 @@ impl Tree {
     /// Those polygons of `among` that the sphere overlaps, and others too unless the sieve is exact.
     #[inline(always)]
     fn overlapping(&self, sphere: &Sphere, among: Mask) -> Option<Candidates> {
-        let mut polygons = self.sieve.near(&Aabb::of_sphere(sphere)) & among;
+        let mut polygons = self.sieve.near_sphere(sphere) & among;
         if self.sieve.is_exact() {
             for index in members(polygons) {
                 polygons ^= Mask::from(!self.polygons[index].overlaps(sphere)) << index;

@@ -1,12 +1,15 @@
 //! Where a ray first meets a tree's polygons.
 
-use super::sieve::Mask;
+use super::sieve::{Mask, members};
 use super::{Node, Tree};
 use crate::geometry::{Aabb, Polygon, Ray};
 use crate::math::{Fx, Vec3};
 
 /// A polygon can stray this far over a splitting plane, since stored planes are rounded to six digits.
 const PLANE_MARGIN: Fx = Fx::lit("0.002");
+
+/// Up to this many polygons are quicker to try than to find through the tree.
+const FEW: u32 = 12;
 
 struct Cast<'t, F> {
     tree: &'t Tree,
@@ -26,7 +29,12 @@ impl Tree {
         let stretch = Aabb::around(ends).grown(PLANE_MARGIN);
         let mut cast =
             Cast { tree: self, ray: *ray, counts, limit: before, nearest: None, untried: self.sieve.near(&stretch) };
-        cast.descend(Some(0), ends);
+        // The order of polygons means nothing to a ray, so a few are tried as they come.
+        if self.sieve.is_exact() && cast.untried.count_ones() <= FEW {
+            members(cast.untried).for_each(|index| cast.try_polygon(index));
+        } else {
+            cast.descend(Some(0), ends);
+        }
         Some((cast.limit, cast.nearest?))
     }
 }
@@ -49,18 +57,21 @@ impl<F: Fn(Fx) -> bool> Cast<'_, F> {
             }
             Node::Leaf { polygons, .. } => {
                 for &listed in polygons {
-                    let (bit, polygon) = (tree.sieve.bit(listed), &tree.polygons[usize::from(listed)]);
-                    if self.untried & bit == 0 {
-                        continue;
-                    }
-                    if tree.sieve.is_exact() {
-                        self.untried &= !bit;
-                    }
-                    if let Some(t) = polygon.ray_hit(&self.ray, self.limit).filter(|&t| (self.counts)(t)) {
-                        (self.limit, self.nearest) = (t, Some(polygon));
+                    let bit = tree.sieve.bit(listed);
+                    if self.untried & bit != 0 {
+                        self.untried &= if tree.sieve.is_exact() { !bit } else { Mask::MAX };
+                        self.try_polygon(listed.into());
                     }
                 }
             }
+        }
+    }
+
+    #[inline]
+    fn try_polygon(&mut self, index: usize) {
+        let polygon = &self.tree.polygons[index];
+        if let Some(t) = polygon.ray_hit(&self.ray, self.limit).filter(|&t| (self.counts)(t)) {
+            (self.limit, self.nearest) = (t, Some(polygon));
         }
     }
 }

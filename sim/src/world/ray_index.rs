@@ -4,18 +4,25 @@ use std::sync::Arc;
 
 use super::{LandblockId, Solid};
 use crate::geometry::{Aabb, Ray};
-use crate::math::{Fx, Vec3, Wide};
+use crate::math::{Fx, MAX_COORDINATE, Vec3};
 
-/// Boxes are grown by this much, which covers rounding and the floor put under tiny directions.
-const BOX_MARGIN: Fx = Fx::lit("0.005");
+/// Boxes are grown by this much. Over the longest ray the short arithmetic here strays by 3 cm.
+const BOX_MARGIN: Fx = Fx::lit("0.05");
+/// Box tests keep this many fractional bits of a coordinate.
+const POINT_BITS: u32 = 10;
+/// They keep this many of a reciprocal, so that products fit in 64 bits.
+const PACE_BITS: u32 = 16;
 /// A smaller component of a unit direction counts as this. Over the longest ray it strays by 2 mm.
 const LEAST_DIRECTION: Fx = Fx::lit("0.000001");
 
 #[derive(Debug)]
 pub(super) struct RayIndex {
     /// In depth-first order, so a branch's first child follows it.
-    nodes: Vec<(Aabb, Content)>,
+    nodes: Vec<(Corners, Content)>,
 }
+
+/// A box's least corner and its greatest, with [`POINT_BITS`].
+type Corners = [[i32; 3]; 2];
 
 #[derive(Debug)]
 enum Content {
@@ -25,22 +32,23 @@ enum Content {
 
 /// A ray of unit direction, prepared for box tests.
 pub(super) struct Slabs {
-    origin: [Fx; 3],
+    origin: Vec3,
     reciprocal: [Fx; 3],
 }
 
 impl Slabs {
     #[inline]
     pub(super) fn new(ray: &Ray) -> Self {
-        let reciprocal =
+        let pace =
             |part: Fx| Fx::ONE / if part < Fx::ZERO { part.min(-LEAST_DIRECTION) } else { part.max(LEAST_DIRECTION) };
-        Self { origin: ray.origin.to_array(), reciprocal: ray.direction.to_array().map(reciprocal) }
+        let Vec3 { x, y, z } = ray.direction;
+        Self { origin: ray.origin, reciprocal: [pace(x), pace(y), pace(z)] }
     }
 
     /// The same ray in coordinates that differ by `offset`.
     #[inline]
     pub(super) fn moved(&self, offset: Vec3) -> Self {
-        Self { origin: (Vec3::from(self.origin) + offset).to_array(), ..*self }
+        Self { origin: self.origin + offset, ..*self }
     }
 
     /// How far the ray goes for each metre along `axis`.
@@ -49,17 +57,25 @@ impl Slabs {
         self.reciprocal[axis]
     }
 
-    /// The stretch of the ray, up to `limit`, that is inside `area`.
-    #[inline]
-    fn stretch(&self, area: &Aabb, limit: Fx) -> Option<(Fx, Fx)> {
-        let (mut enter, mut leave) = (Wide::ZERO, limit.widen());
-        for (axis, (low, high)) in area.min.to_array().into_iter().zip(area.max.to_array()).enumerate() {
-            let (near, far) = if self.reciprocal[axis] < Fx::ZERO { (high, low) } else { (low, high) };
-            enter = enter.max((near - self.origin[axis]).times(self.reciprocal[axis]));
-            leave = leave.min((far - self.origin[axis]).times(self.reciprocal[axis]));
+    /// The stretch of the ray, up to `limit`, that is inside a box.
+    #[inline(always)]
+    fn stretch(&self, corners: &Corners, limit: Fx) -> Option<(Fx, Fx)> {
+        const SHIFT: u32 = 32 - POINT_BITS - PACE_BITS;
+        let (mut enter, mut leave) = (0, (limit.to_bits() >> SHIFT) + 1);
+        for (axis, origin) in self.origin.to_array().into_iter().enumerate() {
+            let (start, pace) =
+                (origin.to_bits() >> (32 - POINT_BITS), self.reciprocal[axis].to_bits() >> (32 - PACE_BITS));
+            let reach = |side: bool| (i64::from(corners[usize::from(side)][axis]) - start).wrapping_mul(pace);
+            (enter, leave) = (enter.max(reach(pace < 0)), leave.min(reach(pace >= 0)));
         }
-        (enter <= leave).then(|| (enter.narrow(), leave.narrow()))
+        (enter <= leave).then(|| (Fx::from_bits(enter << SHIFT), Fx::from_bits(leave << SHIFT)))
     }
+}
+
+fn corners(bounds: &Aabb) -> Corners {
+    // No ray that starts within a world's bounds gets as far as this clamp.
+    let rough = |part: Fx| (part.clamp(-MAX_COORDINATE * 8, MAX_COORDINATE * 8).to_bits() >> (32 - POINT_BITS)) as i32;
+    [bounds.min, bounds.max].map(|corner| corner.to_array().map(rough))
 }
 
 impl RayIndex {
@@ -76,14 +92,14 @@ impl RayIndex {
     fn build(&mut self, solids: &mut [(Aabb, Arc<Solid>)]) {
         let Some(bounds) = solids.iter().map(|(bounds, _)| *bounds).reduce(Aabb::union) else { return };
         if let [(_, solid)] = solids {
-            return self.nodes.push((bounds, Content::Solid(solid.clone())));
+            return self.nodes.push((corners(&bounds), Content::Solid(solid.clone())));
         }
         let middles = Aabb::around(solids.iter().map(|(bounds, _)| bounds.centre()));
         let spread = (middles.max - middles.min).to_array();
         let axis = (0..3).max_by_key(|&axis| spread[axis]).unwrap_or(0);
         solids.sort_by_key(|(bounds, _)| bounds.centre().to_array()[axis]);
         let (at, (first, second)) = (self.nodes.len(), solids.split_at_mut(solids.len() / 2));
-        self.nodes.push((bounds, Content::Branch { second: at + 2 * first.len(), axis }));
+        self.nodes.push((corners(&bounds), Content::Branch { second: at + 2 * first.len(), axis }));
         self.build(first);
         self.build(second);
     }

@@ -1,8 +1,7 @@
 //! How far a ray goes before it meets a wall.
 
-use super::ids::cell_number;
 use super::ray_index::Slabs;
-use super::{Atlas, CELL_SIZE, CellId, Entities, Hit, Landblock, Owner, View};
+use super::{Atlas, CELL_SIZE, CellId, Entities, Hit, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Terrain, View};
 use crate::geometry::Ray;
 use crate::math::{EPSILON, Fx, Vec3};
 
@@ -33,8 +32,9 @@ impl<'w> View<'w> {
     /// The first polygon that `ray`, in the coordinates of `from`'s landblock, meets from either side within `range`
     /// metres. Cells, shells, objects, closed doors and terrain all count; portals, cylinders and spheres do not.
     /// Nor do terrain and shells where they cut through an indoor cell, as they do across cellar stairs.
+    /// A direction shorter than 0.2 mm meets nothing.
     pub fn wall_distance(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Option<Wall> {
-        let unit = Ray { origin: ray.origin, direction: Vec3::direction_of(ray.direction.to_array().map(Fx::widen))? };
+        let unit = Ray { origin: ray.origin, direction: ray.direction.normalized()? };
         let mut sight = Sight {
             view: self,
             entities,
@@ -80,34 +80,39 @@ impl Sight<'_, '_> {
         (self.limit, self.hit) = (limit, hit);
     }
 
-    /// Goes from one outdoor cell to the next under the ray, until it is past the nearest hit.
+    /// Goes from one landblock to the next under the ray, until it is past the nearest hit.
     fn cross_land(&mut self) {
         let (column, row) = self.from.landblock().grid();
-        let start = [self.ray.origin.x, self.ray.origin.y];
-        let mut at = start.map(cell_number);
-        let (mut travelled, mut visited) = (Fx::ZERO, self.from.landblock());
-        while travelled < self.limit {
-            if let Some(id) = CellId::at(8 * column + at[0], 8 * row + at[1])
-                && let Some(landblock) = self.view.landblock(id.landblock())
-            {
-                if std::mem::replace(&mut visited, id.landblock()) != id.landblock() {
-                    self.test_solids(landblock);
-                }
-                self.test_terrain(landblock, id);
+        let mut landblocks = Squares::new(self, LANDBLOCK_SIZE, Fx::ZERO);
+        while let Some(([x, y], enter, leave)) = landblocks.next_before(self.limit) {
+            let Some(landblock) = LandblockId::at(column + x, row + y).and_then(|id| self.view.landblock(id)) else {
+                continue;
+            };
+            if landblock.id() != self.from.landblock() {
+                self.test_solids(landblock);
             }
-            let exits = [0, 1].map(|axis| {
-                let forward = self.slabs.pace(axis) >= Fx::ZERO;
-                let border = Fx::int((at[axis] + i32::from(forward)) * CELL_SIZE);
-                ((border - start[axis]) * self.slabs.pace(axis), axis, if forward { 1 } else { -1 })
-            });
-            let (exit, axis, step) = exits[0].min(exits[1]);
-            at[axis] += step;
-            travelled = exit;
+            let Some(terrain) = landblock.terrain() else { continue };
+            if self.lowest(enter, leave) <= terrain.top() {
+                let mut cells = Squares::new(self, CELL_SIZE, enter);
+                while let Some(([x, y], from, to)) = cells.next_before(leave.min(self.limit)) {
+                    let cell =
+                        CellId::at(8 * column + x, 8 * row + y).filter(|cell| cell.landblock() == landblock.id());
+                    if let Some(cell) = cell.filter(|&cell| self.lowest(from, to) <= terrain.top_of(cell)) {
+                        self.test_terrain(landblock, terrain, cell);
+                    }
+                }
+            }
         }
     }
 
-    fn test_terrain(&mut self, landblock: &Landblock, cell: CellId) {
-        let Some(terrain) = landblock.terrain() else { return };
+    /// A height that the ray is not below between two distances along it.
+    #[inline]
+    fn lowest(&self, from: Fx, to: Fx) -> Fx {
+        let rise = self.ray.direction.z;
+        self.ray.origin.z + rise * if rise < Fx::ZERO { to.min(self.limit) } else { from } - EPSILON
+    }
+
+    fn test_terrain(&mut self, landblock: &Landblock, terrain: &Terrain, cell: CellId) {
         let ray = self.ray_in(cell);
         for (plane, part) in terrain.planes(cell).iter().zip(0..) {
             let Some(t) = ray.plane_hit(plane, self.limit) else { continue };
@@ -119,5 +124,41 @@ impl Sight<'_, '_> {
                     (t, Some(Hit { owner: Owner::Terrain(cell), part, polygon: None, normal: plane.normal }));
             }
         }
+    }
+}
+
+/// The squares of a level grid that a ray passes over, in order.
+struct Squares {
+    /// The column and row of the next, counted from the corner of the ray's own landblock.
+    at: [i32; 2],
+    /// How far along the ray that one begins.
+    enter: Fx,
+    /// For each axis: how far along the ray the next border is, how far apart borders are, and which way it goes.
+    axes: [(Fx, Fx, i32); 2],
+}
+
+impl Squares {
+    /// Squares of side `size`, from the point `enter` metres along.
+    #[inline]
+    fn new(sight: &Sight<'_, '_>, size: i32, enter: Fx) -> Self {
+        let (origin, start) = (sight.ray.origin.to_array(), sight.ray.at(enter).to_array());
+        let at = [0, 1].map(|axis| start[axis].floor().div_euclid(size));
+        let axes = [0, 1].map(|axis| {
+            let pace = sight.slabs.pace(axis);
+            let border = Fx::int((at[axis] + i32::from(pace >= Fx::ZERO)) * size);
+            ((border - origin[axis]) * pace, pace.abs() * size, if pace >= Fx::ZERO { 1 } else { -1 })
+        });
+        Self { at, enter, axes }
+    }
+
+    /// The next square and the stretch of the ray over it, if that begins before `limit`.
+    #[inline]
+    fn next_before(&mut self, limit: Fx) -> Option<([i32; 2], Fx, Fx)> {
+        let axis = usize::from(self.axes[1].0 < self.axes[0].0);
+        let (leave, apart, step) = self.axes[axis];
+        let square = (self.enter < limit).then_some((self.at, self.enter, leave))?;
+        self.at[axis] += step;
+        (self.enter, self.axes[axis].0) = (leave, leave + apart);
+        Some(square)
     }
 }

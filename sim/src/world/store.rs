@@ -51,7 +51,11 @@ impl Default for World {
 
 impl World {
     /// Says what landblock `id` holds, or with `None` that it does not exist. It has no effect if that is known.
+    ///
+    /// # Panics
+    /// If `landblock` has another id.
     pub fn insert(&mut self, id: LandblockId, landblock: Option<Arc<Landblock>>) {
+        assert!(landblock.as_ref().is_none_or(|landblock| landblock.id() == id), "it is not landblock {id}");
         if self.is_known(id) {
             return;
         }

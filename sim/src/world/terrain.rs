@@ -17,6 +17,7 @@ pub struct Terrain {
     heights: [Fx; 81],
     wet: [bool; 81],
     squares: [Square; 64],
+    top: Fx,
     open_sea: bool,
 }
 
@@ -26,6 +27,7 @@ struct Square {
     /// The diagonal runs from south-west to north-east.
     rising: bool,
     wet_corners: u8,
+    top: Fx,
 }
 
 /// The terrain under a point.
@@ -45,9 +47,14 @@ impl Terrain {
             let plane =
                 |corners: [usize; 3]| Plane::of_vertices(&corners.map(|at| vertex(&heights, at))).unwrap_or_default();
             let wet_corners = corners(square).into_iter().filter(|&corner| wet[corner]).count() as u8;
-            Square { planes: triangles(square, rising).map(plane), rising, wet_corners }
+            Square {
+                planes: triangles(square, rising).map(plane),
+                rising,
+                wet_corners,
+                top: corners(square).map(|corner| heights[corner]).into_iter().fold(-Fx::MAX, Fx::max),
+            }
         });
-        Self { heights, wet, squares, open_sea: wet == [true; 81] }
+        Self { heights, wet, squares, top: heights.into_iter().fold(-Fx::MAX, Fx::max), open_sea: wet == [true; 81] }
     }
 
     /// The height of each vertex.
@@ -58,6 +65,18 @@ impl Terrain {
     /// Which vertices are under water.
     pub fn wet(&self) -> &[bool; 81] {
         &self.wet
+    }
+
+    /// The height of its highest vertex.
+    #[inline]
+    pub(super) fn top(&self) -> Fx {
+        self.top
+    }
+
+    /// The height of an outdoor cell's highest corner.
+    #[inline]
+    pub(super) fn top_of(&self, cell: CellId) -> Fx {
+        self.squares[square_of(cell)].top
     }
 
     /// Whether it is all water, and so cannot be walked into.

@@ -11,6 +11,7 @@ use doorstep_tests::town;
 
 /// The town's main landblock, with its cottage, inn and street.
 const PATTERN: LandblockId = LandblockId(0xA9B4);
+const BODIES: usize = 10_000;
 /// Ticks in a pass over a crowd.
 const TICKS: u32 = 60;
 
@@ -34,22 +35,26 @@ fn start(landblock: LandblockId, number: usize) -> Start {
     Start::Spawn(Position::new(landblock.cell(cell), Vec3::int(x, y, 94)))
 }
 
+/// The same bodies make the same moves, in simulations of ten at a time, of a hundred and so on.
 pub fn crowds() {
     let pattern = town().landblock(PATTERN).unwrap();
-    let world = Arc::new(tiled(pattern.contents(), tiles(40, 40)));
-    for count in [10, 100, 1000, 10_000] {
-        let mut simulation = Simulation::new(world.clone());
-        for (number, landblock) in tiles(40, 40).cycle().step_by(37).take(count).enumerate() {
-            simulation.add_player(BodySpec::default(), start(landblock, number)).unwrap();
-        }
-        let first = simulation.state().clone();
-        let inputs: Vec<Vec<_>> =
-            (0..TICKS).map(|tick| (0..count).map(|number| wandering(number % 30, tick)).collect()).collect();
-        let each = nanoseconds_each(count * TICKS as usize, || {
-            simulation.state_mut().clone_from(&first);
-            inputs.iter().for_each(|frames| simulation.step(frames).unwrap());
+    let mut simulation = Simulation::new(Arc::new(tiled(pattern.contents(), tiles(40, 40))));
+    simulation.streamer_mut().make_room_for(usize::MAX);
+    for (number, landblock) in tiles(40, 40).cycle().step_by(37).take(BODIES).enumerate() {
+        simulation.add_player(BodySpec::default(), start(landblock, number)).unwrap();
+    }
+    let players = simulation.state().players.clone();
+    for count in [10, 100, 1000, BODIES] {
+        let frames = |first: usize, tick| (first..first + count).map(|number| wandering(number, tick)).collect();
+        let inputs: Vec<Vec<Vec<_>>> =
+            (0..BODIES).step_by(count).map(|first| (0..TICKS).map(|tick| frames(first, tick)).collect()).collect();
+        let each = nanoseconds_each(BODIES * TICKS as usize, || {
+            for (group, ticks) in players.chunks(count).zip(&inputs) {
+                group.clone_into(&mut simulation.state_mut().players);
+                ticks.iter().for_each(|frames| simulation.step(frames).unwrap());
+            }
         });
-        println!("  {count:>6} bodies over 1,600 landblocks: {each:.0} ns a body and tick");
+        println!("  {count:>6} bodies at a time, over 1,600 landblocks: {each:.0} ns a body and tick");
     }
 }
 
