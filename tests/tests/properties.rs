@@ -6,6 +6,7 @@ use std::fs;
 
 use arbitrary::Unstructured;
 use doorstep_sim::probe::CollisionPath;
+use doorstep_tests::peers::check_datagrams;
 use doorstep_tests::{oracles, repository};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -13,7 +14,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 fn check(target: &str, cases: u32, property: impl Fn(&mut Unstructured) -> arbitrary::Result<()>) {
     // A generator fails only when it has nothing to choose from, which says nothing about the property.
     let run = |bytes: &[u8]| property(&mut Unstructured::new(bytes)).unwrap_or_default();
-    for entry in fs::read_dir(repository("fuzz/corpus").join(target)).into_iter().flatten() {
+    for entry in fs::read_dir(repository("fuzz/corpus").join(target)).unwrap() {
         let path = entry.unwrap().path();
         println!("{}", path.display());
         run(&fs::read(path).unwrap());
@@ -43,11 +44,24 @@ fn cell_sets_are_what_the_portals_lead_to() {
 }
 
 #[test]
-fn transitions_keep_their_rules_on_all_six_paths() {
+fn transitions_keep_their_rules() {
+    check("collision_paths", 200, oracles::collision_paths);
+}
+
+#[test]
+fn the_fuzzers_seeds_alone_reach_all_six_paths() {
     use CollisionPath::*;
     let reached = RefCell::new(BTreeSet::new());
-    check("collision_paths", 200, |u| oracles::paths_reached(u).map(|paths| reached.borrow_mut().extend(paths)));
+    check("collision_paths", 0, |u| oracles::paths_reached(u).map(|paths| reached.borrow_mut().extend(paths)));
     assert_eq!(reached.into_inner(), [Placement, CheckWalkable, StepDown, Land, InContact, Airborne].into());
+}
+
+#[test]
+fn no_datagram_breaks_a_peer() {
+    check("datagrams", 0, |u| {
+        check_datagrams(u.bytes(u.len())?);
+        Ok(())
+    });
 }
 
 #[test]
