@@ -6,7 +6,10 @@ use super::{BodySpec, InputFrame, Player, Report, SpecError, Start, State};
 use crate::math::Vec3;
 use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Body;
-use crate::world::{CellId, Lack, LandblockId, Position, World};
+use crate::world::{CellId, Lack, LandblockId, Position, WARM_BATCH, World};
+
+/// With this many players, what they need no longer stays in the cache from one tick to the next.
+const LARGE_CROWD: usize = 512;
 
 /// Why a step was not taken, or a player not added. The state is then untouched.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -117,6 +120,9 @@ impl Stepper {
         self.reports.resize(state.players.len(), Report::default());
         let idle = InputFrame::IDLE;
         for (report, number) in self.reports.iter_mut().zip(0..) {
+            if state.players.len() >= LARGE_CROWD && (number as usize).is_multiple_of(WARM_BATCH) {
+                world.warm(state.players[number as usize..].iter().map(|player| player.body.position.cell));
+            }
             let input = inputs.get(number as usize).unwrap_or(&idle);
             let asked =
                 world.ask(|view| Turn { view, state, crowd: &mut self.crowd, sink, number, report }.play(input));

@@ -83,6 +83,13 @@ impl Hull {
         }
     }
 
+    /// Reads it into the cache.
+    #[inline]
+    pub(super) fn warm(&self) {
+        let sum = |planes: &[RoughPlane]| planes.iter().fold(0, |sum, plane| sum ^ plane.d);
+        std::hint::black_box(sum(&self.planes) ^ sum(&self.gates));
+    }
+
     /// Whether `point` is less than `reach` behind every plane, unless that is too close to call.
     #[inline(always)]
     fn is_within(&self, point: Vec3, reach: Fx) -> Option<bool> {

@@ -19,6 +19,7 @@ mod sight;
 mod solid;
 mod store;
 mod terrain;
+mod warm;
 
 pub use cell_set::{Atlas, CellRef, CellSet};
 pub use contents::{Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal};
@@ -34,3 +35,4 @@ pub use solid::{Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
 pub use store::{Lack, View, World};
 pub(crate) use terrain::DEEP_WATER;
 pub use terrain::{Ground, Terrain};
+pub(crate) use warm::WARM_BATCH;

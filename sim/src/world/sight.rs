@@ -3,7 +3,7 @@
 use super::ray_index::Slabs;
 use super::{Atlas, CELL_SIZE, CellId, Entities, Hit, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Terrain, View};
 use crate::geometry::Ray;
-use crate::math::{EPSILON, Fx, Vec3};
+use crate::math::{EPSILON, Fx};
 
 /// No ray is followed further than this, in metres.
 pub const MAX_SIGHT: Fx = Fx::int(2000);
