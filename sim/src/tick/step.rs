@@ -121,6 +121,9 @@ impl Stepper {
         let idle = InputFrame::IDLE;
         for (report, number) in self.reports.iter_mut().zip(0..) {
             if state.players.len() >= LARGE_CROWD && (number as usize).is_multiple_of(WARM_BATCH) {
+                inputs.iter().skip(number as usize).take(WARM_BATCH).for_each(|input| {
+                    std::hint::black_box(input.forward);
+                });
                 world.warm(state.players[number as usize..].iter().map(|player| player.body.position.cell));
             }
             let input = inputs.get(number as usize).unwrap_or(&idle);
