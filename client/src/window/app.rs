@@ -26,8 +26,6 @@ use super::{Overlay, Quality, Size};
 use crate::files;
 use crate::probing::ProbeLog;
 
-/// Two clicks this close in time use what they select.
-const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 /// How often ticks are taken while the window is hidden.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(15);
 
@@ -94,7 +92,6 @@ struct Hands {
     modifiers: ModifiersState,
     /// The right button is turning the camera.
     looking: bool,
-    last_click: Option<Instant>,
 }
 
 struct App<'s, 'g> {
@@ -150,9 +147,7 @@ impl App<'_, '_> {
                 hands.set_looking(client, state.is_pressed() && !over_panel);
             }
             WindowEvent::MouseInput { button: MouseButton::Left, state, .. } if state.is_pressed() && !over_panel => {
-                let twice = hands.last_click.take().is_some_and(|last| last.elapsed() < DOUBLE_CLICK);
-                hands.last_click = (!twice).then(Instant::now);
-                client.click(twice);
+                client.click();
             }
             WindowEvent::MouseWheel { delta, .. } if !over_panel => client.stage.rig.zoom(match delta {
                 MouseScrollDelta::LineDelta(_, notches) => notches,

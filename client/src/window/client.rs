@@ -1,7 +1,7 @@
 //! One frame of the client, and what each action does.
 
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use doorstep_sim::replay::Flow;
@@ -77,13 +77,10 @@ impl<'s, 'g> Client<'s, 'g> {
     }
 
     /// Selects what is under the cursor. The frame names the entity, so it replays in a window of any size.
-    pub fn click(&mut self, twice: bool) {
+    pub fn click(&mut self) {
         if let Some(cursor) = self.cursor.filter(|_| self.session.is_live()) {
             let entity = self.stage.entity_under(&self.session.moment(), cursor);
-            self.session.controls.send(InputEvent::Select(entity));
-            if twice && entity.is_some() {
-                self.session.controls.send(InputEvent::Use);
-            }
+            self.session.controls.click(entity, Instant::now());
         }
     }
 

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::f32::consts::TAU;
+use std::time::{Duration, Instant};
 
 use doorstep_sim::math::Fx;
 use doorstep_sim::tick::{InputEvent, InputFrame, TICKS_PER_SECOND};
+use doorstep_sim::world::EntityId;
 
 /// A jump has full power once its key has been held for this many ticks.
 const FULL_CHARGE: u32 = TICKS_PER_SECOND;
 /// Any more events, as may gather during a pause, wait for the next tick. Recordings and datagrams have limits.
 const EVENTS_PER_FRAME: usize = 4;
+/// Two clicks on one entity this close in time use it.
+const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 /// The unit of an input frame's `look`, in radians.
 pub const LOOK_UNIT: f32 = TAU / 65_536.0;
 
@@ -40,6 +44,8 @@ pub struct Controls {
     charge: u32,
     /// Radians to the right that no frame has carried yet.
     look: f32,
+    /// A click that may turn out to be the first of two.
+    last_click: Option<(EntityId, Instant)>,
     events: Vec<InputEvent>,
 }
 
@@ -70,6 +76,15 @@ impl Controls {
     /// How far the body is still to turn, in radians.
     pub fn look_pending(&self) -> f32 {
         self.look
+    }
+
+    /// Selects what was clicked, and uses it if that makes a double click.
+    pub fn click(&mut self, entity: Option<EntityId>, now: Instant) {
+        self.send(InputEvent::Select(entity));
+        match self.last_click.take() {
+            Some((last, then)) if Some(last) == entity && now - then < DOUBLE_CLICK => self.send(InputEvent::Use),
+            _ => self.last_click = entity.map(|entity| (entity, now)),
+        }
     }
 
     pub fn send(&mut self, event: InputEvent) {
@@ -162,6 +177,21 @@ mod tests {
             [0, 15, 90].map(jump),
             [Fx::ONE / 30, Fx::ONE / 2, Fx::ONE].map(|power| vec![InputEvent::Jump(power)])
         );
+    }
+
+    #[test]
+    fn only_two_quick_clicks_on_the_same_entity_use_it() {
+        let (start, door, keeper) = (Instant::now(), Some(EntityId(1)), Some(EntityId(2)));
+        let uses = |clicks: &[(Option<EntityId>, u64)]| {
+            let mut controls = Controls::default();
+            clicks.iter().for_each(|&(entity, at)| controls.click(entity, start + Duration::from_millis(at)));
+            controls.events.iter().filter(|&&event| event == InputEvent::Use).count()
+        };
+        assert_eq!(uses(&[(door, 0), (door, 100), (door, 200)]), 1);
+        assert_eq!(uses(&[(door, 0), (door, 500)]), 0);
+        assert_eq!(uses(&[(keeper, 0), (door, 100)]), 0);
+        assert_eq!(uses(&[(door, 0), (None, 100), (door, 200)]), 0);
+        assert_eq!(uses(&[(None, 0), (None, 100)]), 0);
     }
 
     #[test]
