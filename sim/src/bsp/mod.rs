@@ -6,6 +6,7 @@ mod query;
 mod ray;
 mod shortcut;
 mod sieve;
+mod solid_leaves;
 mod tree;
 mod volume;
 

@@ -112,30 +112,6 @@ impl Tree {
         self.find_among(self.overlapping(sphere, Mask::MAX)?, |_| true)
     }
 
-    /// Whether the sphere's centre is in a solid leaf that the sphere can reach through the bounds above it.
-    #[inline]
-    pub fn buries(&self, sphere: &Sphere) -> bool {
-        self.has_solid_leaves()
-            && self.leads_into_solid(sphere.centre, |_| true)
-            && sphere.meets(self.bound())
-            && self.leads_into_solid(sphere.centre, |bound| sphere.meets(bound))
-    }
-
-    #[inline(always)]
-    fn leads_into_solid(&self, point: Vec3, passes: impl Fn(&Sphere) -> bool) -> bool {
-        let mut next = Some(0);
-        while let Some(index) = next {
-            match &self.nodes[index as usize] {
-                Node::Split { bound, .. } if !passes(bound) => break,
-                Node::Split { plane, front, back, .. } => {
-                    next = if plane.distance(point) >= Fx::ZERO { *front } else { *back }
-                }
-                Node::Leaf { solid, polygons, .. } => return *solid && !polygons.is_empty(),
-            }
-        }
-        false
-    }
-
     /// Offers `accept` each `wanted` polygon that the sphere overlaps, in visit order, until it takes one.
     /// A polygon that several leaves list may be offered once for each.
     pub fn find_overlap<'t>(

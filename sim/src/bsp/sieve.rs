@@ -4,7 +4,7 @@
 //! that overlaps, so skipping the branches that it rules out changes no result.
 
 use crate::geometry::{Aabb, Polygon, Sphere};
-use crate::math::Fx;
+use crate::math::{Fx, Vec3};
 
 /// A set of polygons, a bit each. In a tree of more than 64, neighbours in the list share a bit.
 pub(super) type Mask = u64;
@@ -13,7 +13,7 @@ pub(super) type Mask = u64;
 const SLICES: usize = 32;
 
 /// Nearly every sphere is a human's, or smaller.
-const USUAL_RADIUS: Fx = Fx::lit("0.48");
+pub(super) const USUAL_RADIUS: Fx = Fx::lit("0.48");
 
 #[derive(Debug)]
 pub(super) struct Sieve {
@@ -22,7 +22,7 @@ pub(super) struct Sieve {
     sharing: u32,
     axes: [Axis; 3],
     /// The same for polygons grown by [`USUAL_RADIUS`], so that such a sphere is looked up by its centre alone.
-    around: [Lane; 3],
+    around: Grid,
 }
 
 #[derive(Debug)]
@@ -40,23 +40,38 @@ struct Axis {
 struct Lane {
     start: Fx,
     width: u32,
-    /// The polygons within reach of each slice. The last slice stands for both sides beyond them all, and has none.
+    /// The boxes that reach into each slice. The last slice stands for both sides beyond them all, and has none.
     reached: [Mask; 2 * SLICES],
 }
 
-impl Lane {
-    /// `spans` says where each polygon begins and ends, and what its bit is.
-    fn new(low: Fx, high: Fx, spans: impl Iterator<Item = (Fx, Fx, Mask)>) -> Self {
-        let start = low - USUAL_RADIUS;
-        let mut lane =
-            Self { start, width: width_for(high + USUAL_RADIUS - start, 2 * SLICES - 1), reached: [0; 2 * SLICES] };
-        for (begins, ends, bit) in spans {
-            let slices = lane.slice(begins - USUAL_RADIUS)..=lane.slice(ends + USUAL_RADIUS);
-            lane.reached[slices].iter_mut().for_each(|mask| *mask |= bit);
-        }
-        lane
+/// Finds the boxes that may hold a point.
+#[derive(Debug)]
+pub(super) struct Grid([Lane; 3]);
+
+impl Grid {
+    /// Each box comes with its bit.
+    pub(super) fn new(boxes: impl Iterator<Item = (Aabb, Mask)> + Clone) -> Self {
+        let bounds = Aabb::around(boxes.clone().flat_map(|(area, _)| [area.min, area.max]));
+        Self(std::array::from_fn(|axis| {
+            let ends = |area: &Aabb| (area.min.to_array()[axis], area.max.to_array()[axis]);
+            let (start, end) = ends(&bounds);
+            let mut lane = Lane { start, width: width_for(end - start, 2 * SLICES - 1), reached: [0; 2 * SLICES] };
+            for ((low, high), bit) in boxes.clone().map(|(area, bit)| (ends(&area), bit)) {
+                let slices = lane.slice(low)..=lane.slice(high);
+                lane.reached[slices].iter_mut().for_each(|mask| *mask |= bit);
+            }
+            lane
+        }))
     }
 
+    #[inline(always)]
+    pub(super) fn at(&self, point: Vec3) -> Mask {
+        let [x, y, z] = &self.0;
+        x.reached[x.slice(point.x)] & y.reached[y.slice(point.y)] & z.reached[z.slice(point.z)]
+    }
+}
+
+impl Lane {
     #[inline(always)]
     fn slice(&self, coordinate: Fx) -> usize {
         ((coordinate - self.start).to_bits() as u64 >> self.width).min(2 * SLICES as u64 - 1) as usize
@@ -97,15 +112,11 @@ impl Sieve {
             }
             table
         });
-        let around = std::array::from_fn(|axis| {
-            let ends = |area: &Aabb| (area.min.to_array()[axis], area.max.to_array()[axis]);
-            let spans = polygons.iter().map(|polygon| ends(polygon.bounds())).zip(0_u32..);
-            Lane::new(
-                ends(&bounds).0,
-                ends(&bounds).1,
-                spans.map(|((low, high), index)| (low, high, 1 << (index >> sharing))),
-            )
-        });
+        let boxes = polygons
+            .iter()
+            .zip(0_u32..)
+            .map(|(polygon, index)| (polygon.bounds().grown(USUAL_RADIUS), 1 << (index >> sharing)));
+        let around = Grid::new(boxes);
         Self { bounds, sharing, axes, around }
     }
 
@@ -130,8 +141,7 @@ impl Sieve {
         if sphere.radius > USUAL_RADIUS {
             return self.near(&Aabb::of_sphere(sphere));
         }
-        let ([x, y, z], centre) = (&self.around, sphere.centre);
-        x.reached[x.slice(centre.x)] & y.reached[y.slice(centre.y)] & z.reached[z.slice(centre.z)]
+        self.around.at(sphere.centre)
     }
 
     pub(super) fn near(&self, area: &Aabb) -> Mask {

@@ -1,7 +1,8 @@
 //! The tree itself, and what makes one valid.
 
 use super::shortcut::sure_polygons;
-use super::sieve::{Mask, Sieve};
+use super::sieve::{Grid, Mask, Sieve};
+use super::solid_leaves::solid_grid;
 use crate::geometry::{Aabb, Plane, Polygon, Sphere};
 use crate::math::{Fx, Hasher};
 
@@ -71,7 +72,8 @@ pub struct Tree {
     pub(super) sure: Mask,
     /// The polygons that face upward at all.
     pub(super) rising: Mask,
-    has_solid: bool,
+    /// Where its solid leaves lie, if it has any.
+    pub(super) solids: Option<Box<Grid>>,
     digest: u64,
 }
 
@@ -110,8 +112,7 @@ impl Tree {
         hasher.list(&polygons, |hasher, polygon| {
             hasher.list(polygon.vertices(), |hasher, &vertex| hasher.vector(vertex))
         });
-        let has_solid =
-            nodes.iter().any(|node| matches!(node, Node::Leaf { solid: true, polygons, .. } if !polygons.is_empty()));
+        let solids = solid_grid(&nodes);
         let sure = if sieve.is_exact() { sure_polygons(&polygons, &nodes) } else { 0 };
         let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
         let rising = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
@@ -122,7 +123,7 @@ impl Tree {
             nodes: nodes.into(),
             below: below.into(),
             sieve,
-            has_solid,
+            solids,
             digest: hasher.finish(),
         })
     }
@@ -153,7 +154,7 @@ impl Tree {
     /// Whether it can bury a point, or has only surfaces.
     #[inline]
     pub fn has_solid_leaves(&self) -> bool {
-        self.has_solid
+        self.solids.is_some()
     }
 
     /// A hash of what was loaded: the vertices and, for a stored tree, the nodes.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arbitrary::{Result, Unstructured};
-use doorstep_sim::bsp::{Touch, Tree};
+use doorstep_sim::bsp::{Node, Touch, Tree};
 use doorstep_sim::geometry::{Polygon, Ray, Sphere};
 use doorstep_sim::math::{EPSILON, Fx, Vec3};
 
@@ -32,7 +32,24 @@ pub fn tree_queries(u: &mut Unstructured) -> Result<()> {
         }
         check_ray(&tree, &Ray { origin: sphere.centre, direction: direction(u)? });
     }
+    let solid = any_tree(u, tree.polygons().to_vec(), true)?;
+    for _ in 0..16 {
+        let radius = *u.choose(&["0.48", "0.02", "0.5"].map(Fx::lit))?;
+        let sphere = Sphere { centre: point_near(u, solid.polygons(), radius)?, radius };
+        assert_eq!(solid.buries(&sphere), is_buried(solid.nodes(), 0, &sphere), "{sphere:?} in {:?}", solid.nodes());
+    }
     Ok(())
+}
+
+/// By a plain descent from node `at`.
+fn is_buried(nodes: &[Node], at: u32, sphere: &Sphere) -> bool {
+    match &nodes[at as usize] {
+        Node::Leaf { solid, polygons, .. } => *solid && !polygons.is_empty(),
+        Node::Split { plane, bound, front, back } => {
+            let next = if plane.distance(sphere.centre) >= Fx::ZERO { front } else { back };
+            sphere.meets(bound) && next.is_some_and(|next| is_buried(nodes, next, sphere))
+        }
+    }
 }
 
 /// The polygons that the sphere overlaps by the measure of floats, unless rounding could decide one.

@@ -1,0 +1,75 @@
+//! Whether a sphere is buried in a tree's solid leaves.
+
+use super::sieve::{Grid, Mask, USUAL_RADIUS};
+use super::{Node, Tree};
+use crate::geometry::{Aabb, Plane, Sphere};
+use crate::math::{Fx, Vec3};
+
+impl Tree {
+    /// Whether the sphere's centre is in a solid leaf that the sphere can reach through the bounds above it.
+    #[inline(always)]
+    pub fn buries(&self, sphere: &Sphere) -> bool {
+        let may = |solids: &Grid| sphere.radius > USUAL_RADIUS || solids.at(sphere.centre) != 0;
+        self.solids.as_deref().is_some_and(may) && self.leads_into_solid(sphere)
+    }
+
+    fn leads_into_solid(&self, sphere: &Sphere) -> bool {
+        let descend = |passes: &dyn Fn(&Sphere) -> bool| {
+            let mut next = Some(0);
+            while let Some(index) = next {
+                match &self.nodes[index as usize] {
+                    Node::Split { bound, .. } if !passes(bound) => break,
+                    Node::Split { plane, front, back, .. } => {
+                        next = if plane.distance(sphere.centre) >= Fx::ZERO { *front } else { *back }
+                    }
+                    leaf @ Node::Leaf { .. } => return is_solid(leaf),
+                }
+            }
+            false
+        };
+        // The planes alone nearly always say no, and are cheaper than the bounds.
+        descend(&|_| true) && sphere.meets(self.bound()) && descend(&|bound| sphere.meets(bound))
+    }
+}
+
+/// Where the centre of a sphere of the usual size must be for each solid leaf to bury it, unless there is none.
+pub(super) fn solid_grid(nodes: &[Node]) -> Option<Box<Grid>> {
+    if !nodes.iter().any(is_solid) {
+        return None;
+    }
+    let reach =
+        |node: &Node| Aabb::of_sphere(&Sphere { radius: node.bound().radius.abs() + USUAL_RADIUS, ..*node.bound() });
+    let mut regions = vec![reach(&nodes[0]); nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        if let Node::Split { plane, front, back, .. } = node {
+            let region = common(regions[index], reach(node));
+            for (child, side) in [(front, *plane), (back, -*plane)] {
+                child.iter().for_each(|&child| regions[child as usize] = in_front(region, &side));
+            }
+        }
+    }
+    let is_empty = |region: &Aabb| region.min.zip(region.max, Fx::min) != region.min;
+    let solids = nodes.iter().zip(&regions).filter(|(node, region)| is_solid(node) && !is_empty(region));
+    Some(Box::new(Grid::new(solids.zip(0..).map(|((_, &region), number)| (region, 1 << (number % Mask::BITS))))))
+}
+
+fn is_solid(node: &Node) -> bool {
+    matches!(node, Node::Leaf { solid: true, polygons, .. } if !polygons.is_empty())
+}
+
+fn common(a: Aabb, b: Aabb) -> Aabb {
+    Aabb { min: a.min.zip(b.min, Fx::max), max: a.max.zip(b.max, Fx::min) }
+}
+
+/// A box around what of `region` is on or in front of `plane`. Only a plane square to an axis cuts any off.
+fn in_front(region: Aabb, plane: &Plane) -> Aabb {
+    let mut ends = [region.min.to_array(), region.max.to_array()];
+    for (axis, unit) in [Vec3::int(1, 0, 0), Vec3::int(0, 1, 0), Vec3::UP].into_iter().enumerate() {
+        if plane.normal == unit {
+            ends[0][axis] = ends[0][axis].max(-plane.d);
+        } else if plane.normal == -unit {
+            ends[1][axis] = ends[1][axis].min(plane.d);
+        }
+    }
+    Aabb { min: ends[0].into(), max: ends[1].into() }
+}
