@@ -7,7 +7,7 @@ use crate::probe::Probe;
 use crate::tick::{BodySpec, InputFrame, Report, Start, State, Stepper};
 
 /// A running simulation, which loads and drops landblocks as its bodies move.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Simulation {
     streamer: Streamer,
     stepper: Stepper,

@@ -1,6 +1,7 @@
 //! Loads landblocks when a query turns out to need them, and drops those that are far from everyone.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
 use super::WorldSource;
@@ -38,6 +39,13 @@ pub struct Streamer {
     used: Vec<(LandblockId, u64)>,
     /// How many landblocks may be in memory before the far ones are dropped.
     room: usize,
+}
+
+impl fmt::Debug for Streamer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let loaded: Vec<_> = self.world.loaded().map(|landblock| landblock.id()).collect();
+        f.debug_struct("Streamer").field("loaded", &loaded).finish_non_exhaustive()
+    }
 }
 
 impl Streamer {
