@@ -17,6 +17,9 @@ pub struct Probe {
 
 /// Where events go. The physics is compiled once for each sink, so with [`Quiet`] no trace of them is left.
 pub(crate) trait Sink {
+    /// Whether it wants any event. If it does, tests whose answer is known are made all the same, to be shown.
+    const LISTENS: bool;
+
     /// Takes the event that `event` builds, if this sink wants any.
     fn emit(&mut self, event: impl FnOnce() -> Event);
 }
@@ -25,11 +28,15 @@ pub(crate) trait Sink {
 pub(crate) struct Quiet;
 
 impl Sink for Quiet {
+    const LISTENS: bool = false;
+
     #[inline(always)]
     fn emit(&mut self, _: impl FnOnce() -> Event) {}
 }
 
 impl Sink for Vec<Event> {
+    const LISTENS: bool = true;
+
     fn emit(&mut self, event: impl FnOnce() -> Event) {
         self.push(event());
     }

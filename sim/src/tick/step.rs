@@ -6,7 +6,7 @@ use super::{BodySpec, InputFrame, Player, Report, SpecError, Start, State};
 use crate::math::Vec3;
 use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Body;
-use crate::world::{CellId, Lack, LandblockId, Position, WARM_BATCH, World};
+use crate::world::{CellId, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
 
 /// With this many players, what they need no longer stays in the cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
@@ -120,11 +120,11 @@ impl Stepper {
         self.reports.resize(state.players.len(), Report::default());
         let idle = InputFrame::IDLE;
         for (report, number) in self.reports.iter_mut().zip(0..) {
-            if state.players.len() >= LARGE_CROWD && (number as usize).is_multiple_of(WARM_BATCH) {
-                inputs.iter().skip(number as usize).take(WARM_BATCH).for_each(|input| {
-                    std::hint::black_box(input.forward);
-                });
-                world.warm(state.players[number as usize..].iter().map(|player| player.body.position.cell));
+            if state.players.len() >= LARGE_CROWD {
+                let (waiting, later) = (&state.players[number as usize..], number as usize + LOOKAHEAD);
+                world.prefetch(|turns| Some(&waiting.get(turns)?.body.position));
+                state.players.get(later).into_iter().for_each(prefetch);
+                inputs.get(later).into_iter().for_each(prefetch);
             }
             let input = inputs.get(number as usize).unwrap_or(&idle);
             let asked =

@@ -2,8 +2,8 @@
 
 use super::state::{FOOT, HEAD, Mode, Search, Space, Transition};
 use crate::math::Fx;
-use crate::probe::{CollisionPath, Event, Rule, Sink, Verdict};
-use crate::world::{CellRef, Owner, Solid};
+use crate::probe::{Event, Rule, Sink, Verdict};
+use crate::world::{CellRef, Owner};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Tests the body's own cell up to `tries` times and then, if that has no objection, the others once each.
@@ -12,12 +12,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         let Some(own) = self.check.cell else { return Verdict::Collided };
         let mut verdict = Verdict::Ok;
         for _ in 0..tries {
-            // Walking and flying meet every polygon that overlaps, and meeting one takes this back.
-            let meets_all =
-                matches!(self.path(), CollisionPath::InContact | CollisionPath::Airborne) && self.mover.head.is_some();
-            if meets_all && self.symmetric {
-                self.clear_at = Some(self.check.position);
-            }
+            self.reckon_clear();
             verdict = self.test_cell(&own);
             match verdict {
                 Verdict::Ok => return self.test_other_cells(),
@@ -26,6 +21,21 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             }
         }
         verdict
+    }
+
+    /// Level ground brings a probe back to where the body has just been tested, so most of its answers are known.
+    #[inline(always)]
+    fn reckon_clear(&mut self) {
+        self.known_clear = false;
+        match self.mode {
+            _ if S::LISTENS => {}
+            // Walking and flying meet every shape that overlaps, and meeting one takes this back.
+            Mode::Move if !self.landing && self.symmetric && self.mover.head.is_some() => {
+                (self.clear_at, self.near_objects) = (Some(self.check.position), false);
+            }
+            Mode::StepDown | Mode::Placement => self.known_clear = self.clear_at == Some(self.check.position),
+            _ => {}
+        }
     }
 
     /// Refills the set with the cells that the spheres may touch where they are being tried.
@@ -96,7 +106,16 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// The first objection of a cell's fixed surfaces, or else of its objects.
+    #[inline(always)]
     fn test_cell(&mut self, cell: &CellRef<'w>) -> Verdict {
+        match cell.indoor {
+            _ if !self.known_clear || self.mode != Mode::StepDown => self.test_all_in(cell),
+            Some(_) => Verdict::Ok,
+            None => self.test_terrain(cell),
+        }
+    }
+
+    fn test_all_in(&mut self, cell: &CellRef<'w>) -> Verdict {
         let mut verdict = match cell.indoor {
             Some(room) => room.shape.tree.as_deref().map_or(Verdict::Ok, |tree| {
                 let space = Space { frame: &room.frame, scale: Fx::ONE, home: room.id };
@@ -108,7 +127,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 objection => objection,
             },
         };
-        if verdict == Verdict::Ok && self.mode != Mode::PushOut {
+        if verdict == Verdict::Ok && self.mode != Mode::PushOut && (!self.known_clear || self.near_objects) {
             verdict = self.test_objects(cell);
         }
         if verdict != Verdict::Ok && self.mode == Mode::Move {
@@ -122,11 +141,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     #[inline]
     fn test_shell(&mut self, cell: &CellRef<'w>) -> Verdict {
-        let Some((_, shell)) = cell.landblock.building(cell.id) else { return Verdict::Ok };
+        let Some(shell) = cell.landblock.plot(cell.id).and_then(|plot| plot.shell.as_ref()) else { return Verdict::Ok };
+        if !shell.reach.meets(&self.bounds().moved(cell.id.offset_of(self.check.position.cell))) {
+            return Verdict::Ok;
+        }
         self.testing_shell = true;
-        let near =
-            |shell: &&Solid| shell.reach.meets(&self.bounds().moved(cell.id.offset_of(self.check.position.cell)));
-        let verdict = shell.filter(near).map_or(Verdict::Ok, |shell| self.test_solid(cell.id, shell));
+        let verdict = self.test_solid(cell.id, &shell.solid);
         self.testing_shell = false;
         self.environment_said(verdict)
     }

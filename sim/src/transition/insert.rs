@@ -39,7 +39,7 @@ impl<S: Sink> Transition<'_, '_, S> {
     pub fn insert_as(&mut self, mode: Mode, attempts: u32) -> Verdict {
         let outer = std::mem::replace(&mut self.mode, mode);
         let verdict = self.insert(attempts);
-        self.mode = outer;
+        (self.mode, self.known_clear) = (outer, false);
         verdict
     }
 

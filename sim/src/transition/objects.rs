@@ -24,6 +24,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             let bounds = self.bounds().moved(cell.id.offset_of(self.check.position.cell));
             let Some(obstacle) = obstacles.find(|obstacle| obstacle.reach.meets(&bounds)) else { break };
             let solid = &*obstacle.solid;
+            self.near_objects = true;
             let verdict = match solid.kind {
                 SolidKind::Static => self.test_static(cell.id, solid),
                 SolidKind::Entity(_, EntityKind::Character) if self.viewer => Verdict::Ok,

@@ -133,8 +133,12 @@ pub(super) struct Transition<'a, 'w, S> {
     pub testing_shell: bool,
     /// The last search, which a probe for ground usually has cause to repeat twice.
     pub searched: Option<Search<'w>>,
-    /// A position at which no cell's polygons overlap the body.
+    /// A position at which no polygon, cylinder or sphere overlaps the body.
     pub clear_at: Option<Position>,
+    /// The box of some object has reached the body since that was set.
+    pub near_objects: bool,
+    /// The tests under way are a probe for ground or for room at that position.
+    pub known_clear: bool,
 
     pub hit: Option<Hit>,
     pub hit_environment: bool,
@@ -154,6 +158,8 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
             symmetric: mover.is_symmetric(),
             searched: None,
             clear_at: None,
+            near_objects: false,
+            known_clear: false,
             began_indoors: start.position.cell.is_indoor(),
             current: start,
             check: start,

@@ -16,7 +16,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         if self.viewer {
             return self.clip_to_terrain(&foot, &ground);
         }
-        if terrain.is_open_sea() {
+        if ground.water_depth != Fx::ZERO && terrain.is_open_sea() {
             return self.acted(Rule::OpenSea, Verdict::Collided);
         }
         // Unlike a polygon, terrain carries the foot's lowest point, not its nearest.

@@ -80,9 +80,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     #[inline]
     fn overlap_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        let known_clear = self.clear_at == Some(self.check.position);
         for sphere in &[query.foot, self.local_head(query)][..self.sphere_count()] {
-            if !known_clear && let Some(polygon) = query.tree.first_overlap(sphere) {
+            if !self.known_clear
+                && let Some(polygon) = query.tree.first_overlap(sphere)
+            {
                 self.answered(query, Meeting::Overlap, polygon);
                 return Verdict::Collided;
             }

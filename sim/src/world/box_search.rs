@@ -111,7 +111,7 @@ impl<'w, A: Atlas<'w>> BoxSearch<'_, 'w, A> {
 
     fn expand_outdoor(&mut self, member: CellRef<'w>) {
         self.add_land();
-        let Some((building, _)) = member.landblock.building(member.id) else { return };
+        let Some(building) = member.landblock.building(member.id) else { return };
         for way_in in &building.portals {
             let Some((next, cell)) = member.sibling(way_in.cell) else { continue };
             let Some(portal) = cell.portals.get(usize::from(way_in.portal)) else { continue };

@@ -2,10 +2,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::hull::RoughPoint;
+use super::hull::{RoughPoint, Zone};
 use super::ids::cell_number;
 use super::terrain::{square_of, within_square};
-use super::{CELL_SIZE, CellId, EnvCell, Landblock, LandblockId, Portal, Position};
+use super::{CELL_SIZE, CellId, EnvCell, Landblock, LandblockId, Portal, Position, Solid};
 use crate::bsp::Volume;
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
@@ -108,12 +108,15 @@ impl<'w> CellSet<'w> {
                 if self.add_neighbours(atlas, member, cell, spheres) && !std::mem::replace(&mut has_land, true) {
                     self.add_land(atlas, seed, spheres);
                 }
-            } else if let Some((building, shell)) = member.landblock.building(member.id) {
+            } else if let Some(plot) = member.landblock.plot(member.id) {
                 let at_shell = || {
-                    shell.is_none_or(|shell| spheres.iter().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(sphere))))
+                    let meets =
+                        |shell: &Solid| spheres.iter().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(sphere)));
+                    plot.shell.as_ref().is_none_or(|shell| meets(&shell.solid))
                 };
-                for portal in &building.portals {
-                    interior |= self.add_if_touched(atlas, member, portal.cell, spheres, at_shell);
+                let around = Zone::around(spheres);
+                for &(index, _) in plot.ways_in.iter().filter(|(_, zone)| zone.meets(&around)) {
+                    interior |= self.add_if_touched(atlas, member, index, spheres, at_shell);
                 }
             }
         }
@@ -162,11 +165,11 @@ impl<'w> CellSet<'w> {
             [foot, head] => RoughPoint::new(foot.centre).zip(RoughPoint::new(head.centre)).map(Into::into),
             _ => None,
         };
-        for (portal, gate) in cell.portals.iter().zip(&member.landblock.hull(&member).gates) {
+        for (portal, (gate, to)) in cell.portals.iter().zip(&member.landblock.hull(&member).gates) {
             if rough.is_some_and(|centres| gate.rules_out(&centres, reach)) {
                 continue;
             }
-            match portal.to {
+            match *to {
                 None => outdoors = outdoors || straddles(portal),
                 Some(index) if self.has(member.landblock.id().cell(index)) => {}
                 Some(index) => drop(self.add_if_touched(atlas, member, index, spheres, || straddles(portal))),
@@ -247,7 +250,7 @@ impl<'w> CellSet<'w> {
 
 /// Whether the sphere is over the outdoor `cell` and reaches no other, as it nearly always is.
 #[inline(always)]
-fn is_well_within(cell: CellId, sphere: &Sphere) -> bool {
+pub(super) fn is_well_within(cell: CellId, sphere: &Sphere) -> bool {
     let inner = sphere.radius + EPSILON..Fx::int(CELL_SIZE) - sphere.radius - EPSILON;
     within_square(cell, sphere.centre).is_some_and(|(x, y)| inner.contains(&x) && inner.contains(&y))
 }

@@ -4,7 +4,7 @@
 
 use super::EnvCell;
 use crate::bsp::Volume;
-use crate::geometry::{Plane, Sphere};
+use crate::geometry::{Aabb, Plane, Sphere};
 use crate::math::{Fx, Vec3};
 
 /// A rough distance is off by under 0.1 mm, and containment allows 0.2 mm. This covers both.
@@ -58,12 +58,56 @@ impl RoughPlane {
     }
 }
 
+/// A box of whole metres. Some spheres can touch a cell only if their zones meet.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Zone {
+    min: [i32; 3],
+    max: [i32; 3],
+}
+
+impl Zone {
+    pub(super) const EVERYWHERE: Self = Self { min: [i32::MIN; 3], max: [i32::MAX; 3] };
+
+    /// The zone of a cell whose volume has a plane square to each side of its own axes, as a room does.
+    pub(super) fn of(cell: &EnvCell) -> Self {
+        let side = |normal: Vec3| Some(cell.shape.volume.planes.iter().find(|plane| plane.normal == normal)?.d);
+        let corner = |sign| {
+            Some(Vec3::new(side(Vec3::int(sign, 0, 0))?, side(Vec3::int(0, sign, 0))?, side(Vec3::int(0, 0, sign))?))
+        };
+        let local = corner(1).zip(corner(-1)).map(|(low, max)| Aabb { min: -low, max });
+        // A stored rotation that is not quite of unit length is not undone by its transpose.
+        let comes_back = |point: Vec3| (cell.frame.to_local(cell.frame.to_parent(point)) - point).max_abs() < DOUBT;
+        let local = local.filter(|local| local.corners().into_iter().all(comes_back));
+        local.map_or(Self::EVERYWHERE, |local| Self::holding(local.mapped(|corner| cell.frame.to_parent(corner))))
+    }
+
+    /// The zone of some spheres. Off a corner, a sphere touches a cell from √3 radii away, which is taken as 2.
+    #[inline(always)]
+    pub(super) fn around(spheres: &[Sphere]) -> Self {
+        let reach = |sphere: &Sphere| {
+            Aabb::of_sphere(&Sphere { radius: (sphere.radius + Volume::TOUCH_MARGIN) * 2, ..*sphere })
+        };
+        spheres.iter().map(reach).reduce(Aabb::union).map_or(Self::EVERYWHERE, Self::holding)
+    }
+
+    #[inline(always)]
+    fn holding(area: Aabb) -> Self {
+        Self { min: area.min.to_array().map(Fx::floor), max: area.max.to_array().map(Fx::floor) }
+    }
+
+    #[inline(always)]
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        (0..3)
+            .fold(true, |meets, axis| meets & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis]))
+    }
+}
+
 /// One indoor cell.
 #[derive(Debug)]
 pub(super) struct Hull {
-    planes: Box<[RoughPlane]>,
-    /// For each portal, a plane that has all that lies beyond the portal in front of it.
-    pub(super) gates: Box<[RoughPlane]>,
+    pub(super) planes: Box<[RoughPlane]>,
+    /// For each portal, a plane that has all that lies beyond the portal in front of it, and where it leads.
+    pub(super) gates: Box<[(RoughPlane, Option<u16>)]>,
 }
 
 impl Hull {
@@ -79,15 +123,8 @@ impl Hull {
         });
         Self {
             planes: cell.shape.volume.planes.iter().map(|plane| RoughPlane::new(cell, plane)).collect(),
-            gates: gates.collect(),
+            gates: gates.zip(cell.portals.iter().map(|portal| portal.to)).collect(),
         }
-    }
-
-    /// Reads it into the cache.
-    #[inline]
-    pub(super) fn warm(&self) {
-        let sum = |planes: &[RoughPlane]| planes.iter().fold(0, |sum, plane| sum ^ plane.d);
-        std::hint::black_box(sum(&self.planes) ^ sum(&self.gates));
     }
 
     /// Whether `point` is less than `reach` behind every plane, unless that is too close to call.

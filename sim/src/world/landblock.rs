@@ -2,17 +2,25 @@
 
 use std::sync::Arc;
 
-use super::hull::Hull;
+use super::hull::{Hull, Zone};
 use super::terrain::square_of;
 use super::{
-    Building, CellId, CellRef, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object, Owner,
-    PosedTree, Shapes, Solid, SolidKind, Terrain, digest,
+    Building, CellId, CellRef, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object,
+    Obstacle, Owner, PosedTree, Shapes, Solid, SolidKind, Terrain, digest,
 };
 use crate::geometry::Aabb;
 use crate::math::{EPSILON, Frame, Fx, Vec3};
 
-/// A building's place in the list, and its shell if that is solid.
-type Plot = (usize, Option<Arc<Solid>>);
+/// A building, as a body outside needs it.
+#[derive(Debug)]
+pub(crate) struct Plot {
+    /// Its place in the list of buildings.
+    index: usize,
+    /// Its shell, if that is solid.
+    pub shell: Option<Obstacle>,
+    /// For each way in, the index of the cell behind it and where a sphere must be to touch that.
+    pub(super) ways_in: Box<[(u16, Zone)]>,
+}
 
 /// A 192 m square of the world, with the indoor cells that it owns.
 #[derive(Debug)]
@@ -20,12 +28,13 @@ pub struct Landblock {
     id: LandblockId,
     contents: Contents,
     /// For each indoor index from the first, the cell's place in the list; past the end if there is none.
-    slots: Box<[u16]>,
+    pub(super) slots: Box<[u16]>,
     /// The box around each indoor cell's faces and portals.
     cell_bounds: Box<[Aabb]>,
     hulls: Box<[Hull]>,
-    /// For each outdoor cell, its building.
-    buildings: Box<[Option<Plot>; 64]>,
+    /// For each outdoor cell, its building's place in `plots`; past the end if there is none.
+    plot_slots: [u8; 64],
+    plots: Box<[Plot]>,
     /// In order of owner, which for objects and entities is their order of registration.
     solids: Box<[Arc<Solid>]>,
     has_way_out: bool,
@@ -45,13 +54,25 @@ impl Landblock {
         let mut slots = vec![u16::MAX; contents.cells.last().map_or(0, |cell| number(cell) + 1)];
         contents.cells.iter().zip(0..).for_each(|(cell, slot)| slots[number(cell)] = slot);
 
-        let mut buildings = Box::new([const { None }; 64]);
-        for (index, building) in contents.buildings.iter().enumerate() {
-            if let Some(home) = outdoor_home(id, &building.shell.frame) {
-                let shell =
-                    Solid::of_object(Owner::Building(id, index as u32), home, SolidKind::Static, &building.shell, 1);
-                buildings[square_of(home)] = Some((index, shell.map(Arc::new)));
-            }
+        let neighbour = |index: u16| {
+            contents.cells.get(usize::from(*slots.get(usize::from(index.wrapping_sub(CellId::FIRST_INDOOR)))?))
+        };
+        let hulls = contents.cells.iter().map(|cell| Hull::new(cell, neighbour)).collect();
+
+        let (mut plot_slots, mut plots) = ([u8::MAX; 64], Vec::new());
+        // Of the buildings in one cell, the last counts.
+        for (index, building) in contents.buildings.iter().enumerate().rev() {
+            let home = outdoor_home(id, &building.shell.frame);
+            let Some(home) = home.filter(|&home| plot_slots[square_of(home)] == u8::MAX) else { continue };
+            let shell =
+                Solid::of_object(Owner::Building(id, index as u32), home, SolidKind::Static, &building.shell, 1);
+            let way_in = |index| (index, neighbour(index).map_or(Zone::EVERYWHERE, Zone::of));
+            plot_slots[square_of(home)] = plots.len() as u8;
+            plots.push(Plot {
+                index,
+                shell: shell.map(|solid| Obstacle { reach: solid.reach, solid: Arc::new(solid) }),
+                ways_in: building.portals.iter().map(|portal| way_in(portal.cell)).collect(),
+            });
         }
 
         let rooms = contents.cells.iter().filter_map(|cell| {
@@ -60,15 +81,11 @@ impl Landblock {
         });
         let movable = placed_objects(id, &contents)
             .filter_map(|(owner, home, kind, object)| Solid::of_object(owner, home, kind, object, usize::MAX));
-        let shells = buildings.iter().flatten().filter_map(|(_, shell)| shell.clone());
+        let shells = plots.iter().filter_map(|plot| Some(plot.shell.as_ref()?.solid.clone()));
         let mut solids: Vec<_> = rooms.chain(movable).map(Arc::new).chain(shells).collect();
         solids.sort_by_key(|solid| solid.owner);
 
         let cell_bounds = contents.cells.iter().map(cell_bounds).collect();
-        let neighbour = |index: u16| {
-            contents.cells.get(usize::from(*slots.get(usize::from(index.wrapping_sub(CellId::FIRST_INDOOR)))?))
-        };
-        let hulls = contents.cells.iter().map(|cell| Hull::new(cell, neighbour)).collect();
         let has_way_out = contents.cells.iter().any(|cell| cell.portals.iter().any(|portal| portal.to.is_none()));
         let digest = digest::of(&contents);
         Self {
@@ -77,7 +94,8 @@ impl Landblock {
             slots: slots.into(),
             cell_bounds,
             hulls,
-            buildings,
+            plot_slots,
+            plots: plots.into(),
             solids: solids.into(),
             has_way_out,
             digest,
@@ -127,7 +145,7 @@ impl Landblock {
     pub(super) fn cell_ref(&self, index: u16) -> Option<CellRef<'_>> {
         let slot = self.slot(index)?;
         let cell = self.contents.cells.get(slot)?;
-        Some(CellRef { id: cell.id, list: 64 + slot as u32, landblock: self, indoor: Some(cell) })
+        Some(CellRef { id: self.id.cell(index), list: 64 + slot as u32, landblock: self, indoor: Some(cell) })
     }
 
     /// The hull of one of its indoor cells.
@@ -147,11 +165,15 @@ impl Landblock {
         self.cells_with_bounds().find(|(cell, bounds)| bounds.contains(point) && holds(cell)).map(|(cell, _)| cell)
     }
 
-    /// The building that belongs to an outdoor cell, and its shell if that is solid.
+    /// The building that belongs to an outdoor cell.
+    pub fn building(&self, cell: CellId) -> Option<&Building> {
+        self.plot(cell).map(|plot| &self.contents.buildings[plot.index])
+    }
+
+    /// The same, for moves.
     #[inline]
-    pub fn building(&self, cell: CellId) -> Option<(&Building, Option<&Solid>)> {
-        let (index, shell) = self.buildings[square_of(cell)].as_ref()?;
-        Some((&self.contents.buildings[*index], shell.as_deref()))
+    pub(crate) fn plot(&self, cell: CellId) -> Option<&Plot> {
+        self.plots.get(usize::from(self.plot_slots[square_of(cell)]))
     }
 
     /// Everything solid that belongs to it but terrain: cells, shells, objects, then entities.

@@ -24,7 +24,9 @@ pub struct Obstacle {
 #[derive(Debug)]
 pub(super) struct Links {
     /// The objects registered in each cell, oldest first: the 64 outdoor cells, then the indoor ones.
-    obstacles: Box<[Vec<Obstacle>]>,
+    obstacles: Box<[Obstacle]>,
+    /// Where each cell's objects start in that list, and where the last cell's end.
+    pub(super) starts: Box<[u32]>,
     pub(super) rays: RayIndex,
 }
 
@@ -60,12 +62,23 @@ impl Links {
             let shells = source.solids().iter().filter(|solid| foreign && matches!(solid.owner, Owner::Building(..)));
             visible.extend(shells.filter(|shell| is_over_landblock(&shell.bounds.moved(offset))).cloned());
         }
-        Self { obstacles: obstacles.into(), rays: RayIndex::new(id, visible) }
+        let ends = obstacles.iter().scan(0, |end, list| {
+            *end += list.len() as u32;
+            Some(*end)
+        });
+        let starts = [0].into_iter().chain(ends).collect();
+        Self { obstacles: obstacles.into_iter().flatten().collect(), starts, rays: RayIndex::new(id, visible) }
     }
 
     #[inline]
     pub(super) fn obstacles(&self, cell: &CellRef<'_>) -> &[Obstacle] {
-        self.obstacles.get(cell.list as usize).map_or(&[], Vec::as_slice)
+        self.list(cell.list as usize)
+    }
+
+    #[inline]
+    pub(super) fn list(&self, number: usize) -> &[Obstacle] {
+        let Some(&[start, end]) = self.starts.get(number..number + 2) else { return &[] };
+        &self.obstacles[start as usize..end as usize]
     }
 }
 

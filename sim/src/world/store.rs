@@ -113,6 +113,12 @@ impl World {
         view.lack.get().map_or(Ok(answer), Err)
     }
 
+    /// The landblock and its links, if it has those yet.
+    #[inline]
+    pub(super) fn linked(&self, id: LandblockId) -> Option<(&Landblock, &Links)> {
+        self.entry(id).and_then(|entry| Some((&*entry.landblock, entry.links.as_deref()?)))
+    }
+
     #[inline]
     fn is_known(&self, id: LandblockId) -> bool {
         self.slots[usize::from(id.0)] != UNKNOWN

@@ -79,6 +79,12 @@ impl Terrain {
         self.squares[square_of(cell)].top
     }
 
+    /// Asks for the memory that a move in an outdoor cell reads.
+    #[inline]
+    pub(super) fn prefetch(&self, cell: CellId) {
+        super::prefetch(&self.squares[square_of(cell)]);
+    }
+
     /// Whether it is all water, and so cannot be walked into.
     #[inline]
     pub fn is_open_sea(&self) -> bool {

@@ -1,6 +1,7 @@
 //! How cost grows with the number of bodies and the size of the world.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use doorstep::timing::{Wanders, nanoseconds_each, wandering};
 use doorstep_sim::load::{MemoryWorld, Simulation, WorldSource};
@@ -12,6 +13,8 @@ use doorstep_tests::town;
 /// The town's main landblock, with its cottage, inn and street.
 const PATTERN: LandblockId = LandblockId(0xA9B4);
 const BODIES: usize = 10_000;
+const CROWDS: [usize; 4] = [10, 100, 1000, BODIES];
+const ROUNDS: usize = 11;
 /// Ticks in a pass over a crowd.
 const TICKS: u32 = 60;
 
@@ -44,23 +47,30 @@ pub fn crowds() {
         simulation.add_player(BodySpec::default(), start(landblock, number)).unwrap();
     }
     let players = simulation.state().players.clone();
-    for count in [10, 100, 1000, BODIES] {
+    let inputs = CROWDS.map(|count| {
         let frames = |first: usize, tick| (first..first + count).map(|number| wandering(number, tick)).collect();
-        let inputs: Vec<Vec<Vec<_>>> =
-            (0..BODIES).step_by(count).map(|first| (0..TICKS).map(|tick| frames(first, tick)).collect()).collect();
-        let each = nanoseconds_each(BODIES * TICKS as usize, || {
-            for (group, ticks) in players.chunks(count).zip(&inputs) {
-                group.clone_into(&mut simulation.state_mut().players);
-                ticks.iter().for_each(|frames| simulation.step(frames).unwrap());
-            }
-        });
-        println!("  {count:>6} bodies at a time, over 1,600 landblocks: {each:.0} ns a body and tick");
+        let group = |first| (0..TICKS).map(|tick| frames(first, tick)).collect::<Vec<Vec<_>>>();
+        (0..BODIES).step_by(count).map(group).collect::<Vec<_>>()
+    });
+    let times = in_turns::<4>(|size| {
+        let start = Instant::now();
+        for (group, ticks) in players.chunks(CROWDS[size]).zip(&inputs[size]) {
+            group.clone_into(&mut simulation.state_mut().players);
+            ticks.iter().for_each(|frames| simulation.step(frames).unwrap());
+        }
+        start.elapsed().as_secs_f64() * 1e9 / BODIES as f64 / f64::from(TICKS)
+    });
+    for (count, each) in CROWDS.into_iter().zip(times) {
+        let growth = each / times[0];
+        println!(
+            "  {count:>6} bodies at a time, over 1,600 landblocks: {each:.0} ns a body and tick, {growth:.2} times"
+        );
     }
 }
 
 pub fn worlds() {
     let pattern = town().landblock(PATTERN).unwrap();
-    for columns in [8, 80] {
+    let mut worlds = [8, 80].map(|columns| {
         let ids = tiles(columns, 20);
         let load = || {
             let (source, mut world) = (tiled(pattern.contents(), ids.clone()), World::default());
@@ -72,10 +82,20 @@ pub fn worlds() {
         let middle = LandblockId::at(14, 20).unwrap();
         let mut wanders = Wanders::new(Arc::new(load().0), (0..30).map(|number| start(middle, number))).unwrap();
         wanders.load(ids.clone()).unwrap();
-        let tick = wanders.time_ticks().unwrap();
+        (ids.count(), milliseconds, megabytes, wanders)
+    });
+    let ticks = in_turns::<2>(|size| worlds[size].3.time_ticks().unwrap());
+    for ((count, milliseconds, megabytes, _), tick) in worlds.iter().zip(ticks) {
         println!(
-            "  {:>5} landblocks, all loaded: {tick:.0} ns a tick, {milliseconds:.0} ms to load, {megabytes:.1} MB",
-            ids.count()
+            "  {count:>5} landblocks, all loaded: {tick:.0} ns a tick, {milliseconds:.0} ms to load, {megabytes:.1} MB"
         );
     }
+}
+
+/// The median of each of `N` timings. They take turns, so that a change in the machine's load falls on all.
+fn in_turns<const N: usize>(mut time: impl FnMut(usize) -> f64) -> [f64; N] {
+    let mut rounds: Vec<[f64; N]> = (0..ROUNDS).map(|_| std::array::from_fn(&mut time)).collect();
+    std::array::from_fn(|which| {
+        rounds.select_nth_unstable_by(ROUNDS / 2, |a, b| a[which].total_cmp(&b[which])).1[which]
+    })
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use doorstep_sim::load::Query;
+use doorstep_sim::load::{Query, Streamer};
+use doorstep_sim::transition::{resolve, resolve_probed};
 use doorstep_tests::desk::Said;
-use doorstep_tests::town_folder;
+use doorstep_tests::{town, town_folder};
 use serde_json::Value;
 
 use crate::assert_says;
@@ -58,6 +59,18 @@ fn the_towns_cases_agree_with_the_reference() {
     }
     let wrong: Vec<_> = kinds.values().flat_map(|(_, wrong)| wrong).collect();
     assert!(wrong.len() * 100 <= cases.len(), "fewer than 99% agree: {wrong:#?}");
+}
+
+#[test]
+fn the_tests_that_are_skipped_without_probes_change_no_case() {
+    let text = fs::read_to_string(town_folder().join("cases.jsonl")).unwrap();
+    let mut streamer = Streamer::new(town());
+    for (line, case) in Query::parse_all("cases", &text).unwrap().iter().enumerate() {
+        let (mut quiet, mut probed) = (case.body, case.body);
+        let short = streamer.with(|world| resolve(world, &case.mover, &mut quiet, case.target)).unwrap();
+        let (long, _) = streamer.with(|world| resolve_probed(world, &case.mover, &mut probed, case.target)).unwrap();
+        assert_eq!((quiet, short), (probed, long), "line {}", line + 1);
+    }
 }
 
 const SHORTEST: &str = r#""cell": "0xA9B40001", "from": [1, 2, 3], "to": [1, 2.5, 3]"#;

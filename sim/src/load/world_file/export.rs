@@ -169,7 +169,7 @@ impl Writer {
         let is_kept = |number: u32| kept.owners.contains(&Owner::Object(id, number));
         let mut text = self.objects(fields, &contents.objects, 0, &is_kept).rows("faults", faults).under("landblock");
 
-        for (building, _) in outdoors().filter_map(|&cell| landblock.building(cell)) {
+        for building in outdoors().filter_map(|&cell| landblock.building(cell)) {
             let portals = building
                 .portals
                 .iter()
