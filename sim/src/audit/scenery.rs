@@ -158,8 +158,14 @@ impl Scenery {
         let terrain = block.landblock.terrain()?;
         let [column, row] = [point.x, point.y].map(|part| (part.floor() / CELL_SIZE) as usize);
         let square = 8 * column + row;
-        let first = block.triangles[2 * square].as_ref()?;
-        let part = usize::from(!first.covers(first.under(point)));
+        let cell = block.landblock.id().cell(square as u16 + 1);
+        // The diagonal lies midway between the two corners that are not on it. Unlike a test of the edges, this is exact.
+        let [first, second] = terrain.triangles(cell);
+        let to_own_corner = |own: [usize; 3], other: [usize; 3]| {
+            let corner = own.into_iter().find(|corner| !other.contains(corner))?;
+            Some((terrain.vertex(corner) - point).horizontal().length_squared())
+        };
+        let part = usize::from(to_own_corner(second, first) < to_own_corner(first, second));
         let triangle = block.triangles[2 * square + part].as_ref()?;
 
         let is_wet = |east: usize, north: usize| terrain.wet()[9 * (column + east) + row + north];
@@ -170,9 +176,8 @@ impl Scenery {
             _ if is_wet(east, north) => const { Fx::lit("0.45") },
             _ => const { Fx::lit("0.1") },
         };
-        let owner = Owner::Terrain(block.landblock.id().cell(square as u16 + 1));
         Some(Land {
-            name: SurfaceName { owner, part: part as u16, polygon: None },
+            name: SurfaceName { owner: Owner::Terrain(cell), part: part as u16, polygon: None },
             normal: triangle.normal,
             height: triangle.height(point),
             water_depth,

@@ -202,7 +202,7 @@ impl Scene<'_> {
         let is_local = |touched: &Touched| {
             [touched.stored, Plane { d: touched.stored.d, ..touched.plane }]
                 .iter()
-                .any(|local| self.agree(local, &stored))
+                .any(|local| self.agree(local, &stored) && !self.agree(local, &touched.plane))
         };
         if let Some(source) = self.underfoot().into_iter().find(is_local) {
             return Some(Doubt::LocalPlane { source: source.hit, gap });

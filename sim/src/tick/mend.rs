@@ -11,7 +11,7 @@ pub(super) fn mend(view: &View<'_>, body: &mut Body, outcome: &Outcome) {
     if !outcome.ok {
         recover(body, outcome);
     } else if body.is_grounded() && outcome.contact_is_elsewhere {
-        // It would stand in the air, above ground that it never got to.
+        // It would stand in the air, above ground that it never got to or under ground that it has left.
         body.contact = None;
     }
     if body.is_grounded() && !is_lasting_obstacle(view, outcome) {
@@ -21,9 +21,10 @@ pub(super) fn mend(view: &View<'_>, body: &mut Body, outcome: &Outcome) {
 
 /// A refused move commits nothing, so in the game a body whose next move is the same has that refused too, for ever.
 fn recover(body: &mut Body, outcome: &Outcome) {
-    // It flew at the end of the world. Let it drop.
+    // It flew at the end of the world. Let it drop, and from rest if the drop itself glanced off the ground and over.
     if outcome.rules.contains(Rule::NoCell) {
-        body.velocity = Vec3::vertical(body.velocity.z);
+        let was_dropping = body.velocity.horizontal() == Vec3::ZERO;
+        body.velocity = if was_dropping { Vec3::ZERO } else { Vec3::vertical(body.velocity.z) };
     }
     // Its jump never got off the ground, and falling into a level floor is steered to nothing. Let it stand.
     if let Some(ground) = &mut body.contact

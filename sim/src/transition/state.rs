@@ -276,6 +276,7 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
             self.sink.emit(|| Event::ContactWrite { rule, contact: Some((plane, cell)) });
         }
         self.contact = Support { valid: true, water, cell, plane };
+        self.contact_is_elsewhere = false;
     }
 
     #[inline]

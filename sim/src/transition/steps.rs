@@ -39,6 +39,8 @@ impl<S: Sink> Transition<'_, '_, S> {
     #[inline]
     fn settle(&mut self, depth: Fx, limit: Fx) -> bool {
         self.graze = None;
+        // A second probe that finds nothing passes on the strength of what the first found, as in the game.
+        self.contact_is_elsewhere = self.contact.valid;
         self.probe_depth = depth;
         self.remaining = Fx::ONE;
         self.insert_as(Mode::StepDown, STEP_ATTEMPTS) == Verdict::Ok

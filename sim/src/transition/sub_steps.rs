@@ -141,7 +141,6 @@ impl<S: Sink> Transition<'_, '_, S> {
             self.velocity = Vec3::ZERO;
             if plane.distance(self.current_centre(FOOT)).abs() < self.radius() + EPSILON {
                 self.set_contact(Rule::Abandon, plane, cell, water);
-                self.contact_is_elsewhere = false;
                 stands = self.footing == Footing::Walkable;
             }
         }
@@ -159,7 +158,6 @@ impl<S: Sink> Transition<'_, '_, S> {
         if self.stall == WEDGED {
             let foot = self.sphere(FOOT);
             let floor = Plane { normal: Vec3::UP, d: foot.radius - foot.centre.z };
-            self.contact_is_elsewhere = false;
             self.set_contact(Rule::Wedged, floor, self.check.position.cell, false);
             if self.footing == Footing::Airborne {
                 self.collision_normal = Some(Vec3::UP);
