@@ -8,6 +8,9 @@ use fixed::types::I32F32;
 
 use super::root;
 
+/// This many decimals tell any two values apart.
+const EXACT_DECIMALS: u32 = 10;
+
 /// A number with 32 integer and 32 fractional bits. As a length it is in metres, with a step of 0.23 nm.
 ///
 /// It prints as the shortest decimal that parses back to the same bits.
@@ -235,7 +238,18 @@ impl Div<Fx> for Wide {
 
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&I32F32::from_bits(self.0), f)
+        let value = I32F32::from_bits(self.0);
+        if f.precision().is_some() {
+            return fmt::Display::fmt(&value, f);
+        }
+        // The `fixed` crate's own shortest form takes some neighbours of a short decimal, such as 0.1, for that decimal.
+        let magnitude = u128::from(self.0.unsigned_abs());
+        let digits = |decimals: u32| (magnitude * 10_u128.pow(decimals) + (1 << 31)) >> 32;
+        let comes_back = |&decimals: &u32| ((digits(decimals) << 33) / 10_u128.pow(decimals)).div_ceil(2) == magnitude;
+        let decimals = (0..EXACT_DECIMALS).find(comes_back).unwrap_or(EXACT_DECIMALS);
+        let (whole, part) = (digits(decimals) / 10_u128.pow(decimals), digits(decimals) % 10_u128.pow(decimals));
+        let text = if decimals == 0 { whole.to_string() } else { format!("{whole}.{part:00$}", decimals as usize) };
+        f.pad_integral(self.0 >= 0, "", &text)
     }
 }
 
@@ -273,6 +287,18 @@ mod tests {
     fn ratio_holds_for_tiny_and_huge_products() {
         for unit in [Fx::from_bits(3), Fx::ONE, Fx::int(400_000)] {
             assert_eq!((unit * 3).squared().ratio((unit * 2).squared()), Fx::lit("2.25"));
+        }
+    }
+
+    #[test]
+    fn short_decimals_print_short_and_their_neighbours_keep_every_bit() {
+        for text in ["0", "0.1", "-0.05", "1.1", "94.025", "-141", "0.0002", "2147483647.5"] {
+            assert_eq!(Fx::lit(text).to_string(), text);
+        }
+        for value in (-2000..2000).map(|thousandths| Fx::int(thousandths) / 1000).chain([Fx::MAX - Fx::from_bits(2)]) {
+            for near in (-2..=2).map(|step| value + Fx::from_bits(step)) {
+                assert_eq!(near.to_string().parse(), Ok(near), "{}", near.to_bits());
+            }
         }
     }
 
