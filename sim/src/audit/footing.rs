@@ -147,7 +147,12 @@ impl Scene<'_> {
         let is_floor_at = |point: Vec3, placed @ (surface, offset): Placed<'_>| {
             is_floor(placed) && matches!(&surface.shape, Shape::Face(face) if face.covers(face.under(point + offset)))
         };
-        if self.touches(feet, gap, |placed| !is_floor(placed)) {
+        // Sloping terrain has the foot sunk in it, and a move begins by lifting it clear.
+        let lift = ((foot.radius - ground.distance(foot.centre)) / ground.normal.z).clamp(Fx::ZERO, foot.radius);
+        if [feet, feet + Vec3::vertical(lift)]
+            .into_iter()
+            .any(|feet| self.touches(feet, gap, |placed| !is_floor(placed)))
+        {
             return true;
         }
         let low = lowest_point(foot);
