@@ -192,7 +192,8 @@ impl Hands {
     fn key(&self, client: &mut Client<'_, '_>, event: &KeyEvent) -> Result<()> {
         let PhysicalKey::Code(key) = event.physical_key else { return Ok(()) };
         let pressed = event.state.is_pressed() && !client.interface.typing;
-        match action_of(key, self.modifiers, client.session.timeline().is_some()).filter(|_| pressed) {
+        let action = action_of(key, self.modifiers, client.session.timeline().is_some());
+        match action.filter(|&action| pressed || (action == Action::Quit && event.state.is_pressed())) {
             Some(action) if !event.repeat || matches!(action, Action::Seek(_)) => return client.act(action),
             Some(_) => {}
             None => match motion_of(key).zip(client.controls()) {

@@ -119,11 +119,17 @@ impl<'s, 'g> Client<'s, 'g> {
             Action::TakeOver => match session.take_over() {
                 Ok(()) => {
                     rig.viewpoint = if before.1 { Viewpoint::Third } else { rig.viewpoint };
-                    self.interface.announce(format!("You have taken over at tick {}", session.watch.current.tick));
+                    let absent = session.moment().player().is_none_or(|player| !player.present);
+                    let advice = if absent { ". This player is not in the world; G brings it in" } else { "" };
+                    self.interface
+                        .announce(format!("You have taken over at tick {}{advice}", session.watch.current.tick));
                 }
                 Err(error) => self.interface.announce(format!("{error:#}")),
             },
             Action::Quit => self.finished = true,
+        }
+        if session.is_paused() && session.is_live() && session.controls.has_events() {
+            self.interface.announce("That happens on the next tick; P goes on".into());
         }
         if before != (session.is_live(), rig.viewpoint == Viewpoint::Free) {
             rig.orbit = if session.is_live() { 0.0 } else { rig.orbit };

@@ -47,7 +47,7 @@ pub struct Recorded {
 impl Solo {
     /// Begins to record a run that is at tick 0.
     pub fn new(driver: Driver, origin: &WorldOrigin, record: &RecordArgs) -> Result<Self> {
-        let file = record.file_or_fresh("play")?;
+        let file = record.file_or_fresh("play", origin)?;
         let path = file.path().to_owned();
         Ok(Self { recorder: file.begin(origin, &driver, record.full)?, driver, path, player: 0 })
     }

@@ -56,8 +56,8 @@ pub const VIEW_KEYS: &[(&str, &str)] = &[
     ("Left, Right", "one tick (Shift: a second)"),
     ("Up, Down", "faster, slower"),
     ("Home, End", "start, end"),
-    ("M", "next mark (Shift: last)"),
-    ("N", "next cell change (Shift: last)"),
+    ("M", "next mark (Shift: previous)"),
+    ("N", "next cell change (Shift: previous)"),
     ("Tab", "next player"),
     ("T", "take over from here"),
 ];

@@ -46,7 +46,7 @@ impl Review {
 
     /// A new recording that is the same up to the current tick, and goes on with `player` on the keys.
     pub fn take_over(&self, player: usize) -> Result<Solo> {
-        let file = self.record.file_or_fresh("play")?;
+        let file = self.record.file_or_fresh("play", &self.origin)?;
         let path = file.path().to_owned();
         let (driver, mut recorder) = self.playback.branch(file, &origin_for(&self.origin, &path))?;
         if self.record.full {

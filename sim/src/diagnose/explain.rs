@@ -223,7 +223,9 @@ impl Scene<'_> {
                     }
                 };
                 let surface = support.map_or_else(plane, |hit| surface_name(self.world, &hit));
-                format!("{} {surface}", if contact.walkable { "standing on" } else { "touching" })
+                let wading = contact.water && support.is_some_and(|hit| matches!(hit.owner, Owner::Terrain(_)));
+                let verb = if contact.walkable { "standing on" } else { "touching" };
+                format!("{verb} {surface}{}", if wading { ", and sunk below it by its water" } else { "" })
             }
         };
         let speed = if velocity == Vec3::ZERO { String::new() } else { format!(", with velocity {velocity:.3}") };

@@ -62,7 +62,7 @@ struct Point {
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) colour: vec4f,
-    // Indoors, wet, glow.
+    // Indoors, wet corners, glow.
     @location(4) traits: vec3f,
 }
 
@@ -174,6 +174,17 @@ fn grain(at: vec2f, period: f32) -> f32 {
     return sqrt(textureSample(image, image_sampler, at / period).r) - 0.47;
 }
 
+// How wet it is at `uv` in a land cell. It passes a half where bodies start to wade: in the quarter at each wet corner.
+// The bits of `corners` are south-west, north-west, south-east and north-east.
+fn wetness(corners: u32, uv: vec2f) -> f32 {
+    let wet = vec4f((vec4u(corners) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
+    let far = saturate(uv * 1.5 - 0.25);
+    let across = vec4f(1.0 - far.xx, far.xx);
+    let along = vec4f(1.0 - far.y, far.y, 1.0 - far.y, far.y);
+    let squared = wet * min(across, along);
+    return max(dot(wet, across * along), max(max(squared.x, squared.y), max(squared.z, squared.w)));
+}
+
 @fragment
 fn ground(point: Point) -> @location(0) vec4f {
     // A cliff is patterned from the side, or its grain would be stretched.
@@ -184,7 +195,8 @@ fn ground(point: Point) -> @location(0) vec4f {
     let drift = globals.seconds * 0.25;
     let ripple = vec2f(grain(at + drift, 24.0), grain(at.yx - drift, 16.0));
 
-    let wet = point.traits.y + (broad + 0.2 * fine) * min(point.traits.y, 0.2);
+    let even = wetness(u32(round(point.traits.y * 255.0)), point.uv);
+    let wet = even + (broad + 0.2 * fine) * min(even, 0.2);
     let land = point.colour.rgb * (1.0 + broad * vec3f(1.1, 0.6, 0.3)) * (1.0 + 0.55 * fine);
     let shore = mix(land, vec3f(0.50, 0.42, 0.26) * (1.0 + 0.3 * fine), smoothstep(0.36, 0.44, wet));
     let water = smoothstep(0.49, 0.51, wet);

@@ -1,7 +1,7 @@
 //! The ground's triangles.
 
 use doorstep_sim::load::Colour;
-use doorstep_sim::world::{Landblock, WALKABLE_NORMAL_Z};
+use doorstep_sim::world::{CELL_SIZE, Landblock, WALKABLE_NORMAL_Z};
 use glam::{Vec2, Vec3};
 
 use super::Pattern;
@@ -18,6 +18,11 @@ pub fn add_terrain(mesh: &mut Mesh, landblock: &Landblock, colours: Option<&[Col
     let Some(terrain) = landblock.terrain() else { return };
     let finish = Finish { pass: Pass::Ground, material: Material::Pattern(Pattern::Turf), ..Finish::plain([0; 3]) };
     for cell in (1..=64).map(|index| landblock.id().cell(index)) {
+        let mut square: Vec<_> = terrain.triangles(cell).into_iter().flatten().collect();
+        square.sort_unstable();
+        square.dedup();
+        let wet = square.iter().rev().fold(0, |bits, &at| bits << 1 | u8::from(terrain.wet()[at]));
+        let south_west = vector(terrain.vertex(square[0]));
         for (triangle, plane) in terrain.triangles(cell).into_iter().zip(terrain.planes(cell)) {
             let (normal, rock) = (vector(plane.normal), if plane.normal.z < WALKABLE_NORMAL_Z { 0.8 } else { 0.0 });
             // Until the rooms are cut out, a corner's `uv` holds its share of the triangle's first two vertices.
@@ -32,8 +37,8 @@ pub fn add_terrain(mesh: &mut Mesh, landblock: &Landblock, colours: Option<&[Col
                 let blend = |value: &dyn Fn(usize) -> u8| shares.dot(triangle.map(|at| f32::from(value(at))).into());
                 let paint = [0, 1, 2].map(|channel| blend(&|at| colour_of(at)[channel]));
                 let [red, green, blue] = Vec3::from(paint).lerp(ROCK, rock).to_array().map(|part| part as u8);
-                let wet = blend(&|at| 255 * u8::from(terrain.wet()[at])) as u8;
-                Vertex { colour: [red, green, blue, 255], traits: [0, wet, 0, 0], ..finish.vertex(*corner, normal) }
+                let uv = ((corner.position - south_west).truncate() / CELL_SIZE as f32).into();
+                Vertex { uv, colour: [red, green, blue, 255], traits: [0, wet, 0, 0], ..finish.vertex(*corner, normal) }
             };
             for piece in carve(corners.collect(), normal, rooms) {
                 mesh.fan(&finish, &piece.iter().map(vertex).collect::<Vec<_>>());

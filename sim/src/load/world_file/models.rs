@@ -17,6 +17,8 @@ const SIDES: u32 = 12;
 /// The game looks at only this many of an object's cylinders when it finds the cells that the object is in.
 const CYLINDERS_IN_AN_OBJECT: usize = 10;
 const CHARACTER: Cylinder = Cylinder { base: Vec3::ZERO, radius: Fx::lit("0.3"), height: Fx::lit("1.8") };
+/// A prop's underside is drawn this far up, or it would flicker through the ceiling of a room that touches its floor.
+const UNDERSIDE: Fx = Fx::lit("0.005");
 /// Half the thickness of a door.
 const LEAF: Fx = Fx::lit("0.04");
 
@@ -69,6 +71,9 @@ pub(super) fn of_prop(path: &Path, parts: &[Part]) -> Checked<Vec<Made>> {
         objects.push((Model::default(), Vec::new()));
     }
     objects[0].1.extend(parts.iter().filter(|part| !part.solid).flat_map(facets));
+    for underside in objects.iter_mut().flat_map(|(_, facets)| facets).filter(|facet| facet.normal == -Vec3::UP) {
+        underside.points.iter_mut().filter(|point| point.z == Fx::ZERO).for_each(|point| point.z = UNDERSIDE);
+    }
     Ok(objects.into_iter().map(|(model, facets)| Made { model: Arc::new(model), mesh: Mesh::new(facets) }).collect())
 }
 
