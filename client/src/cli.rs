@@ -56,12 +56,6 @@ pub fn main() -> ExitCode {
     match cli.command.run(&cli.common) {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
-        // Whoever reads the output, such as `head`, has had enough.
-        Err(error)
-            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             let lines: Vec<_> = format!("{error:#}").lines().map(printable).collect();
             let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));

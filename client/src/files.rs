@@ -46,6 +46,15 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>, force: bool) -> Result<()> {
     create(path, force)?.write_all(bytes.as_ref()).with_context(|| unwritable(path))
 }
 
+/// Writes a picture. Another in the same format can be drawn again, and so is replaced even without `force`.
+pub fn write_picture(path: &Path, bytes: &[u8], force: bool) -> Result<()> {
+    let mut magic = Vec::new();
+    let is_picture = path.is_file()
+        && File::open(path).and_then(|file| file.take(4).read_to_end(&mut magic)).is_ok()
+        && bytes.starts_with(&magic);
+    write(path, bytes, force || is_picture)
+}
+
 /// Writes a file unless it is so already. The old one stays whole until the new one is.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == bytes) {

@@ -25,6 +25,7 @@ mod probing;
 pub mod recordings;
 #[doc(hidden)]
 pub mod runs;
+mod script_file;
 #[doc(hidden)]
 pub mod timing;
 mod whereabouts;

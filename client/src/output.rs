@@ -5,9 +5,14 @@ use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Prints a line of the result.
+/// Prints a line of the result. A reader that has had enough, such as `head`, is no error and changes no exit status.
 pub fn say(line: impl Display) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{line}")
+    unless_closed(writeln!(io::stdout().lock(), "{line}"))
+}
+
+/// The result of a write, unless all that went wrong is that the reader has gone away.
+pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Prints a line that is no part of the result, such as a warning.

@@ -29,8 +29,7 @@ pub struct RecordArgs {
 impl RecordArgs {
     /// Begins the recording that the flags ask for, if any, of a run at tick 0.
     pub fn begin(&self, origin: &WorldOrigin, driver: &Driver) -> Result<Option<Recorder<RecordingFile>>> {
-        let file = self.record.as_deref().map(|path| RecordingFile::create(path, self.force)).transpose()?;
-        file.map(|file| file.begin(origin, driver, self.full)).transpose()
+        self.named_file(origin)?.map(|file| file.begin(origin, driver, self.full)).transpose()
     }
 
     /// Whether the recording would replace `input`.
@@ -39,10 +38,14 @@ impl RecordArgs {
     }
 
     /// The file that the flags name, or else a [fresh](RecordingFile::fresh) one.
-    pub fn file_or_fresh(&self, stem: &str) -> Result<RecordingFile> {
-        self.record
-            .as_deref()
-            .map_or_else(|| RecordingFile::fresh(stem), |path| RecordingFile::create(path, self.force))
+    pub fn file_or_fresh(&self, stem: &str, origin: &WorldOrigin) -> Result<RecordingFile> {
+        self.named_file(origin)?.map_or_else(|| RecordingFile::fresh(stem), Ok)
+    }
+
+    fn named_file(&self, origin: &WorldOrigin) -> Result<Option<RecordingFile>> {
+        let Some(path) = &self.record else { return Ok(None) };
+        spare_world(origin, path)?;
+        RecordingFile::create(path, self.force).map(Some)
     }
 }
 
@@ -138,6 +141,11 @@ pub fn origin_for(origin: &WorldOrigin, file: &Path) -> WorldOrigin {
         Some(if worlds::is_name(&path) { format!("./{path}") } else { path })
     };
     with_path(origin, remembered).unwrap_or_else(|| origin.clone())
+}
+
+/// Fails if writing `output` would replace the world's own file.
+pub fn spare_world(origin: &WorldOrigin, output: &Path) -> Result<()> {
+    if worlds::is_name(origin.name()) { Ok(()) } else { files::spare(origin.name().as_ref(), output) }
 }
 
 /// What the `world` line of a script at `file` should say, unless the world is a file that is not as it was.

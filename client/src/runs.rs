@@ -62,6 +62,9 @@ pub enum RunFile {
 
 /// Reads a recording or a script, whichever the file is.
 pub fn read(path: &Path) -> Result<RunFile> {
+    if path.is_dir() || files::has_extension(path, "toml") {
+        bail!("{}: this is not a recording or a script; a world goes after --world", path.display());
+    }
     let (name, bytes) = (path.display().to_string(), files::read_bytes(path, MAX_RECORDING_BYTES)?);
     if Recording::is_one(&bytes) || files::has_extension(path, "rec") {
         Ok(RunFile::Recording(Box::new(Recording::read(&name, &bytes)?)))
@@ -133,7 +136,7 @@ fn world_of(script: &Script, path: &Path, world: Option<&str>) -> Result<OpenWor
         .with_context(|| format!("{}: its world cannot be opened", path.display()))
 }
 
-/// The error of a run of the file `name`. One of output stays what it is, so that a closed pipe is known for one.
+/// The error of a run of the file `name`. Those of input and output name their own files.
 pub fn failed(name: &str, error: RunError) -> anyhow::Error {
     match error {
         RunError::Output(error) => error.into(),

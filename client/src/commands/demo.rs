@@ -27,7 +27,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let (script, world) = (Script::parse("the tour", VILLAGE_TOUR)?, worlds::open(None, None)?);
     let mut driver = script.start(world.source)?;
-    let file = args.recording.file_or_fresh("demo")?;
+    let file = args.recording.file_or_fresh("demo", &world.origin)?;
     let path = file.path().to_owned();
     let mut recorder = file.begin(&world.origin, &driver, args.recording.full)?;
     let (mut runner, mut journal) = (Runner::new(&script), Journal::default());

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
 use crate::runs::{self, RunFile};
-use crate::{differences, json};
+use crate::{differences, json, worlds};
 
 /// Find the first tick and the fields at which two recordings differ
 #[derive(clap::Args)]
@@ -72,6 +72,7 @@ fn values(a: &mut Side, b: &mut Side, first: u32) -> Option<(u32, Vec<FieldDiffe
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.as_deref();
+    world.map(|world| worlds::open(Some(world), None)).transpose()?;
     let (mut a, mut b) = (Side::open(&args.a, world)?, Side::open(&args.b, world)?);
     let Comparison { divergence, first_other_input, .. } = Comparison::of(&a.recording, &b.recording);
     let ticks = [a.recording.ticks(), b.recording.ticks()];
@@ -112,6 +113,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         (None, None) => {}
     }
     match first_other_input {
+        Some(tick) if same => say(format_args!("  their inputs differ from tick {tick}, but to no effect"))?,
         Some(tick) => say(format_args!("  their inputs differ from tick {tick}"))?,
         None if !same => say("  their inputs are the same")?,
         None => {}

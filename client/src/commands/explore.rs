@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use doorstep_sim::audit::{Crew, Discovery, Expedition, Exploration, Finding, Problem, Shrunk, Watch, shrink};
+use doorstep_sim::diagnose::counted;
 use doorstep_sim::load::printable;
 use doorstep_sim::math::Hasher;
 use doorstep_sim::probe::Rule;
@@ -142,7 +143,7 @@ fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &
         let findings: Value = finding.iter().map(json::finding).collect();
         say(json!({ "ticks": state.tick, "hash": state.hash().to_string(), "findings": findings }))?;
     } else {
-        say(format_args!("{} ticks, hash {}", state.tick, state.hash()))?;
+        say(format_args!("{}, hash {}", counted(state.tick, "tick"), state.hash()))?;
         finding.iter().try_for_each(say)?;
     }
     Ok(Status::of(finding.is_none()))

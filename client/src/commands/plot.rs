@@ -53,13 +53,18 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         world.get_or_insert(run.world);
     }
     let title = titles.join(" and ");
-    ensure!(!tracks.is_empty(), "{title}: no player is in the world in the ticks to be drawn");
+    ensure!(
+        !tracks.is_empty(),
+        "{title}: there is nothing to draw: those ticks are past the end, or have no player in the world"
+    );
     let picture = plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks);
 
-    // A picture can be drawn again, but a recording named by mistake could not be.
     args.files.iter().try_for_each(|input| files::spare(input, &args.output))?;
-    files::write(&args.output, &picture.svg, args.force || files::has_extension(&args.output, "svg"))?;
+    files::write_picture(&args.output, picture.svg.as_bytes(), args.force)?;
     let name = args.output.display().to_string();
+    if args.output.extension().is_some() && !files::has_extension(&args.output, "svg") {
+        note(format_args!("warning: {}: it is an SVG, whatever its name says", printable(&name)));
+    }
     if common.json {
         say(json!({ "file": name, "bytes": picture.svg.len(), "storeys": picture.storeys }))?;
     } else {

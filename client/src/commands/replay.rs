@@ -101,6 +101,7 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
 
     let (state, divergence) = (driver.state(), verifier.divergence());
     let mut lines = vec![match divergence {
+        None if state.tick == 1 => format!("{name}: 1 tick agrees, hash {}", state.hash()),
         None => format!("{name}: {} ticks agree, hash {}", state.tick, state.hash()),
         Some(divergence) => format!("{name}: differs from {divergence}"),
     }];

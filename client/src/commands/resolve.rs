@@ -1,6 +1,5 @@
 //! `doorstep resolve`: single moves from a file.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -55,7 +54,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         let (body, outcome) = query.resolve(&mut streamer).with_context(|| format!("{file}: line {}", query.line))?;
         let cell = query.body.position.cell;
         // The likeliest cause is a forgotten --world.
-        if !outcome.ok && !warned && streamer.ask(|view| view.cell(cell).is_none())? {
+        let absent = !outcome.ok && streamer.ask(|view| view.cell(cell).is_none())?;
+        if absent && !warned {
             let place = printable(&format!("{file}: line {}", query.line));
             note(format_args!("warning: {place}: cell {cell} is not in the world {}", world.origin));
             warned = true;
@@ -70,7 +70,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             None => {}
         }
         if let Some(captured) = &query.captured {
-            let differences = captured.differences(&body, &outcome);
+            let differences =
+                if absent { vec![Difference::of_absent(cell)] } else { captured.differences(&body, &outcome) };
             compare(&mut result, captured, &differences);
             disagreeing.extend((!differences.is_empty()).then_some((query, differences)));
         }
@@ -97,7 +98,7 @@ fn write_script(query: &Query, world: &OpenWorld, args: &Args, as_json: bool) ->
     if as_json {
         say(json!({ "script": text }))?;
     } else if args.output.is_none() {
-        io::stdout().lock().write_all(text.as_bytes())?;
+        say(text.trim_end())?;
     }
     Ok(())
 }

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use doorstep_sim::audit::Watch;
+use doorstep_sim::diagnose::counted;
 use doorstep_sim::load::printable;
-use doorstep_sim::replay::{Recorder, Runner};
-use doorstep_sim::tick::State;
+use doorstep_sim::math::Fx;
+use doorstep_sim::replay::{Driver, Flow, Observer, Recorder, Runner, Tick};
+use doorstep_sim::tick::{Start, State};
 use serde_json::json;
 
 use crate::audit::CheckArgs;
@@ -15,6 +17,9 @@ use crate::output::{note, say};
 use crate::probing::{ProbeArgs, ProbeLog};
 use crate::recordings::RecordArgs;
 use crate::{json, runs};
+
+/// A spawn looks no further than this for room, in metres.
+const FAR_SPAWN: Fx = Fx::int(5);
 
 /// Run a walk script with no window
 #[derive(clap::Args)]
@@ -39,9 +44,14 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut driver = script.start(world.source)?;
     let mut recorder = args.recording.begin(&world.origin, &driver)?;
     let mut runner = Runner::new(&script);
-    let ran = driver.run(&mut runner, &mut [&mut ProbeLog::new(&args.probes), &mut recorder, &mut watch]);
+    warn_of_far_spawns(&name, &driver);
+    let (mut log, mut refusals) = (ProbeLog::new(&args.probes), warn_of_refusals(&name));
+    let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut refusals]);
     // The ticks up to an error are worth keeping.
     let finished = recorder.map(Recorder::finish).transpose();
+    if let (Err(_), Ok(_), Some(path)) = (&ran, &finished, &args.recording.record) {
+        note(printable(&format!("{}: it holds the ticks before the error", path.display())));
+    }
     ran.map_err(|error| runs::failed(&name, error))?;
     finished?;
     let finding = watch.map_or(Ok(None), Watch::finish).map_err(|error| runs::failed(&name, error))?;
@@ -60,10 +70,37 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "failures": json::failures(failures),
         }))?;
     } else {
-        say(format_args!("{} ticks, hash {}", state.tick, state.hash()))?;
+        say(format_args!("{}, hash {}", counted(state.tick, "tick"), state.hash()))?;
         describe_bodies(state).try_for_each(say)?;
     }
     Ok(Status::of(ok))
+}
+
+/// A location in a room of another world may still find a place, outdoors and far from where it says.
+fn warn_of_far_spawns(name: &str, driver: &Driver) {
+    for (number, (entrant, player)) in driver.opening().players.iter().zip(&driver.state().players).enumerate() {
+        let (Start::Spawn(asked), found) = (entrant.start, player.body.position) else { continue };
+        let distance = (found.origin_in(asked.cell) - asked.origin).length();
+        if asked.cell.is_indoor() && !found.cell.is_indoor() && distance > FAR_SPAWN {
+            let cell = asked.cell;
+            note(format_args!(
+                "warning: {name}: player {number} starts outdoors, {distance:.1} m from its spawn in {cell}"
+            ));
+        }
+    }
+}
+
+/// A `teleport` or a `join` to a place with no room does nothing. Only the first is told, since a loop may repeat it.
+fn warn_of_refusals(name: &str) -> impl Observer {
+    let mut told = false;
+    move |tick: &mut Tick<'_>| {
+        let refused = tick.simulation.reports().iter().position(|report| report.placed == Some(false));
+        if let Some(number) = refused.filter(|_| !std::mem::replace(&mut told, true)) {
+            let tick = tick.state().tick;
+            note(format_args!("warning: {name}: tick {tick}: no cell has room where player {number} asks to be put"));
+        }
+        Ok(Flow::Continue)
+    }
 }
 
 /// A line for each player, with a location that can be pasted.

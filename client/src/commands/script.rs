@@ -1,16 +1,17 @@
 //! `doorstep script`.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use doorstep_sim::load::printable;
 use doorstep_sim::replay::{Opening, Playback, Script};
 use serde_json::json;
 
 use crate::cli::{Common, Status};
 use crate::output::{note, say};
+use crate::recordings;
 use crate::runs::{self, ReplayArgs};
-use crate::{files, recordings};
+use crate::script_file::ScriptFile;
 
 /// Write a recording, or a stretch of it, as a script that gives the same states
 #[derive(clap::Args)]
@@ -50,18 +51,28 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let opening = if from == 0 { run.recording.opening().clone() } else { Opening::of_state(playback.state()) };
     let mut script = Script::of_inputs(&opening, (from + 1..=to).map(|tick| run.recording.inputs(tick)));
-    script.world = recordings::world_for_script(&run.world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
-    if script.world.is_none() {
-        note(format_args!("warning: {name}: its world is no longer in a file as it was, so the script names none"));
-    }
+    let origin = &run.world.origin;
     if let Some(path) = &args.output {
-        files::spare(&args.file, path)?;
-        files::write(path, script.to_string(), args.force)?;
+        let file = ScriptFile { path, source: &args.file, origin, force: args.force };
+        let world_path = file.write(None, |world| {
+            script.world = world;
+            script.to_string()
+        })?;
+        if let Some(path) = world_path {
+            note(printable(&format!("{}: its world, as that was when it was recorded", path.display())));
+        }
+    } else {
+        script.world = recordings::world_for_script(origin, Path::new("-"));
+        if script.world.is_none() {
+            note(format_args!(
+                "warning: {name}: its world is no longer in a file as it was; -o writes it beside the script"
+            ));
+        }
     }
     if common.json {
         say(json!({ "ticks": to - from, "script": script.to_string() }))?;
     } else if args.output.is_none() {
-        io::stdout().lock().write_all(script.to_string().as_bytes())?;
+        say(script.to_string().trim_end())?;
     }
     Ok(Status::Passed)
 }

@@ -68,7 +68,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
     let name = args.output.display().to_string();
     args.file.iter().try_for_each(|input| files::spare(input, &args.output))?;
-    files::write(&args.output, png, args.force || files::has_extension(&args.output, "png"))?;
+    files::write_picture(&args.output, &png, args.force)?;
     let Size([width, height]) = args.size;
     if common.json {
         say(json!({ "file": name, "size": [width, height], "tick": current.tick, "bodies": json::bodies(&current) }))?;

@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use doorstep_sim::audit::{Case, Problem, shrink};
-use doorstep_sim::load::{WorldOrigin, printable};
+use doorstep_sim::load::printable;
 use doorstep_sim::replay::Condition;
 use serde_json::json;
 
 use crate::audit::script_text;
 use crate::cli::{Common, Status};
+use crate::json;
 use crate::output::{note, say};
 use crate::runs::{self, ReplayArgs};
-use crate::{files, json, recordings};
+use crate::script_file::ScriptFile;
 
 /// Reduce a recording to the shortest, simplest script that still shows its problem
 #[derive(clap::Args)]
@@ -53,32 +54,13 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         return Ok(Status::Failed);
     };
 
-    let mut named = recordings::world_for_script(&world.origin, &args.output);
-    let world_text = match &world.origin {
-        _ if args.with_world => Some(shrunk.excerpt(&world.source).map_err(failed)?.with_context(|| {
+    let excerpt = || {
+        shrunk.excerpt(&world.source).map_err(failed)?.with_context(|| {
             format!("{name}: the problem depends on more of the world than is near it; leave out --with-world")
-        })?),
-        // The recording has the only copy of its world, as that was.
-        WorldOrigin::File { text, .. } if named.is_none() => Some(text.clone()),
-        _ => None,
+        })
     };
-    let world_path = world_text.as_ref().map(|_| args.output.with_extension("toml"));
-    if let Some(path) = &world_path {
-        named = path.file_name().map(|name| name.to_string_lossy().into_owned());
-    }
-    let paths: Vec<_> = [&args.output].into_iter().chain(&world_path).collect();
-    for path in &paths {
-        files::spare(&args.file, path)?;
-        files::spare(world.origin.name().as_ref(), path)?;
-        if world_path.as_ref() == Some(&args.output) {
-            bail!("{}: the script and its world would be one file; choose another name", path.display());
-        } else if path.is_file() && !args.force {
-            bail!("{}: it exists already; choose another name, or pass --force to replace it", path.display());
-        }
-    }
-    for (path, text) in paths.into_iter().zip([script_text(&shrunk, named)].into_iter().chain(world_text)) {
-        files::write(path, text, args.force)?;
-    }
+    let file = ScriptFile { path: &args.output, source: &args.file, origin: &world.origin, force: args.force };
+    let world_path = file.write(args.with_world.then(excerpt).transpose()?, |world| script_text(&shrunk, world))?;
 
     let (script, ticks_after) = (args.output.display().to_string(), shrunk.case.ticks());
     if common.json {

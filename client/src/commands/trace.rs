@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::cli::{Common, Status};
 use crate::json;
-use crate::output::note;
+use crate::output::{note, unless_closed};
 use crate::runs::{self, ReplayArgs};
 
 /// Replay a recording, and print a line of JSON for every tick
@@ -23,13 +23,14 @@ pub struct Args {
     replay: ReplayArgs,
 }
 
-struct Tracer<W>(W);
+/// It gives up its output once the reader has gone away, and the replay goes on to its verdict.
+struct Tracer<W>(Option<W>);
 
 impl<W: Write> Observer for Tracer<W> {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
-        let state = simulation.state();
+        let (Some(output), state) = (&mut self.0, simulation.state()) else { return Ok(Flow::Continue) };
         let line = json!({ "tick": state.tick, "hash": state.hash().to_string(), "bodies": json::bodies(state) });
-        writeln!(self.0, "{line}")?;
+        unless_closed(writeln!(output, "{line}").inspect_err(|_| self.0 = None))?;
         Ok(Flow::Continue)
     }
 
@@ -41,9 +42,9 @@ impl<W: Write> Observer for Tracer<W> {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
     run.warn();
-    let mut tracer = Tracer(BufWriter::new(io::stdout().lock()));
+    let mut tracer = Tracer(Some(BufWriter::new(io::stdout().lock())));
     let replayed = run.recording.replay(run.world.source.clone(), &mut [&mut tracer]);
-    tracer.0.flush()?;
+    unless_closed(tracer.0.map_or(Ok(()), |mut output| output.flush()))?;
     let (_, divergence) = replayed.map_err(|error| runs::failed(&run.name, error))?;
     if let Some(divergence) = &divergence {
         note(format_args!("{}: these states differ from the recorded ones from {divergence}", run.name));

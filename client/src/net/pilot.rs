@@ -50,6 +50,11 @@ impl<'s> ScriptPilot<'s> {
         self.real.failures()
     }
 
+    /// Whether the script has come to its end on a real tick.
+    pub fn is_done(&self) -> bool {
+        self.real.is_done()
+    }
+
     fn look_ahead(&mut self) -> Result<Offer, RunError> {
         let last = self.planned.back().expect("a tick is observed before anything is offered");
         let Some(frame) = &last.frame else { return Ok(Offer { tick: last.tick + 1, premise: None, frame: None }) };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use doorstep_sim::diagnose::counted;
 use doorstep_sim::load::printable;
 use doorstep_sim::math::Fx;
 use doorstep_sim::replay::{Driver, Failure, Observer, Opening, Recorder, Script, Tick};
@@ -83,12 +84,15 @@ struct Outcome {
     departures: Vec<(usize, u32)>,
     dropped: u64,
     failures: Vec<Failure>,
+    /// Its script had steps left, and so perhaps expectations that were never tested.
+    cut_short: bool,
 }
 
 impl Outcome {
     /// This closes the connection, which may take a moment.
-    fn of<P>(session: Session<P>, failures: Vec<Failure>) -> Self {
-        Self { ending: session.ending, departures: session.departures, dropped: session.connection.dropped, failures }
+    fn of<P>(session: Session<P>, failures: Vec<Failure>, cut_short: bool) -> Self {
+        let (ending, departures, dropped) = (session.ending, session.departures, session.connection.dropped);
+        Self { ending, departures, dropped, failures, cut_short }
     }
 }
 
@@ -151,7 +155,7 @@ impl Player {
         note(format_args!("playing as player {number}, in a session of {players}{solid}"));
         let mut driver = Driver::new(self.world.source.clone(), &roster.opening)?;
         // A desync cannot be foreseen, so every session is recorded.
-        let file = self.args.recording.file_or_fresh(&format!("session-player-{number}"))?;
+        let file = self.args.recording.file_or_fresh(&format!("session-player-{number}"), &self.world.origin)?;
         let path = file.path().to_owned();
         let mut recorder = file.begin(&self.world.origin, &driver, self.args.recording.full)?;
 
@@ -168,14 +172,14 @@ impl Player {
                 let pilot = ScriptPilot::new(&script, driver.simulation(), number, lead);
                 let mut session = Session::new(connection, pilot);
                 let ran = driver.run(&mut session, &mut [&mut record, &mut log]);
-                let failures = session.pilot.failures().to_vec();
-                (ran.map_err(|error| runs::failed("the session", error)), Outcome::of(session, failures))
+                let (failures, cut_short) = (session.pilot.failures().to_vec(), !session.pilot.is_done());
+                (ran.map_err(|error| runs::failed("the session", error)), Outcome::of(session, failures, cut_short))
             }
             #[cfg(feature = "window")]
             Hands::Keys(desktop) => {
                 let mut session = Session::new(connection, super::KeyPilot::new(lead));
                 let ran = super::live::play(*desktop, log, &mut session, &mut driver, number, &mut record);
-                (ran, Outcome::of(session, Vec::new()))
+                (ran, Outcome::of(session, Vec::new(), false))
             }
         };
         let desync = matches!(outcome.ending, Some(Ending::Desync { .. }));
@@ -202,7 +206,12 @@ impl PlayerArgs {
             .failures
             .iter()
             .for_each(|failure| note(format_args!("{}: {failure}", printable(&script.to_string_lossy()))));
-        let ok = outcome.failures.is_empty() && matches!(ending, Ending::Finished | Ending::HostLeft | Ending::Left);
+        if outcome.cut_short {
+            note(format_args!("{}: the session ended before the script did", printable(&script.to_string_lossy())));
+        }
+        let ok = outcome.failures.is_empty()
+            && !outcome.cut_short
+            && matches!(ending, Ending::Finished | Ending::HostLeft | Ending::Left);
         let desync = if let Ending::Desync { tick, .. } = ending { Some(tick) } else { None };
         if common.json {
             let departure = |&(player, tick)| json!({ "player": player, "tick": tick });
@@ -220,7 +229,7 @@ impl PlayerArgs {
                 "recording": kept,
             }))?;
         } else {
-            say(format_args!("{} ticks, hash {}: {ending}", state.tick, state.hash()))?;
+            say(format_args!("{}, hash {}: {ending}", counted(state.tick, "tick"), state.hash()))?;
             kept.iter().try_for_each(|path| say(format_args!("recorded in {}", printable(path))))?;
         }
         if desync.is_some() {

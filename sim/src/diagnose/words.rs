@@ -71,17 +71,20 @@ pub(super) fn way(offset: Vec3) -> String {
     if parts.is_empty() { "less than 1 mm".to_owned() } else { list(parts) }
 }
 
-/// The tilt of a surface from the level, as "46°".
-pub(super) fn slope(normal: Vec3) -> String {
-    format!("{:.0}°", Angle::heading_of(Vec3::new(normal.horizontal().length(), normal.z.abs(), Fx::ZERO)).to_degrees())
+/// The tilt of a surface from the level, as "a 46° slope".
+fn slope(normal: Vec3) -> String {
+    let tilt = Angle::heading_of(Vec3::new(normal.horizontal().length(), normal.z.abs(), Fx::ZERO));
+    let degrees = format!("{:.0}", tilt.to_degrees());
+    let article = if degrees.starts_with('8') || ["11", "18"].contains(&degrees.as_str()) { "an" } else { "a" };
+    format!("{article} {degrees}° slope")
 }
 
 /// What a surface with this normal is to a walker.
 pub(super) fn lie(normal: Vec3) -> String {
     match normal.z {
         z if z > Fx::ONE - EPSILON => "level".to_owned(),
-        z if z >= WALKABLE_NORMAL_Z => format!("a {} slope", slope(normal)),
-        z if z > UPRIGHT => format!("a {} slope, too steep to walk", slope(normal)),
+        z if z >= WALKABLE_NORMAL_Z => slope(normal),
+        z if z > UPRIGHT => format!("{}, too steep to walk", slope(normal)),
         z if z >= -UPRIGHT => format!("a wall facing {}", compass(normal)),
         z if z > EPSILON - Fx::ONE => format!("an overhang facing {}", compass(normal)),
         _ => "a ceiling".to_owned(),

@@ -84,6 +84,10 @@ fn a_place_in_no_cell_refuses_a_spawn_and_ignores_a_teleport() {
         simulation.add_player(BodySpec::default(), Start::Spawn(nowhere)),
         Err(SimError::Refused(StepError::NoRoom(nowhere)))
     );
+    assert_eq!(
+        simulation.add_player(BodySpec::default(), Start::Spawn(Position { cell: NEXT_ROOM, ..nowhere })),
+        Err(SimError::Refused(StepError::NoCell(NEXT_ROOM)))
+    );
     let before = simulation.state().players.clone();
     simulation.step(&[InputFrame { events: vec![InputEvent::Teleport(nowhere)], ..InputFrame::IDLE }]).unwrap();
     assert_eq!((&simulation.state().players, simulation.reports()[0].placed), (&before, Some(false)));

@@ -6,7 +6,7 @@ use super::{BodySpec, InputFrame, Player, Report, SpecError, Start, State};
 use crate::math::Vec3;
 use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Body;
-use crate::world::{CellId, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
+use crate::world::{Atlas, CellId, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
 
 /// With this many players, what they need no longer stays in the cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
@@ -24,6 +24,9 @@ pub enum StepError {
     /// The body is outside the limits.
     #[error(transparent)]
     Spec(#[from] SpecError),
+    /// The spawn names a cell that the world does not have.
+    #[error("cell {0} is not in this world")]
+    NoCell(CellId),
     /// No cell holds the spawn, or there is no room for the body near it.
     #[error("no cell has room for a body at {0}")]
     NoRoom(Position),
@@ -63,13 +66,15 @@ impl Stepper {
         self.crowd.survey(state);
         let mut report = Report::default();
         let asked = world.ask(|view| {
-            Turn { view, state, crowd: &mut self.crowd, sink: &mut Quiet, number, report: &mut report }.place(&at)
+            Turn { view, state, crowd: &mut self.crowd, sink: &mut Quiet, number, report: &mut report }.place(&at);
+            match report.placed {
+                Some(true) => Ok(number),
+                _ if view.cell(at.cell).is_some() => Err(StepError::NoRoom(at)),
+                _ => Err(StepError::NoCell(at.cell)),
+            }
         });
-        if asked.is_ok() && report.placed == Some(true) {
-            return Ok(number);
-        }
-        state.players.pop();
-        Err(asked.err().map_or(StepError::NoRoom(at), |lack| StepError::of_lacks(world, &[lack])))
+        let added = asked.unwrap_or_else(|lack| Err(StepError::of_lacks(world, &[lack])));
+        added.inspect_err(|_| state.players.truncate(number as usize))
     }
 
     /// Advances `state` by 1/30 s. Players move in order of number, and one without an input frame is idle.

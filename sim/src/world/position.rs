@@ -6,10 +6,12 @@ use std::str::FromStr;
 use super::CellId;
 use crate::math::{Angle, EPSILON, Fx, MAX_COORDINATE, Vec3};
 
+const HEADING: &str = "heading";
+
 /// A cell, a point in the coordinates of that cell's landblock, and a heading.
 ///
 /// It prints and parses as `0xA9B40147 [141.0 10.0 90.95] 1 0 0 0`. Parsing skips any words before the cell, and the
-/// rotation is optional.
+/// rotation may be left out, or written as `heading 90`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     /// The cell that holds the body.
@@ -103,10 +105,13 @@ impl FromStr for Position {
                 return refuse(format!("expected 3 numbers in the brackets, as x y z, but found {}", other.len()));
             }
         };
-        let heading = match numbers(after)?[..] {
-            [] => Angle::ZERO,
-            [w, x, y, z] if [w, x, y, z] != [Fx::ZERO; 4] => Angle::from_quaternion([w, x, y, z]),
-            _ => return refuse("a rotation is 4 numbers, w x y z, and not all zero"),
+        let named =
+            after.trim_start().split_at_checked(HEADING.len()).filter(|(word, _)| word.eq_ignore_ascii_case(HEADING));
+        let heading = match (named, &numbers(named.map_or(after, |(_, rest)| rest))?[..]) {
+            (None, []) => Angle::ZERO,
+            (Some(_), &[degrees]) => Angle::from_degrees(degrees),
+            (None, &[w, x, y, z]) if [w, x, y, z] != [Fx::ZERO; 4] => Angle::from_quaternion([w, x, y, z]),
+            _ => return refuse("a rotation is 4 numbers, w x y z, and not all zero, or is written as `heading 90`"),
         };
         Ok(Self { cell, origin, heading })
     }
@@ -136,6 +141,7 @@ mod tests {
         let pasted = "[12:01] Your location is: 0xa9b40147 [141.0 10.0 90.95] 0.707107 0 0 -0.707107";
         let position: Position = pasted.parse().unwrap();
         assert_eq!(position.heading, Angle::from_degrees(Fx::int(90)));
+        assert_eq!("0xA9B40147 [141 10 90.95] Heading 90".parse(), Ok(position));
         assert_eq!(
             position.to_string(),
             "0xA9B40147 [141.000000 10.000000 90.950000] 0.707107 0.000000 0.000000 -0.707107"

@@ -142,7 +142,7 @@ fn plot_replaces_a_picture_but_nothing_else() {
     assert!(!desk.read("out.svg").contains("NaN") && !desk.read("out.svg").contains("inf"));
     desk.write("notes.txt", "precious");
     desk.run("plot a.walk -o notes.txt").with_status(2).saying("exists already");
-    desk.run("plot a.walk -o out.svg --ticks 9000..").with_status(2).saying("no player is in the world");
+    desk.run("plot a.walk -o out.svg --ticks 9000..").with_status(2).saying("those ticks are past the end");
 }
 
 #[test]

@@ -96,6 +96,9 @@ fn a_query_in_no_cell_of_the_world_is_pointed_out() {
     let ran = desk.run("resolve log.jsonl --world dumps");
     assert_eq!((ran.status, &ran.json_lines()[0]["ok"]), (0, &json!(false)));
     assert_says(ran.err, &["line 1: cell 0x10200107 is not in the world"]);
+    // Its client left this body where it was, and so does a world that lacks its cell.
+    let elsewhere = with_capture(&[logged(5, 0.0, 0.0, true)]).run("resolve log.jsonl").with_status(1);
+    assert_eq!(elsewhere.json_lines()[0]["differences"], json!(["cell"]));
 }
 
 #[test]

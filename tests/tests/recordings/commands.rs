@@ -49,7 +49,7 @@ fn a_failed_expectation_is_status_1_and_bad_input_2() {
     }
     desk.run("run a.rec").with_status(2).saying("this is a recording");
     desk.run("replay a.rec gone.rec").with_status(2).saying("0 ticks agree").saying("gone.rec: cannot be read");
-    desk.run("run hut.toml").with_status(2).saying("hut.toml: line 2: `version` is no step");
+    desk.run("run hut.toml").with_status(2).saying("hut.toml: this is not a recording or a script");
 }
 
 #[test]

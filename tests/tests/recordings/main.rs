@@ -3,6 +3,7 @@
 mod commands;
 mod damage;
 mod goldens;
+mod mishaps;
 mod replays;
 mod round_trip;
 mod routes;

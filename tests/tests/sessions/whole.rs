@@ -128,6 +128,14 @@ fn a_killed_host_leaves_whole_recordings() {
     check_recordings(&session.folder, &ended);
 }
 
+#[test]
+fn a_script_that_the_hosts_error_cuts_short_does_not_pass() {
+    let folder = Folder::new(&["wait 5\nselect nobody".into(), "wait 500\nexpect grounded".into()]);
+    let (_host, address) = folder.host(2, "");
+    let guest = folder.join(address, 1, "").end().with(1);
+    assert!(guest.errors.contains("1.walk: the session ended before the script did"), "{}", guest.errors);
+}
+
 fn check_flip(tick: u32) {
     let mut session = Session::start(&vec![pacing(200); 3], &["", "", &format!("--flip-bit {tick}")]);
     let ended = session.end(1);

@@ -55,6 +55,13 @@ impl fmt::Display for Difference {
     }
 }
 
+impl Difference {
+    /// For a query whose cell the world lacks, which must not pass for a move that both refused.
+    pub fn of_absent(cell: CellId) -> Self {
+        Self { field: "cell", ours: "not in this world".into(), theirs: cell.to_string() }
+    }
+}
+
 impl Captured {
     /// How `body` and `outcome` differ from this.
     pub fn differences(&self, body: &Body, outcome: &Outcome) -> Vec<Difference> {

@@ -52,6 +52,11 @@ impl<'s> Runner<'s> {
         Self { script, actors: actors.collect(), failures: Vec::new() }
     }
 
+    /// Whether every player has come to the end of its steps.
+    pub fn is_done(&self) -> bool {
+        self.actors.iter().all(|actor| actor.cue == Cue::Done)
+    }
+
     /// The lines that have failed so far, once each.
     pub fn failures(&self) -> &[Failure] {
         &self.failures

@@ -127,14 +127,7 @@ pub(super) fn run_rate(words: &mut Words<'_>) -> Result<Fx, String> {
 
 /// The rest of the line as a `/loc`, which may end in `heading 90` in place of a rotation.
 pub(super) fn location(words: &mut Words<'_>) -> Result<Position, String> {
-    let text = std::mem::take(&mut words.0);
-    let (place, mut after) = text.rfind(']').map_or((text, Words("")), |at| (&text[..=at], Words(&text[at + 1..])));
-    let parse = |text: &str| text.parse::<Position>().map_err(|error| error.to_string());
-    if !after.accept("heading") {
-        return parse(text);
-    }
-    let position = Position { heading: after.degrees()?, ..parse(place)? };
-    after.end().map(|()| position)
+    std::mem::take(&mut words.0).parse::<Position>().map_err(|error| error.to_string())
 }
 
 fn level_point(words: &mut Words<'_>) -> Result<Point, String> {
