@@ -128,7 +128,7 @@ impl<'s, 'g> Client<'s, 'g> {
             },
             Action::Quit => self.finished = true,
         }
-        if session.is_paused() && session.is_live() && session.controls.has_events() {
+        if session.is_paused() && session.timeline().is_none() && session.controls.has_events() {
             self.interface.announce("That happens on the next tick; P goes on".into());
         }
         if before != (session.is_live(), rig.viewpoint == Viewpoint::Free) {
