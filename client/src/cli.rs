@@ -1,13 +1,15 @@
 //! The command line: what every command shares, and how its result becomes an exit status.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::process::ExitCode;
 
-use clap::{Args, Parser};
-use doorstep_sim::load::printable;
-use doorstep_sim::math::{Fx, MAX_COORDINATE};
+use clap::Parser;
+use doorstep_physics::stream::printable;
 
 use crate::commands::Command;
+use crate::commands::shared::{Common, Status};
 
 /// Play, record, replay, probe and shrink walks through Asheron's Call worlds.
 #[derive(Parser)]
@@ -23,33 +25,6 @@ struct Cli {
     common: Common,
 }
 
-/// The flags that every command takes.
-#[derive(Args, Clone, Debug)]
-pub struct Common {
-    /// `village`, a world file, a folder of cell dumps, a folder of DAT files, or `game` for the one in ACDREAM_DAT_DIR
-    #[arg(long, global = true, value_name = "WORLD")]
-    pub world: Option<String>,
-    /// Print the result as JSON
-    #[arg(long, global = true)]
-    pub json: bool,
-}
-
-/// How a command that ran to its end came out. Bad input is an `Err` instead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// All is well.
-    Passed,
-    /// An expectation, a replay or an invariant did not hold.
-    Failed,
-}
-
-impl Status {
-    /// [`Status::Passed`] if `ok`.
-    pub fn of(ok: bool) -> Self {
-        if ok { Self::Passed } else { Self::Failed }
-    }
-}
-
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -62,10 +37,4 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-/// Parses a flag's coordinate or length.
-pub fn coordinate(text: &str) -> Result<Fx, String> {
-    let value = text.parse().ok().filter(|value| (-MAX_COORDINATE..=MAX_COORDINATE).contains(value));
-    value.ok_or_else(|| format!("expected a number within ±{MAX_COORDINATE}"))
 }

@@ -22,60 +22,30 @@
 //! To do the loading yourself, keep a [`World`] and a [`Stepper`]. To make a single move with no time passing, call
 //! [`resolve`].
 //!
-//! What is named on this page is the stable interface. The layers behind it are public for Doorstep's own client,
-//! tests and fuzzers, but are hidden from these pages and may change in any release.
+//! What is named on these pages is the stable interface. The crates behind it may change in any release.
 
 #![forbid(unsafe_code)]
-#![deny(clippy::float_arithmetic)]
 
-// Each layer uses only those listed before it.
-#[doc(hidden)]
-pub mod math;
-
-#[doc(hidden)]
-pub mod geometry;
-
-#[doc(hidden)]
-pub mod bsp;
-
-#[doc(hidden)]
-pub mod world;
-
-#[doc(hidden)]
-pub mod probe;
-
-#[doc(hidden)]
-pub mod transition;
-
-#[doc(hidden)]
-pub mod tick;
-
-#[doc(hidden)]
-pub mod load;
-
-#[doc(hidden)]
-pub mod replay;
-
-#[doc(hidden)]
-pub mod audit;
-
-#[doc(hidden)]
-pub mod diagnose;
-
-#[cfg(test)]
-mod rule_tests;
-
-pub use geometry::{Plane, Sphere};
-pub use load::{
-    ByteSource, DatWorld, Dumps, LoadError, MemoryWorld, SimError, Simulation, Streamer, VILLAGE, WorldFile,
-    WorldSource,
-};
-pub use math::{Angle, Fx, ParseFxError, Vec3};
-pub use tick::{
+pub use doorstep_formats::{ByteSource, DatWorld, Dumps, VILLAGE, WorldFile};
+pub use doorstep_physics::geometry::{Plane, Sphere};
+pub use doorstep_physics::math::{Angle, Fx, ParseFxError, Vec3};
+pub use doorstep_physics::rules::Rules;
+pub use doorstep_physics::stream::{LoadError, MemoryWorld, SimError, Simulation, Streamer, WorldSource};
+pub use doorstep_physics::tick::{
     Attempt, BodySpec, InputEvent, InputFrame, Player, RULES_VERSION, Report, SpecError, Start, State, StateHash,
     StatePart, StepError, Stepper, TICKS_PER_SECOND,
 };
-pub use transition::{Body, Contact, Mover, Outcome, resolve};
-pub use world::{
+pub use doorstep_physics::transition::{Body, Contact, Mover, Outcome, resolve};
+pub use doorstep_physics::world::{
     CellId, Entities, EntityId, Hit, Lack, Landblock, LandblockId, Owner, ParsePositionError, Position, World,
 };
+
+/// The invariants.
+pub mod audit {
+    pub use doorstep_lab::audit::{Auditor, Watch};
+}
+
+/// Writing world files.
+pub mod load {
+    pub use doorstep_formats::{export_world, plan};
+}

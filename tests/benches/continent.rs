@@ -3,16 +3,16 @@
 //! It writes 1.25 GB to a temporary folder, and measures in processes of its own so that the writing does not count.
 
 use std::error::Error;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::BufWriter;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use doorstep_sim::load::{DatFile, Simulation};
-use doorstep_sim::math::{Angle, Fx, Vec3};
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
-use doorstep_sim::world::{LandblockId, Position};
+use doorstep_formats::DatFile;
+use doorstep_sim::{Angle, BodySpec, Fx, InputEvent, InputFrame, LandblockId, Position, Simulation, Start, Vec3};
 use doorstep_tests::dat::*;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -51,7 +51,7 @@ fn at_the_door(id: LandblockId) -> Position {
 }
 
 fn spawn(folder: &str, at: Position) -> Outcome<Simulation> {
-    let mut simulation = Simulation::new(doorstep::worlds::open(Some(folder), None)?.source);
+    let mut simulation = Simulation::new(doorstep_io::worlds::open(Some(folder), None)?.source);
     simulation.add_player(BodySpec::default(), Start::Spawn(at))?;
     Ok(simulation)
 }

@@ -4,13 +4,12 @@
 //! human body can follow [`Generated::route`] through every room.
 
 use arbitrary::{Arbitrary, Result, Unstructured};
-use doorstep_sim::geometry::Aabb;
-use doorstep_sim::load::plan::{
+use doorstep_formats::plan::{
     Building, Direction, FloorOpening, Land, Layout, Opening, Place, Plan, Prop, Roof, Room, Shape, Slope,
 };
-use doorstep_sim::load::{WorldFile, WorldSource};
-use doorstep_sim::math::{Angle, Frame, Fx, Rotation, Vec3};
-use doorstep_sim::world::{CellId, Position};
+use doorstep_physics::geometry::Aabb;
+use doorstep_physics::math::{Frame, Rotation};
+use doorstep_sim::{Angle, CellId, Fx, Position, Vec3, WorldFile, WorldSource};
 
 /// The level floor at each end of a ramp or stairs, in centimetres.
 const LANDING: i32 = 120;

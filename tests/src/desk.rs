@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use doorstep_sim::diagnose::ProbeKind;
+use doorstep_lab::diagnose::ProbeKind;
 use serde_json::Value;
 use tempfile::TempDir;
 

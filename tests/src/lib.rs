@@ -10,7 +10,7 @@ pub mod peers;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use doorstep_sim::load::WorldSource;
+use doorstep_sim::WorldSource;
 
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
@@ -24,5 +24,5 @@ pub fn town_folder() -> PathBuf {
 
 /// The test town.
 pub fn town() -> Arc<dyn WorldSource> {
-    doorstep::worlds::open(town_folder().to_str(), None).expect("the town opens").source
+    doorstep_io::worlds::open(town_folder().to_str(), None).expect("the town opens").source
 }

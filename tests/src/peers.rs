@@ -4,15 +4,15 @@ use std::net::SocketAddr;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use doorstep::net::{
+use doorstep_io::worlds::{
+    OpenWorld, {self},
+};
+use doorstep_lab::replay::{Driver, Opening, Script};
+use doorstep_session::{
     Datagram, Ending, Guest, Hello, Host, MAX_DATAGRAM_BYTES, MAX_LEAD, Outgoing, Peer, ScriptPilot, Terms, Turn,
     WorldIdentity, seal,
 };
-use doorstep::worlds::{self, OpenWorld};
-use doorstep_sim::load::Simulation;
-use doorstep_sim::math::Fx;
-use doorstep_sim::replay::{Driver, Opening, Script};
-use doorstep_sim::tick::RULES_VERSION;
+use doorstep_sim::{Fx, RULES_VERSION, Simulation};
 
 /// How long these peers wait for each other.
 pub const TIMEOUT: Duration = Duration::from_secs(10);

@@ -1,8 +1,7 @@
 //! A warm tick allocates nothing.
 
 use doorstep::timing::wandering;
-use doorstep_sim::load::Simulation;
-use doorstep_sim::tick::{BodySpec, InputEvent, Start};
+use doorstep_sim::{BodySpec, InputEvent, Simulation, Start};
 use doorstep_tests::town;
 
 const STARTS: [&str; 4] = [

@@ -2,7 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use doorstep::golden::{self, Golden};
+use doorstep::golden::{
+    Golden, {self},
+};
 use doorstep_tests::repository;
 
 /// What is wrong with one run. Insta prints the snapshot's own difference.

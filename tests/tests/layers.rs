@@ -1,4 +1,4 @@
-//! The layers of `sim` point one way.
+//! The layers inside the physics and the lab point one way.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,19 +6,21 @@ use std::path::{Path, PathBuf};
 use doorstep_tests::repository;
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
+    if !folder.is_dir() {
+        return vec![folder.with_extension("rs")];
+    }
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
 }
 
-#[test]
-fn a_layer_uses_only_those_declared_before_it() {
-    let root = fs::read_to_string(repository("sim/src/lib.rs")).unwrap();
+fn check(crate_folder: &str) {
+    let folder = repository(crate_folder).join("src");
+    let root = fs::read_to_string(folder.join("lib.rs")).unwrap();
     let layers: Vec<_> = root.lines().filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';')).collect();
-    assert_eq!(layers.first(), Some(&"math"));
+    assert!(layers.len() > 1);
     for (depth, layer) in layers.iter().enumerate() {
-        for path in sources(&repository("sim/src").join(layer))
-            .into_iter()
-            .filter(|path| path.extension().is_some_and(|kind| kind == "rs"))
+        for path in
+            sources(&folder.join(layer)).into_iter().filter(|path| path.extension().is_some_and(|kind| kind == "rs"))
         {
             let text = fs::read_to_string(&path).unwrap();
             for used in text
@@ -30,4 +32,10 @@ fn a_layer_uses_only_those_declared_before_it() {
             }
         }
     }
+}
+
+#[test]
+fn a_layer_uses_only_those_declared_before_it() {
+    check("sim/physics");
+    check("sim/lab");
 }

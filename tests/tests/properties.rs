@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use arbitrary::Unstructured;
-use doorstep_sim::probe::CollisionPath;
+use doorstep_physics::probe::CollisionPath;
 use doorstep_tests::peers::check_datagrams;
 use doorstep_tests::{oracles, repository};
 use proptest::prelude::*;

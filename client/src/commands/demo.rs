@@ -1,15 +1,16 @@
 //! `doorstep demo`.
 
 use anyhow::{Result, bail};
-use doorstep_sim::load::{VILLAGE_TOUR, printable};
-use doorstep_sim::replay::{HappeningKind, Journal, Runner, Script};
-use doorstep_sim::tick::TICKS_PER_SECOND;
+use doorstep_formats::VILLAGE_TOUR;
+use doorstep_io::output::{note, say};
+use doorstep_io::recordings::RecordArgs;
+use doorstep_io::{json, runs, worlds};
+use doorstep_lab::replay::{HappeningKind, Journal, Runner, Script};
+use doorstep_physics::stream::printable;
+use doorstep_sim::TICKS_PER_SECOND;
 use serde_json::json;
 
-use crate::cli::{Common, Status};
-use crate::output::{note, say};
-use crate::recordings::RecordArgs;
-use crate::{json, runs, worlds};
+use crate::commands::shared::{Common, Status};
 
 /// Walk a tour of the village, record it, replay it, say whether the two agree, and show it if there is a display
 #[derive(clap::Args)]

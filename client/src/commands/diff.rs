@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use doorstep_sim::load::printable;
-use doorstep_sim::replay::{Comparison, FieldDifference, Playback, Recording, distance_apart, state_differences};
-use doorstep_sim::tick::State;
+use doorstep_io::output::{note, say};
+use doorstep_io::runs::{
+    RunFile, {self},
+};
+use doorstep_io::{differences, json, worlds};
+use doorstep_lab::replay::{Comparison, FieldDifference, Playback, Recording, distance_apart, state_differences};
+use doorstep_physics::stream::printable;
+use doorstep_sim::State;
 use serde_json::{Value, json};
 
-use crate::cli::{Common, Status};
-use crate::output::{note, say};
-use crate::runs::{self, RunFile};
-use crate::{differences, json, worlds};
+use crate::commands::shared::{Common, Status};
 
 /// Find the first tick and the fields at which two recordings differ
 #[derive(clap::Args)]

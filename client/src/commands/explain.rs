@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use doorstep_sim::diagnose::Explainer;
+use doorstep_io::output::say;
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_io::{json, probing};
+use doorstep_lab::diagnose::Explainer;
 use serde_json::{Value, json};
 
-use crate::cli::{Common, Status};
-use crate::output::say;
-use crate::runs::{self, ReplayArgs};
-use crate::{json, probing};
+use crate::commands::shared::{Common, Status};
 
 /// Tell one tick in plain words: what was asked, what answered, and why the body ended where it did
 #[derive(clap::Args)]

@@ -2,24 +2,31 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use doorstep_sim::audit::{Crew, Discovery, Expedition, Exploration, Finding, Problem, Shrunk, Watch, shrink};
-use doorstep_sim::diagnose::counted;
-use doorstep_sim::load::printable;
-use doorstep_sim::math::Hasher;
-use doorstep_sim::probe::Rule;
-use doorstep_sim::replay::{Driver, MAX_TICKS, Recorder};
-use doorstep_sim::world::{CellId, LandblockId, Position};
+use doorstep_io::output::{
+    say, {self},
+};
+use doorstep_io::recordings::{
+    RecordArgs, {self},
+};
+use doorstep_io::worlds::{
+    OpenWorld, {self},
+};
+use doorstep_io::{files, json};
+use doorstep_lab::audit::{Discovery, Executor, Expedition, Exploration, Finding, Problem, Shrunk, Watch, shrink};
+use doorstep_lab::diagnose::counted;
+use doorstep_lab::replay::{Driver, MAX_TICKS, Recorder};
+use doorstep_physics::math::Hasher;
+use doorstep_physics::probe::Rule;
+use doorstep_physics::stream::printable;
+use doorstep_sim::{CellId, LandblockId, Position, WorldSource};
 use serde_json::{Value, json};
 
-use crate::audit::script_text;
-use crate::cli::{Common, Status};
-use crate::crew::Threads;
-use crate::output::{self, say};
-use crate::recordings::{self, RecordArgs};
-use crate::worlds::{self, OpenWorld};
-use crate::{files, json};
+use crate::commands::shared::checking::script_text;
+use crate::commands::shared::threads::Threads;
+use crate::commands::shared::{Common, Status};
 
 /// The most cells of one list that are named in the text report.
 const CELLS_SHOWN: usize = 48;
@@ -81,10 +88,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     // Better to hear of a bad folder now than after the walking.
     fs::create_dir_all(&args.out).with_context(|| format!("{}: cannot be made a folder", args.out.display()))?;
     let bar = output::progress(args.ticks, "ticks");
-    let mut crew = Threads::new(&world.source, args.threads.map(usize::from), bar.clone())?;
-    let found = plan.run(&world.source, &mut crew).inspect_err(|_| bar.finish_and_clear())?;
-    let shrunk = crew.map(found.discoveries.len(), |_, number| {
-        shrink(&world.source, found.discoveries[number].case.clone(), Problem::Invariant)
+    let source: Arc<dyn WorldSource> = world.source.clone();
+    let mut executor = Threads::new(&source, args.threads.map(usize::from), bar.clone())?;
+    let found = plan.run(&source, &mut executor).inspect_err(|_| bar.finish_and_clear())?;
+    let shrunk = executor.map(found.discoveries.len(), |_, number| {
+        shrink(&source, found.discoveries[number].case.clone(), Problem::Invariant)
     });
     bar.finish_and_clear();
 
@@ -132,7 +140,7 @@ fn write_script(discovery: &Discovery, shrunk: Option<&Shrunk>, world: &OpenWorl
 
 fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &Common) -> Result<Status> {
     ensure!(plan.ticks <= u64::from(MAX_TICKS), "a recording holds at most {MAX_TICKS} ticks; lower --ticks");
-    let (opening, mut wanderer) = plan.wander(&world.source)?;
+    let (opening, mut wanderer) = plan.wander(&(world.source.clone() as _))?;
     let mut driver = Driver::new(world.source.clone(), &opening)?;
     let (mut recorder, mut watch) = (recording.begin(&world.origin, &driver)?, Watch::new(world.source.clone()));
     let ran = driver.run(&mut wanderer, &mut [&mut recorder, &mut watch]);

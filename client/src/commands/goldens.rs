@@ -4,16 +4,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use doorstep_sim::load::printable;
-use doorstep_sim::replay::FORMAT_VERSION;
-use doorstep_sim::tick::RULES_VERSION;
+use doorstep_io::output::{progress, say};
+use doorstep_io::{files, json, recordings, runs};
+use doorstep_lab::replay::FORMAT_VERSION;
+use doorstep_physics::stream::printable;
+use doorstep_sim::RULES_VERSION;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::cli::{Common, Status};
-use crate::golden::{self, Change, Golden};
-use crate::output::{progress, say};
-use crate::{files, json, recordings, runs};
+use crate::commands::shared::{Common, Status};
+use crate::golden::{
+    Change, Golden, {self},
+};
 
 /// Say which golden runs have changed, from which tick and by how much
 #[derive(clap::Args)]

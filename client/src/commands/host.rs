@@ -1,12 +1,14 @@
 //! `doorstep host`.
 
 use anyhow::Result;
+use doorstep_io::output::note;
+use doorstep_session::udp::{
+    Connection, {self},
+};
+use doorstep_session::{Host, MAX_PLAYERS, Terms, WorldIdentity};
 
-use crate::cli::{Common, Status};
-use crate::net::player::{Player, PlayerArgs};
-use crate::net::udp::{self, Connection};
-use crate::net::{Host, MAX_PLAYERS, Terms, WorldIdentity};
-use crate::output::note;
+use crate::commands::session::player::{Player, PlayerArgs};
+use crate::commands::shared::{Common, Status};
 
 /// Open a lockstep session for others to join, and play in it
 #[derive(clap::Args)]

@@ -3,12 +3,14 @@
 use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Result, ensure};
-use doorstep_sim::tick::RULES_VERSION;
+use doorstep_session::udp::{
+    Connection, {self},
+};
+use doorstep_session::{Guest, Hello, MAX_LEAD, MAX_PLAYERS, WorldIdentity};
+use doorstep_sim::RULES_VERSION;
 
-use crate::cli::{Common, Status};
-use crate::net::player::{Player, PlayerArgs};
-use crate::net::udp::{self, Connection};
-use crate::net::{Guest, Hello, MAX_LEAD, MAX_PLAYERS, WorldIdentity};
+use crate::commands::session::player::{Player, PlayerArgs};
+use crate::commands::shared::{Common, Status};
 
 /// Play in the lockstep session of a host
 #[derive(clap::Args)]

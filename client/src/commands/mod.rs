@@ -1,6 +1,6 @@
 //! The commands, a module each. A command parses its arguments, calls the library and prints.
 
-mod bench;
+pub mod bench;
 mod demo;
 mod diff;
 mod explain;
@@ -17,6 +17,8 @@ mod replay;
 mod resolve;
 mod run;
 mod script;
+mod session;
+pub mod shared;
 #[cfg(feature = "window")]
 mod shot;
 mod shrink;
@@ -27,7 +29,7 @@ mod view;
 
 use anyhow::Result;
 
-use crate::cli::{Common, Status};
+use self::shared::{Common, Status};
 
 /// Joins the modules, each with a clap `Args` and a `run`, into one command line. Help lists them in this order.
 /// They are declared outside it, or `cargo fmt` would pass them over.

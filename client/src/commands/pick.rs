@@ -1,16 +1,17 @@
 //! `doorstep pick`: what a click would select.
 
 use anyhow::{Result, ensure};
-use doorstep_sim::diagnose::{kind_name, surface_name};
-use doorstep_sim::load::{Streamer, printable};
-use doorstep_sim::math::{Fx, Vec3};
-use doorstep_sim::tick::{PICK_RANGE, eye_ray, pick};
-use doorstep_sim::world::{Atlas, Entities, MAX_SIGHT, Position};
+use doorstep_io::flags::coordinate;
+use doorstep_io::output::say;
+use doorstep_io::{json, worlds};
+use doorstep_lab::diagnose::{kind_name, surface_name};
+use doorstep_physics::stream::printable;
+use doorstep_physics::tick::{PICK_RANGE, eye_ray, pick};
+use doorstep_physics::world::{CellLookup, MAX_SIGHT};
+use doorstep_sim::{Entities, Fx, Position, Streamer, Vec3};
 use serde_json::json;
 
-use crate::cli::{Common, Status, coordinate};
-use crate::output::say;
-use crate::{json, worlds};
+use crate::commands::shared::{Common, Status};
 
 /// Say what a ray from someone's eyes selects, and how far it goes before it meets a wall
 #[derive(clap::Args)]

@@ -1,14 +1,13 @@
 //! `doorstep play`.
 
 use anyhow::Result;
-use doorstep_sim::tick::BodySpec;
-use doorstep_sim::world::Position;
+use doorstep_io::probing::{ProbeArgs, ProbeLog};
+use doorstep_io::recordings::RecordArgs;
+use doorstep_io::worlds;
+use doorstep_sim::{BodySpec, Position};
+use doorstep_window::{Desktop, Run, Solo, WindowArgs};
 
-use crate::cli::{Common, Status};
-use crate::probing::{ProbeArgs, ProbeLog};
-use crate::recordings::RecordArgs;
-use crate::window::{Desktop, Run, Solo, WindowArgs};
-use crate::worlds;
+use crate::commands::shared::{Common, Status};
 
 /// Walk through a world in a window. Every session is recorded, to your data folder unless --record says where
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let driver = world.spawn(spec, args.at)?;
     let desktop = Desktop::connect(&args.window)?;
     let solo = Solo::new(driver, &world.origin, &args.record)?;
-    let recorded = desktop.show(Run::Solo(Box::new(solo)), ProbeLog::new(&args.probes), None)?;
+    let recorded = desktop.show(world.source, Run::Solo(Box::new(solo)), ProbeLog::new(&args.probes), None)?;
     recorded.iter().try_for_each(|recorded| recorded.report(common.json))?;
     Ok(Status::Passed)
 }

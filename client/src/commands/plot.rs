@@ -3,16 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use doorstep_sim::diagnose::counted;
-use doorstep_sim::load::printable;
+use doorstep_io::files;
+use doorstep_io::output::{note, say};
+use doorstep_io::probing::{
+    Ticks, {self},
+};
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_lab::diagnose::counted;
+use doorstep_physics::stream::printable;
 use serde_json::json;
 
-use crate::cli::{Common, Status};
-use crate::files;
-use crate::output::{note, say};
-use crate::plot::{self, MAX_TRACKS, Tracker};
-use crate::probing::{self, Ticks};
-use crate::runs::{self, ReplayArgs};
+use crate::commands::shared::{Common, Status};
+use crate::plot::{
+    MAX_TRACKS, Tracker, {self},
+};
 
 /// Draw the path of a run over the floor plan, storey by storey, and its height against time
 #[derive(clap::Args)]
@@ -59,7 +65,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     );
     let picture = plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks);
 
-    args.files.iter().try_for_each(|input| files::spare(input, &args.output))?;
+    args.files.iter().try_for_each(|input| files::ensure_distinct(input, &args.output))?;
     files::write_picture(&args.output, picture.svg.as_bytes(), args.force)?;
     let name = args.output.display().to_string();
     if args.output.extension().is_some() && !files::has_extension(&args.output, "svg") {

@@ -3,19 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use doorstep_sim::audit::Watch;
-use doorstep_sim::load::printable;
-use doorstep_sim::replay::{Driver, Recorder, Verifier};
+use doorstep_io::output::{note, progress, say};
+use doorstep_io::probing::{ProbeArgs, ProbeLog};
+use doorstep_io::recordings::RecordArgs;
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_io::{differences, json};
+use doorstep_lab::audit::Watch;
+use doorstep_lab::replay::{Driver, Recorder, Verifier};
+use doorstep_physics::stream::printable;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::audit::CheckArgs;
-use crate::cli::{Common, Status};
-use crate::output::{note, progress, say};
-use crate::probing::{ProbeArgs, ProbeLog};
-use crate::recordings::RecordArgs;
-use crate::runs::{self, ReplayArgs};
-use crate::{differences, json};
+use crate::commands::shared::checking::CheckArgs;
+use crate::commands::shared::{Common, Status};
 
 /// Simulate the inputs of recordings again, and compare with what was recorded
 #[derive(clap::Args)]

@@ -3,16 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use doorstep_sim::load::{Captured, Difference, Query, Streamer, printable};
-use doorstep_sim::replay::Script;
-use doorstep_sim::world::Atlas;
+use doorstep_formats::{Captured, Difference, Query};
+use doorstep_io::output::{note, say};
+use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
+use doorstep_io::worlds::{
+    OpenWorld, {self},
+};
+use doorstep_io::{files, json, recordings};
+use doorstep_lab::replay::Script;
+use doorstep_physics::stream::printable;
+use doorstep_physics::world::CellLookup;
+use doorstep_sim::Streamer;
 use serde_json::{Value, json};
 
-use crate::cli::{Common, Status};
-use crate::output::{note, say};
-use crate::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
-use crate::worlds::{self, OpenWorld};
-use crate::{files, json, recordings};
+use crate::commands::shared::{Common, Status};
 
 /// Resolve one move for each line of a file, and print each result as a line of JSON
 #[derive(clap::Args)]
@@ -92,7 +96,7 @@ fn write_script(query: &Query, world: &OpenWorld, args: &Args, as_json: bool) ->
     let heading = printable(&format!("Query {} of {}, and the second that follows.", query.id, args.cases.display()));
     let text = format!("# {heading}\n{script}");
     if let Some(path) = &args.output {
-        files::spare(&args.cases, path)?;
+        files::ensure_distinct(&args.cases, path)?;
         files::write(path, &text, args.force)?;
     }
     if as_json {

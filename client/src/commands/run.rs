@@ -3,20 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use doorstep_sim::audit::Watch;
-use doorstep_sim::diagnose::counted;
-use doorstep_sim::load::printable;
-use doorstep_sim::math::Fx;
-use doorstep_sim::replay::{Driver, Flow, Observer, Recorder, Runner, Tick};
-use doorstep_sim::tick::{Start, State};
+use doorstep_io::output::{note, say};
+use doorstep_io::probing::{ProbeArgs, ProbeLog};
+use doorstep_io::recordings::RecordArgs;
+use doorstep_io::{json, runs};
+use doorstep_lab::audit::Watch;
+use doorstep_lab::diagnose::counted;
+use doorstep_lab::replay::{Driver, Flow, Observer, Recorder, Runner, Tick};
+use doorstep_physics::stream::printable;
+use doorstep_sim::{Fx, Start, State};
 use serde_json::json;
 
-use crate::audit::CheckArgs;
-use crate::cli::{Common, Status};
-use crate::output::{note, say};
-use crate::probing::{ProbeArgs, ProbeLog};
-use crate::recordings::RecordArgs;
-use crate::{json, runs};
+use crate::commands::shared::checking::CheckArgs;
+use crate::commands::shared::{Common, Status};
 
 /// A spawn looks no further than this for room, in metres.
 const FAR_SPAWN: Fx = Fx::int(5);

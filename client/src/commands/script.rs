@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use doorstep_sim::load::printable;
-use doorstep_sim::replay::{Opening, Playback, Script};
+use doorstep_io::output::{note, say};
+use doorstep_io::recordings;
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_lab::replay::{Opening, Playback, Script};
+use doorstep_physics::stream::printable;
 use serde_json::json;
 
-use crate::cli::{Common, Status};
-use crate::output::{note, say};
-use crate::recordings;
-use crate::runs::{self, ReplayArgs};
-use crate::script_file::ScriptFile;
+use crate::commands::shared::script_file::ScriptFile;
+use crate::commands::shared::{Common, Status};
 
 /// Write a recording, or a stretch of it, as a script that gives the same states
 #[derive(clap::Args)]

@@ -3,18 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use doorstep_sim::load::printable;
-use doorstep_sim::tick::{BodySpec, State};
-use doorstep_sim::world::Position;
+use doorstep_io::output::say;
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_io::worlds::{
+    OpenWorld, {self},
+};
+use doorstep_io::{files, json};
+use doorstep_physics::stream::printable;
+use doorstep_sim::{BodySpec, Position, State};
+use doorstep_window::{Framing, History, Moment, Overlay, Quality, Size, still};
 use serde_json::json;
 
 use super::view;
-use crate::cli::{Common, Status};
-use crate::output::say;
-use crate::runs::{self, ReplayArgs};
-use crate::window::{Framing, History, Moment, Overlay, Quality, Size, still};
-use crate::worlds::{self, OpenWorld};
-use crate::{files, json};
+use crate::commands::shared::{Common, Status};
 
 /// Render one frame to a PNG file, with no display
 #[derive(clap::Args)]
@@ -67,7 +70,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let png = still(world.source, moment, &annotations, &args.framing, args.size, args.quality)?;
 
     let name = args.output.display().to_string();
-    args.file.iter().try_for_each(|input| files::spare(input, &args.output))?;
+    args.file.iter().try_for_each(|input| files::ensure_distinct(input, &args.output))?;
     files::write_picture(&args.output, &png, args.force)?;
     let Size([width, height]) = args.size;
     if common.json {

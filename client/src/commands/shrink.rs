@@ -1,19 +1,23 @@
 //! `doorstep shrink`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use doorstep_sim::audit::{Case, Problem, shrink};
-use doorstep_sim::load::printable;
-use doorstep_sim::replay::Condition;
+use doorstep_io::json;
+use doorstep_io::output::{note, say};
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_lab::audit::{Case, Problem, shrink};
+use doorstep_lab::replay::Condition;
+use doorstep_physics::stream::printable;
+use doorstep_sim::WorldSource;
 use serde_json::json;
 
-use crate::audit::script_text;
-use crate::cli::{Common, Status};
-use crate::json;
-use crate::output::{note, say};
-use crate::runs::{self, ReplayArgs};
-use crate::script_file::ScriptFile;
+use crate::commands::shared::checking::script_text;
+use crate::commands::shared::script_file::ScriptFile;
+use crate::commands::shared::{Common, Status};
 
 /// Reduce a recording to the shortest, simplest script that still shows its problem
 #[derive(clap::Args)]
@@ -43,7 +47,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (name, world, ticks_before) = (&run.name, &run.world, run.recording.ticks());
     let failed = |error| runs::failed(name, error);
     let problem = args.keep.clone().map_or(Problem::Invariant, Problem::Condition);
-    let Some(shrunk) = shrink(&world.source, Case::of(&run.recording), problem).map_err(failed)? else {
+    let source: Arc<dyn WorldSource> = run.world.source.clone();
+    let Some(shrunk) = shrink(&source, Case::of(&run.recording), problem).map_err(failed)? else {
         note(match &args.keep {
             Some(condition) => format!("{name}: `{}` never goes from false to true", printable(&condition.to_string())),
             None => format!("{name}: no invariant is broken; say what to keep with --keep"),
@@ -55,7 +60,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     };
 
     let excerpt = || {
-        shrunk.excerpt(&world.source).map_err(failed)?.with_context(|| {
+        shrunk.excerpt(&source).map_err(failed)?.with_context(|| {
             format!("{name}: the problem depends on more of the world than is near it; leave out --with-world")
         })
     };

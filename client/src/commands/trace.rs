@@ -1,17 +1,21 @@
 //! `doorstep trace`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doorstep_sim::load::Simulation;
-use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
+use doorstep_io::json;
+use doorstep_io::output::{note, unless_closed};
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
+use doorstep_sim::Simulation;
 use serde_json::json;
 
-use crate::cli::{Common, Status};
-use crate::json;
-use crate::output::{note, unless_closed};
-use crate::runs::{self, ReplayArgs};
+use crate::commands::shared::{Common, Status};
 
 /// Replay a recording, and print a line of JSON for every tick
 #[derive(clap::Args)]

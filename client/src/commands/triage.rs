@@ -4,13 +4,15 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doorstep_sim::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
+use doorstep_io::output::say;
+use doorstep_io::runs::{
+    ReplayArgs, {self},
+};
+use doorstep_io::{json, probing};
+use doorstep_lab::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
 use serde_json::{Value, json};
 
-use crate::cli::{Common, Status};
-use crate::output::say;
-use crate::runs::{self, ReplayArgs};
-use crate::{json, probing};
+use crate::commands::shared::{Common, Status};
 
 /// How many places are listed without `--all`.
 const PLACES_SHOWN: usize = 12;

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use doorstep_io::output::{note, say};
+use doorstep_io::probing::{ProbeArgs, ProbeLog};
+use doorstep_io::recordings::RecordArgs;
+use doorstep_io::runs::{
+    OpenRun, ReplayArgs, {self},
+};
+use doorstep_window::{Desktop, Review, Run, WindowArgs};
 
-use crate::cli::{Common, Status};
-use crate::output::{note, say};
-use crate::probing::{ProbeArgs, ProbeLog};
-use crate::recordings::RecordArgs;
-use crate::runs::{self, OpenRun, ReplayArgs};
-use crate::window::{Desktop, Review, Run, WindowArgs};
+use crate::commands::shared::{Common, Status};
 
 /// Watch a recording in a window, with a timeline. --record is for a run that you take over
 #[derive(clap::Args)]
@@ -35,7 +37,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     ensure!(!args.record.is_over(&args.file), "{}: --record names the file that is being viewed", run.name);
     let review = review(&run, args.tick, args.record)?;
     let desktop = Desktop::connect(&args.window)?;
-    match desktop.show(Run::Review(Box::new(review)), ProbeLog::new(&args.probes), args.tick)? {
+    match desktop.show(
+        run.world.source.clone(),
+        Run::Review(Box::new(review)),
+        ProbeLog::new(&args.probes),
+        args.tick,
+    )? {
         Some(recorded) => recorded.report(common.json)?,
         None if common.json => say(serde_json::json!({ "recording": null }))?,
         None => {}
@@ -48,7 +55,8 @@ pub fn show_if_possible(run: &OpenRun) -> Result<()> {
     match Desktop::connect(&WindowArgs::default()) {
         Ok(desktop) => {
             let review = Run::Review(Box::new(review(run, None, RecordArgs::default())?));
-            let recorded = desktop.show(review, ProbeLog::new(&ProbeArgs::default()), None)?;
+            let recorded =
+                desktop.show(run.world.source.clone(), review, ProbeLog::new(&ProbeArgs::default()), None)?;
             recorded.iter().try_for_each(|recorded| recorded.report(false))?;
         }
         Err(error) => {

@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use doorstep_sim::diagnose::counted;
-use doorstep_sim::math::Fx;
-use doorstep_sim::replay::{Comparison, Divergence, Recording, distance_apart};
-use doorstep_sim::tick::State;
+use doorstep_io::differences::length;
+use doorstep_lab::diagnose::counted;
+use doorstep_lab::replay::{Comparison, Divergence, Recording, distance_apart};
+use doorstep_sim::{Fx, State};
 
 use super::Outcome;
 use super::snapshot::{END, POSE, Row};
-use crate::differences::length;
 
 /// The most remarks on the happenings of one run.
 const MAX_REMARKS: usize = 6;

@@ -3,20 +3,21 @@
 mod changes;
 mod snapshot;
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
-use doorstep_sim::audit::Finding;
-use doorstep_sim::load::WorldOrigin;
-use doorstep_sim::replay::{Divergence, Driver, Recorder, Recording};
-use doorstep_sim::tick::State;
-
 pub use changes::Change;
-
-use crate::files::{self, has_extension};
-use crate::runs::{self, OpenRun};
+use doorstep_formats::WorldOrigin;
+use doorstep_io::files::{
+    has_extension, {self},
+};
+use doorstep_io::runs::{
+    OpenRun, {self},
+};
+use doorstep_lab::audit::Finding;
+use doorstep_lab::replay::{Divergence, Driver, Recorder, Recording};
+use doorstep_sim::State;
 
 /// How many folders deep runs are sought.
 const MAX_DEPTH: usize = 8;

@@ -1,14 +1,13 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
-use doorstep_sim::audit::Watch;
-use doorstep_sim::load::{Simulation, WorldSource, printable};
-use doorstep_sim::math::Hasher;
-use doorstep_sim::replay::{Flow, HappeningKind, Journal, Observer, RunError, Tick};
-use doorstep_sim::tick::{Player, TICKS_PER_SECOND};
-use doorstep_sim::world::{EntityId, Owner, Position};
+use doorstep_io::runs::OpenRun;
+use doorstep_lab::audit::Watch;
+use doorstep_lab::replay::{Flow, HappeningKind, Journal, Observer, RunError, Tick};
+use doorstep_physics::math::Hasher;
+use doorstep_physics::stream::printable;
+use doorstep_sim::{EntityId, Owner, Player, Position, Simulation, TICKS_PER_SECOND, WorldSource};
 
 use super::Outcome;
-use crate::runs::OpenRun;
 
 /// Poses are a second apart, or as many seconds as keep them within this number.
 const MAX_POSES: u32 = 16;

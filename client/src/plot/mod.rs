@@ -8,7 +8,7 @@ mod storeys;
 mod svg;
 mod track;
 
-use doorstep_sim::load::WorldSource;
+use doorstep_sim::WorldSource;
 
 use self::storeys::{Ground, Storey};
 use self::svg::{Frame, Svg};

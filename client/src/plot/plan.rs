@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use doorstep_sim::diagnose::walkable_polygons;
-use doorstep_sim::geometry::Aabb;
-use doorstep_sim::math::Vec3;
-use doorstep_sim::world::{
-    CELL_SIZE, EntityKind, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Shapes, Solid, WALKABLE_NORMAL_Z,
-};
+use doorstep_lab::diagnose::walkable_polygons;
+use doorstep_physics::geometry::Aabb;
+use doorstep_physics::world::{CELL_SIZE, EntityKind, LANDBLOCK_SIZE, Shapes, Solid, WALKABLE_NORMAL_Z};
+use doorstep_sim::{Landblock, LandblockId, Owner, Vec3};
 
 use super::storeys::{Ground, STOREY_REACH, Storey};
 use super::svg::{Area, Frame, Pixel, Svg, graduations, round_step};

@@ -7,9 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use doorstep_sim::load::WorldSource;
-use doorstep_sim::math::Vec3;
-use doorstep_sim::world::{CellId, Landblock, LandblockId};
+use doorstep_sim::{CellId, Landblock, LandblockId, Vec3, WorldSource};
 
 use super::svg::Area;
 use super::track::{Footing, Sample, Track, in_world};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use doorstep_sim::load::printable;
+use doorstep_physics::stream::printable;
 
 const STYLE: &str = include_str!("style.css");
 /// Longer text is cut short, in characters.

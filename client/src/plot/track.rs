@@ -1,11 +1,9 @@
 //! What a plot keeps of each tick.
 
-use doorstep_sim::load::Simulation;
-use doorstep_sim::replay::{Flow, Observer, RunError, Tick, is_blocked};
-use doorstep_sim::tick::{InputEvent, InputFrame, Report, State};
-use doorstep_sim::world::{CellId, LANDBLOCK_SIZE, LandblockId};
-
-use crate::probing::Ticks;
+use doorstep_io::probing::Ticks;
+use doorstep_lab::replay::{Flow, Observer, RunError, Tick, is_blocked};
+use doorstep_physics::world::LANDBLOCK_SIZE;
+use doorstep_sim::{CellId, InputEvent, InputFrame, LandblockId, Report, Simulation, State};
 
 /// Metres east and north of the world's corner, and the height.
 pub type Point = [f64; 3];

@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::fs;
 
 use doorstep::timing::nanoseconds_each;
-use doorstep_sim::load::WorldOrigin;
-use doorstep_sim::replay::{Flow, Recorder, Recording, Runner, Script, Tick};
-use doorstep_sim::tick::TICKS_PER_SECOND;
+use doorstep_formats::WorldOrigin;
+use doorstep_lab::replay::{Flow, Recorder, Recording, Runner, Script, Tick};
+use doorstep_sim::TICKS_PER_SECOND;
 use doorstep_tests::{town, town_folder};
 use serde_json::Value;
 

@@ -4,11 +4,11 @@ use std::fs;
 use std::hint::black_box;
 
 use doorstep::timing::nanoseconds_each;
-use doorstep_sim::geometry::{Polygon, Ray};
-use doorstep_sim::load::{Query, Streamer};
-use doorstep_sim::math::{Angle, Fx, Vec3};
-use doorstep_sim::tick::eye_ray;
-use doorstep_sim::world::{Entities, Landblock, MAX_SIGHT};
+use doorstep_formats::Query;
+use doorstep_physics::geometry::{Polygon, Ray};
+use doorstep_physics::tick::eye_ray;
+use doorstep_physics::world::MAX_SIGHT;
+use doorstep_sim::{Angle, Entities, Fx, Landblock, Streamer, Vec3};
 use doorstep_tests::{town, town_folder};
 
 /// Every polygon of a landblock's cells, shells and objects, in its coordinates. The scan is spared the terrain.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use doorstep::timing::{Wanders, nanoseconds_each, wandering};
-use doorstep_sim::load::{MemoryWorld, Simulation, WorldSource};
-use doorstep_sim::math::Vec3;
-use doorstep_sim::tick::{BodySpec, Start};
-use doorstep_sim::world::{Contents, Landblock, LandblockId, Position, World};
+use doorstep_physics::world::Contents;
+use doorstep_sim::{
+    BodySpec, Landblock, LandblockId, MemoryWorld, Position, Simulation, Start, Vec3, World, WorldSource,
+};
 use doorstep_tests::town;
 
 /// The town's main landblock, with its cottage, inn and street.

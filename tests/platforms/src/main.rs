@@ -8,7 +8,9 @@ mod report;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-use std::io::{self, Read, Write};
+use std::io::{
+    Read, Write, {self},
+};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut bundle = Vec::new();

@@ -5,10 +5,9 @@ use std::error::Error;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use doorstep_sim::load::{DatWorld, Query, Streamer, VILLAGE, WorldFile, WorldOrigin, WorldSource, decode_text};
-use doorstep_sim::math::Vec3;
-use doorstep_sim::replay::{Driver, Flow, InputSource, Recorder, Recording, Runner, Script, Tick};
-use doorstep_sim::transition::{Body, Outcome};
+use doorstep_formats::{Query, WorldOrigin, decode_text};
+use doorstep_lab::replay::{Driver, Flow, InputSource, Recorder, Recording, Runner, Script, Tick};
+use doorstep_sim::{Body, DatWorld, Outcome, Streamer, VILLAGE, Vec3, WorldFile, WorldSource};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -101,7 +100,7 @@ fn trace(
         Ok(Flow::Continue)
     };
     driver.run(source, &mut [&mut print, &mut recorder])?;
-    let mut hasher = doorstep_sim::math::Hasher::default();
+    let mut hasher = doorstep_physics::math::Hasher::default();
     hasher.list(&recorder.finish()?, |hasher, &byte| hasher.word(byte));
     writeln!(out, "{path} recording {:016x}", hasher.finish())?;
     Ok(driver.state().tick)

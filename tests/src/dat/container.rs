@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Cursor, Seek, SeekFrom, Write};
+use std::io::{
+    Cursor, Seek, SeekFrom, Write, {self},
+};
 use std::path::Path;
 
-use doorstep_sim::load::{DatFile, DatWorld, LoadError};
+use doorstep_formats::DatFile;
+use doorstep_sim::{DatWorld, LoadError};
 
 use super::{Bytes, RUBBISH};
 

@@ -1,8 +1,8 @@
 //! Vertex arrays, polygons and the three kinds of tree. Keys are never positions, so a reader must look them up.
 
-use doorstep_sim::bsp::{Node, Tree};
-use doorstep_sim::geometry::{Plane, Polygon, Sphere};
-use doorstep_sim::math::Vec3;
+use doorstep_physics::bsp::{Node, Tree};
+use doorstep_physics::geometry::Polygon;
+use doorstep_sim::{Plane, Sphere, Vec3};
 
 use super::Bytes;
 

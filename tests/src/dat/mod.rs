@@ -8,8 +8,10 @@ mod sample;
 
 pub use container::{Files, Writer};
 pub use geometry::{Face, cuboid};
-pub use records::{Cell, Info, Setup, environment, image, land, mesh, palette, plain_surface, region};
-pub use records::{image_surface, iteration, surface_texture};
+pub use records::{
+    Cell, Info, Setup, environment, image, image_surface, iteration, land, mesh, palette, plain_surface, region,
+    surface_texture,
+};
 pub use sample::*;
 
 /// An origin, then a quaternion as w, x, y, z.

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
-use doorstep_sim::bsp::Tree;
-use doorstep_sim::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
-use doorstep_sim::math::{Angle, EPSILON, Frame, Fx, Rotation, Vec3};
-use doorstep_sim::probe::{CollisionPath, Event, Rule};
-use doorstep_sim::transition::{Body, Contact, Mover, resolve, resolve_probed};
-use doorstep_sim::world::{CellId, CellShape, Contents, EnvCell, Landblock, Model, Object, Part, Position, World};
+use doorstep_physics::bsp::Tree;
+use doorstep_physics::geometry::{Aabb, Cylinder, Polygon};
+use doorstep_physics::math::{EPSILON, Frame, Rotation};
+use doorstep_physics::probe::{CollisionPath, Event, Rule};
+use doorstep_physics::transition::resolve_probed;
+use doorstep_physics::world::{CellShape, Contents, EnvCell, Model, Object, Part};
+use doorstep_sim::{Angle, Body, CellId, Contact, Fx, Landblock, Mover, Plane, Position, Sphere, Vec3, World, resolve};
 
 use super::exact::polygon_distance;
 use super::shapes::{any_tree, direction, number, room_faces, rotation, soup, vector};

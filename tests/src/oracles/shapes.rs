@@ -1,9 +1,10 @@
 //! Generators of numbers, frames, polygons and trees. They favour the coincidences that break geometry.
 
 use arbitrary::{Result, Unstructured};
-use doorstep_sim::bsp::{Node, Tree};
-use doorstep_sim::geometry::{Aabb, Plane, Polygon, Sphere};
-use doorstep_sim::math::{Angle, EPSILON, Frame, Fx, Rotation, Vec3};
+use doorstep_physics::bsp::{Node, Tree};
+use doorstep_physics::geometry::{Aabb, Polygon};
+use doorstep_physics::math::{EPSILON, Frame, Rotation};
+use doorstep_sim::{Angle, Fx, Plane, Sphere, Vec3};
 
 use super::exact::{cross, length};
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use arbitrary::{Result, Unstructured};
-use doorstep_sim::bsp::{Node, Touch, Tree};
-use doorstep_sim::geometry::{Polygon, Ray, Sphere};
-use doorstep_sim::math::{EPSILON, Fx, Vec3};
+use doorstep_physics::bsp::{Node, Touch, Tree};
+use doorstep_physics::geometry::{Polygon, Ray};
+use doorstep_physics::math::EPSILON;
+use doorstep_sim::{Fx, Sphere, Vec3};
 
 use super::exact::polygon_distance;
 use super::shapes::{any_tree, direction, point_near, soup, vector};

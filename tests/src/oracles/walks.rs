@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
-use doorstep_sim::audit::{Auditor, Finding};
-use doorstep_sim::load::Simulation;
-use doorstep_sim::math::{Angle, Fx, Vec3};
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
+use doorstep_lab::audit::{Auditor, Finding};
+use doorstep_sim::{Angle, BodySpec, Fx, InputEvent, InputFrame, Simulation, Start, Vec3};
 
 use super::shapes::vector;
 use crate::buildings::Generated;

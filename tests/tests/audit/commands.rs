@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use doorstep_sim::load::{MemoryWorld, export_world};
-use doorstep_sim::world::Landblock;
+use doorstep_formats::export_world;
+use doorstep_sim::{Landblock, MemoryWorld};
 use doorstep_tests::desk::{Desk, Said};
 use doorstep_tests::town_folder;
 use serde_json::Value;

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use doorstep_sim::audit::{Crew, Expedition, Exploration, ExploreError, Invariant, Solo, Workbench, WorldFaultKind};
-use doorstep_sim::load::{MemoryWorld, WorldSource};
-use doorstep_sim::probe::Rule;
-use doorstep_sim::world::{CellId, Contents, Landblock, LandblockId};
+use doorstep_lab::audit::{
+    Executor, Expedition, Exploration, ExploreError, Invariant, Solo, Workbench, WorldFaultKind,
+};
+use doorstep_physics::probe::Rule;
+use doorstep_physics::world::Contents;
+use doorstep_sim::{CellId, Landblock, LandblockId, MemoryWorld, WorldSource};
 
 use crate::{SHAFT, YARD, world};
 
@@ -30,7 +32,7 @@ fn kinds(found: &Exploration) -> Vec<WorldFaultKind> {
 /// Does the jobs last to first, with several benches in turn.
 struct Backward(Vec<Workbench>);
 
-impl Crew for Backward {
+impl Executor for Backward {
     fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
         let mut results: Vec<_> = (0..count).rev().map(|number| job(&mut self.0[number % 3], number)).collect();
         results.reverse();

@@ -1,11 +1,9 @@
 //! Each invariant can fail, and none fails for what the rules allow. The physics is sound, so the failures come from
 //! ticks that have been tampered with.
 
-use doorstep_sim::audit::{Auditor, Finding, Invariant, WorldFaultKind};
-use doorstep_sim::math::{Fx, Vec3};
-use doorstep_sim::replay::Script;
-use doorstep_sim::tick::{InputFrame, Player};
-use doorstep_sim::world::CellId;
+use doorstep_lab::audit::{Auditor, Finding, Invariant, WorldFaultKind};
+use doorstep_lab::replay::Script;
+use doorstep_sim::{CellId, Fx, InputFrame, Player, Vec3};
 
 use crate::{INTO_THE_SHAFT, SHAFT, YARD, audit, world};
 

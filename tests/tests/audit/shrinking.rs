@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use doorstep_sim::audit::{Case, Invariant, Problem, Shrunk, shrink};
-use doorstep_sim::load::WorldSource;
-use doorstep_sim::replay::{Flow, Runner, Script, Tick};
+use doorstep_lab::audit::{Case, Invariant, Problem, Shrunk, shrink};
+use doorstep_lab::replay::{Flow, Runner, Script, Tick};
+use doorstep_sim::WorldSource;
 
 use crate::{INTO_THE_SHAFT, SHAFT, YARD, audit, world};
 

@@ -1,12 +1,10 @@
 //! Triage, accounts of a tick, and the doubts that both raise when the physics is wrong.
 
-use doorstep_sim::diagnose::{Account, Cause, Doubt, Explainer, Footing, Scene, Triage};
-use doorstep_sim::load::Simulation;
-use doorstep_sim::probe::Event;
-use doorstep_sim::replay::{Driver, Flow, Observer, Opening};
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
-use doorstep_sim::transition::{Body, Contact};
-use doorstep_sim::world::{CellId, EnvCell, Owner};
+use doorstep_lab::diagnose::{Account, Cause, Doubt, Explainer, Footing, Scene, Triage};
+use doorstep_lab::replay::{Driver, Flow, Observer, Opening};
+use doorstep_physics::probe::Event;
+use doorstep_physics::world::EnvCell;
+use doorstep_sim::{Body, BodySpec, CellId, Contact, InputEvent, InputFrame, Owner, Simulation, Start};
 use doorstep_tests::dice::Dice;
 use doorstep_tests::town;
 
@@ -75,7 +73,7 @@ fn a_fall_past_a_floors_corner_is_rejected_and_then_a_hole() {
 #[test]
 fn a_cell_that_stands_on_its_neighbours_floor_is_told_so() {
     let floorless = room(vec![wall(9.0, -1.0, 1.0)]);
-    let portal = doorstep_sim::world::Portal {
+    let portal = doorstep_physics::world::Portal {
         to: Some(0x101),
         plane: level_plane(0.3),
         faces_inward: true,

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use doorstep_sim::bsp::{Tree, Volume};
-use doorstep_sim::geometry::{Plane, Polygon, Sphere};
-use doorstep_sim::load::{MemoryWorld, Simulation, WorldSource};
-use doorstep_sim::math::{Frame, Fx, Vec3};
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
-use doorstep_sim::world::{
-    CellId, CellShape, Contents, Entity, EntityKind, EnvCell, Landblock, LandblockId, Model, Object, Position,
+use doorstep_physics::bsp::{Tree, Volume};
+use doorstep_physics::geometry::Polygon;
+use doorstep_physics::math::Frame;
+use doorstep_physics::world::{CellShape, Contents, Entity, EntityKind, EnvCell, Model, Object};
+use doorstep_sim::{
+    BodySpec, CellId, Fx, InputEvent, InputFrame, Landblock, LandblockId, MemoryWorld, Plane, Position, Simulation,
+    Sphere, Start, Vec3, WorldSource,
 };
 use doorstep_tests::dice::Dice;
 

@@ -1,8 +1,9 @@
 //! The floor query, and the evidence of a miss.
 
-use doorstep_sim::diagnose::FloorMiss;
-use doorstep_sim::math::{Angle, Frame, Fx, Rotation};
-use doorstep_sim::world::{FLOOR_REACH, World};
+use doorstep_lab::diagnose::FloorMiss;
+use doorstep_physics::math::{Frame, Rotation};
+use doorstep_physics::world::FLOOR_REACH;
+use doorstep_sim::{Angle, Fx, World};
 
 use crate::fixture::*;
 

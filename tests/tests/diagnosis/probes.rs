@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use doorstep_sim::diagnose::{ProbeKind, ProbeLine, ProbeSet, Prober};
-use doorstep_sim::load::Simulation;
-use doorstep_sim::tick::InputFrame;
+use doorstep_lab::diagnose::{ProbeKind, ProbeLine, ProbeSet, Prober};
+use doorstep_sim::{InputFrame, Simulation};
 use doorstep_tests::dice::Dice;
 use doorstep_tests::town;
 

@@ -1,8 +1,7 @@
 //! Selecting and using entities, by input frames.
 
-use doorstep_sim::load::Simulation;
-use doorstep_sim::tick::{BodySpec, InputEvent, Start};
-use doorstep_sim::world::{Entity, EntityId, EntityKind};
+use doorstep_physics::world::{Entity, EntityKind};
+use doorstep_sim::{BodySpec, EntityId, InputEvent, Simulation, Start};
 
 use crate::fixture::*;
 

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use doorstep_sim::geometry::Ray;
-use doorstep_sim::load::{Streamer, WorldSource};
-use doorstep_sim::math::Fx;
-use doorstep_sim::tick::{PICK_RANGE, pick};
-use doorstep_sim::world::{CellId, Entities, EntityKind, Landblock, MAX_SIGHT, Owner};
+use doorstep_physics::geometry::Ray;
+use doorstep_physics::tick::{PICK_RANGE, pick};
+use doorstep_physics::world::{EntityKind, MAX_SIGHT};
+use doorstep_sim::{CellId, Entities, Fx, Landblock, Owner, Streamer, WorldSource};
 use doorstep_tests::dice::Dice;
 use doorstep_tests::oracles::exact::{Point, cross, dot, minus};
 use doorstep_tests::town;

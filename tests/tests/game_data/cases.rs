@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use doorstep_sim::load::{Query, Streamer};
-use doorstep_sim::transition::{resolve, resolve_probed};
+use doorstep_formats::Query;
+use doorstep_physics::transition::resolve_probed;
+use doorstep_sim::{Streamer, resolve};
 use doorstep_tests::desk::Said;
 use doorstep_tests::{town, town_folder};
 use serde_json::Value;

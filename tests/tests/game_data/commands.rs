@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use doorstep_sim::load::DatFile;
-use doorstep_sim::math::Vec3;
+use doorstep_formats::DatFile;
+use doorstep_sim::Vec3;
 use doorstep_tests::dat::*;
 use doorstep_tests::desk::{Desk, Said};
 use serde_json::{Value, json};

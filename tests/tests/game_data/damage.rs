@@ -1,6 +1,7 @@
 //! Damaged DAT files: what is said of them, and what still works.
 
-use doorstep_sim::load::{DatFile, DatWorld, RecordKind, WorldSource};
+use doorstep_formats::{DatFile, RecordKind};
+use doorstep_sim::{DatWorld, WorldSource};
 use doorstep_tests::dat::*;
 
 use crate::{HOME_ID, assert_near, assert_says, run_east};

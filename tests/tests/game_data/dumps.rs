@@ -1,7 +1,6 @@
 //! Folders of cell dumps, on a corridor of the tests' own making.
 
-use doorstep_sim::load::{Dumps, LoadError, MemoryWorld, WorldSource};
-use doorstep_sim::world::{CellId, LandblockId, Owner};
+use doorstep_sim::{CellId, Dumps, LandblockId, LoadError, MemoryWorld, Owner, WorldSource};
 use doorstep_tests::dat::{Face, corridor, cuboid};
 use serde_json::{Value, json};
 
@@ -83,7 +82,7 @@ fn a_placement_turns_anticlockwise() {
 fn a_cell_turns_as_its_matrix_says() {
     let turned = world(&vec![("a.json", cell(0x1020_0100, [0, 1], 55, [0xFFFF; 2]))]).unwrap();
     let frame = turned.landblock(LandblockId(0x1020)).unwrap().contents().cells[0].frame;
-    assert_near(frame.to_parent(doorstep_sim::math::Vec3::int(2, 1, 0)), [54.0, 62.0, 20.0], 0.0);
+    assert_near(frame.to_parent(doorstep_sim::Vec3::int(2, 1, 0)), [54.0, 62.0, 20.0], 0.0);
 }
 
 #[test]

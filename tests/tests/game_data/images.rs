@@ -1,6 +1,7 @@
 //! Every pixel format, and the way from a Surface to its pixels.
 
-use doorstep_sim::load::{Colour, LoadError, Texture, WorldSource};
+use doorstep_formats::{Colour, DrawnWorld, Texture};
+use doorstep_sim::LoadError;
 use doorstep_tests::dat::*;
 
 use crate::assert_says;

@@ -10,10 +10,9 @@ mod streaming;
 
 use std::sync::Arc;
 
-use doorstep_sim::load::{SimError, Simulation, WorldSource};
-use doorstep_sim::math::{Angle, Fx, Vec3};
-use doorstep_sim::tick::{BodySpec, InputFrame, Start};
-use doorstep_sim::world::{LandblockId, Position};
+use doorstep_sim::{
+    Angle, BodySpec, Fx, InputFrame, LandblockId, Position, SimError, Simulation, Start, Vec3, WorldSource,
+};
 
 /// The landblock of the sample DAT files.
 const HOME_ID: LandblockId = LandblockId((doorstep_tests::dat::HOME >> 16) as u16);

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use doorstep_sim::bsp::Node;
-use doorstep_sim::load::{DatFile, RecordKind, Surface, WorldSource};
-use doorstep_sim::math::{Fx, Vec3};
-use doorstep_sim::world::{LandblockId, Owner};
+use doorstep_formats::{DatFile, DrawnWorld, RecordKind, Surface};
+use doorstep_physics::bsp::Node;
+use doorstep_sim::{Fx, LandblockId, Owner, Vec3, WorldSource};
 use doorstep_tests::dat::*;
 
 use crate::damage::failures;

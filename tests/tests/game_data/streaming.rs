@@ -5,10 +5,11 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use doorstep_sim::load::{ByteSource, DatFile, DatWorld, Simulation, WorldSource};
-use doorstep_sim::math::{Angle, Fx, Vec3};
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start};
-use doorstep_sim::world::{LandblockId, Position};
+use doorstep_formats::DatFile;
+use doorstep_sim::{
+    Angle, BodySpec, ByteSource, DatWorld, Fx, InputEvent, InputFrame, LandblockId, Position, Simulation, Start, Vec3,
+    WorldSource,
+};
 use doorstep_tests::dat::*;
 
 use crate::{RUNNING, assert_near};
@@ -38,7 +39,10 @@ fn evicting_everything_on_every_tick_changes_no_hash() {
     let world = Arc::new(plain().world());
     let [mut loaded, mut evicted] = [(); 2].map(|()| Simulation::new(world.clone()));
     for id in world.landblock_ids().unwrap() {
-        loaded.streamer_mut().ask(|view| doorstep_sim::world::Atlas::cell(view, id.cell(1)).is_some()).unwrap();
+        loaded
+            .streamer_mut()
+            .ask(|view| doorstep_physics::world::CellLookup::cell(view, id.cell(1)).is_some())
+            .unwrap();
     }
     assert_eq!(loaded.streamer().world().loaded().len(), 180);
     for simulation in [&mut loaded, &mut evicted] {

@@ -1,11 +1,13 @@
 //! A recording that has been cut, spoilt or written to a full disk is never misread.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::ops::Range;
 
-use doorstep_sim::load::WorldOrigin;
-use doorstep_sim::replay::{Recorder, Recording, Runner, Script};
-use doorstep_sim::tick::RULES_VERSION;
+use doorstep_formats::WorldOrigin;
+use doorstep_lab::replay::{Recorder, Recording, Runner, Script};
+use doorstep_sim::RULES_VERSION;
 
 use crate::{HUT, read};
 

@@ -40,7 +40,7 @@ fn a_recording_that_no_longer_replays_is_recorded_anew_only_by_force() {
 
     let sound = crate::read(&fs::read(desk.path("a.rec")).unwrap());
     let of_other_physics = crate::replays::with_fault(&sound, 12, |state| {
-        state.players[0].body.position.origin.x += doorstep_sim::math::Fx::ONE;
+        state.players[0].body.position.origin.x += doorstep_sim::Fx::ONE;
     });
     fs::write(desk.path("recordings/a.rec"), &of_other_physics).unwrap();
     desk.run("goldens")

@@ -11,9 +11,11 @@ mod scripts;
 
 use std::sync::LazyLock;
 
-use doorstep::runs;
-use doorstep::worlds::{self, OpenWorld};
-use doorstep_sim::replay::{Recording, Script};
+use doorstep_io::runs;
+use doorstep_io::worlds::{
+    OpenWorld, {self},
+};
+use doorstep_lab::replay::{Recording, Script};
 use doorstep_tests::{repository, town_folder};
 
 /// A hut at (50, 50, 10), with a door, a character and an item, on level ground.

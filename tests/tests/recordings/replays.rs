@@ -3,16 +3,15 @@
 use std::fs;
 use std::sync::Arc;
 
-use doorstep::{runs, worlds};
-use doorstep_sim::geometry::Plane;
-use doorstep_sim::math::{Fx, Vec3};
-use doorstep_sim::replay::{
+use doorstep_io::{runs, worlds};
+use doorstep_lab::replay::{
     Comparison, Driver, FORMAT_VERSION, Flow, HappeningKind, Journal, Opening, Playback, Recorder, Recording, Tick,
     Verifier, state_differences,
 };
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, RULES_VERSION, Start, State, StatePart};
-use doorstep_sim::transition::Contact;
-use doorstep_sim::world::{CellId, EntityId};
+use doorstep_sim::{
+    BodySpec, CellId, Contact, EntityId, Fx, InputEvent, InputFrame, Plane, RULES_VERSION, Start, State, StatePart,
+    Vec3,
+};
 use doorstep_tests::repository;
 
 use crate::{HUT, SAMPLE, read, record};

@@ -1,9 +1,7 @@
 //! Any run, from any tick, comes back from a recording's bytes and from a script's text.
 
-use doorstep_sim::math::{Angle, Fx, Vec3};
-use doorstep_sim::replay::{Driver, Entrant, Flow, Opening, Recorder, Runner, Script, Tick};
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start, State};
-use doorstep_sim::world::{CellId, EntityId, Position};
+use doorstep_lab::replay::{Driver, Entrant, Flow, Opening, Recorder, Runner, Script, Tick};
+use doorstep_sim::{Angle, BodySpec, CellId, EntityId, Fx, InputEvent, InputFrame, Position, Start, State, Vec3};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

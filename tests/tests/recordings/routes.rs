@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use doorstep_sim::math::{Fx, Vec3};
-use doorstep_sim::replay::{Flow, Tick};
-use doorstep_sim::transition::Body;
-use doorstep_sim::world::{CellId, LandblockId};
+use doorstep_lab::replay::{Flow, Tick};
+use doorstep_sim::{Body, CellId, Fx, LandblockId, Vec3};
 use doorstep_tests::oracles::exact::{along, cross, dot, length, minus, polygon_distance};
 use doorstep_tests::town_folder;
 use serde_json::Value;

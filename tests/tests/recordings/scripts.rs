@@ -1,9 +1,8 @@
 //! What each line of a script does, and what is said of each mistake.
 
-use doorstep_sim::load::decode_text;
-use doorstep_sim::math::Fx;
-use doorstep_sim::replay::{Condition, Driver, Runner, Script};
-use doorstep_sim::tick::State;
+use doorstep_formats::decode_text;
+use doorstep_lab::replay::{Condition, Driver, Runner, Script};
+use doorstep_sim::{Fx, State};
 
 use crate::{HUT, SAMPLE};
 
@@ -193,7 +192,7 @@ fn a_script_reads_alike_however_it_was_saved() {
 #[test]
 fn an_anchored_condition_names_its_landblock() {
     let condition: Condition = "NOT near 1 2 and z above 3 and x 4 in 0x0101".parse().unwrap();
-    let anchored = condition.anchored(doorstep_sim::world::LandblockId(0xA9B4));
+    let anchored = condition.anchored(doorstep_sim::LandblockId(0xA9B4));
     assert_eq!(anchored.to_string(), "not near 1 2 within 0.05 in 0xA9B4 and z above 3 and x 4 within 0.05 in 0x0101");
     assert_eq!(anchored.to_string().parse(), Ok(anchored));
 }

@@ -2,13 +2,10 @@
 
 use std::time::Duration;
 
-use doorstep::net::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Rounds, Turn, seal};
-use doorstep_sim::geometry::Plane;
-use doorstep_sim::math::{Fx, Vec3};
-use doorstep_sim::replay::{Driver, Opening, Runner, Script};
-use doorstep_sim::tick::{BodySpec, InputEvent, InputFrame, Start, State};
-use doorstep_sim::transition::{self, Contact};
-use doorstep_sim::world::Position;
+use doorstep_lab::replay::{Driver, Opening, Runner, Script};
+use doorstep_physics::transition::{self};
+use doorstep_session::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Rounds, Turn, seal};
+use doorstep_sim::{BodySpec, Contact, Fx, InputEvent, InputFrame, Plane, Position, Start, State, Vec3};
 use doorstep_tests::dice::Dice;
 use doorstep_tests::peers::{Scripted, TIMEOUT, VILLAGE, address, check_datagrams, number_at, peer};
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::net::UdpSocket;
 use std::sync::mpsc;
 
-use doorstep::net::{Body, Datagram, seal};
-use doorstep_sim::load::VILLAGE;
+use doorstep_session::{Body, Datagram, seal};
+use doorstep_sim::VILLAGE;
 use doorstep_tests::dice::Dice;
 use doorstep_tests::town_folder;
 use serde_json::{Value, json};

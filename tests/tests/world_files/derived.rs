@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use doorstep_sim::load::{WorldFile, decode_text};
-use doorstep_sim::math::{Fx, Vec3};
-use doorstep_sim::world::{LandblockId, Owner};
+use doorstep_formats::{DrawnWorld, decode_text};
+use doorstep_sim::{Fx, LandblockId, Owner, Rules, Vec3, WorldFile, WorldSource};
 use doorstep_tests::town;
 
 use crate::{World, sample, walk, world};
@@ -123,7 +122,10 @@ fn things_stand_on_a_base_world_in_the_cells_that_hold_them() {
     let text = "base = 'town'
         character = [{ name = 'Guest', at = [57.435, 182.83] }]
         prop = [{ at = '0xA9B40018 [57.435 187 94]', box = [3, 0.5, 2] }]";
-    let over: World = Arc::new(WorldFile::parse_over("over.toml", text, |_| Ok::<_, String>(town())).unwrap());
+    let base = doorstep_io::worlds::open(Some("tests/data/town"), Some(&doorstep_tests::repository(""))).unwrap();
+    let file = WorldFile::parse_under("over.toml", text, Rules::MENDED, |_| Ok::<_, String>(base.source));
+    let drawn = Arc::new(file.unwrap());
+    let over: World = drawn.clone();
     assert_eq!(over.landblock_ids(), town().landblock_ids());
     let landblock = over.landblock(HOME).unwrap();
     assert_eq!(landblock.contents().entities[0].cell, HOME.cell(0x101));
@@ -131,7 +133,7 @@ fn things_stand_on_a_base_world_in_the_cells_that_hold_them() {
     walk(&town(), &format!("{to_the_cottage}expect indoors"));
     walk(&over, &format!("{to_the_cottage}expect y 187.73 within 0.09"));
     // The added prop moves the numbers of the base's indoor objects, and their meshes must move with them.
-    for piece in over.appearance(&landblock).pieces.iter().filter(|piece| matches!(piece.owner, Owner::Object(..))) {
+    for piece in drawn.appearance(&landblock).pieces.iter().filter(|piece| matches!(piece.owner, Owner::Object(..))) {
         assert!(landblock.solid(piece.owner).is_none_or(|solid| solid.home == piece.home), "{}", piece.owner);
     }
 }
@@ -139,10 +141,11 @@ fn things_stand_on_a_base_world_in_the_cells_that_hold_them() {
 #[test]
 fn a_room_is_drawn_in_its_colours_and_they_do_not_bear_on_the_physics() {
     let [red, blue] =
-        ["#ff0000", "#0000ff"].map(|colour| world(&format!("[room]\nx = [0, 4]\ny = [0, 4]\ncolour = '{colour}'")));
-    assert_eq!(digests(&red), digests(&blue));
+        ["#ff0000", "#0000ff"].map(|colour| format!("[room]\nx = [0, 4]\ny = [0, 4]\ncolour = '{colour}'"));
+    assert_eq!(digests(&world(&red)), digests(&world(&blue)));
+    let red = WorldFile::parse("red.toml", &red).unwrap();
     let surfaces = &red.appearance(&red.landblock(HOME).unwrap()).pieces[0].surfaces;
-    assert!(surfaces.contains(&doorstep_sim::load::Surface::Plain([255, 0, 0, 255])));
+    assert!(surfaces.contains(&doorstep_formats::Surface::Plain([255, 0, 0, 255])));
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use doorstep_sim::load::{VILLAGE_TOUR, export_world};
-use doorstep_sim::probe::{Event, Probe};
-use doorstep_sim::replay::{Flow, Observer, RunError, Runner, Script, Tick};
-use doorstep_sim::world::{CellId, LandblockId, Owner};
+use doorstep_formats::{VILLAGE_TOUR, export_world};
+use doorstep_lab::replay::{Flow, Observer, RunError, Runner, Script, Tick};
+use doorstep_physics::probe::{Event, Probe};
+use doorstep_sim::{CellId, LandblockId, Owner};
 use doorstep_tests::town;
 
 use crate::{THE_VILLAGE, World, sample, walk, world};

@@ -8,9 +8,8 @@ mod village;
 
 use std::sync::{Arc, LazyLock};
 
-use doorstep_sim::load::{VILLAGE, WorldFile, WorldSource};
-use doorstep_sim::replay::{Flow, Runner, Script, Tick};
-use doorstep_sim::tick::State;
+use doorstep_lab::replay::{Flow, Runner, Script, Tick};
+use doorstep_sim::{State, VILLAGE, WorldFile, WorldSource};
 
 type World = Arc<dyn WorldSource>;
 

@@ -1,9 +1,8 @@
 //! Every mistake is named with its line. In each case, that is the line marked `#!`.
 
-use doorstep_sim::geometry::Aabb;
-use doorstep_sim::load::WorldFile;
-use doorstep_sim::load::plan::{Building, Layout, Opening, Place, Plan, Room};
-use doorstep_sim::math::{Fx, Vec3};
+use doorstep_formats::plan::{Building, Layout, Opening, Place, Plan, Room};
+use doorstep_physics::geometry::Aabb;
+use doorstep_sim::{Fx, Vec3, WorldFile};
 
 const HUT: &str = "[[building]]\nat = [60, 60]\n[[building.room]]\nname = 'hall'\nx = [-3, 3]\ny = [-2, 2]\n";
 

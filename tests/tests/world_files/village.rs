@@ -1,8 +1,7 @@
 //! The built-in village, and what its golden walks show that a script cannot say.
 
-use doorstep_sim::load::VILLAGE_TOUR;
-use doorstep_sim::math::{Angle, Fx};
-use doorstep_sim::world::LandblockId;
+use doorstep_formats::VILLAGE_TOUR;
+use doorstep_sim::{Angle, Fx, LandblockId};
 
 use crate::{THE_VILLAGE, sample, walk};
 

@@ -1,10 +1,10 @@
 //! What `info` has to say, gathered once for both of its forms.
 
 use anyhow::Result;
-use doorstep_sim::load::{WorldOrigin, printable};
+use doorstep_formats::WorldOrigin;
+use doorstep_io::output::say;
+use doorstep_physics::stream::printable;
 use serde_json::{Map, Value};
-
-use crate::output::say;
 
 /// The same facts as lines for people and as JSON.
 #[derive(Default)]

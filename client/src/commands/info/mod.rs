@@ -7,9 +7,9 @@ mod world;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use doorstep_io::worlds;
 
-use crate::cli::{Common, Status};
-use crate::worlds;
+use crate::commands::shared::{Common, Status};
 
 /// Describe a recording or, without one, the world
 #[derive(clap::Args)]

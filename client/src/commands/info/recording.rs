@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use anyhow::Result;
-use doorstep_sim::replay::{FORMAT_VERSION, Recording};
-use doorstep_sim::tick::{BodySpec, RULES_VERSION, Start, TICKS_PER_SECOND};
+use doorstep_io::output::shortened;
+use doorstep_io::runs::{
+    RunFile, {self},
+};
+use doorstep_lab::replay::{FORMAT_VERSION, Recording};
+use doorstep_sim::{BodySpec, RULES_VERSION, Start, TICKS_PER_SECOND};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
-use crate::cli::Status;
-use crate::output::shortened;
-use crate::runs::{self, RunFile};
+use crate::commands::shared::Status;
 
 /// The most marks or landblocks on a line. JSON has them all.
 const MAX_SHOWN: usize = 12;

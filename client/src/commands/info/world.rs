@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use doorstep_sim::load::{Census, DatFile, DatWorld, WorldOrigin, WorldSource};
-use doorstep_sim::world::LandblockId;
+use doorstep_formats::{Census, DatFile, WorldOrigin};
+use doorstep_io::output::progress;
+use doorstep_io::worlds::{
+    OpenWorld, {self},
+};
+use doorstep_sim::{DatWorld, LandblockId, WorldSource};
 use serde_json::{Map, json};
 
 use super::facts::Facts;
-use crate::cli::Status;
-use crate::output::progress;
-use crate::worlds::{self, OpenWorld};
+use crate::commands::shared::Status;
 
 /// The most failures that are listed. All are counted.
 const MAX_LISTED: usize = 10_000;

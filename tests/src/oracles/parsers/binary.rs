@@ -3,9 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Result, Unstructured};
-use doorstep_sim::load::{DatFile, DatWorld, WorldOrigin, WorldSource};
-use doorstep_sim::replay::{Recorder, Recording, Runner, Script};
-use doorstep_sim::world::CellId;
+use doorstep_formats::{DatFile, DrawnWorld, WorldOrigin};
+use doorstep_lab::replay::{Recorder, Recording, Runner, Script};
+use doorstep_sim::{CellId, DatWorld, WorldSource};
 
 use super::text::{HUT, SCRIPT};
 use super::{NAME, refused, wander};

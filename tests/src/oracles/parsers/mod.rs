@@ -8,9 +8,7 @@ use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
 use doorstep::timing::wandering;
-use doorstep_sim::load::{LoadError, Simulation, WorldSource};
-use doorstep_sim::tick::{BodySpec, Start, StateHash};
-use doorstep_sim::world::Position;
+use doorstep_sim::{BodySpec, LoadError, Position, Simulation, Start, StateHash, WorldSource};
 
 /// What every sample is called.
 const NAME: &str = "sample";

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Result, Unstructured};
-use doorstep_sim::load::{Dumps, Query, Streamer, WorldFile, WorldSource, decode_text, export_world};
-use doorstep_sim::math::Fx;
-use doorstep_sim::replay::{Flow, Runner, Script, Tick};
-use doorstep_sim::world::Position;
+use doorstep_formats::{Query, decode_text, export_world};
+use doorstep_lab::replay::{Flow, Runner, Script, Tick};
+use doorstep_sim::{Dumps, Fx, Position, Streamer, WorldFile, WorldSource};
 
 use super::{NAME, refused, wander};
 

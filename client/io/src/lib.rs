@@ -1,0 +1,16 @@
+//! What the commands, the sessions and the window share: files, worlds, recordings, flags and output.
+//!
+//! It serves the `doorstep` command alone, and may change in any release.
+
+#![forbid(unsafe_code)]
+
+pub mod differences;
+pub mod files;
+pub mod flags;
+pub mod json;
+pub mod output;
+pub mod probing;
+pub mod recordings;
+pub mod runs;
+mod whereabouts;
+pub mod worlds;

@@ -1,0 +1,201 @@
+//! Choosing probes and printing their lines, and what else the commands that diagnose a run share.
+
+use std::fmt::Write as _;
+use std::io::{
+    Write, {self},
+};
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+use doorstep_formats::Query;
+use doorstep_lab::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
+use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
+use doorstep_physics::stream::printable;
+use doorstep_physics::transition::resolve_probed;
+use doorstep_sim::{CellId, Entities, Simulation, Streamer};
+use serde_json::Value;
+
+use crate::output::note;
+use crate::runs::{
+    OpenRun, {self},
+};
+
+/// The flags that choose probes and limit their lines.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Probes")]
+pub struct ProbeArgs {
+    /// Print these probes on standard error: `all`, or any of resolve, cell-transit, cell-cache, building, indoor-bsp,
+    /// other-cells, indoor-walkable, cp-write, walk-miss and floor-polys
+    #[arg(long, value_name = "LIST")]
+    probe: Vec<ProbeSet>,
+    /// Only in these ticks, such as 120, 100..150 or 100..
+    #[arg(long, value_name = "RANGE")]
+    probe_ticks: Option<Ticks>,
+    /// Only about these cells
+    #[arg(long, value_name = "CELLS", value_delimiter = ',')]
+    probe_cell: Vec<CellId>,
+    /// Only about the players with these numbers
+    #[arg(long, value_name = "NUMBERS", value_delimiter = ',')]
+    probe_body: Vec<u32>,
+    /// Print them as JSON lines
+    #[arg(long)]
+    probe_json: bool,
+}
+
+/// The probes whose variables are set to 1.
+pub fn from_environment() -> ProbeSet {
+    // `set X=1 && doorstep` leaves a space in the value on Windows.
+    let is_on = |kind: &ProbeKind| std::env::var(kind.variable()).is_ok_and(|value| value.trim() == "1");
+    ProbeKind::ALL.iter().copied().filter(is_on).collect()
+}
+
+/// A range of ticks that includes both its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ticks {
+    /// The first.
+    pub first: u32,
+    /// The last.
+    pub last: u32,
+}
+
+impl Ticks {
+    /// Every tick.
+    pub const ALL: Self = Self { first: 0, last: u32::MAX };
+
+    /// Whether `tick` is in it.
+    pub fn contains(self, tick: u32) -> bool {
+        (self.first..=self.last).contains(&tick)
+    }
+}
+
+impl FromStr for Ticks {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (first, last) = ["..=", "..", "-"].iter().find_map(|sign| text.split_once(sign)).unwrap_or((text, text));
+        let end = |text: &str, open| if text.trim().is_empty() { Some(open) } else { text.trim().parse().ok() };
+        match (end(first, 0), end(last, u32::MAX)) {
+            (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
+            (Some(_), Some(_)) => Err("the range ends before it starts"),
+            _ => Err("expected a tick or a range of them, such as 120, 100..150 or 100.."),
+        }
+    }
+}
+
+/// Prints the chosen lines of one run on standard error.
+pub struct ProbeLog {
+    args: ProbeArgs,
+    /// What makes the lines. The window's checkboxes change its set.
+    pub prober: Prober,
+    /// A last field for every line, which tells the lines of several runs or cases apart.
+    label: Option<(&'static str, Value)>,
+}
+
+impl Observer for ProbeLog {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        if !self.prober.set.is_empty() {
+            load_surroundings(simulation);
+        }
+        if self.wants_probes(simulation.state().tick) {
+            let lines = self.prober.loaded_cells(simulation.streamer(), simulation.state().tick);
+            self.print(&lines);
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn wants_probes(&self, tick: u32) -> bool {
+        !self.prober.set.is_empty() && self.args.probe_ticks.is_none_or(|ticks| ticks.contains(tick))
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        if self.wants_probes(tick.state().tick) {
+            let lines = self.prober.lines(tick.simulation, tick.probes);
+            self.print(&lines);
+        }
+        Ok(Flow::Continue)
+    }
+}
+
+impl ProbeLog {
+    /// A log of the probes that the flags or the environment turn on.
+    pub fn new(args: &ProbeArgs) -> Self {
+        let set = args.probe.iter().copied().fold(from_environment(), ProbeSet::union);
+        Self { args: args.clone(), prober: Prober::new(set), label: None }
+    }
+
+    /// The same, with the name of a `file` on every line if there is one.
+    pub fn of_file(args: &ProbeArgs, file: Option<&str>) -> Self {
+        Self { label: file.map(|file| ("file", file.into())), ..Self::new(args) }
+    }
+
+    /// Prints those of `lines` that pass the filters.
+    pub fn print(&mut self, lines: &[ProbeLine]) {
+        let ProbeArgs { probe_cell: cells, probe_body: bodies, .. } = &self.args;
+        let passes = |line: &&ProbeLine| {
+            (cells.is_empty() || cells.iter().any(|&cell| line.concerns(cell)))
+                && (bodies.is_empty() || line.body.is_none_or(|body| bodies.contains(&body)))
+        };
+        let mut text = String::new();
+        for line in lines.iter().filter(passes) {
+            let _ = match (self.args.probe_json, &self.label) {
+                (false, None) => writeln!(text, "{line}"),
+                (false, Some((key, value))) => writeln!(text, "{line} {key}={}", one_word(value)),
+                (true, label) => {
+                    let mut object = line.to_json();
+                    label.iter().for_each(|(key, value)| object[key] = value.clone());
+                    writeln!(text, "{object}")
+                }
+            };
+        }
+        // Whoever reads the lines may have had enough, but the run and its recording must still be finished.
+        if io::stderr().lock().write_all(text.as_bytes()).is_err() {
+            self.prober.set = ProbeSet::NONE;
+        }
+    }
+}
+
+/// The id of a case, or the name of a file, as one word.
+pub fn one_word(id: &Value) -> String {
+    printable(&id.as_str().map_or_else(|| id.to_string(), str::to_owned)).replace(char::is_whitespace, "_")
+}
+
+/// Probes one move of `doorstep resolve`, and tells it if `explain`.
+pub fn examine_query(
+    log: &mut ProbeLog,
+    streamer: &mut Streamer,
+    query: &Query,
+    explain: bool,
+) -> Result<Option<Account>> {
+    if !explain && !log.wants_probes(0) {
+        return Ok(None);
+    }
+    let before = query.start(streamer)?;
+    let mut body = before;
+    let (_, events) = streamer.with(|world| resolve_probed(world, &query.mover, &mut body, query.target))?;
+    if log.wants_probes(0) {
+        let lines = log.prober.lines_of_move(streamer, &query.mover, &body, &events);
+        log.label = Some(("case", query.id.clone()));
+        log.print(&lines);
+    }
+    let scene = Scene { world: streamer.world(), entities: &Entities::default(), mover: query.mover, body };
+    Ok(explain.then(|| Account::of_move(&scene, &before, &events)))
+}
+
+/// Replays `run` for `observer`, with a warning if what it sees is not what was recorded.
+pub fn replay(run: &OpenRun, observer: &mut dyn Observer) -> Result<()> {
+    run.warn();
+    let replayed = run.recording.replay(run.world.source.clone(), &mut [observer]);
+    if let (_, Some(divergence)) = replayed.map_err(|error| runs::failed(&run.name, error))? {
+        note(format_args!("warning: {}: this replay differs from what was recorded, from {divergence}", run.name));
+    }
+    Ok(())
+}
+
+/// The numbers of the players of `run` who are `chosen`, or of all if none is.
+pub fn players(run: &OpenRun, chosen: &[u32]) -> Result<Vec<u32>> {
+    let count = run.recording.opening().players.len() as u32;
+    if let Some(stranger) = chosen.iter().find(|&&number| number >= count) {
+        bail!("{}: it has no player {stranger}; it has {}, numbered from 0", run.name, counted(count, "player"));
+    }
+    Ok((0..count).filter(|number| chosen.is_empty() || chosen.contains(number)).collect())
+}

@@ -1,0 +1,158 @@
+//! Opening a script or a recording together with its world.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use doorstep_formats::{WorldOrigin, decode_text};
+use doorstep_lab::replay::{
+    ChangedLandblock, Failure, MAX_RECORDING_BYTES, Recorder, Recording, RunError, Runner, Script,
+};
+use doorstep_sim::WorldFile;
+
+use crate::worlds::{
+    OpenWorld, {self},
+};
+use crate::{files, output, recordings};
+
+/// The most changed landblocks that a message names.
+const LANDBLOCKS_SHOWN: usize = 5;
+
+/// The flag of every command that replays.
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct ReplayArgs {
+    /// Play the inputs even if the world is not the one that they were recorded in
+    #[arg(long)]
+    pub changed_world: bool,
+}
+
+/// A run that is ready to be replayed.
+#[derive(Clone)]
+pub struct OpenRun {
+    /// The file, as messages call it.
+    pub name: String,
+    /// Its recording. That of a script was made just now, in memory.
+    pub recording: Arc<Recording>,
+    /// Its world.
+    pub world: OpenWorld,
+    /// The expectations that failed, if it is a script.
+    pub failures: Vec<Failure>,
+    /// The landblocks that are not as they were, if a changed world was allowed.
+    pub changed: Vec<ChangedLandblock>,
+}
+
+impl OpenRun {
+    /// What a user should know before trusting it: that it was cut short, or that its world has changed.
+    pub fn warnings(&self) -> Vec<String> {
+        let changed = (!self.changed.is_empty())
+            .then(|| format!("the world has changed: {}", output::shortened(&self.changed, LANDBLOCKS_SHOWN)));
+        truncation(&self.recording).into_iter().chain(changed).map(|text| format!("{}: {text}", self.name)).collect()
+    }
+
+    /// Prints its [warnings](Self::warnings) on standard error.
+    pub fn warn(&self) {
+        self.warnings().into_iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
+    }
+}
+
+/// What a file that was given as a run turns out to be.
+pub enum RunFile {
+    /// A script.
+    Script(Script),
+    /// A recording.
+    Recording(Box<Recording>),
+}
+
+/// Reads a recording or a script, whichever the file is.
+pub fn read(path: &Path) -> Result<RunFile> {
+    if path.is_dir() || files::has_extension(path, "toml") {
+        bail!("{}: this is not a recording or a script; a world goes after --world", path.display());
+    }
+    let (name, bytes) = (path.display().to_string(), files::read_bytes(path, MAX_RECORDING_BYTES)?);
+    if Recording::is_one(&bytes) || files::has_extension(path, "rec") {
+        Ok(RunFile::Recording(Box::new(Recording::read(&name, &bytes)?)))
+    } else {
+        Ok(RunFile::Script(Script::parse(&name, &decode_text(&name, &bytes)?)?))
+    }
+}
+
+/// Reads a script and opens its world, or `world` in its place.
+pub fn open_script(path: &Path, world: Option<&str>) -> Result<(Script, OpenWorld)> {
+    let RunFile::Script(script) = read(path)? else {
+        bail!("{}: this is a recording, not a script; `doorstep replay` plays those", path.display());
+    };
+    let world = world_of(&script, path, world)?;
+    Ok((script, world))
+}
+
+/// Opens a recording with its world, or `world` in its place. A script is run, and stands for its recording.
+///
+/// A world that is not the recorded one is refused unless `changed_world`.
+pub fn open(path: &Path, world: Option<&str>, changed_world: bool) -> Result<OpenRun> {
+    let name = doorstep_physics::stream::printable(&path.display().to_string());
+    let recording = match read(path)? {
+        RunFile::Script(script) => return perform(name, &script, world_of(&script, path, world)?),
+        RunFile::Recording(recording) => Arc::<Recording>::from(recording),
+    };
+    // A world that is all in the recording cannot be the wrong one, even if a later release derives other bits from it.
+    let is_its_own = || match (world, recording.origin()) {
+        (None, WorldOrigin::File { name, text }) => WorldFile::parse(name, text).is_ok(),
+        _ => false,
+    };
+    let world = match world {
+        Some(world) => worlds::open(Some(world), None)?,
+        None => recordings::reopen(recording.origin(), path)?,
+    };
+    let changed = recording.changed_landblocks(&*world.source);
+    if !changed.is_empty() && !changed_world && !is_its_own() {
+        bail!(
+            "{name}: it was recorded in another world than {}: {}; --changed-world plays its inputs there all the same",
+            world.origin,
+            output::shortened(&changed, LANDBLOCKS_SHOWN)
+        );
+    }
+    Ok(OpenRun { name, recording, world, failures: Vec::new(), changed })
+}
+
+/// Runs a script, and records it in memory.
+pub fn perform(name: String, script: &Script, world: OpenWorld) -> Result<OpenRun> {
+    let (bytes, failures) = record_script(script, &world, &world.origin)?;
+    let recording = Arc::new(Recording::read(&name, &bytes)?);
+    Ok(OpenRun { name, recording, world, failures, changed: Vec::new() })
+}
+
+/// The bytes of a script's recording that remembers `origin`, and the expectations that failed.
+pub fn record_script(script: &Script, world: &OpenWorld, origin: &WorldOrigin) -> Result<(Vec<u8>, Vec<Failure>)> {
+    let mut driver = script.start(world.source.clone())?;
+    let (mut runner, mut recorder) = (Runner::new(script), Recorder::new(Vec::new(), origin, &driver)?);
+    driver.run(&mut runner, &mut [&mut recorder])?;
+    Ok((recorder.finish()?, runner.failures().to_vec()))
+}
+
+fn world_of(script: &Script, path: &Path, world: Option<&str>) -> Result<OpenWorld> {
+    if world.is_some() {
+        return worlds::open(world, None);
+    }
+    // A script from Windows is at home everywhere.
+    let named = script.world.as_ref().map(|name| if cfg!(windows) { name.clone() } else { name.replace('\\', "/") });
+    worlds::open(named.as_deref(), path.parent())
+        .with_context(|| format!("{}: its world cannot be opened", path.display()))
+}
+
+/// The error of a run of the file `name`. Those of input and output name their own files.
+pub fn failed(name: &str, error: RunError) -> anyhow::Error {
+    match error {
+        RunError::Output(error) => error.into(),
+        RunError::Input(error) => error.into(),
+        other => anyhow::Error::new(other).context(name.to_owned()),
+    }
+}
+
+/// What was lost of a recording that was cut short.
+pub fn truncation(recording: &Recording) -> Option<String> {
+    let unread = match recording.lost_bytes()? {
+        0 => String::new(),
+        bytes => format!(", with {bytes} bytes of a chunk that was not finished"),
+    };
+    Some(format!("the recording was cut short after tick {}{unread}; what followed is lost", recording.ticks()))
+}

@@ -1,0 +1,54 @@
+//! What two peers compare to know that they have the same world.
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::Result;
+use doorstep_io::output::progress;
+use doorstep_io::worlds::OpenWorld;
+use doorstep_lab::diagnose::counted;
+use doorstep_physics::math::Hasher;
+use doorstep_physics::stream::printable;
+use rayon::prelude::*;
+
+pub(super) const MAX_LABEL_BYTES: usize = 64;
+
+/// A world, in a few bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WorldIdentity {
+    /// A hash of the numbers of every landblock. It alone is compared, so paths, line endings and textures may differ.
+    pub digest: u64,
+    /// How many landblocks it has.
+    pub landblocks: u32,
+    /// Its name and kind. The rest of its path is nobody else's business.
+    pub label: String,
+}
+
+impl WorldIdentity {
+    /// Reads all of the world, since players can go anywhere in it.
+    pub fn of(world: &OpenWorld) -> Result<Self> {
+        let ids = world.source.landblock_ids()?;
+        let bar = progress(ids.len() as u64, "landblocks");
+        let digest_of = |&id| {
+            bar.inc(1);
+            (id, world.source.landblock(id).map_or(0, |landblock| landblock.digest()))
+        };
+        let mut hasher = Hasher::default();
+        hasher.list(&ids.par_iter().map(digest_of).collect::<Vec<_>>(), |hasher, &(id, digest)| {
+            hasher.word(id.0);
+            hasher.word(digest);
+        });
+        bar.finish_and_clear();
+        let (name, kind) = (Path::new(world.origin.name()).file_name().unwrap_or_default(), world.origin.kind());
+        let name = name.to_string_lossy();
+        let name = &name[..name.floor_char_boundary(MAX_LABEL_BYTES - kind.len() - ", ".len())];
+        Ok(Self { digest: hasher.finish(), landblocks: ids.len() as u32, label: format!("{name}, {kind}") })
+    }
+}
+
+impl fmt::Display for WorldIdentity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { digest, landblocks, label } = self;
+        write!(f, "[{}, {}, digest {digest:016x}]", printable(label), counted(*landblocks, "landblock"))
+    }
+}

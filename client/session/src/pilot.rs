@@ -1,0 +1,150 @@
+//! A peer's own player, whose frames must be sent some ticks before their turn.
+
+use std::collections::VecDeque;
+
+use doorstep_lab::replay::{Failure, Flow, InputSource, RunError, Runner, Script};
+use doorstep_sim::{InputEvent, InputFrame, LoadError, Simulation};
+
+use super::notes::{MAX_FRAME_BYTES, Offer, fits, premise};
+
+/// Makes a player's offers.
+pub trait Pilot {
+    /// Sees each real tick once, from tick 0.
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<(), RunError>;
+
+    /// Its next offer, unless it is as far ahead as it may be. It always has one for the tick last observed.
+    fn offer(&mut self) -> Option<Offer>;
+}
+
+/// Plays a script exactly as if there were no network.
+///
+/// The script runs twice. One runner sees only real ticks, and judges the expectations. A copy runs ahead on a forecast
+/// in which the other players do nothing, and each of its offers names what it assumed. When another player spoils the
+/// forecast, the host sees that too and throws those offers away, and the copy starts again from the real tick.
+pub struct ScriptPilot<'s> {
+    number: u32,
+    lead: usize,
+    real: Runner<'s>,
+    ahead: Runner<'s>,
+    /// The tick of the latest offer, as far as it can be foreseen.
+    forecast: Simulation,
+    /// The offers for the real tick and those after it.
+    planned: VecDeque<Offer>,
+    /// The first of those has yet to be given.
+    replanned: bool,
+    /// The forecast has run into an error, which may never come true.
+    blind: bool,
+}
+
+impl<'s> ScriptPilot<'s> {
+    /// Plays `script` as player `number` of `simulation`, with offers for up to `lead` ticks.
+    pub fn new(script: &'s Script, simulation: &Simulation, number: u32, lead: u32) -> Self {
+        let real = Runner::as_player(script, number as usize);
+        let (ahead, forecast, planned) = (real.clone(), simulation.clone(), VecDeque::new());
+        Self { number, lead: lead as usize, real, ahead, forecast, planned, replanned: false, blind: false }
+    }
+
+    /// The expectations that have failed on real ticks.
+    pub fn failures(&self) -> &[Failure] {
+        self.real.failures()
+    }
+
+    /// Whether the script has come to its end on a real tick.
+    pub fn is_done(&self) -> bool {
+        self.real.is_done()
+    }
+
+    fn look_ahead(&mut self) -> Result<Offer, RunError> {
+        let last = self.planned.back().expect("a tick is observed before anything is offered");
+        let Some(frame) = &last.frame else { return Ok(Offer { tick: last.tick + 1, premise: None, frame: None }) };
+        let mut frames = vec![InputFrame::IDLE; self.number as usize];
+        frames.push(frame.clone());
+        self.forecast.step(&frames)?;
+        let frame = next_frame(&mut self.ahead, &mut self.forecast, self.number)?;
+        Ok(Offer { tick: last.tick + 1, premise: Some(premise(&self.forecast, self.number)), frame })
+    }
+}
+
+fn next_frame(
+    runner: &mut Runner<'_>,
+    simulation: &mut Simulation,
+    number: u32,
+) -> Result<Option<InputFrame>, RunError> {
+    let mut frames = vec![InputFrame::IDLE; number as usize + 1];
+    let flow = runner.next(simulation, &mut frames)?;
+    let frame = frames.pop().filter(|_| flow == Flow::Continue);
+    if frame.as_ref().is_some_and(|frame| !fits(frame)) {
+        let cause =
+            format!("a session allows {MAX_FRAME_BYTES} bytes of input a tick; put a `wait 1` among these events");
+        return Err(LoadError::new(format_args!("the script's tick {}", simulation.state().tick + 1), cause).into());
+    }
+    Ok(frame)
+}
+
+impl Pilot for ScriptPilot<'_> {
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<(), RunError> {
+        let frame = next_frame(&mut self.real, simulation, self.number)?;
+        self.planned.pop_front();
+        if !self.planned.front().is_some_and(|offer| offer.holds_for(simulation, self.number)) {
+            self.planned.clear();
+            self.planned.push_back(Offer { tick: simulation.state().tick, premise: None, frame });
+            (self.replanned, self.blind) = (true, false);
+            if self.lead > 1 {
+                self.ahead = self.real.clone();
+                self.forecast.state_mut().clone_from(simulation.state());
+            }
+        }
+        Ok(())
+    }
+
+    fn offer(&mut self) -> Option<Offer> {
+        if !std::mem::take(&mut self.replanned) {
+            (self.planned.len() < self.lead && !self.blind).then_some(())?;
+            let offer = self.look_ahead().inspect_err(|_| self.blind = true).ok()?;
+            self.planned.push_back(offer);
+        }
+        self.planned.back().cloned()
+    }
+}
+
+/// Plays what a person does, a fixed number of ticks later.
+pub struct KeyPilot {
+    lead: u32,
+    /// The next tick to make an offer for, and the first for which it is too early.
+    ticks: std::ops::Range<u32>,
+    /// The keys that are held, and the looks and events that have not been offered yet.
+    input: InputFrame,
+}
+
+impl KeyPilot {
+    /// Makes offers for up to `lead` ticks.
+    pub fn new(lead: u32) -> Self {
+        Self { lead, ticks: 0..0, input: InputFrame::IDLE }
+    }
+
+    /// Takes what the person has done since the last call. No look or event is lost while the session stalls.
+    pub fn press(&mut self, frame: &InputFrame) {
+        const MAX_WAITING_EVENTS: usize = 64;
+        let mut events: Vec<InputEvent> = std::mem::take(&mut self.input.events);
+        events.extend(frame.events.iter().take(MAX_WAITING_EVENTS - events.len()));
+        self.input = InputFrame { look: self.input.look.wrapping_add(frame.look), events, ..*frame };
+    }
+}
+
+impl Pilot for KeyPilot {
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<(), RunError> {
+        self.ticks.end = simulation.state().tick + self.lead;
+        Ok(())
+    }
+
+    fn offer(&mut self) -> Option<Offer> {
+        let tick = self.ticks.next()?;
+        let mut frame = self.input.clone();
+        while !fits(&frame) {
+            frame.events.pop();
+        }
+        self.input.events.drain(..frame.events.len());
+        self.input.look = 0;
+        Some(Offer { tick, premise: None, frame: Some(frame) })
+    }
+}

@@ -1,0 +1,95 @@
+//! A peer on a socket, as an input source for the driver.
+
+use std::io;
+
+use anyhow::Result;
+use doorstep_io::output::note;
+use doorstep_lab::replay::{Flow, InputSource, RunError};
+use doorstep_sim::{InputEvent, InputFrame, Simulation};
+
+use super::udp::Connection;
+use super::{Ending, Pilot, Roster, Turn};
+
+/// A peer that need not wait still looks at its socket this often, so that the others can work meanwhile.
+const TICKS_BETWEEN_LOOKS: u32 = 16;
+
+/// Waits until the lobby is full, and says on standard error how it fills.
+pub fn gather(connection: &mut Connection) -> Result<Roster> {
+    let mut told = None;
+    loop {
+        let now = connection.now();
+        if let Some(roster) = connection.peer.roster(now)? {
+            return Ok(roster);
+        }
+        let attendance = connection.peer.attendance();
+        if let Some((present, players)) = attendance.filter(|_| attendance != told) {
+            note(format_args!("{present} of {players} players are here"));
+            told = attendance;
+        }
+        connection.wait()?;
+    }
+}
+
+/// A session that has begun.
+pub struct Session<P> {
+    /// Its socket and peer.
+    pub connection: Connection,
+    /// Who makes its input frames.
+    pub pilot: P,
+    /// Why it ended, once it has.
+    pub ending: Option<Ending>,
+    /// Who has left the world, and at which tick.
+    pub departures: Vec<(usize, u32)>,
+}
+
+impl<P: Pilot> Session<P> {
+    /// A session that has not had its first tick.
+    pub fn new(connection: Connection, pilot: P) -> Self {
+        Self { connection, pilot, ending: None, departures: Vec::new() }
+    }
+
+    /// What follows the simulation's tick, going by what has arrived so far.
+    pub fn turn(&mut self, simulation: &mut Simulation) -> Result<Turn, RunError> {
+        let now = self.connection.now();
+        let turn = self.connection.peer.advance(now, simulation, &mut self.pilot)?;
+        match &turn {
+            Turn::Waiting => {}
+            Turn::Tick(frames) => {
+                let state = simulation.state();
+                for (number, (frame, player)) in frames.iter().zip(&state.players).enumerate() {
+                    if player.present && frame.events.contains(&InputEvent::Leave) {
+                        note(format_args!("player {number} left at tick {}", state.tick + 1));
+                        self.departures.push((number, state.tick + 1));
+                    }
+                }
+            }
+            Turn::Ended(ending) => self.ending = Some(*ending),
+        }
+        Ok(turn)
+    }
+
+    /// Sends what is due and takes in what has arrived, without waiting.
+    pub fn look(&mut self) -> io::Result<()> {
+        self.connection.receive()?;
+        self.connection.send();
+        Ok(())
+    }
+}
+
+impl<P: Pilot> InputSource for Session<P> {
+    fn next(&mut self, simulation: &mut Simulation, frames: &mut [InputFrame]) -> Result<Flow, RunError> {
+        if simulation.state().tick.is_multiple_of(TICKS_BETWEEN_LOOKS) {
+            self.look()?;
+        }
+        loop {
+            match self.turn(simulation)? {
+                Turn::Waiting => self.connection.wait()?,
+                Turn::Tick(ruled) => {
+                    frames.clone_from_slice(&ruled);
+                    return Ok(Flow::Continue);
+                }
+                Turn::Ended(_) => return Ok(Flow::Stop),
+            }
+        }
+    }
+}

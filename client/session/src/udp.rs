@@ -1,0 +1,164 @@
+//! The socket and the clock, which the rest of a session never touches.
+
+use std::io::{
+    ErrorKind, {self},
+};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::link::HEARTBEAT;
+use super::wire::MAX_DATAGRAM_BYTES;
+use super::{Outgoing, Peer};
+
+/// The port of an address that names none.
+pub const DEFAULT_PORT: u16 = 9330;
+/// At most this many datagrams are read before the session gets on with its work, however many more are waiting.
+const MAX_BURST: usize = 256;
+/// A longer gap between two looks at the clock means that this process was held up, which is no fault of its peers.
+const MAX_CLOCK_STEP: Duration = Duration::from_millis(500);
+
+/// `host:port`, a host alone, or a port alone on loopback. IPv4 is preferred, so that both ends read `localhost` alike.
+pub fn resolve(text: &str) -> Result<SocketAddr> {
+    let found = match text.strip_prefix(':').unwrap_or(text).parse::<u16>() {
+        Ok(port) => return Ok((Ipv4Addr::LOCALHOST, port).into()),
+        Err(_) if text.parse::<Ipv6Addr>().is_ok() || text.ends_with(']') || !text.contains(':') => {
+            (text.trim_matches(['[', ']']), DEFAULT_PORT).to_socket_addrs()
+        }
+        Err(_) => text.to_socket_addrs(),
+    };
+    let failed = || format!("{text:?} is not an address such as 192.168.1.20:{DEFAULT_PORT}");
+    found.with_context(failed)?.min_by_key(SocketAddr::is_ipv6).with_context(failed)
+}
+
+/// A peer on a socket.
+pub struct Connection {
+    socket: UdpSocket,
+    /// The host or guest that it serves.
+    pub peer: Box<dyn Peer>,
+    /// How many datagrams were malformed, or from strangers.
+    pub dropped: u64,
+    outgoing: Vec<Outgoing>,
+    clock: (Instant, Duration),
+}
+
+impl Connection {
+    /// Serves `peer` through `socket`.
+    pub fn listen(address: SocketAddr, peer: Box<dyn Peer>) -> Result<Self> {
+        let socket = UdpSocket::bind(address).with_context(|| format!("cannot listen on {address}"))?;
+        Ok(Self { socket, peer, dropped: 0, outgoing: Vec::new(), clock: (Instant::now(), Duration::ZERO) })
+    }
+
+    /// On any free port, and on loopback alone if that is where the host is.
+    pub fn toward(host: SocketAddr, peer: Box<dyn Peer>) -> Result<Self> {
+        let own = match (host.is_ipv4(), host.ip().is_loopback()) {
+            (true, true) => (Ipv4Addr::LOCALHOST, 0).into(),
+            (true, false) => (Ipv4Addr::UNSPECIFIED, 0).into(),
+            (false, true) => (Ipv6Addr::LOCALHOST, 0).into(),
+            (false, false) => (Ipv6Addr::UNSPECIFIED, 0).into(),
+        };
+        Self::listen(own, peer)
+    }
+
+    /// The time since it was made.
+    pub fn address(&self) -> Result<SocketAddr> {
+        self.socket.local_addr().context("the socket has no address")
+    }
+
+    /// How long it has been running.
+    pub fn now(&mut self) -> Duration {
+        let (instant, (before, elapsed)) = (Instant::now(), self.clock);
+        self.clock = (instant, elapsed + MAX_CLOCK_STEP.min(instant - before));
+        self.clock.1
+    }
+
+    /// Sends what is due, and says how long it is until more will be.
+    pub fn send(&mut self) -> Duration {
+        let now = self.now();
+        let due = self.peer.transmit(now, &mut self.outgoing);
+        for Outgoing { to, bytes } in self.outgoing.drain(..) {
+            // A datagram that cannot be sent is one more that was lost.
+            let _ = self.socket.send_to(&bytes, to);
+        }
+        HEARTBEAT.min(due.saturating_sub(now))
+    }
+
+    /// Sends what is due, sleeps until something arrives or more is due, and takes in what has arrived.
+    pub fn wait(&mut self) -> io::Result<()> {
+        let patience = self.send().max(Duration::from_millis(1));
+        self.socket.set_nonblocking(false)?;
+        self.socket.set_read_timeout(Some(patience))?;
+        if self.read_one()? { self.receive() } else { Ok(()) }
+    }
+
+    /// Takes in what has arrived, without waiting.
+    pub fn receive(&mut self) -> io::Result<()> {
+        self.socket.set_nonblocking(true)?;
+        for _ in 0..MAX_BURST {
+            if !self.read_one()? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether there may be more.
+    fn read_one(&mut self) -> io::Result<bool> {
+        /// Windows reports a datagram that is too long as this error, where others cut it short.
+        const WINDOWS_TOO_LONG: i32 = 10040;
+        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
+        match self.socket.recv_from(&mut buffer) {
+            Ok((length, from)) => {
+                let now = self.now();
+                self.dropped += u64::from(!self.peer.receive(now, from, &buffer[..length]));
+            }
+            Err(error) if cfg!(windows) && error.raw_os_error() == Some(WINDOWS_TOO_LONG) => self.dropped += 1,
+            Err(error) => match error.kind() {
+                ErrorKind::WouldBlock | ErrorKind::TimedOut => return Ok(false),
+                // All but the first are how some systems report that an earlier datagram found nobody.
+                ErrorKind::Interrupted
+                | ErrorKind::ConnectionReset
+                | ErrorKind::ConnectionRefused
+                | ErrorKind::HostUnreachable
+                | ErrorKind::NetworkUnreachable => {}
+                _ => return Err(io::Error::other(format!("the socket cannot be read: {error}"))),
+            },
+        }
+        Ok(true)
+    }
+}
+
+/// Whatever ended the session, the others are told.
+impl Drop for Connection {
+    fn drop(&mut self) {
+        loop {
+            let now = self.now();
+            if self.peer.part(now) || self.wait().is_err() {
+                break;
+            }
+        }
+        self.send();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_lack_its_port_or_its_host() {
+        for (text, address) in [
+            ("7000", "127.0.0.1:7000"),
+            (":7000", "127.0.0.1:7000"),
+            ("127.0.0.1", "127.0.0.1:9330"),
+            ("127.0.0.1:1", "127.0.0.1:1"),
+            ("::1", "[::1]:9330"),
+            ("[::1]", "[::1]:9330"),
+            ("[::1]:2", "[::1]:2"),
+        ] {
+            assert_eq!(resolve(text).unwrap().to_string(), address);
+        }
+        assert!(resolve("127.0.0.1:70000").unwrap_err().to_string().contains("is not an address"));
+    }
+}

@@ -1,0 +1,5 @@
+//! What `host` and `join` share: playing in a session, by script or in the window.
+
+#[cfg(feature = "window")]
+mod live;
+pub mod player;

@@ -1,0 +1,34 @@
+//! What several commands have in common.
+
+pub mod checking;
+pub mod script_file;
+pub mod threads;
+
+use clap::Args;
+
+/// The flags that every command takes.
+#[derive(Args, Clone, Debug)]
+pub struct Common {
+    /// `village`, a world file, a folder of cell dumps, a folder of DAT files, or `game` for the one in ACDREAM_DAT_DIR
+    #[arg(long, global = true, value_name = "WORLD")]
+    pub world: Option<String>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+/// How a command that ran to its end came out. Bad input is an `Err` instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// All is well.
+    Passed,
+    /// An expectation, a replay or an invariant did not hold.
+    Failed,
+}
+
+impl Status {
+    /// [`Status::Passed`] if `ok`.
+    pub fn of(ok: bool) -> Self {
+        if ok { Self::Passed } else { Self::Failed }
+    }
+}

@@ -1,0 +1,254 @@
+//! The desktop's events.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use doorstep_formats::DrawnWorld;
+use doorstep_io::files;
+use doorstep_io::probing::ProbeLog;
+use glam::Vec2;
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::window::WindowId;
+
+use super::camera::{Rig, Viewpoint};
+use super::client::Client;
+use super::game::Recorded;
+use super::keys::{Action, action_of, motion_of};
+use super::screen::{Display, Screen};
+use super::session::{Run, Session};
+use super::timeline::Seek;
+use super::ui::Interface;
+use super::{Overlay, Quality, Size};
+
+/// How often ticks are taken while the window is hidden.
+const HIDDEN_PERIOD: Duration = Duration::from_millis(15);
+
+/// The flags of every command that opens a window.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Window")]
+pub struct WindowArgs {
+    /// The window's width and height [default: 1280x720]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// How much work a frame may take [default: high, or low if there is no graphics card]
+    #[arg(long, value_enum, ignore_case = true)]
+    quality: Option<Quality>,
+    /// The camera to start with
+    #[arg(long, value_enum, ignore_case = true, default_value = "third")]
+    camera: Viewpoint,
+    /// The overlays to start with
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',', value_name = "LIST")]
+    overlay: Vec<Overlay>,
+    /// Write a JSON line for each frame to this file, for programs that drive the window
+    #[arg(long, value_name = "FILE")]
+    status: Option<PathBuf>,
+}
+
+/// A desktop on which a window can be opened.
+pub struct Desktop {
+    display: Display,
+    args: WindowArgs,
+}
+
+impl Desktop {
+    /// Fails, saying how to go on, if there is no display or no adapter. Call it before creating any file.
+    pub fn connect(args: &WindowArgs) -> Result<Self> {
+        let display = Display::open()?;
+        display.check_adapter()?;
+        Ok(Self { display, args: args.clone() })
+    }
+
+    /// Shows a run until the window is closed or the run stops, and gives the recording that the window made, if any.
+    /// A recording that is looked at starts paused at `tick`, or else plays from its start.
+    pub fn show(
+        self,
+        world: Arc<dyn DrawnWorld>,
+        run: Run<'_>,
+        log: ProbeLog,
+        tick: Option<u32>,
+    ) -> Result<Option<Recorded>> {
+        let mut session = Session::new(run, log)?;
+        tick.map_or(Ok(()), |tick| session.seek(Seek::To(tick)))?;
+        let now = Instant::now();
+        let mut app = App {
+            waiting: Some((&mut session, self.args)),
+            world,
+            client: None,
+            outcome: Ok(()),
+            input: InputState::default(),
+            advanced: now,
+            drawn: now,
+        };
+        let ran = self.display.0.run_app(&mut app);
+        let outcome = std::mem::replace(&mut app.outcome, Ok(())).and(ran.map_err(Into::into));
+        drop(app);
+        let recorded = session.finish();
+        outcome.and(recorded)
+    }
+}
+
+/// What the keyboard and the mouse are in the middle of.
+#[derive(Default)]
+struct InputState {
+    modifiers: ModifiersState,
+    /// The right button is turning the camera.
+    looking: bool,
+}
+
+struct App<'s, 'g> {
+    /// Until the desktop lets a window be made.
+    waiting: Option<(&'s mut Session<'g>, WindowArgs)>,
+    world: Arc<dyn DrawnWorld>,
+    client: Option<Client<'s, 'g>>,
+    outcome: Result<()>,
+    input: InputState,
+    advanced: Instant,
+    drawn: Instant,
+}
+
+impl App<'_, '_> {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let Some((session, args)) = self.waiting.take() else { return Ok(()) };
+        let status = args.status.as_deref().map(create_status_file).transpose()?;
+        let screen = Screen::open(events, args.size.unwrap_or(Size([1280, 720])), args.quality)?;
+        let interface = Interface::new(BTreeSet::from_iter(args.overlay), !session.watch.log.prober.set.is_empty());
+        self.client = Some(Client::new(session, self.world.clone(), screen, Rig::new(args.camera), interface, status));
+        self.advanced = Instant::now();
+        Ok(())
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        self.client.as_mut().map_or(Ok(()), |client| client.advance(lap(&mut self.advanced)))
+    }
+
+    fn handle(&mut self, event: &WindowEvent) -> Result<()> {
+        if *event == WindowEvent::RedrawRequested {
+            self.advance()?;
+        }
+        let (Some(client), input) = (&mut self.client, &mut self.input) else { return Ok(()) };
+        // egui gets keys only for its text box, or Tab and Space would work its buttons.
+        if client.interface.typing || !matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::Ime(_)) {
+            let _ = client.screen.egui.on_window_event(&client.screen.window, event);
+        }
+        let over_panel = client.screen.egui.egui_ctx().is_pointer_over_egui();
+        match *event {
+            WindowEvent::RedrawRequested if client.draw(lap(&mut self.drawn))? => client.screen.window.request_redraw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => client.finished = true,
+            WindowEvent::Focused(false) => {
+                client.release_keys();
+                input.set_looking(client, false);
+            }
+            WindowEvent::ModifiersChanged(modifiers) => input.modifiers = modifiers.state(),
+            // A press that is made up when the window gains the keyboard was meant for another window.
+            WindowEvent::KeyboardInput { ref event, is_synthetic, .. } if !is_synthetic => input.key(client, event)?,
+            WindowEvent::CursorMoved { position, .. } if !input.looking => {
+                client.cursor = Some(Vec2::new(position.x as f32, position.y as f32));
+            }
+            WindowEvent::CursorLeft { .. } => client.cursor = None,
+            WindowEvent::MouseInput { button: MouseButton::Right, state, .. } => {
+                input.set_looking(client, state.is_pressed() && !over_panel);
+            }
+            WindowEvent::MouseInput { button: MouseButton::Left, state, .. } if state.is_pressed() && !over_panel => {
+                client.click();
+            }
+            WindowEvent::MouseWheel { delta, .. } if !over_panel => client.stage.rig.zoom(match delta {
+                MouseScrollDelta::LineDelta(_, notches) => notches,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
+            }),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        if self.outcome.is_ok() {
+            self.outcome = outcome;
+        }
+        if self.outcome.is_err() || self.client.as_ref().is_some_and(|client| client.finished) {
+            events.exit();
+        }
+    }
+}
+
+/// The lines of an earlier run are replaced, but not a recording or a script that was named by mistake.
+fn create_status_file(path: &Path) -> Result<File> {
+    let first_byte = path.is_file().then(|| BufReader::new(File::open(path).ok()?).bytes().next()?.ok()).flatten();
+    let is_spare = first_byte.is_none_or(|byte| byte == b'{');
+    ensure!(is_spare, "{}: it holds something other than status lines; choose another name", path.display());
+    files::create(path, true)
+}
+
+/// The time since `start`, which becomes now.
+fn lap(start: &mut Instant) -> Duration {
+    let now = Instant::now();
+    now - std::mem::replace(start, now)
+}
+
+impl InputState {
+    fn set_looking(&mut self, client: &Client<'_, '_>, looking: bool) {
+        if std::mem::replace(&mut self.looking, looking) != looking {
+            client.screen.grab_cursor(looking);
+        }
+    }
+
+    fn key(&self, client: &mut Client<'_, '_>, event: &KeyEvent) -> Result<()> {
+        let PhysicalKey::Code(key) = event.physical_key else { return Ok(()) };
+        let pressed = event.state.is_pressed() && !client.interface.typing;
+        let action = action_of(key, self.modifiers, client.session.timeline().is_some());
+        match action.filter(|&action| pressed || (action == Action::Quit && event.state.is_pressed())) {
+            Some(action) if !event.repeat || matches!(action, Action::Seek(_)) => return client.act(action),
+            Some(_) => {}
+            None => match motion_of(key).zip(client.controls()) {
+                Some((motion, controls)) if pressed && !event.repeat => controls.press(motion, key as u32),
+                Some((motion, controls)) if !pressed => controls.release(motion, key as u32),
+                _ => {}
+            },
+        }
+        Ok(())
+    }
+}
+
+impl ApplicationHandler for App<'_, '_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let outcome = self.open(events);
+        self.settle(events, outcome);
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if !events.exiting() {
+            let outcome = self.handle(&event);
+            self.settle(events, outcome);
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (DeviceEvent::MouseMotion { delta: (right, down) }, Some(client)) = (event, &mut self.client)
+            && self.input.looking
+        {
+            client.look(Vec2::new(right as f32, down as f32));
+        }
+    }
+
+    /// A hidden window gets no frames, so a timer keeps the ticks coming and asks for a frame again.
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.advanced.elapsed() >= HIDDEN_PERIOD && !events.exiting() {
+            let outcome = self.advance();
+            self.client.iter().for_each(|client| client.screen.window.request_redraw());
+            self.settle(events, outcome);
+        }
+        events.set_control_flow(ControlFlow::WaitUntil(Instant::now() + HIDDEN_PERIOD));
+    }
+
+    /// The surface must go before the connection to the desktop does.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.client = None;
+    }
+}

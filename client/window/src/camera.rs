@@ -1,0 +1,163 @@
+//! Where the picture is seen from.
+
+use doorstep_physics::transition::{EYE_HEIGHT, camera_position};
+use doorstep_sim::{CellId, LandblockId, Streamer};
+use glam::{Mat4, Vec2, Vec3};
+
+use super::moment::{Moment, Pose};
+use super::space::{corner, direction, fixed, scalar, vector};
+
+/// The tangent of half the angle from the picture's top to its bottom, which is 60°.
+const HALF_HEIGHT: f32 = 0.577_35;
+/// Nothing nearer than this is drawn, in metres. The camera's sphere keeps walls further off.
+pub const NEAR: f32 = 0.06;
+/// The camera tilts at most this far, in radians.
+const STEEPEST: f32 = 1.5;
+/// The third-person camera is this much higher than the eyes for each metre back, to see over the head.
+const RISE: f32 = 0.15;
+/// It is this much higher again, wherever it stops. Its sphere of 0.3 m leaves room for that.
+const HEADROOM: f32 = 0.18;
+/// And it looks down by this many radians, which keeps the feet clear of the timeline.
+const STOOP: f32 = 0.1;
+
+/// A point of view, and the size of the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The cell that it is in, or for a free camera the one of the player. Its landblock is where points are measured from.
+    pub cell: CellId,
+    pub eye: Vec3,
+    /// Radians clockwise from north.
+    pub yaw: f32,
+    /// Radians above the horizon.
+    pub pitch: f32,
+    /// In pixels.
+    pub size: Vec2,
+}
+
+impl Camera {
+    pub fn anchor(&self) -> LandblockId {
+        self.cell.landblock()
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        direction(self.yaw, self.pitch)
+    }
+
+    /// Turns it toward a point.
+    pub fn look_at(&mut self, point: Vec3) {
+        let way = point - self.eye;
+        (self.yaw, self.pitch) = (way.x.atan2(way.y), way.z.atan2(way.truncate().length()).clamp(-1.57, 1.57));
+    }
+
+    /// The ray through the middle of the picture, and what is added to it at the right edge and at the top.
+    pub fn rays(&self) -> [Vec3; 3] {
+        let (forward, right) = (self.forward(), Vec3::new(self.yaw.cos(), -self.yaw.sin(), 0.0));
+        [forward, right * HALF_HEIGHT * self.size.x / self.size.y, right.cross(forward) * HALF_HEIGHT]
+    }
+
+    /// How many pixels wide a metre is, a metre away.
+    pub fn focal_length(&self) -> f32 {
+        self.size.y / 2.0 / HALF_HEIGHT
+    }
+
+    pub fn view_projection(&self) -> Mat4 {
+        Mat4::perspective_infinite_reverse_rh(2.0 * HALF_HEIGHT.atan(), self.size.x / self.size.y, NEAR)
+            * Mat4::look_to_rh(self.eye, self.forward(), Vec3::Z)
+    }
+
+    /// The pixel at which a point is seen, from the top left, and how far ahead it is. `None` if it is behind.
+    pub fn project(&self, point: Vec3) -> Option<(Vec2, f32)> {
+        let clip = self.view_projection() * point.extend(1.0);
+        (clip.w > NEAR).then(|| ((Vec2::new(clip.x, -clip.y) / clip.w + 1.0) * self.size / 2.0, clip.w))
+    }
+
+    /// The unit ray through a pixel.
+    pub fn ray_through(&self, pixel: Vec2) -> Vec3 {
+        let ([forward, right, up], at) = (self.rays(), pixel / self.size * 2.0 - 1.0);
+        (forward + right * at.x - up * at.y).normalize()
+    }
+}
+
+/// How the camera is tied to the player.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Viewpoint {
+    /// Through the player's eyes
+    First,
+    /// From behind the player, nearer where a wall is in the way
+    #[default]
+    Third,
+    /// From anywhere
+    #[value(skip)]
+    Free,
+}
+
+/// What the user has asked of the camera.
+#[derive(Clone, Debug)]
+pub struct Rig {
+    pub viewpoint: Viewpoint,
+    /// Radians above the horizon.
+    pub pitch: f32,
+    /// Radians to the right of where the player faces.
+    pub orbit: f32,
+    /// How far behind the player it wants to be, in metres.
+    pub distance: f32,
+    /// How far behind it may be just now. A wall shortens this at once, and it grows back gently.
+    reach: f32,
+    /// Where it was last, which is where a free camera stays.
+    pub camera: Camera,
+}
+
+impl Rig {
+    pub fn new(viewpoint: Viewpoint) -> Self {
+        let camera = Camera { cell: CellId(1), eye: Vec3::ZERO, yaw: 0.0, pitch: 0.0, size: Vec2::ONE };
+        Self { viewpoint, pitch: -0.12, orbit: 0.0, distance: 4.0, reach: f32::MAX, camera }
+    }
+
+    /// Turns the camera alone, by radians to the right and up.
+    pub fn turn(&mut self, by: Vec2) {
+        let (yaw, pitch) = match self.viewpoint {
+            Viewpoint::Free => (&mut self.camera.yaw, &mut self.camera.pitch),
+            _ => (&mut self.orbit, &mut self.pitch),
+        };
+        (*yaw, *pitch) = (*yaw + by.x, (*pitch + by.y).clamp(-STEEPEST, STEEPEST));
+    }
+
+    /// Moves a free camera by metres to its right, ahead and up.
+    pub fn fly(&mut self, by: Vec3) {
+        let [forward, right, _] = self.camera.rays();
+        self.camera.eye += right.normalize() * by.x + forward * by.y + Vec3::Z * by.z;
+    }
+
+    /// Comes nearer by some notches of the mouse's wheel.
+    pub fn zoom(&mut self, notches: f32) {
+        self.distance = (self.distance * 0.87_f32.powf(notches)).clamp(1.0, 30.0);
+    }
+
+    /// Places the camera for a frame that comes `seconds` after the last.
+    pub fn follow(&mut self, world: &mut Streamer, moment: &Moment<'_>, size: Vec2, seconds: f32) -> Camera {
+        self.camera.size = size;
+        let Some(pose) = moment.pose(moment.followed) else { return self.camera };
+        if self.viewpoint == Viewpoint::Free {
+            self.camera.eye += corner(pose.cell.landblock(), self.camera.anchor());
+            self.camera.cell = pose.cell;
+            return self.camera;
+        }
+        let eye = pose.feet + Vec3::Z * scalar(EYE_HEIGHT);
+        self.camera = Camera { cell: pose.cell, eye, yaw: pose.heading + self.orbit, pitch: self.pitch, size };
+        if self.viewpoint == Viewpoint::Third {
+            let wanted = eye + (Vec3::Z * RISE - self.camera.forward()) * self.distance;
+            let way = swept(world, moment, &pose, wanted).map_or(Vec3::ZERO, |stop| stop - eye);
+            self.reach = way.length().min(self.reach + (1.0 + self.distance) * 1.5 * seconds);
+            self.camera.eye += way.clamp_length_max(self.reach) + Vec3::Z * HEADROOM;
+            self.camera.pitch = (self.pitch - STOOP).max(-STEEPEST);
+        }
+        self.camera
+    }
+}
+
+/// Where the camera's sphere stops on its way to `wanted`, unless there is no room for it at all.
+fn swept(world: &mut Streamer, moment: &Moment<'_>, pose: &Pose, wanted: Vec3) -> Option<Vec3> {
+    let player = pose.position();
+    let stop = world.ask(|view| camera_position(view, &moment.current.entities, &player, fixed(wanted))).ok()?;
+    (stop != player).then(|| vector(stop.origin_in(pose.cell)))
+}

@@ -1,0 +1,96 @@
+//! Runs that are played live.
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use doorstep_formats::WorldOrigin;
+use doorstep_io::json;
+use doorstep_io::output::say;
+use doorstep_io::recordings::{RecordArgs, RecordingFile};
+use doorstep_lab::replay::{Driver, Flow, Observer, Recorder};
+use doorstep_physics::stream::printable;
+use doorstep_sim::{InputFrame, Simulation, State};
+use serde_json::json;
+
+/// A run in which the window plays one player. It has the driver, and decides where the other frames come from.
+pub trait Game {
+    /// The simulation at the latest tick.
+    fn simulation(&mut self) -> &mut Simulation;
+
+    /// The number of the player whom the keys move and the camera follows.
+    fn player(&self) -> usize;
+
+    /// Is called for every picture, and must not wait. Since the last call the clock has passed `due` ticks, which is
+    /// often 0. Each call of `keys` takes the player's next frame. `watch` must see every tick that is simulated.
+    /// [`Flow::Stop`] closes the window.
+    fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<Flow>;
+
+    /// A line for the corner of the window.
+    fn status(&self) -> String;
+}
+
+/// A run that only the keys feed. Any other players stand still.
+pub struct Solo {
+    pub(super) driver: Driver,
+    pub(super) recorder: Recorder<RecordingFile>,
+    pub(super) path: PathBuf,
+    pub(super) player: usize,
+}
+
+/// A finished recording, and the state that it ends in.
+pub struct Recorded {
+    pub path: PathBuf,
+    pub state: State,
+}
+
+impl Solo {
+    /// Begins to record a run that is at tick 0.
+    pub fn new(driver: Driver, origin: &WorldOrigin, record: &RecordArgs) -> Result<Self> {
+        let file = record.file_or_fresh("play", origin)?;
+        let path = file.path().to_owned();
+        Ok(Self { recorder: file.begin(origin, &driver, record.full)?, driver, path, player: 0 })
+    }
+
+    pub(super) fn finish(self) -> Result<Recorded> {
+        self.recorder.finish()?;
+        Ok(Recorded { path: self.path, state: self.driver.state().clone() })
+    }
+}
+
+impl Recorded {
+    /// Prints where it is and how it ends.
+    pub fn report(&self, as_json: bool) -> io::Result<()> {
+        let (path, ticks, hash) = (self.path.display().to_string(), self.state.tick, self.state.hash().to_string());
+        if as_json {
+            say(json!({ "recording": path, "ticks": ticks, "hash": hash, "bodies": json::bodies(&self.state) }))
+        } else {
+            say(format_args!("recorded {ticks} ticks, ending in hash {hash}, to {}", printable(&path)))
+        }
+    }
+}
+
+impl Game for Solo {
+    fn simulation(&mut self) -> &mut Simulation {
+        self.driver.simulation_mut()
+    }
+
+    fn player(&self) -> usize {
+        self.player
+    }
+
+    fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<Flow> {
+        let mut frames = vec![InputFrame::IDLE; self.driver.state().players.len()];
+        for _ in 0..due {
+            frames[self.player] = keys();
+            self.driver
+                .step(&frames, &mut [&mut self.recorder, watch])
+                .with_context(|| format!("the run stopped, and is recorded so far in {}", self.path.display()))?;
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn status(&self) -> String {
+        format!("Recording to {}", self.path.file_name().unwrap_or_default().display())
+    }
+}

@@ -1,0 +1,86 @@
+//! Where each player has been and what it has run into, so that overlays look the same however a tick was reached.
+
+use std::collections::BTreeSet;
+
+use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
+use doorstep_sim::{Hit, Position, Simulation};
+
+use super::overlays::{Annotations, Overlay};
+
+/// The trail goes back over this many ticks of movement: a minute's worth.
+const TRAIL_TICKS: usize = 1800;
+
+/// One player's past, with a tick for each change.
+#[derive(Clone, Debug, Default)]
+struct Past {
+    places: Vec<(u32, Position)>,
+    hits: Vec<(u32, Hit)>,
+}
+
+/// The past of a run, for the overlays that show more than one tick.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    players: Vec<Past>,
+    /// The last tick seen.
+    pub end: u32,
+}
+
+impl History {
+    /// What the overlays show of `player` at `tick`.
+    pub fn annotations(&self, player: usize, tick: u32, shown: BTreeSet<Overlay>) -> Annotations {
+        let Some(past) = self.players.get(player) else { return Annotations { shown, ..Annotations::default() } };
+        let places = up_to(&past.places, tick);
+        let trail = places[places.len().saturating_sub(TRAIL_TICKS)..].iter().map(|&(_, place)| place).collect();
+        Annotations { shown, trail, last_hit: up_to(&past.hits, tick).last().map(|&(_, hit)| hit), lit: Vec::new() }
+    }
+
+    /// For each player, the ticks at which its cell changed.
+    pub fn cell_changes(&self) -> Vec<Vec<u32>> {
+        let changes = |past: &Past| {
+            past.places.windows(2).filter(|pair| pair[0].1.cell != pair[1].1.cell).map(|pair| pair[1].0).collect()
+        };
+        self.players.iter().map(changes).collect()
+    }
+
+    /// Forgets what came after `tick`.
+    pub fn truncate(&mut self, tick: u32) {
+        for past in &mut self.players {
+            past.places.truncate(up_to(&past.places, tick).len());
+            past.hits.truncate(up_to(&past.hits, tick).len());
+        }
+        self.end = tick;
+    }
+
+    fn note(&mut self, simulation: &Simulation) {
+        let state = simulation.state();
+        self.end = state.tick;
+        self.players.resize_with(state.players.len(), Past::default);
+        for (number, (past, player)) in self.players.iter_mut().zip(&state.players).enumerate() {
+            let at = player.body.position;
+            if player.present
+                && past.places.last().is_none_or(|(_, last)| (last.cell, last.origin) != (at.cell, at.origin))
+            {
+                past.places.push((state.tick, at));
+            }
+            let hit = simulation.reports().get(number).and_then(|report| report.attempt?.outcome.hit);
+            past.hits.extend(
+                hit.filter(|hit| past.hits.last().is_none_or(|(_, last)| last != hit)).map(|hit| (state.tick, hit)),
+            );
+        }
+    }
+}
+
+fn up_to<T>(entries: &[(u32, T)], tick: u32) -> &[(u32, T)] {
+    &entries[..entries.partition_point(|(when, _)| *when <= tick)]
+}
+
+impl Observer for History {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        self.note(simulation);
+        Ok(Flow::Continue)
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        self.begin(tick.simulation)
+    }
+}

@@ -1,0 +1,156 @@
+//! Makes a picture of a moment. It has a copy of the world of its own, so that where the camera looks never decides
+//! what the simulation loads, or what a recording depends on.
+
+use std::sync::Arc;
+
+use doorstep_formats::DrawnWorld;
+use doorstep_physics::stream::printable;
+use doorstep_physics::world::{CellLookup, EntityKind};
+use doorstep_sim::{EntityId, Streamer};
+use glam::{Affine3A, Vec2, Vec3};
+
+use super::camera::{Camera, Rig};
+use super::cast::{Cast, Surroundings, height_of, player_tint};
+use super::gpu::{Draw, MeshKey, Picture, Store};
+use super::moment::Moment;
+use super::overlays::{Annotations, Ink, Pen};
+use super::picking::{entity_under, is_in_sight};
+use super::scene::{Limb, gem, ring};
+use super::scenery::{REACH, Scenery};
+use super::space::{corner, fixed, scalar, vector};
+
+const SELECTED: Pen = Pen([255, 208, 80, 255], 3.0, 0.2);
+const HOVERED: Pen = Pen([255, 255, 255, 190], 2.0, 0.0);
+/// Other players are named up to this far away, in metres.
+const NAMED: f32 = 40.0;
+
+/// A name over something's head.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub text: String,
+    /// The pixel under its middle.
+    pub at: Vec2,
+    pub colour: [u8; 3],
+}
+
+/// What is asked of one frame.
+#[derive(Clone, Copy)]
+pub struct Cue<'a> {
+    pub moment: Moment<'a>,
+    pub annotations: &'a Annotations,
+    /// In pixels.
+    pub size: Vec2,
+    pub cursor: Option<Vec2>,
+    /// Seconds since the last frame, or `None` for a still picture, which waits until all is loaded.
+    pub elapsed: Option<f32>,
+}
+
+pub struct Stage {
+    pub world: Streamer,
+    pub rig: Rig,
+    scenery: Scenery,
+    cast: Cast,
+    seconds: f32,
+}
+
+impl Stage {
+    pub fn new(source: Arc<dyn DrawnWorld>, rig: Rig, store: &mut Store) -> Self {
+        [Limb::Trunk, Limb::Arm, Limb::Leg]
+            .into_iter()
+            .for_each(|limb| store.add_mesh(MeshKey::Limb(limb), &limb.mesh()));
+        store.add_mesh(MeshKey::Gem, &gem());
+        Self {
+            world: Streamer::new(source.clone()),
+            rig,
+            scenery: Scenery::new(source),
+            cast: Cast::default(),
+            seconds: 0.0,
+        }
+    }
+
+    /// The entity under a pixel of the last picture.
+    pub fn entity_under(&mut self, moment: &Moment<'_>, cursor: Vec2) -> Option<EntityId> {
+        let camera = self.rig.camera;
+        self.world.ask(|view| entity_under(view, &moment.current.entities, &camera, cursor)).ok().flatten()
+    }
+
+    /// What an entity is called.
+    pub fn name_of(&mut self, id: EntityId) -> String {
+        self.world
+            .ask(|view| view.entity(id).map(|entity| printable(&entity.name).to_string()))
+            .ok()
+            .flatten()
+            .unwrap_or_default()
+    }
+
+    pub fn compose(&mut self, store: &mut Store, cue: Cue<'_>) -> (Picture, Vec<Label>) {
+        let Cue { moment, annotations, .. } = cue;
+        self.cast.elapsed = cue.elapsed.unwrap_or(f32::INFINITY);
+        self.seconds = (self.seconds + cue.elapsed.unwrap_or(0.0)) % 86_400.0;
+        let camera = self.rig.follow(&mut self.world, &moment, cue.size, self.cast.elapsed);
+        let (anchor, hovered) = (camera.anchor(), cue.cursor.and_then(|cursor| self.entity_under(&moment, cursor)));
+
+        let in_dungeon = self.scenery.is_sealed(store, camera.cell);
+        let below = anchor.cell(1).rehome(fixed(camera.eye)).map_or(anchor, |(cell, _)| cell.landblock());
+        let (centre, reach) = if in_dungeon { (anchor, 0) } else { (below, REACH) };
+        self.scenery.stream(store, centre, reach, cue.elapsed.is_none());
+        self.scenery.trim(store, [anchor, centre]);
+        self.world.trim([anchor].into_iter());
+
+        let mut draws = Vec::new();
+        self.cast.add_players(&mut draws, &moment, &camera);
+        let around =
+            Surroundings { anchor, entities: &moment.current.entities, in_dungeon, hovered, seconds: self.seconds };
+        let mut blocks: Vec<_> = centre.around(reach).filter_map(|id| Some((id, self.scenery.block(id)?))).collect();
+        blocks.sort_by_key(|&(id, _)| corner(centre, id).length() as u32);
+        for (id, block) in blocks {
+            let mesh = if in_dungeon { MeshKey::Dungeon(id) } else { MeshKey::Open(id) };
+            draws.push(Draw::new(mesh, Affine3A::from_translation(corner(anchor, id))));
+            self.cast.add_entities(&mut draws, block, &around);
+        }
+
+        let mut ink = Ink { anchor, vertices: Vec::new() };
+        // Asking for the player's landblock loads its neighbours too. A fault there is the simulation's to report.
+        let _ = self.world.ask(|view| anchor.around(1).filter_map(|id| view.landblock(id)).count());
+        ink.add_overlays(self.world.world(), &moment, annotations, in_dungeon);
+        let selected = moment.player().and_then(|player| player.selection);
+        let marked = [(selected, SELECTED), (hovered.filter(|_| hovered != selected), HOVERED)];
+        let mut labels: Vec<_> =
+            marked.into_iter().filter_map(|(id, pen)| self.mark(&mut ink, &moment, id?, pen)).collect();
+        labels.extend(name_players(&moment, &camera));
+
+        let lantern =
+            moment.pose(moment.followed).map_or(camera.eye, |pose| (pose.feet + Vec3::Z * 1.9).lerp(camera.eye, 0.25));
+        (Picture { camera, draws, ink: ink.vertices, daylight: !in_dungeon, lantern, seconds: self.seconds }, labels)
+    }
+
+    /// Draws a ring under an entity, and gives its name if that is in sight.
+    fn mark(&mut self, ink: &mut Ink, moment: &Moment<'_>, id: EntityId, pen: Pen) -> Option<Label> {
+        let (camera, entities) = (self.rig.camera, &moment.current.entities);
+        let entity = self.world.world().get(id.landblock())?.contents().entities.get(id.index())?;
+        let sphere = entities.selection_sphere(id, entity)?;
+        let (centre, radius) = (ink.place(entity.cell, sphere.centre), scalar(sphere.radius));
+        let foot = centre.with_z(vector(entity.object.frame.origin).z + 0.05);
+        let width = if entity.kind == EntityKind::Item { radius } else { radius * 0.7 };
+        ink.patch(pen, &ring(foot, Vec3::X * width, Vec3::Y * width)[1..]);
+
+        let (at, _) = camera.project(centre + Vec3::Z * (radius + 0.05))?;
+        let in_sight = self.world.ask(|view| is_in_sight(view, entities, &camera, id, centre)).unwrap_or(false);
+        let Pen([red, green, blue, _], ..) = pen;
+        Some(Label { text: self.name_of(id), at, colour: if in_sight { [red, green, blue] } else { [190; 3] } })
+    }
+}
+
+fn name_players<'a>(moment: &'a Moment<'_>, camera: &'a Camera) -> impl Iterator<Item = Label> + 'a {
+    let others = moment
+        .current
+        .players
+        .iter()
+        .enumerate()
+        .filter(|&(number, player)| player.present && number != moment.followed);
+    others.filter_map(|(number, player)| {
+        let head = moment.pose(number)?.feet_from(camera.anchor()) + Vec3::Z * (height_of(player) + 0.1);
+        let (at, _) = camera.project(head).filter(|&(_, depth)| depth < NAMED)?;
+        Some(Label { text: format!("Player {number}"), at, colour: player_tint(number).map(|part| part / 2 + 128) })
+    })
+}

@@ -1,0 +1,82 @@
+//! The camera, and picking on the screen.
+
+use doorstep_lab::replay::Driver;
+use doorstep_physics::world::Entity;
+use doorstep_sim::{EntityId, InputEvent, InputFrame, Streamer};
+use glam::{Vec2, Vec3};
+
+use super::{BEFORE_THE_INN, spawn, village};
+use crate::Moment;
+use crate::camera::{Camera, Rig, Viewpoint};
+use crate::picking::entity_under;
+use crate::space::{scalar, vector};
+
+struct Onlooker {
+    driver: Driver,
+    world: Streamer,
+    camera: Camera,
+}
+
+impl Onlooker {
+    fn new(at: &str, viewpoint: Viewpoint, size: Vec2) -> Self {
+        let village = village();
+        let (driver, mut world) = (spawn(&village, at), Streamer::new(village.source));
+        let camera = Rig::new(viewpoint).follow(&mut world, &Moment::still(driver.state(), 0), size, 0.0);
+        Self { driver, world, camera }
+    }
+
+    fn find(&self, name: &str) -> (EntityId, Entity) {
+        let landblock = self.world.source().landblock(self.camera.anchor()).unwrap();
+        landblock.entities().find(|(_, entity)| entity.name == name).map(|(id, entity)| (id, entity.clone())).unwrap()
+    }
+
+    /// What a click selects, this many pixels from the middle of the entity `name`.
+    fn click(&mut self, name: &str, offset: Vec2) -> Option<String> {
+        let (pixel, _) = self.camera.project(vector(self.find(name).1.selection.centre)).unwrap();
+        let picked = |view: &doorstep_physics::world::View<'_>| {
+            let id = entity_under(view, &self.driver.state().entities, &self.camera, pixel + offset)?;
+            Some(view.entity(id)?.name.clone())
+        };
+        self.world.ask(picked).unwrap()
+    }
+}
+
+#[test]
+fn a_click_selects_through_the_open_door_but_not_through_a_wall_or_the_closed_door() {
+    for (viewpoint, size) in
+        [(Viewpoint::First, Vec2::new(320.0, 200.0)), (Viewpoint::Third, Vec2::new(2560.0, 1440.0))]
+    {
+        assert_eq!(Onlooker::new("0xA9B40026 [107 122 94]", viewpoint, size).click("Innkeeper", Vec2::ZERO), None);
+
+        let mut guest = Onlooker::new(BEFORE_THE_INN, viewpoint, size);
+        assert_eq!(guest.click("Innkeeper", Vec2::ZERO).as_deref(), Some("Innkeeper"));
+        let events = vec![InputEvent::Select(Some(guest.find("Inn door").0)), InputEvent::Use];
+        guest.driver.step(&[InputFrame { events, ..InputFrame::IDLE }], &mut []).unwrap();
+        assert_eq!(guest.click("Innkeeper", Vec2::ZERO).as_deref(), Some("Inn door"));
+    }
+}
+
+#[test]
+fn a_click_may_miss_by_eight_pixels_and_reaches_fifty_metres() {
+    let mut near = Onlooker::new("0xA9B40025 [103 106 94]", Viewpoint::First, Vec2::new(1280.0, 720.0));
+    let sphere = near.find("Farmer").1.selection;
+    let half =
+        scalar(sphere.radius) * near.camera.focal_length() / near.camera.project(vector(sphere.centre)).unwrap().1;
+    assert_eq!(near.click("Farmer", Vec2::splat(-half - 7.5)).as_deref(), Some("Farmer"));
+    assert_eq!(near.click("Farmer", Vec2::new(-half - 8.5, 0.0)), None);
+
+    let from = |at| Onlooker::new(at, Viewpoint::First, Vec2::splat(500.0)).click("Farmer", Vec2::ZERO);
+    assert_eq!([from("0xA9B40023 [103 68 94]"), from("0xA9B40023 [103 64 94]")], [Some("Farmer".into()), None]);
+}
+
+#[test]
+fn a_wall_pushes_the_camera_in() {
+    let gap = |at| {
+        let onlooker = Onlooker::new(at, Viewpoint::Third, Vec2::ONE);
+        (vector(onlooker.driver.state().players[0].body.position.origin) - onlooker.camera.eye).dot(Vec3::Y)
+    };
+    assert!(gap("0xA9B40025 [101 110 94]") > 3.9);
+    // With its back 1.4 m from the common room's south wall, less the camera's radius.
+    let indoors = gap("0xA9B4010A [107 127 94.02]");
+    assert!((0.8..1.11).contains(&indoors), "{indoors}");
+}

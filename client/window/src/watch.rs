@@ -1,0 +1,87 @@
+//! What the window keeps of the ticks that it is shown.
+
+use doorstep_io::probing::ProbeLog;
+use doorstep_lab::diagnose::ProbeLine;
+use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
+use doorstep_physics::probe::Probe;
+use doorstep_sim::{EntityId, InputEvent, InputFrame, Position, Report, Simulation, State};
+
+use super::history::History;
+
+/// What came of something that the followed player did once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum News {
+    Marked(u32),
+    Used(EntityId),
+    /// It tried to use what it has selected, or nothing, and could not.
+    NotUsed(Option<EntityId>),
+    NoRoom(Position),
+}
+
+pub struct Watch {
+    pub previous: State,
+    pub current: State,
+    /// The number of the player whom the camera follows.
+    pub followed: usize,
+    pub history: History,
+    pub log: ProbeLog,
+    /// The lines of the current tick.
+    pub lines: Vec<ProbeLine>,
+    /// Its events, from which the lines are made again when another probe is switched on.
+    probes: Vec<Probe>,
+    pub news: Vec<News>,
+    /// The followed player's `look` in the current tick, and in all ticks seen.
+    pub last_look: i16,
+    pub total_look: i64,
+}
+
+impl Watch {
+    pub fn new(state: &State, followed: usize, history: History, log: ProbeLog) -> Self {
+        let (previous, current, lines, probes, news) =
+            (state.clone(), state.clone(), Vec::new(), Vec::new(), Vec::new());
+        Self { previous, current, followed, history, log, lines, probes, news, last_look: 0, total_look: 0 }
+    }
+
+    /// Makes the lines of the current tick, at which `simulation` must be.
+    pub fn probe(&mut self, simulation: &Simulation) {
+        self.lines = self.log.prober.lines(simulation, &self.probes);
+        if self.log.wants_probes(self.current.tick) {
+            self.log.print(&self.lines);
+        }
+    }
+
+    fn gather_news(&mut self, input: &InputFrame, report: &Report) {
+        let selection = self.current.players[self.followed].selection;
+        self.news.extend(input.events.iter().filter_map(|event| match *event {
+            InputEvent::Mark => Some(News::Marked(self.current.tick)),
+            InputEvent::Use => Some(report.used.map_or(News::NotUsed(selection), News::Used)),
+            InputEvent::Teleport(to) if report.placed == Some(false) => Some(News::NoRoom(to)),
+            _ => None,
+        }));
+    }
+}
+
+impl Observer for Watch {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        (self.previous, self.current) = (simulation.state().clone(), simulation.state().clone());
+        self.probes.clear();
+        self.probe(simulation);
+        if self.current.tick >= self.history.end { self.history.begin(simulation) } else { Ok(Flow::Continue) }
+    }
+
+    /// Always, so that a probe that is switched on has something to say about the tick on screen.
+    fn wants_probes(&self, _: u32) -> bool {
+        true
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        (self.previous, self.current, self.probes) = (tick.before.clone(), tick.state().clone(), tick.probes.to_vec());
+        self.probe(tick.simulation);
+        if let Some((input, report)) = tick.inputs.get(self.followed).zip(tick.simulation.reports().get(self.followed))
+        {
+            (self.last_look, self.total_look) = (input.look, self.total_look + i64::from(input.look));
+            self.gather_news(input, report);
+        }
+        if self.current.tick > self.history.end { self.history.observe(tick) } else { Ok(Flow::Continue) }
+    }
+}

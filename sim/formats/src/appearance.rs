@@ -1,0 +1,162 @@
+//! How a landblock looks. Only a renderer asks for this, and nothing in it bears on the physics.
+
+use std::sync::Arc;
+
+use doorstep_physics::bsp::Tree;
+use doorstep_physics::math::{Frame, Fx, Vec3};
+use doorstep_physics::rules::Rules;
+use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
+use doorstep_physics::transition::Mover;
+use doorstep_physics::world::{CellId, Landblock, LandblockId, Owner, Position};
+
+/// Red, green, blue and opacity, in sRGB.
+pub type Colour = [u8; 4];
+
+/// A world that can be drawn.
+pub trait DrawnWorld: WorldSource {
+    /// How one of its landblocks looks. What cannot be read is left out.
+    fn appearance(&self, landblock: &Landblock) -> Appearance {
+        Appearance::of_solids(landblock)
+    }
+
+    /// The image of a [`Surface`].
+    ///
+    /// # Errors
+    /// If the world has no such image, or it cannot be read.
+    fn texture(&self, id: u32) -> Result<Texture, LoadError> {
+        Err(LoadError::new(format_args!("Surface 0x{id:08X}"), "this world has no textures"))
+    }
+}
+
+impl DrawnWorld for MemoryWorld {}
+
+/// A world that says nothing of its looks, and so is drawn as its solids.
+pub(crate) struct Undrawn(pub Arc<dyn WorldSource>);
+
+impl WorldSource for Undrawn {
+    fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
+        self.0.landblock(id)
+    }
+
+    fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError> {
+        self.0.landblock_ids()
+    }
+
+    fn start(&self) -> Option<Position> {
+        self.0.start()
+    }
+
+    fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
+        self.0.mover(setup)
+    }
+
+    fn rules(&self) -> Rules {
+        self.0.rules()
+    }
+}
+
+impl DrawnWorld for Undrawn {}
+
+/// What to draw for one landblock, besides the shape of its terrain.
+#[derive(Clone, Debug, Default)]
+pub struct Appearance {
+    /// The colour of each terrain vertex, if the world gives any.
+    pub ground: Option<Box<[Colour; 81]>>,
+    /// Its meshes. Cylinders and spheres whose owner has none are left to the renderer.
+    pub pieces: Vec<Piece>,
+}
+
+/// A mesh, put somewhere.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// What it shows. A door's piece shows it closed.
+    pub owner: Owner,
+    /// The cell that it belongs to.
+    pub home: CellId,
+    /// Where it lies in the landblock.
+    pub frame: Frame,
+    /// How much it is stretched along each of its own axes.
+    pub scale: Vec3,
+    /// Its faces, which many pieces may share.
+    pub drawing: Arc<Drawing>,
+    /// What the faces' surface numbers stand for here.
+    pub surfaces: Arc<[Surface]>,
+}
+
+/// The faces of a mesh. Portals have none.
+#[derive(Clone, Debug, Default)]
+pub struct Drawing {
+    /// A two-sided polygon is two faces.
+    pub faces: Vec<Face>,
+}
+
+/// A convex polygon that is seen from the side on which its vertices run anticlockwise.
+#[derive(Clone, Debug)]
+pub struct Face {
+    /// Its corners.
+    pub vertices: Vec<Vec3>,
+    /// Texture coordinates for each corner, or none.
+    pub uvs: Vec<[f32; 2]>,
+    /// Its place in the piece's surfaces. A face whose number is not there has a stand-in colour.
+    pub surface: u16,
+}
+
+/// What covers a face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Surface {
+    /// One colour.
+    Plain(Colour),
+    /// An image.
+    Image {
+        /// What to ask [`DrawnWorld::texture`] for.
+        id: u32,
+        /// Multiplies the image's own opacity.
+        opacity: u8,
+    },
+}
+
+/// A decoded image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Texture {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// Rows from the top. Cut-outs have no opacity.
+    pub pixels: Vec<Colour>,
+}
+
+impl Appearance {
+    /// Shows a landblock's solid polygons, for worlds that have nothing else to show.
+    pub fn of_solids(landblock: &Landblock) -> Self {
+        const FLOOR_WALL_CEILING: [Colour; 3] = [[150, 116, 80, 255], [214, 204, 182, 255], [186, 178, 164, 255]];
+        const TOP_SIDE_BOTTOM: [Colour; 3] = [[138, 92, 66, 255], [176, 156, 124, 255], [120, 104, 84, 255]];
+        let pieces = landblock.solids().iter().flat_map(|solid| {
+            let colours = if matches!(solid.owner, Owner::Cell(_)) { FLOOR_WALL_CEILING } else { TOP_SIDE_BOTTOM };
+            solid.trees().iter().map(move |posed| Piece {
+                owner: solid.owner,
+                home: solid.home,
+                frame: posed.frame,
+                scale: Vec3::splat(posed.scale),
+                drawing: Arc::new(Drawing::of_tree(&posed.tree)),
+                surfaces: colours.map(Surface::Plain).into(),
+            })
+        });
+        Self { ground: None, pieces: pieces.collect() }
+    }
+}
+
+impl Drawing {
+    /// A tree's polygons, with surface 0 for those that face up, 1 for walls and 2 for those that face down.
+    fn of_tree(tree: &Tree) -> Self {
+        let faces = tree.polygons().iter().map(|polygon| {
+            let (z, half) = (polygon.plane().normal.z, Fx::ONE / 2);
+            Face {
+                vertices: polygon.vertices().into(),
+                uvs: Vec::new(),
+                surface: u16::from(z < half) + u16::from(z < -half),
+            }
+        });
+        Self { faces: faces.collect() }
+    }
+}

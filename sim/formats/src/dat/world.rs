@@ -1,0 +1,106 @@
+//! The two files together.
+
+use std::sync::Arc;
+
+use doorstep_physics::rules::Rules;
+use doorstep_physics::stream::{LoadError, WorldSource};
+use doorstep_physics::transition::Mover;
+use doorstep_physics::world::{CellId, Landblock, LandblockId, Position};
+
+use super::container::{Container, DatFile};
+use super::looks::Looks;
+use super::shapes::Shapes;
+use super::{images, landblocks};
+use crate::start::start_in;
+use crate::{Appearance, ByteSource, DrawnWorld, Texture};
+
+/// The town in which the game's new characters arrive.
+const HOLTBURG: LandblockId = LandblockId(0xA9B4);
+/// How many landblocks are searched for a start, in files that lack that town.
+const STARTS_TRIED: usize = 64;
+
+/// The world in a pair of the game's DAT files.
+pub struct DatWorld {
+    pub(super) cells: Container,
+    pub(super) shapes: Shapes,
+    looks: Looks,
+    pub(super) rules: Rules,
+}
+
+impl DatWorld {
+    /// Opens `client_cell_1.dat` and `client_portal.dat`, each with the name by which errors should call it. Only their
+    /// headers and the roots of their directories are read.
+    ///
+    /// # Errors
+    /// If those are damaged, or a file is of the wrong kind.
+    pub fn open(
+        cell: (&str, impl ByteSource + 'static),
+        portal: (&str, impl ByteSource + 'static),
+    ) -> Result<Self, LoadError> {
+        Ok(Self {
+            cells: Container::open(DatFile::Cell, cell.0.into(), Box::new(cell.1))?,
+            shapes: Shapes::new(Container::open(DatFile::Portal, portal.0.into(), Box::new(portal.1))?),
+            looks: Looks::new(),
+            rules: Rules::MENDED,
+        })
+    }
+
+    /// The same world under other rules.
+    #[must_use]
+    pub fn under(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+}
+
+impl WorldSource for DatWorld {
+    fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
+        let (column, row) = id.grid();
+        LandblockId::at(column, row)?;
+        self.shapes.trim();
+        landblocks::contents(&self.cells, &self.shapes, id).map(|contents| Arc::new(Landblock::new(id, contents)))
+    }
+
+    fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError> {
+        let (mut ids, mut first_gap) = (Vec::new(), None);
+        self.cells.scan(0..=u32::MAX, &mut |found| match found {
+            Ok(entry) => {
+                let (column, row) = CellId(entry.id).landblock().grid();
+                if let Some(id) = LandblockId::at(column, row).filter(|_| CellId(entry.id).is_indoor()) {
+                    ids.pop_if(|last| *last == id);
+                    ids.extend((!landblocks::is_blank_land(&entry)).then_some(id));
+                }
+            }
+            Err(gap) => first_gap = first_gap.take().or(Some(gap)),
+        });
+        first_gap.map_or(Ok(ids), |gap| Err(self.cells.gap_error(&gap)))
+    }
+
+    fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
+        self.shapes.mover(setup)
+    }
+
+    fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    fn start(&self) -> Option<Position> {
+        let start = |id| start_in(self.landblock(id)?.as_ref());
+        start(HOLTBURG).or_else(|| {
+            // The edge of a world is sea, or the end of the ground.
+            let mut ids = self.landblock_ids().ok()?;
+            let middle = ids.len() / 2;
+            ids.rotate_left(middle);
+            ids.into_iter().take(STARTS_TRIED).find_map(start)
+        })
+    }
+}
+
+impl DrawnWorld for DatWorld {
+    fn appearance(&self, landblock: &Landblock) -> Appearance {
+        self.looks.of(&self.cells, &self.shapes.file, landblock)
+    }
+
+    fn texture(&self, id: u32) -> Result<Texture, LoadError> {
+        images::texture(&self.shapes.file, id)
+    }
+}

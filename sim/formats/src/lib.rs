@@ -1,0 +1,28 @@
+//! World files, cell dumps and DAT files, each turned into the world types of the physics, and how those worlds look.
+//!
+//! Bytes come in as text or through a [`ByteSource`]: nothing here opens a file. Programs that embed it use
+//! `doorstep-sim`, which lists the items that are promised to stay; anything else here may change in any release.
+
+#![forbid(unsafe_code)]
+#![deny(clippy::float_arithmetic)]
+
+mod appearance;
+mod bounds;
+mod bytes;
+mod dat;
+mod dumps;
+mod json;
+mod origin;
+mod queries;
+mod start;
+mod text;
+mod world_file;
+
+pub use appearance::{Appearance, Colour, Drawing, DrawnWorld, Face, Piece, Surface, Texture};
+pub use bytes::ByteSource;
+pub use dat::{Census, DatFile, DatWorld, RecordKind};
+pub use dumps::Dumps;
+pub use origin::WorldOrigin;
+pub use queries::{Captured, Difference, Query};
+pub use text::decode_text;
+pub use world_file::{VILLAGE, VILLAGE_TOUR, WorldFile, export_world, plan};

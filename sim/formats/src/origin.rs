@@ -1,0 +1,50 @@
+//! What a recording remembers of its world.
+
+use std::fmt;
+
+use doorstep_physics::stream::printable;
+
+/// Where a world came from: enough to open it again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WorldOrigin {
+    /// A world file, built in or not. Its text goes along, so editing the file breaks no recording.
+    File {
+        /// What errors call it.
+        name: String,
+        /// All of it.
+        text: String,
+    },
+    /// A folder of cell dumps.
+    Dumps {
+        /// The folder.
+        path: String,
+    },
+    /// A folder of DAT files.
+    Dat {
+        /// The folder, or `game` for whichever one holds the game's files on the machine at hand.
+        path: String,
+    },
+}
+
+impl WorldOrigin {
+    /// The name of the file, or the path of the folder.
+    pub fn name(&self) -> &str {
+        let (Self::File { name, .. } | Self::Dumps { path: name } | Self::Dat { path: name }) = self;
+        name
+    }
+
+    /// What kind of world it is, in a word or two.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::File { .. } => "world file",
+            Self::Dumps { .. } => "cell dumps",
+            Self::Dat { .. } => "DAT files",
+        }
+    }
+}
+
+impl fmt::Display for WorldOrigin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", printable(self.name()), self.kind())
+    }
+}

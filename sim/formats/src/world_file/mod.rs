@@ -1,0 +1,208 @@
+//! World files: TOML that a person writes, from which cells, portals, shells and trees are derived.
+//!
+//! Recordings carry the text and must replay for ever, so what a version derives from a text never changes.
+
+mod build;
+mod cells;
+mod export;
+mod facets;
+mod fixtures;
+mod land;
+mod mistake;
+mod models;
+mod paint;
+pub mod plan;
+mod raw;
+mod read;
+mod shell;
+mod site;
+mod spaces;
+mod table;
+mod things;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use doorstep_physics::rules::Rules;
+use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
+use doorstep_physics::transition::Mover;
+use doorstep_physics::world::{Landblock, LandblockId, Owner, Position};
+use toml::de::DeValue;
+
+pub use self::export::export_world;
+use self::mistake::Checked;
+use self::plan::Plan;
+use self::site::{Site, first_objects};
+use self::table::{Misread, Read, Value};
+use super::{Appearance, Texture};
+use crate::DrawnWorld;
+use crate::appearance::Undrawn;
+
+/// The text of the built-in village.
+pub const VILLAGE: &str = include_str!("village.toml");
+/// A walk script that tours the village.
+pub const VILLAGE_TOUR: &str = include_str!("village-tour.walk");
+
+/// The newest version of the format. A file that names none is of version 1.
+const VERSION: u32 = 1;
+/// The longest text, in bytes.
+const MAX_BYTES: usize = 16 << 20;
+
+/// The world of a world file.
+pub struct WorldFile {
+    landblocks: BTreeMap<LandblockId, Built>,
+    base: Option<Arc<dyn DrawnWorld>>,
+    rules: Rules,
+    start: Option<Position>,
+}
+
+struct Built {
+    landblock: Arc<Landblock>,
+    /// The looks of what the plan added.
+    added: Appearance,
+    /// What was there before.
+    original: Option<Arc<Landblock>>,
+}
+
+impl WorldFile {
+    /// Reads a file that has no `base`. `name` is what errors call it.
+    ///
+    /// # Errors
+    /// Names the line of the first mistake.
+    pub fn parse(name: &str, text: &str) -> Result<Self, LoadError> {
+        Self::parse_over(name, text, |base| Err(LoadError::new(base, "no other world can be opened here")))
+    }
+
+    /// Reads any file. If it names a `base`, `open_base` is asked for that world.
+    ///
+    /// # Errors
+    /// Names the line of the first mistake, or of a base that cannot be opened.
+    pub fn parse_over<E: ToString>(
+        name: &str,
+        text: &str,
+        open_base: impl FnOnce(&str) -> Result<Arc<dyn WorldSource>, E>,
+    ) -> Result<Self, LoadError> {
+        Self::parse_under(name, text, Rules::MENDED, |base| open_base(base).map(|world| Arc::new(Undrawn(world)) as _))
+    }
+
+    /// Reads any file, and derives its world as `rules` say. Its base, if any, must be opened under the same rules.
+    ///
+    /// # Errors
+    /// Names the line of the first mistake, or of a base that cannot be opened.
+    pub fn parse_under<E: ToString>(
+        name: &str,
+        text: &str,
+        rules: Rules,
+        open_base: impl FnOnce(&str) -> Result<Arc<dyn DrawnWorld>, E>,
+    ) -> Result<Self, LoadError> {
+        if text.len() > MAX_BYTES {
+            return Err(LoadError::new(name, format!("a world file can be at most {} MiB", MAX_BYTES >> 20)));
+        }
+        Self::read(text, rules, open_base).map_err(|Misread { offset, cause }| {
+            LoadError::on_line(name, 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(), cause)
+        })
+    }
+
+    fn read<E: ToString>(
+        text: &str,
+        rules: Rules,
+        open_base: impl FnOnce(&str) -> Result<Arc<dyn DrawnWorld>, E>,
+    ) -> Read<Self> {
+        let document = toml::de::DeTable::parse(text).map_err(|error| Misread::of_syntax(text, &error))?;
+        if document.get_ref().is_empty() {
+            return Err(Misread { offset: 0, cause: "the world file is empty".into() });
+        }
+        let document = toml::Spanned::new(document.span(), DeValue::Table(document.into_inner()));
+        let root = Value::new("", &document);
+        // A later version may have other keys, so this comes before they are checked.
+        if let Some(version) = root.get("version")
+            && !(1..=VERSION).contains(&version.whole::<u32>()?)
+        {
+            return version.must_be(&format!("{VERSION}, the only one that this release of Doorstep reads"));
+        }
+        let file = read::file(root)?;
+        let plan = read::plan(&file)?;
+        let base = file.maybe("base", |base| {
+            open_base(&base.text()?)
+                .map_err(|error| base.misread(format!("cannot open the base: {}", error.to_string())))
+        })?;
+        let raw = file.maybe("raw", raw::landblocks)?;
+        // Raw landblocks are a whole world, even when there are none.
+        let base = base.or_else(|| file.get("raw").map(|_| Arc::new(MemoryWorld::default()) as _));
+        Self::build(Site::new(base, raw.unwrap_or_default(), rules), &plan)
+            .map_err(|mistake| Misread { offset: root.offset_of(&mistake.path), cause: mistake.cause })
+    }
+
+    fn build(mut site: Site, plan: &Plan) -> Checked<Self> {
+        let start = build::build(&mut site, plan)?.or_else(|| site.base.as_ref()?.start());
+        let landblocks = site.lots.into_iter().map(|(id, lot)| {
+            let original = lot.original.clone();
+            let (landblock, added) = lot.finish(id);
+            (id, Built { landblock: Arc::new(landblock), added, original })
+        });
+        Ok(Self { landblocks: landblocks.collect(), base: site.base, rules: site.rules, start })
+    }
+}
+
+impl Plan {
+    /// Derives the world, just as a file that said the same would.
+    ///
+    /// # Errors
+    /// Names the first mistake by its path, such as `building 1, doorway 2`.
+    pub fn build(&self) -> Result<WorldFile, LoadError> {
+        WorldFile::build(Site::default(), self).map_err(|mistake| LoadError::at("plan", mistake.path, mistake.cause))
+    }
+}
+
+impl WorldSource for WorldFile {
+    fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
+        self.landblocks.get(&id).map(|built| built.landblock.clone()).or_else(|| self.base.as_ref()?.landblock(id))
+    }
+
+    fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError> {
+        let below = self.base.as_ref().map(|base| base.landblock_ids()).transpose()?;
+        let ids: BTreeSet<_> = below.into_iter().flatten().chain(self.landblocks.keys().copied()).collect();
+        Ok(ids.into_iter().collect())
+    }
+
+    fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    fn start(&self) -> Option<Position> {
+        self.start
+    }
+
+    fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
+        self.base.as_ref().map_or_else(|| MemoryWorld::default().mover(setup), |base| base.mover(setup))
+    }
+}
+
+impl DrawnWorld for WorldFile {
+    fn appearance(&self, landblock: &Landblock) -> Appearance {
+        let below = |original: &Landblock| match &self.base {
+            Some(base) if base.landblock(original.id()).is_some_and(|own| own.digest() == original.digest()) => {
+                base.appearance(original)
+            }
+            _ => Appearance::of_solids(original),
+        };
+        let Some(built) = self.landblocks.get(&landblock.id()) else { return below(landblock) };
+        let Some(original) = &built.original else { return built.added.clone() };
+        // Added objects move the numbers of those in later cells.
+        let (before, after) = (first_objects(original.contents()), first_objects(landblock.contents()));
+        let mut appearance = below(original);
+        for piece in &mut appearance.pieces {
+            if let (Owner::Object(_, number), Some(before), Some(after)) =
+                (&mut piece.owner, before.get(&piece.home), after.get(&piece.home))
+            {
+                *number += after - before;
+            }
+        }
+        appearance.pieces.extend(built.added.pieces.iter().cloned());
+        appearance
+    }
+
+    fn texture(&self, id: u32) -> Result<Texture, LoadError> {
+        self.base.as_ref().map_or_else(|| MemoryWorld::default().texture(id), |base| base.texture(id))
+    }
+}

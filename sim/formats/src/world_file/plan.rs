@@ -1,0 +1,410 @@
+//! What a world file says, as plain data. Tests and fuzzers fill these in and call [`Plan::build`].
+//!
+//! Each list is one array of tables in the file, so a mistake in either is named by the same path. Lengths are in
+//! metres. Rooms, openings and fixtures are rounded to 0.1 mm, so that sums which look equal are.
+
+use doorstep_physics::geometry::Aabb;
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::world::{CellId, LandblockId};
+
+use crate::Colour;
+
+/// From and to, along one axis.
+pub type Span = [Fx; 2];
+
+/// A whole world.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The landblock from whose south-west corner everything is measured.
+    pub landblock: LandblockId,
+    /// Without it a dungeon has no ground, and any other world is level at height 0.
+    pub terrain: Option<Land>,
+    /// Shapes that props and entities use by name.
+    pub models: Vec<Model>,
+    /// At most one to a land cell.
+    pub buildings: Vec<Building>,
+    /// What belongs to no building. Its rooms make a dungeon.
+    pub layout: Layout,
+    /// Where a player begins. Without it, that is the middle of the first room, or of the landblock.
+    pub start: Option<Place>,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            landblock: LandblockId(0xA9B4),
+            terrain: None,
+            models: Vec::new(),
+            buildings: Vec::new(),
+            layout: Layout::default(),
+            start: None,
+        }
+    }
+}
+
+/// A point and a heading, in the frame of the building that lists it, or else of the plan's landblock.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    /// Eastward.
+    pub x: Fx,
+    /// Northward.
+    pub y: Fx,
+    /// Without it, the floor there that is nearest to height 0, or else the ground.
+    pub z: Option<Fx>,
+    /// Clockwise from north.
+    pub heading: Angle,
+    /// The cell of a pasted `/loc`. The point is then in that cell's landblock.
+    pub cell: Option<CellId>,
+}
+
+impl Place {
+    /// On the floor or the ground, facing north.
+    pub fn at(x: Fx, y: Fx) -> Self {
+        Self { x, y, ..Self::default() }
+    }
+}
+
+/// The terrain. Its vertices are 24 m apart, and its lists apply in the order of these fields.
+#[derive(Clone, Debug, Default)]
+pub struct Land {
+    /// Its height wherever nothing else applies.
+    pub height: Fx,
+    /// How many rings of landblocks surround the plan's own.
+    pub rings: u8,
+    /// What keeps a body from leaving.
+    pub rim: Rim,
+    /// The colour of dry, gentle ground.
+    pub colour: Option<Colour>,
+    /// Rounded rises, or hollows.
+    pub hills: Vec<Hill>,
+    /// Each raises its vertices by its amount.
+    pub banks: Vec<Patch>,
+    /// Each puts its vertices at its amount.
+    pub levels: Vec<Patch>,
+    /// Each wets its vertices and lowers them by its amount.
+    pub ponds: Vec<Patch>,
+    /// Heights given vertex by vertex.
+    pub grids: Vec<Grid>,
+}
+
+/// How the terrain ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rim {
+    /// A further ring of landblocks of open sea, which cannot be entered.
+    #[default]
+    Sea,
+    /// The outermost land cells rise too steeply to climb.
+    Cliff,
+    /// It just ends.
+    None,
+}
+
+/// A rounded rise.
+#[derive(Clone, Copy, Debug)]
+pub struct Hill {
+    /// The x and y of its top.
+    pub at: [Fx; 2],
+    /// How far away it ends.
+    pub radius: Fx,
+    /// What it adds at its top.
+    pub height: Fx,
+}
+
+/// The terrain vertices within a rectangle.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    /// West to east.
+    pub x: Span,
+    /// South to north.
+    pub y: Span,
+    /// A height or a depth.
+    pub amount: Fx,
+}
+
+/// Terrain heights, laid out as on a map.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    /// The x and y of its south-west vertex.
+    pub at: [Fx; 2],
+    /// North to south, each from west to east.
+    pub rows: Vec<Vec<Fx>>,
+}
+
+/// Rooms, with a shell around those above ground.
+#[derive(Clone, Debug)]
+pub struct Building {
+    /// Where its frame lies. Without a z, height 0 is 2 cm above the terrain.
+    pub place: Place,
+    /// How far the shell stands outside the rooms.
+    pub wall: Fx,
+    /// The colour of the shell's walls.
+    pub colour: Colour,
+    /// The colour of a timber frame, which is only drawn.
+    pub timber: Option<Colour>,
+    /// The colour of the roofs.
+    pub roof_colour: Colour,
+    /// Without any, one covers the highest rooms.
+    pub roofs: Vec<Roof>,
+    /// What it holds, in its own frame.
+    pub layout: Layout,
+}
+
+impl Building {
+    /// A plain building.
+    pub fn new(place: Place, layout: Layout) -> Self {
+        let (colour, roof_colour) = ([226, 214, 188, 255], [150, 74, 54, 255]);
+        Self { place, wall: Fx::lit("0.3"), colour, timber: None, roof_colour, roofs: Vec::new(), layout }
+    }
+}
+
+/// A gabled roof, which rests on the highest room under it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Roof {
+    /// The x and y that it covers, measured inside the walls. Without them, the highest rooms.
+    pub over: Option<[Span; 2]>,
+    /// Whether the ridge runs along x. Without it, the ridge runs the longer way.
+    pub ridge_along_x: Option<bool>,
+    /// Its slope in degrees, 40 unless given. At 0 there is only the flat top of the shell.
+    pub pitch: Option<Fx>,
+}
+
+/// What a building, or the world outside buildings, holds.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// They are the first cells, in this order.
+    pub rooms: Vec<Room>,
+    /// Each is a further cell, unless it joins rooms that touch.
+    pub doorways: Vec<Opening>,
+    /// Likewise, unless it is glazed.
+    pub windows: Vec<Opening>,
+    /// Likewise, between a room and the one below.
+    pub floor_openings: Vec<FloorOpening>,
+    /// Solid wedges.
+    pub ramps: Vec<Slope>,
+    /// Solid flights of steps.
+    pub stairs: Vec<Slope>,
+    /// Solid boxes: ledges, balconies, chimneys.
+    pub blocks: Vec<Block>,
+    /// Any other faces.
+    pub polygons: Vec<Sheet>,
+    /// Static objects.
+    pub props: Vec<Prop>,
+    /// They stand in the way, and can be selected.
+    pub characters: Vec<Entity>,
+    /// They can be picked up.
+    pub items: Vec<Entity>,
+    /// Doors that are in no doorway of this plan.
+    pub doors: Vec<Door>,
+}
+
+/// A box of free space.
+#[derive(Clone, Debug)]
+pub struct Room {
+    /// What messages call it.
+    pub name: Option<String>,
+    /// From wall to wall, and floor to ceiling.
+    pub space: Aabb,
+    /// Of its walls and ceiling.
+    pub colour: Colour,
+    /// Of its floor.
+    pub floor_colour: Colour,
+}
+
+impl Room {
+    /// A plastered room with a wooden floor.
+    pub fn new(space: Aabb) -> Self {
+        Self { name: None, space, colour: [228, 218, 196, 255], floor_colour: [158, 120, 80, 255] }
+    }
+}
+
+/// A doorway or a window. It leads to the room behind its wall or, if there is none, outdoors.
+#[derive(Clone, Debug)]
+pub struct Opening {
+    /// The middle of its width, in or near a wall. The z is that of the floor.
+    pub place: Place,
+    /// Along the wall.
+    pub width: Fx,
+    /// From its sill.
+    pub height: Fx,
+    /// How far above the floor it begins.
+    pub sill: Fx,
+    /// It is only drawn, and the wall stays whole.
+    pub glazed: bool,
+    /// The name of a door that fills it.
+    pub door: Option<String>,
+    /// That door starts open.
+    pub open: bool,
+}
+
+impl Opening {
+    /// 1.4 m by 2.2 m.
+    pub fn doorway(place: Place) -> Self {
+        let (width, height) = (Fx::lit("1.4"), Fx::lit("2.2"));
+        Self { place, width, height, sill: Fx::ZERO, glazed: false, door: None, open: false }
+    }
+
+    /// 0.8 m by 1 m, and 1 m up.
+    pub fn window(place: Place) -> Self {
+        Self { width: Fx::lit("0.8"), height: Fx::ONE, sill: Fx::ONE, ..Self::doorway(place) }
+    }
+}
+
+/// A hole in a floor.
+#[derive(Clone, Copy, Debug)]
+pub struct FloorOpening {
+    /// West to east.
+    pub x: Span,
+    /// South to north.
+    pub y: Span,
+    /// The height of that floor. It is needed only where there are several.
+    pub z: Option<Fx>,
+}
+
+/// A way along the ground, in the frame of a layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// +y.
+    North,
+    /// +x.
+    East,
+    /// −y.
+    South,
+    /// −x.
+    West,
+}
+
+/// A ramp or stairs.
+#[derive(Clone, Copy, Debug)]
+pub struct Slope {
+    /// The box that it fills half of.
+    pub space: Aabb,
+    /// The way that it rises.
+    pub up: Direction,
+    /// For stairs, how many steps. Without it, none is higher than 0.2 m.
+    pub steps: Option<u16>,
+    /// Its colour, if not that of wood.
+    pub colour: Option<Colour>,
+}
+
+/// A solid box.
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    /// What it fills.
+    pub space: Aabb,
+    /// Its colour, if not that of wood.
+    pub colour: Option<Colour>,
+}
+
+/// A flat, convex polygon.
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    /// Anticlockwise, as seen from free space.
+    pub points: Vec<Vec3>,
+    /// There is free space on both sides.
+    pub two_sided: bool,
+    /// Its colour, if not that of wood.
+    pub colour: Option<Colour>,
+}
+
+/// Parts that are used together.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// What props and entities call it.
+    pub name: String,
+    /// Its parts.
+    pub parts: Vec<Part>,
+}
+
+/// One shape of a prop.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    /// Its kind and size.
+    pub shape: Shape,
+    /// Where the middle of its bottom is.
+    pub offset: Vec3,
+    /// Its colour, if not that of wood.
+    pub colour: Option<Colour>,
+    /// Otherwise it is only drawn.
+    pub solid: bool,
+}
+
+impl Part {
+    /// A solid, wooden part with no offset.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, offset: Vec3::ZERO, colour: None, solid: true }
+    }
+}
+
+/// The shapes of parts.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    /// Its size along x, y and z. It collides as polygons.
+    Box(Vec3),
+    /// Its radius and height.
+    Cylinder(Fx, Fx),
+    /// Its radius and height. It collides as polygons.
+    Cone(Fx, Fx),
+    /// Its radius.
+    Sphere(Fx),
+}
+
+/// What a prop or an entity is made of.
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// One part.
+    Part(Part),
+    /// The [`Model`] of this name.
+    Model(String),
+}
+
+/// A static object, or a row of them.
+#[derive(Clone, Debug)]
+pub struct Prop {
+    /// Where the first stands.
+    pub place: Place,
+    /// What it is.
+    pub form: Form,
+    /// How many there are.
+    pub count: u16,
+    /// From each to the next.
+    pub step: Vec3,
+}
+
+impl Prop {
+    /// One solid shape.
+    pub fn new(place: Place, shape: Shape) -> Self {
+        Self { place, form: Form::Part(Part::new(shape)), count: 1, step: Vec3::ZERO }
+    }
+}
+
+/// A character or an item.
+#[derive(Clone, Debug)]
+pub struct Entity {
+    /// What players and scripts call it.
+    pub name: String,
+    /// Where it stands.
+    pub place: Place,
+    /// How it looks, if not like a person or a small parcel.
+    pub form: Option<Form>,
+    /// The colour of that person's clothes, or of that parcel.
+    pub colour: Option<Colour>,
+    /// A character collides as a creature's two spheres, not as a cylinder.
+    pub creature: bool,
+}
+
+/// A door. It opens toward its heading.
+#[derive(Clone, Debug)]
+pub struct Door {
+    /// What players and scripts call it.
+    pub name: String,
+    /// The middle of its bottom edge.
+    pub place: Place,
+    /// Across its heading.
+    pub width: Fx,
+    /// Upward.
+    pub height: Fx,
+    /// It starts open.
+    pub open: bool,
+    /// Its colour, if not that of dark wood.
+    pub colour: Option<Colour>,
+}

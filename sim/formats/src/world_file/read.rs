@@ -1,0 +1,260 @@
+//! From the tables of a file to a [`Plan`]. Only the form is checked here: the builder checks the sense.
+
+use doorstep_physics::geometry::Aabb;
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::world::{LandblockId, Position};
+
+use super::plan::*;
+use super::table::{Read, Table, Value};
+
+const LAYOUT: &str = "room doorway window floor_opening ramp stairs block polygon prop character item door";
+const SHAPES: &str = "box cylinder cone sphere offset colour";
+
+pub(super) fn file(root: Value<'_>) -> Read<Table<'_>> {
+    root.table(&format!("version base landblock start terrain model building {LAYOUT} raw"))
+}
+
+pub(super) fn plan(file: &Table<'_>) -> Read<Plan> {
+    let landblock = file.or("landblock", |value| value.whole().map(LandblockId), Plan::default().landblock)?;
+    Ok(Plan {
+        landblock,
+        terrain: file.maybe("terrain", land)?,
+        models: file.list("model", model)?,
+        buildings: file.list("building", building)?,
+        layout: layout(file)?,
+        start: file.maybe("start", |start| {
+            if start.is_text() { location(start) } else { place(&start.table("at heading")?) }
+        })?,
+    })
+}
+
+fn location(value: Value<'_>) -> Read<Place> {
+    let Position { cell, origin, heading } = value.text()?.parse().map_err(|error| value.misread(error))?;
+    Ok(Place { x: origin.x, y: origin.y, z: Some(origin.z), heading, cell: Some(cell) })
+}
+
+fn point(value: Value<'_>) -> Read<Place> {
+    value.ground_point().map(|(x, y, z)| Place { z, ..Place::at(x, y) })
+}
+
+fn place(table: &Table<'_>) -> Read<Place> {
+    let place = table.need("at", |at| if at.is_text() { location(at) } else { point(at) })?;
+    Ok(Place { heading: table.or("heading", |value| value.number().map(Angle::from_degrees), place.heading)?, ..place })
+}
+
+fn area(table: &Table<'_>, z: Span) -> Read<Aabb> {
+    let (x, y) = (table.need("x", Value::span)?, table.need("y", Value::span)?);
+    Ok(Aabb { min: Vec3::new(x[0], y[0], z[0]), max: Vec3::new(x[1], y[1], z[1]) })
+}
+
+fn land(value: Value<'_>) -> Read<Land> {
+    let table = value.table("height rings rim colour hill bank level pond heights")?;
+    let at = |table: &Table<'_>| table.need("at", |at| at.numbers("[x, y]"));
+    let patch = |value: Value<'_>, key: &str| {
+        let table = value.table(&format!("x y {key}"))?;
+        let (x, y) = (table.need("x", Value::span)?, table.need("y", Value::span)?);
+        Ok(Patch { x, y, amount: table.need(key, Value::number)? })
+    };
+    let rims = [("sea", Rim::Sea), ("cliff", Rim::Cliff), ("none", Rim::None)];
+    Ok(Land {
+        height: table.or("height", Value::number, Fx::ZERO)?,
+        rings: table.or("rings", Value::whole, 0)?,
+        rim: table.or("rim", |rim| rim.choice(&rims), Rim::default())?,
+        colour: table.maybe("colour", Value::colour)?,
+        hills: table.list("hill", |hill| {
+            let hill = hill.table("at radius height")?;
+            Ok(Hill {
+                at: at(&hill)?,
+                radius: hill.need("radius", Value::number)?,
+                height: hill.need("height", Value::number)?,
+            })
+        })?,
+        banks: table.list("bank", |bank| patch(bank, "height"))?,
+        levels: table.list("level", |level| patch(level, "height"))?,
+        ponds: table.list("pond", |pond| patch(pond, "depth"))?,
+        grids: table.list("heights", |grid| {
+            let grid = grid.table("at rows")?;
+            Ok(Grid { at: at(&grid)?, rows: grid.need("rows", |rows| rows.list(|row| row.list(Value::number)))? })
+        })?,
+    })
+}
+
+fn building(value: Value<'_>) -> Read<Building> {
+    let table = value.table(&format!("at heading wall colour timber roof_colour roof {LAYOUT}"))?;
+    let usual = Building::new(place(&table)?, layout(&table)?);
+    Ok(Building {
+        wall: table.or("wall", Value::number, usual.wall)?,
+        colour: table.or("colour", Value::colour, usual.colour)?,
+        timber: table.maybe("timber", Value::colour)?,
+        roof_colour: table.or("roof_colour", Value::colour, usual.roof_colour)?,
+        roofs: table.list("roof", roof)?,
+        ..usual
+    })
+}
+
+fn roof(value: Value<'_>) -> Read<Roof> {
+    let table = value.table("x y ridge pitch")?;
+    let over =
+        table.get("x").or(table.get("y")).map(|_| Ok([table.need("x", Value::span)?, table.need("y", Value::span)?]));
+    Ok(Roof {
+        over: over.transpose()?,
+        ridge_along_x: table.maybe("ridge", |ridge| ridge.choice(&[("x", true), ("y", false)]))?,
+        pitch: table.maybe("pitch", Value::number)?,
+    })
+}
+
+fn layout(table: &Table<'_>) -> Read<Layout> {
+    Ok(Layout {
+        rooms: table.list("room", room)?,
+        doorways: table.list("doorway", |value| opening(value, "door open", Opening::doorway))?,
+        windows: table.list("window", |value| opening(value, "glazed", Opening::window))?,
+        floor_openings: table.list("floor_opening", |value| {
+            let table = value.table("x y z")?;
+            let (x, y) = (table.need("x", Value::span)?, table.need("y", Value::span)?);
+            Ok(FloorOpening { x, y, z: table.maybe("z", Value::number)? })
+        })?,
+        ramps: table.list("ramp", |value| slope(&value.table("x y z up colour")?))?,
+        stairs: table.list("stairs", |value| slope(&value.table("x y z up steps colour")?))?,
+        blocks: table.list("block", |value| {
+            let table = value.table("x y z colour")?;
+            Ok(Block {
+                space: area(&table, table.need("z", Value::span)?)?,
+                colour: table.maybe("colour", Value::colour)?,
+            })
+        })?,
+        polygons: table.list("polygon", sheet)?,
+        props: table.list("prop", prop)?,
+        characters: table.list("character", |value| entity(value, "creature"))?,
+        items: table.list("item", |value| entity(value, ""))?,
+        doors: table.list("door", door)?,
+    })
+}
+
+fn room(value: Value<'_>) -> Read<Room> {
+    let table = value.table("name x y floor height colour floor_colour")?;
+    let floor = table.or("floor", Value::number, Fx::ZERO)?;
+    let usual = Room::new(area(&table, [floor, floor + table.or("height", Value::number, Fx::int(3))?])?);
+    Ok(Room {
+        name: table.maybe("name", Value::text)?,
+        colour: table.or("colour", Value::colour, usual.colour)?,
+        floor_colour: table.or("floor_colour", Value::colour, usual.floor_colour)?,
+        ..usual
+    })
+}
+
+fn opening(value: Value<'_>, more_keys: &str, usual: fn(Place) -> Opening) -> Read<Opening> {
+    let table = value.table(&format!("at width height sill {more_keys}"))?;
+    let usual = usual(table.need("at", point)?);
+    if let (Some(open), None) = (table.get("open"), table.get("door")) {
+        return Err(open.misread("`open` is for a doorway with a `door`"));
+    }
+    Ok(Opening {
+        width: table.or("width", Value::number, usual.width)?,
+        height: table.or("height", Value::number, usual.height)?,
+        sill: table.or("sill", Value::number, usual.sill)?,
+        glazed: table.or("glazed", Value::flag, false)?,
+        door: table.maybe("door", Value::text)?,
+        open: table.or("open", Value::flag, false)?,
+        ..usual
+    })
+}
+
+fn slope(table: &Table<'_>) -> Read<Slope> {
+    let ways = [
+        ("north", Direction::North),
+        ("east", Direction::East),
+        ("south", Direction::South),
+        ("west", Direction::West),
+    ];
+    Ok(Slope {
+        space: area(table, table.need("z", Value::span)?)?,
+        up: table.need("up", |up| up.choice(&ways))?,
+        steps: table.maybe("steps", Value::whole)?,
+        colour: table.maybe("colour", Value::colour)?,
+    })
+}
+
+fn sheet(value: Value<'_>) -> Read<Sheet> {
+    let table = value.table("points two_sided colour")?;
+    Ok(Sheet {
+        points: table.need("points", |points| points.list(Value::point))?,
+        two_sided: table.or("two_sided", Value::flag, false)?,
+        colour: table.maybe("colour", Value::colour)?,
+    })
+}
+
+fn model(value: Value<'_>) -> Read<Model> {
+    let table = value.table("name parts")?;
+    let read_part = |value: Value<'_>| {
+        part(&value.table(&format!("{SHAPES} solid"))?)?
+            .ok_or_else(|| value.misread("a part needs `box`, `cylinder`, `cone` or `sphere`"))
+    };
+    Ok(Model { name: table.need("name", Value::text)?, parts: table.need("parts", |parts| parts.list(read_part))? })
+}
+
+fn part(table: &Table<'_>) -> Read<Option<Part>> {
+    let round = |key| table.maybe(key, |value| value.numbers("[radius, height]"));
+    let shapes = [
+        table.maybe("box", Value::point)?.map(Shape::Box),
+        round("cylinder")?.map(|[radius, height]| Shape::Cylinder(radius, height)),
+        round("cone")?.map(|[radius, height]| Shape::Cone(radius, height)),
+        table.maybe("sphere", Value::number)?.map(Shape::Sphere),
+    ];
+    match shapes.into_iter().flatten().collect::<Vec<_>>()[..] {
+        [] => Ok(None),
+        [shape] => Ok(Some(Part {
+            shape,
+            offset: table.or("offset", Value::point, Vec3::ZERO)?,
+            colour: table.maybe("colour", Value::colour)?,
+            solid: table.or("solid", Value::flag, true)?,
+        })),
+        _ => Err(table.misread("this has more than one shape: a [[model]] can have several")),
+    }
+}
+
+fn form(table: &Table<'_>) -> Read<Option<Form>> {
+    let Some(name) = table.maybe("model", Value::text)? else { return Ok(part(table)?.map(Form::Part)) };
+    match SHAPES.split(' ').chain(["solid"]).find_map(|key| Some((key, table.get(key)?))) {
+        Some((key, value)) => {
+            Err(value.misread(format!("`{key}` cannot go with `model`: put it in the model's parts")))
+        }
+        None => Ok(Some(Form::Model(name))),
+    }
+}
+
+fn prop(value: Value<'_>) -> Read<Prop> {
+    let table = value.table(&format!("at heading model {SHAPES} solid count step"))?;
+    let count = table.or("count", Value::whole, 1)?;
+    let (x, y, z) = if count > 1 { table.need("step", Value::ground_point)? } else { Default::default() };
+    Ok(Prop {
+        place: place(&table)?,
+        form: form(&table)?
+            .ok_or_else(|| table.misread("a prop needs `box`, `cylinder`, `cone`, `sphere` or `model`"))?,
+        count,
+        step: Vec3::new(x, y, z.unwrap_or_default()),
+    })
+}
+
+fn entity(value: Value<'_>, more_keys: &str) -> Read<Entity> {
+    let table = value.table(&format!("name at heading model {SHAPES} {more_keys}"))?;
+    Ok(Entity {
+        name: table.need("name", Value::text)?,
+        place: place(&table)?,
+        form: form(&table)?,
+        colour: table.maybe("colour", Value::colour)?,
+        creature: table.or("creature", Value::flag, false)?,
+    })
+}
+
+fn door(value: Value<'_>) -> Read<Door> {
+    let table = value.table("name at heading width height open colour")?;
+    let usual = Opening::doorway(place(&table)?);
+    Ok(Door {
+        name: table.need("name", Value::text)?,
+        place: usual.place,
+        width: table.or("width", Value::number, usual.width)?,
+        height: table.or("height", Value::number, usual.height)?,
+        open: table.or("open", Value::flag, false)?,
+        colour: table.maybe("colour", Value::colour)?,
+    })
+}

@@ -1,0 +1,117 @@
+//! Places props, characters, items and doors.
+
+use std::collections::BTreeMap;
+
+use doorstep_physics::geometry::Sphere;
+use doorstep_physics::math::Fx;
+use doorstep_physics::world::{Entity, EntityId, EntityKind, Object, Owner, Position};
+
+use super::mistake::{Checked, Path};
+use super::models::{
+    Made, {self},
+};
+use super::plan::{
+    Form, Layout, Model, Part, Place, {self},
+};
+use super::site::{MAX_THINGS, Setting, Site, Subject, frame_of};
+
+const MAX_MODELS: usize = 256;
+const MAX_PARTS: usize = 64;
+const LONGEST_ROW: i32 = 256;
+/// In characters.
+const LONGEST_NAME: usize = 64;
+
+/// A plan's models, each made once.
+pub(super) struct Catalogue<'p>(BTreeMap<String, (&'p [Part], Vec<Made>)>);
+
+impl<'p> Catalogue<'p> {
+    pub fn new(models: &'p [Model]) -> Checked<Self> {
+        let mut made = BTreeMap::new();
+        for (path, model) in Path::default().each("model", models, MAX_MODELS)? {
+            path.each("parts", &model.parts, MAX_PARTS)?
+                .iter()
+                .try_for_each(|(path, part)| models::check(path, part))?;
+            let entry = (&model.parts[..], models::of_prop(&path, &model.parts)?);
+            if made.insert(model.name.to_lowercase(), entry).is_some() {
+                return path.key("name").refuse(format!("there is already a model called {:?}", model.name));
+            }
+        }
+        Ok(Self(made))
+    }
+
+    fn named(&self, path: &Path, name: &str) -> Checked<&(&'p [Part], Vec<Made>)> {
+        let unknown = || path.key("model").mistake(format!("no [[model]] is called {name:?}"));
+        self.0.get(&name.to_lowercase()).ok_or_else(unknown)
+    }
+
+    /// The parts that an entity is drawn with, if it says.
+    fn looks(&self, path: &Path, entity: &plan::Entity) -> Checked<Option<Vec<Part>>> {
+        let parts = entity.form.as_ref().map(|form| match form {
+            Form::Part(part) => models::check(path, part).map(|()| vec![*part]),
+            Form::Model(name) => self.named(path, name).map(|(parts, _)| parts.to_vec()),
+        });
+        parts.transpose()
+    }
+
+    pub fn furnish(&self, site: &mut Site, path: &Path, setting: &Setting<'_>, layout: &Layout) -> Checked<()> {
+        for (path, prop) in path.each("prop", &layout.props, MAX_THINGS)? {
+            let objects = match &prop.form {
+                Form::Part(part) => models::check(&path, part).and_then(|()| models::of_prop(&path, &[*part]))?,
+                Form::Model(name) => self.named(&path, name)?.1.clone(),
+            };
+            let count = path.within("count", Fx::int(prop.count.into()), Fx::ONE, Fx::int(LONGEST_ROW))?.floor();
+            let (first, step) = (prop.place, path.point("step", prop.step)?);
+            for index in 0..count {
+                let (x, y) = (first.x + step.x * index, first.y + step.y * index);
+                let place = Place { x, y, z: first.z.map(|z| z + step.z * index), ..first };
+                let at = site.locate(&path, setting, &place)?;
+                objects.iter().try_for_each(|made| site.add_object(&path, &at, made))?;
+            }
+        }
+        let doors = path.each("door", &layout.doors, MAX_THINGS)?;
+        for (path, door) in setting.spaces.doors.iter().map(|(path, door)| (path.clone(), door)).chain(doors) {
+            let (at, (made, selection, open_centre)) =
+                (site.locate(&path, setting, &door.place)?, models::of_door(&path, door)?);
+            let kind = EntityKind::Door { starts_open: door.open, open_centre: frame_of(&at).to_parent(open_centre) };
+            add_entity(site, &path, &door.name, kind, &at, (made, selection))?;
+        }
+        for (path, character) in path.each("character", &layout.characters, MAX_THINGS)? {
+            let looks = self.looks(&path, character)?.unwrap_or_else(|| models::person(character.colour));
+            let (at, made) =
+                (site.locate(&path, setting, &character.place)?, models::of_character(&looks, character.creature));
+            add_entity(site, &path, &character.name, EntityKind::Character, &at, made)?;
+        }
+        for (path, item) in path.each("item", &layout.items, MAX_THINGS)? {
+            let looks = self.looks(&path, item)?.unwrap_or_else(|| models::parcel(item.colour));
+            let at = site.locate(&path, setting, &item.place)?;
+            add_entity(site, &path, &item.name, EntityKind::Item, &at, models::of_item(&looks))?;
+        }
+        Ok(())
+    }
+}
+
+fn add_entity(
+    site: &mut Site,
+    path: &Path,
+    name: &str,
+    kind: EntityKind,
+    at: &Position,
+    (made, selection): (Made, Sphere),
+) -> Checked<()> {
+    if !(1..=LONGEST_NAME).contains(&name.trim().chars().count()) || name.contains(char::is_control) {
+        return path.key("name").refuse(format!("a name needs 1 to {LONGEST_NAME} characters, all of them printable"));
+    }
+    let (lot, frame) = (site.lot_at(at), frame_of(at));
+    if lot.contents.entities.len() >= MAX_THINGS {
+        return path.refuse(format!("a landblock holds at most {MAX_THINGS} entities"));
+    }
+    let id = EntityId::new(at.cell.landblock(), lot.contents.entities.len() as u16);
+    lot.contents.entities.push(Entity {
+        name: name.trim().to_owned(),
+        kind,
+        cell: at.cell,
+        object: Object { model: made.model, frame },
+        selection: Sphere { centre: frame.to_parent(selection.centre), ..selection },
+    });
+    site.draw(path, Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh)
+}

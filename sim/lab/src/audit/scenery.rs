@@ -1,0 +1,218 @@
+//! The audit's own index of a world: which surfaces and which ground are near a point.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use doorstep_physics::geometry::Aabb;
+use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::stream::WorldSource;
+use doorstep_physics::world::{CELL_SIZE, CellId, EnvCell, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Terrain};
+
+use super::surface::{Face, Surface, SurfaceName};
+
+/// Surfaces are gathered this far beyond what was asked for, so that the list serves for some ticks.
+const SPARE: Fx = Fx::int(2);
+/// The index starts afresh when it knows this many landblocks.
+pub(super) const MAX_LANDBLOCKS: usize = 2048;
+
+/// One landblock, with its polygons taken out of their trees.
+struct Block {
+    landblock: Arc<Landblock>,
+    surfaces: Vec<Surface>,
+    /// The box around each solid, and its surfaces.
+    solids: Vec<(Aabb, Range<usize>)>,
+    bounds: Option<Aabb>,
+    /// Two for each outdoor cell, or none.
+    triangles: Vec<Option<Face>>,
+    has_doorways: bool,
+}
+
+impl Block {
+    fn new(landblock: Arc<Landblock>) -> Self {
+        let (mut surfaces, mut solids) = (Vec::new(), Vec::new());
+        for solid in landblock.solids() {
+            let first = surfaces.len();
+            surfaces.extend(Surface::all_of(solid));
+            let bounds = surfaces[first..].iter().map(|surface| surface.bounds).reduce(Aabb::union);
+            solids.extend(bounds.map(|bounds| (bounds, first..surfaces.len())));
+        }
+        let cut = |terrain: &Terrain| {
+            let corners = (1..=64).flat_map(|index| terrain.triangles(landblock.id().cell(index)));
+            corners.map(|corners| Face::new(&corners.map(|corner| terrain.vertex(corner)))).collect()
+        };
+        Self {
+            bounds: solids.iter().map(|solid| solid.0).reduce(Aabb::union),
+            triangles: landblock.terrain().map(cut).unwrap_or_default(),
+            has_doorways: landblock.contents().buildings.iter().any(|building| !building.portals.is_empty()),
+            landblock,
+            surfaces,
+            solids,
+        }
+    }
+}
+
+/// The terrain under a point.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Land {
+    pub name: SurfaceName,
+    pub normal: Vec3,
+    /// How far the point is in front of the triangle's plane.
+    pub height: Fx,
+    pub water_depth: Fx,
+    pub open_sea: bool,
+}
+
+/// A surface, and what to add to a point of the landblock in focus to have it in the surface's coordinates.
+pub(super) type Placed<'a> = (&'a Surface, Vec3);
+
+/// Answers in the coordinates of the landblock in focus. What it has cached never changes an answer or its order.
+pub(super) struct Scenery {
+    source: Arc<dyn WorldSource>,
+    blocks: BTreeMap<LandblockId, Option<Arc<Block>>>,
+    home: Option<LandblockId>,
+    /// The landblock in focus and its neighbours, by column and then by row.
+    around: [Option<Arc<Block>>; 9],
+    /// What `near` covers.
+    area: Option<Aabb>,
+    /// The box, the place in `around` and the number of each surface in `area`.
+    near: Vec<(Aabb, usize, usize)>,
+}
+
+impl Scenery {
+    pub fn new(source: Arc<dyn WorldSource>) -> Self {
+        Self { source, blocks: BTreeMap::new(), home: None, around: Default::default(), area: None, near: Vec::new() }
+    }
+
+    /// Prepares for questions about `area` of landblock `home`.
+    #[inline]
+    pub fn focus(&mut self, home: LandblockId, area: Aabb) {
+        if self.home != Some(home) {
+            self.move_to(home);
+        }
+        if !self.area.is_some_and(|known| known.contains(area.min) && known.contains(area.max)) {
+            self.gather(area.grown(SPARE));
+        }
+    }
+
+    fn move_to(&mut self, home: LandblockId) {
+        if self.blocks.len() > MAX_LANDBLOCKS {
+            self.blocks.clear();
+        }
+        let (column, row) = home.grid();
+        self.around = std::array::from_fn(|slot| {
+            let id = LandblockId::at(column + slot as i32 / 3 - 1, row + slot as i32 % 3 - 1)?;
+            let load = || self.source.landblock(id).map(|landblock| Arc::new(Block::new(landblock)));
+            self.blocks.entry(id).or_insert_with(load).clone()
+        });
+        (self.home, self.area) = (Some(home), None);
+    }
+
+    fn gather(&mut self, area: Aabb) {
+        self.near.clear();
+        self.area = Some(area);
+        for (slot, block) in self.around.iter().enumerate() {
+            let theirs = area.moved(offset_into(slot));
+            let Some(block) = block.as_ref().filter(|block| block.bounds.is_some_and(|all| all.meets(&theirs))) else {
+                continue;
+            };
+            let numbers = block.solids.iter().filter(|solid| solid.0.meets(&theirs)).flat_map(|solid| solid.1.clone());
+            let met = numbers.filter(|&number| block.surfaces[number].bounds.meets(&theirs));
+            self.near.extend(met.map(|number| (block.surfaces[number].bounds.moved(-offset_into(slot)), slot, number)));
+        }
+    }
+
+    /// The surfaces whose boxes meet `area`, which must be in focus.
+    #[inline]
+    pub fn surfaces(&self, area: Aabb) -> impl Iterator<Item = Placed<'_>> {
+        let met = self.near.iter().filter(move |near| near.0.meets(&area));
+        met.filter_map(|&(_, slot, number)| Some((&self.around[slot].as_ref()?.surfaces[number], offset_into(slot))))
+    }
+
+    /// The landblock in focus, if it exists.
+    #[inline]
+    pub fn landblock(&self) -> Option<&Landblock> {
+        self.around[4].as_ref().map(|block| &*block.landblock)
+    }
+
+    /// Whether anything leads from the outdoors into the cells of the landblock that `surface` is in.
+    pub fn has_doorways(&self, surface: &Surface) -> bool {
+        let mut blocks = self.around.iter().flatten();
+        blocks.any(|block| block.has_doorways && Some(block.landblock.id()) == surface.name.owner.landblock())
+    }
+
+    /// Whether the world has a landblock at `point`.
+    pub fn extends_to(&self, point: Vec3) -> bool {
+        slot_of(point).is_some_and(|slot| self.around[slot].is_some())
+    }
+
+    /// The height of the lowest solid in the landblock in focus and its neighbours.
+    pub fn lowest(&self) -> Option<Fx> {
+        self.around.iter().flatten().filter_map(|block| Some(block.bounds?.min.z)).min()
+    }
+
+    /// The terrain over or under `point`.
+    #[inline]
+    pub fn land(&self, point: Vec3) -> Option<Land> {
+        let slot = slot_of(point)?;
+        let (block, point) = (self.around[slot].as_ref()?, point + offset_into(slot));
+        let terrain = block.landblock.terrain()?;
+        let [column, row] = [point.x, point.y].map(|part| (part.floor() / CELL_SIZE) as usize);
+        let square = 8 * column + row;
+        let cell = block.landblock.id().cell(square as u16 + 1);
+        // The diagonal lies midway between the two corners that are not on it. Unlike a test of the edges, this is exact.
+        let [first, second] = terrain.triangles(cell);
+        let to_own_corner = |own: [usize; 3], other: [usize; 3]| {
+            let corner = own.into_iter().find(|corner| !other.contains(corner))?;
+            Some((terrain.vertex(corner) - point).horizontal().length_squared())
+        };
+        let part = usize::from(to_own_corner(second, first) < to_own_corner(first, second));
+        let triangle = block.triangles[2 * square + part].as_ref()?;
+
+        let is_wet = |east: usize, north: usize| terrain.wet()[9 * (column + east) + row + north];
+        let [east, north] = [point.x, point.y].map(|part| usize::from(part.floor() % CELL_SIZE >= CELL_SIZE / 2));
+        let water_depth = match [is_wet(0, 0), is_wet(0, 1), is_wet(1, 0), is_wet(1, 1)] {
+            [false, false, false, false] => Fx::ZERO,
+            [true, true, true, true] => const { Fx::lit("0.9") },
+            _ if is_wet(east, north) => const { Fx::lit("0.45") },
+            _ => const { Fx::lit("0.1") },
+        };
+        Some(Land {
+            name: SurfaceName { owner: Owner::Terrain(cell), part: part as u16, polygon: None },
+            normal: triangle.normal,
+            height: triangle.height(point),
+            water_depth,
+            open_sea: terrain.is_open_sea(),
+        })
+    }
+
+    /// The first indoor cell of the landblock in focus that holds `point`, give or take `margin`.
+    pub fn room_around(&self, point: Vec3, margin: Fx) -> Option<CellId> {
+        let mut near = self.landblock()?.cells_with_bounds().filter(|(_, bounds)| bounds.grown(margin).contains(point));
+        near.find(|(cell, _)| distance_outside(cell, point) <= margin).map(|(cell, _)| cell.id)
+    }
+}
+
+/// How far `point` is behind the worst of the planes that bound `cell`; negative inside.
+#[inline]
+pub(super) fn distance_outside(cell: &EnvCell, point: Vec3) -> Fx {
+    let local = cell.frame.to_local(point);
+    cell.shape.volume.planes.iter().map(|plane| -(plane.normal.dot(local) + plane.d)).max().unwrap_or_default()
+}
+
+/// The box that reaches `reach` from `point` each way.
+#[inline]
+pub(super) fn box_around(point: Vec3, reach: Fx) -> Aabb {
+    Aabb { min: point, max: point }.grown(reach)
+}
+
+#[inline]
+fn offset_into(slot: usize) -> Vec3 {
+    Vec3::int((1 - slot as i32 / 3) * LANDBLOCK_SIZE, (1 - slot as i32 % 3) * LANDBLOCK_SIZE, 0)
+}
+
+#[inline]
+fn slot_of(point: Vec3) -> Option<usize> {
+    let [column, row] = [point.x, point.y].map(|part| part.floor().div_euclid(LANDBLOCK_SIZE) + 1);
+    ((0..3).contains(&column) && (0..3).contains(&row)).then(|| (3 * column + row) as usize)
+}

@@ -1,0 +1,166 @@
+//! Faults of the world itself. Nothing here runs the physics: all the evidence is geometry.
+
+use std::collections::{BTreeSet, BinaryHeap};
+
+use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::tick::BodySpec;
+use doorstep_physics::transition::Mover;
+use doorstep_physics::world::{Entities, EnvCell, Landblock, Portal, Position, SolidKind, WALKABLE_NORMAL_Z};
+
+use super::scene::{Scene, lowest_point};
+use super::scenery::{Scenery, box_around};
+use super::surface::{Face, Shape};
+use super::{TOLERANCE, WorldFault, WorldFaultKind};
+use crate::replay::ESCAPE_DISTANCE;
+
+/// A hollow wider than this is a valley, not a pit, in metres.
+const WIDEST_PIT: i32 = 48;
+/// The most places that a flood visits before it takes the space to be open.
+const MAX_FLOOD: usize = 300_000;
+
+/// The faults that can be read off a landblock's lists.
+pub(super) fn listed_faults(landblock: &Landblock) -> Vec<WorldFault> {
+    let (id, contents) = (landblock.id(), landblock.contents());
+    let mut faults: Vec<_> = (contents.faults.iter())
+        .map(|fault| WorldFault {
+            kind: WorldFaultKind::Unreadable,
+            position: Position::new(fault.cell.unwrap_or(id.cell(1)), Vec3::ZERO),
+            evidence: fault.message.clone(),
+        })
+        .collect();
+    for cell in &contents.cells {
+        faults.extend(cell.portals.iter().enumerate().filter_map(|portal| portal_fault(landblock, cell, portal)));
+    }
+    for (number, building) in contents.buildings.iter().enumerate() {
+        let position = Position::new(id.cell(1), building.shell.frame.origin);
+        let lost = building.portals.iter().filter(|portal| is_missing(landblock, portal.cell));
+        faults.extend(lost.map(|portal| WorldFault {
+            kind: WorldFaultKind::MissingCell,
+            position: position.rehomed().unwrap_or(position),
+            evidence: format!("building {number} opens into {}, which does not exist", id.cell(portal.cell)),
+        }));
+    }
+    faults
+}
+
+/// Whether there is no such cell, as against one that could not be read.
+fn is_missing(landblock: &Landblock, index: u16) -> bool {
+    landblock.cell(index).is_none() && landblock.fault(landblock.id().cell(index)).is_none()
+}
+
+fn portal_fault(landblock: &Landblock, cell: &EnvCell, (number, portal): (usize, &Portal)) -> Option<WorldFault> {
+    let (kind, beyond) = match portal.to {
+        Some(index) if is_missing(landblock, index) => {
+            (WorldFaultKind::MissingCell, format!("to {}, which does not exist", landblock.id().cell(index)))
+        }
+        None if landblock.terrain().is_none() => {
+            (WorldFaultKind::NoTerrain, format!("outdoors, and landblock {} has no terrain", landblock.id()))
+        }
+        _ => return None,
+    };
+    let middle = opening(cell, portal).map_or(cell.frame.origin, |face| face.middle);
+    let evidence = format!("portal {number} of {} leads {beyond}", cell.id);
+    Some(WorldFault { kind, position: Position::new(cell.id, middle), evidence })
+}
+
+/// A portal's outline, in its landblock's coordinates.
+pub(super) fn opening(cell: &EnvCell, portal: &Portal) -> Option<Face> {
+    Face::new(&portal.outline.iter().map(|&corner| cell.frame.to_parent(corner)).collect::<Vec<_>>())
+}
+
+/// The space that a body can be slid through, sampled on a lattice, with every door open.
+///
+/// The body is made thinner by the lattice's coarseness, so that the flood gets wherever the body can. A flood that
+/// ends is therefore evidence that there is no way out.
+struct Flood<'a> {
+    scenery: &'a mut Scenery,
+    mover: Mover,
+    start: Position,
+    spacing: Fx,
+}
+
+impl Flood<'_> {
+    /// How many places the flood fills without coming to one that `is_out`. It rises `climb` above any floor.
+    fn enclosed(&mut self, climb: Fx, is_out: impl Fn(Vec3, Fx) -> bool) -> Option<usize> {
+        let mut seen = BTreeSet::from([[0; 3]]);
+        // Far places come first, so that open ground is soon left.
+        let mut open = BinaryHeap::from([(0, [0; 3])]);
+        let (mut too_high, mut floor, mut filled) = (Vec::new(), Fx::ZERO, 0);
+        while let Some(entry @ (_, [x, y, z])) = open.pop() {
+            let offset = Vec3::int(x, y, z) * self.spacing;
+            if offset.z > floor + climb {
+                too_high.push(entry);
+                continue;
+            }
+            let Some(stands) = self.stands_at(self.start.origin + offset) else { continue };
+            if stands && offset.z > floor {
+                floor = offset.z;
+                open.extend(too_high.drain(..));
+            }
+            filled += 1;
+            if is_out(offset, floor) || filled > MAX_FLOOD {
+                return None;
+            }
+            let steps = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
+            let next = steps.map(|[east, north, up]| [x + east, y + north, z + up]);
+            open.extend(next.into_iter().filter(|&at| seen.insert(at)).map(|at| (at[0].abs() + at[1].abs(), at)));
+        }
+        (filled > 0).then_some(filled)
+    }
+
+    /// `None` if there is no room at `feet`, and otherwise whether there is a floor there.
+    fn stands_at(&mut self, feet: Vec3) -> Option<bool> {
+        let (home, slack) = (self.start.cell.landblock(), self.spacing * 7 / 8);
+        self.scenery.focus(home, box_around(feet, super::auditor::extent(&self.mover) + self.spacing * 2));
+        let foot = self.mover.spheres_at(&Position { origin: feet, ..self.start }).next()?;
+        let cell = self.scenery.room_around(foot.centre, slack).unwrap_or(home.cell(1));
+        let (position, entities) = (Position { cell, origin: feet, ..self.start }, Entities::default());
+        let mover = Mover { ethereal: true, ..self.mover };
+        let scene = Scene { scenery: self.scenery, entities: [&entities; 2], others: &[], mover: &mover, position };
+        if scene.deepest(feet, slack + TOLERANCE).is_some() {
+            return None;
+        }
+        let on_land = self.scenery.land(lowest_point(foot)).is_some_and(|land| {
+            land.normal.z >= WALKABLE_NORMAL_Z && (land.height + land.water_depth).abs() <= self.spacing * 2
+        });
+        let reach = foot.radius + self.spacing;
+        let on_solid = self.scenery.surfaces(box_around(foot.centre, reach)).any(|(surface, offset)| {
+            let centre = foot.centre + offset;
+            surface.kind == SolidKind::Static
+                && !matches!(&surface.shape, Shape::Face(face) if face.normal.z < WALKABLE_NORMAL_Z)
+                && surface.shape.distance_within(centre, reach).is_some()
+                && surface.shape.nearest(centre).z < centre.z
+        });
+        Some(on_land || on_solid)
+    }
+}
+
+/// The fault, if solids leave a body at `position` no room to get away, but straight up into the air.
+pub(super) fn pocket(scenery: &mut Scenery, spec: &BodySpec, position: Position) -> Option<WorldFault> {
+    let mover = spec.scaled_mover();
+    let spacing = (mover.foot.radius / 10).max(ESCAPE_DISTANCE / 32);
+    let is_out = |offset: Vec3, floor: Fx| {
+        Vec3 { z: offset.z.min(floor), ..offset }.length_squared() >= ESCAPE_DISTANCE.squared()
+    };
+    Flood { scenery, mover, start: position, spacing }.enclosed(climb(spec), is_out)?;
+    let evidence = format!("solids leave no room to move the body {ESCAPE_DISTANCE} m, and nothing to climb onto");
+    Some(WorldFault { kind: WorldFaultKind::Pocket, position, evidence })
+}
+
+/// How far above a floor a body's feet can get: its best jump, and the foot's radius for catching a ledge by the rim.
+pub(super) fn climb(spec: &BodySpec) -> Fx {
+    let (speed, mover) = (spec.jump_speed(Fx::ONE), spec.scaled_mover());
+    (speed * speed / const { Fx::lit("19.6") } + mover.foot.radius).max(mover.step_up)
+}
+
+/// The fault, if a body that has dropped by `drop` to `position` is walled in by more than it can climb.
+pub(super) fn pit(scenery: &mut Scenery, spec: &BodySpec, position: Position, drop: Fx) -> Option<WorldFault> {
+    let (mover, climb) = (spec.scaled_mover(), climb(spec));
+    let spacing = mover.foot.radius / 2;
+    let is_out = |offset: Vec3, floor: Fx| offset.max_abs() > Fx::int(WIDEST_PIT) || floor + climb >= drop;
+    let filled = Flood { scenery, mover, start: position, spacing }.enclosed(climb, is_out)?;
+    let volume = spacing * spacing * spacing * filled as i32;
+    let walls = format!("that are walled in for more than the {climb:.1} m that it can climb");
+    let evidence = format!("a body can drop {drop:.1} m into {volume:.0} cubic metres {walls}");
+    Some(WorldFault { kind: WorldFaultKind::Pit, position, evidence })
+}

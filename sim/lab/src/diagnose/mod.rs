@@ -1,0 +1,45 @@
+//! Why a walk went as it did: probe lines, the causes of floor misses, and a tick told in plain words.
+//!
+//! Everything here is derived from a tick's events and from the world after it. Nothing here can change a result.
+
+mod doubt;
+mod explain;
+mod fields;
+mod floors;
+mod kind;
+mod line;
+mod nesting;
+mod obstacle;
+mod prober;
+mod scene;
+mod story;
+mod triage;
+mod words;
+
+use doorstep_physics::probe::{Event, Probe};
+use doorstep_physics::stream::Simulation;
+use doorstep_physics::world::CellLookup;
+pub use doubt::Doubt;
+pub use explain::{Account, Explainer};
+pub use floors::{FloorMiss, NearestFloor, WalkablePolygon, walkable_polygons};
+pub use kind::{ProbeKind, ProbeSet, UnknownProbe};
+pub use line::{ProbeLine, Reading};
+pub use prober::Prober;
+pub use scene::Scene;
+pub use triage::{Cause, Doubted, Footing, Place, Triage};
+pub use words::{counted, kind_name, surface_name};
+
+/// Loads the landblocks around every body. One that starts from a whole state, and stands still, needs none itself.
+pub fn load_surroundings(simulation: &mut Simulation) {
+    let (streamer, state) = simulation.streamer_and_state();
+    for player in state.players.iter().filter(|player| player.present) {
+        // What cannot be read must stop a run only when the run itself needs it.
+        let _ = streamer.ask(|view| view.cell(player.body.position.cell).map(|cell| view.obstacles(&cell).len()));
+    }
+}
+
+/// The events of player `number`, out of a tick's.
+fn events_of(probes: &[Probe], number: u32) -> Vec<Event> {
+    let own = probes[probes.partition_point(|probe| probe.body < number)..].iter();
+    own.take_while(|probe| probe.body == number).map(|probe| probe.event.clone()).collect()
+}

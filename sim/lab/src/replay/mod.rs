@@ -1,0 +1,41 @@
+//! The driver loop, and the two things that feed it from files: scripts and recordings.
+//!
+//! A run is an [`Opening`] and a list of input frames. A [`Driver`] takes the frames from an [`InputSource`], or a tick
+//! at a time from its caller, and shows each tick to [`Observer`]s such as a [`Recorder`] or a [`Verifier`].
+
+mod compare;
+mod condition;
+mod driver;
+mod entity_name;
+mod happening;
+mod opening;
+mod playback;
+mod recording;
+mod script;
+mod stuck;
+mod verify;
+mod words;
+
+pub use compare::{Comparison, FieldDifference, distance_apart, state_differences};
+pub use condition::{Condition, ParseConditionError};
+pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
+pub use happening::{Happening, HappeningKind, Journal, is_blocked};
+pub use opening::{Entrant, Opening};
+pub use playback::Playback;
+pub(crate) use recording::saved_and_restored;
+pub use recording::{
+    ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording, event_from_bytes, event_to_bytes,
+};
+pub use script::{Failure, Runner, Script};
+pub(crate) use stuck::ESCAPE_DISTANCE;
+pub use stuck::is_stuck;
+pub use verify::{Divergence, Verifier};
+
+/// The most ticks in a script or a recording: 92 hours.
+pub const MAX_TICKS: u32 = 10_000_000;
+/// The most players in one.
+pub const MAX_PLAYERS: usize = 256;
+/// The most input frames and events in one, over all its players and ticks.
+pub const MAX_FRAMES: usize = 20_000_000;
+/// The most events in one input frame.
+pub const MAX_EVENTS: usize = 255;

@@ -1,0 +1,252 @@
+//! Turns one player's steps into input frames.
+//!
+//! Events and turns take no time: they wait, and ride on the next frame. A step that has to see their outcome first
+//! spends a tick on them.
+
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::stream::Simulation;
+use doorstep_physics::tick::{InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::world::LandblockId;
+
+use super::step::{Held, Point, Span, Step};
+use super::{Failure, Line, Role};
+use crate::replay::entity_name::EntityName;
+use crate::replay::{Condition, MAX_EVENTS, RunError};
+
+/// `goto` has arrived within this distance of its point.
+const ARRIVED: Fx = Fx::lit("0.05");
+/// It gives up after a second without getting this much closer.
+const PROGRESS: Fx = Fx::lit("0.01");
+
+/// What an actor does in the coming tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cue {
+    /// It has yet to be asked.
+    Ready,
+    Play(Held),
+    /// It waits for the others.
+    Sync,
+    Done,
+}
+
+#[derive(Clone)]
+pub(super) struct Actor<'s> {
+    pub player: usize,
+    pub cue: Cue,
+    /// The line that it is busy with.
+    pub line: usize,
+    steps: &'s [Line<Step>],
+    next: usize,
+    /// For each `repeat` that it is in, the first step and the rounds that are left.
+    repeats: Vec<(usize, u32)>,
+    /// The ticks that the current step has taken; for `goto`, those since it last got closer.
+    ticks: u32,
+    /// The nearest that `goto` has been.
+    nearest: Fx,
+    home: Option<LandblockId>,
+    running: bool,
+    /// The rate that `run` asked for, until a frame has set it.
+    run_rate: Option<Fx>,
+    look: i16,
+    events: Vec<InputEvent>,
+    always: Vec<Line<&'s Condition>>,
+}
+
+impl<'s> Actor<'s> {
+    pub fn new(role: &'s Role, player: usize) -> Self {
+        let home = role.start.as_ref().and_then(|start| start.item.position()).map(|at| at.cell.landblock());
+        Self {
+            player,
+            cue: Cue::Ready,
+            line: 0,
+            steps: &role.steps,
+            next: 0,
+            repeats: Vec::new(),
+            ticks: 0,
+            nearest: Fx::MAX,
+            home,
+            running: false,
+            run_rate: None,
+            look: 0,
+            events: Vec::new(),
+            always: Vec::new(),
+        }
+    }
+
+    /// Tests what must always hold.
+    pub fn watch(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<(), RunError> {
+        self.home.get_or_insert(simulation.state().players[self.player].body.position.cell.landblock());
+        for index in 0..self.always.len() {
+            self.line = self.always[index].number;
+            self.expect(self.always[index].item, simulation, failures)?;
+        }
+        Ok(())
+    }
+
+    /// Goes through steps until one takes a tick.
+    pub fn act(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<Cue, RunError> {
+        while let Some(Line { number, item: step }) = self.steps.get(self.next) {
+            self.line = *number;
+            if self.must_settle_before(step) {
+                return Ok(Cue::Play(Held::default()));
+            } else if let Some(held) = self.perform(step, simulation, failures)? {
+                self.ticks += 1;
+                return Ok(Cue::Play(held));
+            }
+            (self.next, self.ticks, self.nearest) = (self.next + 1, 0, Fx::MAX);
+            if *step == Step::Sync {
+                return Ok(Cue::Sync);
+            }
+        }
+        Ok(if self.events.is_empty() && self.look == 0 { Cue::Done } else { Cue::Play(Held::default()) })
+    }
+
+    /// Fills in the frame, with whatever was waiting for one.
+    pub fn play(
+        &mut self,
+        Held { axes: [forward, sidestep, turn, look], run }: Held,
+        state: &State,
+        frame: &mut InputFrame,
+    ) {
+        let player = &state.players[self.player];
+        (frame.forward, frame.sidestep, frame.turn) = (forward, sidestep, turn);
+        frame.look = look.wrapping_add(std::mem::take(&mut self.look));
+        frame.run = run.unwrap_or(self.running);
+        frame.events.append(&mut self.events);
+        // The event does nothing for a player who is not in the world, so it is sent until it has worked.
+        self.run_rate = self.run_rate.filter(|&rate| rate != player.run_rate);
+        let counts = player.present || frame.events.iter().any(|event| matches!(event, InputEvent::Join(_)));
+        frame
+            .events
+            .extend(self.run_rate.filter(|_| counts && frame.events.len() < MAX_EVENTS).map(InputEvent::RunRate));
+    }
+
+    fn must_settle_before(&self, step: &Step) -> bool {
+        let moves = |event: &InputEvent| matches!(event, InputEvent::Join(_) | InputEvent::Teleport(_));
+        match step {
+            Step::Expect(_) | Step::Always(_) | Step::Hold(_, Span::Until(..)) | Step::Sync => {
+                // Keys that are held until something happens carry events as any keys do.
+                let carries = matches!(step, Step::Hold(held, _) if *held != Held::default());
+                !carries && (self.look != 0 || self.events.iter().any(|event| *event != InputEvent::Mark))
+            }
+            Step::Event(_) | Step::Select(_) | Step::Pick(_) if self.events.len() == MAX_EVENTS => true,
+            Step::Goto(_) | Step::Face(_) | Step::FaceToward(_) | Step::Pick(_) | Step::Select(EntityName::Name(_)) => {
+                self.events.iter().any(moves)
+            }
+            // Events come before a frame's look, and these would undo it or be spoilt by it.
+            Step::Event(event) => moves(event) && self.look != 0,
+            _ => false,
+        }
+    }
+
+    /// What to hold in the coming tick, or nothing if the step is over.
+    fn perform(
+        &mut self,
+        step: &'s Step,
+        simulation: &mut Simulation,
+        failures: &mut Vec<Failure>,
+    ) -> Result<Option<Held>, RunError> {
+        let player = &simulation.state().players[self.player];
+        let at = player.body.position;
+        match step {
+            Step::Walk => self.running = false,
+            Step::Run(rate) => (self.running, self.run_rate) = (true, Some(rate.unwrap_or(player.spec.run_rate()))),
+            Step::Goto(point) => return Ok(self.go_toward(point, player)),
+            Step::Face(heading) => self.look = InputFrame::look_between(at.heading, *heading),
+            Step::FaceToward(point) => {
+                self.look = InputFrame::look_between(at.heading, Angle::heading_of(self.way_to(point, player)));
+            }
+            Step::Turn(look) => self.look = self.look.wrapping_add(*look),
+            Step::Hold(held, Span::Ticks(ticks)) => return Ok((self.ticks < *ticks).then_some(*held)),
+            Step::Hold(held, Span::Until(condition, patience)) => {
+                let waiting = self.look != 0 || self.events.iter().any(|event| *event != InputEvent::Mark);
+                if self.ticks >= *patience {
+                    self.expect(condition, simulation, failures)?;
+                } else if waiting || !self.until_is_over(held, condition, simulation)? {
+                    return Ok(Some(*held));
+                }
+            }
+            Step::Event(event) => {
+                match event {
+                    InputEvent::Join(to) | InputEvent::Teleport(to) => self.home = Some(to.cell.landblock()),
+                    InputEvent::RunRate(_) => self.run_rate = None,
+                    _ => {}
+                }
+                self.events.push(*event);
+            }
+            Step::Select(EntityName::Id(id)) => self.events.push(InputEvent::Select(Some(*id))),
+            Step::Select(name) => {
+                let entities = simulation.state().entities.clone();
+                let (id, _) = name.find(simulation, &at, |id| entities.holder(id).is_none())?;
+                self.events.push(InputEvent::Select(Some(id)));
+            }
+            Step::Pick(point) => self.events.push(InputEvent::Pick(at.origin + self.way_to(point, player))),
+            Step::Expect(condition) => self.expect(condition, simulation, failures)?,
+            Step::Always(None) => self.always.clear(),
+            Step::Always(Some(condition)) => {
+                if self.always.iter().all(|known| known.number != self.line) {
+                    self.always.push(Line { number: self.line, item: condition });
+                }
+                self.expect(condition, simulation, failures)?;
+            }
+            Step::Sync => {}
+            Step::Repeat(rounds) => self.repeats.push((self.next, *rounds)),
+            Step::End => {
+                if let Some((start, rounds @ 2..)) = self.repeats.pop() {
+                    self.repeats.push((start, rounds - 1));
+                    self.next = start;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Keys are held for at least a tick, or `hold back until blocked` would end at the wall that the body is leaving.
+    fn until_is_over(&self, held: &Held, condition: &Condition, simulation: &mut Simulation) -> Result<bool, RunError> {
+        Ok((self.ticks > 0 || *held == Held::default()) && condition.holds(simulation, self.player, self.home())?)
+    }
+
+    fn home(&self) -> LandblockId {
+        self.home.unwrap_or(LandblockId(0))
+    }
+
+    fn way_to(&self, point: &Point, player: &Player) -> Vec3 {
+        point.at - player.body.position.origin_in(point.frame.unwrap_or(self.home()).cell(1))
+    }
+
+    fn go_toward(&mut self, point: &Point, player: &Player) -> Option<Held> {
+        let way = self.way_to(point, player).horizontal();
+        let distance = way.length();
+        if distance <= self.nearest - PROGRESS {
+            (self.nearest, self.ticks) = (distance, 0);
+        }
+        if distance <= ARRIVED || self.ticks >= TICKS_PER_SECOND || !player.present {
+            return None;
+        }
+        let queued_rate = self.events.iter().rev().find_map(|event| match event {
+            InputEvent::RunRate(rate) => Some(*rate),
+            _ => None,
+        });
+        let speed = ground_speed(self.running, self.run_rate.or(queued_rate).unwrap_or(player.run_rate));
+        let stride = speed * player.spec.scale / TICKS_PER_SECOND as i32;
+        let forward = ((distance / stride).min(Fx::ONE) * i32::from(InputFrame::FULL)).ceil() as i16;
+        self.look = InputFrame::look_between(player.body.position.heading, Angle::heading_of(way));
+        Some(Held { axes: [forward, 0, 0, 0], run: None })
+    }
+
+    fn expect(
+        &self,
+        condition: &Condition,
+        simulation: &mut Simulation,
+        failures: &mut Vec<Failure>,
+    ) -> Result<(), RunError> {
+        let (line, player, tick) = (self.line, self.player, simulation.state().tick);
+        if !condition.holds(simulation, player, self.home())?
+            && let Err(index) = failures.binary_search_by_key(&(line, player), |failure| (failure.line, failure.player))
+            && let Some(actual) = condition.objection(simulation, player, self.home())?
+        {
+            failures.insert(index, Failure { line, tick, player, expected: condition.to_string(), actual });
+        }
+        Ok(())
+    }
+}

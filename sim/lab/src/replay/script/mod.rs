@@ -1,0 +1,85 @@
+//! Walk scripts: their parser and writer, and the runner that turns them into input frames.
+
+mod actor;
+mod body;
+mod open;
+mod parse;
+mod query;
+mod runner;
+mod step;
+mod transcribe;
+mod write;
+
+use doorstep_physics::math::Fx;
+use doorstep_physics::tick::Start;
+use doorstep_physics::world::Position;
+pub use runner::{Failure, Runner};
+
+use self::body::BodySetting;
+use self::step::Step;
+use super::Condition;
+use super::entity_name::EntityName;
+
+/// A walk script. It prints as text that parses back to a script that does the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Script {
+    /// What errors call it.
+    file: String,
+    /// The world that it asks for. A path is relative to the script's folder.
+    pub world: Option<String>,
+    solid_players: bool,
+    /// At least one.
+    roles: Vec<Role>,
+}
+
+/// Something, and the line that it is on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Line<T> {
+    number: usize,
+    item: T,
+}
+
+/// One player's part.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Role {
+    name: Option<String>,
+    body: Vec<Line<BodySetting>>,
+    /// Without one, it spawns at the world's own start.
+    start: Option<Line<Start>>,
+    absent: bool,
+    run_rate: Option<Fx>,
+    givens: Vec<Line<Given>>,
+    steps: Vec<Line<Step>>,
+}
+
+/// What is so of an entity from the start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Given {
+    Selected(EntityName),
+    Holding(EntityName),
+    /// A door is open, or closed.
+    Door(EntityName, bool),
+    /// A door is not as the world has it.
+    Toggled(EntityName),
+}
+
+impl Script {
+    /// How many players it has.
+    pub fn players(&self) -> usize {
+        self.roles.len()
+    }
+
+    /// Makes a player spawn here, whatever its part says, if there is such a player.
+    pub fn spawn_at(&mut self, player: usize, at: Position) {
+        if let Some(role) = self.roles.get_mut(player) {
+            (role.start, role.absent) = (Some(Line { number: 0, item: Start::Spawn(at) }), false);
+        }
+    }
+
+    /// Ends a player's part with `expect`, if there is such a player.
+    pub fn expect(&mut self, player: usize, condition: Condition) {
+        if let Some(role) = self.roles.get_mut(player) {
+            role.steps.push(Line { number: 0, item: Step::Expect(condition) });
+        }
+    }
+}

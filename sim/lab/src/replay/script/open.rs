@@ -1,0 +1,92 @@
+//! Tick 0 of a script, for which names, Setups and starts are looked up in the world.
+
+use std::sync::Arc;
+
+use doorstep_physics::stream::{LoadError, Simulation, WorldSource};
+use doorstep_physics::tick::{BodySpec, Start};
+use doorstep_physics::world::{CellId, EntityKind, Position};
+
+use super::body::BodySetting;
+use super::{Given, Role, Script};
+use crate::replay::entity_name::EntityName;
+use crate::replay::{Driver, Entrant, Opening, RunError};
+
+impl Script {
+    /// Tick 0 of the script in `world`. [`Runner`](super::Runner) has the inputs from there on.
+    ///
+    /// # Errors
+    /// Names the line that asks for what the world does not have: room for a body, a Setup or an entity.
+    pub fn start(&self, world: Arc<dyn WorldSource>) -> Result<Driver, LoadError> {
+        let players = self.roles.iter().map(|role| self.entrant(role, &*world)).collect::<Result<_, _>>()?;
+        let mut opening = Opening { players, solid_players: self.solid_players, ..Opening::default() };
+        let mut simulation = Simulation::new(world);
+        for (player, role) in self.roles.iter().enumerate() {
+            let from = opening.players[player].start.position().unwrap_or(Position::new(CellId(0), Default::default()));
+            for given in &role.givens {
+                grant(&given.item, player, &from, &mut simulation, &mut opening)
+                    .map_err(|error| self.fault(given.number, error))?;
+            }
+        }
+        opening.apply(&mut simulation).map_err(|(player, error)| {
+            self.fault(self.roles[player].start.as_ref().map_or(0, |start| start.number), error)
+        })?;
+        Ok(Driver::opened(simulation, opening))
+    }
+
+    /// An error on a line. What was never text is on line 0.
+    pub(super) fn fault(&self, line: usize, cause: impl std::fmt::Display) -> LoadError {
+        if line == 0 { LoadError::new(&self.file, cause) } else { LoadError::on_line(&self.file, line, cause) }
+    }
+
+    fn entrant(&self, role: &Role, world: &dyn WorldSource) -> Result<Entrant, LoadError> {
+        let mut spec = BodySpec::default();
+        // A Setup goes first wherever it is written, so that it never undoes another setting.
+        for setting in &role.body {
+            if let BodySetting::Setup(id) = setting.item {
+                spec.mover = world.mover(id).map_err(|error| self.fault(setting.number, error))?;
+            }
+        }
+        role.body.iter().for_each(|setting| setting.item.apply(&mut spec));
+        spec.validate().map_err(|error| self.fault(role.body.last().map_or(0, |setting| setting.number), error))?;
+        let start = match &role.start {
+            Some(start) => start.item,
+            None if role.absent => Start::Absent,
+            None => Start::Spawn(world.start().ok_or_else(|| {
+                let line = role.steps.first().map_or(0, |step| step.number);
+                self.fault(line, "a `spawn` must come first, since this world has no start of its own")
+            })?),
+        };
+        let usual = Entrant::new(spec, start);
+        let left = role.absent && role.start.is_some();
+        Ok(Entrant { left, run_rate: role.run_rate.unwrap_or(usual.run_rate), ..usual })
+    }
+}
+
+/// Ids are taken on trust, as they are in a recording.
+fn grant(
+    given: &Given,
+    player: usize,
+    from: &Position,
+    simulation: &mut Simulation,
+    opening: &mut Opening,
+) -> Result<(), RunError> {
+    let entities = &mut opening.entities;
+    match given {
+        Given::Selected(EntityName::Id(id)) => opening.players[player].selection = Some(*id),
+        Given::Holding(EntityName::Id(id)) => entities.take(*id, player as u32),
+        Given::Toggled(EntityName::Id(id)) => entities.toggle(*id),
+        Given::Selected(name) => opening.players[player].selection = Some(name.find(simulation, from, |_| true)?.0),
+        Given::Holding(name) => match name.find(simulation, from, |id| entities.holder(id).is_none())? {
+            (id, EntityKind::Item) => entities.take(id, player as u32),
+            _ => return Err(RunError::Entity(format!("{name} is not an item"))),
+        },
+        Given::Toggled(name) => entities.toggle(name.find_door(simulation, from)?.0),
+        Given::Door(name, open) => {
+            let (id, starts_open) = name.find_door(simulation, from)?;
+            if (starts_open != entities.toggled.contains(&id)) != *open {
+                entities.toggle(id);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,226 @@
+//! What a sphere meets in a tree. Everything is in the tree's own space.
+
+use std::ops::ControlFlow::{
+    Break, Continue, {self},
+};
+
+use super::shortcut::SURE_DEPTH;
+use super::sieve::{Mask, members};
+use super::{Node, Tree};
+use crate::geometry::{Polygon, Sphere};
+use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
+
+/// A probe for ground may lift a sphere above where it started by up to this share of its depth.
+const LEAST_REMAINING: Fx = Fx::lit("-0.5");
+
+/// How a moving sphere meets a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Touch<'t> {
+    /// It overlaps this polygon and moves into its front.
+    Hit(&'t Polygon),
+    /// It hits nothing, but overlaps this polygon while moving along or away from it.
+    Graze(&'t Polygon),
+}
+
+impl<'t> Touch<'t> {
+    /// The polygon hit or grazed.
+    #[inline]
+    pub fn polygon(self) -> &'t Polygon {
+        let (Self::Hit(polygon) | Self::Graze(polygon)) = self;
+        polygon
+    }
+}
+
+/// Where a sphere comes to rest when backed out of the ground along its motion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rest<'t> {
+    /// What it rests on.
+    pub polygon: &'t Polygon,
+    /// Its centre there.
+    pub centre: Vec3,
+    /// The share of the motion that is still in force.
+    pub remaining: Fx,
+}
+
+/// A sphere, and the polygons of a tree that it may overlap.
+#[derive(Clone, Copy)]
+struct Candidates {
+    sphere: Sphere,
+    polygons: Mask,
+}
+
+impl Tree {
+    /// The first polygon in visit order that the sphere hits or, failing that, the last that it grazes.
+    /// Its `motion` is asked for only if it overlaps any.
+    #[inline(always)]
+    pub fn touch(&self, sphere: &Sphere, motion: impl FnOnce() -> Vec3) -> Option<Touch<'_>> {
+        self.touch_among(self.overlapping(sphere, Mask::MAX)?, motion())
+    }
+
+    fn touch_among(&self, candidates: Candidates, motion: Vec3) -> Option<Touch<'_>> {
+        let mut graze = None;
+        let hit = self.find_among(candidates, |polygon| {
+            graze = Some(polygon);
+            polygon.plane().normal.dot(motion) < -MOTION_MARGIN
+        });
+        hit.map(Touch::Hit).or(graze.map(Touch::Graze))
+    }
+
+    /// Backs the sphere along `motion` out of each polygon that it overlaps whose normal has more than `allowance`
+    /// along `up`, for as long as that lowers the share of the motion that remains.
+    #[inline(always)]
+    pub fn find_rest(
+        &self,
+        sphere: &Sphere,
+        motion: impl FnOnce() -> Vec3,
+        up: Vec3,
+        allowance: Fx,
+        remaining: Fx,
+    ) -> Option<Rest<'_>> {
+        let ground = self.possible_ground(up, allowance);
+        let mut candidates = self.overlapping(sphere, ground)?;
+        let (motion, walkable) = (motion(), |polygon: &Polygon| polygon.plane().normal.dot(up) > allowance);
+        if let Some(polygon) = self.only(&candidates) {
+            let rest = walkable(polygon).then(|| back_out(polygon, sphere, motion, remaining)).flatten()?;
+            if self.overlapping(&Sphere { centre: rest.centre, ..*sphere }, ground).is_none() {
+                return Some(rest);
+            }
+        }
+        let mut rest: Option<Rest> = None;
+        let _ = self.visit(0, &mut candidates, &mut |polygon, candidates| {
+            let remaining = rest.map_or(remaining, |rest| rest.remaining);
+            if let Some(found) =
+                walkable(polygon).then(|| back_out(polygon, &candidates.sphere, motion, remaining)).flatten()
+            {
+                candidates.sphere.centre = found.centre;
+                candidates.polygons = self.overlapping(&candidates.sphere, ground).map_or(0, |now| now.polygons);
+                rest = Some(found);
+            }
+            Continue(())
+        });
+        rest
+    }
+
+    /// A walkable polygon that the sphere overlaps and that lies under its centre, give or take half its radius.
+    pub fn find_support(&self, sphere: &Sphere, up: Vec3, allowance: Fx) -> Option<&Polygon> {
+        self.find_among(self.overlapping(sphere, self.possible_ground(up, allowance))?, |polygon| {
+            polygon.plane().normal.dot(up) > allowance && polygon.supports(sphere.centre, sphere.radius / 2, up)
+        })
+    }
+
+    /// The first polygon in visit order that the sphere overlaps.
+    #[inline(always)]
+    pub fn first_overlap(&self, sphere: &Sphere) -> Option<&Polygon> {
+        self.find_among(self.overlapping(sphere, Mask::MAX)?, |_| true)
+    }
+
+    /// Offers `accept` each `wanted` polygon that the sphere overlaps, in visit order, until it takes one.
+    /// A polygon that several leaves list may be offered once for each.
+    pub fn find_overlap<'t>(
+        &'t self,
+        sphere: &Sphere,
+        wanted: impl Fn(&Polygon) -> bool,
+        mut accept: impl FnMut(&'t Polygon) -> bool,
+    ) -> Option<&'t Polygon> {
+        self.find_among(self.overlapping(sphere, Mask::MAX)?, |polygon| wanted(polygon) && accept(polygon))
+    }
+
+    fn find_among<'t>(
+        &'t self,
+        mut candidates: Candidates,
+        mut accept: impl FnMut(&'t Polygon) -> bool,
+    ) -> Option<&'t Polygon> {
+        if let Some(polygon) = self.only(&candidates) {
+            return accept(polygon).then_some(polygon);
+        }
+        self.visit(0, &mut candidates, &mut |polygon, _| if accept(polygon) { Break(polygon) } else { Continue(()) })
+            .break_value()
+    }
+
+    /// The one polygon that a descent would visit, if that is known without making it.
+    #[inline(always)]
+    fn only(&self, candidates: &Candidates) -> Option<&Polygon> {
+        let lone = candidates.polygons.is_power_of_two() && candidates.polygons & self.sure != 0;
+        let polygon = self.polygons.get(candidates.polygons.trailing_zeros() as usize).filter(|_| lone)?;
+        polygon
+            .overlaps(&Sphere { radius: candidates.sphere.radius - SURE_DEPTH, ..candidates.sphere })
+            .then_some(polygon)
+    }
+
+    /// The polygons that may have a normal with more than `allowance` along `up`.
+    #[inline(always)]
+    fn possible_ground(&self, up: Vec3, allowance: Fx) -> Mask {
+        if up.horizontal() == Vec3::ZERO && up.z > Fx::ZERO && allowance >= Fx::ZERO { self.rising } else { Mask::MAX }
+    }
+
+    /// Those polygons of `among` that the sphere overlaps, and others too unless the sieve is exact.
+    #[inline(always)]
+    fn overlapping(&self, sphere: &Sphere, among: Mask) -> Option<Candidates> {
+        let mut polygons = self.sieve.near_sphere(sphere) & among;
+        if self.sieve.is_exact() {
+            for index in members(polygons) {
+                polygons ^= Mask::from(!self.polygons[index].overlaps(sphere)) << index;
+            }
+        }
+        (polygons != 0).then_some(Candidates { sphere: *sphere, polygons })
+    }
+
+    /// Calls `each` with the polygons below a node that the sphere overlaps, in visit order. It may move the sphere: later tests see that,
+    /// but a plane already found straddled still leads both ways.
+    fn visit<'t>(
+        &'t self,
+        mut index: u32,
+        candidates: &mut Candidates,
+        each: &mut impl FnMut(&'t Polygon, &mut Candidates) -> ControlFlow<&'t Polygon>,
+    ) -> ControlFlow<&'t Polygon> {
+        loop {
+            let node = &self.nodes[index as usize];
+            if self.below[index as usize] & candidates.polygons == 0 || !candidates.sphere.meets(node.bound()) {
+                return Continue(());
+            }
+            match node {
+                Node::Split { plane, front, back, .. } => {
+                    let (height, reach) =
+                        (plane.distance(candidates.sphere.centre), candidates.sphere.radius - EPSILON);
+                    let next = if height >= reach {
+                        front
+                    } else {
+                        if let (true, Some(front)) = (height > -reach, front) {
+                            self.visit(*front, candidates, each)?;
+                        }
+                        back
+                    };
+                    let Some(next) = next else { return Continue(()) };
+                    index = *next;
+                }
+                Node::Leaf { polygons, .. } => {
+                    for &listed in polygons {
+                        let polygon = &self.polygons[usize::from(listed)];
+                        if self.sieve.bit(listed) & candidates.polygons != 0
+                            && (self.sieve.is_exact() || polygon.overlaps(&candidates.sphere))
+                        {
+                            each(polygon, candidates)?;
+                        }
+                    }
+                    return Continue(());
+                }
+            }
+        }
+    }
+}
+
+/// Moves the sphere back along `motion` until it just touches the polygon's plane, if that is a fair share of it.
+#[inline]
+fn back_out<'t>(polygon: &'t Polygon, sphere: &Sphere, motion: Vec3, remaining: Fx) -> Option<Rest<'t>> {
+    let (height, rate) = (polygon.plane().distance(sphere.centre), polygon.plane().normal.dot(motion));
+    if rate.abs() <= EPSILON {
+        return None;
+    }
+    let undone = if rate < Fx::ZERO { height - sphere.radius } else { -sphere.radius - height } / rate;
+    let left = (Fx::ONE - undone) * remaining;
+    (LEAST_REMAINING..remaining).contains(&left).then(|| Rest {
+        polygon,
+        centre: sphere.centre - motion * undone,
+        remaining: left,
+    })
+}

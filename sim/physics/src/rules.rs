@@ -1,0 +1,74 @@
+//! The rules of a run, as a value: which version, and whether with Doorstep's cures or as the game has them.
+//!
+//! A released version never changes. Whatever would alter a result is a new [`Switch`], which is off in every version
+//! before its own and is tested at one place.
+
+/// The rules that a world is loaded under and that bodies move by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rules {
+    version: u32,
+    /// Whether the cures are left out.
+    original: bool,
+}
+
+/// One way in which versions of the rules differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// After a move, a body drops whatever would strand it: a velocity or a jump that can never be carried out, ground
+    /// that it is not on, or an obstacle that can go away.
+    MendAfterMove,
+}
+
+/// Which rules have a switch on.
+enum Scope {
+    /// All from this version on, `original` too: the game does it, or rounding would otherwise decide.
+    #[expect(dead_code, reason = "no switch has it yet")]
+    All(u32),
+    /// The numbered versions from this one on, and never `original`: it cures a fault of the game.
+    Cure(u32),
+}
+
+impl Switch {
+    const fn scope(self) -> Scope {
+        match self {
+            Self::MendAfterMove => Scope::Cure(1),
+        }
+    }
+}
+
+impl Rules {
+    /// The newest numbered version, under which a body is never trapped.
+    pub const MENDED: Self = Self { version: 2, original: false };
+    /// The game's own rules, faults and all.
+    pub const ORIGINAL: Self = Self { original: true, ..Self::MENDED };
+
+    /// Exactly what a release computed, if there is such a version.
+    pub fn numbered(version: u32) -> Option<Self> {
+        (1..=Self::MENDED.version).contains(&version).then_some(Self { version, original: false })
+    }
+
+    /// Its version. Those of [`ORIGINAL`](Self::ORIGINAL) are numbered in step with the others.
+    pub const fn version(self) -> u32 {
+        self.version
+    }
+
+    /// Whether these are the game's own rules, of any version.
+    pub const fn is_original(self) -> bool {
+        self.original
+    }
+
+    /// Whether `switch` is on.
+    #[inline]
+    pub const fn has(self, switch: Switch) -> bool {
+        match switch.scope() {
+            Scope::All(since) => self.version >= since,
+            Scope::Cure(since) => self.version >= since && !self.original,
+        }
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::MENDED
+    }
+}

@@ -1,0 +1,84 @@
+//! Where worlds come from.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::LoadError;
+use crate::rules::Rules;
+use crate::transition::Mover;
+use crate::world::{Landblock, LandblockId, Position};
+
+/// A whole world, from which landblocks are taken as they are needed. The same question always gets the same answer.
+pub trait WorldSource: Send + Sync {
+    /// The landblock, or `None` if it does not exist. What cannot be read of it is among its faults, and stops only a
+    /// body that comes to need that part.
+    fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>>;
+
+    /// Every landblock that exists, in ascending order.
+    ///
+    /// # Errors
+    /// If the world's directory cannot be read.
+    fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError>;
+
+    /// Where a player begins when nobody says, if the world has such a place.
+    fn start(&self) -> Option<Position> {
+        None
+    }
+
+    /// The spheres and step heights of the Setup with this id.
+    ///
+    /// # Errors
+    /// If the world has no such Setup, or it cannot be read.
+    fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
+        const HUMAN: u32 = 0x0200_0001;
+        let lacking = || {
+            LoadError::new(
+                format_args!("Setup 0x{setup:08X}"),
+                "only DAT files have Setups other than the human, 0x02000001",
+            )
+        };
+        (setup == HUMAN).then_some(Mover::HUMAN).ok_or_else(lacking)
+    }
+
+    /// The rules that its landblocks are built under, and that bodies move by in it.
+    fn rules(&self) -> Rules {
+        Rules::MENDED
+    }
+}
+
+/// A world that is all in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryWorld {
+    landblocks: BTreeMap<LandblockId, Arc<Landblock>>,
+    /// Where a player begins when nobody says.
+    pub start: Option<Position>,
+    /// The rules that bodies move by in it.
+    pub rules: Rules,
+}
+
+impl FromIterator<Landblock> for MemoryWorld {
+    fn from_iter<I: IntoIterator<Item = Landblock>>(landblocks: I) -> Self {
+        Self {
+            landblocks: landblocks.into_iter().map(|landblock| (landblock.id(), Arc::new(landblock))).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl WorldSource for MemoryWorld {
+    fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
+        self.landblocks.get(&id).cloned()
+    }
+
+    fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError> {
+        Ok(self.landblocks.keys().copied().collect())
+    }
+
+    fn start(&self) -> Option<Position> {
+        self.start
+    }
+
+    fn rules(&self) -> Rules {
+        self.rules
+    }
+}

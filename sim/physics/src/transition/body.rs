@@ -1,0 +1,171 @@
+//! What goes into a move, and what comes out.
+
+use crate::geometry::{Plane, Sphere};
+use crate::math::{Angle, Fx, Rotation, Vec3};
+use crate::probe::RulesFired;
+use crate::world::{CellId, Entities, Hit, Position, View};
+
+/// All that a body carries from one tick to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Body {
+    /// Where it is.
+    pub position: Position,
+    /// Its own velocity, from jumping and falling, in metres a second. Walking does not use it.
+    pub velocity: Vec3,
+    /// What it stands on or slides down.
+    pub contact: Option<Contact>,
+    /// The level normal of the obstacle that it last pushed against. It is zero for a floor or a ceiling.
+    pub sliding_normal: Option<Vec3>,
+    /// How many ticks in a row it has made no progress, from 0 to 2.
+    pub stall: u8,
+}
+
+impl Body {
+    /// A body that hangs in the air at `position`.
+    pub const fn at(position: Position) -> Self {
+        Self { position, velocity: Vec3::ZERO, contact: None, sliding_normal: None, stall: 0 }
+    }
+
+    /// Whether it stands on ground that it can walk on.
+    #[inline]
+    pub fn is_grounded(&self) -> bool {
+        self.contact.is_some_and(|contact| contact.walkable)
+    }
+}
+
+/// The ground under a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Contact {
+    /// Its plane, in the coordinates of `cell`'s landblock and never in those of an indoor cell.
+    pub plane: Plane,
+    /// The cell that the body was in when it found the plane.
+    pub cell: CellId,
+    /// The body can walk on it. This is false on steep ground, and on any ground at the start of a jump.
+    pub walkable: bool,
+    /// The body is not lifted clear of the plane. So it is in water, and also on top of cylinders and spheres.
+    pub water: bool,
+}
+
+/// The size and habits of something that moves, with any scale already applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mover {
+    /// The sphere that it stands on, placed from its feet, with +y forward.
+    pub foot: Sphere,
+    /// Its other sphere.
+    pub head: Option<Sphere>,
+    /// The highest step that it tries to climb.
+    pub step_up: Fx,
+    /// The deepest drop that it walks down.
+    pub step_down: Fx,
+    /// It turns even when it is blocked.
+    pub free_rotation: bool,
+    /// It falls.
+    pub gravity: bool,
+    /// It stops at the edge of a drop.
+    pub edge_slide: bool,
+    /// It stops dead when it hits something in the air.
+    pub inelastic: bool,
+    /// It passes through characters, doors and other bodies.
+    pub ethereal: bool,
+    /// The share of its speed into a surface with which it bounces back, from 0 to 0.1.
+    pub elasticity: Fx,
+}
+
+impl Mover {
+    /// The game's human.
+    pub const HUMAN: Self = Self {
+        foot: Sphere { centre: Vec3::vertical(Fx::lit("0.475")), radius: Fx::lit("0.48") },
+        head: Some(Sphere { centre: Vec3::vertical(Fx::lit("1.35")), radius: Fx::lit("0.48") }),
+        step_up: Fx::lit("0.6"),
+        step_down: Fx::lit("1.5"),
+        free_rotation: true,
+        gravity: true,
+        edge_slide: true,
+        inelastic: false,
+        ethereal: false,
+        elasticity: Fx::lit("0.05"),
+    };
+
+    /// The same, `scale` times the size.
+    #[inline]
+    pub fn scaled(&self, scale: Fx) -> Self {
+        let grow = |sphere: Sphere| Sphere { centre: sphere.centre * scale, radius: sphere.radius * scale };
+        Self {
+            foot: grow(self.foot),
+            head: self.head.map(grow),
+            step_up: self.step_up * scale,
+            step_down: self.step_down * scale,
+            ..*self
+        }
+    }
+
+    /// Its spheres at `position`, the foot first, in that landblock's coordinates.
+    pub fn spheres_at(&self, position: &Position) -> impl Iterator<Item = Sphere> + use<> {
+        let (count, origin) = (1 + usize::from(self.head.is_some()), position.origin);
+        self.turned(position.heading).into_iter().take(count).map(move |sphere| sphere.moved(origin))
+    }
+
+    /// The first of those.
+    pub fn foot_at(&self, position: &Position) -> Sphere {
+        self.turned(position.heading)[0].moved(position.origin)
+    }
+
+    /// The foot and the head, or the foot twice, turned to `heading`.
+    #[inline(always)]
+    pub(super) fn turned(&self, heading: Angle) -> [Sphere; 2] {
+        let spheres = [self.foot, self.head.unwrap_or(self.foot)];
+        if self.is_symmetric() {
+            return spheres;
+        }
+        let rotation = Rotation::from_heading(heading);
+        spheres.map(|sphere| Sphere { centre: rotation.apply(sphere.centre), ..sphere })
+    }
+
+    /// Whether turning leaves its spheres where they are.
+    #[inline]
+    pub(super) fn is_symmetric(&self) -> bool {
+        self.foot.centre.horizontal() == Vec3::ZERO
+            && self.head.is_none_or(|head| head.centre.horizontal() == Vec3::ZERO)
+    }
+}
+
+/// One sphere of another body that is solid and nearby.
+#[derive(Clone, Copy, Debug)]
+pub struct Neighbour {
+    /// Its player's number.
+    pub player: u32,
+    /// The cell that it is in.
+    pub cell: CellId,
+    /// The sphere, in the coordinates of that cell's landblock.
+    pub sphere: Sphere,
+}
+
+/// Everything that a body can run into.
+#[derive(Clone, Copy, Debug)]
+pub struct Surroundings<'a, 'w> {
+    /// The landblocks.
+    pub view: &'a View<'w>,
+    /// Which doors are open.
+    pub entities: &'a Entities,
+    /// Other bodies.
+    pub crowd: &'a [Neighbour],
+}
+
+/// How a move went. None of it is carried to the next tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// A valid position was found and the body is in it. A blocked step usually succeeds, where it started.
+    pub ok: bool,
+    /// The normal of what last stopped or turned the body; straight up if it was stopped without one.
+    pub collision_normal: Option<Vec3>,
+    /// The surface that it last ran into.
+    pub hit: Option<Hit>,
+    /// It met the fixed world while in the air.
+    pub hit_environment: bool,
+    /// Its contact plane was found at a position that it then gave up.
+    pub(crate) contact_is_elsewhere: bool,
+    /// The rules that acted.
+    #[doc(hidden)]
+    pub rules: RulesFired,
+}

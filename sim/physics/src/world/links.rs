@@ -1,0 +1,100 @@
+//! What a landblock's cells hold once its neighbours are known: their own objects, and those that reach in.
+//!
+//! An object reaches no further than the landblocks next to its own, so a landblock's links depend on nine
+//! landblocks and never on the order in which they were loaded.
+
+use std::sync::Arc;
+
+use super::box_search::cells_of;
+use super::landblock::placed_objects;
+use super::ray_index::RayIndex;
+use super::{CELL_SIZE, CellLookup, CellRef, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
+use crate::geometry::Aabb;
+use crate::math::{Fx, Vec3};
+
+/// A solid as seen from a landblock that it is in or reaches into.
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    /// A box in that landblock's coordinates. Spheres that miss it get no answer from the solid.
+    pub reach: Aabb,
+    /// The solid, which is in its own landblock's coordinates.
+    pub solid: Arc<Solid>,
+}
+
+#[derive(Debug)]
+pub(super) struct Links {
+    /// The objects registered in each cell, oldest first: the 64 outdoor cells, then the indoor ones.
+    obstacles: Box<[Obstacle]>,
+    /// Where each cell's objects start in that list, and where the last cell's end.
+    pub(super) starts: Box<[u32]>,
+    pub(super) rays: RayIndex,
+}
+
+/// A world of only the landblock being linked and the one whose objects are being registered.
+struct Pair<'w>([&'w Landblock; 2]);
+
+impl<'w> CellLookup<'w> for Pair<'w> {
+    fn landblock(&self, id: LandblockId) -> Option<&'w Landblock> {
+        self.0.into_iter().find(|landblock| landblock.id() == id)
+    }
+}
+
+impl Links {
+    /// `around` holds `landblock` and those of its neighbours that exist, in ascending order.
+    pub(super) fn new<'w>(landblock: &'w Landblock, around: impl Iterator<Item = &'w Landblock>) -> Self {
+        let id = landblock.id();
+        let mut obstacles = vec![Vec::new(); 64 + landblock.contents().cells.len()];
+        let mut visible = landblock.solids().to_vec();
+        for source in around {
+            let (offset, foreign) = (id.offset_of(source.id()), source.id() != id);
+            for (owner, home, _, object) in placed_objects(source.id(), source.contents()) {
+                let Some(solid) = source.solid(owner).filter(|_| !foreign || may_reach_in(object, offset)) else {
+                    continue;
+                };
+                let pair = Pair([landblock, source]);
+                let mut cells = cells_of(&pair, home, object);
+                cells.retain(|cell| cell.landblock() == id);
+                for list in cells.iter().filter_map(|&cell| pair.cell(cell)).map(|cell| cell.list as usize) {
+                    obstacles[list].push(Obstacle { reach: solid.reach.moved(offset), solid: solid.clone() });
+                }
+                visible.extend((foreign && !cells.is_empty()).then(|| solid.clone()));
+            }
+            let shells = source.solids().iter().filter(|solid| foreign && matches!(solid.owner, Owner::Building(..)));
+            visible.extend(shells.filter(|shell| is_over_landblock(&shell.bounds.moved(offset))).cloned());
+        }
+        let ends = obstacles.iter().scan(0, |end, list| {
+            *end += list.len() as u32;
+            Some(*end)
+        });
+        let starts = [0].into_iter().chain(ends).collect();
+        Self { obstacles: obstacles.into_iter().flatten().collect(), starts, rays: RayIndex::new(id, visible) }
+    }
+
+    #[inline]
+    pub(super) fn obstacles(&self, cell: &CellRef<'_>) -> &[Obstacle] {
+        self.list(cell.list as usize)
+    }
+
+    #[inline]
+    pub(super) fn list(&self, number: usize) -> &[Obstacle] {
+        let Some(&[start, end]) = self.starts.get(number..number + 2) else { return &[] };
+        &self.obstacles[start as usize..end as usize]
+    }
+}
+
+/// A cheap and generous test that spares most of the neighbours' objects a search.
+fn may_reach_in(object: &Object, offset: Vec3) -> bool {
+    let parts = object.model.parts.iter().flat_map(|part| {
+        let corners = part.bounds.corners().into_iter().chain([Vec3::ZERO]);
+        corners.map(|corner| part.frame.to_parent(corner))
+    });
+    let points = parts.chain(object.model.cylinders.iter().map(|cylinder| cylinder.base));
+    is_over_landblock(
+        &Aabb::around(points.map(|point| object.frame.to_parent(point) + offset)).grown(Fx::int(CELL_SIZE + 1)),
+    )
+}
+
+fn is_over_landblock(area: &Aabb) -> bool {
+    let side = Fx::int(LANDBLOCK_SIZE);
+    area.max.x >= Fx::ZERO && area.max.y >= Fx::ZERO && area.min.x <= side && area.min.y <= side
+}

@@ -1,0 +1,36 @@
+//! Ids, landblocks, terrain, cells, portals, buildings and objects, and the queries over them.
+//!
+//! A landblock that does not exist is a fact about the world. One that is not loaded yet never changes an answer:
+//! queries go through a [`View`], which notes what it lacked so that the caller can discard the answer.
+
+mod box_search;
+mod cell_set;
+mod contents;
+mod digest;
+mod entity;
+mod floor;
+mod hull;
+mod ids;
+mod landblock;
+mod links;
+mod position;
+mod prefetch;
+mod ray_index;
+mod sight;
+mod solid;
+mod store;
+mod terrain;
+
+pub use cell_set::{CellLookup, CellRef, CellSet};
+pub use contents::{Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal};
+pub use entity::{Entities, Entity, EntityId, EntityKind};
+pub use floor::{FLOOR_REACH, Floor, WALKABLE_NORMAL_Z};
+pub use ids::{CELL_SIZE, CellId, LANDBLOCK_SIZE, LandblockId};
+pub use landblock::{Landblock, outdoor_home};
+pub use links::Obstacle;
+pub use position::{ParsePositionError, Position};
+pub(crate) use prefetch::{LOOKAHEAD, prefetch};
+pub use sight::{MAX_SIGHT, Wall};
+pub use solid::{Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
+pub use store::{Lack, View, World};
+pub use terrain::{DEEP_WATER, Ground, Terrain};

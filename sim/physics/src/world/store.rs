@@ -1,0 +1,203 @@
+//! The landblocks that are loaded just now.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::links::Links;
+use super::{CellId, CellLookup, CellRef, Entity, EntityId, Landblock, LandblockId, Obstacle};
+use crate::rules::Rules;
+
+/// What the world holds in `slots` for a landblock that is not loaded.
+const UNKNOWN: u32 = u32::MAX;
+/// What the world holds in `slots` for a landblock that is known not to exist.
+const ABSENT: u32 = u32::MAX - 1;
+
+/// What kept a query from being answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[non_exhaustive]
+pub enum Lack {
+    /// This landblock, or one next to it, is not loaded. [`World::missing`] says which.
+    #[error("landblock {0} or one of its neighbours is not loaded")]
+    Landblock(LandblockId),
+    /// This cell could not be read.
+    #[error("cell {0} could not be read")]
+    Broken(CellId),
+}
+
+/// The part of a world that is in memory. Which part that is never changes a result.
+#[derive(Clone, Debug)]
+pub struct World {
+    /// For each landblock id, its place in `loaded`, [`UNKNOWN`] or [`ABSENT`].
+    slots: Box<[u32]>,
+    loaded: Vec<Entry>,
+    rules: Rules,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    landblock: Arc<Landblock>,
+    /// Present once all its neighbours have been known at the same time as it.
+    links: Option<Arc<Links>>,
+}
+
+impl Default for World {
+    /// A world of which nothing is known yet, under the default rules.
+    fn default() -> Self {
+        Self::under(Rules::MENDED)
+    }
+}
+
+impl World {
+    /// A world of which nothing is known yet. Its landblocks must come from a source with the same `rules`.
+    pub fn under(rules: Rules) -> Self {
+        let beyond_the_edge = |id: u16| id >> 8 == 0xFF || id & 0xFF == 0xFF;
+        Self {
+            slots: (0..=u16::MAX).map(|id| if beyond_the_edge(id) { ABSENT } else { UNKNOWN }).collect(),
+            loaded: Vec::new(),
+            rules,
+        }
+    }
+
+    /// The rules that bodies move by in it.
+    #[inline]
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// Says what landblock `id` holds, or with `None` that it does not exist. It has no effect if that is known.
+    ///
+    /// # Panics
+    /// If `landblock` has another id.
+    pub fn insert(&mut self, id: LandblockId, landblock: Option<Arc<Landblock>>) {
+        assert!(landblock.as_ref().is_none_or(|landblock| landblock.id() == id), "it is not landblock {id}");
+        if self.is_known(id) {
+            return;
+        }
+        self.slots[usize::from(id.0)] = landblock.as_ref().map_or(ABSENT, |_| self.loaded.len() as u32);
+        self.loaded.extend(landblock.map(|landblock| Entry { landblock, links: None }));
+        for near in id.around(1) {
+            if let Some(entry) =
+                self.entry(near).filter(|entry| entry.links.is_none() && self.missing(near).next().is_none())
+            {
+                let around = near.around(1).filter_map(|id| self.get(id)).map(Arc::as_ref);
+                let links = Some(Arc::new(Links::new(&entry.landblock, around)));
+                self.loaded[self.slots[usize::from(near.0)] as usize].links = links;
+            }
+        }
+    }
+
+    /// Forgets a landblock. It will be asked for again if it is needed.
+    pub fn evict(&mut self, id: LandblockId) {
+        let (column, row) = id.grid();
+        if LandblockId::at(column, row).is_none() {
+            return;
+        }
+        let slot = std::mem::replace(&mut self.slots[usize::from(id.0)], UNKNOWN);
+        if (slot as usize) < self.loaded.len() {
+            self.loaded.swap_remove(slot as usize);
+            if let Some(moved) = self.loaded.get(slot as usize) {
+                self.slots[usize::from(moved.landblock.id().0)] = slot;
+            }
+        }
+    }
+
+    /// The landblocks to [`insert`](Self::insert) before a body can move in `id`: those not known among it and its
+    /// eight neighbours, whose objects may reach into it.
+    pub fn missing(&self, id: LandblockId) -> impl Iterator<Item = LandblockId> + '_ {
+        id.around(1).filter(|&near| !self.is_known(near))
+    }
+
+    /// The landblock, if it is loaded and exists.
+    #[inline]
+    pub fn get(&self, id: LandblockId) -> Option<&Arc<Landblock>> {
+        self.entry(id).map(|entry| &entry.landblock)
+    }
+
+    /// The landblocks in memory, in no particular order.
+    pub fn loaded(&self) -> impl ExactSizeIterator<Item = &Arc<Landblock>> {
+        self.loaded.iter().map(|entry| &entry.landblock)
+    }
+
+    /// Runs `query`, and gives its answer unless the world lacked something that it asked for.
+    #[doc(hidden)]
+    #[inline]
+    pub fn ask<'w, T>(&'w self, query: impl FnOnce(&View<'w>) -> T) -> Result<T, Lack> {
+        let view = View { world: self, lack: Cell::new(None) };
+        let answer = query(&view);
+        view.lack.get().map_or(Ok(answer), Err)
+    }
+
+    /// The landblock and its links, if it has those yet.
+    #[inline]
+    pub(super) fn linked(&self, id: LandblockId) -> Option<(&Landblock, &Links)> {
+        self.entry(id).and_then(|entry| Some((&*entry.landblock, entry.links.as_deref()?)))
+    }
+
+    #[inline]
+    fn is_known(&self, id: LandblockId) -> bool {
+        self.slots[usize::from(id.0)] != UNKNOWN
+    }
+
+    #[inline]
+    fn entry(&self, id: LandblockId) -> Option<&Entry> {
+        self.loaded.get(self.slots[usize::from(id.0)] as usize)
+    }
+}
+
+/// A world during one query. It treats what is not loaded as absent, and notes the first such thing.
+#[derive(Debug)]
+pub struct View<'w> {
+    world: &'w World,
+    lack: Cell<Option<Lack>>,
+}
+
+impl<'w> View<'w> {
+    /// The rules of the world.
+    #[inline]
+    pub fn rules(&self) -> Rules {
+        self.world.rules
+    }
+
+    /// The objects and entities registered in `cell`, oldest first.
+    #[inline]
+    pub fn obstacles(&self, cell: &CellRef<'w>) -> &'w [Obstacle] {
+        self.links(cell.id.landblock()).map_or(&[], |links| links.obstacles(cell))
+    }
+
+    /// The entity with the given id.
+    pub fn entity(&self, id: EntityId) -> Option<&'w Entity> {
+        self.landblock(id.landblock())?.contents().entities.get(id.index())
+    }
+
+    #[inline]
+    pub(super) fn links(&self, id: LandblockId) -> Option<&'w Links> {
+        let links = self.world.entry(id).and_then(|entry| entry.links.as_deref());
+        if links.is_none() && self.world.slots[usize::from(id.0)] != ABSENT {
+            self.note(Lack::Landblock(id));
+        }
+        links
+    }
+
+    #[cold]
+    fn note(&self, lack: Lack) {
+        self.lack.set(self.lack.get().or(Some(lack)));
+    }
+}
+
+impl<'w> CellLookup<'w> for View<'w> {
+    #[inline]
+    fn landblock(&self, id: LandblockId) -> Option<&'w Landblock> {
+        let found = self.world.get(id);
+        if found.is_none() && !self.world.is_known(id) {
+            self.note(Lack::Landblock(id));
+        }
+        found.map(Arc::as_ref)
+    }
+
+    #[inline]
+    fn needs(&self, landblock: &Landblock, cell: CellId) {
+        if landblock.fault(cell).is_some() {
+            self.note(Lack::Broken(cell));
+        }
+    }
+}
