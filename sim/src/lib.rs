@@ -29,7 +29,7 @@
 pub use doorstep_formats::{ByteSource, DatWorld, Dumps, VILLAGE, WorldFile};
 pub use doorstep_physics::geometry::{Plane, Sphere};
 pub use doorstep_physics::math::{Angle, Fx, ParseFxError, Vec3};
-pub use doorstep_physics::rules::Rules;
+pub use doorstep_physics::rules::{ParseRulesError, Rules};
 pub use doorstep_physics::stream::{LoadError, MemoryWorld, SimError, Simulation, Streamer, WorldSource};
 pub use doorstep_physics::tick::{
     Attempt, BodySpec, InputEvent, InputFrame, Player, RULES_VERSION, Report, SpecError, Start, State, StateHash,

@@ -2,14 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use doorstep::golden::{
-    Golden, {self},
-};
+use doorstep::golden::{self, Golden, RulesChoice};
 use doorstep_tests::repository;
 
 /// What is wrong with one run. Insta prints the snapshot's own difference.
 fn faults(golden: &Golden) -> Vec<String> {
-    let outcome = match golden.play() {
+    let outcome = match golden.play(RulesChoice::Own) {
         Ok(outcome) => outcome,
         Err(error) => return vec![format!("{error:#}")],
     };

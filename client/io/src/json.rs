@@ -80,11 +80,16 @@ pub fn world_fault(fault: &WorldFault) -> Value {
     })
 }
 
-/// `{ tick, fields, rules_versions }`, or null.
+/// `{ tick, fields, rules, rules_versions }`, or null.
 pub fn divergence(divergence: Option<&Divergence>) -> Value {
     divergence.map_or(Value::Null, |divergence| {
         let fields: Vec<_> = divergence.parts.iter().map(|part| part.name()).collect();
-        json!({ "tick": divergence.tick, "fields": fields, "rules_versions": divergence.rules })
+        json!({
+            "tick": divergence.tick,
+            "fields": fields,
+            "rules": divergence.rules.map(|rules| rules.to_string()),
+            "rules_versions": divergence.rules.map(|rules| rules.version()),
+        })
     })
 }
 

@@ -11,7 +11,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use doorstep_formats::WorldOrigin;
-use doorstep_lab::replay::{Driver, Recorder};
+use doorstep_lab::replay::{Driver, Recorder, Recording};
 
 use crate::worlds::{
     OpenWorld, {self},
@@ -164,13 +164,14 @@ pub fn world_for_script(origin: &WorldOrigin, file: &Path) -> Option<String> {
     Some(if worlds::is_name(name) { name.into() } else { whereabouts::from_script(Path::new(name), file) })
 }
 
-/// Opens the world that the recording at `file` remembers.
-pub fn reopen(origin: &WorldOrigin, file: &Path) -> Result<OpenWorld> {
+/// Opens the world that the recording at `file` remembers, under its rules.
+pub fn reopen(recording: &Recording, file: &Path) -> Result<OpenWorld> {
+    let origin = recording.origin();
     let found = with_path(origin, |path| Some(whereabouts::find(path, file)?.display().to_string()));
     // A world file travels in the recording, and its path matters only if it builds on other files.
     if found.is_none() && !matches!(origin, WorldOrigin::File { .. }) {
         bail!("{}: its world, {origin}, is not there any more; say where it is with --world", file.display());
     }
-    worlds::reopen(found.as_ref().unwrap_or(origin))
+    worlds::reopen(found.as_ref().unwrap_or(origin), recording.rules())
         .with_context(|| format!("{}: its world cannot be opened; name it with --world", file.display()))
 }

@@ -10,9 +10,7 @@ use doorstep_lab::replay::{
 };
 use doorstep_sim::WorldFile;
 
-use crate::worlds::{
-    OpenWorld, {self},
-};
+use crate::worlds::{self, OpenWorld, WorldArgs};
 use crate::{files, output, recordings};
 
 /// The most changed landblocks that a message names.
@@ -76,32 +74,34 @@ pub fn read(path: &Path) -> Result<RunFile> {
     }
 }
 
-/// Reads a script and opens its world, or `world` in its place.
-pub fn open_script(path: &Path, world: Option<&str>) -> Result<(Script, OpenWorld)> {
+/// Reads a script and opens its world under its rules, but for what `flags` put in their place.
+pub fn open_script(path: &Path, flags: &WorldArgs) -> Result<(Script, OpenWorld)> {
     let RunFile::Script(script) = read(path)? else {
         bail!("{}: this is a recording, not a script; `doorstep replay` plays those", path.display());
     };
-    let world = world_of(&script, path, world)?;
+    let world = world_of(&script, path, flags)?;
     Ok((script, world))
 }
 
-/// Opens a recording with its world, or `world` in its place. A script is run, and stands for its recording.
+/// Opens a recording with its world and rules, but for what `flags` put in their place. A script is run, and stands for
+/// its recording.
 ///
 /// A world that is not the recorded one is refused unless `changed_world`.
-pub fn open(path: &Path, world: Option<&str>, changed_world: bool) -> Result<OpenRun> {
+pub fn open(path: &Path, flags: &WorldArgs, changed_world: bool) -> Result<OpenRun> {
     let name = doorstep_physics::stream::printable(&path.display().to_string());
     let recording = match read(path)? {
-        RunFile::Script(script) => return perform(name, &script, world_of(&script, path, world)?),
+        RunFile::Script(script) => return perform(name, &script, world_of(&script, path, flags)?),
         RunFile::Recording(recording) => Arc::<Recording>::from(recording),
     };
     // A world that is all in the recording cannot be the wrong one, even if a later release derives other bits from it.
-    let is_its_own = || match (world, recording.origin()) {
+    let is_its_own = || match (&flags.name, recording.origin()) {
         (None, WorldOrigin::File { name, text }) => WorldFile::parse(name, text).is_ok(),
         _ => false,
     };
-    let world = match world {
-        Some(world) => worlds::open(Some(world), None)?,
-        None => recordings::reopen(recording.origin(), path)?,
+    // Rules decide what is loaded, so digests are compared under the recording's own.
+    let world = match &flags.name {
+        Some(name) => worlds::open_under(Some(name), None, recording.rules())?,
+        None => recordings::reopen(&recording, path)?,
     };
     let changed = recording.changed_landblocks(&*world.source);
     if !changed.is_empty() && !changed_world && !is_its_own() {
@@ -111,6 +111,7 @@ pub fn open(path: &Path, world: Option<&str>, changed_world: bool) -> Result<Ope
             output::shortened(&changed, LANDBLOCKS_SHOWN)
         );
     }
+    let world = world.under(flags.rules.unwrap_or(recording.rules()))?;
     Ok(OpenRun { name, recording, world, failures: Vec::new(), changed })
 }
 
@@ -129,13 +130,14 @@ pub fn record_script(script: &Script, world: &OpenWorld, origin: &WorldOrigin) -
     Ok((recorder.finish()?, runner.failures().to_vec()))
 }
 
-fn world_of(script: &Script, path: &Path, world: Option<&str>) -> Result<OpenWorld> {
-    if world.is_some() {
-        return worlds::open(world, None);
+fn world_of(script: &Script, path: &Path, flags: &WorldArgs) -> Result<OpenWorld> {
+    let rules = flags.rules.or(script.rules).unwrap_or_default();
+    if let Some(name) = &flags.name {
+        return worlds::open_under(Some(name), None, rules);
     }
     // A script from Windows is at home everywhere.
     let named = script.world.as_ref().map(|name| if cfg!(windows) { name.clone() } else { name.replace('\\', "/") });
-    worlds::open(named.as_deref(), path.parent())
+    worlds::open_under(named.as_deref(), path.parent(), rules)
         .with_context(|| format!("{}: its world cannot be opened", path.display()))
 }
 

@@ -20,6 +20,24 @@ pub const VILLAGE: &str = "village";
 const GAME: &str = "game";
 const GAME_VARIABLE: &str = "ACDREAM_DAT_DIR";
 
+/// The flags that choose a world and its rules, in place of those that a script or a recording has.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct WorldArgs {
+    /// `village`, a world file, a folder of cell dumps, a folder of DAT files, or `game` for the one in ACDREAM_DAT_DIR
+    #[arg(id = "world", long = "world", global = true, value_name = "WORLD")]
+    pub name: Option<String>,
+    /// `mended`, `original` for the game's own with its faults, or a version [default: the run's own, or else mended]
+    #[arg(long, global = true, value_name = "RULES")]
+    pub rules: Option<Rules>,
+}
+
+impl WorldArgs {
+    /// Opens the world that the flags name: by default the village, under `mended`.
+    pub fn open(&self) -> Result<OpenWorld> {
+        open_under(self.name.as_deref(), None, self.rules.unwrap_or_default())
+    }
+}
+
 /// A world, and how to find it again.
 #[derive(Clone)]
 pub struct OpenWorld {
@@ -30,6 +48,16 @@ pub struct OpenWorld {
 }
 
 impl OpenWorld {
+    /// The rules that it was opened under.
+    pub fn rules(&self) -> Rules {
+        self.source.rules()
+    }
+
+    /// The same world under other rules.
+    pub fn under(&self, rules: Rules) -> Result<Self> {
+        if rules == self.rules() { Ok(self.clone()) } else { reopen(&self.origin, rules) }
+    }
+
     /// Tick 0 of one player at `at`, or at the world's start.
     pub fn spawn(&self, spec: BodySpec, at: Option<Position>) -> Result<Driver> {
         let at = at.or_else(|| self.source.start()).with_context(|| {
@@ -44,67 +72,72 @@ pub fn is_name(world: &str) -> bool {
     [VILLAGE, GAME].contains(&world)
 }
 
+/// [`open_under`] the rules `mended`.
+pub fn open(name: Option<&str>, relative_to: Option<&Path>) -> Result<OpenWorld> {
+    open_under(name, relative_to, Rules::MENDED)
+}
+
 /// Opens the world called `name`, by default the village. A relative path starts from the folder `relative_to`, or
 /// else from the current one.
-pub fn open(name: Option<&str>, relative_to: Option<&Path>) -> Result<OpenWorld> {
+pub fn open_under(name: Option<&str>, relative_to: Option<&Path>, rules: Rules) -> Result<OpenWorld> {
     let name = name.unwrap_or(VILLAGE);
     if name.eq_ignore_ascii_case(VILLAGE) {
-        return reopen(&WorldOrigin::File { name: VILLAGE.into(), text: doorstep_sim::VILLAGE.into() });
+        return reopen(&WorldOrigin::File { name: VILLAGE.into(), text: doorstep_sim::VILLAGE.into() }, rules);
     }
     if name.eq_ignore_ascii_case(GAME) {
-        return reopen(&WorldOrigin::Dat { path: GAME.into() });
+        return reopen(&WorldOrigin::Dat { path: GAME.into() }, rules);
     }
     let path = relative_to.unwrap_or(Path::new("")).join(name);
     let found = fs::metadata(&path).with_context(|| {
         format!("{}: no world is there; give `{VILLAGE}`, `{GAME}`, a world file or a folder", path.display())
     })?;
     if found.is_dir() {
-        open_folder(&path)
+        open_folder(&path, rules)
     } else if files::has_extension(&path, "dat") {
-        open_folder(path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")))
+        open_folder(path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")), rules)
     } else {
-        reopen(&WorldOrigin::File { name: path.display().to_string(), text: files::read_text(&path)? })
+        reopen(&WorldOrigin::File { name: path.display().to_string(), text: files::read_text(&path)? }, rules)
     }
 }
 
 /// Opens the world that a recording remembers.
-pub fn reopen(origin: &WorldOrigin) -> Result<OpenWorld> {
+pub fn reopen(origin: &WorldOrigin, rules: Rules) -> Result<OpenWorld> {
     let source: Arc<dyn DrawnWorld> = match origin {
-        WorldOrigin::File { name, text } => open_file(name, text)?,
-        WorldOrigin::Dumps { path } => open_dumps(Path::new(path))?,
-        WorldOrigin::Dat { path } => Arc::new(open_dat(path)?),
+        WorldOrigin::File { name, text } => open_file(name, text, rules)?,
+        WorldOrigin::Dumps { path } => open_dumps(Path::new(path), rules)?,
+        WorldOrigin::Dat { path } => Arc::new(open_dat(path)?.under(rules)),
     };
     Ok(OpenWorld { source, origin: origin.clone() })
 }
 
-fn open_file(name: &str, text: &str) -> Result<Arc<dyn DrawnWorld>> {
+fn open_file(name: &str, text: &str, rules: Rules) -> Result<Arc<dyn DrawnWorld>> {
     // A base is never another world file, so there can be no cycle, and a recording holds all the text that it needs.
     let open_base = |base: &str| {
         let folder = Path::new(name).with_file_name("").join(base);
         if base.eq_ignore_ascii_case(GAME) {
-            open(Some(GAME), None)
+            open_under(Some(GAME), None, rules)
         } else if folder.is_dir() {
-            open_folder(&folder)
+            open_folder(&folder, rules)
         } else {
             bail!("{} is no folder; give `{GAME}`, or a folder of DAT files or cell dumps", folder.display())
         }
     };
     let source = |base: &str| open_base(base).map(|world| world.source).map_err(|error| format!("{error:#}"));
-    Ok(Arc::new(WorldFile::parse_under(name, text, Rules::MENDED, source)?))
+    Ok(Arc::new(WorldFile::parse_under(name, text, rules, source)?))
 }
 
-fn open_folder(folder: &Path) -> Result<OpenWorld> {
+fn open_folder(folder: &Path, rules: Rules) -> Result<OpenWorld> {
     // Recordings are replayed from other folders.
     let path = std::path::absolute(folder).unwrap_or_else(|_| folder.into()).display().to_string();
     let listed = list(folder)?;
     Ok(if [DatFile::Cell, DatFile::Portal].into_iter().any(|file| find(&listed, file).is_some()) {
-        OpenWorld { source: Arc::new(open_dat_in(folder)?), origin: WorldOrigin::Dat { path } }
+        OpenWorld { source: Arc::new(open_dat_in(folder)?.under(rules)), origin: WorldOrigin::Dat { path } }
     } else {
-        OpenWorld { source: open_dumps(folder)?, origin: WorldOrigin::Dumps { path } }
+        OpenWorld { source: open_dumps(folder, rules)?, origin: WorldOrigin::Dumps { path } }
     })
 }
 
-fn open_dumps(folder: &Path) -> Result<Arc<dyn DrawnWorld>> {
+fn open_dumps(folder: &Path, rules: Rules) -> Result<Arc<dyn DrawnWorld>> {
     let mut dumps = Dumps::default();
     for path in list(folder)? {
         if path.file_name().is_some_and(|name| Dumps::may_read(&name.to_string_lossy())) {
@@ -112,7 +145,9 @@ fn open_dumps(folder: &Path) -> Result<Arc<dyn DrawnWorld>> {
             dumps.add(&name, &decode_text(&name, &files::read_bytes(&path, Dumps::MAX_FILE_BYTES)?)?)?;
         }
     }
-    Ok(Arc::new(dumps.finish(&folder.display().to_string())?))
+    let mut world = dumps.finish(&folder.display().to_string())?;
+    world.rules = rules;
+    Ok(Arc::new(world))
 }
 
 /// Opens the DAT files of a [`WorldOrigin::Dat`].

@@ -23,10 +23,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    if common.world.as_ref().is_some_and(|world| !world.eq_ignore_ascii_case(worlds::VILLAGE)) {
+    if common.world.name.as_ref().is_some_and(|world| !world.eq_ignore_ascii_case(worlds::VILLAGE)) {
         bail!("the tour is of the village, so --world does not apply; `doorstep play` and `doorstep run` go anywhere");
     }
-    let (script, world) = (Script::parse("the tour", VILLAGE_TOUR)?, worlds::open(None, None)?);
+    let (script, world) = (Script::parse("the tour", VILLAGE_TOUR)?, common.world.open()?);
     let mut driver = script.start(world.source)?;
     let file = args.recording.file_or_fresh("demo", &world.origin)?;
     let path = file.path().to_owned();
@@ -37,7 +37,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     runner.failures().iter().for_each(|failure| note(format_args!("the tour: {failure}")));
 
     // From the file alone, as anyone else would.
-    let run = runs::open(&path, None, false)?;
+    let run = runs::open(&path, &Default::default(), false)?;
     let (replayed, divergence) = run.recording.replay(run.world.source.clone(), &mut [])?;
     let (walked, replayed) = (driver.state(), replayed.state());
     let agree = divergence.is_none() && walked == replayed;

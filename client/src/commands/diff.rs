@@ -8,7 +8,8 @@ use doorstep_io::output::{note, say};
 use doorstep_io::runs::{
     RunFile, {self},
 };
-use doorstep_io::{differences, json, worlds};
+use doorstep_io::worlds::WorldArgs;
+use doorstep_io::{differences, json};
 use doorstep_lab::replay::{Comparison, FieldDifference, Playback, Recording, distance_apart, state_differences};
 use doorstep_physics::stream::printable;
 use doorstep_sim::State;
@@ -34,9 +35,11 @@ struct Side {
 }
 
 impl Side {
-    fn open(path: &Path, world: Option<&str>) -> Result<Self> {
+    fn open(path: &Path, flags: &WorldArgs) -> Result<Self> {
         // Two recordings may well be of two versions of a world, and then `--world` is right for one at most.
-        let run = runs::open(path, world, false).or_else(|error| runs::open(path, None, false).map_err(|_| error));
+        let own_world = WorldArgs { name: None, ..flags.clone() };
+        let run =
+            runs::open(path, flags, false).or_else(|error| runs::open(path, &own_world, false).map_err(|_| error));
         let (recording, playback) = match (run, runs::read(path)?) {
             (Ok(run), _) => (run.recording.clone(), Playback::new(run.recording, run.world.source, &mut []).ok()),
             (Err(_), RunFile::Recording(recording)) => (recording.into(), None),
@@ -73,8 +76,10 @@ fn values(a: &mut Side, b: &mut Side, first: u32) -> Option<(u32, Vec<FieldDiffe
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = common.world.as_deref();
-    world.map(|world| worlds::open(Some(world), None)).transpose()?;
+    let world = &common.world;
+    if world.name.is_some() {
+        world.open()?;
+    }
     let (mut a, mut b) = (Side::open(&args.a, world)?, Side::open(&args.b, world)?);
     let Comparison { divergence, first_other_input, .. } = Comparison::of(&a.recording, &b.recording);
     let ticks = [a.recording.ticks(), b.recording.ticks()];

@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     let (name, last) = (&run.name, run.recording.ticks());
     let tick = args.tick.or(run.recording.marks().last()).unwrap_or(last);
     ensure!(tick <= last, "{name}: it has no tick {tick}; its last is {last}");

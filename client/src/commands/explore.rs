@@ -11,9 +11,7 @@ use doorstep_io::output::{
 use doorstep_io::recordings::{
     RecordArgs, {self},
 };
-use doorstep_io::worlds::{
-    OpenWorld, {self},
-};
+use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json};
 use doorstep_lab::audit::{Discovery, Executor, Expedition, Exploration, Finding, Problem, Shrunk, Watch, shrink};
 use doorstep_lab::diagnose::counted;
@@ -69,7 +67,7 @@ fn landblock(text: &str) -> Result<LandblockId, String> {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = worlds::open(common.world.as_deref(), None)?;
+    let world = common.world.open()?;
     let plan = Expedition {
         seed: args.seed,
         ticks: args.ticks,
@@ -119,11 +117,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 /// A script is named for what it holds, so that explorations can share a folder. A walk whose finding does not come
 /// again when it is replayed, which is a fault in itself, is written whole.
 fn write_script(discovery: &Discovery, shrunk: Option<&Shrunk>, world: &OpenWorld, args: &Args) -> Result<PathBuf> {
+    let rules = world.rules();
     let text_in = |world: Option<String>| match shrunk {
-        Some(shrunk) => script_text(shrunk, world),
+        Some(shrunk) => script_text(shrunk, world, rules),
         None => {
             let mut script = discovery.case.script();
-            script.world = world;
+            (script.world, script.rules) = (world, Some(rules));
             format!("# Found once, and not on a second run, at {}\n{script}", discovery.finding)
         }
     };

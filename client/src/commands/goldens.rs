@@ -1,21 +1,17 @@
 //! `doorstep goldens`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use doorstep_io::json;
 use doorstep_io::output::{progress, say};
-use doorstep_io::{files, json, recordings, runs};
-use doorstep_lab::replay::FORMAT_VERSION;
 use doorstep_physics::stream::printable;
-use doorstep_sim::RULES_VERSION;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::commands::shared::{Common, Status};
-use crate::golden::{
-    Change, Golden, {self},
-};
+use crate::golden::{self, Change, Golden, RulesChoice};
 
 /// Say which golden runs have changed, from which tick and by how much
 #[derive(clap::Args)]
@@ -40,13 +36,18 @@ struct Report {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    if common.world.is_some() {
+    if common.world.name.is_some() {
         bail!("each golden run names its own world, so --world does not apply");
     }
     let goldens = golden::find(&args.root)?;
+    let rules = match common.world.rules {
+        Some(rules) => RulesChoice::Given(rules),
+        None if args.update => RulesChoice::Own,
+        None => RulesChoice::Accepted,
+    };
     let bar = progress(goldens.len() as u64, "runs");
     let examine_counted = |golden| {
-        let report = examine(golden, &args);
+        let report = examine(golden, rules, &args);
         bar.inc(1);
         report.unwrap_or_else(|error| Report { change: None, faults: vec![printable(&format!("{error:#}"))] })
     };
@@ -57,7 +58,6 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         for path in &stale {
             fs::remove_file(path).with_context(|| format!("{}: cannot be deleted", path.display()))?;
         }
-        record_format_sample(&args.root)?;
     }
 
     let changed = reports.iter().filter(|report| report.change.is_some()).count();
@@ -85,8 +85,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     Ok(Status::of(ok))
 }
 
-fn examine(golden: &Golden, args: &Args) -> Result<Report> {
-    let outcome = golden.play()?;
+fn examine(golden: &Golden, rules: RulesChoice, args: &Args) -> Result<Report> {
+    let outcome = golden.play(rules)?;
     let mut faults = outcome.faults();
     let change = golden.change(&outcome)?;
     if args.update && golden.needs_recording_anew(&outcome) && !args.force {
@@ -95,18 +95,6 @@ fn examine(golden: &Golden, args: &Args) -> Result<Report> {
         golden.accept(&outcome)?;
     }
     Ok(Report { change, faults })
-}
-
-/// Records the sample of this build's format and rules, if the project keeps samples. One that exists is never replaced.
-fn record_format_sample(root: &Path) -> Result<()> {
-    let folder = root.join("tests/data/formats");
-    let (script, sample) =
-        (folder.join("sample.walk"), folder.join(format!("format-{FORMAT_VERSION}-rules-{RULES_VERSION}.rec")));
-    if !script.exists() || sample.exists() {
-        return Ok(());
-    }
-    let run = runs::open(&script, None, false)?;
-    files::replace(&sample, &golden::record_anew(&run, &recordings::origin_for(&run.world.origin, &sample))?)
 }
 
 fn entry(golden: &Golden, Report { change, faults }: &Report) -> Value {

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use doorstep_io::flags::coordinate;
+use doorstep_io::json;
 use doorstep_io::output::say;
-use doorstep_io::{json, worlds};
 use doorstep_lab::diagnose::{kind_name, surface_name};
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::{PICK_RANGE, eye_ray, pick};
@@ -29,7 +29,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (cell, entities) = (args.at.cell, Entities::default());
     let ray = eye_ray(&args.at, Vec3::from(<[Fx; 3]>::try_from(&args.toward[..])?));
     ensure!(ray.direction != Vec3::ZERO, "--toward is where the eyes are, {:.3}, so it gives no direction", ray.origin);
-    let mut streamer = Streamer::new(worlds::open(common.world.as_deref(), None)?.source);
+    let mut streamer = Streamer::new(common.world.open()?.source);
     ensure!(streamer.ask(|view| view.cell(cell).is_some())?, "--at: this world has no cell {cell}");
     let (picked, entity) = streamer.ask(|view| {
         let picked = pick(view, &entities, cell, &ray, MAX_SIGHT);

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::worlds;
 use doorstep_sim::{BodySpec, Position};
 use doorstep_window::{Desktop, Run, Solo, WindowArgs};
 
@@ -30,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = worlds::open(common.world.as_deref(), None)?;
+    let world = common.world.open()?;
     let spec = BodySpec { run_skill: args.run_skill, jump_skill: args.jump_skill, ..BodySpec::default() };
     let driver = world.spawn(spec, args.at)?;
     let desktop = Desktop::connect(&args.window)?;

@@ -45,7 +45,7 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
     for path in &args.files {
-        let run = runs::open(path, common.world.as_deref(), args.replay.changed_world)?;
+        let run = runs::open(path, &common.world, args.replay.changed_world)?;
         let (mut players, room) = (probing::players(&run, &args.body)?, MAX_TRACKS / args.files.len());
         if players.len() > room {
             note(format_args!("warning: {}: only {room} of its players are drawn; choose them with --body", run.name));

@@ -88,7 +88,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 }
 
 fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
-    let run = runs::open(path, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(path, &common.world, args.replay.changed_world)?;
     let (name, recording) = (&run.name, &*run.recording);
     let failed = |error| runs::failed(name, error);
     let mut driver =

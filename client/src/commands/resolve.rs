@@ -6,9 +6,7 @@ use anyhow::{Context, Result};
 use doorstep_formats::{Captured, Difference, Query};
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
-use doorstep_io::worlds::{
-    OpenWorld, {self},
-};
+use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json, recordings};
 use doorstep_lab::replay::Script;
 use doorstep_physics::stream::printable;
@@ -42,7 +40,7 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let file = args.cases.display().to_string();
     let queries = Query::parse_all(&file, &files::read_text(&args.cases)?)?;
-    let world = worlds::open(common.world.as_deref(), None)?;
+    let world = common.world.open()?;
     if let Some(id) = &args.script {
         let query = queries.iter().find(|query| query.id.as_str().map_or(query.id.to_string(), str::to_owned) == *id);
         let query = query.with_context(|| format!("{file}: no query has the id {id}"))?;
@@ -92,6 +90,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
 fn write_script(query: &Query, world: &OpenWorld, args: &Args, as_json: bool) -> Result<()> {
     let mut script = Script::of_move(query.mover, query.start(&mut Streamer::new(world.source.clone()))?, query.target);
+    script.rules = Some(world.rules());
     script.world = recordings::world_for_script(&world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
     let heading = printable(&format!("Query {} of {}, and the second that follows.", query.id, args.cases.display()));
     let text = format!("# {heading}\n{script}");

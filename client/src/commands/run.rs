@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let name = printable(&args.script.display().to_string());
-    let (script, world) = runs::open_script(&args.script, common.world.as_deref())?;
+    let (script, world) = runs::open_script(&args.script, &common.world)?;
     if args.recording.is_over(&args.script) {
         bail!("{name}: the recording would replace the script; choose another name");
     }

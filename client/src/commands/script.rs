@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
     let (name, last) = (&run.name, run.recording.ticks());
     let (from, to) = (args.from, args.to.unwrap_or(last));
@@ -53,6 +53,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let opening = if from == 0 { run.recording.opening().clone() } else { Opening::of_state(playback.state()) };
     let mut script = Script::of_inputs(&opening, (from + 1..=to).map(|tick| run.recording.inputs(tick)));
+    script.rules = Some(run.world.rules());
     let origin = &run.world.origin;
     if let Some(path) = &args.output {
         let file = ScriptFile { path, source: &args.file, origin, force: args.force };

@@ -7,9 +7,7 @@ use doorstep_io::output::say;
 use doorstep_io::runs::{
     ReplayArgs, {self},
 };
-use doorstep_io::worlds::{
-    OpenWorld, {self},
-};
+use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
 use doorstep_sim::{BodySpec, Position, State};
@@ -59,7 +57,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (world, [previous, current], history) = match &args.file {
         Some(file) => recorded(file, &args, common)?,
         None => {
-            let world = worlds::open(common.world.as_deref(), None)?;
+            let world = common.world.open()?;
             let state = world.spawn(BodySpec::default(), args.at)?.state().clone();
             (world, [state.clone(), state], History::default())
         }
@@ -83,7 +81,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
 /// The states of the tick asked for and of the one before, which tells a figure's stride.
 fn recorded(file: &Path, args: &Args, common: &Common) -> Result<(OpenWorld, [State; 2], History)> {
-    let run = runs::open(file, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(file, &common.world, args.replay.changed_world)?;
     let mut review = view::review(&run, args.tick, Default::default())?;
     let tick = args.tick.unwrap_or(review.timeline.end);
     let mut state_at = |tick| review.playback.seek(tick, &mut []).map(|()| review.playback.state().clone());

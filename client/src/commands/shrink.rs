@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
     let (name, world, ticks_before) = (&run.name, &run.world, run.recording.ticks());
     let failed = |error| runs::failed(name, error);
@@ -65,7 +65,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         })
     };
     let file = ScriptFile { path: &args.output, source: &args.file, origin: &world.origin, force: args.force };
-    let world_path = file.write(args.with_world.then(excerpt).transpose()?, |world| script_text(&shrunk, world))?;
+    let world_path =
+        file.write(args.with_world.then(excerpt).transpose()?, |named| script_text(&shrunk, named, world.rules()))?;
 
     let (script, ticks_after) = (args.output.display().to_string(), shrunk.case.ticks());
     if common.json {

@@ -44,7 +44,7 @@ impl<W: Write> Observer for Tracer<W> {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
     let mut tracer = Tracer(Some(BufWriter::new(io::stdout().lock())));
     let replayed = run.recording.replay(run.world.source.clone(), &mut [&mut tracer]);

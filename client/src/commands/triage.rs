@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     let mut triage = Triage::default();
     probing::replay(&run, &mut triage)?;
     let misses: u64 = Cause::ALL.into_iter().map(|cause| triage.misses(cause)).sum();

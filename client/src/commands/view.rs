@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, common.world.as_deref(), args.replay.changed_world)?;
+    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     ensure!(!args.record.is_over(&args.file), "{}: --record names the file that is being viewed", run.name);
     let review = review(&run, args.tick, args.record)?;
     let desktop = Desktop::connect(&args.window)?;

@@ -8,7 +8,7 @@ use doorstep_lab::replay::{Comparison, Divergence, Recording, distance_apart};
 use doorstep_sim::{Fx, State};
 
 use super::Outcome;
-use super::snapshot::{END, POSE, Row};
+use super::snapshot::{END, POSE, Row, rules_of, without_rules};
 
 /// The most remarks on the happenings of one run.
 const MAX_REMARKS: usize = 6;
@@ -33,7 +33,10 @@ pub struct Change {
 impl Change {
     pub(super) fn of(accepted: Option<&str>, baseline: Option<&Recording>, outcome: &Outcome) -> Option<Self> {
         let Some(accepted) = accepted else { return Some(Self { is_new: true, ..Self::default() }) };
-        if accepted == outcome.snapshot && outcome.divergence.is_none() && outcome.run.changed.is_empty() {
+        if without_rules(accepted) == without_rules(&outcome.snapshot)
+            && outcome.divergence.is_none()
+            && outcome.run.changed.is_empty()
+        {
             return None;
         }
         let rows = |text: &str| text.lines().filter_map(Row::parse).collect::<Vec<_>>();
@@ -52,6 +55,10 @@ impl Change {
         };
         let first_row = (0..old.len().max(new.len())).find(|&index| old.get(index) != new.get(index));
         let mut remarks: Vec<_> = outcome.run.changed.iter().map(ToString::to_string).collect();
+        let rules = outcome.run.world.rules();
+        if let Some(was) = rules_of(accepted).ok().filter(|&was| was != rules) {
+            remarks.push(format!("it was accepted under rules {was}, and is played under rules {rules}"));
+        }
         remarks.extend(compare_happenings(&old, &new));
         Some(Self {
             is_new: false,

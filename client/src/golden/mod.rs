@@ -12,12 +12,12 @@ use doorstep_formats::WorldOrigin;
 use doorstep_io::files::{
     has_extension, {self},
 };
-use doorstep_io::runs::{
-    OpenRun, {self},
-};
+use doorstep_io::runs::{self, OpenRun, RunFile};
+use doorstep_io::worlds::WorldArgs;
 use doorstep_lab::audit::Finding;
-use doorstep_lab::replay::{Divergence, Driver, Recorder, Recording};
-use doorstep_sim::State;
+use doorstep_lab::replay::{Comparison, Divergence, Driver, Recorder, Recording};
+use doorstep_sim::{Rules, State};
+use serde_json::json;
 
 /// How many folders deep runs are sought.
 const MAX_DEPTH: usize = 8;
@@ -31,6 +31,17 @@ pub struct Golden {
     pub path: PathBuf,
     /// The folder of its snapshot.
     pub snapshots: PathBuf,
+}
+
+/// Which rules a golden run is played under.
+#[derive(Clone, Copy, Debug)]
+pub enum RulesChoice {
+    /// The version that it was accepted under, so that a new release changes nothing unasked.
+    Accepted,
+    /// Those that it has when it is run or replayed by itself. For most scripts they are the newest.
+    Own,
+    /// These.
+    Given(Rules),
 }
 
 /// What this build makes of a golden run.
@@ -97,20 +108,35 @@ impl Golden {
     }
 
     /// Runs it. A world that has changed is one of the things that a golden run is there to show, so it is no error.
-    pub fn play(&self) -> Result<Outcome> {
-        snapshot::take(runs::open(&self.path, None, true)?).map_err(|error| runs::failed(&self.name, error))
+    pub fn play(&self, choice: RulesChoice) -> Result<Outcome> {
+        let rules = match choice {
+            RulesChoice::Accepted => self.accepted_rules()?,
+            RulesChoice::Own => None,
+            RulesChoice::Given(rules) => Some(rules),
+        };
+        let run = runs::open(&self.path, &WorldArgs { name: None, rules }, true)?;
+        snapshot::take(run).map_err(|error| runs::failed(&self.name, error))
+    }
+
+    /// The rules of a script as of its snapshot. A recording has its own.
+    fn accepted_rules(&self) -> Result<Option<Rules>> {
+        let (RunFile::Script(script), Some(accepted)) = (runs::read(&self.path)?, self.accepted_snapshot()?) else {
+            return Ok(None);
+        };
+        let rules = snapshot::rules_of(&accepted).with_context(|| self.snapshot_path().display().to_string())?;
+        Ok(Some(script.rules_as_of(rules)))
     }
 
     /// How `outcome` differs from what was accepted, if it does.
     pub fn change(&self, outcome: &Outcome) -> Result<Option<Change>> {
         let accepted = self.accepted_snapshot()?;
-        let baseline = fs::read(self.baseline_path()).ok().and_then(|bytes| Recording::read("", &bytes).ok());
-        Ok(Change::of(accepted.as_deref(), baseline.as_ref(), outcome))
+        Ok(Change::of(accepted.as_deref(), self.baseline().as_ref(), outcome))
     }
 
     /// Whether [`accept`](Self::accept) would replace the run's own file.
     pub fn needs_recording_anew(&self, outcome: &Outcome) -> bool {
-        outcome.divergence.is_some() || !outcome.run.changed.is_empty()
+        let run = &outcome.run;
+        outcome.divergence.is_some() || !run.changed.is_empty() || run.world.rules() != run.recording.rules()
     }
 
     /// Makes `outcome` the accepted one: writes its snapshot, and a script's baseline or a recording's new self.
@@ -119,12 +145,15 @@ impl Golden {
         if has_extension(&self.path, "walk") {
             // A baseline is compared and never replayed, so it can do without its world.
             let nowhere = WorldOrigin::File { name: String::new(), text: String::new() };
-            files::replace(&self.baseline_path(), &record_anew(run, &nowhere)?)?;
+            if !self.baseline().is_some_and(|baseline| is_same_run(&baseline, &run.recording)) {
+                files::replace(&self.baseline_path(), &record_anew(run, &nowhere)?)?;
+            }
         } else if self.needs_recording_anew(outcome) {
             files::replace(&self.path, &record_anew(run, run.recording.origin())?)?;
         }
         if self.accepted_snapshot()?.as_deref() != Some(&outcome.snapshot) {
-            let text = format!("---\nsource: tests/tests/golden.rs\n---\n{}\n", outcome.snapshot);
+            let text =
+                format!("---\nsource: {}\n---\n{}\n", json!(format!("recordings/{}", self.name)), outcome.snapshot);
             files::replace(&self.snapshot_path(), text.as_bytes())?;
         }
         Ok(())
@@ -139,6 +168,10 @@ impl Golden {
         self.snapshots.join("baselines").join(self.snapshot_name() + ".baseline")
     }
 
+    fn baseline(&self) -> Option<Recording> {
+        Recording::read("", &fs::read(self.baseline_path()).ok()?).ok()
+    }
+
     /// The snapshot without insta's header.
     fn accepted_snapshot(&self) -> Result<Option<String>> {
         let path = self.snapshot_path();
@@ -147,8 +180,13 @@ impl Golden {
     }
 }
 
+/// Whether two recordings have the same states on every tick.
+fn is_same_run(first: &Recording, second: &Recording) -> bool {
+    first.ticks() == second.ticks() && Comparison::of(first, second).divergence.is_none()
+}
+
 /// The bytes of a recording of the run's inputs by this build. One that had every state keeps them all.
-pub fn record_anew(run: &OpenRun, origin: &WorldOrigin) -> Result<Vec<u8>> {
+fn record_anew(run: &OpenRun, origin: &WorldOrigin) -> Result<Vec<u8>> {
     let recording = &run.recording;
     let mut driver = Driver::new(run.world.source.clone(), recording.opening())?;
     let mut recorder = Recorder::new(Vec::new(), origin, &driver)?;

@@ -5,7 +5,9 @@ use doorstep_lab::audit::Watch;
 use doorstep_lab::replay::{Flow, HappeningKind, Journal, Observer, RunError, Tick};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
-use doorstep_sim::{EntityId, Owner, Player, Position, Simulation, TICKS_PER_SECOND, WorldSource};
+use doorstep_sim::{
+    EntityId, Owner, ParseRulesError, Player, Position, Rules, Simulation, TICKS_PER_SECOND, WorldSource,
+};
 
 use super::Outcome;
 
@@ -17,6 +19,19 @@ const MAX_HAPPENINGS: usize = 150;
 /// What a sampled pose is called, and the last one.
 pub const POSE: &str = "is";
 pub const END: &str = "ends";
+
+/// How the line that names the rules begins. It is the first, and a snapshot of version 1 has none.
+const RULES: &str = "rules ";
+
+/// The rules that a snapshot was taken under.
+pub fn rules_of(snapshot: &str) -> Result<Rules, ParseRulesError> {
+    snapshot.lines().next().and_then(|line| line.strip_prefix(RULES)).unwrap_or("1").parse()
+}
+
+/// What a snapshot says of the run itself.
+pub fn without_rules(snapshot: &str) -> &str {
+    snapshot.strip_prefix(RULES).and_then(|rest| rest.split_once('\n')).map_or(snapshot, |(_, rest)| rest)
+}
 
 /// A line of a snapshot.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +109,11 @@ pub fn take(run: OpenRun) -> Result<Outcome, RunError> {
     }));
     rows.sort_by_key(|row| row.tick);
 
-    let mut lines: Vec<_> = rows.iter().map(Row::text).collect();
+    let mut lines = Vec::new();
+    if world.rules().version() > 1 {
+        lines.push(format!("{RULES}{}", world.rules()));
+    }
+    lines.extend(rows.iter().map(Row::text));
     if let Some(first) = journal.happenings.get(MAX_HAPPENINGS) {
         let more = journal.happenings.len() - MAX_HAPPENINGS;
         lines.push(format!("and {more} more happenings, from tick {} on", first.tick));

@@ -5,9 +5,9 @@ use std::error::Error;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use doorstep_formats::{Query, WorldOrigin, decode_text};
+use doorstep_formats::{DrawnWorld, Query, WorldOrigin, decode_text};
 use doorstep_lab::replay::{Driver, Flow, InputSource, Recorder, Recording, Runner, Script, Tick};
-use doorstep_sim::{Body, DatWorld, Outcome, Streamer, VILLAGE, Vec3, WorldFile, WorldSource};
+use doorstep_sim::{Body, DatWorld, Outcome, Rules, Streamer, VILLAGE, Vec3, WorldFile};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -57,15 +57,15 @@ impl Files<'_> {
         })
     }
 
-    fn open(&self, origin: &WorldOrigin) -> Result<Arc<dyn WorldSource>> {
+    fn open(&self, origin: &WorldOrigin, rules: Rules) -> Result<Arc<dyn DrawnWorld>> {
         Ok(match origin {
             WorldOrigin::File { name, text } => {
-                let open_base = |base: &str| self.open(&WorldOrigin::Dat { path: beside(name, base) });
-                Arc::new(WorldFile::parse_over(name, text, open_base)?)
+                let open_base = |base: &str| self.open(&WorldOrigin::Dat { path: beside(name, base) }, rules);
+                Arc::new(WorldFile::parse_under(name, text, rules, open_base)?)
             }
             WorldOrigin::Dat { path } => {
                 let file = |name| self.bytes(&format!("{path}/{name}")).map(|bytes| (name, bytes.to_vec()));
-                Arc::new(DatWorld::open(file("client_cell_1.dat")?, file("client_portal.dat")?)?)
+                Arc::new(DatWorld::open(file("client_cell_1.dat")?, file("client_portal.dat")?)?.under(rules))
             }
             WorldOrigin::Dumps { path } => return Err(format!("{path}: no cell dumps are in the repository").into()),
         })
@@ -110,7 +110,8 @@ fn perform(files: &Files<'_>, path: &str, out: &mut String) -> Result<u32> {
     let script = Script::parse(path, &files.text(path)?)?;
     let origin = files.origin(script.world.as_deref().unwrap_or("village"), path)?;
     let mut runner = Runner::new(&script);
-    let ticks = trace(path, &origin, script.start(files.open(&origin)?)?, &mut runner, out)?;
+    let ticks =
+        trace(path, &origin, script.start(files.open(&origin, script.rules.unwrap_or_default())?)?, &mut runner, out)?;
     runner.failures().iter().try_for_each(|failure| writeln!(out, "{path} {failure}"))?;
     Ok(ticks)
 }
@@ -118,13 +119,19 @@ fn perform(files: &Files<'_>, path: &str, out: &mut String) -> Result<u32> {
 fn replay(files: &Files<'_>, path: &str, out: &mut String) -> Result<u32> {
     let recording = Recording::read(path, files.bytes(path)?)?;
     let origin = recording.origin();
-    trace(path, origin, Driver::new(files.open(origin)?, recording.opening())?, &mut recording.source(), out)
+    trace(
+        path,
+        origin,
+        Driver::new(files.open(origin, recording.rules())?, recording.opening())?,
+        &mut recording.source(),
+        out,
+    )
 }
 
 fn resolve(files: &Files<'_>, out: &mut String) -> Result<usize> {
     let path = format!("{TOWN}/cases.jsonl");
     let queries = Query::parse_all(&path, &files.text(&path)?)?;
-    let mut streamer = Streamer::new(files.open(&WorldOrigin::Dat { path: TOWN.into() })?);
+    let mut streamer = Streamer::new(files.open(&WorldOrigin::Dat { path: TOWN.into() }, Rules::MENDED)?);
     let bits = |vector: Vec3| vector.to_array().map(|part| part.to_bits());
     for query in &queries {
         let (Body { position, velocity, contact, sliding_normal, stall }, outcome) = query.resolve(&mut streamer)?;

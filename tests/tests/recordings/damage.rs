@@ -108,7 +108,7 @@ fn other_files_and_later_formats_are_named() {
 
 /// A file with these chunks and sound checksums, as another program would write it from the manual.
 fn sealed(chunks: &[(u8, Vec<u8>)]) -> Vec<u8> {
-    let mut bytes = b"\x89REC\r\n\x1a\n\x01\x00".to_vec();
+    let mut bytes = b"\x89REC\r\n\x1a\n\x02\x00".to_vec();
     let mut running = crc32fast::Hasher::new();
     running.update(&bytes);
     for (kind, payload) in chunks {
@@ -139,17 +139,20 @@ fn what_a_later_release_adds_is_skipped_or_named() {
 }
 
 #[test]
-fn a_divergence_under_other_rules_names_both_versions() {
+fn rules_of_a_later_release_are_named() {
     let mut chunks = unsealed(&bytes());
     chunks[0].1[0] = 200;
+    let error = Recording::read("", &sealed(&chunks)).unwrap_err().to_string();
+    assert!(error.ends_with(&format!("rules version 200, and this release has up to {RULES_VERSION}")), "{error}");
+}
+
+#[test]
+fn a_difference_in_the_shared_byte_names_every_part_that_changed() {
+    let mut chunks = unsealed(&bytes());
     let first_ticks = chunks.iter_mut().find(|chunk| chunk.0 == 3).unwrap();
-    // The byte that the changed parts share, so both are to blame.
     *first_ticks.1.last_mut().unwrap() ^= 1;
     let divergence = read(&sealed(&chunks)).replay(HUT.source.clone(), &mut []).unwrap().1.unwrap();
-    assert_eq!(
-        divergence.to_string(),
-        format!("tick 25, in position, velocity (rules version 200 against {RULES_VERSION})")
-    );
+    assert_eq!(divergence.to_string(), "tick 25, in position, velocity");
 }
 
 #[test]

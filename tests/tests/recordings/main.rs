@@ -7,6 +7,7 @@ mod mishaps;
 mod replays;
 mod round_trip;
 mod routes;
+mod rules;
 mod scripts;
 
 use std::sync::LazyLock;

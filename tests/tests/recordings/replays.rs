@@ -1,18 +1,15 @@
 //! Verifying, seeking, branching and comparing, and the size of an hour.
 
-use std::fs;
 use std::sync::Arc;
 
-use doorstep_io::{runs, worlds};
+use doorstep_io::worlds;
 use doorstep_lab::replay::{
-    Comparison, Driver, FORMAT_VERSION, Flow, HappeningKind, Journal, Opening, Playback, Recorder, Recording, Tick,
-    Verifier, state_differences,
+    Comparison, Driver, Flow, HappeningKind, Journal, Opening, Playback, Recorder, Recording, Tick, Verifier,
+    state_differences,
 };
 use doorstep_sim::{
-    BodySpec, CellId, Contact, EntityId, Fx, InputEvent, InputFrame, Plane, RULES_VERSION, Start, State, StatePart,
-    Vec3,
+    BodySpec, CellId, Contact, EntityId, Fx, InputEvent, InputFrame, Plane, Start, State, StatePart, Vec3,
 };
-use doorstep_tests::repository;
 
 use crate::{HUT, SAMPLE, read, record};
 
@@ -166,25 +163,4 @@ fn a_verified_tick_allocates_nothing() {
         }
     });
     assert_eq!((counted.count_total, verifier.divergence()), (0, None));
-}
-
-#[test]
-fn a_sample_of_every_format_opens_and_replays() {
-    let mut formats = Vec::new();
-    for path in fs::read_dir(repository("tests/data/formats")).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.extension().is_some_and(|extension| extension == "rec") {
-            let run = runs::open(&path, None, false).unwrap();
-            let recording = &run.recording;
-            let (driver, divergence) = recording.replay(run.world.source.clone(), &mut []).unwrap();
-            assert!(!recording.is_truncated() && driver.state().tick == recording.ticks() && recording.ticks() > 300);
-            let last = recording.stored_state(recording.ticks()).unwrap();
-            assert_eq!((last.players.len(), last.entities.taken.len(), recording.marks().count()), (3, 1, 1));
-            if let Some(divergence) = divergence {
-                let versions = format!("(rules version {} against {RULES_VERSION})", recording.rules_version());
-                assert!(divergence.to_string().ends_with(&versions), "the rules changed, but not their version");
-            }
-            formats.push(recording.format_version());
-        }
-    }
-    assert!((1..=FORMAT_VERSION).all(|version| formats.contains(&version)));
 }

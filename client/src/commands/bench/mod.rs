@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use doorstep_formats::Query;
+use doorstep_io::files;
 use doorstep_io::output::{note, say};
-use doorstep_io::{files, worlds};
 use doorstep_sim::{Position, Start, TICKS_PER_SECOND};
 use serde_json::json;
 
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = worlds::open(common.world.as_deref(), None)?.source;
+    let world = common.world.open()?.source;
     let (moves, mut wanders) = if let Some(path) = &args.cases {
         let queries = Query::parse_all(&path.display().to_string(), &files::read_text(path)?)?;
         ensure!(!queries.is_empty(), "{}: it has no cases to time", path.display());

@@ -7,7 +7,6 @@ mod world;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doorstep_io::worlds;
 
 use crate::commands::shared::{Common, Status};
 
@@ -25,8 +24,8 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut facts = facts::Facts::default();
     let status = match &args.recording {
-        Some(path) => recording::describe(path, common.world.as_deref(), args.check, &mut facts)?,
-        None => world::describe(&worlds::open(common.world.as_deref(), None)?, args.check, &mut facts)?,
+        Some(path) => recording::describe(path, &common.world, args.check, &mut facts)?,
+        None => world::describe(&common.world.open()?, args.check, &mut facts)?,
     };
     facts.print(common.json).map(|()| status)
 }

@@ -7,6 +7,7 @@ use doorstep_io::output::shortened;
 use doorstep_io::runs::{
     RunFile, {self},
 };
+use doorstep_io::worlds::WorldArgs;
 use doorstep_lab::replay::{FORMAT_VERSION, Recording};
 use doorstep_sim::{BodySpec, RULES_VERSION, Start, TICKS_PER_SECOND};
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ use crate::commands::shared::Status;
 const MAX_SHOWN: usize = 12;
 
 /// Adds what there is to say of a recording, and with `check` whether it replays in its world or in `world`.
-pub fn describe(path: &Path, world: Option<&str>, check: bool, facts: &mut Facts) -> Result<Status> {
+pub fn describe(path: &Path, world: &WorldArgs, check: bool, facts: &mut Facts) -> Result<Status> {
     if !check && let RunFile::Recording(recording) = runs::read(path)? {
         contents(&recording, facts);
         return Ok(Status::Passed);
@@ -42,13 +43,15 @@ pub fn describe(path: &Path, world: Option<&str>, check: bool, facts: &mut Facts
 }
 
 fn contents(recording: &Recording, facts: &mut Facts) {
-    for (label, found, ours) in [
-        ("format version", recording.format_version().into(), FORMAT_VERSION.into()),
-        ("rules version", recording.rules_version(), RULES_VERSION),
-    ] {
-        facts.line(label, if found == ours { found.to_string() } else { format!("{found} (this build has {ours})") });
-        facts.field(&label.replace(' ', "_"), found);
-    }
+    let (format, rules) = (recording.format_version(), recording.rules());
+    let beside_newest = |found: String, newest: u32, is_newest| {
+        if is_newest { found } else { format!("{found} (this build has up to {newest})") }
+    };
+    facts.line("format version", beside_newest(format.to_string(), FORMAT_VERSION.into(), format == FORMAT_VERSION));
+    facts.field("format_version", format);
+    facts.line("rules", beside_newest(rules.to_string(), RULES_VERSION, rules.version() == RULES_VERSION));
+    facts.field("rules", rules.to_string());
+    facts.field("rules_version", rules.version());
     facts.origin(recording.origin());
 
     let (ticks, seconds) = (recording.ticks(), f64::from(recording.ticks()) / f64::from(TICKS_PER_SECOND));

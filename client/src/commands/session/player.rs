@@ -101,7 +101,7 @@ impl Player {
         let (controller, world, opening) = match &args.script {
             Some(path) => {
                 let name = path.display();
-                let (mut script, world) = runs::open_script(path, common.world.as_deref())?;
+                let (mut script, world) = runs::open_script(path, &common.world)?;
                 ensure!(script.players() == 1, "{name}: a peer plays one player, and this has {}", script.players());
                 ensure!(!args.recording.is_over(path), "{name}: the recording would replace the script");
                 args.at.into_iter().for_each(|at| script.spawn_at(0, at));
@@ -114,7 +114,7 @@ impl Player {
             }
             #[cfg(feature = "window")]
             None => {
-                let world = doorstep_io::worlds::open(common.world.as_deref(), None)?;
+                let world = common.world.open()?;
                 let opening = world.spawn(Default::default(), args.at)?.opening().clone();
                 (Controller::Keys(Box::new(Desktop::connect(&args.window)?)), world, opening)
             }

@@ -2,6 +2,7 @@
 
 use doorstep_io::worlds::OpenWorld;
 use doorstep_lab::audit::{Shrunk, Watch};
+use doorstep_sim::Rules;
 
 /// The flag of the commands that can apply the invariants.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -19,9 +20,9 @@ impl CheckArgs {
 }
 
 /// The text of a shrunk script in the world with this name, under a comment that says what it shows.
-pub fn script_text(shrunk: &Shrunk, world: Option<String>) -> String {
+pub fn script_text(shrunk: &Shrunk, world: Option<String>, rules: Rules) -> String {
     let mut script = shrunk.script();
-    script.world = world;
+    (script.world, script.rules) = (world, Some(rules));
     let comment = shrunk.after.finding.as_ref().map(|finding| format!("# Found at {finding}\n"));
     format!("{}{script}", comment.unwrap_or_default())
 }

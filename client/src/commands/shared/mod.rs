@@ -5,13 +5,13 @@ pub mod script_file;
 pub mod threads;
 
 use clap::Args;
+use doorstep_io::worlds::WorldArgs;
 
 /// The flags that every command takes.
 #[derive(Args, Clone, Debug)]
 pub struct Common {
-    /// `village`, a world file, a folder of cell dumps, a folder of DAT files, or `game` for the one in ACDREAM_DAT_DIR
-    #[arg(long, global = true, value_name = "WORLD")]
-    pub world: Option<String>,
+    #[command(flatten)]
+    pub world: WorldArgs,
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,

@@ -34,7 +34,9 @@ fn play(path: &Path) -> Session<'static> {
 }
 
 fn view(path: &Path, branch: &Path) -> Session<'static> {
-    session(Run::Review(Box::new(Review::new(&runs::open(path, None, false).unwrap(), to(branch)).unwrap())))
+    session(Run::Review(Box::new(
+        Review::new(&runs::open(path, &Default::default(), false).unwrap(), to(branch)).unwrap(),
+    )))
 }
 
 /// Two seconds of play, in frames of the given length: into the inn, a mark, a look and a jump.
@@ -82,7 +84,7 @@ fn a_recording_is_the_same_at_any_frame_rate_size_camera_and_overlays() {
         assert!(
             state.tick == 60 && state.players[0].body.position.cell.is_indoor() && !state.players[0].body.is_grounded()
         );
-        let run = runs::open(&path, None, false).unwrap();
+        let run = runs::open(&path, &Default::default(), false).unwrap();
         let (replayed, divergence) = run.recording.replay(run.world.source, &mut []).unwrap();
         assert_eq!((replayed.state(), divergence), (&state, None));
         std::fs::read(path).unwrap()
@@ -116,7 +118,7 @@ fn a_mark_just_before_quitting_is_kept() {
     session.controls.send(InputEvent::Mark);
     session.advance(Duration::from_millis(100)).unwrap();
     session.finish().unwrap();
-    assert_eq!(runs::open(&path, None, false).unwrap().recording.marks().collect::<Vec<_>>(), [1]);
+    assert_eq!(runs::open(&path, &Default::default(), false).unwrap().recording.marks().collect::<Vec<_>>(), [1]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ impl Comparison {
     /// Compares two recordings.
     pub fn of(first: &Recording, second: &Recording) -> Self {
         let shared = first.ticks().min(second.ticks());
-        let rules = [first.rules_version(), second.rules_version()];
+        let rules = [first.rules(), second.rules()];
         let divergence = (0..=shared).find_map(|tick| {
             let bits = match (first.stored_hash(tick), second.stored_hash(tick)) {
                 (Some(first), Some(second)) => differing_parts(first, second),

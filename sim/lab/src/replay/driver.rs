@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use doorstep_physics::probe::Probe;
+use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, SimError, Simulation, WorldSource, printable};
 use doorstep_physics::tick::{InputFrame, State};
 
@@ -155,6 +156,11 @@ impl Driver {
     /// How the run began.
     pub fn opening(&self) -> &Opening {
         &self.opening
+    }
+
+    /// The rules of its world.
+    pub fn rules(&self) -> Rules {
+        self.simulation.streamer().world().rules()
     }
 
     /// The state.

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{RULES_VERSION, StateHash, StatePart};
+use doorstep_physics::tick::{StateHash, StatePart};
 
 use super::recording::{Check, Checker};
 use super::{Flow, Observer, Recording, RunError, Tick};
@@ -16,14 +17,14 @@ pub struct Divergence {
     pub tick: u32,
     /// The parts of the state that do.
     pub parts: Vec<StatePart>,
-    /// The rules versions of the two: for a replay, the recording's and then this build's.
-    pub rules: [u32; 2],
+    /// The rules of the two: for a replay, the recording's and then those that it was replayed under.
+    pub rules: [Rules; 2],
 }
 
 impl Divergence {
     /// The divergence in the parts whose bits are set, if any are.
     #[inline]
-    pub(super) fn in_parts(tick: u32, bits: u8, rules: [u32; 2]) -> Option<Self> {
+    pub(super) fn in_parts(tick: u32, bits: u8, rules: [Rules; 2]) -> Option<Self> {
         let parts = StatePart::ALL.iter().enumerate().filter(|(index, _)| bits >> index & 1 == 1);
         (bits != 0).then(|| Self { tick, parts: parts.map(|(_, &part)| part).collect(), rules })
     }
@@ -34,7 +35,7 @@ impl fmt::Display for Divergence {
         let parts: Vec<_> = self.parts.iter().map(|part| part.name()).collect();
         write!(f, "tick {}, in {}", self.tick, parts.join(", "))?;
         match self.rules {
-            [first, second] if first != second => write!(f, " (rules version {first} against {second})"),
+            [first, second] if first != second => write!(f, " (rules {first} against {second})"),
             _ => Ok(()),
         }
     }
@@ -49,6 +50,8 @@ pub(super) fn differing_parts(first: &StateHash, second: &StateHash) -> u8 {
 /// An observer that finds the first tick at which a run differs from a recording. It never stops the run.
 pub struct Verifier<'r> {
     recording: &'r Recording,
+    /// The rules of the run.
+    rules: Rules,
     checker: Checker,
     /// The first stored state that the run has not come to.
     next_stored: usize,
@@ -58,7 +61,7 @@ pub struct Verifier<'r> {
 impl<'r> Verifier<'r> {
     /// It must see the run [begin](Observer::begin).
     pub fn new(recording: &'r Recording) -> Self {
-        Self { recording, checker: Checker::default(), next_stored: 0, divergence: None }
+        Self { recording, rules: recording.rules(), checker: Checker::default(), next_stored: 0, divergence: None }
     }
 
     /// The first difference so far.
@@ -76,13 +79,14 @@ impl<'r> Verifier<'r> {
             }
             None => check.zip(self.recording.check(tick)).map_or(0, |(ours, theirs)| ours.differing_parts(theirs)),
         };
-        self.divergence = Divergence::in_parts(tick, bits, [self.recording.rules_version(), RULES_VERSION]);
+        self.divergence = Divergence::in_parts(tick, bits, [self.recording.rules(), self.rules]);
     }
 }
 
 impl Observer for Verifier<'_> {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
         let state = simulation.state();
+        self.rules = simulation.streamer().world().rules();
         self.checker = Checker::starting_at(state);
         self.next_stored = self.recording.stored.partition_point(|stored| stored.tick < state.tick);
         self.compare(state.tick, &state.hash(), None);

@@ -23,5 +23,5 @@ pub use step::{StepError, Stepper};
 /// Ticks in a second.
 pub const TICKS_PER_SECOND: u32 = 30;
 
-/// The version of the physics. It rises whenever the same inputs can give another state.
-pub const RULES_VERSION: u32 = 1;
+/// The newest version of the [rules](crate::rules::Rules).
+pub const RULES_VERSION: u32 = crate::rules::Rules::MENDED.version();

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 pub(super) use check::{Check, Checker};
 use doorstep_formats::WorldOrigin;
+use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{Simulation, WorldSource};
 use doorstep_physics::tick::{InputEvent, InputFrame, State, StateHash};
 use doorstep_physics::world::LandblockId;
@@ -24,7 +25,7 @@ pub use recorder::Recorder;
 use super::{Divergence, Driver, Flow, InputSource, Observer, Opening, RunError, Verifier};
 
 /// The version of the bytes that are written. Every earlier one is read.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 
 /// The largest recording, in bytes.
 pub const MAX_RECORDING_BYTES: u64 = 512 << 20;
@@ -35,7 +36,7 @@ pub const MAX_RECORDING_BYTES: u64 = 512 << 20;
 #[derive(Clone, Debug)]
 pub struct Recording {
     format_version: u16,
-    rules_version: u32,
+    rules: Rules,
     origin: WorldOrigin,
     opening: Opening,
     landblocks: Vec<(LandblockId, u64)>,
@@ -85,9 +86,9 @@ impl Recording {
         self.format_version
     }
 
-    /// The version of the physics that made it.
-    pub fn rules_version(&self) -> u32 {
-        self.rules_version
+    /// The rules that it was made under. It replays as it was in a world that is opened under them.
+    pub fn rules(&self) -> Rules {
+        self.rules
     }
 
     /// Its world.
@@ -146,8 +147,8 @@ impl Recording {
 
     /// The state of `tick` as the machine that made the recording computed it, if that was stored.
     pub fn stored_state(&self, tick: u32) -> Option<State> {
-        let state: stored::State = codec::decode_all(&self.state_bytes[self.find(tick)?.bytes.clone()]).ok()?;
-        state.load(&self.opening)
+        let mut bytes = &self.state_bytes[self.find(tick)?.bytes.clone()];
+        stored::decode_state(self.format_version, &mut bytes, &self.opening).ok()
     }
 
     /// The landblocks that it used and that `world` has otherwise.
@@ -196,8 +197,8 @@ impl Recording {
 /// `state` as it is after being stored in a recording and read back.
 pub(crate) fn saved_and_restored(state: &State) -> Option<State> {
     let mut bytes = Vec::new();
-    codec::encode(&stored::State::of(state), &mut bytes);
-    codec::decode_all::<stored::State>(&bytes).ok()?.load(&Opening::of_state(state))
+    stored::encode_state(state, &mut bytes);
+    stored::decode_state(FORMAT_VERSION, &mut &bytes[..], &Opening::of_state(state)).ok()
 }
 
 struct Inputs<'r>(&'r Recording);

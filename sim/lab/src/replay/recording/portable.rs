@@ -1,8 +1,10 @@
 //! An opening and an event on their own, in the bytes that a recording has for them, for peers to send each other.
 
 use doorstep_formats::WorldOrigin;
+use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::InputEvent;
 
+use super::FORMAT_VERSION;
 use super::stored::{
     Header, {self},
 };
@@ -12,13 +14,13 @@ impl Opening {
     /// Its bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        Header::encode(&WorldOrigin::Dat { path: String::new() }, self, &mut bytes);
+        Header::encode(Rules::MENDED, &WorldOrigin::Dat { path: String::new() }, self, &mut bytes);
         bytes
     }
 
     /// The reverse of [`to_bytes`](Self::to_bytes), within the limits that a recording's opening has.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        Header::decode(bytes).ok().map(|(_, _, opening)| opening)
+        Header::decode(FORMAT_VERSION, bytes).ok().map(|(_, _, opening)| opening)
     }
 }
 

@@ -43,8 +43,10 @@ impl Recording {
             return Err(at(SIGNATURE.len(), &cause));
         }
         let start = chunks.offset;
-        let (rules_version, origin, opening) = match chunks.next() {
-            Next::Chunk(kind::HEADER, payload) => stored::Header::decode(payload).map_err(|cause| at(start, &cause))?,
+        let (rules, origin, opening) = match chunks.next() {
+            Next::Chunk(kind::HEADER, payload) => {
+                stored::Header::decode(format_version, payload).map_err(|cause| at(start, &cause))?
+            }
             Next::Chunk(..) | Next::Damaged => return Err(at(start, "the recording's header is damaged")),
             Next::Short => return Err(headless()),
         };
@@ -53,7 +55,7 @@ impl Recording {
             events: 0,
             recording: Self {
                 format_version,
-                rules_version,
+                rules,
                 origin,
                 opening,
                 landblocks: Vec::new(),
@@ -143,9 +145,10 @@ impl Reader {
 
     fn take_state(&mut self, bytes: &mut &[u8]) -> Result<(), String> {
         let (recording, whole) = (&mut self.recording, *bytes);
-        let state = codec::decode::<stored::State>(bytes)?.load(&recording.opening);
-        let state = state.filter(|state| state.tick <= recording.ticks() && recording.stored.len() < MAX_STATES);
-        let state = state.ok_or("a stored state does not belong to this run")?;
+        let state = stored::decode_state(recording.format_version, bytes, &recording.opening)?;
+        if state.tick > recording.ticks() || recording.stored.len() >= MAX_STATES {
+            return Err("a stored state does not belong to this run".into());
+        }
         let start = recording.state_bytes.len();
         recording.state_bytes.extend(&whole[..whole.len() - bytes.len()]);
         recording.stored.push(Stored {

@@ -57,7 +57,7 @@ impl<W: Write> Recorder<W> {
             return Err(io::Error::other(format!("a recording begins at tick 0, with 1 to {MAX_PLAYERS} players")));
         }
         let (mut chunks, mut header) = (ChunkWriter::new(), Vec::new());
-        stored::Header::encode(origin, driver.opening(), &mut header);
+        stored::Header::encode(driver.rules(), origin, driver.opening(), &mut header);
         chunks.take(kind::HEADER, &mut header);
         let mut recorder = Self {
             out,
@@ -151,7 +151,7 @@ impl<W: Write> Recorder<W> {
     fn store(&mut self, tick: u32) {
         let (state, stored) = &mut self.recent[(tick % TICKS_BEFORE_MARK) as usize];
         if !std::mem::replace(stored, true) {
-            codec::encode(&stored::State::of(state), &mut self.states);
+            stored::encode_state(state, &mut self.states);
         }
     }
 

@@ -1,11 +1,11 @@
-//! What a recording stores, apart from the types in memory so that those can change. These never may.
+//! What a recording stores, apart from the types in memory so that those can change. These never may, once a
+//! release has written them. What format 2 added follows the value of format 1 that it belongs to.
 
 use doorstep_formats::WorldOrigin;
 use doorstep_physics::geometry::{Plane, Sphere};
 use doorstep_physics::math::{Angle, Fx, Vec3};
-use doorstep_physics::tick::{
-    BodySpec, InputEvent, RULES_VERSION, {self},
-};
+use doorstep_physics::rules::Rules;
+use doorstep_physics::tick::{self, BodySpec, InputEvent};
 use doorstep_physics::transition;
 use doorstep_physics::world::{
     CellId, EntityId, {self},
@@ -32,7 +32,7 @@ fn load_vector(vector: Vector) -> Vec3 {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
-    pub rules_version: u32,
+    rules_version: u32,
     origin: Origin,
     solid_players: bool,
     entities: Entities,
@@ -64,7 +64,7 @@ enum Start {
 }
 
 impl Header {
-    pub fn encode(origin: &WorldOrigin, opening: &replay::Opening, out: &mut Vec<u8>) {
+    pub fn encode(rules: Rules, origin: &WorldOrigin, opening: &replay::Opening, out: &mut Vec<u8>) {
         let origin = match origin.clone() {
             WorldOrigin::File { name, text } => Origin::File { name, text },
             WorldOrigin::Dumps { path } => Origin::Dumps { path },
@@ -72,7 +72,8 @@ impl Header {
         };
         let (solid_players, entities) = (opening.solid_players, Entities::of(&opening.entities));
         let players = opening.players.len() as u32;
-        codec::encode(&Self { rules_version: RULES_VERSION, origin, solid_players, entities, players }, out);
+        codec::encode(&Self { rules_version: rules.version(), origin, solid_players, entities, players }, out);
+        codec::encode(&rules.is_original(), out);
         for player in &opening.players {
             let start = match player.start {
                 tick::Start::Spawn(at) => Start::Spawn(Position::of(at)),
@@ -87,9 +88,14 @@ impl Header {
         }
     }
 
-    /// The rules version, the world and the opening.
-    pub fn decode(mut bytes: &[u8]) -> Result<(u32, WorldOrigin, replay::Opening), String> {
+    /// The rules, the world and the opening, from bytes of this version of the format.
+    pub fn decode(format: u16, mut bytes: &[u8]) -> Result<(Rules, WorldOrigin, replay::Opening), String> {
         let header: Self = codec::decode(&mut bytes)?;
+        let (version, original) = (header.rules_version, format >= 2 && codec::decode(&mut bytes)?);
+        let rules = if original { Rules::original_numbered(version) } else { Rules::numbered(version) };
+        let rules = rules.ok_or_else(|| {
+            format!("it has rules version {version}, and this release has up to {}", Rules::MENDED.version())
+        })?;
         if !(1..=MAX_PLAYERS).contains(&(header.players as usize)) {
             return Err(format!("it has {} players, where 1 to {MAX_PLAYERS} are allowed", header.players));
         }
@@ -117,7 +123,7 @@ impl Header {
         };
         let opening =
             replay::Opening { players, entities: header.entities.load(), solid_players: header.solid_players };
-        Ok((header.rules_version, origin, opening))
+        Ok((rules, origin, opening))
     }
 }
 
@@ -278,7 +284,7 @@ impl Entities {
 
 /// A state, less what the header says once and for all.
 #[derive(Serialize, Deserialize)]
-pub(super) struct State {
+struct State {
     tick: u32,
     players: Vec<Player>,
     entities: Entities,
@@ -292,8 +298,19 @@ struct Player {
     selection: Option<u32>,
 }
 
+/// Appends a state.
+pub(super) fn encode_state(state: &tick::State, out: &mut Vec<u8>) {
+    codec::encode(&State::of(state), out);
+}
+
+/// Takes a state of the run that begins with `opening` from the front of `bytes`.
+pub(super) fn decode_state(_format: u16, bytes: &mut &[u8], opening: &replay::Opening) -> Result<tick::State, String> {
+    let state = codec::decode::<State>(bytes)?.load(opening);
+    state.ok_or_else(|| "a stored state has another number of players than its run".into())
+}
+
 impl State {
-    pub fn of(state: &tick::State) -> Self {
+    fn of(state: &tick::State) -> Self {
         let players = state.players.iter().map(|player| Player {
             body: Body::of(&player.body),
             present: player.present,
@@ -304,7 +321,7 @@ impl State {
     }
 
     /// The state, unless it has another number of players than `opening`.
-    pub fn load(&self, opening: &replay::Opening) -> Option<tick::State> {
+    fn load(&self, opening: &replay::Opening) -> Option<tick::State> {
         if self.players.len() != opening.players.len() {
             return None;
         }

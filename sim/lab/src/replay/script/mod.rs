@@ -11,6 +11,7 @@ mod transcribe;
 mod write;
 
 use doorstep_physics::math::Fx;
+use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::Start;
 use doorstep_physics::world::Position;
 pub use runner::{Failure, Runner};
@@ -27,6 +28,10 @@ pub struct Script {
     file: String,
     /// The world that it asks for. A path is relative to the script's folder.
     pub world: Option<String>,
+    /// The rules that it asks for. Whoever opens its world opens it under these.
+    pub rules: Option<Rules>,
+    /// It asks for them as `mended` or `original`, and not by version.
+    wants_newest_rules: bool,
     solid_players: bool,
     /// At least one.
     roles: Vec<Role>,
@@ -67,6 +72,13 @@ impl Script {
     /// How many players it has.
     pub fn players(&self) -> usize {
         self.roles.len()
+    }
+
+    /// The rules that it stood for when it was run under `earlier`: `mended` and `original` mean the version of that time.
+    pub fn rules_as_of(&self, earlier: Rules) -> Rules {
+        let now = self.rules.unwrap_or_default();
+        let names_a_version = self.rules.is_some() && !self.wants_newest_rules;
+        if names_a_version || now.is_original() != earlier.is_original() { now } else { earlier }
     }
 
     /// Makes a player spawn here, whatever its part says, if there is such a player.

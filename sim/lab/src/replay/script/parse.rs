@@ -23,7 +23,7 @@ const MAX_VELOCITY: Fx = Fx::int(1000);
 /// The limit of such a state's heights, which a body that falls out of its world takes far beyond any location's.
 const MAX_HEIGHT: Fx = Fx::int(20_000_000);
 
-const KEYWORDS: &str = "world, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, face, \
+const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, face, \
     turn, hold, input, wait, stop, jump, teleport, join, leave, select, pick, use, mark, expect, always, sync, repeat, end";
 
 impl Script {
@@ -78,6 +78,7 @@ impl Parser {
         let keyword = words.keyword();
         match keyword.as_str() {
             "world" => return self.world(words),
+            "rules" => return self.rules(words),
             "player" => return self.player(words),
             "solid-players" => self.script.solid_players = true,
             "body" | "spawn" | "start" | "with" | "absent" if self.moved[self.current] => {
@@ -102,6 +103,18 @@ impl Parser {
             _ => std::mem::take(&mut words.0).trim(),
         };
         self.script.world.replace(name.into()).map_or(Ok(()), |_| Err("the script has named its world already".into()))
+    }
+
+    fn rules(&mut self, words: &mut Words<'_>) -> Result<(), String> {
+        let (name, _) = words.name("the name or version of the rules")?;
+        if self.script.rules.is_some() {
+            return Err("the script has named its rules already".into());
+        } else if self.moved.contains(&true) {
+            return Err("`rules` must come before the first step".into());
+        }
+        self.script.rules = Some(name.parse().map_err(|error| format!("{error}, not {}", quoted(name)))?);
+        self.script.wants_newest_rules = !name.ends_with(|c: char| c.is_ascii_digit());
+        Ok(())
     }
 
     fn player(&mut self, words: &mut Words<'_>) -> Result<(), String> {

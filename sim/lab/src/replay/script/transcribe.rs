@@ -34,7 +34,7 @@ impl Script {
                 role.append(frames.as_ref().get(player).unwrap_or(&idle));
             }
         }
-        Self { file: "script".into(), world: None, solid_players: opening.solid_players, roles }
+        Self { file: "script".into(), solid_players: opening.solid_players, roles, ..Self::default() }
     }
 }
 

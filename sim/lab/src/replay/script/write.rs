@@ -20,6 +20,9 @@ impl fmt::Display for Script {
             Some(world) => writeln!(f, "world {world}")?,
             None => {}
         }
+        if let Some(rules) = self.rules {
+            writeln!(f, "rules {rules}")?;
+        }
         if self.solid_players {
             writeln!(f, "solid-players")?;
         }

@@ -1,0 +1,92 @@
+//! Rules as a value: what a release stored verifies for ever, and a run keeps the rules that it was made under.
+
+use std::fs;
+use std::path::Path;
+
+use doorstep_io::runs;
+use doorstep_sim::Rules;
+use doorstep_tests::desk::Desk;
+use doorstep_tests::{desk, repository};
+
+use crate::commands::desk_with_hut;
+
+#[test]
+fn every_recording_of_a_release_verifies() {
+    let mut verified = 0;
+    for folder in ["tests/data/formats", "tests/data/formats/release-1"] {
+        for path in fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.extension().is_some_and(|extension| extension == "rec") {
+                let run = runs::open(&path, &Default::default(), false).unwrap();
+                let (driver, divergence) = run.recording.replay(run.world.source.clone(), &mut []).unwrap();
+                assert_eq!((divergence, &run.changed[..]), (None, &[][..]), "{}", path.display());
+                assert_eq!(run.recording.stored_state(run.recording.ticks()).as_ref(), Some(driver.state()));
+                verified += 1;
+            }
+        }
+    }
+    assert!(verified > 10);
+}
+
+fn copy_folder(from: &Path, desk: &Desk, to: &str) {
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let name = format!("{to}/{}", entry.file_name().display());
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), desk, &name);
+        } else {
+            desk.write(&name, fs::read(entry.path()).unwrap());
+        }
+    }
+}
+
+#[test]
+fn the_golden_runs_of_a_release_pass_until_they_are_updated() {
+    let desk = desk!();
+    copy_folder(&repository("tests/data/formats/release-1/goldens"), &desk, ".");
+    desk.run("goldens").with_status(0).saying("0 of 4 golden runs changed");
+    fs::remove_dir_all(desk.path("snapshots/baselines")).unwrap();
+    desk.run("goldens").with_status(0);
+
+    desk.run("goldens --update").with_status(0);
+    assert!(desk.read("snapshots/l-opening.walk.snap").contains(&format!("---\nrules {}\n", Rules::MENDED)));
+    desk.run("goldens").with_status(0);
+}
+
+#[test]
+fn rules_are_named_in_any_case_and_print_with_their_version() {
+    for (text, printed) in [("Mended", "2"), ("ORIGINAL", "original-2"), (" 1", "1"), ("original-2", "original-2")] {
+        let rules: Rules = text.parse().unwrap();
+        assert_eq!((rules.to_string().as_str(), printed.parse()), (printed, Ok(rules)));
+    }
+    for text in ["", "0", "99", "original-1", "original-", "-1", "game"] {
+        assert!(text.parse::<Rules>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn a_run_keeps_its_rules_through_recordings_and_scripts() {
+    let desk = desk_with_hut();
+    desk.write("a.walk", "world hut.toml\nrules original\nhold forward for 90");
+    let rules_of = |file: &str| desk.run(&format!("info {file} --json")).json()["rules"].clone();
+    desk.run("run a.walk --record a.rec").with_status(0);
+    desk.run("run a.walk --rules 1 --record b.rec").with_status(0);
+    desk.run("replay a.rec --record c.rec").with_status(0);
+    desk.run("script a.rec -o d.walk").with_status(0);
+    desk.run("shrink b.rec --keep blocked -o e.walk").with_status(0);
+    let found = ["a.rec", "b.rec", "c.rec", "d.walk", "e.walk"].map(rules_of);
+    assert_eq!(found, ["original-2", "1", "original-2", "original-2", "1"]);
+}
+
+#[test]
+fn mistakes_in_the_rules_are_named() {
+    let desk = desk!();
+    for (script, said) in [
+        ("rules newest", "line 1: the rules are `mended`, `original`, or a version from 1 to 2, not `newest`"),
+        ("rules", "line 1: the name or version of the rules is missing"),
+        ("rules 1\nrules 2", "line 2: the script has named its rules already"),
+        ("wait 1\nrules 2", "line 2: `rules` must come before the first step"),
+    ] {
+        desk.write("a.walk", script);
+        desk.run("run a.walk").with_status(2).saying(said);
+    }
+    desk.run("info --rules 3").with_status(2).saying("a version from 1 to 2");
+}
