@@ -1,6 +1,7 @@
 //! The height of the feet against time.
 
 use super::path::{Sign, spread, weight};
+use super::reported;
 use super::svg::{Area, Pixel, Svg, graduations, round_step};
 use super::track::{Sample, Track};
 
@@ -8,8 +9,9 @@ use super::track::{Sample, Track};
 pub fn draw(svg: &mut Svg, pixels: [f64; 4], tracks: &[Track]) {
     let [left, top, width, height] = pixels;
     let point = |sample: &Sample| [f64::from(sample.tick), sample.feet[2], 0.0];
-    let Area { min: [first, low], max: [last, high] } =
-        Area::around(tracks.iter().flat_map(|track| &track.samples).map(point));
+    let ours = tracks.iter().flat_map(|track| &track.samples).map(point);
+    let theirs = tracks.iter().flat_map(Track::reports).map(|(report, _)| [report.tick.into(), report.feet()[2], 0.0]);
+    let Area { min: [first, low], max: [last, high] } = Area::around(ours.chain(theirs));
     let (ticks, margin) = ((last - first).max(1.0), (0.1 * (high - low)).max(0.5));
     let (low, high) = (low - margin, high + margin);
     let across = |tick: f64| left + 8.0 + (tick - first) / ticks * (width - 16.0);
@@ -41,6 +43,7 @@ pub fn draw(svg: &mut Svg, pixels: [f64; 4], tracks: &[Track]) {
                 let places = samples.into_iter().map(|sample| (at(sample), ())).collect();
                 spread(places, 9.0, 120 / tracks.len()).into_iter().for_each(|(at, ())| sign.draw(svg, at, number));
             }
+            reported::draw_on_chart(svg, track, |tick, feet| [across(tick.into()), down(feet[2])]);
         }
     });
 }

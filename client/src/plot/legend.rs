@@ -1,6 +1,7 @@
 //! What the lines, signs and colours mean.
 
 use super::path::Sign;
+use super::reported;
 use super::svg::{Pixel, Svg};
 use super::track::Track;
 
@@ -11,6 +12,7 @@ const CHARACTER: f64 = 6.4;
 enum Key {
     Line(String),
     Sign(Sign),
+    Reported,
     Patch(&'static str),
 }
 
@@ -41,8 +43,10 @@ pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
         (Key::Patch("steep-land"), "too steep"),
         (Key::Patch("water"), "water"),
     ];
+    let has_reports = tracks.iter().any(|track| !track.reported.is_empty());
+    let reports = has_reports.then_some((Key::Reported, "where the client said it was"));
     let mut y = start[1];
-    for entries in [names.chain(paths).collect(), plan] {
+    for entries in [names.chain(reports).chain(paths).collect(), plan] {
         let mut x = start[0];
         for (key, label) in entries {
             let length = 40.0 + CHARACTER * label.chars().count().min(100) as f64;
@@ -54,6 +58,7 @@ pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
                 Key::Sign(sign) => {
                     sign.draw(svg, [x + 14.0, y - if matches!(sign, Sign::Contact(_)) { 0.0 } else { 4.0 }], 0)
                 }
+                Key::Reported => reported::draw_sign(svg, [x + 14.0, y - 4.0], false),
                 Key::Patch(class) => {
                     [class, "border"].iter().for_each(|class| svg.rectangle(class, [x + 6.0, y - 9.0, 14.0, 10.0]))
                 }

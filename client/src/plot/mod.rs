@@ -4,6 +4,7 @@ mod height;
 mod legend;
 mod path;
 mod plan;
+mod reported;
 mod storeys;
 mod svg;
 mod track;
@@ -73,6 +74,7 @@ fn draw_row(svg: &mut Svg, top: f64, ground: &Ground<'_>, row: &[Storey], tracks
         svg.clipped(frame.pixels, |svg| {
             plan::draw(svg, &frame, ground, storey);
             path::draw(svg, &frame, storey, tracks);
+            reported::draw_on_plan(svg, &frame, storey, tracks);
         });
         plan::draw_scale(svg, &frame, storey);
     }

@@ -3,7 +3,7 @@
 use doorstep_io::probing::Ticks;
 use doorstep_lab::replay::{Flow, Observer, RunError, Tick, is_blocked};
 use doorstep_physics::world::LANDBLOCK_SIZE;
-use doorstep_sim::{CellId, InputEvent, InputFrame, LandblockId, Report, Simulation, State};
+use doorstep_sim::{CellId, InputEvent, InputFrame, LandblockId, Position, Report, Simulation, State};
 
 /// Metres east and north of the world's corner, and the height.
 pub type Point = [f64; 3];
@@ -42,7 +42,35 @@ pub struct Sample {
 pub struct Track {
     /// What the legend calls it.
     pub name: String,
+    /// Where another client said that the same body was. Those of ticks that the track lacks are not drawn.
+    pub reported: Vec<Reported>,
     pub(super) samples: Vec<Sample>,
+}
+
+impl Track {
+    /// Each reported position, with the index of our last sample of its tick.
+    pub(super) fn reports(&self) -> impl Iterator<Item = (&Reported, usize)> {
+        self.reported.iter().filter_map(|report| {
+            let index = self.samples.partition_point(|sample| sample.tick <= report.tick).checked_sub(1)?;
+            (self.samples[index].tick == report.tick).then_some((report, index))
+        })
+    }
+}
+
+/// Where another client said that a body was.
+pub struct Reported {
+    /// The tick after which it was there.
+    pub tick: u32,
+    /// The place.
+    pub position: Position,
+    /// What to write beside it, for one that deserves attention.
+    pub label: Option<String>,
+}
+
+impl Reported {
+    pub(super) fn feet(&self) -> Point {
+        in_world(self.position.cell.landblock(), self.position.origin.to_f64())
+    }
 }
 
 /// Gathers the tracks of a run.
@@ -90,7 +118,10 @@ impl Tracker {
         self.players.retain(|(_, samples)| !samples.is_empty());
         let alone = matches!(self.players[..], [(0, _)]);
         let name = |number| if alone { run.to_owned() } else { format!("{run}, player {number}") };
-        self.players.into_iter().map(|(number, samples)| Track { name: name(number), samples }).collect()
+        self.players
+            .into_iter()
+            .map(|(number, samples)| Track { name: name(number), reported: Vec::new(), samples })
+            .collect()
     }
 }
 
