@@ -3,5 +3,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let _ = doorstep_tests::oracles::walks(&mut arbitrary::Unstructured::new(bytes));
+    doorstep_tests::oracles::walks(&mut arbitrary::Unstructured::new(bytes))
+        .expect("the generator makes an input of any bytes");
 });

@@ -3,7 +3,6 @@
 pub mod buildings;
 pub mod dat;
 pub mod desk;
-pub mod dice;
 pub mod oracles;
 pub mod peers;
 

@@ -12,8 +12,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 fn check(target: &str, cases: u32, property: impl Fn(&mut Unstructured) -> arbitrary::Result<()>) {
-    // A generator fails only when it has nothing to choose from, which says nothing about the property.
-    let run = |bytes: &[u8]| property(&mut Unstructured::new(bytes)).unwrap_or_default();
+    let run =
+        |bytes: &[u8]| property(&mut Unstructured::new(bytes)).expect("the generator makes an input of any bytes");
     for entry in fs::read_dir(repository("fuzz/corpus").join(target)).unwrap() {
         let path = entry.unwrap().path();
         println!("{}", path.display());

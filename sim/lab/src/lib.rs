@@ -7,6 +7,8 @@
 #![deny(clippy::float_arithmetic)]
 
 // Each layer uses only those declared before it.
+pub mod rng;
+
 pub mod replay;
 
 pub mod audit;

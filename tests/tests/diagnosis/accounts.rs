@@ -2,10 +2,10 @@
 
 use doorstep_lab::diagnose::{Account, Cause, Doubt, Explainer, Footing, Scene, Triage};
 use doorstep_lab::replay::{Driver, Flow, Observer, Opening};
+use doorstep_lab::rng::Rng;
 use doorstep_physics::probe::Event;
 use doorstep_physics::world::EnvCell;
 use doorstep_sim::{Body, BodySpec, CellId, Contact, InputEvent, InputFrame, Owner, Simulation, Start};
-use doorstep_tests::dice::Dice;
 use doorstep_tests::town;
 
 use crate::fixture::*;
@@ -88,8 +88,8 @@ fn a_cell_that_stands_on_its_neighbours_floor_is_told_so() {
 #[test]
 fn sound_physics_raises_no_doubt_in_the_town() {
     for (start, seed) in town_starts().into_iter().zip(1..) {
-        let mut dice = Dice(seed);
-        let triage = triage(spawned(town(), start), (0..1000).map(|_| roaming(&mut dice)));
+        let mut rng = Rng::new(seed);
+        let triage = triage(spawned(town(), start), (0..1000).map(|_| roaming(&mut rng)));
         assert_eq!(triage.doubts(), []);
     }
 }

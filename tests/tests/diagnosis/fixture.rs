@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use doorstep_lab::rng::Rng;
 use doorstep_physics::bsp::{Tree, Volume};
 use doorstep_physics::geometry::Polygon;
 use doorstep_physics::math::Frame;
@@ -10,7 +11,6 @@ use doorstep_sim::{
     BodySpec, CellId, Fx, InputEvent, InputFrame, Landblock, LandblockId, MemoryWorld, Plane, Position, Simulation,
     Sphere, Start, Vec3, WorldSource,
 };
-use doorstep_tests::dice::Dice;
 
 pub const HOME: LandblockId = LandblockId(0xA9B4);
 pub const ROOM: CellId = CellId(0xA9B4_0100);
@@ -119,8 +119,9 @@ pub fn doing(events: &[InputEvent]) -> InputFrame {
 }
 
 /// The next input of someone who runs about and now and then jumps.
-pub fn roaming(dice: &mut Dice) -> InputFrame {
-    let look = if dice.share() < 0.08 { ((dice.share() - 0.5) * 40_000.0) as i16 } else { 0 };
-    let events = Vec::from_iter((dice.share() < 0.015).then(|| InputEvent::Jump(number(dice.share() / 2.0))));
+pub fn roaming(rng: &mut Rng) -> InputFrame {
+    let look = if rng.share().to_f64() < 0.08 { ((rng.share().to_f64() - 0.5) * 40_000.0) as i16 } else { 0 };
+    let events =
+        Vec::from_iter((rng.share().to_f64() < 0.015).then(|| InputEvent::Jump(number(rng.share().to_f64() / 2.0))));
     InputFrame { look, run: true, events, ..forward() }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use doorstep_lab::diagnose::{ProbeKind, ProbeLine, ProbeSet, Prober};
+use doorstep_lab::rng::Rng;
 use doorstep_sim::{InputFrame, Simulation};
-use doorstep_tests::dice::Dice;
 use doorstep_tests::town;
 
 use crate::fixture::*;
@@ -18,12 +18,12 @@ fn lines_of_tick(simulation: &mut Simulation, prober: &mut Prober, input: InputF
 /// The hash of each tick of a run about the inn, and the lines of `set`. With none, the run is not probed at all.
 fn wander(set: ProbeSet) -> (Vec<u64>, Vec<ProbeLine>) {
     let mut simulation = spawned(town(), town_starts()[1]);
-    let (mut dice, mut prober, mut lines) = (Dice(4), Prober::new(set), Vec::new());
+    let (mut rng, mut prober, mut lines) = (Rng::new(1), Prober::new(set), Vec::new());
     let hashes = (0..400).map(|_| {
         if set.is_empty() {
-            simulation.step(&[roaming(&mut dice)]).unwrap();
+            simulation.step(&[roaming(&mut rng)]).unwrap();
         } else {
-            lines.extend(lines_of_tick(&mut simulation, &mut prober, roaming(&mut dice)));
+            lines.extend(lines_of_tick(&mut simulation, &mut prober, roaming(&mut rng)));
         }
         simulation.state().hash().whole()
     });

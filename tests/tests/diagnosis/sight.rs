@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use doorstep_lab::rng::Rng;
 use doorstep_physics::geometry::Ray;
 use doorstep_physics::tick::{PICK_RANGE, pick};
 use doorstep_physics::world::{EntityKind, MAX_SIGHT};
 use doorstep_sim::{CellId, Entities, Fx, Landblock, Owner, Streamer, WorldSource};
-use doorstep_tests::dice::Dice;
 use doorstep_tests::oracles::exact::{Point, cross, dot, minus};
 use doorstep_tests::town;
 
@@ -97,7 +97,7 @@ fn triangles(landblock: &Landblock, with_terrain: bool) -> Vec<([Point; 3], bool
 #[test]
 fn wall_distance_agrees_with_a_scan_of_every_polygon_in_the_town() {
     const RANGE: f64 = 150.0;
-    let (world, mut dice, mut met) = (town(), Dice(7), [0; 2]);
+    let (world, mut rng, mut met) = (town(), Rng::new(7), [0; 2]);
     for start in town_starts() {
         let home = start.cell.landblock();
         let outdoors = world.landblock(home).unwrap().has_way_out();
@@ -105,12 +105,14 @@ fn wall_distance_agrees_with_a_scan_of_every_polygon_in_the_town() {
         let scenery: Vec<_> = landblocks.map(|landblock| (triangles(&landblock, outdoors), landblock)).collect();
         let mut simulation = spawned(world.clone(), start);
         for _ in 0..120 {
-            (0..5).for_each(|_| simulation.step(&[roaming(&mut dice)]).unwrap());
+            (0..5).for_each(|_| simulation.step(&[roaming(&mut rng)]).unwrap());
             let at = simulation.state().players[0].body.position;
             let cell: CellId = if at.cell.landblock() == home { at.cell } else { home.cell(1) };
             let origin = at.origin_in(cell) + point([0.0, 0.0, 1.5]);
             let direction =
-                point([dice.share() - 0.5, dice.share() - 0.5, 0.4 * (dice.share() - 0.5)]).normalized().unwrap();
+                point([rng.share().to_f64() - 0.5, rng.share().to_f64() - 0.5, 0.4 * (rng.share().to_f64() - 0.5)])
+                    .normalized()
+                    .unwrap();
             let hits = scenery.iter().flat_map(|(triangles, landblock)| {
                 let origin = origin + landblock.id().offset_of(home);
                 let (from, along) = (origin.to_f64(), direction.to_f64());

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use doorstep_lab::replay::{Driver, Opening, Runner, Script};
+use doorstep_lab::rng::Rng;
 use doorstep_physics::transition::{self};
 use doorstep_session::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Rounds, Turn, seal};
 use doorstep_sim::{BodySpec, Contact, Fx, InputEvent, InputFrame, Plane, Position, Start, State, Vec3};
-use doorstep_tests::dice::Dice;
 use doorstep_tests::peers::{Scripted, TIMEOUT, VILLAGE, address, check_datagrams, number_at, peer};
 
 use crate::weather::Weather;
@@ -233,13 +233,13 @@ fn rounds_that_would_crash_ggrs_are_dropped_even_from_a_guest() {
 #[test]
 fn a_guest_with_an_absurd_body_crashes_nobody() {
     let scripts = idlers(&[5]);
-    let mut dice = Dice(10);
+    let mut rng = Rng::new(10);
     for _ in 0..200 {
         let at = VILLAGE.0.source.start().unwrap();
-        let mut number = |usual: Fx| match dice.below(12) {
+        let mut number = |usual: Fx| match rng.below(12) {
             0 => Fx::MAX,
             1 => Fx::from_bits(i64::MIN),
-            2 => Fx::from_bits(dice.below(u64::MAX) as i64 >> dice.below(32)),
+            2 => Fx::from_bits(rng.next_u64() as i64 >> rng.below(32)),
             _ => usual,
         };
         let d = number(-at.origin.z);
@@ -249,8 +249,8 @@ fn a_guest_with_an_absurd_body_crashes_nobody() {
             position: Position { origin: vector(at.origin), ..at },
             velocity: vector(Vec3::vertical(-Fx::ONE)),
             sliding_normal: Some(vector(Vec3::ZERO)),
-            contact: Some(Contact { plane, cell: at.cell, walkable: dice.below(2) == 0, water: false }),
-            stall: [0, 255][dice.below(2) as usize],
+            contact: Some(Contact { plane, cell: at.cell, walkable: rng.below(2) == 0, water: false }),
+            stall: [0, 255][rng.below(2) as usize],
         };
         let mut host = Scripted::new(&scripts[0], 0, 2, 1);
         let mut guest = peer(1, 2, Opening::solo(BodySpec::default(), Start::Body(body)), 2);
@@ -289,7 +289,7 @@ fn another_protocol_is_named_to_the_guest() {
 
 #[test]
 fn harm_to_datagrams_breaks_neither_side() {
-    let mut dice = Dice(9);
+    let mut rng = Rng::new(9);
     let rounds = std::env::var("DOORSTEP_HARM_ROUNDS").map_or(100, |rounds| rounds.parse().unwrap());
-    (0..rounds).for_each(|_| check_datagrams(&dice.bytes(200)));
+    (0..rounds).for_each(|_| check_datagrams(&rng.bytes(200)));
 }

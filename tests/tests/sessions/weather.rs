@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use doorstep_tests::dice::Dice;
+use doorstep_lab::rng::Rng;
 
 /// What has been done to the datagrams so far.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Harm {
 
 /// Drops a fifth of what it is given, duplicates a tenth of the rest, and delays each copy by its own amount.
 pub struct Weather<T> {
-    dice: Dice,
+    rng: Rng,
     longest_delay: Duration,
     /// By when each arrives, then by the order of sending.
     flying: BTreeMap<(Duration, u64), T>,
@@ -26,16 +26,16 @@ pub struct Weather<T> {
 
 impl<T: Clone> Weather<T> {
     pub fn new(seed: u64, longest_delay: Duration) -> Self {
-        Self { dice: Dice(seed), longest_delay, flying: BTreeMap::new(), latest_delivered: 0, harm: Harm::default() }
+        Self { rng: Rng::new(seed), longest_delay, flying: BTreeMap::new(), latest_delivered: 0, harm: Harm::default() }
     }
 
     pub fn send(&mut self, now: Duration, datagram: T) {
         self.harm.sent += 1;
-        let copies = if self.dice.below(5) == 0 { 0 } else { 1 + u64::from(self.dice.below(10) == 0) };
+        let copies = if self.rng.below(5) == 0 { 0 } else { 1 + u64::from(self.rng.below(10) == 0) };
         self.harm.dropped += u64::from(copies == 0);
         self.harm.duplicated += u64::from(copies == 2);
         for _ in 0..copies {
-            let delay = Duration::from_micros(self.dice.below(self.longest_delay.as_micros() as u64));
+            let delay = Duration::from_micros(self.rng.below(self.longest_delay.as_micros() as u32).into());
             self.flying.insert((now + delay, self.harm.sent), datagram.clone());
         }
     }

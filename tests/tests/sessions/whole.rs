@@ -4,9 +4,9 @@ use std::fs;
 use std::net::UdpSocket;
 use std::sync::mpsc;
 
+use doorstep_lab::rng::Rng;
 use doorstep_session::{Body, Datagram, seal};
 use doorstep_sim::VILLAGE;
-use doorstep_tests::dice::Dice;
 use doorstep_tests::town_folder;
 use serde_json::{Value, json};
 
@@ -234,12 +234,12 @@ fn garbage_from_a_stranger_and_from_a_peer_changes_nothing() {
     let folder = Folder::new(&vec![pacing(300); 2]);
     folder.write("both.walk", format!("player a\n{0}\nplayer b\n{0}", pacing(300)));
     let (host, address) = folder.host(2, "");
-    let (stranger, mut dice) = (UdpSocket::bind("127.0.0.1:0").unwrap(), Dice(1));
+    let (stranger, mut rng) = (UdpSocket::bind("127.0.0.1:0").unwrap(), Rng::new(1));
     let relay = Relay::start(address, 2, move |bytes| {
         let genuine_rounds = matches!(Datagram::decode(bytes).unwrap().body, Body::Rounds(_));
-        stranger.send_to(&dice.bytes(5000), address).unwrap();
+        stranger.send_to(&rng.bytes(5000), address).unwrap();
         let mut flipped = bytes.to_vec();
-        flipped[dice.below(bytes.len() as u64) as usize] ^= 1 << dice.below(8);
+        flipped[rng.below(bytes.len() as u32) as usize] ^= 1 << rng.below(8);
         let mut sent = vec![bytes.to_vec(), flipped, bytes[..bytes.len() / 2].to_vec(), Vec::new()];
         if genuine_rounds {
             stranger.send_to(bytes, address).unwrap();

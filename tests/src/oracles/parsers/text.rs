@@ -47,6 +47,9 @@ const AWKWARD: [&str; 20] = [
 fn edited(u: &mut Unstructured, sample: &str) -> Result<String> {
     let mut text = sample.to_owned();
     for _ in 0..u.int_in_range(0..=5)? {
+        if text.is_empty() {
+            break;
+        }
         let by_line = u.ratio(1, 4)?;
         let ends = |c: char| c == '\n' || (!by_line && " ,[]{}:=".contains(c));
         let mut parts: Vec<String> = text.split_inclusive(ends).map(str::to_owned).collect();

@@ -7,7 +7,7 @@ use doorstep_physics::probe::{Rule, RulesFired};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::CellId;
 
-use super::dice::Dice;
+use crate::rng::Rng;
 
 /// No more bodies are saved than this, about 200 MB of them.
 const MAX_SAVED: usize = 1 << 20;
@@ -97,15 +97,15 @@ impl Archive {
     }
 
     /// The body to start the next walk from.
-    pub fn draw(&mut self, dice: &mut Dice) -> Option<Body> {
-        let group = match dice.below(8) {
-            0..=3 => dice.pick(&self.by_cell.members),
-            4..=6 => dice.pick(&self.by_rule.members),
+    pub fn draw(&mut self, rng: &mut Rng) -> Option<Body> {
+        let group = match rng.below(8) {
+            0..=3 => rng.pick(&self.by_cell.members),
+            4..=6 => rng.pick(&self.by_rule.members),
             _ => None,
         };
         let group = group.or(Some(&self.in_the_open).filter(|open| !open.is_empty()));
-        let group = group.or_else(|| dice.pick(&self.by_cell.members))?;
-        let candidates = (0..CANDIDATES).filter_map(|_| dice.pick(group)).map(|&saved| saved as usize);
+        let group = group.or_else(|| rng.pick(&self.by_cell.members))?;
+        let candidates = (0..CANDIDATES).filter_map(|_| rng.pick(group)).map(|&saved| saved as usize);
         let saved = candidates.min_by_key(|&saved| self.walks[saved])?;
         self.walks[saved] = self.walks[saved].saturating_add(1);
         Some(self.bodies[saved])

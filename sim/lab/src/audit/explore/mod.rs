@@ -4,7 +4,6 @@
 //! drawn, so how the walks are shared among threads changes nothing.
 
 mod archive;
-mod dice;
 mod pilot;
 mod wanderer;
 mod workbench;
@@ -20,9 +19,9 @@ pub use wanderer::Wanderer;
 pub use workbench::Workbench;
 
 use self::archive::Archive;
-use self::dice::Dice;
 use self::workbench::{Log, Outing};
 use super::{Case, Finding, Invariant, SurfaceName, WorldFault, WorldFaultKind};
+use crate::rng::Rng;
 
 /// The ticks of one walk.
 const WALK_TICKS: u64 = 256;
@@ -139,7 +138,7 @@ impl Expedition {
             (None, None) => world.landblock_ids()?,
         };
         let mut explorer =
-            Explorer { plan: self, dice: Dice(self.seed), found: Exploration::default(), sounded: BTreeSet::new() };
+            Explorer { plan: self, rng: Rng::new(self.seed), found: Exploration::default(), sounded: BTreeSet::new() };
         let mut done = 0;
         for region in landblocks.chunks(REGION_LANDBLOCKS) {
             done += region.len() as u128;
@@ -156,7 +155,7 @@ impl Expedition {
 
 struct Explorer<'a> {
     plan: &'a Expedition,
-    dice: Dice,
+    rng: Rng,
     found: Exploration,
     /// The cells and heights that have been tested for being pits.
     sounded: BTreeSet<(CellId, [i32; 3])>,
@@ -193,7 +192,7 @@ impl Explorer<'_> {
             let outings: Vec<_> = firsts
                 .filter_map(|first| {
                     let ticks = (until - first).min(WALK_TICKS) as u32;
-                    Some(Outing { spec, body: archive.draw(&mut self.dice)?, seed: self.dice.roll(), ticks })
+                    Some(Outing { spec, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
                 })
                 .collect();
             let logs = executor.map(outings.len(), |bench, number| bench.walk(&outings[number], archive, region));

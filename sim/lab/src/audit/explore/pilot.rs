@@ -4,10 +4,10 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::tick::{InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, USE_RANGE, ground_speed};
 use doorstep_physics::world::{CELL_SIZE, EntityKind, WALKABLE_NORMAL_Z};
 
-use super::dice::Dice;
 use crate::audit::scenery::{Scenery, box_around};
 use crate::audit::surface::{Face, Shape};
 use crate::audit::world_faults::opening;
+use crate::rng::Rng;
 
 /// How far a walker looks for something to go at, in metres.
 const SIGHT: Fx = Fx::int(5);
@@ -18,7 +18,7 @@ const RUN_RATES: [Fx; 5] = [Fx::ONE, Fx::int(2), Fx::int(3), Fx::int(3), Fx::lit
 
 /// Makes one player's input from a seed and from what is near its body, and from nothing else.
 pub(super) struct Pilot {
-    dice: Dice,
+    rng: Rng,
     input: InputFrame,
     ticks_left: u32,
     /// It jumps when this many ticks are left.
@@ -27,7 +27,7 @@ pub(super) struct Pilot {
 
 impl Pilot {
     pub fn new(seed: u64) -> Self {
-        Self { dice: Dice(seed), input: InputFrame::IDLE, ticks_left: 0, jump_at: None }
+        Self { rng: Rng::new(seed), input: InputFrame::IDLE, ticks_left: 0, jump_at: None }
     }
 
     /// The input for player 0's next tick.
@@ -41,7 +41,7 @@ impl Pilot {
         self.ticks_left -= 1;
         if self.jump_at == Some(self.ticks_left) {
             // Small jumps meet more edges than high ones, which spend their time in open air.
-            let tenths = self.dice.one_of([1, 1, 1, 2, 2, 3, 5, 7, 10]);
+            let tenths = self.rng.one_of([1, 1, 1, 2, 2, 3, 5, 7, 10]);
             self.input.events.push(InputEvent::Jump(Fx::int(tenths) / 10));
         }
         &self.input
@@ -53,8 +53,8 @@ impl Pilot {
         scenery.focus(position.cell.landblock(), box_around(position.origin, SIGHT));
         let rate = self.choose_gait(player);
         self.use_door(scenery, state);
-        self.ticks_left = 2 + self.dice.below(24);
-        let target = match self.dice.below(16) {
+        self.ticks_left = 2 + self.rng.below(24);
+        let target = match self.rng.below(16) {
             0..=5 => self.spot_on_surface(scenery, position.origin),
             6..=8 => self.threshold(scenery, player),
             _ => None,
@@ -63,24 +63,24 @@ impl Pilot {
             Some(target) => {
                 let (way, speed) = ((target - position.origin).horizontal(), ground_speed(self.input.run, rate));
                 let ticks = (way.length() * TICKS_PER_SECOND as i32 / speed).ceil().unsigned_abs();
-                self.ticks_left = (ticks + 1 + self.dice.below(10)).min(MAX_AIM_TICKS);
+                self.ticks_left = (ticks + 1 + self.rng.below(10)).min(MAX_AIM_TICKS);
                 Angle::heading_of(way)
             }
             None => self.roam(scenery, player),
         };
         self.input.look = InputFrame::look_between(position.heading, heading);
-        self.jump_at = self.dice.one_in(4).then(|| self.dice.below(self.ticks_left));
-        if self.dice.one_in(24) {
+        self.jump_at = self.rng.one_in(4).then(|| self.rng.below(self.ticks_left));
+        if self.rng.one_in(24) {
             (self.input.forward, self.input.sidestep, self.input.turn) = (0, 0, 0);
         }
     }
 
     /// Sets the axes to go straight ahead, and gives the run rate.
     fn choose_gait(&mut self, player: &Player) -> Fx {
-        let creep = self.dice.one_in(12).then(|| (InputFrame::FULL >> (1 + self.dice.below(6))) + 1);
+        let creep = self.rng.one_in(12).then(|| (InputFrame::FULL >> (1 + self.rng.below(6))) + 1);
         (self.input.forward, self.input.sidestep, self.input.turn) = (creep.unwrap_or(InputFrame::FULL), 0, 0);
-        self.input.run = !self.dice.one_in(3);
-        let rate = if self.input.run { self.dice.one_of(RUN_RATES) } else { player.run_rate };
+        self.input.run = !self.rng.one_in(3);
+        let rate = if self.input.run { self.rng.one_of(RUN_RATES) } else { player.run_rate };
         if rate != player.run_rate {
             self.input.events.push(InputEvent::RunRate(rate));
         }
@@ -93,7 +93,7 @@ impl Pilot {
         for (id, entity) in scenery.landblock().into_iter().flat_map(|landblock| landblock.entities()) {
             if matches!(entity.kind, EntityKind::Door { .. })
                 && (entity.selection.centre - feet).max_abs() < USE_RANGE
-                && self.dice.one_in(if state.entities.is_open(id, entity.kind) { 12 } else { 2 })
+                && self.rng.one_in(if state.entities.is_open(id, entity.kind) { 12 } else { 2 })
             {
                 self.input.events.extend([InputEvent::Select(Some(id)), InputEvent::Use]);
             }
@@ -104,26 +104,26 @@ impl Pilot {
     fn spot_on_surface(&mut self, scenery: &Scenery, feet: Vec3) -> Option<Vec3> {
         let area = box_around(feet, SIGHT);
         let count = scenery.surfaces(area).count() as u32;
-        let spot = match scenery.surfaces(area).nth(self.dice.below(count) as usize) {
+        let spot = match scenery.surfaces(area).nth(self.rng.below(count) as usize) {
             Some((surface, offset)) => match &surface.shape {
                 Shape::Face(face) => self.spot_on_outline(face)? - offset,
-                round => round.nearest(feet + offset + self.dice.angle().forward() * SIGHT) - offset,
+                round => round.nearest(feet + offset + self.rng.angle().forward() * SIGHT) - offset,
             },
             None => self.crease_of_terrain(feet),
         };
-        let miss = self.dice.one_of([Fx::ZERO, Fx::ONE / 64, Fx::ONE / 2, Fx::ONE]);
-        Some(spot + Vec3::new(self.dice.spread(miss), self.dice.spread(miss), Fx::ZERO))
+        let miss = self.rng.one_of([Fx::ZERO, Fx::ONE / 64, Fx::ONE / 2, Fx::ONE]);
+        Some(spot + Vec3::new(self.rng.spread(miss), self.rng.spread(miss), Fx::ZERO))
     }
 
     fn spot_on_outline(&mut self, face: &Face) -> Option<Vec3> {
-        let edge = self.dice.pick(&face.edges)?;
-        Some(edge.start + edge.along * if self.dice.one_in(2) { Fx::ZERO } else { edge.length * self.dice.share() })
+        let edge = self.rng.pick(&face.edges)?;
+        Some(edge.start + edge.along * if self.rng.one_in(2) { Fx::ZERO } else { edge.length * self.rng.share() })
     }
 
     /// The nearest corner or middle of an outdoor cell, or the nearest point of one of its borders.
     fn crease_of_terrain(&mut self, feet: Vec3) -> Vec3 {
         let snap = |part: Fx, step: i32| Fx::int((part.floor() + step / 2).div_euclid(step) * step);
-        match self.dice.below(4) {
+        match self.rng.below(4) {
             0 => Vec3 { x: snap(feet.x, CELL_SIZE), ..feet },
             1 => Vec3 { y: snap(feet.y, CELL_SIZE), ..feet },
             2 => feet.map(|part| snap(part, CELL_SIZE / 2)),
@@ -145,31 +145,31 @@ impl Pilot {
                 })
                 .collect(),
         };
-        let &(cell, portal) = self.dice.pick(&portals)?;
+        let &(cell, portal) = self.rng.pick(&portals)?;
         let face = opening(cell, portal)?;
-        if self.dice.one_in(3) { self.spot_on_outline(&face) } else { Some(face.middle) }
+        if self.rng.one_in(3) { self.spot_on_outline(&face) } else { Some(face.middle) }
     }
 
     /// A heading with no point to go to: square to or along a wall or a slope, by the compass, or anywhere.
     fn roam(&mut self, scenery: &Scenery, player: &Player) -> Angle {
         let body = &player.body;
-        let ahead = scenery.land(body.position.origin + self.dice.angle().forward() * SIGHT);
+        let ahead = scenery.land(body.position.origin + self.rng.angle().forward() * SIGHT);
         let slope = ahead.map(|land| land.normal).filter(|normal| normal.z < WALKABLE_NORMAL_Z);
         let ground = body.contact.map(|contact| contact.plane.normal);
         let facing = [body.sliding_normal, slope, ground].into_iter().flatten().find(|way| !way.horizontal().is_tiny());
-        match (self.dice.below(8), facing) {
+        match (self.rng.below(8), facing) {
             (0..=3, Some(normal)) => {
-                let degrees = self.dice.one_of([0, 0, 1, 10, 45, 80, 89, 90, 180]) * self.dice.one_of([1, -1]);
+                let degrees = self.rng.one_of([0, 0, 1, 10, 45, 80, 89, 90, 180]) * self.rng.one_of([1, -1]);
                 Angle::heading_of(-normal) + Angle::from_degrees(Fx::int(degrees))
             }
-            (4, _) => Angle(self.dice.below(8) << 29),
+            (4, _) => Angle(self.rng.below(8) << 29),
             (5, _) => {
                 let axes = [0, InputFrame::FULL, -InputFrame::FULL];
-                (self.input.sidestep, self.input.turn) = (self.dice.one_of(axes), self.dice.one_of(axes));
-                self.input.forward *= self.dice.one_of([1, 1, 0, -1]);
+                (self.input.sidestep, self.input.turn) = (self.rng.one_of(axes), self.rng.one_of(axes));
+                self.input.forward *= self.rng.one_of([1, 1, 0, -1]);
                 body.position.heading
             }
-            _ => self.dice.angle(),
+            _ => self.rng.angle(),
         }
     }
 }
