@@ -24,5 +24,6 @@ pub use dat::{Census, DatFile, DatWorld, RecordKind};
 pub use dumps::Dumps;
 pub use origin::WorldOrigin;
 pub use queries::{Captured, Difference, Query};
+pub use start::start_in;
 pub use text::decode_text;
 pub use world_file::{VILLAGE, VILLAGE_TOUR, WorldFile, export_world, plan};

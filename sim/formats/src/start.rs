@@ -13,7 +13,7 @@ const CLEARANCE: Fx = Fx::int(5);
 const LIFT: Fx = Fx::lit("0.25");
 
 /// On open ground, or where there is none, in the room that leads to the most others.
-pub(super) fn start_in(landblock: &Landblock) -> Option<Position> {
+pub fn start_in(landblock: &Landblock) -> Option<Position> {
     let cells = &landblock.contents().cells;
     let is_dungeon = !cells.is_empty() && !landblock.has_way_out();
     let ways_on = |cell: &EnvCell| cell.portals.iter().filter_map(|portal| landblock.cell(portal.to?)).count();

@@ -183,7 +183,13 @@ fn add_cells(
         };
         let mesh = Mesh::new([paint.apply(walls), fitted].concat());
         site.draw(&space.path, Subject::Known(Owner::Cell(cell.id)), cell.id, frame, mesh)?;
-        site.lots.entry(setting.landblock).or_default().contents.cells.push(cell);
+        let contents = &mut site.lots.entry(setting.landblock).or_default().contents;
+        if index != space.room {
+            contents.openings.insert(cell.id);
+        } else if let Some(name) = &room.name {
+            contents.room_names.insert(cell.id, name.clone());
+        }
+        contents.cells.push(cell);
     }
     Ok(first)
 }

@@ -184,6 +184,7 @@ impl Shared {
                     message: table.need("message", Value::text)?,
                 })
             })?,
+            ..Contents::default()
         };
         Ok(Landblock::new(id, contents))
     }

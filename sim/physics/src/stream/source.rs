@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::LoadError;
 use crate::rules::Rules;
 use crate::transition::Mover;
-use crate::world::{Landblock, LandblockId, Position};
+use crate::world::{CellId, Landblock, LandblockId, Position};
 
 /// A whole world, from which landblocks are taken as they are needed. The same question always gets the same answer.
 pub trait WorldSource: Send + Sync {
@@ -38,6 +38,11 @@ pub trait WorldSource: Send + Sync {
             )
         };
         (setup == HUMAN).then_some(Mover::HUMAN).ok_or_else(lacking)
+    }
+
+    /// What a world file calls the room that is `cell`, if it gave it a name.
+    fn room_name(&self, cell: CellId) -> Option<String> {
+        self.landblock(cell.landblock())?.contents().room_names.get(&cell).cloned()
     }
 
     /// The rules that its landblocks are built under, and that bodies move by in it.

@@ -1,5 +1,6 @@
 //! What a loader says that a landblock holds. Every kind of world is turned into these.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{CellId, Entity, Terrain};
@@ -22,6 +23,10 @@ pub struct Contents {
     pub entities: Vec<Entity>,
     /// What could not be read.
     pub faults: Vec<Fault>,
+    /// What a world file calls its rooms. It is no part of the digest.
+    pub room_names: BTreeMap<CellId, String>,
+    /// The cells that a world file made for doorways, windows and floor openings. It is no part of the digest.
+    pub openings: BTreeSet<CellId>,
 }
 
 /// A part of a landblock that could not be read. It stops only a body that comes to need it.
