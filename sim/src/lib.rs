@@ -19,33 +19,121 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! To do the loading yourself, keep a [`World`] and a [`Stepper`]. To make a single move with no time passing, call
-//! [`resolve`].
+//! To do the loading yourself, keep a [`World`] and a [`Stepper`].
 //!
 //! What is named on these pages is the stable interface. The crates behind it may change in any release.
-
+//!
+#![doc = include_str!("guide.md")]
 #![forbid(unsafe_code)]
 
 pub use doorstep_formats::{ByteSource, DatWorld, Dumps, VILLAGE, WorldFile};
-pub use doorstep_physics::geometry::{Plane, Sphere};
+pub use doorstep_physics::geometry::{Plane, Ray, Sphere};
 pub use doorstep_physics::math::{Angle, Fx, ParseFxError, Vec3};
 pub use doorstep_physics::rules::{ParseRulesError, Rules};
-pub use doorstep_physics::stream::{LoadError, MemoryWorld, SimError, Simulation, Streamer, WorldSource};
+pub use doorstep_physics::stream::{
+    FloorHit, LandblockBuilder, LoadError, MemoryWorld, SimError, Simulation, Streamer, WorldSource, resolve,
+    resolve_among,
+};
 pub use doorstep_physics::tick::{
-    Attempt, BodySpec, InputEvent, InputFrame, Player, RULES_VERSION, Report, SpecError, Start, State, StateHash,
+    Attempt, BodySpec, InputEvent, InputFrame, Pick, Player, RULES_VERSION, Report, SpecError, Start, State, StateHash,
     StatePart, StepError, Stepper, TICKS_PER_SECOND,
 };
-pub use doorstep_physics::transition::{Body, Contact, Mover, Outcome, resolve};
+pub use doorstep_physics::transition::{Body, Contact, Mover, Neighbour, Outcome};
 pub use doorstep_physics::world::{
-    CellId, Entities, EntityId, Hit, Lack, Landblock, LandblockId, Owner, ParsePositionError, Position, World,
+    Argument, CellId, Entities, Entity, EntityId, EntityKind, Hit, Lack, Landblock, LandblockId, Owner,
+    ParsePositionError, Position, Wall, World,
 };
 
-/// The invariants.
+/// The invariants: what must hold of every body on every tick.
+///
+/// A [`Watch`](audit::Watch) is an observer for a [`Driver`](replay::Driver). An [`Auditor`](audit::Auditor) does the
+/// same for a caller that steps a [`Simulation`] itself:
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use doorstep_sim::audit::Auditor;
+/// use doorstep_sim::{BodySpec, InputFrame, Simulation, Start, VILLAGE, WorldFile};
+///
+/// let world = Arc::new(WorldFile::parse("village", VILLAGE)?);
+/// let mut simulation = Simulation::new(world.clone());
+/// simulation.add_player(BodySpec::default(), Start::Spawn("0xA9B40025 [101 99 94]".parse()?))?;
+///
+/// let mut auditor = Auditor::new(world);
+/// assert_eq!(auditor.start(simulation.state()), None);
+/// let inputs = [InputFrame { forward: InputFrame::FULL, ..InputFrame::IDLE }];
+/// for _ in 0..30 {
+///     simulation.step(&inputs)?;
+///     assert_eq!(auditor.observe(&inputs, simulation.state(), simulation.reports())?, None);
+/// }
+/// assert_eq!(auditor.finish()?, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod audit {
-    pub use doorstep_lab::audit::{Auditor, Watch};
+    pub use doorstep_lab::audit::{Auditor, Finding, Invariant, SurfaceName, Watch, WorldFault, WorldFaultKind};
 }
 
-/// Writing world files.
+/// Shapes that a [`Plan`](load::plan::Plan) is written in.
+pub mod geometry {
+    pub use doorstep_physics::geometry::Aabb;
+}
+
+/// Reading text, and writing worlds: as plain data in a [`Plan`](load::plan::Plan), or as a world file.
+///
+/// ```
+/// use doorstep_sim::geometry::Aabb;
+/// use doorstep_sim::load::export_world;
+/// use doorstep_sim::load::plan::{Plan, Room};
+/// use doorstep_sim::{Vec3, WorldFile, WorldSource};
+///
+/// let mut plan = Plan::default();
+/// plan.layout.rooms.push(Room::new(Aabb { min: Vec3::int(10, 10, 0), max: Vec3::int(16, 14, 3) }));
+/// let dungeon = plan.build()?;
+///
+/// let start = dungeon.start().ok_or("no start")?;
+/// let text = export_world(&dungeon, &[start.cell].into(), &[].into(), Some(start));
+/// assert_eq!(WorldFile::parse("exported", &text)?.start(), Some(start));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub mod load {
-    pub use doorstep_formats::{export_world, plan};
+    pub use doorstep_formats::{Colour, WorldOrigin, decode_text, export_world, plan};
+}
+
+/// Recording a run of your own, and replaying it.
+///
+/// A [`Driver`](replay::Driver) is a [`Simulation`] that shows each tick to [`Observer`](replay::Observer)s. With a
+/// [`Recorder`](replay::Recorder) among them, the run becomes a file that every `doorstep` command reads.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use doorstep_sim::audit::Watch;
+/// use doorstep_sim::load::WorldOrigin;
+/// use doorstep_sim::replay::{Driver, Opening, Recorder, Recording};
+/// use doorstep_sim::{BodySpec, InputFrame, Start, VILLAGE, WorldFile};
+///
+/// let world = Arc::new(WorldFile::parse("village", VILLAGE)?);
+/// let origin = WorldOrigin::File { name: "village".into(), text: VILLAGE.into() };
+/// let opening = Opening::solo(BodySpec::default(), Start::Spawn("0xA9B40025 [101 99 94]".parse()?));
+///
+/// let mut driver = Driver::new(world.clone(), &opening)?;
+/// let mut recorder = Recorder::new(Vec::new(), &origin, &driver)?; // or a `File`
+/// for _ in 0..30 {
+///     driver.step(&[InputFrame { forward: InputFrame::FULL, ..InputFrame::IDLE }], &mut [&mut recorder])?;
+/// }
+/// let bytes = recorder.finish()?;
+///
+/// // Replay it, and check the invariants on the way.
+/// let mut watch = Watch::new(world.clone());
+/// let (replayed, divergence) = Recording::read("walk.rec", &bytes)?.replay(world, &mut [&mut watch])?;
+/// assert_eq!((divergence, watch.finish()?), (None, None));
+/// assert_eq!(replayed.state(), driver.state());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// To record from the middle of a run, start a driver from [`Opening::of_state`](replay::Opening::of_state).
+pub mod replay {
+    pub use doorstep_lab::replay::{
+        Divergence, Driver, Entrant, Flow, InputSource, Observer, Opening, Recorder, Recording, RunError, Tick,
+    };
 }

@@ -6,8 +6,8 @@ use doorstep_io::json;
 use doorstep_io::output::say;
 use doorstep_lab::diagnose::{kind_name, surface_name};
 use doorstep_physics::stream::printable;
-use doorstep_physics::tick::{PICK_RANGE, eye_ray, pick};
-use doorstep_physics::world::{CellLookup, MAX_SIGHT};
+use doorstep_physics::tick::{PICK_RANGE, eye_ray};
+use doorstep_physics::world::MAX_SIGHT;
 use doorstep_sim::{Entities, Fx, Position, Streamer, Vec3};
 use serde_json::json;
 
@@ -30,11 +30,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let ray = eye_ray(&args.at, Vec3::from(<[Fx; 3]>::try_from(&args.toward[..])?));
     ensure!(ray.direction != Vec3::ZERO, "--toward is where the eyes are, {:.3}, so it gives no direction", ray.origin);
     let mut streamer = Streamer::new(common.world.open()?.source);
-    ensure!(streamer.ask(|view| view.cell(cell).is_some())?, "--at: this world has no cell {cell}");
-    let (picked, entity) = streamer.ask(|view| {
-        let picked = pick(view, &entities, cell, &ray, MAX_SIGHT);
-        (picked, picked.entity.and_then(|id| Some((id, view.entity(id)?.clone()))))
-    })?;
+    ensure!(streamer.with(|world| world.has_cell(cell))?, "--at: this world has no cell {cell}");
+    let picked = streamer.with(|world| world.pick(&entities, cell, &ray, MAX_SIGHT))?;
+    let entity = match picked.entity {
+        Some(id) => streamer.world().entity(id)?.map(|entity| (id, entity)),
+        None => None,
+    };
 
     if common.json {
         let wall = picked.wall.map(|wall| {

@@ -1,6 +1,6 @@
 //! Where the picture is seen from.
 
-use doorstep_physics::transition::{EYE_HEIGHT, camera_position};
+use doorstep_physics::transition::EYE_HEIGHT;
 use doorstep_sim::{CellId, LandblockId, Streamer};
 use glam::{Mat4, Vec2, Vec3};
 
@@ -158,6 +158,6 @@ impl Rig {
 /// Where the camera's sphere stops on its way to `wanted`, unless there is no room for it at all.
 fn swept(world: &mut Streamer, moment: &Moment<'_>, pose: &Pose, wanted: Vec3) -> Option<Vec3> {
     let player = pose.position();
-    let stop = world.ask(|view| camera_position(view, &moment.current.entities, &player, fixed(wanted))).ok()?;
+    let stop = world.with(|world| world.place_camera(&moment.current.entities, &player, fixed(wanted))).ok()?;
     (stop != player).then(|| vector(stop.origin_in(pose.cell)))
 }

@@ -191,14 +191,18 @@ impl<'s, 'g> Client<'s, 'g> {
                 format!("{}: too far, out of sight, or someone is in its way", self.stage.name_of(id))
             }
             News::Used(id) => {
-                let verb = match self.stage.world.ask(|view| Some(view.entity(id)?.kind)).ok().flatten() {
-                    Some(EntityKind::Item) => "Picked up",
-                    Some(door @ EntityKind::Door { .. }) if self.session.watch.current.entities.is_open(id, door) => {
-                        "Opened"
-                    }
-                    Some(EntityKind::Door { .. }) => "Closed",
-                    _ => "Greeted",
-                };
+                let verb =
+                    match self.stage.world.with(|world| Ok(world.entity(id)?.map(|entity| entity.kind))).ok().flatten()
+                    {
+                        Some(EntityKind::Item) => "Picked up",
+                        Some(door @ EntityKind::Door { .. })
+                            if self.session.watch.current.entities.is_open(id, door) =>
+                        {
+                            "Opened"
+                        }
+                        Some(EntityKind::Door { .. }) => "Closed",
+                        _ => "Greeted",
+                    };
                 format!("{verb}: {}", self.stage.name_of(id))
             }
         }

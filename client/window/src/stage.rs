@@ -77,7 +77,7 @@ impl Stage {
     /// What an entity is called.
     pub fn name_of(&mut self, id: EntityId) -> String {
         self.world
-            .ask(|view| view.entity(id).map(|entity| printable(&entity.name).to_string()))
+            .with(|world| Ok(world.entity(id)?.map(|entity| printable(&entity.name))))
             .ok()
             .flatten()
             .unwrap_or_default()

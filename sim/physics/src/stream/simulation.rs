@@ -59,7 +59,7 @@ impl Simulation {
         &mut self.state
     }
 
-    /// What happened to each player in the last step.
+    /// What happened to each player in the last step that was taken. A step that fails leaves them as they were.
     #[inline]
     pub fn reports(&self) -> &[Report] {
         self.stepper.reports()

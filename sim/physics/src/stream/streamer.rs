@@ -25,7 +25,7 @@ pub enum SimError {
         /// The file, the record and the cause.
         message: String,
     },
-    /// A player could not be added.
+    /// A player could not be added, or an argument of a query is outside its limits.
     #[error(transparent)]
     Refused(StepError),
 }
@@ -75,7 +75,7 @@ impl Streamer {
     /// Runs `query` again and again, loading what it lacks, until it has an answer.
     ///
     /// # Errors
-    /// If it needs a part of the world that could not be read.
+    /// If it needs a part of the world that could not be read, or an argument of it is outside its limits.
     #[inline]
     pub fn with<T>(&mut self, mut query: impl FnMut(&World) -> Result<T, Lack>) -> Result<T, SimError> {
         self.retry(|world| query(world).map_err(|lack| StepError::of_lacks(world, &[lack])))

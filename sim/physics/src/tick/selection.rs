@@ -13,6 +13,7 @@ pub const USE_RANGE: Fx = Fx::int(4);
 
 /// What a ray selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Pick {
     /// The nearest entity that is in range and not hidden.
     pub entity: Option<EntityId>,

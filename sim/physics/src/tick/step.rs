@@ -6,7 +6,7 @@ use super::{BodySpec, InputFrame, Player, Report, SpecError, Start, State};
 use crate::math::Vec3;
 use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Body;
-use crate::world::{CellId, CellLookup, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
+use crate::world::{Argument, CellId, CellLookup, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
 
 /// With this many players, what they need no longer stays in the cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
@@ -30,6 +30,9 @@ pub enum StepError {
     /// No cell holds the spawn, or there is no room for the body near it.
     #[error("no cell has room for a body at {0}")]
     NoRoom(Position),
+    /// An argument of a query is outside its limits.
+    #[error(transparent)]
+    Invalid(Argument),
 }
 
 /// Advances states. It holds only working memory, so that a tick allocates nothing once warm, and no result depends on it.
@@ -39,6 +42,8 @@ pub struct Stepper {
     undo: State,
     crowd: Crowd,
     reports: Vec<Report>,
+    /// The reports of the step under way, which replace `reports` only if it is taken.
+    drafts: Vec<Report>,
     lacks: Vec<Lack>,
 }
 
@@ -102,9 +107,10 @@ impl Stepper {
         self.step_into(world, state, inputs, &mut Vec::new(), |body, events| {
             probes.extend(events.drain(..).map(|event| Probe { body, event }))
         })
+        .inspect_err(|_| probes.clear())
     }
 
-    /// What happened to each player in the last step.
+    /// What happened to each player in the last step that was taken. A step that fails leaves them as they were.
     pub fn reports(&self) -> &[Report] {
         &self.reports
     }
@@ -121,10 +127,10 @@ impl Stepper {
         self.undo.clone_from(state);
         self.crowd.survey(state);
         self.lacks.clear();
-        self.reports.clear();
-        self.reports.resize(state.players.len(), Report::default());
+        self.drafts.clear();
+        self.drafts.resize(state.players.len(), Report::default());
         let idle = InputFrame::IDLE;
-        for (report, number) in self.reports.iter_mut().zip(0..) {
+        for (report, number) in self.drafts.iter_mut().zip(0..) {
             if state.players.len() >= LARGE_CROWD {
                 let (waiting, later) = (&state.players[number as usize..], number as usize + LOOKAHEAD);
                 world.prefetch(|turns| Some(&waiting.get(turns)?.body.position));
@@ -139,6 +145,7 @@ impl Stepper {
         }
         if self.lacks.is_empty() {
             state.tick = state.tick.saturating_add(1);
+            std::mem::swap(&mut self.reports, &mut self.drafts);
             return Ok(());
         }
         std::mem::swap(state, &mut self.undo);
@@ -154,6 +161,7 @@ impl StepError {
             match lack {
                 Lack::Landblock(id) => missing.extend(world.missing(id)),
                 Lack::Broken(cell) => broken = broken.or(Some(cell)),
+                Lack::Invalid(argument) => return Self::Invalid(argument),
             }
         }
         missing.sort_unstable();

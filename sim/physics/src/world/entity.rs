@@ -40,9 +40,17 @@ pub struct Entity {
     /// The cell that it stands in.
     pub cell: CellId,
     /// Its place and solid shapes. A door's are those of the closed leaf, and an item's are ignored.
+    #[doc(hidden)]
     pub object: Object,
     /// The sphere that a ray must meet to select it, in its landblock's coordinates.
     pub selection: Sphere,
+}
+
+impl Entity {
+    /// Where it stands, in its landblock's coordinates.
+    pub fn origin(&self) -> Vec3 {
+        self.object.frame.origin
+    }
 }
 
 /// The kinds of entity.
@@ -74,7 +82,6 @@ pub struct Entities {
 impl Entities {
     /// Whether the entity is a door that is open now.
     #[inline]
-    #[doc(hidden)]
     pub fn is_open(&self, id: EntityId, kind: EntityKind) -> bool {
         matches!(kind, EntityKind::Door { starts_open, .. } if starts_open != self.toggled.binary_search(&id).is_ok())
     }

@@ -112,6 +112,11 @@ impl Landblock {
     pub fn digest(&self) -> u64 {
         self.digest
     }
+
+    /// Its entities, with their ids.
+    pub fn entities(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
+        self.contents.entities.iter().zip(0..=u16::MAX).map(|(entity, index)| (EntityId::new(self.id, index), entity))
+    }
 }
 
 #[doc(hidden)]
@@ -204,11 +209,6 @@ impl Landblock {
     /// Whether any indoor cell opens to the outdoors. A dungeon has none that does.
     pub fn has_way_out(&self) -> bool {
         self.has_way_out
-    }
-
-    /// Its entities, with their ids.
-    pub fn entities(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
-        self.contents.entities.iter().zip(0..=u16::MAX).map(|(entity, index)| (EntityId::new(self.id, index), entity))
     }
 
     /// What went wrong in reading `cell`, if anything did.

@@ -3,6 +3,7 @@
 //! A landblock that does not exist is a fact about the world. One that is not loaded yet never changes an answer:
 //! queries go through a [`View`], which notes what it lacked so that the caller can discard the answer.
 
+mod argument;
 mod box_search;
 mod cell_set;
 mod contents;
@@ -21,6 +22,7 @@ mod solid;
 mod store;
 mod terrain;
 
+pub use argument::Argument;
 pub use cell_set::{CellLookup, CellRef, CellSet};
 pub use contents::{Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal};
 pub use entity::{Entities, Entity, EntityId, EntityKind};

@@ -12,6 +12,7 @@ pub const MAX_SIGHT: Fx = Fx::int(2000);
 
 /// The first solid polygon on a ray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Wall {
     /// The ray's parameter there, which is in metres if its direction is of unit length.
     pub distance: Fx,

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::links::Links;
-use super::{CellId, CellLookup, CellRef, Entity, EntityId, Landblock, LandblockId, Obstacle};
+use super::{Argument, CellId, CellLookup, CellRef, Entity, EntityId, Landblock, LandblockId, Obstacle};
 use crate::rules::Rules;
 
 /// What the world holds in `slots` for a landblock that is not loaded.
@@ -22,6 +22,9 @@ pub enum Lack {
     /// This cell could not be read.
     #[error("cell {0} could not be read")]
     Broken(CellId),
+    /// An argument is outside its limits, so no loading will help.
+    #[error(transparent)]
+    Invalid(#[from] Argument),
 }
 
 /// The part of a world that is in memory. Which part that is never changes a result.

@@ -1,0 +1,107 @@
+//! What an embedder asks of a world, other than a move. Each query checks its arguments.
+
+use super::limits::is_within_reach;
+use crate::geometry::Ray;
+use crate::math::{EPSILON, Fx, Vec3, is_in_range};
+use crate::tick::{Pick, pick};
+use crate::transition::camera_position;
+use crate::world::{
+    Argument, CellId, CellLookup, Entities, Entity, EntityId, Hit, Lack, MAX_SIGHT, Owner, Position, WALKABLE_NORMAL_Z,
+    Wall, World,
+};
+
+/// The search for a floor starts this far above the feet, in metres, so that feet which rest on one find it.
+const FLOOR_MARGIN: Fx = Fx::lit("0.05");
+
+/// The surface under a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FloorHit {
+    /// The point of it that is straight below, in the cell that is there.
+    pub position: Position,
+    /// The surface. Its normal points up.
+    pub hit: Hit,
+    /// It is gentle enough to walk on.
+    pub walkable: bool,
+}
+
+impl World {
+    /// Whether the world has this cell.
+    ///
+    /// # Errors
+    /// If its landblock is not loaded, or it could not be read.
+    pub fn has_cell(&self, cell: CellId) -> Result<bool, Lack> {
+        self.ask(|view| view.cell(cell).is_some())
+    }
+
+    /// The character, item or door with this id.
+    ///
+    /// # Errors
+    /// If its landblock is not loaded.
+    pub fn entity(&self, id: EntityId) -> Result<Option<&Entity>, Lack> {
+        self.ask(|view| view.entity(id))
+    }
+
+    /// The first polygon that `ray` meets, from either side, within `range` metres and at most 2,000. The ray starts in
+    /// the cell `from`, and is in the coordinates of its landblock.
+    ///
+    /// Terrain, buildings, rooms, meshes and closed doors all count. Cylinders, spheres and bodies do not.
+    ///
+    /// # Errors
+    /// If an argument is outside its limits, or the world lacks something on the way.
+    pub fn cast_ray(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Option<Wall>, Lack> {
+        validate_ray(ray, range)?;
+        self.ask(|view| view.wall_distance(entities, from, ray, range))
+    }
+
+    /// [`cast_ray`](Self::cast_ray), which also finds the nearest entity within 50 m that no wall hides, as a click
+    /// does. The ray's direction must be of unit length.
+    ///
+    /// # Errors
+    /// As for [`cast_ray`](Self::cast_ray).
+    pub fn pick(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Pick, Lack> {
+        validate_ray(ray, range)?;
+        self.ask(|view| pick(view, entities, from, ray, range))
+    }
+
+    /// The first surface straight below `at`, within `range` metres. One up to 5 cm above it counts too. It sees what
+    /// [`cast_ray`](Self::cast_ray) sees.
+    ///
+    /// # Errors
+    /// As for [`cast_ray`](Self::cast_ray).
+    pub fn find_floor(&self, entities: &Entities, at: &Position, range: Fx) -> Result<Option<FloorHit>, Lack> {
+        validate_ray(&Ray { origin: at.origin, direction: -Vec3::UP }, range)?;
+        let margin = Vec3::vertical(FLOOR_MARGIN);
+        let down = Ray { origin: at.origin + margin, direction: -Vec3::UP };
+        self.ask(|view| {
+            let reach = range.min(MAX_SIGHT) + FLOOR_MARGIN + EPSILON;
+            let Wall { distance, mut hit } = view.wall_distance(entities, at.cell, &down, reach)?;
+            if hit.normal.z < Fx::ZERO {
+                hit.normal = -hit.normal;
+            }
+            let found = Position { origin: down.at(distance), ..*at };
+            let position = match hit.owner {
+                Owner::Cell(cell) => Position { cell, origin: found.origin_in(cell), ..found },
+                _ => view.locate(&found, found.origin + margin).unwrap_or(found),
+            };
+            Some(FloorHit { position, hit, walkable: hit.normal.z >= WALKABLE_NORMAL_Z })
+        })
+    }
+
+    /// Where the camera of a player ends up when it wants to be at `wanted`, in the coordinates of the player's
+    /// landblock. As in the game, it is a sphere of radius 0.3 m, swept out from 1.5 m above the feet.
+    ///
+    /// # Errors
+    /// As for [`cast_ray`](Self::cast_ray).
+    pub fn place_camera(&self, entities: &Entities, player: &Position, wanted: Vec3) -> Result<Position, Lack> {
+        Argument::Position.require(is_in_range(player.origin))?;
+        Argument::Target.require(is_within_reach(wanted))?;
+        self.ask(|view| camera_position(view, entities, player, wanted))
+    }
+}
+
+fn validate_ray(ray: &Ray, range: Fx) -> Result<(), Argument> {
+    Argument::Position.require(is_in_range(ray.origin))?;
+    Argument::Direction.require(is_within_reach(ray.direction) && !ray.direction.is_tiny())?;
+    Argument::Range.require(range >= Fx::ZERO)
+}

@@ -1,0 +1,80 @@
+//! A single move, for a caller whose arguments are not to be trusted.
+
+use super::limits::is_within_reach;
+use crate::math::Vec3;
+use crate::probe::{Event, Quiet, Sink};
+use crate::transition::{Body, Mover, Neighbour, Outcome, Surroundings, move_body};
+use crate::world::{Argument, Entities, Lack, Position, World};
+
+/// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world allows.
+///
+/// This is one transition and its commit. No time passes, so gravity and friction are the caller's business, and
+/// leaving the ground does not change the velocity. Doors are as they start.
+///
+/// # Errors
+/// If an argument is outside its limits, or the world lacks something that the move needs. The body is then unchanged.
+pub fn resolve(world: &World, mover: &Mover, body: &mut Body, target: Vec3) -> Result<Outcome, Lack> {
+    resolve_among(world, &Entities::default(), &[], mover, body, target)
+}
+
+/// [`resolve`], with doors as `entities` has them, and with other bodies in the way. Each of `others` is tested, so
+/// list only those that are near.
+///
+/// # Errors
+/// As for [`resolve`].
+pub fn resolve_among(
+    world: &World,
+    entities: &Entities,
+    others: &[Neighbour],
+    mover: &Mover,
+    body: &mut Body,
+    target: Vec3,
+) -> Result<Outcome, Lack> {
+    resolve_into(world, entities, others, mover, body, target, &mut Quiet)
+}
+
+/// [`resolve_among`], which also gives every event of the move.
+///
+/// # Errors
+/// As for [`resolve`].
+pub fn resolve_among_probed(
+    world: &World,
+    entities: &Entities,
+    others: &[Neighbour],
+    mover: &Mover,
+    body: &mut Body,
+    target: Vec3,
+) -> Result<(Outcome, Vec<Event>), Lack> {
+    let mut events = Vec::new();
+    let outcome = resolve_into(world, entities, others, mover, body, target, &mut events)?;
+    Ok((outcome, events))
+}
+
+#[inline]
+fn resolve_into(
+    world: &World,
+    entities: &Entities,
+    others: &[Neighbour],
+    mover: &Mover,
+    body: &mut Body,
+    target: Vec3,
+    sink: &mut impl Sink,
+) -> Result<Outcome, Lack> {
+    mover.validate()?;
+    body.validate()?;
+    Argument::Target.require(is_within_reach(target))?;
+    others.iter().try_for_each(Neighbour::validate)?;
+    let before = *body;
+    let goal = Position { origin: target, ..body.position };
+    world
+        .ask(|view| move_body(Surroundings { view, entities, crowd: others }, mover, body, &goal, &|_| None, sink))
+        .inspect_err(|_| *body = before)
+}
+
+impl Neighbour {
+    /// The spheres of a `mover` at `position`. A move that it stops names it as `Owner::Body(number)`.
+    pub fn of_body(number: u32, mover: &Mover, position: &Position) -> impl Iterator<Item = Self> + use<> {
+        let cell = position.cell;
+        mover.spheres_at(position).map(move |sphere| Self { player: number, cell, sphere })
+    }
+}

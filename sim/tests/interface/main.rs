@@ -1,0 +1,5 @@
+//! The stable interface, as a program outside the workspace sees it.
+
+mod geometry;
+mod queries;
+mod released;
