@@ -8,8 +8,9 @@ use std::hint::black_box;
 
 use doorstep::timing::{Move, nanoseconds_each, time_transitions};
 use doorstep_formats::Query;
+use doorstep_physics::math;
 use doorstep_physics::world::WALKABLE_NORMAL_Z;
-use doorstep_sim::{LandblockId, Mover, math};
+use doorstep_sim::{LandblockId, Mover};
 use doorstep_tests::{town, town_folder};
 use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
 use rapier3d::prelude::{Capsule, ColliderBuilder, PhysicsWorld, Pose, Vector};
