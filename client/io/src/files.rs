@@ -1,11 +1,7 @@
 //! Reading files within a limit, and creating them without losing any.
 
-use std::fs::{
-    File, OpenOptions, {self},
-};
-use std::io::{
-    Read, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -31,23 +27,45 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode_text(&path.display().to_string(), &read_bytes(path, MAX_TEXT_BYTES)?)?)
 }
 
-/// Creates a file and the folders above it. One that exists is replaced only with `force`.
-pub fn create(path: &Path, force: bool) -> Result<File> {
-    let failed = || unwritable(path);
-    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(failed)?;
-    // A device or a pipe has nothing to lose.
-    let replace = force || fs::metadata(path).is_ok_and(|found| !found.is_file());
-    match OpenOptions::new().write(true).create(true).truncate(true).create_new(!replace).open(path) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-            bail!("{}: it exists already; choose another name, or pass --force to replace it", path.display())
-        }
-        opened => opened.with_context(failed),
+/// Fails if `path` is a file that exists, unless `force`. A device or a pipe has nothing to lose.
+pub fn ensure_free(path: &Path, force: bool) -> Result<()> {
+    if path.is_file() && !force {
+        bail!("{}: it exists already; choose another name, or pass --force to replace it", path.display());
     }
+    Ok(())
 }
 
-/// [Creates](create) a file that holds `bytes`.
+/// Creates a file to be written bit by bit, and the folders above it. One that exists is emptied, only with `force`.
+pub fn create(path: &Path, force: bool) -> Result<File> {
+    ensure_free(path, force)?;
+    fs::create_dir_all(folder_of(path)).and_then(|()| File::create(path)).with_context(|| unwritable(path))
+}
+
+/// Writes a whole file, and makes the folders above it. One that exists is replaced only with `force`, and stays as it
+/// is unless all of the new one can be written.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>, force: bool) -> Result<()> {
-    create(path, force)?.write_all(bytes.as_ref()).with_context(|| unwritable(path))
+    ensure_free(path, force)?;
+    let is_device = path.exists() && !path.is_file();
+    let written = if is_device { fs::write(path, bytes) } else { write_atomically(path, bytes.as_ref()) };
+    written.with_context(|| unwritable(path))
+}
+
+/// Writes a draft beside the file, and renames it. A link stays a link, and a file keeps its permissions.
+fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    fs::create_dir_all(folder_of(&path))?;
+    let mut draft = tempfile::Builder::new().make_in(folder_of(&path), |draft| File::create_new(draft))?;
+    draft.as_file_mut().write_all(bytes)?;
+    if let Ok(old) = fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    Ok(())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
 }
 
 /// Writes a picture. Another in the same format can be drawn again, and so is replaced even without `force`.
@@ -59,17 +77,9 @@ pub fn write_picture(path: &Path, bytes: &[u8], force: bool) -> Result<()> {
     write(path, bytes, force || is_picture)
 }
 
-/// Writes a file unless it is so already. The old one stays whole until the new one is.
+/// [Writes](write) a file unless it is so already.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
-        return Ok(());
-    }
-    let draft = path.with_added_extension("draft");
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&draft, bytes));
-    written.and_then(|()| fs::rename(&draft, path)).with_context(|| {
-        let _ = fs::remove_file(&draft);
-        unwritable(path)
-    })
+    if fs::read(path).is_ok_and(|old| old == bytes) { Ok(()) } else { write(path, bytes, true) }
 }
 
 /// Fails if writing `output` would replace `input`, which not even `--force` allows.

@@ -57,3 +57,30 @@ fn places_that_are_not_as_written_are_pointed_out() {
     desk.run("run a.walk").with_status(0).saying("player 0 starts outdoors");
     desk.run("info hut.toml").with_status(2).saying("a world goes after --world");
 }
+
+#[test]
+fn files_saved_in_windows_1252_read_as_typed() {
+    let desk = doorstep_tests::desk!();
+    desk.write("quotes.walk", include_bytes!("../../data/text/windows-1252.walk"));
+    desk.write("guard.toml", include_bytes!("../../data/text/windows-1252.toml"));
+    desk.write("guard.walk", "world guard.toml\nselect \"Tom’s guard\"");
+    desk.run("run quotes.walk --check").with_status(0);
+    desk.run("run guard.walk --check").with_status(0);
+}
+
+/// The limit on the size of a file stands in for a full disk.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_leaves_the_old_file() {
+    let desk = desk_with_hut();
+    desk.write("a.walk", "world hut.toml\nrepeat 200\nhold forward for 1\nhold back for 1\nend");
+    for (line, file) in [("plot a.walk -o out/a.svg", "out/a.svg"), ("script a.walk -o out/b.walk", "out/b.walk")] {
+        desk.write(file, "precious");
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", &format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {line} --force")]);
+        limited.arg(desk.command("").get_program()).current_dir(desk.folder());
+        doorstep_tests::desk::Said::by(&mut limited).with_status(2).saying("cannot be written");
+        assert_eq!(desk.read(file), "precious");
+    }
+    assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 2, "a draft is left");
+}

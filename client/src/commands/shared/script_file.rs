@@ -40,9 +40,7 @@ impl ScriptFile<'_> {
         for path in &paths {
             files::ensure_distinct(self.source, path)?;
             recordings::ensure_not_world(self.origin, path)?;
-            if path.is_file() && !self.force {
-                bail!("{}: it exists already; choose another name, or pass --force to replace it", path.display());
-            }
+            files::ensure_free(path, self.force)?;
         }
         for (path, text) in paths.into_iter().zip([text(named)].into_iter().chain(world)) {
             files::write(path, text, self.force)?;
