@@ -127,6 +127,7 @@ pub fn record_script(script: &Script, world: &OpenWorld, origin: &WorldOrigin) -
     let mut driver = script.start(world.source.clone())?;
     let (mut runner, mut recorder) = (Runner::new(script), Recorder::new(Vec::new(), origin, &driver)?);
     driver.run(&mut runner, &mut [&mut recorder])?;
+    recorder.add_captions(&runner.captions());
     Ok((recorder.finish()?, runner.failures().to_vec()))
 }
 

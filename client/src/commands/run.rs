@@ -46,6 +46,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     warn_of_far_spawns(&name, &driver);
     let (mut log, mut refusals) = (ProbeLog::new(&args.probes), warn_of_refusals(&name));
     let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut refusals]);
+    recorder.iter_mut().for_each(|recorder| recorder.add_captions(&runner.captions()));
     // The ticks up to an error are worth keeping.
     let finished = recorder.map(Recorder::finish).transpose();
     if let (Err(_), Ok(_), Some(path)) = (&ran, &finished, &args.recording.record) {

@@ -53,6 +53,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let opening = if from == 0 { run.recording.opening().clone() } else { Opening::of_state(playback.state()) };
     let mut script = Script::of_inputs(&opening, (from + 1..=to).map(|tick| run.recording.inputs(tick)));
+    script.add_notes(run.recording.captions(), from);
     script.rules = Some(run.world.rules());
     let origin = &run.world.origin;
     if let Some(path) = &args.output {

@@ -1,5 +1,6 @@
 //! Scripts, recordings, and the commands that make and read them.
 
+mod captions;
 mod commands;
 mod damage;
 mod goldens;

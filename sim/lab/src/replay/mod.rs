@@ -3,6 +3,7 @@
 //! A run is an [`Opening`] and a list of input frames. A [`Driver`] takes the frames from an [`InputSource`], or a tick
 //! at a time from its caller, and shows each tick to [`Observer`]s such as a [`Recorder`] or a [`Verifier`].
 
+mod captions;
 mod compare;
 mod condition;
 mod driver;
@@ -16,6 +17,7 @@ mod stuck;
 mod verify;
 mod words;
 
+pub use captions::{Captions, MAX_CAPTION_CHARS, Mark};
 pub use compare::{Comparison, FieldDifference, distance_apart, state_differences};
 pub use condition::{Condition, ParseConditionError};
 pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};

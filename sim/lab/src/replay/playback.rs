@@ -99,6 +99,7 @@ impl Playback {
         for tick in 1..=self.state().tick {
             driver.step(self.recording.inputs(tick), &mut [&mut recorder])?;
         }
+        recorder.add_captions(self.recording.captions());
         Ok((driver, recorder))
     }
 }

@@ -17,6 +17,8 @@ pub(super) mod kind {
     pub const END: u8 = 5;
     /// A reader skips the kinds from here on that it does not know.
     pub const FIRST_OPTIONAL: u8 = 128;
+    pub const NAMES: u8 = 128;
+    pub const NOTES: u8 = 129;
 }
 
 const PREAMBLE_BYTES: usize = SIGNATURE.len() + 2;

@@ -22,7 +22,7 @@ use doorstep_physics::world::LandblockId;
 pub use portable::{event_from_bytes, event_to_bytes};
 pub use recorder::Recorder;
 
-use super::{Divergence, Driver, Flow, InputSource, Observer, Opening, RunError, Verifier};
+use super::{Captions, Divergence, Driver, Flow, InputSource, Mark, Observer, Opening, RunError, Verifier};
 
 /// The version of the bytes that are written. Every earlier one is read.
 pub const FORMAT_VERSION: u16 = 2;
@@ -48,6 +48,7 @@ pub struct Recording {
     pub(super) stored: Vec<Stored>,
     /// States are many times larger in memory, so they stay encoded until they are asked for.
     state_bytes: Vec<u8>,
+    captions: Captions,
     lost_bytes: Option<u64>,
 }
 
@@ -138,6 +139,20 @@ impl Recording {
     pub fn marks(&self) -> impl Iterator<Item = u32> {
         (1..=self.ticks())
             .filter(|&tick| self.inputs(tick).iter().any(|frame| frame.events.contains(&InputEvent::Mark)))
+    }
+
+    /// Each player's marks with their notes, in order of tick.
+    pub fn noted_marks(&self) -> impl Iterator<Item = Mark<'_>> {
+        self.marks().flat_map(move |tick| {
+            let marked =
+                self.inputs(tick).iter().zip(0..).filter(|(frame, _)| frame.events.contains(&InputEvent::Mark));
+            marked.map(move |(_, player)| Mark { tick, player, note: self.captions.note(tick, player) })
+        })
+    }
+
+    /// Its players' names, and the notes on its marks.
+    pub fn captions(&self) -> &Captions {
+        &self.captions
     }
 
     /// The ticks whose whole states it holds, in ascending order.

@@ -6,7 +6,7 @@ use doorstep_physics::world::LandblockId;
 use super::chunks::{ChunkReader, Next, SIGNATURE, kind};
 use super::ticks::TickCodec;
 use super::{FORMAT_VERSION, MAX_RECORDING_BYTES, Recording, Stored, codec, stored};
-use crate::replay::{MAX_FRAMES, MAX_TICKS};
+use crate::replay::{Captions, MAX_FRAMES, MAX_TICKS};
 
 /// The most whole states in a recording. One that is stored on every tick reaches the limit on bytes sooner.
 const MAX_STATES: usize = MAX_TICKS as usize + 1;
@@ -63,6 +63,7 @@ impl Recording {
                 checks: Vec::new(),
                 stored: Vec::new(),
                 state_bytes: Vec::new(),
+                captions: Captions::default(),
                 lost_bytes: None,
             },
         };
@@ -112,9 +113,11 @@ impl Reader {
             kind::LANDBLOCKS => Self::take_landblock,
             kind::TICKS => Self::take_tick,
             kind::STATES => Self::take_state,
+            kind::NAMES => Self::take_name,
+            kind::NOTES => Self::take_note,
             kind::END => return self.end(codec::decode_all(payload)?),
             kind::HEADER => return Err("it has a second header".into()),
-            kind::FIRST_OPTIONAL.. => return Ok(()),
+            _ if kind >= kind::FIRST_OPTIONAL => return Ok(()),
             _ => return Err(format!("it has a chunk of kind {kind}, which needs a later release of Doorstep")),
         };
         while !payload.is_empty() {
@@ -156,6 +159,24 @@ impl Reader {
             hash: state.hash(),
             bytes: start..recording.state_bytes.len(),
         });
+        Ok(())
+    }
+
+    fn take_name(&mut self, bytes: &mut &[u8]) -> Result<(), String> {
+        let (player, name): (u32, String) = codec::decode(bytes)?;
+        if player as usize >= self.recording.opening.players.len() {
+            return Err(format!("it names player {player}, who is not in it"));
+        }
+        self.recording.captions.set_name(player, &name);
+        Ok(())
+    }
+
+    fn take_note(&mut self, bytes: &mut &[u8]) -> Result<(), String> {
+        let (tick, player, note): (u32, u32, String) = codec::decode(bytes)?;
+        if player as usize >= self.recording.inputs(tick).len() {
+            return Err(format!("it has a note for player {player} at tick {tick}, but no such input"));
+        }
+        self.recording.captions.set_note(tick, player, &note);
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use super::check::Checker;
 use super::chunks::{ChunkWriter, kind};
 use super::ticks::TickCodec;
 use super::{MAX_RECORDING_BYTES, codec, stored};
-use crate::replay::{Driver, Flow, MAX_EVENTS, MAX_FRAMES, MAX_PLAYERS, MAX_TICKS, Observer, RunError, Tick};
+use crate::replay::{Captions, Driver, Flow, MAX_EVENTS, MAX_FRAMES, MAX_PLAYERS, MAX_TICKS, Observer, RunError, Tick};
 
 /// Ticks go out this many at a time, so a kill or a full disk loses less than a second.
 const CHUNK_TICKS: u32 = 25;
@@ -90,6 +90,21 @@ impl<W: Write> Recorder<W> {
     pub fn store_states_around_now(&mut self) {
         ((self.tick + 1).saturating_sub(TICKS_BEFORE_MARK)..=self.tick).for_each(|tick| self.store(tick));
         self.store_until = self.store_until.max(self.tick + TICKS_AFTER_MARK);
+    }
+
+    /// Adds these names, and the notes of the ticks so far. They go out with the next ticks, or at a [`flush`](Self::flush).
+    pub fn add_captions(&mut self, captions: &Captions) {
+        let players = self.recent[0].0.players.len() as u32;
+        self.frame_chunks();
+        let mut payload = Vec::new();
+        captions.names.range(..players).for_each(|name| codec::encode(&name, &mut payload));
+        self.chunks.take(kind::NAMES, &mut payload);
+        for (&(tick, player), note) in &captions.notes {
+            if (1..=self.tick).contains(&tick) && player < players {
+                codec::encode(&(tick, player, note), &mut payload);
+            }
+        }
+        self.chunks.take(kind::NOTES, &mut payload);
     }
 
     /// Writes out the ticks that are still waiting, as before a pause.

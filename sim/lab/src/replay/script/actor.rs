@@ -50,6 +50,8 @@ pub(super) struct Actor<'s> {
     look: i16,
     events: Vec<InputEvent>,
     always: Vec<Line<&'s Condition>>,
+    /// The notes on its marks so far, each with its tick.
+    pub notes: Vec<(u32, &'s str)>,
 }
 
 impl<'s> Actor<'s> {
@@ -70,6 +72,7 @@ impl<'s> Actor<'s> {
             look: 0,
             events: Vec::new(),
             always: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
@@ -129,7 +132,7 @@ impl<'s> Actor<'s> {
                 let carries = matches!(step, Step::Hold(held, _) if *held != Held::default());
                 !carries && (self.look != 0 || self.events.iter().any(|event| *event != InputEvent::Mark))
             }
-            Step::Event(_) | Step::Select(_) | Step::Pick(_) if self.events.len() == MAX_EVENTS => true,
+            Step::Event(_) | Step::Note(_) | Step::Select(_) | Step::Pick(_) if self.events.len() == MAX_EVENTS => true,
             Step::Goto(_) | Step::Face(_) | Step::FaceToward(_) | Step::Pick(_) | Step::Select(EntityName::Name(_)) => {
                 self.events.iter().any(moves)
             }
@@ -173,6 +176,10 @@ impl<'s> Actor<'s> {
                     _ => {}
                 }
                 self.events.push(*event);
+            }
+            Step::Note(note) => {
+                self.events.push(InputEvent::Mark);
+                self.notes.push((simulation.state().tick + 1, note));
             }
             Step::Select(EntityName::Id(id)) => self.events.push(InputEvent::Select(Some(*id))),
             Step::Select(name) => {

@@ -81,6 +81,11 @@ impl Script {
         if names_a_version || now.is_original() != earlier.is_original() { now } else { earlier }
     }
 
+    /// What its `player` line calls a player, unless that is only a number.
+    pub fn name_of(&self, player: usize) -> Option<&str> {
+        self.roles.get(player)?.name.as_deref().filter(|name| name.parse::<u32>().is_err())
+    }
+
     /// Makes a player spawn here, whatever its part says, if there is such a player.
     pub fn spawn_at(&mut self, player: usize, at: Position) {
         if let Some(role) = self.roles.get_mut(player) {

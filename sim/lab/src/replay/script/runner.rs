@@ -7,7 +7,7 @@ use doorstep_physics::tick::InputFrame;
 
 use super::Script;
 use super::actor::{Actor, Cue};
-use crate::replay::{Flow, InputSource, MAX_TICKS, RunError};
+use crate::replay::{Captions, Flow, InputSource, MAX_TICKS, RunError};
 
 /// An expectation that did not hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +56,17 @@ impl<'s> Runner<'s> {
     /// Whether every player has come to the end of its steps.
     pub fn is_done(&self) -> bool {
         self.actors.iter().all(|actor| actor.cue == Cue::Done)
+    }
+
+    /// The names of its players, and the notes on the marks so far.
+    pub fn captions(&self) -> Captions {
+        let mut captions = Captions::default();
+        for (part, actor) in self.actors.iter().enumerate() {
+            let player = actor.player as u32;
+            captions.set_name(player, self.script.name_of(part).unwrap_or_default());
+            actor.notes.iter().for_each(|&(tick, note)| captions.set_note(tick, player, note));
+        }
+        captions
     }
 
     /// The lines that have failed so far, once each.

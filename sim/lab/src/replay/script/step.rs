@@ -6,8 +6,8 @@ use doorstep_physics::world::{LandblockId, Position};
 
 use crate::replay::condition::parse_frame;
 use crate::replay::entity_name::EntityName;
-use crate::replay::words::{Words, quoted};
-use crate::replay::{Condition, MAX_TICKS};
+use crate::replay::words::{Words, is_quote, quoted};
+use crate::replay::{Condition, MAX_CAPTION_CHARS, MAX_TICKS};
 
 /// How many ticks `until` waits when nobody says: a minute.
 pub(super) const USUAL_PATIENCE: u32 = 1800;
@@ -40,6 +40,8 @@ pub(super) enum Step {
     Hold(Held, Span),
     /// An event that needs nothing looked up.
     Event(InputEvent),
+    /// A mark with a note.
+    Note(String),
     Select(EntityName),
     Pick(Point),
     Expect(Condition),
@@ -98,7 +100,8 @@ impl Step {
             "join" => Self::Event(InputEvent::Join(location(words)?)),
             "leave" => Self::Event(InputEvent::Leave),
             "use" => Self::Event(InputEvent::Use),
-            "mark" => Self::Event(InputEvent::Mark),
+            "mark" if words.peek().is_none() => Self::Event(InputEvent::Mark),
+            "mark" => Self::Note(note(words)?),
             "select" => {
                 EntityName::parse_or_nothing(words)?.map_or(Self::Event(InputEvent::Select(None)), Self::Select)
             }
@@ -120,6 +123,16 @@ impl Step {
             _ => return Ok(None),
         }))
     }
+}
+
+/// The rest of the line, with quotation marks or without.
+fn note(words: &mut Words<'_>) -> Result<String, String> {
+    let in_quotes = words.0.trim_start().starts_with(is_quote);
+    let note = if in_quotes { words.name("the note")?.0 } else { std::mem::take(&mut words.0) }.trim();
+    if note.chars().count() > MAX_CAPTION_CHARS {
+        return Err(format!("a note has at most {MAX_CAPTION_CHARS} characters"));
+    }
+    Ok(note.into())
 }
 
 pub(super) fn run_rate(words: &mut Words<'_>) -> Result<Fx, String> {

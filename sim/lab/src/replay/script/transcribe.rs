@@ -7,7 +7,7 @@ use super::body::BodySetting;
 use super::step::{Held, KEYS, Span, Step};
 use super::{Given, Line, Role, Script};
 use crate::replay::entity_name::EntityName;
-use crate::replay::{Entrant, Opening};
+use crate::replay::{Captions, Entrant, Opening};
 
 fn unnumbered<T>(item: T) -> Line<T> {
     Line { number: 0, item }
@@ -35,6 +35,20 @@ impl Script {
             }
         }
         Self { file: "script".into(), solid_players: opening.solid_players, roles, ..Self::default() }
+    }
+
+    /// Puts notes on the marks of a script [of the inputs](Self::of_inputs) after tick `from` of their run.
+    pub fn add_notes(&mut self, captions: &Captions, from: u32) {
+        for (role, player) in self.roles.iter_mut().zip(0..) {
+            let mut tick = from + 1;
+            for Line { item: step, .. } in &mut role.steps {
+                match (&*step, captions.note(tick, player)) {
+                    (Step::Hold(_, Span::Ticks(ticks)), _) => tick += ticks,
+                    (Step::Event(InputEvent::Mark), Some(note)) => *step = Step::Note(note.into()),
+                    _ => {}
+                }
+            }
+        }
     }
 }
 

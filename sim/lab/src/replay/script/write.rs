@@ -120,6 +120,7 @@ impl fmt::Display for Step {
             }
             Self::Hold(held, span) => write_hold(f, held, span),
             Self::Event(event) => write_event(f, event),
+            Self::Note(note) => write!(f, "mark \"{}\"", note.replace(is_quote, "'").replace(char::is_control, " ")),
             Self::Select(name) => write!(f, "select {name}"),
             Self::Pick(Point { at, frame }) => write!(f, "pick {}", Exact(*at)).and(write_frame(f, *frame)),
             Self::Expect(condition) => write!(f, "expect {condition}"),
