@@ -7,7 +7,7 @@ use doorstep_lab::diagnose::counted;
 use doorstep_lab::replay::{Comparison, Divergence, Recording, distance_apart};
 use doorstep_sim::{Fx, State};
 
-use super::Outcome;
+use super::outcome::Outcome;
 use super::snapshot::{END, POSE, Row, rules_of, without_rules};
 
 /// The most remarks on the happenings of one run.

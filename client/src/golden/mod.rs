@@ -1,6 +1,7 @@
 //! Golden runs: the scripts and recordings in `recordings/`, and their snapshots in `snapshots/`.
 
 mod changes;
+mod outcome;
 mod snapshot;
 
 use std::path::{Path, PathBuf};
@@ -14,9 +15,9 @@ use doorstep_io::files::{
 };
 use doorstep_io::runs::{self, OpenRun, RunFile};
 use doorstep_io::worlds::WorldArgs;
-use doorstep_lab::audit::Finding;
-use doorstep_lab::replay::{Comparison, Divergence, Driver, Recorder, Recording};
-use doorstep_sim::{Rules, State};
+use doorstep_lab::replay::{Comparison, Driver, Recorder, Recording};
+use doorstep_sim::Rules;
+pub use outcome::Outcome;
 use serde_json::json;
 
 /// How many folders deep runs are sought.
@@ -42,27 +43,6 @@ pub enum RulesChoice {
     Own,
     /// These.
     Given(Rules),
-}
-
-/// What this build makes of a golden run.
-pub struct Outcome {
-    /// The run.
-    pub run: OpenRun,
-    /// The text that insta compares.
-    pub snapshot: String,
-    /// The state that it ends in.
-    pub end: State,
-    /// Where the replay of a recording differs from it.
-    pub divergence: Option<Divergence>,
-    /// The first invariant that it breaks.
-    pub finding: Option<Finding>,
-}
-
-impl Outcome {
-    /// What is wrong with it whatever its snapshot says: failed expectations, and a broken invariant.
-    pub fn faults(&self) -> Vec<String> {
-        self.run.failures.iter().map(ToString::to_string).chain(self.finding.iter().map(ToString::to_string)).collect()
-    }
 }
 
 /// Every golden run of the project at `root`, in order of name.
@@ -194,5 +174,6 @@ fn record_anew(run: &OpenRun, origin: &WorldOrigin) -> Result<Vec<u8>> {
         recorder.store_every_state();
     }
     driver.run(&mut recording.source(), &mut [&mut recorder])?;
+    recorder.add_captions(recording.captions());
     Ok(recorder.finish()?)
 }

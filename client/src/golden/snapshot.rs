@@ -9,7 +9,7 @@ use doorstep_sim::{
     EntityId, Owner, ParseRulesError, Player, Position, Rules, Simulation, TICKS_PER_SECOND, WorldSource,
 };
 
-use super::Outcome;
+use super::outcome::Outcome;
 
 /// Poses are a second apart, or as many seconds as keep them within this number.
 const MAX_POSES: u32 = 16;

@@ -3,11 +3,13 @@
 mod capture;
 mod device;
 mod lighting;
+mod picture;
 mod pipelines;
 mod renderer;
 mod store;
 
 pub use capture::capture;
 pub use device::Gpu;
-pub use renderer::{Draw, Panels, Picture, Quality, Renderer};
+pub use picture::{Draw, Picture};
+pub use renderer::{Panels, Quality, Renderer};
 pub use store::{MeshKey, Store};

@@ -1,14 +1,14 @@
 //! Draws a picture: the shadow maps, the scene, then the panels.
 
-use glam::{Affine3A, Mat4, Vec3};
+use glam::Mat4;
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::lighting::Globals;
+use super::picture::{Draw, Picture};
 use super::pipelines::{DEPTH, Instance, Layouts, Pipelines};
 use super::store::Batch;
-use super::{Gpu, MeshKey, Store};
-use crate::camera::Camera;
-use crate::scene::{Material, Pass, Pattern, Vertex};
+use super::{Gpu, Store};
+use crate::scene::{Material, Pass, Pattern};
 
 const SHADOW_SIDE: u32 = 2048;
 
@@ -19,41 +19,6 @@ pub enum Quality {
     Low,
     /// Shadows, four samples a pixel, and anisotropic filtering
     High,
-}
-
-/// A mesh, put somewhere.
-#[derive(Clone, Copy, Debug)]
-pub struct Draw {
-    pub mesh: MeshKey,
-    pub place: Affine3A,
-    /// The colour of its cloth.
-    pub tint: [u8; 3],
-    /// From 0 for the light of day to 1 for that of a room.
-    pub indoors: f32,
-    /// Light of its own.
-    pub glow: f32,
-    /// If not, only its shadow is.
-    pub seen: bool,
-}
-
-impl Draw {
-    pub fn new(mesh: MeshKey, place: Affine3A) -> Self {
-        Self { mesh, place, tint: [255; 3], indoors: 0.0, glow: 0.0, seen: true }
-    }
-}
-
-/// All that one frame shows of the world, measured from the corner of the camera's landblock.
-pub struct Picture {
-    pub camera: Camera,
-    pub draws: Vec<Draw>,
-    /// The triangles of the overlays.
-    pub ink: Vec<Vertex>,
-    /// There is a sun and a sky.
-    pub daylight: bool,
-    /// Where rooms are lit from.
-    pub lantern: Vec3,
-    /// Moves the clouds and the water.
-    pub seconds: f32,
 }
 
 /// What egui has laid out over a picture.

@@ -3,7 +3,7 @@
 use doorstep_formats::{Colour, Texture};
 use glam::Vec3;
 
-use super::mesh::{Pass, normal_of};
+use super::mesh::{Pass, Pattern, normal_of};
 
 /// No image goes to the adapter larger than this, in pixels a side. Every adapter takes it.
 const MAX_SIDE: u32 = 2048;
@@ -70,17 +70,6 @@ fn halve(whole: &Texture) -> Texture {
         mean([at(x, y), at(x + 1, y), at(x, y + 1), at(x + 1, y + 1)])
     });
     Texture { width, height, pixels: pixels.collect() }
-}
-
-/// A grey image that repeats. Without one a plain wall or floor gives no sense of distance or speed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Pattern {
-    Blank,
-    Plaster,
-    Boards,
-    Masonry,
-    Shingles,
-    Turf,
 }
 
 impl Pattern {

@@ -7,8 +7,6 @@ use bytemuck::{Pod, Zeroable};
 use doorstep_formats::Colour;
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::Pattern;
-
 /// A corner of a triangle, as the shader reads it.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -29,6 +27,17 @@ pub enum Material {
     Pattern(Pattern),
     /// One of the world's textures.
     Texture(u32),
+}
+
+/// A grey image that repeats. Without one a plain wall or floor gives no sense of distance or speed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pattern {
+    Blank,
+    Plaster,
+    Boards,
+    Masonry,
+    Shingles,
+    Turf,
 }
 
 /// How a triangle hides what is behind it. They are drawn in this order.

@@ -11,5 +11,5 @@ mod terrain;
 pub use bake::{Baked, Baker, lift};
 pub use door::Hinge;
 pub use figure::{Limb, Stance, gem, ring};
-pub use images::{Image, Pattern};
-pub use mesh::{Material, Mesh, Pass, Vertex, bounds_of};
+pub use images::Image;
+pub use mesh::{Material, Mesh, Pass, Pattern, Vertex, bounds_of};

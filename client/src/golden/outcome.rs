@@ -1,0 +1,27 @@
+//! The result of playing a golden run.
+
+use doorstep_io::runs::OpenRun;
+use doorstep_lab::audit::Finding;
+use doorstep_lab::replay::Divergence;
+use doorstep_sim::State;
+
+/// What this build makes of a golden run.
+pub struct Outcome {
+    /// The run.
+    pub run: OpenRun,
+    /// The text that insta compares.
+    pub snapshot: String,
+    /// The state that it ends in.
+    pub end: State,
+    /// Where the replay of a recording differs from it.
+    pub divergence: Option<Divergence>,
+    /// The first invariant that it breaks.
+    pub finding: Option<Finding>,
+}
+
+impl Outcome {
+    /// What is wrong with it whatever its snapshot says: failed expectations, and a broken invariant.
+    pub fn faults(&self) -> Vec<String> {
+        self.run.failures.iter().map(ToString::to_string).chain(self.finding.iter().map(ToString::to_string)).collect()
+    }
+}
