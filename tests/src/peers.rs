@@ -9,10 +9,10 @@ use doorstep_io::worlds::{
 };
 use doorstep_lab::replay::{Driver, Opening, Script};
 use doorstep_session::{
-    Datagram, Ending, Guest, Hello, Host, MAX_DATAGRAM_BYTES, MAX_LEAD, Outgoing, Peer, ScriptPilot, Terms, Turn,
+    Body, Datagram, Ending, Entry, Guest, Hello, Host, MAX_LEAD, Outgoing, Peer, ScriptPilot, Terms, Turn,
     WorldIdentity, seal,
 };
-use doorstep_sim::{Fx, RULES_VERSION, Simulation};
+use doorstep_sim::{Fx, Simulation};
 
 /// How long these peers wait for each other.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
@@ -35,13 +35,18 @@ pub fn number_at(address: SocketAddr) -> usize {
 }
 
 /// The host of `players` if `number` is 0, and otherwise the guest with that number.
-pub fn peer(number: usize, players: usize, opening: Opening, lead: u32) -> Box<dyn Peer> {
+pub fn peer(number: usize, players: usize, opening: Opening) -> Box<dyn Peer> {
+    peer_with(number, players, Entry { name: format!("p{number}"), steps_aside: false, opening })
+}
+
+/// A [`peer`] with any entry.
+pub fn peer_with(number: usize, players: usize, entry: Entry) -> Box<dyn Peer> {
     let (source, world, code) = (VILLAGE.0.source.clone(), VILLAGE.1.clone(), String::new());
     if number == 0 {
-        return Box::new(Host::new(Terms { players: players as u32, code, timeout: TIMEOUT, source, world, opening }));
+        return Box::new(Host::new(Terms { players: players as u32, code, timeout: TIMEOUT, source, world, entry }));
     }
-    let hello = Hello { rules: RULES_VERSION, world, code, number: Some(number as u8), opening };
-    Box::new(Guest::new(address(0), number as u64, hello, lead, TIMEOUT))
+    let hello = Hello { rules: source.rules().to_string(), world, code, number: Some(number as u8), entry };
+    Box::new(Guest::new(address(0), number as u64, hello, TIMEOUT))
 }
 
 /// A peer that plays a script.
@@ -63,7 +68,7 @@ impl<'s> Scripted<'s> {
     pub fn new(script: &'s Script, number: usize, players: usize, lead: u32) -> Self {
         let opening = script.start(VILLAGE.0.source.clone()).expect("the script can start").opening().clone();
         let lead = if number == 0 { 1 } else { lead };
-        Self { peer: peer(number, players, opening, lead), playing: None, ending: None, flip_at: None, script, lead }
+        Self { peer: peer(number, players, opening), playing: None, ending: None, flip_at: None, script, lead }
     }
 
     /// Simulates every tick that it can, and gives what it then sends.
@@ -104,20 +109,16 @@ impl<'s> Scripted<'s> {
 
 /// If `bytes` are a datagram, it must encode to bytes that decode to the same.
 fn check_round_trip(bytes: &[u8]) {
-    if let Some(datagram) = Datagram::decode(bytes) {
-        let again = datagram.encode();
-        // Others may code a run more tightly than the encoder does.
-        assert!(
-            again.len() > MAX_DATAGRAM_BYTES || Datagram::decode(&again).as_ref() == Some(&datagram),
-            "{datagram:?}"
-        );
+    let datagram = Datagram::decode(bytes).filter(|datagram| !matches!(datagram.body, Body::Foreign { .. }));
+    if let Some(datagram) = datagram {
+        assert_eq!(Datagram::decode(&datagram.encode()), Some(datagram));
     }
 }
 
 /// The fuzz target for datagrams. It panics if any `data` can break the parser, a host or a guest.
 ///
 /// `data` is first tried as a datagram. Then it is read as harm to do to the datagrams of a real session, each of which
-/// is sealed again so that the harm gets past the checksum and the token, into the lobby, `ggrs` and the physics.
+/// is sealed again so that the harm gets past the checksum and the token, into the lobby, the link and the physics.
 pub fn check_datagrams(data: &[u8]) {
     static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
         Script::parse("fuzz.walk", "jump 0.1\nhold forward for 3\nselect nothing\nuse\nwait 4").expect("it is sound")

@@ -5,19 +5,21 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use doorstep_lab::replay::RunError;
+use doorstep_physics::stream::printable;
 use doorstep_sim::Simulation;
 
-use super::link::Link;
-use super::lobby::Roster;
-use super::notes::{Ending, Reply, Ruling};
-use super::pilot::Pilot;
-use super::wire::{Body, Datagram, Hello, PROTOCOL, Refusal};
-use super::{MAX_LEAD, Outgoing, Peer, Turn};
+use crate::ending::Ending;
+use crate::link::{Link, RESEND};
+use crate::lobby::LOBBY_SILENCE;
+use crate::messages::{Reply, Ruling};
+use crate::peer::{Outgoing, Peer, Turn};
+use crate::pilot::Pilot;
+use crate::wire::{Attendance, Body, Datagram, Hello, PROTOCOL, Refusal, Roster};
 
 /// How often it greets the host until the session begins.
 const KNOCK_EVERY: Duration = Duration::from_millis(50);
 /// Nobody answers a goodbye, so it is sent this many times. If all are lost, the host waits out its timeout.
-const GOODBYES: usize = 10;
+const GOODBYES: u32 = 10;
 
 /// A peer that joins a host.
 pub struct Guest {
@@ -27,21 +29,22 @@ pub struct Guest {
     timeout: Duration,
     heard_at: Duration,
     knock_at: Duration,
-    attendance: Option<(u32, u32)>,
+    attendance: Option<Attendance>,
+    /// Since when the place that it wants has been taken.
+    place_taken_at: Option<Duration>,
     /// How the host has settled the request to join: the roster, or why not.
     verdict: Option<Result<Roster, String>>,
     link: Link,
-    /// The last tick that the pilot was shown, and its hash.
-    observed: Option<(u32, u64)>,
+    /// The last tick that the pilot was shown.
+    observed: Option<u32>,
     leaving: bool,
     ending: Option<Ending>,
     parted: bool,
 }
 
 impl Guest {
-    /// A guest that offers frames for up to `lead` ticks that it has not yet seen ruled, from 2 to [`MAX_LEAD`].
-    /// `token` is a random number that marks its datagrams and the host's answers.
-    pub fn new(host: SocketAddr, token: u64, hello: Hello, lead: u32, timeout: Duration) -> Self {
+    /// A guest that has yet to knock. `token` is a random number that marks its datagrams and the host's answers.
+    pub fn new(host: SocketAddr, token: u64, hello: Hello, timeout: Duration) -> Self {
         Self {
             host,
             token,
@@ -50,9 +53,9 @@ impl Guest {
             heard_at: Duration::ZERO,
             knock_at: Duration::ZERO,
             attendance: None,
+            place_taken_at: None,
             verdict: None,
-            // One offer goes out before any ruling, and another in answer to the ruling that fetches the first.
-            link: Link::new(lead.clamp(2, MAX_LEAD) - 2),
+            link: Link::new(),
             observed: None,
             leaving: false,
             ending: None,
@@ -65,7 +68,10 @@ impl Guest {
             Refusal::Code if self.hello.code.is_empty() => "it needs a join code; pass it with --code".into(),
             Refusal::Code => "the join code is wrong".into(),
             Refusal::Rules(theirs) => {
-                format!("the rules version differs: the host has {theirs}, and this build has {}", self.hello.rules)
+                let (theirs, ours) = (printable(theirs), &self.hello.rules);
+                format!(
+                    "the rules version differs: the host has {theirs}, and this peer has {ours}; --rules chooses them"
+                )
             }
             Refusal::World(theirs) => {
                 format!("the world differs: the host has {theirs}, and this peer has {}", self.hello.world)
@@ -76,6 +82,21 @@ impl Guest {
         }
     }
 
+    /// Whether a refusal may yet be taken back, since the guest who has the place may be dead and about to lose it.
+    fn may_outlast(&mut self, now: Duration, refusal: &Refusal) -> bool {
+        matches!(refusal, Refusal::Number | Refusal::NoRoom)
+            && now < *self.place_taken_at.get_or_insert(now) + 2 * LOBBY_SILENCE
+    }
+
+    /// Whether the roster has this guest's own player at its number.
+    fn is_on(&self, roster: &Roster) -> bool {
+        let (own, mut listed) = (&self.hello.entry, roster.opening.players[roster.number as usize]);
+        if own.steps_aside {
+            listed.start = own.opening.players[0].start;
+        }
+        own.opening.players == [listed]
+    }
+
     fn end(&mut self, ending: Ending) -> Turn {
         Turn::Ended(*self.ending.insert(ending))
     }
@@ -83,24 +104,26 @@ impl Guest {
 
 impl Peer for Guest {
     fn receive(&mut self, now: Duration, from: SocketAddr, bytes: &[u8]) -> bool {
-        // The token alone marks the host's datagrams, since a host with several addresses may answer from another.
-        let datagram = Datagram::decode(bytes).filter(|datagram| datagram.token == self.token);
-        let Some(Datagram { body, .. }) = datagram.filter(|_| from.port() == self.host.port()) else { return false };
+        let Some(Datagram { token, body }) = Datagram::decode(bytes) else { return false };
+        // The address is not compared, since a host with several may answer from another.
+        if token != self.token || from.port() != self.host.port() {
+            return false;
+        }
         match (body, &self.verdict) {
-            (Body::Rounds(rounds), Some(Ok(roster))) => {
-                if !self.link.receive(&rounds, |note| Ruling::decode(note, roster.opening.players.len()).is_some()) {
+            (Body::Packet(packet), Some(Ok(_))) => {
+                if !self.link.receive(&packet) {
                     return false;
                 }
             }
             // These are late or early, and the host repeats what still matters.
-            (Body::Rounds(_), _) | (Body::Waiting { .. } | Body::Welcome(_), Some(_)) => {}
-            (Body::Waiting { present, players }, None) => self.attendance = Some((present.into(), players.into())),
-            (Body::Welcome(roster), None)
-                if self.hello.opening.players == [roster.opening.players[roster.number as usize]] =>
-            {
-                self.verdict = Some(Ok(roster))
+            (Body::Packet(_), _) | (Body::Waiting(_) | Body::Welcome(_), Some(_)) => {}
+            (Body::Waiting(attendance), None) => (self.attendance, self.place_taken_at) = (Some(attendance), None),
+            (Body::Welcome(roster), None) if self.is_on(&roster) => self.verdict = Some(Ok(roster)),
+            (Body::Refusal(refusal), None) => {
+                if !self.may_outlast(now, &refusal) {
+                    self.verdict = Some(Err(self.explain(&refusal)));
+                }
             }
-            (Body::Refusal(refusal), None) => self.verdict = Some(Err(self.explain(&refusal))),
             (Body::Foreign { protocol, .. }, None) => {
                 let cause =
                     format!("the protocol version differs: the host has {protocol}, and this build has {PROTOCOL}");
@@ -115,10 +138,10 @@ impl Peer for Guest {
     fn transmit(&mut self, now: Duration, outgoing: &mut Vec<Outgoing>) -> Duration {
         let mut send = |body| outgoing.push(Outgoing::new(self.host, self.token, body));
         if self.parted {
-            for _ in 0..GOODBYES {
+            for repeat in 0..GOODBYES {
                 // Its last hashes go along, so that one who leaves early is checked too.
                 if self.leaving {
-                    send(Body::Rounds(self.link.transmit(now)));
+                    self.link.transmit(now + repeat * RESEND).into_iter().map(Body::Packet).for_each(&mut send);
                 }
                 send(Body::Goodbye);
             }
@@ -131,14 +154,12 @@ impl Peer for Guest {
             }
             return self.knock_at;
         }
-        if self.link.due() <= now {
-            send(Body::Rounds(self.link.transmit(now)));
-        }
+        self.link.transmit(now).into_iter().map(Body::Packet).for_each(send);
         self.link.due()
     }
 
-    fn attendance(&self) -> Option<(u32, u32)> {
-        self.attendance
+    fn attendance(&self) -> Option<Attendance> {
+        self.attendance.clone()
     }
 
     fn roster(&self, now: Duration) -> Result<Option<Roster>> {
@@ -160,25 +181,24 @@ impl Peer for Guest {
             return Ok(Turn::Ended(ending));
         }
         let (tick, players) = (simulation.state().tick, simulation.state().players.len());
-        let hash = match self.observed {
-            Some((observed, hash)) if observed == tick => hash,
-            _ => pilot.observe(simulation).map(|()| simulation.state().hash().whole())?,
-        };
-        self.observed = Some((tick, hash));
-        Ok(loop {
-            if self.link.may_say() {
-                self.link.say(&Reply { tick, hash, offer: pilot.offer() }.encode());
+        if self.observed != Some(tick) {
+            self.observed = Some(tick);
+            pilot.observe(simulation)?;
+            self.link.send(&Reply::Hash(simulation.state().hash().whole()));
+            while let Some(offer) = pilot.offer() {
+                self.link.send(&Reply::Offer(offer));
             }
-            if self.leaving {
-                break self.end(Ending::Left);
+        }
+        if self.leaving {
+            return Ok(self.end(Ending::Left));
+        }
+        Ok(match self.link.next_message() {
+            Some(Ruling::Tick(frames)) if frames.len() == players => {
+                Turn::Tick(frames.into_iter().map(|frame| frame.0).collect())
             }
-            match self.link.hear().map(|note| Ruling::decode(&note, players)) {
-                Some(Some(Ruling::Tick(frames))) => break Turn::Tick(frames),
-                Some(Some(Ruling::End(ending))) => break self.end(ending),
-                Some(_) => {}
-                None if now < self.heard_at + self.timeout => break Turn::Waiting,
-                None => break self.end(Ending::HostLost),
-            }
+            Some(Ruling::End(ending)) => self.end(ending),
+            None if now < self.heard_at + self.timeout => Turn::Waiting,
+            _ => self.end(Ending::HostLost),
         })
     }
 

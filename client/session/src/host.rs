@@ -1,18 +1,19 @@
 //! The host's side of a session. It gathers the offers, rules on each tick, and compares everyone's hashes with its own.
 
-use std::collections::VecDeque;
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use doorstep_lab::replay::RunError;
 use doorstep_sim::{InputEvent, InputFrame, Simulation};
 
-use super::link::{HEARTBEAT, Link};
-use super::lobby::{Lobby, Roster, Terms};
-use super::notes::{Ending, Offer, Reply, Ruling};
-use super::pilot::Pilot;
-use super::wire::{Body, Datagram, Refusal};
-use super::{MAX_LEAD, Outgoing, Peer, Turn};
+use crate::ending::Ending;
+use crate::limits::MAX_LEAD;
+use crate::link::{HEARTBEAT, Link};
+use crate::lobby::{Dropped, Lobby, Terms};
+use crate::messages::{Frame, Offer, Reply, Ruling};
+use crate::peer::{Outgoing, Peer, Turn};
+use crate::pilot::Pilot;
+use crate::wire::{Attendance, Body, Datagram, Refusal, Roster};
 
 /// The host waits for a guest whose hashes are this many ticks behind. An honest guest's never are.
 const KEPT_HASHES: u32 = 2 * MAX_LEAD;
@@ -45,8 +46,8 @@ struct Seat {
     address: SocketAddr,
     token: u64,
     link: Link,
-    rulings: VecDeque<Ruling>,
-    offers: VecDeque<Offer>,
+    /// Its offer for this tick.
+    offer: Option<Offer>,
     /// Its hashes of the ticks before this one have been compared.
     checked: u32,
     first_wrong: Option<u32>,
@@ -57,52 +58,54 @@ struct Seat {
 }
 
 impl Seat {
-    /// Trades notes until `satisfied`, or until the guest's next one has yet to arrive.
-    fn pull(&mut self, hashes: &Hashes, satisfied: impl Fn(&mut Self) -> bool) -> bool {
-        loop {
-            if let Some(Reply { tick, hash, offer }) = self.link.hear().and_then(|note| Reply::decode(&note)) {
-                if tick == self.checked && tick < hashes.end {
-                    let agrees = hash == hashes.ring[(tick % KEPT_HASHES) as usize];
-                    self.first_wrong = self.first_wrong.or((!agrees).then_some(tick));
-                    self.checked += 1;
+    /// Reads the guest's next message, if that is in. If it is a hash, it is compared.
+    fn read(&mut self, hashes: &Hashes) -> Option<Reply> {
+        let reply = self.link.next_message()?;
+        match &reply {
+            Reply::Hash(hash) if self.checked < hashes.end => {
+                if *hash != hashes.ring[(self.checked % KEPT_HASHES) as usize] {
+                    self.first_wrong.get_or_insert(self.checked);
                 }
-                self.offers.extend(offer);
+                self.checked += 1;
             }
-            let satisfied = satisfied(self);
-            if !self.link.may_say() || (satisfied && self.rulings.is_empty()) {
-                return satisfied;
-            }
-            self.link.say(&self.rulings.pop_front().unwrap_or(Ruling::Wait).encode());
+            Reply::Offer(offer) if offer.frame.as_ref().is_none_or(Frame::fits) => {}
+            // It has a hash of a tick that nobody has ruled on, or a frame that could not be passed on.
+            _ => self.link.close(),
         }
+        Some(reply)
     }
 
-    /// Whether its next offer is for this state. Those that were made for another are thrown away.
-    fn has_offer(&mut self, simulation: &Simulation) -> bool {
-        while self.offers.front().is_some_and(|offer| !offer.holds_for(simulation, self.number)) {
-            self.offers.pop_front();
-        }
-        !self.offers.is_empty() && self.checked + KEPT_HASHES > simulation.state().tick + 1
-    }
-
-    fn tell(&mut self, ruling: Ruling) {
-        self.out |= matches!(ruling, Ruling::End(_));
-        self.rulings.push_back(ruling);
-        self.say_next();
-    }
-
-    fn say_next(&mut self) {
-        while !self.rulings.is_empty() {
-            // What a guest says once it is out no longer matters.
-            if self.out {
-                self.link.hear();
+    /// Reads on until it has an offer for this state, and says whether it has. Those for another are thrown away.
+    fn read_offer(&mut self, hashes: &Hashes, simulation: &Simulation) -> bool {
+        while self.offer.is_none() || self.checked + KEPT_HASHES <= hashes.end {
+            match self.read(hashes) {
+                Some(Reply::Offer(offer)) if !self.link.is_closed() && offer.holds_for(simulation, self.number) => {
+                    self.offer = Some(offer);
+                }
+                Some(_) => {}
+                None => return false,
             }
-            let Some(ruling) = self.rulings.pop_front_if(|_| self.link.may_say()) else { return };
-            self.link.say(&ruling.encode());
         }
+        true
+    }
+
+    /// Reads all that is in, and says whether every hash has now been compared.
+    fn read_last_hashes(&mut self, hashes: &Hashes) -> bool {
+        while self.read(hashes).is_some() {}
+        self.checked == hashes.end
+    }
+
+    fn end(&mut self, ending: Ending) {
+        self.out = true;
+        self.link.send(&Ruling::End(ending));
+    }
+
+    fn has_gone(&self) -> bool {
+        self.said_goodbye || self.link.is_closed()
     }
 
     fn is_there(&self, now: Duration, timeout: Duration) -> bool {
-        !self.said_goodbye && now < self.heard_at + timeout
+        !self.has_gone() && now < self.heard_at + timeout
     }
 }
 
@@ -123,8 +126,8 @@ impl Host {
         }
     }
 
-    fn start_if_full(&mut self, now: Duration) {
-        let Some((roster, guests)) = self.lobby.close_if_full() else { return };
+    fn start_if_ready(&mut self, now: Duration) {
+        let Some((roster, guests)) = self.lobby.close_if_ready() else { return };
         for (guest, number) in guests.into_iter().zip(1..) {
             let welcome = Body::Welcome(Roster { number, ..roster.clone() });
             self.replies.push(Outgoing::new(guest.address, guest.token, welcome));
@@ -132,9 +135,8 @@ impl Host {
                 number,
                 address: guest.address,
                 token: guest.token,
-                link: Link::new(0),
-                rulings: VecDeque::new(),
-                offers: VecDeque::new(),
+                link: Link::new(),
+                offer: None,
                 checked: 0,
                 first_wrong: None,
                 heard_at: now,
@@ -145,40 +147,35 @@ impl Host {
         self.roster = Some(roster);
     }
 
-    /// The answer to a datagram once the session has begun, or `Err` if it is dropped.
-    fn answer(
-        &mut self,
-        now: Duration,
-        from: SocketAddr,
-        Datagram { token, body }: Datagram,
-    ) -> Result<Option<Body>, ()> {
+    /// The answer to a datagram once the session has begun, if it needs one.
+    fn answer(&mut self, now: Duration, from: SocketAddr, datagram: Datagram) -> Result<Option<Body>, Dropped> {
+        let Datagram { token, body } = datagram;
         let seat = self.seats.iter_mut().find(|seat| (seat.address, seat.token) == (from, token));
         let Some((seat, roster)) = seat.zip(self.roster.as_ref()) else {
-            let Body::Hello(hello) = body else { return Err(()) };
+            let Body::Hello(hello) = body else { return Err(Dropped) };
             return Ok(Some(Body::Refusal(self.lobby.objection(&hello).unwrap_or(Refusal::Begun))));
         };
         let answer = match body {
             Body::Hello(_) => Some(Body::Welcome(Roster { number: seat.number, ..roster.clone() })),
-            Body::Rounds(rounds) if seat.link.receive(&rounds, |note| Reply::decode(note).is_some()) => None,
+            Body::Packet(packet) if seat.link.receive(&packet) => None,
             Body::Goodbye => {
                 seat.said_goodbye = true;
                 None
             }
-            _ => return Err(()),
+            _ => return Err(Dropped),
         };
         seat.heard_at = now;
-        seat.say_next();
         Ok(answer)
     }
 
     /// The guests that the host gives up on, or `None` while it is worth waiting for one that is not `ready`.
-    fn gather(&mut self, now: Duration, ready: impl Fn(&mut Seat) -> bool) -> Option<Vec<u32>> {
+    fn gather(&mut self, now: Duration, ready: impl Fn(&mut Seat, &Hashes) -> bool) -> Option<Vec<u32>> {
         let (mut lost, mut waiting) = (Vec::new(), false);
         for seat in self.seats.iter_mut().filter(|seat| !seat.out) {
-            if seat.pull(&self.hashes, &ready) {
+            if ready(seat, &self.hashes) {
                 continue;
             }
-            if seat.said_goodbye || now >= self.waiting_since + self.timeout {
+            if seat.has_gone() || now >= self.waiting_since + self.timeout {
                 lost.push(seat.number);
             } else {
                 waiting = true;
@@ -193,19 +190,14 @@ impl Host {
 
     /// Guests lag by different amounts, so the first wrong tick is known only when all their hashes are in.
     fn conclude(&mut self, now: Duration, ending: Ending) -> Turn {
-        let end = self.hashes.end;
-        let all_checked = |seat: &mut Seat| {
-            seat.offers.clear();
-            seat.checked == end
-        };
-        let Some(lost) = self.gather(now, all_checked) else { return Turn::Waiting };
+        let Some(lost) = self.gather(now, Seat::read_last_hashes) else { return Turn::Waiting };
         let ending = self.seats.iter().filter_map(|seat| seat.first_wrong).min().map_or(ending, |tick| {
             let wrong = self.seats.iter().filter(|seat| seat.first_wrong == Some(tick));
             Ending::Desync { tick, players: wrong.fold(0, |players, seat| players | 1 << seat.number) }
         });
         for seat in self.seats.iter_mut().filter(|seat| !seat.out) {
             let unchecked = lost.contains(&seat.number) && !matches!(ending, Ending::Desync { .. });
-            seat.tell(Ruling::End(if unchecked { Ending::Dropped } else { ending }));
+            seat.end(if unchecked { Ending::Dropped } else { ending });
         }
         (self.ending, self.waiting_since) = (Some(ending), now);
         Turn::Ended(ending)
@@ -214,19 +206,23 @@ impl Host {
     /// The frames of the next tick, with a departure for each of `lost`, or `None` if nobody has anything left to do.
     fn rule(&mut self, lost: &[u32]) -> Option<Vec<InputFrame>> {
         let mut frames = vec![self.own.take().and_then(|offer| offer.frame)];
-        frames.extend(self.seats.iter_mut().map(|seat| match lost.contains(&seat.number) {
-            true => Some(InputFrame { events: vec![InputEvent::Leave], ..InputFrame::IDLE }),
-            false => seat.offers.pop_front().filter(|_| !seat.out)?.frame,
-        }));
-        frames.iter().any(Option::is_some).then_some(())?;
+        for seat in &mut self.seats {
+            let offered = seat.offer.take().and_then(|offer| offer.frame);
+            let departure = || Frame(InputFrame { events: vec![InputEvent::Leave], ..InputFrame::IDLE });
+            frames.push(if lost.contains(&seat.number) { Some(departure()) } else { offered });
+        }
+        if frames.iter().all(Option::is_none) {
+            return None;
+        }
         let frames: Vec<_> = frames.into_iter().map(Option::unwrap_or_default).collect();
+        let ruling = Ruling::Tick(frames.clone());
         for seat in self.seats.iter_mut().filter(|seat| !seat.out) {
-            seat.tell(Ruling::Tick(frames.clone()));
+            seat.link.send(&ruling);
             if lost.contains(&seat.number) {
-                seat.tell(Ruling::End(Ending::Dropped));
+                seat.end(Ending::Dropped);
             }
         }
-        Some(frames)
+        Some(frames.into_iter().map(|frame| frame.0).collect())
     }
 }
 
@@ -242,7 +238,7 @@ impl Peer for Host {
         };
         let Ok(answer) = answer else { return false };
         self.replies.extend(answer.map(|body| Outgoing::new(from, token, body)));
-        self.start_if_full(now);
+        self.start_if_ready(now);
         true
     }
 
@@ -251,15 +247,15 @@ impl Peer for Host {
         self.lobby.forget_silent(now);
         let mut due = now + HEARTBEAT;
         for seat in self.seats.iter_mut().filter(|seat| seat.is_there(now, self.timeout)) {
-            if seat.link.due() <= now {
-                outgoing.push(Outgoing::new(seat.address, seat.token, Body::Rounds(seat.link.transmit(now))));
+            for packet in seat.link.transmit(now) {
+                outgoing.push(Outgoing::new(seat.address, seat.token, Body::Packet(packet)));
             }
             due = due.min(seat.link.due());
         }
         due
     }
 
-    fn attendance(&self) -> Option<(u32, u32)> {
+    fn attendance(&self) -> Option<Attendance> {
         Some(self.lobby.attendance())
     }
 
@@ -279,7 +275,7 @@ impl Peer for Host {
             self.own = pilot.offer();
         }
         if self.closing.is_none() {
-            let lost = self.gather(now, |seat| seat.has_offer(simulation));
+            let lost = self.gather(now, |seat, hashes| seat.read_offer(hashes, simulation));
             if self.seats.iter().all(|seat| seat.first_wrong.is_none()) {
                 let Some(lost) = lost else { return Ok(Turn::Waiting) };
                 if let Some(frames) = self.rule(&lost) {
@@ -299,7 +295,7 @@ impl Peer for Host {
 
     fn part(&mut self, now: Duration) -> bool {
         if self.ending.is_none() {
-            self.seats.iter_mut().filter(|seat| !seat.out).for_each(|seat| seat.tell(Ruling::End(Ending::HostLeft)));
+            self.seats.iter_mut().filter(|seat| !seat.out).for_each(|seat| seat.end(Ending::HostLeft));
             (self.ending, self.waiting_since) = (Some(Ending::HostLeft), now);
         }
         now >= self.waiting_since + self.timeout || !self.seats.iter().any(|seat| seat.is_there(now, self.timeout))

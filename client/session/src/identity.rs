@@ -10,11 +10,12 @@ use doorstep_lab::diagnose::counted;
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-pub(super) const MAX_LABEL_BYTES: usize = 64;
+use crate::limits::MAX_LABEL_BYTES;
 
 /// A world, in a few bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WorldIdentity {
     /// A hash of the numbers of every landblock. It alone is compared, so paths, line endings and textures may differ.
     pub digest: u64,

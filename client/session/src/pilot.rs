@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use doorstep_lab::replay::{Failure, Flow, InputSource, RunError, Runner, Script};
+use doorstep_lab::replay::{Captions, Failure, Flow, InputSource, RunError, Runner, Script};
 use doorstep_sim::{InputEvent, InputFrame, LoadError, Simulation};
 
-use super::notes::{MAX_FRAME_BYTES, Offer, fits, premise};
+use crate::limits::MAX_FRAME_BYTES;
+use crate::messages::{Frame, Offer, premise};
 
 /// Makes a player's offers.
 pub trait Pilot {
@@ -30,7 +31,7 @@ pub struct ScriptPilot<'s> {
     forecast: Simulation,
     /// The offers for the real tick and those after it.
     planned: VecDeque<Offer>,
-    /// The first of those has yet to be given.
+    /// The offer for the real tick is new, and has yet to be given.
     replanned: bool,
     /// The forecast has run into an error, which may never come true.
     blind: bool,
@@ -49,6 +50,11 @@ impl<'s> ScriptPilot<'s> {
         self.real.failures()
     }
 
+    /// The notes on the marks of real ticks.
+    pub fn captions(&self) -> Captions {
+        self.real.captions()
+    }
+
     /// Whether the script has come to its end on a real tick.
     pub fn is_done(&self) -> bool {
         self.real.is_done()
@@ -58,27 +64,26 @@ impl<'s> ScriptPilot<'s> {
         let last = self.planned.back().expect("a tick is observed before anything is offered");
         let Some(frame) = &last.frame else { return Ok(Offer { tick: last.tick + 1, premise: None, frame: None }) };
         let mut frames = vec![InputFrame::IDLE; self.number as usize];
-        frames.push(frame.clone());
+        frames.push(frame.0.clone());
         self.forecast.step(&frames)?;
         let frame = next_frame(&mut self.ahead, &mut self.forecast, self.number)?;
         Ok(Offer { tick: last.tick + 1, premise: Some(premise(&self.forecast, self.number)), frame })
     }
 }
 
-fn next_frame(
-    runner: &mut Runner<'_>,
-    simulation: &mut Simulation,
-    number: u32,
-) -> Result<Option<InputFrame>, RunError> {
+fn next_frame(runner: &mut Runner<'_>, simulation: &mut Simulation, number: u32) -> Result<Option<Frame>, RunError> {
     let mut frames = vec![InputFrame::IDLE; number as usize + 1];
     let flow = runner.next(simulation, &mut frames)?;
-    let frame = frames.pop().filter(|_| flow == Flow::Continue);
-    if frame.as_ref().is_some_and(|frame| !fits(frame)) {
+    let frame = Frame(frames.swap_remove(number as usize));
+    if flow == Flow::Stop {
+        return Ok(None);
+    }
+    if !frame.fits() {
         let cause =
             format!("a session allows {MAX_FRAME_BYTES} bytes of input a tick; put a `wait 1` among these events");
         return Err(LoadError::new(format_args!("the script's tick {}", simulation.state().tick + 1), cause).into());
     }
-    Ok(frame)
+    Ok(Some(frame))
 }
 
 impl Pilot for ScriptPilot<'_> {
@@ -99,7 +104,9 @@ impl Pilot for ScriptPilot<'_> {
 
     fn offer(&mut self) -> Option<Offer> {
         if !std::mem::take(&mut self.replanned) {
-            (self.planned.len() < self.lead && !self.blind).then_some(())?;
+            if self.planned.len() >= self.lead || self.blind {
+                return None;
+            }
             let offer = self.look_ahead().inspect_err(|_| self.blind = true).ok()?;
             self.planned.push_back(offer);
         }
@@ -139,11 +146,11 @@ impl Pilot for KeyPilot {
 
     fn offer(&mut self) -> Option<Offer> {
         let tick = self.ticks.next()?;
-        let mut frame = self.input.clone();
-        while !fits(&frame) {
-            frame.events.pop();
+        let mut frame = Frame(self.input.clone());
+        while !frame.fits() {
+            frame.0.events.pop();
         }
-        self.input.events.drain(..frame.events.len());
+        self.input.events.drain(..frame.0.events.len());
         self.input.look = 0;
         Some(Offer { tick, premise: None, frame: Some(frame) })
     }

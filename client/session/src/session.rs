@@ -7,8 +7,11 @@ use doorstep_io::output::note;
 use doorstep_lab::replay::{Flow, InputSource, RunError};
 use doorstep_sim::{InputEvent, InputFrame, Simulation};
 
-use super::udp::Connection;
-use super::{Ending, Pilot, Roster, Turn};
+use crate::ending::Ending;
+use crate::peer::Turn;
+use crate::pilot::Pilot;
+use crate::udp::Connection;
+use crate::wire::Roster;
 
 /// A peer that need not wait still looks at its socket this often, so that the others can work meanwhile.
 const TICKS_BETWEEN_LOOKS: u32 = 16;
@@ -22,8 +25,8 @@ pub fn gather(connection: &mut Connection) -> Result<Roster> {
             return Ok(roster);
         }
         let attendance = connection.peer.attendance();
-        if let Some((present, players)) = attendance.filter(|_| attendance != told) {
-            note(format_args!("{present} of {players} players are here"));
+        if attendance != told {
+            attendance.iter().for_each(note);
             told = attendance;
         }
         connection.wait()?;

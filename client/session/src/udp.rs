@@ -1,16 +1,14 @@
 //! The socket and the clock, which the rest of a session never touches.
 
-use std::io::{
-    ErrorKind, {self},
-};
+use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::link::HEARTBEAT;
-use super::wire::MAX_DATAGRAM_BYTES;
-use super::{Outgoing, Peer};
+use crate::limits::MAX_DATAGRAM_BYTES;
+use crate::link::HEARTBEAT;
+use crate::peer::{Outgoing, Peer};
 
 /// The port of an address that names none.
 pub const DEFAULT_PORT: u16 = 9330;
@@ -44,7 +42,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Serves `peer` through `socket`.
+    /// Serves `peer` at `address`.
     pub fn listen(address: SocketAddr, peer: Box<dyn Peer>) -> Result<Self> {
         let socket = UdpSocket::bind(address).with_context(|| format!("cannot listen on {address}"))?;
         Ok(Self { socket, peer, dropped: 0, outgoing: Vec::new(), clock: (Instant::now(), Duration::ZERO) })
@@ -61,7 +59,7 @@ impl Connection {
         Self::listen(own, peer)
     }
 
-    /// The time since it was made.
+    /// Where it listens.
     pub fn address(&self) -> Result<SocketAddr> {
         self.socket.local_addr().context("the socket has no address")
     }
@@ -105,27 +103,56 @@ impl Connection {
 
     /// Whether there may be more.
     fn read_one(&mut self) -> io::Result<bool> {
-        /// Windows reports a datagram that is too long as this error, where others cut it short.
-        const WINDOWS_TOO_LONG: i32 = 10040;
         let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
         match self.socket.recv_from(&mut buffer) {
             Ok((length, from)) => {
                 let now = self.now();
                 self.dropped += u64::from(!self.peer.receive(now, from, &buffer[..length]));
             }
-            Err(error) if cfg!(windows) && error.raw_os_error() == Some(WINDOWS_TOO_LONG) => self.dropped += 1,
-            Err(error) => match error.kind() {
-                ErrorKind::WouldBlock | ErrorKind::TimedOut => return Ok(false),
-                // All but the first are how some systems report that an earlier datagram found nobody.
+            Err(error) => match ReadFailure::of(&error) {
+                ReadFailure::NothingYet => return Ok(false),
+                ReadFailure::TooLong => self.dropped += 1,
+                ReadFailure::Passing => {}
+                ReadFailure::Fatal => return Err(io::Error::other(format!("the socket cannot be read: {error}"))),
+            },
+        }
+        Ok(true)
+    }
+}
+
+/// What an error in reading the socket means for the session.
+#[derive(Debug, PartialEq, Eq)]
+enum ReadFailure {
+    NothingYet,
+    /// Windows fails on a datagram that others cut short.
+    TooLong,
+    /// The read was interrupted, or the system reports that an earlier datagram found nobody.
+    Passing,
+    Fatal,
+}
+
+impl ReadFailure {
+    fn of(error: &io::Error) -> Self {
+        // These errors of Windows have no `ErrorKind`, and no other system uses their numbers.
+        /// A read with a timeout sometimes ends so, in place of timing out.
+        const ERROR_IO_PENDING: i32 = 997;
+        const WSAEMSGSIZE: i32 = 10040;
+        /// An earlier datagram ran out of hops.
+        const WSAENETRESET: i32 = 10052;
+        match (error.raw_os_error(), error.kind()) {
+            (Some(ERROR_IO_PENDING), _) | (_, ErrorKind::WouldBlock | ErrorKind::TimedOut) => Self::NothingYet,
+            (Some(WSAEMSGSIZE), _) => Self::TooLong,
+            (Some(WSAENETRESET), _)
+            | (
+                _,
                 ErrorKind::Interrupted
                 | ErrorKind::ConnectionReset
                 | ErrorKind::ConnectionRefused
                 | ErrorKind::HostUnreachable
-                | ErrorKind::NetworkUnreachable => {}
-                _ => return Err(io::Error::other(format!("the socket cannot be read: {error}"))),
-            },
+                | ErrorKind::NetworkUnreachable,
+            ) => Self::Passing,
+            _ => Self::Fatal,
         }
-        Ok(true)
     }
 }
 
@@ -145,6 +172,16 @@ impl Drop for Connection {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_passing_errors_of_windows_end_no_session() {
+        let meaning = |code| ReadFailure::of(&io::Error::from_raw_os_error(code));
+        assert_eq!(
+            [997, 10052, 10040].map(meaning),
+            [ReadFailure::NothingYet, ReadFailure::Passing, ReadFailure::TooLong]
+        );
+        assert_eq!(ReadFailure::of(&ErrorKind::PermissionDenied.into()), ReadFailure::Fatal);
+    }
 
     #[test]
     fn an_address_may_lack_its_port_or_its_host() {

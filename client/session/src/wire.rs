@@ -1,23 +1,18 @@
 //! Datagrams. `docs/sessions.md` lists their bytes.
 
-use doorstep_lab::replay::Opening;
+use std::fmt;
 
-use super::MAX_PLAYERS;
-use super::bytes::{Reader, put_short};
-use super::identity::{MAX_LABEL_BYTES, WorldIdentity};
-use super::lobby::Roster;
-use super::rounds::{
-    Rounds, {self},
+use doorstep_lab::replay::Opening;
+use doorstep_physics::stream::printable;
+use serde::{Deserialize, Serialize};
+
+use crate::identity::WorldIdentity;
+use crate::limits::{
+    MAX_CODE_BYTES, MAX_DATAGRAM_BYTES, MAX_LABEL_BYTES, MAX_NAME_BYTES, MAX_OPENING_BYTES, MAX_PLAYERS,
 };
 
 /// The version of these bytes. The header and the checksum are the same in every version, and kind 0 is always a hello.
-pub const PROTOCOL: u8 = 1;
-/// Anything longer is dropped unread.
-pub const MAX_DATAGRAM_BYTES: usize = 4096;
-/// The longest join code.
-pub const MAX_CODE_BYTES: usize = 64;
-/// The most that one player's body, start, doors and items may take, so that a full roster fits in a datagram.
-pub const MAX_OPENING_BYTES: usize = 480;
+pub const PROTOCOL: u8 = 2;
 
 const MAGIC: [u8; 4] = *b"DSTP";
 
@@ -30,27 +25,31 @@ pub struct Datagram {
     pub body: Body,
 }
 
-/// What a datagram says.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Serialize, Deserialize)]
+struct Header {
+    magic: [u8; 4],
+    protocol: u8,
+    #[serde(with = "postcard::fixint::le")]
+    token: u64,
+}
+
+/// What a datagram says. The order of these is the number of their kind.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Body {
     /// A guest asks to join, again and again until the session begins.
     Hello(Box<Hello>),
-    /// The host has let it in.
-    Waiting {
-        /// How many players are there.
-        present: u8,
-        /// How many are needed.
-        players: u8,
-    },
+    /// The session has yet to begin.
+    Waiting(Attendance),
     /// The session has begun.
     Welcome(Roster),
     /// The host will not let it in.
     Refusal(Refusal),
-    /// The lockstep exchange.
-    Rounds(Rounds),
+    /// A packet of the link.
+    Packet(Vec<u8>),
     /// The guest has gone.
     Goodbye,
-    /// Something in another version of the protocol.
+    /// Something in another version of the protocol. It is never sent.
+    #[serde(skip)]
     Foreign {
         /// Which.
         protocol: u8,
@@ -60,27 +59,68 @@ pub enum Body {
 }
 
 /// A request to join.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hello {
-    /// The version of the guest's physics.
-    pub rules: u32,
+    /// The guest's rules, as `--rules` names them.
+    pub rules: String,
     /// Its world.
     pub world: WorldIdentity,
     /// The join code that it was given, or nothing.
     pub code: String,
     /// The player number that it wants, if it minds.
     pub number: Option<u8>,
+    /// Its player.
+    pub entry: Entry,
+}
+
+/// The player that a peer brings to a session.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    /// What it is called, or nothing.
+    pub name: String,
+    /// It spawns beside anyone who is at its spawn. A person does; a script starts exactly where it says.
+    pub steps_aside: bool,
     /// How it would begin alone. It has one player.
+    #[serde(with = "opening")]
+    pub opening: Opening,
+}
+
+/// Who is in the lobby.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attendance {
+    /// The host's name, then the guests' in order of arrival. One who gave none has an empty one.
+    pub names: Vec<String>,
+    /// How many are needed.
+    pub players: u8,
+}
+
+impl fmt::Display for Attendance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} players are here", self.names.len(), self.players)?;
+        let names: Vec<_> = self.names.iter().filter(|name| !name.is_empty()).map(|name| printable(name)).collect();
+        if names.is_empty() { Ok(()) } else { write!(f, ": {}", names.join(", ")) }
+    }
+}
+
+/// Tick 0 of a session, as one peer is told it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Roster {
+    /// Which of the players this peer is.
+    pub number: u32,
+    /// The name of each player. One who gave none has an empty one.
+    pub names: Vec<String>,
+    /// How they all begin.
+    #[serde(with = "opening")]
     pub opening: Opening,
 }
 
 /// Why a guest is not let in.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Refusal {
     /// The join code is wrong or missing.
     Code,
-    /// The host has this other version of the physics.
-    Rules(u32),
+    /// The host has these other rules.
+    Rules(String),
     /// The host has this other world.
     World(WorldIdentity),
     /// The session has begun.
@@ -99,118 +139,71 @@ pub fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
 
 impl Datagram {
     /// Its bytes.
+    ///
+    /// # Panics
+    /// If it is [`Body::Foreign`].
     pub fn encode(&self) -> Vec<u8> {
-        let mut out = MAGIC.to_vec();
-        out.push(if let Body::Foreign { protocol, .. } = self.body { protocol } else { PROTOCOL });
-        out.extend(self.token.to_le_bytes());
-        match &self.body {
-            Body::Hello(hello) => {
-                out.push(0);
-                out.extend(hello.rules.to_le_bytes());
-                put_world(&mut out, &hello.world);
-                put_short(&mut out, hello.code.as_bytes());
-                out.push(hello.number.unwrap_or(0));
-                out.extend(hello.opening.to_bytes());
-            }
-            &Body::Waiting { present, players } => out.extend([1, present, players]),
-            Body::Welcome(roster) => {
-                out.extend([2, roster.number as u8]);
-                out.extend(roster.opening.to_bytes());
-            }
-            Body::Refusal(refusal) => put_refusal(&mut out, refusal),
-            Body::Rounds(Rounds { acknowledged, first, deltas }) => {
-                out.push(4);
-                out.extend([acknowledged, first].map(|round| round.to_le_bytes()).as_flattened());
-                out.extend(rounds::pack(deltas));
-            }
-            Body::Goodbye => out.push(5),
-            Body::Foreign { hello, .. } => out.push(u8::from(!hello)),
-        }
-        seal(out)
+        let header = Header { magic: MAGIC, protocol: PROTOCOL, token: self.token };
+        seal(postcard::to_stdvec(&(header, &self.body)).expect("only this protocol is sent"))
     }
 
     /// What `bytes` say, or `None` if they are malformed. Its time and memory are bounded whatever they are.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let (content, checksum) = bytes.split_last_chunk().filter(|_| bytes.len() <= MAX_DATAGRAM_BYTES)?;
-        let after_magic = content.strip_prefix(&MAGIC)?;
-        (crc32fast::hash(content) == u32::from_le_bytes(*checksum)).then_some(())?;
-        Reader::whole(after_magic, |reader| {
-            let (protocol, token, kind) = (reader.byte()?, reader.u64()?, reader.byte()?);
-            if protocol != PROTOCOL {
-                reader.rest();
-                return Some(Self { token, body: Body::Foreign { protocol, hello: kind == 0 } });
+        let (content, checksum) = bytes.split_last_chunk()?;
+        if bytes.len() > MAX_DATAGRAM_BYTES || crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
+            return None;
+        }
+        let (Header { magic, protocol, token }, rest) = postcard::take_from_bytes(content).ok()?;
+        if magic != MAGIC {
+            return None;
+        }
+        if protocol != PROTOCOL {
+            return Some(Self { token, body: Body::Foreign { protocol, hello: *rest.first()? == 0 } });
+        }
+        let (body, left_over) = postcard::take_from_bytes::<Body>(rest).ok()?;
+        (left_over.is_empty() && body.is_within_limits()).then_some(Self { token, body })
+    }
+}
+
+impl Body {
+    fn is_within_limits(&self) -> bool {
+        let names_fit = |names: &[String]| {
+            names.len() <= MAX_PLAYERS as usize && names.iter().all(|name| name.len() <= MAX_NAME_BYTES)
+        };
+        match self {
+            Self::Hello(hello) => {
+                let Entry { name, opening, .. } = &hello.entry;
+                hello.rules.len() <= MAX_LABEL_BYTES
+                    && hello.world.label.len() <= MAX_LABEL_BYTES
+                    && hello.code.len() <= MAX_CODE_BYTES
+                    && name.len() <= MAX_NAME_BYTES
+                    && opening.players.len() == 1
+                    && opening.to_bytes().len() <= MAX_OPENING_BYTES
             }
-            Some(Self { token, body: take_body(kind, reader)? })
-        })
+            Self::Waiting(attendance) => names_fit(&attendance.names),
+            Self::Welcome(Roster { number, names, opening }) => {
+                names_fit(names) && names.len() == opening.players.len() && (*number as usize) < names.len()
+            }
+            Self::Refusal(Refusal::Rules(label) | Refusal::World(WorldIdentity { label, .. })) => {
+                label.len() <= MAX_LABEL_BYTES
+            }
+            _ => true,
+        }
     }
 }
 
-fn take_body(kind: u8, reader: &mut Reader<'_>) -> Option<Body> {
-    Some(match kind {
-        0 => Body::Hello(Box::new(Hello {
-            rules: reader.u32()?,
-            world: take_world(reader)?,
-            code: reader.text(MAX_CODE_BYTES)?,
-            number: Some(reader.byte()?).filter(|&number| number != 0),
-            opening: take_opening(reader, MAX_OPENING_BYTES).filter(|opening| opening.players.len() == 1)?,
-        })),
-        1 => Body::Waiting { present: reader.byte()?, players: reader.byte()? },
-        2 => {
-            let (number, opening) = (u32::from(reader.byte()?), take_opening(reader, MAX_DATAGRAM_BYTES)?);
-            let fits = (number + 1..=MAX_PLAYERS).contains(&(opening.players.len() as u32));
-            Body::Welcome(fits.then_some(Roster { number, opening })?)
-        }
-        3 => Body::Refusal(take_refusal(reader)?),
-        4 => Body::Rounds(Rounds {
-            acknowledged: Some(reader.u32()? as i32).filter(|&round| round >= -1)?,
-            first: reader.u32()?.try_into().ok()?,
-            deltas: rounds::unpack(reader.rest())?,
-        }),
-        5 => Body::Goodbye,
-        _ => return None,
-    })
-}
+/// An opening goes in the bytes that a recording has for it.
+mod opening {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
 
-fn take_opening(reader: &mut Reader<'_>, most_bytes: usize) -> Option<Opening> {
-    Opening::from_bytes(Some(reader.rest()).filter(|bytes| bytes.len() <= most_bytes)?)
-}
+    use super::Opening;
 
-fn put_refusal(out: &mut Vec<u8>, refusal: &Refusal) {
-    out.push(3);
-    match refusal {
-        Refusal::Code => out.push(0),
-        Refusal::Rules(rules) => {
-            out.push(1);
-            out.extend(rules.to_le_bytes());
-        }
-        Refusal::World(world) => {
-            out.push(2);
-            put_world(out, world);
-        }
-        Refusal::Begun => out.push(3),
-        Refusal::Number => out.push(4),
-        Refusal::NoRoom => out.push(5),
+    pub fn serialize<S: Serializer>(opening: &Opening, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&opening.to_bytes())
     }
-}
 
-fn take_refusal(reader: &mut Reader<'_>) -> Option<Refusal> {
-    Some(match reader.byte()? {
-        0 => Refusal::Code,
-        1 => Refusal::Rules(reader.u32()?),
-        2 => Refusal::World(take_world(reader)?),
-        3 => Refusal::Begun,
-        4 => Refusal::Number,
-        5 => Refusal::NoRoom,
-        _ => return None,
-    })
-}
-
-fn put_world(out: &mut Vec<u8>, world: &WorldIdentity) {
-    out.extend(world.digest.to_le_bytes());
-    out.extend(world.landblocks.to_le_bytes());
-    put_short(out, world.label.as_bytes());
-}
-
-fn take_world(reader: &mut Reader<'_>) -> Option<WorldIdentity> {
-    Some(WorldIdentity { digest: reader.u64()?, landblocks: reader.u32()?, label: reader.text(MAX_LABEL_BYTES)? })
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Opening, D::Error> {
+        Opening::from_bytes(Deserialize::deserialize(deserializer)?).ok_or_else(|| Error::custom("no such opening"))
+    }
 }

@@ -2,9 +2,7 @@
 
 use anyhow::Result;
 use doorstep_io::output::note;
-use doorstep_session::udp::{
-    Connection, {self},
-};
+use doorstep_session::udp::{self, Connection};
 use doorstep_session::{Host, MAX_PLAYERS, Terms, WorldIdentity};
 
 use crate::commands::session::player::{Player, PlayerArgs};
@@ -29,15 +27,15 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let address = udp::resolve(&args.listen)?;
     let player = Player::prepare(args.player, common)?;
-    let mut opening = player.opening.clone();
-    opening.solid_players |= args.solid;
+    let mut entry = player.entry.clone();
+    entry.opening.solid_players |= args.solid;
     let host = Host::new(Terms {
         players: args.players,
         code: player.code(),
         timeout: player.timeout(),
         source: player.world.source.clone(),
         world: WorldIdentity::of(&player.world)?,
-        opening,
+        entry,
     });
     let connection = Connection::listen(address, Box::new(host))?;
     note(format_args!("listening on {}", connection.address()?));

@@ -3,11 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Result, ensure};
-use doorstep_session::udp::{
-    Connection, {self},
-};
+use doorstep_session::udp::{self, Connection};
 use doorstep_session::{Guest, Hello, MAX_LEAD, MAX_PLAYERS, WorldIdentity};
-use doorstep_sim::RULES_VERSION;
 
 use crate::commands::session::player::{Player, PlayerArgs};
 use crate::commands::shared::{Common, Status};
@@ -36,14 +33,14 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     );
     let player = Player::prepare(args.player, common)?;
     let hello = Hello {
-        rules: RULES_VERSION,
+        rules: player.world.rules().to_string(),
         world: WorldIdentity::of(&player.world)?,
         code: player.code(),
         number: args.number,
-        opening: player.opening.clone(),
+        entry: player.entry.clone(),
     };
     // The keys of a `RandomState` come from the system's secure source.
     let (token, lead) = (RandomState::new().hash_one(()), player.lead(args.delay));
-    let guest = Guest::new(host, token, hello, lead, player.timeout());
+    let guest = Guest::new(host, token, hello, player.timeout());
     player.play(Connection::toward(host, Box::new(guest))?, lead, common)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use doorstep_lab::replay::{Driver, Opening, Runner, Script};
 use doorstep_lab::rng::Rng;
 use doorstep_physics::transition::{self};
-use doorstep_session::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Rounds, Turn, seal};
+use doorstep_session::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Turn, seal};
 use doorstep_sim::{BodySpec, Contact, Fx, InputEvent, InputFrame, Plane, Position, Start, State, Vec3};
 use doorstep_tests::peers::{Scripted, TIMEOUT, VILLAGE, address, check_datagrams, number_at, peer};
 
@@ -167,7 +167,7 @@ fn people_play_at_full_speed_while_the_delay_covers_the_round_trip() {
     let (frame_time, one_way) = (Duration::from_secs(1) / 30, Duration::from_millis(25));
     let opening = Opening::solo(BodySpec::default(), Start::Spawn(VILLAGE.0.source.start().unwrap()));
     let mut people =
-        [(0, 1), (1, 4)].map(|(number, lead)| (peer(number, 2, opening.clone(), lead), KeyPilot::new(lead), None));
+        [(0, 1), (1, 4)].map(|(number, lead)| (peer(number, 2, opening.clone()), KeyPilot::new(lead), None));
     let mut flying: Vec<(Duration, usize, Outgoing)> = Vec::new();
     let (mut due, mut marks) = ([Duration::ZERO; 2], [Vec::new(), Vec::new()]);
     let mut began = None;
@@ -202,25 +202,16 @@ fn people_play_at_full_speed_while_the_delay_covers_the_round_trip() {
 }
 
 #[test]
-fn rounds_that_would_crash_ggrs_are_dropped_even_from_a_guest() {
+fn packets_that_would_break_the_link_are_dropped_even_from_a_guest() {
     let scripts = idlers(&[5, 5]);
     let mut peers = seat(&scripts);
     let hello = peers[1].work(STEP).remove(0).bytes;
     assert!(peers[0].peer.receive(STEP, address(1), &hello));
 
-    let note = |bytes: &[u8]| [&(bytes.len() as u64).to_le_bytes(), bytes].concat();
-    let (sound, same_again) = (note(&[0; 12]), vec![0; 20]);
-    let flood = [vec![sound.clone()], vec![same_again; 90]].concat();
-    for (acknowledged, first, deltas) in [
-        (-1, i32::MAX, vec![sound.clone(); 2]),
-        (-1, 200, vec![sound.clone()]),
-        (i32::MAX, 0, vec![sound.clone()]),
-        (-1, 0, flood),
-        (-1, 0, vec![vec![0xFF; 8]]),
-        (-1, 0, vec![vec![]]),
-        (-1, 0, vec![note(b"no reply")]),
-    ] {
-        let datagram = Datagram { token: 1, body: Body::Rounds(Rounds { acknowledged, first, deltas }) };
+    let slice_beyond_its_message = [&[2, 0, 0, 0, 9, 1, 0x44, 0xB0][..], &[0; 1200]].concat();
+    let (unknown_kind, unknown_channel, cut_short) = (vec![9], vec![0, 0, 7, 0, 0], vec![0, 0, 0, 0xFF, 0xFF]);
+    for packet in [slice_beyond_its_message, unknown_kind, unknown_channel, cut_short, Vec::new()] {
+        let datagram = Datagram { token: 1, body: Body::Packet(packet) };
         assert!(!peers[0].peer.receive(STEP, address(1), &datagram.encode()), "{datagram:?}");
     }
     let goodbye = |token| Datagram { token, body: Body::Goodbye }.encode();
@@ -228,6 +219,23 @@ fn rounds_that_would_crash_ggrs_are_dropped_even_from_a_guest() {
     assert!(!peers[0].peer.receive(STEP, address(1), &goodbye(2)), "a guest's address with another token");
     play(&mut peers, 8, |_, _, _| false);
     assert!(peers.iter().all(|peer| peer.ending == Some(Ending::Finished)));
+}
+
+#[test]
+fn a_guest_whose_message_makes_no_sense_is_dropped_at_once() {
+    let scripts = idlers(&[50, 50, 50]);
+    let mut peers = seat(&scripts);
+    for (now, number) in [(STEP, 1), (STEP, 2)] {
+        let hello = peers[number].work(now).remove(0).bytes;
+        peers[0].peer.receive(now, address(number), &hello);
+    }
+    // A sound packet, whose first message is the one byte 99.
+    let nonsense = Datagram { token: 1, body: Body::Packet(vec![0, 0, 0, 0, 1, 0, 1, 99]) };
+    assert!(peers[0].peer.receive(STEP, address(1), &nonsense.encode()));
+    peers[1].ending = Some(Ending::Dropped);
+    let took = play(&mut peers, 11, |number, _, _| number == 1);
+    assert!(took < TIMEOUT && !state(&peers[0]).players[1].present, "{took:?}");
+    assert_eq!((peers[2].ending, state(&peers[2])), (Some(Ending::Finished), state(&peers[0])));
 }
 
 #[test]
@@ -253,7 +261,7 @@ fn a_guest_with_an_absurd_body_crashes_nobody() {
             stall: [0, 255][rng.below(2) as usize],
         };
         let mut host = Scripted::new(&scripts[0], 0, 2, 1);
-        let mut guest = peer(1, 2, Opening::solo(BodySpec::default(), Start::Body(body)), 2);
+        let mut guest = peer(1, 2, Opening::solo(BodySpec::default(), Start::Body(body)));
         let mut hello = Vec::new();
         guest.transmit(STEP, &mut hello);
         host.peer.receive(STEP, address(1), &hello[0].bytes);
@@ -284,7 +292,7 @@ fn another_protocol_is_named_to_the_guest() {
     assert!(answer.len() < hello.len() && peers[0].playing.is_none());
     peers[1].peer.receive(STEP, address(0), &in_protocol_9(answer));
     let refusal = peers[1].peer.roster(STEP).unwrap_err().to_string();
-    assert!(refusal.contains("the protocol version differs: the host has 9, and this build has 1"), "{refusal}");
+    assert!(refusal.contains("the protocol version differs: the host has 9, and this build has 2"), "{refusal}");
 }
 
 #[test]

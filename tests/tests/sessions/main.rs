@@ -1,5 +1,6 @@
 //! Lockstep sessions: their logic within one process, and `host` and `join` as real processes on loopback.
 
+mod lobby;
 mod logic;
 mod process;
 mod relay;

@@ -2,7 +2,8 @@
 
 use std::fs;
 use std::net::UdpSocket;
-use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use doorstep_lab::rng::Rng;
 use doorstep_session::{Body, Datagram, seal};
@@ -18,37 +19,35 @@ fn untouched(bytes: &[u8]) -> Vec<Vec<u8>> {
     vec![bytes.to_vec()]
 }
 
+fn is_packet(bytes: &[u8]) -> bool {
+    matches!(Datagram::decode(bytes).unwrap().body, Body::Packet(_))
+}
+
 struct Session {
     folder: Folder,
     peers: Vec<Running>,
     relays: Vec<Relay>,
-    /// The round of each datagram that passes the relay of player 1.
-    rounds: mpsc::Receiver<i32>,
 }
 
 impl Session {
     fn start(scripts: &[String], flags: &[&str]) -> Self {
-        let (folder, (sender, rounds)) = (Folder::new(scripts), mpsc::channel());
+        let folder = Folder::new(scripts);
         let (host, address) = folder.host(scripts.len(), flags[0]);
         let (mut peers, mut relays) = (vec![host], Vec::new());
         for (number, flags) in flags.iter().enumerate().skip(1) {
-            let sender = (number == 1).then(|| sender.clone());
-            let relay = Relay::start(address, number as u64, move |bytes| {
-                if let Some((sender, Body::Rounds(rounds))) =
-                    sender.as_ref().zip(Datagram::decode(bytes).map(|it| it.body))
-                {
-                    let _ = sender.send(rounds.first);
-                }
-                untouched(bytes)
-            });
+            let relay = Relay::start(address, number as u64, untouched);
             peers.push(folder.join(relay.address, number, flags));
             relays.push(relay);
         }
-        Self { folder, peers, relays, rounds }
+        Self { folder, peers, relays }
     }
 
     fn kill_once_under_way(&mut self, number: usize) {
-        while self.rounds.recv_timeout(std::time::Duration::from_secs(120)).unwrap() < 200 {}
+        let began = Instant::now();
+        while self.folder.run("replay 1.rec").json["recordings"][0]["ticks"].as_u64() < Some(200) {
+            assert!(began.elapsed() < Duration::from_secs(120), "the session does not get under way");
+            thread::sleep(Duration::from_millis(50));
+        }
         self.peers.remove(number);
     }
 
@@ -168,6 +167,15 @@ fn doors_and_items_are_shared() {
 }
 
 #[test]
+fn a_session_has_its_rules_and_its_players_names() {
+    let scripts = ["rules original\nplayer Ann\nwait 5".into(), "wait 5".into()];
+    let mut session = Session::start(&scripts, &["", "--rules original --name Bob"]);
+    let ended = session.end(0);
+    assert_eq!([agreed(&ended, "names"), agreed(&ended, "rules")], [json!(["Ann", "Bob"]), json!("original-2")]);
+    check_recordings(&session.folder, &ended);
+}
+
+#[test]
 fn a_solid_crowd_pushes_nobody_into_a_wall() {
     let mut session = Session::start(&crowd(4), &["--solid", "", "", ""]);
     let ended = session.end(0);
@@ -188,18 +196,12 @@ fn a_refusal_names_what_differs_and_the_host_waits_on() {
     folder.write("moved.toml", VILLAGE.replacen("at = [108, 108]", "at = [108, 108.01]", 1));
     folder.write("same.toml", VILLAGE.replace('\n', "\r\n"));
     let (host, address) = folder.host(2, "--code sesame");
-    let later_rules = Relay::start(address, 1, |bytes| {
-        let mut datagram = Datagram::decode(bytes).unwrap();
-        if let Body::Hello(hello) = &mut datagram.body {
-            hello.rules += 1;
-        }
-        vec![datagram.encode()]
-    });
-    for (address, flags, cause) in [
-        (address, "", "it needs a join code"),
-        (address, "--code Sesame --world moved.toml", "the join code is wrong"),
-        (address, "--code sesame --world moved.toml", "the world differs: the host has [village, world file"),
-        (later_rules.address, "--code sesame", "the rules version differs"),
+    for (flags, cause) in [
+        ("", "it needs a join code"),
+        ("--code Sesame --world moved.toml", "the join code is wrong"),
+        ("--code sesame --world moved.toml", "the world differs: the host has [village, world file"),
+        ("--code sesame --rules 1", "the rules version differs: the host has 2, and this peer has 1"),
+        ("--code sesame --rules original", "the host has 2, and this peer has original-2"),
     ] {
         let refused = folder.join(address, 1, flags).end().with(2);
         assert!(refused.errors.contains(cause) && !folder.has("1.rec"), "{}", refused.errors);
@@ -236,15 +238,15 @@ fn garbage_from_a_stranger_and_from_a_peer_changes_nothing() {
     let (host, address) = folder.host(2, "");
     let (stranger, mut rng) = (UdpSocket::bind("127.0.0.1:0").unwrap(), Rng::new(1));
     let relay = Relay::start(address, 2, move |bytes| {
-        let genuine_rounds = matches!(Datagram::decode(bytes).unwrap().body, Body::Rounds(_));
         stranger.send_to(&rng.bytes(5000), address).unwrap();
         let mut flipped = bytes.to_vec();
         flipped[rng.below(bytes.len() as u32) as usize] ^= 1 << rng.below(8);
         let mut sent = vec![bytes.to_vec(), flipped, bytes[..bytes.len() / 2].to_vec(), Vec::new()];
-        if genuine_rounds {
+        if is_packet(bytes) {
             stranger.send_to(bytes, address).unwrap();
-            // The header and the round numbers are sound, and then comes a run of 2⁶¹ bytes.
-            sent.push(seal([&bytes[..22], &[0xFD], &[0xFF; 7], &[0x7F]].concat()));
+            // The header is sound, and then comes a packet that claims 2⁶³ bytes, or one of no known kind.
+            sent.push(seal([&bytes[..14], &[0xFF; 8], &[0x7F]].concat()));
+            sent.push(seal([&bytes[..14], &[1, 9]].concat()));
         }
         sent
     });

@@ -11,11 +11,13 @@ use doorstep_io::recordings::{RecordArgs, RecordingFile};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json, runs};
 use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{Driver, Failure, Observer, Opening, Recorder, Script, Tick};
+use doorstep_lab::replay::{Captions, Driver, Failure, Observer, Recorder, Script, Tick};
 use doorstep_physics::stream::printable;
 use doorstep_session::session::{Session, gather};
 use doorstep_session::udp::Connection;
-use doorstep_session::{Ending, MAX_CODE_BYTES, MAX_LEAD, MAX_OPENING_BYTES, ScriptPilot};
+use doorstep_session::{
+    Ending, Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, Roster, ScriptPilot,
+};
 use doorstep_sim::{Fx, Position};
 #[cfg(feature = "window")]
 use doorstep_window::Desktop;
@@ -31,6 +33,9 @@ pub struct PlayerArgs {
     /// Play this walk script, with no window
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// What the others see you called [default: the name on the script's `player` line]
+    #[arg(long, value_parser = parse_name)]
+    name: Option<String>,
     /// Spawn here, in place of the script's spawn or the world's start
     #[arg(long, value_name = "LOC")]
     at: Option<Position>,
@@ -57,6 +62,15 @@ fn parse_code(text: &str) -> Result<String, String> {
     fits.then(|| text.into()).ok_or(format!("a join code has 1 to {MAX_CODE_BYTES} bytes"))
 }
 
+fn parse_name(text: &str) -> Result<String, String> {
+    let name = text.trim();
+    if (1..=MAX_NAME_BYTES).contains(&name.len()) {
+        Ok(name.into())
+    } else {
+        Err(format!("a name has 1 to {MAX_NAME_BYTES} bytes"))
+    }
+}
+
 fn parse_timeout(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().filter(|seconds| (0.5..=3600.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("a timeout is from 0.5 to 3600 seconds".into())
@@ -67,8 +81,7 @@ pub struct Player {
     args: PlayerArgs,
     controller: Controller,
     pub world: OpenWorld,
-    /// How it would begin alone.
-    pub opening: Opening,
+    pub entry: Entry,
 }
 
 /// What plays it.
@@ -126,11 +139,19 @@ impl Player {
             if path.symlink_metadata().is_err() {
                 files::create(path, false)?;
                 fs::remove_file(path)?;
-            } else if !args.recording.force && (path.is_file() || path.is_dir()) {
-                files::create(path, false)?;
             }
+            ensure!(!path.is_dir(), "{}: it is a folder", path.display());
+            files::ensure_free(path, args.recording.force)?;
         }
-        Ok(Self { args, controller, world, opening })
+        let name = match (&args.name, &controller) {
+            (Some(name), _) => name,
+            (None, Controller::Script(script)) => script.name_of(0).unwrap_or_default(),
+            #[cfg(feature = "window")]
+            (None, Controller::Keys(_)) => "",
+        };
+        let name = name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned();
+        let entry = Entry { name, steps_aside: args.script.is_none(), opening };
+        Ok(Self { args, controller, world, entry })
     }
 
     /// The join code, or nothing.
@@ -158,6 +179,9 @@ impl Player {
         let file = self.args.recording.file_or_fresh(&format!("session-player-{number}"), &self.world.origin)?;
         let path = file.path().to_owned();
         let mut recorder = file.begin(&self.world.origin, &driver, self.args.recording.full)?;
+        let mut captions = Captions::default();
+        roster.names.iter().zip(0..).for_each(|(name, player)| captions.set_name(player, name));
+        recorder.add_captions(&captions);
 
         let (mut log, flip_at) = (ProbeLog::new(&self.args.probes), self.args.flip_bit);
         let mut record = |tick: &mut Tick<'_>| {
@@ -172,6 +196,9 @@ impl Player {
                 let pilot = ScriptPilot::new(&script, driver.simulation(), number, lead);
                 let mut session = Session::new(connection, pilot);
                 let ran = driver.run(&mut session, &mut [&mut record, &mut log]);
+                // The script's own name for its player is not the last word.
+                recorder.add_captions(&session.pilot.captions());
+                recorder.add_captions(&captions);
                 let (failures, cut_short) = (session.pilot.failures().to_vec(), !session.pilot.is_done());
                 (ran.map_err(|error| runs::failed("the session", error)), Outcome::of(session, failures, cut_short))
             }
@@ -188,7 +215,7 @@ impl Player {
         let wanted = desync || self.args.recording.record.is_some() || self.args.script.is_none();
         let kept = (wanted || fs::remove_file(&path).is_err()).then_some(path);
         ran.and(finished)?;
-        self.args.report(&driver, number, &outcome, kept, common)
+        self.args.report(&driver, &roster, &outcome, kept, common)
     }
 }
 
@@ -196,7 +223,7 @@ impl PlayerArgs {
     fn report(
         &self,
         driver: &Driver,
-        number: u32,
+        roster: &Roster,
         outcome: &Outcome,
         kept: Option<PathBuf>,
         common: &Common,
@@ -220,7 +247,9 @@ impl PlayerArgs {
                 "ok": ok,
                 "ticks": state.tick,
                 "hash": state.hash().to_string(),
-                "player": number,
+                "player": roster.number,
+            "names": roster.names,
+            "rules": driver.rules().to_string(),
                 "bodies": json::bodies(state),
                 "ending": ending.name(),
                 "desync": desync.map(|tick| json!({ "tick": tick, "players": ending.dissenters() })),
