@@ -21,6 +21,10 @@ const MESHES: u32 = 15_000;
 const SETUPS: u32 = 6_000;
 const ENVIRONMENTS: u32 = 800;
 const IMAGES: u32 = 20_000;
+const SCENES: u32 = 180;
+/// The first of the Setups that are trees.
+const TREES: u32 = 0x0200_4000;
+const TREE_KINDS: u32 = 100;
 /// The middle of the most crowded place: nine landblocks, each with the most cells that any has.
 const CITY: (i32, i32) = (0xA9, 0xB4);
 
@@ -62,7 +66,12 @@ fn first_tick(folder: &str, id: Option<LandblockId>) -> Outcome {
     simulation.step(&[InputFrame::IDLE])?;
     let elapsed = started.elapsed();
     let cells: usize = simulation.streamer().world().loaded().map(|block| block.contents().cells.len()).sum();
-    println!("first tick, among {cells} indoor cells: {elapsed:.0?} ({} on a core), {}", core_time(), peak_memory());
+    let scenery: usize = simulation.streamer().world().loaded().map(|block| block.contents().scenery.len()).sum();
+    println!(
+        "first tick, among {cells} indoor cells and {scenery} generated objects: {elapsed:.0?} ({} on a core), {}",
+        core_time(),
+        peak_memory()
+    );
     Ok(())
 }
 
@@ -70,7 +79,7 @@ fn first_tick(folder: &str, id: Option<LandblockId>) -> Outcome {
 fn long_walk(folder: &str) -> Outcome {
     let west = Position {
         cell: LandblockId(CITY.1 as u16).cell(8),
-        origin: Vec3::int(1, 185, 20),
+        origin: Vec3::int(1, 191, 20),
         ..at_the_door(LandblockId(0))
     };
     let mut simulation = spawn(folder, west)?;
@@ -142,7 +151,12 @@ fn write(folder: &Path, file: DatFile, records: fn(Add<'_>) -> Outcome) -> Outco
 fn cell_records(add: Add<'_>) -> Outcome {
     for id in landblocks() {
         let (cells, base) = (cell_count(id), id.cell(0).0);
-        add(base | 0xFFFF, &land(base | 0xFFFF, cells > 0, |_, _| (4, GROUND_INDEX)))?;
+        // Roads keep the scenery off the borders, where the long walk runs, and off the way to the door.
+        let vertex = |column, row| {
+            let is_road = row % 8 == 0 || (column == 2 && matches!(row, 2 | 3));
+            (grassland(scatter(base | (9 * column + row)) as u16 % 4) | u16::from(is_road), GROUND_INDEX)
+        };
+        add(base | 0xFFFF, &land(base | 0xFFFF, cells > 0, vertex))?;
         if cells == 0 {
             continue;
         }
@@ -168,7 +182,12 @@ fn cell_records(add: Add<'_>) -> Outcome {
 }
 
 fn portal_records(add: Add<'_>) -> Outcome {
-    sample().portal.iter().filter(|&(&id, _)| id != ROOMS).try_for_each(|(&id, record)| add(id, record))?;
+    sample()
+        .portal
+        .iter()
+        .filter(|(id, _)| ![ROOMS, REGION].contains(id))
+        .try_for_each(|(&id, record)| add(id, record))?;
+    scenery_records(add)?;
     let mut copies = |first: u32, count: u32, mut variants: Vec<Vec<u8>>| {
         (first..first + count).try_for_each(|id| {
             let chosen = scatter(id) as usize % variants.len();
@@ -194,4 +213,23 @@ fn portal_records(add: Add<'_>) -> Outcome {
         let parts = (0..1 + id % 4).map(|part| (0x0100_0100 + scatter(id << 2 | part) % MESHES, [1.0; 3]));
         add(id, &Setup { parts: parts.collect(), ..Setup::default() }.record(id))
     })
+}
+
+/// Scenery as dense as the game's, which has 58 objects to a landblock: trees, and rocks with a mesh.
+fn scenery_records(add: Add<'_>) -> Outcome {
+    let groups: Vec<Vec<_>> =
+        (0..4).map(|group| (0x1200_0000 + group..0x1200_0000 + SCENES).step_by(4).collect()).collect();
+    add(REGION, &region_with_scenes("Dereth", |index| 2.0 * f32::from(index), &groups))?;
+    for id in 0x1200_0000..0x1200_0000 + SCENES {
+        let entry = |number: u32| {
+            let kind = scatter(id << 2 | number) % TREE_KINDS;
+            let model = if number == 0 { 0x0100_0100 + kind } else { TREES + kind };
+            let (base, spread) = (at(1.0, 1.0, 0.0), [22.0; 2]);
+            SceneEntry { model, base, spread, frequency: 0.245, scales: [0.7, 1.5], greatest_heading: 360.0 }
+        };
+        add(id, &scene(id, &[0, 1, 2, 3].map(entry)))?;
+    }
+    let tree =
+        Setup { parts: vec![(BANNER, [1.0; 3])], cylinders: vec![[0.0, 0.0, 0.0, 0.5, 9.0]], ..Setup::default() };
+    (TREES..TREES + TREE_KINDS).try_for_each(|id| add(id, &tree.record(id)))
 }

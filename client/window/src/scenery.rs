@@ -7,9 +7,10 @@ use std::sync::{Arc, mpsc};
 use doorstep_formats::DrawnWorld;
 use doorstep_physics::world::EntityKind;
 use doorstep_sim::{CellId, EntityId, Landblock, LandblockId};
+use glam::Affine3A;
 
 use super::gpu::{MeshKey, Store};
-use super::scene::{Baked, Baker, Hinge, Material};
+use super::scene::{Baked, Baker, Hinge, Material, PartKey};
 use super::space::vector;
 
 /// Landblocks this many columns and rows from the camera's are drawn. Those one further are kept.
@@ -19,6 +20,8 @@ pub const REACH: u8 = 3;
 pub struct Block {
     pub landblock: Arc<Landblock>,
     pub sealed: BTreeSet<CellId>,
+    /// Where each part of its trees and rocks stands.
+    pub plantings: Vec<(PartKey, Affine3A)>,
     /// The entities that have a mesh of their own, with the hinge of each door.
     pub shaped: BTreeMap<EntityId, Option<Hinge>>,
 }
@@ -97,11 +100,13 @@ fn upload(store: &mut Store, baked: Baked) -> Block {
     baked.images.iter().for_each(|(texture, image)| store.add_image(Material::Texture(*texture), image));
     store.add_mesh(MeshKey::Open(id), &baked.open);
     store.add_mesh(MeshKey::Dungeon(id), &baked.dungeon);
+    store.add_mesh(MeshKey::Leftover(id), &baked.leftover);
+    baked.parts.iter().for_each(|(key, mesh)| store.add_mesh(MeshKey::Part(*key), mesh));
     let shaped = baked.landblock.entities().filter_map(|(id, entity)| {
         let mesh = baked.entities.get(&id.index())?;
         store.add_mesh(MeshKey::Entity(id), mesh);
         let EntityKind::Door { open_centre, .. } = entity.kind else { return Some((id, None)) };
         Some((id, Some(Hinge::between(vector(entity.selection.centre), vector(open_centre), mesh.points()))))
     });
-    Block { shaped: shaped.collect(), landblock: baked.landblock, sealed: baked.sealed }
+    Block { shaped: shaped.collect(), landblock: baked.landblock, sealed: baked.sealed, plantings: baked.plantings }
 }

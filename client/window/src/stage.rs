@@ -103,11 +103,23 @@ impl Stage {
             Surroundings { anchor, entities: &moment.current.entities, in_dungeon, hovered, seconds: self.seconds };
         let mut blocks: Vec<_> = centre.around(reach).filter_map(|id| Some((id, self.scenery.block(id)?))).collect();
         blocks.sort_by_key(|&(id, _)| corner(centre, id).length() as u32);
+        let mut planted = Vec::new();
         for (id, block) in blocks {
-            let mesh = if in_dungeon { MeshKey::Dungeon(id) } else { MeshKey::Open(id) };
-            draws.push(Draw::new(mesh, Affine3A::from_translation(corner(anchor, id))));
+            let place = Affine3A::from_translation(corner(anchor, id));
+            if in_dungeon {
+                draws.push(Draw::new(MeshKey::Dungeon(id), place));
+            } else {
+                draws.push(Draw::new(MeshKey::Open(id), place));
+                planted.extend(block.plantings.iter().map(|&(part, at)| Draw::new(MeshKey::Part(part), place * at)));
+            }
+            if block.landblock.is_leftover(camera.cell) {
+                draws.push(Draw::new(MeshKey::Leftover(id), place));
+            }
             self.cast.add_entities(&mut draws, block, &around);
         }
+        // Copies of a mesh that follow each other are drawn in one call.
+        planted.sort_by_key(|draw| draw.mesh);
+        draws.append(&mut planted);
 
         let mut ink = Ink { anchor, vertices: Vec::new() };
         // Asking for the player's landblock loads its neighbours too. A fault there is the simulation's to report.

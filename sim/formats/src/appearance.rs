@@ -1,5 +1,6 @@
 //! How a landblock looks. Only a renderer asks for this, and nothing in it bears on the physics.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use doorstep_physics::bsp::Tree;
@@ -64,6 +65,21 @@ pub struct Appearance {
     pub ground: Option<Box<[Colour; 81]>>,
     /// Its meshes. Cylinders and spheres whose owner has none are left to the renderer.
     pub pieces: Vec<Piece>,
+    /// The parts of each model that its scenery uses, by id. Scenery whose model is here has no pieces.
+    pub scenery_models: BTreeMap<u32, Arc<[DrawnPart]>>,
+}
+
+/// One mesh of a model.
+#[derive(Clone, Debug)]
+pub struct DrawnPart {
+    /// Where it lies in the model.
+    pub frame: Frame,
+    /// How much it is stretched along each of its own axes.
+    pub scale: Vec3,
+    /// Its faces.
+    pub drawing: Arc<Drawing>,
+    /// What the faces' surface numbers stand for.
+    pub surfaces: Arc<[Surface]>,
 }
 
 /// A mesh, put somewhere.
@@ -83,7 +99,7 @@ pub struct Piece {
     pub surfaces: Arc<[Surface]>,
 }
 
-/// The faces of a mesh. Portals have none.
+/// The faces of a mesh.
 #[derive(Clone, Debug, Default)]
 pub struct Drawing {
     /// A two-sided polygon is two faces.
@@ -113,6 +129,15 @@ pub enum Surface {
         /// Multiplies the image's own opacity.
         opacity: u8,
     },
+    /// An image whose light is added to what is behind it, as a flame's is.
+    Additive {
+        /// What to ask [`DrawnWorld::texture`] for.
+        id: u32,
+        /// Multiplies the image's own opacity.
+        opacity: u8,
+    },
+    /// Nothing: the face is left out.
+    Hidden,
 }
 
 /// A decoded image.
@@ -131,7 +156,7 @@ impl Appearance {
     pub fn of_solids(landblock: &Landblock) -> Self {
         const FLOOR_WALL_CEILING: [Colour; 3] = [[150, 116, 80, 255], [214, 204, 182, 255], [186, 178, 164, 255]];
         const TOP_SIDE_BOTTOM: [Colour; 3] = [[138, 92, 66, 255], [176, 156, 124, 255], [120, 104, 84, 255]];
-        let pieces = landblock.solids().iter().flat_map(|solid| {
+        let pieces = landblock.solids().iter().chain(landblock.leftover_solids()).flat_map(|solid| {
             let colours = if matches!(solid.owner, Owner::Cell(_)) { FLOOR_WALL_CEILING } else { TOP_SIDE_BOTTOM };
             solid.trees().iter().map(move |posed| Piece {
                 owner: solid.owner,
@@ -142,7 +167,7 @@ impl Appearance {
                 surfaces: colours.map(Surface::Plain).into(),
             })
         });
-        Self { ground: None, pieces: pieces.collect() }
+        Self { pieces: pieces.collect(), ..Self::default() }
     }
 }
 

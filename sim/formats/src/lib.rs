@@ -18,9 +18,9 @@ mod start;
 mod text;
 mod world_file;
 
-pub use appearance::{Appearance, Colour, Drawing, DrawnWorld, Face, Piece, Surface, Texture};
+pub use appearance::{Appearance, Colour, Drawing, DrawnPart, DrawnWorld, Face, Piece, Surface, Texture};
 pub use bytes::ByteSource;
-pub use dat::{Census, DatFile, DatWorld, RecordKind};
+pub use dat::{Census, Comparison, DatFile, DatWorld, RecordKind, Severity, Totals};
 pub use dumps::Dumps;
 pub use origin::WorldOrigin;
 pub use queries::{Captured, Difference, Query};

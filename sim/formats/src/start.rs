@@ -14,10 +14,10 @@ const LIFT: Fx = Fx::lit("0.25");
 
 /// On open ground, or where there is none, in the room that leads to the most others.
 pub fn start_in(landblock: &Landblock) -> Option<Position> {
-    let cells = &landblock.contents().cells;
-    let is_dungeon = !cells.is_empty() && !landblock.has_way_out();
+    let cells = || landblock.cells_with_bounds().map(|(cell, _)| cell);
+    let is_dungeon = cells().next().is_some() && !landblock.has_way_out();
     let ways_on = |cell: &EnvCell| cell.portals.iter().filter_map(|portal| landblock.cell(portal.to?)).count();
-    let rooms = cells.iter().filter_map(|cell| Some((ways_on(cell), widest_floor(landblock, cell)?)));
+    let rooms = cells().filter_map(|cell| Some((ways_on(cell), widest_floor(landblock, cell)?)));
     let indoors = || rooms.max_by_key(|&(ways_on, (width, _))| (ways_on, width)).map(|(_, (_, position))| position);
     let outdoors = if is_dungeon { None } else { open_ground(landblock) };
     outdoors.or_else(indoors).or_else(|| on_an_object(landblock))

@@ -23,12 +23,27 @@ pub enum Switch {
     /// After a move, a body drops whatever would strand it: a velocity or a jump that can never be carried out, ground
     /// that it is not on, or an obstacle that can go away.
     MendAfterMove,
+    /// The tag `BpIn`, and in a drawing tree any unknown tag, is a node with no children and not an error.
+    ChildlessTags,
+    /// Cells that nothing in use leads to matter only to a body that is in one.
+    LeftoverCells,
+    /// Of the buildings that a DAT file lists in one land cell the first counts, not the last.
+    FirstBuildingWins,
+    /// An object with a bad frame spoils the cell that it stands in, not all that its record describes.
+    BadObjectSpoilsOwnCell,
+    /// An object whose Setup names a part that does not exist is left out, and spoils nothing.
+    UnbuildableSetups,
+    /// A mesh collides as its first detail level.
+    DetailLevels,
+    /// Trees, rocks and plants are generated from the terrain.
+    GeneratedScenery,
+    /// A landblock's digest also covers the bounds of parts, its scenery and its leftover cells.
+    WholeDigest,
 }
 
 /// Which rules have a switch on.
 enum Scope {
     /// All from this version on, `original` too: the game does it, or rounding would otherwise decide.
-    #[expect(dead_code, reason = "no switch has it yet")]
     All(u32),
     /// The numbered versions from this one on, and never `original`: it cures a fault of the game.
     Cure(u32),
@@ -38,6 +53,14 @@ impl Switch {
     const fn scope(self) -> Scope {
         match self {
             Self::MendAfterMove => Scope::Cure(1),
+            Self::ChildlessTags
+            | Self::LeftoverCells
+            | Self::FirstBuildingWins
+            | Self::BadObjectSpoilsOwnCell
+            | Self::UnbuildableSetups
+            | Self::DetailLevels
+            | Self::GeneratedScenery
+            | Self::WholeDigest => Scope::All(2),
         }
     }
 }

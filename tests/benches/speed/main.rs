@@ -1,13 +1,19 @@
-//! How replaying, crowds, large worlds and rays perform, on one thread. An argument picks the parts whose names hold it.
+//! How replaying, crowds, large worlds, rays and scenery perform, on one thread. An argument picks the parts whose names hold it.
 
 mod hour;
 mod rays;
 mod scale;
+mod woods;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, fn()); 4] =
-        [("hour", hour::replay), ("crowds", scale::crowds), ("worlds", scale::worlds), ("rays", rays::against_a_scan)];
+    let parts: [(&str, fn()); 5] = [
+        ("hour", hour::replay),
+        ("crowds", scale::crowds),
+        ("worlds", scale::worlds),
+        ("rays", rays::against_a_scan),
+        ("woods", woods::against_open_ground),
+    ];
     for (name, run) in parts.into_iter().filter(|(name, _)| name.contains(&wanted)) {
         println!("{name}:");
         run();

@@ -93,7 +93,7 @@ pub fn worlds() {
 }
 
 /// The median of each of `N` timings. They take turns, so that a change in the machine's load falls on all.
-fn in_turns<const N: usize>(mut time: impl FnMut(usize) -> f64) -> [f64; N] {
+pub fn in_turns<const N: usize>(mut time: impl FnMut(usize) -> f64) -> [f64; N] {
     let mut rounds: Vec<[f64; N]> = (0..ROUNDS).map(|_| std::array::from_fn(&mut time)).collect();
     std::array::from_fn(|which| {
         rounds.select_nth_unstable_by(ROUNDS / 2, |a, b| a[which].total_cmp(&b[which])).1[which]

@@ -120,15 +120,18 @@ impl Bytes {
         }
     }
 
-    /// A chain of the faces' planes. Some of its nodes have a negative child, whose plane is rubbish.
-    pub(super) fn cell_tree(&mut self, faces: &[Face]) -> &mut Self {
+    /// A chain of the faces' planes, which ends in a leaf or in a childless node. Some of its nodes have a negative child,
+    /// whose plane is rubbish.
+    pub(super) fn cell_tree(&mut self, faces: &[Face], ends_in_leaf: bool) -> &mut Self {
         let tags = || [b"BPnn", b"BPIn", b"BPnN"].into_iter().cycle();
-        let planes: Vec<_> = faces.iter().filter_map(|face| face.polygon(0)).zip(tags()).collect();
-        planes
-            .iter()
-            .fold(&mut *self, |bytes, (polygon, tag)| bytes.tag(tag).plane(polygon.plane()))
-            .tag(b"LEAF")
-            .count(0);
+        let mut planes: Vec<_> = faces.iter().filter_map(|face| face.polygon(0)).zip(tags()).collect();
+        if let Some((_, tag)) = planes.last_mut().filter(|_| !ends_in_leaf) {
+            *tag = b"BPFL";
+        }
+        planes.iter().fold(&mut *self, |bytes, (polygon, tag)| bytes.tag(tag).plane(polygon.plane()));
+        if ends_in_leaf {
+            self.tag(b"LEAF").count(0);
+        }
         planes.iter().filter(|(_, tag)| *tag == b"BPnN").fold(self, |bytes, _| bytes.tag(b"BPOL").rubbish(16))
     }
 

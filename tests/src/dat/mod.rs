@@ -5,14 +5,16 @@ mod container;
 mod geometry;
 mod records;
 mod sample;
+mod scenes;
 
 pub use container::{Files, Writer};
 pub use geometry::{Face, cuboid};
 pub use records::{
-    Cell, Info, Setup, environment, image, image_surface, iteration, land, mesh, palette, plain_surface, region,
+    Cell, Info, Setup, detail_levels, environment, image, image_surface, iteration, land, mesh, palette, plain_surface,
     surface_texture,
 };
 pub use sample::*;
+pub use scenes::{REGION, SceneEntry, grassland, region, region_with_scenes, scene};
 
 /// An origin, then a quaternion as w, x, y, z.
 pub type Frame = [f32; 7];

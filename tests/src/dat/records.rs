@@ -78,14 +78,15 @@ impl Bytes {
     }
 }
 
-/// An Environment of convex shapes, each with its key and its inward faces. Those with odd keys have a drawing tree.
+/// An Environment of convex shapes, each with its key and its inward faces. Those with odd keys have a drawing tree,
+/// and a cell tree that ends as the game's do.
 pub fn environment(id: u32, shapes: &[(u32, Vec<Face>)]) -> Vec<u8> {
     let mut bytes = Bytes::starting(&[id, shapes.len() as u32]);
     for (key, faces) in shapes {
         let portals = portal_keys(faces);
         bytes.words(&[*key]).count(faces.len()).count(solid(faces).count()).count(portals.len());
         bytes.vertices(faces).drawing_polygons(faces).halves(&portals).align();
-        bytes.cell_tree(faces).physics(faces).words(&[key % 2]);
+        bytes.cell_tree(faces, key % 2 == 0).physics(faces).words(&[key % 2]);
         if key % 2 == 1 {
             bytes.drawing_tree(faces);
         }
@@ -101,7 +102,21 @@ pub fn mesh(id: u32, surfaces: &[u32], faces: &[Face], is_solid: bool) -> Vec<u8
     if is_solid {
         bytes.packed(solid(faces).count()).physics(faces);
     }
-    bytes.rubbish(12).packed(faces.len()).drawing_polygons(faces).drawing_tree(faces).words(&[0x1100_0001]).done()
+    bytes.rubbish(12).packed(faces.len()).drawing_polygons(faces).drawing_tree(faces).words(&[levels_of(id)]).done()
+}
+
+/// The id that a GfxObj gives for its detail levels.
+fn levels_of(mesh: u32) -> u32 {
+    0x1100_0000 | mesh & 0xFFFF
+}
+
+/// The id and the record of the detail levels of `mesh`: each a GfxObj, and the greatest distance at which it is drawn.
+pub fn detail_levels(mesh: u32, levels: &[(u32, f32)]) -> (u32, Vec<u8>) {
+    let mut bytes = Bytes::starting(&[levels_of(mesh), levels.len() as u32]);
+    for &(level, distance) in levels {
+        bytes.words(&[level, 1]).floats(&[distance / 4.0, distance / 2.0, distance]);
+    }
+    (levels_of(mesh), bytes.done())
 }
 
 /// A Setup.
@@ -119,6 +134,8 @@ pub struct Setup {
     pub steps: [f32; 2],
     /// It turns even when it is blocked.
     pub free_heading: bool,
+    /// Centre and radius. Only scenery needs one.
+    pub sorting_sphere: Option<[f32; 4]>,
 }
 
 /// The size of the payload of each kind of hook from 1 to 26. Kind 5 has a short id here.
@@ -143,16 +160,9 @@ impl Setup {
         }
         bytes.count(self.cylinders.len()).floats(self.cylinders.as_flattened());
         bytes.count(self.spheres.len()).floats(self.spheres.as_flattened());
-        bytes.floats(&[2.0, 0.5]).floats(&self.steps).rubbish(2 * 16).count(1).rubbish(48).words(&[0; 5]).done()
+        bytes.floats(&[2.0, 0.5]).floats(&self.steps).floats(&self.sorting_sphere.unwrap_or([f32::NAN; 4]));
+        bytes.rubbish(16).count(1).rubbish(48).words(&[0; 5]).done()
     }
-}
-
-/// The Region, whose land heights are `height` of each index.
-pub fn region(name: &str, height: impl Fn(u8) -> f32) -> Vec<u8> {
-    let heights: Vec<_> = (0..=u8::MAX).map(height).collect();
-    let mut bytes = Bytes::starting(&[0x1300_0000, 1, 3]);
-    bytes.halves(&[name.len() as u16]).raw(name.as_bytes()).align().words(&[255, 255]).floats(&[24.0]).words(&[8, 1]);
-    bytes.floats(&[200.0, 1000.0, 5.0]).floats(&heights).rubbish(101).done()
 }
 
 /// A Surface of one colour, 0xAARRGGBB.

@@ -129,11 +129,15 @@ fn info_check_reports_what_fails() {
     let sound = saved(&files).run("info --check --json --world .");
     assert_eq!((sound.status, &sound.json_lines()[0]["checked"]), (0, &json!(22)));
     files.portal.get_mut(&WALL).unwrap().truncate(100);
+    let unused = saved(&files).run("info --check --json --world .").with_status(0).json();
+    assert_eq!((&unused["failed"], &unused["noted"]), (&json!(0), &json!(1)));
+    assert_says(&unused["notes"][0], &["client_portal.dat: record 0x01000004"]);
+    files.portal.get_mut(&SHELL).unwrap().truncate(100);
     let broken = saved(&files).run("info --check --world .");
     assert_eq!(broken.status, 1);
     assert_says(
         broken.out,
-        &["failed             1\n", "client_portal.dat: record 0x01000004: byte 25: it counts 24 vertices"],
+        &["failed             1\n", "client_portal.dat: record 0x01000003: byte 25: it counts 20 vertices"],
     );
 }
 

@@ -1,16 +1,21 @@
 //! Damaged DAT files: what is said of them, and what still works.
 
-use doorstep_formats::{DatFile, RecordKind};
+use doorstep_formats::{DatFile, RecordKind, Severity};
 use doorstep_sim::{DatWorld, WorldSource};
 use doorstep_tests::dat::*;
 
 use crate::{HOME_ID, assert_near, assert_says, run_east};
 
 /// All that a check of every record reports.
+pub fn problems(world: &DatWorld) -> Vec<(Severity, String)> {
+    let mut problems = Vec::new();
+    world.check(&mut || {}, &mut |severity, message| problems.push((severity, message.to_owned())));
+    problems
+}
+
+/// Those of the problems that a body can meet.
 pub fn failures(world: &DatWorld) -> Vec<String> {
-    let mut failures = Vec::new();
-    world.check(&mut || {}, &mut |failure| failures.push(failure.to_owned()));
-    failures
+    problems(world).into_iter().filter(|problem| problem.0 == Severity::Failure).map(|problem| problem.1).collect()
 }
 
 fn word(bytes: &[u8], at: usize) -> u32 {
@@ -47,7 +52,13 @@ fn a_broken_record_faults_only_the_cells_that_need_it() {
     let (last_room, info, gate_cell) = (HOME | 0x102, HOME | 0xFFFE, vec![0x26]);
     for (files, cells, said) in [
         (without(last_room), vec![0x102], "cell: record 0x10200102: it is missing"),
-        (without(CRATE), vec![0x26, 0x102], "portal: record 0x01000001: it is missing"),
+        (without(CRATE), vec![0x102], "portal: record 0x01000001: it is missing"),
+        (patched(CRATE, 17, 2), vec![0x26, 0x102], "record 0x01000001: byte 17: its vertices are of kind 2"),
+        (
+            patched(REGION, 52 + 1024 + 28, u32::MAX),
+            outdoors.clone(),
+            "scenery tables: byte 1108: it counts 4294967295 times",
+        ),
         (without(SHELL), vec![0x13], "portal: record 0x01000003: it is missing"),
         (without(ROOMS), rooms.clone(), "portal: record 0x0D000001: it is missing"),
         (without(info), outdoors.clone(), "cell: record 0x1020FFFE: it is missing"),

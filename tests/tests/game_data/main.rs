@@ -5,7 +5,10 @@ mod commands;
 mod damage;
 mod dumps;
 mod images;
+mod looks;
 mod records;
+mod retail;
+mod scenery;
 mod streaming;
 
 use std::sync::Arc;

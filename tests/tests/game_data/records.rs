@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use doorstep_formats::{DatFile, DrawnWorld, RecordKind, Surface};
+use doorstep_formats::{DatFile, DrawnWorld, RecordKind};
 use doorstep_physics::bsp::Node;
-use doorstep_sim::{Fx, LandblockId, Owner, Vec3, WorldSource};
+use doorstep_sim::{Fx, LandblockId, Vec3, WorldSource};
 use doorstep_tests::dat::*;
 
-use crate::damage::failures;
+use crate::damage::problems;
 use crate::{HOME_ID, assert_near, assert_says, run_east};
 
 #[test]
 fn the_sample_holds_every_kind_of_record_and_all_are_sound() {
     let world = sample().world();
-    assert_eq!(failures(&world), [""; 0]);
+    assert_eq!(problems(&world), []);
     let [cell, portal] = [DatFile::Cell, DatFile::Portal].map(|file| world.census(file));
     assert_eq!((cell.iteration, cell.understood.len(), cell.understood[&RecordKind::EnvCell]), (Some(982), 4, 3));
     assert_eq!((portal.iteration, portal.understood.len(), portal.others), (Some(2072), 9, 1));
@@ -99,7 +99,7 @@ fn the_layout_of_the_container_changes_nothing() {
                 .0
         });
         let world = Files::open(cell, portal).unwrap();
-        assert_eq!((world.landblock(HOME_ID).unwrap().digest(), failures(&world)), (digest, vec![]));
+        assert_eq!((world.landblock(HOME_ID).unwrap().digest(), problems(&world)), (digest, vec![]));
     }
 }
 
@@ -155,31 +155,4 @@ fn the_start_is_on_open_ground_or_in_a_dungeon() {
     let sealed = Cell { portals: vec![(1, 0x101)], ..corridor_cell(ROOMS, 0, 3) };
     files.cell.insert(HOME | 0x100, sealed.record(HOME | 0x100));
     assert_eq!(files.world().start().unwrap().cell, HOME_ID.cell(0x101));
-}
-
-#[test]
-fn the_appearance_has_both_sides_of_faces_and_no_portals() {
-    let world = sample().world();
-    let appearance = world.appearance(&world.landblock(HOME_ID).unwrap());
-    let of = |owner| appearance.pieces.iter().filter(|piece| piece.owner == owner).collect::<Vec<_>>();
-    let owners = [Owner::Cell(HOME_ID.cell(0x100)), Owner::Cell(HOME_ID.cell(0x102)), Owner::Building(HOME_ID, 0)];
-    assert_eq!(owners.map(|owner| of(owner)[0].drawing.faces.len()), [4, 5, 4]);
-
-    let banner = of(Owner::Object(HOME_ID, 2))[0];
-    let faces = &banner.drawing.faces;
-    let sides: Vec<_> = faces.iter().map(|face| (face.surface, face.uvs[0])).collect();
-    let (front, bare) = ((0, [0.0, 0.0]), (0, [0.0, 1.0]));
-    assert_eq!(sides, [front, front, (0, [3.0, 0.0]), front, (1, [3.0, 1.0]), bare, (1, [3.0, 1.0]), front]);
-    assert!(faces[1].vertices.iter().eq(faces[2].vertices.iter().rev()));
-    assert_eq!(
-        *banner.surfaces,
-        [Surface::Plain([0xC0, 0x80, 0x40, 128]), Surface::Image { id: SURFACES[1], opacity: 255 }]
-    );
-
-    let large = of(Owner::Object(HOME_ID, 1))[1];
-    assert_eq!((large.frame.origin, large.scale.to_f64()), (Vec3::int(100, 134, 20), [3.0, 0.5, 2.0]));
-    assert_eq!(of(Owner::Object(HOME_ID, 3))[0].home, HOME_ID.cell(0x102));
-
-    let [grass, road, pond] = [0, 1, 80].map(|vertex| appearance.ground.as_ref().unwrap()[vertex]);
-    assert!(grass[1] > grass[0] && road[0] > road[1] && pond[2] > pond[1]);
 }

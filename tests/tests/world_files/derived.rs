@@ -12,7 +12,8 @@ const SAMPLE: &str = "tests/data/worlds/version-1.toml";
 const HOME: LandblockId = LandblockId(0xA9B4);
 
 fn digests(world: &World) -> Vec<u64> {
-    world.landblock_ids().unwrap().into_iter().map(|id| world.landblock(id).unwrap().digest()).collect()
+    let digest = |id| world.landblock(id).unwrap().digest_under(Rules::numbered(1).unwrap());
+    world.landblock_ids().unwrap().into_iter().map(digest).collect()
 }
 
 /// If this fails, old recordings no longer replay. Put the change under a new `version` instead.

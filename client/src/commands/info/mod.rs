@@ -1,12 +1,15 @@
 //! `doorstep info`: what a world or a recording holds.
 
+mod check;
 mod facts;
 mod recording;
+mod scenery;
 mod world;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use doorstep_sim::LandblockId;
 
 use crate::commands::shared::{Common, Status};
 
@@ -19,13 +22,17 @@ pub struct Args {
     /// Also read every record of the world and report those that fail, or see that the recording replays
     #[arg(long)]
     check: bool,
+    /// List the trees, rocks and plants that a landblock generates, such as 0xA9B4
+    #[arg(long, value_name = "LANDBLOCK", value_parser = scenery::parse_landblock, conflicts_with_all = ["recording", "check"])]
+    scenery: Option<LandblockId>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut facts = facts::Facts::default();
-    let status = match &args.recording {
-        Some(path) => recording::describe(path, &common.world, args.check, &mut facts)?,
-        None => world::describe(&common.world.open()?, args.check, &mut facts)?,
+    let status = match (&args.recording, args.scenery) {
+        (_, Some(id)) => scenery::describe(&common.world.open()?, id, &mut facts).map(|()| Status::Passed)?,
+        (Some(path), None) => recording::describe(path, &common.world, args.check, &mut facts)?,
+        (None, None) => world::describe(&common.world.open()?, args.check, &mut facts)?,
     };
     facts.print(common.json).map(|()| status)
 }

@@ -9,6 +9,16 @@ use crate::scene::{Pass, Vertex};
 /// The scene's depth runs from 1 at the eye to 0 at the horizon, which keeps floats precise at every distance.
 pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// Adds a fragment's colour, weighted by its opacity, to what is there.
+const ADDITIVE: wgpu::BlendState = wgpu::BlendState {
+    color: wgpu::BlendComponent {
+        src_factor: wgpu::BlendFactor::SrcAlpha,
+        dst_factor: wgpu::BlendFactor::One,
+        operation: wgpu::BlendOperation::Add,
+    },
+    alpha: wgpu::BlendComponent::REPLACE,
+};
+
 /// One copy of a mesh, as the shader reads it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -74,7 +84,7 @@ impl Layouts {
 }
 
 pub struct Pipelines {
-    surfaces: [RenderPipeline; 4],
+    surfaces: [RenderPipeline; 5],
     shadow: RenderPipeline,
     cut_out_shadow: RenderPipeline,
     pub sky: RenderPipeline,
@@ -89,7 +99,7 @@ struct Recipe {
     buffers: usize,
     fragment: Option<&'static str>,
     passes_if: CompareFunction,
-    blends: bool,
+    blend: Option<wgpu::BlendState>,
     two_sided: bool,
     for_shadows: bool,
 }
@@ -103,7 +113,7 @@ impl Pipelines {
                 bind_group_layouts: &groups[..if recipe.for_shadows { 2 } else { 3 }],
                 ..Default::default()
             });
-            let blend = recipe.blends.then_some(wgpu::BlendState::ALPHA_BLENDING);
+            let blend = recipe.blend;
             let target = [Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::COLOR })];
             let slope_scale = if recipe.for_shadows { 1.0 } else { 0.0 };
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -121,7 +131,7 @@ impl Pipelines {
                 },
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH,
-                    depth_write_enabled: Some(!recipe.blends),
+                    depth_write_enabled: Some(blend.is_none()),
                     depth_compare: Some(recipe.passes_if),
                     stencil: Default::default(),
                     bias: wgpu::DepthBiasState { slope_scale, ..Default::default() },
@@ -146,7 +156,7 @@ impl Pipelines {
             buffers: 2,
             fragment: Some("surface"),
             passes_if: CompareFunction::GreaterEqual,
-            blends: false,
+            blend: None,
             two_sided: false,
             for_shadows: false,
         };
@@ -156,7 +166,7 @@ impl Pipelines {
             vertex: "ink",
             buffers: 1,
             fragment: Some("ink_in_sight"),
-            blends: true,
+            blend: Some(wgpu::BlendState::ALPHA_BLENDING),
             two_sided: true,
             ..solid
         };
@@ -165,7 +175,8 @@ impl Pipelines {
                 Recipe { fragment: Some("ground"), ..solid },
                 solid,
                 Recipe { fragment: Some("cut_out"), ..solid },
-                Recipe { blends: true, ..solid },
+                Recipe { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..solid },
+                Recipe { fragment: Some("additive"), blend: Some(ADDITIVE), ..solid },
             ]
             .map(build),
             shadow: build(shadow),

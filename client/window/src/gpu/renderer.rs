@@ -1,5 +1,7 @@
 //! Draws a picture: the shadow maps, the scene, then the panels.
 
+use std::ops::Range;
+
 use glam::Mat4;
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
@@ -35,8 +37,8 @@ struct Targets {
     samples: Option<wgpu::TextureView>,
 }
 
-/// A batch, the number of its instance, and what that was made from.
-type Call<'a> = (&'a Batch, u32, &'a Draw);
+/// A batch, and which of its pass's instances to draw it at.
+type Call<'a> = (&'a Batch, Range<u32>);
 
 pub struct Renderer {
     gpu: Gpu,
@@ -106,18 +108,14 @@ impl Renderer {
             seen_from.view_projection = view_projection;
             self.gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&seen_from));
         }
-        let instances: Vec<_> = picture.draws.iter().map(instance).collect();
-        let instances = self.gpu.buffer(bytemuck::cast_slice(&instances), BufferUsages::VERTEX);
         let view = target.create_view(&Default::default());
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         for (map, number) in self.shadow_maps.iter().zip(1..).filter(|_| has_shadows) {
             let mut pass = begin(&mut encoder, None, Some((map, 1.0)));
             pass.set_bind_group(0, &self.globals[number].1, &[]);
-            pass.set_vertex_buffer(1, instances.slice(..));
-            let casters =
-                self.calls(picture, &views[number]).into_iter().filter(|call| call.0.pass != Pass::Translucent);
-            self.issue(&mut pass, casters, Pipelines::shadow);
+            let casters = self.prepare(&mut pass, picture, &views[number], |batch, _| !batch.pass.blends());
+            self.issue(&mut pass, casters.into_iter(), Pipelines::shadow);
         }
         let colour = wgpu::RenderPassColorAttachment {
             view: targets.samples.as_ref().unwrap_or(&view),
@@ -125,23 +123,16 @@ impl Renderer {
             resolve_target: targets.samples.as_ref().map(|_| &view),
             ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store },
         };
-        self.draw_scene(begin(&mut encoder, Some(colour), Some((&targets.depth, 0.0))), picture, &views[0], &instances);
+        self.draw_scene(begin(&mut encoder, Some(colour), Some((&targets.depth, 0.0))), picture, &views[0]);
         self.draw_panels(encoder, target, &view, panels);
         self.targets = Some(targets);
     }
 
-    fn draw_scene(
-        &self,
-        mut pass: wgpu::RenderPass<'_>,
-        picture: &Picture,
-        view: &[f32; 16],
-        instances: &wgpu::Buffer,
-    ) {
+    fn draw_scene(&self, mut pass: wgpu::RenderPass<'_>, picture: &Picture, view: &[f32; 16]) {
         pass.set_bind_group(0, &self.globals[0].1, &[]);
         pass.set_bind_group(2, &self.shadows, &[]);
-        pass.set_vertex_buffer(1, instances.slice(..));
-        let seen = self.calls(picture, view).into_iter().filter(|call| call.2.seen);
-        let (translucent, solid): (Vec<_>, _) = seen.partition(|call| call.0.pass == Pass::Translucent);
+        let seen = self.prepare(&mut pass, picture, view, |_, draw| draw.seen);
+        let (translucent, solid): (Vec<_>, _) = seen.into_iter().partition(|call| call.0.pass.blends());
         self.issue(&mut pass, solid.into_iter(), Pipelines::surface);
 
         pass.set_pipeline(&self.pipelines.sky);
@@ -161,20 +152,39 @@ impl Renderer {
         }
     }
 
-    /// The batches that may be within the four sides of a view. The ground comes last, since walls hide much of it.
-    fn calls<'a>(&'a self, picture: &'a Picture, view: &[f32; 16]) -> Vec<Call<'a>> {
+    /// Gives `pass` the instances that are `wanted` and may be within the four sides of a view, and lists the calls that
+    /// draw them. Copies of a mesh that follow each other share a call. The ground comes last, since walls hide much of it.
+    fn prepare(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        picture: &Picture,
+        view: &[f32; 16],
+        wanted: impl Fn(&Batch, &Draw) -> bool,
+    ) -> Vec<Call<'_>> {
         let view = Mat4::from_cols_array(view);
         let sides = [view.row(0), -view.row(0), view.row(1), -view.row(1)].map(|row| view.row(3) + row);
         let sides = sides.map(|side| side / side.truncate().length());
-        let mut calls = Vec::new();
-        for (draw, number) in picture.draws.iter().zip(0..) {
-            for batch in self.store.batches(draw.mesh) {
-                let middle = draw.place.transform_point3(batch.bound.0).extend(1.0);
-                let radius = batch.bound.1 * draw.place.x_axis.length();
-                if sides.iter().all(|side| side.dot(middle) > -radius) {
-                    calls.push((batch, number, draw));
+        let is_in_view = |batch: &Batch, draw: &Draw| {
+            let middle = draw.place.transform_point3(batch.bound.0).extend(1.0);
+            let radius = batch.bound.1 * draw.place.x_axis.length();
+            sides.iter().all(|side| side.dot(middle) > -radius)
+        };
+        let (mut calls, mut instances) = (Vec::new(), Vec::new());
+        for copies in picture.draws.chunk_by(|a, b| a.mesh == b.mesh) {
+            for batch in self.store.batches(copies[0].mesh) {
+                let first = instances.len();
+                instances
+                    .extend(copies.iter().filter(|draw| wanted(batch, draw) && is_in_view(batch, draw)).map(instance));
+                if instances.len() > first {
+                    calls.push((batch, first as u32..instances.len() as u32));
                 }
             }
+        }
+        if !instances.is_empty() {
+            pass.set_vertex_buffer(
+                1,
+                self.gpu.buffer(bytemuck::cast_slice(&instances), BufferUsages::VERTEX).slice(..),
+            );
         }
         calls.sort_by_key(|(batch, ..)| (batch.pass == Pass::Ground, batch.pass));
         calls
@@ -186,11 +196,11 @@ impl Renderer {
         calls: impl Iterator<Item = Call<'a>>,
         pipeline: fn(&Pipelines, Pass) -> &wgpu::RenderPipeline,
     ) {
-        for (batch, number, _) in calls {
+        for (batch, instances) in calls {
             pass.set_pipeline(pipeline(&self.pipelines, batch.pass));
             pass.set_bind_group(1, self.store.image(batch.material), &[]);
             pass.set_vertex_buffer(0, batch.vertices.slice(..));
-            pass.draw(0..batch.count, number..number + 1);
+            pass.draw(0..batch.count, instances);
         }
     }
 

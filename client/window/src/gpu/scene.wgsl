@@ -85,10 +85,14 @@ fn sky_colour(direction: vec3f) -> vec3f {
     return mix(DARKNESS, mix(ZENITH, HAZE, exp(-4.0 * max(direction.z, 0.0))) + glare, globals.daylight);
 }
 
+// How much of a point the fog hides.
+fn fog_at(position: vec3f) -> f32 {
+    let share = min(distance(position, globals.eye) / globals.fog_end, 1.0);
+    return share * share * (2.0 - share);
+}
+
 fn fogged(light: vec3f, position: vec3f) -> vec3f {
-    let ray = position - globals.eye;
-    let share = min(length(ray) / globals.fog_end, 1.0);
-    return expose(mix(light, sky_colour(normalize(ray)), share * share * (2.0 - share)));
+    return expose(mix(light, sky_colour(normalize(position - globals.eye)), fog_at(position)));
 }
 
 // How much of the sun a point sees. Beyond the maps it is `otherwise`.
@@ -149,6 +153,13 @@ fn place(vertex: Vertex, instance: Instance) -> Point {
 fn surface(point: Point) -> @location(0) vec4f {
     let paint = textureSample(image, image_sampler, point.uv) * point.colour;
     return vec4f(fogged(paint.rgb * light_on(point), point.position), paint.a);
+}
+
+// It has its own light, which fog swallows.
+@fragment
+fn additive(point: Point) -> @location(0) vec4f {
+    let paint = textureSample(image, image_sampler, point.uv) * point.colour;
+    return vec4f(encode(paint.rgb), paint.a * (1.0 - fog_at(point.position)));
 }
 
 @fragment

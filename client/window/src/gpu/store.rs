@@ -7,7 +7,7 @@ use glam::Vec3;
 use wgpu::util::DeviceExt;
 
 use super::Gpu;
-use crate::scene::{Image, Limb, Material, Mesh, Pass, Pattern, bounds_of};
+use crate::scene::{Image, Limb, Material, Mesh, PartKey, Pass, Pattern, bounds_of};
 
 /// No buffer has more vertices than this, which keeps it within every adapter's limit.
 const MAX_VERTICES: usize = 3 << 20;
@@ -17,7 +17,10 @@ const MAX_VERTICES: usize = 3 << 20;
 pub enum MeshKey {
     Open(LandblockId),
     Dungeon(LandblockId),
+    Leftover(LandblockId),
     Entity(EntityId),
+    /// Of generated scenery. All landblocks share it.
+    Part(PartKey),
     Limb(Limb),
     Gem,
 }
@@ -86,9 +89,9 @@ impl Store {
     /// Drops the meshes of a landblock.
     pub fn forget(&mut self, landblock: LandblockId) {
         self.meshes.retain(|key, _| match *key {
-            MeshKey::Open(id) | MeshKey::Dungeon(id) => id != landblock,
+            MeshKey::Open(id) | MeshKey::Dungeon(id) | MeshKey::Leftover(id) => id != landblock,
             MeshKey::Entity(id) => id.landblock() != landblock,
-            MeshKey::Limb(_) | MeshKey::Gem => true,
+            MeshKey::Part(_) | MeshKey::Limb(_) | MeshKey::Gem => true,
         });
     }
 

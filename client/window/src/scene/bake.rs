@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use doorstep_formats::{Colour, DrawnWorld, Piece, Surface};
+use doorstep_formats::{Appearance, Colour, DrawnPart, DrawnWorld, Piece, Surface};
+use doorstep_physics::math::Frame;
 use doorstep_physics::world::{EntityKind, EnvCell, Shapes, Solid};
 use doorstep_sim::{CellId, Landblock, Owner};
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::carve::{Room, carve, sealed_cells};
 use super::mesh::{Corner, Finish, Material, Mesh, Pass, bounds_of, normal_of};
+use super::planting::{PartKey, plantings};
 use super::terrain::add_terrain;
 use super::{Image, Pattern};
 use crate::space::{scalar, transform, vector};
@@ -33,6 +35,12 @@ pub struct Baked {
     pub open: Mesh,
     /// The sealed cells.
     pub dungeon: Mesh,
+    /// The leftover cells, which are seen only from within one.
+    pub leftover: Mesh,
+    /// Where each part of its scenery stands.
+    pub plantings: Vec<(PartKey, Affine3A)>,
+    /// The parts of scenery that no landblock baked before had needed.
+    pub parts: Vec<(PartKey, Mesh)>,
     /// The entities that the world gives a shape to, by their place in the landblock's list.
     pub entities: BTreeMap<usize, Mesh>,
     /// The textures that no landblock baked before had needed.
@@ -44,60 +52,80 @@ pub struct Baker {
     pub source: Arc<dyn DrawnWorld>,
     /// How each texture met so far is drawn, or `None` if it cannot be read.
     textures: Mutex<BTreeMap<u32, Option<Pass>>>,
+    /// The models of scenery that have been baked.
+    models: Mutex<BTreeSet<u32>>,
 }
 
 impl Baker {
     pub fn new(source: Arc<dyn DrawnWorld>) -> Self {
-        Self { source, textures: Mutex::default() }
+        Self { source, textures: Mutex::default(), models: Mutex::default() }
     }
 
     pub fn bake(&self, landblock: Arc<Landblock>) -> Baked {
         let (appearance, sealed) = (self.source.appearance(&landblock), sealed_cells(&landblock));
         let rooms = Room::all(&landblock, &sealed);
-        let (open, dungeon, entities, images) = Default::default();
-        let mut baked = Baked { landblock: landblock.clone(), sealed, open, dungeon, entities, images };
+        let (open, dungeon, leftover, entities, mut images) = Default::default();
+        let (plantings, parts) = (plantings(&landblock, &appearance), self.new_parts(&appearance, &mut images));
+        let mut baked = Baked {
+            landblock: landblock.clone(),
+            sealed,
+            open,
+            dungeon,
+            leftover,
+            plantings,
+            parts,
+            entities,
+            images: Vec::new(),
+        };
         add_terrain(&mut baked.open, &landblock, appearance.ground.as_deref(), &rooms);
         for piece in &appearance.pieces {
-            self.add_piece(&mut baked, piece, &rooms);
+            let role = role_of(piece, &landblock, &rooms);
+            self.add_piece(baked.mesh_for(piece.owner, piece.home), piece, role, &mut images);
         }
-        let drawn: BTreeSet<_> = appearance.pieces.iter().map(|piece| piece.owner).collect();
-        for solid in landblock.solids().iter().filter(|solid| !drawn.contains(&solid.owner)) {
-            if !matches!(solid.owner, Owner::Entity(_)) {
+        let has_parts = |model| appearance.scenery_models.get(&model).is_some_and(|parts| !parts.is_empty());
+        let planted = landblock.scenery().filter(|(_, scenery)| has_parts(scenery.object.model.id));
+        let drawn: BTreeSet<_> =
+            appearance.pieces.iter().map(|piece| piece.owner).chain(planted.map(|(owner, _)| owner)).collect();
+        for solid in landblock.solids().iter().chain(landblock.leftover_solids()) {
+            if !drawn.contains(&solid.owner) && !matches!(solid.owner, Owner::Entity(_)) {
                 add_round_shapes(baked.mesh_for(solid.owner, solid.home), solid);
             }
         }
-        landblock.contents().cells.iter().for_each(|cell| add_sills(&mut baked.open, cell));
-        baked
+        landblock.cells_with_bounds().for_each(|(cell, _)| add_sills(&mut baked.open, cell));
+        Baked { images, ..baked }
     }
 
-    fn add_piece(&self, baked: &mut Baked, piece: &Piece, rooms: &[Room]) {
-        let (place, scale) = (transform(&piece.frame), vector(piece.scale));
-        let to_landblock = |local: Vec3| place.transform_point3(local * scale) + lift(piece.home);
-        let is_shell = match piece.owner {
-            Owner::Building(..) => true,
-            // Cell dumps have no buildings: their shells are plain objects that stand around the rooms.
-            Owner::Object(..) if !piece.home.is_indoor() && !rooms.is_empty() => {
-                let points = piece.drawing.faces.iter().flat_map(|face| &face.vertices);
-                let bounds = bounds_of(points.map(|&point| to_landblock(vector(point))));
-                rooms.iter().any(|room| room.is_within(bounds))
+    /// The meshes of the scenery models that are met for the first time, each part about its own origin.
+    fn new_parts(&self, appearance: &Appearance, images: &mut Vec<(u32, Image)>) -> Vec<(PartKey, Mesh)> {
+        let is_new = |model: u32| self.models.lock().unwrap_or_else(PoisonError::into_inner).insert(model);
+        let mut meshes = Vec::new();
+        for (&model, parts) in appearance.scenery_models.iter().filter(|&(&model, _)| is_new(model)) {
+            for (part, DrawnPart { scale, drawing, surfaces, .. }) in parts.iter().cloned().enumerate() {
+                // Any land cell will do as its home, which decides only that daylight falls on it.
+                let home = CellId(1);
+                let piece =
+                    Piece { owner: Owner::Terrain(home), home, frame: Frame::IDENTITY, scale, drawing, surfaces };
+                let mut mesh = Mesh::default();
+                self.add_piece(&mut mesh, &piece, Role::Natural, images);
+                meshes.push((PartKey { model, part }, mesh));
             }
-            _ => false,
-        };
-        let is_built = match piece.owner {
-            Owner::Entity(id) => baked
-                .landblock
-                .contents()
-                .entities
-                .get(id.index())
-                .is_some_and(|entity| matches!(entity.kind, EntityKind::Door { .. })),
-            _ => true,
-        };
+        }
+        meshes
+    }
+
+    fn add_piece(&self, mesh: &mut Mesh, piece: &Piece, role: Role<'_>, images: &mut Vec<(u32, Image)>) {
+        let (to_landblock, scale) = (placing(piece), vector(piece.scale));
         for face in &piece.drawing.faces {
             let local: Vec<_> = face.vertices.iter().map(|&vertex| vector(vertex)).collect();
             let points: Vec<_> = local.iter().map(|&point| to_landblock(point)).collect();
             let (normal, surface) = (normal_of(&points), piece.surfaces.get(usize::from(face.surface)).copied());
-            let grain = |colour| if is_built { Pattern::suiting(colour, normal, is_shell) } else { Pattern::Blank };
-            let finish = self.finish(surface, grain, &mut baked.images).indoors(piece.home.is_indoor());
+            let grain = |colour| match role {
+                Role::Shell(_) => Pattern::suiting(colour, normal, true),
+                Role::Built => Pattern::suiting(colour, normal, false),
+                Role::Natural => Pattern::Plaster,
+                Role::Figure => Pattern::Blank,
+            };
+            let finish = self.finish(surface, grain, images).indoors(piece.home.is_indoor());
             if normal == Vec3::ZERO || finish.colour[3] == 0 {
                 continue;
             }
@@ -109,9 +137,9 @@ impl Baker {
                 let uv = own_uvs.get(index).copied().unwrap_or_else(|| axes.map(|axis| axis.dot(local * scale)));
                 Corner { position, uv: Vec2::from(uv) }
             });
-            for part in carve(corners.collect(), normal, if is_shell { rooms } else { &[] }) {
+            for part in carve(corners.collect(), normal, if let Role::Shell(rooms) = role { rooms } else { &[] }) {
                 let vertices: Vec<_> = part.into_iter().map(|corner| finish.vertex(corner, normal)).collect();
-                baked.mesh_for(piece.owner, piece.home).fan(&finish, &vertices);
+                mesh.fan(&finish, &vertices);
             }
         }
     }
@@ -129,9 +157,18 @@ impl Baker {
                 Some(pass) => (pass, Material::Texture(id), [255, 255, 255, opacity]),
                 None => plain(STAND_IN),
             },
+            Some(Surface::Additive { id, opacity }) if self.pass_of(id, images).is_some() => {
+                (Pass::Additive, Material::Texture(id), [255, 255, 255, opacity])
+            }
+            Some(Surface::Additive { .. } | Surface::Hidden) => plain([0; 4]),
             None => plain(STAND_IN),
         };
-        Finish { pass: if colour[3] < 255 { Pass::Translucent } else { pass }, material, colour, traits: [0; 4] }
+        Finish {
+            pass: if colour[3] < 255 { pass.max(Pass::Translucent) } else { pass },
+            material,
+            colour,
+            traits: [0; 4],
+        }
     }
 
     fn pass_of(&self, texture: u32, images: &mut Vec<(u32, Image)>) -> Option<Pass> {
@@ -148,10 +185,51 @@ impl Baked {
     fn mesh_for(&mut self, owner: Owner, home: CellId) -> &mut Mesh {
         match owner {
             Owner::Entity(id) => self.entities.entry(id.index()).or_default(),
+            _ if self.landblock.is_leftover(home) => &mut self.leftover,
             _ if self.sealed.contains(&home) => &mut self.dungeon,
             _ => &mut self.open,
         }
     }
+}
+
+/// What a piece is, which decides the grain of its plain faces.
+#[derive(Clone, Copy)]
+enum Role<'a> {
+    /// The outside of a building, from which these rooms are cut.
+    Shell(&'a [Room]),
+    /// A room, furniture or a door.
+    Built,
+    /// A tree or a rock.
+    Natural,
+    /// A character or an item.
+    Figure,
+}
+
+fn role_of<'a>(piece: &Piece, landblock: &Landblock, rooms: &'a [Room]) -> Role<'a> {
+    let stands_around_a_room = || {
+        let (place, points) = (placing(piece), piece.drawing.faces.iter().flat_map(|face| &face.vertices));
+        let bounds = bounds_of(points.map(|&point| place(vector(point))));
+        rooms.iter().any(|room| room.is_within(bounds))
+    };
+    match piece.owner {
+        Owner::Building(..) => Role::Shell(rooms),
+        owner if landblock.scenery_object(owner).is_some() => Role::Natural,
+        // Cell dumps have no buildings: their shells are plain objects that stand around the rooms.
+        Owner::Object(..) if !piece.home.is_indoor() && !rooms.is_empty() && stands_around_a_room() => {
+            Role::Shell(rooms)
+        }
+        Owner::Entity(id) => match landblock.contents().entities.get(id.index()).map(|entity| entity.kind) {
+            Some(EntityKind::Door { .. }) => Role::Built,
+            _ => Role::Figure,
+        },
+        _ => Role::Built,
+    }
+}
+
+/// Takes a point of a piece's mesh to where it is drawn in the landblock.
+fn placing(piece: &Piece) -> impl Fn(Vec3) -> Vec3 {
+    let (place, scale, lift) = (transform(&piece.frame), vector(piece.scale), lift(piece.home));
+    move |local| place.transform_point3(local * scale) + lift
 }
 
 /// Shows a solid's cylinders or spheres, so that nothing blocks unseen.

@@ -47,6 +47,15 @@ pub enum Pass {
     Opaque,
     CutOut,
     Translucent,
+    /// It hides nothing, and adds its own light.
+    Additive,
+}
+
+impl Pass {
+    /// Whether what is behind shows through, and so must be drawn first.
+    pub fn blends(self) -> bool {
+        self >= Self::Translucent
+    }
 }
 
 /// A corner of a polygon on its way to becoming triangles.

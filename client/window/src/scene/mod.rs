@@ -6,6 +6,7 @@ mod door;
 mod figure;
 mod images;
 mod mesh;
+mod planting;
 mod terrain;
 
 pub use bake::{Baked, Baker, lift};
@@ -13,3 +14,4 @@ pub use door::Hinge;
 pub use figure::{Limb, Stance, gem, ring};
 pub use images::Image;
 pub use mesh::{Material, Mesh, Pass, Pattern, Vertex, bounds_of};
+pub use planting::PartKey;

@@ -123,7 +123,7 @@ impl DrawnWorld for Gallery {
             drawing: Arc::new(Drawing { faces: screens.chain([face(88, 104, 96, 4)]).collect() }),
             surfaces: surfaces.into_iter().chain([Surface::Plain([0, 0, 255, 255])]).collect(),
         };
-        Appearance { ground: None, pieces: vec![piece] }
+        Appearance { pieces: vec![piece], ..Appearance::default() }
     }
 
     fn texture(&self, id: u32) -> Result<Texture, LoadError> {

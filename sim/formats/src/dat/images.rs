@@ -10,6 +10,7 @@ use crate::{Colour, Surface, Texture};
 
 const IMAGE: u32 = 0x2;
 const IMAGE_WITH_CUT_OUTS: u32 = 0x4;
+const ADDITIVE: u32 = 0x1_0000;
 /// In an image with cut-outs, this many colours at the start of the palette are the holes.
 const CUT_OUT_COLOURS: usize = 8;
 
@@ -17,6 +18,7 @@ const CUT_OUT_COLOURS: usize = 8;
 pub(super) struct StoredSurface {
     covering: Covering,
     opacity: u8,
+    is_additive: bool,
 }
 
 enum Covering {
@@ -37,20 +39,26 @@ pub(super) struct Image<'b> {
 impl StoredSurface {
     pub fn parse(_id: u32, bytes: &[u8]) -> Parsed<Self> {
         let mut reader = Reader::new(bytes);
-        let covering = match reader.u32()? {
-            kind if kind & (IMAGE | IMAGE_WITH_CUT_OUTS) == 0 => Covering::Plain(pixels::from_bgra(reader.array()?)),
-            kind => {
-                let (texture, palette) = (reader.u32()?, reader.u32()?);
-                Covering::Image { texture, palette, has_cut_outs: kind & IMAGE_WITH_CUT_OUTS != 0 }
-            }
+        let kind = reader.u32()?;
+        let covering = if kind & (IMAGE | IMAGE_WITH_CUT_OUTS) == 0 {
+            Covering::Plain(pixels::from_bgra(reader.array()?))
+        } else {
+            let (texture, palette) = (reader.u32()?, reader.u32()?);
+            Covering::Image { texture, palette, has_cut_outs: kind & IMAGE_WITH_CUT_OUTS != 0 }
         };
         let [translucency, _luminosity, _diffuse] = reader.floats()?;
         let translucency = Fx::from_f64(translucency.into()).unwrap_or_default().clamp(Fx::ZERO, Fx::ONE);
-        reader.end().map(|()| Self { covering, opacity: ((Fx::ONE - translucency) * 255).ceil() as u8 })
+        let opacity = ((Fx::ONE - translucency) * 255).ceil() as u8;
+        reader.end().map(|()| Self { covering, opacity, is_additive: kind & ADDITIVE != 0 })
+    }
+
+    pub fn has_image(&self) -> bool {
+        matches!(self.covering, Covering::Image { .. })
     }
 
     pub fn surface(&self, id: u32) -> Surface {
         match self.covering {
+            _ if self.is_additive => Surface::Additive { id, opacity: self.opacity },
             Covering::Plain([red, green, blue, alpha]) => {
                 Surface::Plain([red, green, blue, (u16::from(alpha) * u16::from(self.opacity) / 255) as u8])
             }

@@ -67,14 +67,14 @@ impl<'b> Vertices<'b> {
         polygon.keys().map(corner).collect()
     }
 
-    /// Texture coordinates for every corner, or for none.
+    /// Texture coordinates for every corner. Like the game, it takes (0, 0) for those that a vertex lacks.
     pub fn uvs(&self, polygon: &StoredPolygon<'_>, side: &Side<'_>) -> Vec<[f32; 2]> {
         let uvs = polygon.keys().enumerate().map(|(corner, key)| {
             let index = side.uv_indices.get(corner).copied().unwrap_or(0);
             let stored = self.get(key)?.uvs.get(8 * usize::from(index)..)?;
             Reader::new(stored).floats().ok().filter(|uv: &[f32; 2]| uv.iter().all(|part| part.is_finite()))
         });
-        uvs.collect::<Option<_>>().unwrap_or_default()
+        uvs.map(Option::unwrap_or_default).collect()
     }
 }
 

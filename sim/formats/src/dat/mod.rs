@@ -9,18 +9,24 @@ mod check;
 mod container;
 mod images;
 mod landblocks;
+mod leftovers;
 mod looks;
 mod mesh;
 mod numbers;
 mod pixels;
 mod portal_records;
 mod reader;
+mod retail;
+mod scene_records;
+mod scenery;
 mod shapes;
 mod trees;
 mod world;
 
 pub use check::{Census, RecordKind};
 pub use container::DatFile;
+pub use landblocks::Severity;
+pub use retail::{Comparison, Totals};
 pub use world::DatWorld;
 
 /// The error is the cause alone. Whoever asked for the record adds the file and the id.

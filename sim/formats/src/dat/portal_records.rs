@@ -1,13 +1,13 @@
 //! The records of the portal file that give things their shape, as stored.
 
+use doorstep_physics::rules::Rules;
+
 use super::Parsed;
 use super::mesh::{StoredPolygon, Vertices};
 use super::numbers::StoredFrame;
 use super::reader::Reader;
 use super::trees::{StoredTree, TreeKind};
 
-/// The id of the one Region.
-pub(super) const REGION: u32 = 0x1300_0000;
 /// The most parts, cylinders or spheres in a Setup.
 const MAX_SHAPES: usize = 1024;
 const DEFAULT_POSE: u32 = 0;
@@ -22,6 +22,8 @@ pub(super) struct Structure<'b> {
     pub cell_tree: StoredTree<'b>,
     pub solid: Vec<StoredPolygon<'b>>,
     pub physics_tree: StoredTree<'b>,
+    /// The game draws no shape that lacks one.
+    pub has_drawing_tree: bool,
 }
 
 /// A GfxObj: one mesh.
@@ -30,6 +32,15 @@ pub(super) struct Mesh<'b> {
     pub vertices: Vertices<'b>,
     pub physics: Option<(Vec<StoredPolygon<'b>>, StoredTree<'b>)>,
     pub drawing: Option<(Vec<StoredPolygon<'b>>, StoredTree<'b>)>,
+    /// The id of its record of detail levels.
+    pub detail_levels: Option<u32>,
+}
+
+/// A GfxObj that stands for another up to some distance from the camera.
+pub(super) struct DetailLevel {
+    /// 0 is nothing at all.
+    pub mesh: u32,
+    pub greatest_distance: f32,
 }
 
 /// Meshes assembled into an object.
@@ -41,6 +52,8 @@ pub(super) struct Setup {
     pub spheres: Vec<[f32; 4]>,
     pub step_up: f32,
     pub step_down: f32,
+    /// A sphere around the whole object.
+    pub sorting_sphere: [f32; 4],
 }
 
 pub(super) struct SetupPart {
@@ -51,33 +64,44 @@ pub(super) struct SetupPart {
 }
 
 /// The CellStructs of an Environment.
-pub(super) fn environment(id: u32, bytes: &[u8]) -> Parsed<Vec<Structure<'_>>> {
-    Reader::record(id, bytes, |reader| reader.list("cell shapes", 56, Structure::parse))
+pub(super) fn environment(id: u32, bytes: &[u8], rules: Rules) -> Parsed<Vec<Structure<'_>>> {
+    Reader::record(id, bytes, |reader| reader.list("cell shapes", 56, |reader| Structure::parse(reader, rules)))
+}
+
+/// A GfxObj's detail levels, the nearest first.
+pub(super) fn detail_levels(id: u32, bytes: &[u8]) -> Parsed<Vec<DetailLevel>> {
+    Reader::record(id, bytes, |reader| {
+        reader.list("detail levels", 20, |reader| {
+            let (mesh, _mode, [_least, _ideal, greatest_distance]) = (reader.u32()?, reader.u32()?, reader.floats()?);
+            Ok(DetailLevel { mesh, greatest_distance })
+        })
+    })
 }
 
 impl<'b> Structure<'b> {
-    fn parse(reader: &mut Reader<'b>) -> Parsed<Self> {
+    fn parse(reader: &mut Reader<'b>, rules: Rules) -> Parsed<Self> {
         let [key, drawn, solid, portals] = [reader.u32()?, reader.u32()?, reader.u32()?, reader.u32()?];
         let vertices = Vertices::parse(reader)?;
         let drawn = StoredPolygon::parse_many(reader, drawn)?;
         let portal_keys = reader.many("portals", portals, 2, Reader::u16)?;
         reader.align()?;
-        let cell_tree = StoredTree::parse(reader, TreeKind::Cell)?;
+        let cell_tree = StoredTree::parse(reader, TreeKind::Cell, rules)?;
         let solid = StoredPolygon::parse_many(reader, solid)?;
-        let physics_tree = StoredTree::parse(reader, TreeKind::Physics)?;
-        if reader.u32()? != 0 {
-            StoredTree::parse(reader, TreeKind::Drawing)?;
+        let physics_tree = StoredTree::parse(reader, TreeKind::Physics, rules)?;
+        let has_drawing_tree = reader.u32()? != 0;
+        if has_drawing_tree {
+            StoredTree::parse(reader, TreeKind::Drawing, rules)?;
         }
         reader.align()?;
-        Ok(Self { key, vertices, drawn, portal_keys, cell_tree, solid, physics_tree })
+        Ok(Self { key, vertices, drawn, portal_keys, cell_tree, solid, physics_tree, has_drawing_tree })
     }
 }
 
 impl<'b> Mesh<'b> {
-    pub fn parse(id: u32, bytes: &'b [u8]) -> Parsed<Self> {
+    pub fn parse(id: u32, bytes: &'b [u8], rules: Rules) -> Parsed<Self> {
         let polygons_and_tree = |reader: &mut Reader<'b>, kind| -> Parsed<_> {
             let count = reader.packed_count()?;
-            Ok((StoredPolygon::parse_many(reader, count)?, StoredTree::parse(reader, kind)?))
+            Ok((StoredPolygon::parse_many(reader, count)?, StoredTree::parse(reader, kind, rules)?))
         };
         Reader::record(id, bytes, |reader| {
             let (flags, surface_count) = (reader.u32()?, reader.packed_count()?);
@@ -86,8 +110,8 @@ impl<'b> Mesh<'b> {
             let physics = (flags & 0x1 != 0).then(|| polygons_and_tree(reader, TreeKind::Physics)).transpose()?;
             reader.skip(12)?;
             let drawing = (flags & 0x2 != 0).then(|| polygons_and_tree(reader, TreeKind::Drawing)).transpose()?;
-            reader.skip(if flags & 0x8 != 0 { 4 } else { 0 })?;
-            Ok(Self { surfaces, vertices, physics, drawing })
+            let detail_levels = (flags & 0x8 != 0).then(|| reader.u32()).transpose()?;
+            Ok(Self { surfaces, vertices, physics, drawing, detail_levels })
         })
     }
 }
@@ -112,10 +136,11 @@ impl Setup {
                 return Err(format!("it has more than the limit of {MAX_SHAPES} parts, cylinders or spheres"));
             }
             let [_height, _radius, step_up, step_down] = reader.floats()?;
-            reader.skip(2 * 16)?;
+            let sorting_sphere = reader.floats()?;
+            reader.skip(16)?;
             reader.listed_items("lights", 48)?;
             reader.skip(5 * 4)?;
-            Ok(Self { free_heading: flags & 0x4 != 0, parts, cylinders, spheres, step_up, step_down })
+            Ok(Self { free_heading: flags & 0x4 != 0, parts, cylinders, spheres, step_up, step_down, sorting_sphere })
         })
     }
 }
@@ -155,19 +180,4 @@ fn skip_hook(reader: &mut Reader<'_>) -> Parsed<()> {
         _ => return reader.refuse(8, format_args!("it has an animation hook of kind {kind}, and 1 to 26 are known")),
     };
     reader.skip(payload)
-}
-
-/// The Region's table of land heights. What follows it is left unread.
-pub(super) fn land_heights(id: u32, bytes: &[u8]) -> Parsed<[f32; 256]> {
-    let mut reader = Reader::new(bytes);
-    reader.own_id(id)?;
-    reader.skip(8)?;
-    let name_length = match reader.u16()? {
-        0xFFFF => reader.u32()?,
-        short => short.into(),
-    };
-    reader.items("letters in its name", name_length, 1)?;
-    reader.align()?;
-    reader.skip(8 * 4)?;
-    reader.floats()
 }

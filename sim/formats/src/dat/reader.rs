@@ -133,6 +133,16 @@ impl<'b> Reader<'b> {
         self.items(what, count, size)
     }
 
+    /// The bytes of a string, whose length comes first and whose padding follows.
+    pub fn string(&mut self) -> Parsed<&'b [u8]> {
+        let length = match self.u16()? {
+            0xFFFF => self.u32()?,
+            short => short.into(),
+        };
+        let letters = self.items("letters in a name", length, 1)?;
+        self.align().map(|()| letters)
+    }
+
     pub fn count_corners(&mut self, corners: u8) -> Parsed<()> {
         self.corners += usize::from(corners);
         if self.corners > MAX_CORNERS {

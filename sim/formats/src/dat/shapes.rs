@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Sphere};
 use doorstep_physics::math::{Frame, Fx, Vec3};
+use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::stream::LoadError;
 use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{CellShape, LandblockId, Model, Part, Terrain};
@@ -13,8 +14,9 @@ use super::cache::Cache;
 use super::cell_records::Land;
 use super::container::Container;
 use super::portal_records::{
-    Mesh, REGION, Setup, SetupPart, Structure, {self},
+    DetailLevel, Mesh, Setup, SetupPart, Structure, {self},
 };
+use super::scene_records::{self, REGION, Region, SceneEntry, SceneTables};
 use super::{Parsed, numbers};
 use crate::bounds;
 
@@ -34,18 +36,31 @@ type Rooms = BTreeMap<u32, Parsed<Arc<Room>>>;
 
 pub(super) struct Shapes {
     pub file: Container,
-    heights: OnceLock<Result<[f32; 256], LoadError>>,
+    pub rules: Rules,
+    region: OnceLock<Result<Region, LoadError>>,
+    scenes: Cache<Loaded<[SceneEntry]>>,
+    footprints: Cache<Loaded<[Sphere]>>,
     models: Cache<Loaded<Model>>,
     environments: Cache<Loaded<Rooms>>,
 }
 
 impl Shapes {
-    pub fn new(file: Container) -> Self {
-        Self { file, heights: OnceLock::new(), models: Cache::new(SPARE_BYTES), environments: Cache::new(SPARE_BYTES) }
+    pub fn new(file: Container, rules: Rules) -> Self {
+        Self {
+            file,
+            rules,
+            region: OnceLock::new(),
+            scenes: Cache::new(SPARE_BYTES),
+            footprints: Cache::new(SPARE_BYTES),
+            models: Cache::new(SPARE_BYTES),
+            environments: Cache::new(SPARE_BYTES),
+        }
     }
 
     /// Drops what no landblock uses any more, if enough of that has gathered.
     pub fn trim(&self) {
+        self.scenes.trim(|_| false);
+        self.footprints.trim(|_| false);
         self.models.trim(|model| {
             // A mesh's tree lives on in the Setups that it is a part of.
             let is_a_part =
@@ -56,9 +71,48 @@ impl Shapes {
             .trim(|rooms| rooms.iter().flat_map(|rooms| rooms.values().flatten()).any(|room| is_shared(&room.shape)));
     }
 
+    fn region(&self) -> Result<&Region, LoadError> {
+        self.region.get_or_init(|| self.file.load(REGION, Region::parse)).as_ref().map_err(Clone::clone)
+    }
+
+    pub fn scene_tables(&self) -> Result<&SceneTables, LoadError> {
+        self.region()?.scenes.as_ref().map_err(|cause| self.file.error(REGION, format_args!("scenery tables: {cause}")))
+    }
+
+    /// The entries of a Scene. An id that has no record stands for a Scene with none.
+    pub fn scene(&self, id: u32) -> Loaded<[SceneEntry]> {
+        self.scenes.get(id, || match self.file.find(id) {
+            Ok(Some(entry)) if id >> 24 == 0x12 => {
+                (self.file.parse(&entry, scene_records::scene).map(Arc::from), entry.size as usize)
+            }
+            Ok(_) => (Ok(Arc::default()), 0),
+            Err(error) => (Err(error), 0),
+        })
+    }
+
+    /// The circles of a model that must lie within its landblock if it is to be scenery there.
+    pub fn footprint(&self, id: u32) -> Loaded<[Sphere]> {
+        let circles = || {
+            let model = self.model(id)?;
+            Ok(if !model.is_solid() {
+                Vec::new()
+            } else if id >> 24 == 1 {
+                vec![model.parts[0].bound]
+            } else if model.has_tree() || model.cylinders.is_empty() {
+                let sorting_sphere = |id, bytes: &[u8]| {
+                    numbers::sphere(Setup::parse(id, bytes)?.sorting_sphere)
+                        .map_err(|why| format!("sorting sphere: {why}"))
+                };
+                vec![self.file.load(id, sorting_sphere)?]
+            } else {
+                model.cylinders.iter().map(|post| Sphere { centre: post.base, radius: post.radius }).collect()
+            })
+        };
+        self.footprints.get(id, || (circles().map(Arc::from), 0))
+    }
+
     pub fn terrain(&self, id: LandblockId, land: &Land) -> Result<Terrain, LoadError> {
-        let table = self.heights.get_or_init(|| self.file.load(REGION, portal_records::land_heights));
-        let (table, mut heights) = (table.as_ref().map_err(Clone::clone)?, [Fx::ZERO; 81]);
+        let (table, mut heights) = (&self.region()?.land_heights, [Fx::ZERO; 81]);
         for (height, index) in heights.iter_mut().zip(land.height_indices) {
             *height = bounds::coordinate(table[usize::from(index)].into())
                 .map_err(|cause| self.file.error(REGION, format_args!("land height {index}: {cause}")))?;
@@ -69,7 +123,7 @@ impl Shapes {
     pub fn room(&self, environment: u32, key: u32) -> Loaded<Room> {
         let rooms = self.environments.get(environment, || {
             self.file.load_weighed(environment, |bytes| {
-                let structures = portal_records::environment(environment, bytes)?;
+                let structures = portal_records::environment(environment, bytes, self.rules)?;
                 Ok(Arc::new(structures.iter().map(|stored| (stored.key, Room::of(stored).map(Arc::new))).collect()))
             })
         })?;
@@ -82,7 +136,7 @@ impl Shapes {
         self.models.get(id, || match id >> 24 {
             0 if id == 0 => (Ok(Arc::default()), 0),
             1 => self.file.load_weighed(id, |bytes| {
-                Ok(Arc::new(Model { id, parts: vec![part_of(&Mesh::parse(id, bytes)?)?], ..Model::default() }))
+                Ok(Arc::new(Model { id, parts: vec![self.part(id, bytes)?], ..Model::default() }))
             }),
             2 => {
                 let (setup, size) = self.file.load_weighed(id, |bytes| Setup::parse(id, bytes));
@@ -111,7 +165,37 @@ impl Shapes {
         })
     }
 
+    /// The GfxObj `id`, which collides as the mesh of its first detail level if that can be read.
+    fn part(&self, id: u32, bytes: &[u8]) -> Parsed<Part> {
+        let mesh = Mesh::parse(id, bytes, self.rules)?;
+        if self.rules.has(Switch::DetailLevels)
+            && let Some(first) = detail_levels(&self.file, &mesh).first()
+            && first.mesh != id
+            && first.mesh >> 24 == 1
+            && let Ok(part) = self.file.load(first.mesh, |id, bytes| part_of(&Mesh::parse(id, bytes, self.rules)?))
+        {
+            return Ok(part);
+        }
+        part_of(&mesh)
+    }
+
+    /// Whether `id` is a Setup that the game refuses to build, and so places nowhere.
+    pub fn is_unbuildable(&self, id: u32) -> bool {
+        id >> 24 == 2 && self.file.load(id, Setup::parse).is_ok_and(|setup| self.missing_part(&setup).is_some())
+    }
+
+    /// The first part of a Setup that the file does not list. A part that is listed but cannot be read is damage.
+    fn missing_part(&self, setup: &Setup) -> Option<u32> {
+        if !self.rules.has(Switch::UnbuildableSetups) {
+            return None;
+        }
+        setup.parts.iter().map(|part| part.mesh).find(|&mesh| matches!(self.file.find(mesh), Ok(None)))
+    }
+
     fn assemble(&self, id: u32, setup: &Setup) -> Result<Model, LoadError> {
+        if let Some(part) = self.missing_part(setup) {
+            return Err(self.file.error(id, format_args!("its part 0x{part:08X} does not exist, so it is left out")));
+        }
         let mut model = unassembled(id, setup).map_err(|cause| self.file.error(id, cause))?;
         for (index, stored) in setup.parts.iter().enumerate().filter(|(_, stored)| stored.mesh != 0) {
             let refuse = |cause| self.file.error(id, format_args!("part {index}: {cause}"));
@@ -123,6 +207,11 @@ impl Shapes {
         }
         Ok(model)
     }
+}
+
+/// A mesh's detail levels. It has none if their record cannot be read.
+pub(super) fn detail_levels(file: &Container, mesh: &Mesh<'_>) -> Vec<DetailLevel> {
+    mesh.detail_levels.and_then(|id| file.load(id, portal_records::detail_levels).ok()).unwrap_or_default()
 }
 
 pub(super) fn is_shared<T: ?Sized>(value: &Arc<T>) -> bool {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use doorstep_physics::bsp::{Node, Tree, TreeError, Volume};
 use doorstep_physics::geometry::{Polygon, Sphere};
+use doorstep_physics::rules::{Rules, Switch};
 
 use super::mesh::{StoredPolygon, Vertices};
 use super::reader::Reader;
@@ -44,7 +45,7 @@ enum Due {
 }
 
 impl<'b> StoredTree<'b> {
-    pub fn parse(reader: &mut Reader<'b>, kind: TreeKind) -> Parsed<Self> {
+    pub fn parse(reader: &mut Reader<'b>, kind: TreeKind, rules: Rules) -> Parsed<Self> {
         let (mut nodes, mut due) = (Vec::<StoredNode<'b>>::new(), vec![Due::Node { parent: None }]);
         while let Some(next) = due.pop() {
             match next {
@@ -53,7 +54,7 @@ impl<'b> StoredTree<'b> {
                     if let Some((parent, side)) = parent {
                         nodes[parent].children[side] = Some(nodes.len() as u32);
                     }
-                    nodes.push(StoredNode::begin(reader, kind, nodes.len(), &mut due)?);
+                    nodes.push(StoredNode::begin(reader, kind, rules, nodes.len(), &mut due)?);
                 }
                 Due::Ending { node, has_portals } => {
                     nodes[node].bound = Some(reader.floats()?);
@@ -111,7 +112,7 @@ impl<'b> StoredTree<'b> {
 
 impl<'b> StoredNode<'b> {
     /// Reads up to the node's children, and notes what follows.
-    fn begin(reader: &mut Reader<'b>, kind: TreeKind, node: usize, due: &mut Vec<Due>) -> Parsed<Self> {
+    fn begin(reader: &mut Reader<'b>, kind: TreeKind, rules: Rules, node: usize, due: &mut Vec<Due>) -> Parsed<Self> {
         let tag = reader.u32()?.to_be_bytes();
         let sides: &[usize] = match &tag {
             b"LEAF" => return Self::leaf(reader, kind),
@@ -120,6 +121,8 @@ impl<'b> StoredNode<'b> {
             b"BPIN" | b"BPnN" => &[0, 1],
             b"PORT" if kind == TreeKind::Drawing => &[0, 1],
             b"BPOL" | b"BPFL" => &[],
+            // Nothing depends on a drawing tree's shape, so there any other tag is taken for a childless one.
+            _ if (&tag == b"BpIn" || kind == TreeKind::Drawing) && rules.has(Switch::ChildlessTags) => &[],
             _ => return reader.refuse(4, format_args!("\"{}\" is no tag of this kind of tree", tag.escape_ascii())),
         };
         if kind != TreeKind::Cell {

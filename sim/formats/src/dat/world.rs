@@ -9,13 +9,12 @@ use doorstep_physics::world::{CellId, Landblock, LandblockId, Position};
 
 use super::container::{Container, DatFile};
 use super::looks::Looks;
+use super::retail::HOLTBURG;
 use super::shapes::Shapes;
 use super::{images, landblocks};
 use crate::start::start_in;
 use crate::{Appearance, ByteSource, DrawnWorld, Texture};
 
-/// The town in which the game's new characters arrive.
-const HOLTBURG: LandblockId = LandblockId(0xA9B4);
 /// How many landblocks are searched for a start, in files that lack that town.
 const STARTS_TRIED: usize = 64;
 
@@ -24,7 +23,6 @@ pub struct DatWorld {
     pub(super) cells: Container,
     pub(super) shapes: Shapes,
     looks: Looks,
-    pub(super) rules: Rules,
 }
 
 impl DatWorld {
@@ -39,16 +37,15 @@ impl DatWorld {
     ) -> Result<Self, LoadError> {
         Ok(Self {
             cells: Container::open(DatFile::Cell, cell.0.into(), Box::new(cell.1))?,
-            shapes: Shapes::new(Container::open(DatFile::Portal, portal.0.into(), Box::new(portal.1))?),
+            shapes: Shapes::new(Container::open(DatFile::Portal, portal.0.into(), Box::new(portal.1))?, Rules::MENDED),
             looks: Looks::new(),
-            rules: Rules::MENDED,
         })
     }
 
     /// The same world under other rules.
     #[must_use]
     pub fn under(self, rules: Rules) -> Self {
-        Self { rules, ..self }
+        Self { shapes: Shapes::new(self.shapes.file, rules), ..self }
     }
 }
 
@@ -56,8 +53,8 @@ impl WorldSource for DatWorld {
     fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
         let (column, row) = id.grid();
         LandblockId::at(column, row)?;
-        self.shapes.trim();
-        landblocks::contents(&self.cells, &self.shapes, id).map(|contents| Arc::new(Landblock::new(id, contents)))
+        let gathered = landblocks::gather(&self.cells, &self.shapes, id)?;
+        Some(Arc::new(Landblock::new(id, gathered.contents)))
     }
 
     fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError> {
@@ -80,7 +77,7 @@ impl WorldSource for DatWorld {
     }
 
     fn rules(&self) -> Rules {
-        self.rules
+        self.shapes.rules
     }
 
     fn start(&self) -> Option<Position> {

@@ -6,7 +6,9 @@ use doorstep_physics::bsp::{Node, Tree};
 use doorstep_physics::geometry::{Plane, Sphere};
 use doorstep_physics::math::{Frame, Fx, Rotation, Vec3};
 use doorstep_physics::stream::WorldSource;
-use doorstep_physics::world::{CellId, Entity, EntityKind, EnvCell, Landblock, Model, Object, Owner, Part, Position};
+use doorstep_physics::world::{
+    CellId, Entity, EntityKind, EnvCell, Landblock, Model, Object, Owner, Part, Position, SceneryObject,
+};
 
 use super::VERSION;
 use super::mistake::FARTHEST;
@@ -50,7 +52,7 @@ impl<'a> Kept<'a> {
             cells.insert(solid.home);
             // An object finds the cells that it is in through portals, so it needs those that it passes through.
             if matches!(owner, Owner::Object(..) | Owner::Entity(_)) {
-                let near = landblock.cells_with_bounds().filter(|(_, bounds)| bounds.meets(&solid.bounds));
+                let near = landblock.cells_seen_from(solid.home).filter(|(_, bounds)| bounds.meets(&solid.bounds));
                 cells.extend(near.map(|(cell, _)| cell.id));
             }
         }
@@ -168,7 +170,13 @@ impl Writer {
         let faults = faults
             .map(|fault| Fields::default().maybe("cell", fault.cell).with("message", quoted(&fault.message)).inline());
         let is_kept = |number: u32| kept.owners.contains(&Owner::Object(id, number));
-        let mut text = self.objects(fields, &contents.objects, 0, &is_kept).rows("faults", faults).under("landblock");
+        let scenery = landblock.scenery().filter(|(owner, _)| kept.owners.contains(owner));
+        let mut text = self
+            .objects(fields, &contents.objects, 0, &is_kept)
+            .rows("scenery", scenery.map(|(_, scenery)| self.scenery(scenery)))
+            .with("leftover_cells", list(contents.leftover_cells.intersection(&kept.cells)))
+            .rows("faults", faults)
+            .under("landblock");
 
         for building in outdoors().filter_map(|&cell| landblock.building(cell)) {
             let portals = building
@@ -217,6 +225,16 @@ impl Writer {
     fn objects(&mut self, fields: Fields, objects: &[Object], first: u32, is_kept: &dyn Fn(u32) -> bool) -> Fields {
         let kept = objects.iter().zip(first..).filter(|&(_, number)| is_kept(number));
         fields.rows("objects", kept.map(|(object, _)| self.object(Fields::default(), object).inline()))
+    }
+
+    fn scenery(&mut self, scenery: &SceneryObject) -> String {
+        self.object(Fields::default(), &scenery.object)
+            .with("scale", scenery.scale)
+            .with("column", scenery.vertex[0])
+            .with("row", scenery.vertex[1])
+            .with("scene", format!("0x{:08X}", scenery.scene))
+            .with("entry", scenery.entry)
+            .inline()
     }
 
     fn object(&mut self, fields: Fields, object: &Object) -> Fields {

@@ -26,7 +26,7 @@ use std::sync::Arc;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{Landblock, LandblockId, Owner, Position};
+use doorstep_physics::world::{Landblock, LandblockId, Owner, Position, SceneryObject};
 use toml::de::DeValue;
 
 pub use self::export::export_world;
@@ -191,6 +191,15 @@ impl DrawnWorld for WorldFile {
         // Added objects move the numbers of those in later cells.
         let (before, after) = (first_objects(original.contents()), first_objects(landblock.contents()));
         let mut appearance = below(original);
+        // An added building clears the scenery from its cell, and added objects move the numbers of the rest.
+        let source = |scenery: &SceneryObject| (scenery.vertex, scenery.entry);
+        let scenery: BTreeMap<_, _> = landblock.scenery().map(|(owner, scenery)| (source(scenery), owner)).collect();
+        appearance.pieces.retain_mut(|piece| {
+            let Some(planted) = original.scenery_object(piece.owner) else { return true };
+            let Some(&owner) = scenery.get(&source(planted)) else { return false };
+            piece.owner = owner;
+            true
+        });
         for piece in &mut appearance.pieces {
             if let (Owner::Object(_, number), Some(before), Some(after)) =
                 (&mut piece.owner, before.get(&piece.home), after.get(&piece.home))

@@ -7,7 +7,7 @@ use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use doorstep_physics::math::{Frame, Fx, MAX_COORDINATE, Rotation, Vec3};
 use doorstep_physics::world::{
     Building, BuildingPortal, CellId, CellShape, Contents, Entity, EntityKind, EnvCell, Fault, Landblock, LandblockId,
-    Model, Object, Part, Portal, Terrain,
+    Model, Object, Part, Portal, SceneryObject, Terrain,
 };
 
 use super::table::{Read, Table, Value};
@@ -161,8 +161,26 @@ impl Shared {
         table.list("objects", |value| self.placed(&value.table("model origin rotation")?))
     }
 
+    fn scenery(&self, value: Value<'_>) -> Read<SceneryObject> {
+        let table = value.table("model origin rotation scale column row scene entry")?;
+        let object = self.placed(&table)?;
+        let scale = |value: Value<'_>| match value.number()? {
+            scale if object.model.allows_scale(scale) => Ok(scale),
+            _ => {
+                value.must_be(&format!("from {} to {}, and keep its model in bounds", Part::MIN_SCALE, Part::MAX_SCALE))
+            }
+        };
+        Ok(SceneryObject {
+            scale: table.or("scale", scale, Fx::ONE)?,
+            vertex: [table.or("column", Value::whole, 0)?, table.or("row", Value::whole, 0)?],
+            scene: table.or("scene", Value::whole, 0)?,
+            entry: table.or("entry", Value::whole, 0)?,
+            object,
+        })
+    }
+
     fn landblock(&self, value: Value<'_>) -> Read<Landblock> {
-        let table = value.table("id heights wet objects faults building cell entity")?;
+        let table = value.table("id heights wet objects scenery leftover_cells faults building cell entity")?;
         let id = table.need("id", |value| {
             let (column, row) = LandblockId(value.whole()?).grid();
             LandblockId::at(column, row).map_or_else(|| value.must_be("a landblock, of which neither byte is 0xFF"), Ok)
@@ -172,6 +190,8 @@ impl Shared {
             terrain: terrain(&table, id)?,
             buildings: table.list("building", |value| self.building(value))?,
             objects: self.objects(&table)?,
+            scenery: table.list("scenery", |value| self.scenery(value))?,
+            leftover_cells: table.list("leftover_cells", |value| cell_id(value, id))?.into_iter().collect(),
             cells: table.list("cell", |value| match self.cell(value, id)? {
                 cell if cell.id.is_indoor() && seen.insert(cell.id) => Ok(cell),
                 cell => Err(value.misread(format!("cell {} is outdoors, or is given twice", cell.id))),

@@ -175,7 +175,7 @@ impl Lot {
             };
             Piece { owner, home, frame, scale: Vec3::splat(Fx::ONE), drawing, surfaces }
         });
-        let appearance = Appearance { ground: self.ground, pieces: pieces.collect() };
+        let appearance = Appearance { ground: self.ground, pieces: pieces.collect(), ..Appearance::default() };
         (landblock, appearance)
     }
 }

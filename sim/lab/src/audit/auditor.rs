@@ -212,7 +212,7 @@ impl Auditor {
                 (tried.from.origin_in(position.cell), (tried.target - tried.from.origin).max_abs())
             });
         let area = Aabb::around([from, position.origin]).grown(extent(mover) + mover.foot.radius * 3 + stride * 3);
-        self.scenery.focus(position.cell.landblock(), area);
+        self.scenery.focus_from(position.cell, area);
         self.others.clear();
         if state.solid_players && !mover.ethereal {
             for (now, other) in state.players.iter().zip(0..).filter(|&(_, other)| other != number) {

@@ -22,6 +22,8 @@ struct Block {
     surfaces: Vec<Surface>,
     /// The box around each solid, and its surfaces.
     solids: Vec<(Aabb, Range<usize>)>,
+    /// How many of those are in use. The rest belong to leftover cells.
+    live_solids: usize,
     bounds: Option<Aabb>,
     /// Two for each outdoor cell, or none.
     triangles: Vec<Option<Face>>,
@@ -31,11 +33,15 @@ struct Block {
 impl Block {
     fn new(landblock: Arc<Landblock>) -> Self {
         let (mut surfaces, mut solids) = (Vec::new(), Vec::new());
-        for solid in landblock.solids() {
+        let mut live_solids = 0;
+        for solid in landblock.solids().iter().chain(landblock.leftover_solids()) {
             let first = surfaces.len();
             surfaces.extend(Surface::all_of(solid));
             let bounds = surfaces[first..].iter().map(|surface| surface.bounds).reduce(Aabb::union);
             solids.extend(bounds.map(|bounds| (bounds, first..surfaces.len())));
+            if !landblock.is_leftover(solid.home) {
+                live_solids = solids.len();
+            }
         }
         let cut = |terrain: &Terrain| {
             let corners = (1..=64).flat_map(|index| terrain.triangles(landblock.id().cell(index)));
@@ -48,6 +54,7 @@ impl Block {
             landblock,
             surfaces,
             solids,
+            live_solids,
         }
     }
 }
@@ -73,6 +80,8 @@ pub(super) struct Scenery {
     home: Option<LandblockId>,
     /// The landblock in focus and its neighbours, by column and then by row.
     around: [Option<Arc<Block>>; 9],
+    /// The leftover cell that the body in focus is in. Without one, leftover cells are not seen.
+    leftover: Option<CellId>,
     /// What `near` covers.
     area: Option<Aabb>,
     /// The box, the place in `around` and the number of each surface in `area`.
@@ -81,7 +90,15 @@ pub(super) struct Scenery {
 
 impl Scenery {
     pub fn new(source: Arc<dyn WorldSource>) -> Self {
-        Self { source, blocks: BTreeMap::new(), home: None, around: Default::default(), area: None, near: Vec::new() }
+        Self {
+            source,
+            blocks: BTreeMap::new(),
+            home: None,
+            around: Default::default(),
+            leftover: None,
+            area: None,
+            near: Vec::new(),
+        }
     }
 
     /// Prepares for questions about `area` of landblock `home`.
@@ -91,6 +108,17 @@ impl Scenery {
             self.move_to(home);
         }
         if !self.area.is_some_and(|known| known.contains(area.min) && known.contains(area.max)) {
+            self.gather(area.grown(SPARE));
+        }
+    }
+
+    /// [`focus`](Self::focus) for a body in `cell`, which sees leftover cells only if it is one.
+    #[inline]
+    pub fn focus_from(&mut self, cell: CellId, area: Aabb) {
+        self.focus(cell.landblock(), area);
+        let leftover = Some(cell).filter(|&cell| self.landblock().is_some_and(|home| home.is_leftover(cell)));
+        if self.leftover != leftover {
+            self.leftover = leftover;
             self.gather(area.grown(SPARE));
         }
     }
@@ -105,7 +133,7 @@ impl Scenery {
             let load = || self.source.landblock(id).map(|landblock| Arc::new(Block::new(landblock)));
             self.blocks.entry(id).or_insert_with(load).clone()
         });
-        (self.home, self.area) = (Some(home), None);
+        (self.home, self.leftover, self.area) = (Some(home), None, None);
     }
 
     fn gather(&mut self, area: Aabb) {
@@ -116,7 +144,9 @@ impl Scenery {
             let Some(block) = block.as_ref().filter(|block| block.bounds.is_some_and(|all| all.meets(&theirs))) else {
                 continue;
             };
-            let numbers = block.solids.iter().filter(|solid| solid.0.meets(&theirs)).flat_map(|solid| solid.1.clone());
+            let sees_all = self.leftover.is_some_and(|cell| block.landblock.is_leftover(cell));
+            let solids = if sees_all { &block.solids[..] } else { &block.solids[..block.live_solids] };
+            let numbers = solids.iter().filter(|solid| solid.0.meets(&theirs)).flat_map(|solid| solid.1.clone());
             let met = numbers.filter(|&number| block.surfaces[number].bounds.meets(&theirs));
             self.near.extend(met.map(|number| (block.surfaces[number].bounds.moved(-offset_into(slot)), slot, number)));
         }
@@ -188,7 +218,9 @@ impl Scenery {
 
     /// The first indoor cell of the landblock in focus that holds `point`, give or take `margin`.
     pub fn room_around(&self, point: Vec3, margin: Fx) -> Option<CellId> {
-        let mut near = self.landblock()?.cells_with_bounds().filter(|(_, bounds)| bounds.grown(margin).contains(point));
+        let landblock = self.landblock()?;
+        let cells = landblock.cells_seen_from(self.leftover.unwrap_or(landblock.id().cell(1)));
+        let mut near = cells.filter(|(_, bounds)| bounds.grown(margin).contains(point));
         near.find(|(cell, _)| distance_outside(cell, point) <= margin).map(|(cell, _)| cell.id)
     }
 }

@@ -22,13 +22,14 @@ const MAX_FLOOD: usize = 300_000;
 pub(super) fn listed_faults(landblock: &Landblock) -> Vec<WorldFault> {
     let (id, contents) = (landblock.id(), landblock.contents());
     let mut faults: Vec<_> = (contents.faults.iter())
+        .filter(|fault| !fault.cell.is_some_and(|cell| landblock.is_leftover(cell)))
         .map(|fault| WorldFault {
             kind: WorldFaultKind::Unreadable,
             position: Position::new(fault.cell.unwrap_or(id.cell(1)), Vec3::ZERO),
             evidence: fault.message.clone(),
         })
         .collect();
-    for cell in &contents.cells {
+    for (cell, _) in landblock.cells_with_bounds() {
         faults.extend(cell.portals.iter().enumerate().filter_map(|portal| portal_fault(landblock, cell, portal)));
     }
     for (number, building) in contents.buildings.iter().enumerate() {

@@ -58,12 +58,13 @@ impl<'a> Scene<'a> {
 
     /// The solids near `sphere`, each with the sphere in its own landblock's coordinates.
     fn solids_near(&self, sphere: Sphere) -> impl Iterator<Item = (&'a Solid, Sphere)> {
-        let (world, entities, home) = (self.world, self.entities, self.body.position.cell.landblock());
+        let (world, entities, cell) = (self.world, self.entities, self.body.position.cell);
+        let home = cell.landblock();
         home.around(1).filter_map(|id| world.get(id)).flat_map(move |landblock| {
             let sphere = sphere.moved(landblock.id().offset_of(home));
             let near =
                 move |solid: &&Solid| solid.bounds.meets(&Aabb::of_sphere(&sphere)) && solid.is_present(entities);
-            landblock.solids().iter().map(|solid| &**solid).filter(near).map(move |solid| (solid, sphere))
+            landblock.solids_seen_from(cell).iter().map(|solid| &**solid).filter(near).map(move |solid| (solid, sphere))
         })
     }
 

@@ -99,7 +99,15 @@ pub fn owner_name(world: &World, owner: Owner) -> String {
         Owner::Cell(cell) => format!("cell {cell}"),
         Owner::Terrain(cell) => format!("the terrain of {cell}"),
         Owner::Building(landblock, index) => format!("the shell of building {landblock}/{index}"),
-        Owner::Object(landblock, index) => format!("object {landblock}/{index}"),
+        Owner::Object(landblock, index) => match world.get(landblock).and_then(|home| home.scenery_object(owner)) {
+            Some(scenery) => {
+                let (model, [column, row]) = (scenery.object.model.id, scenery.vertex);
+                let source =
+                    format!("entry {} of Scene 0x{:08X} at vertex {column},{row}", scenery.entry, scenery.scene);
+                format!("scenery object {landblock}/{index} (model 0x{model:08X}, {source})")
+            }
+            None => format!("object {landblock}/{index}"),
+        },
         Owner::Body(number) => format!("player {number}"),
         Owner::Entity(id) => {
             match world.get(id.landblock()).and_then(|home| home.contents().entities.get(id.index())) {

@@ -131,7 +131,8 @@ impl Streamer {
                 for id in ids {
                     let landblock = self.source.landblock(id).filter(|landblock| landblock.id() == id);
                     if self.seen.insert(id) {
-                        self.used.push((id, landblock.as_ref().map_or(0, |landblock| landblock.digest())));
+                        let rules = self.world.rules();
+                        self.used.push((id, landblock.as_ref().map_or(0, |landblock| landblock.digest_under(rules))));
                     }
                     self.world.insert(id, landblock);
                 }

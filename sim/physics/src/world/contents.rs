@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{CellId, Entity, Terrain};
 use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Cylinder, Plane, Sphere};
-use crate::math::{Frame, Fx, Vec3};
+use crate::math::{Frame, Fx, MAX_COORDINATE, Vec3};
 
 /// Everything in one landblock, in that landblock's coordinates. Lists keep their stored order, which affects results.
 #[derive(Clone, Debug, Default)]
@@ -17,8 +17,12 @@ pub struct Contents {
     pub buildings: Vec<Building>,
     /// The outdoor objects. One whose origin is outside the landblock is dropped.
     pub objects: Vec<Object>,
+    /// The generated objects, in order of generation. Those in a cell that has a building are dropped.
+    pub scenery: Vec<SceneryObject>,
     /// The indoor cells.
     pub cells: Vec<EnvCell>,
+    /// The indoor cells that nothing in use leads to. They and their objects matter only to a body that is in one.
+    pub leftover_cells: BTreeSet<CellId>,
     /// Characters, items and doors. The nth has the id of the landblock and n.
     pub entities: Vec<Entity>,
     /// What could not be read.
@@ -115,6 +119,21 @@ pub struct Object {
     pub frame: Frame,
 }
 
+/// A tree, a rock or a plant that no landblock lists: the game computes it from the terrain.
+#[derive(Clone, Debug)]
+pub struct SceneryObject {
+    /// The object at scale 1, which is what decides the cells that it is registered in.
+    pub object: Object,
+    /// How much its cylinders and spheres are enlarged, and each of its parts about that part's own origin.
+    pub scale: Fx,
+    /// The column and row of the terrain vertex that it comes from, each from 0 to 8.
+    pub vertex: [u8; 2],
+    /// The id of that vertex's Scene.
+    pub scene: u32,
+    /// The number of its entry in the Scene.
+    pub entry: u32,
+}
+
 /// The shapes of an object. Only one kind is solid: its parts' trees if any, else its cylinders, else its spheres.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -166,6 +185,21 @@ impl Model {
     /// A model of one solid mesh.
     pub fn of_tree(id: u32, tree: Arc<Tree>) -> Self {
         Self { id, parts: vec![Part::solid(tree)], ..Self::default() }
+    }
+
+    /// Whether it has any shape that stops a body.
+    pub fn is_solid(&self) -> bool {
+        self.has_tree() || !self.cylinders.is_empty() || !self.spheres.is_empty()
+    }
+
+    /// Whether it stays within the bounds of the physics when it is enlarged by `scale`.
+    pub fn allows_scale(&self, scale: Fx) -> bool {
+        let scales = Part::MIN_SCALE..=Part::MAX_SCALE;
+        let cylinders = self.cylinders.iter().flat_map(|post| [post.base.max_abs(), post.radius, post.height]);
+        let spheres = self.spheres.iter().flat_map(|ball| [ball.centre.max_abs(), ball.radius]);
+        scales.contains(&scale)
+            && self.parts.iter().all(|part| scales.contains(&(part.scale * scale)))
+            && cylinders.chain(spheres).all(|length| length.abs() * scale <= MAX_COORDINATE)
     }
 
     /// Whether some part has a tree.

@@ -1,4 +1,4 @@
-//! The hash by which a recording recognises a landblock. Recordings store it, so what it covers can never change.
+//! The hash by which a recording recognises a landblock. Recordings store it, so what a version covers never changes.
 //!
 //! It covers numbers as loaded, not bytes, so line endings and the layout of a DAT file do not matter. Colours,
 //! textures and names are left out.
@@ -8,7 +8,8 @@ use crate::bsp::Tree;
 use crate::geometry::{Plane, Sphere};
 use crate::math::Hasher;
 
-pub(super) fn of(contents: &Contents) -> u64 {
+/// The digest of version 1 of the rules.
+pub(super) fn first(contents: &Contents) -> u64 {
     let mut hasher = Hasher::default();
     hasher.list(contents.terrain.as_slice(), |hasher, terrain| {
         hasher.list(terrain.heights(), |hasher, &height| hasher.number(height));
@@ -36,6 +37,28 @@ pub(super) fn of(contents: &Contents) -> u64 {
         sphere(hasher, &entity.selection);
     });
     hasher.list(&contents.faults, |hasher, fault| hasher.word(fault.cell.map_or(0, |cell| cell.0)));
+    hasher.finish().max(1)
+}
+
+/// The `first` digest, with what that leaves out: the bounds of parts, scenery, and which cells are left over.
+pub(super) fn extended(first: u64, contents: &Contents) -> u64 {
+    let mut hasher = Hasher::default();
+    hasher.word(first);
+    hasher.list(&contents.scenery, |hasher, scenery| {
+        object(hasher, &scenery.object);
+        hasher.number(scenery.scale);
+    });
+    let objects = (contents.buildings.iter().map(|building| &building.shell))
+        .chain(&contents.objects)
+        .chain(contents.scenery.iter().map(|scenery| &scenery.object))
+        .chain(contents.cells.iter().flat_map(|cell| &cell.objects))
+        .chain(contents.entities.iter().map(|entity| &entity.object));
+    for part in objects.flat_map(|object| &object.model.parts) {
+        sphere(&mut hasher, &part.bound);
+    }
+    for cell in &contents.leftover_cells {
+        hasher.word(cell.0);
+    }
     hasher.finish().max(1)
 }
 

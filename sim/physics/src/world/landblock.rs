@@ -6,10 +6,11 @@ use super::hull::{Hull, Zone};
 use super::terrain::square_of;
 use super::{
     Building, CellId, CellRef, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object,
-    Obstacle, Owner, PosedTree, Shapes, Solid, SolidKind, Terrain, digest,
+    Obstacle, Owner, PosedTree, SceneryObject, Shapes, Solid, SolidKind, Terrain, digest,
 };
 use crate::geometry::Aabb;
 use crate::math::{EPSILON, Frame, Fx, Vec3};
+use crate::rules::{Rules, Switch};
 
 /// A building, as a body outside needs it.
 #[derive(Debug)]
@@ -35,9 +36,14 @@ pub struct Landblock {
     /// For each outdoor cell, its building's place in `building_slots`; past the end if there is none.
     plot_slots: [u8; 64],
     building_slots: Box<[BuildingSlot]>,
-    /// In order of owner, which for objects and entities is their order of registration.
+    /// Those in use and then those of leftover cells, each in order of owner.
     solids: Box<[Arc<Solid>]>,
+    /// How many of the solids are in use.
+    live_solids: usize,
+    /// The object number of its first piece of scenery.
+    first_scenery: u32,
     has_way_out: bool,
+    first_digest: u64,
     digest: u64,
 }
 
@@ -64,8 +70,8 @@ impl Landblock {
         for (index, building) in contents.buildings.iter().enumerate().rev() {
             let home = outdoor_home(id, &building.shell.frame);
             let Some(home) = home.filter(|&home| plot_slots[square_of(home)] == u8::MAX) else { continue };
-            let shell =
-                Solid::of_object(Owner::Building(id, index as u32), home, SolidKind::Static, &building.shell, 1);
+            let owner = Owner::Building(id, index as u32);
+            let shell = Solid::of_object(owner, home, SolidKind::Static, &building.shell, Fx::ONE);
             let way_in = |index| (index, neighbour(index).map_or(Zone::EVERYWHERE, Zone::of));
             plot_slots[square_of(home)] = building_slots.len() as u8;
             building_slots.push(BuildingSlot {
@@ -75,21 +81,30 @@ impl Landblock {
             });
         }
 
+        contents.scenery.retain(|scenery| {
+            outdoor_home(id, &scenery.object.frame).is_some_and(|home| plot_slots[square_of(home)] == u8::MAX)
+        });
+
         let rooms = contents.cells.iter().filter_map(|cell| {
             let faces = PosedTree { tree: cell.shape.tree.clone()?, frame: cell.frame, scale: Fx::ONE };
             Solid::new(Owner::Cell(cell.id), cell.id, SolidKind::Static, cell.frame, Shapes::Trees(vec![faces]))
         });
         let movable = placed_objects(id, &contents)
-            .filter_map(|(owner, home, kind, object)| Solid::of_object(owner, home, kind, object, usize::MAX));
+            .filter_map(|placed| Solid::of_object(placed.owner, placed.home, placed.kind, placed.object, placed.scale));
         let shells = building_slots.iter().filter_map(|slot| Some(slot.shell.as_ref()?.solid.clone()));
         let mut solids: Vec<_> = rooms.chain(movable).map(Arc::new).chain(shells).collect();
-        solids.sort_by_key(|solid| solid.owner);
+        let is_leftover = |cell: CellId| contents.leftover_cells.contains(&cell);
+        solids.sort_by_key(|solid| (is_leftover(solid.home), solid.owner));
+        let live_solids = solids.partition_point(|solid| !is_leftover(solid.home));
 
         let cell_bounds = contents.cells.iter().map(cell_bounds).collect();
-        let has_way_out = contents.cells.iter().any(|cell| cell.portals.iter().any(|portal| portal.to.is_none()));
-        let digest = digest::of(&contents);
+        let mut live_cells = contents.cells.iter().filter(|cell| !is_leftover(cell.id));
+        let has_way_out = live_cells.any(|cell| cell.portals.iter().any(|portal| portal.to.is_none()));
+        let first_digest = digest::first(&contents);
         Self {
             id,
+            first_scenery: first_scenery(&contents),
+            digest: digest::extended(first_digest, &contents),
             contents,
             slots: slots.into(),
             cell_bounds,
@@ -97,8 +112,9 @@ impl Landblock {
             plot_slots,
             building_slots: building_slots.into(),
             solids: solids.into(),
+            live_solids,
             has_way_out,
-            digest,
+            first_digest,
         }
     }
 
@@ -111,6 +127,11 @@ impl Landblock {
     /// A hash of all that bears on movement and picking, the models that it uses included. It is never zero.
     pub fn digest(&self) -> u64 {
         self.digest
+    }
+
+    /// Its [`digest`](Self::digest) as a recording under `rules` keeps it. That of version 1 covers less.
+    pub fn digest_under(&self, rules: Rules) -> u64 {
+        if rules.has(Switch::WholeDigest) { self.digest } else { self.first_digest }
     }
 
     /// Its entities, with their ids.
@@ -159,15 +180,36 @@ impl Landblock {
         &self.hulls[cell.list as usize - 64]
     }
 
-    /// Each indoor cell, with the box around its faces and portals.
-    pub fn cells_with_bounds(&self) -> impl Iterator<Item = (&EnvCell, &Aabb)> {
-        self.contents.cells.iter().zip(&self.cell_bounds)
+    /// Whether `cell` is one of its leftover cells.
+    #[inline]
+    pub fn is_leftover(&self, cell: CellId) -> bool {
+        self.contents.leftover_cells.contains(&cell)
     }
 
-    /// The first indoor cell that holds `point`, by a scan of them all.
+    /// Each indoor cell in use, with the box around its faces and portals.
+    pub fn cells_with_bounds(&self) -> impl Iterator<Item = (&EnvCell, &Aabb)> {
+        self.cells_seen_from(self.id.cell(1))
+    }
+
+    /// The cells that exist for a body in `from`, with their boxes: the leftover ones too, if it is in one of them.
+    pub fn cells_seen_from(&self, from: CellId) -> impl Iterator<Item = (&EnvCell, &Aabb)> {
+        let sees_all = self.contents.leftover_cells.is_empty() || self.is_leftover(from);
+        self.contents
+            .cells
+            .iter()
+            .zip(&self.cell_bounds)
+            .filter(move |(cell, _)| sees_all || !self.is_leftover(cell.id))
+    }
+
+    /// The first indoor cell in use that holds `point`, by a scan of them all.
     pub fn cell_around(&self, point: Vec3) -> Option<&EnvCell> {
+        self.cell_around_from(self.id.cell(1), point)
+    }
+
+    /// The first cell that holds `point`, of those that exist for a body in `from`.
+    pub(super) fn cell_around_from(&self, from: CellId, point: Vec3) -> Option<&EnvCell> {
         let holds = |cell: &EnvCell| cell.shape.volume.contains(cell.frame.to_local(point));
-        self.cells_with_bounds().find(|(cell, bounds)| bounds.contains(point) && holds(cell)).map(|(cell, _)| cell)
+        self.cells_seen_from(from).find(|(cell, bounds)| bounds.contains(point) && holds(cell)).map(|(cell, _)| cell)
     }
 
     /// The building that belongs to an outdoor cell.
@@ -181,14 +223,26 @@ impl Landblock {
         self.building_slots.get(usize::from(self.plot_slots[square_of(cell)]))
     }
 
-    /// Everything solid that belongs to it but terrain: cells, shells, objects, then entities.
+    /// Everything solid that is in use in it but terrain: cells, shells, objects, scenery, then entities.
     pub fn solids(&self) -> &[Arc<Solid>] {
-        &self.solids
+        &self.solids[..self.live_solids]
+    }
+
+    /// The faces and objects of its leftover cells.
+    pub fn leftover_solids(&self) -> &[Arc<Solid>] {
+        &self.solids[self.live_solids..]
+    }
+
+    /// The solids that exist for a body in `from`: those of leftover cells too, if it is in one of them.
+    pub fn solids_seen_from(&self, from: CellId) -> &[Arc<Solid>] {
+        if self.is_leftover(from) { &self.solids } else { self.solids() }
     }
 
     /// The solid of the given owner.
     pub fn solid(&self, owner: Owner) -> Option<&Arc<Solid>> {
-        self.solids.binary_search_by_key(&owner, |solid| solid.owner).ok().map(|index| &self.solids[index])
+        [self.solids(), self.leftover_solids()].into_iter().find_map(|solids| {
+            solids.binary_search_by_key(&owner, |solid| solid.owner).ok().map(|index| &solids[index])
+        })
     }
 
     /// The corners of the polygon that `hit` names, if it names one of this landblock's.
@@ -206,7 +260,22 @@ impl Landblock {
             .map(|polygon| posed.outline(polygon))
     }
 
-    /// Whether any indoor cell opens to the outdoors. A dungeon has none that does.
+    /// Its generated objects, each with the name of its solid, if it has one.
+    pub fn scenery(&self) -> impl Iterator<Item = (Owner, &SceneryObject)> {
+        (self.first_scenery..).map(|number| Owner::Object(self.id, number)).zip(&self.contents.scenery)
+    }
+
+    /// The generated object that `owner` names, if it names one of this landblock's.
+    pub fn scenery_object(&self, owner: Owner) -> Option<&SceneryObject> {
+        match owner {
+            Owner::Object(id, number) if id == self.id => {
+                self.contents.scenery.get(number.checked_sub(self.first_scenery)? as usize)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether any indoor cell in use opens to the outdoors. A dungeon has none that does.
     pub fn has_way_out(&self) -> bool {
         self.has_way_out
     }
@@ -218,21 +287,44 @@ impl Landblock {
     }
 }
 
-/// The objects and solid entities of a landblock, each with its home cell, in order of registration.
-pub(super) fn placed_objects(
-    id: LandblockId,
-    contents: &Contents,
-) -> impl Iterator<Item = (Owner, CellId, SolidKind, &Object)> {
-    let outdoors = contents.objects.iter().map(move |object| (outdoor_home(id, &object.frame), object));
-    let indoors = contents.cells.iter().flat_map(|cell| cell.objects.iter().map(|object| (Some(cell.id), object)));
-    let numbered = outdoors.chain(indoors).zip(0..);
-    let statics = numbered
-        .filter_map(move |((home, object), index)| Some((Owner::Object(id, index), home?, SolidKind::Static, object)));
+/// An object or a solid entity, and the cell that it belongs to.
+pub(super) struct PlacedObject<'c> {
+    pub owner: Owner,
+    pub home: CellId,
+    pub kind: SolidKind,
+    pub object: &'c Object,
+    pub scale: Fx,
+}
+
+/// A landblock's objects in order of registration: outdoor ones, scenery, indoor ones, then solid entities.
+pub(super) fn placed_objects(id: LandblockId, contents: &Contents) -> impl Iterator<Item = PlacedObject<'_>> {
+    let fixed = move |number, home, object, scale| PlacedObject {
+        owner: Owner::Object(id, number),
+        home,
+        kind: SolidKind::Static,
+        object,
+        scale,
+    };
+    let listed = contents.objects.iter().map(|object| (object, Fx::ONE)).zip(0..);
+    let scenery = contents.scenery.iter().map(|it| (&it.object, it.scale)).zip(first_scenery(contents)..);
+    let outdoors = listed.chain(scenery).filter_map(move |((object, scale), number)| {
+        Some(fixed(number, outdoor_home(id, &object.frame)?, object, scale))
+    });
+    let furniture = contents.cells.iter().flat_map(|cell| cell.objects.iter().map(|object| (cell.id, object)));
+    let indoors = furniture
+        .zip(contents.objects.len() as u32..)
+        .map(move |((home, object), number)| fixed(number, home, object, Fx::ONE));
     let entities = contents.entities.iter().zip(0..=u16::MAX).filter(|(entity, _)| entity.kind != EntityKind::Item);
-    statics.chain(entities.map(move |(entity, index)| {
+    outdoors.chain(indoors).chain(entities.map(move |(entity, index)| {
         let id = EntityId::new(id, index);
-        (Owner::Entity(id), entity.cell, SolidKind::Entity(id, entity.kind), &entity.object)
+        let kind = SolidKind::Entity(id, entity.kind);
+        PlacedObject { owner: Owner::Entity(id), home: entity.cell, kind, object: &entity.object, scale: Fx::ONE }
     }))
+}
+
+/// Scenery is numbered after the listed objects, so that those have the same numbers with it and without.
+fn first_scenery(contents: &Contents) -> u32 {
+    (contents.objects.len() + contents.cells.iter().map(|cell| cell.objects.len()).sum::<usize>()) as u32
 }
 
 /// The cell that an outdoor object at `frame` belongs to, unless it stands outside its landblock and is dropped.

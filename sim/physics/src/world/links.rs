@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::box_search::cells_of;
-use super::landblock::placed_objects;
+use super::landblock::{PlacedObject, placed_objects};
 use super::ray_index::RayIndex;
 use super::{CELL_SIZE, CellLookup, CellRef, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
 use crate::geometry::Aabb;
@@ -28,6 +28,8 @@ pub(super) struct Links {
     /// Where each cell's objects start in that list, and where the last cell's end.
     pub(super) starts: Box<[u32]>,
     pub(super) rays: RayIndex,
+    /// What a ray also meets if it starts in a leftover cell.
+    pub(super) leftover_rays: RayIndex,
 }
 
 /// A world of only the landblock being linked and the one whose objects are being registered.
@@ -47,17 +49,22 @@ impl Links {
         let mut visible = landblock.solids().to_vec();
         for source in around {
             let (offset, foreign) = (id.offset_of(source.id()), source.id() != id);
-            for (owner, home, _, object) in placed_objects(source.id(), source.contents()) {
+            for PlacedObject { owner, home, object, scale, .. } in placed_objects(source.id(), source.contents()) {
                 let Some(solid) = source.solid(owner).filter(|_| !foreign || may_reach_in(object, offset)) else {
                     continue;
                 };
                 let pair = Pair([landblock, source]);
                 let mut cells = cells_of(&pair, home, object);
-                cells.retain(|cell| cell.landblock() == id);
+                let is_leftover = source.is_leftover(home);
+                cells.retain(|&cell| cell.landblock() == id && (!is_leftover || landblock.is_leftover(cell)));
                 for list in cells.iter().filter_map(|&cell| pair.cell(cell)).map(|cell| cell.list as usize) {
                     obstacles[list].push(Obstacle { reach: solid.reach.moved(offset), solid: solid.clone() });
                 }
-                visible.extend((foreign && !cells.is_empty()).then(|| solid.clone()));
+                // Enlarged scenery can overhang a landblock in which it is not registered.
+                let overhangs = scale > Fx::ONE && is_over_landblock(&solid.bounds.moved(offset));
+                if foreign && (!cells.is_empty() || overhangs) {
+                    visible.push(solid.clone());
+                }
             }
             let shells = source.solids().iter().filter(|solid| foreign && matches!(solid.owner, Owner::Building(..)));
             visible.extend(shells.filter(|shell| is_over_landblock(&shell.bounds.moved(offset))).cloned());
@@ -67,7 +74,12 @@ impl Links {
             Some(*end)
         });
         let starts = [0].into_iter().chain(ends).collect();
-        Self { obstacles: obstacles.into_iter().flatten().collect(), starts, rays: RayIndex::new(id, visible) }
+        Self {
+            obstacles: obstacles.into_iter().flatten().collect(),
+            starts,
+            rays: RayIndex::new(id, visible),
+            leftover_rays: RayIndex::new(id, landblock.leftover_solids().to_vec()),
+        }
     }
 
     #[inline]

@@ -24,7 +24,9 @@ mod terrain;
 
 pub use argument::Argument;
 pub use cell_set::{CellLookup, CellRef, CellSet};
-pub use contents::{Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal};
+pub use contents::{
+    Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal, SceneryObject,
+};
 pub use entity::{Entities, Entity, EntityId, EntityKind};
 pub use floor::{FLOOR_REACH, Floor, WALKABLE_NORMAL_Z};
 pub use ids::{CELL_SIZE, CellId, LANDBLOCK_SIZE, LandblockId};

@@ -1,6 +1,6 @@
 //! How far a ray goes before it meets a wall.
 
-use super::ray_index::Slabs;
+use super::ray_index::{RayIndex, Slabs};
 use super::{
     CELL_SIZE, CellId, CellLookup, Entities, Hit, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Terrain, View,
 };
@@ -50,7 +50,7 @@ impl<'w> View<'w> {
         let home = self.landblock(from.landblock());
         home.into_iter().for_each(|home| sight.test_solids(home));
         // A dungeon lies under other landblocks' ground, but has no view of it.
-        if !from.is_indoor() || home.is_some_and(Landblock::has_way_out) {
+        if !from.is_indoor() || home.is_some_and(|home| home.has_way_out() || home.is_leftover(from)) {
             sight.cross_land();
         }
         sight.hit.map(|hit| Wall { distance: sight.limit / ray.direction.length(), hit })
@@ -64,14 +64,22 @@ impl Sight<'_, '_> {
 
     fn test_solids(&mut self, landblock: &Landblock) {
         let Some(links) = self.view.links(landblock.id()) else { return };
+        self.cast(landblock, &links.rays);
+        if landblock.is_leftover(self.from) {
+            self.cast(landblock, &links.leftover_rays);
+        }
+    }
+
+    fn cast(&mut self, landblock: &Landblock, solids: &RayIndex) {
         let slabs = self.slabs.moved(landblock.id().offset_of(self.from.landblock()));
         let (mut limit, mut hit) = (self.limit, self.hit);
-        links.rays.cast(&slabs, &mut limit, |solid, (enter, leave), limit| {
+        solids.cast(&slabs, &mut limit, |solid, (enter, leave), limit| {
             let ray = self.ray_in(solid.home);
             let shell_of = matches!(solid.owner, Owner::Building(..))
                 .then(|| self.view.landblock(solid.home.landblock()))
                 .flatten();
-            let counts = |t: Fx| shell_of.is_none_or(|landblock| landblock.cell_around(ray.at(t)).is_none());
+            let counts =
+                |t: Fx| shell_of.is_none_or(|landblock| landblock.cell_around_from(self.from, ray.at(t)).is_none());
             for (posed, part) in solid.trees().iter().zip(0..=u16::MAX).filter(|_| solid.is_present(self.entities)) {
                 let local = ray.to_local(&posed.frame, posed.scale);
                 if let Some((t, polygon)) = posed.tree.ray_hit(&local, enter, leave.min(*limit), counts) {
@@ -122,7 +130,7 @@ impl Sight<'_, '_> {
             let point = ray.at(t);
             let on_ground =
                 terrain.ground(cell, point).is_some_and(|ground| ground.plane.distance(point).abs() < EPSILON);
-            if on_ground && landblock.cell_around(point).is_none() {
+            if on_ground && landblock.cell_around_from(self.from, point).is_none() {
                 (self.limit, self.hit) =
                     (t, Some(Hit { owner: Owner::Terrain(cell), part, polygon: None, normal: plane.normal }));
             }

@@ -21,7 +21,7 @@ pub enum Owner {
     Terrain(CellId),
     /// The shell of a building, by its place in the landblock's list.
     Building(LandblockId, u32),
-    /// A static object. A landblock's are numbered outdoors first, then cell by cell.
+    /// A static object. A landblock's are numbered outdoors first, then cell by cell, then its generated scenery.
     Object(LandblockId, u32),
     /// A character or a door.
     Entity(EntityId),
@@ -138,32 +138,28 @@ pub struct Solid {
 }
 
 impl Solid {
-    /// Poses up to `part_limit` parts of `object`, unless nothing of it is solid.
-    pub(super) fn of_object(
-        owner: Owner,
-        home: CellId,
-        kind: SolidKind,
-        object: &Object,
-        part_limit: usize,
-    ) -> Option<Self> {
+    /// Poses `object` and enlarges it by `scale`, unless nothing of it is solid. Of a building only the first part is.
+    pub(super) fn of_object(owner: Owner, home: CellId, kind: SolidKind, object: &Object, scale: Fx) -> Option<Self> {
         let (model, frame) = (&object.model, &object.frame);
-        let shapes = if model.has_tree() || matches!(owner, Owner::Building(..)) {
-            let parts = model.parts.iter().take(part_limit);
+        let is_building = matches!(owner, Owner::Building(..));
+        let shapes = if model.has_tree() || is_building {
+            let parts = model.parts.iter().take(if is_building { 1 } else { usize::MAX });
             let posed = parts.filter_map(|part| {
-                Some(PosedTree { tree: part.tree.clone()?, frame: frame.place(&part.frame), scale: part.scale })
+                Some(PosedTree { tree: part.tree.clone()?, frame: frame.place(&part.frame), scale: part.scale * scale })
             });
             Shapes::Trees(posed.collect())
         } else if model.cylinders.is_empty() {
-            Shapes::Spheres(
-                model
-                    .spheres
-                    .iter()
-                    .map(|sphere| Sphere { centre: frame.to_parent(sphere.centre), ..*sphere })
-                    .collect(),
-            )
+            let posed = model
+                .spheres
+                .iter()
+                .map(|sphere| Sphere { centre: frame.to_parent(sphere.centre * scale), radius: sphere.radius * scale });
+            Shapes::Spheres(posed.collect())
         } else {
-            let posed =
-                model.cylinders.iter().map(|cylinder| Cylinder { base: frame.to_parent(cylinder.base), ..*cylinder });
+            let posed = model.cylinders.iter().map(|cylinder| Cylinder {
+                base: frame.to_parent(cylinder.base * scale),
+                radius: cylinder.radius * scale,
+                height: cylinder.height * scale,
+            });
             Shapes::Cylinders(posed.collect())
         };
         Self::new(owner, home, kind, *frame, shapes)

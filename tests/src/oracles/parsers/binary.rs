@@ -104,7 +104,7 @@ pub fn dat(u: &mut Unstructured) -> Result<()> {
     }
     let Ok(world) = DatWorld::open((NAME, cell), (NAME, portal)).inspect_err(refused) else { return Ok(()) };
     let mut failures = 0;
-    world.check(&mut || {}, &mut |message| {
+    world.check(&mut || {}, &mut |_, message| {
         assert!(message.contains(NAME), "{message}");
         failures += 1;
     });

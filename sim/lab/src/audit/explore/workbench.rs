@@ -78,7 +78,7 @@ impl Workbench {
             return Survey::default();
         };
         let outdoors = (1..=64).filter(|_| has_land(&landblock)).map(|index| id.cell(index));
-        let cells: Vec<_> = outdoors.chain(landblock.contents().cells.iter().map(|cell| cell.id)).collect();
+        let cells: Vec<_> = outdoors.chain(landblock.cells_with_bounds().map(|(cell, _)| cell.id)).collect();
         let rooms = cells.iter().filter(|_| spawning);
         let starts = rooms.filter_map(|&cell| self.spawn_in(&landblock, cell, spec)).collect();
         Survey { cells, starts, faults: listed_faults(&landblock) }

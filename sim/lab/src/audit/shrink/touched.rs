@@ -79,7 +79,7 @@ impl Observer for Touched {
             for id in at.cell.landblock().around(1) {
                 let Some(landblock) = loaded.get(id).cloned().or_else(|| source.landblock(id)) else { continue };
                 let area = box_around(middle + id.offset_of(at.cell.landblock()), reach);
-                let near = landblock.solids().iter().filter(|solid| solid.bounds.meets(&area));
+                let near = landblock.solids_seen_from(at.cell).iter().filter(|solid| solid.bounds.meets(&area));
                 let in_same_space =
                     near.filter(|solid| self.margin > Fx::ZERO || solid.home.is_indoor() == at.cell.is_indoor());
                 self.owners.extend(in_same_space.map(|solid| solid.owner));

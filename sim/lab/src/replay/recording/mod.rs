@@ -168,7 +168,7 @@ impl Recording {
 
     /// The landblocks that it used and that `world` has otherwise.
     pub fn changed_landblocks(&self, world: &dyn WorldSource) -> Vec<ChangedLandblock> {
-        let now = |id| world.landblock(id).map_or(0, |landblock| landblock.digest());
+        let now = |id| world.landblock(id).map_or(0, |landblock| landblock.digest_under(world.rules()));
         let all = self.landblocks.iter().map(|&(id, then)| ChangedLandblock { id, digests: [then, now(id)] });
         all.filter(|landblock| landblock.digests[0] != landblock.digests[1]).collect()
     }

@@ -1,0 +1,104 @@
+//! Listing the trees, rocks and plants that a landblock generates.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use doorstep_io::json;
+use doorstep_io::worlds::OpenWorld;
+use doorstep_physics::math::Rotation;
+use doorstep_physics::world::{CellLookup, Shapes, outdoor_home};
+use doorstep_sim::{CellId, LandblockId, Owner, Position, Streamer};
+use serde_json::{Value, json};
+
+use super::facts::Facts;
+
+/// Reads a landblock's id, or takes it from a cell's id or a location.
+pub fn parse_landblock(text: &str) -> Result<LandblockId, String> {
+    let digits = text.trim().trim_start_matches("0x").trim_start_matches("0X");
+    let id = match (u32::from_str_radix(digits, 16), digits.len()) {
+        (Ok(id), ..=4) => Some(LandblockId(id as u16)),
+        (Ok(id), 8) => Some(CellId(id).landblock()),
+        _ => text.parse::<Position>().ok().map(|position| position.cell.landblock()),
+    };
+    id.ok_or_else(|| "give a landblock such as 0xA9B4, or a cell or a location in it".into())
+}
+
+pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result<()> {
+    let landblock = world.source.landblock(id).with_context(|| format!("{} has no landblock {id}", world.origin))?;
+    let outdoor_faults = (1..=64).map(|index| landblock.fault(id.cell(index))).collect::<Option<Vec<_>>>();
+    if let Some([fault, ..]) = outdoor_faults.as_deref() {
+        bail!("{} (needed for the scenery of landblock {id})", fault.message);
+    }
+    let (registered, mut listed) = (registered_cells(world, id), Vec::new());
+    facts.field("landblock", id.to_string());
+    facts.line("landblock", id);
+    facts.line("scenery", landblock.scenery().count());
+    for (owner, scenery) in landblock.scenery() {
+        let (frame, [column, row]) = (&scenery.object.frame, scenery.vertex);
+        let (model, scene) = (format!("0x{:08X}", scenery.object.model.id), format!("0x{:08X}", scenery.scene));
+        let home = outdoor_home(id, frame).unwrap_or(id.cell(1));
+        let shape = match landblock.solid(owner).map(|solid| &solid.shapes) {
+            Some(Shapes::Trees(_)) => "parts",
+            Some(Shapes::Cylinders(_)) => "cylinders",
+            Some(Shapes::Spheres(_)) => "spheres",
+            None => "none",
+        };
+        let [x, y, z] = frame.origin.to_f64();
+        facts.item(format_args!(
+            "{:<18} {model} {shape:<9} {home} [{x:7.3} {y:7.3} {z:7.3}] scale {:.3}, entry {} of Scene {scene} at vertex {column},{row}",
+            owner.to_string(),
+            scenery.scale.to_f64(),
+            scenery.entry,
+        ));
+        let mut entry = json!({
+            "object": owner.to_string(),
+            "vertex": scenery.vertex,
+            "scene": scene,
+            "entry": scenery.entry,
+            "model": model,
+            "origin": json::vector(frame.origin),
+            "rotation": quaternion(&frame.rotation),
+            "scale": scenery.scale.to_f64(),
+            "cell": home.to_string(),
+            "shape": shape,
+        });
+        if let Some(cells) = registered.get(&owner) {
+            entry["cells"] = cells.iter().map(CellId::to_string).collect::<Value>();
+        }
+        listed.push(entry);
+    }
+    facts.field("scenery", listed);
+    Ok(())
+}
+
+/// The cells in which each object around landblock `id` is an obstacle, in ascending order. A cell that cannot be read
+/// is left out.
+fn registered_cells(world: &OpenWorld, id: LandblockId) -> BTreeMap<Owner, Vec<CellId>> {
+    let (mut streamer, mut registered) = (Streamer::new(world.source.clone()), BTreeMap::<_, Vec<_>>::new());
+    for near in id.around(1).filter_map(|near| world.source.landblock(near)) {
+        let outdoors = (1..=64).map(|index| near.id().cell(index));
+        for cell in outdoors.chain(near.contents().cells.iter().map(|cell| cell.id)) {
+            let owners = streamer.ask(|view| {
+                let obstacles = view.cell(cell).map_or(&[][..], |cell| view.obstacles(&cell));
+                obstacles.iter().map(|obstacle| obstacle.solid.owner).collect::<Vec<_>>()
+            });
+            owners.into_iter().flatten().for_each(|owner| registered.entry(owner).or_default().push(cell));
+        }
+    }
+    registered
+}
+
+/// As w, x, y, z, with w not negative.
+fn quaternion(rotation: &Rotation) -> [f64; 4] {
+    let [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = rotation.rows().map(|row| row.to_f64());
+    // Row n is the quaternion times four of its nth part. The row of its largest part is the most precise.
+    let rows = [
+        [1.0 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+        [zy - yz, 1.0 + xx - yy - zz, xy + yx, xz + zx],
+        [xz - zx, xy + yx, 1.0 - xx + yy - zz, yz + zy],
+        [yx - xy, xz + zx, yz + zy, 1.0 - xx - yy + zz],
+    ];
+    let largest = (0..4).max_by(|&a, &b| rows[a][a].total_cmp(&rows[b][b])).unwrap_or(0);
+    let row = rows[largest];
+    row.map(|part| part / (2.0 * row[largest].sqrt()).copysign(row[0]))
+}
