@@ -1,6 +1,6 @@
 //! The JSON forms of the simulation's values. Outside programs rely on these fields: add to them, but rename none.
 
-use doorstep_lab::audit::{Finding, WorldFault};
+use doorstep_lab::audit::{Finding, NearTrap, WorldFault};
 use doorstep_lab::diagnose::Account;
 use doorstep_lab::replay::{Divergence, Failure};
 use doorstep_sim::{Body, Contact, State, Vec3};
@@ -67,6 +67,16 @@ pub fn finding(finding: &Finding) -> Value {
         })),
         "message": finding.message,
         "world_fault": finding.world_fault.as_ref().map(world_fault),
+    })
+}
+
+/// A place that is hard to leave.
+pub fn near_trap(near_trap: &NearTrap) -> Value {
+    json!({
+        "tick": near_trap.tick,
+        "body": near_trap.player,
+        "cell": near_trap.position.cell.to_string(),
+        "pos": vector(near_trap.position.origin),
     })
 }
 

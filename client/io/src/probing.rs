@@ -181,10 +181,10 @@ pub fn examine_query(
     Ok(explain.then(|| Account::of_move(&scene, &before, &events)))
 }
 
-/// Replays `run` for `observer`, with a warning if what it sees is not what was recorded.
-pub fn replay(run: &OpenRun, observer: &mut dyn Observer) -> Result<()> {
+/// Replays `run` for `observers`, with a warning if what they see is not what was recorded.
+pub fn replay(run: &OpenRun, observers: &mut [&mut dyn Observer]) -> Result<()> {
     run.warn();
-    let replayed = run.recording.replay(run.world.source.clone(), &mut [observer]);
+    let replayed = run.recording.replay(run.world.source.clone(), observers);
     if let (_, Some(divergence)) = replayed.map_err(|error| runs::failed(&run.name, error))? {
         note(format_args!("warning: {}: this replay differs from what was recorded, from {divergence}", run.name));
     }

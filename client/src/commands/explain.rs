@@ -36,9 +36,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     ensure!(tick <= last, "{name}: it has no tick {tick}; its last is {last}");
     let players = probing::players(&run, args.body.as_slice())?;
     let mut explainer = Explainer::new(tick);
-    probing::replay(&run, &mut explainer)?;
+    probing::replay(&run, &mut [&mut explainer])?;
     let accounts = players.iter().filter_map(|&number| Some((number, explainer.accounts().get(number as usize)?)));
     let finding = explainer.finding().filter(|finding| players.contains(&finding.player));
+    let near_trap = explainer.near_trap().filter(|near_trap| players.contains(&near_trap.player));
 
     if common.json {
         let bodies = accounts.map(|(number, account)| {
@@ -47,7 +48,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             entry
         });
         let findings: Value = finding.into_iter().map(json::finding).collect();
-        say(json!({ "tick": tick, "bodies": bodies.collect::<Value>(), "findings": findings }))?;
+        let near_traps: Value = near_trap.iter().map(json::near_trap).collect();
+        say(
+            json!({ "tick": tick, "bodies": bodies.collect::<Value>(), "findings": findings, "near_traps": near_traps }),
+        )?;
         return Ok(Status::Passed);
     }
     for (number, account) in accounts {
@@ -56,6 +60,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     match explainer.finding() {
         Some(finding) => say(format_args!("Broken invariant: {finding}"))?,
         None => say("Every invariant holds on this tick.")?,
+    }
+    if let Some(near_trap) = near_trap {
+        say(format_args!("Player {} is in a {near_trap}.", near_trap.player))?;
     }
     Ok(Status::Passed)
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use doorstep_io::output::{
     say, {self},
 };
@@ -13,13 +13,13 @@ use doorstep_io::recordings::{
 };
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json};
-use doorstep_lab::audit::{Discovery, Executor, Expedition, Exploration, Finding, Problem, Shrunk, Watch, shrink};
+use doorstep_lab::audit::{Discovery, Expedition, Exploration, Finding, Watch};
 use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{Driver, MAX_TICKS, Recorder};
+use doorstep_lab::replay::{BodySettings, Driver, MAX_TICKS, Recorder};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::probe::Rule;
 use doorstep_physics::stream::printable;
-use doorstep_sim::{CellId, LandblockId, Position, WorldSource};
+use doorstep_sim::{BodySpec, CellId, LandblockId, Position, WorldSource};
 use serde_json::{Value, json};
 
 use crate::commands::shared::checking::script_text;
@@ -50,8 +50,15 @@ pub struct Args {
     /// Stay in this landblock, such as 0xA9B4
     #[arg(long, value_name = "ID", value_parser = landblock)]
     landblock: Option<LandblockId>,
+    /// The walkers' kind of body, written as after `body` in a script: "scale 0.5 head none"
+    #[arg(long, value_name = "SETTINGS")]
+    body: Option<BodySettings>,
+    /// Share the ticks with this many other kinds of body, drawn from the seed. What --body changes stays as given
+    #[arg(long, value_name = "N", num_args = 0..=1, default_value_t = 0, default_missing_value = "7", hide_default_value = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=1000))]
+    vary_bodies: u32,
     /// Make one unbroken walk of all the ticks, check it, and write it to this recording
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["out", "threads"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["out", "threads", "vary_bodies"])]
     record: Option<PathBuf>,
     /// Replace files that exist
     #[arg(long)]
@@ -68,12 +75,15 @@ fn landblock(text: &str) -> Result<LandblockId, String> {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
+    let spec =
+        args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
     let plan = Expedition {
         seed: args.seed,
         ticks: args.ticks,
         start: args.at,
         landblock: args.landblock,
-        ..Default::default()
+        spec,
+        varied_bodies: args.vary_bodies,
     };
     if let Some(path) = &args.record {
         return wander(
@@ -88,17 +98,13 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let bar = output::progress(args.ticks, "ticks");
     let source: Arc<dyn WorldSource> = world.source.clone();
     let mut executor = Threads::new(&source, args.threads.map(usize::from), bar.clone())?;
-    let found = plan.run(&source, &mut executor).inspect_err(|_| bar.finish_and_clear())?;
-    let shrunk = executor.map(found.discoveries.len(), |_, number| {
-        shrink(&source, found.discoveries[number].case.clone(), Problem::Invariant)
-    });
+    let found = plan.run(&source, &mut executor);
     bar.finish_and_clear();
+    let found = found?;
 
     let mut findings = Vec::new();
-    for (discovery, shrunk) in found.discoveries.iter().zip(shrunk) {
-        let shrunk = shrunk?;
-        let path = write_script(discovery, shrunk.as_ref(), &world, &args)?.display().to_string();
-        let finding = shrunk.as_ref().and_then(|shrunk| shrunk.after.finding.as_ref()).unwrap_or(&discovery.finding);
+    for discovery in &found.discoveries {
+        let (path, finding) = (write_script(discovery, &world, &args)?.display().to_string(), &discovery.finding);
         if !common.json {
             say(format_args!("{}: {finding} (walks that met it: {})", printable(&path), discovery.count))?;
         }
@@ -116,9 +122,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
 /// A script is named for what it holds, so that explorations can share a folder. A walk whose finding does not come
 /// again when it is replayed, which is a fault in itself, is written whole.
-fn write_script(discovery: &Discovery, shrunk: Option<&Shrunk>, world: &OpenWorld, args: &Args) -> Result<PathBuf> {
+fn write_script(discovery: &Discovery, world: &OpenWorld, args: &Args) -> Result<PathBuf> {
     let rules = world.rules();
-    let text_in = |world: Option<String>| match shrunk {
+    let text_in = |world: Option<String>| match &discovery.shrunk {
         Some(shrunk) => script_text(shrunk, world, rules),
         None => {
             let mut script = discovery.case.script();
@@ -158,13 +164,21 @@ fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &
 
 /// The cells that no body was in, and those in which one only started.
 fn cells_missed(found: &Exploration) -> [Vec<String>; 2] {
-    let names = |cells: &mut dyn Iterator<Item = &CellId>| cells.map(CellId::to_string).collect();
-    let mut isolated = found.visited.difference(&found.entered).filter(|cell| cell.is_indoor());
-    [names(&mut found.cells.difference(&found.visited)), names(&mut isolated)]
+    let isolated = found.visited.difference(&found.entered).filter(|cell| cell.is_indoor());
+    [names(found.cells.difference(&found.visited)), names(isolated)]
+}
+
+fn names<'a>(cells: impl Iterator<Item = &'a CellId>) -> Vec<String> {
+    cells.map(CellId::to_string).collect()
 }
 
 fn report_json(found: &Exploration, findings: Vec<Value>) -> Value {
     let [unreachable, never_entered] = cells_missed(found);
+    let near_traps = found.near_traps.iter().map(|(near_trap, spec)| {
+        let mut entry = json::near_trap(near_trap);
+        entry["settings"] = BodySettings::of(*spec).to_string().into();
+        entry
+    });
     json!({
         "ticks": found.ticks,
         "cells_visited": found.visited.len(),
@@ -175,6 +189,9 @@ fn report_json(found: &Exploration, findings: Vec<Value>) -> Value {
         "findings": findings,
         "findings_unlisted": found.unlisted,
         "world_faults": found.world_faults.iter().map(json::world_fault).collect::<Vec<_>>(),
+        "pit_search_gave_up": names(found.possible_pits.iter()),
+        "near_traps": near_traps.collect::<Vec<_>>(),
+        "bodies": found.bodies.iter().map(|&spec| BodySettings::of(spec).to_string()).collect::<Vec<_>>(),
     })
 }
 
@@ -185,7 +202,20 @@ fn report_text(found: &Exploration) -> Result<()> {
     for fault in &found.world_faults {
         say(format_args!("fault of the world: {}", printable(&fault.to_string())))?;
     }
-    for (title, cells) in ["not reached", "started in, but never walked into"].into_iter().zip(cells_missed(found)) {
+    for (near_trap, spec) in &found.near_traps {
+        let body =
+            if *spec == BodySpec::default() { String::new() } else { format!(" (body {})", BodySettings::of(*spec)) };
+        say(format_args!("{near_trap}{body}"))?;
+    }
+    let [unreachable, never_entered] = cells_missed(found);
+    for (title, cells) in [
+        (
+            "dropped into, and the search for a pit gave up (`doorstep reach` goes further)",
+            names(found.possible_pits.iter()),
+        ),
+        ("not reached", unreachable),
+        ("started in, but never walked into", never_entered),
+    ] {
         let (shown, rest) = cells.split_at(cells.len().min(CELLS_SHOWN));
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more (see --json)", rest.len()) };
         if !shown.is_empty() {

@@ -52,7 +52,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             players.truncate(room);
         }
         let mut tracker = Tracker::new(players, args.ticks.unwrap_or(Ticks::ALL));
-        probing::replay(&run, &mut tracker)?;
+        probing::replay(&run, &mut [&mut tracker])?;
         let label = label(path, &args.files);
         tracks.extend(tracker.finish(&label));
         titles.push(format!("{label}, {}", counted(run.recording.ticks(), "tick")));

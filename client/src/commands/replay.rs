@@ -99,7 +99,7 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     let mut watch = args.check.watch(&run.world);
     driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut watch]).map_err(failed)?;
     recorder.map(Recorder::finish).transpose()?;
-    let finding = watch.map_or(Ok(None), Watch::finish).map_err(failed)?;
+    let (finding, near_trap) = watch.map_or(Ok((None, None)), Watch::conclude).map_err(failed)?;
 
     let (state, divergence) = (driver.state(), verifier.divergence());
     let mut lines = vec![match divergence {
@@ -112,6 +112,7 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     }
     lines.extend(run.failures.iter().map(|failure| format!("{name}: {failure}")));
     lines.extend(finding.iter().map(|finding| format!("{name}: {finding}")));
+    lines.extend(near_trap.iter().map(|near_trap| format!("{name}: tick {}: {near_trap}", near_trap.tick)));
     let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
     let json = json!({
         "file": path.display().to_string(),
@@ -123,6 +124,7 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
         "divergence": json::divergence(divergence),
         "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
         "failures": json::failures(&run.failures),
+        "near_traps": near_trap.iter().map(json::near_trap).collect::<Value>(),
         "findings": finding.iter().map(json::finding).collect::<Value>(),
         "bodies": json::bodies(state),
     });

@@ -54,11 +54,13 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     ran.map_err(|error| runs::failed(&name, error))?;
     finished?;
-    let finding = watch.map_or(Ok(None), Watch::finish).map_err(|error| runs::failed(&name, error))?;
+    let (finding, near_trap) =
+        watch.map_or(Ok((None, None)), Watch::conclude).map_err(|error| runs::failed(&name, error))?;
 
     let (state, failures) = (driver.state(), runner.failures());
     failures.iter().for_each(|failure| note(format_args!("{name}: {failure}")));
     finding.iter().for_each(|finding| note(format_args!("{name}: {finding}")));
+    near_trap.iter().for_each(|near_trap| note(format_args!("{name}: tick {}: {near_trap}", near_trap.tick)));
     let ok = failures.is_empty() && finding.is_none();
     if common.json {
         say(json!({
@@ -66,6 +68,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "ticks": state.tick,
             "hash": state.hash().to_string(),
             "bodies": json::bodies(state),
+            "near_traps": near_trap.iter().map(json::near_trap).collect::<Vec<_>>(),
             "findings": finding.iter().map(json::finding).collect::<Vec<_>>(),
             "failures": json::failures(failures),
         }))?;

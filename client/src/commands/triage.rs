@@ -9,6 +9,7 @@ use doorstep_io::runs::{
     ReplayArgs, {self},
 };
 use doorstep_io::{json, probing};
+use doorstep_lab::audit::{Finding, NearTrap, Watch};
 use doorstep_lab::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
 use serde_json::{Value, json};
 
@@ -32,8 +33,9 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
-    let mut triage = Triage::default();
-    probing::replay(&run, &mut triage)?;
+    let (mut triage, mut watch) = (Triage::default(), Watch::new(run.world.source.clone()));
+    probing::replay(&run, &mut [&mut triage, &mut watch])?;
+    let (finding, near_trap) = watch.conclude().map_err(|error| runs::failed(&run.name, error))?;
     let misses: u64 = Cause::ALL.into_iter().map(|cause| triage.misses(cause)).sum();
     if common.json {
         say(json!({
@@ -43,6 +45,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "by_cause": Cause::ALL.into_iter().map(|cause| (cause.name(), triage.misses(cause))).collect::<Value>(),
             "places": triage.places().into_iter().map(place_json).collect::<Value>(),
             "wrong": triage.doubts().iter().map(doubt_json).collect::<Value>(),
+            "near_traps": near_trap.iter().map(json::near_trap).collect::<Value>(),
+            "findings": finding.iter().map(json::finding).collect::<Value>(),
         }))?;
         return Ok(Status::Passed);
     }
@@ -55,7 +59,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         }
     }
     list_places(&triage, args.all)?;
-    conclude(&triage, &run.name)?;
+    conclude(&triage, finding.as_ref(), near_trap, &run.name)?;
     Ok(Status::Passed)
 }
 
@@ -84,7 +88,7 @@ fn list_places(triage: &Triage, all: bool) -> io::Result<()> {
     }
 }
 
-fn conclude(triage: &Triage, name: &str) -> io::Result<()> {
+fn conclude(triage: &Triage, finding: Option<&Finding>, near_trap: Option<NearTrap>, name: &str) -> io::Result<()> {
     say("")?;
     for Doubted { name, count, tick, body, evidence, .. } in triage.doubts() {
         say(format_args!(
@@ -92,8 +96,15 @@ fn conclude(triage: &Triage, name: &str) -> io::Result<()> {
             counted(*count, "time")
         ))?;
     }
+    if let Some(finding) = finding {
+        say(format_args!("Broken invariant: {finding}"))?;
+    }
+    if let Some(near_trap) = near_trap {
+        say(format_args!("At tick {}, body {} is in a {near_trap}.", near_trap.tick, near_trap.player))?;
+    }
     let suspect = || triage.places().iter().filter(|place| !place.harmless).map(|place| place.ticks.0).min();
-    match triage.doubts().first().map(|doubt| doubt.tick).or_else(suspect) {
+    let wrong_ticks = [triage.doubts().first().map(|doubt| doubt.tick), finding.map(|finding| finding.tick)];
+    match wrong_ticks.into_iter().flatten().min().or(near_trap.map(|near_trap| near_trap.tick)).or_else(suspect) {
         Some(tick) => say(format_args!("Next: doorstep explain {name} --tick {tick}")),
         None => say("Nothing is suspect, and every move agrees with the geometry."),
     }

@@ -12,12 +12,12 @@ use crate::{INTO_THE_SHAFT, SHAFT, YARD};
 
 /// Runs the command at `desk`, checks its exit status, and gives its JSON, or its standard error if it refused.
 #[track_caller]
-fn doorstep(desk: &Desk, status: i32, words: &str, more: &[&str]) -> Value {
+pub fn doorstep(desk: &Desk, status: i32, words: &str, more: &[&str]) -> Value {
     let said = Said::by(desk.command(words).args(more).arg("--json")).with_status(status);
     if status == 2 { said.err.into() } else { said.json() }
 }
 
-fn desk_with(files: &[(&str, &str)]) -> Desk {
+pub fn desk_with(files: &[(&str, &str)]) -> Desk {
     let desk = doorstep_tests::desk!();
     files.iter().for_each(|(name, text)| desk.write(name, text));
     desk

@@ -82,7 +82,7 @@ fn a_post_that_the_physics_does_not_see_is_a_finding() {
     let found = explore(&blind, 3000, None);
     let [discovery] = &found.discoveries[..] else { panic!("{:?}", found.discoveries) };
     assert_eq!(discovery.finding.invariant, Invariant::Overlap);
-    assert!(discovery.count > 1 && discovery.case.ticks() == discovery.finding.tick);
+    assert!(discovery.count > 1 && discovery.shrunk.as_ref().unwrap().case.ticks() == discovery.finding.tick);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod commands;
 mod exploring;
+mod honesty;
 mod invariants;
 mod shrinking;
 

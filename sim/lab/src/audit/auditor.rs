@@ -16,8 +16,8 @@ use super::scene::Scene;
 use super::scenery::{MAX_LANDBLOCKS, Scenery, box_around};
 use super::surface::Surface;
 use super::world_faults::pocket;
-use super::{Finding, Invariant};
-use crate::replay::{ESCAPE_DISTANCE, is_stuck, saved_and_restored};
+use super::{Finding, Invariant, NearTrap};
+use crate::replay::{ESCAPE_DISTANCE, Freedom, freedom, held_at, saved_and_restored};
 
 /// A body that has tried to move on this many ticks without getting away is searched for a way out.
 const LINGERING_TICKS: u32 = 60;
@@ -34,13 +34,14 @@ struct Anchor {
 pub struct Auditor {
     pub(super) scenery: Scenery,
     /// A second simulation, with its own landblocks and working memory, for trying things out.
-    twin: Simulation,
+    pub(super) twin: Simulation,
     /// Every this many ticks, a tick is repeated from a restored state.
     restore_period: u32,
     before: State,
     anchors: Vec<Anchor>,
     others: Vec<Surface>,
     probes: Vec<Probe>,
+    near_trap: Option<NearTrap>,
 }
 
 impl Auditor {
@@ -54,6 +55,7 @@ impl Auditor {
             anchors: Vec::new(),
             others: Vec::new(),
             probes: Vec::new(),
+            near_trap: None,
         }
     }
 
@@ -68,6 +70,7 @@ impl Auditor {
     pub fn start(&mut self, state: &State) -> Option<Finding> {
         self.before.clone_from(state);
         self.anchors.clear();
+        self.near_trap = None;
         present(state).find_map(|(number, player)| {
             let breach = self.check_place(state, number, Some(Arrival { landed: true, wedged: true }), None)?;
             Some(breach.of(state.tick, number, player.body.position))
@@ -97,6 +100,11 @@ impl Auditor {
     pub fn finish(&mut self) -> Result<Option<Finding>, SimError> {
         let state = self.before.clone();
         present(&state).find_map(|(number, _)| self.check_freedom(&state, number).transpose()).transpose()
+    }
+
+    /// The first place in this run where a body was searched for a way out, and had only a hard one.
+    pub fn near_trap(&self) -> Option<NearTrap> {
+        self.near_trap
     }
 
     #[inline]
@@ -259,12 +267,14 @@ impl Auditor {
 
     /// The finding, if `number`'s body is stuck in `state`.
     pub(super) fn check_freedom(&mut self, state: &State, number: u32) -> Result<Option<Finding>, SimError> {
-        if !is_stuck(&mut self.twin, state, number as usize)? {
+        let Some(rest) = held_at(&mut self.twin, state, number as usize)? else { return Ok(None) };
+        let Player { spec, body, .. } = &state.players[number as usize];
+        // Where the geometry shows that there is no way out, a long search for one is wasted.
+        let world_fault = pocket(&mut self.scenery, spec, rest);
+        if world_fault.is_none() && freedom(&mut self.twin, state, number as usize)? != Freedom::Stuck {
+            self.near_trap.get_or_insert(NearTrap { tick: state.tick, player: number, position: body.position });
             return Ok(None);
         }
-        let player = &state.players[number as usize];
-        let body = &player.body;
-        let world_fault = pocket(&mut self.scenery, &player.spec, body.position);
         let footing = match body.contact {
             Some(contact) if contact.walkable => "on the ground",
             Some(contact) if contact.plane.normal.z < WALKABLE_NORMAL_Z => "on a steep slope",

@@ -81,6 +81,25 @@ impl fmt::Display for Finding {
     }
 }
 
+/// A place that a body leaves only by an exact heading, by several moves or by luck. It breaks no invariant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NearTrap {
+    /// The tick at which the body is there.
+    pub tick: u32,
+    /// The number of the player.
+    pub player: u32,
+    /// Where it is.
+    pub position: Position,
+}
+
+impl fmt::Display for NearTrap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Position { cell, origin, .. } = self.position;
+        write!(f, "near-trap at {cell} {origin:.3}, where only an exact heading, several moves or luck free the body")
+    }
+}
+
 /// A fault of the world itself, which its geometry shows without any physics.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -107,7 +107,9 @@ impl Scene<'_> {
             return None;
         }
         // Slopes lengthen a move by up to half. A body also shies from what stopped its last sub-step, a radius away.
-        let remembered = if before.sliding_normal.is_some() { self.mover.foot.radius } else { Fx::ZERO };
+        // And it follows the plane of a steep slope that it caught by the rim, which leaves it as far from the slope itself.
+        let is_sliding = before.contact.is_some_and(|contact| contact.plane.normal.z < WALKABLE_NORMAL_Z);
+        let remembered = if before.sliding_normal.is_some() || is_sliding { self.mover.foot.radius } else { Fx::ZERO };
         let gap = whole.length() * 3 / 2 + remembered + TOLERANCE;
         let has_cause = match ground {
             Some(contact) => self.is_obstructed(from, gap, &self.plane_of(&contact)),

@@ -15,8 +15,8 @@ mod world_faults;
 
 pub use auditor::Auditor;
 use doorstep_physics::math::Fx;
-pub use explore::{Discovery, Executor, Expedition, Exploration, ExploreError, Solo, Wanderer, Workbench};
-pub use finding::{Finding, Invariant, WorldFault, WorldFaultKind};
+pub use explore::{Discovery, Executor, Expedition, Exploration, ExploreError, Solo, Wanderer, Workbench, varied_body};
+pub use finding::{Finding, Invariant, NearTrap, WorldFault, WorldFaultKind};
 pub use shrink::{Case, Problem, Showing, Shrunk, shrink};
 pub use surface::SurfaceName;
 pub use watch::Watch;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use doorstep_physics::stream::{Simulation, WorldSource};
 
-use super::{Auditor, Finding};
+use super::{Auditor, Finding, NearTrap};
 use crate::replay::{Flow, Observer, RunError, Tick};
 
 /// An observer that keeps the first broken invariant of a run. It never stops the run.
@@ -23,8 +23,17 @@ impl Watch {
     ///
     /// # Errors
     /// If the last check needs a part of the world that cannot be read.
-    pub fn finish(mut self) -> Result<Option<Finding>, RunError> {
-        Ok(if self.finding.is_some() { self.finding } else { self.auditor.finish()? })
+    pub fn finish(self) -> Result<Option<Finding>, RunError> {
+        Ok(self.conclude()?.0)
+    }
+
+    /// What [`finish`](Self::finish) gives, and the first near-trap that the run stayed or ended in.
+    ///
+    /// # Errors
+    /// As for [`finish`](Self::finish).
+    pub fn conclude(mut self) -> Result<(Option<Finding>, Option<NearTrap>), RunError> {
+        let finding = if self.finding.is_some() { self.finding } else { self.auditor.finish()? };
+        Ok((finding, self.auditor.near_trap()))
     }
 }
 

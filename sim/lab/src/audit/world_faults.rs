@@ -13,9 +13,9 @@ use super::surface::{Face, Shape};
 use super::{TOLERANCE, WorldFault, WorldFaultKind};
 use crate::replay::ESCAPE_DISTANCE;
 
-/// A hollow wider than this is a valley, not a pit, in metres.
+/// The search for a pit gives up this far from where the body landed, in metres.
 const WIDEST_PIT: i32 = 48;
-/// The most places that a flood visits before it takes the space to be open.
+/// The most places that a flood visits before it gives up.
 const MAX_FLOOD: usize = 300_000;
 
 /// The faults that can be read off a landblock's lists.
@@ -80,9 +80,12 @@ struct Flood<'a> {
     spacing: Fx,
 }
 
+/// A flood went as far as it may, and neither ended nor found a way out.
+pub(super) struct GaveUp;
+
 impl Flood<'_> {
-    /// How many places the flood fills without coming to one that `is_out`. It rises `climb` above any floor.
-    fn enclosed(&mut self, climb: Fx, is_out: impl Fn(Vec3, Fx) -> bool) -> Option<usize> {
+    /// How many places the flood fills, unless it comes to one that `is_out`. It rises `climb` above any floor.
+    fn enclosed(&mut self, climb: Fx, is_out: impl Fn(Vec3, Fx) -> bool) -> Result<Option<usize>, GaveUp> {
         let mut seen = BTreeSet::from([[0; 3]]);
         // Far places come first, so that open ground is soon left.
         let mut open = BinaryHeap::from([(0, [0; 3])]);
@@ -99,14 +102,17 @@ impl Flood<'_> {
                 open.extend(too_high.drain(..));
             }
             filled += 1;
-            if is_out(offset, floor) || filled > MAX_FLOOD {
-                return None;
+            if is_out(offset, floor) {
+                return Ok(None);
+            }
+            if offset.max_abs() > Fx::int(WIDEST_PIT) || filled > MAX_FLOOD {
+                return Err(GaveUp);
             }
             let steps = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
             let next = steps.map(|[east, north, up]| [x + east, y + north, z + up]);
             open.extend(next.into_iter().filter(|&at| seen.insert(at)).map(|at| (at[0].abs() + at[1].abs(), at)));
         }
-        (filled > 0).then_some(filled)
+        Ok((filled > 0).then_some(filled))
     }
 
     /// `None` if there is no room at `feet`, and otherwise whether there is a floor there.
@@ -143,7 +149,7 @@ pub(super) fn pocket(scenery: &mut Scenery, spec: &BodySpec, position: Position)
     let is_out = |offset: Vec3, floor: Fx| {
         Vec3 { z: offset.z.min(floor), ..offset }.length_squared() >= ESCAPE_DISTANCE.squared()
     };
-    Flood { scenery, mover, start: position, spacing }.enclosed(climb(spec), is_out)?;
+    Flood { scenery, mover, start: position, spacing }.enclosed(climb(spec), is_out).ok()??;
     let evidence = format!("solids leave no room to move the body {ESCAPE_DISTANCE} m, and nothing to climb onto");
     Some(WorldFault { kind: WorldFaultKind::Pocket, position, evidence })
 }
@@ -155,13 +161,19 @@ pub(super) fn climb(spec: &BodySpec) -> Fx {
 }
 
 /// The fault, if a body that has dropped by `drop` to `position` is walled in by more than it can climb.
-pub(super) fn pit(scenery: &mut Scenery, spec: &BodySpec, position: Position, drop: Fx) -> Option<WorldFault> {
+pub(super) fn pit(
+    scenery: &mut Scenery,
+    spec: &BodySpec,
+    position: Position,
+    drop: Fx,
+) -> Result<Option<WorldFault>, GaveUp> {
     let (mover, climb) = (spec.scaled_mover(), climb(spec));
     let spacing = mover.foot.radius / 2;
-    let is_out = |offset: Vec3, floor: Fx| offset.max_abs() > Fx::int(WIDEST_PIT) || floor + climb >= drop;
-    let filled = Flood { scenery, mover, start: position, spacing }.enclosed(climb, is_out)?;
+    let is_out = |_, floor: Fx| floor + climb >= drop;
+    let mut flood = Flood { scenery, mover, start: position, spacing };
+    let Some(filled) = flood.enclosed(climb, is_out)? else { return Ok(None) };
     let volume = spacing * spacing * spacing * filled as i32;
     let walls = format!("that are walled in for more than the {climb:.1} m that it can climb");
     let evidence = format!("a body can drop {drop:.1} m into {volume:.0} cubic metres {walls}");
-    Some(WorldFault { kind: WorldFaultKind::Pit, position, evidence })
+    Ok(Some(WorldFault { kind: WorldFaultKind::Pit, position, evidence }))
 }

@@ -17,7 +17,7 @@ use super::words::{
     compass, lie, owner_name, surface_name, way, {self},
 };
 use super::{Scene, events_of, load_surroundings};
-use crate::audit::{Auditor, Finding};
+use crate::audit::{Auditor, Finding, NearTrap};
 use crate::replay::{Flow, Observer, RunError, Tick};
 
 /// What happened to one body, and why. It prints as a few short paragraphs.
@@ -80,6 +80,7 @@ pub struct Explainer {
     obstacles: Vec<Option<(u32, String)>>,
     accounts: Vec<Account>,
     finding: Option<Finding>,
+    near_trap: Option<NearTrap>,
 }
 
 impl Observer for Explainer {
@@ -99,7 +100,7 @@ impl Observer for Explainer {
                 ..Account::default()
             });
         }
-        self.finding = Auditor::new(streamer.source().clone()).start(state);
+        self.judge_alone(Auditor::new(streamer.source().clone()), state)?;
         Ok(Flow::Stop)
     }
 
@@ -121,11 +122,10 @@ impl Observer for Explainer {
         let mut auditor = Auditor::new(simulation.streamer().source().clone());
         auditor.start(tick.before);
         // The step is judged first. What was wrong before it, and still is, shows when the state is judged alone.
-        self.finding = match auditor.observe(tick.inputs, state, simulation.reports())?.or_else(|| auditor.start(state))
-        {
-            None => auditor.finish()?,
-            found => found,
-        };
+        self.finding = auditor.observe(tick.inputs, state, simulation.reports())?.filter(|it| it.tick == state.tick);
+        if self.finding.is_none() {
+            self.judge_alone(auditor, state)?;
+        }
         Ok(Flow::Stop)
     }
 }
@@ -133,7 +133,7 @@ impl Observer for Explainer {
 impl Explainer {
     /// It will tell the step that leads to `tick`, or for tick 0 how the run starts.
     pub fn new(tick: u32) -> Self {
-        Self { tick, obstacles: Vec::new(), accounts: Vec::new(), finding: None }
+        Self { tick, obstacles: Vec::new(), accounts: Vec::new(), finding: None, near_trap: None }
     }
 
     /// The account of each player, once the run has come to the tick.
@@ -144,6 +144,21 @@ impl Explainer {
     /// The first invariant that the tick breaks.
     pub fn finding(&self) -> Option<&Finding> {
         self.finding.as_ref()
+    }
+
+    /// The near-trap that a body is in after the tick.
+    pub fn near_trap(&self) -> Option<NearTrap> {
+        self.near_trap
+    }
+
+    /// Audits `state` as a run of no ticks.
+    fn judge_alone(&mut self, mut auditor: Auditor, state: &State) -> Result<(), RunError> {
+        self.finding = auditor.start(state);
+        if self.finding.is_none() {
+            self.finding = auditor.finish()?;
+        }
+        self.near_trap = auditor.near_trap();
+        Ok(())
     }
 
     fn note_obstacles(&mut self, simulation: &Simulation, probes: &[Probe]) {

@@ -9,6 +9,7 @@ mod condition;
 mod driver;
 mod entity_name;
 mod happening;
+mod keys;
 mod opening;
 mod playback;
 mod recording;
@@ -28,9 +29,10 @@ pub(crate) use recording::saved_and_restored;
 pub use recording::{
     ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording, event_from_bytes, event_to_bytes,
 };
-pub use script::{Failure, Runner, Script};
-pub(crate) use stuck::ESCAPE_DISTANCE;
-pub use stuck::is_stuck;
+pub(crate) use script::with_settings_of;
+pub use script::{BodySettings, Failure, Runner, Script};
+pub(crate) use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
+pub use stuck::{Freedom, freedom, is_stuck};
 pub use verify::{Divergence, Verifier};
 
 /// The most ticks in a script or a recording: 92 hours.

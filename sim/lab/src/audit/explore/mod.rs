@@ -4,6 +4,7 @@
 //! drawn, so how the walks are shared among threads changes nothing.
 
 mod archive;
+mod bodies;
 mod pilot;
 mod wanderer;
 mod workbench;
@@ -11,6 +12,7 @@ mod workbench;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use bodies::varied_body;
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{LoadError, SimError, WorldSource};
 use doorstep_physics::tick::BodySpec;
@@ -20,7 +22,9 @@ pub use workbench::Workbench;
 
 use self::archive::Archive;
 use self::workbench::{Log, Outing};
-use super::{Case, Finding, Invariant, SurfaceName, WorldFault, WorldFaultKind};
+use super::world_faults::GaveUp;
+use super::{Case, Finding, Invariant, NearTrap, Shrunk, SurfaceName, WorldFault, WorldFaultKind};
+use crate::replay::ESCAPE_DISTANCE;
 use crate::rng::Rng;
 
 /// The ticks of one walk.
@@ -63,6 +67,8 @@ pub struct Expedition {
     pub ticks: u64,
     /// The walkers' kind of body.
     pub spec: BodySpec,
+    /// How many [other kinds](varied_body) share the ticks with that one.
+    pub varied_bodies: u32,
     /// The one start. Without it there is one in every cell that has room.
     pub start: Option<Position>,
     /// The one landblock to stay in.
@@ -94,12 +100,14 @@ pub enum ExploreError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Discovery {
-    /// The first finding of its kind at its surface or cell.
+    /// What its shrunk walk shows or, if there is none, what its walk showed.
     pub finding: Finding,
     /// How many walks ended in one like it.
     pub count: u64,
     /// Its walk.
     pub case: Case,
+    /// Its shrunk walk, unless the finding did not come again.
+    pub shrunk: Option<Shrunk>,
 }
 
 /// What an exploration found.
@@ -122,6 +130,12 @@ pub struct Exploration {
     pub unlisted: u64,
     /// The faults of the world itself.
     pub world_faults: Vec<WorldFault>,
+    /// The cells in which a body dropped further than it can climb, and the search for a way back up gave up.
+    pub possible_pits: BTreeSet<CellId>,
+    /// The first near-trap of each cell, with the kind of body that met it.
+    pub near_traps: Vec<(NearTrap, BodySpec)>,
+    /// The kinds of body that had room to walk.
+    pub bodies: Vec<BodySpec>,
 }
 
 impl Expedition {
@@ -137,15 +151,30 @@ impl Expedition {
             (None, Some(home)) => home.around(START_REACH).collect(),
             (None, None) => world.landblock_ids()?,
         };
-        let mut explorer =
-            Explorer { plan: self, rng: Rng::new(self.seed), found: Exploration::default(), sounded: BTreeSet::new() };
-        let mut done = 0;
-        for region in landblocks.chunks(REGION_LANDBLOCKS) {
-            done += region.len() as u128;
-            let until = (u128::from(self.ticks) * done / landblocks.len() as u128) as u64;
-            let mut archive = explorer.survey(region, executor)?;
-            explorer.explore(region, &mut archive, until, executor);
+        let mut rng = Rng::new(self.seed);
+        // The given body goes last, and so takes over the ticks of any that find no room.
+        let varied = (0..self.varied_bodies).map(|_| varied_body(self.spec, &mut rng));
+        let specs: Vec<_> = varied.chain([self.spec]).collect();
+        let mut explorer = Explorer { plan: *self, rng, found: Exploration::default(), sounded: BTreeSet::new() };
+        let (mut done, whole) = (0, (landblocks.len() * specs.len()) as u128);
+        for spec in specs {
+            explorer.plan.spec = spec;
+            explorer.sounded.clear();
+            let ticks_before = explorer.found.ticks;
+            for region in landblocks.chunks(REGION_LANDBLOCKS) {
+                done += region.len() as u128;
+                let until = (u128::from(self.ticks) * done / whole) as u64;
+                match explorer.survey(region, executor) {
+                    Ok(mut archive) => explorer.explore(region, &mut archive, until, executor),
+                    Err(error) if spec == self.spec => return Err(error.into()),
+                    Err(_) => {}
+                }
+            }
+            if explorer.found.ticks > ticks_before {
+                explorer.found.bodies.push(spec);
+            }
         }
+        explorer.shrink_discoveries(executor);
         let mut found = explorer.found;
         found.visited.extend(&found.entered);
         found.visited.retain(|cell| found.cells.contains(cell));
@@ -153,21 +182,25 @@ impl Expedition {
     }
 }
 
-struct Explorer<'a> {
-    plan: &'a Expedition,
+struct Explorer {
+    /// The plan, with the body that is walking now.
+    plan: Expedition,
     rng: Rng,
     found: Exploration,
     /// The cells and heights that have been tested for being pits.
     sounded: BTreeSet<(CellId, [i32; 3])>,
 }
 
-impl Explorer<'_> {
+impl Explorer {
     fn survey(&mut self, region: &[LandblockId], executor: &mut impl Executor) -> Result<Archive, SimError> {
-        let Expedition { spec, start, .. } = *self.plan;
+        let Expedition { spec, start, .. } = self.plan;
         let mut starts = Vec::new();
         for survey in executor.map(region.len(), |bench, number| bench.survey(region[number], spec, start.is_none())) {
             self.found.cells.extend(survey.cells);
-            self.found.world_faults.extend(survey.faults);
+            // These faults are the same for every body.
+            let is_new = |fault: &WorldFault| !self.found.world_faults.contains(fault);
+            let new: Vec<_> = survey.faults.into_iter().filter(is_new).collect();
+            self.found.world_faults.extend(new);
             starts.extend(survey.starts);
         }
         if let Some(start) = start {
@@ -200,9 +233,13 @@ impl Explorer<'_> {
 
             let mut drops: Vec<_> = logs.iter().flat_map(|log| &log.drops).copied().collect();
             drops.retain(|(at, _)| self.sounded.insert((at.cell, at.origin.to_array().map(|part| part.floor() >> 2))));
-            for pit in executor.map(drops.len(), |bench, number| bench.pit(&spec, drops[number])).into_iter().flatten()
-            {
-                self.note_world_fault(pit);
+            let pits = executor.map(drops.len(), |bench, number| bench.pit(&spec, drops[number]));
+            for ((landing, _), pit) in drops.into_iter().zip(pits) {
+                match pit {
+                    Ok(Some(fault)) => self.note_world_fault(fault),
+                    Ok(None) => {}
+                    Err(GaveUp) => self.found.possible_pits.extend([landing.cell]),
+                }
             }
             for (outing, log) in outings.iter().zip(logs) {
                 self.take_in(outing, log, archive, executor);
@@ -216,6 +253,12 @@ impl Explorer<'_> {
         found.ticks += u64::from(log.ticks);
         found.rules = found.rules.union(log.rules);
         found.entered.extend(log.entered);
+        if let Some(near_trap) = log.near_trap
+            && found.near_traps.len() < MAX_DISCOVERIES
+            && found.near_traps.iter().all(|(known, _)| known.position.cell != near_trap.position.cell)
+        {
+            found.near_traps.push((near_trap, outing.spec));
+        }
         let Some(finding) = log.finding else { return log.novelties.into_iter().for_each(|new| archive.add(new)) };
         // Nothing is saved from a walk that went wrong, or later walks would start in the same trouble.
         if let Some(fault) = finding.world_fault {
@@ -229,9 +272,28 @@ impl Explorer<'_> {
                 finding,
                 count: 1,
                 case: Case::new(outing.opening(), inputs.into_iter().map(|input| vec![input])),
+                shrunk: None,
             });
         } else {
             found.unlisted += 1;
+        }
+    }
+
+    /// Shrinking can move a finding, to the place of another or to one that is a fault of the world. So the list is
+    /// sorted out again afterwards.
+    fn shrink_discoveries(&mut self, executor: &mut impl Executor) {
+        let discoveries = std::mem::take(&mut self.found.discoveries);
+        let shrunk = executor.map(discoveries.len(), |bench, number| bench.shrink(&discoveries[number].case));
+        for (discovery, shrunk) in discoveries.into_iter().zip(shrunk) {
+            let finding = shrunk.as_ref().and_then(|shrunk| shrunk.after.finding.clone()).unwrap_or(discovery.finding);
+            let listed = &mut self.found.discoveries;
+            if let Some(fault) = finding.world_fault {
+                self.note_world_fault(fault);
+            } else if let Some(known) = listed.iter_mut().find(|known| site(&known.finding) == site(&finding)) {
+                known.count += discovery.count;
+            } else {
+                listed.push(Discovery { finding, shrunk, ..discovery });
+            }
         }
     }
 
@@ -241,6 +303,10 @@ impl Explorer<'_> {
             known.kind == fault.kind
                 && match fault.kind {
                     WorldFaultKind::NoTerrain => here.landblock() == there.landblock(),
+                    // A pocket in a doorway lies in two cells.
+                    WorldFaultKind::Pocket => {
+                        (fault.position.origin_in(there) - known.position.origin).max_abs() < ESCAPE_DISTANCE * 2
+                    }
                     _ => here == there,
                 }
         };

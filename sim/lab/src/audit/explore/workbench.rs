@@ -13,8 +13,8 @@ use super::archive::{Archive, Novelty, Place};
 use super::pilot::Pilot;
 use crate::audit::auditor::extent;
 use crate::audit::scenery::{MAX_LANDBLOCKS, box_around};
-use crate::audit::world_faults::{climb, listed_faults, pit};
-use crate::audit::{Auditor, Finding, WorldFault};
+use crate::audit::world_faults::{GaveUp, climb, listed_faults, pit};
+use crate::audit::{Auditor, Case, Finding, NearTrap, Problem, Shrunk, WorldFault, shrink};
 use crate::replay::{Driver, Opening, RunError};
 
 /// One tick in this many is repeated from a restored state.
@@ -62,6 +62,7 @@ pub(super) struct Log {
     /// Where it came down from higher than it can climb, and from how high.
     pub drops: Vec<(Position, Fx)>,
     pub finding: Option<Finding>,
+    pub near_trap: Option<NearTrap>,
 }
 
 impl Workbench {
@@ -152,6 +153,7 @@ impl Workbench {
         let mut log = Log::default();
         // The survey has listed what cannot be read, and a walk that comes to it just ends.
         log.finding = self.walk_into(outing, archive, region, &mut log).ok().flatten();
+        log.near_trap = self.auditor.near_trap();
         log
     }
 
@@ -220,6 +222,11 @@ impl Workbench {
         has_ground && self.driver.state().entities.toggled.iter().all(|&door| is_near(door) != Some(true))
     }
 
+    /// The shrunk form of a walk that broke an invariant, unless that does not happen again.
+    pub(super) fn shrink(&self, case: &Case) -> Option<Shrunk> {
+        shrink(self.driver.simulation().streamer().source(), case.clone(), Problem::Invariant).ok().flatten()
+    }
+
     /// The inputs of a walk, made again.
     pub(super) fn inputs_of(&mut self, outing: &Outing) -> Vec<InputFrame> {
         let ticks = self.driver.restart(&outing.opening()).map_or(0, |()| outing.ticks);
@@ -231,7 +238,11 @@ impl Workbench {
         (0..ticks).map_while(step).collect()
     }
 
-    pub(super) fn pit(&mut self, spec: &BodySpec, (position, drop): (Position, Fx)) -> Option<WorldFault> {
+    pub(super) fn pit(
+        &mut self,
+        spec: &BodySpec,
+        (position, drop): (Position, Fx),
+    ) -> Result<Option<WorldFault>, GaveUp> {
         pit(&mut self.auditor.scenery, spec, position, drop)
     }
 }

@@ -7,7 +7,10 @@ use doorstep_physics::tick::State;
 
 use super::{Case, Problem};
 use crate::audit::{Auditor, Finding, Invariant};
-use crate::replay::{Condition, Driver, RunError};
+use crate::replay::{Condition, Driver, RunError, has_settled, held_at};
+
+/// The most ticks that a body is given to come down into its trap.
+const MAX_FLIGHT_TICKS: u32 = 90;
 
 /// When and to whom a problem shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,23 +30,32 @@ pub(super) struct Judge {
     problem: Problem,
     /// The finding that a case must repeat, once there is one. A case that shows another has lost the problem.
     sought: Option<Finding>,
+    /// The original case has been judged, and these are candidates.
+    is_shrinking: bool,
 }
 
 impl Judge {
     pub fn new(world: Arc<dyn WorldSource>, problem: Problem) -> Self {
-        Self { driver: Driver::empty(world.clone()), auditor: Auditor::new(world), problem, sought: None }
+        Self {
+            driver: Driver::empty(world.clone()),
+            auditor: Auditor::new(world),
+            problem,
+            sought: None,
+            is_shrinking: false,
+        }
     }
 
     /// From now on only findings like this one count.
     pub fn seek(&mut self, finding: Option<Finding>) {
         self.sought = finding;
+        self.is_shrinking = true;
     }
 
     /// Runs `case` until it shows the problem.
     pub fn run(&mut self, case: &Case) -> Result<Option<Showing>, RunError> {
         self.driver.restart(&case.opening)?;
-        if let Problem::Condition(condition) = &self.problem {
-            return becomes_true(condition, &mut self.driver, case);
+        if let Problem::Condition(condition) = self.problem.clone() {
+            return self.run_for_condition(&condition, case);
         }
         let mut found = self.auditor.start(self.driver.state());
         for inputs in &case.ticks {
@@ -57,7 +69,7 @@ impl Judge {
             found = self.auditor.finish()?;
         }
         if let Some(stuck) = found.take_if(|found| found.invariant == Invariant::Stuck) {
-            found = Some(self.first_stuck(case, stuck)?);
+            found = Some(self.on_arrival(case, stuck)?);
         }
         let is_sought = |found: &Finding| self.sought.as_ref().is_none_or(|sought| is_alike(sought, found));
         Ok(found.filter(is_sought).map(|found| Showing {
@@ -67,19 +79,50 @@ impl Judge {
         }))
     }
 
-    /// An audit notices a stuck body some time after it got stuck. This goes back to a tick before which it was free.
-    fn first_stuck(&mut self, case: &Case, mut stuck: Finding) -> Result<Finding, RunError> {
-        let mut earliest = 0;
-        while earliest < stuck.tick {
-            // Finding a body stuck takes far longer than finding it free, and many cases start stuck.
-            let middle = if earliest == 0 { 0 } else { earliest.midpoint(stuck.tick) };
+    /// An audit notices a stuck body some time after it got stuck. This finds it at the tick when it came to the trap.
+    fn on_arrival(&mut self, case: &Case, noticed: Finding) -> Result<Finding, RunError> {
+        let player = noticed.player as usize;
+        let (mut earliest, mut doomed) = (0, noticed.tick);
+        while earliest < doomed {
+            // Finding a body free is the quicker, but many cases start stuck.
+            let middle = if earliest == 0 { 0 } else { earliest.midpoint(doomed) };
             let state = self.state_at(case, middle)?;
-            match self.auditor.check_freedom(&state, stuck.player)? {
-                Some(earlier) => stuck = earlier,
-                None => earliest = middle + 1,
+            if held_at(&mut self.auditor.twin, &state, player)?.is_none() {
+                earliest = middle + 1;
+            } else {
+                doomed = middle;
             }
         }
-        Ok(stuck)
+        let state = self.once_settled(case, doomed, player)?;
+        if state.tick == noticed.tick {
+            return Ok(noticed);
+        }
+        Ok(self.auditor.check_freedom(&state, noticed.player)?.unwrap_or(noticed))
+    }
+
+    /// The first state from tick `from` on in which the player's flight is over. Past the end of the case, no keys are held.
+    fn once_settled(&mut self, case: &Case, from: u32, player: usize) -> Result<State, RunError> {
+        let first = self.state_at(case, from)?;
+        for tick in from..from + MAX_FLIGHT_TICKS {
+            if has_settled(&mut self.auditor.twin, self.driver.state(), player)? {
+                return Ok(self.driver.state().clone());
+            }
+            self.driver.step(case.ticks.get(tick as usize).map_or(&[], Vec::as_slice), &mut [])?;
+        }
+        Ok(first)
+    }
+
+    /// A body is stuck from the moment that it jumps into a trap, but the run is to end in the trap.
+    fn run_for_condition(&mut self, condition: &Condition, case: &Case) -> Result<Option<Showing>, RunError> {
+        let showing = becomes_true(condition, &mut self.driver, case, self.is_shrinking)?;
+        let Some(showing) = showing else { return Ok(None) };
+        if !condition.asks_for_stuck() {
+            return Ok(Some(showing));
+        }
+        let state = self.once_settled(case, showing.tick, showing.player)?;
+        let simulation = self.driver.simulation_mut();
+        let is_later = state.tick > showing.tick && condition.holds(simulation, showing.player, case.home())?;
+        Ok(Some(if is_later { Showing { tick: state.tick, ..showing } } else { showing }))
     }
 
     pub fn state_at(&mut self, case: &Case, tick: u32) -> Result<State, RunError> {
@@ -96,8 +139,14 @@ fn is_alike(one: &Finding, other: &Finding) -> bool {
     essence(one) == essence(other)
 }
 
-/// The first tick at which `condition` is true of a player of whom it was false the tick before.
-fn becomes_true(condition: &Condition, driver: &mut Driver, case: &Case) -> Result<Option<Showing>, RunError> {
+/// The first tick at which `condition` is true of a player of whom it was false the tick before. With
+/// `must_start_false`, a case that starts with it true of everyone has no such tick.
+fn becomes_true(
+    condition: &Condition,
+    driver: &mut Driver,
+    case: &Case,
+    must_start_false: bool,
+) -> Result<Option<Showing>, RunError> {
     let (home, mut was_false) = (case.home(), vec![false; case.opening.players.len()]);
     let mut ticks = case.ticks.iter();
     loop {
@@ -107,6 +156,9 @@ fn becomes_true(condition: &Condition, driver: &mut Driver, case: &Case) -> Resu
                 return Ok(Some(Showing { tick: driver.state().tick, player, finding: None }));
             }
             *was_false = !holds;
+        }
+        if must_start_false && !was_false.contains(&true) {
+            return Ok(None);
         }
         let Some(inputs) = ticks.next() else { return Ok(None) };
         driver.step(inputs, &mut [])?;

@@ -73,6 +73,11 @@ impl Case {
         self
     }
 
+    /// Cuts it off at `tick`, or adds idle ticks until then.
+    fn end_at(&mut self, tick: u32) {
+        self.ticks.resize(tick as usize, vec![InputFrame::IDLE; self.opening.players.len()]);
+    }
+
     /// The landblock of the first player who starts in one.
     fn home(&self) -> LandblockId {
         let start = self.opening.players.iter().find_map(|entrant| entrant.start.position());
@@ -126,7 +131,7 @@ pub fn shrink(world: &Arc<dyn WorldSource>, mut case: Case, problem: Problem) ->
     let mut judge = Judge::new(world.clone(), problem.clone());
     let Some(before) = judge.run(&case)? else { return Ok(None) };
     judge.seek(before.finding.clone());
-    case.ticks.truncate(before.tick as usize);
+    case.end_at(before.tick);
     let mut shrinker = Shrinker { judge, best: case, showing: before.clone(), budget: MAX_TRIED_TICKS };
     shrinker.start_late()?;
     for _ in 0..MAX_PASSES {
@@ -147,11 +152,16 @@ struct Shrinker {
 impl Shrinker {
     /// Takes `case` as the best if it shows the problem.
     fn accept(&mut self, mut case: Case) -> bool {
+        let tried_ticks = case.ticks();
         self.budget = self.budget.saturating_sub(1 + case.ticks.len());
         // A case that starts in the trouble says nothing of how a body gets into it. One with no room is just no case.
         let tells_how = |showing: &Showing| showing.tick > 0 || self.showing.tick == 0;
         let Some(showing) = self.judge.run(&case).ok().flatten().filter(tells_how) else { return false };
-        case.ticks.truncate(showing.tick as usize);
+        case.end_at(showing.tick);
+        // Idle ticks that an edit dropped can have been put back, for the body to come down.
+        if case == self.best || (case.ticks() > tried_ticks && case.ticks() > self.best.ticks()) {
+            return false;
+        }
         (self.best, self.showing) = (case, showing);
         true
     }

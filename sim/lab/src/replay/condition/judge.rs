@@ -35,6 +35,11 @@ impl Condition {
         }
     }
 
+    /// Whether it holds only of a body that is stuck.
+    pub(crate) fn asks_for_stuck(&self) -> bool {
+        self.terms.contains(&(Test::Is(Quality::Stuck), true))
+    }
+
     fn first_unmet(
         &self,
         simulation: &mut Simulation,

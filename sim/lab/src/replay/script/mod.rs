@@ -6,6 +6,7 @@ mod open;
 mod parse;
 mod query;
 mod runner;
+mod settings;
 mod step;
 mod transcribe;
 mod write;
@@ -15,6 +16,8 @@ use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::Start;
 use doorstep_physics::world::Position;
 pub use runner::{Failure, Runner};
+pub use settings::BodySettings;
+pub(crate) use settings::with_settings_of;
 
 use self::body::BodySetting;
 use self::step::Step;
