@@ -3,6 +3,7 @@
 pub mod buildings;
 pub mod dat;
 pub mod desk;
+pub mod families;
 pub mod oracles;
 pub mod peers;
 

@@ -14,4 +14,4 @@ pub use cell_sets::cell_sets;
 pub use parsers::parsers;
 pub use paths::{collision_paths, paths_reached};
 pub use trees::tree_queries;
-pub use walks::walks;
+pub use walks::{traps, walks};

@@ -1,13 +1,36 @@
-//! Whole walks in generated buildings, against the invariants.
+//! Whole walks in generated worlds, against the invariants.
 
 use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
-use doorstep_lab::audit::{Auditor, Finding};
-use doorstep_sim::{Angle, BodySpec, Fx, InputEvent, InputFrame, Simulation, Start, Vec3};
+use doorstep_lab::audit::{Auditor, Expedition, ExploreError, Finding, Solo, Workbench, varied_body};
+use doorstep_lab::rng::Rng;
+use doorstep_sim::{Angle, BodySpec, Fx, InputEvent, InputFrame, Simulation, Start, Vec3, WorldFile, WorldSource};
 
 use super::shapes::vector;
 use crate::buildings::Generated;
+use crate::families::FAMILIES;
+
+/// A short exploration of a world of any family, by any kind of body, finds nothing.
+pub fn traps(u: &mut Unstructured) -> Result<()> {
+    let (family, seed) = (u.choose(&FAMILIES)?, u.arbitrary::<u16>()?.into());
+    let spec = if u.arbitrary()? { varied_body(BodySpec::default(), &mut Rng::new(seed)) } else { BodySpec::default() };
+    let text = family.text(u);
+    let world = WorldFile::parse(family.name, &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let world: Arc<dyn WorldSource> = Arc::new(world);
+    let plan = Expedition { seed, ticks: 2048, spec, start: world.start(), ..Expedition::default() };
+    match plan.run(&world, &mut Solo(Workbench::new(&world))) {
+        Ok(found) => {
+            if let Some(discovery) = found.discoveries.first() {
+                panic!("{}\n{}\nin\n{text}", discovery.finding, discovery.case.script());
+            }
+        }
+        // The body is too large for the start.
+        Err(ExploreError::Start(_)) if spec != BodySpec::default() => {}
+        Err(error) => panic!("{error}\n{text}"),
+    }
+    Ok(())
+}
 
 /// A body that makes for points on and beside a building's route, at any pace and with jumps, breaks no invariant.
 pub fn walks(u: &mut Unstructured) -> Result<()> {
