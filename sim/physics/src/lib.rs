@@ -17,6 +17,8 @@ pub mod bsp;
 
 pub mod world;
 
+pub mod verdict;
+
 pub mod probe;
 
 pub mod transition;

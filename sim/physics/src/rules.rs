@@ -39,6 +39,17 @@ pub enum Switch {
     GeneratedScenery,
     /// A landblock's digest also covers the bounds of parts, its scenery and its leftover cells.
     WholeDigest,
+    /// A move that is refused on steep ground drops the sliding normal. In the game it stays, and steers every later
+    /// move of a body that jumped squarely at a steep slope to nothing.
+    ForgetObstacleOnSteepGround,
+    /// After a step up that another cell set off, the body goes to the cell that now holds it. In the game it goes to
+    /// the one found before the step, which it may have left.
+    RecheckCellAfterStepUp,
+    /// The check for ground under the foot's middle changes no contact. In the game it adopts terrain that it just
+    /// reaches, so a body on a ledge gets the plane of the ground below.
+    SupportCheckAdoptsNothing,
+    /// The contact plane on a scaled object lies on the object. The game scales the object's position too.
+    ScaledPlaneStaysPut,
 }
 
 /// Which rules have a switch on.
@@ -52,7 +63,6 @@ enum Scope {
 impl Switch {
     const fn scope(self) -> Scope {
         match self {
-            Self::MendAfterMove => Scope::Cure(1),
             Self::ChildlessTags
             | Self::LeftoverCells
             | Self::FirstBuildingWins
@@ -61,6 +71,11 @@ impl Switch {
             | Self::DetailLevels
             | Self::GeneratedScenery
             | Self::WholeDigest => Scope::All(2),
+            Self::MendAfterMove
+            | Self::ForgetObstacleOnSteepGround
+            | Self::RecheckCellAfterStepUp
+            | Self::SupportCheckAdoptsNothing
+            | Self::ScaledPlaneStaysPut => Scope::Cure(1),
         }
     }
 }

@@ -86,13 +86,13 @@ fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polyg
 }
 
 fn check_ground(tree: &Tree, sphere: &Sphere, up: Vec3, overlapped: &[&Polygon]) {
-    let (allowance, motion) = (Fx::lit("0.5"), -up * (sphere.radius * 4));
-    let ground: Vec<_> = overlapped.iter().filter(|polygon| polygon.plane().normal.dot(up) > allowance).collect();
+    let (min_normal_z, motion) = (Fx::lit("0.5"), -up * (sphere.radius * 4));
+    let ground: Vec<_> = overlapped.iter().filter(|polygon| polygon.plane().normal.dot(up) > min_normal_z).collect();
     let supported = ground.iter().any(|polygon| polygon.supports(sphere.centre, sphere.radius / 2, up));
-    assert_eq!(tree.find_support(sphere, up, allowance).is_some(), supported);
+    assert_eq!(tree.find_support(sphere, up, min_normal_z).is_some(), supported);
 
     // The motion is long enough to back out of any ground that the sphere overlaps.
-    let rest = tree.find_rest(sphere, || motion, up, allowance, Fx::ONE);
+    let rest = tree.find_rest(sphere, || motion, up, min_normal_z, Fx::ONE);
     assert_eq!(rest.is_some(), !ground.is_empty());
     if let Some(rest) = rest {
         let height = rest.polygon.plane().distance(rest.centre);

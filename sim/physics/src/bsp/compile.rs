@@ -46,10 +46,12 @@ impl Compiler<'_> {
         let index = self.nodes.len();
         let bound = Sphere::around(self.vertices(&listed));
         let worthwhile = listed.len() > LEAF_SIZE && depth < MAX_DEPTH && index + 2 * MAX_DEPTH < Tree::MAX_NODES;
-        let division = worthwhile.then(|| self.best_division(&listed, budget)).flatten();
+        let mut division = if worthwhile { self.best_division(&listed, budget) } else { None };
         // The root always splits, if need be on a plane that has everything behind it.
-        let above = Plane::through(bound.centre + Vec3::vertical(bound.radius), Vec3::UP);
-        let division = division.or_else(|| (depth == 0).then(|| self.divide(&listed, above)));
+        if depth == 0 && division.is_none() {
+            let above = Plane::through(bound.centre + Vec3::vertical(bound.radius), Vec3::UP);
+            division = Some(self.divide(&listed, above));
+        }
         self.nodes.push(Node::Leaf { bound, solid: false, polygons: listed.into() });
         if let Some(Division { plane, front, back }) = division {
             let total = (front.len() + back.len()).max(1) as u64;

@@ -43,7 +43,8 @@ impl Tree {
                 Some(polygon) => {
                     let height = polygon.plane().distance(sphere.centre);
                     let behind = check_centres && search.buried != (height <= Fx::ZERO);
-                    moved += polygon.plane().normal * (if behind { -reach } else { reach } - height);
+                    let wanted_height = if behind { -reach } else { reach };
+                    moved += polygon.plane().normal * (wanted_height - height);
                     reach = first_reach;
                 }
             }

@@ -1,17 +1,16 @@
 //! What a sphere meets in a tree. Everything is in the tree's own space.
 
-use std::ops::ControlFlow::{
-    Break, Continue, {self},
-};
+use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::shortcut::SURE_DEPTH;
+use super::shortcut::MIN_OVERLAP;
 use super::sieve::{Mask, members};
 use super::{Node, Tree};
 use crate::geometry::{Polygon, Sphere};
 use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
 
-/// A probe for ground may lift a sphere above where it started by up to this share of its depth.
-const LEAST_REMAINING: Fx = Fx::lit("-0.5");
+/// The least share of its motion that may remain once a polygon has pushed a sphere back. It is negative because a
+/// sphere may be lifted above where it started.
+const MIN_REMAINING: Fx = Fx::lit("-0.5");
 
 /// How a moving sphere meets a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +65,7 @@ impl Tree {
         hit.map(Touch::Hit).or(graze.map(Touch::Graze))
     }
 
-    /// Backs the sphere along `motion` out of each polygon that it overlaps whose normal has more than `allowance`
+    /// Backs the sphere along `motion` out of each polygon that it overlaps whose normal has more than `min_normal_z`
     /// along `up`, for as long as that lowers the share of the motion that remains.
     #[inline(always)]
     pub fn find_rest(
@@ -74,14 +73,18 @@ impl Tree {
         sphere: &Sphere,
         motion: impl FnOnce() -> Vec3,
         up: Vec3,
-        allowance: Fx,
+        min_normal_z: Fx,
         remaining: Fx,
     ) -> Option<Rest<'_>> {
-        let ground = self.possible_ground(up, allowance);
+        let ground = self.possible_ground(up, min_normal_z);
         let mut candidates = self.overlapping(sphere, ground)?;
-        let (motion, walkable) = (motion(), |polygon: &Polygon| polygon.plane().normal.dot(up) > allowance);
-        if let Some(polygon) = self.only(&candidates) {
-            let rest = walkable(polygon).then(|| back_out(polygon, sphere, motion, remaining)).flatten()?;
+        let motion = motion();
+        let is_ground = |polygon: &Polygon| polygon.plane().normal.dot(up) > min_normal_z;
+        if let Some(polygon) = self.sole_reachable(&candidates) {
+            if !is_ground(polygon) {
+                return None;
+            }
+            let rest = back_out(polygon, sphere, motion, remaining)?;
             if self.overlapping(&Sphere { centre: rest.centre, ..*sphere }, ground).is_none() {
                 return Some(rest);
             }
@@ -89,8 +92,8 @@ impl Tree {
         let mut rest: Option<Rest> = None;
         let _ = self.visit(0, &mut candidates, &mut |polygon, candidates| {
             let remaining = rest.map_or(remaining, |rest| rest.remaining);
-            if let Some(found) =
-                walkable(polygon).then(|| back_out(polygon, &candidates.sphere, motion, remaining)).flatten()
+            if is_ground(polygon)
+                && let Some(found) = back_out(polygon, &candidates.sphere, motion, remaining)
             {
                 candidates.sphere.centre = found.centre;
                 candidates.polygons = self.overlapping(&candidates.sphere, ground).map_or(0, |now| now.polygons);
@@ -102,9 +105,9 @@ impl Tree {
     }
 
     /// A walkable polygon that the sphere overlaps and that lies under its centre, give or take half its radius.
-    pub fn find_support(&self, sphere: &Sphere, up: Vec3, allowance: Fx) -> Option<&Polygon> {
-        self.find_among(self.overlapping(sphere, self.possible_ground(up, allowance))?, |polygon| {
-            polygon.plane().normal.dot(up) > allowance && polygon.supports(sphere.centre, sphere.radius / 2, up)
+    pub fn find_support(&self, sphere: &Sphere, up: Vec3, min_normal_z: Fx) -> Option<&Polygon> {
+        self.find_among(self.overlapping(sphere, self.possible_ground(up, min_normal_z))?, |polygon| {
+            polygon.plane().normal.dot(up) > min_normal_z && polygon.supports(sphere.centre, sphere.radius / 2, up)
         })
     }
 
@@ -130,7 +133,7 @@ impl Tree {
         mut candidates: Candidates,
         mut accept: impl FnMut(&'t Polygon) -> bool,
     ) -> Option<&'t Polygon> {
-        if let Some(polygon) = self.only(&candidates) {
+        if let Some(polygon) = self.sole_reachable(&candidates) {
             return accept(polygon).then_some(polygon);
         }
         self.visit(0, &mut candidates, &mut |polygon, _| if accept(polygon) { Break(polygon) } else { Continue(()) })
@@ -139,18 +142,23 @@ impl Tree {
 
     /// The one polygon that a descent would visit, if that is known without making it.
     #[inline(always)]
-    fn only(&self, candidates: &Candidates) -> Option<&Polygon> {
-        let lone = candidates.polygons.is_power_of_two() && candidates.polygons & self.sure != 0;
-        let polygon = self.polygons.get(candidates.polygons.trailing_zeros() as usize).filter(|_| lone)?;
-        polygon
-            .overlaps(&Sphere { radius: candidates.sphere.radius - SURE_DEPTH, ..candidates.sphere })
-            .then_some(polygon)
+    fn sole_reachable(&self, candidates: &Candidates) -> Option<&Polygon> {
+        if !candidates.polygons.is_power_of_two() || candidates.polygons & self.always_reached == 0 {
+            return None;
+        }
+        let polygon = &self.polygons[candidates.polygons.trailing_zeros() as usize];
+        let shrunk = Sphere { radius: candidates.sphere.radius - MIN_OVERLAP, ..candidates.sphere };
+        polygon.overlaps(&shrunk).then_some(polygon)
     }
 
-    /// The polygons that may have a normal with more than `allowance` along `up`.
+    /// The polygons that may have a normal with more than `min_normal_z` along `up`.
     #[inline(always)]
-    fn possible_ground(&self, up: Vec3, allowance: Fx) -> Mask {
-        if up.horizontal() == Vec3::ZERO && up.z > Fx::ZERO && allowance >= Fx::ZERO { self.rising } else { Mask::MAX }
+    fn possible_ground(&self, up: Vec3, min_normal_z: Fx) -> Mask {
+        if up.horizontal() == Vec3::ZERO && up.z > Fx::ZERO && min_normal_z >= Fx::ZERO {
+            self.facing_up
+        } else {
+            Mask::MAX
+        }
     }
 
     /// Those polygons of `among` that the sphere overlaps, and others too unless the sieve is exact.
@@ -159,14 +167,16 @@ impl Tree {
         let mut polygons = self.sieve.near_sphere(sphere) & among;
         if self.sieve.is_exact() {
             for index in members(polygons) {
-                polygons ^= Mask::from(!self.polygons[index].overlaps(sphere)) << index;
+                if !self.polygons[index].overlaps(sphere) {
+                    polygons &= !(1 << index);
+                }
             }
         }
         (polygons != 0).then_some(Candidates { sphere: *sphere, polygons })
     }
 
-    /// Calls `each` with the polygons below a node that the sphere overlaps, in visit order. It may move the sphere: later tests see that,
-    /// but a plane already found straddled still leads both ways.
+    /// Calls `each` with the polygons below a node that the sphere overlaps, in visit order. It may move the sphere: later
+    /// tests see that, but a plane already found straddled still leads both ways.
     fn visit<'t>(
         &'t self,
         mut index: u32,
@@ -185,7 +195,9 @@ impl Tree {
                     let next = if height >= reach {
                         front
                     } else {
-                        if let (true, Some(front)) = (height > -reach, front) {
+                        if height > -reach
+                            && let Some(front) = front
+                        {
                             self.visit(*front, candidates, each)?;
                         }
                         back
@@ -209,16 +221,18 @@ impl Tree {
     }
 }
 
-/// Moves the sphere back along `motion` until it just touches the polygon's plane, if that is a fair share of it.
+/// Moves the sphere back along `motion` until it just touches the polygon's plane, unless that would leave no less
+/// than `remaining` of the motion, or less than [`MIN_REMAINING`].
 #[inline]
 fn back_out<'t>(polygon: &'t Polygon, sphere: &Sphere, motion: Vec3, remaining: Fx) -> Option<Rest<'t>> {
     let (height, rate) = (polygon.plane().distance(sphere.centre), polygon.plane().normal.dot(motion));
     if rate.abs() <= EPSILON {
         return None;
     }
-    let undone = if rate < Fx::ZERO { height - sphere.radius } else { -sphere.radius - height } / rate;
+    let overshoot = if rate < Fx::ZERO { height - sphere.radius } else { -sphere.radius - height };
+    let undone = overshoot / rate;
     let left = (Fx::ONE - undone) * remaining;
-    (LEAST_REMAINING..remaining).contains(&left).then(|| Rest {
+    (MIN_REMAINING..remaining).contains(&left).then(|| Rest {
         polygon,
         centre: sphere.centre - motion * undone,
         remaining: left,

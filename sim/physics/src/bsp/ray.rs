@@ -9,7 +9,7 @@ use crate::math::{Fx, Vec3};
 const PLANE_MARGIN: Fx = Fx::lit("0.002");
 
 /// Up to this many polygons are quicker to try than to find through the tree.
-const FEW: u32 = 12;
+const MAX_TRIED_DIRECTLY: u32 = 12;
 
 struct Cast<'t, F> {
     tree: &'t Tree,
@@ -30,7 +30,7 @@ impl Tree {
         let mut cast =
             Cast { tree: self, ray: *ray, counts, limit: before, nearest: None, untried: self.sieve.near(&stretch) };
         // The order of polygons means nothing to a ray, so a few are tried as they come.
-        if self.sieve.is_exact() && cast.untried.count_ones() <= FEW {
+        if self.sieve.is_exact() && cast.untried.count_ones() <= MAX_TRIED_DIRECTLY {
             members(cast.untried).for_each(|index| cast.try_polygon(index));
         } else {
             cast.descend(Some(0), ends);
@@ -42,7 +42,10 @@ impl Tree {
 impl<F: Fn(Fx) -> bool> Cast<'_, F> {
     fn descend(&mut self, index: Option<u32>, mut ends: [Vec3; 2]) {
         let tree = self.tree;
-        let Some(index) = index.filter(|&index| tree.below[index as usize] & self.untried != 0) else { return };
+        let Some(index) = index else { return };
+        if tree.below[index as usize] & self.untried == 0 {
+            return;
+        }
         match &tree.nodes[index as usize] {
             Node::Split { plane, front, back, .. } => {
                 let start = plane.distance(ends[0]);
@@ -59,7 +62,9 @@ impl<F: Fn(Fx) -> bool> Cast<'_, F> {
                 for &listed in polygons {
                     let bit = tree.sieve.bit(listed);
                     if self.untried & bit != 0 {
-                        self.untried &= if tree.sieve.is_exact() { !bit } else { Mask::MAX };
+                        if tree.sieve.is_exact() {
+                            self.untried &= !bit;
+                        }
                         self.try_polygon(listed.into());
                     }
                 }

@@ -15,18 +15,20 @@ const SLICES: usize = 32;
 /// Nearly every sphere is a human's, or smaller.
 pub(super) const USUAL_RADIUS: Fx = Fx::lit("0.48");
 
+/// The boxes of a tree's polygons, as tables of bit masks along each axis.
 #[derive(Debug)]
 pub(super) struct Sieve {
     bounds: Aabb,
     /// log₂ of how many polygons share a bit.
     sharing: u32,
-    axes: [Axis; 3],
-    /// The same for polygons grown by [`USUAL_RADIUS`], so that such a sphere is looked up by its centre alone.
+    axes: [RangeAxis; 3],
+    /// The polygons' boxes grown by [`USUAL_RADIUS`], so that a sphere of that size is looked up by its centre alone.
     around: Grid,
 }
 
+/// One axis, cut into slices, for finding the polygons that reach into a range.
 #[derive(Debug)]
-struct Axis {
+struct RangeAxis {
     start: Fx,
     /// log₂ of a slice's width, in the bits of an [`Fx`].
     width: u32,
@@ -36,9 +38,11 @@ struct Axis {
     unfinished: [Mask; SLICES],
 }
 
+/// One axis, cut into slices, for finding the boxes that reach a coordinate.
 #[derive(Debug)]
-struct Lane {
+struct GridAxis {
     start: Fx,
+    /// log₂ of a slice's width, in the bits of an [`Fx`].
     width: u32,
     /// The boxes that reach into each slice. The last slice stands for both sides beyond them all, and has none.
     reached: [Mask; 2 * SLICES],
@@ -46,7 +50,7 @@ struct Lane {
 
 /// Finds the boxes that may hold a point.
 #[derive(Debug)]
-pub(super) struct Grid([Lane; 3]);
+pub(super) struct Grid([GridAxis; 3]);
 
 impl Grid {
     /// Each box comes with its bit.
@@ -55,12 +59,12 @@ impl Grid {
         Self(std::array::from_fn(|axis| {
             let ends = |area: &Aabb| (area.min.to_array()[axis], area.max.to_array()[axis]);
             let (start, end) = ends(&bounds);
-            let mut lane = Lane { start, width: width_for(end - start, 2 * SLICES - 1), reached: [0; 2 * SLICES] };
+            let mut table = GridAxis { start, width: width_for(end - start, 2 * SLICES - 1), reached: [0; 2 * SLICES] };
             for ((low, high), bit) in boxes.clone().map(|(area, bit)| (ends(&area), bit)) {
-                let slices = lane.slice(low)..=lane.slice(high);
-                lane.reached[slices].iter_mut().for_each(|mask| *mask |= bit);
+                let slices = table.slice(low)..=table.slice(high);
+                table.reached[slices].iter_mut().for_each(|mask| *mask |= bit);
             }
-            lane
+            table
         }))
     }
 
@@ -71,7 +75,7 @@ impl Grid {
     }
 }
 
-impl Lane {
+impl GridAxis {
     #[inline(always)]
     fn slice(&self, coordinate: Fx) -> usize {
         ((coordinate - self.start).to_bits() as u64 >> self.width).min(2 * SLICES as u64 - 1) as usize
@@ -83,7 +87,7 @@ fn width_for(length: Fx, slices: usize) -> u32 {
     (length.to_bits() / slices as i64).max(1).ilog2() + 1
 }
 
-impl Axis {
+impl RangeAxis {
     #[inline]
     fn slice(&self, coordinate: Fx) -> usize {
         ((coordinate - self.start).to_bits() >> self.width).clamp(0, SLICES as i64 - 1) as usize
@@ -103,7 +107,7 @@ impl Sieve {
             let (start, end) = (bounds.min.to_array()[axis], bounds.max.to_array()[axis]);
             let width = width_for(end - start, SLICES - 2);
             let start = start - Fx::from_bits(1 << width);
-            let mut table = Axis { start, width, begun: [0; SLICES], unfinished: [0; SLICES] };
+            let mut table = RangeAxis { start, width, begun: [0; SLICES], unfinished: [0; SLICES] };
             for (index, polygon) in polygons.iter().enumerate() {
                 let [first, last] =
                     [polygon.bounds().min, polygon.bounds().max].map(|corner| table.slice(corner.to_array()[axis]));
@@ -154,10 +158,11 @@ impl Sieve {
 #[inline]
 pub(super) fn members(mut mask: Mask) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        (mask != 0).then(|| {
-            let lowest = mask.trailing_zeros() as usize;
-            mask &= mask - 1;
-            lowest
-        })
+        if mask == 0 {
+            return None;
+        }
+        let lowest = mask.trailing_zeros() as usize;
+        mask &= mask - 1;
+        Some(lowest)
     })
 }

@@ -9,26 +9,31 @@ impl Tree {
     /// Whether the sphere's centre is in a solid leaf that the sphere can reach through the bounds above it.
     #[inline(always)]
     pub fn buries(&self, sphere: &Sphere) -> bool {
-        let may = |solids: &Grid| sphere.radius > USUAL_RADIUS || solids.at(sphere.centre) != 0;
-        self.solids.as_deref().is_some_and(may) && self.leads_into_solid(sphere)
+        let Some(solids) = self.solids.as_deref() else { return false };
+        let may_be_buried = sphere.radius > USUAL_RADIUS || solids.at(sphere.centre) != 0;
+        may_be_buried && self.leads_into_solid(sphere)
     }
 
     fn leads_into_solid(&self, sphere: &Sphere) -> bool {
-        let descend = |passes: &dyn Fn(&Sphere) -> bool| {
-            let mut next = Some(0);
-            while let Some(index) = next {
-                match &self.nodes[index as usize] {
-                    Node::Split { bound, .. } if !passes(bound) => break,
-                    Node::Split { plane, front, back, .. } => {
-                        next = if plane.distance(sphere.centre) >= Fx::ZERO { *front } else { *back }
-                    }
-                    leaf @ Node::Leaf { .. } => return is_solid(leaf),
-                }
-            }
-            false
-        };
         // The planes alone nearly always say no, and are cheaper than the bounds.
-        descend(&|_| true) && sphere.meets(self.bound()) && descend(&|bound| sphere.meets(bound))
+        self.is_in_solid_leaf(sphere.centre, |_| true)
+            && sphere.meets(self.bound())
+            && self.is_in_solid_leaf(sphere.centre, |bound| sphere.meets(bound))
+    }
+
+    /// Whether `point` is in a solid leaf, and the bound of every split on the way there `passes`.
+    fn is_in_solid_leaf(&self, point: Vec3, passes: impl Fn(&Sphere) -> bool) -> bool {
+        let mut next = Some(0);
+        while let Some(index) = next {
+            match &self.nodes[index as usize] {
+                Node::Split { bound, .. } if !passes(bound) => break,
+                Node::Split { plane, front, back, .. } => {
+                    next = if plane.distance(point) >= Fx::ZERO { *front } else { *back }
+                }
+                leaf @ Node::Leaf { .. } => return is_solid(leaf),
+            }
+        }
+        false
     }
 }
 
@@ -42,9 +47,11 @@ pub(super) fn solid_grid(nodes: &[Node]) -> Option<Box<Grid>> {
     let mut regions = vec![reach(&nodes[0]); nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
         if let Node::Split { plane, front, back, .. } = node {
-            let region = common(regions[index], reach(node));
+            let region = intersection(regions[index], reach(node));
             for (child, side) in [(front, *plane), (back, -*plane)] {
-                child.iter().for_each(|&child| regions[child as usize] = in_front(region, &side));
+                if let Some(child) = *child {
+                    regions[child as usize] = in_front(region, &side);
+                }
             }
         }
     }
@@ -57,7 +64,7 @@ fn is_solid(node: &Node) -> bool {
     matches!(node, Node::Leaf { solid: true, polygons, .. } if !polygons.is_empty())
 }
 
-fn common(a: Aabb, b: Aabb) -> Aabb {
+fn intersection(a: Aabb, b: Aabb) -> Aabb {
     Aabb { min: a.min.zip(b.min, Fx::max), max: a.max.zip(b.max, Fx::min) }
 }
 

@@ -1,6 +1,6 @@
 //! The tree itself, and what makes one valid.
 
-use super::shortcut::sure_polygons;
+use super::shortcut::always_reached;
 use super::sieve::{Grid, Mask, Sieve};
 use super::solid_leaves::solid_grid;
 use crate::geometry::{Aabb, Plane, Polygon, Sphere};
@@ -68,10 +68,10 @@ pub struct Tree {
     /// For each node, the polygons listed at or below it.
     pub(super) below: Box<[Mask]>,
     pub(super) sieve: Sieve,
-    /// The polygons that a descent is sure to reach.
-    pub(super) sure: Mask,
+    /// The polygons that a descent reaches whenever the sphere overlaps them.
+    pub(super) always_reached: Mask,
     /// The polygons that face upward at all.
-    pub(super) rising: Mask,
+    pub(super) facing_up: Mask,
     /// Where its solid leaves lie, if it has any.
     pub(super) solids: Option<Box<Grid>>,
     digest: u64,
@@ -113,12 +113,12 @@ impl Tree {
             hasher.list(polygon.vertices(), |hasher, &vertex| hasher.vector(vertex))
         });
         let solids = solid_grid(&nodes);
-        let sure = if sieve.is_exact() { sure_polygons(&polygons, &nodes) } else { 0 };
+        let always_reached = if sieve.is_exact() { always_reached(&polygons, &nodes) } else { 0 };
         let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
-        let rising = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
+        let facing_up = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
         Ok(Self {
-            sure,
-            rising,
+            always_reached,
+            facing_up,
             polygons: polygons.into(),
             nodes: nodes.into(),
             below: below.into(),

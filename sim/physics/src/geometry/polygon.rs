@@ -21,8 +21,8 @@ pub struct Polygon {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Edge {
-    /// Stands on the edge, square to the polygon, and faces inward. It is all zero for an edge of no length.
-    fence: Plane,
+    /// The plane through the edge that is square to the polygon and faces inward. It is all zero for an edge of no length.
+    side: Plane,
     start: Vec3,
     span: Vec3,
 }
@@ -58,7 +58,7 @@ impl Polygon {
         let starts = vertices.iter().cycle().skip(vertices.len() - 1);
         let edges = starts.zip(&vertices).map(|(&start, &end)| {
             let inward = Vec3::direction_of(plane.normal.cross_wide(end - start)).unwrap_or_default();
-            Edge { fence: Plane::through(start, inward), start, span: end - start }
+            Edge { side: Plane::through(start, inward), start, span: end - start }
         });
         let bounds = Aabb::around(vertices.iter().copied());
         let edges: Box<[Edge]> = edges.collect();
@@ -102,7 +102,7 @@ impl Polygon {
 
     /// Whether no vertex lies more than `tolerance` outside an edge.
     pub fn is_convex(&self, tolerance: Fx) -> bool {
-        self.edges.iter().all(|edge| self.vertices.iter().all(|&vertex| edge.fence.distance(vertex) >= -tolerance))
+        self.edges.iter().all(|edge| self.vertices.iter().all(|&vertex| edge.side.distance(vertex) >= -tolerance))
     }
 
     /// Whether the sphere, less [`EPSILON`], reaches the polygon from either side.
@@ -126,7 +126,7 @@ impl Polygon {
             return None;
         }
         let point = self.project(centre, up);
-        self.edges.iter().find(|edge| edge.fence.distance(point) < Fx::ZERO).map(|edge| edge.fence.normal)
+        self.edges.iter().find(|edge| edge.side.distance(point) < Fx::ZERO).map(|edge| edge.side.normal)
     }
 
     /// The positive parameter at which `ray` meets the polygon, from either side, if that is less than `before`.
@@ -135,7 +135,7 @@ impl Polygon {
         let t = ray.plane_hit(&self.plane, before)?;
         let point = ray.at(t);
         let inside = self.bounds.grown(SEAM_MARGIN).contains(point)
-            && self.edges.iter().all(|edge| edge.fence.distance(point) >= -SEAM_MARGIN);
+            && self.edges.iter().all(|edge| edge.side.distance(point) >= -SEAM_MARGIN);
         inside.then_some(t)
     }
 
@@ -150,11 +150,11 @@ impl Polygon {
 
     /// Whether `point`, in the plane, is inside the outline or within reach of it. The first edge that can tell does.
     fn covers(&self, point: Vec3, reach_squared: Wide) -> bool {
-        if self.edges.iter().all(|edge| edge.fence.distance(point) >= Fx::ZERO) {
+        if self.edges.iter().all(|edge| edge.side.distance(point) >= Fx::ZERO) {
             return true;
         }
         for edge in &self.edges {
-            let (inside_by, from_start) = (edge.fence.distance(point), point - edge.start);
+            let (inside_by, from_start) = (edge.side.distance(point), point - edge.start);
             if inside_by < Fx::ZERO {
                 if inside_by.squared() > reach_squared {
                     return false;

@@ -2,7 +2,7 @@
 
 use std::ops::Neg;
 
-use crate::math::{Frame, Fx, Vec3};
+use crate::math::{EPSILON, Frame, Fx, Vec3, Wide};
 
 /// The points p with `normal`·p + `d` = 0. The side that the normal points to is the front.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,10 +24,13 @@ impl Plane {
     #[doc(hidden)]
     pub fn of_vertices(vertices: &[Vec3]) -> Option<Self> {
         let (&first, rest) = vertices.split_first()?;
-        let area = rest.windows(2).fold([Default::default(); 3], |sum: [_; 3], pair| {
-            let part = (pair[0] - first).cross_wide(pair[1] - first);
-            [0, 1, 2].map(|axis| part[axis] + sum[axis])
-        });
+        let mut area = [Wide::ZERO; 3];
+        for pair in rest.windows(2) {
+            let triangle = (pair[0] - first).cross_wide(pair[1] - first);
+            for (sum, part) in area.iter_mut().zip(triangle) {
+                *sum += part;
+            }
+        }
         let normal = Vec3::direction_of(area)?;
         let total = vertices.iter().fold(Fx::ZERO, |sum, &vertex| sum + normal.dot(vertex));
         Some(Self { normal, d: -(total / i32::try_from(vertices.len()).ok()?) })
@@ -88,7 +91,7 @@ impl Sphere {
     pub fn around(points: impl Iterator<Item = Vec3> + Clone) -> Self {
         let centre = Aabb::around(points.clone()).centre();
         let farthest = points.map(|point| (point - centre).length_squared()).max().unwrap_or_default();
-        Self { centre, radius: farthest.sqrt() + crate::math::EPSILON }
+        Self { centre, radius: farthest.sqrt() + EPSILON }
     }
 }
 
@@ -103,12 +106,27 @@ pub struct Cylinder {
     pub height: Fx,
 }
 
+impl Cylinder {
+    /// Whether a circle around `centre`, less [`EPSILON`], overlaps it as seen from above.
+    #[inline]
+    pub fn overlaps_from_above(&self, centre: Vec3, radius: Fx) -> bool {
+        (centre - self.base).horizontal().length_squared() <= (self.radius + radius - EPSILON).squared()
+    }
+
+    /// Whether `sphere`, less [`EPSILON`], reaches between the heights of its two ends.
+    #[inline]
+    pub fn overlaps_from_the_side(&self, sphere: &Sphere) -> bool {
+        let half = self.height / 2;
+        (self.base.z + half - sphere.centre.z).abs() <= half + sphere.radius - EPSILON
+    }
+}
+
 /// A box with its edges along the axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Aabb {
     /// The corner with the least coordinates.
     pub min: Vec3,
-    /// The corner with the greatest.
+    /// The corner with the greatest coordinates.
     pub max: Vec3,
 }
 

@@ -1,10 +1,13 @@
-//! The scalar, and the exact product of two.
+//! The scalar, and the exact product of two: the `fixed` crate's `I32F32` and `I64F64`, with no operation that panics.
+//!
+//! Each keeps the crate's number as its bits. Holding the number itself would stop constants such as `Fx::ZERO` and
+//! `Vec3::UP` from being used in patterns, which embedders may do.
 
 use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 use std::str::FromStr;
 
-use fixed::types::I32F32;
+use fixed::types::{I32F32, I64F64};
 
 use super::root;
 
@@ -19,18 +22,28 @@ pub struct Fx(i64);
 
 impl Fx {
     /// 0.
-    pub const ZERO: Self = Self(0);
+    pub const ZERO: Self = Self::wrap(I32F32::ZERO);
     /// 1.
-    pub const ONE: Self = Self::int(1);
+    pub const ONE: Self = Self::wrap(I32F32::ONE);
     /// The largest value, at which quotients saturate.
-    pub const MAX: Self = Self(i64::MAX);
+    pub const MAX: Self = Self::wrap(I32F32::MAX);
     /// π.
-    pub const PI: Self = Self(I32F32::PI.to_bits());
+    pub const PI: Self = Self::wrap(I32F32::PI);
+
+    #[inline(always)]
+    const fn wrap(value: I32F32) -> Self {
+        Self(value.to_bits())
+    }
+
+    #[inline(always)]
+    const fn fixed(self) -> I32F32 {
+        I32F32::from_bits(self.0)
+    }
 
     /// A whole number.
     #[inline]
     pub const fn int(value: i32) -> Self {
-        Self((value as i64) << 32)
+        Self::wrap(I32F32::const_from_int(value as i64))
     }
 
     /// The nearest value to a decimal literal, for constants.
@@ -38,7 +51,7 @@ impl Fx {
     /// # Panics
     /// If the text is not a number in range. Parse users' text with [`str::parse`].
     pub const fn lit(text: &str) -> Self {
-        Self(I32F32::lit(text).to_bits())
+        Self::wrap(I32F32::lit(text))
     }
 
     /// The value that is `bits` × 2⁻³².
@@ -55,30 +68,30 @@ impl Fx {
 
     /// The nearest value to a float, or `None` for a NaN or one out of range.
     pub fn from_f64(value: f64) -> Option<Self> {
-        I32F32::checked_from_num(value).map(|value| Self(value.to_bits()))
+        I32F32::checked_from_num(value).map(Self::wrap)
     }
 
     /// The nearest float. It is exact below 2,097,152.
     pub fn to_f64(self) -> f64 {
-        I32F32::from_bits(self.0).to_num()
+        self.fixed().to_num()
     }
 
     /// The magnitude.
     #[inline]
     pub const fn abs(self) -> Self {
-        Self(self.0.wrapping_abs())
+        Self::wrap(self.fixed().wrapping_abs())
     }
 
     /// The largest whole number that is not greater.
     #[inline]
     pub const fn floor(self) -> i32 {
-        (self.0 >> 32) as i32
+        (self.0 >> I32F32::FRAC_NBITS) as i32
     }
 
     /// The smallest whole number that is not less.
     #[inline]
     pub const fn ceil(self) -> i32 {
-        (self.0.saturating_add((1 << 32) - 1) >> 32) as i32
+        Self::wrap(self.fixed().saturating_ceil()).floor()
     }
 
     /// The square root, or zero for a negative number.
@@ -91,7 +104,7 @@ impl Fx {
     #[doc(hidden)]
     #[inline]
     pub const fn times(self, other: Self) -> Wide {
-        Wide(self.0 as i128 * other.0 as i128)
+        Wide::wrap(self.fixed().wide_mul(other.fixed()))
     }
 
     /// The exact square.
@@ -101,11 +114,11 @@ impl Fx {
         self.times(self)
     }
 
-    /// The same value, for comparing with products.
+    /// This value as a [`Wide`], for comparing with products.
     #[doc(hidden)]
     #[inline]
     pub const fn widen(self) -> Wide {
-        Wide((self.0 as i128) << 32)
+        self.times(Self::ONE)
     }
 }
 
@@ -115,7 +128,17 @@ pub struct Wide(i128);
 
 impl Wide {
     /// 0.
-    pub const ZERO: Self = Self(0);
+    pub const ZERO: Self = Self::wrap(I64F64::ZERO);
+
+    #[inline(always)]
+    const fn wrap(value: I64F64) -> Self {
+        Self(value.to_bits())
+    }
+
+    #[inline(always)]
+    const fn fixed(self) -> I64F64 {
+        I64F64::from_bits(self.0)
+    }
 
     /// The value × 2⁶⁴.
     #[inline]
@@ -126,7 +149,7 @@ impl Wide {
     /// Rounds down to an [`Fx`].
     #[inline]
     pub const fn narrow(self) -> Fx {
-        Fx((self.0 >> 32) as i64)
+        Fx((self.0 >> I32F32::FRAC_NBITS) as i64)
     }
 
     /// The square root, to 38 significant bits, or zero for a negative number.
@@ -143,7 +166,8 @@ impl Wide {
     }
 }
 
-/// Rounds toward zero and saturates. Zero over zero is zero.
+/// The number whose bits are `dividend` over `divisor`, rounded toward zero. Unlike the `fixed` crate's division it
+/// saturates for a divisor of zero too, and zero over zero is zero.
 #[inline]
 fn quotient(dividend: i128, divisor: i128) -> Fx {
     let limit = i128::from(i64::MAX);
@@ -156,7 +180,7 @@ macro_rules! wrapping_sums {
             type Output = Self;
             #[inline]
             fn add(self, other: Self) -> Self {
-                Self(self.0.wrapping_add(other.0))
+                Self::wrap(self.fixed().wrapping_add(other.fixed()))
             }
         }
 
@@ -164,7 +188,7 @@ macro_rules! wrapping_sums {
             type Output = Self;
             #[inline]
             fn sub(self, other: Self) -> Self {
-                Self(self.0.wrapping_sub(other.0))
+                Self::wrap(self.fixed().wrapping_sub(other.fixed()))
             }
         }
 
@@ -172,7 +196,7 @@ macro_rules! wrapping_sums {
             type Output = Self;
             #[inline]
             fn neg(self) -> Self {
-                Self(self.0.wrapping_neg())
+                Self::wrap(self.fixed().wrapping_neg())
             }
         }
 
@@ -199,7 +223,7 @@ impl Mul for Fx {
     type Output = Self;
     #[inline]
     fn mul(self, other: Self) -> Self {
-        self.times(other).narrow()
+        Self::wrap(self.fixed().wrapping_mul(other.fixed()))
     }
 }
 
@@ -207,7 +231,7 @@ impl Mul<i32> for Fx {
     type Output = Self;
     #[inline]
     fn mul(self, factor: i32) -> Self {
-        Self(self.0.wrapping_mul(factor.into()))
+        Self::wrap(self.fixed().wrapping_mul_int(factor.into()))
     }
 }
 
@@ -224,7 +248,7 @@ impl Div<i32> for Fx {
     type Output = Self;
     #[inline]
     fn div(self, divisor: i32) -> Self {
-        self.0.checked_div(divisor.into()).map_or_else(|| self / Self::int(divisor), Self)
+        self.fixed().checked_div_int(divisor.into()).map_or_else(|| self / Self::int(divisor), Self::wrap)
     }
 }
 
@@ -238,9 +262,8 @@ impl Div<Fx> for Wide {
 
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = I32F32::from_bits(self.0);
         if f.precision().is_some() {
-            return fmt::Display::fmt(&value, f);
+            return fmt::Display::fmt(&self.fixed(), f);
         }
         // The `fixed` crate's own shortest form takes some neighbours of a short decimal, such as 0.1, for that decimal.
         let magnitude = u128::from(self.0.unsigned_abs());
@@ -267,7 +290,7 @@ pub struct ParseFxError;
 impl FromStr for Fx {
     type Err = ParseFxError;
     fn from_str(text: &str) -> Result<Self, ParseFxError> {
-        I32F32::from_str(text).map(|value| Self(value.to_bits())).map_err(|_| ParseFxError)
+        I32F32::from_str(text).map(Self::wrap).map_err(|_| ParseFxError)
     }
 }
 

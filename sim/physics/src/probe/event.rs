@@ -3,20 +3,8 @@
 use super::Rule;
 use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
+use crate::verdict::Verdict;
 use crate::world::{CellId, Hit, Owner, Position};
-
-/// What a test or a rule says of the position being tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// No objection.
-    Ok,
-    /// Refused.
-    Collided,
-    /// Something was changed, so try again.
-    Adjusted,
-    /// The position was slid along a surface, so try again.
-    Slid,
-}
 
 /// The question that a tree or a shape is asked. The first six are the engine's six paths, in order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +34,7 @@ pub enum Meeting {
     Head,
     /// The foot overlaps it while moving along or away from it.
     FootGraze,
-    /// The head does.
+    /// The head overlaps it while moving along or away from it.
     HeadGraze,
     /// The foot rests on it or is supported by it.
     Ground,
@@ -73,7 +61,7 @@ pub enum Event {
     },
     /// A sub-step starts.
     SubStep {
-        /// Which, from 1.
+        /// Its number in the move, from 1.
         number: u32,
         /// Its share of the way to the target.
         nominal: Vec3,
@@ -106,7 +94,7 @@ pub enum Event {
         path: CollisionPath,
         /// The foot's centre when it was asked.
         centre: Vec3,
-        /// The same in the tree's space.
+        /// The foot's centre in the tree's space.
         local: Vec3,
         /// The foot's centre at the last accepted position, in the tree's space.
         local_previous: Vec3,
@@ -132,7 +120,7 @@ pub enum Event {
     OtherCell {
         /// The cell that was tested first.
         primary: CellId,
-        /// This one.
+        /// The further cell.
         cell: CellId,
         /// The result.
         verdict: Verdict,
@@ -141,7 +129,7 @@ pub enum Event {
     Trying(Rule),
     /// A rule has acted.
     Acted {
-        /// Which.
+        /// The rule.
         rule: Rule,
         /// Its result.
         verdict: Verdict,

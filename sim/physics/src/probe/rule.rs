@@ -33,11 +33,11 @@ rules! {
     Steer = "steer",
     /// A polygon pushes the foot back up to rest on it.
     RestOnPolygon = "rest-on-polygon",
-    /// The top of a cylinder does.
+    /// The top of a cylinder pushes the foot back up to rest on it.
     RestOnCylinder = "rest-on-cylinder",
-    /// The top of a sphere does.
+    /// The top of a sphere pushes the foot back up to rest on it.
     RestOnSphere = "rest-on-sphere",
-    /// The terrain does.
+    /// The terrain carries the foot, or pushes it up.
     Terrain = "terrain",
     /// Open sea refuses the body.
     OpenSea = "open-sea",

@@ -42,7 +42,7 @@ pub struct Contact {
     pub cell: CellId,
     /// The body can walk on it. This is false on steep ground, and on any ground at the start of a jump.
     pub walkable: bool,
-    /// The body is not lifted clear of the plane. So it is in water, and also on top of cylinders and spheres.
+    /// The ground is under water, or is the top of a cylinder or a sphere. The body is not lifted clear of such a plane.
     pub water: bool,
 }
 
@@ -51,7 +51,7 @@ pub struct Contact {
 pub struct Mover {
     /// The sphere that it stands on, placed from its feet, with +y forward.
     pub foot: Sphere,
-    /// Its other sphere.
+    /// Its upper sphere, placed from its feet.
     pub head: Option<Sphere>,
     /// The highest step that it tries to climb.
     pub step_up: Fx,
@@ -86,9 +86,12 @@ impl Mover {
         elasticity: Fx::lit("0.05"),
     };
 
-    /// The same, `scale` times the size.
+    /// This mover with its spheres and step heights `scale` times the size.
     #[inline]
     pub fn scaled(&self, scale: Fx) -> Self {
+        if scale == Fx::ONE {
+            return *self;
+        }
         let grow = |sphere: Sphere| Sphere { centre: sphere.centre * scale, radius: sphere.radius * scale };
         Self {
             foot: grow(self.foot),
@@ -105,7 +108,7 @@ impl Mover {
         self.turned(position.heading).into_iter().take(count).map(move |sphere| sphere.moved(origin))
     }
 
-    /// The first of those.
+    /// The foot sphere at `position`, in that landblock's coordinates.
     pub fn foot_at(&self, position: &Position) -> Sphere {
         self.turned(position.heading)[0].moved(position.origin)
     }
@@ -164,7 +167,9 @@ pub struct Outcome {
     /// It met the fixed world while in the air.
     pub hit_environment: bool,
     /// Its contact plane was found at a position that it then gave up.
-    pub(crate) contact_is_elsewhere: bool,
+    pub(crate) contact_is_stale: bool,
+    /// The move was refused because it would have ended where there is no cell.
+    pub(crate) left_every_cell: bool,
     /// The rules that acted.
     #[doc(hidden)]
     pub rules: RulesFired,

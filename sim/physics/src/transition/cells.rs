@@ -1,18 +1,22 @@
 //! Testing the body's own cell, and then every other that it touches.
 
-use super::state::{FOOT, HEAD, Mode, Search, Space, Transition};
+use super::mode::Mode;
+use super::space::TreeSpace;
+use super::state::{Surface, Transition};
 use crate::math::Fx;
-use crate::probe::{Event, Rule, Sink, Verdict};
-use crate::world::{CellRef, Owner};
+use crate::probe::{Event, Rule, Sink};
+use crate::rules::Switch;
+use crate::verdict::Verdict;
+use crate::world::{CellRef, EnvCell, Owner};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Tests the body's own cell up to `tries` times and then, if that has no objection, the others once each.
     #[inline]
     pub fn test_cells(&mut self, tries: u32) -> Verdict {
-        let Some(own) = self.check.cell else { return Verdict::Collided };
+        let Some(own) = self.track.trial.cell else { return Verdict::Collided };
         let mut verdict = Verdict::Ok;
         for _ in 0..tries {
-            self.reckon_clear();
+            self.update_overlap_cache();
             verdict = self.test_cell(&own);
             match verdict {
                 Verdict::Ok => return self.test_other_cells(),
@@ -23,71 +27,59 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         verdict
     }
 
-    /// Level ground brings a probe back to where the body has just been tested, so most of its answers are known.
     #[inline(always)]
-    fn reckon_clear(&mut self) {
-        self.known_clear = false;
+    fn update_overlap_cache(&mut self) {
+        // Probes are shown every test, so a probed run also checks the cache against a quiet one.
+        if S::LISTENS {
+            return;
+        }
         match self.mode {
-            _ if S::LISTENS => {}
-            // Walking and flying meet every shape that overlaps, and meeting one takes this back.
-            Mode::Move if !self.landing && self.symmetric && self.mover.head.is_some() => {
-                (self.clear_at, self.near_objects) = (Some(self.check.position), false);
+            // A move notes every shape that overlaps the body, except that a body with no head ignores grazes.
+            Mode::Move if self.track.is_symmetric() && self.mover.head.is_some() => {
+                self.overlaps.begin_recording(self.track.trial.position);
             }
-            Mode::StepDown | Mode::Placement => self.known_clear = self.clear_at == Some(self.check.position),
-            _ => {}
+            Mode::StepDown { .. } | Mode::CheckRoom => self.overlaps.begin_lookup(&self.track.trial.position),
+            _ => self.overlaps.bypass(),
         }
     }
 
-    /// Refills the set with the cells that the spheres may touch where they are being tried.
-    #[inline]
-    pub fn find_cells(&mut self) -> Search<'w> {
-        let at = self.check.position;
-        let search = self.searched.filter(|search| self.symmetric && search.at == at).unwrap_or_else(|| {
-            let spheres = [self.sphere(FOOT), self.sphere(HEAD)];
-            let indoors = self.set.search(self.around.view, at.cell, &spheres[..self.sphere_count()]);
-            *self.searched.insert(Search {
-                at,
-                indoors,
-                containing: self.set.containing(at.cell, spheres[FOOT].centre),
-            })
-        });
-        self.indoors = search.indoors;
-        search
-    }
-
+    /// Tests the cells that the body touches besides its own, and if none objects, moves it to the one that holds it.
     #[inline]
     fn test_other_cells(&mut self) -> Verdict {
-        let (primary, skipped) = (self.check.position.cell, self.check.cell.map(|cell| cell.id));
-        let Search { at, containing, .. } = self.find_cells();
-        self.indoors |= containing.is_some_and(|cell| cell.indoor.is_some());
-        let set = &self.set;
-        self.sink.emit(|| Event::CellSet {
-            cells: set.cells().iter().map(|cell| cell.id).collect(),
+        let (searched_at, own) = (self.track.trial.position, self.track.trial.cell.map(|cell| cell.id));
+        let mut containing = self.search.update(self.around.view, &self.track);
+        if containing.is_some_and(|cell| cell.indoor.is_some()) {
+            self.search.note_indoors();
+        }
+        self.trace.emit(|| Event::CellSet {
+            cells: self.search.cells().iter().map(|cell| cell.id).collect(),
             containing: containing.map(|cell| cell.id),
         });
 
-        // A step up refills the set, and the walk then goes on at the next index of the new one, as in the game.
+        // A step up searches again, and this loop then goes on at the next index of the new list, as in the game.
         let mut next = 0;
-        while let Some(&cell) = self.set.cells().get(next) {
+        while let Some(&cell) = self.search.cells().get(next) {
             next += 1;
-            if Some(cell.id) != skipped {
-                let verdict = self.test_cell(&cell);
-                self.sink.emit(|| Event::OtherCell { primary, cell: cell.id, verdict });
-                if verdict != Verdict::Ok {
-                    return verdict;
-                }
+            if Some(cell.id) == own {
+                continue;
+            }
+            let verdict = self.test_cell(&cell);
+            self.trace.emit(|| Event::OtherCell { primary: searched_at.cell, cell: cell.id, verdict });
+            if verdict != Verdict::Ok {
+                return verdict;
             }
         }
-        // The game keeps the cell that it found before the tests, which a step up may have left.
-        let containing = if self.check.position == at { containing } else { self.find_cells().containing };
+        if self.track.trial.position != searched_at && self.around.view.rules().has(Switch::RecheckCellAfterStepUp) {
+            containing = self.search.update(self.around.view, &self.track);
+        }
         self.move_into(containing)
     }
 
-    /// Hands the position being tried to the cell that holds it, if one does.
+    /// Hands the trial position to the cell that holds it, if one does.
     #[inline]
     fn move_into(&mut self, containing: Option<CellRef<'w>>) -> Verdict {
-        self.check.cell = containing;
-        let position = &mut self.check.position;
+        self.track.trial.cell = containing;
+        let position = &mut self.track.trial.position;
         match containing {
             Some(cell) => {
                 if cell.indoor.is_none() {
@@ -95,7 +87,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 }
                 position.cell = cell.id;
             }
-            None if self.mode == Mode::StepDown => return Verdict::Collided,
+            None if self.mode.is_step_down() => return Verdict::Collided,
             None if position.cell.is_indoor() => {}
             None => match position.rehomed() {
                 Some(rehomed) => *position = rehomed,
@@ -108,30 +100,26 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of a cell's fixed surfaces, or else of its objects.
     #[inline(always)]
     fn test_cell(&mut self, cell: &CellRef<'w>) -> Verdict {
-        match cell.indoor {
-            _ if !self.known_clear || self.mode != Mode::StepDown => self.test_all_in(cell),
-            Some(_) => Verdict::Ok,
-            None => self.test_terrain(cell),
+        // A foot that overlaps no shape can rest only on terrain, which the cache knows nothing of.
+        if self.overlaps.is_known_clear() && self.mode.is_step_down() {
+            return if cell.indoor.is_some() { Verdict::Ok } else { self.test_terrain(cell) };
         }
+        self.test_everything_in(cell)
     }
 
-    fn test_all_in(&mut self, cell: &CellRef<'w>) -> Verdict {
+    fn test_everything_in(&mut self, cell: &CellRef<'w>) -> Verdict {
         let mut verdict = match cell.indoor {
-            Some(room) => room.shape.tree.as_deref().map_or(Verdict::Ok, |tree| {
-                let space = Space { frame: &room.frame, scale: Fx::ONE, home: room.id };
-                let verdict = self.test_tree(cell.id, (Owner::Cell(room.id), 0), tree, space);
-                self.environment_said(verdict)
-            }),
+            Some(room) => self.test_room(room),
             None => match self.test_terrain(cell) {
                 Verdict::Ok => self.test_shell(cell),
                 objection => objection,
             },
         };
-        if verdict == Verdict::Ok && self.mode != Mode::PushOut && (!self.known_clear || self.near_objects) {
+        if verdict == Verdict::Ok && !matches!(self.mode, Mode::PushOut) && !self.overlaps.can_skip_objects() {
             verdict = self.test_objects(cell);
         }
-        if verdict != Verdict::Ok && self.mode == Mode::Move {
-            self.clear_at = None;
+        if verdict != Verdict::Ok && matches!(self.mode, Mode::Move) {
+            self.overlaps.note_overlap();
         }
         if verdict == Verdict::Slid {
             self.drop_contact(Rule::SlideAlongSurface);
@@ -139,22 +127,30 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         verdict
     }
 
+    /// Tests the walls, floor and ceiling of an indoor cell.
+    #[inline]
+    fn test_room(&mut self, room: &'w EnvCell) -> Verdict {
+        let Some(tree) = room.shape.tree.as_deref() else { return Verdict::Ok };
+        let space = TreeSpace { frame: &room.frame, scale: Fx::ONE, home: room.id };
+        let verdict = self.test_tree(Surface { cell: room.id, owner: Owner::Cell(room.id), part: 0 }, tree, space);
+        if verdict != Verdict::Ok {
+            self.note_environment_hit();
+        }
+        verdict
+    }
+
+    /// Tests the outside of the building in an outdoor cell, if it has one.
     #[inline]
     fn test_shell(&mut self, cell: &CellRef<'w>) -> Verdict {
         let Some(shell) = cell.landblock.building_slot(cell.id).and_then(|slot| slot.shell.as_ref()) else {
             return Verdict::Ok;
         };
-        if !shell.reach.meets(&self.bounds().moved(cell.id.offset_of(self.check.position.cell))) {
+        if !shell.reach.meets(&self.track.bounds().moved(cell.id.offset_of(self.track.cell_id()))) {
             return Verdict::Ok;
         }
-        self.testing_shell = true;
+        self.search.in_shell = true;
         let verdict = self.test_solid(cell.id, &shell.solid);
-        self.testing_shell = false;
-        self.environment_said(verdict)
-    }
-
-    #[inline]
-    fn environment_said(&mut self, verdict: Verdict) -> Verdict {
+        self.search.in_shell = false;
         if verdict != Verdict::Ok {
             self.note_environment_hit();
         }

@@ -1,10 +1,16 @@
 //! Running a move for a body, and writing the result back to it.
 
-use super::state::{Spot, Transition};
-use super::{Body, Contact, Mover, Outcome, Surroundings, WEDGED};
-use crate::math::{Angle, Fx, Vec3};
-use crate::probe::{Event, Quiet, Rule, Sink, Verdict};
-use crate::world::{CellLookup, Entities, Lack, Position, WALKABLE_NORMAL_Z, World};
+use super::body::{Body, Mover, Outcome, Surroundings};
+use super::response::Response;
+use super::state::Transition;
+use super::support::Support;
+use super::track::Spot;
+use super::tuning::WEDGED;
+use crate::math::{Angle, Vec3};
+use crate::probe::{Event, Quiet, Rule, Sink};
+use crate::rules::Switch;
+use crate::verdict::Verdict;
+use crate::world::{CellLookup, Entities, Lack, Position, World};
 
 /// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world allows.
 ///
@@ -58,21 +64,22 @@ pub(crate) fn move_body(
     sink: &mut impl Sink,
 ) -> Outcome {
     let from = body.position;
-    let mut transition =
-        Transition::new(around, mover, Spot { position: from, cell: around.view.cell(from.cell) }, sink);
-    transition.take_over(body);
+    let mut transition = Transition::new(around, mover, Spot::new(around.view, from), sink);
+    transition.support = Support::of(body);
+    transition.response = Response::of(body);
     let mut ok = transition.travel(target.origin, target.heading);
-    if transition.current.cell.is_none() {
+    if transition.track.accepted.cell.is_none() {
         transition.acted(Rule::NoCell, Verdict::Collided);
         ok = false;
     }
-    body.velocity = transition.velocity;
+
+    body.velocity = transition.response.velocity;
     if ok {
         transition.commit(body, take_off);
     } else {
         body.position.heading = target.heading;
-        // Otherwise a body that jumped squarely at a steep slope would have every later move steered to nothing.
-        if body.contact.is_some_and(|contact| !contact.walkable) {
+        let on_steep_ground = body.contact.is_some_and(|contact| !contact.walkable);
+        if on_steep_ground && around.view.rules().has(Switch::ForgetObstacleOnSteepGround) {
             body.sliding_normal = None;
         }
     }
@@ -100,58 +107,48 @@ pub(crate) fn place_body(
     let foot = mover.foot_at(at);
     let Some(position) = around.view.locate(at, foot.centre) else { return Outcome::default() };
     let mover = Mover { edge_slide: false, ..*mover };
-    let mut transition =
-        Transition::new(around, &mover, Spot { position, cell: around.view.cell(position.cell) }, sink);
+    let mut transition = Transition::new(around, &mover, Spot::new(around.view, position), sink);
     let ok = transition.place();
     if ok {
-        let from = body.position.cell;
-        *body = Body::at(Position { cell: from, ..position });
+        *body = Body::at(body.position);
         transition.commit(body, &|_| None);
     }
     transition.outcome(ok)
 }
 
 impl<S: Sink> Transition<'_, '_, S> {
+    /// Writes the accepted position to `body`, with what the move has found and run into.
     #[inline]
     fn commit(&mut self, body: &mut Body, take_off: &dyn Fn(Angle) -> Option<Vec3>) {
-        let (was_grounded, from, to) = (body.is_grounded(), body.position.cell, self.current.position);
+        let (from, to) = (body.position.cell, self.track.accepted.position);
         if from != to.cell {
-            self.sink.emit(|| Event::CellTransit { from, to });
+            self.trace.emit(|| Event::CellTransit { from, to });
         }
+        let was_grounded = body.is_grounded();
         body.position = to;
-        body.sliding_normal = self.sliding_normal;
-        body.contact = self.contact.valid.then_some(Contact {
-            plane: self.contact.plane,
-            cell: self.contact.cell,
-            walkable: self.contact.plane.normal.z >= WALKABLE_NORMAL_Z,
-            water: self.contact.water,
-        });
+        body.contact = self.support.contact;
+        body.sliding_normal = self.response.sliding_normal;
         if was_grounded && !body.is_grounded() {
             body.velocity = take_off(to.heading).unwrap_or(body.velocity);
         }
-
-        if self.stall >= WEDGED - 1 {
-            body.velocity = Vec3::ZERO;
-        } else if let Some(normal) = self.collision_normal.filter(|_| !(was_grounded && body.is_grounded())) {
-            let closing = body.velocity.dot(normal).min(Fx::ZERO);
-            body.velocity = if self.mover.inelastic {
-                Vec3::ZERO
-            } else {
-                body.velocity - normal * ((Fx::ONE + self.mover.elasticity) * closing)
-            };
-        }
-        body.stall = if matches!(self.stall, 0 | WEDGED) { 0 } else { self.stall.max(body.stall) };
+        body.velocity = self.response.bounce(body.velocity, self.mover, was_grounded && body.is_grounded());
+        // A wedged body has been given a floor, and starts to count afresh.
+        body.stall = match self.response.stall {
+            0 | WEDGED => 0,
+            stall => stall.max(body.stall),
+        };
     }
 
     #[inline]
     fn outcome(&self, ok: bool) -> Outcome {
         Outcome {
             ok,
-            collision_normal: self.collision_normal,
-            hit: self.hit,
-            hit_environment: self.hit_environment,
-            contact_is_elsewhere: self.contact_is_elsewhere,
-            rules: self.rules,
+            collision_normal: self.response.collision_normal,
+            hit: self.response.hit,
+            hit_environment: self.response.hit_environment,
+            contact_is_stale: self.support.contact_is_stale,
+            left_every_cell: self.track.accepted.cell.is_none(),
+            rules: self.trace.rules_fired(),
         }
     }
 }

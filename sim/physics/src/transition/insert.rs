@@ -1,30 +1,30 @@
 //! Seeking a legal position: run the tests, then deal with whatever they left pending.
 
-use std::ops::ControlFlow::{
-    Break, Continue, {self},
-};
-
-use super::LANDING_NORMAL_Z;
-use super::state::{FOOT, Footing, Mode, Transition};
+use super::edges::FollowUp;
+use super::mode::Mode;
+use super::state::Transition;
+use super::track::{FOOT, Spot};
+use super::tuning::LANDING_NORMAL_Z;
 use crate::math::Vec3;
-use crate::probe::{Rule, Sink, Verdict};
+use crate::probe::{Rule, Sink};
+use crate::verdict::Verdict;
 
-impl<S: Sink> Transition<'_, '_, S> {
-    /// Makes up to `attempts` tries at a legal position near the one being tried.
+impl<'w, S: Sink> Transition<'_, 'w, S> {
+    /// Makes up to `attempts` tries at a legal position near the trial.
     ///
-    /// The rules that it sets off insert again, but only in modes that set off no further rule, or in a step down,
-    /// which sets off only those. So it nests at most three deep.
+    /// The rules that a move sets off insert again, but in other modes, which set off no rule. So the recursion is one
+    /// level deep.
     pub fn insert(&mut self, attempts: u32) -> Verdict {
         let mut verdict = Verdict::Ok;
-        if self.check.cell.is_none() {
+        if self.track.trial.cell.is_none() {
             return verdict;
         }
         for _ in 0..attempts {
             verdict = self.test_cells(attempts);
             if verdict == Verdict::Ok {
                 match self.follow_up(attempts) {
-                    Break(last) => return last,
-                    Continue(so_far) => verdict = so_far,
+                    FollowUp::Finish(last) => return last,
+                    FollowUp::Retry(so_far) => verdict = so_far,
                 }
             } else {
                 self.graze = None;
@@ -36,61 +36,66 @@ impl<S: Sink> Transition<'_, '_, S> {
         verdict
     }
 
-    /// An insert that asks the tests another question.
+    /// Interrupts the move for an insert that asks the tests another question.
     #[inline]
-    pub fn insert_as(&mut self, mode: Mode, attempts: u32) -> Verdict {
-        let outer = std::mem::replace(&mut self.mode, mode);
+    pub fn insert_as(&mut self, mode: Mode<'w>, attempts: u32) -> Verdict {
+        debug_assert!(matches!(self.mode, Mode::Move));
+        self.mode = mode;
         let verdict = self.insert(attempts);
-        (self.mode, self.known_clear) = (outer, false);
+        self.mode = Mode::Move;
+        self.overlaps.bypass();
         verdict
     }
 
-    /// Whether the body overlaps nothing where it is.
+    /// Whether the body overlaps nothing at the trial position.
     #[inline]
     pub fn has_room(&mut self, attempts: u32) -> bool {
-        self.passes(Rule::CheckRoom, |this| this.insert_as(Mode::Placement, attempts) == Verdict::Ok)
+        self.run_check(Rule::CheckRoom, |this| this.insert_as(Mode::CheckRoom, attempts) == Verdict::Ok)
     }
 
-    /// What follows when no cell objects. `Break` ends the insert; `Continue` lets any remaining attempt run.
+    /// What follows when no cell objects.
     #[inline]
-    fn follow_up(&mut self, attempts: u32) -> ControlFlow<Verdict, Verdict> {
-        if self.mode != Mode::Move {
-            return Break(Verdict::Ok);
+    fn follow_up(&mut self, attempts: u32) -> FollowUp {
+        match self.mode {
+            Mode::Move => self.follow_up_move(),
+            Mode::Land { touched_at, normal, .. } => {
+                self.mode = Mode::Move;
+                FollowUp::Finish(self.run_rule(Rule::Land, |this| this.land(touched_at, normal, attempts)))
+            }
+            _ => FollowUp::Finish(Verdict::Ok),
         }
-        if std::mem::take(&mut self.landing) {
-            return Break(self.trying(Rule::Land, |this| this.land(attempts)));
-        }
-        if let Some(graze) = self.graze.take() {
-            return Continue(if graze.sphere == FOOT {
-                self.step_up(graze.normal)
-            } else {
-                self.slide(FOOT, graze.normal)
-            });
-        }
-        if self.contact.valid || self.footing == Footing::Airborne || self.check.cell.is_none() {
-            return Break(Verdict::Ok);
-        }
-        let (limit, height) = self.step_limits(self.mover.step_down);
-        self.allowance = limit;
-        self.backup = self.check;
-        if self.probe_for_ground(height, limit) {
-            self.foothold = None;
-            return Break(Verdict::Ok);
-        }
-        self.edge_slide(height, limit)
     }
 
-    fn land(&mut self, attempts: u32) -> Verdict {
-        let holds = self.contact.valid && self.is_supported(LANDING_NORMAL_Z) && self.has_room(attempts);
-        self.foothold = None;
+    /// Deals with a graze, and then keeps a body that was on the ground on it.
+    fn follow_up_move(&mut self) -> FollowUp {
+        if let Some(graze) = self.graze.take() {
+            let verdict =
+                if graze.sphere == FOOT { self.step_up(graze.normal) } else { self.slide(FOOT, graze.normal) };
+            return FollowUp::Retry(verdict);
+        }
+        if self.support.contact.is_some() || self.support.is_airborne() || self.track.trial.cell.is_none() {
+            return FollowUp::Finish(Verdict::Ok);
+        }
+        let (start, limits) = (self.track.trial, self.support.step_limits(self.mover.step_down));
+        if self.find_ground(limits) {
+            self.support.foothold = None;
+            return FollowUp::Finish(Verdict::Ok);
+        }
+        self.edge_slide(start, limits)
+    }
+
+    /// Accepts the resting place that a fall has found, or goes back to where it touched the surface with `normal`.
+    fn land(&mut self, touched_at: Spot<'w>, normal: Vec3, attempts: u32) -> Verdict {
+        let holds = self.support.contact.is_some() && self.is_supported(LANDING_NORMAL_Z) && self.has_room(attempts);
+        self.support.foothold = None;
         if holds {
             return Verdict::Ok;
         }
-        self.go_back(Rule::Land);
-        if std::mem::take(&mut self.last_contact.valid) {
-            self.velocity = Vec3::ZERO;
+        self.go_back(Rule::Land, touched_at);
+        if self.support.previous.take().is_some() {
+            self.response.velocity = Vec3::ZERO;
         } else {
-            self.report(self.step_normal);
+            self.response.set_collision_normal(normal);
         }
         Verdict::Collided
     }

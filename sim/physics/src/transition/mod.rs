@@ -1,41 +1,49 @@
-//! One attempted move: the six collision paths, stepping up and down, sliding, and checking the other cells.
+//! One attempted move: a [`Body`] and a target go in, and the body where it ends and an [`Outcome`] come out.
 //!
-//! The layers below only say what a sphere meets. What follows from that is decided here, by rules that share one
-//! working state, a `Transition`, for the length of a move.
+//! The layers below only say what a sphere meets. What follows from that is decided here. From the outside in:
+//!
+//! | file | job |
+//! |---|---|
+//! | `commit` | runs a move or a placement, and writes the result back to the body |
+//! | `sub_steps` | cuts the move into steps no longer than the foot's radius, and accepts or abandons each |
+//! | `insert` | seeks a legal position for one sub-step: test, adjust, and test again |
+//! | `cells`, `objects` | decide which surfaces are tested, and in what order |
+//! | `terrain`, `tree`, `cylinder`, `sphere` | respond to one surface |
+//! | `steps`, `slide`, `edges` | step up and down, slide along walls, and keep away from drops |
+//! | `place`, `camera` | find room for a body that spawns, and sweep the camera |
+//!
+//! The working state of a move is the few small values that `state` puts together.
 
+mod approach;
 mod body;
+mod camera;
+mod cell_search;
 mod cells;
+mod clip;
 mod commit;
 mod cylinder;
+mod edges;
 mod insert;
+mod mode;
 mod objects;
+mod overlap_cache;
 mod place;
+mod response;
 mod slide;
+mod space;
 mod sphere;
 mod state;
 mod steps;
 mod sub_steps;
+mod support;
 mod terrain;
 #[cfg(test)]
 mod tests;
+mod track;
 mod tree;
-mod viewer;
+mod tuning;
 
 pub use body::{Body, Contact, Mover, Neighbour, Outcome, Surroundings};
+pub use camera::{EYE_HEIGHT, camera_position};
 pub(crate) use commit::{move_body, place_body};
 pub use commit::{resolve, resolve_probed};
-pub use viewer::{EYE_HEIGHT, camera_position};
-
-use crate::math::Fx;
-
-/// A falling body can come to rest on ground whose normal has at least this z: a slope of 85°.
-const LANDING_NORMAL_Z: Fx = Fx::lit("0.0871557");
-
-/// How far up or down a body steps while on ground that is too steep to walk.
-const STEEP_STEP_HEIGHT: Fx = Fx::lit("0.04");
-
-/// Terrain, cylinders and spheres may lift a lowered foot above where it started by this share of the probe's depth.
-const LEAST_REMAINING: Fx = Fx::lit("-0.1");
-
-/// After this many sub-steps without progress a body counts as wedged.
-const WEDGED: u8 = 3;

@@ -1,18 +1,14 @@
 //! Testing the objects, entities and other bodies in a cell.
 
-use super::state::{FOOT, HEAD, Mode, Space, Transition};
-use crate::geometry::{Aabb, Cylinder};
+use super::mode::Mode;
+use super::space::TreeSpace;
+use super::state::{Surface, Transition};
+use super::track::FOOT;
+use crate::geometry::Cylinder;
 use crate::math::Vec3;
-use crate::probe::{CollisionPath, Meeting, Sink, Verdict};
+use crate::probe::{Event, Meeting, Sink};
+use crate::verdict::Verdict;
 use crate::world::{CellId, CellRef, EntityKind, Hit, Owner, Shapes, Solid, SolidKind};
-
-/// One cylinder or sphere of an owner, tested on behalf of a cell.
-#[derive(Clone, Copy)]
-pub(super) struct Round {
-    pub cell: CellId,
-    pub owner: Owner,
-    pub part: u16,
-}
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of the things registered in `cell`, oldest first, and then of other bodies.
@@ -21,24 +17,18 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         let mut obstacles = self.around.view.obstacles(cell).iter();
         // An object can move the body without objecting, by being stepped onto, so the box is made afresh after each.
         while obstacles.len() > 0 {
-            let bounds = self.bounds().moved(cell.id.offset_of(self.check.position.cell));
+            let bounds = self.track.bounds().moved(cell.id.offset_of(self.track.cell_id()));
             let Some(obstacle) = obstacles.find(|obstacle| obstacle.reach.meets(&bounds)) else { break };
-            let solid = &*obstacle.solid;
-            self.near_objects = true;
-            let verdict = match solid.kind {
-                SolidKind::Static => self.test_static(cell.id, solid),
-                SolidKind::Entity(_, EntityKind::Character) if self.viewer => Verdict::Ok,
-                SolidKind::Entity(..) if !solid.is_present(self.around.entities) => Verdict::Ok,
-                SolidKind::Entity(..) => self.unless_ethereal(|this| this.test_solid(cell.id, solid)),
-            };
+            self.overlaps.note_object_nearby();
+            let verdict = self.test_object(cell.id, &obstacle.solid);
             if verdict != Verdict::Ok {
                 return verdict;
             }
         }
         for neighbour in self.around.crowd {
-            let sphere = neighbour.sphere.moved(self.check.position.cell.offset_of(neighbour.cell));
-            let round = Round { cell: cell.id, owner: Owner::Body(neighbour.player), part: 0 };
-            let verdict = self.unless_ethereal(|this| this.test_sphere(round, &sphere, true));
+            let sphere = neighbour.sphere.moved(self.track.cell_id().offset_of(neighbour.cell));
+            let surface = Surface { cell: cell.id, owner: Owner::Body(neighbour.player), part: 0 };
+            let verdict = self.unless_ethereal(|this| this.test_creature(surface, &sphere));
             if verdict != Verdict::Ok {
                 return verdict;
             }
@@ -46,20 +36,19 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         Verdict::Ok
     }
 
-    /// A box around the body. Round things take the foot's radius for the head too, so it allows for either.
-    #[inline]
-    pub fn bounds(&self) -> Aabb {
-        let (foot, head) = (self.sphere(FOOT), self.sphere(HEAD));
-        Aabb { min: foot.centre.zip(head.centre, Ord::min), max: foot.centre.zip(head.centre, Ord::max) }
-            .grown(foot.radius.max(head.radius))
-    }
-
-    fn test_static(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
-        let verdict = self.test_solid(cell, solid);
-        if verdict != Verdict::Ok && self.mode != Mode::StepDown {
-            self.note_environment_hit();
+    fn test_object(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
+        match solid.kind {
+            SolidKind::Static => {
+                let verdict = self.test_solid(cell, solid);
+                if verdict != Verdict::Ok && !self.mode.is_step_down() {
+                    self.note_environment_hit();
+                }
+                verdict
+            }
+            SolidKind::Entity(_, EntityKind::Character) if self.is_camera() => Verdict::Ok,
+            SolidKind::Entity(..) if !solid.is_present(self.around.entities) => Verdict::Ok,
+            SolidKind::Entity(..) => self.unless_ethereal(|this| this.test_solid(cell, solid)),
         }
-        verdict
     }
 
     /// An ethereal body passes through what is not fixed, and forgets its collision normal while it does.
@@ -67,10 +56,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         if !self.mover.ethereal {
             return test(self);
         }
-        if self.mode != Mode::StepDown {
-            let outer = std::mem::replace(&mut self.mode, Mode::Placement);
+        if !self.mode.is_step_down() {
+            let outer = std::mem::replace(&mut self.mode, Mode::CheckRoom);
             if test(self) != Verdict::Ok {
-                self.collision_normal = None;
+                self.response.collision_normal = None;
             }
             self.mode = outer;
         }
@@ -79,47 +68,64 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     /// The first objection of a solid's shapes, in stored order.
     pub fn test_solid(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
-        let round = |part| Round { cell, owner: solid.owner, part };
-        let offset = |this: &Self| this.check.position.cell.offset_of(solid.home);
+        let surface = |part| Surface { cell, owner: solid.owner, part };
+        // Stepping onto one shape can take the body to another landblock before the next is tested.
+        let offset = |this: &Self| this.track.cell_id().offset_of(solid.home);
         match &solid.shapes {
             Shapes::Trees(trees) => first_objection(trees, |posed, part| {
-                self.test_tree(
-                    cell,
-                    (solid.owner, part),
-                    &posed.tree,
-                    Space { frame: &posed.frame, scale: posed.scale, home: solid.home },
-                )
+                let space = TreeSpace { frame: &posed.frame, scale: posed.scale, home: solid.home };
+                self.test_tree(surface(part), &posed.tree, space)
             }),
             Shapes::Cylinders(cylinders) => first_objection(cylinders, |cylinder, part| {
                 let cylinder = Cylinder { base: cylinder.base + offset(self), ..*cylinder };
-                self.test_cylinder(round(part), &cylinder, &solid.frame.rotation)
+                self.test_cylinder(surface(part), &cylinder, &solid.frame.rotation)
             }),
             Shapes::Spheres(spheres) => first_objection(spheres, |sphere, part| {
-                let creature = matches!(solid.kind, SolidKind::Entity(_, EntityKind::Character));
-                self.test_sphere(round(part), &sphere.moved(offset(self)), creature)
+                let sphere = sphere.moved(offset(self));
+                if matches!(solid.kind, SolidKind::Entity(_, EntityKind::Character)) {
+                    self.test_creature(surface(part), &sphere)
+                } else {
+                    self.test_sphere(surface(part), &sphere)
+                }
             }),
         }
     }
 
-    /// Records that sphere `index` overlaps a round thing, whose surface there faces along `outward`.
-    pub fn met_round(&mut self, round: Round, index: usize, outward: Vec3) {
-        let how = match self.path() {
-            CollisionPath::Placement | CollisionPath::PushOut => Meeting::Overlap,
-            CollisionPath::CheckWalkable | CollisionPath::StepDown | CollisionPath::Land => Meeting::Ground,
-            CollisionPath::InContact | CollisionPath::Airborne if index == FOOT => Meeting::Foot,
-            CollisionPath::InContact | CollisionPath::Airborne => Meeting::Head,
+    /// A body in the air tries to land on a cylinder or a sphere that its foot meets, and is stopped if its head does.
+    pub fn fly_into_round_shape(&mut self, index: usize, normal: Vec3) -> Verdict {
+        if index == FOOT {
+            return self.begin_landing(normal);
+        }
+        self.response.set_collision_normal(normal);
+        Verdict::Collided
+    }
+
+    /// Records that the body's sphere `index` overlaps a cylinder or a sphere, whose surface there faces `outward`.
+    pub fn note_round_overlap(&mut self, surface: Surface, index: usize, outward: Vec3) {
+        let hit = || Hit::new(surface.owner, surface.part, None, outward.normalized().unwrap_or_default());
+        let how = match self.mode {
+            Mode::Move => {
+                self.note_hit(hit());
+                if index == FOOT { Meeting::Foot } else { Meeting::Head }
+            }
+            Mode::CheckRoom | Mode::PushOut => {
+                self.overlaps.note_overlap();
+                Meeting::Overlap
+            }
+            Mode::StepDown { .. } | Mode::Land { .. } | Mode::CheckSupport { .. } => Meeting::Ground,
         };
-        let normal = outward.normalized().unwrap_or_default();
-        self.met(round.cell, how, Hit { owner: round.owner, part: round.part, polygon: None, normal });
+        self.trace.emit(|| Event::Met { cell: surface.cell, how, hit: hit() });
     }
 }
 
+/// Tests each shape with its number, up to the first that objects.
 #[inline]
 fn first_objection<'w, T>(shapes: &'w [T], mut test: impl FnMut(&'w T, u16) -> Verdict) -> Verdict {
-    shapes
-        .iter()
-        .zip(0..=u16::MAX)
-        .map(|(shape, part)| test(shape, part))
-        .find(|&verdict| verdict != Verdict::Ok)
-        .unwrap_or(Verdict::Ok)
+    for (shape, part) in shapes.iter().zip(0..=u16::MAX) {
+        let verdict = test(shape, part);
+        if verdict != Verdict::Ok {
+            return verdict;
+        }
+    }
+    Verdict::Ok
 }

@@ -1,81 +1,93 @@
 //! Finding room for a body that spawns or teleports.
 
-use super::LANDING_NORMAL_Z;
-use super::state::{Mode, Transition};
-use super::sub_steps::ATTEMPTS;
+use super::mode::Mode;
+use super::state::Transition;
+use super::support::StepLimits;
+use super::tuning::{LANDING_NORMAL_Z, SUB_STEP_ATTEMPTS};
 use crate::math::{Angle, Fx, Vec3};
-use crate::probe::{Event, Rule, Sink, Verdict};
+use crate::probe::{Event, Rule, Sink};
+use crate::verdict::Verdict;
 
-/// A body with a smaller foot than this searches half as far for room.
+/// A body whose foot has a smaller radius than this searches half as far for room, and more finely.
 const SMALL_FOOT: Fx = Fx::lit("0.125");
 /// How far a body searches for room, in metres.
 const SEARCH_REACH: Fx = Fx::int(4);
-/// Any but a small body searches at least this coarsely.
+/// The least distance between the places that any but a small body tries, in metres.
 const SEARCH_SPACING: Fx = Fx::lit("0.48");
 
 impl<S: Sink> Transition<'_, '_, S> {
     /// Pushes the body out of the walls, finds it room, and settles it on the ground if there is any near.
     pub fn place(&mut self) -> bool {
-        let at = self.check.position;
-        self.sink.emit(|| Event::Place { at });
-        self.mode = Mode::PushOut;
-        let mut verdict = self.test_cells(ATTEMPTS);
-        if matches!(verdict, Verdict::Adjusted | Verdict::Slid) {
-            verdict = self.test_cells(ATTEMPTS);
-        }
-        self.mode = Mode::Move;
-        if verdict != Verdict::Ok || self.check.cell.is_none() {
+        let at = self.track.trial.position;
+        self.trace.emit(|| Event::Place { at });
+        if !self.push_out() {
             return false;
         }
-        self.accept();
+        self.track.accept();
 
-        if !self.fits() && !self.fits_higher() && !self.passes(Rule::RingSearch, Self::search_rings) {
+        let has_room = self.fits() || self.fits_higher() || self.run_check(Rule::RingSearch, Self::search_rings);
+        if !has_room {
             return false;
         }
-        self.accept();
+        self.track.accept();
 
-        self.allowance = LANDING_NORMAL_Z;
-        self.backup = self.check;
-        if !self.probe_for_ground(self.mover.step_down, LANDING_NORMAL_Z) {
-            self.go_back(Rule::StepDown);
+        if !self.find_ground(StepLimits { height: self.mover.step_down, min_ground_normal_z: LANDING_NORMAL_Z }) {
+            self.go_back(Rule::StepDown, self.track.accepted);
         }
-        self.accept();
-        self.check.cell.is_some()
+        self.track.accept();
+        self.track.accepted.cell.is_some()
     }
 
-    /// Whether there is room at the position being tried. A failure leaves no trace.
+    fn push_out(&mut self) -> bool {
+        self.mode = Mode::PushOut;
+        let mut verdict = self.test_cells(SUB_STEP_ATTEMPTS);
+        if matches!(verdict, Verdict::Adjusted | Verdict::Slid) {
+            verdict = self.test_cells(SUB_STEP_ATTEMPTS);
+        }
+        self.mode = Mode::Move;
+        verdict == Verdict::Ok && self.track.trial.cell.is_some()
+    }
+
+    /// Whether there is room at the trial position. A failure leaves no contact or collision behind.
     fn fits(&mut self) -> bool {
         self.drop_contact(Rule::CheckRoom);
-        let fits = self.has_room(ATTEMPTS) && self.check.cell.is_some();
+        let fits = self.has_room(SUB_STEP_ATTEMPTS) && self.track.trial.cell.is_some();
         if !fits {
             self.drop_contact(Rule::CheckRoom);
-            (self.collision_normal, self.hit, self.hit_environment) = (None, None, false);
+            self.response.forget_collisions();
         }
         fits
     }
 
-    /// Objects push nothing out, and a foot reaches a little below the feet. So in the game a location at the very height
-    /// of an object's top has no room on it.
+    /// Whether there is room slightly higher. A foot reaches a little below the feet and objects push nothing out, so
+    /// a location at the very height of an object's top would otherwise have no room on it.
     fn fits_higher(&mut self) -> bool {
-        self.try_at(self.current);
-        self.shift(Vec3::vertical(self.radius() / 16));
+        self.fits_at(Vec3::vertical(self.track.foot_radius() / 16))
+    }
+
+    /// Whether there is room at `offset` from the accepted position.
+    fn fits_at(&mut self, offset: Vec3) -> bool {
+        self.track.revert();
+        self.track.shift(offset);
         self.fits()
     }
 
+    /// Tries places on ever wider rings around the accepted position, each clockwise from north.
     fn search_rings(&mut self) -> bool {
-        let (reach, spacing) = match self.radius() {
-            radius if radius < SMALL_FOOT => (SEARCH_REACH / 2, radius),
-            radius => (SEARCH_REACH, radius.max(SEARCH_SPACING)),
-        };
+        let radius = self.track.foot_radius();
+        let (reach, spacing) =
+            if radius < SMALL_FOOT { (SEARCH_REACH / 2, radius) } else { (SEARCH_REACH, radius.max(SEARCH_SPACING)) };
         let rings = if reach > spacing { (reach / spacing).ceil() } else { 0 };
-        (1..=rings).any(|ring| {
+        for ring in 1..=rings {
             let distance = reach * ring / rings;
             let count = 2 * u64::from((Fx::PI * distance / spacing).ceil().unsigned_abs());
-            (0..count).any(|index| {
-                self.try_at(self.current);
-                self.shift(Angle(((index << 32) / count) as u32).forward() * distance);
-                self.fits()
-            })
-        })
+            for index in 0..count {
+                let heading = Angle(((index << 32) / count) as u32);
+                if self.fits_at(heading.forward() * distance) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

@@ -1,114 +1,109 @@
-//! The body against an object's sphere.
+//! The body against a sphere of an object, of a character or of another body.
 //!
-//! The helpers give `None` where the geometry is degenerate, which always means that the position is refused.
+//! Wherever the geometry is too degenerate to give a direction, the position is refused.
 
-use super::LEAST_REMAINING;
-use super::objects::Round;
-use super::state::{FOOT, Transition};
+use super::approach::Approach;
+use super::clip::clip_to_sphere;
+use super::mode::{Descent, Mode};
+use super::state::{RestingPlace, Surface, Transition};
+use super::track::FOOT;
 use crate::geometry::{Plane, Sphere};
 use crate::math::{EPSILON, Fx, Vec3, Wide};
-use crate::probe::{CollisionPath, Rule, Sink, Verdict};
+use crate::probe::{Rule, Sink};
+use crate::verdict::Verdict;
 
 impl<S: Sink> Transition<'_, '_, S> {
-    /// Tests `ball`, given in the body's landblock. Nothing can stand on the ball of a `creature`.
-    pub fn test_sphere(&mut self, round: Round, ball: &Sphere, creature: bool) -> Verdict {
-        let apart = ball.radius + self.radius();
-        let overlaps =
-            |index: &usize| (self.sphere(*index).centre - ball.centre).length_squared() <= (apart - EPSILON).squared();
-        let Some(index) = (0..self.sphere_count()).find(overlaps) else { return Verdict::Ok };
-        let (now, before) = (self.sphere(FOOT).centre - ball.centre, self.current_centre(index) - ball.centre);
-        self.met_round(round, index, self.sphere(index).centre - ball.centre);
-        let verdict = match self.path() {
-            CollisionPath::Placement | CollisionPath::PushOut | CollisionPath::CheckWalkable => None,
-            CollisionPath::StepDown | CollisionPath::Land if creature => Some(Verdict::Ok),
-            CollisionPath::StepDown => self.step_down_on_sphere(ball, now, apart),
-            CollisionPath::Land => self.land_on_sphere(now, apart),
-            CollisionPath::InContact if index != FOOT => before.normalized().map(|normal| self.slide(index, normal)),
-            CollisionPath::InContact if self.mover.step_up >= apart - now.z => Some(self.step_up(before)),
-            CollisionPath::InContact => before.normalized().map(|normal| self.slide_round_sphere(normal, now)),
-            CollisionPath::Airborne if self.viewer => self.clip_to_sphere(before, now, apart),
-            CollisionPath::Airborne if index == FOOT => before.normalized().map(|normal| self.begin_landing(normal)),
-            CollisionPath::Airborne => before.normalized().map(|normal| {
-                self.report(normal);
-                Verdict::Collided
-            }),
-        };
-        verdict.unwrap_or(Verdict::Collided)
-    }
-
-    /// What would remain of the probe or the fall if the share `undone` were taken back, if that is allowed.
-    pub fn remaining_after(&self, undone: Fx) -> Option<Fx> {
-        let left = (Fx::ONE - undone).times(self.remaining);
-        (LEAST_REMAINING.widen()..self.remaining.widen()).contains(&left).then(|| left.narrow())
-    }
-
-    /// Likewise for a probe that is pushed back up by `rise`.
-    pub fn remaining_after_rise(&self, rise: Fx) -> Option<Fx> {
-        let depth = self.probe_depth * self.remaining;
-        self.remaining_after(rise / depth).filter(|_| depth.abs() >= EPSILON)
-    }
-
-    fn step_down_on_sphere(&mut self, ball: &Sphere, from_centre: Vec3, apart: Fx) -> Option<Verdict> {
-        let height_squared = apart.squared() - from_centre.horizontal().length_squared();
-        let rise = Vec3::vertical(height_squared.sqrt() - from_centre.z);
-        let remaining = self.remaining_after_rise(rise.z).filter(|_| height_squared >= Wide::ZERO)?;
-        let normal = (from_centre + rise) / apart;
-        Some(self.rest_on_sphere(Plane::through(ball.centre + normal * ball.radius, normal), rise, remaining))
-    }
-
-    fn land_on_sphere(&mut self, from_centre: Vec3, apart: Fx) -> Option<Verdict> {
-        let back = -self.motion(FOOT);
-        let path = Approach::of(from_centre, back, apart).filter(|path| path.speed_squared >= EPSILON)?;
-        // The game compares before it divides, so a long fall takes the other root.
-        let far = path.closing + path.root;
-        let undone = if far > Fx::ONE { path.closing - path.root } else { far } / path.speed_squared;
-        let remaining = self.remaining_after(undone)?;
-        let normal = (from_centre + back * undone) / apart;
-        let foot = self.sphere(FOOT);
-        Some(self.rest_on_sphere(Plane::through(foot.centre - normal * foot.radius, normal), back * undone, remaining))
-    }
-
-    fn rest_on_sphere(&mut self, plane: Plane, offset: Vec3, remaining: Fx) -> Verdict {
-        if plane.normal.z <= self.allowance {
-            Verdict::Ok
-        } else {
-            self.come_to_rest(Rule::RestOnSphere, plane, offset, remaining)
+    /// Tests `ball`, given in the body's landblock.
+    pub fn test_sphere(&mut self, surface: Surface, ball: &Sphere) -> Verdict {
+        let Some(index) = self.find_overlap_with(surface, ball) else { return Verdict::Ok };
+        let foot = self.track.sphere(FOOT);
+        match self.mode {
+            Mode::Move if self.support.is_airborne() => self.fly_into_sphere(ball, index),
+            Mode::Move => self.walk_into_sphere(ball, index),
+            Mode::StepDown { descent, depth } => self.rest_on_sphere(&descent, step_down(ball, &foot, &descent, depth)),
+            Mode::Land { descent, .. } => {
+                self.rest_on_sphere(&descent, land(ball, &foot, &descent, self.track.motion(FOOT)))
+            }
+            Mode::CheckSupport { .. } | Mode::CheckRoom | Mode::PushOut => Verdict::Collided,
         }
     }
 
-    fn clip_to_sphere(&mut self, before: Vec3, now: Vec3, apart: Fx) -> Option<Verdict> {
-        let motion = self.motion(FOOT);
-        let started_clear = before.length_squared() - apart.squared() >= EPSILON.widen();
-        let share = Approach::of(before, motion, apart).filter(|_| started_clear)?.first_contact()?;
-        let back = motion * (share - Fx::ONE);
-        (EPSILON..=Fx::ONE).contains(&share).then(|| {
-            self.report(now + back);
-            self.shift(back);
-            self.acted(Rule::Clip, Verdict::Adjusted)
-        })
+    /// Tests a sphere of a character or of another body. It is in the way like any other, but nothing can stand on it.
+    pub fn test_creature(&mut self, surface: Surface, ball: &Sphere) -> Verdict {
+        if matches!(self.mode, Mode::StepDown { .. } | Mode::Land { .. }) {
+            self.find_overlap_with(surface, ball);
+            return Verdict::Ok;
+        }
+        self.test_sphere(surface, ball)
+    }
+
+    /// Notes and gives the first of the body's spheres that overlaps `ball`. As in the game, both have the foot's radius.
+    #[inline]
+    fn find_overlap_with(&mut self, surface: Surface, ball: &Sphere) -> Option<usize> {
+        let reach_squared = (ball.radius + self.track.foot_radius() - EPSILON).squared();
+        let outward = |index| self.track.sphere(index).centre - ball.centre;
+        let index = (0..self.track.sphere_count()).find(|&index| outward(index).length_squared() <= reach_squared)?;
+        self.note_round_overlap(surface, index, outward(index));
+        Some(index)
+    }
+
+    fn walk_into_sphere(&mut self, ball: &Sphere, index: usize) -> Verdict {
+        let foot = self.track.sphere(FOOT);
+        let (to_foot, came_from) = (foot.centre - ball.centre, self.track.accepted_centre(index) - ball.centre);
+        let rise_to_top = ball.radius + foot.radius - to_foot.z;
+        if index == FOOT && rise_to_top <= self.mover.step_up {
+            // The game does not normalise this direction.
+            return self.step_up(came_from);
+        }
+        let Some(normal) = came_from.normalized() else { return Verdict::Collided };
+        if index == FOOT { self.slide_round_sphere(normal, to_foot) } else { self.slide(index, normal) }
+    }
+
+    fn fly_into_sphere(&mut self, ball: &Sphere, index: usize) -> Verdict {
+        if self.is_camera() {
+            let motion = self.track.motion(FOOT);
+            let Some(share) = clip_to_sphere(ball, &self.track.accepted_sphere(FOOT), motion) else {
+                return Verdict::Collided;
+            };
+            let back = motion * (share - Fx::ONE);
+            return self.stop_camera(back, self.track.sphere(FOOT).centre + back - ball.centre);
+        }
+        match (self.track.accepted_centre(index) - ball.centre).normalized() {
+            Some(normal) => self.fly_into_round_shape(index, normal),
+            None => Verdict::Collided,
+        }
+    }
+
+    fn rest_on_sphere(&mut self, descent: &Descent, place: Option<RestingPlace>) -> Verdict {
+        match place {
+            Some(place) if place.plane.normal.z <= descent.min_ground_normal_z => Verdict::Ok,
+            Some(place) => self.come_to_rest(Rule::RestOnSphere, place),
+            None => Verdict::Collided,
+        }
     }
 }
 
-/// The quadratic for when a moving point is a given distance from the origin.
-pub(super) struct Approach {
-    speed_squared: Fx,
-    closing: Fx,
-    /// The square root of the discriminant.
-    root: Fx,
+/// Raises a foot that was lowered by `depth` straight up onto `ball`.
+fn step_down(ball: &Sphere, foot: &Sphere, descent: &Descent, depth: Fx) -> Option<RestingPlace> {
+    let (to_foot, touching_distance) = (foot.centre - ball.centre, ball.radius + foot.radius);
+    let height_squared = touching_distance.squared() - to_foot.horizontal().length_squared();
+    if height_squared < Wide::ZERO {
+        return None;
+    }
+    let rise = Vec3::vertical(height_squared.sqrt() - to_foot.z);
+    let remaining = descent.remaining_after_rise(depth, rise.z)?;
+    let normal = (to_foot + rise) / touching_distance;
+    Some(RestingPlace::on_round_shape(Plane::through(ball.centre + normal * ball.radius, normal), rise, remaining))
 }
 
-impl Approach {
-    /// `None` if the line from `start` along `motion` never comes within `distance`.
-    pub fn of(start: Vec3, motion: Vec3, distance: Fx) -> Option<Self> {
-        let (speed_squared, closing) = (motion.dot(motion), -motion.dot(start));
-        let discriminant =
-            closing.squared() - (start.length_squared() - distance.squared()).narrow().times(speed_squared);
-        (discriminant >= Wide::ZERO).then(|| Self { speed_squared, closing, root: discriminant.sqrt() })
-    }
-
-    /// The least share of the motion, not negative if there is such, at which the point is at that distance.
-    pub fn first_contact(&self) -> Option<Fx> {
-        let scaled = if self.closing >= self.root { self.closing - self.root } else { self.closing + self.root };
-        (self.speed_squared >= EPSILON).then(|| scaled / self.speed_squared)
-    }
+/// Backs a falling foot along its `motion` until it just touches `ball`.
+fn land(ball: &Sphere, foot: &Sphere, descent: &Descent, motion: Vec3) -> Option<RestingPlace> {
+    let (to_foot, touching_distance) = (foot.centre - ball.centre, ball.radius + foot.radius);
+    let back = -motion;
+    let undone = Approach::of(to_foot, back, touching_distance)?.exit()?;
+    let remaining = descent.remaining_after(undone)?;
+    let normal = (to_foot + back * undone) / touching_distance;
+    // As in the game, the plane goes under the foot where it is, not where it comes to rest.
+    let plane = Plane::through(foot.centre - normal * foot.radius, normal);
+    Some(RestingPlace::on_round_shape(plane, back * undone, remaining))
 }

@@ -1,20 +1,26 @@
 //! The foot against the terrain. The head is never tested against it.
 
-use super::LEAST_REMAINING;
-use super::state::{FOOT, Footing, Mode, Transition};
-use crate::geometry::Sphere;
+use super::body::Contact;
+use super::mode::Mode;
+use super::state::{Subject, Transition};
+use super::track::FOOT;
+use super::tuning::MIN_REMAINING;
+use crate::geometry::{Plane, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
-use crate::probe::{Event, Rule, Sink, Verdict};
+use crate::probe::{Event, Rule, Sink};
+use crate::rules::Switch;
+use crate::verdict::Verdict;
 use crate::world::{CellId, CellRef, Ground, Hit, Owner, WALKABLE_NORMAL_Z};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
+    /// Tests the terrain of an outdoor cell, which acts only on a foot that is over that cell.
     #[inline]
     pub fn test_terrain(&mut self, cell: &CellRef<'w>) -> Verdict {
         let Some(terrain) = cell.landblock.terrain() else { return Verdict::Ok };
-        let foot = self.sphere(FOOT).moved(cell.id.offset_of(self.check.position.cell));
+        let foot = self.track.sphere(FOOT).moved(cell.id.offset_of(self.track.cell_id()));
         let Some(ground) = terrain.ground(cell.id, foot.centre) else { return Verdict::Ok };
-        if self.viewer {
-            return self.clip_to_terrain(&foot, &ground);
+        if let Subject::Camera { began_indoors } = self.subject {
+            return self.stop_camera_at_terrain(&foot, &ground.plane, began_indoors);
         }
         if ground.water_depth != Fx::ZERO && terrain.is_open_sea() {
             return self.acted(Rule::OpenSea, Verdict::Collided);
@@ -24,60 +30,62 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         let verdict = if clearance > EPSILON { Verdict::Ok } else { self.meet_terrain(cell.id, &ground, clearance) };
         let normal = ground.plane.normal;
         if clearance < -EPSILON && normal.z < WALKABLE_NORMAL_Z {
-            let part = u16::from(terrain.planes(cell.id)[0] != ground.plane);
-            self.hit = Some(Hit { owner: Owner::Terrain(cell.id), part, polygon: None, normal });
+            let triangle = u16::from(terrain.planes(cell.id)[0] != ground.plane);
+            self.response.hit = Some(Hit::new(Owner::Terrain(cell.id), triangle, None, normal));
         }
-        self.sink.emit(|| Event::Terrain { cell: cell.id, clearance, normal, verdict });
+        self.trace.emit(|| Event::Terrain { cell: cell.id, clearance, normal, verdict });
         verdict
     }
 
+    /// Responds to terrain that the foot touches or is sunk in.
     #[inline]
     fn meet_terrain(&mut self, cell: CellId, ground: &Ground, clearance: Fx) -> Verdict {
-        let (normal, sunk, probing) = (ground.plane.normal, clearance < -EPSILON, self.mode == Mode::StepDown);
-        // The game adopts terrain that this probe just reaches, which leaves a body on a ledge with the plane of the
-        // ground below.
-        if self.mode == Mode::CheckWalkable {
-            return if sunk { Verdict::Collided } else { Verdict::Ok };
+        let (normal, is_sunk) = (ground.plane.normal, clearance < -EPSILON);
+        if matches!(self.mode, Mode::CheckSupport { .. }) {
+            if is_sunk {
+                return Verdict::Collided;
+            }
+            if self.around.view.rules().has(Switch::SupportCheckAdoptsNothing) {
+                return Verdict::Ok;
+            }
         }
-        // A walker is left inside ground that is too steep. Its probe for ground then fails, and it slides off.
-        let acceptable = normal.z >= WALKABLE_NORMAL_Z || self.footing != Footing::Walkable || probing;
-        if acceptable {
-            self.set_contact(Rule::Terrain, ground.plane, cell, ground.water_depth != Fx::ZERO);
+        // A walker is left inside ground that is too steep. Its step down then fails, and it slides off.
+        if normal.z < WALKABLE_NORMAL_Z && self.support.is_walking() && !self.mode.is_step_down() {
+            return Verdict::Ok;
         }
-        if self.footing == Footing::Airborne && !probing {
-            self.collision_normal = Some(normal);
+        self.set_contact(Rule::Terrain, Contact::new(ground.plane, cell, ground.water_depth != Fx::ZERO));
+        if self.support.is_airborne() && !self.mode.is_step_down() {
+            self.response.collision_normal = Some(normal);
             self.note_environment_hit();
         }
-        if !(sunk && acceptable) {
+        if !is_sunk {
             return Verdict::Ok;
         }
         let rise = -clearance / normal.z;
-        if probing {
-            let remaining = self.remaining - rise / self.probe_depth;
-            if !(LEAST_REMAINING..self.remaining).contains(&remaining) {
+        if let Mode::StepDown { descent, depth } = &mut self.mode {
+            let remaining = descent.remaining - rise / *depth;
+            if !(MIN_REMAINING..descent.remaining).contains(&remaining) {
                 return self.acted(Rule::Terrain, Verdict::Collided);
             }
-            self.remaining = remaining;
+            descent.remaining = remaining;
         }
-        self.shift(Vec3::vertical(rise));
+        self.track.shift(Vec3::vertical(rise));
         self.acted(Rule::Terrain, Verdict::Adjusted)
     }
 
-    fn clip_to_terrain(&mut self, eye: &Sphere, ground: &Ground) -> Verdict {
-        let clearance = ground.plane.distance(eye.centre) - eye.radius;
-        let motion = self.motion(FOOT);
-        let rate = motion.dot(ground.plane.normal);
+    /// A camera that began indoors may be in a cellar, so terrain stops it only as it crosses the surface.
+    fn stop_camera_at_terrain(&mut self, camera: &Sphere, ground: &Plane, began_indoors: bool) -> Verdict {
+        let clearance = ground.distance(camera.centre) - camera.radius;
+        let motion = self.track.motion(FOOT);
+        let rate = motion.dot(ground.normal);
         let undone = clearance / rate;
         let crossed_now = Fx::ZERO < undone && undone <= Fx::ONE;
-        if clearance > -EPSILON || (self.began_indoors && !crossed_now) {
+        if clearance > -EPSILON || (began_indoors && !crossed_now) {
             return Verdict::Ok;
         }
         if rate == Fx::ZERO {
             return Verdict::Collided;
         }
-        self.shift(-motion * undone);
-        self.collision_normal = Some(ground.plane.normal);
-        self.note_environment_hit();
-        self.acted(Rule::Clip, Verdict::Adjusted)
+        self.stop_camera(-motion * undone, ground.normal)
     }
 }

@@ -1,47 +1,50 @@
 //! Rules that show only in the working state of a move.
 
-use super::objects::Round;
-use super::state::{FOOT, Foothold, Graze, Space, Spot, Transition};
+use super::space::TreeSpace;
+use super::state::{Graze, Surface, Transition};
+use super::support::{Foothold, Support};
+use super::track::{FOOT, Spot};
 use super::{Body, Mover, Surroundings};
 use crate::geometry::Sphere;
 use crate::math::{Frame, Fx, Vec3};
 use crate::probe::{Quiet, Verdict};
 use crate::rule_tests::scene::*;
-use crate::world::{CellLookup, Contents, Entities, Owner, WALKABLE_NORMAL_Z};
+use crate::world::{Contents, Entities, Owner, WALKABLE_NORMAL_Z};
 
 /// Runs `test` on a move that has taken over `body` and is trying the position `offset` further on.
 fn moving(contents: Contents, body: Body, offset: Point, test: impl FnOnce(&mut Transition<'_, '_, Quiet>)) {
     let (entities, mut quiet) = (Entities::default(), Quiet);
     let asked = world(contents).ask(|view| {
-        let start = Spot { position: body.position, cell: view.cell(body.position.cell) };
+        let start = Spot::new(view, body.position);
         let mut transition =
             Transition::new(Surroundings { view, entities: &entities, crowd: &[] }, &Mover::HUMAN, start, &mut quiet);
-        transition.take_over(&body);
-        transition.shift(v(offset));
+        transition.support = Support::of(&body);
+        transition.track.shift(v(offset));
         test(&mut transition);
     });
     asked.unwrap();
 }
 
 #[test]
-fn asking_for_support_halves_the_reach_for_good_and_leaves_the_backup_alone() {
+fn asking_for_support_halves_the_reach_for_good_and_leaves_the_body_where_it_is() {
     // The foot's centre is 0.2 m beyond the floor: within half its radius, but not within a quarter.
     moving(
         indoors(vec![room(ROOM, [0.0, 0.0, 0.0], [5.0, 5.0, 3.0], &[(1, None)])]),
         standing(ROOM, [5.0, 2.0, 0.0]),
         [0.2, 0.0, 0.0],
         |moving| {
-            let polygons = moving.check.cell.and_then(|cell| cell.indoor?.shape.tree.as_ref()).unwrap().polygons();
+            let polygons =
+                moving.track.trial.cell.and_then(|cell| cell.indoor?.shape.tree.as_ref()).unwrap().polygons();
             let polygon = polygons.iter().find(|polygon| polygon.plane().normal == Vec3::UP).unwrap();
-            let space = Space { frame: &Frame::IDENTITY, scale: Fx::ONE, home: ROOM };
-            moving.foothold = Some(Foothold { polygon, space, foot: moving.sphere(FOOT) });
-            let (backup, check) = (moving.backup.position, moving.check.position);
+            let space = TreeSpace { frame: &Frame::IDENTITY, scale: Fx::ONE, home: ROOM };
+            moving.support.foothold = Some(Foothold { polygon, space, foot: moving.track.sphere(FOOT) });
+            let trial = moving.track.trial.position;
             for expected in [0.24, 0.12] {
                 assert!(moving.is_supported(WALKABLE_NORMAL_Z));
-                assert!((moving.foothold.unwrap().foot.radius - fx(expected)).abs() < fx(0.000_001));
-                assert_eq!(moving.rules.contains(crate::probe::Rule::CheckSupport), expected < 0.2);
+                assert!((moving.support.foothold.unwrap().foot.radius - fx(expected)).abs() < fx(0.000_001));
+                assert_eq!(moving.trace.rules_fired().contains(crate::probe::Rule::CheckSupport), expected < 0.2);
             }
-            assert_eq!((moving.backup.position, moving.check.position), (backup, check));
+            assert_eq!(moving.track.trial.position, trial);
         },
     );
 }
@@ -64,7 +67,7 @@ fn a_collision_in_the_bodys_own_cell_cancels_a_pending_graze() {
 fn a_ceiling_parallel_to_the_floor_refuses_the_move() {
     moving(yard(HOME, vec![]), standing(YARD, [10.0, 10.0, 0.0]), [0.1, 0.0, 0.0], |moving| {
         assert_eq!(moving.slide(FOOT, -Vec3::UP), Verdict::Collided);
-        assert_near(moving.collision_normal.unwrap(), [-1.0, 0.0, 0.0]);
+        assert_near(moving.response.collision_normal.unwrap(), [-1.0, 0.0, 0.0]);
     });
 }
 
@@ -73,8 +76,8 @@ fn a_landing_is_refused_by_a_sphere_that_only_the_head_can_meet() {
     // The foot moves level and 0.875 m lower, so its line never comes near enough to the ball.
     moving(yard(HOME, vec![]), flying(YARD, [10.0, 10.0, 1.0]), [0.3, 0.0, 0.0], |moving| {
         moving.begin_landing(Vec3::UP);
-        let round = Round { cell: YARD, owner: Owner::Object(HOME, 0), part: 0 };
+        let surface = Surface { cell: YARD, owner: Owner::Object(HOME, 0), part: 0 };
         let ball = Sphere { centre: v([10.8, 10.0, 2.35]), radius: fx(0.1) };
-        assert_eq!(moving.test_sphere(round, &ball, false), Verdict::Collided);
+        assert_eq!(moving.test_sphere(surface, &ball), Verdict::Collided);
     });
 }

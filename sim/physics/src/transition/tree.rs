@@ -1,223 +1,222 @@
-//! The six collision paths: what follows from a tree's answer to each question.
+//! The body against a tree of polygons: the game's six collision paths, and the push that frees a spawning body.
 
-use super::state::{FOOT, Foothold, Graze, HEAD, Mode, Space, Transition};
+use super::clip::clip_to_tree;
+use super::mode::{Descent, Mode};
+use super::space::TreeSpace;
+use super::state::{Graze, RestingPlace, Surface, Transition};
+use super::support::Foothold;
+use super::track::{FOOT, HEAD};
 use crate::bsp::{PushOut, Touch, Tree};
 use crate::geometry::{Polygon, Sphere};
-use crate::math::{EPSILON, Fx, Vec3};
-use crate::probe::{CollisionPath, Event, Meeting, Rule, Sink, Verdict};
-use crate::world::{CellId, Hit, Owner};
-
-/// How many positions the camera tries in its search for the point of contact.
-const CLIP_TESTS: u32 = 15;
-/// That search ends when the point is known to within this share of the sub-step.
-const CLIP_PRECISION: Fx = Fx::lit("0.02");
+use crate::math::{Fx, Vec3};
+use crate::probe::{CollisionPath, Event, Meeting, Rule, Sink};
+use crate::verdict::Verdict;
+use crate::world::Hit;
 
 /// One test of one tree.
-struct Query<'w> {
-    cell: CellId,
-    owner: (Owner, u16),
+struct TreeTest<'w> {
+    surface: Surface,
     tree: &'w Tree,
-    space: Space<'w>,
+    space: TreeSpace<'w>,
     /// The foot in the tree's space.
     foot: Sphere,
-    hit: Option<Hit>,
+    /// The polygon that answered, for the probes.
+    answer: Option<Hit>,
 }
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
-    /// Tests the tree that is part number `owner.1` of `owner.0`, on behalf of `cell`.
-    pub fn test_tree(&mut self, cell: CellId, owner: (Owner, u16), tree: &'w Tree, space: Space<'w>) -> Verdict {
-        let (from, centre, path) = (self.check.position.cell, self.sphere(FOOT).centre, self.path());
-        let foot = space.sphere(from, self.sphere(FOOT));
-        let mut query = Query { cell, owner, tree, space, foot, hit: None };
-        let verdict = match path {
-            CollisionPath::Placement => self.overlap_tree(&mut query),
-            CollisionPath::CheckWalkable => self.seek_support(&mut query),
-            CollisionPath::StepDown | CollisionPath::Land => self.rest_on_tree(&mut query),
-            CollisionPath::InContact => self.walk_into_tree(&mut query),
-            CollisionPath::Airborne => self.fly_into_tree(&mut query),
-            CollisionPath::PushOut => self.push_out_of_tree(&query),
+    /// Asks a tree the question of the mode, and acts on its answer.
+    pub fn test_tree(&mut self, surface: Surface, tree: &'w Tree, space: TreeSpace<'w>) -> Verdict {
+        let (path, foot) = (self.collision_path(), self.track.sphere(FOOT));
+        let local_foot = space.sphere_to_local(self.track.cell_id(), foot);
+        let mut test = TreeTest { surface, tree, space, foot: local_foot, answer: None };
+        let verdict = match self.mode {
+            Mode::Move if self.support.is_airborne() => self.fly_into_tree(&mut test),
+            Mode::Move => self.walk_into_tree(&mut test),
+            Mode::StepDown { descent, depth } => {
+                self.rest_on_tree(&mut test, descent, |_| -space.up() * (depth * descent.remaining / space.scale))
+            }
+            Mode::Land { descent, .. } => {
+                self.rest_on_tree(&mut test, descent, |this| space.vector_to_local(this.track.motion(FOOT)))
+            }
+            Mode::CheckSupport { min_ground_normal_z } => self.seek_support(&mut test, min_ground_normal_z),
+            Mode::CheckRoom => self.overlap_tree(&mut test),
+            Mode::PushOut => self.push_out_of_tree(&test),
         };
-        let previous = (self.current.position.cell, self.current_centre(FOOT));
-        self.sink.emit(|| Event::TreeQuery {
-            cell,
-            owner: owner.0,
+        self.trace.emit(|| Event::TreeQuery {
+            cell: surface.cell,
+            owner: surface.owner,
             path,
-            centre,
-            local: foot.centre,
-            local_previous: space.point(previous.0, previous.1),
-            radius: foot.radius,
-            hit: query.hit,
+            centre: foot.centre,
+            local: local_foot.centre,
+            local_previous: space.point_to_local(self.track.accepted.position.cell, self.track.accepted_centre(FOOT)),
+            radius: local_foot.radius,
+            hit: test.answer,
             verdict,
         });
         verdict
     }
 
-    #[inline(always)]
-    fn local_head(&self, query: &Query<'w>) -> Sphere {
-        let [foot, head] = self.spheres;
-        if self.symmetric && query.space.is_plain() {
-            Sphere { centre: query.foot.centre + Vec3::vertical(head.centre.z - foot.centre.z), ..head }
-        } else {
-            query.space.sphere(self.check.position.cell, self.sphere(HEAD))
+    /// What the probes call the question that is being asked.
+    #[inline]
+    fn collision_path(&self) -> CollisionPath {
+        match self.mode {
+            Mode::Move if self.support.is_airborne() => CollisionPath::Airborne,
+            Mode::Move => CollisionPath::InContact,
+            Mode::StepDown { .. } => CollisionPath::StepDown,
+            Mode::Land { .. } => CollisionPath::Land,
+            Mode::CheckSupport { .. } => CollisionPath::CheckWalkable,
+            Mode::CheckRoom => CollisionPath::Placement,
+            Mode::PushOut => CollisionPath::PushOut,
         }
     }
 
-    /// Records that `polygon` answered, and gives its normal in the landblock's coordinates.
+    /// A walker steps up onto what its foot hits, and slides along what its head hits.
     #[inline]
-    fn answered(&mut self, query: &mut Query<'w>, how: Meeting, polygon: &Polygon) -> Vec3 {
-        let normal = query.space.frame.rotation.apply(polygon.plane().normal);
-        let hit = Hit { owner: query.owner.0, part: query.owner.1, polygon: Some(polygon.id()), normal };
-        query.hit = Some(hit);
-        self.met(query.cell, how, hit);
-        normal
-    }
-
-    /// A body in a doorway has its centre inside the building's shell, and must not count as buried there.
-    #[inline]
-    fn checks_centres(&self) -> bool {
-        !(self.testing_shell && self.indoors)
-    }
-
-    #[inline]
-    fn overlap_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        for sphere in &[query.foot, self.local_head(query)][..self.sphere_count()] {
-            if !self.known_clear
-                && let Some(polygon) = query.tree.first_overlap(sphere)
-            {
-                self.answered(query, Meeting::Overlap, polygon);
-                return Verdict::Collided;
-            }
-            if self.checks_centres() && query.tree.buries(sphere) {
-                return Verdict::Collided;
-            }
-        }
-        Verdict::Ok
-    }
-
-    /// Here an objection is good news: there is ground.
-    #[inline]
-    fn seek_support(&mut self, query: &mut Query<'w>) -> Verdict {
-        let Some(polygon) = query.tree.find_support(&query.foot, query.space.up(), self.allowance) else {
-            return Verdict::Ok;
-        };
-        self.answered(query, Meeting::Ground, polygon);
-        Verdict::Collided
-    }
-
-    #[inline]
-    fn rest_on_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        let (foot, space) = (query.foot, query.space);
-        let motion = || match self.mode {
-            Mode::StepDown => -space.up() * (self.probe_depth * self.remaining / space.scale),
-            _ => space.vector(self.motion(FOOT)),
-        };
-        let Some(rest) = query.tree.find_rest(&foot, motion, space.up(), self.allowance, self.remaining) else {
-            return Verdict::Ok;
-        };
-        self.answered(query, Meeting::Ground, rest.polygon);
-        self.foothold = Some(Foothold { polygon: rest.polygon, space, foot: Sphere { centre: rest.centre, ..foot } });
-        let plane = space.plane_out(self.check.position.cell, rest.polygon.plane());
-        self.come_to_rest(Rule::RestOnPolygon, plane, space.vector_out(rest.centre - foot.centre), rest.remaining)
-    }
-
-    #[inline]
-    fn walk_into_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        let motion = || query.space.vector(self.motion(FOOT));
-        let foot = query.tree.touch(&query.foot, motion);
+    fn walk_into_tree(&mut self, test: &mut TreeTest<'w>) -> Verdict {
+        let motion = || test.space.vector_to_local(self.track.motion(FOOT));
+        let foot = test.tree.touch(&test.foot, motion);
         if let Some(Touch::Hit(polygon)) = foot {
-            let normal = self.answered(query, Meeting::Foot, polygon);
-            return self.step_up(normal);
+            let hit = self.name_polygon(test, polygon, Meeting::Foot);
+            self.note_hit(hit);
+            return self.step_up(hit.normal);
         }
         if self.mover.head.is_none() {
             return Verdict::Ok;
         }
-        let (sphere, how, polygon) = match (query.tree.touch(&self.local_head(query), motion), foot) {
+        let (sphere, grazed) = match (test.tree.touch(&self.local_head(test), motion), foot) {
             (Some(Touch::Hit(polygon)), _) => {
-                let normal = self.answered(query, Meeting::Head, polygon);
-                return self.slide(FOOT, normal);
+                let hit = self.name_polygon(test, polygon, Meeting::Head);
+                self.note_hit(hit);
+                return self.slide(FOOT, hit.normal);
             }
-            (Some(Touch::Graze(polygon)), _) => (HEAD, Meeting::HeadGraze, polygon),
-            (None, Some(graze)) => (FOOT, Meeting::FootGraze, graze.polygon()),
+            (Some(Touch::Graze(polygon)), _) => (HEAD, self.name_polygon(test, polygon, Meeting::HeadGraze)),
+            (None, Some(graze)) => (FOOT, self.name_polygon(test, graze.polygon(), Meeting::FootGraze)),
             (None, None) => return Verdict::Ok,
         };
-        self.graze = Some(Graze { sphere, normal: -self.answered(query, how, polygon) });
+        self.overlaps.note_overlap();
+        self.graze = Some(Graze { sphere, normal: -grazed.normal });
         Verdict::Ok
     }
 
+    /// A body in the air tries to land on whatever its foot touches, and is stopped by what its head touches.
     #[inline]
-    fn fly_into_tree(&mut self, query: &mut Query<'w>) -> Verdict {
-        let motion = || query.space.vector(self.motion(FOOT));
-        if let Some(touch) = query.tree.touch(&query.foot, motion) {
-            let normal = self.answered(query, Meeting::Foot, touch.polygon());
-            return if self.viewer {
-                self.clip_to_tree(query, touch.polygon(), normal)
-            } else {
-                self.begin_landing(normal)
-            };
+    fn fly_into_tree(&mut self, test: &mut TreeTest<'w>) -> Verdict {
+        let motion = || test.space.vector_to_local(self.track.motion(FOOT));
+        if let Some(touch) = test.tree.touch(&test.foot, motion) {
+            let hit = self.name_polygon(test, touch.polygon(), Meeting::Foot);
+            self.note_hit(hit);
+            if self.is_camera() {
+                return self.stop_camera_at_tree(test, touch.polygon(), hit.normal);
+            }
+            return self.begin_landing(hit.normal);
         }
-        let Some(touch) = self.mover.head.and_then(|_| query.tree.touch(&self.local_head(query), motion)) else {
+        if self.mover.head.is_none() {
             return Verdict::Ok;
-        };
-        let normal = self.answered(query, Meeting::Head, touch.polygon());
-        self.report(normal);
+        }
+        let Some(touch) = test.tree.touch(&self.local_head(test), motion) else { return Verdict::Ok };
+        let hit = self.name_polygon(test, touch.polygon(), Meeting::Head);
+        self.note_hit(hit);
+        self.response.set_collision_normal(hit.normal);
         Verdict::Collided
     }
 
-    /// Backs the camera along its motion to just before it touches: first to each plane in its way, then by halving.
-    fn clip_to_tree(&mut self, query: &Query<'w>, mut polygon: &'w Polygon, normal: Vec3) -> Verdict {
-        let motion = query.space.vector(self.motion(FOOT));
-        let start = query.foot.moved(-motion);
-        let blocker = |share: Fx| match query.tree.touch(&start.moved(motion * share), || motion) {
-            Some(Touch::Hit(polygon)) => Some(polygon),
-            _ => None,
+    /// Ground that the foot overlaps pushes it back along `local_motion`, which is seldom needed and so made on demand.
+    #[inline]
+    fn rest_on_tree(
+        &mut self,
+        test: &mut TreeTest<'w>,
+        descent: Descent,
+        local_motion: impl FnOnce(&Self) -> Vec3,
+    ) -> Verdict {
+        let (foot, space) = (test.foot, test.space);
+        let Descent { min_ground_normal_z, remaining, .. } = descent;
+        let Some(rest) = test.tree.find_rest(&foot, || local_motion(self), space.up(), min_ground_normal_z, remaining)
+        else {
+            return Verdict::Ok;
         };
-        let (mut clear, mut blocked, mut tests) = (Fx::ZERO, Fx::ONE, 0);
-        loop {
-            let share = share_before_contact(polygon, &start, motion);
-            if share == Fx::ONE {
-                break;
-            }
-            let Some(next) = blocker(share) else {
-                clear = share;
-                break;
-            };
-            (polygon, blocked, tests) = (next, share, tests + 1);
-            if tests == CLIP_TESTS {
-                return self.acted(Rule::Clip, Verdict::Collided);
-            }
-        }
-        for _ in tests..CLIP_TESTS {
-            let middle = (clear + blocked) / 2;
-            *if blocker(middle).is_some() { &mut blocked } else { &mut clear } = middle;
-            if blocked - clear < CLIP_PRECISION {
-                break;
-            }
-        }
-        self.report(normal);
-        self.shift(query.space.vector_out(motion * (clear - Fx::ONE)));
-        self.acted(Rule::Clip, Verdict::Adjusted)
+        self.name_polygon(test, rest.polygon, Meeting::Ground);
+        let resting_foot = Sphere { centre: rest.centre, ..foot };
+        self.support.foothold = Some(Foothold { polygon: rest.polygon, space, foot: resting_foot });
+        let place = RestingPlace {
+            plane: space.plane_to_landblock(self.track.cell_id(), rest.polygon.plane(), self.around.view.rules()),
+            water: false,
+            offset: space.vector_to_landblock(rest.centre - foot.centre),
+            remaining: rest.remaining,
+        };
+        self.come_to_rest(Rule::RestOnPolygon, place)
     }
 
-    fn push_out_of_tree(&mut self, query: &Query<'w>) -> Verdict {
-        match query.tree.push_out(&[query.foot, self.local_head(query)][..self.sphere_count()], self.checks_centres()) {
+    /// `Collided` means that there is ground under the middle of the foot.
+    #[inline]
+    fn seek_support(&mut self, test: &mut TreeTest<'w>, min_ground_normal_z: Fx) -> Verdict {
+        let Some(polygon) = test.tree.find_support(&test.foot, test.space.up(), min_ground_normal_z) else {
+            return Verdict::Ok;
+        };
+        self.name_polygon(test, polygon, Meeting::Ground);
+        Verdict::Collided
+    }
+
+    /// `Collided` means that a sphere overlaps a polygon or is buried in a solid.
+    #[inline]
+    fn overlap_tree(&mut self, test: &mut TreeTest<'w>) -> Verdict {
+        if self.overlaps.is_known_clear() && !test.tree.has_solid_leaves() {
+            return Verdict::Ok;
+        }
+        let spheres = [test.foot, self.local_head(test)];
+        for sphere in &spheres[..self.track.sphere_count()] {
+            if !self.overlaps.is_known_clear()
+                && let Some(polygon) = test.tree.first_overlap(sphere)
+            {
+                self.name_polygon(test, polygon, Meeting::Overlap);
+                self.overlaps.note_overlap();
+                return Verdict::Collided;
+            }
+            if self.search.checks_centres() && test.tree.buries(sphere) {
+                return Verdict::Collided;
+            }
+        }
+        Verdict::Ok
+    }
+
+    fn push_out_of_tree(&mut self, test: &TreeTest<'w>) -> Verdict {
+        let spheres = [test.foot, self.local_head(test)];
+        match test.tree.push_out(&spheres[..self.track.sphere_count()], self.search.checks_centres()) {
             PushOut::Clear => Verdict::Ok,
             PushOut::Trapped => self.acted(Rule::PushOut, Verdict::Collided),
             PushOut::Moved(offset) => {
-                self.shift(query.space.frame.rotation.apply(offset));
+                self.track.shift(test.space.frame.rotation.apply(offset));
                 self.acted(Rule::PushOut, Verdict::Adjusted)
             }
         }
     }
-}
 
-/// The share of `motion` after which `sphere` touches the polygon's plane; 1 if it already does.
-fn share_before_contact(polygon: &Polygon, sphere: &Sphere, motion: Vec3) -> Fx {
-    let (height, rate) = (polygon.plane().distance(sphere.centre), polygon.plane().normal.dot(motion));
-    if height.abs() < sphere.radius {
-        Fx::ONE
-    } else if rate.abs() < EPSILON {
-        Fx::ZERO
-    } else {
-        (if height < Fx::ZERO { -sphere.radius } else { sphere.radius } - height) / rate
+    fn stop_camera_at_tree(&mut self, test: &TreeTest<'w>, polygon: &'w Polygon, normal: Vec3) -> Verdict {
+        let motion = test.space.vector_to_local(self.track.motion(FOOT));
+        let Some(share) = clip_to_tree(test.tree, polygon, &test.foot.moved(-motion), motion) else {
+            return self.acted(Rule::Clip, Verdict::Collided);
+        };
+        self.stop_camera(test.space.vector_to_landblock(motion * (share - Fx::ONE)), normal)
+    }
+
+    /// The head in the tree's space.
+    #[inline(always)]
+    fn local_head(&self, test: &TreeTest<'w>) -> Sphere {
+        let head = self.track.sphere(HEAD);
+        if self.track.is_symmetric() && test.space.keeps_heights() {
+            Sphere { centre: test.foot.centre + Vec3::vertical(self.track.head_height()), radius: head.radius }
+        } else {
+            test.space.sphere_to_local(self.track.cell_id(), head)
+        }
+    }
+
+    /// Names a polygon of the tree, with its normal in the landblock's coordinates, and tells the probes how it was met.
+    #[inline]
+    fn name_polygon(&mut self, test: &mut TreeTest<'w>, polygon: &Polygon, how: Meeting) -> Hit {
+        let Surface { cell, owner, part } = test.surface;
+        let hit = Hit::new(owner, part, Some(polygon.id()), test.space.frame.rotation.apply(polygon.plane().normal));
+        test.answer = Some(hit);
+        self.trace.emit(|| Event::Met { cell, how, hit });
+        hit
     }
 }

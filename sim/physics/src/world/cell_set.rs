@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::hull::{RoughPoint, Zone};
+use super::hull::{CoarseBox, RoughPoint};
 use super::ids::cell_number;
 use super::terrain::{square_of, within_square};
 use super::{CELL_SIZE, CellId, EnvCell, Landblock, LandblockId, Portal, Position, Solid};
@@ -114,7 +114,7 @@ impl<'w> CellSet<'w> {
                         |shell: &Solid| spheres.iter().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(sphere)));
                     slot.shell.as_ref().is_none_or(|shell| meets(&shell.solid))
                 };
-                let around = Zone::around(spheres);
+                let around = CoarseBox::around(spheres);
                 for &(index, _) in slot.ways_in.iter().filter(|(_, zone)| zone.meets(&around)) {
                     interior |= self.add_if_touched(lookup, member, index, spheres, at_shell);
                 }
@@ -165,7 +165,7 @@ impl<'w> CellSet<'w> {
             [foot, head] => RoughPoint::new(foot.centre).zip(RoughPoint::new(head.centre)).map(Into::into),
             _ => None,
         };
-        for (portal, (gate, to)) in cell.portals.iter().zip(&member.landblock.hull(&member).gates) {
+        for (portal, (gate, to)) in cell.portals.iter().zip(&member.landblock.hull(&member).portal_planes) {
             if rough.is_some_and(|centres| gate.rules_out(&centres, reach)) {
                 continue;
             }

@@ -1,6 +1,6 @@
-//! Indoor cells' volumes in landblock coordinates and short arithmetic, which settle all but the closest calls.
+//! Indoor cells' volumes in landblock coordinates and short arithmetic, which settle all but borderline cases.
 //!
-//! A call within [`DOUBT`] goes to the exact test in the cell's own space, so no result depends on what is here.
+//! A case within [`ROUGH_MARGIN`] goes to the exact test in the cell's own space, so no result depends on what is here.
 
 use super::EnvCell;
 use crate::bsp::Volume;
@@ -8,7 +8,7 @@ use crate::geometry::{Aabb, Plane, Sphere};
 use crate::math::{Fx, Vec3};
 
 /// A rough distance is off by under 0.1 mm, and containment allows 0.2 mm. This covers both.
-const DOUBT: Fx = Fx::lit("0.001");
+const ROUGH_MARGIN: Fx = Fx::lit("0.001");
 /// Rough points keep this many fractional bits.
 const POINT_BITS: u32 = 16;
 /// Rough normals keep this many.
@@ -54,21 +54,21 @@ impl RoughPlane {
     /// Whether both points are surely further than `reach` behind it.
     #[inline(always)]
     pub(super) fn rules_out(&self, points: &[RoughPoint; 2], reach: Fx) -> bool {
-        self.distance(&points[0]).max(self.distance(&points[1])) < -(reach + DOUBT)
+        self.distance(&points[0]).max(self.distance(&points[1])) < -(reach + ROUGH_MARGIN)
     }
 }
 
-/// A box of whole metres. Some spheres can touch a cell only if their zones meet.
+/// A box of whole metres. Some spheres can touch a cell only if their coarse boxes meet.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Zone {
+pub(super) struct CoarseBox {
     min: [i32; 3],
     max: [i32; 3],
 }
 
-impl Zone {
+impl CoarseBox {
     pub(super) const EVERYWHERE: Self = Self { min: [i32::MIN; 3], max: [i32::MAX; 3] };
 
-    /// The zone of a cell whose volume has a plane square to each side of its own axes, as a room does.
+    /// The box of a cell whose volume has a plane square to each side of its own axes, as a room does.
     pub(super) fn of(cell: &EnvCell) -> Self {
         let side = |normal: Vec3| Some(cell.shape.volume.planes.iter().find(|plane| plane.normal == normal)?.d);
         let corner = |sign| {
@@ -76,12 +76,13 @@ impl Zone {
         };
         let local = corner(1).zip(corner(-1)).map(|(low, max)| Aabb { min: -low, max });
         // A stored rotation that is not quite of unit length is not undone by its transpose.
-        let comes_back = |point: Vec3| (cell.frame.to_local(cell.frame.to_parent(point)) - point).max_abs() < DOUBT;
+        let comes_back =
+            |point: Vec3| (cell.frame.to_local(cell.frame.to_parent(point)) - point).max_abs() < ROUGH_MARGIN;
         let local = local.filter(|local| local.corners().into_iter().all(comes_back));
         local.map_or(Self::EVERYWHERE, |local| Self::holding(local.mapped(|corner| cell.frame.to_parent(corner))))
     }
 
-    /// The zone of some spheres. Off a corner, a sphere touches a cell from √3 radii away, which is taken as 2.
+    /// The box of some spheres. Off a corner, a sphere touches a cell from √3 radii away, which is taken as 2.
     #[inline(always)]
     pub(super) fn around(spheres: &[Sphere]) -> Self {
         let reach = |sphere: &Sphere| {
@@ -107,13 +108,13 @@ impl Zone {
 pub(super) struct Hull {
     pub(super) planes: Box<[RoughPlane]>,
     /// For each portal, a plane that has all that lies beyond the portal in front of it, and where it leads.
-    pub(super) gates: Box<[(RoughPlane, Option<u16>)]>,
+    pub(super) portal_planes: Box<[(RoughPlane, Option<u16>)]>,
 }
 
 impl Hull {
     /// `neighbour` finds the cells that `cell`'s portals lead to.
     pub(super) fn new<'w>(cell: &EnvCell, neighbour: impl Fn(u16) -> Option<&'w EnvCell>) -> Self {
-        let gates = cell.portals.iter().map(|portal| {
+        let portal_planes = cell.portals.iter().map(|portal| {
             let outward = if portal.faces_inward { -portal.plane } else { portal.plane };
             let Some(beyond) = portal.to.and_then(&neighbour) else { return RoughPlane::new(cell, &outward) };
             // Any of the neighbour's planes would be right. The one that lies in the portal rules out the most.
@@ -123,7 +124,7 @@ impl Hull {
         });
         Self {
             planes: cell.shape.volume.planes.iter().map(|plane| RoughPlane::new(cell, plane)).collect(),
-            gates: gates.zip(cell.portals.iter().map(|portal| portal.to)).collect(),
+            portal_planes: portal_planes.zip(cell.portals.iter().map(|portal| portal.to)).collect(),
         }
     }
 
@@ -133,9 +134,9 @@ impl Hull {
         let point = RoughPoint::new(point)?;
         let mut sure = true;
         for plane in &self.planes {
-            let spare = plane.distance(&point) + reach;
-            if spare <= DOUBT {
-                if spare < -DOUBT {
+            let clearance = plane.distance(&point) + reach;
+            if clearance <= ROUGH_MARGIN {
+                if clearance < -ROUGH_MARGIN {
                     return Some(false);
                 }
                 sure = false;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::hull::{Hull, Zone};
+use super::hull::{CoarseBox, Hull};
 use super::terrain::square_of;
 use super::{
     Building, CellId, CellRef, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object,
@@ -20,7 +20,7 @@ pub(crate) struct BuildingSlot {
     /// Its shell, if that is solid.
     pub shell: Option<Obstacle>,
     /// For each way in, the index of the cell behind it and where a sphere must be to touch that.
-    pub(super) ways_in: Box<[(u16, Zone)]>,
+    pub(super) ways_in: Box<[(u16, CoarseBox)]>,
 }
 
 /// A 192 m square of the world, with the indoor cells that it owns.
@@ -72,7 +72,7 @@ impl Landblock {
             let Some(home) = home.filter(|&home| plot_slots[square_of(home)] == u8::MAX) else { continue };
             let owner = Owner::Building(id, index as u32);
             let shell = Solid::of_object(owner, home, SolidKind::Static, &building.shell, Fx::ONE);
-            let way_in = |index| (index, neighbour(index).map_or(Zone::EVERYWHERE, Zone::of));
+            let way_in = |index| (index, neighbour(index).map_or(CoarseBox::EVERYWHERE, CoarseBox::of));
             plot_slots[square_of(home)] = building_slots.len() as u8;
             building_slots.push(BuildingSlot {
                 index,

@@ -98,7 +98,7 @@ fn indoors(landblock: &Landblock, links: &Links, id: CellId, near: &Aabb, depth:
         prefetch(hull);
     } else if depth == 1 {
         prefetch(&*hull.planes);
-        prefetch(&*hull.gates);
+        prefetch(&*hull.portal_planes);
     }
     obstacles(links, cell.list as usize, near, depth);
     Some(())

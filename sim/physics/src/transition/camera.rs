@@ -1,8 +1,9 @@
 //! The camera: a small sphere that is swept out from the player and stops at the first thing it touches.
 
-use super::state::{Spot, Transition};
-use super::sub_steps::MAX_SUB_STEPS;
-use super::{Mover, Surroundings};
+use super::body::{Mover, Surroundings};
+use super::state::{Subject, Transition};
+use super::track::Spot;
+use super::tuning::MAX_SUB_STEPS;
 use crate::geometry::Sphere;
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::probe::Quiet;
@@ -29,6 +30,7 @@ pub fn camera_position(view: &View<'_>, entities: &Entities, player: &Position, 
     swept.or_else(|| locate(wanted)).unwrap_or(*player)
 }
 
+/// Where the camera stops on its way from `pivot` along `whole`, unless that is in no cell or too far.
 fn sweep(around: Surroundings<'_, '_>, pivot: Position, whole: Vec3) -> Option<Position> {
     let (length, radius) = (whole.length(), CAMERA.foot.radius);
     let count = if length <= EPSILON { 0 } else { (length / radius).floor() + 1 };
@@ -36,15 +38,15 @@ fn sweep(around: Surroundings<'_, '_>, pivot: Position, whole: Vec3) -> Option<P
         return None;
     }
     let mut quiet = Quiet;
-    let mut sweep =
-        Transition::new(around, &CAMERA, Spot { position: pivot, cell: around.view.cell(pivot.cell) }, &mut quiet);
-    sweep.viewer = true;
+    let mut sweep = Transition::new(around, &CAMERA, Spot::new(around.view, pivot), &mut quiet);
+    sweep.subject = Subject::Camera { began_indoors: pivot.cell.is_indoor() };
     let direction = whole.normalized().unwrap_or_default();
     for done in 0..count {
         sweep.sub_step(direction * radius.min(length - radius * done));
-        if sweep.collision_normal.is_some() {
+        if sweep.response.collision_normal.is_some() {
             break;
         }
     }
-    sweep.current.cell.map(|_| sweep.current.position)
+    let end = sweep.track.accepted;
+    end.cell.is_some().then_some(end.position)
 }
