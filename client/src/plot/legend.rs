@@ -1,13 +1,12 @@
 //! What the lines, signs and colours mean.
 
+use super::labels::CHARACTER_WIDTH;
 use super::path::Sign;
 use super::reported;
 use super::svg::{Pixel, Svg};
 use super::track::Track;
 
 const ROW: f64 = 20.0;
-/// A generous width for a character of the labels, in pixels.
-const CHARACTER: f64 = 6.4;
 
 enum Key {
     Line(String),
@@ -36,6 +35,7 @@ pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
         (line("portal"), "portal"),
         (Key::Patch("floor"), "floor"),
         (Key::Patch("ledge"), "higher or lower floor"),
+        (Key::Patch("opening"), "opening"),
         (Key::Patch("ramp"), "ramp"),
         (Key::Patch("object"), "object"),
         (Key::Patch("entity"), "entity"),
@@ -49,7 +49,7 @@ pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
     for entries in [names.chain(reports).chain(paths).collect(), plan] {
         let mut x = start[0];
         for (key, label) in entries {
-            let length = 40.0 + CHARACTER * label.chars().count().min(100) as f64;
+            let length = 40.0 + CHARACTER_WIDTH * label.chars().count().min(100) as f64;
             if x > start[0] && x + length > start[0] + width {
                 (x, y) = (start[0], y + ROW);
             }

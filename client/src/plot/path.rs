@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::labels::Subject;
 use super::storeys::Storey;
 use super::svg::{Frame, Pixel, Svg};
 use super::track::{Footing, Sample, Track};
@@ -125,7 +126,7 @@ fn draw_signs(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], 
         for ([x, y], (sign, tick)) in spread(signs.collect(), spacing, budget) {
             sign.draw(svg, [x, y], number);
             if sign == Sign::Mark {
-                svg.text("note", [x + 10.0, y - 7.0], &format!("tick {tick}"));
+                svg.label(Subject::Mark, [x, y], &format!("tick {tick}"));
             }
         }
     };

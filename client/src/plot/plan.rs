@@ -7,6 +7,7 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::world::{CELL_SIZE, EntityKind, LANDBLOCK_SIZE, Shapes, Solid, WALKABLE_NORMAL_Z};
 use doorstep_sim::{Landblock, LandblockId, Owner, Vec3};
 
+use super::labels::Subject;
 use super::storeys::{Ground, STOREY_REACH, Storey};
 use super::svg::{Area, Frame, Pixel, Svg, graduations, round_step};
 use super::track::{Point, in_world};
@@ -17,7 +18,7 @@ const IN_THE_WAY: (f64, f64) = (0.1, 1.8);
 const FULL_WALL: f64 = 1.0;
 /// A view of more landblocks than this shows no plan, since nothing of one could be made out.
 const MAX_LANDBLOCKS: i32 = 144;
-/// A plan has at most this many corners, and at most a tenth as many circles and labels.
+/// A plan has at most this many corners, and at most a tenth as many circles.
 const MAX_CORNERS: usize = 16_000;
 /// Labels and portals are drawn from this many pixels a metre.
 const DETAIL_SCALE: f64 = 5.0;
@@ -31,6 +32,7 @@ enum Layer {
     SteepLand,
     Water,
     Grid,
+    Opening,
     Floor,
     Ramp,
     Ledge,
@@ -43,7 +45,7 @@ enum Layer {
 
 impl Layer {
     fn class(self) -> &'static str {
-        const CLASSES: &str = "land steep-land water grid floor ramp ledge object portal low-wall wall entity";
+        const CLASSES: &str = "land steep-land water grid opening floor ramp ledge object portal low-wall wall entity";
         CLASSES.split(' ').nth(self as usize).unwrap_or_default()
     }
 }
@@ -54,7 +56,7 @@ struct Plan<'a> {
     storey: &'a Storey,
     shapes: BTreeMap<Layer, Vec<Vec<Pixel>>>,
     circles: Vec<(Layer, Pixel, f64)>,
-    labels: Vec<(&'static str, Pixel, String)>,
+    labels: Vec<(Subject, Pixel, String)>,
     corners: usize,
 }
 
@@ -75,13 +77,7 @@ pub fn draw<'a>(svg: &mut Svg, frame: &'a Frame, ground: &'a Ground<'a>, storey:
     svg.rectangle("void", frame.pixels);
     plan.shapes.iter().for_each(|(layer, shapes)| svg.shapes(layer.class(), shapes));
     plan.circles.iter().take(MAX_CORNERS / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
-    let mut placed: Vec<Pixel> = Vec::new();
-    for (class, at, text) in plan.labels.iter().take(MAX_CORNERS / 10) {
-        if placed.iter().all(|other| (other[0] - at[0]).abs() > 30.0 || (other[1] - at[1]).abs() > 11.0) {
-            svg.text(class, *at, text);
-            placed.push(*at);
-        }
-    }
+    plan.labels.iter().for_each(|(subject, at, text)| svg.label(*subject, *at, text));
 }
 
 /// Labels the edges of `frame` in the landblock's coordinates, and draws a bar of a round length.
@@ -202,9 +198,12 @@ impl Plan<'_> {
             let at = place(entity.cell, entity.selection.centre);
             if (-0.5..2.5).contains(&at[2]) && self.shows(landblock, &Aabb::of_sphere(&entity.selection)) {
                 let [x, y] = self.frame.pixel(at);
-                self.circles.extend((entity.kind == EntityKind::Item).then_some((Layer::Entity, [x, y], 2.5)));
-                let label = ("name", [x, y - 0.5 * self.frame.scale - 3.0], entity.name.clone());
-                self.labels.extend((self.frame.scale >= NAME_SCALE).then_some(label));
+                if entity.kind == EntityKind::Item {
+                    self.circles.push((Layer::Entity, [x, y], 2.5));
+                }
+                if self.frame.scale >= NAME_SCALE {
+                    self.labels.push((Subject::Entity, [x, y], entity.name.clone()));
+                }
             }
         }
         for (cell, bounds) in landblock.cells_with_bounds() {
@@ -217,6 +216,17 @@ impl Plan<'_> {
                 let outline: Vec<_> =
                     portal.outline.iter().map(|&corner| place(cell.id, cell.frame.to_parent(corner))).collect();
                 self.add(Layer::Portal, &between(&outline, -IN_THE_WAY.0, IN_THE_WAY.1));
+                if outline.iter().all(|corner| corner[2].abs() < FULL_WALL) {
+                    self.add(Layer::Opening, &outline);
+                }
+            }
+            // A stairwell has no portal in its floor: the cell itself goes on down.
+            for polygon in cell.shape.tree.iter().flat_map(|tree| tree.polygons()) {
+                let corners = polygon.vertices().iter().map(|&corner| place(cell.id, cell.frame.to_parent(corner)));
+                let outline: Vec<_> = corners.collect();
+                if outline.iter().all(|corner| corner[2] < -STOREY_REACH) {
+                    self.add(Layer::Opening, &outline);
+                }
             }
             if (high[0] - low[0]).min(high[1] - low[1]) * self.frame.scale >= 28.0 {
                 // The middle of a corner piece's box is in its wall, and that of any floor is where the path runs.
@@ -225,7 +235,7 @@ impl Plan<'_> {
                     .max_by_key(|floor| (floor.max.x - floor.min.x) * (floor.max.y - floor.min.y));
                 let middle = largest.map_or(bounds.centre(), |floor| cell.frame.to_parent(floor.centre()));
                 let [x, y] = self.frame.pixel(place(cell.id, middle));
-                self.labels.push(("cell-name", [x, y - 4.0], format!("{:04X}", cell.id.index())));
+                self.labels.push((Subject::Cell, [x, y - 8.0], format!("{:04X}", cell.id.index())));
             }
         }
     }

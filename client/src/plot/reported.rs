@@ -1,5 +1,6 @@
 //! Positions that another client reported, each drawn beside ours and tied to it by a line.
 
+use super::labels::Subject;
 use super::path::spread;
 use super::storeys::Storey;
 use super::svg::{Frame, Pixel, Svg};
@@ -14,13 +15,8 @@ const MAX_LABELS: usize = 12;
 pub fn draw_on_plan(svg: &mut Svg, frame: &Frame, storey: &Storey, tracks: &[Track]) {
     for (track, holds) in tracks.iter().zip(&storey.holds) {
         let labels = draw(svg, track, |index| holds[index], |_, feet| frame.pixel(feet));
-        let mut rows: Vec<Pixel> = Vec::new();
-        for ([x, y], label) in labels {
-            if rows.len() < MAX_LABELS && rows.iter().all(|row| (row[1] - y).abs() > 12.0 || (row[0] - x).abs() > 200.0)
-            {
-                svg.text("reported-name", [x + 8.0, y + 4.0], label);
-                rows.push([x, y]);
-            }
+        for (at, label) in labels.into_iter().take(MAX_LABELS) {
+            svg.label(Subject::Report, at, label);
         }
     }
 }

@@ -17,9 +17,7 @@ pub const STOREY_REACH: f64 = 1.7;
 /// A teleport to further than this from all that has been walked starts another site, in metres.
 const SITE_REACH: f64 = 150.0;
 /// How much of the map is shown around a path, at least, in metres.
-const SURROUNDINGS: f64 = 4.0;
-/// The storeys of a site no larger than this are all drawn to its whole extent, in metres.
-const HOUSE: f64 = 20.0;
+const SURROUNDINGS: f64 = 2.0;
 /// Sites beyond this many, in order of first visit, are not divided into storeys or drawn.
 const MAX_SITES: usize = 64;
 /// A site has at most this many storeys.
@@ -183,7 +181,7 @@ fn storey(ground: &Ground<'_>, site: &Site, level: f64, visits: &[&Visit], track
     let (own, side) =
         (Area::around(visits.iter().map(|visit| sample(visit).feet)), |area: Area| area.size()[0].max(area.size()[1]));
     // Plans of the same ground can be laid over each other by eye, which is worth some loss of scale.
-    let area = if side(site.area) < (1.5 * side(own)).max(HOUSE) { site.area } else { own };
+    let area = if side(site.area) < 1.25 * side(own) + SURROUNDINGS { site.area } else { own };
     let typical = visits.iter().min_by(|a, b| (a.height - level).abs().total_cmp(&(b.height - level).abs()));
     let z = typical.map_or(level, |visit| sample(visit).feet[2]);
     let name = match level {

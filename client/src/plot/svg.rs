@@ -4,9 +4,15 @@ use std::fmt::Write;
 
 use doorstep_physics::stream::printable;
 
+use super::labels::{self, Label, Subject};
+
 const STYLE: &str = include_str!("style.css");
 /// Longer text is cut short, in characters.
 const LONGEST_TEXT: usize = 100;
+/// A label on a panel is cut short at this many characters.
+const LONGEST_LABEL: usize = 40;
+/// A panel looks for room for at most this many labels.
+const MAX_LABELS: usize = 2000;
 
 /// Pixels across and down.
 pub type Pixel = [f64; 2];
@@ -37,9 +43,9 @@ impl Area {
         [0, 1].map(|axis| self.max[axis] - self.min[axis])
     }
 
-    /// Its height over its width.
-    pub fn aspect(self) -> f64 {
-        self.size()[1] / self.size()[0]
+    /// Its width over its height.
+    pub fn shape(self) -> f64 {
+        self.size()[0] / self.size()[1]
     }
 
     pub fn meets(self, other: Self) -> bool {
@@ -89,6 +95,8 @@ pub fn graduations(low: f64, high: f64, step: f64) -> impl Iterator<Item = (f64,
 pub struct Svg {
     body: String,
     clips: u32,
+    /// Those of the panel that is being drawn.
+    labels: Vec<Label>,
 }
 
 impl Svg {
@@ -130,6 +138,13 @@ impl Svg {
         let _ = writeln!(self.body, r#"<text class="{class}" x="{x:.1}" y="{y:.1}">{}</text>"#, escaped(text));
     }
 
+    /// Names the point `at` of the panel that is being drawn, if there is room.
+    pub fn label(&mut self, subject: Subject, at: Pixel, text: &str) {
+        if self.labels.len() < MAX_LABELS || subject < Subject::Entity {
+            self.labels.push(Label { subject, at, text: shortened(text, LONGEST_LABEL) });
+        }
+    }
+
     /// Shows only what `draw` puts within `pixels`, and gives that a border.
     pub fn clipped(&mut self, pixels: [f64; 4], draw: impl FnOnce(&mut Self)) {
         self.clips += 1;
@@ -137,6 +152,9 @@ impl Svg {
         self.rectangle("clip", pixels);
         let _ = writeln!(self.body, r#"</clipPath><g clip-path="url(#clip{})">"#, self.clips);
         draw(self);
+        for label in labels::arrange(std::mem::take(&mut self.labels), pixels) {
+            self.text(label.subject.class(), label.at, &label.text);
+        }
         self.body += "</g>\n";
         self.rectangle("border", pixels);
     }
@@ -152,12 +170,16 @@ impl Svg {
     }
 }
 
-/// Users' text as XML that is only ever text.
-fn escaped(text: &str) -> String {
-    let mut shown: String = text.chars().take(LONGEST_TEXT).collect();
+fn shortened(text: &str, characters: usize) -> String {
+    let mut shown: String = text.chars().take(characters).collect();
     if shown.len() < text.len() {
         shown.push('…');
     }
-    let shown = printable(&shown).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
+    shown
+}
+
+/// Users' text as XML that is only ever text.
+fn escaped(text: &str) -> String {
+    let shown = printable(&shortened(text, LONGEST_TEXT)).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
     shown.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
