@@ -50,9 +50,11 @@ pub fn arrange(mut labels: Vec<Label>, panel: Rectangle) -> Vec<Label> {
             Subject::Cell => &[[0.0, 0.0], [0.0, -LINE_HEIGHT], [0.0, LINE_HEIGHT]],
             _ => &[[0.0, -over], [beside, 0.0], [-beside, 0.0], [0.0, over]],
         };
-        let mut places =
-            offsets.iter().map(|[across, down]| [x + across - width / 2.0, y + down - LINE_HEIGHT / 2.0, width, LINE_HEIGHT]);
-        if let Some(place) = places.find(|&place| holds(panel, place) && !taken.iter().any(|&other| meet(place, other))) {
+        let mut places = offsets
+            .iter()
+            .map(|[across, down]| [x + across - width / 2.0, y + down - LINE_HEIGHT / 2.0, width, LINE_HEIGHT]);
+        if let Some(place) = places.find(|&place| holds(panel, place) && !taken.iter().any(|&other| meet(place, other)))
+        {
             taken.push(place);
             placed.push(Label { at: [place[0] + width / 2.0, place[1] + LINE_HEIGHT - 2.0], ..label });
         }

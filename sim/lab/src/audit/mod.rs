@@ -5,6 +5,7 @@
 mod auditor;
 mod explore;
 mod finding;
+mod findings;
 mod footing;
 mod scene;
 mod scenery;
@@ -17,6 +18,7 @@ pub use auditor::Auditor;
 use doorstep_physics::math::Fx;
 pub use explore::{Discovery, Executor, Expedition, Exploration, ExploreError, Solo, Wanderer, Workbench, varied_body};
 pub use finding::{Finding, Invariant, NearTrap, WorldFault, WorldFaultKind};
+pub use findings::Findings;
 pub use shrink::{Case, Problem, Showing, Shrunk, shrink};
 pub use surface::SurfaceName;
 pub use watch::Watch;

@@ -75,9 +75,7 @@ impl fmt::Display for Account {
 #[derive(Clone, Debug)]
 pub struct Explainer {
     tick: u32,
-    /// For each player, the tick on which it was last held back, and by what. A body that pushes at a wall tests
-    /// nothing, since it remembers the wall: only an earlier tick knows which wall that is.
-    obstacles: Vec<Option<(u32, String)>>,
+    narrator: Narrator,
     accounts: Vec<Account>,
     finding: Option<Finding>,
     near_trap: Option<NearTrap>,
@@ -90,16 +88,7 @@ impl Observer for Explainer {
         if state.tick != self.tick {
             return Ok(Flow::Continue);
         }
-        for number in 0..state.players.len() as u32 {
-            let scene = Scene::of_player(streamer.world(), state, number);
-            self.accounts.push(Account {
-                before: ABSENT.to_owned(),
-                after: scene.map_or(ABSENT.to_owned(), |scene| scene.stance()),
-                why: "The run starts so.".to_owned(),
-                doubts: scene.map(|scene| scene.described_doubts(&[])).unwrap_or_default(),
-                ..Account::default()
-            });
-        }
+        self.accounts = Narrator::tell_start(simulation);
         self.judge_alone(Auditor::new(streamer.source().clone()), state)?;
         Ok(Flow::Stop)
     }
@@ -111,13 +100,10 @@ impl Observer for Explainer {
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
         let (simulation, state) = (&*tick.simulation, tick.state());
         if state.tick < self.tick {
-            self.note_obstacles(simulation, tick.probes);
+            self.narrator.follow(tick);
             return Ok(Flow::Continue);
         }
-        let idle = InputFrame::IDLE;
-        let input = |number: u32| tick.inputs.get(number as usize).unwrap_or(&idle);
-        let tell = |number| self.explain(simulation, tick.before, number, input(number), tick.probes);
-        self.accounts = (0..state.players.len() as u32).map(tell).collect();
+        self.accounts = self.narrator.tell(tick);
 
         let mut auditor = Auditor::new(simulation.streamer().source().clone());
         auditor.start(tick.before);
@@ -133,7 +119,7 @@ impl Observer for Explainer {
 impl Explainer {
     /// It will tell the step that leads to `tick`, or for tick 0 how the run starts.
     pub fn new(tick: u32) -> Self {
-        Self { tick, obstacles: Vec::new(), accounts: Vec::new(), finding: None, near_trap: None }
+        Self { tick, narrator: Narrator::default(), accounts: Vec::new(), finding: None, near_trap: None }
     }
 
     /// The account of each player, once the run has come to the tick.
@@ -160,8 +146,44 @@ impl Explainer {
         self.near_trap = auditor.near_trap();
         Ok(())
     }
+}
 
-    fn note_obstacles(&mut self, simulation: &Simulation, probes: &[Probe]) {
+/// Tells any ticks of a run. It must [follow](Self::follow) every tick, with its probes.
+#[derive(Clone, Debug, Default)]
+pub struct Narrator {
+    /// For each player, the tick on which it was last held back, and by what. A body that pushes at a wall tests
+    /// nothing, since it remembers the wall: only an earlier tick knows which wall that is.
+    obstacles: Vec<Option<(u32, String)>>,
+}
+
+impl Narrator {
+    /// How each player starts, in a simulation whose [surroundings are loaded](load_surroundings).
+    pub fn tell_start(simulation: &Simulation) -> Vec<Account> {
+        let (world, state) = (simulation.streamer().world(), simulation.state());
+        let tell = |number| {
+            let scene = Scene::of_player(world, state, number);
+            Account {
+                before: ABSENT.to_owned(),
+                after: scene.map_or(ABSENT.to_owned(), |scene| scene.stance()),
+                why: "The run starts so.".to_owned(),
+                doubts: scene.map(|scene| scene.described_doubts(&[])).unwrap_or_default(),
+                ..Account::default()
+            }
+        };
+        (0..state.players.len() as u32).map(tell).collect()
+    }
+
+    /// What `tick` did to each player. Call it before following that tick.
+    pub fn tell(&self, tick: &Tick<'_>) -> Vec<Account> {
+        let idle = InputFrame::IDLE;
+        let input = |number: u32| tick.inputs.get(number as usize).unwrap_or(&idle);
+        let tell = |number| self.explain(tick.simulation, tick.before, number, input(number), tick.probes);
+        (0..tick.state().players.len() as u32).map(tell).collect()
+    }
+
+    /// Notes what held each player back on `tick`.
+    pub fn follow(&mut self, tick: &Tick<'_>) {
+        let (simulation, probes) = (&*tick.simulation, tick.probes);
         let (world, state) = (simulation.streamer().world(), simulation.state());
         self.obstacles.resize(state.players.len(), None);
         for ((report, known), number) in simulation.reports().iter().zip(&mut self.obstacles).zip(0..) {

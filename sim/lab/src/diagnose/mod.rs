@@ -20,14 +20,14 @@ use doorstep_physics::probe::{Event, Probe};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::CellLookup;
 pub use doubt::Doubt;
-pub use explain::{Account, Explainer};
+pub use explain::{Account, Explainer, Narrator};
 pub use floors::{FloorMiss, NearestFloor, WalkablePolygon, walkable_polygons};
 pub use kind::{ProbeKind, ProbeSet, UnknownProbe};
 pub use line::{ProbeLine, Reading};
 pub use prober::Prober;
 pub use scene::Scene;
 pub use triage::{Cause, Doubted, Footing, Place, Triage};
-pub use words::{counted, kind_name, surface_name};
+pub use words::{counted, kind_name, owner_name, surface_label, surface_name};
 
 /// Loads the landblocks around every body. One that starts from a whole state, and stands still, needs none itself.
 pub fn load_surroundings(simulation: &mut Simulation) {

@@ -130,16 +130,22 @@ pub fn kind_name(kind: EntityKind) -> &'static str {
 
 /// A surface, as "polygon 0x0003 of cell 0xA9B40101 (a wall facing south)".
 pub fn surface_name(world: &World, hit: &Hit) -> String {
+    let label = surface_label(world, hit);
+    let is_flat = hit.polygon.is_some() || matches!(hit.owner, Owner::Terrain(_));
+    if is_flat { format!("{label} ({})", lie(hit.normal)) } else { label }
+}
+
+/// A surface without how it lies, as "polygon 0x0003 of cell 0xA9B40101".
+pub fn surface_label(world: &World, hit: &Hit) -> String {
     let owner = owner_name(world, hit.owner);
     let solid = hit.owner.landblock().and_then(|id| world.get(id)?.solid(hit.owner));
     match (hit.polygon, solid.map(|solid| &solid.shapes)) {
         (Some(id), Some(Shapes::Trees(parts))) if parts.len() > 1 => {
-            format!("polygon 0x{id:04X} of part {} of {owner} ({})", hit.part, lie(hit.normal))
+            format!("polygon 0x{id:04X} of part {} of {owner}", hit.part)
         }
-        (Some(id), _) => format!("polygon 0x{id:04X} of {owner} ({})", lie(hit.normal)),
+        (Some(id), _) => format!("polygon 0x{id:04X} of {owner}"),
         (None, Some(Shapes::Cylinders(_))) => format!("a cylinder of {owner}"),
         (None, Some(_)) => format!("a sphere of {owner}"),
-        (None, None) if matches!(hit.owner, Owner::Terrain(_)) => format!("{owner} ({})", lie(hit.normal)),
         (None, None) => owner,
     }
 }

@@ -3,8 +3,6 @@
 //! A chunk's length has a checksum of its own, so that damage to it is not taken for a file that was cut short. Each
 //! chunk's checksum goes on from the last one's, so that none can be dropped, repeated or moved unnoticed.
 
-use super::FORMAT_VERSION;
-
 /// As in PNG, these bytes do not survive being treated as text.
 pub(super) const SIGNATURE: [u8; 8] = *b"\x89REC\r\n\x1a\n";
 
@@ -44,8 +42,8 @@ pub(super) struct ChunkWriter {
 }
 
 impl ChunkWriter {
-    pub fn new() -> Self {
-        let bytes = [&SIGNATURE[..], &FORMAT_VERSION.to_le_bytes()].concat();
+    pub fn of_format(version: u16) -> Self {
+        let bytes = [&SIGNATURE[..], &version.to_le_bytes()].concat();
         Self { checksum: continued(0, &bytes), bytes }
     }
 

@@ -6,6 +6,7 @@ mod codec;
 mod portable;
 mod read;
 mod recorder;
+mod relabel;
 mod stored;
 mod ticks;
 

@@ -11,7 +11,7 @@ use doorstep_physics::tick::{InputEvent, State};
 use super::check::Checker;
 use super::chunks::{ChunkWriter, kind};
 use super::ticks::TickCodec;
-use super::{MAX_RECORDING_BYTES, codec, stored};
+use super::{FORMAT_VERSION, MAX_RECORDING_BYTES, codec, stored};
 use crate::replay::{Captions, Driver, Flow, MAX_EVENTS, MAX_FRAMES, MAX_PLAYERS, MAX_TICKS, Observer, RunError, Tick};
 
 /// Ticks go out this many at a time, so a kill or a full disk loses less than a second.
@@ -56,7 +56,7 @@ impl<W: Write> Recorder<W> {
         if state.tick != 0 || !(1..=MAX_PLAYERS).contains(&state.players.len()) {
             return Err(io::Error::other(format!("a recording begins at tick 0, with 1 to {MAX_PLAYERS} players")));
         }
-        let (mut chunks, mut header) = (ChunkWriter::new(), Vec::new());
+        let (mut chunks, mut header) = (ChunkWriter::of_format(FORMAT_VERSION), Vec::new());
         stored::Header::encode(driver.rules(), origin, driver.opening(), &mut header);
         chunks.take(kind::HEADER, &mut header);
         let mut recorder = Self {

@@ -63,13 +63,27 @@ enum Start {
     Absent,
 }
 
+impl Origin {
+    fn of(origin: &WorldOrigin) -> Self {
+        match origin.clone() {
+            WorldOrigin::File { name, text } => Self::File { name, text },
+            WorldOrigin::Dumps { path } => Self::Dumps { path },
+            WorldOrigin::Dat { path } => Self::Dat { path },
+        }
+    }
+}
+
 impl Header {
+    /// The bytes of a header of any format, with another world in them.
+    pub fn relabel(mut bytes: &[u8], origin: &WorldOrigin) -> Result<Vec<u8>, String> {
+        let mut out = Vec::new();
+        codec::encode(&Self { origin: Origin::of(origin), ..codec::decode(&mut bytes)? }, &mut out);
+        out.extend(bytes);
+        Ok(out)
+    }
+
     pub fn encode(rules: Rules, origin: &WorldOrigin, opening: &replay::Opening, out: &mut Vec<u8>) {
-        let origin = match origin.clone() {
-            WorldOrigin::File { name, text } => Origin::File { name, text },
-            WorldOrigin::Dumps { path } => Origin::Dumps { path },
-            WorldOrigin::Dat { path } => Origin::Dat { path },
-        };
+        let origin = Origin::of(origin);
         let (solid_players, entities) = (opening.solid_players, Entities::of(&opening.entities));
         let players = opening.players.len() as u32;
         codec::encode(&Self { rules_version: rules.version(), origin, solid_players, entities, players }, out);
