@@ -145,6 +145,8 @@ impl Stepper {
         }
         if self.lacks.is_empty() {
             state.tick = state.tick.saturating_add(1);
+            // The two lists take turns, so the first step makes room in both.
+            self.reports.resize(state.players.len(), Report::default());
             std::mem::swap(&mut self.reports, &mut self.drafts);
             return Ok(());
         }
