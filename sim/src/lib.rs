@@ -29,14 +29,15 @@
 pub use doorstep_formats::{ByteSource, DatWorld, Dumps, VILLAGE, WorldFile};
 pub use doorstep_physics::geometry::{Plane, Ray, Sphere};
 pub use doorstep_physics::math::{Angle, Fx, ParseFxError, Vec3};
+pub use doorstep_physics::motion::MotionTable;
 pub use doorstep_physics::rules::{ParseRulesError, Rules};
 pub use doorstep_physics::stream::{
     FloorHit, LandblockBuilder, LoadError, MemoryWorld, SimError, Simulation, Streamer, WorldSource, resolve,
     resolve_among,
 };
 pub use doorstep_physics::tick::{
-    Attempt, BodySpec, InputEvent, InputFrame, Pick, Player, RULES_VERSION, Report, SpecError, Start, State, StateHash,
-    StatePart, StepError, Stepper, TICKS_PER_SECOND,
+    Attempt, BodySpec, Gait, InputEvent, InputFrame, Pick, Player, RULES_VERSION, Report, SpecError, Start, State,
+    StateHash, StatePart, StepError, Stepper, TICKS_PER_SECOND,
 };
 pub use doorstep_physics::transition::{Body, Contact, Mover, Neighbour, Outcome};
 pub use doorstep_physics::world::{

@@ -1,7 +1,7 @@
 //! A warm tick allocates nothing.
 
 use doorstep::timing::wandering;
-use doorstep_sim::{BodySpec, InputEvent, Simulation, Start};
+use doorstep_sim::{BodySpec, Gait, InputEvent, Simulation, Start};
 use doorstep_tests::town;
 
 const STARTS: [&str; 4] = [
@@ -12,12 +12,22 @@ const STARTS: [&str; 4] = [
 ];
 
 #[test]
-fn warm_ticks_allocate_nothing() {
+fn warm_steady_ticks_allocate_nothing() {
+    check(Gait::STEADY);
+}
+
+#[test]
+fn warm_animated_ticks_allocate_nothing() {
+    check(Gait::animated());
+}
+
+fn check(gait: Gait) {
     let mut simulation = Simulation::new(town());
     simulation.state_mut().solid_players = true;
     for start in STARTS {
         simulation.add_player(BodySpec::default(), Start::Spawn(start.parse().unwrap())).unwrap();
     }
+    simulation.state_mut().players.iter_mut().for_each(|player| player.gait = gait);
     let mut inputs: Vec<Vec<_>> =
         (0..1500).map(|tick| (0..STARTS.len()).map(|number| wandering(number, tick)).collect()).collect();
     inputs[700][0]

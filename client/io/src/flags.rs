@@ -1,7 +1,25 @@
 //! Parsers for the values of flags.
 
 use doorstep_physics::math::MAX_COORDINATE;
-use doorstep_sim::Fx;
+use doorstep_sim::{Fx, Gait};
+
+/// The value of `--gait`.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum GaitName {
+    /// Full speed at once, and a dead stop
+    Steady,
+    /// The game's starts and stops
+    Animated,
+}
+
+impl From<GaitName> for Gait {
+    fn from(name: GaitName) -> Self {
+        match name {
+            GaitName::Steady => Self::STEADY,
+            GaitName::Animated => Self::animated(),
+        }
+    }
+}
 
 /// Parses a flag's coordinate or length.
 pub fn coordinate(text: &str) -> Result<Fx, String> {

@@ -41,10 +41,11 @@ pub fn body(body: &Body) -> Value {
     })
 }
 
-/// Every player's body, with whether it is present and what it has selected.
+/// Every player's body, with its gait, whether it is present and what it has selected.
 pub fn bodies(state: &State) -> Value {
     let players = state.players.iter().map(|player| {
         let mut entry = body(&player.body);
+        entry["gait"] = player.gait.to_string().into();
         entry["present"] = player.present.into();
         entry["selection"] = json!(player.selection.map(|entity| entity.to_string()));
         entry

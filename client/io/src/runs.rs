@@ -111,6 +111,14 @@ pub fn open(path: &Path, flags: &WorldArgs, changed_world: bool) -> Result<OpenR
             output::shortened(&changed, LANDBLOCKS_SHOWN)
         );
     }
+    if let Some(id) = recording.changed_motion_table(&*world.source)
+        && !changed_world
+    {
+        bail!(
+            "{name}: it was recorded with another MotionTable 0x{id:08X} than that of {}; --changed-world plays its inputs there all the same",
+            world.origin
+        );
+    }
     let world = world.under(flags.rules.unwrap_or(recording.rules()))?;
     Ok(OpenRun { name, recording, world, failures: Vec::new(), changed })
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use doorstep_formats::{DatFile, DrawnWorld, WorldOrigin, decode_text};
 use doorstep_lab::replay::{Driver, Opening};
-use doorstep_sim::{BodySpec, ByteSource, DatWorld, Dumps, Position, Rules, Start, WorldFile};
+use doorstep_sim::{BodySpec, ByteSource, DatWorld, Dumps, Gait, Position, Rules, Start, WorldFile};
 
 use crate::files;
 
@@ -59,11 +59,11 @@ impl OpenWorld {
     }
 
     /// Tick 0 of one player at `at`, or at the world's start.
-    pub fn spawn(&self, spec: BodySpec, at: Option<Position>) -> Result<Driver> {
+    pub fn spawn(&self, spec: BodySpec, gait: Gait, at: Option<Position>) -> Result<Driver> {
         let at = at.or_else(|| self.source.start()).with_context(|| {
             format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", self.origin)
         })?;
-        Ok(Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)))?)
+        Ok(Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)).with_gait(gait))?)
     }
 }
 

@@ -75,11 +75,12 @@ fn landblock(text: &str) -> Result<LandblockId, String> {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
-    let spec =
-        args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
+    let body = args.body.clone().unwrap_or_default();
+    let spec = body.spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
     let plan = Expedition {
         seed: args.seed,
         ticks: args.ticks,
+        gait: body.gait(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?,
         start: args.at,
         landblock: args.landblock,
         spec,

@@ -1,6 +1,7 @@
 //! `doorstep play`.
 
 use anyhow::Result;
+use doorstep_io::flags::GaitName;
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_sim::{BodySpec, Position};
@@ -20,6 +21,9 @@ pub struct Args {
     /// The body's jump skill
     #[arg(long, value_name = "SKILL", default_value_t = BodySpec::default().jump_skill)]
     jump_skill: u16,
+    /// How the body starts and stops
+    #[arg(long, default_value = "animated")]
+    gait: GaitName,
     #[command(flatten)]
     record: RecordArgs,
     #[command(flatten)]
@@ -31,7 +35,7 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
     let spec = BodySpec { run_skill: args.run_skill, jump_skill: args.jump_skill, ..BodySpec::default() };
-    let driver = world.spawn(spec, args.at)?;
+    let driver = world.spawn(spec, args.gait.into(), args.at)?;
     let desktop = Desktop::connect(&args.window)?;
     let solo = Solo::new(driver, &world.origin, &args.record)?;
     let recorded = desktop.show(world.source, Run::Solo(Box::new(solo)), ProbeLog::new(&args.probes), None)?;

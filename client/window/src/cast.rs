@@ -1,13 +1,15 @@
 //! What moves: players, characters, items and doors. Their animation is for the eye alone.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use doorstep_physics::world::{Entity, EntityKind};
-use doorstep_sim::{Entities, EntityId, LandblockId, Player, TICKS_PER_SECOND};
+use doorstep_sim::{Entities, EntityId, LandblockId, MotionTable, Player, TICKS_PER_SECOND, WorldSource};
 use glam::{Affine3A, Vec3};
 
 use super::camera::Camera;
 use super::gpu::{Draw, MeshKey};
+use super::legs;
 use super::moment::Moment;
 use super::scene::{Stance, lift};
 use super::scenery::Block;
@@ -29,6 +31,8 @@ const TOO_NEAR: f32 = 0.9;
 pub struct Cast {
     /// Each player's limbs, and how far its light has changed to that of a room.
     players: Vec<(Stance, f32)>,
+    /// The MotionTables that players move by, or nothing for one that cannot be read.
+    tables: BTreeMap<u32, Option<Arc<MotionTable>>>,
     /// How far open each door is.
     doors: BTreeMap<EntityId, f32>,
     /// How long the last frame took, in seconds. It is infinite for a still picture, in which all has settled.
@@ -36,15 +40,25 @@ pub struct Cast {
 }
 
 impl Cast {
-    pub fn add_players(&mut self, draws: &mut Vec<Draw>, moment: &Moment<'_>, camera: &Camera) {
+    pub fn add_players(
+        &mut self,
+        draws: &mut Vec<Draw>,
+        world: &dyn WorldSource,
+        moment: &Moment<'_>,
+        camera: &Camera,
+    ) {
         self.players.resize(moment.current.players.len(), Default::default());
-        let ease = 1.0 - (-12.0 * self.elapsed).exp();
+        let ease = legs::ease(12.0, self.elapsed);
         for (number, (player, (stance, indoors))) in moment.current.players.iter().zip(&mut self.players).enumerate() {
             let Some(pose) = moment.pose(number).filter(|_| player.present) else { continue };
-            let speed = pose.stride.truncate().length() * TICKS_PER_SECOND as f32;
-            stance.phase =
-                if self.elapsed.is_finite() { stance.phase + self.elapsed * 5.5 * speed.sqrt() } else { 1.0 };
-            stance.swing += ((0.19 * speed).min(0.8) - stance.swing) * ease;
+            if let Some(animation) = &player.gait.animation
+                && let Some(table) =
+                    self.tables.entry(animation.table).or_insert_with(|| world.motion_table(animation.table).ok())
+            {
+                legs::follow_animation(stance, animation, table, self.elapsed);
+            } else {
+                legs::follow_speed(stance, pose.stride.truncate().length() * TICKS_PER_SECOND as f32, self.elapsed);
+            }
             stance.flight += (f32::from(!player.body.is_grounded()) - stance.flight) * ease;
             *indoors += (f32::from(pose.cell.is_indoor()) - *indoors) * ease;
 

@@ -34,8 +34,8 @@ pub enum Motion {
 /// What the player has asked for since the last tick.
 #[derive(Clone, Debug, Default)]
 pub struct Controls {
-    /// Each with the number of the key that holds it, since several keys may mean the same.
-    held: BTreeSet<(Motion, u32)>,
+    /// Each with the number of the key that holds it, since several keys may mean the same. The newest is last.
+    held: Vec<(Motion, u32)>,
     /// Pressed since the last tick. They count for the next one even if they have been let go.
     tapped: BTreeSet<Motion>,
     /// Ticks for which the jump has been held.
@@ -49,12 +49,19 @@ pub struct Controls {
 
 impl Controls {
     pub fn press(&mut self, motion: Motion, key: u32) {
-        self.held.insert((motion, key));
+        if motion == Motion::Jump && !self.is_held(motion) {
+            self.send(InputEvent::Charge(true));
+        }
+        if !self.held.contains(&(motion, key)) {
+            self.held.push((motion, key));
+        }
         self.tapped.insert(motion);
     }
 
     pub fn release(&mut self, motion: Motion, key: u32) {
-        if self.held.remove(&(motion, key)) && motion == Motion::Jump {
+        let Some(index) = self.held.iter().position(|&held| held == (motion, key)) else { return };
+        self.held.remove(index);
+        if motion == Motion::Jump {
             let ticks = std::mem::take(&mut self.charge).max(1);
             self.send(InputEvent::Jump(Fx::int(ticks as i32) / FULL_CHARGE as i32));
         }
@@ -62,6 +69,9 @@ impl Controls {
 
     /// Lets go of every key, as when the window loses the keyboard. A jump that was being charged does not happen.
     pub fn release_all(&mut self) {
+        if self.is_held(Motion::Jump) {
+            self.send(InputEvent::Charge(false));
+        }
         self.held.clear();
         self.charge = 0;
     }
@@ -118,7 +128,15 @@ impl Controls {
             self.charge = FULL_CHARGE.min(self.charge + 1);
         }
         let on = |motion| self.is_held(motion) || tapped.contains(&motion);
-        let axis = |more, less| (i16::from(on(more)) - i16::from(on(less))) * InputFrame::FULL;
+        // As in the game, the newest of two opposite keys counts.
+        let axis = |more, less| {
+            let mut keys = self.held.iter().rev().map(|&(motion, _)| motion).chain(tapped.iter().copied());
+            match keys.find(|&motion| motion == more || motion == less) {
+                Some(motion) if motion == more => InputFrame::FULL,
+                Some(_) => -InputFrame::FULL,
+                None => 0,
+            }
+        };
         let (forward, sidestep) = (axis(Motion::Forward, Motion::Backward), axis(Motion::StepRight, Motion::StepLeft));
         let (turn, run) = (axis(Motion::TurnRight, Motion::TurnLeft), !on(Motion::Walk));
         // What is too small or too large for this frame is left for the next.
@@ -159,7 +177,20 @@ mod tests {
         assert!(!controls.next_frame().run);
         controls.release_all();
         controls.release(Motion::Jump, 0);
-        assert_eq!(controls.next_frame(), InputFrame { run: true, ..InputFrame::IDLE });
+        assert_eq!(
+            controls.next_frame(),
+            InputFrame { run: true, events: vec![InputEvent::Charge(false)], ..InputFrame::IDLE }
+        );
+    }
+
+    #[test]
+    fn the_newest_of_two_opposite_keys_counts_until_it_is_let_go() {
+        let mut controls = Controls::default();
+        controls.press(Motion::Forward, 0);
+        controls.press(Motion::Backward, 1);
+        assert_eq!(controls.next_frame().forward, -InputFrame::FULL);
+        controls.release(Motion::Backward, 1);
+        assert_eq!(controls.next_frame().forward, InputFrame::FULL);
     }
 
     #[test]
@@ -167,6 +198,7 @@ mod tests {
         let jump = |ticks| {
             let mut controls = Controls::default();
             controls.press(Motion::Jump, 0);
+            assert_eq!(std::mem::take(&mut controls.events), [InputEvent::Charge(true)]);
             (0..ticks).for_each(|_| assert!(controls.next_frame().events.is_empty()));
             controls.release(Motion::Jump, 0);
             controls.next_frame().events

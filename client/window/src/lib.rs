@@ -16,6 +16,7 @@ mod game;
 mod gpu;
 mod history;
 mod keys;
+mod legs;
 mod moment;
 mod overlays;
 mod picking;

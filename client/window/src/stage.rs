@@ -98,7 +98,7 @@ impl Stage {
         self.world.trim([anchor].into_iter());
 
         let mut draws = Vec::new();
-        self.cast.add_players(&mut draws, &moment, &camera);
+        self.cast.add_players(&mut draws, &**self.world.source(), &moment, &camera);
         let around =
             Surroundings { anchor, entities: &moment.current.entities, in_dungeon, hovered, seconds: self.seconds };
         let mut blocks: Vec<_> = centre.around(reach).filter_map(|id| Some((id, self.scenery.block(id)?))).collect();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use doorstep_physics::bsp::Tree;
 use doorstep_physics::math::{Frame, Fx, Vec3};
+use doorstep_physics::motion::MotionTable;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
 use doorstep_physics::transition::Mover;
@@ -49,6 +50,14 @@ impl WorldSource for Undrawn {
 
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
         self.0.mover(setup)
+    }
+
+    fn motion_table_of(&self, setup: u32) -> Result<u32, LoadError> {
+        self.0.motion_table_of(setup)
+    }
+
+    fn motion_table(&self, id: u32) -> Result<Arc<MotionTable>, LoadError> {
+        self.0.motion_table(id)
     }
 
     fn rules(&self) -> Rules {

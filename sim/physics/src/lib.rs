@@ -11,6 +11,8 @@ pub mod rules;
 
 pub mod math;
 
+pub mod motion;
+
 pub mod geometry;
 
 pub mod bsp;

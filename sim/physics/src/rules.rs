@@ -50,6 +50,9 @@ pub enum Switch {
     SupportCheckAdoptsNothing,
     /// The contact plane on a scaled object lies on the object. The game scales the object's position too.
     ScaledPlaneStaysPut,
+    /// When an animated body that is both sidestepping and turning changes its pace or lands, it goes on doing each.
+    /// The game does one of them twice and the other not at all.
+    RestartEachModifier,
 }
 
 /// Which rules have a switch on.
@@ -76,6 +79,7 @@ impl Switch {
             | Self::RecheckCellAfterStepUp
             | Self::SupportCheckAdoptsNothing
             | Self::ScaledPlaneStaysPut => Scope::Cure(1),
+            Self::RestartEachModifier => Scope::Cure(2),
         }
     }
 }

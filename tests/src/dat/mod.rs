@@ -3,12 +3,14 @@
 
 mod container;
 mod geometry;
+mod motions;
 mod records;
 mod sample;
 mod scenes;
 
 pub use container::{Files, Writer};
 pub use geometry::{Face, cuboid};
+pub use motions::{Motion, Motions, animation};
 pub use records::{
     Cell, Info, Setup, detail_levels, environment, image, image_surface, iteration, land, mesh, palette, plain_surface,
     surface_texture,

@@ -1,7 +1,7 @@
 //! Any run, from any tick, comes back from a recording's bytes and from a script's text.
 
 use doorstep_lab::replay::{Driver, Entrant, Flow, Opening, Recorder, Runner, Script, Tick};
-use doorstep_sim::{Angle, BodySpec, CellId, EntityId, Fx, InputEvent, InputFrame, Position, Start, State, Vec3};
+use doorstep_sim::{Angle, BodySpec, CellId, EntityId, Fx, Gait, InputEvent, InputFrame, Position, Start, State, Vec3};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -27,6 +27,10 @@ fn event() -> impl Strategy<Value = InputEvent> {
         position().prop_map(InputEvent::Join),
         position().prop_map(InputEvent::Teleport),
         position().prop_map(|at| InputEvent::Teleport(Position { origin: at.origin * Fx::int(900), ..at })),
+        position().prop_map(InputEvent::Correct),
+        position().prop_map(InputEvent::Reported),
+        any::<bool>().prop_map(InputEvent::Charge),
+        (0..5u32, any::<bool>()).prop_map(|(index, open)| InputEvent::Door(EntityId(0xA9B40000 + index), open)),
         number(-1, 2).prop_map(InputEvent::Jump),
         number(-2, 15).prop_map(InputEvent::RunRate),
         proptest::option::of(0..5u32).prop_map(|index| InputEvent::Select(index.map(|it| EntityId(0xA9B40000 + it)))),
@@ -45,12 +49,14 @@ fn frame() -> impl Strategy<Value = InputFrame> {
 }
 
 fn entrant() -> impl Strategy<Value = Entrant> {
-    (any::<u16>(), number(0, 2), any::<bool>(), proptest::option::weighted(0.8, position())).prop_map(
-        |(run_skill, burden, edge_slide, at)| {
+    (any::<u16>(), number(0, 2), any::<[bool; 2]>(), proptest::option::weighted(0.8, position())).prop_map(
+        |(run_skill, burden, [edge_slide, animated], at)| {
             let mut spec = BodySpec { run_skill, burden, ..BodySpec::default() };
             spec.mover.edge_slide = edge_slide;
             spec.mover.head = spec.mover.head.filter(|_| run_skill % 3 != 0);
-            Entrant::new(spec, at.map_or(Start::Absent, Start::Spawn))
+            let mut entrant = Entrant::new(spec, at.map_or(Start::Absent, Start::Spawn));
+            entrant.gait = if animated { Gait::animated() } else { Gait::STEADY };
+            entrant
         },
     )
 }

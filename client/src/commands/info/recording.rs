@@ -83,9 +83,12 @@ fn contents(recording: &Recording, facts: &mut Facts) {
         facts.line(&format!("body {number}"), start.as_deref().unwrap_or("joins later"));
         let size =
             format!("radius {:.3}, steps {:.3} up and {:.3} down", mover.foot.radius, mover.step_up, mover.step_down);
+        let gait = if entrant.gait.motion_table().is_some() { "animated" } else { "steady" };
         facts.line(
             "",
-            format_args!("{size}, scale {scale}, run skill {run_skill}, jump skill {jump_skill}, burden {burden}"),
+            format_args!(
+                "{size}, scale {scale}, run skill {run_skill}, jump skill {jump_skill}, burden {burden}, {gait} gait"
+            ),
         );
         json!({
             "start": start,
@@ -95,6 +98,7 @@ fn contents(recording: &Recording, facts: &mut Facts) {
             "scale": scale.to_f64(),
             "run_skill": run_skill,
             "jump_skill": jump_skill,
+            "gait": gait,
             "burden": burden.to_f64(),
         })
     });

@@ -39,6 +39,10 @@ pub struct PlayerArgs {
     /// Spawn here, in place of the script's spawn or the world's start
     #[arg(long, value_name = "LOC")]
     at: Option<Position>,
+    /// How the body starts and stops in the window. A script says so itself
+    #[cfg(feature = "window")]
+    #[arg(long, default_value = "animated", conflicts_with = "script")]
+    gait: doorstep_io::flags::GaitName,
     /// The session's join code
     #[arg(long, value_parser = parse_code)]
     code: Option<String>,
@@ -128,7 +132,7 @@ impl Player {
             #[cfg(feature = "window")]
             None => {
                 let world = common.world.open()?;
-                let opening = world.spawn(Default::default(), args.at)?.opening().clone();
+                let opening = world.spawn(Default::default(), args.gait.into(), args.at)?.opening().clone();
                 (Controller::Keys(Box::new(Desktop::connect(&args.window)?)), world, opening)
             }
             #[cfg(not(feature = "window"))]

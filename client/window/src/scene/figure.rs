@@ -32,6 +32,8 @@ pub struct Stance {
     pub phase: f32,
     /// How far its legs swing, in radians.
     pub swing: f32,
+    /// How far they part sideways, in radians.
+    pub spread: f32,
     /// From 0 on the ground to 1 in the air, where it spreads its arms.
     pub flight: f32,
 }
@@ -46,7 +48,7 @@ impl Stance {
                 * Affine3A::from_rotation_y(-outward * side)
         };
         let arm = |side| (Limb::Arm, joint(SHOULDER, side, -0.8 * forward, 0.1 + 0.8 * self.flight));
-        let leg = |side| (Limb::Leg, joint(HIP, side, forward, 0.0));
+        let leg = |side| (Limb::Leg, joint(HIP, side, forward, self.phase.sin().abs() * self.spread));
         [(Limb::Trunk, Affine3A::IDENTITY), arm(1.0), arm(-1.0), leg(1.0), leg(-1.0)]
     }
 }

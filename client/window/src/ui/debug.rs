@@ -85,7 +85,7 @@ fn checkboxes<T>(ui: &mut Ui, name: &str, items: &[T], mut add: impl FnMut(&mut 
     });
 }
 
-fn describe(player: &Player, world: &mut Streamer, annotations: &Annotations) -> [(&'static str, String); 9] {
+fn describe(player: &Player, world: &mut Streamer, annotations: &Annotations) -> [(&'static str, String); 10] {
     let (body, none) = (&player.body, || "none".to_owned());
     let spheres: Vec<_> = player.spec.scaled_mover().spheres_at(&body.position).collect();
     let cell_set = world.ask(|view| {
@@ -107,6 +107,7 @@ fn describe(player: &Player, world: &mut Streamer, annotations: &Annotations) ->
         ("heading", format!("{:.1}°", body.position.heading.to_degrees())),
         ("velocity", format!("{:.3}", body.velocity)),
         ("footing", footing.into()),
+        ("gait", player.gait.to_string()),
         (
             "contact",
             body.contact.map_or_else(none, |contact| format!("{:.3} d={:.3}", contact.plane.normal, contact.plane.d)),

@@ -12,6 +12,7 @@ mod landblocks;
 mod leftovers;
 mod looks;
 mod mesh;
+mod motions;
 mod numbers;
 mod pixels;
 mod portal_records;

@@ -54,6 +54,8 @@ pub(super) struct Setup {
     pub step_down: f32,
     /// A sphere around the whole object.
     pub sorting_sphere: [f32; 4],
+    /// The id of its MotionTable, or 0.
+    pub motion_table: u32,
 }
 
 pub(super) struct SetupPart {
@@ -139,8 +141,19 @@ impl Setup {
             let sorting_sphere = reader.floats()?;
             reader.skip(16)?;
             reader.listed_items("lights", 48)?;
-            reader.skip(5 * 4)?;
-            Ok(Self { free_heading: flags & 0x4 != 0, parts, cylinders, spheres, step_up, step_down, sorting_sphere })
+            reader.skip(2 * 4)?;
+            let motion_table = reader.u32()?;
+            reader.skip(2 * 4)?;
+            Ok(Self {
+                free_heading: flags & 0x4 != 0,
+                parts,
+                cylinders,
+                spheres,
+                step_up,
+                step_down,
+                sorting_sphere,
+                motion_table,
+            })
         })
     }
 }

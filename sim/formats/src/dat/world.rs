@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use doorstep_physics::motion::MotionTable;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, WorldSource};
 use doorstep_physics::transition::Mover;
@@ -11,7 +12,7 @@ use super::container::{Container, DatFile};
 use super::looks::Looks;
 use super::retail::HOLTBURG;
 use super::shapes::Shapes;
-use super::{images, landblocks};
+use super::{images, landblocks, motions};
 use crate::start::start_in;
 use crate::{Appearance, ByteSource, DrawnWorld, Texture};
 
@@ -74,6 +75,14 @@ impl WorldSource for DatWorld {
 
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
         self.shapes.mover(setup)
+    }
+
+    fn motion_table_of(&self, setup: u32) -> Result<u32, LoadError> {
+        motions::table_of_setup(&self.shapes.file, setup)
+    }
+
+    fn motion_table(&self, id: u32) -> Result<Arc<MotionTable>, LoadError> {
+        motions::table(&self.shapes.file, id).map(Arc::new)
     }
 
     fn rules(&self) -> Rules {

@@ -23,6 +23,7 @@ mod things;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use doorstep_physics::motion::MotionTable;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
 use doorstep_physics::transition::Mover;
@@ -175,6 +176,16 @@ impl WorldSource for WorldFile {
 
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
         self.base.as_ref().map_or_else(|| MemoryWorld::default().mover(setup), |base| base.mover(setup))
+    }
+
+    fn motion_table_of(&self, setup: u32) -> Result<u32, LoadError> {
+        self.base
+            .as_ref()
+            .map_or_else(|| MemoryWorld::default().motion_table_of(setup), |base| base.motion_table_of(setup))
+    }
+
+    fn motion_table(&self, id: u32) -> Result<Arc<MotionTable>, LoadError> {
+        self.base.as_ref().map_or_else(|| MemoryWorld::default().motion_table(id), |base| base.motion_table(id))
     }
 }
 

@@ -150,6 +150,7 @@ impl Auditor {
         let (now, placed) = (&state.players[number as usize].body, report.placed == Some(true));
         let was = self.before.players.get(number as usize).filter(|was| was.present && !placed).map(|was| was.body);
         if let Some(was) = was.filter(|was| was.is_grounded() && was.velocity == Vec3::ZERO && was != now)
+            && !self.before.players[number as usize].gait.is_moving()
             && asks_nothing(input)
         {
             let moved = now.position.origin_in(was.position.cell) - was.position.origin;

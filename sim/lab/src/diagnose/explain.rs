@@ -223,7 +223,9 @@ impl Narrator {
             },
         };
         let used = report.used.map(|id| format!("It uses {}.", owner_name(world, Owner::Entity(id))));
-        account.steps.splice(..0, used.into_iter().chain(deeds(input, &report).map(str::to_owned)));
+        let gait = simulation.state().players.get(index).map(|player| player.gait);
+        let legs = gait.filter(|gait| gait.animation.is_some()).map(|gait| format!("Its gait: {gait}."));
+        account.steps.splice(..0, used.into_iter().chain(deeds(input, &report).map(str::to_owned)).chain(legs));
         account.input = Some(words::input(input));
         account
     }
@@ -234,7 +236,7 @@ fn deeds(input: &InputFrame, report: &Report) -> impl Iterator<Item = &'static s
     input.events.iter().filter_map(|event| match event {
         InputEvent::Jump(_) if report.jumped => Some("It jumps."),
         InputEvent::Jump(_) => Some("It cannot jump, since it is not on walkable ground."),
-        InputEvent::Join(_) | InputEvent::Teleport(_) if report.placed == Some(false) => {
+        InputEvent::Join(_) | InputEvent::Teleport(_) | InputEvent::Correct(_) if report.placed == Some(false) => {
             Some("No cell has room for it at that place, so it does not go there.")
         }
         InputEvent::Use if report.used.is_none() => Some(

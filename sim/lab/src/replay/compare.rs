@@ -4,7 +4,7 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::tick::{Player, State};
 
 use super::verify::differing_parts;
-use super::{Divergence, Recording};
+use super::{Divergence, Recording, gait_text};
 
 /// A field that differs between two states.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,6 +95,14 @@ fn player_fields(player: &Player) -> Vec<(String, String)> {
         one("player.present", player.present.to_string()),
         one("player.run_rate", player.run_rate.to_string()),
         one("player.selection", or_none(player.selection)),
+        one("gait.table", or_none(player.gait.motion_table().map(|id| format!("0x{id:08X}")))),
+        player
+            .gait
+            .animation
+            .iter()
+            .flat_map(gait_text::parts)
+            .map(|(name, it)| (format!("gait.{name}"), it))
+            .collect(),
     ]
     .concat()
 }

@@ -8,6 +8,7 @@ mod compare;
 mod condition;
 mod driver;
 mod entity_name;
+mod gait_text;
 mod happening;
 mod keys;
 mod opening;

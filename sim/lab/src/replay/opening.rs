@@ -2,7 +2,7 @@
 
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{SimError, Simulation};
-use doorstep_physics::tick::{BodySpec, Start, State};
+use doorstep_physics::tick::{BodySpec, Gait, Start, State};
 use doorstep_physics::world::{Entities, EntityId};
 
 /// All that decides tick 0 of a run, apart from the world.
@@ -29,16 +29,25 @@ pub struct Entrant {
     pub run_rate: Fx,
     /// What it has selected.
     pub selection: Option<EntityId>,
+    /// Its gait.
+    pub gait: Gait,
 }
 
 impl Entrant {
-    /// A player who runs as fast as its skill allows and has nothing selected.
+    /// A steady player who runs as fast as its skill allows and has nothing selected.
     pub fn new(spec: BodySpec, start: Start) -> Self {
-        Self { spec, start, left: false, run_rate: spec.run_rate(), selection: None }
+        Self { spec, start, left: false, run_rate: spec.run_rate(), selection: None, gait: Gait::STEADY }
     }
 }
 
 impl Opening {
+    /// The same, with every player given this gait.
+    #[must_use]
+    pub fn with_gait(mut self, gait: Gait) -> Self {
+        self.players.iter_mut().for_each(|entrant| entrant.gait = gait);
+        self
+    }
+
     /// One player in an untouched world.
     pub fn solo(spec: BodySpec, start: Start) -> Self {
         Self { players: vec![Entrant::new(spec, start)], ..Self::default() }
@@ -54,6 +63,7 @@ impl Opening {
                 left: !player.present && !never_came,
                 run_rate: player.run_rate,
                 selection: player.selection,
+                gait: player.gait,
             }
         });
         Self { players: players.collect(), entities: state.entities.clone(), solid_players: state.solid_players }
@@ -68,6 +78,7 @@ impl Opening {
             let player = &mut simulation.state_mut().players[number];
             player.present &= !entrant.left;
             (player.run_rate, player.selection) = (entrant.run_rate, entrant.selection);
+            player.gait = entrant.gait;
         }
         Ok(())
     }

@@ -105,7 +105,9 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(scratch: &'a mut Simulation, state: &State, player: usize) -> Option<Self> {
-        let &player = state.players.get(player).filter(|player| player.present)?;
+        let mut player = *state.players.get(player).filter(|player| player.present)?;
+        // A jump that is being charged holds the body only for as long as its player likes.
+        player.gait.animation.iter_mut().for_each(|animation| animation.charge(false));
         let alone = State::new(vec![player], state.entities.clone());
         Some(Self { scratch, home: player.body.position, stages: vec![alone] })
     }

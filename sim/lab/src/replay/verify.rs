@@ -24,7 +24,7 @@ pub struct Divergence {
 impl Divergence {
     /// The divergence in the parts whose bits are set, if any are.
     #[inline]
-    pub(super) fn in_parts(tick: u32, bits: u8, rules: [Rules; 2]) -> Option<Self> {
+    pub(super) fn in_parts(tick: u32, bits: u16, rules: [Rules; 2]) -> Option<Self> {
         let parts = StatePart::ALL.iter().enumerate().filter(|(index, _)| bits >> index & 1 == 1);
         (bits != 0).then(|| Self { tick, parts: parts.map(|(_, &part)| part).collect(), rules })
     }
@@ -42,9 +42,9 @@ impl fmt::Display for Divergence {
 }
 
 /// A bit for each part in which two hashes differ.
-pub(super) fn differing_parts(first: &StateHash, second: &StateHash) -> u8 {
+pub(super) fn differing_parts(first: &StateHash, second: &StateHash) -> u16 {
     let pairs = first.parts().iter().zip(second.parts()).enumerate();
-    pairs.fold(0, |bits, (index, (first, second))| bits | u8::from(first != second) << index)
+    pairs.fold(0, |bits, (index, (first, second))| bits | u16::from(first != second) << index)
 }
 
 /// An observer that finds the first tick at which a run differs from a recording. It never stops the run.

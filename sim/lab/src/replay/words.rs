@@ -84,6 +84,15 @@ impl<'a> Words<'a> {
         if value == Fx::int(value.floor()) { Ok(value.floor()) } else { Err(format!("{what} must be a whole number")) }
     }
 
+    /// `on` or `off`.
+    pub fn switch(&mut self, what: &str) -> Result<bool, String> {
+        match self.keyword().as_str() {
+            "on" | "yes" | "true" => Ok(true),
+            "off" | "no" | "false" => Ok(false),
+            _ => Err(format!("{what} is `on` or `off`")),
+        }
+    }
+
     pub fn coordinate(&mut self, what: &str) -> Result<Fx, String> {
         self.number(what, -MAX_COORDINATE..=MAX_COORDINATE)
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::LoadError;
+use crate::motion::{HUMAN_TABLE, MotionTable};
 use crate::rules::Rules;
 use crate::transition::Mover;
 use crate::world::{CellId, Landblock, LandblockId, Position};
@@ -43,6 +44,26 @@ pub trait WorldSource: Send + Sync {
     /// What a world file calls the room that is `cell`, if it gave it a name.
     fn room_name(&self, cell: CellId) -> Option<String> {
         self.landblock(cell.landblock())?.contents().room_names.get(&cell).cloned()
+    }
+
+    /// The id of the MotionTable that the Setup with this id moves by. It is the human's unless the Setup names one.
+    ///
+    /// # Errors
+    /// As for [`mover`](Self::mover).
+    fn motion_table_of(&self, setup: u32) -> Result<u32, LoadError> {
+        self.mover(setup).map(|_| HUMAN_TABLE)
+    }
+
+    /// The MotionTable with this id. Every world has the human's, 0x09000001: its own, or else a built-in one.
+    ///
+    /// # Errors
+    /// If the world has no such table, or it cannot be read.
+    fn motion_table(&self, id: u32) -> Result<Arc<MotionTable>, LoadError> {
+        if id != HUMAN_TABLE {
+            let cause = "only DAT files have MotionTables other than the human's, 0x09000001";
+            return Err(LoadError::new(format_args!("MotionTable 0x{id:08X}"), cause));
+        }
+        Ok(Arc::new(MotionTable::human()))
     }
 
     /// The rules that its landblocks are built under, and that bodies move by in it.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::WorldSource;
+use super::{LoadError, WorldSource};
 use crate::tick::StepError;
 use crate::world::{CellId, Lack, LandblockId, View, World};
 
@@ -25,6 +25,9 @@ pub enum SimError {
         /// The file, the record and the cause.
         message: String,
     },
+    /// A body's MotionTable is not in the world, or could not be read.
+    #[error(transparent)]
+    MotionTable(LoadError),
     /// A player could not be added, or an argument of a query is outside its limits.
     #[error(transparent)]
     Refused(StepError),
@@ -113,7 +116,7 @@ impl Streamer {
         self.seen.iter().for_each(|&id| self.world.evict(id));
     }
 
-    /// Every pass loads at least one landblock and none is dropped meanwhile, so this ends.
+    /// Every pass loads at least one landblock or table and none is dropped meanwhile, so this ends.
     #[inline]
     pub(super) fn retry<T>(&mut self, mut attempt: impl FnMut(&World) -> Result<T, StepError>) -> Result<T, SimError> {
         loop {
@@ -136,6 +139,10 @@ impl Streamer {
                     }
                     self.world.insert(id, landblock);
                 }
+                Ok(())
+            }
+            StepError::MissingMotionTable(id) => {
+                self.world.insert_motion_table(id, self.source.motion_table(id).map_err(SimError::MotionTable)?);
                 Ok(())
             }
             StepError::Broken(cell) => {

@@ -27,6 +27,8 @@ pub enum StatePart {
     Player,
     /// Doors and items.
     Entities,
+    /// What the legs of animated bodies are doing. Its hash is 0 if every body is steady.
+    Gait,
 }
 
 impl StatePart {
@@ -40,6 +42,7 @@ impl StatePart {
         Self::Sliding,
         Self::Player,
         Self::Entities,
+        Self::Gait,
     ];
 
     /// Its name in reports.
@@ -53,6 +56,7 @@ impl StatePart {
             Self::Sliding => "sliding",
             Self::Player => "player",
             Self::Entities => "entities",
+            Self::Gait => "gait",
         }
     }
 }
@@ -67,7 +71,7 @@ impl fmt::Display for StatePart {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StateHash {
     tick: u32,
-    parts: [u64; 8],
+    parts: [u64; 9],
 }
 
 impl StateHash {
@@ -82,7 +86,12 @@ impl StateHash {
     pub fn whole(&self) -> u64 {
         let mut hasher = Hasher::default();
         hasher.word(self.tick);
-        self.parts.into_iter().for_each(|part| hasher.word(part));
+        let [others @ .., gait] = self.parts;
+        others.into_iter().for_each(|part| hasher.word(part));
+        // Steady bodies hash as they did in the release that had no other gait.
+        if gait != 0 {
+            hasher.word(gait);
+        }
         hasher.finish()
     }
 }
@@ -98,7 +107,8 @@ impl State {
     pub fn hash(&self) -> StateHash {
         let mut parts = [Hasher::default(); 8];
         let [cell, position, heading, velocity, contact, sliding, status, entities] = &mut parts;
-        for player in &self.players {
+        let mut gait: Option<Hasher> = None;
+        for (number, player) in self.players.iter().enumerate() {
             let body = &player.body;
             cell.word(body.position.cell.0);
             position.vector(body.position.origin);
@@ -115,11 +125,18 @@ impl State {
             status.word(player.present);
             status.number(player.run_rate);
             status.list(player.selection.as_slice(), |hasher, entity| hasher.word(entity.0));
+            if let Some(animation) = &player.gait.animation {
+                let hasher = gait.get_or_insert_default();
+                hasher.count(number);
+                animation.hash_into(hasher);
+            }
         }
         entities.list(&self.entities.toggled, |hasher, door| hasher.word(door.0));
         entities.list(&self.entities.taken, |hasher, &(item, holder)| {
             hasher.word(u64::from(item.0) << 32 | u64::from(holder))
         });
-        StateHash { tick: self.tick, parts: parts.map(Hasher::finish) }
+        let gait = gait.map_or(0, Hasher::finish);
+        let parts = std::array::from_fn(|index| parts.get(index).map_or(gait, |part| part.finish()));
+        StateHash { tick: self.tick, parts }
     }
 }

@@ -53,6 +53,14 @@ pub enum InputEvent {
     Teleport(Position),
     /// A grounded body jumps, with a power from 0 to 1.
     Jump(Fx),
+    /// The jump key goes down, or with `false` is let go without a jump. An animated body that is on the ground with no
+    /// key held keeps its place until the [`Jump`](Self::Jump), and takes off at the full speed of the keys held by
+    /// then: the standing long jump.
+    Charge(bool),
+    /// The body goes here or as near as there is room, and keeps its velocity and its gait.
+    Correct(Position),
+    /// Says "another client had the body here", of the state before this frame. It changes no state.
+    Reported(Position),
     /// From now on running is at this multiple of 4 m/s, from 0 to 12.5.
     RunRate(Fx),
     /// Selects an entity, or nothing.
@@ -61,6 +69,8 @@ pub enum InputEvent {
     Pick(Vec3),
     /// Uses the selected entity, if it is within 4 m and in sight.
     Use,
+    /// Opens a door, or with `false` closes it, from anywhere, as a server does.
+    Door(EntityId, bool),
     /// Says "it happened here". It changes no state.
     Mark,
 }

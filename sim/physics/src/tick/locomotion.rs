@@ -1,7 +1,8 @@
-//! From input to motion: the human's gaits, gravity and friction.
+//! From input to motion: what the axes ask for, the steady gait, gravity and friction.
 
 use super::{BodySpec, InputFrame, TICKS_PER_SECOND};
 use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
+use crate::motion::{Command, Keys, Move, Stride};
 use crate::transition::Body;
 
 /// No body's own velocity exceeds this, in metres a second.
@@ -40,7 +41,7 @@ pub fn ground_speed(run: bool, run_rate: Fx) -> Fx {
 
 /// What a player's axes ask of its legs.
 #[derive(Clone, Copy)]
-pub(super) struct Gait {
+pub(super) struct Axes {
     forward: Fx,
     sidestep: Fx,
     turn: Fx,
@@ -48,7 +49,7 @@ pub(super) struct Gait {
     run_rate: Fx,
 }
 
-impl Gait {
+impl Axes {
     #[inline]
     pub(super) fn new(input: &InputFrame, run_rate: Fx) -> Self {
         let axis = |value: i16| Fx::int(value.max(-InputFrame::FULL).into()) / i32::from(InputFrame::FULL);
@@ -61,17 +62,24 @@ impl Gait {
         }
     }
 
-    /// The displacement of one tick on the ground, at scale 1.
+    /// One tick of the steady gait on the ground, at scale 1.
     #[inline]
-    pub(super) fn stride(&self, heading: Angle) -> Vec3 {
-        let local = self.velocity(WALK_SPEED) / TICKS;
-        if local == Vec3::ZERO { local } else { Rotation::from_heading(heading).apply(local) }
+    pub(super) fn steady_stride(&self) -> Stride {
+        let turn = Angle::from_radians(self.turn * TURN_SPEED * self.turn_factor() / TICKS);
+        Stride { offset: self.velocity(WALK_SPEED) / TICKS, turn }
     }
 
-    /// The turn of one tick.
+    /// The commands of the animated gait. An axis that is pushed part of the way gives that share of its key's speed.
     #[inline]
-    pub(super) fn turn(&self) -> Angle {
-        Angle::from_radians(self.turn * TURN_SPEED * if self.run { RUN_TURN_FACTOR } else { Fx::ONE } / TICKS)
+    pub(super) fn keys(&self) -> Keys {
+        let key = |command, speed: Fx| (speed != Fx::ZERO).then_some(Move { command, speed });
+        let forward = if self.forward < Fx::ZERO {
+            key(Command::Walk, self.forward * BACKWARD_FACTOR * self.rate())
+        } else {
+            key(if self.run { Command::Run } else { Command::Walk }, self.forward * self.rate())
+        };
+        let sidestep = key(Command::Sidestep, self.sidestep * self.sidestep_factor());
+        [forward, sidestep, key(Command::Turn, self.turn * self.turn_factor())]
     }
 
     /// The velocity on leaving the ground with `rise` upward, unless that is as good as none.
@@ -83,14 +91,29 @@ impl Gait {
     /// In the body's own space. Forward and sideways motion add without normalising.
     #[inline]
     fn velocity(&self, walk_speed: Fx) -> Vec3 {
-        let rate = if self.run { self.run_rate } else { Fx::ONE };
+        let rate = self.rate();
         let ahead = match (self.forward < Fx::ZERO, self.run) {
             (true, _) => BACKWARD_FACTOR * rate * walk_speed,
             (false, true) => RUN_SPEED * rate,
             (false, false) => walk_speed,
         };
-        let aside = (SIDESTEP_FACTOR * rate).min(MAX_SIDESTEP_FACTOR) * SIDESTEP_SPEED;
+        let aside = self.sidestep_factor() * SIDESTEP_SPEED;
         Vec3::new(self.sidestep * aside, self.forward * ahead, Fx::ZERO)
+    }
+
+    #[inline]
+    fn rate(&self) -> Fx {
+        if self.run { self.run_rate } else { Fx::ONE }
+    }
+
+    #[inline]
+    fn sidestep_factor(&self) -> Fx {
+        (SIDESTEP_FACTOR * self.rate()).min(MAX_SIDESTEP_FACTOR)
+    }
+
+    #[inline]
+    fn turn_factor(&self) -> Fx {
+        if self.run { RUN_TURN_FACTOR } else { Fx::ONE }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Input frames, players, selection, the step from one tick to the next, and the hash of a state.
 
 mod crowd;
+mod gait;
 mod hash;
 mod input;
 mod locomotion;
@@ -11,6 +12,7 @@ mod spec;
 mod state;
 mod step;
 
+pub use gait::{Gait, stopping_offset};
 pub use hash::{StateHash, StatePart};
 pub use input::{InputEvent, InputFrame};
 pub use locomotion::{MAX_RUN_RATE, MAX_SPEED, ground_speed};

@@ -1,14 +1,15 @@
 //! One player's part of a tick: its events, then its move.
 
 use super::crowd::Crowd;
-use super::locomotion::{Gait, MAX_RUN_RATE, coast};
+use super::locomotion::{Axes, MAX_RUN_RATE, coast};
 use super::mend::mend;
-use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
-use super::{InputEvent, InputFrame, State};
-use crate::math::{EPSILON, Fx, Vec3, is_in_range};
+use super::selection::{PICK_RANGE, eye_ray, pick, set_door, use_selected};
+use super::{BodySpec, InputEvent, InputFrame, Player, State};
+use crate::math::{EPSILON, Fx, Rotation, Vec3, is_in_range};
+use crate::motion::{Animator, Stride};
 use crate::probe::Sink;
 use crate::rules::Switch;
-use crate::transition::{Outcome, Surroundings, move_body, place_body};
+use crate::transition::{Body, Outcome, Surroundings, move_body, place_body};
 use crate::world::{EntityId, Position, View};
 
 /// What happened to one player in a tick. It is no part of the state.
@@ -17,7 +18,7 @@ use crate::world::{EntityId, Position, View};
 pub struct Report {
     /// The move that its body tried and how that went, unless it stood still.
     pub attempt: Option<Attempt>,
-    /// Whether room was found for it, if it joined or teleported.
+    /// Whether room was found for it, if it joined, teleported or was corrected.
     pub placed: Option<bool>,
     /// It jumped.
     pub jumped: bool,
@@ -63,11 +64,21 @@ impl<S: Sink> Turn<'_, '_, S> {
         let (view, state) = (self.view, &mut *self.state);
         let player = &mut state.players[self.number as usize];
         match *event {
-            InputEvent::Join(at) if !player.present => self.place(&at),
+            InputEvent::Join(at) if !player.present => self.arrive(&at),
             _ if !player.present => {}
-            InputEvent::Join(_) | InputEvent::Mark => {}
+            InputEvent::Join(_) | InputEvent::Mark | InputEvent::Reported(_) => {}
             InputEvent::Leave => (player.present, player.selection) = (false, None),
-            InputEvent::Teleport(at) => self.place(&at),
+            InputEvent::Teleport(at) => self.arrive(&at),
+            InputEvent::Correct(at) => {
+                let velocity = player.body.velocity;
+                self.place(&at);
+                self.state.players[self.number as usize].body.velocity = velocity;
+            }
+            InputEvent::Charge(down) => {
+                if let Some(animation) = &mut player.gait.animation {
+                    animation.charge(down && player.body.is_grounded() && !player.spec.is_overburdened());
+                }
+            }
             InputEvent::Jump(power) => *jump = Some(power),
             InputEvent::RunRate(rate) => player.run_rate = rate.clamp(Fx::ZERO, MAX_RUN_RATE),
             InputEvent::Select(entity) => {
@@ -79,6 +90,7 @@ impl<S: Sink> Turn<'_, '_, S> {
                 player.selection = pick(view, &state.entities, from.cell, &eye_ray(&from, toward), PICK_RANGE).entity;
             }
             InputEvent::Pick(_) => player.selection = None,
+            InputEvent::Door(id, open) => set_door(view, state, id, open),
             InputEvent::Use => self.report.used = use_selected(view, state, self.number),
         }
     }
@@ -96,25 +108,56 @@ impl<S: Sink> Turn<'_, '_, S> {
         self.crowd.survey(self.state);
     }
 
+    /// [`place`](Self::place), after which the legs start from rest.
+    fn arrive(&mut self, at: &Position) {
+        self.place(at);
+        if self.report.placed == Some(true) {
+            let gait = &mut self.state.players[self.number as usize].gait;
+            *gait = gait.at_rest();
+        }
+    }
+
     #[inline]
     fn advance(&mut self, input: &InputFrame, jump: Option<Fx>) {
         let player = &mut self.state.players[self.number as usize];
-        let (body, spec, gait) = (&mut player.body, &player.spec, Gait::new(input, player.run_rate));
-        let falls = spec.mover.gravity;
-        let take_off = |heading, rise| gait.take_off(heading, rise).filter(|_| falls);
-        body.position.heading = body.position.heading + input.look_angle();
-        let from = body.position;
-        if let Some(power) = jump
-            && let Some(ground) = body.contact.as_mut().filter(|contact| contact.walkable)
-        {
-            ground.walkable = false;
-            body.velocity = take_off(from.heading, spec.jump_speed(power)).unwrap_or(body.velocity);
-            self.report.jumped = true;
+        let axes = Axes::new(input, player.run_rate);
+        player.body.position.heading = player.body.position.heading + input.look_angle();
+        if let Some(table) = player.gait.motion_table() {
+            return self.advance_animated(table, &axes, jump);
         }
+        if let Some(power) = jump {
+            self.report.jumped = leap(&mut player.body, &player.spec, &axes, power);
+        }
+        self.travel(&axes, axes.steady_stride());
+    }
 
-        let stride = if body.is_grounded() { gait.stride(from.heading) * spec.scale } else { Vec3::ZERO };
-        let offset = stride + coast(body, spec);
-        let target = Position { cell: from.cell, origin: from.origin + offset, heading: from.heading + gait.turn() };
+    fn advance_animated(&mut self, table: u32, axes: &Axes, jump: Option<Fx>) {
+        let (Some(table), rules) = (self.view.motion_table(table), self.view.rules()) else { return };
+        let Player { body, spec, gait, .. } = &mut self.state.players[self.number as usize];
+        let Some(mut animation) = gait.animation else { return };
+        let mut animator = Animator::new(&mut animation, table, rules);
+        animator.set_grounded(body.is_grounded());
+        animator.set_keys(axes.keys());
+        if let Some(power) = jump.filter(|_| !spec.is_overburdened()) {
+            self.report.jumped = leap(body, spec, axes, power);
+            animator.set_grounded(body.is_grounded());
+        }
+        self.travel(axes, animator.advance());
+        let player = &mut self.state.players[self.number as usize];
+        animator.set_grounded(player.body.is_grounded());
+        player.gait.animation = Some(animation);
+    }
+
+    /// Moves the body by its legs, if it is on the ground, and by its own velocity.
+    #[inline]
+    fn travel(&mut self, axes: &Axes, stride: Stride) {
+        let Player { body, spec, .. } = &mut self.state.players[self.number as usize];
+        let (from, falls) = (body.position, spec.mover.gravity);
+        let mut offset = coast(body, spec);
+        if body.is_grounded() && stride.offset != Vec3::ZERO {
+            offset += Rotation::from_heading(from.heading).apply(stride.offset) * spec.scale;
+        }
+        let target = Position { cell: from.cell, origin: from.origin + offset, heading: from.heading + stride.turn };
         if offset.max_abs() <= EPSILON {
             body.position.heading = target.heading;
             return;
@@ -123,11 +166,21 @@ impl<S: Sink> Turn<'_, '_, S> {
         let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
         let player = &mut self.state.players[self.number as usize];
         let mover = player.spec.scaled_mover();
-        let walk_off = |heading| take_off(heading, Fx::ZERO);
+        let walk_off = |heading| axes.take_off(heading, Fx::ZERO).filter(|_| falls);
         let outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
         if self.view.rules().has(Switch::MendAfterMove) {
             mend(self.view, &mut player.body, &outcome);
         }
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
     }
+}
+
+/// Leaves the ground with a jump, unless the body is not on it.
+fn leap(body: &mut Body, spec: &BodySpec, axes: &Axes, power: Fx) -> bool {
+    let Some(ground) = body.contact.as_mut().filter(|contact| contact.walkable) else { return false };
+    ground.walkable = false;
+    if spec.mover.gravity {
+        body.velocity = axes.take_off(body.position.heading, spec.jump_speed(power)).unwrap_or(body.velocity);
+    }
+    true
 }

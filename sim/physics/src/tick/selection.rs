@@ -67,6 +67,16 @@ pub(super) fn use_selected(view: &View<'_>, state: &mut State, number: u32) -> O
     Some(id)
 }
 
+/// Opens or closes a door, unless it is so already or would close on someone.
+pub(super) fn set_door(view: &View<'_>, state: &mut State, id: EntityId, open: bool) {
+    if let Some(kind @ EntityKind::Door { .. }) = view.entity(id).map(|entity| entity.kind)
+        && state.entities.is_open(id, kind) != open
+        && (open || !is_in_doorway(view, state, id))
+    {
+        state.entities.toggle(id);
+    }
+}
+
 fn can_reach(view: &View<'_>, entities: &Entities, player: &Player, id: EntityId, entity: &Entity) -> bool {
     let from = &player.body.position;
     // An open door can be closed from either side: by its leaf, or by its doorway.

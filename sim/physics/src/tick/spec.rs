@@ -98,6 +98,11 @@ impl BodySpec {
         if power < EPSILON { Fx::ZERO } else { (super::locomotion::GRAVITY * 2).times(height).sqrt() }
     }
 
+    /// Whether it carries so much that the game lets it neither charge a jump nor make one.
+    pub(super) fn is_overburdened(&self) -> bool {
+        self.load_factor() == Fx::ZERO
+    }
+
     fn load_factor(&self) -> Fx {
         (Fx::int(2) - self.burden).clamp(Fx::ZERO, Fx::ONE)
     }

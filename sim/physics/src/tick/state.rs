@@ -1,6 +1,6 @@
 //! Everything that changes from tick to tick.
 
-use super::BodySpec;
+use super::{BodySpec, Gait};
 use crate::math::Fx;
 use crate::transition::Body;
 use crate::world::{Entities, EntityId, Position};
@@ -55,12 +55,14 @@ pub struct Player {
     pub run_rate: Fx,
     /// What it has selected.
     pub selection: Option<EntityId>,
+    /// How its input becomes motion. Choose it before the player's first tick.
+    pub gait: Gait,
 }
 
 impl Player {
-    /// A player in the world with exactly this body.
+    /// A player in the world with exactly this body, and the steady gait.
     pub fn new(spec: BodySpec, body: Body) -> Self {
-        Self { spec, body, present: true, run_rate: spec.run_rate(), selection: None }
+        Self { spec, body, present: true, run_rate: spec.run_rate(), selection: None, gait: Gait::STEADY }
     }
 }
 

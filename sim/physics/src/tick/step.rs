@@ -18,6 +18,9 @@ pub enum StepError {
     /// Insert these landblocks into the world and try again. More may then be asked for.
     #[error("landblocks {0:?} are not loaded")]
     Missing(Vec<LandblockId>),
+    /// Insert the MotionTable with this id into the world and try again.
+    #[error("MotionTable 0x{0:08X} is not loaded")]
+    MissingMotionTable(u32),
     /// A body needs a cell that could not be read.
     #[error("cell {0} could not be read")]
     Broken(CellId),
@@ -161,6 +164,7 @@ impl StepError {
         let (mut missing, mut broken) = (Vec::new(), None);
         for &lack in lacks {
             match lack {
+                Lack::MotionTable(id) => return Self::MissingMotionTable(id),
                 Lack::Landblock(id) => missing.extend(world.missing(id)),
                 Lack::Broken(cell) => broken = broken.or(Some(cell)),
                 Lack::Invalid(argument) => return Self::Invalid(argument),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::links::Links;
 use super::{Argument, CellId, CellLookup, CellRef, Entity, EntityId, Landblock, LandblockId, Obstacle};
+use crate::motion::MotionTable;
 use crate::rules::Rules;
 
 /// What the world holds in `slots` for a landblock that is not loaded.
@@ -19,6 +20,9 @@ pub enum Lack {
     /// This landblock, or one next to it, is not loaded. [`World::missing`] says which.
     #[error("landblock {0} or one of its neighbours is not loaded")]
     Landblock(LandblockId),
+    /// The MotionTable with this id is not loaded.
+    #[error("MotionTable 0x{0:08X} is not loaded")]
+    MotionTable(u32),
     /// This cell could not be read.
     #[error("cell {0} could not be read")]
     Broken(CellId),
@@ -33,6 +37,7 @@ pub struct World {
     /// For each landblock id, its place in `loaded`, [`UNKNOWN`] or [`ABSENT`].
     slots: Box<[u32]>,
     loaded: Vec<Entry>,
+    motion_tables: Vec<(u32, Arc<MotionTable>)>,
     rules: Rules,
 }
 
@@ -57,6 +62,7 @@ impl World {
         Self {
             slots: (0..=u16::MAX).map(|id| if beyond_the_edge(id) { ABSENT } else { UNKNOWN }).collect(),
             loaded: Vec::new(),
+            motion_tables: Vec::new(),
             rules,
         }
     }
@@ -87,6 +93,19 @@ impl World {
                 self.loaded[self.slots[usize::from(near.0)] as usize].links = links;
             }
         }
+    }
+
+    /// Supplies the MotionTable with this id, which animated bodies move by. It has no effect if that is known.
+    pub fn insert_motion_table(&mut self, id: u32, table: Arc<MotionTable>) {
+        if self.motion_table(id).is_none() {
+            self.motion_tables.push((id, table));
+        }
+    }
+
+    /// The MotionTable with this id, if it is loaded.
+    #[inline]
+    pub fn motion_table(&self, id: u32) -> Option<&MotionTable> {
+        self.motion_tables.iter().find(|(known, _)| *known == id).map(|(_, table)| &**table)
     }
 
     /// Forgets a landblock. It will be asked for again if it is needed.
@@ -159,6 +178,16 @@ impl<'w> View<'w> {
     #[inline]
     pub fn rules(&self) -> Rules {
         self.world.rules
+    }
+
+    /// The MotionTable with this id.
+    #[inline]
+    pub fn motion_table(&self, id: u32) -> Option<&'w MotionTable> {
+        let table = self.world.motion_table(id);
+        if table.is_none() {
+            self.note(Lack::MotionTable(id));
+        }
+        table
     }
 
     /// The objects and entities registered in `cell`, oldest first.

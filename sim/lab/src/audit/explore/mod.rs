@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use bodies::varied_body;
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{LoadError, SimError, WorldSource};
-use doorstep_physics::tick::BodySpec;
+use doorstep_physics::tick::{BodySpec, Gait};
 use doorstep_physics::world::{CellId, LandblockId, Owner, Position};
 pub use wanderer::Wanderer;
 pub use workbench::Workbench;
@@ -69,6 +69,8 @@ pub struct Expedition {
     pub spec: BodySpec,
     /// How many [other kinds](varied_body) share the ticks with that one.
     pub varied_bodies: u32,
+    /// Their gait. Each walk begins with the legs as they are in this.
+    pub gait: Gait,
     /// The one start. Without it there is one in every cell that has room.
     pub start: Option<Position>,
     /// The one landblock to stay in.
@@ -216,7 +218,7 @@ impl Explorer {
 
     /// Walks in `region` until `until` ticks have been walked in all.
     fn explore(&mut self, region: &[LandblockId], archive: &mut Archive, until: u64, executor: &mut impl Executor) {
-        let spec = self.plan.spec;
+        let Expedition { spec, gait, .. } = self.plan;
         let walks = (until.saturating_sub(self.found.ticks) / WALK_TICKS / ROUNDS)
             .clamp(WALKS_IN_A_ROUND.0, WALKS_IN_A_ROUND.1);
         let mut barren_rounds = 0;
@@ -225,7 +227,7 @@ impl Explorer {
             let outings: Vec<_> = firsts
                 .filter_map(|first| {
                     let ticks = (until - first).min(WALK_TICKS) as u32;
-                    Some(Outing { spec, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
+                    Some(Outing { spec, gait, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
                 })
                 .collect();
             let logs = executor.map(outings.len(), |bench, number| bench.walk(&outings[number], archive, region));

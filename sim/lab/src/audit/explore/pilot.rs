@@ -73,6 +73,10 @@ impl Pilot {
         if self.rng.one_in(24) {
             (self.input.forward, self.input.sidestep, self.input.turn) = (0, 0, 0);
         }
+        // If the body happens to be standing, this makes a standing long jump.
+        if player.gait.animation.is_some() {
+            self.input.events.push(InputEvent::Charge(self.jump_at.is_some()));
+        }
     }
 
     /// Sets the axes to go straight ahead, and gives the run rate.

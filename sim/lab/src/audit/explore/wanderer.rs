@@ -39,7 +39,7 @@ impl Expedition {
         };
         let (pilot, scenery) = (Pilot::new(self.seed), Scenery::new(world.clone()));
         let wanderer = Wanderer { pilot, scenery, home, ticks: self.ticks, ticks_away: 0 };
-        Ok((Opening::solo(self.spec, Start::Spawn(home)), wanderer))
+        Ok((Opening::solo(self.spec, Start::Spawn(home)).with_gait(self.gait), wanderer))
     }
 
     fn somewhere(&self, world: &Arc<dyn WorldSource>) -> Result<Position, ExploreError> {

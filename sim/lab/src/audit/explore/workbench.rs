@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::math::{Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{SimError, WorldSource};
-use doorstep_physics::tick::{BodySpec, InputFrame, Start};
+use doorstep_physics::tick::{BodySpec, Gait, InputFrame, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{CELL_SIZE, CellId, EntityId, Landblock, LandblockId, Owner, Position};
 
@@ -40,6 +40,7 @@ pub(super) struct Survey {
 #[derive(Clone, Copy)]
 pub(super) struct Outing {
     pub spec: BodySpec,
+    pub gait: Gait,
     pub body: Body,
     pub seed: u64,
     pub ticks: u32,
@@ -47,7 +48,7 @@ pub(super) struct Outing {
 
 impl Outing {
     pub fn opening(&self) -> Opening {
-        Opening::solo(self.spec, Start::Body(self.body))
+        Opening::solo(self.spec, Start::Body(self.body)).with_gait(self.gait)
     }
 }
 

@@ -2,7 +2,7 @@
 //! them until none keeps the problem comes to an end.
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
-use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Start};
+use doorstep_physics::tick::{BodySpec, Gait, InputEvent, InputFrame, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::Position;
 
@@ -67,7 +67,9 @@ fn round_event(mut case: Case, number: usize) -> Option<Case> {
     let ((frame, place), digits) = (event(&mut case, number / 3)?, number % 3);
     match &mut frame.events[place] {
         InputEvent::Jump(value) | InputEvent::RunRate(value) => *value = rounded(*value, digits),
-        InputEvent::Join(at) | InputEvent::Teleport(at) => at.origin = at.origin.map(|part| rounded(part, digits + 1)),
+        InputEvent::Join(at) | InputEvent::Teleport(at) | InputEvent::Correct(at) => {
+            at.origin = at.origin.map(|part| rounded(part, digits + 1))
+        }
         _ => {}
     }
     Some(case)
@@ -86,7 +88,9 @@ fn drop_given(mut case: Case, number: usize) -> Option<Case> {
 }
 
 fn plain_start(mut case: Case, number: usize) -> Option<Case> {
-    const WAYS: [fn(&mut Entrant, &mut InputFrame); 9] = [
+    const WAYS: [fn(&mut Entrant, &mut InputFrame); 11] = [
+        |entrant, _| entrant.gait = Gait::STEADY,
+        |entrant, _| entrant.gait = entrant.gait.at_rest(),
         |entrant, _| entrant.spec = BodySpec::default(),
         |entrant, _| entrant.selection = None,
         |entrant, _| entrant.run_rate = entrant.spec.run_rate(),

@@ -9,8 +9,8 @@ use doorstep_physics::tick::{State, StateHash, StatePart};
 
 use crate::replay::Tick;
 
-pub(super) const PARTS: usize = 8;
-const HEADING: u8 = 1 << StatePart::Heading as u8;
+pub(super) const PARTS: usize = 9;
+const HEADING: u16 = 1 << StatePart::Heading as u8;
 
 const _: () = assert!(StatePart::ALL.len() == PARTS, "another part needs another version of the format");
 
@@ -19,7 +19,7 @@ const _: () = assert!(StatePart::ALL.len() == PARTS, "another part needs another
 pub(crate) struct Check {
     /// A bit for each part that changed. Headings that turned by just their `look` count as unchanged, or a player
     /// with a mouse would pay for them on every tick.
-    pub(super) changed: u8,
+    pub(super) changed: u16,
     /// Bits 16 to 23 of the hashes of those parts, combined by exclusive or.
     pub(super) shared: u8,
     /// Bits 0 to 15 of the hash of each part that changed, and 0 for the others.
@@ -29,19 +29,19 @@ pub(crate) struct Check {
 impl Check {
     /// A bit for each part that differs, given that the ticks before were the same and had the same inputs.
     #[inline]
-    pub fn differing_parts(self, other: Self) -> u8 {
+    pub fn differing_parts(self, other: Self) -> u16 {
         if self == other {
             return 0;
         }
         let bits = (0..PARTS).fold(self.changed ^ other.changed, |bits, index| {
-            bits | u8::from(self.parts[index] != other.parts[index]) << index
+            bits | u16::from(self.parts[index] != other.parts[index]) << index
         });
         // If only the shared bits tell, any of the changed parts may be to blame.
         if bits == 0 { self.changed } else { bits }
     }
 
     /// The same for two runs that may have looked different ways, and so turned differently without any bit saying so.
-    pub fn differing_parts_across(self, other: Self, same_looks: bool) -> u8 {
+    pub fn differing_parts_across(self, other: Self, same_looks: bool) -> u16 {
         let turned_apart = !same_looks && (self.changed | other.changed) & HEADING == 0;
         self.differing_parts(other) | if turned_apart { HEADING } else { 0 }
     }

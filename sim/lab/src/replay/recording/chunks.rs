@@ -13,6 +13,7 @@ pub(super) mod kind {
     pub const TICKS: u8 = 3;
     pub const STATES: u8 = 4;
     pub const END: u8 = 5;
+    pub const MOTION_TABLES: u8 = 6;
     /// A reader skips the kinds from here on that it does not know.
     pub const FIRST_OPTIONAL: u8 = 128;
     pub const NAMES: u8 = 128;

@@ -8,6 +8,7 @@ mod read;
 mod recorder;
 mod relabel;
 mod stored;
+mod stored_gait;
 mod ticks;
 
 use std::fmt;
@@ -41,6 +42,8 @@ pub struct Recording {
     origin: WorldOrigin,
     opening: Opening,
     landblocks: Vec<(LandblockId, u64)>,
+    /// The id and the digest of each MotionTable that a body moves by.
+    motion_tables: Vec<(u32, u64)>,
     /// Tick by tick from tick 1, a frame for each player.
     frames: Vec<InputFrame>,
     /// From tick 1.
@@ -172,6 +175,12 @@ impl Recording {
         let now = |id| world.landblock(id).map_or(0, |landblock| landblock.digest_under(world.rules()));
         let all = self.landblocks.iter().map(|&(id, then)| ChangedLandblock { id, digests: [then, now(id)] });
         all.filter(|landblock| landblock.digests[0] != landblock.digests[1]).collect()
+    }
+
+    /// The id of a MotionTable that it used and that `world` has otherwise, or lacks.
+    pub fn changed_motion_table(&self, world: &dyn WorldSource) -> Option<u32> {
+        let is_same = |id, digest| world.motion_table(id).is_ok_and(|table| table.digest() == digest);
+        self.motion_tables.iter().find(|&&(id, digest)| !is_same(id, digest)).map(|&(id, _)| id)
     }
 
     /// Its inputs, from whatever tick the simulation is at.

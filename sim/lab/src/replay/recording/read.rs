@@ -51,7 +51,7 @@ impl Recording {
             Next::Short => return Err(headless()),
         };
         let mut reader = Reader {
-            codec: TickCodec::new(opening.players.len()),
+            codec: TickCodec::new(&opening),
             events: 0,
             recording: Self {
                 format_version,
@@ -59,6 +59,7 @@ impl Recording {
                 origin,
                 opening,
                 landblocks: Vec::new(),
+                motion_tables: Vec::new(),
                 frames: Vec::new(),
                 checks: Vec::new(),
                 stored: Vec::new(),
@@ -111,6 +112,7 @@ impl Reader {
     fn add(&mut self, kind: u8, mut payload: &[u8]) -> Result<(), String> {
         let take: fn(&mut Self, &mut &[u8]) -> Result<(), String> = match kind {
             kind::LANDBLOCKS => Self::take_landblock,
+            kind::MOTION_TABLES => Self::take_motion_table,
             kind::TICKS => Self::take_tick,
             kind::STATES => Self::take_state,
             kind::NAMES => Self::take_name,
@@ -131,6 +133,14 @@ impl Reader {
         self.recording.landblocks.push((LandblockId(id), digest));
         if self.recording.landblocks.len() > 1 << 16 {
             return Err("it names more landblocks than a world has".into());
+        }
+        Ok(())
+    }
+
+    fn take_motion_table(&mut self, bytes: &mut &[u8]) -> Result<(), String> {
+        self.recording.motion_tables.push(codec::decode(bytes)?);
+        if self.recording.motion_tables.len() > self.recording.opening.players.len() {
+            return Err("it names more MotionTables than it has players".into());
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Writes a recording as the run goes.
 
+use std::collections::BTreeSet;
 use std::io::{
     Write, {self},
 };
@@ -59,10 +60,11 @@ impl<W: Write> Recorder<W> {
         let (mut chunks, mut header) = (ChunkWriter::of_format(FORMAT_VERSION), Vec::new());
         stored::Header::encode(driver.rules(), origin, driver.opening(), &mut header);
         chunks.take(kind::HEADER, &mut header);
+        chunks.take(kind::MOTION_TABLES, &mut motion_table_digests(driver)?);
         let mut recorder = Self {
             out,
             chunks,
-            codec: TickCodec::new(state.players.len()),
+            codec: TickCodec::new(driver.opening()),
             checker: Checker::starting_at(state),
             landblocks: Vec::new(),
             ticks: Vec::new(),
@@ -190,6 +192,17 @@ impl<W: Write> Recorder<W> {
         self.failed = written.is_err();
         written
     }
+}
+
+/// The id and the digest of each MotionTable that a body moves by.
+fn motion_table_digests(driver: &Driver) -> io::Result<Vec<u8>> {
+    let ids: BTreeSet<_> = driver.state().players.iter().filter_map(|player| player.gait.motion_table()).collect();
+    let mut bytes = Vec::new();
+    for id in ids {
+        let table = driver.simulation().streamer().source().motion_table(id).map_err(io::Error::other)?;
+        codec::encode(&(id, table.digest()), &mut bytes);
+    }
+    Ok(bytes)
 }
 
 impl<W: Write> Observer for Recorder<W> {

@@ -12,7 +12,7 @@ use doorstep_physics::world::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::codec;
+use super::{codec, stored_gait};
 use crate::replay::{
     MAX_PLAYERS, {self},
 };
@@ -99,6 +99,7 @@ impl Header {
                 &Entrant { spec: Spec::of(&player.spec), start, left: player.left, run_rate, selection },
                 out,
             );
+            stored_gait::encode(&player.gait, out);
         }
     }
 
@@ -126,7 +127,8 @@ impl Header {
             if !(Fx::ZERO..=tick::MAX_RUN_RATE).contains(&run_rate) {
                 return Err(format!("a player has the run rate {run_rate}"));
             }
-            Ok(replay::Entrant { spec, start, left: player.left, run_rate, selection: player.selection.map(EntityId) })
+            let (selection, gait) = (player.selection.map(EntityId), stored_gait::decode(format, &mut bytes)?);
+            Ok(replay::Entrant { spec, start, left: player.left, run_rate, selection, gait })
         });
         let players = players.collect::<Result<_, String>>()?;
         codec::decode_all::<()>(bytes)?;
@@ -315,12 +317,17 @@ struct Player {
 /// Appends a state.
 pub(super) fn encode_state(state: &tick::State, out: &mut Vec<u8>) {
     codec::encode(&State::of(state), out);
+    state.players.iter().for_each(|player| stored_gait::encode(&player.gait, out));
 }
 
 /// Takes a state of the run that begins with `opening` from the front of `bytes`.
-pub(super) fn decode_state(_format: u16, bytes: &mut &[u8], opening: &replay::Opening) -> Result<tick::State, String> {
+pub(super) fn decode_state(format: u16, bytes: &mut &[u8], opening: &replay::Opening) -> Result<tick::State, String> {
     let state = codec::decode::<State>(bytes)?.load(opening);
-    state.ok_or_else(|| "a stored state has another number of players than its run".into())
+    let mut state = state.ok_or("a stored state has another number of players than its run")?;
+    for player in &mut state.players {
+        player.gait = stored_gait::decode(format, bytes)?;
+    }
+    Ok(state)
 }
 
 impl State {
@@ -366,6 +373,10 @@ pub(super) fn encode_event(event: &InputEvent, out: &mut Vec<u8>) -> u8 {
         InputEvent::Pick(toward) => (7, codec::encode(&store_vector(toward), out)),
         InputEvent::Use => (8, ()),
         InputEvent::Mark => (9, ()),
+        InputEvent::Charge(down) => (10, codec::encode(&down, out)),
+        InputEvent::Correct(at) => (11, codec::encode(&Position::of(at), out)),
+        InputEvent::Reported(at) => (12, codec::encode(&Position::of(at), out)),
+        InputEvent::Door(id, open) => (13, codec::encode(&(id.0, open), out)),
         _ => unreachable!("clippy checks that every kind is listed"),
     };
     kind
@@ -383,6 +394,10 @@ pub(super) fn decode_event(kind: u8, bytes: &[u8]) -> Result<InputEvent, String>
         7 => codec::decode_all(bytes).map(|toward| InputEvent::Pick(load_vector(toward))),
         8 => bare(InputEvent::Use),
         9 => bare(InputEvent::Mark),
+        10 => codec::decode_all(bytes).map(InputEvent::Charge),
+        11 => codec::decode_all(bytes).map(|at: Position| InputEvent::Correct(at.load())),
+        12 => codec::decode_all(bytes).map(|at: Position| InputEvent::Reported(at.load())),
+        13 => codec::decode_all(bytes).map(|(id, open)| InputEvent::Door(EntityId(id), open)),
         _ => Err(format!("it has an event of kind {kind}, which needs a later release of Doorstep")),
     }
 }

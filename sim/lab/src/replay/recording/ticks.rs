@@ -1,9 +1,10 @@
 //! The bytes of one tick: each player's frame, then the check. Only what differs from the tick before is written.
 
-use doorstep_physics::tick::InputFrame;
+use doorstep_physics::tick::{Gait, InputFrame};
 
 use super::check::{Check, PARTS};
 use super::stored::{decode_event, encode_event};
+use crate::replay::Opening;
 
 // The bits of the byte that a frame begins with. The first three say which of the axes follow.
 const AXES: [u8; 3] = [0x01, 0x02, 0x04];
@@ -17,12 +18,15 @@ const OTHER_PARTS: u8 = 0x80;
 /// What the writer and the reader both remember of the tick before.
 pub(super) struct TickCodec {
     axes: Vec<[i16; 3]>,
-    changed: u8,
+    changed: u16,
+    /// The set of parts that changed takes a second byte only if there is an animated gait that can change.
+    has_gaits: bool,
 }
 
 impl TickCodec {
-    pub fn new(players: usize) -> Self {
-        Self { axes: vec![[0; 3]; players], changed: 0 }
+    pub fn new(opening: &Opening) -> Self {
+        let has_gaits = opening.players.iter().any(|player| player.gait != Gait::STEADY);
+        Self { axes: vec![[0; 3]; opening.players.len()], changed: 0, has_gaits }
     }
 
     /// No frame may have more than 255 events. A player without a frame is idle.
@@ -34,7 +38,9 @@ impl TickCodec {
         }
         if std::mem::replace(&mut self.changed, check.changed) != check.changed {
             out[first] |= OTHER_PARTS;
-            out.push(check.changed);
+            let [low, high] = check.changed.to_le_bytes();
+            out.push(low);
+            out.extend(self.has_gaits.then_some(high));
         }
         changed_parts(check.changed).for_each(|index| out.extend(check.parts[index].to_le_bytes()));
         out.extend((check.changed != 0).then_some(check.shared));
@@ -48,7 +54,9 @@ impl TickCodec {
             frames.push(decode_frame(bytes, axes)?);
         }
         if other_parts {
-            [self.changed] = take(bytes)?;
+            let [low] = take(bytes)?;
+            let [high] = if self.has_gaits { take(bytes)? } else { [0] };
+            self.changed = u16::from_le_bytes([low, high]);
         }
         let mut check = Check { changed: self.changed, ..Check::default() };
         for index in changed_parts(self.changed) {
@@ -62,7 +70,7 @@ impl TickCodec {
 }
 
 #[inline]
-fn changed_parts(changed: u8) -> impl Iterator<Item = usize> {
+fn changed_parts(changed: u16) -> impl Iterator<Item = usize> {
     (0..PARTS).filter(move |index| changed >> index & 1 == 1)
 }
 

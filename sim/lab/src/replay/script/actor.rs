@@ -5,10 +5,11 @@
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
 use doorstep_physics::world::LandblockId;
 
-use super::step::{Held, Point, Span, Step};
+use super::approach::choose_keys;
+use super::step::{Held, Point, Span, Step, USUAL_PATIENCE};
 use super::{Failure, Line, Role};
 use crate::replay::entity_name::EntityName;
 use crate::replay::{Condition, MAX_EVENTS, RunError};
@@ -43,6 +44,8 @@ pub(super) struct Actor<'s> {
     ticks: u32,
     /// The nearest that `goto` has been.
     nearest: Fx,
+    /// The way in which an animated body set out on its `goto`, and will face at the end.
+    bearing: Option<Angle>,
     home: Option<LandblockId>,
     running: bool,
     /// The rate that `run` asked for, until a frame has set it.
@@ -66,6 +69,7 @@ impl<'s> Actor<'s> {
             repeats: Vec::new(),
             ticks: 0,
             nearest: Fx::MAX,
+            bearing: None,
             home,
             running: false,
             run_rate: None,
@@ -125,17 +129,26 @@ impl<'s> Actor<'s> {
     }
 
     fn must_settle_before(&self, step: &Step) -> bool {
-        let moves = |event: &InputEvent| matches!(event, InputEvent::Join(_) | InputEvent::Teleport(_));
+        let moves = |event: &InputEvent| {
+            matches!(event, InputEvent::Join(_) | InputEvent::Teleport(_) | InputEvent::Correct(_))
+        };
         match step {
             Step::Expect(_) | Step::Always(_) | Step::Hold(_, Span::Until(..)) | Step::Sync => {
                 // Keys that are held until something happens carry events as any keys do.
                 let carries = matches!(step, Step::Hold(held, _) if *held != Held::default());
                 !carries && (self.look != 0 || self.events.iter().any(|event| *event != InputEvent::Mark))
             }
-            Step::Event(_) | Step::Note(_) | Step::Select(_) | Step::Pick(_) if self.events.len() == MAX_EVENTS => true,
-            Step::Goto(_) | Step::Face(_) | Step::FaceToward(_) | Step::Pick(_) | Step::Select(EntityName::Name(_)) => {
-                self.events.iter().any(moves)
+            Step::Event(_) | Step::Note(_) | Step::Select(_) | Step::Pick(_) | Step::Door(..)
+                if self.events.len() == MAX_EVENTS =>
+            {
+                true
             }
+            Step::Goto(_)
+            | Step::Face(_)
+            | Step::FaceToward(_)
+            | Step::Pick(_)
+            | Step::Select(EntityName::Name(_))
+            | Step::Door(EntityName::Name(_), _) => self.events.iter().any(moves),
             // Events come before a frame's look, and these would undo it or be spoilt by it.
             Step::Event(event) => moves(event) && self.look != 0,
             _ => false,
@@ -154,7 +167,10 @@ impl<'s> Actor<'s> {
         match step {
             Step::Walk => self.running = false,
             Step::Run(rate) => (self.running, self.run_rate) = (true, Some(rate.unwrap_or(player.spec.run_rate()))),
-            Step::Goto(point) => return Ok(self.go_toward(point, player)),
+            Step::Goto(point) => {
+                let (way, player) = (self.way_to(point, player).horizontal(), *player);
+                return self.go_toward(way, player, simulation);
+            }
             Step::Face(heading) => self.look = InputFrame::look_between(at.heading, *heading),
             Step::FaceToward(point) => {
                 self.look = InputFrame::look_between(at.heading, Angle::heading_of(self.way_to(point, player)));
@@ -187,6 +203,8 @@ impl<'s> Actor<'s> {
                 let (id, _) = name.find(simulation, &at, |id| entities.holder(id).is_none())?;
                 self.events.push(InputEvent::Select(Some(id)));
             }
+            Step::Door(EntityName::Id(id), open) => self.events.push(InputEvent::Door(*id, *open)),
+            Step::Door(name, open) => self.events.push(InputEvent::Door(name.find_door(simulation, &at)?.0, *open)),
             Step::Pick(point) => self.events.push(InputEvent::Pick(at.origin + self.way_to(point, player))),
             Step::Expect(condition) => self.expect(condition, simulation, failures)?,
             Step::Always(None) => self.always.clear(),
@@ -221,24 +239,59 @@ impl<'s> Actor<'s> {
         point.at - player.body.position.origin_in(point.frame.unwrap_or(self.home()).cell(1))
     }
 
-    fn go_toward(&mut self, point: &Point, player: &Player) -> Option<Held> {
-        let way = self.way_to(point, player).horizontal();
+    /// `way` is the level vector to the point.
+    fn go_toward(
+        &mut self,
+        way: Vec3,
+        mut player: Player,
+        simulation: &mut Simulation,
+    ) -> Result<Option<Held>, RunError> {
         let distance = way.length();
         if distance <= self.nearest - PROGRESS {
             (self.nearest, self.ticks) = (distance, 0);
         }
-        if distance <= ARRIVED || self.ticks >= TICKS_PER_SECOND || !player.present {
-            return None;
+        if !player.present {
+            return Ok(None);
         }
+        let is_over = distance <= ARRIVED || self.ticks >= TICKS_PER_SECOND;
         let queued_rate = self.events.iter().rev().find_map(|event| match event {
             InputEvent::RunRate(rate) => Some(*rate),
             _ => None,
         });
-        let speed = ground_speed(self.running, self.run_rate.or(queued_rate).unwrap_or(player.run_rate));
-        let stride = speed * player.spec.scale / TICKS_PER_SECOND as i32;
+        player.run_rate = self.run_rate.or(queued_rate).unwrap_or(player.run_rate);
+        if player.gait != Gait::STEADY {
+            return self.approach(way, &player, is_over, simulation);
+        } else if is_over {
+            return Ok(None);
+        }
+        let stride = ground_speed(self.running, player.run_rate) * player.spec.scale / TICKS_PER_SECOND as i32;
         let forward = ((distance / stride).min(Fx::ONE) * i32::from(InputFrame::FULL)).ceil() as i16;
         self.look = InputFrame::look_between(player.body.position.heading, Angle::heading_of(way));
-        Some(Held { axes: [forward, 0, 0, 0], run: None })
+        Ok(Some(Held { axes: [forward, 0, 0, 0], run: None }))
+    }
+
+    /// `goto` for an animated body, which ends only once that has stopped coasting.
+    fn approach(
+        &mut self,
+        way: Vec3,
+        player: &Player,
+        is_over: bool,
+        simulation: &mut Simulation,
+    ) -> Result<Option<Held>, RunError> {
+        let heading = player.body.position.heading;
+        if !is_over {
+            let (keys, drift) = choose_keys(simulation, player, self.running, way.length())?;
+            let bearing = Angle::heading_of(way);
+            self.bearing.get_or_insert(bearing);
+            self.look = InputFrame::look_between(heading, bearing - drift);
+            return Ok(Some(Held { axes: [keys.forward, keys.sidestep, 0, 0], run: Some(keys.run) }));
+        } else if player.gait.is_moving() && self.ticks < USUAL_PATIENCE {
+            return Ok(Some(Held::default()));
+        }
+        if let Some(bearing) = self.bearing.take() {
+            self.look = InputFrame::look_between(heading, bearing);
+        }
+        Ok(None)
     }
 
     fn expect(

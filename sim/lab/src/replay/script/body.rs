@@ -4,7 +4,8 @@ use std::fmt;
 
 use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::{Fx, MAX_COORDINATE};
-use doorstep_physics::tick::BodySpec;
+use doorstep_physics::motion::HUMAN_TABLE;
+use doorstep_physics::tick::{BodySpec, Gait};
 
 use crate::replay::words::{Exact, Words, quoted};
 
@@ -35,6 +36,9 @@ const SWITCHES: [Field<bool>; 5] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum BodySetting {
     Setup(u32),
+    /// The gait is animated, or else steady.
+    Animated(bool),
+    MotionTable(u32),
     Skill(usize, u16),
     Number(usize, Fx),
     Switch(usize, bool),
@@ -57,21 +61,23 @@ impl BodySetting {
         } else if let Some(index) = find(&NUMBERS, &name) {
             Self::Number(index, words.coordinate(&name)?)
         } else if let Some(index) = find(&SWITCHES, &name) {
-            match words.keyword().as_str() {
-                "on" | "yes" | "true" => Self::Switch(index, true),
-                "off" | "no" | "false" => Self::Switch(index, false),
-                _ => return Err(format!("{name} is `on` or `off`")),
-            }
+            Self::Switch(index, words.switch(&name)?)
         } else {
             match name.as_str() {
                 "setup" => Self::Setup(words.hex("a Setup id", 8)?),
+                "gait" => match words.keyword().as_str() {
+                    "animated" => Self::Animated(true),
+                    "steady" => Self::Animated(false),
+                    _ => return Err("a gait is `steady` or `animated`".into()),
+                },
+                "motion-table" => Self::MotionTable(words.hex("a MotionTable id", 8)?),
                 "foot" => Self::Foot(sphere(words)?),
                 "head" => Self::Head(if words.accept("none") { None } else { Some(sphere(words)?) }),
                 _ => {
                     let known =
                         [&SKILLS.map(|it| it.0)[..], &NUMBERS.map(|it| it.0), &SWITCHES.map(|it| it.0)].concat();
                     return Err(format!(
-                        "a body has no {}; it has {}, setup, foot, head",
+                        "a body has no {}; it has {}, gait, motion-table, setup, foot, head",
                         quoted(written),
                         known.join(", ")
                     ));
@@ -80,10 +86,10 @@ impl BodySetting {
         })
     }
 
-    /// A Setup needs the world, so it is left to the caller.
+    /// A Setup and a gait need the world, so they are left to the caller.
     pub fn apply(self, spec: &mut BodySpec) {
         match self {
-            Self::Setup(_) => {}
+            Self::Setup(_) | Self::Animated(_) | Self::MotionTable(_) => {}
             Self::Skill(index, value) => *SKILLS[index].1(spec) = value,
             Self::Number(index, value) => *NUMBERS[index].1(spec) = value,
             Self::Switch(index, value) => *SWITCHES[index].1(spec) = value,
@@ -92,8 +98,8 @@ impl BodySetting {
         }
     }
 
-    /// The settings that make `spec` of the default body.
-    pub fn all_for(spec: BodySpec) -> Vec<Self> {
+    /// The settings that make `spec` and `gait` of the default body.
+    pub fn all_for(spec: BodySpec, gait: &Gait) -> Vec<Self> {
         fn every(mut spec: BodySpec) -> Vec<BodySetting> {
             let mut all = Vec::new();
             all.extend(SKILLS.iter().enumerate().map(|(index, it)| BodySetting::Skill(index, *it.1(&mut spec))));
@@ -103,7 +109,12 @@ impl BodySetting {
             all
         }
         let usual = every(BodySpec::default());
-        every(spec).into_iter().filter(|setting| !usual.contains(setting)).collect()
+        let mut settings: Vec<_> = every(spec).into_iter().filter(|setting| !usual.contains(setting)).collect();
+        if let Some(table) = gait.motion_table() {
+            settings.push(Self::Animated(true));
+            settings.extend((table != HUMAN_TABLE).then_some(Self::MotionTable(table)));
+        }
+        settings
     }
 }
 
@@ -111,6 +122,8 @@ impl fmt::Display for BodySetting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Setup(id) => write!(f, "setup 0x{id:08X}"),
+            Self::Animated(animated) => write!(f, "gait {}", if animated { "animated" } else { "steady" }),
+            Self::MotionTable(id) => write!(f, "motion-table 0x{id:08X}"),
             Self::Skill(index, value) => write!(f, "{} {value}", SKILLS[index].0),
             Self::Number(index, value) => write!(f, "{} {value}", NUMBERS[index].0),
             Self::Switch(index, value) => write!(f, "{} {}", SWITCHES[index].0, if value { "on" } else { "off" }),

@@ -1,6 +1,7 @@
 //! Walk scripts: their parser and writer, and the runner that turns them into input frames.
 
 mod actor;
+mod approach;
 mod body;
 mod open;
 mod parse;
@@ -12,6 +13,7 @@ mod transcribe;
 mod write;
 
 use doorstep_physics::math::Fx;
+use doorstep_physics::motion::Animation;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::Start;
 use doorstep_physics::world::Position;
@@ -56,6 +58,8 @@ struct Role {
     start: Option<Line<Start>>,
     absent: bool,
     run_rate: Option<Fx>,
+    /// What its legs are doing, unless they start from rest. The MotionTable is that of its `body`.
+    animation: Option<Line<Animation>>,
     givens: Vec<Line<Given>>,
     steps: Vec<Line<Step>>,
 }

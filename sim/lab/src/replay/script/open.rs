@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use doorstep_physics::motion::Animation;
 use doorstep_physics::stream::{LoadError, Simulation, WorldSource};
-use doorstep_physics::tick::{BodySpec, Start};
+use doorstep_physics::tick::{BodySpec, Gait, Start};
 use doorstep_physics::world::{CellId, EntityKind, Position};
 
 use super::body::BodySetting;
-use super::{Given, Role, Script};
+use super::{BodySettings, Given, Role, Script};
 use crate::replay::entity_name::EntityName;
 use crate::replay::{Driver, Entrant, Opening, RunError};
 
@@ -58,7 +59,19 @@ impl Script {
         };
         let usual = Entrant::new(spec, start);
         let left = role.absent && role.start.is_some();
-        Ok(Entrant { left, run_rate: role.run_rate.unwrap_or(usual.run_rate), ..usual })
+        let gait = self.gait(role, world)?;
+        Ok(Entrant { left, run_rate: role.run_rate.unwrap_or(usual.run_rate), gait, ..usual })
+    }
+
+    fn gait(&self, role: &Role, world: &dyn WorldSource) -> Result<Gait, LoadError> {
+        let settings = BodySettings(role.body.iter().map(|setting| setting.item).collect());
+        let line = role.body.last().map_or(0, |setting| setting.number);
+        let gait = settings.gait(world).map_err(|cause| self.fault(line, cause))?;
+        match (&role.animation, gait.motion_table()) {
+            (None, _) => Ok(gait),
+            (Some(state), Some(table)) => Ok(Gait { animation: Some(Animation { table, ..state.item }) }),
+            (Some(state), None) => Err(self.fault(state.number, "this needs `body gait animated`")),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use doorstep_physics::geometry::Plane;
 use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::motion::{Animation, HUMAN_TABLE};
 use doorstep_physics::stream::LoadError;
 use doorstep_physics::tick::Start;
 use doorstep_physics::transition::{Body, Contact};
@@ -12,7 +13,7 @@ use super::step::{Span, Step, location, run_rate};
 use super::{Given, Line, Role, Script};
 use crate::replay::entity_name::EntityName;
 use crate::replay::words::{Words, is_quote, quoted};
-use crate::replay::{MAX_PLAYERS, MAX_TICKS};
+use crate::replay::{MAX_PLAYERS, MAX_TICKS, gait_text};
 
 /// How many `repeat`s may be inside each other.
 const MAX_DEPTH: usize = 16;
@@ -24,7 +25,7 @@ const MAX_VELOCITY: Fx = Fx::int(1000);
 const MAX_HEIGHT: Fx = Fx::int(20_000_000);
 
 const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, face, \
-    turn, hold, input, wait, stop, jump, teleport, join, leave, select, pick, use, mark, expect, always, sync, repeat, end";
+    turn, hold, input, wait, stop, charge, jump, teleport, correct, reported, join, leave, select, pick, use, door, mark, expect, always, sync, repeat, end";
 
 impl Script {
     /// Reads a script from text that [`decode_text`](doorstep_formats::decode_text) has been through.
@@ -200,6 +201,10 @@ impl Role {
             "open" | "closed" => Given::Door(EntityName::parse(words)?, keyword == "open"),
             "toggled" => Given::Toggled(EntityName::parse(words)?),
             "run-rate" => return run_rate(words).map(|rate| self.run_rate = Some(rate)),
+            "gait" => {
+                let state = self.animation.get_or_insert(Line { number, item: Animation::new(HUMAN_TABLE) });
+                return gait_text::read_part(words, &mut state.item);
+            }
             "velocity" | "contact" | "sliding" | "stall" => {
                 let Some(Line { item: Start::Body(body), .. }) = &mut self.start else {
                     return Err(format!("`with {keyword}` follows `start`, which takes a whole body state"));
@@ -207,7 +212,8 @@ impl Role {
                 return body_part(&keyword, words, body);
             }
             _ => {
-                let known = "velocity, contact, sliding, stall, run-rate, selected, holding, open, closed, toggled";
+                let known =
+                    "velocity, contact, sliding, stall, gait, run-rate, selected, holding, open, closed, toggled";
                 return Err(format!("`with` is followed by one of {known}"));
             }
         };

@@ -44,6 +44,8 @@ pub(super) enum Step {
     Note(String),
     Select(EntityName),
     Pick(Point),
+    /// Opens a door from anywhere, or closes it.
+    Door(EntityName, bool),
     Expect(Condition),
     /// Without a condition, it ends all earlier ones.
     Always(Option<Condition>),
@@ -97,8 +99,16 @@ impl Step {
             "jump" if words.peek().is_none() => Self::Event(InputEvent::Jump(Fx::ONE)),
             "jump" => Self::Event(InputEvent::Jump(words.number("a jump's power", Fx::ZERO..=Fx::ONE)?)),
             "teleport" => Self::Event(InputEvent::Teleport(location(words)?)),
+            "charge" => Self::Event(InputEvent::Charge(!words.accept("off"))),
+            "correct" => Self::Event(InputEvent::Correct(location(words)?)),
+            "reported" => Self::Event(InputEvent::Reported(location(words)?)),
             "join" => Self::Event(InputEvent::Join(location(words)?)),
             "leave" => Self::Event(InputEvent::Leave),
+            "door" => match (EntityName::parse(words)?, words.keyword().as_str()) {
+                (door, "open") => Self::Door(door, true),
+                (door, "closed") => Self::Door(door, false),
+                _ => return Err("`door` and its name are followed by `open` or `closed`".into()),
+            },
             "use" => Self::Event(InputEvent::Use),
             "mark" if words.peek().is_none() => Self::Event(InputEvent::Mark),
             "mark" => Self::Note(note(words)?),

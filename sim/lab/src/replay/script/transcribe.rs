@@ -55,10 +55,11 @@ impl Script {
 impl Role {
     fn of(entrant: &Entrant) -> Self {
         Self {
-            body: BodySetting::all_for(entrant.spec).into_iter().map(unnumbered).collect(),
+            body: BodySetting::all_for(entrant.spec, &entrant.gait).into_iter().map(unnumbered).collect(),
             start: (entrant.start != Start::Absent).then(|| unnumbered(entrant.start)),
             absent: entrant.left || entrant.start == Start::Absent,
             run_rate: Some(entrant.run_rate).filter(|&rate| rate != entrant.spec.run_rate()),
+            animation: entrant.gait.animation.filter(|_| entrant.gait != entrant.gait.at_rest()).map(unnumbered),
             givens: entrant.selection.map(|id| unnumbered(Given::Selected(EntityName::Id(id)))).into_iter().collect(),
             ..Self::default()
         }
@@ -95,7 +96,9 @@ impl Role {
 /// Scripts refuse values that the physics would cut or ignore, so those are written as what they come to.
 fn step_for(event: &InputEvent) -> Option<Step> {
     Some(Step::Event(match *event {
-        InputEvent::Join(at) | InputEvent::Teleport(at) if !is_in_range(at.origin) || !at.cell.is_valid() => {
+        InputEvent::Join(at) | InputEvent::Teleport(at) | InputEvent::Correct(at) | InputEvent::Reported(at)
+            if !is_in_range(at.origin) || !at.cell.is_valid() =>
+        {
             return None;
         }
         InputEvent::Jump(power) => InputEvent::Jump(power.clamp(Fx::ZERO, Fx::ONE)),

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::motion::Animation;
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::{InputEvent, InputFrame, Start};
 use doorstep_physics::transition::Body;
@@ -11,6 +12,7 @@ use doorstep_physics::world::Position;
 use super::step::{AXES, Held, KEYS, Point, Span, Step, USUAL_PATIENCE};
 use super::{Given, Role, Script};
 use crate::replay::condition::write_frame;
+use crate::replay::gait_text;
 use crate::replay::words::{Exact, exact_degrees, is_quote, shortest};
 
 impl fmt::Display for Script {
@@ -49,6 +51,12 @@ impl fmt::Display for Role {
         }
         if let Some(rate) = self.run_rate {
             writeln!(f, "with run-rate {rate}")?;
+        }
+        if let Some(state) = &self.animation {
+            let at_rest = gait_text::parts(&Animation::new(state.item.table));
+            for (name, value) in gait_text::parts(&state.item).iter().filter(|part| !at_rest.contains(part)) {
+                writeln!(f, "with gait {name} {value}")?;
+            }
         }
         for given in &self.givens {
             match &given.item {
@@ -123,6 +131,7 @@ impl fmt::Display for Step {
             Self::Note(note) => write!(f, "mark \"{}\"", note.replace(is_quote, "'").replace(char::is_control, " ")),
             Self::Select(name) => write!(f, "select {name}"),
             Self::Pick(Point { at, frame }) => write!(f, "pick {}", Exact(*at)).and(write_frame(f, *frame)),
+            Self::Door(name, open) => write_door(f, name, *open),
             Self::Expect(condition) => write!(f, "expect {condition}"),
             Self::Always(Some(condition)) => write!(f, "always {condition}"),
             Self::Always(None) => f.write_str("always off"),
@@ -160,12 +169,19 @@ fn write_hold(f: &mut fmt::Formatter<'_>, held: &Held, span: &Span) -> fmt::Resu
     }
 }
 
+fn write_door(f: &mut fmt::Formatter<'_>, door: impl fmt::Display, open: bool) -> fmt::Result {
+    write!(f, "door {door} {}", if open { "open" } else { "closed" })
+}
+
 #[deny(clippy::wildcard_enum_match_arm)]
 fn write_event(f: &mut fmt::Formatter<'_>, event: &InputEvent) -> fmt::Result {
     match event {
         InputEvent::Join(at) => write!(f, "join {}", Location(at)),
         InputEvent::Leave => f.write_str("leave"),
         InputEvent::Teleport(at) => write!(f, "teleport {}", Location(at)),
+        InputEvent::Correct(at) => write!(f, "correct {}", Location(at)),
+        InputEvent::Reported(at) => write!(f, "reported {}", Location(at)),
+        InputEvent::Charge(down) => f.write_str(if *down { "charge" } else { "charge off" }),
         InputEvent::Jump(power) => write!(f, "jump {power}"),
         InputEvent::RunRate(rate) => write!(f, "run-rate {rate}"),
         InputEvent::Select(entity) => match entity {
@@ -173,6 +189,7 @@ fn write_event(f: &mut fmt::Formatter<'_>, event: &InputEvent) -> fmt::Result {
             None => f.write_str("select nothing"),
         },
         InputEvent::Pick(toward) => write!(f, "pick {} local", Exact(*toward)),
+        InputEvent::Door(id, open) => write_door(f, id, *open),
         InputEvent::Use => f.write_str("use"),
         InputEvent::Mark => f.write_str("mark"),
         _ => unreachable!("clippy checks that every kind is listed"),
