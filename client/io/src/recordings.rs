@@ -12,6 +12,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use anyhow::{Context, Result, bail};
 use doorstep_formats::WorldOrigin;
 use doorstep_lab::replay::{Driver, Recorder, Recording};
+use doorstep_sim::Rules;
 
 use crate::worlds::{
     OpenWorld, {self},
@@ -174,4 +175,28 @@ pub fn reopen(recording: &Recording, file: &Path) -> Result<OpenWorld> {
     }
     worlds::reopen(found.as_ref().unwrap_or(origin), recording.rules())
         .with_context(|| format!("{}: its world cannot be opened; name it with --world", file.display()))
+}
+
+/// What has become of the world file that a recording carries a copy of.
+pub enum WorldFileNow {
+    /// It says the same, or the recording's world is no file of the user's.
+    Same,
+    /// It cannot be found.
+    Gone,
+    /// It has been edited, and this is its world.
+    Edited(OpenWorld),
+}
+
+/// Looks at the world file of the recording at `file` as it is now, under `rules`.
+pub fn world_file_now(recording: &Recording, file: &Path, rules: Rules) -> Result<WorldFileNow> {
+    let WorldOrigin::File { name, text } = recording.origin() else { return Ok(WorldFileNow::Same) };
+    if worlds::is_name(name) {
+        return Ok(WorldFileNow::Same);
+    }
+    let Some(path) = whereabouts::find(name, file).filter(|path| path.is_file()) else { return Ok(WorldFileNow::Gone) };
+    let now = files::read_text(&path)?;
+    if now.lines().eq(text.lines()) {
+        return Ok(WorldFileNow::Same);
+    }
+    worlds::reopen(&WorldOrigin::File { name: path.display().to_string(), text: now }, rules).map(WorldFileNow::Edited)
 }

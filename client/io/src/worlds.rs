@@ -10,9 +10,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use doorstep_formats::{DatFile, DrawnWorld, WorldOrigin, decode_text};
 use doorstep_lab::replay::{Driver, Opening};
+use doorstep_physics::stream::printable;
 use doorstep_sim::{BodySpec, ByteSource, DatWorld, Dumps, Gait, Position, Rules, Start, WorldFile};
 
-use crate::files;
+use crate::{files, warnings};
 
 /// The name of the built-in world.
 pub const VILLAGE: &str = "village";
@@ -58,12 +59,14 @@ impl OpenWorld {
         if rules == self.rules() { Ok(self.clone()) } else { reopen(&self.origin, rules) }
     }
 
-    /// Tick 0 of one player at `at`, or at the world's start.
+    /// Tick 0 of one player at `at`, or at the world's start. It prints the [warnings](warnings::of_start) about that.
     pub fn spawn(&self, spec: BodySpec, gait: Gait, at: Option<Position>) -> Result<Driver> {
         let at = at.or_else(|| self.source.start()).with_context(|| {
             format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", self.origin)
         })?;
-        Ok(Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)).with_gait(gait))?)
+        let driver = Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)).with_gait(gait))?;
+        warnings::of_start(&printable(self.origin.name()), self, &driver);
+        Ok(driver)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use doorstep_io::other_rules::{UnderMended, findings_json};
 use doorstep_io::output::say;
 use doorstep_io::runs::{
     ReplayArgs, {self},
@@ -40,6 +41,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let accounts = players.iter().filter_map(|&number| Some((number, explainer.accounts().get(number as usize)?)));
     let finding = explainer.finding().filter(|finding| players.contains(&finding.player));
     let near_trap = explainer.near_trap().filter(|near_trap| players.contains(&near_trap.player));
+    let under_mended = if explainer.finding().is_some() { UnderMended::of(&run)? } else { None };
 
     if common.json {
         let bodies = accounts.map(|(number, account)| {
@@ -47,7 +49,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             entry["body"] = number.into();
             entry
         });
-        let findings: Value = finding.into_iter().map(json::finding).collect();
+        let findings = findings_json(finding, under_mended.as_ref());
         let near_traps: Value = near_trap.iter().map(json::near_trap).collect();
         say(
             json!({ "tick": tick, "bodies": bodies.collect::<Value>(), "findings": findings, "near_traps": near_traps }),
@@ -61,6 +63,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         Some(finding) => say(format_args!("Broken invariant: {finding}"))?,
         None => say("Every invariant holds on this tick.")?,
     }
+    under_mended.iter().try_for_each(say)?;
     if let Some(near_trap) = near_trap {
         say(format_args!("Player {} is in a {near_trap}.", near_trap.player))?;
     }

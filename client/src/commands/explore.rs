@@ -12,7 +12,7 @@ use doorstep_io::recordings::{
     RecordArgs, {self},
 };
 use doorstep_io::worlds::OpenWorld;
-use doorstep_io::{files, json};
+use doorstep_io::{files, json, warnings};
 use doorstep_lab::audit::{Discovery, Expedition, Exploration, Finding, Watch};
 use doorstep_lab::diagnose::counted;
 use doorstep_lab::replay::{BodySettings, Driver, MAX_TICKS, Recorder};
@@ -77,6 +77,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
     let body = args.body.clone().unwrap_or_default();
     let spec = body.spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
+    warnings::of_world(&world, [spec]);
     let plan = Expedition {
         seed: args.seed,
         ticks: args.ticks,

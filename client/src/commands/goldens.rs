@@ -33,6 +33,8 @@ struct Report {
     change: Option<Change>,
     /// What accepting it does not cure.
     faults: Vec<String>,
+    /// What has become of a recording's world file.
+    note: Option<String>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -49,7 +51,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let examine_counted = |golden| {
         let report = examine(golden, rules, &args);
         bar.inc(1);
-        report.unwrap_or_else(|error| Report { change: None, faults: vec![printable(&format!("{error:#}"))] })
+        report.unwrap_or_else(|error| Report { faults: vec![printable(&format!("{error:#}"))], ..Report::default() })
     };
     let reports: Vec<_> = goldens.par_iter().with_max_len(1).map(examine_counted).collect();
     bar.finish_and_clear();
@@ -69,8 +71,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         say(json!({ "ok": ok, "changed": changed, "runs": runs, "stale": stale }))?;
         return Ok(Status::of(ok));
     }
-    for (golden, Report { change, faults }) in goldens.iter().zip(&reports) {
+    for (golden, Report { change, faults, note }) in goldens.iter().zip(&reports) {
         let name = printable(&golden.name);
+        note.iter().try_for_each(|note| say(format_args!("{name}: {note}")))?;
         change.iter().try_for_each(|change| say(format_args!("{name}: {change}")))?;
         faults.iter().try_for_each(|fault| say(format_args!("{name}: {fault}")))?;
     }
@@ -94,16 +97,17 @@ fn examine(golden: &Golden, rules: RulesChoice, args: &Args) -> Result<Report> {
     } else if args.update && faults.is_empty() {
         golden.accept(&outcome)?;
     }
-    Ok(Report { change, faults })
+    Ok(Report { change, faults, note: outcome.note })
 }
 
-fn entry(golden: &Golden, Report { change, faults }: &Report) -> Value {
-    let mut entry = json!({ "name": golden.name, "changed": change.is_some(), "faults": faults });
+fn entry(golden: &Golden, Report { change, faults, note }: &Report) -> Value {
+    let mut entry = json!({ "name": golden.name, "changed": change.is_some(), "faults": faults, "note": note });
     if let Some(change) = change {
         entry["new"] = json!(change.is_new);
         entry["tick"] = json!(change.divergence.as_ref().map(|divergence| divergence.tick).or(change.first_row));
         entry["divergence"] = json::divergence(change.divergence.as_ref());
         entry["end_distance"] = json!(change.end_distance.map(|distance| distance.to_f64()));
+        entry["renumbered"] = change.renumbered.iter().map(|cells| json!(cells.map(|cell| cell.to_string()))).collect();
         entry["remarks"] = json!(change.remarks);
     }
     entry

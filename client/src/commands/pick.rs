@@ -1,14 +1,14 @@
 //! `doorstep pick`: what a click would select.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use doorstep_io::flags::coordinate;
 use doorstep_io::json;
-use doorstep_io::output::say;
+use doorstep_io::output::{note, say};
 use doorstep_lab::diagnose::{kind_name, surface_name};
 use doorstep_physics::stream::printable;
-use doorstep_physics::tick::{PICK_RANGE, eye_ray};
+use doorstep_physics::tick::{PICK_RANGE, eye_ray, resolve_location};
 use doorstep_physics::world::MAX_SIGHT;
-use doorstep_sim::{Entities, Fx, Position, Streamer, Vec3};
+use doorstep_sim::{Entities, Fx, Mover, Position, Streamer, Vec3};
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};
@@ -26,11 +26,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let (cell, entities) = (args.at.cell, Entities::default());
-    let ray = eye_ray(&args.at, Vec3::from(<[Fx; 3]>::try_from(&args.toward[..])?));
-    ensure!(ray.direction != Vec3::ZERO, "--toward is where the eyes are, {:.3}, so it gives no direction", ray.origin);
     let mut streamer = Streamer::new(common.world.open()?.source);
+    let at = streamer.ask(|view| resolve_location(view, &Mover::HUMAN, &args.at))?;
+    let at = at.context("--at: this world has no terrain there")?;
+    let (cell, entities) = (at.cell, Entities::default());
+    if cell.is_indoor() && cell != args.at.cell {
+        note(format_args!("warning: --at is in cell {cell}, not {}; the cell was corrected", args.at.cell));
+    }
     ensure!(streamer.with(|world| world.has_cell(cell))?, "--at: this world has no cell {cell}");
+    let ray = eye_ray(&at, Vec3::from(<[Fx; 3]>::try_from(&args.toward[..])?));
+    ensure!(ray.direction != Vec3::ZERO, "--toward is where the eyes are, {:.3}, so it gives no direction", ray.origin);
     let picked = streamer.with(|world| world.pick(&entities, cell, &ray, MAX_SIGHT))?;
     let entity = match picked.entity {
         Some(id) => streamer.world().entity(id)?.map(|entity| (id, entity)),

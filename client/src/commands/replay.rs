@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use doorstep_io::other_rules::{Gap, UnderMended, findings_json};
 use doorstep_io::output::{note, progress, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
@@ -107,11 +108,16 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
         None => format!("{name}: {} ticks agree, hash {}", state.tick, state.hash()),
         Some(divergence) => format!("{name}: differs from {divergence}"),
     }];
-    if let Some(divergence) = divergence {
+    let gap = Gap::of_replay(&run)?;
+    if let Some(gap) = &gap {
+        lines.extend(gap.lines());
+    } else if let Some(divergence) = divergence {
         lines.extend(differences::against_replay(&run, divergence, state).map_err(failed)?);
     }
     lines.extend(run.failures.iter().map(|failure| format!("{name}: {failure}")));
     lines.extend(finding.iter().map(|finding| format!("{name}: {finding}")));
+    let under_mended = if finding.is_some() { UnderMended::of(&run)? } else { None };
+    lines.extend(under_mended.iter().map(|verdict| format!("  {verdict}")));
     lines.extend(near_trap.iter().map(|near_trap| format!("{name}: tick {}: {near_trap}", near_trap.tick)));
     let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
     let json = json!({
@@ -122,10 +128,11 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
         "truncated": recording.is_truncated(),
         "lost_bytes": recording.lost_bytes(),
         "divergence": json::divergence(divergence),
+        "other_rules": gap.as_ref().map(Gap::json),
         "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
         "failures": json::failures(&run.failures),
         "near_traps": near_trap.iter().map(json::near_trap).collect::<Value>(),
-        "findings": finding.iter().map(json::finding).collect::<Value>(),
+        "findings": findings_json(finding.as_ref(), under_mended.as_ref()),
         "bodies": json::bodies(state),
     });
     Ok(Report { ok, lines, warnings: run.warnings(), json })

@@ -3,22 +3,20 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use doorstep_io::other_rules::{UnderMended, findings_json};
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::{json, runs};
+use doorstep_io::{json, runs, warnings};
 use doorstep_lab::audit::Watch;
 use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{Driver, Flow, Observer, Recorder, Runner, Tick};
+use doorstep_lab::replay::{Recorder, Runner};
 use doorstep_physics::stream::printable;
-use doorstep_sim::{Fx, Start, State};
+use doorstep_sim::State;
 use serde_json::json;
 
 use crate::commands::shared::checking::CheckArgs;
 use crate::commands::shared::{Common, Status};
-
-/// A spawn looks no further than this for room, in metres.
-const FAR_SPAWN: Fx = Fx::int(5);
 
 /// Run a walk script with no window
 #[derive(clap::Args)]
@@ -40,12 +38,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         bail!("{name}: the recording would replace the script; choose another name");
     }
     let mut watch = args.check.watch(&world);
-    let mut driver = script.start(world.source)?;
+    let mut driver = script.start(world.source.clone())?;
     let mut recorder = args.recording.begin(&world.origin, &driver)?;
     let mut runner = Runner::new(&script);
-    warn_of_far_spawns(&name, &driver);
-    let (mut log, mut refusals) = (ProbeLog::new(&args.probes), warn_of_refusals(&name));
-    let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut refusals]);
+    warnings::of_start(&name, &world, &driver);
+    let (mut log, mut teleports) = (ProbeLog::new(&args.probes), warnings::of_teleports(&name));
+    let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut teleports]);
     recorder.iter_mut().for_each(|recorder| recorder.add_captions(&runner.captions()));
     // The ticks up to an error are worth keeping.
     let finished = recorder.map(Recorder::finish).transpose();
@@ -60,6 +58,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (state, failures) = (driver.state(), runner.failures());
     failures.iter().for_each(|failure| note(format_args!("{name}: {failure}")));
     finding.iter().for_each(|finding| note(format_args!("{name}: {finding}")));
+    let mut under_mended = None;
+    if finding.is_some() && world.rules().is_original() {
+        under_mended = UnderMended::of(&runs::perform(name.clone(), &script, world)?)?;
+        under_mended.iter().for_each(note);
+    }
     near_trap.iter().for_each(|near_trap| note(format_args!("{name}: tick {}: {near_trap}", near_trap.tick)));
     let ok = failures.is_empty() && finding.is_none();
     if common.json {
@@ -69,7 +72,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "hash": state.hash().to_string(),
             "bodies": json::bodies(state),
             "near_traps": near_trap.iter().map(json::near_trap).collect::<Vec<_>>(),
-            "findings": finding.iter().map(json::finding).collect::<Vec<_>>(),
+            "findings": findings_json(finding.as_ref(), under_mended.as_ref()),
             "failures": json::failures(failures),
         }))?;
     } else {
@@ -77,33 +80,6 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         describe_bodies(state).try_for_each(say)?;
     }
     Ok(Status::of(ok))
-}
-
-/// A location in a room of another world may still find a place, outdoors and far from where it says.
-fn warn_of_far_spawns(name: &str, driver: &Driver) {
-    for (number, (entrant, player)) in driver.opening().players.iter().zip(&driver.state().players).enumerate() {
-        let (Start::Spawn(asked), found) = (entrant.start, player.body.position) else { continue };
-        let distance = (found.origin_in(asked.cell) - asked.origin).length();
-        if asked.cell.is_indoor() && !found.cell.is_indoor() && distance > FAR_SPAWN {
-            let cell = asked.cell;
-            note(format_args!(
-                "warning: {name}: player {number} starts outdoors, {distance:.1} m from its spawn in {cell}"
-            ));
-        }
-    }
-}
-
-/// A `teleport` or a `join` to a place with no room does nothing. Only the first is told, since a loop may repeat it.
-fn warn_of_refusals(name: &str) -> impl Observer {
-    let mut told = false;
-    move |tick: &mut Tick<'_>| {
-        let refused = tick.simulation.reports().iter().position(|report| report.placed == Some(false));
-        if let Some(number) = refused.filter(|_| !std::mem::replace(&mut told, true)) {
-            let tick = tick.state().tick;
-            note(format_args!("warning: {name}: tick {tick}: no cell has room where player {number} asks to be put"));
-        }
-        Ok(Flow::Continue)
-    }
 }
 
 /// A line for each player, with a location that can be pasted.

@@ -3,15 +3,19 @@
 use std::fmt;
 
 use doorstep_io::differences::length;
+use doorstep_io::output::shortened;
 use doorstep_lab::diagnose::counted;
 use doorstep_lab::replay::{Comparison, Divergence, Recording, distance_apart};
-use doorstep_sim::{Fx, State};
+use doorstep_sim::{CellId, Fx, State};
 
 use super::outcome::Outcome;
-use super::snapshot::{END, POSE, Row, rules_of, without_rules};
+use super::snapshot::{END, ENTERS, POSE, Row, rules_of, without_rules};
 
 /// The most remarks on the happenings of one run.
 const MAX_REMARKS: usize = 6;
+/// Two runs that enter a cell this near each other, in metres, enter the same one, whatever it is numbered. It is less
+/// than half a usual wall, whose two faces lead into different cells.
+const SAME_DOORWAY: Fx = Fx::lit("0.14");
 
 /// How a run differs from the accepted one.
 #[derive(Clone, Debug, Default)]
@@ -26,12 +30,20 @@ pub struct Change {
     pub end_distance: Option<Fx>,
     /// The furthest that a sampled pose has moved, and its tick.
     pub furthest: Option<(Fx, u32)>,
+    /// If all that has changed is the numbers of its cells, each one's old and new number.
+    pub renumbered: Vec<[CellId; 2]>,
     /// What now happens at another tick, or only now, or no longer.
     pub remarks: Vec<String>,
 }
 
 impl Change {
-    pub(super) fn of(accepted: Option<&str>, baseline: Option<&Recording>, outcome: &Outcome) -> Option<Self> {
+    /// `has_same_path` is whether its bodies move exactly as they did, if more than the snapshot can tell.
+    pub(super) fn of(
+        accepted: Option<&str>,
+        baseline: Option<&Recording>,
+        has_same_path: Option<bool>,
+        outcome: &Outcome,
+    ) -> Option<Self> {
         let Some(accepted) = accepted else { return Some(Self { is_new: true, ..Self::default() }) };
         if without_rules(accepted) == without_rules(&outcome.snapshot)
             && outcome.divergence.is_none()
@@ -59,7 +71,12 @@ impl Change {
         if let Some(was) = rules_of(accepted).ok().filter(|&was| was != rules) {
             remarks.push(format!("it was accepted under rules {was}, and is played under rules {rules}"));
         }
-        remarks.extend(compare_happenings(&old, &new));
+        let mut renumbered = renumbered_cells(&old, &new);
+        let is_same_story = old.len() == new.len() && old.iter().zip(&new).all(|(was, now)| is_same_row(was, now));
+        if !is_same_story || has_same_path == Some(false) {
+            remarks.extend((!renumbered.is_empty()).then(|| renumbering(&renumbered)));
+            remarks.extend(compare_happenings(&old, &new, &std::mem::take(&mut renumbered)));
+        }
         Some(Self {
             is_new: false,
             divergence: outcome.divergence.clone().or_else(|| Comparison::of(baseline?, now).divergence),
@@ -67,6 +84,7 @@ impl Change {
                 .and_then(|index| old.get(index).into_iter().chain(new.get(index)).map(|row| row.tick).min()),
             end_distance: exact_end.or_else(|| moves(&old, &new, END).map(|(distance, _)| distance).max()),
             furthest: moves(&old, &new, POSE).max().filter(|&(distance, _)| distance > Fx::ZERO),
+            renumbered,
             remarks,
         })
     }
@@ -97,17 +115,61 @@ fn moves<'a>(old: &'a [Row], new: &'a [Row], verb: &'a str) -> impl Iterator<Ite
     })
 }
 
+/// What a row says, without the number of a solid that it names.
+fn unnumbered(row: &Row) -> &str {
+    if row.what.contains('"') { &row.what } else { row.what.split(':').next().unwrap_or_default() }
+}
+
+/// Whether two rows say the same but for the numbers of cells and solids.
+fn is_same_row(was: &Row, now: &Row) -> bool {
+    (was.tick, unnumbered(was), was.position.origin) == (now.tick, unnumbered(now), now.position.origin)
+        && was.position.cell.landblock() == now.position.cell.landblock()
+}
+
+/// The old and new numbers of the rooms that two runs are in at one place: at the same point, or as they enter.
+fn renumbered_cells(old: &[Row], new: &[Row]) -> Vec<[CellId; 2]> {
+    let indoors = |row: &&Row| row.position.cell.is_indoor();
+    let mut pairs: Vec<[CellId; 2]> = Vec::new();
+    for now in new.iter().filter(indoors) {
+        let distance = |was: &&Row| (was.position.origin_in(now.position.cell) - now.position.origin).length();
+        let is_same_place = |was: &&Row| {
+            let both_enter = subject_and_verb(was) == subject_and_verb(now) && subject_and_verb(now).1 == ENTERS;
+            was.position.cell.landblock() == now.position.cell.landblock()
+                && (is_same_row(was, now) || both_enter && distance(was) <= SAME_DOORWAY)
+        };
+        let nearest = old
+            .iter()
+            .filter(indoors)
+            .filter(is_same_place)
+            .min_by_key(|was| (distance(was), was.tick.abs_diff(now.tick)));
+        if let Some(pair) = nearest.map(|was| [was.position.cell, now.position.cell])
+            && pairs.iter().all(|known| known[0] != pair[0] && known[1] != pair[1])
+        {
+            pairs.push(pair);
+        }
+    }
+    pairs.retain(|[was, now]| was != now);
+    pairs
+}
+
+fn renumbering(pairs: &[[CellId; 2]]) -> String {
+    let pairs: Vec<_> = pairs.iter().map(|[was, now]| format!("{was} is now {now}")).collect();
+    format!("cells were renumbered: {}", shortened(&pairs, MAX_REMARKS))
+}
+
 /// Pairs the first landing with the first, the second with the second, and so on for each kind of happening.
-fn compare_happenings(old: &[Row], new: &[Row]) -> Vec<String> {
-    let describe = |row: &Row| match subject_and_verb(row) {
+fn compare_happenings(old: &[Row], new: &[Row], renumbered: &[[CellId; 2]]) -> Vec<String> {
+    let describe = |row: &Row, cell: CellId| match subject_and_verb(row) {
         (_, POSE) => None,
         (who, END) => Some((format!("{who} {END}").trim().to_owned(), row.tick)),
-        (_, "enters") => Some((format!("{} {}", row.what, row.position.cell), row.tick)),
+        (_, ENTERS) => Some((format!("{} {cell}", row.what), row.tick)),
+        (who, "blocked") if !row.what.contains('"') => Some((format!("{who} blocked").trim().to_owned(), row.tick)),
         _ => Some((row.what.clone(), row.tick)),
     };
-    let mut unpaired: Vec<_> = old.iter().filter_map(describe).collect();
+    let new_number = |cell: CellId| renumbered.iter().find(|[was, _]| *was == cell).map_or(cell, |[_, now]| *now);
+    let mut unpaired: Vec<_> = old.iter().filter_map(|row| describe(row, new_number(row.position.cell))).collect();
     let (mut remarks, mut last_shift) = (Vec::new(), 0);
-    for (what, tick) in new.iter().filter_map(describe) {
+    for (what, tick) in new.iter().filter_map(|row| describe(row, row.position.cell)) {
         let Some(index) = unpaired.iter().position(|(was, _)| *was == what) else {
             remarks.push((tick, format!("new: {what} at tick {tick}")));
             continue;
@@ -129,6 +191,9 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.divergence, self.first_row) {
             _ if self.is_new => return f.write_str("has no snapshot yet"),
+            _ if !self.renumbered.is_empty() => {
+                return write!(f, "takes the same path, but {}", renumbering(&self.renumbered));
+            }
             (Some(divergence), _) => write!(f, "changed from {divergence}")?,
             (None, Some(tick)) => write!(f, "changed by tick {tick}")?,
             (None, None) => f.write_str("changed by less than its snapshot shows")?,

@@ -13,15 +13,19 @@ use doorstep_formats::WorldOrigin;
 use doorstep_io::files::{
     has_extension, {self},
 };
+use doorstep_io::recordings::{self, WorldFileNow};
 use doorstep_io::runs::{self, OpenRun, RunFile};
 use doorstep_io::worlds::WorldArgs;
-use doorstep_lab::replay::{Comparison, Driver, Recorder, Recording};
+use doorstep_lab::replay::{Comparison, Driver, Recorder, Recording, have_same_path};
+use doorstep_physics::stream::printable;
 use doorstep_sim::Rules;
 pub use outcome::Outcome;
 use serde_json::json;
 
 /// How many folders deep runs are sought.
 const MAX_DEPTH: usize = 8;
+/// The world of a recording that is only compared, and never replayed.
+const NOWHERE: WorldOrigin = WorldOrigin::File { name: String::new(), text: String::new() };
 
 /// A file in `recordings/`.
 #[derive(Clone, Debug)]
@@ -95,7 +99,33 @@ impl Golden {
             RulesChoice::Given(rules) => Some(rules),
         };
         let run = runs::open(&self.path, &WorldArgs { name: None, rules }, true)?;
-        snapshot::take(run).map_err(|error| runs::failed(&self.name, error))
+        let outcome = snapshot::take(run).map_err(|error| runs::failed(&self.name, error))?;
+        if self.is_script() || outcome.divergence.is_some() { Ok(outcome) } else { self.play_in_current_world(outcome) }
+    }
+
+    /// A recording that replays in its own copy of a world file must do so in that file as it is now, too.
+    fn play_in_current_world(&self, in_own_copy: Outcome) -> Result<Outcome> {
+        let run = &in_own_copy.run;
+        let name = printable(run.recording.origin().name());
+        let world = match recordings::world_file_now(&run.recording, &self.path, run.world.rules())? {
+            WorldFileNow::Same => return Ok(in_own_copy),
+            WorldFileNow::Gone => {
+                let note = format!("{name} is not there, so it was played only in its own copy of that world");
+                return Ok(Outcome { note: Some(note), ..in_own_copy });
+            }
+            WorldFileNow::Edited(world) => world,
+        };
+        let now =
+            snapshot::take(OpenRun { world, ..run.clone() }).with_context(|| format!("in {name} as it is now"))?;
+        let (outcome, how) = if now.divergence.is_some() { (now, "differently") } else { (in_own_copy, "the same") };
+        Ok(Outcome {
+            note: Some(format!("{name} has changed since it was recorded, and it plays {how} there")),
+            ..outcome
+        })
+    }
+
+    fn is_script(&self) -> bool {
+        has_extension(&self.path, "walk")
     }
 
     /// The rules of a script as of its snapshot. A recording has its own.
@@ -110,7 +140,12 @@ impl Golden {
     /// How `outcome` differs from what was accepted, if it does.
     pub fn change(&self, outcome: &Outcome) -> Result<Option<Change>> {
         let accepted = self.accepted_snapshot()?;
-        Ok(Change::of(accepted.as_deref(), self.baseline().as_ref(), outcome))
+        let (baseline, run) = (self.baseline(), &outcome.run);
+        let has_same_path = match &outcome.divergence {
+            Some(_) => Some(have_same_path(&run.recording, &Recording::read("", &record_anew(run, &NOWHERE)?)?)),
+            None => baseline.as_ref().map(|baseline| have_same_path(baseline, &run.recording)),
+        };
+        Ok(Change::of(accepted.as_deref(), baseline.as_ref(), has_same_path, outcome))
     }
 
     /// Whether [`accept`](Self::accept) would replace the run's own file.
@@ -122,18 +157,21 @@ impl Golden {
     /// Makes `outcome` the accepted one: writes its snapshot, and a script's baseline or a recording's new self.
     pub fn accept(&self, outcome: &Outcome) -> Result<()> {
         let run = &outcome.run;
-        if has_extension(&self.path, "walk") {
-            // A baseline is compared and never replayed, so it can do without its world.
-            let nowhere = WorldOrigin::File { name: String::new(), text: String::new() };
+        if self.is_script() {
             if !self.baseline().is_some_and(|baseline| is_same_run(&baseline, &run.recording)) {
-                files::replace(&self.baseline_path(), &record_anew(run, &nowhere)?)?;
+                files::replace(&self.baseline_path(), &record_anew(run, &NOWHERE)?)?;
             }
         } else if self.needs_recording_anew(outcome) {
-            files::replace(&self.path, &record_anew(run, run.recording.origin())?)?;
+            let mut origin = run.recording.origin().clone();
+            if let (WorldOrigin::File { text, .. }, WorldOrigin::File { text: now, .. }) =
+                (&mut origin, &run.world.origin)
+            {
+                text.clone_from(now);
+            }
+            files::replace(&self.path, &record_anew(run, &origin)?)?;
         }
-        if self.accepted_snapshot()?.as_deref() != Some(&outcome.snapshot) {
-            let text =
-                format!("---\nsource: {}\n---\n{}\n", json!(format!("recordings/{}", self.name)), outcome.snapshot);
+        let text = format!("---\nsource: {}\n---\n{}\n", json!(format!("recordings/{}", self.name)), outcome.snapshot);
+        if !files::read_text(&self.snapshot_path()).is_ok_and(|old| old.lines().eq(text.lines())) {
             files::replace(&self.snapshot_path(), text.as_bytes())?;
         }
         Ok(())

@@ -17,6 +17,8 @@ pub struct Outcome {
     pub divergence: Option<Divergence>,
     /// The first invariant that it breaks.
     pub finding: Option<Finding>,
+    /// What has become of a recording's world file, unless it is as it was.
+    pub note: Option<String>,
 }
 
 impl Outcome {

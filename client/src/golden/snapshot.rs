@@ -19,6 +19,8 @@ const MAX_HAPPENINGS: usize = 150;
 /// What a sampled pose is called, and the last one.
 pub const POSE: &str = "is";
 pub const END: &str = "ends";
+/// What a change of cell is called.
+pub const ENTERS: &str = "enters";
 
 /// How the line that names the rules begins. It is the first, and a snapshot of version 1 has none.
 const RULES: &str = "rules ";
@@ -119,7 +121,14 @@ pub fn take(run: OpenRun) -> Result<Outcome, RunError> {
         lines.push(format!("and {more} more happenings, from tick {} on", first.tick));
     }
     lines.push(format!("final hash {}, of all ticks {:016x}", driver.state().hash(), sampler.trail.finish()));
-    Ok(Outcome { run, snapshot: lines.join("\n"), end: driver.state().clone(), divergence, finding: watch.finish()? })
+    Ok(Outcome {
+        run,
+        snapshot: lines.join("\n"),
+        end: driver.state().clone(),
+        divergence,
+        finding: watch.finish()?,
+        note: None,
+    })
 }
 
 fn words(kind: HappeningKind, world: &dyn WorldSource) -> String {
@@ -133,7 +142,7 @@ fn words(kind: HappeningKind, world: &dyn WorldSource) -> String {
         HappeningKind::Left => "leaves".into(),
         HappeningKind::Teleported => "teleports".into(),
         HappeningKind::FoundNoRoom => "finds no room".into(),
-        HappeningKind::ChangedCell(_) => "enters".into(),
+        HappeningKind::ChangedCell(_) => ENTERS.into(),
         HappeningKind::Jumped => "jumps".into(),
         HappeningKind::Fell => "falls".into(),
         HappeningKind::Landed => "lands".into(),

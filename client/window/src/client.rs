@@ -185,10 +185,12 @@ impl<'s, 'g> Client<'s, 'g> {
     fn tell(&mut self, news: News) -> String {
         match news {
             News::Marked(tick) => format!("Marked tick {tick}"),
+            News::Corrected(cell) => format!("That location is in cell {cell}; its cell was corrected"),
+            News::NoRoom(place) if place.height().is_none() => "There is no room on the ground there".into(),
             News::NoRoom(place) => format!("No cell has room for a body at {place}"),
             News::NotUsed(None) => "Click something first, to select it".into(),
             News::NotUsed(Some(id)) => {
-                format!("{}: too far, out of sight, or someone is in its way", self.stage.name_of(id))
+                format!("{}: too far, or out of sight", self.stage.name_of(id))
             }
             News::Used(id) => {
                 let verb =

@@ -4,7 +4,7 @@ use doorstep_io::probing::ProbeLog;
 use doorstep_lab::diagnose::ProbeLine;
 use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
 use doorstep_physics::probe::Probe;
-use doorstep_sim::{EntityId, InputEvent, InputFrame, Position, Report, Simulation, State};
+use doorstep_sim::{CellId, EntityId, InputEvent, InputFrame, Position, Report, Simulation, State};
 
 use super::history::History;
 
@@ -16,6 +16,8 @@ pub enum News {
     /// It tried to use what it has selected, or nothing, and could not.
     NotUsed(Option<EntityId>),
     NoRoom(Position),
+    /// It was put in this room, although its location named another cell.
+    Corrected(CellId),
 }
 
 pub struct Watch {
@@ -56,6 +58,7 @@ impl Watch {
             InputEvent::Mark => Some(News::Marked(self.current.tick)),
             InputEvent::Use => Some(report.used.map_or(News::NotUsed(selection), News::Used)),
             InputEvent::Teleport(to) if report.placed == Some(false) => Some(News::NoRoom(to)),
+            InputEvent::Teleport(_) | InputEvent::Join(_) => report.corrected_cell.map(News::Corrected),
             _ => None,
         }));
     }

@@ -21,6 +21,12 @@ pub trait DrawnWorld: WorldSource {
         Appearance::of_solids(landblock)
     }
 
+    /// What its author may not have meant, each with its place: a doorway too small for this body, or a pasted location
+    /// that names the wrong cell.
+    fn warnings(&self, _mover: &Mover) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The image of a [`Surface`].
     ///
     /// # Errors

@@ -53,6 +53,26 @@ pub enum Switch {
     /// When an animated body that is both sidestepping and turning changes its pace or lands, it goes on doing each.
     /// The game does one of them twice and the other not at all.
     RestartEachModifier,
+    /// A body that is put in a room with the id of another cell gets the room's.
+    PlaceInHoldingRoom,
+    /// A body is placed on the terrain if its location names no height, as map coordinates do not.
+    ResolveLocations,
+    /// Further uses of a door in the tick in which it moved change nothing.
+    DoorMovesOnceATick,
+    /// A door can be closed on someone, and is passable until they are clear. Before, the use was refused.
+    DoorClosesOnBodies,
+    /// A solid player meets the nearest others in cells that it can touch, and not the lowest-numbered around.
+    NearestPlayers,
+    /// At a burden of 2 or more, a jump is refused.
+    BurdenRefusesJump,
+    /// What a world file places is solid in every cell that it reaches, and not only in those that the game would find.
+    PropsSolidThroughout,
+    /// Openings of a world file that touch side by side have no wall between them.
+    TouchingOpeningsJoin,
+    /// No body is placed inside a world file's solids, which are hollow.
+    NoRoomInHollows,
+    /// What a world file places by a pasted location goes in the room that holds it, whichever cell that names.
+    PastedPlaceFindsRoom,
 }
 
 /// Which rules have a switch on.
@@ -80,6 +100,16 @@ impl Switch {
             | Self::SupportCheckAdoptsNothing
             | Self::ScaledPlaneStaysPut => Scope::Cure(1),
             Self::RestartEachModifier => Scope::Cure(2),
+            Self::PlaceInHoldingRoom => Scope::Cure(2),
+            Self::ResolveLocations
+            | Self::DoorMovesOnceATick
+            | Self::DoorClosesOnBodies
+            | Self::NearestPlayers
+            | Self::BurdenRefusesJump
+            | Self::PropsSolidThroughout
+            | Self::TouchingOpeningsJoin
+            | Self::NoRoomInHollows
+            | Self::PastedPlaceFindsRoom => Scope::All(2),
         }
     }
 }

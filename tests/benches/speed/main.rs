@@ -7,9 +7,10 @@ mod woods;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("hour", hour::replay),
         ("crowds", scale::crowds),
+        ("solid", scale::solid_players),
         ("worlds", scale::worlds),
         ("rays", rays::against_a_scan),
         ("woods", woods::against_open_ground),

@@ -6,7 +6,7 @@ use std::time::Instant;
 use doorstep::timing::{Wanders, nanoseconds_each, wandering};
 use doorstep_physics::world::Contents;
 use doorstep_sim::{
-    BodySpec, Landblock, LandblockId, MemoryWorld, Position, Simulation, Start, Vec3, World, WorldSource,
+    BodySpec, Landblock, LandblockId, MemoryWorld, Position, Simulation, Start, Vec3, World, WorldFile, WorldSource,
 };
 use doorstep_tests::town;
 
@@ -66,6 +66,32 @@ pub fn crowds() {
             "  {count:>6} bodies at a time, over 1,600 landblocks: {each:.0} ns a body and tick, {growth:.2} times"
         );
     }
+}
+
+/// Solid players who start 2 m apart in a square on level ground, and wander into each other.
+pub fn solid_players() {
+    const SIDES: [i32; 2] = [5, 16];
+    let ground = Arc::new(WorldFile::parse("level ground", "[terrain]").unwrap());
+    let mut crowds = SIDES.map(|side| {
+        let mut simulation = Simulation::new(ground.clone());
+        simulation.state_mut().solid_players = true;
+        for number in 0..side * side {
+            let feet = Vec3::int(80 + 2 * (number % side), 80 + 2 * (number / side), 0);
+            simulation.add_player(BodySpec::default(), Start::Spawn(Position::new(PATTERN.cell(1), feet))).unwrap();
+        }
+        let start = simulation.state().clone();
+        let frames = |tick| (0..start.players.len()).map(|number| wandering(number, tick)).collect();
+        let inputs: Vec<Vec<_>> = (0..TICKS).map(frames).collect();
+        (simulation, start, inputs)
+    });
+    let [few, many] = in_turns::<2>(|size| {
+        let (simulation, start, inputs) = &mut crowds[size];
+        nanoseconds_each(TICKS as usize, || {
+            simulation.state_mut().clone_from(start);
+            inputs.iter().for_each(|frames| simulation.step(frames).unwrap());
+        })
+    });
+    println!("  25 solid players: {few:.0} ns a tick; 256: {many:.0} ns, {:.1} times as much", many / few);
 }
 
 pub fn worlds() {

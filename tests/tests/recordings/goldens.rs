@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use doorstep_tests::desk;
+use doorstep_tests::desk::Desk;
+
 use crate::commands::desk_with_hut;
 
 #[test]
@@ -45,9 +48,55 @@ fn a_recording_that_no_longer_replays_is_recorded_anew_only_by_force() {
     fs::write(desk.path("recordings/a.rec"), &of_other_physics).unwrap();
     desk.run("goldens")
         .with_status(1)
-        .saying("a.rec: changed from tick 12, in position; ends 1.000 m from where it did");
+        .saying("a.rec: changed from tick 12, in position; ends 0.953 m from where it did");
     desk.run("goldens --update").with_status(1).saying("--force");
     assert_eq!(fs::read(desk.path("recordings/a.rec")).unwrap(), of_other_physics);
     desk.run("goldens --update --force").with_status(0);
     desk.run("diff a.rec recordings/a.rec").with_status(0).saying("agree on all 27 ticks");
+}
+
+/// An author's repository, with a script and a recording that go from one room to the next.
+fn authors_desk() -> Desk {
+    let desk = desk!();
+    fs::create_dir(desk.path(".git")).unwrap();
+    let rooms = "room = [\n{ x = [0, 6], y = [0, 4] },\n{ x = [0, 6], y = [4.3, 8] },\n]";
+    desk.write("keep.toml", format!("start = {{ at = [3, 1] }}\n{rooms}\ndoorway = [{{ at = [3, 4] }}]\n"));
+    desk.write("recordings/a.walk", "world ../keep.toml\ngoto 3 7\nhold forward for 20");
+    desk.run("run recordings/a.walk --record recordings/b.rec").with_status(0);
+    desk.run("goldens --update").with_status(0);
+    desk
+}
+
+#[test]
+fn a_recording_is_also_played_in_its_world_file_as_that_is_now() {
+    let desk = authors_desk();
+    assert!(desk.read("snapshots/b.rec.snap").starts_with("---\nsource: \"recordings/b.rec\"\n"));
+    desk.edit("keep.toml", "doorway", "prop = [{ at = [0.5, 0.5], sphere = 0.2 }]\ndoorway");
+    desk.run("goldens")
+        .with_status(0)
+        .saying("b.rec: keep.toml has changed since it was recorded, and it plays the same");
+    desk.edit("keep.toml", "[0.5, 0.5], sphere = 0.2", "[3, 6], box = [2, 1, 2]");
+    desk.run("goldens").with_status(1).saying("it plays differently there").saying("b.rec: changed from tick");
+    desk.run("goldens --update").with_status(1).saying("--force");
+    desk.run("goldens --update --force").with_status(0);
+    assert!(!desk.run("goldens").with_status(0).out.contains("keep.toml"));
+
+    desk.edit("keep.toml", "box", "bax");
+    desk.run("goldens --json").with_status(1).saying("bax");
+    fs::remove_file(desk.path("keep.toml")).unwrap();
+    desk.run("goldens").saying("b.rec: keep.toml is not there");
+}
+
+#[test]
+fn a_room_that_renumbers_cells_is_reported_as_that() {
+    let desk = authors_desk();
+    desk.edit("keep.toml", "room = [", "room = [{ x = [20, 26], y = [0, 4] },");
+    let cells =
+        "takes the same path, but cells were renumbered: 0xA9B40100 is now 0xA9B40101, 0xA9B40102 is now 0xA9B40103";
+    desk.run("goldens").with_status(1).saying(&format!("a.walk: {cells}")).saying(&format!("b.rec: {cells}"));
+
+    desk.edit("keep.toml", "[4.3, 8]", "[4.3, 9]");
+    let said =
+        desk.run("goldens").with_status(1).saying("ends 1.000 m from where it did").saying("cells were renumbered");
+    assert!(!said.out.contains("enters") && !said.out.contains("same path"), "{}", said.out);
 }

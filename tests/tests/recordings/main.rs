@@ -4,6 +4,7 @@ mod captions;
 mod commands;
 mod damage;
 mod goldens;
+mod locations;
 mod mishaps;
 mod replays;
 mod round_trip;

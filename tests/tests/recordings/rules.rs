@@ -90,3 +90,51 @@ fn mistakes_in_the_rules_are_named() {
     }
     desk.run("info --rules 3").with_status(2).saying("a version from 1 to 2");
 }
+
+/// A walker pushes squarely at a door, and then opens it.
+const DOOR_PUSH: &str =
+    "world gate.toml\nspawn 0xA9B40100 [3 2.5 0]\nhold forward for 30\nselect Gate\nuse\nhold forward for 30";
+
+fn desk_with_gate() -> Desk {
+    let desk = desk!();
+    desk.write("gate.toml", fs::read(repository("recordings/doors/gate.toml")).unwrap());
+    desk.write("a.walk", DOOR_PUSH);
+    desk
+}
+
+#[test]
+fn a_fault_of_the_game_is_called_one() {
+    let desk = desk_with_gate();
+    assert!(!desk.run("run a.walk --check").with_status(0).err.contains("The game itself"));
+    let checked = desk.run("run a.walk --rules original --check --record a.rec --json").with_status(1);
+    let finding = checked.json()["findings"][0].clone();
+    assert_eq!((&finding["in_the_game"], &finding["mended_gets_away"]), (&true.into(), &true.into()));
+    let explained = desk.run(&format!("explain a.rec --tick {}", finding["tick"]));
+    for said in [checked, desk.run("replay a.rec --check").with_status(1), explained] {
+        said.saying("The game itself does this").saying("Under `mended` the body gets away");
+    }
+
+    desk.write("cell.toml", "room = [{ x = [0, 1], y = [0, 1], height = 2 }]");
+    desk.write("b.walk", "world cell.toml\nrules original\nhold forward for 5");
+    desk.run("run b.walk --check").with_status(1).saying("does not get away either");
+}
+
+#[test]
+fn a_replay_says_from_which_tick_and_by_how_much_other_rules_differ() {
+    let desk = desk_with_gate();
+    let stopped = desk.run("run a.walk --rules original --record a.rec --json").json()["bodies"][0]["pos"][1].as_f64();
+    let replayed = desk.run("replay a.rec --rules mended --json").with_status(1).json()["recordings"][0].clone();
+    let (gap, went_on) = (&replayed["other_rules"], replayed["bodies"][0]["pos"][1].as_f64().unwrap());
+    assert_eq!(gap["tick"], replayed["divergence"]["tick"]);
+    assert!(went_on > 6.0 && (gap["end_distance"].as_f64().unwrap() - (went_on - stopped.unwrap())).abs() < 1e-6);
+    desk.run("replay a.rec --rules mended").saying("rules original-2 against 2:").saying("at tick 60, and ends 2.");
+    desk.run("replay a.rec --rules original").with_status(0);
+}
+
+#[test]
+fn an_excerpt_of_a_world_keeps_the_rules_of_its_run() {
+    let desk = desk_with_gate();
+    desk.run("shrink a.walk --rules original --with-world -o b.walk").with_status(0);
+    assert!(desk.read("b.toml").contains("[raw]"));
+    desk.run("run b.walk --check").with_status(1);
+}

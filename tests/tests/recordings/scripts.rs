@@ -144,7 +144,7 @@ fn mistakes_are_named_with_their_line() {
         ("# nothing", "test: the script is empty"),
         ("wait 1;;gotoo 1 2", "line 3: `gotoo` is no step"),
         ("goto 1", "line 1: y is missing"),
-        ("goto 1 2 3", "line 1: `3` is one word too many"),
+        ("goto 1 2 3 4", "line 1: `4` is one word too many"),
         ("goto 1,5 2", "line 1: `1,5` has a comma"),
         ("goto nan 2", "line 1: x must be a number"),
         ("jump 1.5", "line 1: a jump's power must be from 0 to 1"),

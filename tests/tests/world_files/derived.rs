@@ -16,10 +16,11 @@ fn digests(world: &World) -> Vec<u64> {
     world.landblock_ids().unwrap().into_iter().map(digest).collect()
 }
 
-/// If this fails, old recordings no longer replay. Put the change under a new `version` instead.
+/// If this fails, old recordings no longer replay. Put the change behind a new switch of the rules instead.
 #[test]
 fn version_1_derives_what_it_always_did() {
-    let digests = digests(&world(&sample(SAMPLE)));
+    let file = WorldFile::parse_under(SAMPLE, &sample(SAMPLE), Rules::numbered(1).unwrap(), |_| Err("it has no base"));
+    let digests = digests(&(Arc::new(file.unwrap()) as World));
     let folded = digests.iter().fold(0_u64, |all, digest| all.rotate_left(7) ^ digest);
     assert_eq!((digests.len(), format!("{folded:016x}").as_str()), (25, "2adee1981b523493"));
 }

@@ -4,7 +4,9 @@ mod derived;
 mod export;
 mod generated;
 mod mistakes;
+mod slopes;
 mod village;
+mod warnings;
 
 use std::sync::{Arc, LazyLock};
 

@@ -9,7 +9,8 @@ mod world;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doorstep_sim::LandblockId;
+use doorstep_io::warnings;
+use doorstep_sim::{BodySpec, LandblockId};
 
 use crate::commands::shared::{Common, Status};
 
@@ -32,7 +33,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let status = match (&args.recording, args.scenery) {
         (_, Some(id)) => scenery::describe(&common.world.open()?, id, &mut facts).map(|()| Status::Passed)?,
         (Some(path), None) => recording::describe(path, &common.world, args.check, &mut facts)?,
-        (None, None) => world::describe(&common.world.open()?, args.check, &mut facts)?,
+        (None, None) => {
+            let world = common.world.open()?;
+            warnings::of_world(&world, [BodySpec::default()]);
+            world::describe(&world, args.check, &mut facts)?
+        }
     };
     facts.print(common.json).map(|()| status)
 }

@@ -25,6 +25,10 @@ impl Interface {
                         false => "",
                     };
                     ui.small(format!("{pause}{}", printable(&session.status())));
+                    let player = session.moment().player().filter(|player| player.present).copied();
+                    if let Some(coordinates) = player.and_then(|player| player.body.position.map_coordinates()) {
+                        ui.label(RichText::new(coordinates).color(GOLD));
+                    }
                     if !viewing {
                         self.location_box(ui, actions);
                     }
@@ -59,7 +63,7 @@ impl Interface {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         let edit =
-            TextEdit::singleline(&mut self.location).id(id).hint_text("Paste a /loc, then Enter").char_limit(400);
+            TextEdit::singleline(&mut self.location).id(id).hint_text("Paste a /loc or 42.1N, 33.6E").char_limit(400);
         let response = ui.add(edit.desired_width(190.0));
         let [enter, escape] =
             [Key::Enter, Key::Escape].map(|key| self.typing && ui.input(|input| input.key_pressed(key)));

@@ -258,7 +258,7 @@ pub(super) fn unassembled(id: u32, setup: &Setup) -> Parsed<Model> {
     let cylinders = setup.cylinders.iter().enumerate();
     let cylinders =
         cylinders.map(|(index, &stored)| cylinder(stored).map_err(|why| format!("cylinder {index}: {why}")));
-    Ok(Model { id, parts: Vec::new(), cylinders: cylinders.collect::<Parsed<_>>()?, spheres: spheres_of(setup)? })
+    Ok(Model { id, cylinders: cylinders.collect::<Parsed<_>>()?, spheres: spheres_of(setup)?, ..Model::default() })
 }
 
 fn spheres_of(setup: &Setup) -> Parsed<Vec<Sphere>> {

@@ -53,7 +53,7 @@ pub(super) fn build(site: &mut Site, plan: &Plan) -> Checked<Option<Position>> {
         first_room = first_room.or(middle);
     }
 
-    let spaces = Spaces::new(&root, &plan.layout, None)?;
+    let spaces = Spaces::new(&root, &plan.layout, None, site.rules)?;
     let setting = Setting { landblock: plan.landblock, origin: Vec3::ZERO, heading: Angle::ZERO, spaces: &spaces };
     let fixtures = fixtures::of_layout(&root, &plan.layout)?;
     add_cells(site, &root, &setting, &plan.layout, &fixtures, None)?;
@@ -89,7 +89,7 @@ fn add_building(
     let at = plot(site, path, plan, &building.place)?;
     let landblock = at.cell.landblock();
     let wall = path.within("wall", building.wall, THINNEST, Fx::int(2))?;
-    let spaces = Spaces::new(path, &building.layout, Some(wall))?;
+    let spaces = Spaces::new(path, &building.layout, Some(wall), site.rules)?;
     let setting = Setting { landblock, origin: at.origin, heading: at.heading, spaces: &spaces };
     let frame = setting.frame();
     let ground = |point| site.ground(landblock, frame.to_parent(point)).map_or(-FLOOR_LIFT, |z| z - at.origin.z);
@@ -98,6 +98,7 @@ fn add_building(
     let outside = shell.exposed(path, &spaces, &fixtures, ground)?;
     let first = add_cells(site, path, &setting, &building.layout, &fixtures, building.timber)?;
 
+    site.add_hollows(landblock, &frame, &shell.hollows);
     let solid = [&shell.facets[..], &outside[..]].concat();
     check_fit(path, at.cell, solid.iter().flat_map(|facet| &facet.points).map(|&point| frame.to_parent(point)))?;
     let model = compile(path, &solid)?.map_or_else(Model::default, |tree| Model::of_tree(0, tree));
@@ -191,6 +192,8 @@ fn add_cells(
         }
         contents.cells.push(cell);
     }
+    site.add_hollows(setting.landblock, &frame, fixtures.iter().flat_map(|fixture| &fixture.hollows));
+    site.warnings.0.extend(spaces.doorways());
     Ok(first)
 }
 
@@ -203,5 +206,5 @@ fn add_as_object(site: &mut Site, setting: &Setting<'_>, mut fixture: Fixture) -
     }
     fixture.facets.iter_mut().flat_map(|facet| &mut facet.points).for_each(|point| *point -= middle);
     let model = compile(&fixture.path, &fixture.facets)?.map_or_else(Model::default, |tree| Model::of_tree(0, tree));
-    site.add_object(&fixture.path, &at, &Made { model: Arc::new(model), mesh: Mesh::new(fixture.facets) })
+    site.add_object(&fixture.path, &at, &Made::new(model, fixture.facets))
 }

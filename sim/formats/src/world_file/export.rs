@@ -7,7 +7,7 @@ use doorstep_physics::geometry::{Plane, Sphere};
 use doorstep_physics::math::{Frame, Fx, Rotation, Vec3};
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::world::{
-    CellId, Entity, EntityKind, EnvCell, Landblock, Model, Object, Owner, Part, Position, SceneryObject,
+    CellId, Entity, EntityKind, EnvCell, Hollow, Landblock, Model, Object, Owner, Part, Position, SceneryObject,
 };
 
 use super::VERSION;
@@ -147,6 +147,11 @@ fn sphere(sphere: &Sphere) -> String {
     list(sphere.centre.to_array().into_iter().chain([sphere.radius]))
 }
 
+fn hollow(hollow: &Hollow) -> String {
+    let bounds = Fields::default().with("min", point(hollow.bounds.min)).with("max", point(hollow.bounds.max));
+    bounds.with("planes", list(hollow.volume.planes.iter().map(plane))).with("shell", hollow.is_shell).inline()
+}
+
 fn index(index: u16) -> String {
     format!("0x{index:04X}")
 }
@@ -166,6 +171,9 @@ impl Writer {
             let columns = terrain.heights().chunks(9).map(|column| list(column).trim_matches(['[', ']']).to_owned());
             fields = fields.rows("heights", columns).with("wet", list((0..81).filter(|&vertex| terrain.wet()[vertex])));
         }
+        let solids: Vec<_> = kept.owners.iter().filter_map(|&owner| landblock.solid(owner)).collect();
+        let hollows = contents.hollows.iter().filter(|it| solids.iter().any(|solid| solid.bounds.meets(&it.bounds)));
+        fields = fields.rows("hollows", hollows.map(hollow));
         let faults = contents.faults.iter().filter(|fault| fault.cell.is_none_or(|cell| kept.cells.contains(&cell)));
         let faults = faults
             .map(|fault| Fields::default().maybe("cell", fault.cell).with("message", quoted(&fault.message)).inline());
@@ -248,7 +256,8 @@ impl Writer {
             .maybe("id", (model.id != 0).then(|| format!("0x{:08X}", model.id)))
             .rows("parts", model.parts.iter().map(|part| self.part(part)))
             .rows("cylinders", cylinders)
-            .rows("spheres", model.spheres.iter().map(sphere));
+            .rows("spheres", model.spheres.iter().map(sphere))
+            .with("solid_throughout", model.solid_throughout);
         self.models.add("model", fields.lines())
     }
 

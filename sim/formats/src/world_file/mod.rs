@@ -7,6 +7,7 @@ mod cells;
 mod export;
 mod facets;
 mod fixtures;
+mod hollows;
 mod land;
 mod mistake;
 mod models;
@@ -16,25 +17,28 @@ mod raw;
 mod read;
 mod shell;
 mod site;
+mod slopes;
 mod spaces;
 mod table;
 mod things;
+mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use doorstep_physics::motion::MotionTable;
 use doorstep_physics::rules::Rules;
-use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
+use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource, printable};
 use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{Landblock, LandblockId, Owner, Position, SceneryObject};
 use toml::de::DeValue;
 
 pub use self::export::export_world;
-use self::mistake::Checked;
+use self::mistake::{Checked, Path};
 use self::plan::Plan;
 use self::site::{Site, first_objects};
 use self::table::{Misread, Read, Value};
+use self::warnings::Warnings;
 use super::{Appearance, Texture};
 use crate::DrawnWorld;
 use crate::appearance::Undrawn;
@@ -55,6 +59,7 @@ pub struct WorldFile {
     base: Option<Arc<dyn DrawnWorld>>,
     rules: Rules,
     start: Option<Position>,
+    warnings: Warnings,
 }
 
 struct Built {
@@ -99,15 +104,18 @@ impl WorldFile {
         if text.len() > MAX_BYTES {
             return Err(LoadError::new(name, format!("a world file can be at most {} MiB", MAX_BYTES >> 20)));
         }
-        Self::read(text, rules, open_base).map_err(|Misread { offset, cause }| {
-            LoadError::on_line(name, 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(), cause)
-        })
+        let line_ends: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        let line_of = |offset: usize| 1 + line_ends.partition_point(|&end| end < offset);
+        Self::read(text, rules, open_base, |offset| format!("{}: line {}", printable(name), line_of(offset)))
+            .map_err(|Misread { offset, cause }| LoadError::on_line(name, line_of(offset), cause))
     }
 
+    /// `place_of` says what a warning calls a byte of the text.
     fn read<E: ToString>(
         text: &str,
         rules: Rules,
         open_base: impl FnOnce(&str) -> Result<Arc<dyn DrawnWorld>, E>,
+        place_of: impl Fn(usize) -> String,
     ) -> Read<Self> {
         let document = toml::de::DeTable::parse(text).map_err(|error| Misread::of_syntax(text, &error))?;
         if document.get_ref().is_empty() {
@@ -130,18 +138,19 @@ impl WorldFile {
         let raw = file.maybe("raw", raw::landblocks)?;
         // Raw landblocks are a whole world, even when there are none.
         let base = base.or_else(|| file.get("raw").map(|_| Arc::new(MemoryWorld::default()) as _));
-        Self::build(Site::new(base, raw.unwrap_or_default(), rules), &plan)
+        Self::build(Site::new(base, raw.unwrap_or_default(), rules), &plan, |path| place_of(root.offset_of(path)))
             .map_err(|mistake| Misread { offset: root.offset_of(&mistake.path), cause: mistake.cause })
     }
 
-    fn build(mut site: Site, plan: &Plan) -> Checked<Self> {
+    fn build(mut site: Site, plan: &Plan, place_of: impl Fn(&Path) -> String) -> Checked<Self> {
         let start = build::build(&mut site, plan)?.or_else(|| site.base.as_ref()?.start());
+        let warnings = site.warnings.placed(place_of);
         let landblocks = site.lots.into_iter().map(|(id, lot)| {
             let original = lot.original.clone();
             let (landblock, added) = lot.finish(id);
             (id, Built { landblock: Arc::new(landblock), added, original })
         });
-        Ok(Self { landblocks: landblocks.collect(), base: site.base, rules: site.rules, start })
+        Ok(Self { landblocks: landblocks.collect(), base: site.base, rules: site.rules, start, warnings })
     }
 }
 
@@ -151,7 +160,8 @@ impl Plan {
     /// # Errors
     /// Names the first mistake by its path, such as `building 1, doorway 2`.
     pub fn build(&self) -> Result<WorldFile, LoadError> {
-        WorldFile::build(Site::default(), self).map_err(|mistake| LoadError::at("plan", mistake.path, mistake.cause))
+        WorldFile::build(Site::default(), self, Path::to_string)
+            .map_err(|mistake| LoadError::at("plan", mistake.path, mistake.cause))
     }
 }
 
@@ -220,6 +230,10 @@ impl DrawnWorld for WorldFile {
         }
         appearance.pieces.extend(built.added.pieces.iter().cloned());
         appearance
+    }
+
+    fn warnings(&self, mover: &Mover) -> Vec<String> {
+        self.warnings.for_body(mover)
     }
 
     fn texture(&self, id: u32) -> Result<Texture, LoadError> {

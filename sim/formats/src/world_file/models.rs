@@ -1,15 +1,14 @@
 //! The solid shapes and the looks of props, characters, items and doors.
 
-use std::sync::Arc;
-
 use doorstep_physics::geometry::{Aabb, Cylinder, Sphere};
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{
-    Model, {self},
+    Hollow, Model, {self},
 };
 
 use super::facets::{Facet, Mesh, WOOD, compile, space};
+use super::hollows::inside;
 use super::mistake::{Checked, LONGEST, Path, THINNEST};
 use super::paint::{Paint, shade};
 use super::plan::{Door, Part, Shape};
@@ -28,8 +27,16 @@ const LEAF: Fx = Fx::lit("0.04");
 /// What one object is, and how it looks.
 #[derive(Clone)]
 pub(super) struct Made {
-    pub model: Arc<Model>,
+    pub model: Model,
     pub mesh: Mesh,
+    /// The insides of its boxes and cones.
+    pub hollows: Vec<Hollow>,
+}
+
+impl Made {
+    pub fn new(model: Model, facets: Vec<Facet>) -> Self {
+        Self { model, mesh: Mesh::new(facets), hollows: Vec::new() }
+    }
 }
 
 pub(super) fn check(path: &Path, part: &Part) -> Checked<()> {
@@ -49,7 +56,7 @@ pub(super) fn of_prop(path: &Path, parts: &[Part]) -> Checked<Vec<Made>> {
     let solid = || parts.iter().filter(|part| part.solid);
     let mut objects = Vec::new();
     let faceted: Vec<_> = solid().filter(|part| matches!(part.shape, Shape::Box(_) | Shape::Cone(..))).collect();
-    let polygons: Vec<_> = faceted.into_iter().flat_map(facets).collect();
+    let polygons: Vec<_> = faceted.iter().copied().flat_map(facets).collect();
     objects.extend(compile(path, &polygons)?.map(|tree| (Model::of_tree(0, tree), polygons)));
 
     let (mut posts, mut balls) = (Vec::new(), Vec::new());
@@ -77,7 +84,9 @@ pub(super) fn of_prop(path: &Path, parts: &[Part]) -> Checked<Vec<Made>> {
     for underside in objects.iter_mut().flat_map(|(_, facets)| facets).filter(|facet| facet.normal == -Vec3::UP) {
         underside.points.iter_mut().filter(|point| point.z == Fx::ZERO).for_each(|point| point.z = UNDERSIDE);
     }
-    Ok(objects.into_iter().map(|(model, facets)| Made { model: Arc::new(model), mesh: Mesh::new(facets) }).collect())
+    let mut made: Vec<_> = objects.into_iter().map(|(model, facets)| Made::new(model, facets)).collect();
+    made[0].hollows = faceted.into_iter().map(|part| inside(&facets(part))).collect();
+    Ok(made)
 }
 
 fn of_spheres(spheres: Vec<Sphere>) -> Model {
@@ -92,7 +101,7 @@ pub(super) fn of_character(looks: &[Part], creature: bool) -> (Made, Sphere) {
     } else {
         Model { cylinders: vec![CHARACTER], ..Model::default() }
     };
-    let made = Made { model: Arc::new(model), mesh: Mesh::new(looks.iter().flat_map(facets).collect()) };
+    let made = Made::new(model, looks.iter().flat_map(facets).collect());
     (made, Sphere { centre: Vec3::vertical(Fx::ONE), radius: Fx::lit("0.8") })
 }
 
@@ -100,7 +109,7 @@ pub(super) fn of_character(looks: &[Part], creature: bool) -> (Made, Sphere) {
 pub(super) fn of_item(looks: &[Part]) -> (Made, Sphere) {
     let facets: Vec<_> = looks.iter().flat_map(facets).collect();
     let around = Sphere::around(facets.iter().flat_map(|facet| facet.points.iter().copied()));
-    let made = Made { model: Arc::default(), mesh: Mesh::new(facets) };
+    let made = Made::new(Model::default(), facets);
     (made, Sphere { radius: around.radius.max(Fx::lit("0.25")), ..around })
 }
 
@@ -111,7 +120,7 @@ pub(super) fn of_door(path: &Path, door: &Door) -> Checked<(Made, Sphere, Vec3)>
         (space([[-half, half], [-LEAF, LEAF], [Fx::ZERO, height]]), door.colour.unwrap_or(shade(WOOD, 85)));
     let facets = Facet::of_box(&leaf, colour);
     let model = compile(path, &facets)?.map_or_else(Model::default, |tree| Model::of_tree(0, tree));
-    let made = Made { model: Arc::new(model), mesh: Mesh::new(Paint::of_door(&leaf, colour).apply(facets)) };
+    let made = Made::new(model, Paint::of_door(&leaf, colour).apply(facets));
     // Any larger, and the open door would be selected by a click through the middle of its doorway.
     let selection = Sphere { centre: Vec3::vertical(height / 2), radius: (half * 9 / 10).max(LEAF * 2) };
     Ok((made, selection, Vec3::new(-half, half, height / 2)))

@@ -6,8 +6,8 @@ use doorstep_physics::bsp::{Node, Tree, Volume};
 use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use doorstep_physics::math::{Frame, Fx, MAX_COORDINATE, Rotation, Vec3};
 use doorstep_physics::world::{
-    Building, BuildingPortal, CellId, CellShape, Contents, Entity, EntityKind, EnvCell, Fault, Landblock, LandblockId,
-    Model, Object, Part, Portal, SceneryObject, Terrain,
+    Building, BuildingPortal, CellId, CellShape, Contents, Entity, EntityKind, EnvCell, Fault, Hollow, Landblock,
+    LandblockId, Model, Object, Part, Portal, SceneryObject, Terrain,
 };
 
 use super::table::{Read, Table, Value};
@@ -114,6 +114,15 @@ fn node(value: Value<'_>) -> Read<Node> {
     })
 }
 
+fn hollow(value: Value<'_>) -> Read<Hollow> {
+    let table = value.table("min max planes shell")?;
+    Ok(Hollow {
+        volume: Volume { planes: table.list("planes", plane)?.into() },
+        bounds: Aabb { min: table.need("min", point)?, max: table.need("max", point)? },
+        is_shell: table.or("shell", Value::flag, false)?,
+    })
+}
+
 fn terrain(table: &Table<'_>, id: LandblockId) -> Read<Option<Box<Terrain>>> {
     let heights = table.maybe("heights", |value| bounded(value, "9 columns of 9", [MAX_COORDINATE; 81]))?;
     let wet = table.list("wet", |value| match value.whole::<u8>()? {
@@ -125,7 +134,7 @@ fn terrain(table: &Table<'_>, id: LandblockId) -> Read<Option<Box<Terrain>>> {
 
 impl Shared {
     fn model(&self, value: Value<'_>) -> Read<Arc<Model>> {
-        let table = value.table("id parts cylinders spheres")?;
+        let table = value.table("id parts cylinders spheres solid_throughout")?;
         let cylinder = |value| {
             let [x, y, z, radius, height] = bounded(value, "[x, y, z, radius, height]", [MAX_COORDINATE; 5])?;
             Ok(Cylinder { base: Vec3::new(x, y, z), radius, height })
@@ -135,6 +144,7 @@ impl Shared {
             parts: table.list("parts", |value| self.part(value))?,
             cylinders: table.list("cylinders", cylinder)?,
             spheres: table.list("spheres", sphere)?,
+            solid_throughout: table.or("solid_throughout", Value::flag, false)?,
         }))
     }
 
@@ -180,7 +190,7 @@ impl Shared {
     }
 
     fn landblock(&self, value: Value<'_>) -> Read<Landblock> {
-        let table = value.table("id heights wet objects scenery leftover_cells faults building cell entity")?;
+        let table = value.table("id heights wet objects scenery leftover_cells faults building cell entity hollows")?;
         let id = table.need("id", |value| {
             let (column, row) = LandblockId(value.whole()?).grid();
             LandblockId::at(column, row).map_or_else(|| value.must_be("a landblock, of which neither byte is 0xFF"), Ok)
@@ -197,6 +207,7 @@ impl Shared {
                 cell => Err(value.misread(format!("cell {} is outdoors, or is given twice", cell.id))),
             })?,
             entities: table.list("entity", |value| self.entity(value, id))?,
+            hollows: table.list("hollows", hollow)?,
             faults: table.list("faults", |value| {
                 let table = value.table("cell message")?;
                 Ok(Fault {

@@ -29,8 +29,8 @@ pub(super) fn plan(file: &Table<'_>) -> Read<Plan> {
 }
 
 fn location(value: Value<'_>) -> Read<Place> {
-    let Position { cell, origin, heading } = value.text()?.parse().map_err(|error| value.misread(error))?;
-    Ok(Place { x: origin.x, y: origin.y, z: Some(origin.z), heading, cell: Some(cell) })
+    let at: Position = value.text()?.parse().map_err(|error| value.misread(error))?;
+    Ok(Place { x: at.origin.x, y: at.origin.y, z: at.height(), heading: at.heading, cell: Some(at.cell) })
 }
 
 fn point(value: Value<'_>) -> Read<Place> {
@@ -113,8 +113,8 @@ fn layout(table: &Table<'_>) -> Read<Layout> {
             let (x, y) = (table.need("x", Value::span)?, table.need("y", Value::span)?);
             Ok(FloorOpening { x, y, z: table.maybe("z", Value::number)? })
         })?,
-        ramps: table.list("ramp", |value| slope(&value.table("x y z up colour")?))?,
-        stairs: table.list("stairs", |value| slope(&value.table("x y z up steps colour")?))?,
+        ramps: table.list("ramp", |value| slope(value, ""))?,
+        stairs: table.list("stairs", |value| slope(value, "steps"))?,
         blocks: table.list("block", |value| {
             let table = value.table("x y z colour")?;
             Ok(Block {
@@ -159,19 +159,39 @@ fn opening(value: Value<'_>, more_keys: &str, usual: fn(Place) -> Opening) -> Re
     })
 }
 
-fn slope(table: &Table<'_>) -> Read<Slope> {
-    let ways = [
+fn slope(value: Value<'_>, more_keys: &str) -> Read<Slope> {
+    let is_turned = value.get("at").or(value.get("heading")).is_some();
+    let keys = if is_turned { "at heading width length count turn" } else { "x y up" };
+    let table = value.table(&format!("{keys} z colour {more_keys}"))?;
+    let z = table.need("z", Value::span)?;
+    let (space, up) = if is_turned { course(&table, z)? } else { (area(&table, z)?, table.need("up", direction)?) };
+    Ok(Slope { space, up, steps: table.maybe("steps", Value::whole)?, colour: table.maybe("colour", Value::colour)? })
+}
+
+fn direction(value: Value<'_>) -> Read<Direction> {
+    if value.number().is_ok() {
+        return Err(
+            value.misread("for any heading, give `at`, `heading`, `width` and `length` in place of `x`, `y` and `up`")
+        );
+    }
+    value.choice(&[
         ("north", Direction::North),
         ("east", Direction::East),
         ("south", Direction::South),
         ("west", Direction::West),
-    ];
-    Ok(Slope {
-        space: area(table, table.need("z", Value::span)?)?,
-        up: table.need("up", |up| up.choice(&ways))?,
-        steps: table.maybe("steps", Value::whole)?,
-        colour: table.maybe("colour", Value::colour)?,
-    })
+    ])
+}
+
+fn course(table: &Table<'_>, [bottom, top]: Span) -> Read<(Aabb, Direction)> {
+    let (half, length) = (table.need("width", Value::number)? / 2, table.need("length", Value::number)?);
+    let course = Course {
+        at: table.need("at", |at| at.numbers("[x, y]"))?,
+        heading: Angle::from_degrees(table.or("heading", Value::number, Fx::ZERO)?),
+        count: table.or("count", Value::whole, 1)?,
+        turn: table.or("turn", Value::number, Fx::ZERO)?,
+    };
+    let space = Aabb { min: Vec3::new(-half, Fx::ZERO, bottom), max: Vec3::new(half, length, top) };
+    Ok((space, Direction::Heading(course)))
 }
 
 fn sheet(value: Value<'_>) -> Read<Sheet> {

@@ -2,9 +2,11 @@
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::world::Hollow;
 
 use super::facets::{Facet, Lean, Side, check_count, overlap, respan, space, spans, subtract, with};
 use super::fixtures::Fixture;
+use super::hollows::inside;
 use super::mistake::{Checked, Path, shown};
 use super::paint::shade;
 use super::plan::{Building, Roof};
@@ -31,6 +33,8 @@ pub(super) struct Shell {
     pub boxes: Vec<(usize, Aabb)>,
     /// The box around each roof.
     pub roofs: Vec<Aabb>,
+    /// The insides of those boxes and roofs.
+    pub hollows: Vec<Hollow>,
 }
 
 impl Shell {
@@ -51,6 +55,7 @@ impl Shell {
 
         for (place, (_, area)) in shell.boxes.iter().enumerate() {
             let mut facets = Facet::of_box(area, building.colour);
+            shell.hollows.push(Hollow { is_shell: true, ..inside(&facets) });
             facets.retain(|facet| !is_buried(facet, &ground));
             for (other_place, (_, other)) in shell.boxes.iter().enumerate().filter(|&(other, _)| other != place) {
                 facets = subtract(facets, other, Lean::Front);
@@ -149,6 +154,7 @@ impl Shell {
                 trim.extend([gable, gable.opposite()].map(|side| Facet::facing(side.normal(), board.into(), dark)));
             }
         }
+        self.hollows.push(Hollow { is_shell: true, ..inside(&facets) });
         let outside = |facets| self.boxes.iter().fold(facets, |facets, (_, area)| subtract(facets, area, Lean::Front));
         let (facets, trim) = (outside(facets), outside(trim));
         self.trim.extend(trim);

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use doorstep_physics::math::{Angle, Frame, Fx, Rotation, Vec3};
-use doorstep_physics::rules::Rules;
-use doorstep_physics::world::{CellId, Contents, Landblock, LandblockId, Object, Owner, Position};
+use doorstep_physics::rules::{Rules, Switch};
+use doorstep_physics::world::{CellId, Contents, EnvCell, Landblock, LandblockId, Model, Object, Owner, Position};
 
 use super::facets::Mesh;
 use super::mistake::{Checked, Path};
 use super::models::Made;
 use super::plan::Place;
 use super::spaces::Spaces;
+use super::warnings::{Doubt, Warnings};
 use crate::{Appearance, Colour, DrawnWorld, Piece};
 
 /// A ground floor is this far above the terrain, as in the game.
@@ -45,6 +46,7 @@ pub(super) struct Site {
     /// The rules that decide what is derived.
     pub rules: Rules,
     pub lots: BTreeMap<LandblockId, Lot>,
+    pub warnings: Warnings<Path>,
     faces: usize,
 }
 
@@ -66,10 +68,15 @@ pub(super) fn frame_of(position: &Position) -> Frame {
     Frame { origin: position.origin, rotation: Rotation::from_heading(position.heading) }
 }
 
+/// Whether something that stands at `origin` is in `cell`, although its floor may be a little higher.
+fn holds(cell: &EnvCell, origin: Vec3) -> bool {
+    cell.shape.volume.contains(cell.frame.to_local(origin + Vec3::vertical(FLOOR_LIFT * 2)))
+}
+
 impl Site {
     pub fn new(base: Option<Arc<dyn DrawnWorld>>, raw: Vec<Landblock>, rules: Rules) -> Self {
         let lots = raw.into_iter().map(|landblock| (landblock.id(), Lot::over(Arc::new(landblock))));
-        Self { base, rules, lots: lots.collect(), faces: 0 }
+        Self { base, rules, lots: lots.collect(), ..Self::default() }
     }
 
     /// The landblock, if the plan or its base has it.
@@ -93,17 +100,21 @@ impl Site {
     /// Where `place` is in the world, and in which cell.
     pub fn locate(&mut self, path: &Path, setting: &Setting<'_>, place: &Place) -> Checked<Position> {
         let given = path.point("at", Vec3::new(place.x, place.y, place.z.unwrap_or_default()))?;
-        let path = path.key("at");
-        if let Some(cell) = place.cell {
-            let lot = self.lot(cell.landblock());
-            if !lot.is_some_and(|lot| !cell.is_indoor() || lot.contents.cells.iter().any(|known| known.id == cell)) {
-                return path.refuse(format!("this world has no cell {cell}"));
+        match place.cell {
+            Some(cell) if place.z.is_some() => {
+                return self.locate_pasted(&path.key("at"), Position { cell, origin: given, heading: place.heading });
             }
-            let position = Position { cell, origin: given, heading: place.heading };
-            let is_at_home = cell.is_indoor() || position.rehomed().is_some_and(|at| at.cell == cell);
-            return if is_at_home { Ok(position) } else { self.outdoors(&path, position) };
+            // Map coordinates.
+            Some(cell) => {
+                let spaces = &Spaces::default();
+                let outdoors =
+                    Setting { landblock: cell.landblock(), origin: Vec3::ZERO, heading: Angle::ZERO, spaces };
+                return self.locate(path, &outdoors, &Place { cell: None, ..*place });
+            }
+            None => {}
         }
 
+        let path = path.key("at");
         let floor = place.z.or_else(|| setting.spaces.floor_at(place.x, place.y));
         let mut origin = setting.frame().to_parent(Vec3 { z: floor.unwrap_or_default(), ..given });
         if floor.is_none() {
@@ -113,14 +124,42 @@ impl Site {
         let position = Position { cell: setting.landblock.cell(1), origin, heading: setting.heading + place.heading };
         // A dungeon's cells may lie outside its landblock's square, and a building's lie within their own.
         for at in [position].into_iter().chain(position.rehomed()) {
-            let inside = at.origin + Vec3::vertical(FLOOR_LIFT * 2);
             let mut cells = self.lot(at.cell.landblock()).into_iter().flat_map(|lot| &lot.contents.cells);
-            if let Some(cell) = cells.find(|cell| cell.shape.volume.contains(cell.frame.to_local(inside))) {
+            if let Some(cell) = cells.find(|cell| holds(cell, at.origin)) {
                 let lift = Vec3::vertical(if floor.is_none() { FLOOR_LIFT } else { Fx::ZERO });
                 return Ok(Position { cell: cell.id, origin: at.origin + lift, ..at });
             }
         }
         self.outdoors(&path, position)
+    }
+
+    fn locate_pasted(&mut self, path: &Path, position: Position) -> Checked<Position> {
+        let cell = position.cell;
+        if self.rules.has(Switch::PastedPlaceFindsRoom)
+            && let Some(room) = self.other_room_holding(&position)
+        {
+            let cause = format!("this location is in cell {room}, not {cell}, and was corrected");
+            self.warnings.0.push((path.clone(), Doubt::Always(cause)));
+            return Ok(Position { cell: room, ..position });
+        }
+        let lot = self.lot(cell.landblock());
+        if !lot.is_some_and(|lot| !cell.is_indoor() || lot.contents.cells.iter().any(|known| known.id == cell)) {
+            return path.refuse(format!("this world has no cell {cell}"));
+        }
+        let is_at_home = cell.is_indoor() || position.rehomed().is_some_and(|at| at.cell == cell);
+        if is_at_home { Ok(position) } else { self.outdoors(path, position) }
+    }
+
+    /// The room that holds `position`, unless that names a room which does.
+    fn other_room_holding(&mut self, position: &Position) -> Option<CellId> {
+        let contents = &self.lot(position.cell.landblock())?.contents;
+        let mut rooms = contents.cells.iter().filter(|cell| holds(cell, position.origin));
+        if rooms.clone().any(|room| room.id == position.cell) {
+            return None;
+        }
+        // A dungeon may merely have the same coordinates as the open air.
+        let is_open_air = !position.cell.is_indoor() && contents.terrain.is_some();
+        rooms.find(|room| room.seen_outside || !is_open_air).map(|room| room.id)
     }
 
     /// `position` in the land cell over or under it.
@@ -135,15 +174,23 @@ impl Site {
         self.lots.entry(at.cell.landblock()).or_default()
     }
 
+    /// What `made` is at a position that has been located.
+    pub fn object_at(&mut self, at: &Position, made: &Made) -> Object {
+        let (frame, solid_throughout) = (frame_of(at), self.rules.has(Switch::PropsSolidThroughout));
+        self.add_hollows(at.cell.landblock(), &frame, &made.hollows);
+        Object { model: Arc::new(Model { solid_throughout, ..made.model.clone() }), frame }
+    }
+
     pub fn add_object(&mut self, path: &Path, at: &Position, made: &Made) -> Checked<()> {
-        let (lot, frame) = (self.lot_at(at), frame_of(at));
+        let object = self.object_at(at, made);
+        let (lot, frame) = (self.lot_at(at), object.frame);
         lot.added_objects += 1;
         if lot.added_objects > MAX_THINGS {
             return path.refuse(format!("a landblock holds at most {MAX_THINGS} objects"));
         }
         let cell = lot.contents.cells.iter_mut().find(|cell| cell.id == at.cell);
         let objects = cell.map_or(&mut lot.contents.objects, |cell| &mut cell.objects);
-        objects.push(Object { model: made.model.clone(), frame });
+        objects.push(object);
         let subject = Subject::Object(objects.len() - 1);
         self.draw(path, subject, at.cell, frame, made.mesh.clone())
     }

@@ -2,10 +2,12 @@
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Angle, Fx};
+use doorstep_physics::rules::{Rules, Switch};
 
 use super::facets::{Side, covers, overlap, respan, space, spans};
 use super::mistake::{Checked, FARTHEST, LONGEST, Path, shown, snap};
 use super::plan::{Door, FloorOpening, Layout, Opening, Place};
+use super::warnings::Doubt;
 
 /// An opening may be given this far from its wall.
 const NEAR_WALL: Fx = Fx::ONE;
@@ -39,6 +41,8 @@ pub(super) struct Hole {
     pub area: Aabb,
     pub axis: usize,
     pub glazed: bool,
+    /// Where it is in the plan, if it is a doorway.
+    doorway: Option<Path>,
 }
 
 /// A layout's cells: its rooms in order, then its openings.
@@ -54,7 +58,7 @@ pub(super) struct Spaces {
 
 impl Spaces {
     /// `wall` is the thickness of the outer walls, which a dungeon does not have.
-    pub fn new(path: &Path, layout: &Layout, wall: Option<Fx>) -> Checked<Self> {
+    pub fn new(path: &Path, layout: &Layout, wall: Option<Fx>, rules: Rules) -> Checked<Self> {
         let (mut spaces, most) = (Self::default(), MAX_ROOMS[usize::from(wall.is_none())]);
         for (index, (path, room)) in path.each("room", &layout.rooms, most)?.into_iter().enumerate() {
             path.coordinate("floor", room.space.min.z)?;
@@ -71,7 +75,46 @@ impl Spaces {
         for (path, opening) in path.each("floor_opening", &layout.floor_openings, most)? {
             spaces.open_floor(&path, opening)?;
         }
+        if rules.has(Switch::TouchingOpeningsJoin) {
+            spaces.join_touching_openings();
+        }
         Ok(spaces)
+    }
+
+    /// The size of each doorway, but for those that are part of a larger opening.
+    pub fn doorways(&self) -> impl Iterator<Item = (Path, Doubt)> {
+        self.holes.iter().filter_map(|hole| {
+            let path = hole.doorway.clone()?;
+            let touches = |other: &Hole| {
+                !other.glazed
+                    && other.axis == hole.axis
+                    && other.area.meets(&hole.area)
+                    && side_against(&hole.area, &other.area, hole.axis).is_some()
+            };
+            let size = (hole.area.max - hole.area.min).map(snap).to_array();
+            (!self.holes.iter().any(touches))
+                .then_some((path, Doubt::Doorway { width: size[1 - hole.axis], height: size[2] }))
+        })
+    }
+
+    /// Takes the wall out from between openings that lie side by side in the same wall or floor.
+    fn join_touching_openings(&mut self) {
+        let through = |space: &Space| space.portals[0].side.axis;
+        for first in self.names.len()..self.all.len() {
+            for second in first + 1..self.all.len() {
+                let (one, other) = (&self.all[first], &self.all[second]);
+                if through(one) == through(other)
+                    && one.area.meets(&other.area)
+                    && let Some(side) = side_against(&one.area, &other.area, through(one))
+                {
+                    let shared = Aabb {
+                        min: one.area.min.zip(other.area.min, Ord::max),
+                        max: one.area.max.zip(other.area.max, Ord::min),
+                    };
+                    self.link(first, side, shared, Some(second));
+                }
+            }
+        }
     }
 
     pub fn rooms(&self) -> &[Space] {
@@ -131,7 +174,8 @@ impl Spaces {
             }
         };
         let hole = respan(&hole, side.axis, [side.of(&near), far]);
-        self.holes.push(Hole { area: hole, axis: side.axis, glazed: opening.glazed });
+        let doorway = (kind == "doorway").then(|| path.clone());
+        self.holes.push(Hole { area: hole, axis: side.axis, glazed: opening.glazed, doorway });
         if let Some(name) = &opening.door {
             let (middle, heading) = (hole.centre(), Angle::heading_of(-side.normal()));
             let place = Place { x: middle.x, y: middle.y, z: Some(hole.min.z), heading, cell: None };
@@ -212,4 +256,16 @@ impl Spaces {
             self.all[to].portals.push(Way { to: Some(from), side: side.opposite(), hole });
         }
     }
+}
+
+/// The side of one opening that another lies against, if they meet and both go through along the axis `through`.
+fn side_against(one: &Aabb, other: &Aabb, through: usize) -> Option<Side> {
+    let is_shared = |side: &Side| {
+        // A bare portal has no depth.
+        let has_depth = spans(one)[through][0] < spans(one)[through][1];
+        side.of(one) == side.opposite().of(other)
+            && overlap(one, other, &[3 - through - side.axis])
+            && (!has_depth || overlap(one, other, &[through]))
+    };
+    Side::all().filter(|side| side.axis != through).find(is_shared)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::Fx;
-use doorstep_physics::world::{Entity, EntityId, EntityKind, Object, Owner, Position};
+use doorstep_physics::world::{Entity, EntityId, EntityKind, Owner, Position};
 
 use super::mistake::{Checked, Path};
 use super::models::{
@@ -101,7 +101,8 @@ fn add_entity(
     if !(1..=LONGEST_NAME).contains(&name.trim().chars().count()) || name.contains(char::is_control) {
         return path.key("name").refuse(format!("a name needs 1 to {LONGEST_NAME} characters, all of them printable"));
     }
-    let (lot, frame) = (site.lot_at(at), frame_of(at));
+    let object = site.object_at(at, &made);
+    let (lot, frame) = (site.lot_at(at), object.frame);
     if lot.contents.entities.len() >= MAX_THINGS {
         return path.refuse(format!("a landblock holds at most {MAX_THINGS} entities"));
     }
@@ -110,7 +111,7 @@ fn add_entity(
         name: name.trim().to_owned(),
         kind,
         cell: at.cell,
-        object: Object { model: made.model, frame },
+        object,
         selection: Sphere { centre: frame.to_parent(selection.centre), ..selection },
     });
     site.draw(path, Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh)

@@ -6,9 +6,9 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::probe::{Event, Probe, Rule};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
-use doorstep_physics::tick::{InputEvent, InputFrame, Player, Report, State, StatePart};
+use doorstep_physics::tick::{InputEvent, InputFrame, Player, Report, State, StatePart, are_cells_joined};
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{Position, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{Position, View, WALKABLE_NORMAL_Z};
 
 use super::finding::Breach;
 use super::footing::Arrival;
@@ -172,10 +172,13 @@ impl Auditor {
         }
         let Some(attempt) = &report.attempt else { return Ok(None) };
         let mover = state.players[number as usize].spec.scaled_mover();
+        // Under any other rules a body forgets a door at once.
+        let remembers_doors = self.twin.streamer().world().rules().is_original();
         let scene = self.scene(state, number, &mover, Some(report), true);
         let from = attempt.from.origin_in(now.position.cell);
         if scene.passage(from, now.position.origin).is_none() {
-            return Ok(was.and_then(|was| scene.blocked(&was, report.jumped, attempt)));
+            let at_door = was.filter(|_| remembers_doors).and_then(|was| scene.held_by_open_door(&was, attempt));
+            return Ok(at_door.or_else(|| scene.blocked(&was?, report.jumped, attempt)));
         }
 
         // A fast body can round a corner within a tick, so only a leg of its true path convicts it.
@@ -228,7 +231,12 @@ impl Auditor {
                 let then = self.before.players.get(other as usize).filter(|_| in_turn && other > number).unwrap_or(now);
                 let (at, size) = (then.body.position, then.spec.scaled_mover());
                 let feet = at.origin_in(position.cell);
-                if then.present && !size.ethereal && area.meets(&box_around(feet, extent(&size))) {
+                let mut is_in_same_space = || {
+                    let joined = |view: &View<'_>| are_cells_joined(view, (mover, &position), (&size, &at));
+                    self.twin.streamer_mut().ask(joined).unwrap_or(true)
+                };
+                if then.present && !size.ethereal && area.meets(&box_around(feet, extent(&size))) && is_in_same_space()
+                {
                     let spheres = size.spheres_at(&Position { origin: feet, ..at });
                     self.others.extend(spheres.zip(0..).map(|(sphere, part)| Surface::of_body(other, part, sphere)));
                 }

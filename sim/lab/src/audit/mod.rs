@@ -7,6 +7,7 @@ mod explore;
 mod finding;
 mod findings;
 mod footing;
+mod open_doors;
 mod scene;
 mod scenery;
 mod shrink;

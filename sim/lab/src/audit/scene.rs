@@ -49,7 +49,7 @@ impl Scene<'_> {
     fn is_there(&self, surface: &Surface, entities: &Entities) -> bool {
         match surface.kind {
             SolidKind::Static => true,
-            SolidKind::Entity(id, kind) => !self.mover.ethereal && !entities.is_open(id, kind),
+            SolidKind::Entity(id, kind) => !self.mover.ethereal && !entities.is_passable(id, kind),
         }
     }
 

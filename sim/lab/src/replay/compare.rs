@@ -1,7 +1,7 @@
 //! How two recordings, or two states, differ.
 
 use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::tick::{Player, State};
+use doorstep_physics::tick::{Player, State, StatePart};
 
 use super::verify::differing_parts;
 use super::{Divergence, Recording, gait_text};
@@ -33,18 +33,26 @@ impl Comparison {
     pub fn of(first: &Recording, second: &Recording) -> Self {
         let shared = first.ticks().min(second.ticks());
         let rules = [first.rules(), second.rules()];
-        let divergence = (0..=shared).find_map(|tick| {
-            let bits = match (first.stored_hash(tick), second.stored_hash(tick)) {
-                (Some(first), Some(second)) => differing_parts(first, second),
-                _ => {
-                    let same_looks = first.inputs(tick).iter().zip(second.inputs(tick)).all(|(a, b)| a.look == b.look);
-                    first.check(tick)?.differing_parts_across(second.check(tick)?, same_looks)
-                }
-            };
-            Divergence::in_parts(tick, bits, rules)
-        });
+        let divergence =
+            (0..=shared).find_map(|tick| Divergence::in_parts(tick, parts_apart(first, second, tick)?, rules));
         Self { divergence, first_other_input: (1..=shared).find(|&tick| first.inputs(tick) != second.inputs(tick)) }
     }
+}
+
+/// Whether the bodies of two recordings move alike on every tick, whatever their cells and the things around are numbered.
+pub fn have_same_path(first: &Recording, second: &Recording) -> bool {
+    let motion = [StatePart::Position, StatePart::Heading, StatePart::Velocity].map(|part| 1 << part as u8);
+    let is_same = |tick| parts_apart(first, second, tick).is_none_or(|bits| motion.iter().all(|part| bits & part == 0));
+    first.ticks() == second.ticks() && (0..=first.ticks()).all(is_same)
+}
+
+/// A bit for each part in which two recordings differ at a tick.
+fn parts_apart(first: &Recording, second: &Recording, tick: u32) -> Option<u16> {
+    if let (Some(first), Some(second)) = (first.stored_hash(tick), second.stored_hash(tick)) {
+        return Some(differing_parts(first, second));
+    }
+    let same_looks = first.inputs(tick).iter().zip(second.inputs(tick)).all(|(a, b)| a.look == b.look);
+    Some(first.check(tick)?.differing_parts_across(second.check(tick)?, same_looks))
 }
 
 /// Every field in which two states differ, the tick aside.
@@ -111,6 +119,7 @@ fn world_fields(state: &State) -> Vec<(String, String)> {
     vec![
         ("players".into(), state.players.len().to_string()),
         ("entities.toggled".into(), format!("{:?}", state.entities.toggled)),
+        ("entities.closing".into(), format!("{:?}", state.entities.closing)),
         ("entities.taken".into(), format!("{:?}", state.entities.taken)),
     ]
 }

@@ -16,11 +16,12 @@ mod playback;
 mod recording;
 mod script;
 mod stuck;
+mod target;
 mod verify;
 mod words;
 
 pub use captions::{Captions, MAX_CAPTION_CHARS, Mark};
-pub use compare::{Comparison, FieldDifference, distance_apart, state_differences};
+pub use compare::{Comparison, FieldDifference, distance_apart, have_same_path, state_differences};
 pub use condition::{Condition, ParseConditionError};
 pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
 pub use happening::{Happening, HappeningKind, Journal, is_blocked};

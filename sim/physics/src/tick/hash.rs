@@ -135,6 +135,8 @@ impl State {
         entities.list(&self.entities.taken, |hasher, &(item, holder)| {
             hasher.word(u64::from(item.0) << 32 | u64::from(holder))
         });
+        // An empty list adds nothing, so a state of version 1 keeps its hash.
+        self.entities.closing.iter().for_each(|door| entities.word(door.0));
         let gait = gait.map_or(0, Hasher::finish);
         let parts = std::array::from_fn(|index| parts.get(index).map_or(gait, |part| part.finish()));
         StateHash { tick: self.tick, parts }

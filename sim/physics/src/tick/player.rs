@@ -1,16 +1,21 @@
 //! One player's part of a tick: its events, then its move.
 
 use super::crowd::Crowd;
+use super::doors::set_door;
 use super::locomotion::{Axes, MAX_RUN_RATE, coast};
 use super::mend::mend;
-use super::selection::{PICK_RANGE, eye_ray, pick, set_door, use_selected};
+use super::placing::{resolve_location, ways_out_of_hollow};
+use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
 use super::{BodySpec, InputEvent, InputFrame, Player, State};
 use crate::math::{EPSILON, Fx, Rotation, Vec3, is_in_range};
 use crate::motion::{Animator, Stride};
 use crate::probe::Sink;
 use crate::rules::Switch;
-use crate::transition::{Body, Outcome, Surroundings, move_body, place_body};
-use crate::world::{EntityId, Position, View};
+use crate::transition::{Body, Mover, Outcome, Surroundings, move_body, place_body};
+use crate::world::{CellId, Entities, EntityId, Position, View};
+
+/// How far from where it asked a body may find room, in metres, beyond what walls push it.
+const PLACING_REACH: Fx = Fx::int(4);
 
 /// What happened to one player in a tick. It is no part of the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +25,8 @@ pub struct Report {
     pub attempt: Option<Attempt>,
     /// Whether room was found for it, if it joined, teleported or was corrected.
     pub placed: Option<bool>,
+    /// The room that it was placed in, if its join or teleport named another cell.
+    pub corrected_cell: Option<CellId>,
     /// It jumped.
     pub jumped: bool,
     /// The entity that it used.
@@ -42,6 +49,8 @@ pub struct Attempt {
 pub(super) struct Turn<'a, 'w, S> {
     pub view: &'a View<'w>,
     pub state: &'a mut State,
+    /// How the entities were when the tick began.
+    pub entities_before: &'a Entities,
     pub crowd: &'a mut Crowd,
     pub sink: &'a mut S,
     pub number: u32,
@@ -79,6 +88,7 @@ impl<S: Sink> Turn<'_, '_, S> {
                     animation.charge(down && player.body.is_grounded() && !player.spec.is_overburdened());
                 }
             }
+            InputEvent::Jump(_) if player.spec.is_overburdened() && view.rules().has(Switch::BurdenRefusesJump) => {}
             InputEvent::Jump(power) => *jump = Some(power),
             InputEvent::RunRate(rate) => player.run_rate = rate.clamp(Fx::ZERO, MAX_RUN_RATE),
             InputEvent::Select(entity) => {
@@ -91,21 +101,36 @@ impl<S: Sink> Turn<'_, '_, S> {
             }
             InputEvent::Pick(_) => player.selection = None,
             InputEvent::Door(id, open) => set_door(view, state, id, open),
-            InputEvent::Use => self.report.used = use_selected(view, state, self.number),
+            InputEvent::Use => self.report.used = use_selected(view, state, self.entities_before, self.number),
         }
     }
 
     /// Puts the body at `at`, or as near as there is room, which makes the player present.
     pub fn place(&mut self, at: &Position) {
-        let placed = is_in_range(at.origin) && {
-            let crowd = self.crowd.near(self.state, at, self.number);
-            let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
-            let player = &mut self.state.players[self.number as usize];
-            place_body(around, &player.spec.scaled_mover(), &mut player.body, at, self.sink).ok
-        };
+        let placed = is_in_range(at.origin) && self.find_room(at);
         self.state.players[self.number as usize].present |= placed;
         self.report.placed = Some(placed);
-        self.crowd.survey(self.state);
+        self.crowd.survey(self.state, self.view.rules());
+    }
+
+    fn find_room(&mut self, asked: &Position) -> bool {
+        let (view, mover) = (self.view, self.state.players[self.number as usize].spec.scaled_mover());
+        let resolves = view.rules().has(Switch::ResolveLocations);
+        let Some(at) = (if resolves { resolve_location(view, &mover, asked) } else { Some(*asked) }) else {
+            return false;
+        };
+        let placed = self.place_near(&mover, &at)
+            || ways_out_of_hollow(view, &mover, &at).iter().any(|out| self.place_near(&mover, out));
+        if placed && at.cell.is_indoor() && at.cell != asked.cell {
+            self.report.corrected_cell = Some(at.cell);
+        }
+        placed
+    }
+
+    fn place_near(&mut self, mover: &Mover, at: &Position) -> bool {
+        let crowd = self.crowd.near(self.view, self.state, self.number, at, PLACING_REACH + mover.foot.radius * 2);
+        let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
+        place_body(around, mover, &mut self.state.players[self.number as usize].body, at, self.sink).ok
     }
 
     /// [`place`](Self::place), after which the legs start from rest.
@@ -162,15 +187,18 @@ impl<S: Sink> Turn<'_, '_, S> {
             body.position.heading = target.heading;
             return;
         }
-        let crowd = self.crowd.near(self.state, &from, self.number);
+        let mover = spec.scaled_mover();
+        // Slides and steps take a body aside from where it aims, but not this far.
+        let travel = offset.max_abs() * 2 + mover.foot.radius;
+        let crowd = self.crowd.near(self.view, self.state, self.number, &from, travel);
         let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
         let player = &mut self.state.players[self.number as usize];
-        let mover = player.spec.scaled_mover();
         let walk_off = |heading| axes.take_off(heading, Fx::ZERO).filter(|_| falls);
         let outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
         if self.view.rules().has(Switch::MendAfterMove) {
             mend(self.view, &mut player.body, &outcome);
         }
+        self.crowd.moved(self.number, &from, &player.body.position);
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
     }
 }

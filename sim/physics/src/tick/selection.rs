@@ -1,7 +1,8 @@
 //! Picking and using entities.
 
+use super::doors::use_door;
 use super::{Player, State};
-use crate::geometry::{Ray, Sphere};
+use crate::geometry::Ray;
 use crate::math::{Fx, Vec3};
 use crate::transition::EYE_HEIGHT;
 use crate::world::{CellId, CellLookup, Entities, Entity, EntityId, EntityKind, Owner, Position, View, Wall};
@@ -43,7 +44,9 @@ pub fn pick(view: &View<'_>, entities: &Entities, from: CellId, ray: &Ray, range
 }
 
 /// Has player `number` use what it has selected. Returns that entity if it could.
-pub(super) fn use_selected(view: &View<'_>, state: &mut State, number: u32) -> Option<EntityId> {
+///
+/// `before` is how the entities were when the tick began.
+pub(super) fn use_selected(view: &View<'_>, state: &mut State, before: &Entities, number: u32) -> Option<EntityId> {
     let player = &state.players[number as usize];
     let id = player.selection?;
     let entity = view.entity(id)?;
@@ -52,10 +55,11 @@ pub(super) fn use_selected(view: &View<'_>, state: &mut State, number: u32) -> O
     }
     match entity.kind {
         EntityKind::Character => {}
-        EntityKind::Door { .. } if state.entities.is_open(id, entity.kind) && is_in_doorway(view, state, id) => {
-            return None;
+        EntityKind::Door { .. } => {
+            if !use_door(view, state, before, id, entity.kind) {
+                return None;
+            }
         }
-        EntityKind::Door { .. } => state.entities.toggle(id),
         EntityKind::Item => {
             state.entities.take(id, number);
             state
@@ -65,16 +69,6 @@ pub(super) fn use_selected(view: &View<'_>, state: &mut State, number: u32) -> O
         }
     }
     Some(id)
-}
-
-/// Opens or closes a door, unless it is so already or would close on someone.
-pub(super) fn set_door(view: &View<'_>, state: &mut State, id: EntityId, open: bool) {
-    if let Some(kind @ EntityKind::Door { .. }) = view.entity(id).map(|entity| entity.kind)
-        && state.entities.is_open(id, kind) != open
-        && (open || !is_in_doorway(view, state, id))
-    {
-        state.entities.toggle(id);
-    }
 }
 
 fn can_reach(view: &View<'_>, entities: &Entities, player: &Player, id: EntityId, entity: &Entity) -> bool {
@@ -87,25 +81,5 @@ fn can_reach(view: &View<'_>, entities: &Entities, player: &Player, id: EntityId
         let gap = (centre - ray.origin).length() - sphere.radius;
         gap <= USE_RANGE
             && view.wall_distance(entities, from.cell, &ray, gap).is_none_or(|wall| wall.hit.owner == Owner::Entity(id))
-    })
-}
-
-/// Whether the door would close on someone.
-fn is_in_doorway(view: &View<'_>, state: &State, door: EntityId) -> bool {
-    let Some(leaf) = view.landblock(door.landblock()).and_then(|landblock| landblock.solid(Owner::Entity(door))) else {
-        return false;
-    };
-    let overlaps = |sphere: Sphere| {
-        leaf.trees().iter().any(|posed| {
-            let local = Sphere {
-                centre: posed.frame.to_local(sphere.centre) / posed.scale,
-                radius: sphere.radius / posed.scale,
-            };
-            posed.tree.first_overlap(&local).is_some() || posed.tree.buries(&local)
-        })
-    };
-    state.players.iter().filter(|player| player.present).any(|player| {
-        let (position, mover) = (&player.body.position, player.spec.scaled_mover());
-        mover.spheres_at(position).any(|sphere| overlaps(sphere.moved(leaf.home.offset_of(position.cell))))
     })
 }

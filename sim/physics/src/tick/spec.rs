@@ -14,7 +14,7 @@ pub struct BodySpec {
     pub run_skill: u16,
     /// Sets how high it jumps.
     pub jump_skill: u16,
-    /// What it carries, over what it can. Beyond 1 it runs and jumps less well, and at 2 hardly at all.
+    /// What it carries, over what it can. Beyond 1 it runs and jumps less well, and from 2 on it cannot jump.
     pub burden: Fx,
     /// The share of its own velocity that it loses in a second on the ground.
     pub friction: Fx,

@@ -38,6 +38,7 @@ impl Clone for State {
         self.players.clone_from(&source.players);
         self.entities.toggled.clone_from(&source.entities.toggled);
         self.entities.taken.clone_from(&source.entities.taken);
+        self.entities.closing.clone_from(&source.entities.closing);
     }
 }
 

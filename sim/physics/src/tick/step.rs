@@ -1,12 +1,13 @@
 //! The step from one tick to the next.
 
 use super::crowd::Crowd;
+use super::doors::finish_closing;
 use super::player::Turn;
 use super::{BodySpec, InputFrame, Player, Report, SpecError, Start, State};
 use crate::math::Vec3;
 use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Body;
-use crate::world::{Argument, CellId, CellLookup, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
+use crate::world::{Argument, CellId, CellLookup, Entities, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
 
 /// With this many players, what they need no longer stays in the cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
@@ -71,10 +72,20 @@ impl Stepper {
             Start::Absent => absent(Position::new(CellId(0), Vec3::ZERO)),
         });
         let Start::Spawn(at) = start else { return Ok(number) };
-        self.crowd.survey(state);
+        self.crowd.survey(state, world.rules());
         let mut report = Report::default();
         let asked = world.ask(|view| {
-            Turn { view, state, crowd: &mut self.crowd, sink: &mut Quiet, number, report: &mut report }.place(&at);
+            let entities_before = &Entities::default();
+            Turn {
+                view,
+                state,
+                entities_before,
+                crowd: &mut self.crowd,
+                sink: &mut Quiet,
+                number,
+                report: &mut report,
+            }
+            .place(&at);
             match report.placed {
                 Some(true) => Ok(number),
                 _ if view.cell(at.cell).is_some() => Err(StepError::NoRoom(at)),
@@ -128,11 +139,14 @@ impl Stepper {
         mut after_turn: impl FnMut(u32, &mut S),
     ) -> Result<(), StepError> {
         self.undo.clone_from(state);
-        self.crowd.survey(state);
+        self.crowd.survey(state, world.rules());
         self.lacks.clear();
         self.drafts.clear();
         self.drafts.resize(state.players.len(), Report::default());
-        let idle = InputFrame::IDLE;
+        if !state.entities.closing.is_empty() {
+            self.lacks.extend(world.ask(|view| finish_closing(view, state)).err());
+        }
+        let (idle, entities_before) = (InputFrame::IDLE, &self.undo.entities);
         for (report, number) in self.drafts.iter_mut().zip(0..) {
             if state.players.len() >= LARGE_CROWD {
                 let (waiting, later) = (&state.players[number as usize..], number as usize + LOOKAHEAD);
@@ -141,8 +155,9 @@ impl Stepper {
                 inputs.get(later).into_iter().for_each(prefetch);
             }
             let input = inputs.get(number as usize).unwrap_or(&idle);
-            let asked =
-                world.ask(|view| Turn { view, state, crowd: &mut self.crowd, sink, number, report }.play(input));
+            let asked = world.ask(|view| {
+                Turn { view, state, entities_before, crowd: &mut self.crowd, sink, number, report }.play(input)
+            });
             self.lacks.extend(asked.err());
             after_turn(number, sink);
         }

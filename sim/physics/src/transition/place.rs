@@ -3,6 +3,7 @@
 use super::mode::Mode;
 use super::state::Transition;
 use super::support::StepLimits;
+use super::track::{FOOT, Track};
 use super::tuning::{LANDING_NORMAL_Z, SUB_STEP_ATTEMPTS};
 use crate::math::{Angle, Fx, Vec3};
 use crate::probe::{Event, Rule, Sink};
@@ -51,7 +52,13 @@ impl<S: Sink> Transition<'_, '_, S> {
     /// Whether there is room at the trial position. A failure leaves no contact or collision behind.
     fn fits(&mut self) -> bool {
         self.drop_contact(Rule::CheckRoom);
-        let fits = self.has_room(SUB_STEP_ATTEMPTS) && self.track.trial.cell.is_some();
+        let is_outside_hollows = |track: &Track<'_, '_>| {
+            track
+                .trial
+                .cell
+                .is_some_and(|cell| cell.landblock.hollow_around(cell.id, track.sphere(FOOT).centre).is_none())
+        };
+        let fits = self.has_room(SUB_STEP_ATTEMPTS) && is_outside_hollows(&self.track);
         if !fits {
             self.drop_contact(Rule::CheckRoom);
             self.response.forget_collisions();

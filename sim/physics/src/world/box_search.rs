@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ids::cell_number;
-use super::{CellId, CellLookup, CellRef, CellSet, EnvCell, Object, Portal};
+use super::{CellId, CellLookup, CellRef, CellSet, EnvCell, Landblock, Object, Portal, Solid};
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{EPSILON, Frame, Fx, Vec3};
 
@@ -38,6 +38,36 @@ pub(super) fn cells_of<'w>(lookup: &impl CellLookup<'w>, home: CellId, object: &
         }
     }
     search.seen.into_iter().collect()
+}
+
+/// The cells of `landblock` that the box around `solid` reaches into, whether or not portals lead there from its home, which
+/// is a cell of `source`.
+pub(super) fn cells_reached(landblock: &Landblock, source: &Landblock, solid: &Solid) -> Vec<CellId> {
+    let (id, is_own) = (landblock.id(), landblock.id() == source.id());
+    // To rest against a cell's floor or ceiling from beyond is not to reach it.
+    let shrunk = solid.bounds.grown(-EPSILON * 4);
+    let room = source.cell(solid.home.index()).filter(|_| solid.home.is_indoor());
+    let holds_all =
+        |room: &EnvCell| shrunk.corners().iter().all(|&corner| room.shape.volume.contains(room.frame.to_local(corner)));
+    // A dungeon shares its coordinates with whatever the landblocks around it have there.
+    if room.is_some_and(|room| holds_all(room) || !(is_own || room.seen_outside)) {
+        return Vec::new();
+    }
+    let bounds = shrunk.moved(id.offset_of(source.id()));
+    let rooms = landblock.cells_with_bounds().filter(|(cell, around)| {
+        (is_own || cell.seen_outside)
+            && around.meets(&bounds)
+            && cell.shape.volume.touches_box(&bounds.mapped(|corner| cell.frame.to_local(corner)))
+    });
+    let mut cells: Vec<_> = rooms.map(|(cell, _)| cell.id).collect();
+    let (first_column, first_row) = id.cell(1).grid();
+    let span = |low: Fx, high: Fx| cell_number(low).max(0)..=cell_number(high).min(7);
+    for column in span(bounds.min.x, bounds.max.x) {
+        cells.extend(
+            span(bounds.min.y, bounds.max.y).filter_map(|row| CellId::at(first_column + column, first_row + row)),
+        );
+    }
+    cells
 }
 
 /// A cylinder counts as a sphere around its base, and from indoors reaches only the cells visible from its own.

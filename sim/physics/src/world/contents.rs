@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{CellId, Entity, Terrain};
+use super::{CellId, Entity, Hollow, Terrain};
 use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Cylinder, Plane, Sphere};
 use crate::math::{Frame, Fx, MAX_COORDINATE, Vec3};
@@ -25,6 +25,8 @@ pub struct Contents {
     pub leftover_cells: BTreeSet<CellId>,
     /// Characters, items and doors. The nth has the id of the landblock and n.
     pub entities: Vec<Entity>,
+    /// The insides of hollow solids, of this landblock or reaching into it.
+    pub hollows: Vec<Hollow>,
     /// What could not be read.
     pub faults: Vec<Fault>,
     /// What a world file calls its rooms. It is no part of the digest.
@@ -145,6 +147,9 @@ pub struct Model {
     pub cylinders: Vec<Cylinder>,
     /// Its spheres.
     pub spheres: Vec<Sphere>,
+    /// It is registered in every cell that it reaches. The game finds only those that portals lead to, and takes a
+    /// cylinder for a sphere around its base.
+    pub solid_throughout: bool,
 }
 
 /// One mesh of a model.

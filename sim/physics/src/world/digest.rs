@@ -37,6 +37,11 @@ pub(super) fn first(contents: &Contents) -> u64 {
         sphere(hasher, &entity.selection);
     });
     hasher.list(&contents.faults, |hasher, fault| hasher.word(fault.cell.map_or(0, |cell| cell.0)));
+    // Version 1 has none, and none add nothing.
+    for hollow in &contents.hollows {
+        hasher.list(&hollow.volume.planes, plane);
+        hasher.word(hollow.is_shell);
+    }
     hasher.finish().max(1)
 }
 
@@ -92,6 +97,9 @@ fn object(hasher: &mut Hasher, object: &Object) {
         hasher.number(cylinder.height);
     });
     hasher.list(&object.model.spheres, sphere);
+    if object.model.solid_throughout {
+        hasher.word(true);
+    }
 }
 
 fn plane(hasher: &mut Hasher, plane: &Plane) {

@@ -60,7 +60,7 @@ pub enum EntityKind {
     Character,
     /// Is never in the way. Using it picks it up.
     Item,
-    /// Is solid while closed. Using it opens or closes it.
+    /// Is solid while closed, once nobody is in its way. Using it opens or closes it.
     Door {
         /// It is open until someone uses it.
         starts_open: bool,
@@ -77,6 +77,8 @@ pub struct Entities {
     pub toggled: Vec<EntityId>,
     /// The items picked up, in ascending order, each with the number of the player who has it.
     pub taken: Vec<(EntityId, u32)>,
+    /// The doors that were closed on someone, in ascending order. Bodies pass through them until the doorway is clear.
+    pub closing: Vec<EntityId>,
 }
 
 impl Entities {
@@ -84,6 +86,21 @@ impl Entities {
     #[inline]
     pub fn is_open(&self, id: EntityId, kind: EntityKind) -> bool {
         matches!(kind, EntityKind::Door { starts_open, .. } if starts_open != self.toggled.binary_search(&id).is_ok())
+    }
+
+    /// Whether the entity is a door that bodies pass through now: an open one, or one that was closed on someone.
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_passable(&self, id: EntityId, kind: EntityKind) -> bool {
+        self.is_open(id, kind) || self.closing.contains(&id)
+    }
+
+    /// Lets bodies pass through a closed door until its doorway is clear.
+    #[doc(hidden)]
+    pub fn keep_passable(&mut self, door: EntityId) {
+        if let Err(index) = self.closing.binary_search(&door) {
+            self.closing.insert(index, door);
+        }
     }
 
     /// The player who has picked the item up, if any has.
@@ -104,6 +121,7 @@ impl Entities {
 
     /// Opens a closed door, or closes an open one.
     pub fn toggle(&mut self, door: EntityId) {
+        self.closing.retain(|&closing| closing != door);
         match self.toggled.binary_search(&door) {
             Ok(index) => drop(self.toggled.remove(index)),
             Err(index) => self.toggled.insert(index, door),

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::box_search::cells_of;
+use super::box_search::{cells_of, cells_reached};
 use super::landblock::{PlacedObject, placed_objects};
 use super::ray_index::RayIndex;
 use super::{CELL_SIZE, CellLookup, CellRef, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
@@ -55,6 +55,11 @@ impl Links {
                 };
                 let pair = Pair([landblock, source]);
                 let mut cells = cells_of(&pair, home, object);
+                if object.model.solid_throughout {
+                    cells.extend(cells_reached(landblock, source, solid));
+                    cells.sort_unstable();
+                    cells.dedup();
+                }
                 let is_leftover = source.is_leftover(home);
                 cells.retain(|&cell| cell.landblock() == id && (!is_leftover || landblock.is_leftover(cell)));
                 for list in cells.iter().filter_map(|&cell| pair.cell(cell)).map(|cell| cell.list as usize) {
@@ -100,10 +105,11 @@ fn may_reach_in(object: &Object, offset: Vec3) -> bool {
         let corners = part.bounds.corners().into_iter().chain([Vec3::ZERO]);
         corners.map(|corner| part.frame.to_parent(corner))
     });
-    let points = parts.chain(object.model.cylinders.iter().map(|cylinder| cylinder.base));
-    is_over_landblock(
-        &Aabb::around(points.map(|point| object.frame.to_parent(point) + offset)).grown(Fx::int(CELL_SIZE + 1)),
-    )
+    let cylinders = &object.model.cylinders;
+    let points = parts.chain(cylinders.iter().map(|cylinder| cylinder.base));
+    let widest = cylinders.iter().map(|cylinder| cylinder.radius).max().unwrap_or_default();
+    let around = Aabb::around(points.map(|point| object.frame.to_parent(point) + offset));
+    is_over_landblock(&around.grown(widest + Fx::int(CELL_SIZE + 1)))
 }
 
 fn is_over_landblock(area: &Aabb) -> bool {

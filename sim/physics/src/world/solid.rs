@@ -175,10 +175,10 @@ impl Solid {
         Some(Self { owner, home, kind, frame, shapes, bounds, reach: reach.grown(BOUND_MARGIN) })
     }
 
-    /// Whether it is in the way just now: everything is, except an open door.
+    /// Whether it is in the way just now: everything is, except a door that bodies can pass.
     #[inline]
     pub fn is_present(&self, entities: &Entities) -> bool {
-        !matches!(self.kind, SolidKind::Entity(id, kind) if entities.is_open(id, kind))
+        !matches!(self.kind, SolidKind::Entity(id, kind) if entities.is_passable(id, kind))
     }
 
     /// Its trees, of which it has none if it is made of cylinders or spheres.

@@ -31,7 +31,8 @@ impl Shrunk {
         for margin in MARGINS.map(Fx::int) {
             let touched = Touched::by(&self.case, world.clone(), margin)?;
             let text = export_world(&**world, &touched.cells, &touched.owners, None);
-            let part: Arc<dyn WorldSource> = Arc::new(WorldFile::parse("the excerpt", &text)?);
+            let part = WorldFile::parse_under("the excerpt", &text, world.rules(), |_| Err("an excerpt has no base"))?;
+            let part: Arc<dyn WorldSource> = Arc::new(part);
             let same_states = Touched::by(&self.case, part.clone(), margin).is_ok_and(|it| it.hashes == touched.hashes);
             let shown = Judge::new(part, self.problem.clone()).run(&self.case).ok().flatten();
             // Leaving objects out renumbers the rest, so a finding's words may differ.

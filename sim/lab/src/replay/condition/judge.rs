@@ -6,6 +6,7 @@ use doorstep_physics::tick::Player;
 use doorstep_physics::world::{EntityId, LandblockId};
 
 use super::{AXES, Bound, Condition, Quality, Test};
+use crate::replay::target::Target;
 use crate::replay::{RunError, is_blocked, is_stuck};
 
 impl Condition {
@@ -74,9 +75,8 @@ impl<'a> Subject<'a> {
         self.player.body.position.origin_in(frame.unwrap_or(self.home).cell(1))
     }
 
-    fn distance(&self, x: Fx, y: Fx, z: Option<Fx>, frame: Option<LandblockId>) -> Fx {
-        let feet = self.feet(frame);
-        (Vec3::new(x, y, z.unwrap_or(feet.z)) - feet).length()
+    fn distance(&mut self, target: &Target) -> Result<Fx, RunError> {
+        Ok(target.way_from(&self.player.body.position, self.home, self.simulation)?.length())
     }
 
     fn held(&self) -> Vec<EntityId> {
@@ -93,7 +93,7 @@ impl<'a> Subject<'a> {
                 (found, Bound::Above(value)) => found > value,
                 (found, Bound::Below(value)) => found < value,
             },
-            &Test::Near { x, y, z, within, frame } => self.distance(x, y, z, frame) <= within,
+            Test::Near(target, within) => self.distance(target)? <= *within,
             Test::Heading(heading, within) => {
                 Angle(((at.heading - *heading).0 as i32).unsigned_abs()).to_degrees() <= *within
             }
@@ -136,8 +136,9 @@ impl<'a> Subject<'a> {
         Ok(match test {
             Test::Cell(_) => format!("the cell is {}, at {}", body.position.cell, place(body.position.origin)),
             Test::Axis(axis, _, frame) => format!("{} is {:.6}", AXES[*axis], self.feet(*frame).to_array()[*axis]),
-            &Test::Near { x, y, z, frame, .. } => {
-                format!("the body is at {}, {:.3} m away", place(self.feet(frame)), self.distance(x, y, z, frame))
+            Test::Near(target, _) => {
+                let frame = if let Target::Point { frame, .. } = target { *frame } else { None };
+                format!("the body is at {}, {:.3} m away", place(self.feet(frame)), self.distance(target)?)
             }
             Test::Heading(..) => format!("the heading is {:.3}", body.position.heading.to_degrees()),
             Test::Is(_) => {

@@ -10,10 +10,13 @@ use doorstep_physics::stream::printable;
 use doorstep_physics::world::{CellId, LandblockId};
 
 use super::entity_name::EntityName;
+use super::target::{Target, parse_frame, write_frame};
 use super::words::{Words, exact_degrees, quoted};
 
 /// How near is near enough when nobody says, in metres. It is as near as `goto` goes.
 const USUAL_TOLERANCE: Fx = Fx::lit("0.05");
+/// The same for an entity, which may be in the way or on a table.
+const NEAR_ENTITY: Fx = Fx::int(2);
 /// The most tests that `and` joins.
 const MAX_TERMS: usize = 32;
 
@@ -29,13 +32,8 @@ enum Test {
     Cell(CellId),
     /// A coordinate, by its index, in some landblock.
     Axis(usize, Bound, Option<LandblockId>),
-    Near {
-        x: Fx,
-        y: Fx,
-        z: Option<Fx>,
-        within: Fx,
-        frame: Option<LandblockId>,
-    },
+    /// To within some metres.
+    Near(Target, Fx),
     /// To within some degrees.
     Heading(Angle, Fx),
     Is(Quality),
@@ -87,8 +85,10 @@ impl Condition {
     /// wherever a run starts.
     pub fn anchored(mut self, home: LandblockId) -> Self {
         for (test, _) in &mut self.terms {
-            if let Test::Axis(0 | 1, _, frame) | Test::Near { frame, .. } = test {
+            if let Test::Axis(0 | 1, _, frame) = test {
                 frame.get_or_insert(home);
+            } else if let Test::Near(target, _) = test {
+                target.anchor(home);
             }
         }
         self
@@ -115,15 +115,6 @@ impl Condition {
     }
 }
 
-/// `in 0xA9B4`, if that comes next.
-pub(super) fn parse_frame(words: &mut Words<'_>) -> Result<Option<LandblockId>, String> {
-    words.accept("in").then(|| words.hex("the landblock", 4).map(|id| LandblockId(id as u16))).transpose()
-}
-
-pub(super) fn write_frame(f: &mut fmt::Formatter<'_>, frame: Option<LandblockId>) -> fmt::Result {
-    frame.map_or(Ok(()), |landblock| write!(f, " in {landblock}"))
-}
-
 impl Test {
     fn parse(words: &mut Words<'_>) -> Result<Self, String> {
         let tolerance = |words: &mut Words<'_>, usual| {
@@ -143,13 +134,15 @@ impl Test {
         }
         Ok(match keyword.as_str() {
             "cell" => Self::Cell(words.require("the cell")?.parse().map_err(|error| format!("{error}"))?),
-            "near" => Self::Near {
-                x: words.coordinate("x")?,
-                y: words.coordinate("y")?,
-                z: words.at_number().then(|| words.coordinate("z")).transpose()?,
-                within: tolerance(words, USUAL_TOLERANCE)?,
-                frame: parse_frame(words)?,
-            },
+            "near" => {
+                let mut target = Target::parse_before(words, &["within", "and", "limit"])?;
+                let is_entity = matches!(target, Target::Entity(_));
+                let within = tolerance(words, if is_entity { NEAR_ENTITY } else { USUAL_TOLERANCE })?;
+                if let Some(landblock) = parse_frame(words)? {
+                    target.anchor(landblock);
+                }
+                Self::Near(target, within)
+            }
             "heading" => Self::Heading(words.degrees()?, tolerance(words, Fx::ONE)?),
             "selected" => Self::Selected(EntityName::parse_or_nothing(words)?),
             "holding" => Self::Holding(EntityName::parse_or_nothing(words)?),
@@ -201,10 +194,11 @@ impl fmt::Display for Test {
                 }
                 write_frame(f, *frame)
             }
-            Self::Near { x, y, z, within, frame } => {
-                write!(f, "near {x} {y}{} within {within}", z.map_or(String::new(), |z| format!(" {z}")))?;
-                write_frame(f, *frame)
+            &Self::Near(Target::Point { x, y, z, frame }, within) => {
+                write!(f, "near {} within {within}", Target::Point { x, y, z, frame: None })?;
+                write_frame(f, frame)
             }
+            Self::Near(target, within) => write!(f, "near {target} within {within}"),
             Self::Heading(heading, within) => write!(f, "heading {} within {within}", exact_degrees(*heading)),
             Self::Is(quality) => {
                 QUALITIES.iter().filter(|(_, it)| it == quality).try_for_each(|(name, _)| f.write_str(name))

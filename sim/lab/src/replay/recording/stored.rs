@@ -88,6 +88,7 @@ impl Header {
         let players = opening.players.len() as u32;
         codec::encode(&Self { rules_version: rules.version(), origin, solid_players, entities, players }, out);
         codec::encode(&rules.is_original(), out);
+        encode_closing(&opening.entities, out);
         for player in &opening.players {
             let start = match player.start {
                 tick::Start::Spawn(at) => Start::Spawn(Position::of(at)),
@@ -111,6 +112,8 @@ impl Header {
         let rules = rules.ok_or_else(|| {
             format!("it has rules version {version}, and this release has up to {}", Rules::MENDED.version())
         })?;
+        let mut entities = header.entities.load();
+        entities.closing = decode_closing(format, &mut bytes)?;
         if !(1..=MAX_PLAYERS).contains(&(header.players as usize)) {
             return Err(format!("it has {} players, where 1 to {MAX_PLAYERS} are allowed", header.players));
         }
@@ -137,8 +140,7 @@ impl Header {
             Origin::Dumps { path } => WorldOrigin::Dumps { path },
             Origin::Dat { path } => WorldOrigin::Dat { path },
         };
-        let opening =
-            replay::Opening { players, entities: header.entities.load(), solid_players: header.solid_players };
+        let opening = replay::Opening { players, entities, solid_players: header.solid_players };
         Ok((rules, origin, opening))
     }
 }
@@ -298,6 +300,16 @@ impl Entities {
     }
 }
 
+/// Appends the doors that were closed on someone.
+fn encode_closing(entities: &world::Entities, out: &mut Vec<u8>) {
+    codec::encode(&entities.closing.iter().map(|door| door.0).collect::<Vec<_>>(), out);
+}
+
+fn decode_closing(format: u16, bytes: &mut &[u8]) -> Result<Vec<EntityId>, String> {
+    let doors: Vec<u32> = if format >= 2 { codec::decode(bytes)? } else { Vec::new() };
+    Ok(doors.into_iter().map(EntityId).collect())
+}
+
 /// A state, less what the header says once and for all.
 #[derive(Serialize, Deserialize)]
 struct State {
@@ -318,6 +330,7 @@ struct Player {
 pub(super) fn encode_state(state: &tick::State, out: &mut Vec<u8>) {
     codec::encode(&State::of(state), out);
     state.players.iter().for_each(|player| stored_gait::encode(&player.gait, out));
+    encode_closing(&state.entities, out);
 }
 
 /// Takes a state of the run that begins with `opening` from the front of `bytes`.
@@ -327,6 +340,7 @@ pub(super) fn decode_state(format: u16, bytes: &mut &[u8], opening: &replay::Ope
     for player in &mut state.players {
         player.gait = stored_gait::decode(format, bytes)?;
     }
+    state.entities.closing = decode_closing(format, bytes)?;
     Ok(state)
 }
 

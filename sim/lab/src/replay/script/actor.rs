@@ -167,13 +167,15 @@ impl<'s> Actor<'s> {
         match step {
             Step::Walk => self.running = false,
             Step::Run(rate) => (self.running, self.run_rate) = (true, Some(rate.unwrap_or(player.spec.run_rate()))),
-            Step::Goto(point) => {
-                let (way, player) = (self.way_to(point, player).horizontal(), *player);
-                return self.go_toward(way, player, simulation);
+            Step::Goto(target) => {
+                let player = *player;
+                let way = target.way_from(&at, self.home(), simulation)?;
+                return self.go_toward(way.horizontal(), player, simulation);
             }
             Step::Face(heading) => self.look = InputFrame::look_between(at.heading, *heading),
-            Step::FaceToward(point) => {
-                self.look = InputFrame::look_between(at.heading, Angle::heading_of(self.way_to(point, player)));
+            Step::FaceToward(target) => {
+                let way = target.way_from(&at, self.home(), simulation)?;
+                self.look = InputFrame::look_between(at.heading, Angle::heading_of(way));
             }
             Step::Turn(look) => self.look = self.look.wrapping_add(*look),
             Step::Hold(held, Span::Ticks(ticks)) => return Ok((self.ticks < *ticks).then_some(*held)),

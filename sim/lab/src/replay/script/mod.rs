@@ -73,6 +73,8 @@ enum Given {
     Door(EntityName, bool),
     /// A door is not as the world has it.
     Toggled(EntityName),
+    /// A closed door is passable until its doorway is clear.
+    Closing(EntityName),
 }
 
 impl Script {

@@ -88,6 +88,8 @@ fn grant(
         Given::Selected(EntityName::Id(id)) => opening.players[player].selection = Some(*id),
         Given::Holding(EntityName::Id(id)) => entities.take(*id, player as u32),
         Given::Toggled(EntityName::Id(id)) => entities.toggle(*id),
+        Given::Closing(EntityName::Id(id)) => entities.keep_passable(*id),
+        Given::Closing(name) => entities.keep_passable(name.find_door(simulation, from)?.0),
         Given::Selected(name) => opening.players[player].selection = Some(name.find(simulation, from, |_| true)?.0),
         Given::Holding(name) => match name.find(simulation, from, |id| entities.holder(id).is_none())? {
             (id, EntityKind::Item) => entities.take(id, player as u32),

@@ -200,6 +200,7 @@ impl Role {
             "holding" => Given::Holding(EntityName::parse(words)?),
             "open" | "closed" => Given::Door(EntityName::parse(words)?, keyword == "open"),
             "toggled" => Given::Toggled(EntityName::parse(words)?),
+            "closing" => Given::Closing(EntityName::parse(words)?),
             "run-rate" => return run_rate(words).map(|rate| self.run_rate = Some(rate)),
             "gait" => {
                 let state = self.animation.get_or_insert(Line { number, item: Animation::new(HUMAN_TABLE) });
@@ -212,8 +213,7 @@ impl Role {
                 return body_part(&keyword, words, body);
             }
             _ => {
-                let known =
-                    "velocity, contact, sliding, stall, gait, run-rate, selected, holding, open, closed, toggled";
+                let known = "velocity, contact, sliding, stall, gait, run-rate, selected, holding, open, closed, toggled, closing";
                 return Err(format!("`with` is followed by one of {known}"));
             }
         };
@@ -225,7 +225,11 @@ impl Role {
 /// A location, or one that is further up or down than a `/loc` may be.
 fn exact_location(words: &mut Words<'_>) -> Result<Position, String> {
     let mut plain = *words;
-    location(words).or_else(|cause| {
+    let exact = location(words).and_then(|at| {
+        let no_height = "`start` needs a height, which map coordinates do not have; `spawn` finds the ground";
+        if at.height().is_some() { Ok(at) } else { Err(no_height.into()) }
+    });
+    exact.or_else(|cause| {
         let mut far = || {
             let cell = plain.next()?.parse().ok()?;
             let (x, y) = (plain.coordinate("x").ok()?, plain.coordinate("y").ok()?);

@@ -4,8 +4,8 @@ use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::tick::{InputEvent, InputFrame, MAX_RUN_RATE};
 use doorstep_physics::world::{LandblockId, Position};
 
-use crate::replay::condition::parse_frame;
 use crate::replay::entity_name::EntityName;
+use crate::replay::target::{Target, parse_frame};
 use crate::replay::words::{Words, is_quote, quoted};
 use crate::replay::{Condition, MAX_CAPTION_CHARS, MAX_TICKS};
 
@@ -32,9 +32,9 @@ pub(super) enum Step {
     Walk,
     /// At this rate, or the body's own.
     Run(Option<Fx>),
-    Goto(Point),
+    Goto(Target),
     Face(Angle),
-    FaceToward(Point),
+    FaceToward(Target),
     /// To the right, as a frame's `look`.
     Turn(i16),
     Hold(Held, Span),
@@ -85,7 +85,7 @@ impl Step {
             "walk" => Self::Walk,
             "run" => Self::Run(words.peek().map(|_| run_rate(words)).transpose()?),
             "run-rate" => Self::Event(InputEvent::RunRate(run_rate(words)?)),
-            "goto" => Self::Goto(level_point(words)?),
+            "goto" => Self::Goto(Target::parse(words)?),
             "face" => face(words)?,
             "turn" => {
                 let left = !words.accept("right") && words.accept("left");
@@ -149,14 +149,9 @@ pub(super) fn run_rate(words: &mut Words<'_>) -> Result<Fx, String> {
     words.number("a run rate", Fx::ZERO..=MAX_RUN_RATE)
 }
 
-/// The rest of the line as a `/loc`, which may end in `heading 90` in place of a rotation.
+/// The rest of the line as a location, in any of its forms.
 pub(super) fn location(words: &mut Words<'_>) -> Result<Position, String> {
     std::mem::take(&mut words.0).parse::<Position>().map_err(|error| error.to_string())
-}
-
-fn level_point(words: &mut Words<'_>) -> Result<Point, String> {
-    let at = Vec3::new(words.coordinate("x")?, words.coordinate("y")?, Fx::ZERO);
-    Ok(Point { at, frame: parse_frame(words)? })
 }
 
 fn face(words: &mut Words<'_>) -> Result<Step, String> {
@@ -165,7 +160,10 @@ fn face(words: &mut Words<'_>) -> Result<Step, String> {
     }
     let mut ahead = *words;
     ahead.next();
-    if ahead.at_number() { level_point(words).map(Step::FaceToward) } else { words.degrees().map(Step::Face) }
+    let is_angle = ahead.peek().is_none()
+        && words.peek().is_none_or(|word| !word.contains(char::is_alphabetic) || word.parse::<Fx>().is_ok());
+    let is_quoted = words.0.trim_start().starts_with(is_quote);
+    if is_angle && !is_quoted { words.degrees().map(Step::Face) } else { Target::parse(words).map(Step::FaceToward) }
 }
 
 /// The next word, unless it begins a span.

@@ -23,7 +23,8 @@ impl Script {
         }
         let doors = opening.entities.toggled.iter().map(|&door| (Given::Toggled(EntityName::Id(door)), 0));
         let items = opening.entities.taken.iter().map(|&(item, holder)| (Given::Holding(EntityName::Id(item)), holder));
-        for (given, player) in doors.chain(items) {
+        let closing = opening.entities.closing.iter().map(|&door| (Given::Closing(EntityName::Id(door)), 0));
+        for (given, player) in doors.chain(closing).chain(items) {
             if let Some(role) = roles.get_mut(player as usize) {
                 role.givens.push(unnumbered(given));
             }

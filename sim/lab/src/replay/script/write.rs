@@ -11,8 +11,8 @@ use doorstep_physics::world::Position;
 
 use super::step::{AXES, Held, KEYS, Point, Span, Step, USUAL_PATIENCE};
 use super::{Given, Role, Script};
-use crate::replay::condition::write_frame;
 use crate::replay::gait_text;
+use crate::replay::target::write_frame;
 use crate::replay::words::{Exact, exact_degrees, is_quote, shortest};
 
 impl fmt::Display for Script {
@@ -64,6 +64,7 @@ impl fmt::Display for Role {
                 Given::Holding(name) => writeln!(f, "with holding {name}")?,
                 Given::Door(name, open) => writeln!(f, "with {} {name}", if *open { "open" } else { "closed" })?,
                 Given::Toggled(name) => writeln!(f, "with toggled {name}")?,
+                Given::Closing(name) => writeln!(f, "with closing {name}")?,
             }
         }
         if self.absent {
@@ -118,9 +119,9 @@ impl fmt::Display for Step {
             Self::Walk => f.write_str("walk"),
             Self::Run(None) => f.write_str("run"),
             Self::Run(Some(rate)) => write!(f, "run {rate}"),
-            Self::Goto(Point { at, frame }) => write!(f, "goto {} {}", at.x, at.y).and(write_frame(f, *frame)),
+            Self::Goto(target) => write!(f, "goto {target}"),
             Self::Face(heading) => write!(f, "face {}", exact_degrees(*heading)),
-            Self::FaceToward(Point { at, frame }) => write!(f, "face {} {}", at.x, at.y).and(write_frame(f, *frame)),
+            Self::FaceToward(target) => write!(f, "face {target}"),
             Self::Turn(look) => {
                 let degrees = Fx::from_bits(i64::from(*look) * (360 << 16));
                 let same = |degrees| InputFrame::look_between(Angle::ZERO, Angle::from_degrees(degrees)) == *look;
