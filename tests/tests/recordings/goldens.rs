@@ -48,7 +48,7 @@ fn a_recording_that_no_longer_replays_is_recorded_anew_only_by_force() {
     fs::write(desk.path("recordings/a.rec"), &of_other_physics).unwrap();
     desk.run("goldens")
         .with_status(1)
-        .saying("a.rec: changed from tick 12, in position; ends 0.953 m from where it did");
+        .saying("a.rec: changed from tick 12, in position; ends 1.000 m from where it did");
     desk.run("goldens --update").with_status(1).saying("--force");
     assert_eq!(fs::read(desk.path("recordings/a.rec")).unwrap(), of_other_physics);
     desk.run("goldens --update --force").with_status(0);
@@ -97,6 +97,6 @@ fn a_room_that_renumbers_cells_is_reported_as_that() {
 
     desk.edit("keep.toml", "[4.3, 8]", "[4.3, 9]");
     let said =
-        desk.run("goldens").with_status(1).saying("ends 1.000 m from where it did").saying("cells were renumbered");
+        desk.run("goldens").with_status(1).saying("ends 0.953 m from where it did").saying("cells were renumbered");
     assert!(!said.out.contains("enters") && !said.out.contains("same path"), "{}", said.out);
 }

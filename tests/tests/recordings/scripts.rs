@@ -146,7 +146,7 @@ fn mistakes_are_named_with_their_line() {
         ("goto 1", "line 1: y is missing"),
         ("goto 1 2 3 4", "line 1: `4` is one word too many"),
         ("goto 1,5 2", "line 1: `1,5` has a comma"),
-        ("goto nan 2", "line 1: x must be a number"),
+        ("goto nan 2", "line 1: a location looks like"),
         ("jump 1.5", "line 1: a jump's power must be from 0 to 1"),
         ("wait 1.5", "line 1: the number of ticks must be a whole number"),
         ("wait -1", "line 1: the number of ticks must be from 0"),

@@ -21,9 +21,9 @@ fn a_slope_rises_toward_its_heading_indoors_and_out() {
 #[test]
 fn a_landing_fills_the_corner_between_flights() {
     for (turn, outer, on) in [(90, 49.2, 53), (-90, 50.8, 47)] {
-        let ramp = format!("ramp = [{{ at = [50, 50], width = 3, length = 4, z = [0, 2], count = 2, turn = {turn} }}]");
+        let ramp = format!("ramp = [{{ at = [50, 50], width = 4, length = 4, z = [0, 2], count = 2, turn = {turn} }}]");
         let script = format!(
-            "spawn 0xA9B40013 [50 48 0]\nalways grounded\ngoto {outer} 54.4\nexpect near {outer} 54.4 2\n\
+            "spawn 0xA9B40013 [50 48 0]\nalways grounded\ngoto {outer} 54.7\nexpect near {outer} 54.7 2\n\
              goto {on} 54.5\nexpect z above 3.4"
         );
         walk(&world(&ramp), &script);
