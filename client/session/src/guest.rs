@@ -9,7 +9,7 @@ use doorstep_physics::stream::printable;
 use doorstep_sim::Simulation;
 
 use crate::ending::Ending;
-use crate::link::{Link, RESEND};
+use crate::link::{GOODBYES, Link, RESEND};
 use crate::lobby::LOBBY_SILENCE;
 use crate::messages::{Reply, Ruling};
 use crate::peer::{Outgoing, Peer, Turn};
@@ -18,8 +18,6 @@ use crate::wire::{Attendance, Body, Datagram, Hello, PROTOCOL, Refusal, Roster};
 
 /// How often it greets the host until the session begins.
 const KNOCK_EVERY: Duration = Duration::from_millis(50);
-/// Nobody answers a goodbye, so it is sent this many times. If all are lost, the host waits out its timeout.
-const GOODBYES: u32 = 10;
 
 /// A peer that joins a host.
 pub struct Guest {
@@ -64,7 +62,7 @@ impl Guest {
     }
 
     fn explain(&self, refusal: &Refusal) -> String {
-        match refusal {
+        let cause = match refusal {
             Refusal::Code if self.hello.code.is_empty() => "it needs a join code; pass it with --code".into(),
             Refusal::Code => "the join code is wrong".into(),
             Refusal::Rules(theirs) => {
@@ -77,9 +75,15 @@ impl Guest {
                 format!("the world differs: the host has {theirs}, and this peer has {}", self.hello.world)
             }
             Refusal::Begun => "its session is full and has begun".into(),
+            Refusal::HostLeft => return format!("the host at {} left before the session began", self.host),
             Refusal::Number => "that player number is taken, or beyond the size of its session".into(),
             Refusal::NoRoom => "there is no room at this spawn; another player may be standing there".into(),
-        }
+        };
+        self.refused_because(&cause)
+    }
+
+    fn refused_because(&self, cause: &str) -> String {
+        format!("{} refused this player: {cause}", self.host)
     }
 
     /// Whether a refusal may yet be taken back, since the guest who has the place may be dead and about to lose it.
@@ -127,7 +131,7 @@ impl Peer for Guest {
             (Body::Foreign { protocol, .. }, None) => {
                 let cause =
                     format!("the protocol version differs: the host has {protocol}, and this build has {PROTOCOL}");
-                self.verdict = Some(Err(cause));
+                self.verdict = Some(Err(self.refused_because(&cause)));
             }
             _ => return false,
         }
@@ -165,7 +169,7 @@ impl Peer for Guest {
     fn roster(&self, now: Duration) -> Result<Option<Roster>> {
         match &self.verdict {
             Some(Ok(roster)) => Ok(Some(roster.clone())),
-            Some(Err(cause)) => bail!("{} refused this player: {cause}", self.host),
+            Some(Err(cause)) => bail!("{cause}"),
             None if now < self.heard_at + self.timeout => Ok(None),
             None if self.attendance.is_some() => bail!("{} stopped answering before the session began", self.host),
             None => bail!(

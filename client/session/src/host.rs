@@ -8,7 +8,7 @@ use doorstep_sim::{InputEvent, InputFrame, Simulation};
 
 use crate::ending::Ending;
 use crate::limits::MAX_LEAD;
-use crate::link::{HEARTBEAT, Link};
+use crate::link::{GOODBYES, HEARTBEAT, Link};
 use crate::lobby::{Dropped, Lobby, Terms};
 use crate::messages::{Frame, Offer, Reply, Ruling};
 use crate::peer::{Outgoing, Peer, Turn};
@@ -294,6 +294,10 @@ impl Peer for Host {
     }
 
     fn part(&mut self, now: Duration) -> bool {
+        for guest in self.lobby.dismiss() {
+            let farewell = Outgoing::new(guest.address, guest.token, Body::Refusal(Refusal::HostLeft));
+            self.replies.extend(vec![farewell; GOODBYES as usize]);
+        }
         if self.ending.is_none() {
             self.seats.iter_mut().filter(|seat| !seat.out).for_each(|seat| seat.end(Ending::HostLeft));
             (self.ending, self.waiting_since) = (Some(Ending::HostLeft), now);

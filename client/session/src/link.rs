@@ -13,6 +13,8 @@ use crate::limits::{MAX_FRAME_BYTES, MAX_PLAYERS};
 pub(crate) const RESEND: Duration = Duration::from_millis(10);
 /// A link is never silent for longer: with nothing else to say, it repeats its acknowledgements.
 pub(crate) const HEARTBEAT: Duration = Duration::from_millis(100);
+/// Nobody answers a goodbye, so it is sent this many times. If all are lost, the other side waits out its timeout.
+pub(crate) const GOODBYES: u32 = 10;
 
 const CHANNEL: u8 = 0;
 /// The most bytes of messages that may wait in either direction. A full lead of the largest ticks takes half of it.

@@ -134,6 +134,11 @@ impl Lobby {
         (Roster { number: 0, names, opening }, guests)
     }
 
+    /// Empties it, and gives those who were waiting.
+    pub fn dismiss(&mut self) -> Vec<Admitted> {
+        std::mem::take(&mut self.guests)
+    }
+
     pub fn forget_silent(&mut self, now: Duration) {
         self.guests.retain(|guest| now < guest.heard_at + LOBBY_SILENCE);
     }

@@ -16,18 +16,11 @@ use crate::wire::Roster;
 /// A peer that need not wait still looks at its socket this often, so that the others can work meanwhile.
 const TICKS_BETWEEN_LOOKS: u32 = 16;
 
-/// Waits until the lobby is full, and says on standard error how it fills.
+/// Waits until the lobby is full.
 pub fn gather(connection: &mut Connection) -> Result<Roster> {
-    let mut told = None;
     loop {
-        let now = connection.now();
-        if let Some(roster) = connection.peer.roster(now)? {
+        if let Some(roster) = connection.poll_lobby()? {
             return Ok(roster);
-        }
-        let attendance = connection.peer.attendance();
-        if attendance != told {
-            attendance.iter().for_each(note);
-            told = attendance;
         }
         connection.wait()?;
     }

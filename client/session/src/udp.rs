@@ -5,10 +5,12 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use doorstep_io::output::note;
 
 use crate::limits::MAX_DATAGRAM_BYTES;
 use crate::link::HEARTBEAT;
 use crate::peer::{Outgoing, Peer};
+use crate::wire::{Attendance, Roster};
 
 /// The port of an address that names none.
 pub const DEFAULT_PORT: u16 = 9330;
@@ -39,13 +41,15 @@ pub struct Connection {
     pub dropped: u64,
     outgoing: Vec<Outgoing>,
     clock: (Instant, Duration),
+    /// Who was last said to be in the lobby.
+    told: Option<Attendance>,
 }
 
 impl Connection {
     /// Serves `peer` at `address`.
     pub fn listen(address: SocketAddr, peer: Box<dyn Peer>) -> Result<Self> {
         let socket = UdpSocket::bind(address).with_context(|| format!("cannot listen on {address}"))?;
-        Ok(Self { socket, peer, dropped: 0, outgoing: Vec::new(), clock: (Instant::now(), Duration::ZERO) })
+        Ok(Self { socket, peer, dropped: 0, outgoing: Vec::new(), clock: (Instant::now(), Duration::ZERO), told: None })
     }
 
     /// On any free port, and on loopback alone if that is where the host is.
@@ -69,6 +73,17 @@ impl Connection {
         let (instant, (before, elapsed)) = (Instant::now(), self.clock);
         self.clock = (instant, elapsed + MAX_CLOCK_STEP.min(instant - before));
         self.clock.1
+    }
+
+    /// Who plays, once the lobby is full. Until then it says on standard error how the lobby fills.
+    pub fn poll_lobby(&mut self) -> Result<Option<Roster>> {
+        let now = self.now();
+        let (roster, attendance) = (self.peer.roster(now)?, self.peer.attendance());
+        if roster.is_none() && attendance != self.told {
+            attendance.iter().for_each(note);
+            self.told = attendance;
+        }
+        Ok(roster)
     }
 
     /// Sends what is due, and says how long it is until more will be.

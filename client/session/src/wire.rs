@@ -86,7 +86,7 @@ pub struct Entry {
 }
 
 /// Who is in the lobby.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attendance {
     /// The host's name, then the guests' in order of arrival. One who gave none has an empty one.
     pub names: Vec<String>,
@@ -129,6 +129,8 @@ pub enum Refusal {
     Number,
     /// Somebody could not be placed.
     NoRoom,
+    /// The host has left its lobby.
+    HostLeft,
 }
 
 /// Appends the checksum that ends a datagram. UDP's own is optional, and only 16 bits.

@@ -66,7 +66,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     if !args.no_window {
         #[cfg(feature = "window")]
-        super::view::show_if_possible(&run)?;
+        super::view::show_if_possible(&run, &path, common)?;
     }
     Ok(Status::of(ok))
 }

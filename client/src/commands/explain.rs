@@ -12,6 +12,7 @@ use doorstep_io::{json, probing};
 use doorstep_lab::diagnose::Explainer;
 use serde_json::{Value, json};
 
+use crate::commands::shared::marks::{MarkArgs, mark_json};
 use crate::commands::shared::{Common, Status};
 
 /// Tell one tick in plain words: what was asked, what answered, and why the body ended where it did
@@ -20,12 +21,14 @@ pub struct Args {
     /// A recording, or a script
     #[arg(value_name = "REC")]
     file: PathBuf,
-    /// The tick. Tick N is the step that leads to state N [default: the last mark, or else the last tick]
-    #[arg(long, value_name = "N")]
+    /// The tick. Tick N is the step that leads to state N [default: that of the mark, or else the last]
+    #[arg(long, value_name = "N", conflicts_with = "mark")]
     tick: Option<u32>,
     /// Only the player with this number
     #[arg(long, value_name = "NUMBER")]
     body: Option<u32>,
+    #[command(flatten)]
+    mark: MarkArgs,
     #[command(flatten)]
     replay: ReplayArgs,
 }
@@ -33,7 +36,8 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     let (name, last) = (&run.name, run.recording.ticks());
-    let tick = args.tick.or(run.recording.marks().last()).unwrap_or(last);
+    let tick = args.tick.or(args.mark.choose(&run)?.map(|mark| mark.tick)).unwrap_or(last);
+    let marks: Vec<_> = run.recording.noted_marks().filter(|mark| mark.tick == tick).collect();
     ensure!(tick <= last, "{name}: it has no tick {tick}; its last is {last}");
     let players = probing::players(&run, args.body.as_slice())?;
     let mut explainer = Explainer::new(tick);
@@ -51,11 +55,16 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         });
         let findings = findings_json(finding, under_mended.as_ref());
         let near_traps: Value = near_trap.iter().map(json::near_trap).collect();
-        say(
-            json!({ "tick": tick, "bodies": bodies.collect::<Value>(), "findings": findings, "near_traps": near_traps }),
-        )?;
+        say(json!({
+            "tick": tick,
+            "marks": marks.iter().map(mark_json).collect::<Value>(),
+            "bodies": bodies.collect::<Value>(),
+            "findings": findings,
+            "near_traps": near_traps,
+        }))?;
         return Ok(Status::Passed);
     }
+    marks.iter().try_for_each(|mark| say(format_args!("{mark}\n")))?;
     for (number, account) in accounts {
         say(format_args!("Tick {tick}, player {number}\n{account}\n"))?;
     }

@@ -38,10 +38,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         entry,
     });
     let connection = Connection::listen(address, Box::new(host))?;
-    note(format_args!("listening on {}", connection.address()?));
+    let address = connection.address()?;
+    note(format_args!("listening on {address}"));
     if !address.ip().is_loopback() && player.code().is_empty() {
         note("warning: anyone who can reach this port can join; --code asks them for a join code");
     }
     // The host rules on its own frames, so they need not be early.
-    player.play(connection, 1, common)
+    player.play(connection, address, 1, common)
 }

@@ -42,5 +42,5 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     // The keys of a `RandomState` come from the system's secure source.
     let (token, lead) = (RandomState::new().hash_one(()), player.lead(args.delay));
     let guest = Guest::new(host, token, hello, player.timeout());
-    player.play(Connection::toward(host, Box::new(guest))?, lead, common)
+    player.play(Connection::toward(host, Box::new(guest))?, host, lead, common)
 }

@@ -2,6 +2,8 @@
 
 pub mod bench;
 mod demo;
+#[cfg(feature = "window")]
+mod desktop;
 mod diff;
 mod explain;
 mod explore;

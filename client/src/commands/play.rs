@@ -5,8 +5,9 @@ use doorstep_io::flags::GaitName;
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_sim::{BodySpec, Position};
-use doorstep_window::{Desktop, Run, Solo, WindowArgs};
+use doorstep_window::{Run, Solo, WindowArgs};
 
+use crate::commands::desktop;
 use crate::commands::shared::{Common, Status};
 
 /// Walk through a world in a window. Every session is recorded, to your data folder unless --record says where
@@ -36,7 +37,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
     let spec = BodySpec { run_skill: args.run_skill, jump_skill: args.jump_skill, ..BodySpec::default() };
     let driver = world.spawn(spec, args.gait.into(), args.at)?;
-    let desktop = Desktop::connect(&args.window)?;
+    let desktop = desktop::connect(&args.window, common)?;
     let solo = Solo::new(driver, &world.origin, &args.record)?;
     let recorded = desktop.show(world.source, Run::Solo(Box::new(solo)), ProbeLog::new(&args.probes), None)?;
     recorded.iter().try_for_each(|recorded| recorded.report(common.json))?;

@@ -82,7 +82,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 /// The states of the tick asked for and of the one before, which tells a figure's stride.
 fn recorded(file: &Path, args: &Args, common: &Common) -> Result<(OpenWorld, [State; 2], History)> {
     let run = runs::open(file, &common.world, args.replay.changed_world)?;
-    let mut review = view::review(&run, args.tick, Default::default())?;
+    let mut review = view::review(&run, file, args.tick, Default::default())?;
     let tick = args.tick.unwrap_or(review.timeline.end);
     let mut state_at = |tick| review.playback.seek(tick, &mut []).map(|()| review.playback.state().clone());
     let states = [state_at(tick.saturating_sub(1))?, state_at(tick)?];

@@ -9,17 +9,18 @@ use doorstep_io::output::{note, say};
 use doorstep_io::runs::{
     ReplayArgs, {self},
 };
-use doorstep_lab::audit::{Case, Problem, shrink};
+use doorstep_lab::audit::{Case, Problem, shrink, shrink_at_mark};
 use doorstep_lab::replay::Condition;
 use doorstep_physics::stream::printable;
 use doorstep_sim::WorldSource;
 use serde_json::json;
 
 use crate::commands::shared::checking::script_text;
+use crate::commands::shared::marks::{MarkArgs, mark_json};
 use crate::commands::shared::script_file::ScriptFile;
 use crate::commands::shared::{Common, Status};
 
-/// Reduce a recording to the shortest, simplest script that still shows its problem
+/// Reduce a recording to the shortest, simplest script that still shows its problem: that at its last mark, if any
 #[derive(clap::Args)]
 pub struct Args {
     /// A recording, or a script
@@ -38,6 +39,8 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
+    mark: MarkArgs,
+    #[command(flatten)]
     replay: ReplayArgs,
 }
 
@@ -48,7 +51,20 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let failed = |error| runs::failed(name, error);
     let problem = args.keep.clone().map_or(Problem::Invariant, Problem::Condition);
     let source: Arc<dyn WorldSource> = run.world.source.clone();
-    let Some(shrunk) = shrink(&source, Case::of(&run.recording), problem).map_err(failed)? else {
+    let (mut mark, mut shrunk) = (args.mark.choose(&run)?, None);
+    if let Some(chosen) = &mark {
+        shrunk = shrink_at_mark(&source, &run.recording, chosen, args.keep.clone()).map_err(failed)?;
+        if shrunk.is_none() {
+            note(format_args!(
+                "{name}: nothing shows at the mark at tick {}, so the whole run is searched",
+                chosen.tick
+            ));
+        }
+    }
+    if shrunk.is_none() {
+        (mark, shrunk) = (None, shrink(&source, Case::of(&run.recording), problem).map_err(failed)?);
+    }
+    let Some(shrunk) = shrunk else {
         note(match &args.keep {
             Some(condition) => format!("{name}: `{}` never goes from false to true", printable(&condition.to_string())),
             None => format!("{name}: no invariant is broken; say what to keep with --keep"),
@@ -65,8 +81,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         })
     };
     let file = ScriptFile { path: &args.output, source: &args.file, origin: &world.origin, force: args.force };
-    let world_path =
-        file.write(args.with_world.then(excerpt).transpose()?, |named| script_text(&shrunk, named, world.rules()))?;
+    let comment = mark.and_then(|mark| mark.note).map(|note| format!("# {}\n", printable(note))).unwrap_or_default();
+    let text = |named| format!("{comment}{}", script_text(&shrunk, named, world.rules()));
+    let world_path = file.write(args.with_world.then(excerpt).transpose()?, text)?;
 
     let (script, ticks_after) = (args.output.display().to_string(), shrunk.case.ticks());
     if common.json {
@@ -76,14 +93,17 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "ticks_after": ticks_after,
             "problem_tick": shrunk.before.tick,
             "finding": shrunk.after.finding.as_ref().map(json::finding),
+            "mark": mark.as_ref().map(mark_json),
             "script": script,
             "world": world_path.map(|path| path.display().to_string()),
         }))?;
         return Ok(Status::Passed);
     }
-    match &shrunk.before.finding {
-        Some(finding) => say(format_args!("{name}: {finding}"))?,
-        None => say(format_args!("{name}: tick {}: the condition comes true", shrunk.before.tick))?,
+    mark.iter().try_for_each(say)?;
+    if let Some(finding) = &shrunk.before.finding {
+        say(format_args!("{name}: {finding}"))?;
+    } else if let Problem::Condition(condition) = &shrunk.problem {
+        say(format_args!("{name}: tick {}: `{}` comes true", shrunk.before.tick, printable(&condition.to_string())))?;
     }
     say(format_args!("{}: {ticks_before} ticks shrunk to {ticks_after}", printable(&script)))?;
     if let Some(path) = world_path {

@@ -1,6 +1,6 @@
 //! `doorstep view`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use doorstep_io::output::{note, say};
@@ -9,8 +9,9 @@ use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs::{
     OpenRun, ReplayArgs, {self},
 };
-use doorstep_window::{Desktop, Review, Run, WindowArgs};
+use doorstep_window::{Review, Run, WindowArgs};
 
+use crate::commands::desktop;
 use crate::commands::shared::{Common, Status};
 
 /// Watch a recording in a window, with a timeline. --record is for a run that you take over
@@ -35,8 +36,8 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     ensure!(!args.record.is_over(&args.file), "{}: --record names the file that is being viewed", run.name);
-    let review = review(&run, args.tick, args.record)?;
-    let desktop = Desktop::connect(&args.window)?;
+    let review = review(&run, &args.file, args.tick, args.record)?;
+    let desktop = desktop::connect(&args.window, common)?;
     match desktop.show(
         run.world.source.clone(),
         Run::Review(Box::new(review)),
@@ -51,10 +52,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 }
 
 /// Opens the viewer on a run, or says why it cannot, which is no error.
-pub fn show_if_possible(run: &OpenRun) -> Result<()> {
-    match Desktop::connect(&WindowArgs::default()) {
+pub fn show_if_possible(run: &OpenRun, path: &Path, common: &Common) -> Result<()> {
+    match desktop::connect(&WindowArgs::default(), common) {
         Ok(desktop) => {
-            let review = Run::Review(Box::new(review(run, None, RecordArgs::default())?));
+            let review = Run::Review(Box::new(review(run, path, None, RecordArgs::default())?));
             let recorded =
                 desktop.show(run.world.source.clone(), review, ProbeLog::new(&ProbeArgs::default()), None)?;
             recorded.iter().try_for_each(|recorded| recorded.report(false))?;
@@ -67,12 +68,12 @@ pub fn show_if_possible(run: &OpenRun) -> Result<()> {
 }
 
 /// Plays a run through, and warns of what may mislead someone who looks at it. It must have `tick`, if one is given.
-pub fn review(run: &OpenRun, tick: Option<u32>, record: RecordArgs) -> Result<Review> {
+pub fn review(run: &OpenRun, path: &Path, tick: Option<u32>, record: RecordArgs) -> Result<Review> {
     let last = run.recording.ticks();
     ensure!(tick.is_none_or(|tick| tick <= last), "{}: --tick is beyond its last tick, {last}", run.name);
     run.warn();
-    let review = Review::new(run, record)?;
-    if let Some((_, divergence)) = &review.timeline.divergence {
+    let review = Review::new(run, path, record)?;
+    if let Some(divergence) = review.playback.divergence() {
         note(format_args!("warning: {}: what is shown differs from what was recorded from {divergence}", run.name));
     }
     Ok(review)

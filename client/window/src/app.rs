@@ -15,9 +15,10 @@ use glam::Vec2;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::window::WindowId;
 
+use super::attachments::{Reporter, WriteReport};
 use super::camera::{Rig, Viewpoint};
 use super::client::Client;
 use super::game::Recorded;
@@ -25,7 +26,7 @@ use super::keys::{Action, action_of, motion_of};
 use super::screen::{Display, Screen};
 use super::session::{Run, Session};
 use super::timeline::Seek;
-use super::ui::Interface;
+use super::ui::{DebugPanel, Interface};
 use super::{Overlay, Quality, Size};
 
 /// How often ticks are taken while the window is hidden.
@@ -56,17 +57,18 @@ pub struct WindowArgs {
 pub struct Desktop {
     display: Display,
     args: WindowArgs,
+    write_report: WriteReport,
 }
 
 impl Desktop {
     /// Fails, saying how to go on, if there is no display or no adapter. Call it before creating any file.
-    pub fn connect(args: &WindowArgs) -> Result<Self> {
+    pub fn connect(args: &WindowArgs, write_report: WriteReport) -> Result<Self> {
         let display = Display::open()?;
         display.check_adapter()?;
-        Ok(Self { display, args: args.clone() })
+        Ok(Self { display, args: args.clone(), write_report })
     }
 
-    /// Shows a run until the window is closed or the run stops, and gives the recording that the window made, if any.
+    /// Shows a run until the window closes, and gives the recording that the window made, if any.
     /// A recording that is looked at starts paused at `tick`, or else plays from its start.
     pub fn show(
         self,
@@ -81,6 +83,7 @@ impl Desktop {
         let mut app = App {
             waiting: Some((&mut session, self.args)),
             world,
+            write_report: self.write_report,
             client: None,
             outcome: Ok(()),
             input: InputState::default(),
@@ -101,12 +104,15 @@ struct InputState {
     modifiers: ModifiersState,
     /// The right button is turning the camera.
     looking: bool,
+    /// The keys that went down for the game. They are the game's until they come up, even if a text box opens meanwhile.
+    held: BTreeSet<KeyCode>,
 }
 
 struct App<'s, 'g> {
     /// Until the desktop lets a window be made.
     waiting: Option<(&'s mut Session<'g>, WindowArgs)>,
     world: Arc<dyn DrawnWorld>,
+    write_report: WriteReport,
     client: Option<Client<'s, 'g>>,
     outcome: Result<()>,
     input: InputState,
@@ -119,8 +125,10 @@ impl App<'_, '_> {
         let Some((session, args)) = self.waiting.take() else { return Ok(()) };
         let status = args.status.as_deref().map(create_status_file).transpose()?;
         let screen = Screen::open(events, args.size.unwrap_or(Size([1280, 720])), args.quality)?;
-        let interface = Interface::new(BTreeSet::from_iter(args.overlay), !session.watch.log.prober.set.is_empty());
-        self.client = Some(Client::new(session, self.world.clone(), screen, Rig::new(args.camera), interface, status));
+        let debug = DebugPanel::new(!session.watch.log.prober.set.is_empty(), BTreeSet::from_iter(args.overlay));
+        let (rig, reporter) = (Rig::new(args.camera), Reporter::new(self.write_report.clone()));
+        let world = self.world.clone();
+        self.client = Some(Client::new(session, world, screen, rig, Interface::new(debug), reporter, status));
         self.advanced = Instant::now();
         Ok(())
     }
@@ -134,8 +142,14 @@ impl App<'_, '_> {
             self.advance()?;
         }
         let (Some(client), input) = (&mut self.client, &mut self.input) else { return Ok(()) };
-        // egui gets keys only for its text box, or Tab and Space would work its buttons.
-        if client.interface.typing || !matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::Ime(_)) {
+        // egui gets keys only for its text boxes, or Tab and Space would work its buttons.
+        let typing = client.interface.hud.typing.is_some();
+        let is_for_egui = match event {
+            WindowEvent::KeyboardInput { event, .. } => typing && !input.is_held(event),
+            WindowEvent::Ime(_) => typing,
+            _ => true,
+        };
+        if is_for_egui {
             let _ = client.screen.egui.on_window_event(&client.screen.window, event);
         }
         let over_panel = client.screen.egui.egui_ctx().is_pointer_over_egui();
@@ -144,6 +158,7 @@ impl App<'_, '_> {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => client.finished = true,
             WindowEvent::Focused(false) => {
                 client.release_keys();
+                input.held.clear();
                 input.set_looking(client, false);
             }
             WindowEvent::ModifiersChanged(modifiers) => input.modifiers = modifiers.state(),
@@ -199,16 +214,29 @@ impl InputState {
         }
     }
 
-    fn key(&self, client: &mut Client<'_, '_>, event: &KeyEvent) -> Result<()> {
+    fn is_held(&self, event: &KeyEvent) -> bool {
+        matches!(event.physical_key, PhysicalKey::Code(key) if self.held.contains(&key))
+    }
+
+    fn key(&mut self, client: &mut Client<'_, '_>, event: &KeyEvent) -> Result<()> {
         let PhysicalKey::Code(key) = event.physical_key else { return Ok(()) };
-        let pressed = event.state.is_pressed() && !client.interface.typing;
-        let action = action_of(key, self.modifiers, client.session.timeline().is_some());
-        match action.filter(|&action| pressed || (action == Action::Quit && event.state.is_pressed())) {
+        let (down, hud) = (event.state.is_pressed(), &mut client.interface.hud);
+        let pressed = down && hud.typing.is_none();
+        if pressed {
+            self.held.insert(key);
+        } else if !down {
+            self.held.remove(&key);
+        }
+        if down && !event.repeat {
+            hud.closes_at = None;
+        }
+        let action = action_of(key, self.modifiers, client.session.mode());
+        match action.filter(|&action| pressed || (down && matches!(action, Action::Quit | Action::Screenshot))) {
             Some(action) if !event.repeat || matches!(action, Action::Seek(_)) => return client.act(action),
             Some(_) => {}
             None => match motion_of(key).zip(client.controls()) {
                 Some((motion, controls)) if pressed && !event.repeat => controls.press(motion, key as u32),
-                Some((motion, controls)) if !pressed => controls.release(motion, key as u32),
+                Some((motion, controls)) if !down => controls.release(motion, key as u32),
                 _ => {}
             },
         }
@@ -247,8 +275,11 @@ impl ApplicationHandler for App<'_, '_> {
         events.set_control_flow(ControlFlow::WaitUntil(Instant::now() + HIDDEN_PERIOD));
     }
 
-    /// The surface must go before the connection to the desktop does.
+    /// The surface must go before the connection to the desktop does. A note that is half typed is kept.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.client = None;
+        if let Some(mut client) = self.client.take() {
+            let noted = client.end_note();
+            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(noted);
+        }
     }
 }

@@ -19,6 +19,18 @@ const RISE: f32 = 0.15;
 const HEADROOM: f32 = 0.18;
 /// And it looks down by this many radians, which keeps the feet clear of the timeline.
 const STOOP: f32 = 0.1;
+/// Where a stair, a wall or a ceiling crowds the camera, it tries swinging up by each of these angles, in radians.
+const SWINGS: [f32; 7] = [0.25, -0.25, 0.5, -0.5, 0.75, 1.0, 1.25];
+/// It is crowded if it gets less far from the player than this, in metres.
+const ROOMY: f32 = 1.8;
+/// Any nearer than this, in metres, and the player would soon not be drawn. It gets this far at once if it can.
+const CLOSE: f32 = 1.1;
+/// A swing must gain this many metres for each radian.
+const SWING_COST: f32 = 0.4;
+/// What is left of a swing shrinks at this rate, a second.
+const SWING_RATE: f32 = 6.0;
+/// The view tilts by this share of the swing, so that it shows both the player and what lies ahead.
+const SWING_TILT: f32 = 0.75;
 
 /// A point of view, and the size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,6 +115,8 @@ pub struct Rig {
     pub distance: f32,
     /// How far behind it may be just now. A wall shortens this at once, and it grows back gently.
     reach: f32,
+    /// How far it has swung up to find room, in radians. It is `None` before the first frame.
+    swing: Option<f32>,
     /// Where it was last, which is where a free camera stays.
     pub camera: Camera,
 }
@@ -110,7 +124,7 @@ pub struct Rig {
 impl Rig {
     pub fn new(viewpoint: Viewpoint) -> Self {
         let camera = Camera { cell: CellId(1), eye: Vec3::ZERO, yaw: 0.0, pitch: 0.0, size: Vec2::ONE };
-        Self { viewpoint, pitch: -0.12, orbit: 0.0, distance: 4.0, reach: f32::MAX, camera }
+        Self { viewpoint, pitch: -0.12, orbit: 0.0, distance: 4.0, reach: f32::MAX, swing: None, camera }
     }
 
     /// Turns the camera alone, by radians to the right and up.
@@ -145,13 +159,38 @@ impl Rig {
         let eye = pose.feet + Vec3::Z * scalar(EYE_HEIGHT);
         self.camera = Camera { cell: pose.cell, eye, yaw: pose.heading + self.orbit, pitch: self.pitch, size };
         if self.viewpoint == Viewpoint::Third {
-            let wanted = eye + (Vec3::Z * RISE - self.camera.forward()) * self.distance;
-            let way = swept(world, moment, &pose, wanted).map_or(Vec3::ZERO, |stop| stop - eye);
-            self.reach = way.length().min(self.reach + (1.0 + self.distance) * 1.5 * seconds);
+            let way_at = |world: &mut Streamer, swing: f32| {
+                let back = -direction(self.camera.yaw, (self.pitch - swing).max(-STEEPEST));
+                let wanted = eye + (Vec3::Z * RISE + back) * self.distance;
+                swept(world, moment, &pose, wanted).map_or(Vec3::ZERO, |stop| stop - eye)
+            };
+            let swing = self.next_swing(|swing| way_at(world, swing).length(), seconds);
+            let way = way_at(world, swing);
+            self.swing = Some(swing);
+            self.reach = way.length().min(CLOSE.max(self.reach + (1.0 + self.distance) * 1.5 * seconds));
             self.camera.eye += way.clamp_length_max(self.reach) + Vec3::Z * HEADROOM;
-            self.camera.pitch = (self.pitch - STOOP).max(-STEEPEST);
+            self.camera.pitch = (self.pitch - STOOP - swing * SWING_TILT).max(-STEEPEST);
         }
         self.camera
+    }
+
+    /// The swing for this frame, on its way to the one that has most room for its size. `room` is how far the camera gets.
+    fn next_swing(&self, mut room: impl FnMut(f32) -> f32, seconds: f32) -> f32 {
+        let enough = ROOMY.min(self.distance);
+        let mut best = (0.0, room(0.0));
+        // Someone who looks up wants to see what is there, although that puts the camera on the ground.
+        for swing in SWINGS.into_iter().filter(|_| self.pitch <= 0.0) {
+            let cost = swing.abs() * SWING_COST;
+            if enough - cost > best.1 {
+                let worth = room(swing).min(enough) - cost;
+                if worth > best.1 {
+                    best = (swing, worth);
+                }
+            }
+        }
+        let (goal, _) = best;
+        let eased = self.swing.map_or(goal, |last| goal + (last - goal) * (-SWING_RATE * seconds).exp());
+        if eased == goal || room(eased) < CLOSE.min(enough * 0.9) { goal } else { eased }
     }
 }
 

@@ -24,7 +24,7 @@ const FIGURE_HEIGHT: f32 = 1.83;
 /// How long a door takes to swing, in seconds. It is solid or not from the first tick.
 const SWING_SECONDS: f32 = 0.35;
 /// A figure whose head is nearer to the camera than this, in metres, would fill the picture.
-const TOO_NEAR: f32 = 0.9;
+pub const TOO_NEAR: f32 = 0.9;
 
 /// How far along each animation is.
 #[derive(Default)]

@@ -1,35 +1,47 @@
 //! One frame of the client, and what each action does.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use doorstep_formats::DrawnWorld;
-use doorstep_io::json;
-use doorstep_lab::replay::Flow;
+use doorstep_io::{files, json};
+use doorstep_physics::stream::printable;
 use doorstep_physics::world::EntityKind;
 use doorstep_sim::{EntityId, InputEvent};
 use glam::{UVec2, Vec2};
 use serde_json::json;
 
+use super::attachments::{Reporter, free_name, tell_outcome};
 use super::camera::{Rig, Viewpoint};
 use super::clock::LONGEST_FRAME;
 use super::controls::Controls;
-use super::keys::Action;
+use super::game::Phase;
+use super::keys::{Action, Mode};
+use super::overlays::player_name;
 use super::screen::Screen;
 use super::session::Session;
-use super::stage::{Cue, Stage};
-use super::timeline::next_speed;
-use super::ui::{
-    Interface, {self},
-};
+use super::stage::{Cue, Label, Stage};
+use super::timeline::{RemarkKind, next_speed};
+use super::ui::{self, Interface, TextBox};
 use super::watch::News;
 
 /// How fast a free camera flies, in metres a second.
 const FLIGHT_SPEED: f32 = 14.0;
 /// How far a count of the mouse turns, in radians.
 const MOUSE_RADIANS: f32 = 0.003;
+/// How long the window says that its session is over before it closes, unless someone presses a key.
+const LINGER: Duration = Duration::from_secs(10);
+
+/// What the movement keys move.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Steering {
+    Body,
+    Flight,
+    Nothing,
+}
 
 pub struct Client<'s, 'g> {
     pub session: &'s mut Session<'g>,
@@ -41,6 +53,9 @@ pub struct Client<'s, 'g> {
     /// Where the cursor is, unless it is outside the window or turning the camera.
     pub cursor: Option<Vec2>,
     pub finished: bool,
+    reporter: Reporter,
+    /// The next frame is to be saved.
+    wants_screenshot: bool,
     /// Gets a line for each frame.
     status: Option<std::fs::File>,
 }
@@ -52,18 +67,20 @@ impl<'s, 'g> Client<'s, 'g> {
         mut screen: Screen,
         rig: Rig,
         interface: Interface,
+        reporter: Reporter,
         status: Option<std::fs::File>,
     ) -> Self {
         let stage = Stage::new(world, rig, &mut screen.renderer.store);
-        Self { session, screen, stage, interface, flight: Controls::default(), cursor: None, finished: false, status }
+        let (flight, cursor, finished, wants_screenshot) = Default::default();
+        Self { session, screen, stage, interface, flight, cursor, finished, reporter, wants_screenshot, status }
     }
 
     /// What the movement keys move just now.
     pub fn controls(&mut self) -> Option<&mut Controls> {
-        if self.stage.rig.viewpoint == Viewpoint::Free {
-            Some(&mut self.flight)
-        } else {
-            self.session.is_live().then_some(&mut self.session.controls)
+        match self.steering() {
+            Steering::Body => Some(&mut self.session.controls),
+            Steering::Flight => Some(&mut self.flight),
+            Steering::Nothing => None,
         }
     }
 
@@ -75,7 +92,7 @@ impl<'s, 'g> Client<'s, 'g> {
     /// Turns the body with the mouse, or only the camera if the body is not the player's to turn.
     pub fn look(&mut self, counts: Vec2) {
         let mut turn = Vec2::new(counts.x, -counts.y) * MOUSE_RADIANS;
-        if self.session.is_live() && self.stage.rig.viewpoint != Viewpoint::Free {
+        if self.steering() == Steering::Body {
             self.session.controls.look(std::mem::take(&mut turn.x));
         }
         self.stage.rig.turn(turn);
@@ -90,66 +107,137 @@ impl<'s, 'g> Client<'s, 'g> {
     }
 
     pub fn act(&mut self, action: Action) -> Result<()> {
-        let (session, rig) = (&mut *self.session, &mut self.stage.rig);
-        let before = (session.is_live(), rig.viewpoint == Viewpoint::Free);
+        let before = self.steering();
+        let (session, rig, hud) = (&mut *self.session, &mut self.stage.rig, &mut self.interface.hud);
         match action {
             Action::Use => session.controls.send(InputEvent::Use),
             Action::Deselect => session.controls.send(InputEvent::Select(None)),
-            Action::Mark => session.controls.send(InputEvent::Mark),
+            Action::Mark => session.mark(),
+            // The keys that are held stay held, so the walk goes on.
+            Action::BeginNote => {
+                if !session.has_fresh_mark() {
+                    session.mark();
+                }
+                hud.typing = Some(TextBox::Note);
+            }
+            Action::EndNote => self.end_note()?,
+            Action::Report => self.start_report(),
+            Action::Screenshot => self.wants_screenshot = true,
             Action::GoTo(place) => {
                 let present = session.moment().player().is_some_and(|player| player.present);
                 session.controls.send(if present { InputEvent::Teleport(place) } else { InputEvent::Join(place) });
             }
             Action::CopyLocation => {
                 if let Some(location) = session.moment().player().map(|player| player.body.position.to_string()) {
-                    self.interface.announce(format!("Copied {location}"));
+                    hud.announce(format!("Copied {location}"));
                     self.screen.egui.set_clipboard_text(location);
                 }
             }
             Action::TypeLocation => {
-                self.interface.typing = true;
+                hud.typing = Some(TextBox::Location);
                 session.controls.release_all();
             }
             Action::SwitchViewpoint => {
                 rig.viewpoint = if rig.viewpoint == Viewpoint::Third { Viewpoint::First } else { Viewpoint::Third };
                 rig.orbit = 0.0;
             }
-            Action::FreeCamera => rig.viewpoint = if before.1 { Viewpoint::Third } else { Viewpoint::Free },
-            Action::Help => self.interface.shows_keys ^= true,
-            Action::Debug => self.interface.shows_debug ^= true,
+            Action::FreeCamera => {
+                rig.viewpoint = if before == Steering::Flight { Viewpoint::Third } else { Viewpoint::Free }
+            }
+            Action::Help => hud.hides_keys ^= true,
+            Action::Debug => self.interface.debug.shown ^= true,
+            Action::Explain => self.interface.explains ^= true,
             Action::Pause => session.toggle_pause()?,
             Action::Seek(seek) => session.seek(seek)?,
             Action::ChangeSpeed { faster } => session.speed = next_speed(session.speed, faster),
             Action::NextPlayer => session.follow_next(),
             Action::TakeOver => match session.take_over() {
                 Ok(()) => {
-                    rig.viewpoint = if before.1 { Viewpoint::Third } else { rig.viewpoint };
+                    rig.viewpoint = if before == Steering::Flight { Viewpoint::Third } else { rig.viewpoint };
                     let absent = session.moment().player().is_none_or(|player| !player.present);
                     let advice = if absent { ". This player is not in the world; G brings it in" } else { "" };
-                    self.interface
-                        .announce(format!("You have taken over at tick {}{advice}", session.watch.current.tick));
+                    hud.announce(format!("You have taken over at tick {}{advice}", session.watch.current.tick));
                 }
-                Err(error) => self.interface.announce(format!("{error:#}")),
+                Err(error) => hud.announce(format!("{error:#}")),
             },
             Action::Quit => self.finished = true,
         }
+        let session = &self.session;
         if session.is_paused() && session.timeline().is_none() && session.controls.has_events() {
-            self.interface.announce("That happens on the next tick; P goes on".into());
+            self.interface.hud.announce("That happens on the next tick; P goes on".into());
         }
-        if before != (session.is_live(), rig.viewpoint == Viewpoint::Free) {
-            rig.orbit = if session.is_live() { 0.0 } else { rig.orbit };
-            self.release_keys();
-        }
+        self.hand_over_keys(before);
         Ok(())
+    }
+
+    fn steering(&self) -> Steering {
+        match self.stage.rig.viewpoint {
+            Viewpoint::Free => Steering::Flight,
+            _ if self.session.is_live() => Steering::Body,
+            _ => Steering::Nothing,
+        }
+    }
+
+    /// Lets go of the keys if they no longer move what they moved `before`.
+    fn hand_over_keys(&mut self, before: Steering) {
+        if self.steering() != before {
+            self.release_keys();
+            if self.session.is_live() {
+                self.stage.rig.orbit = 0.0;
+            }
+        }
+    }
+
+    /// Closes the box for a note, and keeps what is in it.
+    pub fn end_note(&mut self) -> Result<()> {
+        let hud = &mut self.interface.hud;
+        let note = std::mem::take(&mut hud.note);
+        hud.typing = None;
+        if note.trim().is_empty() {
+            return Ok(());
+        }
+        hud.announce(format!("Noted: {}", printable(note.trim())));
+        self.session.note(note)
+    }
+
+    fn start_report(&mut self) {
+        if !self.reporter.is_busy() {
+            match (self.session.recorded_so_far(), self.session.path()) {
+                (Ok(so_far), Some(path)) => self.reporter.start(path, self.session.watch.current.tick, so_far),
+                (Ok(_), None) => return self.announce_file("report", Err(anyhow!("the session never began"))),
+                (Err(error), _) => return self.announce_file("report", Err(error)),
+            }
+        }
+        self.interface.hud.announce("Writing the report…".into());
+    }
+
+    /// Says where a file went, and puts its path on the clipboard.
+    fn announce_file(&mut self, what: &str, outcome: Result<PathBuf>) {
+        let mut line = tell_outcome(what, &outcome);
+        if let Ok(path) = outcome {
+            self.screen.egui.set_clipboard_text(path.display().to_string());
+            line += " (path copied)";
+        }
+        self.interface.hud.announce(line);
     }
 
     /// Takes the ticks that are due. It goes on while the window is hidden, since others may be waiting for them.
     pub fn advance(&mut self, elapsed: Duration) -> Result<()> {
-        self.finished |= self.session.advance(elapsed)? == Flow::Stop;
+        let (steering, mode) = (self.steering(), self.session.mode());
+        self.session.advance(elapsed)?;
+        self.hand_over_keys(steering);
         for news in std::mem::take(&mut self.session.watch.news) {
             let text = self.tell(news);
-            self.interface.announce(text);
+            self.interface.hud.announce(text);
         }
+        if let Some(outcome) = self.reporter.poll() {
+            self.announce_file("report", outcome);
+        }
+        let hud = &mut self.interface.hud;
+        if mode != Mode::Over && self.session.mode() == Mode::Over {
+            hud.closes_at = Some(Instant::now() + LINGER);
+        }
+        self.finished |= hud.closes_at.is_some_and(|time| time <= Instant::now());
         Ok(())
     }
 
@@ -161,22 +249,27 @@ impl<'s, 'g> Client<'s, 'g> {
 
         let (watch, context) = (&self.session.watch, self.screen.egui.egui_ctx().clone());
         let mut annotations =
-            watch.history.annotations(watch.followed, watch.current.tick, self.interface.overlays.clone());
-        annotations.lit = self.interface.lit(&watch.lines);
+            watch.history.annotations(watch.followed, watch.current.tick, self.interface.debug.overlays.clone());
+        annotations.lit = self.interface.debug.lit(&watch.lines);
         let cursor = self.cursor.filter(|_| !context.is_pointer_over_egui());
         let size = UVec2::new(frame.texture.width(), frame.texture.height()).as_vec2();
         let cue =
             Cue { moment: self.session.moment(), annotations: &annotations, size, cursor, elapsed: Some(seconds) };
         let (picture, labels) = self.stage.compose(&mut self.screen.renderer.store, cue);
-        self.report(cursor)?;
+        self.write_status(cursor, &labels)?;
 
         let mut actions = Vec::new();
         let output = context.run_ui(self.screen.egui.take_egui_input(&self.screen.window), |ui| {
             ui::draw_labels(ui.ctx(), &labels);
             self.interface.show(ui, self.session, &mut self.stage.world, &annotations, &mut actions);
         });
-        let (panels, requests) = ui::finish(&context, output);
+        let (mut panels, requests) = ui::finish(&context, output);
         self.screen.egui.handle_platform_output(&self.screen.window, requests);
+        if std::mem::take(&mut self.wants_screenshot) {
+            let path = free_name(self.session.path().as_deref(), self.session.watch.current.tick, "png");
+            let saved = self.screen.screenshot(&picture, &mut panels).and_then(|png| files::write(&path, png, false));
+            self.announce_file("screenshot", saved.map(|()| path));
+        }
         self.screen.present(frame, &picture, panels);
         actions.into_iter().try_for_each(|action| self.act(action))?;
         Ok(true)
@@ -187,6 +280,7 @@ impl<'s, 'g> Client<'s, 'g> {
             News::Marked(tick) => format!("Marked tick {tick}"),
             News::Corrected(cell) => format!("That location is in cell {cell}; its cell was corrected"),
             News::NoRoom(place) if place.height().is_none() => "There is no room on the ground there".into(),
+            News::Left(number) => format!("{} has left", player_name(&self.session.watch.history.names, number)),
             News::NoRoom(place) => format!("No cell has room for a body at {place}"),
             News::NotUsed(None) => "Click something first, to select it".into(),
             News::NotUsed(Some(id)) => {
@@ -211,11 +305,18 @@ impl<'s, 'g> Client<'s, 'g> {
     }
 
     /// Writes what this frame shows, for programs that drive the window.
-    fn report(&mut self, cursor: Option<Vec2>) -> Result<()> {
+    fn write_status(&mut self, cursor: Option<Vec2>, labels: &[Label]) -> Result<()> {
         let Some(file) = &mut self.status else { return Ok(()) };
         let (moment, state) = (self.session.moment(), &self.session.watch.current);
         let hovered = cursor.and_then(|cursor| self.stage.entity_under(&moment, cursor));
         let mut name = |id: Option<EntityId>| id.map(|id| self.stage.name_of(id));
+        let (lobby, ending) = match self.session.phase() {
+            Phase::Lobby { names, .. } => (Some(names), None),
+            Phase::Playing => (None, None),
+            Phase::Over(cause) => (None, Some(cause)),
+        };
+        let remarks = self.session.timeline().into_iter().flat_map(|timeline| &timeline.remarks);
+        let findings: Vec<_> = remarks.filter(|it| it.kind == RemarkKind::Finding).map(|it| it.tick).collect();
         let line = json!({
             "tick": state.tick,
             "hash": state.hash().to_string(),
@@ -224,7 +325,12 @@ impl<'s, 'g> Client<'s, 'g> {
             "cursor": cursor.map(|cursor| cursor.to_array().map(|part| part as i32)),
             "hovered": name(hovered),
             "selected": name(moment.player().and_then(|player| player.selection)),
-            "notice": self.interface.notice(),
+            "labels": labels.iter().map(|label| &label.text).collect::<Vec<_>>(),
+            "notice": self.interface.hud.notice(),
+            "lobby": lobby,
+            "ending": ending,
+            "why": self.session.account().map(|account| &account.why),
+            "findings": findings,
         });
         file.write_all(format!("{line}\n").as_bytes()).context("the file of --status cannot be written")
     }

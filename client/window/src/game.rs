@@ -1,17 +1,35 @@
 //! Runs that are played live.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use doorstep_formats::WorldOrigin;
 use doorstep_io::json;
 use doorstep_io::output::say;
 use doorstep_io::recordings::{RecordArgs, RecordingFile};
-use doorstep_lab::replay::{Driver, Flow, Observer, Recorder};
+use doorstep_lab::replay::{Driver, Observer, Recorder};
 use doorstep_physics::stream::printable;
 use doorstep_sim::{InputFrame, Simulation, State};
 use serde_json::json;
+
+/// How far a game has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// It waits for its players. Until it begins, its simulation only shows where this one will start.
+    Lobby {
+        /// Where the host listens.
+        address: String,
+        /// Who is there, the host first. There is nobody until the host has answered.
+        names: Vec<String>,
+        /// How many are needed.
+        players: usize,
+    },
+    /// It is under way.
+    Playing,
+    /// It has ended, for the reason that this sentence gives.
+    Over(String),
+}
 
 /// A run in which the window plays one player. It has the driver, and decides where the other frames come from.
 pub trait Game {
@@ -23,8 +41,21 @@ pub trait Game {
 
     /// Is called for every picture, and must not wait. Since the last call the clock has passed `due` ticks, which is
     /// often 0. Each call of `keys` takes the player's next frame. `watch` must see every tick that is simulated.
-    /// [`Flow::Stop`] closes the window.
-    fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<Flow>;
+    /// The call in which the lobby ends takes no tick.
+    fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<()>;
+
+    /// How far it has come.
+    fn phase(&self) -> Phase {
+        Phase::Playing
+    }
+
+    /// What its players are called, by number. A name may be empty.
+    fn names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Its recorder, and the file that that writes, once it has begun.
+    fn recording(&mut self) -> Option<(&mut Recorder<RecordingFile>, &Path)>;
 
     /// A line for the corner of the window.
     fn status(&self) -> String;
@@ -79,7 +110,7 @@ impl Game for Solo {
         self.player
     }
 
-    fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<Flow> {
+    fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<()> {
         let mut frames = vec![InputFrame::IDLE; self.driver.state().players.len()];
         for _ in 0..due {
             frames[self.player] = keys();
@@ -87,7 +118,11 @@ impl Game for Solo {
                 .step(&frames, &mut [&mut self.recorder, watch])
                 .with_context(|| format!("the run stopped, and is recorded so far in {}", self.path.display()))?;
         }
-        Ok(Flow::Continue)
+        Ok(())
+    }
+
+    fn recording(&mut self) -> Option<(&mut Recorder<RecordingFile>, &Path)> {
+        Some((&mut self.recorder, &self.path))
     }
 
     fn status(&self) -> String {

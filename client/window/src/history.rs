@@ -14,13 +14,16 @@ const TRAIL_TICKS: usize = 1800;
 #[derive(Clone, Debug, Default)]
 struct Past {
     places: Vec<(u32, Position)>,
-    hits: Vec<(u32, Hit)>,
+    /// It is `None` from where the player was placed anew.
+    hits: Vec<(u32, Option<Hit>)>,
 }
 
 /// The past of a run, for the overlays that show more than one tick.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     players: Vec<Past>,
+    /// What the players are called, by number. A name may be empty.
+    pub names: Vec<String>,
     /// The last tick seen.
     pub end: u32,
 }
@@ -28,10 +31,11 @@ pub struct History {
 impl History {
     /// What the overlays show of `player` at `tick`.
     pub fn annotations(&self, player: usize, tick: u32, shown: BTreeSet<Overlay>) -> Annotations {
-        let Some(past) = self.players.get(player) else { return Annotations { shown, ..Annotations::default() } };
+        let bare = Annotations { shown, names: self.names.clone(), ..Annotations::default() };
+        let Some(past) = self.players.get(player) else { return bare };
         let places = up_to(&past.places, tick);
         let trail = places[places.len().saturating_sub(TRAIL_TICKS)..].iter().map(|&(_, place)| place).collect();
-        Annotations { shown, trail, last_hit: up_to(&past.hits, tick).last().map(|&(_, hit)| hit), lit: Vec::new() }
+        Annotations { trail, last_hit: up_to(&past.hits, tick).last().and_then(|&(_, hit)| hit), ..bare }
     }
 
     /// For each player, the ticks at which its cell changed.
@@ -62,10 +66,12 @@ impl History {
             {
                 past.places.push((state.tick, at));
             }
-            let hit = simulation.reports().get(number).and_then(|report| report.attempt?.outcome.hit);
-            past.hits.extend(
-                hit.filter(|hit| past.hits.last().is_none_or(|(_, last)| last != hit)).map(|hit| (state.tick, hit)),
-            );
+            let report = simulation.reports().get(number).copied().unwrap_or_default();
+            let hit = report.attempt.and_then(|attempt| attempt.outcome.hit);
+            let is_news = hit.is_some() || report.placed == Some(true) || !player.present;
+            if is_news && past.hits.last().and_then(|&(_, last)| last) != hit {
+                past.hits.push((state.tick, hit));
+            }
         }
     }
 }

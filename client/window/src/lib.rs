@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod app;
+mod attachments;
 mod camera;
 mod cast;
 mod client;
@@ -18,6 +19,8 @@ mod history;
 mod keys;
 mod legs;
 mod moment;
+mod narration;
+mod notes;
 mod overlays;
 mod picking;
 mod review;
@@ -35,7 +38,8 @@ mod ui;
 mod watch;
 
 pub use app::{Desktop, WindowArgs};
-pub use game::{Game, Solo};
+pub use attachments::WriteReport;
+pub use game::{Game, Phase, Solo};
 pub use gpu::Quality;
 pub use history::History;
 pub use moment::Moment;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use doorstep_formats::Colour;
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{self};
+use doorstep_physics::stream::printable;
 use doorstep_physics::world::Shapes;
 use doorstep_sim::{CellId, Entities, Fx, Hit, Landblock, LandblockId, Owner, Player, Position, Sphere, World};
 use glam::Vec3;
@@ -56,6 +57,14 @@ pub struct Annotations {
     pub last_hit: Option<Hit>,
     /// The surfaces of the events that the list shows.
     pub lit: Vec<Hit>,
+    /// What the players are called, by number. A name may be empty.
+    pub names: Vec<String>,
+}
+
+/// What to call player `number`, of those who have these names.
+pub fn player_name(names: &[String], number: usize) -> String {
+    let name = names.get(number).filter(|name| !name.is_empty());
+    name.map_or_else(|| format!("Player {number}"), |name| printable(name))
 }
 
 /// The triangles of some overlays, measured from `anchor`'s corner.

@@ -9,7 +9,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{CursorGrabMode, Window};
 
 use super::Size;
-use super::gpu::{Gpu, Panels, Picture, Quality, Renderer};
+use super::gpu::{Gpu, Panels, Picture, Quality, Renderer, capture};
 
 /// The connection to the desktop. A process gets one, once.
 pub struct Display(pub(super) EventLoop<()>);
@@ -115,6 +115,17 @@ impl Screen {
         Ok(match answer {
             Answer::Success(frame) | Answer::Suboptimal(frame) => Some(frame),
             _ => None,
+        })
+    }
+
+    /// The bytes of a PNG file of a frame. It takes the textures out of `panels`, which can then be presented.
+    pub fn screenshot(&mut self, picture: &Picture, panels: &mut Panels) -> Result<Vec<u8>> {
+        let format = self.configuration.format;
+        capture(&self.gpu, picture.camera.size.as_uvec2().to_array(), format, |target| {
+            let mut textures = egui::TexturesDelta::default();
+            std::mem::swap(&mut textures.set, &mut panels.textures.set);
+            let copy = Panels { shapes: panels.shapes.clone(), textures, pixels_per_point: panels.pixels_per_point };
+            self.renderer.draw(target, picture, copy);
         })
     }
 

@@ -13,7 +13,7 @@ use super::camera::{Camera, Rig};
 use super::cast::{Cast, Surroundings, height_of, player_tint};
 use super::gpu::{Draw, MeshKey, Picture, Store};
 use super::moment::Moment;
-use super::overlays::{Annotations, Ink, Pen};
+use super::overlays::{Annotations, Ink, Pen, player_name};
 use super::picking::{entity_under, is_in_sight};
 use super::scene::{Limb, gem, ring};
 use super::scenery::{REACH, Scenery};
@@ -129,7 +129,7 @@ impl Stage {
         let marked = [(selected, SELECTED), (hovered.filter(|_| hovered != selected), HOVERED)];
         let mut labels: Vec<_> =
             marked.into_iter().filter_map(|(id, pen)| self.mark(&mut ink, &moment, id?, pen)).collect();
-        labels.extend(name_players(&moment, &camera));
+        labels.extend(name_players(&moment, &camera, &annotations.names));
 
         let lantern =
             moment.pose(moment.followed).map_or(camera.eye, |pose| (pose.feet + Vec3::Z * 1.9).lerp(camera.eye, 0.25));
@@ -153,7 +153,11 @@ impl Stage {
     }
 }
 
-fn name_players<'a>(moment: &'a Moment<'_>, camera: &'a Camera) -> impl Iterator<Item = Label> + 'a {
+fn name_players<'a>(
+    moment: &'a Moment<'_>,
+    camera: &'a Camera,
+    names: &'a [String],
+) -> impl Iterator<Item = Label> + 'a {
     let others = moment
         .current
         .players
@@ -163,6 +167,6 @@ fn name_players<'a>(moment: &'a Moment<'_>, camera: &'a Camera) -> impl Iterator
     others.filter_map(|(number, player)| {
         let head = moment.pose(number)?.feet_from(camera.anchor()) + Vec3::Z * (height_of(player) + 0.1);
         let (at, _) = camera.project(head).filter(|&(_, depth)| depth < NAMED)?;
-        Some(Label { text: format!("Player {number}"), at, colour: player_tint(number).map(|part| part / 2 + 128) })
+        Some(Label { text: player_name(names, number), at, colour: player_tint(number).map(|part| part / 2 + 128) })
     })
 }

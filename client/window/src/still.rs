@@ -84,23 +84,16 @@ pub fn still(
     quality: Quality,
 ) -> Result<Vec<u8>> {
     let gpu = Gpu::open(&Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle()), None)?;
-    let mut renderer = Renderer::new(&gpu, wgpu::TextureFormat::Rgba8Unorm, quality);
+    let format = wgpu::TextureFormat::Rgba8Unorm;
+    let mut renderer = Renderer::new(&gpu, format, quality);
     let mut stage = Stage::new(source, framing.rig(&moment), &mut renderer.store);
     let cue = Cue { moment, annotations, size: UVec2::from(size).as_vec2(), cursor: None, elapsed: None };
     let (picture, labels) = stage.compose(&mut renderer.store, cue);
-    let pixels = capture(&gpu, size, |target| {
+    capture(&gpu, size, format, |target| {
         let context = egui::Context::default();
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, cue.size.to_array().into()));
         let output = context
             .run_ui(egui::RawInput { screen_rect, ..Default::default() }, |ui| ui::draw_labels(ui.ctx(), &labels));
         renderer.draw(target, &picture, ui::finish(&context, output).0);
-    })?;
-
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, size[0], size[1]);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&pixels)?;
-    writer.finish()?;
-    Ok(file)
+    })
 }

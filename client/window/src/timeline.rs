@@ -5,16 +5,33 @@ use doorstep_sim::TICKS_PER_SECOND;
 /// The speeds on offer.
 pub const SPEEDS: [f32; 8] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 
-/// The ticks at which something worth seeing happens. Each list ascends.
+/// Something that is said about one tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub tick: u32,
+    pub kind: RemarkKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RemarkKind {
+    Mark,
+    /// A broken invariant.
+    Finding,
+    /// The first tick that is not as it was recorded.
+    Divergence,
+}
+
+/// The ticks at which something worth seeing happens.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Timeline {
     /// The last tick.
     pub end: u32,
-    pub marks: Vec<u32>,
+    pub remarks: Vec<Remark>,
+    /// The findings are yet to come.
+    pub is_being_audited: bool,
     /// For each player, when its cell changed.
     pub cell_changes: Vec<Vec<u32>>,
-    /// The first tick that is not as it was recorded, and that in words.
-    pub divergence: Option<(u32, String)>,
     /// The recording was never finished.
     pub cut_short: bool,
 }
@@ -24,7 +41,7 @@ pub struct Timeline {
 pub enum Seek {
     To(u32),
     By(i32),
-    /// To the next mark or divergence, or the one before.
+    /// To the next mark, finding or divergence, or the one before.
     Mark {
         forward: bool,
     },
@@ -35,6 +52,14 @@ pub enum Seek {
 }
 
 impl Timeline {
+    pub fn divergence(&self) -> Option<&Remark> {
+        self.remarks.iter().find(|remark| remark.kind == RemarkKind::Divergence)
+    }
+
+    pub fn remarks_at(&self, tick: u32) -> impl Iterator<Item = &Remark> {
+        self.remarks.iter().filter(move |remark| remark.tick == tick)
+    }
+
     pub fn cell_changes(&self, player: usize) -> &[u32] {
         self.cell_changes.get(player).map_or(&[], Vec::as_slice)
     }
@@ -47,9 +72,7 @@ impl Timeline {
         let goal = match seek {
             Seek::To(tick) => Some(tick),
             Seek::By(ticks) => Some(now.saturating_add_signed(ticks)),
-            Seek::Mark { forward } => {
-                next(&mut self.marks.iter().copied().chain(self.divergence.as_ref().map(|(tick, _)| *tick)), forward)
-            }
+            Seek::Mark { forward } => next(&mut self.remarks.iter().map(|remark| remark.tick), forward),
             Seek::CellChange { forward } => next(&mut self.cell_changes(player).iter().copied(), forward),
         };
         goal.unwrap_or(now).min(self.end)
@@ -60,10 +83,10 @@ impl Timeline {
         tick as f32 / self.end.max(1) as f32
     }
 
-    /// The tick that is `share` of the way along. A mark or a divergence within `slack` of that draws it in, since a
+    /// The tick that is `share` of the way along. A remark within `slack` of that draws it in, since a
     /// pixel of a long recording spans many ticks.
     pub fn tick_at(&self, share: f32, slack: f32) -> u32 {
-        let notable = self.marks.iter().copied().chain(self.divergence.as_ref().map(|(tick, _)| *tick));
+        let notable = self.remarks.iter().map(|remark| remark.tick);
         let gap = |tick: &u32| (self.share(*tick) - share).abs();
         let near = notable.filter(|tick| gap(tick) < slack).min_by(|a, b| gap(a).total_cmp(&gap(b)));
         near.unwrap_or((share.clamp(0.0, 1.0) * self.end as f32).round() as u32).min(self.end)
@@ -87,14 +110,9 @@ mod tests {
     use super::*;
 
     fn hour() -> Timeline {
-        let divergence = Some((70_000, "position".into()));
-        Timeline {
-            end: 108_000,
-            marks: vec![300, 90_000],
-            cell_changes: vec![vec![5, 9]],
-            divergence,
-            cut_short: false,
-        }
+        let remarks = [(300, RemarkKind::Mark), (90_000, RemarkKind::Finding), (70_000, RemarkKind::Divergence)];
+        let remarks = remarks.map(|(tick, kind)| Remark { tick, kind, text: String::new() }).into();
+        Timeline { end: 108_000, remarks, cell_changes: vec![vec![5, 9]], ..Timeline::default() }
     }
 
     #[test]

@@ -8,7 +8,7 @@ use doorstep_sim::{CellId, EntityId, InputEvent, InputFrame, Position, Report, S
 
 use super::history::History;
 
-/// What came of something that the followed player did once.
+/// What came of something that the followed player did once, or that another player has left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum News {
     Marked(u32),
@@ -18,6 +18,7 @@ pub enum News {
     NoRoom(Position),
     /// It was put in this room, although its location named another cell.
     Corrected(CellId),
+    Left(usize),
 }
 
 pub struct Watch {
@@ -32,6 +33,8 @@ pub struct Watch {
     /// Its events, from which the lines are made again when another probe is switched on.
     probes: Vec<Probe>,
     pub news: Vec<News>,
+    /// The tick of each mark that the followed player was seen to make.
+    pub marks: Vec<u32>,
     /// The followed player's `look` in the current tick, and in all ticks seen.
     pub last_look: i16,
     pub total_look: i64,
@@ -39,9 +42,9 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(state: &State, followed: usize, history: History, log: ProbeLog) -> Self {
-        let (previous, current, lines, probes, news) =
-            (state.clone(), state.clone(), Vec::new(), Vec::new(), Vec::new());
-        Self { previous, current, followed, history, log, lines, probes, news, last_look: 0, total_look: 0 }
+        let (previous, current) = (state.clone(), state.clone());
+        let (lines, probes, news, marks) = Default::default();
+        Self { previous, current, followed, history, log, lines, probes, news, marks, last_look: 0, total_look: 0 }
     }
 
     /// Makes the lines of the current tick, at which `simulation` must be.
@@ -61,6 +64,12 @@ impl Watch {
             InputEvent::Teleport(_) | InputEvent::Join(_) => report.corrected_cell.map(News::Corrected),
             _ => None,
         }));
+        self.marks.extend(input.events.iter().filter(|&&event| event == InputEvent::Mark).map(|_| self.current.tick));
+        for (number, (before, now)) in self.previous.players.iter().zip(&self.current.players).enumerate() {
+            if before.present && !now.present {
+                self.news.push(News::Left(number));
+            }
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod commands;
 mod exploring;
 mod honesty;
 mod invariants;
+mod marks;
 mod shrinking;
 
 use std::sync::Arc;

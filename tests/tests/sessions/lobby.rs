@@ -84,6 +84,16 @@ fn a_number_that_a_living_guest_has_is_refused() {
 }
 
 #[test]
+fn those_who_wait_are_told_when_the_host_leaves() {
+    let mut room = Room::new(3, entry("host", false));
+    room.join(None, entry("waits", false));
+    room.pass(200);
+    assert!(room.peers[0].as_mut().unwrap().part(room.now));
+    room.pass(20);
+    assert!(room.roster(1).unwrap_err().contains("left before the session began"));
+}
+
+#[test]
 fn people_spawn_apart_and_scripts_where_they_say() {
     let mut room = Room::new(8, entry("", true));
     (1..8).for_each(|number| room.join(None, entry("", number != 3)));

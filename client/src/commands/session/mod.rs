@@ -2,4 +2,6 @@
 
 #[cfg(feature = "window")]
 mod live;
+mod outcome;
 pub mod player;
+mod record;

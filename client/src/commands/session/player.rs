@@ -1,30 +1,27 @@
-//! What `host` and `join` share: the flags about this peer's own player, playing, and the report at the end.
+//! What `host` and `join` share: the flags about this peer's own player, and playing.
 
 use std::fs;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
-use doorstep_io::recordings::{RecordArgs, RecordingFile};
+use doorstep_io::recordings::RecordArgs;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_io::{files, json, runs};
-use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{Captions, Driver, Failure, Observer, Recorder, Script, Tick};
-use doorstep_physics::stream::printable;
+use doorstep_io::{files, runs};
+use doorstep_lab::replay::Script;
 use doorstep_session::session::{Session, gather};
 use doorstep_session::udp::Connection;
-use doorstep_session::{
-    Ending, Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, Roster, ScriptPilot,
-};
-use doorstep_sim::{Fx, Position};
+use doorstep_session::{Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, ScriptPilot};
+use doorstep_sim::Position;
 #[cfg(feature = "window")]
-use doorstep_window::Desktop;
-#[cfg(feature = "window")]
-use doorstep_window::WindowArgs;
-use serde_json::{Value, json};
+use doorstep_window::{Desktop, Run, WindowArgs};
+use serde_json::json;
 
+use super::outcome::Outcome;
+use super::record::Record;
 use crate::commands::shared::{Common, Status};
 
 /// The flags of both `host` and `join`.
@@ -95,24 +92,6 @@ enum Controller {
     Keys(Box<Desktop>),
 }
 
-/// What is left of a session when it is over.
-struct Outcome {
-    ending: Option<Ending>,
-    departures: Vec<(usize, u32)>,
-    dropped: u64,
-    failures: Vec<Failure>,
-    /// Its script had steps left, and so perhaps expectations that were never tested.
-    cut_short: bool,
-}
-
-impl Outcome {
-    /// This closes the connection, which may take a moment.
-    fn of<P>(session: Session<P>, failures: Vec<Failure>, cut_short: bool) -> Self {
-        let (ending, departures, dropped) = (session.ending, session.departures, session.connection.dropped);
-        Self { ending, departures, dropped, failures, cut_short }
-    }
-}
-
 impl Player {
     pub fn prepare(args: PlayerArgs, common: &Common) -> Result<Self> {
         let (controller, world, opening) = match &args.script {
@@ -133,7 +112,7 @@ impl Player {
             None => {
                 let world = common.world.open()?;
                 let opening = world.spawn(Default::default(), args.gait.into(), args.at)?.opening().clone();
-                (Controller::Keys(Box::new(Desktop::connect(&args.window)?)), world, opening)
+                (Controller::Keys(Box::new(crate::commands::desktop::connect(&args.window, common)?)), world, opening)
             }
             #[cfg(not(feature = "window"))]
             None => anyhow::bail!("this build has no window; pass --script"),
@@ -172,111 +151,50 @@ impl Player {
         if self.args.script.is_some() { MAX_LEAD } else { delay + 1 }
     }
 
-    /// Waits for the others, plays with offers for `lead` ticks, and reports.
-    pub fn play(self, mut connection: Connection, lead: u32, common: &Common) -> Result<Status> {
-        let roster = gather(&mut connection)?;
-        let (number, players) = (roster.number, roster.opening.players.len());
-        let solid = if roster.opening.solid_players { " solid players" } else { "" };
-        note(format_args!("playing as player {number}, in a session of {players}{solid}"));
-        let mut driver = Driver::new(self.world.source.clone(), &roster.opening)?;
-        // A desync cannot be foreseen, so every session is recorded.
-        let file = self.args.recording.file_or_fresh(&format!("session-player-{number}"), &self.world.origin)?;
-        let path = file.path().to_owned();
-        let mut recorder = file.begin(&self.world.origin, &driver, self.args.recording.full)?;
-        let mut captions = Captions::default();
-        roster.names.iter().zip(0..).for_each(|(name, player)| captions.set_name(player, name));
-        recorder.add_captions(&captions);
-
-        let (mut log, flip_at) = (ProbeLog::new(&self.args.probes), self.args.flip_bit);
-        let mut record = |tick: &mut Tick<'_>| {
-            if flip_at == Some(tick.state().tick) {
-                let x = &mut tick.simulation.state_mut().players[number as usize].body.position.origin.x;
-                *x = Fx::from_bits(x.to_bits() ^ 1);
-            }
-            recorder.observe(tick)
-        };
-        let (ran, outcome) = match self.controller {
+    /// Waits for the others, plays with offers for `lead` ticks, and prints how it ended.
+    #[cfg_attr(not(feature = "window"), expect(unused_variables, reason = "only the window names the host"))]
+    pub fn play(self, mut connection: Connection, host: SocketAddr, lead: u32, common: &Common) -> Result<Status> {
+        let Self { args, controller, world, entry } = self;
+        let begin = |roster| Record::begin(roster, &world, &args.recording, args.flip_bit);
+        let mut log = ProbeLog::new(&args.probes);
+        let (begun, outcome) = match controller {
             Controller::Script(script) => {
-                let pilot = ScriptPilot::new(&script, driver.simulation(), number, lead);
+                let (mut driver, mut record) = begin(gather(&mut connection)?)?;
+                let pilot = ScriptPilot::new(&script, driver.simulation(), record.roster.number, lead);
                 let mut session = Session::new(connection, pilot);
                 let ran = driver.run(&mut session, &mut [&mut record, &mut log]);
-                // The script's own name for its player is not the last word.
-                recorder.add_captions(&session.pilot.captions());
-                recorder.add_captions(&captions);
+                record.add_captions(session.pilot.captions());
                 let (failures, cut_short) = (session.pilot.failures().to_vec(), !session.pilot.is_done());
-                (ran.map_err(|error| runs::failed("the session", error)), Outcome::of(session, failures, cut_short))
+                let mut outcome = Outcome::of(session);
+                (outcome.failures, outcome.cut_short) = (failures, cut_short);
+                (Some((driver, record)), ran.map(|()| outcome).map_err(|error| runs::failed("the session", error)))
             }
             #[cfg(feature = "window")]
             Controller::Keys(desktop) => {
-                let mut session = Session::new(connection, doorstep_session::KeyPilot::new(lead));
-                let ran =
-                    super::live::play(*desktop, self.world.source, log, &mut session, &mut driver, number, &mut record);
-                (ran, Outcome::of(session, Vec::new(), false))
+                let session = Session::new(connection, doorstep_session::KeyPilot::new(lead));
+                let preview = doorstep_lab::replay::Driver::new(world.source.clone(), &entry.opening)?;
+                let mut live = super::live::Live::new(session, host, preview, &begin);
+                let shown = desktop.show(world.source.clone(), Run::Shared(&mut live), log, None);
+                let (begun, outcome) = live.close();
+                (begun, shown.and(outcome))
             }
         };
-        let desync = matches!(outcome.ending, Some(Ending::Desync { .. }));
-        let finished = finish(recorder, desync);
-        let wanted = desync || self.args.recording.record.is_some() || self.args.script.is_none();
-        let kept = (wanted || fs::remove_file(&path).is_err()).then_some(path);
-        ran.and(finished)?;
-        self.args.report(&driver, &roster, &outcome, kept, common)
+        let Some((driver, record)) = begun else {
+            let ending = outcome?.ending;
+            if common.json {
+                say(json!({ "ok": true, "ticks": 0, "hash": null, "ending": ending.name(), "recording": null }))?;
+            }
+            note("the window was closed before the session began");
+            return Ok(Status::Passed);
+        };
+        let desync = outcome.as_ref().is_ok_and(|outcome| outcome.desync().is_some());
+        let (roster, path) = (record.roster.clone(), record.path.clone());
+        let finished = record.finish(desync);
+        let wanted = desync || args.recording.record.is_some() || args.script.is_none();
+        let kept = wanted || fs::remove_file(&path).is_err();
+        let outcome = outcome?;
+        finished?;
+        args.script.iter().for_each(|script| outcome.blame(script));
+        outcome.print(&driver, &roster, kept.then_some(&path), common.json)
     }
-}
-
-impl PlayerArgs {
-    fn report(
-        &self,
-        driver: &Driver,
-        roster: &Roster,
-        outcome: &Outcome,
-        kept: Option<PathBuf>,
-        common: &Common,
-    ) -> Result<Status> {
-        let (state, ending) = (driver.state(), outcome.ending.unwrap_or(Ending::Left));
-        let (script, kept) = (self.script.clone().unwrap_or_default(), kept.map(|path| path.display().to_string()));
-        outcome
-            .failures
-            .iter()
-            .for_each(|failure| note(format_args!("{}: {failure}", printable(&script.to_string_lossy()))));
-        if outcome.cut_short {
-            note(format_args!("{}: the session ended before the script did", printable(&script.to_string_lossy())));
-        }
-        let ok = outcome.failures.is_empty()
-            && !outcome.cut_short
-            && matches!(ending, Ending::Finished | Ending::HostLeft | Ending::Left);
-        let desync = if let Ending::Desync { tick, .. } = ending { Some(tick) } else { None };
-        if common.json {
-            let departure = |&(player, tick)| json!({ "player": player, "tick": tick });
-            say(json!({
-                "ok": ok,
-                "ticks": state.tick,
-                "hash": state.hash().to_string(),
-                "player": roster.number,
-            "names": roster.names,
-            "rules": driver.rules().to_string(),
-                "bodies": json::bodies(state),
-                "ending": ending.name(),
-                "desync": desync.map(|tick| json!({ "tick": tick, "players": ending.dissenters() })),
-                "departures": outcome.departures.iter().map(departure).collect::<Value>(),
-                "failures": json::failures(&outcome.failures),
-                "dropped_datagrams": outcome.dropped,
-                "recording": kept,
-            }))?;
-        } else {
-            say(format_args!("{}, hash {}: {ending}", counted(state.tick, "tick"), state.hash()))?;
-            kept.iter().try_for_each(|path| say(format_args!("recorded in {}", printable(path))))?;
-        }
-        if desync.is_some() {
-            note(format_args!("{ending}; `doorstep diff` of their recordings names the field"));
-        }
-        Ok(Status::of(ok))
-    }
-}
-
-/// No peer gets further than [`MAX_LEAD`] and a few ticks past a desync, which is well within the states that are kept.
-fn finish(mut recorder: Recorder<RecordingFile>, desync: bool) -> Result<()> {
-    if desync {
-        recorder.store_states_around_now();
-    }
-    Ok(recorder.finish().map(drop)?)
 }

@@ -7,7 +7,8 @@ use clap::ValueEnum;
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs;
-use doorstep_lab::diagnose::ProbeKind;
+use doorstep_lab::diagnose::{Explainer, ProbeKind};
+use doorstep_lab::replay::Recording;
 use doorstep_sim::{InputEvent, Streamer};
 use glam::Vec2;
 
@@ -35,7 +36,7 @@ fn play(path: &Path) -> Session<'static> {
 
 fn view(path: &Path, branch: &Path) -> Session<'static> {
     session(Run::Review(Box::new(
-        Review::new(&runs::open(path, &Default::default(), false).unwrap(), to(branch)).unwrap(),
+        Review::new(&runs::open(path, &Default::default(), false).unwrap(), path, to(branch)).unwrap(),
     )))
 }
 
@@ -122,6 +123,64 @@ fn a_mark_just_before_quitting_is_kept() {
 }
 
 #[test]
+fn a_note_goes_on_its_mark_while_the_walk_goes_on_and_a_copy_so_far_is_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("noted.rec");
+    let mut session = play(&path);
+    session.controls.press(Motion::Forward, 0);
+    session.mark();
+    session.advance(Duration::from_millis(200)).unwrap();
+    assert!(session.has_fresh_mark());
+    session.note("late".into()).unwrap();
+    assert!(!session.has_fresh_mark());
+    // A mark has no tick while the run is paused.
+    session.toggle_pause().unwrap();
+    session.mark();
+    session.note("early".into()).unwrap();
+    let copy = Recording::read("copy", &session.recorded_so_far().unwrap().unwrap()).unwrap();
+    session.mark();
+    session.finish().unwrap();
+
+    let whole = runs::open(&path, &Default::default(), false).unwrap().recording;
+    let marks = |recording: &Recording| recording.noted_marks().map(|mark| mark.to_string()).collect::<Vec<_>>();
+    let expected = ["Player 0 marked tick 1: late", "Player 0 marked tick 7: early", "Player 0 marked tick 8"];
+    assert_eq!(marks(&whole), expected);
+    assert_eq!(marks(&copy), expected[..2]);
+    assert!(!copy.is_truncated() && copy.all_inputs().all(|frames| frames[0].forward > 0));
+}
+
+#[test]
+fn the_last_hit_does_not_outlive_a_teleport() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = play(&folder.path().join("hit.rec"));
+    session.controls.press(Motion::Forward, 0);
+    (0..20).for_each(|_| session.advance(Duration::from_millis(200)).unwrap());
+    session.controls.release_all();
+    session.controls.send(InputEvent::Teleport(BEFORE_THE_INN.parse().unwrap()));
+    session.advance(Duration::from_millis(200)).unwrap();
+    let hit_at = |tick| session.watch.history.annotations(0, tick, Default::default()).last_hit;
+    assert!(hit_at(120).is_some());
+    assert_eq!([hit_at(121), hit_at(126)], [None, None]);
+}
+
+#[test]
+fn a_viewer_tells_a_tick_as_explain_does_however_it_got_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("wall.walk");
+    std::fs::write(&path, "spawn 0xA9B40026 [107 122 94]\nhold forward for 60\nwait 200\nmark \"a wall\"\nwait 5")
+        .unwrap();
+    let run = runs::open(&path, &Default::default(), false).unwrap();
+    let mut viewer = view(&path, &folder.path().join("branch.rec"));
+    for seek in [Seek::Mark { forward: true }, Seek::To(59), Seek::By(1), Seek::By(-50), Seek::To(0)] {
+        viewer.seek(seek).unwrap();
+        let mut explainer = Explainer::new(viewer.watch.current.tick);
+        run.recording.replay(run.world.source.clone(), &mut [&mut explainer]).unwrap();
+        assert_eq!(viewer.account(), Some(&explainer.accounts()[0]), "{seek:?}");
+    }
+    assert_eq!(viewer.timeline().unwrap().remarks_at(261).next().unwrap().text, "Marked: a wall");
+}
+
+#[test]
 fn a_viewer_seeks_to_what_was_played_probes_at_once_and_branches() {
     let folder = tempfile::tempdir().unwrap();
     let [path, branch] = ["played.rec", "branch.rec"].map(|name| folder.path().join(name));
@@ -136,7 +195,7 @@ fn a_viewer_seeks_to_what_was_played_probes_at_once_and_branches() {
     let changes =
         states.windows(2).filter(|pair| pair[0].players[0].body.position.cell != pair[1].players[0].body.position.cell);
     assert_eq!(timeline.cell_changes(0), changes.map(|pair| pair[1].tick).collect::<Vec<_>>());
-    assert_eq!((timeline.marks.as_slice(), timeline.cell_changes(0).len()), (&[19][..], 3), "doorway, vestibule, room");
+    assert_eq!((timeline.remarks[0].tick, timeline.cell_changes(0).len()), (19, 3), "doorway, vestibule, room");
     for (seek, tick) in [
         (Seek::To(99), 60),
         (Seek::By(-1), 59),
@@ -160,7 +219,7 @@ fn a_viewer_seeks_to_what_was_played_probes_at_once_and_branches() {
     let end = viewer.finish().unwrap().unwrap().state;
     assert!(end.tick == 36 && end.players[0].body.position.origin.y < states[30].players[0].body.position.origin.y);
     let mut branched = view(&branch, &path);
-    assert_eq!(branched.timeline().unwrap().divergence, None);
+    assert_eq!(branched.timeline().unwrap().divergence(), None);
     for (tick, state) in [(30, &states[30]), (36, &end)] {
         branched.seek(Seek::To(tick)).unwrap();
         assert_eq!(&branched.watch.current, state);

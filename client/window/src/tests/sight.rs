@@ -1,6 +1,7 @@
 //! The camera, and picking on the screen.
 
-use doorstep_lab::replay::Driver;
+use doorstep_formats::VILLAGE_TOUR;
+use doorstep_lab::replay::{Driver, Flow, Runner, Script, Tick};
 use doorstep_physics::world::Entity;
 use doorstep_sim::{EntityId, InputEvent, InputFrame, Streamer};
 use glam::{Vec2, Vec3};
@@ -8,6 +9,7 @@ use glam::{Vec2, Vec3};
 use super::{BEFORE_THE_INN, spawn, village};
 use crate::Moment;
 use crate::camera::{Camera, Rig, Viewpoint};
+use crate::cast::TOO_NEAR;
 use crate::picking::entity_under;
 use crate::space::{scalar, vector};
 
@@ -79,4 +81,31 @@ fn a_wall_pushes_the_camera_in() {
     // With its back 1.4 m from the common room's south wall, less the camera's radius.
     let indoors = gap("0xA9B4010A [107 127 94.02]");
     assert!((0.8..1.11).contains(&indoors), "{indoors}");
+}
+
+#[test]
+fn on_stairs_the_camera_keeps_the_player_in_view() {
+    let (village, size) = (village(), Vec2::new(800.0, 500.0));
+    let script = Script::parse("tour", VILLAGE_TOUR).unwrap();
+    let mut driver = script.start(village.source.clone()).unwrap();
+    let (mut rig, mut world) = (Rig::new(Viewpoint::Third), Streamer::new(village.source));
+    let (mut on_stairs, mut unseen) = (0, Vec::new());
+    let mut look = |tick: &mut Tick<'_>| {
+        let moment = Moment { previous: tick.before, ..Moment::still(tick.state(), 0) };
+        let (camera, pose) = (rig.follow(&mut world, &moment, size, 1.0 / 30.0), moment.pose(0).unwrap());
+        if pose.cell.is_indoor() && pose.stride.z.abs() > 0.001 {
+            on_stairs += 1;
+            let in_picture = |height| {
+                let pixel = camera.project(pose.feet + Vec3::Z * height).map(|(pixel, _)| pixel);
+                pixel.is_some_and(|pixel| pixel.cmpge(Vec2::ZERO).all() && pixel.cmple(size).all())
+            };
+            let is_drawn = camera.eye.distance(pose.feet + Vec3::Z * 1.5) > TOO_NEAR;
+            if !(is_drawn && in_picture(1.1) && in_picture(1.8)) {
+                unseen.push((tick.state().tick, camera.eye - pose.feet, camera.pitch));
+            }
+        }
+        Ok(Flow::Continue)
+    };
+    driver.run(&mut Runner::new(&script), &mut [&mut look]).unwrap();
+    assert!(on_stairs > 50 && unseen.is_empty(), "of {on_stairs} ticks on stairs, unseen at {unseen:?}");
 }

@@ -1,20 +1,42 @@
 //! The debug panel: the body's state, the overlays, the probes and the tick's events.
 
+use std::collections::BTreeSet;
+
 use clap::ValueEnum;
 use doorstep_lab::diagnose::{ProbeKind, ProbeLine};
 use doorstep_physics::world::CellSet;
-use doorstep_sim::{Player, Streamer};
+use doorstep_sim::{Hit, Player, Streamer};
 use egui::{Grid, Label, RichText, Ui};
 
-use super::{GOLD, Interface};
+use super::style::GOLD;
 use crate::overlays::{Annotations, Overlay};
 use crate::session::Session;
 
 /// The list shows this many of a tick's lines. All of them go to standard error.
 const MAX_LINES: usize = 200;
 
-impl Interface {
-    pub(super) fn debug(
+pub struct DebugPanel {
+    pub shown: bool,
+    pub overlays: BTreeSet<Overlay>,
+    /// The line of the list of events that the cursor is on.
+    pointed_line: Option<usize>,
+}
+
+impl DebugPanel {
+    pub fn new(shown: bool, overlays: BTreeSet<Overlay>) -> Self {
+        Self { shown, overlays, pointed_line: None }
+    }
+
+    /// The surfaces to light up: that of the line under the cursor, or else those of all.
+    pub fn lit(&self, lines: &[ProbeLine]) -> Vec<Hit> {
+        let chosen = self.pointed_line.and_then(|index| lines.get(index..=index)).unwrap_or(lines);
+        let mut hits: Vec<_> = chosen.iter().filter_map(ProbeLine::hit).filter(|_| self.shown).collect();
+        hits.sort_by_key(|hit| (hit.owner, hit.part, hit.polygon));
+        hits.dedup_by_key(|hit| (hit.owner, hit.part, hit.polygon));
+        hits
+    }
+
+    pub(super) fn show(
         &mut self,
         ui: &mut Ui,
         session: &mut Session<'_>,
@@ -27,7 +49,7 @@ impl Interface {
         Grid::new("facts").num_columns(2).spacing([10.0, 2.0]).min_row_height(0.0).show(ui, |ui| {
             for (name, value) in facts {
                 ui.weak(name);
-                ui.add(Label::new(RichText::new(value).monospace().size(11.0)).selectable(true).truncate());
+                ui.add(Label::new(RichText::new(value).monospace().size(11.0)).selectable(true).wrap());
                 ui.end_row();
             }
         });
@@ -77,8 +99,10 @@ fn heading(ui: &mut Ui, text: &str) {
 }
 
 fn checkboxes<T>(ui: &mut Ui, name: &str, items: &[T], mut add: impl FnMut(&mut Ui, &T)) {
-    Grid::new(name).min_col_width(96.0).spacing([4.0, 1.0]).show(ui, |ui| {
-        for row in items.chunks(3) {
+    const COLUMN_WIDTH: f32 = 125.0;
+    let columns = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);
+    Grid::new(name).min_col_width(COLUMN_WIDTH - 4.0).spacing([4.0, 1.0]).show(ui, |ui| {
+        for row in items.chunks(columns) {
             row.iter().for_each(|item| add(ui, item));
             ui.end_row();
         }

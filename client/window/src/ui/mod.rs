@@ -1,74 +1,40 @@
 //! What egui draws over the scene.
 
 mod debug;
+mod explanation;
 mod hud;
 mod labels;
+mod style;
 mod transport;
 
-use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use doorstep_sim::Streamer;
+use egui::Ui;
 
-use doorstep_lab::diagnose::ProbeLine;
-use doorstep_sim::{Hit, Streamer};
-use egui::{Color32, Frame, Ui};
-pub use labels::draw_labels;
-
+pub use self::debug::DebugPanel;
+pub use self::hud::{Hud, TextBox};
+pub use self::labels::draw_labels;
+pub use self::style::context;
 use super::gpu::Panels;
 use super::keys::Action;
-use super::overlays::{Annotations, Overlay};
+use super::overlays::Annotations;
 use super::session::Session;
 
-/// How long a notice stays.
-const NOTICE_TIME: Duration = Duration::from_secs(4);
-
-const GOLD: Color32 = Color32::from_rgb(255, 208, 80);
-const RED: Color32 = Color32::from_rgb(255, 96, 84);
-const BLUE: Color32 = Color32::from_rgb(112, 176, 255);
-const PANEL: Color32 = Color32::from_rgba_premultiplied(15, 17, 22, 228);
+/// The width that the side panel starts with, in points.
+const SIDE_WIDTH: f32 = 340.0;
+/// But it starts with at most this share of the window, which leaves the player in view.
+const SIDE_SHARE: f32 = 0.37;
 
 /// What the panels remember between frames.
 pub struct Interface {
-    pub shows_keys: bool,
-    pub shows_debug: bool,
-    pub overlays: BTreeSet<Overlay>,
-    /// The keys go to the box for a location, and not to the game.
-    pub typing: bool,
-    location: String,
-    notice: Option<(String, Instant)>,
-    /// The line of the list of events that the cursor is on.
-    pointed_line: Option<usize>,
+    pub hud: Hud,
+    pub debug: DebugPanel,
+    /// In the viewer, the side panel starts with the account of the tick.
+    pub explains: bool,
 }
 
 impl Interface {
-    pub fn new(overlays: BTreeSet<Overlay>, shows_debug: bool) -> Self {
-        Self {
-            shows_keys: true,
-            shows_debug,
-            overlays,
-            typing: false,
-            location: String::new(),
-            notice: None,
-            pointed_line: None,
-        }
-    }
-
-    /// Shows a line for a few seconds.
-    pub fn announce(&mut self, text: String) {
-        self.notice = Some((text, Instant::now()));
-    }
-
-    /// The last line announced, however long ago.
-    pub fn notice(&self) -> Option<&str> {
-        self.notice.as_ref().map(|(text, _)| text.as_str())
-    }
-
-    /// The surfaces to light up: that of the line under the cursor, or else those of all.
-    pub fn lit(&self, lines: &[ProbeLine]) -> Vec<Hit> {
-        let chosen = self.pointed_line.and_then(|index| lines.get(index..=index)).unwrap_or(lines);
-        let mut hits: Vec<_> = chosen.iter().filter_map(ProbeLine::hit).filter(|_| self.shows_debug).collect();
-        hits.sort_by_key(|hit| (hit.owner, hit.part, hit.polygon));
-        hits.dedup_by_key(|hit| (hit.owner, hit.part, hit.polygon));
-        hits
+    pub fn new(debug: DebugPanel) -> Self {
+        Self { hud: Hud::default(), debug, explains: true }
     }
 
     pub fn show(
@@ -79,32 +45,30 @@ impl Interface {
         annotations: &Annotations,
         actions: &mut Vec<Action>,
     ) {
-        let frame = Frame::new().fill(PANEL).inner_margin(10);
         if session.timeline().is_some() {
-            egui::Panel::bottom("transport").frame(frame).show(ui, |ui| transport::show(ui, session, actions));
+            egui::Panel::bottom("transport").frame(style::panel()).show(ui, |ui| transport::show(ui, session, actions));
         }
-        if self.shows_debug {
-            let panel = egui::Panel::right("debug").frame(frame).default_size(340.0);
+        if self.debug.shown || (self.explains && session.timeline().is_some()) {
+            let width = SIDE_WIDTH.min(ui.available_width() * SIDE_SHARE);
+            let panel = egui::Panel::right("side").frame(style::panel()).default_size(width);
             panel.show(ui, |ui| {
                 egui::ScrollArea::vertical()
                     .auto_shrink(false)
-                    .show(ui, |ui| self.debug(ui, session, world, annotations))
+                    .show(ui, |ui| self.side(ui, session, world, annotations))
             });
         }
-        self.hud(ui, session, actions);
+        self.hud.show(ui, session, actions);
     }
-}
 
-/// An egui in the client's style.
-pub fn context() -> egui::Context {
-    let context = egui::Context::default();
-    context.set_theme(egui::Theme::Dark);
-    context.global_style_mut(|style| {
-        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
-        style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
-        style.interaction.selectable_labels = false;
-    });
-    context
+    fn side(&mut self, ui: &mut Ui, session: &mut Session<'_>, world: &mut Streamer, annotations: &Annotations) {
+        if let Some(timeline) = session.timeline().filter(|_| self.explains) {
+            explanation::show(ui, timeline, session.watch.current.tick, session.account());
+            ui.add_space(8.0);
+        }
+        if self.debug.shown {
+            self.debug.show(ui, session, world, annotations);
+        }
+    }
 }
 
 /// Turns what egui laid out into triangles, and gives what it asks of the window.

@@ -1,11 +1,13 @@
 //! The viewer's timeline and its buttons.
 
-use egui::{Align, Color32, Layout, Rangef, Sense, Shape, Stroke, Ui, pos2, vec2};
+use doorstep_lab::diagnose::counted;
+use doorstep_physics::stream::printable;
+use egui::{Color32, Rangef, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::{BLUE, GOLD, RED};
+use super::style::{BLUE, GOLD, RED, VIOLET};
 use crate::keys::Action;
 use crate::session::Session;
-use crate::timeline::{Seek, Timeline, time_of};
+use crate::timeline::{RemarkKind, Seek, Timeline, time_of};
 
 /// A click this near a mark goes to the mark, in points.
 const SNAP: f32 = 5.0;
@@ -14,7 +16,8 @@ pub fn show(ui: &mut Ui, session: &Session<'_>, actions: &mut Vec<Action>) {
     let Some(timeline) = session.timeline() else { return };
     let now = session.watch.current.tick;
     actions.extend(bar(ui, timeline, now, session.watch.followed).map(|tick| Action::Seek(Seek::To(tick))));
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         let mut button = |ui: &mut Ui, text: &str, hint: &str, action| {
             actions.extend(
                 ui.add(egui::Button::new(text).min_size(vec2(if text.len() > 2 { 48.0 } else { 26.0 }, 20.0)))
@@ -23,31 +26,49 @@ pub fn show(ui: &mut Ui, session: &Session<'_>, actions: &mut Vec<Action>) {
                     .then_some(action),
             );
         };
-        button(ui, "< Mark", "The mark before", Action::Seek(Seek::Mark { forward: false }));
+        button(ui, "< Mark", "The mark, finding or divergence before", Action::Seek(Seek::Mark { forward: false }));
         button(ui, "-1", "One tick back", Action::Seek(Seek::By(-1)));
         button(ui, if session.is_paused() { "Play" } else { "Pause" }, "Play or pause", Action::Pause);
         button(ui, "+1", "One tick on", Action::Seek(Seek::By(1)));
-        button(ui, "Mark >", "The next mark", Action::Seek(Seek::Mark { forward: true }));
+        button(ui, "Mark >", "The next mark, finding or divergence", Action::Seek(Seek::Mark { forward: true }));
         ui.separator();
         button(ui, "-", "Slower", Action::ChangeSpeed { faster: false });
         ui.monospace(format!("{:>4}×", session.speed));
         button(ui, "+", "Faster", Action::ChangeSpeed { faster: true });
         ui.separator();
-        button(ui, "Take over from here", "Play on from this tick, into a new recording", Action::TakeOver);
-        ui.monospace(format!("tick {now} of {}   {} of {}", timeline.end, time_of(now), time_of(timeline.end)));
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| legend(ui, timeline));
+        button(ui, "Take over", "Play on from this tick, into a new recording", Action::TakeOver);
+        ui.monospace(format!("{}  tick {now} of {}", time_of(now), timeline.end));
+        legend(ui, timeline, session.watch.followed);
     });
 }
 
-fn legend(ui: &mut Ui, timeline: &Timeline) {
-    let divergence = timeline.divergence.as_ref().map(|(_, words)| (RED, format!("diverges at {words}")));
-    let cut = timeline.cut_short.then(|| (RED, "cut short".into()));
-    for (colour, text) in
-        divergence.into_iter().chain(cut).chain([(BLUE, "cell changes".into()), (GOLD, "marks".into())])
-    {
-        if ui.available_width() > 70.0 {
-            ui.add(egui::Label::new(egui::RichText::new(text).color(colour)).truncate());
+/// Names the colours that are on the timeline.
+fn legend(ui: &mut Ui, timeline: &Timeline, player: usize) {
+    let count = |kind| timeline.remarks.iter().filter(|remark| remark.kind == kind).count();
+    for (kind, noun) in [(RemarkKind::Mark, "mark"), (RemarkKind::Finding, "finding")] {
+        if count(kind) > 0 {
+            ui.colored_label(colour_of(kind), counted(count(kind) as u64, noun));
         }
+    }
+    if timeline.is_being_audited {
+        ui.colored_label(VIOLET, "checking the invariants…");
+    }
+    if !timeline.cell_changes(player).is_empty() {
+        ui.colored_label(BLUE, "cell changes");
+    }
+    if let Some(divergence) = timeline.divergence() {
+        ui.colored_label(RED, format!("diverges at tick {}", divergence.tick));
+    }
+    if timeline.cut_short {
+        ui.colored_label(RED, "cut short");
+    }
+}
+
+pub fn colour_of(kind: RemarkKind) -> Color32 {
+    match kind {
+        RemarkKind::Mark => GOLD,
+        RemarkKind::Finding => VIOLET,
+        RemarkKind::Divergence => RED,
     }
 }
 
@@ -58,20 +79,18 @@ fn bar(ui: &mut Ui, timeline: &Timeline, now: u32, player: usize) -> Option<u32>
     let x_of = |tick| track.left() + track.width() * timeline.share(tick);
     painter.rect_filled(track, 3.0, Color32::from_gray(52));
     painter.rect_filled(track.with_max_x(x_of(now)), 3.0, Color32::from_gray(104));
-    if let Some((tick, _)) = timeline.divergence {
-        painter.rect_filled(track.with_min_x(x_of(tick)), 3.0, RED.gamma_multiply(0.35));
+    if let Some(divergence) = timeline.divergence() {
+        painter.rect_filled(track.with_min_x(x_of(divergence.tick)), 3.0, RED.gamma_multiply(0.35));
     }
     // An hour has more changes of cell than the bar has pixels.
-    let columns = |ticks: &[u32]| {
-        let mut columns: Vec<_> = ticks.iter().map(|&tick| x_of(tick).round()).collect();
-        columns.dedup();
-        columns
-    };
-    for x in columns(timeline.cell_changes(player)) {
+    let mut columns: Vec<_> = timeline.cell_changes(player).iter().map(|&tick| x_of(tick).round()).collect();
+    columns.dedup();
+    for x in columns {
         painter.vline(x, track.y_range(), Stroke::new(1.0, BLUE));
     }
-    let divergence = timeline.divergence.iter().map(|(tick, _)| (x_of(*tick), RED));
-    for (x, colour) in columns(&timeline.marks).into_iter().map(|x| (x, GOLD)).chain(divergence) {
+    let mut flags: Vec<_> = timeline.remarks.iter().map(|it| (x_of(it.tick).round(), colour_of(it.kind))).collect();
+    flags.dedup();
+    for (x, colour) in flags {
         let flag = vec![pos2(x - 5.0, track.top() - 9.0), pos2(x + 5.0, track.top() - 9.0), pos2(x, track.top())];
         painter.add(Shape::convex_polygon(flag, colour, Stroke::NONE));
         painter.vline(x, track.y_range(), Stroke::new(2.0, colour));
@@ -83,7 +102,9 @@ fn bar(ui: &mut Ui, timeline: &Timeline, now: u32, player: usize) -> Option<u32>
     let chosen =
         response.interact_pointer_pos().filter(|_| !response.drag_stopped() || response.clicked()).map(tick_under);
     if let Some(tick) = response.hover_pos().map(tick_under) {
-        response.on_hover_text_at_pointer(format!("tick {tick}, {}", time_of(tick)));
+        let remarks: String =
+            timeline.remarks_at(tick).map(|remark| format!("\n{}", printable(&remark.text))).collect();
+        response.on_hover_text_at_pointer(format!("tick {tick}, {}{remarks}", time_of(tick)));
     }
     chosen
 }

@@ -20,7 +20,7 @@ use doorstep_physics::math::Fx;
 pub use explore::{Discovery, Executor, Expedition, Exploration, ExploreError, Solo, Wanderer, Workbench, varied_body};
 pub use finding::{Finding, Invariant, NearTrap, WorldFault, WorldFaultKind};
 pub use findings::Findings;
-pub use shrink::{Case, Problem, Showing, Shrunk, shrink};
+pub use shrink::{Case, Problem, Showing, Shrunk, shrink, shrink_at_mark};
 pub use surface::SurfaceName;
 pub use watch::Watch;
 

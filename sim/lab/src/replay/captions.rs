@@ -1,6 +1,9 @@
 //! What people wrote about a run: players' names, and notes on marks. None of it bears on a state.
 
 use std::collections::BTreeMap;
+use std::fmt;
+
+use doorstep_physics::stream::printable;
 
 /// The most characters in a note or a name. A longer one is cut.
 pub const MAX_CAPTION_CHARS: usize = 200;
@@ -15,6 +18,13 @@ pub struct Mark<'a> {
     pub player: u32,
     /// What they wrote about it.
     pub note: Option<&'a str>,
+}
+
+impl fmt::Display for Mark<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Player {} marked tick {}", self.player, self.tick)?;
+        self.note.iter().try_for_each(|note| write!(f, ": {}", printable(note)))
+    }
 }
 
 /// The names and notes of a run.

@@ -2,6 +2,7 @@
 
 mod edits;
 mod judge;
+mod mark;
 mod touched;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::InputFrame;
 use doorstep_physics::world::LandblockId;
 pub use judge::Showing;
+pub use mark::shrink_at_mark;
 
 use self::edits::{EDITS, Edit, as_spawn, drop_player};
 use self::judge::Judge;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE};
 use doorstep_physics::stream::printable;
-use doorstep_physics::world::{CellId, LandblockId};
+use doorstep_physics::world::{CellId, LandblockId, Position};
 
 use super::entity_name::EntityName;
 use super::target::{Target, parse_frame, write_frame};
@@ -92,6 +92,14 @@ impl Condition {
             }
         }
         self
+    }
+
+    /// The body is blocked within half a metre of `place`.
+    pub(crate) fn blocked_near(place: &Position) -> Self {
+        // Quarters of a metre print as short decimals.
+        let [x, y, z] = place.origin.to_array().map(|part| Fx::int((part * 4 + Fx::lit("0.5")).floor()) / 4);
+        let point = Target::Point { x, y, z: Some(z), frame: Some(place.cell.landblock()) };
+        Self { terms: vec![(Test::Is(Quality::Blocked), true), (Test::Near(point, Fx::lit("0.5")), true)] }
     }
 
     pub(super) fn resting() -> Self {

@@ -36,6 +36,7 @@ fn head(kind: u8, length: u32) -> [u8; HEAD_BYTES] {
 }
 
 /// Frames chunks.
+#[derive(Clone)]
 pub(super) struct ChunkWriter {
     /// What has been framed and not yet taken away.
     pub bytes: Vec<u8>,

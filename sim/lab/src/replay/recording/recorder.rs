@@ -118,6 +118,18 @@ impl<W: Write> Recorder<W> {
         self.write()
     }
 
+    /// Writes out what is waiting, and gives the bytes that make a finished recording of a copy of all that is written.
+    ///
+    /// # Errors
+    /// As for [`flush`](Self::flush).
+    pub fn ending_of_a_copy(&mut self) -> io::Result<Vec<u8>> {
+        self.store(self.tick);
+        self.flush()?;
+        let mut chunks = self.chunks.clone();
+        chunks.take(kind::END, &mut self.end());
+        Ok(chunks.bytes)
+    }
+
     /// Ends the recording with the last state, and gives the writer back.
     ///
     /// # Errors
@@ -125,10 +137,16 @@ impl<W: Write> Recorder<W> {
     pub fn finish(mut self) -> io::Result<W> {
         self.store(self.tick);
         self.frame_chunks();
-        codec::encode(&self.tick, &mut self.ticks);
-        self.chunks.take(kind::END, &mut self.ticks);
+        self.chunks.take(kind::END, &mut self.end());
         self.write()?;
         Ok(self.out)
+    }
+
+    /// The payload of the last chunk.
+    fn end(&self) -> Vec<u8> {
+        let mut payload = Vec::new();
+        codec::encode(&self.tick, &mut payload);
+        payload
     }
 
     fn record(&mut self, tick: &Tick<'_>) -> io::Result<()> {

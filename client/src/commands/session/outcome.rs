@@ -1,0 +1,84 @@
+//! What is left of a session when it is over, and how that is printed.
+
+use std::path::Path;
+
+use anyhow::Result;
+use doorstep_io::json;
+use doorstep_io::output::{note, say};
+use doorstep_lab::diagnose::counted;
+use doorstep_lab::replay::{Driver, Failure};
+use doorstep_physics::stream::printable;
+use doorstep_session::session::Session;
+use doorstep_session::{Ending, Roster};
+use serde_json::{Value, json};
+
+use crate::commands::shared::Status;
+
+pub struct Outcome {
+    pub ending: Ending,
+    departures: Vec<(usize, u32)>,
+    dropped: u64,
+    pub failures: Vec<Failure>,
+    /// Its script had steps left, and so perhaps expectations that were never tested.
+    pub cut_short: bool,
+}
+
+impl Outcome {
+    /// This closes the connection, which may take a moment.
+    pub fn of<P>(session: Session<P>) -> Self {
+        Self {
+            ending: session.ending.unwrap_or(Ending::Left),
+            departures: session.departures,
+            dropped: session.connection.dropped,
+            failures: Vec::new(),
+            cut_short: false,
+        }
+    }
+
+    /// The first tick at which the peers differed.
+    pub fn desync(&self) -> Option<u32> {
+        if let Ending::Desync { tick, .. } = self.ending { Some(tick) } else { None }
+    }
+
+    /// Says on standard error what went wrong with the script at `path`.
+    pub fn blame(&self, path: &Path) {
+        let script = printable(&path.to_string_lossy());
+        self.failures.iter().for_each(|failure| note(format_args!("{script}: {failure}")));
+        if self.cut_short {
+            note(format_args!("{script}: the session ended before the script did"));
+        }
+    }
+
+    pub fn print(&self, driver: &Driver, roster: &Roster, recording: Option<&Path>, as_json: bool) -> Result<Status> {
+        let (state, ending) = (driver.state(), self.ending);
+        let recording = recording.map(|path| path.display().to_string());
+        let ok = self.failures.is_empty()
+            && !self.cut_short
+            && matches!(ending, Ending::Finished | Ending::HostLeft | Ending::Left);
+        if as_json {
+            let departure = |&(player, tick)| json!({ "player": player, "tick": tick });
+            say(json!({
+                "ok": ok,
+                "ticks": state.tick,
+                "hash": state.hash().to_string(),
+                "player": roster.number,
+                "names": roster.names,
+                "rules": driver.rules().to_string(),
+                "bodies": json::bodies(state),
+                "ending": ending.name(),
+                "desync": self.desync().map(|tick| json!({ "tick": tick, "players": ending.dissenters() })),
+                "departures": self.departures.iter().map(departure).collect::<Value>(),
+                "failures": json::failures(&self.failures),
+                "dropped_datagrams": self.dropped,
+                "recording": recording,
+            }))?;
+        } else {
+            say(format_args!("{}, hash {}: {ending}", counted(state.tick, "tick"), state.hash()))?;
+            recording.iter().try_for_each(|path| say(format_args!("recorded in {}", printable(path))))?;
+        }
+        if self.desync().is_some() {
+            note(format_args!("{ending}; `doorstep diff` of their recordings names the field"));
+        }
+        Ok(Status::of(ok))
+    }
+}
