@@ -70,6 +70,11 @@ fn walks_in_generated_buildings_break_no_invariant() {
 }
 
 #[test]
+fn no_body_is_trapped_in_a_world_of_any_family() {
+    check("traps", 4, oracles::traps);
+}
+
+#[test]
 fn parsers_read_or_refuse_edited_samples() {
     check("parsers", 300, oracles::parsers);
 }

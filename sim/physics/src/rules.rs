@@ -73,6 +73,29 @@ pub enum Switch {
     NoRoomInHollows,
     /// What a world file places by a pasted location goes in the room that holds it, whichever cell that names.
     PastedPlaceFindsRoom,
+    /// A fall that would never end is given a floor, and a body that no step or jump would take anywhere scrambles. In
+    /// the game both stay where they are for good.
+    EscapeTraps,
+    /// The search for ground never lowers the foot by its whole diameter at once. In the game a slim body, or one with a
+    /// deep step down, misses the floor that it stands on, and cannot walk indoors.
+    LowerInStages,
+    /// A body with one sphere heeds the polygons that it grazes, as one with two does. In the game it sinks into them.
+    LoneSphereGrazes,
+    /// A foot does not step up onto a polygon from under it. In the game only a head prevents that.
+    StepUpFromAbove,
+    /// A body that is raised by a sphere's width in one sub-step needs room on the way. In the game a small sphere
+    /// passes a ceiling.
+    RiseNeedsRoom,
+    /// The cells between a foot and a head that do not touch are searched too, and the head stays in a cell that is
+    /// found. In the game a floor can come between the two, and the head then meets nothing.
+    HeadStaysInCells,
+    /// A foot that one floor has pushed into another does not come to rest in the air above it, as it can in the game.
+    RestTouchesGround,
+    /// A walker on a slope is not lifted by more than half of what it steps down. In the game a body with one sphere, or
+    /// a shallow step down, then finds no ground and cannot go on.
+    LiftWithinStepDown,
+    /// A walker with no edge slide is carried by terrain that is too steep. In the game it ends the tick inside it.
+    SteepTerrainCarries,
 }
 
 /// Which rules have a switch on.
@@ -110,6 +133,15 @@ impl Switch {
             | Self::TouchingOpeningsJoin
             | Self::NoRoomInHollows
             | Self::PastedPlaceFindsRoom => Scope::All(2),
+            Self::EscapeTraps
+            | Self::LowerInStages
+            | Self::LoneSphereGrazes
+            | Self::StepUpFromAbove
+            | Self::RiseNeedsRoom
+            | Self::HeadStaysInCells
+            | Self::RestTouchesGround
+            | Self::LiftWithinStepDown
+            | Self::SteepTerrainCarries => Scope::Cure(2),
         }
     }
 }

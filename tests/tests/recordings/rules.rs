@@ -27,6 +27,31 @@ fn every_recording_of_a_release_verifies() {
     assert!(verified > 10);
 }
 
+#[test]
+fn the_game_and_the_first_release_keep_the_faults_that_are_cured() {
+    let desk = desk!();
+    for folder in ["recordings/traps", "recordings/bodies"] {
+        copy_folder(&repository(folder), &desk, ".");
+    }
+    let traps = ["cones", "ramp-lip", "shaft", "sphere-and-wall", "two-crates", "v-of-ramps"];
+    let bodies = [
+        "deep-step-down",
+        "floor-between-the-spheres",
+        "one-sphere-ceiling",
+        "shallow-step-on-a-slope",
+        "slim",
+        "small-head-ceiling",
+    ];
+    for rules in ["1", "original"] {
+        for name in traps.into_iter().chain(bodies) {
+            desk.run(&format!("run {name}.walk --rules {rules}")).with_status(1);
+        }
+        for name in ["no-edge-slide-on-a-bank", "one-sphere-sill"] {
+            desk.run(&format!("run {name}.walk --check --rules {rules}")).with_status(1).saying("overlap");
+        }
+    }
+}
+
 fn copy_folder(from: &Path, desk: &Desk, to: &str) {
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         let name = format!("{to}/{}", entry.file_name().display());

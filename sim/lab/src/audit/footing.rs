@@ -1,14 +1,14 @@
 //! The invariants of what a body stands on and what stops it.
 
-use doorstep_physics::geometry::Plane;
+use doorstep_physics::geometry::{Plane, Sphere};
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::tick::Attempt;
-use doorstep_physics::transition::{Body, Contact};
+use doorstep_physics::transition::{Body, Contact, Mover};
 use doorstep_physics::world::{CELL_SIZE, WALKABLE_NORMAL_Z};
 
 use super::finding::Breach;
 use super::scene::{Scene, lowest_point, ring};
-use super::scenery::{Placed, box_around};
+use super::scenery::{Land, Placed, box_around};
 use super::surface::{Face, Shape};
 use super::world_faults::opening;
 use super::{Invariant, SurfaceName, TOLERANCE};
@@ -158,12 +158,23 @@ impl Scene<'_> {
         {
             return true;
         }
+        if self.probe_meets_higher_ground(foot, gap, ground) {
+            return true;
+        }
         let low = lowest_point(foot);
         let on_land = self.scenery.land(low).is_some_and(|land| (land.height + land.water_depth).abs() <= TOLERANCE);
+        // The land has an edge where its water changes depth, and at a ridge that falls away further than the body steps.
+        let water_depth = self.scenery.land(low).map(|land| land.water_depth);
+        let step = deepest_step(self.mover);
+        let is_edge = |point: Vec3, land: &Land| {
+            let drop =
+                (land.height + land.water_depth) / land.normal.z - ground.normal.dot(point - low) / ground.normal.z;
+            Some(land.water_depth) != water_depth || drop > step - lift.min(step / 2)
+        };
         let is_open = |point: Vec3| match self.scenery.land(point) {
             Some(land) if land.open_sea && !self.position.cell.is_indoor() => false,
             Some(land) if land.normal.z < WALKABLE_NORMAL_Z && (on_land || land.height.abs() <= gap) => false,
-            Some(_) if on_land => true,
+            Some(land) if on_land => !is_edge(point, &land),
             _ => self.possible_solids(box_around(point, (gap + foot.radius) * 2)).any(|near| is_floor_at(point, near)),
         };
         // The tip of a terrain triangle can lie between the rings.
@@ -172,6 +183,22 @@ impl Scene<'_> {
         let tips = ring(vertex, TOLERANCE).filter(|_| (vertex - low).length() <= gap);
         !ring(low, gap).chain(ring(low, gap / 2)).chain(tips).all(is_open)
     }
+
+    /// Whether the foot, lowered in search of `ground`, would catch something that stands above that with its rim.
+    fn probe_meets_higher_ground(&self, foot: Sphere, gap: Fx, ground: &Plane) -> bool {
+        let reach = foot.radius + gap;
+        self.possible_solids(box_around(foot.centre, reach)).any(|(surface, offset)| {
+            let nearest = surface.shape.nearest(foot.centre + offset) - offset;
+            let apart = nearest - foot.centre;
+            ground.distance(nearest) > TOLERANCE && apart.z < Fx::ZERO && apart.horizontal().length() <= reach
+        })
+    }
+}
+
+/// How far down a body looks for ground.
+fn deepest_step(mover: &Mover) -> Fx {
+    let radius = mover.foot.radius;
+    if mover.head.is_none() && mover.step_down > radius * 2 { radius / 2 } else { mover.step_down }
 }
 
 #[inline]

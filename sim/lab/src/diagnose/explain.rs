@@ -282,8 +282,8 @@ impl Scene<'_> {
         };
         let any =
             |wanted: fn(&Event) -> bool| nodes.iter().any(|node| matches!(node, Node::Event(event) if wanted(event)));
-        let Some(&Node::Event(&Event::Resolve { from, target, ok, result, collision_normal, .. })) = nodes.last()
-        else {
+        let resolve = nodes.iter().rfind(|node| matches!(node, Node::Event(Event::Resolve { .. })));
+        let Some(&Node::Event(&Event::Resolve { from, target, ok, result, collision_normal, .. })) = resolve else {
             if any(|event| matches!(event, Event::Place { .. })) {
                 return "It was placed, and nothing moved it after that.".to_owned();
             } else if self.body.contact.is_none() && self.mover.gravity {
@@ -318,6 +318,10 @@ impl Scene<'_> {
             None if before.is_some_and(|body| body.contact.is_none()) => format!("{went}, and met the ground."),
             None => format!("{went}, following the ground."),
         };
+        if acted(Rule::Scramble) {
+            let slipped = way(self.body.position.origin_in(result.cell) - result.origin);
+            why += &format!(" No ordinary move would take it anywhere, so it scrambled {slipped}.");
+        }
         match (before.is_some_and(Body::is_grounded), self.body.is_grounded()) {
             _ if acted(Rule::Wedged) => why += " It is wedged, so it was given a floor.",
             (true, false) => why += " It has left the ground.",

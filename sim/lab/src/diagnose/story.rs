@@ -259,6 +259,7 @@ fn rule(act: &Act<'_>) -> Option<String> {
         (Rule::WalkOff, _) => "Nothing holds it back, so it leaves the ground".to_owned(),
         (Rule::Clip, _) => "It is stopped where it first touches".to_owned(),
         (Rule::Wedged, _) => "It counts as wedged, and is given a level floor where it is".to_owned(),
+        (Rule::Scramble, _) => format!("It is trapped, so it scrambles to {to}"),
         (Rule::NoCell, _) => "No cell holds it there, so the whole move is refused".to_owned(),
         (Rule::PushOut, Verdict::Collided) => "It cannot be pushed out of the walls".to_owned(),
         (Rule::PushOut, _) => format!("It is pushed out of the walls, to {to}"),

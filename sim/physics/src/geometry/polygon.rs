@@ -129,6 +129,17 @@ impl Polygon {
         self.edges.iter().find(|edge| edge.side.distance(point) < Fx::ZERO).map(|edge| edge.side.normal)
     }
 
+    /// The point of it that is nearest to `point`.
+    pub fn nearest_point(&self, point: Vec3) -> Vec3 {
+        let on_edge = |edge: &Edge| {
+            let along = (point - edge.start).dot_wide(edge.span).ratio(edge.span.length_squared());
+            edge.start + edge.span * along.clamp(Fx::ZERO, Fx::ONE)
+        };
+        let crossed = self.edges.iter().filter(|edge| edge.side.distance(point) < Fx::ZERO);
+        let nearest = crossed.map(on_edge).min_by_key(|&on| (point - on).length_squared());
+        nearest.unwrap_or(point - self.plane.normal * self.plane.distance(point))
+    }
+
     /// The positive parameter at which `ray` meets the polygon, from either side, if that is less than `before`.
     #[inline]
     pub fn ray_hit(&self, ray: &Ray, before: Fx) -> Option<Fx> {

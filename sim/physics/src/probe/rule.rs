@@ -71,7 +71,7 @@ rules! {
     Clip = "clip",
     /// The sub-step is given up, and the body stays where it was.
     Abandon = "abandon",
-    /// After three sub-steps without progress, the body is given a floor.
+    /// After three sub-steps without progress, or in a fall that would never end, the body is given a floor.
     Wedged = "wedged",
     /// The move would end where there is no cell, so none of it is made.
     NoCell = "no-cell",
@@ -79,6 +79,8 @@ rules! {
     PushOut = "push-out",
     /// A body being placed looks for room in rings around the spot.
     RingSearch = "ring-search",
+    /// A body that no step or jump would take anywhere slips along what it touches.
+    Scramble = "scramble",
 }
 
 impl fmt::Display for Rule {

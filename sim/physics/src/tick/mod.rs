@@ -13,6 +13,7 @@ mod selection;
 mod spec;
 mod state;
 mod step;
+mod traps;
 
 pub use crowd::are_cells_joined;
 pub use gait::{Gait, stopping_offset};

@@ -6,6 +6,7 @@ use super::locomotion::{Axes, MAX_RUN_RATE, coast};
 use super::mend::mend;
 use super::placing::{resolve_location, ways_out_of_hollow};
 use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
+use super::traps::{Intent, escape};
 use super::{BodySpec, InputEvent, InputFrame, Player, State};
 use crate::math::{EPSILON, Fx, Rotation, Vec3, is_in_range};
 use crate::motion::{Animator, Stride};
@@ -194,9 +195,13 @@ impl<S: Sink> Turn<'_, '_, S> {
         let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
         let player = &mut self.state.players[self.number as usize];
         let walk_off = |heading| axes.take_off(heading, Fx::ZERO).filter(|_| falls);
-        let outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
+        let intent = Intent { from, offset, velocity: player.body.velocity, is_walking: stride.offset != Vec3::ZERO };
+        let mut outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
         if self.view.rules().has(Switch::MendAfterMove) {
             mend(self.view, &mut player.body, &outcome);
+        }
+        if self.view.rules().has(Switch::EscapeTraps) {
+            escape(around, &player.spec, &intent, &mut player.body, &mut outcome, self.sink);
         }
         self.crowd.moved(self.number, &from, &player.body.position);
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });

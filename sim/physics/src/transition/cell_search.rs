@@ -1,6 +1,7 @@
 //! The cells that a moving body may touch.
 
 use super::track::{FOOT, HEAD, Track};
+use crate::rules::Switch;
 use crate::world::{CellRef, CellSet, Position, View};
 
 /// The latest search for the cells around a body.
@@ -11,6 +12,8 @@ pub(super) struct CellSearch<'w> {
     latest: Option<Found<'w>>,
     /// The body is at least partly indoors.
     indoors: bool,
+    /// The head is in none of the cells found, so nothing would stop it.
+    pub has_lost_head: bool,
     /// A building's shell is being tested.
     pub in_shell: bool,
 }
@@ -35,7 +38,14 @@ impl<'w> CellSearch<'w> {
             return found.containing;
         }
         let spheres = [track.sphere(FOOT), track.sphere(HEAD)];
-        self.indoors = self.set.search(view, at.cell, &spheres[..track.sphere_count()]);
+        if let Some(waist) = track.waist()
+            && view.rules().has(Switch::HeadStaysInCells)
+        {
+            self.indoors = self.set.search(view, at.cell, &[spheres[FOOT], spheres[HEAD], waist]);
+            self.has_lost_head = at.cell.is_indoor() && self.set.containing(at.cell, spheres[HEAD].centre).is_none();
+        } else {
+            self.indoors = self.set.search(view, at.cell, &spheres[..track.sphere_count()]);
+        }
         let containing = self.set.containing(at.cell, spheres[FOOT].centre);
         self.latest = Some(Found { at, indoors: self.indoors, containing });
         containing

@@ -34,7 +34,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             return;
         }
         match self.mode {
-            // A move notes every shape that overlaps the body, except that a body with no head ignores grazes.
+            // A move notes every shape that overlaps the body, except that a body with no head may ignore grazes.
             Mode::Move if self.track.is_symmetric() && self.mover.head.is_some() => {
                 self.overlaps.begin_recording(self.track.trial.position);
             }
@@ -71,6 +71,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         }
         if self.track.trial.position != searched_at && self.around.view.rules().has(Switch::RecheckCellAfterStepUp) {
             containing = self.search.update(self.around.view, &self.track);
+        }
+        if self.search.has_lost_head && matches!(self.mode, Mode::Move | Mode::CheckRoom) {
+            return Verdict::Collided;
         }
         self.move_into(containing)
     }

@@ -36,6 +36,7 @@ impl<S: Sink> Transition<'_, '_, S> {
                 None => Verdict::Collided,
             },
             (Mode::Land { descent, .. }, _) => self.land_on_cylinder(post, &descent, rise_to_top),
+            (Mode::FindLimit(_), _) => self.limit_by_cylinder(post, index),
             (Mode::Move, None) | (Mode::CheckSupport { .. } | Mode::CheckRoom | Mode::PushOut, _) => Verdict::Collided,
         }
     }
@@ -76,6 +77,21 @@ impl<S: Sink> Transition<'_, '_, S> {
         match descent.remaining_after(undone) {
             Some(remaining) => self.rest_on_top(post, back * undone, remaining),
             None => Verdict::Collided,
+        }
+    }
+
+    /// The limit is the side, the top or the bottom, whichever sphere `index` was furthest from.
+    #[cold]
+    fn limit_by_cylinder(&mut self, post: &Cylinder, index: usize) -> Verdict {
+        let (outward, radius) = (self.track.centre_before(index) - post.base, self.track.sphere(index).radius);
+        let beside = outward.horizontal().length() - post.radius - self.track.foot_radius();
+        let (above, below) = (outward.z - post.height - radius, -outward.z - radius);
+        if beside >= above.max(below) {
+            self.set_limit(outward.horizontal().normalized(), beside)
+        } else if above >= below {
+            self.set_limit(Some(Vec3::UP), above)
+        } else {
+            self.set_limit(Some(-Vec3::UP), below)
         }
     }
 

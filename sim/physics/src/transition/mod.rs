@@ -11,6 +11,7 @@
 //! | `terrain`, `tree`, `cylinder`, `sphere` | respond to one surface |
 //! | `steps`, `slide`, `edges` | step up and down, slide along walls, and keep away from drops |
 //! | `place`, `camera` | find room for a body that spawns, and sweep the camera |
+//! | `slip` | moves a trapped body along what it touches, which the game cannot |
 //!
 //! The working state of a move is the few small values that `state` puts together.
 
@@ -30,6 +31,7 @@ mod overlap_cache;
 mod place;
 mod response;
 mod slide;
+mod slip;
 mod space;
 mod sphere;
 mod state;
@@ -47,3 +49,4 @@ pub use body::{Body, Contact, Mover, Neighbour, Outcome, Surroundings};
 pub use camera::{EYE_HEIGHT, camera_position};
 pub(crate) use commit::{move_body, place_body};
 pub use commit::{resolve, resolve_probed};
+pub(crate) use slip::{fits, slip, stand};

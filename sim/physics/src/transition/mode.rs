@@ -2,6 +2,7 @@
 
 use super::track::Spot;
 use super::tuning::{LANDING_NORMAL_Z, MIN_REMAINING};
+use crate::geometry::Plane;
 use crate::math::{EPSILON, Fx, Vec3};
 
 /// What the collision tests are looking for.
@@ -19,6 +20,8 @@ pub(super) enum Mode<'w> {
     CheckRoom,
     /// How can a body that is being placed be pushed clear of the walls?
     PushOut,
+    /// How far can a slipping body go? The first surface that it overlaps answers, with a limit on its offset.
+    FindLimit(Option<Plane>),
 }
 
 impl<'w> Mode<'w> {

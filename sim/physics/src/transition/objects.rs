@@ -108,7 +108,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 self.note_hit(hit());
                 if index == FOOT { Meeting::Foot } else { Meeting::Head }
             }
-            Mode::CheckRoom | Mode::PushOut => {
+            Mode::CheckRoom | Mode::PushOut | Mode::FindLimit(_) => {
                 self.overlaps.note_overlap();
                 Meeting::Overlap
             }

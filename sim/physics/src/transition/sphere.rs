@@ -24,6 +24,10 @@ impl<S: Sink> Transition<'_, '_, S> {
             Mode::Land { descent, .. } => {
                 self.rest_on_sphere(&descent, land(ball, &foot, &descent, self.track.motion(FOOT)))
             }
+            Mode::FindLimit(_) => {
+                let outward = self.track.centre_before(index) - ball.centre;
+                self.set_limit(outward.normalized(), outward.length() - ball.radius - foot.radius)
+            }
             Mode::CheckSupport { .. } | Mode::CheckRoom | Mode::PushOut => Verdict::Collided,
         }
     }

@@ -3,18 +3,23 @@
 use super::mode::{Descent, Mode};
 use super::state::Transition;
 use super::support::{Foothold, StepLimits};
-use super::track::FOOT;
-use crate::math::{Fx, Vec3};
+use super::track::{FOOT, HEAD};
+use crate::math::{EPSILON, Fx, Vec3};
 use crate::probe::{Rule, Sink};
+use crate::rules::Switch;
 use crate::verdict::Verdict;
 
 /// How many times surfaces may push a lowered body back up.
 const STEP_ATTEMPTS: u32 = 5;
+/// The most stages in which a body is lowered, so that none steps down further than 48 times its foot's radius.
+const MAX_STAGES: i32 = 32;
 
 /// How a body is lowered in search of ground: `count` times, by `depth` each time.
 pub(super) struct Lowering {
     pub depth: Fx,
     pub count: u32,
+    /// It stops at the first thing that it meets, even if that is no ground.
+    pub is_cautious: bool,
 }
 
 impl<S: Sink> Transition<'_, '_, S> {
@@ -22,21 +27,45 @@ impl<S: Sink> Transition<'_, '_, S> {
     #[inline]
     pub fn plan_lowering(&self, height: Fx) -> Lowering {
         let radius = self.track.foot_radius();
-        if height <= radius * 2 {
-            Lowering { depth: height, count: 1 }
+        let (depth, count) = if height <= radius * 2 {
+            (height, 1)
         } else if self.mover.head.is_none() {
-            Lowering { depth: radius / 2, count: 1 }
+            (radius / 2, 1)
         } else {
-            Lowering { depth: height / 2, count: 2 }
+            (height / 2, 2)
+        };
+        // Half of the drop can still take the whole foot past the floor that it stands on.
+        if depth > (radius - EPSILON) * 2 && self.around.view.rules().has(Switch::LowerInStages) {
+            let longest = radius * 3 / 2;
+            let stages = (height / longest).ceil().min(MAX_STAGES);
+            return Lowering { depth: longest.min(height / stages), count: stages as u32, is_cautious: true };
         }
+        Lowering { depth, count, is_cautious: false }
+    }
+
+    /// Whether a walker that is lifted by `rise` will find its ground again, with as much to spare for a slope.
+    #[inline]
+    pub fn can_step_down_after(&self, rise: Fx) -> bool {
+        let Lowering { depth, count, .. } = self.plan_lowering(self.mover.step_down);
+        rise * 2 <= depth * count as i32
+            || !self.support.is_walking()
+            || !self.around.view.rules().has(Switch::LiftWithinStepDown)
     }
 
     /// Looks below the trial position for ground within `limits`, and stands the body on it. A failure leaves it lowered.
     #[inline]
     pub fn find_ground(&mut self, limits: StepLimits) -> bool {
-        let Lowering { depth, count } = self.plan_lowering(limits.height);
+        let Lowering { depth, count, is_cautious } = self.plan_lowering(limits.height);
         let descent = Descent::new(self.track.trial.position.origin, limits.min_ground_normal_z);
-        (0..count).any(|_| self.step_down(descent, depth))
+        for _ in 0..count {
+            if self.step_down(descent, depth) {
+                return true;
+            }
+            if is_cautious && (self.support.contact.is_some() || !self.has_room(1)) {
+                break;
+            }
+        }
+        false
     }
 
     /// Lowers the body by `depth` and lets the ground push it back up. A failure restores nothing.
@@ -54,7 +83,9 @@ impl<S: Sink> Transition<'_, '_, S> {
         self.drop_contact(Rule::StepUp);
         let (start, limits) = (self.track.trial, self.support.step_limits(self.mover.step_up));
         let descent = Descent::new(start.position.origin, limits.min_ground_normal_z);
-        let climbed = self.run_check(Rule::StepUp, |this| this.settle(descent, limits.height) && this.has_room(1));
+        let climbed = self.run_check(Rule::StepUp, |this| {
+            this.settle(descent, limits.height) && this.rests_from_above() && this.has_room(1)
+        });
         self.support.foothold = None;
         if climbed {
             return Verdict::Ok;
@@ -76,6 +107,38 @@ impl<S: Sink> Transition<'_, '_, S> {
             this.track.try_at(standing);
             found_ground
         })
+    }
+
+    /// Whether the foot has come onto its foothold from above, and not through it.
+    fn rests_from_above(&self) -> bool {
+        let (cell, before) = (self.track.cell_id(), self.track.centre_before(FOOT));
+        !self.around.view.rules().has(Switch::StepUpFromAbove)
+            || !self.support.foothold.is_some_and(|foothold| foothold.is_crossed_from(cell, before))
+    }
+
+    /// Whether the way up to the trial position is clear. It is, unless a whole sphere can have passed a ceiling.
+    #[inline]
+    pub fn can_rise(&mut self) -> bool {
+        let rise = self.track.trial.position.origin.z - self.track.accepted.position.origin.z;
+        let radius = self.track.foot_radius().min(self.track.sphere(HEAD).radius);
+        rise < radius * 2 - radius / 8
+            || !self.around.view.rules().has(Switch::RiseNeedsRoom)
+            || self.has_room_overhead(rise, radius)
+    }
+
+    /// Whether there is room every `radius` above the accepted position, up to `rise`.
+    #[cold]
+    fn has_room_overhead(&mut self, rise: Fx, radius: Fx) -> bool {
+        let (raised, contact, stages) =
+            (self.track.trial, self.support.contact, (rise / radius).ceil().min(MAX_STAGES));
+        let is_clear = (1..stages).all(|stage| {
+            self.track.revert();
+            self.track.shift(Vec3::vertical(rise * stage / stages));
+            self.has_room(1)
+        });
+        self.track.try_at(raised);
+        self.support.contact = contact;
+        is_clear
     }
 
     /// Lets the ground push the body up by about `depth` at most, and says whether it then stands on any.

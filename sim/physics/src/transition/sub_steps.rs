@@ -4,7 +4,6 @@ use super::body::Contact;
 use super::state::Transition;
 use super::track::FOOT;
 use super::tuning::{MAX_SUB_STEPS, SUB_STEP_ATTEMPTS};
-use crate::geometry::Plane;
 use crate::math::{Angle, EPSILON, Fx, Vec3, Wide};
 use crate::probe::{Event, Rule, Sink};
 use crate::verdict::Verdict;
@@ -49,7 +48,10 @@ impl<S: Sink> Transition<'_, '_, S> {
         self.support.contact_is_stale = false;
         self.track.shift(offset);
 
-        let verdict = self.insert(SUB_STEP_ATTEMPTS);
+        let mut verdict = self.insert(SUB_STEP_ATTEMPTS);
+        if verdict == Verdict::Ok && !self.can_rise() {
+            verdict = Verdict::Collided;
+        }
         let made_progress = if verdict == Verdict::Ok {
             let moved = !self.track.trial.position.is_same(&self.track.accepted.position);
             self.track.accept();
@@ -98,7 +100,7 @@ impl<S: Sink> Transition<'_, '_, S> {
             return;
         }
         let rise = (foot.radius - height) / ground.plane.normal.z;
-        if rise.abs() < foot.radius {
+        if rise.abs() < foot.radius && self.can_step_down_after(rise) {
             self.track.shift(Vec3::vertical(rise));
             self.acted(Rule::Lift, Verdict::Adjusted);
         }
@@ -124,9 +126,7 @@ impl<S: Sink> Transition<'_, '_, S> {
 
     /// Puts a level floor under a wedged body, so that it does not fall on the spot for ever.
     fn give_floor(&mut self) {
-        let foot = self.track.sphere(FOOT);
-        let floor = Plane { normal: Vec3::UP, d: foot.radius - foot.centre.z };
-        self.set_contact(Rule::Wedged, Contact::new(floor, self.track.cell_id(), false));
+        self.set_contact(Rule::Wedged, Contact::level_under(&self.track.sphere(FOOT), self.track.cell_id()));
         if self.support.is_airborne() {
             self.response.collision_normal = Some(Vec3::UP);
             self.note_environment_hit();

@@ -3,7 +3,7 @@
 use super::body::{Body, Contact};
 use super::space::TreeSpace;
 use super::tuning::{LANDING_NORMAL_Z, STEEP_STEP_HEIGHT};
-use crate::geometry::{Plane, Polygon, Sphere};
+use crate::geometry::{Plane, Polygon, Ray, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::world::{CellId, WALKABLE_NORMAL_Z};
 
@@ -95,6 +95,11 @@ impl Contact {
         Self { plane, cell, walkable: plane.normal.z >= WALKABLE_NORMAL_Z, water }
     }
 
+    /// The floor that a wedged body is given: a level one, on which its `foot` rests.
+    pub(crate) fn level_under(foot: &Sphere, cell: CellId) -> Self {
+        Self::new(Plane { normal: Vec3::UP, d: foot.radius - foot.centre.z }, cell, false)
+    }
+
     #[inline]
     fn footing(&self) -> Footing {
         if self.walkable { Footing::Walkable } else { Footing::Steep }
@@ -116,6 +121,12 @@ impl Foothold<'_> {
     pub fn tighten_and_test(&mut self) -> bool {
         self.foot.radius = self.foot.radius / 2;
         self.polygon.supports(self.foot.centre, self.foot.radius, self.space.up())
+    }
+
+    /// Whether the foot's centre has got here through the polygon from `before`, a point of `cell`'s landblock.
+    pub fn is_crossed_from(&self, cell: CellId, before: Vec3) -> bool {
+        let origin = self.space.point_to_local(cell, before);
+        self.polygon.ray_hit(&Ray { origin, direction: self.foot.centre - origin }, Fx::ONE).is_some()
     }
 
     /// The inward normal, in landblock coordinates, of the first edge that the foot's centre has crossed.

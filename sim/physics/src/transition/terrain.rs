@@ -41,6 +41,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     #[inline]
     fn meet_terrain(&mut self, cell: CellId, ground: &Ground, clearance: Fx) -> Verdict {
         let (normal, is_sunk) = (ground.plane.normal, clearance < -EPSILON);
+        if is_sunk && matches!(self.mode, Mode::FindLimit(_)) {
+            return self.set_limit(Some(normal), clearance - normal.dot(self.track.motion(FOOT)));
+        }
         if matches!(self.mode, Mode::CheckSupport { .. }) {
             if is_sunk {
                 return Verdict::Collided;
@@ -50,7 +53,11 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             }
         }
         // A walker is left inside ground that is too steep. Its step down then fails, and it slides off.
-        if normal.z < WALKABLE_NORMAL_Z && self.support.is_walking() && !self.mode.is_step_down() {
+        if normal.z < WALKABLE_NORMAL_Z
+            && self.support.is_walking()
+            && !self.mode.is_step_down()
+            && (self.mover.edge_slide || !self.around.view.rules().has(Switch::SteepTerrainCarries))
+        {
             return Verdict::Ok;
         }
         self.set_contact(Rule::Terrain, Contact::new(ground.plane, cell, ground.water_depth != Fx::ZERO));

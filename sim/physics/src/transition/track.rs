@@ -76,6 +76,16 @@ impl<'a, 'w> Track<'a, 'w> {
         self.spheres[HEAD].centre.z - self.spheres[FOOT].centre.z
     }
 
+    /// The sphere that fills the gap between the foot and the head at the trial position, if there is a gap.
+    #[inline]
+    pub fn waist(&self) -> Option<Sphere> {
+        let gap = self.head_height() - self.spheres[FOOT].radius - self.spheres[HEAD].radius;
+        (gap > Fx::ZERO).then(|| {
+            let foot = self.sphere(FOOT);
+            Sphere { centre: foot.centre + Vec3::vertical(foot.radius + gap / 2), radius: gap / 2 }
+        })
+    }
+
     /// Sphere `index` at the trial position.
     #[inline]
     pub fn sphere(&self, index: usize) -> Sphere {
@@ -100,6 +110,11 @@ impl<'a, 'w> Track<'a, 'w> {
     /// Sphere `index` at the accepted position, in the coordinates of that position's landblock.
     pub fn accepted_sphere(&self, index: usize) -> Sphere {
         Sphere { centre: self.accepted_centre(index), radius: self.spheres[index].radius }
+    }
+
+    /// The centre of sphere `index` at the accepted position, in the coordinates of the trial's landblock.
+    pub fn centre_before(&self, index: usize) -> Vec3 {
+        self.sphere(index).centre - self.motion(index)
     }
 
     /// How far sphere `index` moves from the accepted position to the trial.

@@ -10,8 +10,12 @@ use crate::bsp::{PushOut, Touch, Tree};
 use crate::geometry::{Polygon, Sphere};
 use crate::math::{Fx, Vec3};
 use crate::probe::{CollisionPath, Event, Meeting, Rule, Sink};
+use crate::rules::Switch;
 use crate::verdict::Verdict;
 use crate::world::Hit;
+
+/// The furthest that a foot may come to rest above its ground, in metres.
+const MAX_HOVER: Fx = Fx::lit("0.005");
 
 /// One test of one tree.
 struct TreeTest<'w> {
@@ -42,6 +46,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             Mode::CheckSupport { min_ground_normal_z } => self.seek_support(&mut test, min_ground_normal_z),
             Mode::CheckRoom => self.overlap_tree(&mut test),
             Mode::PushOut => self.push_out_of_tree(&test),
+            Mode::FindLimit(_) => self.limit_by_tree(&test),
         };
         self.trace.emit(|| Event::TreeQuery {
             cell: surface.cell,
@@ -66,7 +71,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             Mode::StepDown { .. } => CollisionPath::StepDown,
             Mode::Land { .. } => CollisionPath::Land,
             Mode::CheckSupport { .. } => CollisionPath::CheckWalkable,
-            Mode::CheckRoom => CollisionPath::Placement,
+            Mode::CheckRoom | Mode::FindLimit(_) => CollisionPath::Placement,
             Mode::PushOut => CollisionPath::PushOut,
         }
     }
@@ -81,10 +86,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             self.note_hit(hit);
             return self.step_up(hit.normal);
         }
-        if self.mover.head.is_none() {
-            return Verdict::Ok;
-        }
-        let (sphere, grazed) = match (test.tree.touch(&self.local_head(test), motion), foot) {
+        let head = match self.mover.head {
+            Some(_) => test.tree.touch(&self.local_head(test), motion),
+            None if self.around.view.rules().has(Switch::LoneSphereGrazes) => None,
+            None => return Verdict::Ok,
+        };
+        let (sphere, grazed) = match (head, foot) {
             (Some(Touch::Hit(polygon)), _) => {
                 let hit = self.name_polygon(test, polygon, Meeting::Head);
                 self.note_hit(hit);
@@ -136,6 +143,13 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             return Verdict::Ok;
         };
         self.name_polygon(test, rest.polygon, Meeting::Ground);
+        // A foot that was already pushed back past its start is pushed twice as far as it need be.
+        if remaining < Fx::ZERO
+            && self.around.view.rules().has(Switch::RestTouchesGround)
+            && (rest.polygon.plane().distance(rest.centre) - foot.radius) * space.scale > MAX_HOVER
+        {
+            return Verdict::Collided;
+        }
         let resting_foot = Sphere { centre: rest.centre, ..foot };
         self.support.foothold = Some(Foothold { polygon: rest.polygon, space, foot: resting_foot });
         let place = RestingPlace {
@@ -189,6 +203,19 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 self.acted(Rule::PushOut, Verdict::Adjusted)
             }
         }
+    }
+
+    #[cold]
+    fn limit_by_tree(&mut self, test: &TreeTest<'w>) -> Verdict {
+        let spheres = [test.foot, self.local_head(test)];
+        for (index, sphere) in spheres[..self.track.sphere_count()].iter().enumerate() {
+            if let Some(polygon) = test.tree.first_overlap(sphere) {
+                let before = test.space.point_to_local(self.track.cell_id(), self.track.centre_before(index));
+                let outward = test.space.vector_to_landblock(before - polygon.nearest_point(before));
+                return self.set_limit(outward.normalized(), outward.length() - self.track.sphere(index).radius);
+            }
+        }
+        Verdict::Ok
     }
 
     fn stop_camera_at_tree(&mut self, test: &TreeTest<'w>, polygon: &'w Polygon, normal: Vec3) -> Verdict {

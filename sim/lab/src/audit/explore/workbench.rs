@@ -220,7 +220,8 @@ impl Workbench {
         };
         let has_ground =
             position.cell.is_indoor() || body.is_grounded() || self.auditor.scenery.land(position.origin).is_some();
-        has_ground && self.driver.state().entities.toggled.iter().all(|&door| is_near(door) != Some(true))
+        let doors = &self.driver.state().entities;
+        has_ground && doors.toggled.iter().chain(&doors.closing).all(|&door| is_near(door) != Some(true))
     }
 
     /// The shrunk form of a walk that broke an invariant, unless that does not happen again.

@@ -1,0 +1,189 @@
+//! Getting out of the places where the game holds a body for good. There are two kinds of them, and a rule for each.
+//!
+//! - A fall never ends, because the body is passed to and fro between steep faces. It is given a floor.
+//! - Every step and jump is refused, because the body is hemmed in or its floor is no surface. It scrambles: it
+//!   [slips](slip) along what it touches.
+//!
+//! Each rule first tries the game's own moves on a copy of the body, and acts only if none of them leads anywhere.
+
+use super::locomotion::coast;
+use super::mend::mend;
+use super::{BodySpec, TICKS_PER_SECOND};
+use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
+use crate::probe::{Event, Quiet, Rule, Sink, Trace, Verdict};
+use crate::transition::{Body, Contact, Mover, Outcome, Surroundings, fits, move_body, slip, stand};
+use crate::world::Position;
+
+/// A body that gets this far has got away, in metres. One with a larger foot must go that foot's radius.
+const AWAY: Fx = Fx::lit("0.55");
+/// A walker's first step, in metres. A longer one can cross a gap that stops it.
+const FIRST_STEP: Fx = Fx::lit("0.08");
+/// The height of the least jump, in metres.
+const HOP: Fx = Fx::lit("0.35");
+/// A body with this much room under it is still falling, in metres.
+const DROP: Fx = Fx::lit("0.1");
+/// The most slips in a scramble. Each is at most as long as the foot's radius.
+const MAX_SLIPS: i32 = 16;
+/// How far a body is let down to see whether it is held up, in metres.
+const SAG: Fx = Fx::lit("0.01");
+/// The share of that by which it goes down on the steepest walkable slope: the square of that slope's sine.
+const WALKABLE_SAG: Fx = Fx::lit("0.56");
+
+/// What a body set out to do in a tick.
+pub(super) struct Intent {
+    pub from: Position,
+    /// The whole move.
+    pub offset: Vec3,
+    /// Its own velocity, before any collision.
+    pub velocity: Vec3,
+    /// Its legs made part of the move.
+    pub is_walking: bool,
+}
+
+/// Applies the rules to a body whose move had this `outcome`.
+#[inline]
+pub(super) fn escape(
+    around: Surroundings<'_, '_>,
+    spec: &BodySpec,
+    intent: &Intent,
+    body: &mut Body,
+    outcome: &mut Outcome,
+    sink: &mut impl Sink,
+) {
+    let (wanted, got) = (intent.offset, between(&intent.from, &body.position));
+    let is_held = got.dot_wide(wanted * Fx::int(4)) < wanted.length_squared();
+    let is_held_up = !body.is_grounded() && wanted.z < Fx::ZERO && got.z * 4 > wanted.z;
+    if (is_held || is_held_up) && !outcome.left_every_cell {
+        let mut escape = Escape { around, spec, mover: spec.scaled_mover(), trace: Trace::new(sink) };
+        escape.run(intent, body);
+        outcome.rules = outcome.rules.union(escape.trace.rules_fired());
+    }
+}
+
+struct Escape<'a, 'w, S> {
+    around: Surroundings<'a, 'w>,
+    spec: &'a BodySpec,
+    mover: Mover,
+    trace: Trace<'a, S>,
+}
+
+impl<S: Sink> Escape<'_, '_, S> {
+    #[cold]
+    fn run(&mut self, intent: &Intent, body: &mut Body) {
+        let left = intent.offset - between(&intent.from, &body.position);
+        if body.is_grounded() {
+            if intent.is_walking && !self.can_jump(body) && !self.can_get_away(body, intent.offset) {
+                self.scramble_on_foot(body, left.horizontal());
+            }
+        } else if intent.offset.z > Fx::ZERO {
+            if !self.can_get_away(&Body::at(body.position), intent.offset) && self.scramble(body, left) {
+                body.velocity = intent.velocity;
+            }
+        } else if self.mover.gravity && !self.fits(body, Vec3::vertical(-DROP)) && !self.fall_ends(body) {
+            self.give_floor(body);
+        }
+    }
+
+    /// Whether a body that is left alone is on the ground or away within a second.
+    fn fall_ends(&self, start: &Body) -> bool {
+        let mut body = *start;
+        (0..TICKS_PER_SECOND).any(|_| {
+            let offset = coast(&mut body, self.spec);
+            self.try_move(&mut body, offset);
+            body.is_grounded() || between(&start.position, &body.position).length_squared() >= self.away().squared()
+        })
+    }
+
+    /// Whether a level move takes the body away in any of seven directions besides the `blocked` one.
+    fn can_get_away(&self, start: &Body, blocked: Vec3) -> bool {
+        let ahead = blocked.horizontal().normalized().unwrap_or(Vec3::int(0, 1, 0));
+        // In eighths of a turn. The way back is the likeliest.
+        [4, 2, 6, 3, 5, 1, 7].into_iter().any(|eighths| {
+            let way = Rotation::from_heading(Angle(eighths << 29)).apply(ahead);
+            let mut body = Body { contact: start.contact, ..Body::at(start.position) };
+            if body.is_grounded() {
+                self.try_move(&mut body, way * FIRST_STEP);
+                if body.position == start.position {
+                    return false;
+                }
+            }
+            // A little further, since a slide shortens the move.
+            self.try_move(&mut body, way * (self.away() + FIRST_STEP));
+            between(&start.position, &body.position).horizontal().length_squared() >= self.away().squared()
+        })
+    }
+
+    /// Whether the body stands on real ground, with room to jump. The rule for a body on its way up sees to the rest.
+    fn can_jump(&self, body: &Body) -> bool {
+        !self.spec.is_overburdened()
+            && self.fits(body, Vec3::vertical(HOP))
+            && stand(self.around, &self.mover, body.position).is_some()
+    }
+
+    fn fits(&self, body: &Body, offset: Vec3) -> bool {
+        fits(self.around, &self.mover, body.position, offset)
+    }
+
+    /// Scrambles by a level `stride`, and then stands if it is held up.
+    fn scramble_on_foot(&mut self, body: &mut Body, stride: Vec3) {
+        // Bearing down as hard as it pushes on, it follows a crease and climbs nothing steeper than 45°.
+        if !self.scramble(body, stride - Vec3::vertical(stride.length())) {
+            return;
+        }
+        if let Some(standing) = stand(self.around, &self.mover, body.position) {
+            *body = standing;
+        } else if self.is_held_up(body.position) {
+            self.give_floor(body);
+        }
+    }
+
+    /// Slips by `offset`, which leaves the body at rest in the air. Says whether it has moved.
+    fn scramble(&mut self, body: &mut Body, offset: Vec3) -> bool {
+        let (start, count) = (body.position, (offset.length() / self.mover.foot.radius).ceil());
+        for _ in 0..count.min(MAX_SLIPS) {
+            let from = body.position;
+            let Some(to) = slip(self.around, &self.mover, from, offset / count) else { break };
+            if between(&from, &to).is_tiny() {
+                break;
+            }
+            *body = Body::at(to);
+            if to.cell != from.cell {
+                self.trace.emit(|| Event::CellTransit { from: from.cell, to });
+            }
+            self.trace.acted(Rule::Scramble, Verdict::Slid, to.origin);
+            self.trace.emit(|| Event::SubStepEnd { verdict: Verdict::Ok, position: to, stall: 0 });
+        }
+        body.position != start
+    }
+
+    /// Whether what is under the body lets it down no more steeply than a floor may slope.
+    fn is_held_up(&self, at: Position) -> bool {
+        let sagged = slip(self.around, &self.mover, at, Vec3::vertical(-SAG));
+        sagged.is_none_or(|sagged| -between(&at, &sagged).z < SAG * WALKABLE_SAG)
+    }
+
+    fn give_floor(&mut self, body: &mut Body) {
+        let floor = Contact::level_under(&self.mover.foot_at(&body.position), body.position.cell);
+        *body = Body { contact: Some(floor), ..Body::at(body.position) };
+        self.trace.emit(|| Event::ContactWrite { rule: Rule::Wedged, contact: Some((floor.plane, floor.cell)) });
+        self.trace.acted(Rule::Wedged, Verdict::Ok, body.position.origin);
+    }
+
+    /// Moves a copy of the body as a tick would without these rules.
+    fn try_move(&self, body: &mut Body, offset: Vec3) {
+        if offset.max_abs() > EPSILON {
+            let target = Position { origin: body.position.origin + offset, ..body.position };
+            let outcome = move_body(self.around, &self.mover, body, &target, &|_| None, &mut Quiet);
+            mend(self.around.view, body, &outcome);
+        }
+    }
+
+    fn away(&self) -> Fx {
+        AWAY.max(self.mover.foot.radius)
+    }
+}
+
+#[inline]
+fn between(from: &Position, to: &Position) -> Vec3 {
+    to.origin_in(from.cell) - from.origin
+}
