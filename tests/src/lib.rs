@@ -1,6 +1,7 @@
 //! What the tests, benchmarks and fuzz targets share.
 
 pub mod buildings;
+pub mod captures;
 pub mod dat;
 pub mod desk;
 pub mod families;

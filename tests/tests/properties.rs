@@ -78,3 +78,8 @@ fn no_body_is_trapped_in_a_world_of_any_family() {
 fn parsers_read_or_refuse_edited_samples() {
     check("parsers", 300, oracles::parsers);
 }
+
+#[test]
+fn captures_are_imported_or_refused_and_keep_their_secrets() {
+    check("captures", 150, oracles::captures);
+}

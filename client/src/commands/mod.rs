@@ -9,6 +9,7 @@ mod explain;
 mod explore;
 mod goldens;
 mod host;
+mod import;
 mod info;
 mod join;
 mod pick;
@@ -63,6 +64,7 @@ commands! {
     Explain in explain,
     Plot in plot,
     Script in script,
+    Import in import,
     Goldens in goldens,
     Resolve in resolve,
     Pick in pick,

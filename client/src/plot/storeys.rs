@@ -18,6 +18,8 @@ pub const STOREY_REACH: f64 = 1.7;
 const SITE_REACH: f64 = 150.0;
 /// How much of the map is shown around a path, at least, in metres.
 const SURROUNDINGS: f64 = 2.0;
+/// A plan grows to show where another client was, up to this many metres from the path.
+const REPORT_REACH: f64 = 30.0;
 /// Sites beyond this many, in order of first visit, are not divided into storeys or drawn.
 const MAX_SITES: usize = 64;
 /// A site has at most this many storeys.
@@ -181,7 +183,11 @@ fn storey(ground: &Ground<'_>, site: &Site, level: f64, visits: &[&Visit], track
     let (own, side) =
         (Area::around(visits.iter().map(|visit| sample(visit).feet)), |area: Area| area.size()[0].max(area.size()[1]));
     // Plans of the same ground can be laid over each other by eye, which is worth some loss of scale.
-    let area = if side(site.area) < 1.25 * side(own) + SURROUNDINGS { site.area } else { own };
+    let mut area = if side(site.area) < 1.25 * side(own) + SURROUNDINGS { site.area } else { own };
+    for (track, holds) in tracks.iter().zip(&holds) {
+        let reported = track.reports().filter(|&(_, index)| holds[index]).map(|(report, _)| report.feet());
+        area = reported.filter(|&feet| Area::around([feet]).grown(REPORT_REACH).meets(own)).fold(area, Area::with);
+    }
     let typical = visits.iter().min_by(|a, b| (a.height - level).abs().total_cmp(&(b.height - level).abs()));
     let z = typical.map_or(level, |visit| sample(visit).feet[2]);
     let name = match level {

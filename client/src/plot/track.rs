@@ -1,6 +1,9 @@
 //! What a plot keeps of each tick.
 
+use std::collections::BTreeMap;
+
 use doorstep_io::probing::Ticks;
+use doorstep_lab::capture::APART;
 use doorstep_lab::replay::{Flow, Observer, RunError, Tick, is_blocked};
 use doorstep_physics::world::LANDBLOCK_SIZE;
 use doorstep_sim::{CellId, InputEvent, InputFrame, LandblockId, Position, Report, Simulation, State};
@@ -78,12 +81,18 @@ pub struct Tracker {
     /// The numbers of the players followed, each with its samples.
     players: Vec<(u32, Vec<Sample>)>,
     ticks: Ticks,
+    /// By player, what its inputs say of another client.
+    reported: BTreeMap<u32, Vec<Reported>>,
 }
 
 impl Tracker {
     /// Follows the players with these numbers through `ticks`.
     pub fn new(players: Vec<u32>, ticks: Ticks) -> Self {
-        Self { players: players.into_iter().map(|number| (number, Vec::new())).collect(), ticks }
+        Self {
+            players: players.into_iter().map(|number| (number, Vec::new())).collect(),
+            ticks,
+            reported: BTreeMap::new(),
+        }
     }
 
     /// Takes in a state, with the inputs and the reports of the tick that led to it.
@@ -120,7 +129,11 @@ impl Tracker {
         let name = |number| if alone { run.to_owned() } else { format!("{run}, player {number}") };
         self.players
             .into_iter()
-            .map(|(number, samples)| Track { name: name(number), reported: Vec::new(), samples })
+            .map(|(number, samples)| Track {
+                name: name(number),
+                reported: self.reported.remove(&number).unwrap_or_default(),
+                samples,
+            })
             .collect()
     }
 }
@@ -131,6 +144,12 @@ impl Observer for Tracker {
     }
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        for (number, _) in &self.players {
+            for (position, distance) in tick.reported(*number as usize) {
+                let label = (distance > APART).then(|| format!("{distance:.2} m apart"));
+                self.reported.entry(*number).or_default().push(Reported { tick: tick.before.tick, position, label });
+            }
+        }
         Ok(self.add(tick.state(), tick.inputs, tick.simulation.reports()))
     }
 }

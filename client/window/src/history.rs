@@ -9,6 +9,8 @@ use super::overlays::{Annotations, Overlay};
 
 /// The trail goes back over this many ticks of movement: a minute's worth.
 const TRAIL_TICKS: usize = 1800;
+/// Another client's positions are shown this many ticks before and after their own.
+const REPORTED_TICKS: u32 = 300;
 
 /// One player's past, with a tick for each change.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +18,8 @@ struct Past {
     places: Vec<(u32, Position)>,
     /// It is `None` from where the player was placed anew.
     hits: Vec<(u32, Option<Hit>)>,
+    /// Where another client had the body, and where ours was then.
+    reported: Vec<(u32, [Position; 2])>,
 }
 
 /// The past of a run, for the overlays that show more than one tick.
@@ -35,7 +39,9 @@ impl History {
         let Some(past) = self.players.get(player) else { return bare };
         let places = up_to(&past.places, tick);
         let trail = places[places.len().saturating_sub(TRAIL_TICKS)..].iter().map(|&(_, place)| place).collect();
-        Annotations { trail, last_hit: up_to(&past.hits, tick).last().and_then(|&(_, hit)| hit), ..bare }
+        let recent = past.reported.iter().filter(|(when, _)| when.abs_diff(tick) <= REPORTED_TICKS);
+        let reported = recent.map(|&(_, pair)| pair).collect();
+        Annotations { trail, reported, last_hit: up_to(&past.hits, tick).last().and_then(|&(_, hit)| hit), ..bare }
     }
 
     /// For each player, the ticks at which its cell changed.
@@ -50,6 +56,7 @@ impl History {
     pub fn truncate(&mut self, tick: u32) {
         for past in &mut self.players {
             past.places.truncate(up_to(&past.places, tick).len());
+            past.reported.retain(|&(when, _)| when < tick);
             past.hits.truncate(up_to(&past.hits, tick).len());
         }
         self.end = tick;
@@ -87,6 +94,10 @@ impl Observer for History {
     }
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        for (number, (past, player)) in self.players.iter_mut().zip(&tick.before.players).enumerate() {
+            let pairs = tick.reported(number).map(|(theirs, _)| (tick.before.tick, [theirs, player.body.position]));
+            past.reported.extend(pairs);
+        }
         self.begin(tick.simulation)
     }
 }

@@ -29,6 +29,7 @@ const WALKABLE: Pen = Pen([90, 255, 120, 240], 2.0, 0.4);
 const STEEP: Pen = Pen([255, 160, 50, 240], 2.0, 0.4);
 const LAST_HIT: Pen = Pen([255, 70, 60, 255], 2.5, 0.4);
 const LIT: Pen = Pen([255, 225, 60, 255], 2.5, 0.5);
+const REPORTED: Pen = Pen([255, 90, 220, 255], 2.5, 0.4);
 const TRAIL: Pen = Pen([255, 140, 30, 240], 3.0, 0.25);
 
 /// Something that can be drawn over the scene.
@@ -54,6 +55,8 @@ pub struct Annotations {
     pub shown: BTreeSet<Overlay>,
     /// The followed player's last positions, oldest first.
     pub trail: Vec<Position>,
+    /// Where another client had that player's body, each with where ours was then.
+    pub reported: Vec<[Position; 2]>,
     pub last_hit: Option<Hit>,
     /// The surfaces of the events that the list shows.
     pub lit: Vec<Hit>,
@@ -110,6 +113,7 @@ impl Ink {
 
     /// Adds the overlays that are switched on. `world` must hold the landblocks around the followed player.
     pub fn add_overlays(&mut self, world: &World, moment: &Moment<'_>, annotations: &Annotations, in_dungeon: bool) {
+        annotations.reported.iter().for_each(|pair| self.add_reported(pair));
         annotations.lit.iter().for_each(|hit| self.add_hit(world, LIT, hit));
         let (Some(player), Some(pose)) = (moment.player(), moment.pose(moment.followed)) else { return };
         let nearby = pose.cell.landblock().around(u8::from(!in_dungeon)).filter_map(|id| {
@@ -135,6 +139,13 @@ impl Ink {
                 }
             }
         }
+    }
+
+    /// A post where another client's body stood, tied to where ours did.
+    fn add_reported(&mut self, pair: &[Position; 2]) {
+        let [theirs, ours] = pair.map(|at| self.place(at.cell, at.origin) + Vec3::Z * 0.04);
+        self.patch(REPORTED, &ring(theirs, Vec3::X * 0.2, Vec3::Y * 0.2)[1..]);
+        self.line(REPORTED, &[theirs + Vec3::Z, theirs, ours]);
     }
 
     fn add_sphere(&mut self, pen: Pen, cell: CellId, sphere: &Sphere) {

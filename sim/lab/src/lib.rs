@@ -11,6 +11,8 @@ pub mod rng;
 
 pub mod replay;
 
+pub mod capture;
+
 pub mod audit;
 
 pub mod diagnose;

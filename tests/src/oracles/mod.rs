@@ -2,6 +2,7 @@
 //!
 //! The fuzz targets and the quick seeded suites run the same functions. Each panics if its property fails.
 
+mod captures;
 mod cell_sets;
 pub mod exact;
 mod parsers;
@@ -10,6 +11,7 @@ mod shapes;
 mod trees;
 mod walks;
 
+pub use captures::captures;
 pub use cell_sets::cell_sets;
 pub use parsers::parsers;
 pub use paths::{collision_paths, paths_reached};

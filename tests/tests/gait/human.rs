@@ -41,7 +41,7 @@ fn a_run_from_rest_covers_its_start_and_then_whole_frames() {
     for rate in [1.0, 1.458, 1.976, 4.5] {
         let frames = (north(&format!("run {rate}\nhold forward for 40")) - 0.7664) / FRAME;
         assert_near(frames, frames.round(), 0.000_1);
-        assert_near(frames, 40.0 * rate - 10.0, 1.0);
+        assert_near(frames, 40.0 * rate - 10.0, 0.55);
     }
 }
 
@@ -112,7 +112,7 @@ fn too_heavy_a_burden_refuses_the_charge_and_the_jump() {
 
 #[test]
 fn only_the_game_loses_one_of_two_modifiers_at_a_change_of_pace() {
-    let steps = "run\nhold forward for 20\nhold forward right turn-right for 5\nhold right turn-right back for 40";
+    let steps = "run\nhold forward for 20\nhold forward right turn-right for 5\nhold right turn-right back for 50";
     let kept = |rules| play_under(rules, steps).last().unwrap().gait.to_string();
     assert_eq!(kept(Rules::MENDED), "walk -0.65 + turn 1.50 + sidestep 1.25");
     let drift = |rules| play_under(rules, steps).last().unwrap().gait.animation.unwrap().sequence.velocity.x.to_f64();

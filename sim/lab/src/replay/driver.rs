@@ -3,10 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
+use doorstep_physics::math::{Fx, is_in_range};
 use doorstep_physics::probe::Probe;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, SimError, Simulation, WorldSource, printable};
-use doorstep_physics::tick::{InputFrame, State};
+use doorstep_physics::tick::{InputEvent, InputFrame, State};
+use doorstep_physics::world::Position;
 
 use super::Opening;
 
@@ -65,6 +67,17 @@ impl Tick<'_> {
     #[inline]
     pub fn state(&self) -> &State {
         self.simulation.state()
+    }
+
+    /// Where the player's input says that [another client had its body](InputEvent::Reported) before this tick, and how
+    /// far ours was from there, in metres.
+    pub fn reported(&self, player: usize) -> impl Iterator<Item = (Position, Fx)> {
+        let events = self.inputs.get(player).into_iter().flat_map(|input| &input.events);
+        events.filter_map(move |event| {
+            let ours = self.before.players.get(player).filter(|player| player.present)?.body.position;
+            let InputEvent::Reported(theirs) = *event else { return None };
+            is_in_range(theirs.origin).then(|| (theirs, (theirs.origin_in(ours.cell) - ours.origin).length()))
+        })
     }
 }
 

@@ -33,6 +33,7 @@ pub use recording::{
 };
 pub(crate) use script::with_settings_of;
 pub use script::{BodySettings, Failure, Runner, Script};
+pub(crate) use script::{event_line, hold_line};
 pub(crate) use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
 pub use stuck::{Freedom, freedom, is_stuck};
 pub use verify::{Divergence, Verifier};

@@ -9,6 +9,8 @@ const FRAMES_PER_SECOND: i32 = 30;
 
 /// The frames from rest into a run, in tenths of a millimetre. They add up to 0.7664 m.
 const RUN_START: [i32; 10] = [200, 380, 520, 640, 740, 820, 880, 960, 1190, 1334];
+/// Recorded starts last as long as 9 or 10 frames of the run. At this rate, in frames a second, ours lies between.
+const RUN_START_RATE: Fx = Fx::lit("31.5");
 /// The frames from a run to rest, in tenths of a millimetre. They add up to 0.7884 m.
 const RUN_STOP: [i32; 12] = [1080, 980, 880, 800, 740, 680, 620, 560, 500, 440, 360, 244];
 
@@ -38,8 +40,9 @@ impl MotionTable {
             (Walk, Ready, ramp(18, Fx::lit("0.8")).rev().collect()),
         ];
         for (from, to, frames) in links {
+            let rate = if to == Run { RUN_START_RATE } else { Fx::int(FRAMES_PER_SECOND) };
             // The last frame of a clip that plays forward takes its time, but never moves the body.
-            let link = table.add_clips([clip(frames.into_iter().chain([Fx::ZERO]))]);
+            let link = table.add_clips([Clip { rate, ..clip(frames.into_iter().chain([Fx::ZERO])) }]);
             table.links[from as usize][to as usize] = Some(link);
         }
         // With no link at all, a change of pace would stop and start again.

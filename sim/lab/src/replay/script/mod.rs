@@ -20,6 +20,7 @@ use doorstep_physics::world::Position;
 pub use runner::{Failure, Runner};
 pub use settings::BodySettings;
 pub(crate) use settings::with_settings_of;
+pub(crate) use write::{event_line, hold_line};
 
 use self::body::BodySetting;
 use self::step::Step;

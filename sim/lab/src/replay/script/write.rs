@@ -143,6 +143,17 @@ impl fmt::Display for Step {
     }
 }
 
+/// The step that sends an event.
+pub(crate) fn event_line(event: &InputEvent) -> String {
+    Step::Event(*event).to_string()
+}
+
+/// The step that holds the axes of a frame for so many ticks, in a script that stays at the walking pace.
+pub(crate) fn hold_line(frame: &InputFrame, ticks: u32) -> String {
+    let axes = [frame.forward, frame.sidestep, frame.turn, frame.look];
+    Step::Hold(Held { axes, run: (frame.run && axes != [0; 4]).then_some(true) }, Span::Ticks(ticks)).to_string()
+}
+
 fn write_hold(f: &mut fmt::Formatter<'_>, held: &Held, span: &Span) -> fmt::Result {
     let pushed = || held.axes.into_iter().enumerate().filter(|&(_, value)| value != 0);
     let keys: Option<Vec<_>> = pushed().map(|push| KEYS.iter().find(|key| (key.1, key.2) == push)).collect();
