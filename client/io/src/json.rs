@@ -60,6 +60,7 @@ pub fn finding(finding: &Finding) -> Value {
         "tick": finding.tick,
         "body": finding.player,
         "cell": finding.position.cell.to_string(),
+        "room": finding.room,
         "pos": vector(finding.position.origin),
         "surface": finding.surface.map(|surface| json!({
             "owner": surface.owner.to_string(),
@@ -86,6 +87,7 @@ pub fn world_fault(fault: &WorldFault) -> Value {
     json!({
         "kind": fault.kind.name(),
         "cell": fault.position.cell.to_string(),
+        "room": fault.room,
         "pos": vector(fault.position.origin),
         "evidence": fault.evidence,
     })

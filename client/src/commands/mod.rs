@@ -16,6 +16,7 @@ mod pick;
 #[cfg(feature = "window")]
 mod play;
 mod plot;
+mod reach;
 mod replay;
 mod resolve;
 mod run;
@@ -77,6 +78,7 @@ commands! {
     Shot in shot,
     Shrink in shrink,
     Explore in explore,
+    Reach in reach,
     Bench in bench,
     Host in host,
     Join in join,

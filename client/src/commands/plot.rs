@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use doorstep_io::files;
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{
     Ticks, {self},
@@ -11,29 +10,37 @@ use doorstep_io::probing::{
 use doorstep_io::runs::{
     ReplayArgs, {self},
 };
+use doorstep_io::{files, flags, recordings};
 use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
+use doorstep_sim::LandblockId;
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};
 use crate::plot::{
-    MAX_TRACKS, Tracker, {self},
+    MAX_TRACKS, Plot, Tracker, {self},
 };
 
-/// Draw the path of a run over the floor plan, storey by storey, and its height against time
+/// With no run, rooms are sought in this many landblocks, the nearest to the start first.
+const MAX_SEARCHED: usize = 121;
+
+/// Draw the path of a run over the floor plan, storey by storey, and its height against time; or with no run, the plan alone
 #[derive(clap::Args)]
 pub struct Args {
     /// A recording or a script, and optionally a second one to draw over the same plan
-    #[arg(required = true, num_args = 1..=2, value_name = "REC")]
+    #[arg(num_args = 0..=2, value_name = "REC")]
     files: Vec<PathBuf>,
     /// The file to write
     #[arg(short, long, value_name = "F.svg")]
     output: PathBuf,
+    /// With no run, draw this landblock [default: those that have rooms, near the world's start]
+    #[arg(long, value_name = "ID", value_parser = flags::landblock, conflicts_with = "files")]
+    landblock: Option<LandblockId>,
     /// Only these ticks, such as 100..400
-    #[arg(long, value_name = "RANGE")]
+    #[arg(long, value_name = "RANGE", requires = "files")]
     ticks: Option<Ticks>,
     /// Only the players with these numbers
-    #[arg(long, value_name = "NUMBERS", value_delimiter = ',')]
+    #[arg(long, value_name = "NUMBERS", value_delimiter = ',', requires = "files")]
     body: Vec<u32>,
     /// Replace the file even if it is not an SVG
     #[arg(long)]
@@ -43,6 +50,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let picture = if args.files.is_empty() { draw_world(&args, common)? } else { draw_runs(&args, common)? };
+    args.files.iter().try_for_each(|input| files::ensure_distinct(input, &args.output))?;
+    files::write_picture(&args.output, picture.svg.as_bytes(), args.force)?;
+    let name = args.output.display().to_string();
+    if args.output.extension().is_some() && !files::has_extension(&args.output, "svg") {
+        note(format_args!("warning: {}: it is an SVG, whatever its name says", printable(&name)));
+    }
+    if common.json {
+        say(json!({ "file": name, "bytes": picture.svg.len(), "storeys": picture.storeys }))?;
+    } else {
+        say(format_args!("{}: {}", printable(&name), counted(picture.storeys.len() as u64, "storey")))?;
+    }
+    Ok(Status::Passed)
+}
+
+fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
     for path in &args.files {
         let run = runs::open(path, &common.world, args.replay.changed_world)?;
@@ -63,20 +86,25 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         !tracks.is_empty(),
         "{title}: there is nothing to draw: those ticks are past the end, or have no player in the world"
     );
-    let picture = plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks);
+    Ok(plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks))
+}
 
-    args.files.iter().try_for_each(|input| files::ensure_distinct(input, &args.output))?;
-    files::write_picture(&args.output, picture.svg.as_bytes(), args.force)?;
-    let name = args.output.display().to_string();
-    if args.output.extension().is_some() && !files::has_extension(&args.output, "svg") {
-        note(format_args!("warning: {}: it is an SVG, whatever its name says", printable(&name)));
-    }
-    if common.json {
-        say(json!({ "file": name, "bytes": picture.svg.len(), "storeys": picture.storeys }))?;
+fn draw_world(args: &Args, common: &Common) -> Result<Plot> {
+    let world = common.world.open()?;
+    recordings::ensure_not_world(&world.origin, &args.output)?;
+    let (mut ids, home) = (world.source.landblock_ids()?, world.source.start().map(|start| start.cell.landblock()));
+    if let Some(id) = args.landblock {
+        ensure!(ids.contains(&id), "{} has no landblock {id}", world.origin);
+        ids = vec![id];
     } else {
-        say(format_args!("{}: {}", printable(&name), counted(picture.storeys.len() as u64, "storey")))?;
+        let home = home.or(ids.first().copied()).with_context(|| format!("{} is empty", world.origin))?;
+        ids.sort_by_key(|&id| home.offset_of(id).max_abs());
+        ids.truncate(MAX_SEARCHED);
+        ids.retain(|&id| id == home || world.source.landblock(id).is_some_and(|it| !it.contents().cells.is_empty()));
     }
-    Ok(Status::Passed)
+    let picture = plot::draw_world(&*world.source, &world.origin.to_string(), &ids, None);
+    ensure!(!picture.storeys.is_empty(), "{}: there is no floor to draw", world.origin);
+    Ok(picture)
 }
 
 /// A file's name, with its folder only if another file has the same name.

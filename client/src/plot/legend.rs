@@ -8,7 +8,7 @@ use super::track::Track;
 
 const ROW: f64 = 20.0;
 
-enum Key {
+pub enum Key {
     Line(String),
     Sign(Sign),
     Reported,
@@ -17,7 +17,6 @@ enum Key {
 
 /// Draws the legend in rows of `width` from `start`, and gives the height at which it ends.
 pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
-    let line = |class: &str| Key::Line(class.to_owned());
     let names = tracks.iter().enumerate().map(|(number, track)| (Key::Line(format!("walk t{number}")), &*track.name));
     let paths = [
         (line("air t0"), "in the air"),
@@ -29,7 +28,18 @@ pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
         (Key::Sign(Sign::Block), "blocked"),
         (Key::Sign(Sign::Mark), "mark"),
     ];
-    let plan = vec![
+    let has_reports = tracks.iter().any(|track| !track.reported.is_empty());
+    let reports = has_reports.then_some((Key::Reported, "where the client said it was"));
+    draw_rows(svg, start, width, [names.chain(reports).chain(paths).collect(), plan_keys()])
+}
+
+fn line(class: &str) -> Key {
+    Key::Line(class.to_owned())
+}
+
+/// The keys to a floor plan.
+pub fn plan_keys() -> Vec<(Key, &'static str)> {
+    vec![
         (line("wall"), "wall"),
         (line("low-wall"), "step or beam"),
         (line("portal"), "portal"),
@@ -42,11 +52,18 @@ pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
         (Key::Patch("land"), "terrain"),
         (Key::Patch("steep-land"), "too steep"),
         (Key::Patch("water"), "water"),
-    ];
-    let has_reports = tracks.iter().any(|track| !track.reported.is_empty());
-    let reports = has_reports.then_some((Key::Reported, "where the client said it was"));
+    ]
+}
+
+/// Draws groups of keys, each from a new row, and gives the height at which they end.
+pub fn draw_rows<'a>(
+    svg: &mut Svg,
+    start: Pixel,
+    width: f64,
+    groups: impl IntoIterator<Item = Vec<(Key, &'a str)>>,
+) -> f64 {
     let mut y = start[1];
-    for entries in [names.chain(reports).chain(paths).collect(), plan] {
+    for entries in groups {
         let mut x = start[0];
         for (key, label) in entries {
             let length = 40.0 + CHARACTER_WIDTH * label.chars().count().min(100) as f64;

@@ -10,6 +10,8 @@ mod reported;
 mod storeys;
 mod svg;
 mod track;
+mod world;
+mod world_storeys;
 
 use doorstep_sim::WorldSource;
 
@@ -17,6 +19,7 @@ use self::layout::GUTTERS;
 use self::storeys::{Ground, Storey};
 use self::svg::{Frame, Svg};
 pub use self::track::{Track, Tracker};
+pub use self::world::draw_world;
 
 /// A picture is as wide as its plans need, within these, in pixels.
 const WIDTHS: (f64, f64) = (720.0, 1120.0);

@@ -1,6 +1,7 @@
 //! The floor plan of one storey: what a body standing on it could walk on or run into.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use doorstep_lab::diagnose::walkable_polygons;
 use doorstep_physics::geometry::Aabb;
@@ -57,13 +58,27 @@ struct Plan<'a> {
     shapes: BTreeMap<Layer, Vec<Vec<Pixel>>>,
     circles: Vec<(Layer, Pixel, f64)>,
     labels: Vec<(Subject, Pixel, String)>,
+    /// How many more corners it has room for.
     corners: usize,
 }
 
 /// Draws what is on `storey` within `frame`.
 pub fn draw<'a>(svg: &mut Svg, frame: &'a Frame, ground: &'a Ground<'a>, storey: &'a Storey) {
+    draw_tinted(svg, frame, ground, storey, MAX_CORNERS, |_, _| {});
+}
+
+/// [`draw`], with at most so many `corners`. `tint` is called with true to draw over the terrain, and then with false to
+/// draw over the floors.
+pub fn draw_tinted<'a>(
+    svg: &mut Svg,
+    frame: &'a Frame,
+    ground: &'a Ground<'a>,
+    storey: &'a Storey,
+    corners: usize,
+    tint: impl Fn(&mut Svg, bool),
+) {
     let mut plan =
-        Plan { frame, ground, storey, shapes: BTreeMap::new(), circles: Vec::new(), labels: Vec::new(), corners: 0 };
+        Plan { frame, ground, storey, shapes: BTreeMap::new(), circles: Vec::new(), labels: Vec::new(), corners };
     let landblocks: Vec<_> = in_view(frame, storey).into_iter().filter_map(|id| ground.landblock(id)).collect();
     for landblock in &landblocks {
         landblock.solids().iter().for_each(|solid| plan.add_solid(landblock, solid));
@@ -75,8 +90,15 @@ pub fn draw<'a>(svg: &mut Svg, frame: &'a Frame, ground: &'a Ground<'a>, storey:
         landblocks.iter().for_each(|landblock| plan.add_terrain(landblock));
     }
     svg.rectangle("void", frame.pixels);
-    plan.shapes.iter().for_each(|(layer, shapes)| svg.shapes(layer.class(), shapes));
-    plan.circles.iter().take(MAX_CORNERS / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
+    let draw_layers = |svg: &mut Svg, layers: RangeInclusive<Layer>| {
+        plan.shapes.range(layers).for_each(|(layer, shapes)| svg.shapes(layer.class(), shapes));
+    };
+    draw_layers(svg, Layer::Land..=Layer::Land);
+    tint(svg, true);
+    draw_layers(svg, Layer::SteepLand..=Layer::Ledge);
+    tint(svg, false);
+    draw_layers(svg, Layer::Object..=Layer::Entity);
+    plan.circles.iter().take(corners / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
     plan.labels.iter().for_each(|(subject, at, text)| svg.label(*subject, *at, text));
 }
 
@@ -120,8 +142,8 @@ impl Plan<'_> {
     fn add(&mut self, layer: Layer, outline: &[Point]) {
         let area = Area::around(outline.iter().copied());
         let shows = area.meets(self.frame.area) && area.size().iter().any(|side| side * self.frame.scale >= 0.5);
-        if shows && self.corners + outline.len() <= MAX_CORNERS {
-            self.corners += outline.len();
+        if shows && outline.len() <= self.corners {
+            self.corners -= outline.len();
             self.shapes.entry(layer).or_default().push(outline.iter().map(|&point| self.frame.pixel(point)).collect());
         }
     }
@@ -235,7 +257,13 @@ impl Plan<'_> {
                     .max_by_key(|floor| (floor.max.x - floor.min.x) * (floor.max.y - floor.min.y));
                 let middle = largest.map_or(bounds.centre(), |floor| cell.frame.to_parent(floor.centre()));
                 let [x, y] = self.frame.pixel(place(cell.id, middle));
-                self.labels.push((Subject::Cell, [x, y - 8.0], format!("{:04X}", cell.id.index())));
+                let (number, name) =
+                    (format!("{:04X}", cell.id.index()), landblock.contents().room_names.get(&cell.id));
+                self.labels.push((
+                    Subject::Cell,
+                    [x, y - 8.0],
+                    name.map_or(number.clone(), |name| format!("{name} {number}")),
+                ));
             }
         }
     }

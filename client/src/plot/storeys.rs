@@ -190,19 +190,24 @@ fn storey(ground: &Ground<'_>, site: &Site, level: f64, visits: &[&Visit], track
     }
     let typical = visits.iter().min_by(|a, b| (a.height - level).abs().total_cmp(&(b.height - level).abs()));
     let z = typical.map_or(level, |visit| sample(visit).feet[2]);
-    let name = match level {
-        _ if site.dungeon => "Dungeon",
-        _ if ground.landblock(site.landblock).is_none_or(|landblock| landblock.terrain().is_none()) => "Storey",
-        level if level.abs() < 1.0 => "Ground level",
-        level if level < 0.0 => "Below ground",
-        _ => "Above ground",
-    };
     Storey {
-        title: format!("{name}, z = {:.1} m, in {}", (z * 10.0).round() / 10.0 + 0.0, site.landblock),
+        title: storey_title(ground, site.landblock, site.dungeon, level, z),
         landblock: site.landblock,
         dungeon: site.dungeon,
         level,
         area: area.grown(SURROUNDINGS.max(0.04 * side(area))),
         holds,
     }
+}
+
+/// The heading of a storey that is `level` over the datum, and at height `z`.
+pub fn storey_title(ground: &Ground<'_>, id: LandblockId, dungeon: bool, level: f64, z: f64) -> String {
+    let name = match level {
+        _ if dungeon => "Dungeon",
+        _ if ground.landblock(id).is_none_or(|landblock| landblock.terrain().is_none()) => "Storey",
+        level if level.abs() < 1.0 => "Ground level",
+        level if level < 0.0 => "Below ground",
+        _ => "Above ground",
+    };
+    format!("{name}, z = {:.1} m, in {id}", (z * 10.0).round() / 10.0 + 0.0)
 }

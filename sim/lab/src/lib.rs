@@ -9,6 +9,8 @@
 // Each layer uses only those declared before it.
 pub mod rng;
 
+pub mod navigate;
+
 pub mod replay;
 
 pub mod capture;
@@ -16,3 +18,5 @@ pub mod capture;
 pub mod audit;
 
 pub mod diagnose;
+
+pub mod reach;

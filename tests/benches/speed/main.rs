@@ -1,18 +1,20 @@
-//! How replaying, crowds, large worlds, rays and scenery perform, on one thread. An argument picks the parts whose names hold it.
+//! How replaying, crowds, large worlds, rays, scenery and `reach` perform, on one thread. An argument picks the parts whose names hold it.
 
 mod hour;
 mod rays;
+mod reach;
 mod scale;
 mod woods;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("hour", hour::replay),
         ("crowds", scale::crowds),
         ("solid", scale::solid_players),
         ("worlds", scale::worlds),
         ("rays", rays::against_a_scan),
+        ("reach", reach::by_size),
         ("woods", woods::against_open_ground),
     ];
     for (name, run) in parts.into_iter().filter(|(name, _)| name.contains(&wanted)) {

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long)]
     check: bool,
     /// List the trees, rocks and plants that a landblock generates, such as 0xA9B4
-    #[arg(long, value_name = "LANDBLOCK", value_parser = scenery::parse_landblock, conflicts_with_all = ["recording", "check"])]
+    #[arg(long, value_name = "LANDBLOCK", value_parser = doorstep_io::flags::landblock, conflicts_with_all = ["recording", "check"])]
     scenery: Option<LandblockId>,
 }
 

@@ -7,21 +7,10 @@ use doorstep_io::json;
 use doorstep_io::worlds::OpenWorld;
 use doorstep_physics::math::Rotation;
 use doorstep_physics::world::{CellLookup, Shapes, outdoor_home};
-use doorstep_sim::{CellId, LandblockId, Owner, Position, Streamer};
+use doorstep_sim::{CellId, LandblockId, Owner, Streamer};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
-
-/// Reads a landblock's id, or takes it from a cell's id or a location.
-pub fn parse_landblock(text: &str) -> Result<LandblockId, String> {
-    let digits = text.trim().trim_start_matches("0x").trim_start_matches("0X");
-    let id = match (u32::from_str_radix(digits, 16), digits.len()) {
-        (Ok(id), ..=4) => Some(LandblockId(id as u16)),
-        (Ok(id), 8) => Some(CellId(id).landblock()),
-        _ => text.parse::<Position>().ok().map(|position| position.cell.landblock()),
-    };
-    id.ok_or_else(|| "give a landblock such as 0xA9B4, or a cell or a location in it".into())
-}
 
 pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result<()> {
     let landblock = world.source.landblock(id).with_context(|| format!("{} has no landblock {id}", world.origin))?;

@@ -3,6 +3,7 @@
 pub mod checking;
 pub mod marks;
 pub mod script_file;
+pub mod shards;
 pub mod threads;
 
 use clap::Args;

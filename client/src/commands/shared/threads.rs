@@ -9,19 +9,36 @@ use doorstep_sim::WorldSource;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+/// `count` threads, or one for each core.
+pub fn pool(count: Option<usize>) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0)).build();
+    pool.context("the threads cannot be started; ask for fewer with --threads")
+}
+
 /// A pool of threads, and a workbench for each.
 pub struct Threads {
     pool: rayon::ThreadPool,
     benches: Vec<Workbench>,
     bar: ProgressBar,
+    /// The ticks of the parts that are done.
+    done: u64,
 }
 
 impl Threads {
     /// `count` threads, or one for each core.
     pub fn new(world: &Arc<dyn WorldSource>, count: Option<usize>, bar: ProgressBar) -> Result<Self> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0)).build();
-        let pool = pool.context("the threads cannot be started; ask for fewer with --threads")?;
-        Ok(Self { benches: (0..pool.current_num_threads()).map(|_| Workbench::new(world)).collect(), pool, bar })
+        let pool = pool(count)?;
+        Ok(Self {
+            benches: (0..pool.current_num_threads()).map(|_| Workbench::new(world)).collect(),
+            pool,
+            bar,
+            done: 0,
+        })
+    }
+
+    /// From now on, progress is that of another part.
+    pub fn end_part(&mut self) {
+        self.done = self.bar.position();
     }
 }
 
@@ -40,7 +57,7 @@ impl Executor for Threads {
     }
 
     fn progress(&mut self, ticks: u64, findings: usize) {
-        self.bar.set_position(ticks);
+        self.bar.set_position(self.done + ticks);
         self.bar.set_message(if findings == 0 { String::new() } else { format!("({findings} found)") });
     }
 }

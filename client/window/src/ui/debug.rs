@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use clap::ValueEnum;
 use doorstep_lab::diagnose::{ProbeKind, ProbeLine};
+use doorstep_lab::navigate::cell_label;
 use doorstep_physics::world::CellSet;
 use doorstep_sim::{Hit, Player, Streamer};
 use egui::{Grid, Label, RichText, Ui};
@@ -125,7 +126,7 @@ fn describe(player: &Player, world: &mut Streamer, annotations: &Annotations) ->
     };
     let polygon = |id: Option<u16>| id.map(|id| format!(" 0x{id:04X}")).unwrap_or_default();
     [
-        ("cell", body.position.cell.to_string()),
+        ("cell", cell_label(&**world.source(), body.position.cell)),
         ("cell set", cell_set.unwrap_or_else(|error| error.to_string())),
         ("position", format!("{:.3}", body.position.origin)),
         ("heading", format!("{:.1}°", body.position.heading.to_degrees())),

@@ -73,7 +73,7 @@ impl Auditor {
         self.near_trap = None;
         present(state).find_map(|(number, player)| {
             let breach = self.check_place(state, number, Some(Arrival { landed: true, wedged: true }), None)?;
-            Some(breach.of(state.tick, number, player.body.position))
+            Some(breach.of(state.tick, number, player.body.position, &self.scenery))
         })
     }
 
@@ -126,7 +126,7 @@ impl Auditor {
             if player.present {
                 let input = inputs.get(number as usize).unwrap_or(&idle);
                 if let Some(breach) = self.check_body(inputs, state, number, input, report)? {
-                    return Ok(Some(breach.of(state.tick, number, player.body.position)));
+                    return Ok(Some(breach.of(state.tick, number, player.body.position, &self.scenery)));
                 }
                 if self.lingers(number, player, report)
                     && let Some(finding) = self.check_freedom(state, number)?
@@ -291,7 +291,7 @@ impl Auditor {
         };
         let message = format!("is {footing}, and no input takes it {ESCAPE_DISTANCE} m away");
         let breach = Breach { world_fault, ..Breach::new(Invariant::Stuck, None, message) };
-        Ok(Some(breach.of(state.tick, number, body.position)))
+        Ok(Some(breach.of(state.tick, number, body.position, &self.scenery)))
     }
 
     fn check_restore(&mut self, inputs: &[InputFrame], state: &State) -> Result<Option<Finding>, SimError> {
@@ -307,7 +307,10 @@ impl Auditor {
         let number = state.players.iter().zip(&again.players).position(|(one, other)| one != other).unwrap_or(0);
         let message = format!("differs when the tick is run from a restored state, in: {}", differing.join(", "));
         let breach = Breach::new(Invariant::Restore, None, message);
-        Ok(state.players.get(number).map(|player| breach.of(state.tick, number as u32, player.body.position)))
+        Ok(state
+            .players
+            .get(number)
+            .map(|player| breach.of(state.tick, number as u32, player.body.position, &self.scenery)))
     }
 }
 

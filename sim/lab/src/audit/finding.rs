@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use doorstep_physics::world::Position;
+use doorstep_physics::world::{CellId, Owner, Position};
 
 use super::SurfaceName;
+use super::scenery::Scenery;
+use crate::navigate::named_cell;
 
 /// Something that must hold of every body on every tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +67,8 @@ pub struct Finding {
     pub player: u32,
     /// Where its body is then.
     pub position: Position,
+    /// What a world file calls that room.
+    pub room: Option<String>,
     /// The surface concerned, if there is one.
     pub surface: Option<SurfaceName>,
     /// What is wrong, in words.
@@ -73,10 +77,24 @@ pub struct Finding {
     pub world_fault: Option<WorldFault>,
 }
 
+impl Finding {
+    /// What makes findings distinct: the invariant, and the surface or else the cell. A landblock's terrain is one surface.
+    pub fn site(&self) -> (Invariant, Result<SurfaceName, CellId>) {
+        let cell = self.position.cell;
+        let surface = self.surface.filter(|surface| !matches!(surface.owner, Owner::Terrain(_)));
+        (self.invariant, surface.ok_or(if cell.is_indoor() { cell } else { cell.landblock().cell(0) }))
+    }
+}
+
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { invariant, tick, player, position, message, .. } = self;
-        write!(f, "tick {tick}: {invariant}: body {player} at {} {:.3} {message}", position.cell, position.origin)?;
+        write!(
+            f,
+            "tick {tick}: {invariant}: body {player} at {} {:.3} {message}",
+            named_cell(position.cell, self.room.as_deref()),
+            position.origin
+        )?;
         self.world_fault.iter().try_for_each(|fault| write!(f, " (a fault of the world: {})", fault.evidence))
     }
 }
@@ -108,6 +126,8 @@ pub struct WorldFault {
     pub kind: WorldFaultKind,
     /// Where it is.
     pub position: Position,
+    /// What a world file calls that room, once an exploration has listed the fault.
+    pub room: Option<String>,
     /// What in the geometry shows it, in words.
     pub evidence: String,
 }
@@ -143,7 +163,14 @@ impl WorldFaultKind {
 
 impl fmt::Display for WorldFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} at {} {:.3}: {}", self.kind.name(), self.position.cell, self.position.origin, self.evidence)
+        write!(
+            f,
+            "{} at {} {:.3}: {}",
+            self.kind.name(),
+            named_cell(self.position.cell, self.room.as_deref()),
+            self.position.origin,
+            self.evidence
+        )
     }
 }
 
@@ -160,8 +187,17 @@ impl Breach {
         Self { invariant, surface, message, world_fault: None }
     }
 
-    pub fn of(self, tick: u32, player: u32, position: Position) -> Finding {
+    pub fn of(self, tick: u32, player: u32, position: Position, scenery: &Scenery) -> Finding {
         let Self { invariant, surface, message, world_fault } = self;
-        Finding { invariant, tick, player, position, surface, message, world_fault }
+        Finding {
+            invariant,
+            tick,
+            player,
+            position,
+            room: scenery.room_name(position.cell),
+            surface,
+            message,
+            world_fault,
+        }
     }
 }

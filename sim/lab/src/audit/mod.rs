@@ -17,7 +17,10 @@ mod world_faults;
 
 pub use auditor::Auditor;
 use doorstep_physics::math::Fx;
-pub use explore::{Discovery, Executor, Expedition, Exploration, ExploreError, Solo, Wanderer, Workbench, varied_body};
+pub use explore::{
+    Discovery, Executor, Expedition, Exploration, ExploreError, MAX_DISCOVERIES, Part, Solo, Wanderer, Workbench,
+    varied_body,
+};
 pub use finding::{Finding, Invariant, NearTrap, WorldFault, WorldFaultKind};
 pub use findings::Findings;
 pub use shrink::{Case, Problem, Showing, Shrunk, shrink, shrink_at_mark};

@@ -146,7 +146,7 @@ impl Scene<'_> {
             return None;
         }
         let evidence = format!("landblock {} has no terrain", self.position.cell.landblock());
-        let fault = WorldFault { kind: WorldFaultKind::NoTerrain, position: self.position, evidence };
+        let fault = WorldFault { room: None, kind: WorldFaultKind::NoTerrain, position: self.position, evidence };
         let breach = Breach::new(Invariant::Fall, None, "is falling, and nothing solid is below it".into());
         Some(Breach { world_fault: (!indoors).then_some(fault), ..breach })
     }

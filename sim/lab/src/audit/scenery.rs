@@ -165,6 +165,10 @@ impl Scenery {
         self.around[4].as_ref().map(|block| &*block.landblock)
     }
 
+    pub fn room_name(&self, cell: CellId) -> Option<String> {
+        self.source.room_name(cell)
+    }
+
     /// Whether anything leads from the outdoors into the cells of the landblock that `surface` is in.
     pub fn has_doorways(&self, surface: &Surface) -> bool {
         let mut blocks = self.around.iter().flatten();

@@ -24,6 +24,7 @@ pub(super) fn listed_faults(landblock: &Landblock) -> Vec<WorldFault> {
     let mut faults: Vec<_> = (contents.faults.iter())
         .filter(|fault| !fault.cell.is_some_and(|cell| landblock.is_leftover(cell)))
         .map(|fault| WorldFault {
+            room: None,
             kind: WorldFaultKind::Unreadable,
             position: Position::new(fault.cell.unwrap_or(id.cell(1)), Vec3::ZERO),
             evidence: fault.message.clone(),
@@ -36,6 +37,7 @@ pub(super) fn listed_faults(landblock: &Landblock) -> Vec<WorldFault> {
         let position = Position::new(id.cell(1), building.shell.frame.origin);
         let lost = building.portals.iter().filter(|portal| is_missing(landblock, portal.cell));
         faults.extend(lost.map(|portal| WorldFault {
+            room: None,
             kind: WorldFaultKind::MissingCell,
             position: position.rehomed().unwrap_or(position),
             evidence: format!("building {number} opens into {}, which does not exist", id.cell(portal.cell)),
@@ -61,7 +63,7 @@ fn portal_fault(landblock: &Landblock, cell: &EnvCell, (number, portal): (usize,
     };
     let middle = opening(cell, portal).map_or(cell.frame.origin, |face| face.middle);
     let evidence = format!("portal {number} of {} leads {beyond}", cell.id);
-    Some(WorldFault { kind, position: Position::new(cell.id, middle), evidence })
+    Some(WorldFault { room: None, kind, position: Position::new(cell.id, middle), evidence })
 }
 
 /// A portal's outline, in its landblock's coordinates.
@@ -151,7 +153,7 @@ pub(super) fn pocket(scenery: &mut Scenery, spec: &BodySpec, position: Position)
     };
     Flood { scenery, mover, start: position, spacing }.enclosed(climb(spec), is_out).ok()??;
     let evidence = format!("solids leave no room to move the body {ESCAPE_DISTANCE} m, and nothing to climb onto");
-    Some(WorldFault { kind: WorldFaultKind::Pocket, position, evidence })
+    Some(WorldFault { room: None, kind: WorldFaultKind::Pocket, position, evidence })
 }
 
 /// How far above a floor a body's feet can get: its best jump, and the foot's radius for catching a ledge by the rim.
@@ -175,5 +177,5 @@ pub(super) fn pit(
     let volume = spacing * spacing * spacing * filled as i32;
     let walls = format!("that are walled in for more than the {climb:.1} m that it can climb");
     let evidence = format!("a body can drop {drop:.1} m into {volume:.0} cubic metres {walls}");
-    Ok(Some(WorldFault { kind: WorldFaultKind::Pit, position, evidence }))
+    Ok(Some(WorldFault { room: None, kind: WorldFaultKind::Pit, position, evidence }))
 }

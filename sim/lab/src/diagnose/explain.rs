@@ -14,7 +14,7 @@ use super::nesting::{Node, nest};
 use super::scene::TOLERANCE;
 use super::story::Teller;
 use super::words::{
-    compass, lie, owner_name, surface_name, way, {self},
+    cell_name, compass, lie, owner_name, surface_name, way, {self},
 };
 use super::{Scene, events_of, load_surroundings};
 use crate::audit::{Auditor, Finding, NearTrap};
@@ -271,7 +271,7 @@ impl Scene<'_> {
             }
         };
         let speed = if velocity == Vec3::ZERO { String::new() } else { format!(", with velocity {velocity:.3}") };
-        format!("in {} at {:.3}, {footing}{speed}", position.cell, position.origin)
+        format!("in {} at {:.3}, {footing}{speed}", cell_name(self.world, position.cell), position.origin)
     }
 
     fn why(&self, before: Option<&Body>, nodes: &[Node<'_>], earlier: Option<&(u32, String)>) -> String {
@@ -331,7 +331,11 @@ impl Scene<'_> {
             _ => {}
         }
         if from.cell != result.cell {
-            why += &format!(" The centre of its foot crossed from cell {} into {}.", from.cell, result.cell);
+            why += &format!(
+                " The centre of its foot crossed from cell {} into {}.",
+                cell_name(self.world, from.cell),
+                cell_name(self.world, result.cell)
+            );
         }
         why
     }

@@ -7,7 +7,7 @@ use doorstep_physics::world::{CellId, Owner, World};
 use super::fields::decimals;
 use super::nesting::{Act, Node};
 use super::words::{
-    capitalised, cells, counted, lie, metres, owner_name, surface_name, way, {self},
+    capitalised, cell_name, cells, counted, lie, metres, owner_name, surface_name, way, {self},
 };
 
 /// A run of up to this many sentences is folded when it repeats.
@@ -70,7 +70,7 @@ impl<'a> Teller<'a> {
         let (mut story, mut previous) = (Vec::new(), Vec::new());
         for part in nodes.chunk_by(|before, after| !ends_part(before) && !starts_part(after)) {
             self.named.clear();
-            let Some(text) = part.iter().find_map(heading) else { continue };
+            let Some(text) = part.iter().find_map(|node| heading(self.world, node)) else { continue };
             let mut details = self.passage(part, false);
             if details.len() > 1 && details == previous {
                 details = vec![Sentence::plain("The same happens.")];
@@ -78,7 +78,7 @@ impl<'a> Teller<'a> {
                 previous.clone_from(&details);
                 details.iter_mut().for_each(|sentence| self.shorten_if_told(sentence));
             }
-            details.extend(part.last().and_then(ending).map(Sentence::plain));
+            details.extend(part.last().and_then(|node| ending(self.world, node)).map(Sentence::plain));
             story.push(Sentence { text, details });
         }
         fold(story)
@@ -152,7 +152,7 @@ impl<'a> Teller<'a> {
             let asked = match *event {
                 // The surface's own name says which cell it is.
                 Event::Met { hit, .. } if hit.owner == Owner::Cell(cell) => capitalised(&answer),
-                _ => format!("In cell {cell}, {answer}"),
+                _ => format!("In cell {}, {answer}", cell_name(self.world, cell)),
             };
             passage.sentences.push(Sentence::plain(format!("{asked}.")));
             passage.speaking =
@@ -167,18 +167,17 @@ impl<'a> Teller<'a> {
         silent.retain(|cell| !(passage.nested && self.named.contains(cell)));
         if !silent.is_empty() {
             let answer = if silent.len() == 1 { "is asked, and has" } else { "are asked, and have" };
-            passage
-                .sentences
-                .push(Sentence::plain(format!("{} {answer} nothing there.", capitalised(&cells(&silent)))));
+            let names: Vec<_> = silent.iter().map(|&cell| cell_name(self.world, cell)).collect();
+            passage.sentences.push(Sentence::plain(format!("{} {answer} nothing there.", capitalised(&cells(&names)))));
             self.named.extend(silent);
         }
     }
 }
 
-fn heading(node: &Node<'_>) -> Option<String> {
+fn heading(world: &World, node: &Node<'_>) -> Option<String> {
     let Node::Event(event) = node else { return None };
     Some(match **event {
-        Event::Place { at } => format!("It is put in cell {} at {:.3}.", at.cell, at.origin),
+        Event::Place { at } => format!("It is put in cell {} at {:.3}.", cell_name(world, at.cell), at.origin),
         Event::Begin { from, target, sub_steps } => {
             format!(
                 "It tries to move {}, to {target:.3}, in {}.",
@@ -192,12 +191,12 @@ fn heading(node: &Node<'_>) -> Option<String> {
     })
 }
 
-fn ending(node: &Node<'_>) -> Option<String> {
+fn ending(world: &World, node: &Node<'_>) -> Option<String> {
     let &Node::Event(&Event::SubStepEnd { verdict, position, stall }) = node else { return None };
     let stalled =
         if stall > 0 { format!(" It has made no progress for {}.", counted(stall, "sub-step")) } else { String::new() };
     let fate = if verdict == Verdict::Ok { "Accepted: it is" } else { "Given up: it stays" };
-    Some(format!("{fate} in {} at {:.3}.{stalled}", position.cell, position.origin))
+    Some(format!("{fate} in {} at {:.3}.{stalled}", cell_name(world, position.cell), position.origin))
 }
 
 fn meeting(how: Meeting) -> &'static str {

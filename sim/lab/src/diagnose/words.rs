@@ -9,6 +9,8 @@ use doorstep_physics::world::{CellId, EntityKind, Hit, Owner, Shapes, WALKABLE_N
 
 use super::fields::decimals;
 
+use crate::navigate::named_cell;
+
 /// A normal whose z is nearer to zero than this belongs to a wall.
 const UPRIGHT: Fx = Fx::lit("0.0871557");
 
@@ -30,8 +32,16 @@ pub(super) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// A cell's id, and its room's name if it has one.
+pub fn cell_name(world: &World, cell: CellId) -> String {
+    named_cell(
+        cell,
+        world.get(cell.landblock()).and_then(|home| home.contents().room_names.get(&cell)).map(String::as_str),
+    )
+}
+
 /// "cell a", or "cells a and b".
-pub(super) fn cells(ids: &[CellId]) -> String {
+pub(super) fn cells(ids: &[impl Display]) -> String {
     format!("{} {}", if ids.len() == 1 { "cell" } else { "cells" }, list(ids))
 }
 
@@ -96,7 +106,7 @@ pub(super) fn lie(normal: Vec3) -> String {
 #[deny(clippy::wildcard_enum_match_arm)]
 pub fn owner_name(world: &World, owner: Owner) -> String {
     match owner {
-        Owner::Cell(cell) => format!("cell {cell}"),
+        Owner::Cell(cell) => format!("cell {}", cell_name(world, cell)),
         Owner::Terrain(cell) => format!("the terrain of {cell}"),
         Owner::Building(landblock, index) => format!("the shell of building {landblock}/{index}"),
         Owner::Object(landblock, index) => match world.get(landblock).and_then(|home| home.scenery_object(owner)) {

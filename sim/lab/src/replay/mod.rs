@@ -31,9 +31,8 @@ pub(crate) use recording::saved_and_restored;
 pub use recording::{
     ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording, event_from_bytes, event_to_bytes,
 };
-pub(crate) use script::with_settings_of;
 pub use script::{BodySettings, Failure, Runner, Script};
-pub(crate) use script::{event_line, hold_line};
+pub(crate) use script::{Follower, Steps, event_line, hold_line, with_settings_of};
 pub(crate) use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
 pub use stuck::{Freedom, freedom, is_stuck};
 pub use verify::{Divergence, Verifier};

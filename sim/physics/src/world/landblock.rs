@@ -134,6 +134,19 @@ impl Landblock {
         if rules.has(Switch::WholeDigest) { self.digest } else { self.first_digest }
     }
 
+    /// Whether its outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain that comes with
+    /// a dungeon. With no terrain there may still be objects to stand on.
+    #[doc(hidden)]
+    pub fn has_land(&self) -> bool {
+        let contents = &self.contents;
+        let (has_rooms, is_bare) =
+            (!contents.cells.is_empty(), contents.buildings.is_empty() && contents.objects.is_empty());
+        match self.terrain() {
+            Some(terrain) => !(terrain.is_open_sea() || has_rooms && is_bare && terrain.heights() == &[Fx::ZERO; 81]),
+            None => !has_rooms && !is_bare,
+        }
+    }
+
     /// Its entities, with their ids.
     pub fn entities(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
         self.contents.entities.iter().zip(0..=u16::MAX).map(|(entity, index)| (EntityId::new(self.id, index), entity))

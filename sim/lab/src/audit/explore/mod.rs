@@ -16,14 +16,14 @@ pub use bodies::varied_body;
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{LoadError, SimError, WorldSource};
 use doorstep_physics::tick::{BodySpec, Gait};
-use doorstep_physics::world::{CellId, LandblockId, Owner, Position};
+use doorstep_physics::world::{CellId, Landblock, LandblockId, Position};
 pub use wanderer::Wanderer;
 pub use workbench::Workbench;
 
 use self::archive::Archive;
 use self::workbench::{Log, Outing};
 use super::world_faults::GaveUp;
-use super::{Case, Finding, Invariant, NearTrap, Shrunk, SurfaceName, WorldFault, WorldFaultKind};
+use super::{Case, Finding, NearTrap, Shrunk, WorldFault, WorldFaultKind};
 use crate::replay::ESCAPE_DISTANCE;
 use crate::rng::Rng;
 
@@ -32,12 +32,14 @@ const WALK_TICKS: u64 = 256;
 /// The fewest and the most walks in a round. Between these, an exploration takes [`ROUNDS`] rounds.
 const WALKS_IN_A_ROUND: (u64, u64) = (8, 4096);
 const ROUNDS: u64 = 64;
-/// A larger world is explored this many landblocks at a time, each lot with its share of the ticks.
+/// A part has at most this many landblocks.
 const REGION_LANDBLOCKS: usize = 1024;
 /// From a given start, walkers go at most this many landblocks each way.
 const START_REACH: u8 = 15;
+/// The most parts of an exploration.
+const MAX_PARTS: u64 = 1_000_000;
 /// No more distinct findings than this are kept.
-const MAX_DISCOVERIES: usize = 200;
+pub const MAX_DISCOVERIES: usize = 200;
 
 /// Whoever does an exploration's jobs. Threads belong to the caller.
 pub trait Executor {
@@ -93,6 +95,9 @@ pub enum ExploreError {
     /// The start is not in the landblock asked for.
     #[error("the start is not in landblock {0}")]
     StartElsewhere(LandblockId),
+    /// The ticks of a part are too few for those of the whole.
+    #[error("that makes more than {MAX_PARTS} parts; give each more ticks")]
+    TooManyParts,
     /// There is nowhere to start.
     #[error("no cell has room for a body to stand")]
     NoRoom,
@@ -140,37 +145,79 @@ pub struct Exploration {
     pub bodies: Vec<BodySpec>,
 }
 
+/// A share of an exploration that needs nothing of the others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// Where its walkers go, in ascending order.
+    pub region: Arc<[LandblockId]>,
+    /// How many ticks they walk.
+    pub ticks: u64,
+    /// Its place among the parts.
+    number: u64,
+}
+
 impl Expedition {
-    /// Explores `world`.
+    /// Explores `world` in one go.
     ///
     /// # Errors
     /// If there is nowhere to start.
     pub fn run(&self, world: &Arc<dyn WorldSource>, executor: &mut impl Executor) -> Result<Exploration, ExploreError> {
-        let landblocks = match (self.landblock, self.start.map(|start| start.cell.landblock())) {
-            (Some(id), _) if world.landblock(id).is_none() => return Err(ExploreError::NoLandblock(id)),
-            (Some(id), Some(home)) if home != id => return Err(ExploreError::StartElsewhere(id)),
-            (Some(id), _) => vec![id],
-            (None, Some(home)) => home.around(START_REACH).collect(),
-            (None, None) => world.landblock_ids()?,
-        };
+        let whole = Part { region: self.landblocks(&**world)?.into(), ticks: self.ticks, number: 0 };
+        let found = self.run_part(world, &whole, executor)?;
+        if found.visited.is_empty() && self.start.is_none() { Err(ExploreError::NoRoom) } else { Ok(found) }
+    }
+
+    /// Divides the landblocks into regions, and each region's share of the ticks into parts of at most `part_ticks`.
+    ///
+    /// # Errors
+    /// If the world does not have the landblock to stay in, or there would be too many parts.
+    pub fn parts(&self, world: &dyn WorldSource, part_ticks: u64) -> Result<Vec<Part>, ExploreError> {
+        if self.ticks / part_ticks.max(1) > MAX_PARTS {
+            return Err(ExploreError::TooManyParts);
+        }
+        let (landblocks, mut parts, mut done) = (self.landblocks(world)?, Vec::new(), 0);
+        let share =
+            |ticks: u64, done: u64, whole: u64| (u128::from(ticks) * u128::from(done) / u128::from(whole)) as u64;
+        for region in landblocks.chunks(REGION_LANDBLOCKS).map(Arc::<[_]>::from) {
+            let [first, last] =
+                [done, done + region.len()].map(|done| share(self.ticks, done as u64, landblocks.len() as u64));
+            let count = (last - first).div_ceil(part_ticks.max(1)).max(1);
+            for index in 0..count {
+                let ticks = share(last - first, index + 1, count) - share(last - first, index, count);
+                parts.push(Part { region: region.clone(), ticks, number: parts.len() as u64 });
+            }
+            done += region.len();
+        }
+        Ok(parts)
+    }
+
+    /// Explores one part.
+    ///
+    /// # Errors
+    /// If no body can be put at the start that was given.
+    pub fn run_part(
+        &self,
+        world: &Arc<dyn WorldSource>,
+        part: &Part,
+        executor: &mut impl Executor,
+    ) -> Result<Exploration, ExploreError> {
         let mut rng = Rng::new(self.seed);
         // The given body goes last, and so takes over the ticks of any that find no room.
         let varied = (0..self.varied_bodies).map(|_| varied_body(self.spec, &mut rng));
         let specs: Vec<_> = varied.chain([self.spec]).collect();
+        if part.number > 0 {
+            rng = Rng::new(rng.next_u64() ^ Rng::new(part.number).next_u64());
+        }
         let mut explorer = Explorer { plan: *self, rng, found: Exploration::default(), sounded: BTreeSet::new() };
-        let (mut done, whole) = (0, (landblocks.len() * specs.len()) as u128);
-        for spec in specs {
+        for (&spec, done) in specs.iter().zip(1..) {
             explorer.plan.spec = spec;
             explorer.sounded.clear();
-            let ticks_before = explorer.found.ticks;
-            for region in landblocks.chunks(REGION_LANDBLOCKS) {
-                done += region.len() as u128;
-                let until = (u128::from(self.ticks) * done / whole) as u64;
-                match explorer.survey(region, executor) {
-                    Ok(mut archive) => explorer.explore(region, &mut archive, until, executor),
-                    Err(error) if spec == self.spec => return Err(error.into()),
-                    Err(_) => {}
-                }
+            let (ticks_before, until) =
+                (explorer.found.ticks, (u128::from(part.ticks) * done / specs.len() as u128) as u64);
+            match explorer.survey(&part.region, executor) {
+                Ok(mut archive) => explorer.explore(&part.region, &mut archive, until, executor),
+                Err(error) if spec == self.spec => return Err(error.into()),
+                Err(_) => {}
             }
             if explorer.found.ticks > ticks_before {
                 explorer.found.bodies.push(spec);
@@ -180,7 +227,25 @@ impl Expedition {
         let mut found = explorer.found;
         found.visited.extend(&found.entered);
         found.visited.retain(|cell| found.cells.contains(cell));
-        if found.visited.is_empty() && self.start.is_none() { Err(ExploreError::NoRoom) } else { Ok(found) }
+        found.world_faults.iter_mut().for_each(|fault| fault.room = world.room_name(fault.position.cell));
+        Ok(found)
+    }
+
+    fn landblocks(&self, world: &dyn WorldSource) -> Result<Vec<LandblockId>, ExploreError> {
+        let mut ids = match (self.landblock, self.start.map(|start| start.cell.landblock())) {
+            (Some(id), _) if world.landblock(id).is_none() => return Err(ExploreError::NoLandblock(id)),
+            (Some(id), Some(home)) if home != id => return Err(ExploreError::StartElsewhere(id)),
+            (Some(id), _) => vec![id],
+            (None, Some(home)) => home.around(START_REACH).collect(),
+            (None, None) => world.landblock_ids()?,
+        };
+        // A region of nothing but sea would have ticks and nowhere to spend them.
+        if ids.len() > REGION_LANDBLOCKS {
+            let is_empty =
+                |it: &Landblock| !it.has_land() && it.contents().cells.is_empty() && it.contents().faults.is_empty();
+            ids.retain(|&id| world.landblock(id).is_some_and(|landblock| !is_empty(&landblock)));
+        }
+        Ok(ids)
     }
 }
 
@@ -265,7 +330,7 @@ impl Explorer {
         // Nothing is saved from a walk that went wrong, or later walks would start in the same trouble.
         if let Some(fault) = finding.world_fault {
             self.note_world_fault(fault);
-        } else if let Some(known) = found.discoveries.iter_mut().find(|known| site(&known.finding) == site(&finding)) {
+        } else if let Some(known) = found.discoveries.iter_mut().find(|known| known.finding.site() == finding.site()) {
             known.count += 1;
         } else if found.discoveries.len() < MAX_DISCOVERIES {
             let walked = Outing { ticks: log.ticks, ..*outing };
@@ -291,7 +356,7 @@ impl Explorer {
             let listed = &mut self.found.discoveries;
             if let Some(fault) = finding.world_fault {
                 self.note_world_fault(fault);
-            } else if let Some(known) = listed.iter_mut().find(|known| site(&known.finding) == site(&finding)) {
+            } else if let Some(known) = listed.iter_mut().find(|known| known.finding.site() == finding.site()) {
                 known.count += discovery.count;
             } else {
                 listed.push(Discovery { finding, shrunk, ..discovery });
@@ -316,11 +381,4 @@ impl Explorer {
             self.found.world_faults.push(fault);
         }
     }
-}
-
-/// What makes findings distinct: the invariant, and the surface or else the cell. A landblock's terrain is one surface.
-fn site(finding: &Finding) -> (Invariant, Result<SurfaceName, CellId>) {
-    let cell = finding.position.cell;
-    let surface = finding.surface.filter(|surface| !matches!(surface.owner, Owner::Terrain(_)));
-    (finding.invariant, surface.ok_or(if cell.is_indoor() { cell } else { cell.landblock().cell(0) }))
 }

@@ -79,7 +79,7 @@ impl Workbench {
         let Some(landblock) = self.driver.simulation().streamer().source().landblock(id) else {
             return Survey::default();
         };
-        let outdoors = (1..=64).filter(|_| has_land(&landblock)).map(|index| id.cell(index));
+        let outdoors = (1..=64).filter(|_| landblock.has_land()).map(|index| id.cell(index));
         let cells: Vec<_> = outdoors.chain(landblock.cells_with_bounds().map(|(cell, _)| cell.id)).collect();
         let rooms = cells.iter().filter(|_| spawning);
         let starts = rooms.filter_map(|&cell| self.spawn_in(&landblock, cell, spec)).collect();
@@ -246,17 +246,5 @@ impl Workbench {
         (position, drop): (Position, Fx),
     ) -> Result<Option<WorldFault>, GaveUp> {
         pit(&mut self.auditor.scenery, spec, position, drop)
-    }
-}
-
-/// Whether a landblock's outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain that
-/// comes with a dungeon. With no terrain there may still be objects to stand on.
-fn has_land(landblock: &Landblock) -> bool {
-    let contents = landblock.contents();
-    let (has_rooms, is_bare) =
-        (!contents.cells.is_empty(), contents.buildings.is_empty() && contents.objects.is_empty());
-    match landblock.terrain() {
-        Some(terrain) => !(terrain.is_open_sea() || has_rooms && is_bare && terrain.heights() == &[Fx::ZERO; 81]),
-        None => !has_rooms && !is_bare,
     }
 }

@@ -6,6 +6,7 @@ use doorstep_physics::tick::Player;
 use doorstep_physics::world::{EntityId, LandblockId};
 
 use super::{AXES, Bound, Condition, Quality, Test};
+use crate::navigate::{cell_label, rooms_called};
 use crate::replay::target::Target;
 use crate::replay::{RunError, is_blocked, is_stuck};
 
@@ -88,6 +89,10 @@ impl<'a> Subject<'a> {
         let (at, selection) = (self.player.body.position, self.player.selection);
         Ok(match test {
             Test::Cell(cell) => at.cell == *cell,
+            Test::In(room) => {
+                let rooms = rooms_called(&**self.simulation.streamer().source(), room, at.cell.landblock());
+                rooms.map_err(RunError::Entity)?.contains(&at.cell)
+            }
             Test::Axis(axis, bound, frame) => match (self.feet(*frame).to_array()[*axis], *bound) {
                 (found, Bound::Within(value, tolerance)) => (found - value).abs() <= tolerance,
                 (found, Bound::Above(value)) => found > value,
@@ -134,7 +139,10 @@ impl<'a> Subject<'a> {
         let (body, not) = (self.player.body, if passed { "" } else { "not " });
         let place = |feet: Vec3| format!("[{:.3} {:.3} {:.3}]", feet.x, feet.y, feet.z);
         Ok(match test {
-            Test::Cell(_) => format!("the cell is {}, at {}", body.position.cell, place(body.position.origin)),
+            Test::Cell(_) | Test::In(_) => {
+                let cell = cell_label(&**self.simulation.streamer().source(), body.position.cell);
+                format!("the cell is {cell}, at {}", place(body.position.origin))
+            }
             Test::Axis(axis, _, frame) => format!("{} is {:.6}", AXES[*axis], self.feet(*frame).to_array()[*axis]),
             Test::Near(target, _) => {
                 let frame = if let Target::Point { frame, .. } = target { *frame } else { None };

@@ -30,6 +30,8 @@ pub struct Condition {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Test {
     Cell(CellId),
+    /// A room of a world file, by name.
+    In(String),
     /// A coordinate, by its index, in some landblock.
     Axis(usize, Bound, Option<LandblockId>),
     /// To within some metres.
@@ -151,6 +153,7 @@ impl Test {
                 }
                 Self::Near(target, within)
             }
+            "in" => Self::In(words.name("the room's name")?.0.into()),
             "heading" => Self::Heading(words.degrees()?, tolerance(words, Fx::ONE)?),
             "selected" => Self::Selected(EntityName::parse_or_nothing(words)?),
             "holding" => Self::Holding(EntityName::parse_or_nothing(words)?),
@@ -163,7 +166,7 @@ impl Test {
                 Some(&(_, quality)) => Self::Is(quality),
                 None => {
                     let qualities = QUALITIES.map(|(name, _)| name).join(", ");
-                    let others = "cell, x, y, z, near, heading, selected, holding, open, closed";
+                    let others = "cell, in, x, y, z, near, heading, selected, holding, open, closed";
                     return Err(format!("{} is no condition; there are {others}, {qualities}", quoted(written)));
                 }
             },
@@ -194,6 +197,7 @@ impl fmt::Display for Test {
         let or_nothing = |name: &Option<EntityName>| name.as_ref().map_or("nothing".into(), EntityName::to_string);
         match self {
             Self::Cell(cell) => write!(f, "cell {cell}"),
+            Self::In(room) => write!(f, "in {}", EntityName::Name(room.clone())),
             Self::Axis(axis, bound, frame) => {
                 match bound {
                     Bound::Within(value, tolerance) => write!(f, "{} {value} within {tolerance}", AXES[*axis])?,

@@ -3,6 +3,8 @@
 //! Events and turns take no time: they wait, and ride on the next frame. A step that has to see their outcome first
 //! spends a tick on them.
 
+use std::collections::VecDeque;
+
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
@@ -25,10 +27,15 @@ pub(super) enum Cue {
     /// It has yet to be asked.
     Ready,
     Play(Held),
+    /// It is on a `travel`, and needs a [`Route`] from where it is.
+    Lost,
     /// It waits for the others.
     Sync,
     Done,
 }
+
+/// The frames of a `travel`, each with where the feet should be before it. The last has only the feet.
+pub(super) type Route = VecDeque<(Vec3, Option<InputFrame>)>;
 
 #[derive(Clone)]
 pub(super) struct Actor<'s> {
@@ -46,10 +53,13 @@ pub(super) struct Actor<'s> {
     nearest: Fx,
     /// The way in which an animated body set out on its `goto`, and will face at the end.
     bearing: Option<Angle>,
+    pub route: Route,
+    /// How many routes the current `travel` has been given.
+    pub routes: u32,
     home: Option<LandblockId>,
-    running: bool,
+    pub running: bool,
     /// The rate that `run` asked for, until a frame has set it.
-    run_rate: Option<Fx>,
+    pub run_rate: Option<Fx>,
     look: i16,
     events: Vec<InputEvent>,
     always: Vec<Line<&'s Condition>>,
@@ -70,6 +80,8 @@ impl<'s> Actor<'s> {
             ticks: 0,
             nearest: Fx::MAX,
             bearing: None,
+            route: Route::new(),
+            routes: 0,
             home,
             running: false,
             run_rate: None,
@@ -96,6 +108,8 @@ impl<'s> Actor<'s> {
             self.line = *number;
             if self.must_settle_before(step) {
                 return Ok(Cue::Play(Held::default()));
+            } else if matches!(step, Step::Travel(_)) && self.is_lost(simulation.state()) {
+                return Ok(Cue::Lost);
             } else if let Some(held) = self.perform(step, simulation, failures)? {
                 self.ticks += 1;
                 return Ok(Cue::Play(held));
@@ -128,11 +142,22 @@ impl<'s> Actor<'s> {
             .extend(self.run_rate.filter(|_| counts && frame.events.len() < MAX_EVENTS).map(InputEvent::RunRate));
     }
 
+    /// The step that it is busy with.
+    pub fn step(&self) -> Option<&'s Step> {
+        self.steps.get(self.next).map(|step| &step.item)
+    }
+
+    /// Another player may have pushed it off its route, or shut a door on it.
+    fn is_lost(&self, state: &State) -> bool {
+        self.route.front().is_none_or(|(feet, _)| *feet != state.players[self.player].body.position.origin)
+    }
+
     fn must_settle_before(&self, step: &Step) -> bool {
         let moves = |event: &InputEvent| {
             matches!(event, InputEvent::Join(_) | InputEvent::Teleport(_) | InputEvent::Correct(_))
         };
         match step {
+            Step::Travel(_) => self.look != 0 || !self.events.is_empty(),
             Step::Expect(_) | Step::Always(_) | Step::Hold(_, Span::Until(..)) | Step::Sync => {
                 // Keys that are held until something happens carry events as any keys do.
                 let carries = matches!(step, Step::Hold(held, _) if *held != Held::default());
@@ -172,6 +197,14 @@ impl<'s> Actor<'s> {
                 let way = target.way_from(&at, self.home(), simulation)?;
                 return self.go_toward(way.horizontal(), player, simulation);
             }
+            Step::Travel(_) => match self.route.pop_front() {
+                Some((_, Some(frame))) => {
+                    self.events = frame.events;
+                    let axes = [frame.forward, frame.sidestep, frame.turn, frame.look];
+                    return Ok(Some(Held { axes, run: Some(frame.run) }));
+                }
+                _ => self.routes = 0,
+            },
             Step::Face(heading) => self.look = InputFrame::look_between(at.heading, *heading),
             Step::FaceToward(target) => {
                 let way = target.way_from(&at, self.home(), simulation)?;
@@ -233,7 +266,7 @@ impl<'s> Actor<'s> {
         Ok((self.ticks > 0 || *held == Held::default()) && condition.holds(simulation, self.player, self.home())?)
     }
 
-    fn home(&self) -> LandblockId {
+    pub fn home(&self) -> LandblockId {
         self.home.unwrap_or(LandblockId(0))
     }
 

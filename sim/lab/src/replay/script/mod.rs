@@ -3,13 +3,16 @@
 mod actor;
 mod approach;
 mod body;
+mod follow;
 mod open;
 mod parse;
 mod query;
 mod runner;
 mod settings;
+mod spot;
 mod step;
 mod transcribe;
+mod travel;
 mod write;
 
 use doorstep_physics::math::Fx;
@@ -17,12 +20,14 @@ use doorstep_physics::motion::Animation;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::Start;
 use doorstep_physics::world::Position;
+pub(crate) use follow::{Follower, Steps};
 pub use runner::{Failure, Runner};
 pub use settings::BodySettings;
 pub(crate) use settings::with_settings_of;
 pub(crate) use write::{event_line, hold_line};
 
 use self::body::BodySetting;
+use self::spot::Spot;
 use self::step::Step;
 use super::Condition;
 use super::entity_name::EntityName;
@@ -57,12 +62,21 @@ struct Role {
     body: Vec<Line<BodySetting>>,
     /// Without one, it spawns at the world's own start.
     start: Option<Line<Start>>,
+    /// A spawn that has to be looked up in the world, in place of `start`.
+    spot: Option<Line<Spot>>,
     absent: bool,
     run_rate: Option<Fx>,
     /// What its legs are doing, unless they start from rest. The MotionTable is that of its `body`.
     animation: Option<Line<Animation>>,
     givens: Vec<Line<Given>>,
     steps: Vec<Line<Step>>,
+}
+
+impl Role {
+    /// The line that says where it begins.
+    fn start_line(&self) -> Option<usize> {
+        self.start.as_ref().map(|start| start.number).or(self.spot.as_ref().map(|spot| spot.number))
+    }
 }
 
 /// What is so of an entity from the start.
@@ -99,7 +113,7 @@ impl Script {
     /// Makes a player spawn here, whatever its part says, if there is such a player.
     pub fn spawn_at(&mut self, player: usize, at: Position) {
         if let Some(role) = self.roles.get_mut(player) {
-            (role.start, role.absent) = (Some(Line { number: 0, item: Start::Spawn(at) }), false);
+            (role.start, role.spot, role.absent) = (Some(Line { number: 0, item: Start::Spawn(at) }), None, false);
         }
     }
 

@@ -18,7 +18,7 @@ impl Script {
     /// # Errors
     /// Names the line that asks for what the world does not have: room for a body, a Setup or an entity.
     pub fn start(&self, world: Arc<dyn WorldSource>) -> Result<Driver, LoadError> {
-        let players = self.roles.iter().map(|role| self.entrant(role, &*world)).collect::<Result<_, _>>()?;
+        let players = self.roles.iter().map(|role| self.entrant(role, &world)).collect::<Result<_, _>>()?;
         let mut opening = Opening { players, solid_players: self.solid_players, ..Opening::default() };
         let mut simulation = Simulation::new(world);
         for (player, role) in self.roles.iter().enumerate() {
@@ -28,9 +28,9 @@ impl Script {
                     .map_err(|error| self.fault(given.number, error))?;
             }
         }
-        opening.apply(&mut simulation).map_err(|(player, error)| {
-            self.fault(self.roles[player].start.as_ref().map_or(0, |start| start.number), error)
-        })?;
+        opening
+            .apply(&mut simulation)
+            .map_err(|(player, error)| self.fault(self.roles[player].start_line().unwrap_or(0), error))?;
         Ok(Driver::opened(simulation, opening))
     }
 
@@ -39,7 +39,7 @@ impl Script {
         if line == 0 { LoadError::new(&self.file, cause) } else { LoadError::on_line(&self.file, line, cause) }
     }
 
-    fn entrant(&self, role: &Role, world: &dyn WorldSource) -> Result<Entrant, LoadError> {
+    fn entrant(&self, role: &Role, world: &Arc<dyn WorldSource>) -> Result<Entrant, LoadError> {
         let mut spec = BodySpec::default();
         // A Setup goes first wherever it is written, so that it never undoes another setting.
         for setting in &role.body {
@@ -49,17 +49,20 @@ impl Script {
         }
         role.body.iter().for_each(|setting| setting.item.apply(&mut spec));
         spec.validate().map_err(|error| self.fault(role.body.last().map_or(0, |setting| setting.number), error))?;
-        let start = match &role.start {
-            Some(start) => start.item,
-            None if role.absent => Start::Absent,
-            None => Start::Spawn(world.start().ok_or_else(|| {
+        let start = match (&role.start, &role.spot) {
+            (Some(start), _) => start.item,
+            (_, Some(spot)) => {
+                Start::Spawn(spot.item.spawn(world, spec).map_err(|cause| self.fault(spot.number, cause))?)
+            }
+            _ if role.absent => Start::Absent,
+            _ => Start::Spawn(world.start().ok_or_else(|| {
                 let line = role.steps.first().map_or(0, |step| step.number);
                 self.fault(line, "a `spawn` must come first, since this world has no start of its own")
             })?),
         };
         let usual = Entrant::new(spec, start);
-        let left = role.absent && role.start.is_some();
-        let gait = self.gait(role, world)?;
+        let left = role.absent && role.start_line().is_some();
+        let gait = self.gait(role, &**world)?;
         Ok(Entrant { left, run_rate: role.run_rate.unwrap_or(usual.run_rate), gait, ..usual })
     }
 

@@ -9,6 +9,7 @@ use doorstep_physics::transition::{Body, Contact};
 use doorstep_physics::world::{CellId, Position};
 
 use super::body::BodySetting;
+use super::spot::Spot;
 use super::step::{Span, Step, location, run_rate};
 use super::{Given, Line, Role, Script};
 use crate::replay::entity_name::EntityName;
@@ -24,7 +25,7 @@ const MAX_VELOCITY: Fx = Fx::int(1000);
 /// The limit of such a state's heights, which a body that falls out of its world takes far beyond any location's.
 const MAX_HEIGHT: Fx = Fx::int(20_000_000);
 
-const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, face, \
+const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, travel, face, \
     turn, hold, input, wait, stop, charge, jump, teleport, correct, reported, join, leave, select, pick, use, door, mark, expect, always, sync, repeat, end";
 
 impl Script {
@@ -178,15 +179,17 @@ impl Role {
             "absent" => self.absent = true,
             "with" => self.with(number, words)?,
             _ => {
-                let item = match keyword {
-                    "spawn" => Start::Spawn(location(words)?),
-                    _ => Start::Body(Body::at(exact_location(words)?)),
-                };
-                if let Some(earlier) = self.start.replace(Line { number, item }) {
+                if let Some(earlier) = self.start_line() {
                     return Err(format!(
-                        "this player begins on line {} already; `player` begins another, and `teleport` moves this one",
-                        earlier.number
+                        "this player begins on line {earlier} already; `player` begins another, and `teleport` moves this one"
                     ));
+                } else if keyword == "start" {
+                    self.start = Some(Line { number, item: Start::Body(Body::at(exact_location(words)?)) });
+                    return Ok(());
+                }
+                match Spot::parse(words)? {
+                    Spot::Location(at) => self.start = Some(Line { number, item: Start::Spawn(at) }),
+                    item => self.spot = Some(Line { number, item }),
                 }
             }
         }

@@ -7,6 +7,7 @@ use doorstep_physics::tick::InputFrame;
 
 use super::Script;
 use super::actor::{Actor, Cue};
+use super::travel::Guide;
 use crate::replay::{Captions, Flow, InputSource, MAX_TICKS, RunError};
 
 /// An expectation that did not hold.
@@ -38,19 +39,20 @@ pub struct Runner<'s> {
     script: &'s Script,
     actors: Vec<Actor<'s>>,
     failures: Vec<Failure>,
+    guide: Guide,
 }
 
 impl<'s> Runner<'s> {
     /// Plays every player of the script.
     pub fn new(script: &'s Script) -> Self {
         let actors = script.roles.iter().enumerate().map(|(player, role)| Actor::new(role, player));
-        Self { script, actors: actors.collect(), failures: Vec::new() }
+        Self { script, actors: actors.collect(), failures: Vec::new(), guide: Guide::default() }
     }
 
     /// Plays the script's first player alone, as number `player` of a simulation that has others too.
     pub fn as_player(script: &'s Script, player: usize) -> Self {
         let actors = script.roles.iter().take(1).map(|role| Actor::new(role, player));
-        Self { script, actors: actors.collect(), failures: Vec::new() }
+        Self { script, actors: actors.collect(), failures: Vec::new(), guide: Guide::default() }
     }
 
     /// Whether every player has come to the end of its steps.
@@ -90,7 +92,12 @@ impl InputSource for Runner<'_> {
         }
         loop {
             for actor in self.actors.iter_mut().filter(|actor| actor.cue == Cue::Ready) {
-                actor.cue = actor.act(simulation, &mut self.failures).map_err(|error| placed(actor, error))?;
+                while matches!(actor.cue, Cue::Ready | Cue::Lost) {
+                    if actor.cue == Cue::Lost {
+                        self.guide.lead(actor, simulation, &mut self.failures).map_err(|error| placed(actor, error))?;
+                    }
+                    actor.cue = actor.act(simulation, &mut self.failures).map_err(|error| placed(actor, error))?;
+                }
             }
             // A `sync` is over as soon as nobody is still on the way to one.
             let cues = || self.actors.iter().map(|actor| actor.cue);

@@ -4,6 +4,7 @@ use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::tick::{InputEvent, InputFrame, MAX_RUN_RATE};
 use doorstep_physics::world::{LandblockId, Position};
 
+use super::spot::Spot;
 use crate::replay::entity_name::EntityName;
 use crate::replay::target::{Target, parse_frame};
 use crate::replay::words::{Words, is_quote, quoted};
@@ -33,6 +34,7 @@ pub(super) enum Step {
     /// At this rate, or the body's own.
     Run(Option<Fx>),
     Goto(Target),
+    Travel(Spot),
     Face(Angle),
     FaceToward(Target),
     /// To the right, as a frame's `look`.
@@ -86,6 +88,7 @@ impl Step {
             "run" => Self::Run(words.peek().map(|_| run_rate(words)).transpose()?),
             "run-rate" => Self::Event(InputEvent::RunRate(run_rate(words)?)),
             "goto" => Self::Goto(Target::parse(words)?),
+            "travel" => Self::Travel(Spot::parse(words)?),
             "face" => face(words)?,
             "turn" => {
                 let left = !words.accept("right") && words.accept("left");

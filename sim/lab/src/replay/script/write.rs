@@ -49,6 +49,9 @@ impl fmt::Display for Role {
             Some(Start::Body(body)) => write_body(f, body)?,
             _ => {}
         }
+        if let Some(spot) = &self.spot {
+            writeln!(f, "spawn {}", spot.item)?;
+        }
         if let Some(rate) = self.run_rate {
             writeln!(f, "with run-rate {rate}")?;
         }
@@ -120,6 +123,7 @@ impl fmt::Display for Step {
             Self::Run(None) => f.write_str("run"),
             Self::Run(Some(rate)) => write!(f, "run {rate}"),
             Self::Goto(target) => write!(f, "goto {target}"),
+            Self::Travel(spot) => write!(f, "travel {spot}"),
             Self::Face(heading) => write!(f, "face {}", exact_degrees(*heading)),
             Self::FaceToward(target) => write!(f, "face {target}"),
             Self::Turn(look) => {

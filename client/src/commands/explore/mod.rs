@@ -1,0 +1,191 @@
+//! `doorstep explore`.
+
+mod summary;
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use doorstep_io::output::{
+    say, {self},
+};
+use doorstep_io::recordings::{
+    RecordArgs, {self},
+};
+use doorstep_io::worlds::OpenWorld;
+use doorstep_io::{files, flags, json, warnings};
+use doorstep_lab::audit::{Expedition, ExploreError, Watch};
+use doorstep_lab::diagnose::counted;
+use doorstep_lab::replay::{BodySettings, Driver, MAX_TICKS, Recorder, Script};
+use doorstep_physics::math::Hasher;
+use doorstep_physics::stream::printable;
+use doorstep_sim::{LandblockId, Position, WorldSource};
+use serde_json::{Value, json};
+
+use self::summary::{Found, Summary};
+use crate::commands::shared::shards::ShardArgs;
+use crate::commands::shared::threads::Threads;
+use crate::commands::shared::{Common, Status};
+
+/// Search a world for broken invariants, and write each distinct one as a shrunk script
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many ticks to walk in all
+    #[arg(long, value_name = "N", default_value_t = 1_000_000)]
+    ticks: u64,
+    /// Decides every choice: the same seed gives the same result
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// The folder for the scripts of findings
+    #[arg(long, value_name = "DIR", default_value = "findings")]
+    out: PathBuf,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Start only here, not in every cell that has room
+    #[arg(long, value_name = "LOC")]
+    at: Option<Position>,
+    /// Stay in this landblock, such as 0xA9B4
+    #[arg(long, value_name = "ID", value_parser = flags::landblock)]
+    landblock: Option<LandblockId>,
+    /// The walkers' kind of body, written as after `body` in a script: "scale 0.5 head none"
+    #[arg(long, value_name = "SETTINGS")]
+    body: Option<BodySettings>,
+    /// Share the ticks with this many other kinds of body, drawn from the seed. What --body changes stays as given
+    #[arg(long, value_name = "N", num_args = 0..=1, default_value_t = 0, default_missing_value = "7", hide_default_value = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=1000))]
+    vary_bodies: u32,
+    /// The most ticks of a part. Parts are explored apart from each other, and are what shards share out
+    #[arg(long, value_name = "N", default_value_t = 10_000_000, value_parser = clap::value_parser!(u64).range(256..))]
+    part_ticks: u64,
+    #[command(flatten)]
+    shards: ShardArgs,
+    /// Make one unbroken walk of all the ticks, check it, and write it to this recording
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["out", "threads", "vary_bodies", "shard", "merge"])]
+    record: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let world = common.world.open()?;
+    let body = args.body.clone().unwrap_or_default();
+    let spec = body.spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
+    warnings::of_world(&world, [spec]);
+    let plan = Expedition {
+        seed: args.seed,
+        ticks: args.ticks,
+        gait: body.gait(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?,
+        start: args.at,
+        landblock: args.landblock,
+        spec,
+        varied_bodies: args.vary_bodies,
+    };
+    if let Some(path) = &args.record {
+        return wander(
+            &plan,
+            &world,
+            RecordArgs { record: Some(path.clone()), force: args.force, full: false },
+            common,
+        );
+    }
+    if args.shards.shard.is_none() {
+        // Better to hear of a bad folder now than after the walking.
+        fs::create_dir_all(&args.out).with_context(|| format!("{}: cannot be made a folder", args.out.display()))?;
+    }
+    let Some(parts) = summaries(&plan, &world, &args, common.json)? else { return Ok(Status::Passed) };
+    let summary = parts.into_iter().fold(Summary::default(), Summary::merged);
+    if summary.visited.is_empty() && plan.start.is_none() {
+        return Err(ExploreError::NoRoom.into());
+    }
+
+    let mut findings = Vec::new();
+    for found in &summary.findings {
+        let path = write_script(found, &world, &args)?.display().to_string();
+        if !common.json {
+            say(printable(&format!("{path}: {} (walks that met it: {})", found.item.text, found.count)))?;
+        }
+        let mut entry = found.item.json.as_object().cloned().unwrap_or_default();
+        entry.extend([("count".into(), found.count.into()), ("script".into(), path.into())]);
+        findings.push(entry.into());
+    }
+    if common.json {
+        say(summary.json(findings))?;
+    } else {
+        summary.print(&*world.source)?;
+    }
+    Ok(Status::of(summary.findings.is_empty()))
+}
+
+/// What each part found, unless this run is only a shard.
+fn summaries(plan: &Expedition, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Vec<Summary>>> {
+    let source: Arc<dyn WorldSource> = world.source.clone();
+    let parts = plan.parts(&*source, args.part_ticks)?;
+    let stored = args.shards.is_sharded().then(|| {
+        let mut regions: Vec<_> = parts.iter().map(|part| &*part.region).collect();
+        regions.dedup();
+        args.shards.parts("explore", &format!("{plan:?} {}", args.part_ticks), &*source, &regions.concat(), parts.len())
+    });
+    let left = match (&stored, args.shards.shard) {
+        (Some(stored), Some(shard)) => stored.left_for::<Summary>(shard),
+        (Some(stored), None) => return stored.load_all().map(Some),
+        (None, _) => (0..parts.len()).collect(),
+    };
+    let bar = output::progress(left.iter().map(|&number| parts[number].ticks).sum(), "ticks");
+    let (mut executor, mut summaries) =
+        (Threads::new(&source, args.threads.map(usize::from), bar.clone())?, Vec::new());
+    let explored = left.iter().try_for_each(|&number| {
+        let summary = Summary::of(&plan.run_part(&source, &parts[number], &mut executor)?, &*source);
+        executor.end_part();
+        match &stored {
+            Some(stored) => stored.store(number, &summary)?,
+            None => summaries.push(summary),
+        }
+        anyhow::Ok(())
+    });
+    bar.finish_and_clear();
+    explored?;
+    match stored.zip(args.shards.shard) {
+        Some((stored, shard)) => stored.report(shard, left.len(), as_json).map(|()| None),
+        None => Ok(Some(summaries)),
+    }
+}
+
+/// A script is named for what it holds, so that explorations can share a folder.
+fn write_script(found: &Found, world: &OpenWorld, args: &Args) -> Result<PathBuf> {
+    let mut script = Script::parse("the script of a finding", &found.script)?;
+    let mut text_in = |name: Option<String>| {
+        (script.world, script.rules) = (name, Some(world.rules()));
+        format!("{}\n{script}", printable(&found.comment))
+    };
+    let mut hasher = Hasher::default();
+    text_in(Some(world.origin.name().into())).bytes().for_each(|byte| hasher.word(byte));
+    let stem = found.stem.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let path = args.out.join(format!("{stem}-{:08x}.walk", hasher.finish() >> 32));
+    let text = text_in(recordings::world_for_script(&world.origin, &path));
+    if files::read_text(&path).ok().as_ref() != Some(&text) {
+        files::write(&path, text, args.force)?;
+    }
+    Ok(path)
+}
+
+fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &Common) -> Result<Status> {
+    ensure!(plan.ticks <= u64::from(MAX_TICKS), "a recording holds at most {MAX_TICKS} ticks; lower --ticks");
+    let (opening, mut wanderer) = plan.wander(&(world.source.clone() as _))?;
+    let mut driver = Driver::new(world.source.clone(), &opening)?;
+    let (mut recorder, mut watch) = (recording.begin(&world.origin, &driver)?, Watch::new(world.source.clone()));
+    let ran = driver.run(&mut wanderer, &mut [&mut recorder, &mut watch]);
+    recorder.map(Recorder::finish).transpose()?;
+    ran?;
+    let (state, finding) = (driver.state(), watch.finish()?);
+    if common.json {
+        let findings: Value = finding.iter().map(json::finding).collect();
+        say(json!({ "ticks": state.tick, "hash": state.hash().to_string(), "findings": findings }))?;
+    } else {
+        say(format_args!("{}, hash {}", counted(state.tick, "tick"), state.hash()))?;
+        finding.iter().try_for_each(say)?;
+    }
+    Ok(Status::of(finding.is_none()))
+}

@@ -1,0 +1,192 @@
+//! `doorstep reach`.
+
+mod accepted;
+mod report;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use doorstep_io::output::{self, note};
+use doorstep_io::worlds::OpenWorld;
+use doorstep_io::{files, recordings};
+use doorstep_lab::navigate::Chart;
+use doorstep_lab::reach::{Answer, Entry, Question};
+use doorstep_lab::replay::BodySettings;
+use doorstep_physics::stream::printable;
+use doorstep_sim::{Gait, Landblock, Position};
+use rayon::prelude::*;
+
+use self::accepted::Accepted;
+use self::report::Report;
+use crate::commands::shared::shards::ShardArgs;
+use crate::commands::shared::{Common, Status, threads};
+use crate::plot;
+
+/// Before charting more landblocks than this in one go, it says that there are other ways.
+const MANY_LANDBLOCKS: usize = 2000;
+/// What the first line of each script begins with. A file that has it is this command's to replace.
+const SCRIPT_MARK: &str = "# doorstep reach:";
+
+/// Find where a player can get from the start, and whether they can get back
+#[derive(clap::Args)]
+pub struct Args {
+    /// Start here, not at the world's start
+    #[arg(long, value_name = "LOC")]
+    at: Option<Position>,
+    /// The kind of body, written as after `body` in a script: "jump-skill 100 scale 1.2"
+    #[arg(long, value_name = "SETTINGS")]
+    body: Option<BodySettings>,
+    /// Stay on foot
+    #[arg(long)]
+    no_jump: bool,
+    /// Search only this many landblocks each way from the start
+    #[arg(long, value_name = "N")]
+    within: Option<u8>,
+    /// Exit with 1 if anything is unreached or one-way, or the search is incomplete
+    #[arg(long)]
+    strict: bool,
+    /// A file of what --strict is to let pass: a name, a cell or an entity's id a line
+    #[arg(long, value_name = "FILE")]
+    accept: Option<PathBuf>,
+    /// Write the floor plan, and a script for everything that can be reached, to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    shards: ShardArgs,
+    /// Replace files that this command did not write
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<Status> {
+    let world = common.world.open()?;
+    let accepted = args.accept.as_deref().map(Accepted::read).transpose()?.unwrap_or_default();
+    let spec =
+        args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
+    // This warns of doorways that are too small, and of a start that had to be moved.
+    let driver = world.spawn(spec, Gait::STEADY, args.at)?;
+    let spawn = driver.opening().players[0].start.position().filter(|at| at.height().is_some());
+    let spawn = spawn.unwrap_or(driver.state().players[0].body.position);
+    let question = Question::new(world.source.clone(), spec, spawn, !args.no_jump, args.within)?;
+    if let Some(folder) = args.out.as_deref().filter(|_| args.shards.shard.is_none()) {
+        // Better to hear of a bad folder now than after the search.
+        fs::create_dir_all(folder).with_context(|| format!("{}: cannot be made a folder", folder.display()))?;
+    }
+    let Some(charts) = charts(&question, &world, &args, common.json)? else { return Ok(Status::Passed) };
+
+    let mut not_searched = world.source.landblock_ids()?;
+    not_searched.retain(|id| question.landblocks.binary_search(id).is_err());
+    if not_searched.len() <= MANY_LANDBLOCKS {
+        let is_sea = |landblock: &Landblock| !landblock.has_land() && landblock.contents().cells.is_empty();
+        not_searched.retain(|&id| world.source.landblock(id).is_some_and(|landblock| !is_sea(&landblock)));
+    }
+    let (surveyor, landblocks) = (question.surveyor, question.landblocks.len());
+    let answer = question.answer(&charts);
+    let mut report = Report {
+        answer: &answer,
+        world: &*world.source,
+        accepted,
+        surveyor,
+        spawn,
+        landblocks,
+        not_searched,
+        scripts: Vec::new(),
+        plan: None,
+    };
+    if let Some(folder) = &args.out {
+        report.scripts = write_scripts(&answer, &world, folder, args.force)?;
+        report.plan = Some(write_plan(&answer, &world, spawn, folder, args.force)?);
+    }
+    let passes = report.print(common.json)?;
+    Ok(Status::of(passes || !args.strict))
+}
+
+/// The chart of every landblock, unless this run is only a shard.
+fn charts(question: &Question, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Vec<Chart>>> {
+    let (ids, pool) = (&question.landblocks, threads::pool(args.threads.map(usize::from))?);
+    if !args.shards.is_sharded() {
+        if ids.len() > MANY_LANDBLOCKS {
+            note(format_args!(
+                "charting {} landblocks; --within searches fewer, and --shard shares them out",
+                ids.len()
+            ));
+        }
+        let bar = output::progress(ids.len() as u64, "landblocks");
+        let all = ids.par_iter().with_max_len(1).map(|&id| question.chart(id)).inspect(|_| bar.inc(1));
+        let charts = pool.install(|| all.collect());
+        bar.finish_and_clear();
+        return Ok(Some(charts));
+    }
+    let parts = args.shards.parts("reach", &format!("{:?}", question.surveyor), &*world.source, ids, ids.len());
+    let Some(shard) = args.shards.shard else {
+        let charts: Vec<Chart> = parts.load_all()?;
+        for (chart, id) in charts.iter().zip(ids) {
+            ensure!(
+                chart.id() == *id && chart.is_whole(),
+                "the part for landblock {id} is damaged; delete it, and run its shard again"
+            );
+        }
+        return Ok(Some(charts));
+    };
+    let left = parts.left_for::<Chart>(shard);
+    let bar = output::progress(left.len() as u64, "landblocks");
+    let make = |&part: &usize| parts.store(part, &question.chart(ids[part])).inspect(|()| bar.inc(1));
+    let made = pool.install(|| left.par_iter().with_max_len(1).try_for_each(make));
+    bar.finish_and_clear();
+    made?;
+    parts.report(shard, left.len(), as_json).map(|()| None)
+}
+
+/// Where there is no room for all, the landblocks with something wrong come first, and then those near the start.
+fn write_plan(answer: &Answer, world: &OpenWorld, spawn: Position, folder: &Path, force: bool) -> Result<PathBuf> {
+    let wrong: BTreeSet<_> =
+        answer.unreached.iter().chain(&answer.one_way).map(|it| it.position.cell.landblock()).collect();
+    let charted: BTreeSet<_> = answer.floors.iter().map(|floor| floor.corner.cell.landblock()).collect();
+    let mut ids: Vec<_> = charted.union(&wrong).copied().collect();
+    ids.sort_by_key(|id| (!wrong.contains(id), spawn.cell.landblock().offset_of(*id).max_abs()));
+    let title = format!("Where a player can get in {}", world.origin);
+    let (picture, path) =
+        (plot::draw_world(&*world.source, &title, &ids, Some((answer, spawn))), folder.join("plan.svg"));
+    files::write_picture(&path, picture.svg.as_bytes(), force).map(|()| path)
+}
+
+/// Gives the path of each entry's script: those that are reached, and then those that are one-way.
+fn write_scripts(answer: &Answer, world: &OpenWorld, folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
+    let world_name = recordings::world_for_script(&world.origin, &folder.join("script.walk"));
+    let entries = answer
+        .reached
+        .iter()
+        .map(|entry| ("reach", entry))
+        .chain(answer.one_way.iter().map(|entry| ("one-way", entry)));
+    let write = |(list, entry): (&str, &Entry)| {
+        let mut script = answer.script(entry).ok_or_else(|| anyhow!("{} has no script", entry.position.cell))?;
+        (script.world, script.rules) = (world_name.clone(), Some(world.rules()));
+        let path = folder.join(format!("{list}-{}.walk", file_stem(entry)));
+        let is_ours = files::read_text(&path).is_ok_and(|old| old.starts_with(SCRIPT_MARK));
+        let what = printable(&report::title(entry));
+        files::write(&path, format!("{SCRIPT_MARK} the way to {what}\n{script}"), force || is_ours)?;
+        Ok(path)
+    };
+    entries.map(write).collect()
+}
+
+/// Safe on any file system, and different for every entry of a list.
+fn file_stem(entry: &Entry) -> String {
+    let name = entry.name.iter().flat_map(|name| name.chars()).take(32);
+    let name: String = name.map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' }).collect();
+    let (kind, cell) = (entry.kind.name(), entry.position.cell);
+    let id = match entry.entity {
+        Some(id) => id.to_string(),
+        None if kind == "room" => cell.to_string(),
+        None => {
+            format!("{cell}-{}", entry.position.origin.to_array().map(|part| (part * 10).floor().to_string()).join("_"))
+        }
+    };
+    let words = [kind].into_iter().chain(name.split('-').filter(|word| !word.is_empty())).chain([id.as_str()]);
+    words.collect::<Vec<_>>().join("-")
+}

@@ -1,0 +1,170 @@
+//! Long work as parts that are done apart, each kept in a file as soon as it is done, and merged afterwards.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail};
+use doorstep_io::files;
+use doorstep_io::output::{say, shortened};
+use doorstep_physics::math::Hasher;
+use doorstep_physics::stream::printable;
+use doorstep_sim::{LandblockId, WorldSource};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+/// The most shards of one piece of work.
+const MAX_SHARDS: usize = 1_000_000;
+/// The largest file of a part that is read, in bytes.
+const MAX_PART_BYTES: u64 = 1 << 30;
+/// Changes whenever a part's contents or meaning do.
+const FORMAT: u32 = 1;
+
+/// The flags that divide a command's work.
+#[derive(clap::Args)]
+pub struct ShardArgs {
+    /// Do only share K of N, from 1/N to N/N, and keep it in --parts. Run again, it goes on where it stopped
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// Give the result from what the shards have kept. The other flags must be as they were for those
+    #[arg(long, conflicts_with = "shard")]
+    pub merge: bool,
+    /// The folder in which shards keep their work
+    #[arg(long, value_name = "DIR", default_value = "parts")]
+    parts: PathBuf,
+}
+
+/// Every Nth part, from the Kth.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+        match numbers {
+            Some((number, count @ ..=MAX_SHARDS)) if (1..=count).contains(&number) => Ok(Self { number, count }),
+            _ => Err(format!("a shard is K/N, such as 3/8, with K from 1 to N and N at most {MAX_SHARDS}")),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.count)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    work: String,
+    part: usize,
+    result: T,
+}
+
+/// The files of one piece of work's parts.
+pub struct Parts {
+    folder: PathBuf,
+    /// The command, and a hash of all that decides its result. So no other work's parts are ever taken for these.
+    work: String,
+    count: usize,
+}
+
+impl ShardArgs {
+    /// Whether parts are kept in files at all.
+    pub fn is_sharded(&self) -> bool {
+        self.shard.is_some() || self.merge
+    }
+
+    /// The `count` parts of `command`, whose result `settings` and these landblocks decide.
+    pub fn parts(
+        &self,
+        command: &str,
+        settings: &str,
+        world: &dyn WorldSource,
+        landblocks: &[LandblockId],
+        count: usize,
+    ) -> Parts {
+        let mut hasher = Hasher::default();
+        let add_text =
+            |hasher: &mut Hasher, text: &str| hasher.list(text.as_bytes(), |hasher, &byte| hasher.word(byte));
+        add_text(&mut hasher, &format!("{FORMAT} {} {} {count} {settings}", env!("CARGO_PKG_VERSION"), world.rules()));
+        let needed: BTreeSet<_> = landblocks.iter().flat_map(|id| id.around(1)).collect();
+        for landblock in needed.into_iter().filter_map(|id| world.landblock(id)) {
+            hasher.word(landblock.id().0);
+            hasher.word(landblock.digest());
+            add_text(&mut hasher, &format!("{:?}", landblock.contents().room_names));
+            landblock.entities().for_each(|(_, entity)| add_text(&mut hasher, &entity.name));
+        }
+        Parts { folder: self.parts.clone(), work: format!("{command}-{:016x}", hasher.finish()), count }
+    }
+}
+
+impl Parts {
+    /// The numbers of a shard's parts that are not done yet. One whose file is damaged is to be done again.
+    pub fn left_for<T: DeserializeOwned>(&self, shard: Shard) -> Vec<usize> {
+        self.share(shard).filter(|&part| self.load::<T>(part).is_err()).collect()
+    }
+
+    /// Keeps a part's result. A kill leaves the whole file or none.
+    pub fn store<T: Serialize>(&self, part: usize, result: &T) -> Result<()> {
+        files::replace(&self.path(part), &serde_json::to_vec(&Stored { work: self.work.clone(), part, result })?)
+    }
+
+    /// The result of every part, in order.
+    pub fn load_all<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let missing: Vec<_> = (0..self.count).filter(|&part| !self.path(part).is_file()).map(|part| part + 1).collect();
+        if missing.len() == self.count {
+            let folder = self.folder.display();
+            bail!(
+                "{folder}: it has no part of this work; the world and all flags but --shard must be as they were for the shards"
+            );
+        } else if !missing.is_empty() {
+            let (folder, count, listed) = (self.folder.display(), self.count, shortened(&missing, 12));
+            bail!("{folder}: of {count} parts, these are not done: {listed}; shard K/N does parts K, K+N and so on");
+        }
+        (0..self.count).map(|part| self.load(part)).collect()
+    }
+
+    /// Says what a shard has done.
+    pub fn report(&self, shard: Shard, done_now: usize, as_json: bool) -> Result<()> {
+        let (own, folder) = (self.share(shard).count(), self.folder.display().to_string());
+        let kept = own - done_now;
+        Ok(if as_json {
+            say(
+                json!({ "shard": shard.to_string(), "parts": own, "parts_total": self.count, "resumed": kept, "folder": folder }),
+            )
+        } else {
+            say(format_args!(
+                "shard {shard}: {own} of {} parts are in {}; {kept} were there already",
+                self.count,
+                printable(&folder)
+            ))
+        }?)
+    }
+
+    fn share(&self, shard: Shard) -> impl Iterator<Item = usize> + use<> {
+        (shard.number - 1..self.count).step_by(shard.count)
+    }
+
+    fn load<T: DeserializeOwned>(&self, part: usize) -> Result<T> {
+        let path = self.path(part);
+        let damaged = || format!("{}: it is damaged; run its shard again", path.display());
+        let stored: Stored<T> =
+            serde_json::from_slice(&files::read_bytes(&path, MAX_PART_BYTES)?).with_context(damaged)?;
+        if stored.work != self.work || stored.part != part {
+            bail!(damaged());
+        }
+        Ok(stored.result)
+    }
+
+    fn path(&self, part: usize) -> PathBuf {
+        self.folder.join(format!("{}-{:05}.json", self.work, part + 1))
+    }
+}

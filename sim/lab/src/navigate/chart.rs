@@ -1,0 +1,196 @@
+//! What a survey finds in one landblock. It is plain data, so that it can be stored.
+
+use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::world::{CellId, LandblockId, Position};
+use serde::{Deserialize, Serialize};
+
+/// The places of a landblock and of a margin around it, and the ways between them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Chart {
+    /// The id of the landblock. Every point is in its coordinates.
+    pub landblock: u16,
+    /// Where a body has stood at rest. The survey's start is the first, if it is in this landblock.
+    pub places: Vec<Place>,
+    /// The moves that took it from one place to another.
+    pub ways: Vec<Way>,
+    /// The landblock's rooms, entities and other ground.
+    pub landmarks: Vec<Landmark>,
+    /// The ground, for drawing. Only a landblock with rooms, entities or the start has it.
+    pub patches: Vec<Patch>,
+    /// Where the survey is incomplete.
+    pub gave_up: Vec<GaveUp>,
+}
+
+/// A point, in whole millimetres.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Point(pub [i32; 3]);
+
+/// Where a body has stood at rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// The id of its cell.
+    pub cell: u32,
+    /// Its feet.
+    pub at: Point,
+    /// Places with the same number can be walked between, both ways.
+    pub ground: u32,
+    /// It is a place that the chart of a neighbouring landblock may have too.
+    pub shared: bool,
+}
+
+/// A move from one place to another: any detour, and then a straight walk.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Way {
+    /// The place where it starts.
+    pub from: u32,
+    /// The place where it ends.
+    pub to: u32,
+    /// What comes before the straight walk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detour: Option<Box<Detour>>,
+}
+
+/// Walks to some points in turn, and then perhaps a jump.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Detour {
+    /// The points.
+    pub via: Vec<Point>,
+    /// The jump.
+    pub jump: Option<Jump>,
+}
+
+/// A jump that is meant to come down on a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Jump {
+    /// The point.
+    pub aim: Point,
+    /// It goes as high as a body with this jump skill can.
+    pub skill: u16,
+    /// It has no power, and only lets go of the ground. Under a low ceiling no other jump gets anywhere.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_flat: bool,
+}
+
+/// Something that a player may want to get to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Landmark {
+    /// What sort of thing it is.
+    pub kind: LandmarkKind,
+    /// The id of the entity, or else of the cell.
+    pub id: u32,
+    /// The id of its cell.
+    pub cell: u32,
+    /// What the world calls it.
+    pub name: Option<String>,
+    /// Where it is.
+    pub at: Point,
+    /// For each ground that is in it, or from which it can be used, the best place.
+    pub footholds: Vec<Foothold>,
+}
+
+/// The sorts of [`Landmark`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum LandmarkKind {
+    /// An indoor cell that is more than a doorway or a window.
+    Room,
+    /// An item.
+    Item,
+    /// A character.
+    Character,
+    /// A door.
+    Door,
+    /// Ground that is in no room.
+    Ground,
+}
+
+/// A place from which a [`Landmark`] counts as reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Foothold {
+    /// The place.
+    pub place: u32,
+    /// How much of the landmark's floor is on that place's ground, in square decimetres.
+    pub area: u32,
+}
+
+/// A strip of one ground, from west to east.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Patch {
+    /// A place on that ground.
+    pub place: u32,
+    /// The id of the cell at its west end.
+    pub cell: u32,
+    /// Its south-west corner.
+    pub corner: Point,
+    /// Its size east and north, in millimetres.
+    pub size: [i32; 2],
+}
+
+/// Somewhere that a search left unfinished.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GaveUp {
+    /// The id of the cell.
+    pub cell: u32,
+    /// Why, in words.
+    pub cause: String,
+}
+
+impl Chart {
+    /// Its landblock.
+    pub fn id(&self) -> LandblockId {
+        LandblockId(self.landblock)
+    }
+
+    /// A point of it, in the coordinates of `cell`'s landblock.
+    pub fn position(&self, cell: u32, at: Point) -> Position {
+        Position::new(CellId(cell), Vec3::from(at) + CellId(cell).landblock().offset_of(self.id()))
+    }
+
+    /// Whether every number of a place in it is that of one of its places, as in any chart that a survey made.
+    pub fn is_whole(&self) -> bool {
+        let ends = self.ways.iter().flat_map(|way| [way.from, way.to]);
+        let footholds = self.landmarks.iter().flat_map(|landmark| &landmark.footholds).map(|foothold| foothold.place);
+        let mut numbers = ends.chain(footholds).chain(self.patches.iter().map(|patch| patch.place));
+        numbers.all(|number| (number as usize) < self.places.len())
+    }
+}
+
+impl Way {
+    /// The jump skill that it takes, unless it is walked.
+    pub fn jump_skill(&self) -> Option<u16> {
+        Some(self.detour.as_ref()?.jump?.skill)
+    }
+}
+
+impl LandmarkKind {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Room => "room",
+            Self::Item => "item",
+            Self::Character => "character",
+            Self::Door => "door",
+            Self::Ground => "ground",
+        }
+    }
+}
+
+impl Point {
+    /// The distance to `other`, in millimetres.
+    pub(super) fn distance(self, other: Self) -> u64 {
+        let squares = (0..3).map(|axis| u128::from(self.0[axis].abs_diff(other.0[axis])).pow(2));
+        squares.sum::<u128>().isqrt() as u64
+    }
+}
+
+impl From<Vec3> for Point {
+    fn from(point: Vec3) -> Self {
+        Self(point.to_array().map(|part| ((i128::from(part.to_bits()) * 1000 + (1 << 31)) >> 32) as i32))
+    }
+}
+
+impl From<Point> for Vec3 {
+    /// The nearest numbers, which print with three decimals at most.
+    fn from(point: Point) -> Self {
+        point.0.map(|part| Fx::from_bits(((i128::from(part) << 32) + 500).div_euclid(1000) as i64)).into()
+    }
+}

@@ -1,0 +1,168 @@
+//! Which places are in each room, and from which each entity can be used.
+
+use std::collections::BTreeMap;
+
+use doorstep_physics::geometry::Aabb;
+use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::tick::USE_RANGE;
+use doorstep_physics::transition::EYE_HEIGHT;
+use doorstep_physics::world::{CellId, Entity, EntityId, EntityKind, EnvCell, Landblock, WALKABLE_NORMAL_Z};
+
+use super::flood::Flood;
+use super::lattice::COARSE_SPACING;
+use crate::navigate::chart::{Foothold, Landmark, LandmarkKind, Patch, Point};
+use crate::navigate::standing::Floor;
+
+/// A cell with no name that is narrower or lower than this is a doorway or a window, in metres.
+const SMALLEST_ROOM: Fx = Fx::lit("1.1");
+/// A patch's places differ in height by less than this, in millimetres.
+const PATCH_RISE: u32 = 400;
+
+pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
+    let landblock = flood.landblock;
+    let mut by_room: BTreeMap<CellId, Vec<u32>> = BTreeMap::new();
+    by_room.extend(
+        landblock.contents().cells.iter().filter(|cell| is_room(landblock, cell)).map(|cell| (cell.id, Vec::new())),
+    );
+    let mut by_ground: BTreeMap<(bool, u32), Vec<u32>> = BTreeMap::new();
+    for (place, number) in
+        flood.places.iter().zip(0..).filter(|(place, _)| CellId(place.cell).landblock() == landblock.id())
+    {
+        match by_room.get_mut(&CellId(place.cell)) {
+            Some(places) => places.push(number),
+            None => by_ground.entry((CellId(place.cell).is_indoor(), place.ground)).or_default().push(number),
+        }
+    }
+
+    let mut landmarks = Vec::new();
+    for (cell, bounds) in landblock.cells_with_bounds() {
+        // A shaft has no floor to get to.
+        let Some(places) = by_room.get(&cell.id).filter(|places| !places.is_empty() || has_floor(cell)) else {
+            continue;
+        };
+        let (middle, name) =
+            (Vec3 { z: bounds.min.z, ..bounds.centre() }, landblock.contents().room_names.get(&cell.id).cloned());
+        let footholds = footholds(flood, places, middle);
+        landmarks.push(Landmark {
+            kind: LandmarkKind::Room,
+            id: cell.id.0,
+            cell: cell.id.0,
+            name,
+            at: middle.into(),
+            footholds,
+        });
+    }
+    landmarks.extend(landblock.entities().map(|(id, entity)| of_entity(flood, id, entity)));
+    for places in by_ground.into_values() {
+        let footholds = footholds(flood, &places, Aabb::around(places.iter().map(|&place| flood.feet(place))).centre());
+        let place = flood.places[footholds[0].place as usize];
+        landmarks.push(Landmark {
+            kind: LandmarkKind::Ground,
+            id: place.cell,
+            cell: place.cell,
+            name: None,
+            at: place.at,
+            footholds,
+        });
+    }
+    landmarks
+}
+
+fn is_room(landblock: &Landblock, cell: &EnvCell) -> bool {
+    let faces = cell.shape.tree.iter().flat_map(|tree| tree.polygons()).flat_map(|polygon| polygon.vertices());
+    let bounds = Aabb::around(faces.chain(cell.portals.iter().flat_map(|portal| portal.outline.iter())).copied());
+    let is_large = (bounds.max - bounds.min).to_array().into_iter().all(|side| side >= SMALLEST_ROOM);
+    let contents = landblock.contents();
+    contents.room_names.contains_key(&cell.id) || (is_large && !contents.openings.contains(&cell.id))
+}
+
+fn has_floor(cell: &EnvCell) -> bool {
+    let mut faces = cell.shape.tree.iter().flat_map(|tree| tree.polygons());
+    faces.any(|face| cell.frame.rotation.apply(face.plane().normal).z >= WALKABLE_NORMAL_Z)
+}
+
+/// Of each ground among `places`, the one nearest to `middle`, and clear of walls if any is.
+fn footholds(flood: &Flood<'_>, places: &[u32], middle: Vec3) -> Vec<Foothold> {
+    let rank = |place: u32| (flood.nodes[place as usize].is_edge, (flood.feet(place) - middle).length_squared());
+    let mut grounds = BTreeMap::new();
+    for &place in places {
+        let best = grounds.entry(flood.places[place as usize].ground).or_insert(Foothold { place, area: 0 });
+        best.area += (side(flood, place) as u32).pow(2) / 10_000;
+        if rank(place) < rank(best.place) {
+            best.place = place;
+        }
+    }
+    grounds.into_values().collect()
+}
+
+/// The side of the square that a place stands for, in millimetres.
+fn side(flood: &Flood<'_>, place: u32) -> i32 {
+    let column = flood.lattice.column(flood.feet(place));
+    let is_open = !flood.cell(place).is_indoor() && flood.lattice.is_coarse(column) && !flood.lattice.is_fine(column);
+    if is_open { COARSE_SPACING * 1000 } else { (flood.lattice.spacing * 1000).floor() }
+}
+
+fn of_entity(flood: &mut Flood<'_>, id: EntityId, entity: &Entity) -> Landmark {
+    let (centre, reach) = (entity.selection.centre, USE_RANGE + entity.selection.radius);
+    let level = centre - Vec3::vertical(EYE_HEIGHT);
+    let mut near: Vec<_> = flood.places_near(level, (reach / flood.lattice.spacing).ceil(), reach).collect();
+    near.retain(|&place| (flood.feet(place) - level).length_squared() <= reach.squared());
+    // A body cannot stand in a shut door, and is best a little way from anything else.
+    let arm = flood.spec.scaled_mover().foot.radius * 2 + entity.selection.radius;
+    near.sort_by_key(|&place| {
+        let way = flood.feet(place) - entity.object.frame.origin;
+        ((flood.feet(place) - centre).horizontal().length() < arm, way.length_squared())
+    });
+    let mut grounds = BTreeMap::new();
+    for place in near {
+        let ground = flood.places[place as usize].ground;
+        flood.stand_on(place);
+        if !grounds.contains_key(&ground) && flood.walker.can_use(id, entity.kind) {
+            grounds.insert(ground, Foothold { place, area: 0 });
+        }
+    }
+    let kind = match entity.kind {
+        EntityKind::Item => LandmarkKind::Item,
+        EntityKind::Character => LandmarkKind::Character,
+        EntityKind::Door { .. } => LandmarkKind::Door,
+    };
+    let (name, at) = (Some(entity.name.clone()), entity.object.frame.origin.into());
+    Landmark { kind, id: id.0, cell: entity.cell.0, name, at, footholds: grounds.into_values().collect() }
+}
+
+/// The landblock's own ground, in strips.
+pub(super) fn patches(flood: &Flood<'_>) -> Vec<Patch> {
+    let own = (0..flood.places.len().min(flood.first_beyond_skill) as u32)
+        .filter(|&place| flood.cell(place).landblock() == flood.landblock.id());
+    let square = |place: u32, side: i32| {
+        let feet = flood.feet(place);
+        let Point([x, y, z]) = Vec3 { z: feet.z, ..flood.lattice.middle(flood.lattice.column(feet)) }.into();
+        let corner = Point([x - x.rem_euclid(side), y - y.rem_euclid(side), z]);
+        Patch { place, cell: flood.cell(place).0, corner, size: [side; 2] }
+    };
+    // A coarse point on the terrain stands for its whole square, even if it happens to be near a solid.
+    let is_coarse = |&place: &u32| {
+        let feet = flood.feet(place);
+        let terrain = Floor::of_terrain(flood.landblock, flood.landblock.id(), feet);
+        flood.lattice.is_coarse(flood.lattice.column(feet))
+            && !flood.cell(place).is_indoor()
+            && terrain.is_some_and(|terrain| (terrain.point.z - feet.z).abs() < Fx::ONE / 2)
+    };
+    let coarse = own.clone().filter(is_coarse).map(|place| square(place, COARSE_SPACING * 1000));
+    let squares = own.map(|place| square(place, side(flood, place))).chain(coarse);
+    let row = |patch: &Patch| {
+        let room = Some(patch.cell).filter(|&cell| CellId(cell).is_indoor());
+        (room, flood.places[patch.place as usize].ground, patch.size[1], patch.corner.0[1])
+    };
+    let mut patches: Vec<_> = squares.collect();
+    patches.sort_by_key(|patch| (row(patch), patch.corner.0[0]));
+    patches.dedup_by(|next, strip| {
+        let ([east, _, z], [west, _, level]) = (next.corner.0, strip.corner.0);
+        let goes_on = row(next) == row(strip) && east <= west + strip.size[0] && z.abs_diff(level) < PATCH_RISE;
+        if goes_on {
+            strip.size[0] = east + next.size[0] - west;
+        }
+        goes_on
+    });
+    patches
+}

@@ -1,0 +1,41 @@
+//! The script step `travel`.
+
+use crate::{KEEP, walk, with_world};
+
+#[test]
+fn it_opens_doors_on_the_way_to_a_room_an_entity_or_a_location() {
+    let desk = with_world(KEEP);
+    let steps = "travel \"store\"\nexpect in store and open \"Store door\"\ntravel 0xA9B40100 [2.5 0.8 0]\nexpect near 2.5 0.8 0
+        travel Rope\nselect Rope\nuse\nexpect holding Rope\ntravel 1 1\nexpect in hall";
+    walk(&desk, steps).with_status(0);
+    // It leaves nothing in a recording but input frames.
+    desk.run("run test.walk --record test.rec").with_status(0);
+    assert!(!desk.run("script test.rec").with_status(0).out.contains("teleport"));
+    desk.run("replay test.rec").with_status(0);
+}
+
+#[test]
+fn it_jumps_where_it_must_and_with_no_way_says_how_near_it_gets() {
+    let said = walk(&with_world(KEEP), "travel crypt\nexpect in crypt\ntravel hall\nexpect in crypt");
+    let said = said
+        .with_status(1)
+        .saying("line 4:")
+        .saying("a way to \"hall\"")
+        .saying("0xA9B40102 \"crypt\"")
+        .saying(" m away");
+    assert_eq!(said.err.lines().count(), 1, "{}", said.err);
+}
+
+#[test]
+fn it_finds_a_new_way_when_a_door_is_shut_on_it() {
+    let steps = "player walker\nspawn 2.6 0.6\nwith open \"Store door\"\ntravel store\nexpect in store
+        player porter\nspawn 0.6 0.6\nwait 2\nselect \"Store door\"\nuse\nexpect closed \"Store door\"";
+    walk(&with_world(KEEP), steps).with_status(0);
+}
+
+#[test]
+fn an_unknown_name_is_a_mistake_that_lists_the_rooms() {
+    walk(&with_world(KEEP), "travel attic")
+        .with_status(2)
+        .saying("line 2: no room is called `attic`; there are `hall`");
+}
