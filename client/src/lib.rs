@@ -9,6 +9,7 @@ mod cli;
 mod commands;
 pub mod golden;
 mod plot;
+mod report;
 
 pub use cli::main;
 pub use commands::bench::timing;

@@ -70,11 +70,16 @@ fn folder_of(path: &Path) -> &Path {
 
 /// Writes a picture. Another in the same format can be drawn again, and so is replaced even without `force`.
 pub fn write_picture(path: &Path, bytes: &[u8], force: bool) -> Result<()> {
-    let mut magic = Vec::new();
-    let is_picture = path.is_file()
-        && File::open(path).and_then(|file| file.take(4).read_to_end(&mut magic)).is_ok()
-        && bytes.starts_with(&magic);
-    write(path, bytes, force || is_picture)
+    write_over_its_kind(path, bytes, 4, force)
+}
+
+/// Writes a file. One that starts with the same `signature_length` bytes is replaced even without `force`.
+pub fn write_over_its_kind(path: &Path, bytes: &[u8], signature_length: u64, force: bool) -> Result<()> {
+    let mut signature = Vec::new();
+    let is_same_kind = path.is_file()
+        && File::open(path).and_then(|file| file.take(signature_length).read_to_end(&mut signature)).is_ok()
+        && bytes.starts_with(&signature);
+    write(path, bytes, force || is_same_kind)
 }
 
 /// [Writes](write) a file unless it is so already.

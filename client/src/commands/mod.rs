@@ -18,6 +18,7 @@ mod play;
 mod plot;
 mod reach;
 mod replay;
+mod report;
 mod resolve;
 mod run;
 mod script;
@@ -64,6 +65,7 @@ commands! {
     Triage in triage,
     Explain in explain,
     Plot in plot,
+    Report in report,
     Script in script,
     Import in import,
     Goldens in goldens,

@@ -4,6 +4,7 @@ mod height;
 mod labels;
 mod layout;
 mod legend;
+mod panel;
 mod path;
 mod plan;
 mod reported;
@@ -16,16 +17,16 @@ mod world_storeys;
 use doorstep_sim::WorldSource;
 
 use self::layout::GUTTERS;
-use self::storeys::{Ground, Storey};
+pub use self::panel::{Panel, panels};
+pub use self::storeys::Ground;
+use self::storeys::MAX_STOREYS;
 use self::svg::{Frame, Svg};
-pub use self::track::{Track, Tracker};
+pub use self::track::{Track, Tracker, in_world};
 pub use self::world::draw_world;
 
 /// A picture is as wide as its plans need, within these, in pixels.
 const WIDTHS: (f64, f64) = (720.0, 1120.0);
 const MARGIN: f64 = 16.0;
-/// The most storeys that get a plan. Those on which least happened are left out.
-const MAX_STOREYS: usize = 8;
 
 /// The most tracks that have a colour of their own.
 pub const MAX_TRACKS: usize = 8;
@@ -54,7 +55,7 @@ pub fn draw(world: &dyn WorldSource, title: &str, tracks: &[Track]) -> Plot {
     for (storey, [x, y, across, down]) in storeys.iter().zip(panels) {
         let frame = Frame::fitting([MARGIN + x, top + y, across, down], storey.area);
         svg.text("heading", [MARGIN + x, top + y - 8.0], &storey.title);
-        draw_plan(&mut svg, &frame, Some(&ground), storey, tracks);
+        panel::draw(&mut svg, &frame, Some(&ground), storey, tracks);
         bottom = top + y + down + below;
     }
     if left_out > 0 {
@@ -65,16 +66,4 @@ pub fn draw(world: &dyn WorldSource, title: &str, tracks: &[Track]) -> Plot {
     height::draw(&mut svg, chart, tracks);
     let svg = svg.finish(title, [width, chart[1] + chart[3] + below + MARGIN]);
     Plot { svg, storeys: storeys.into_iter().map(|storey| storey.title).collect() }
-}
-
-/// Draws the tracks on `storey`, over its floor plan if `ground` is given.
-fn draw_plan(svg: &mut Svg, frame: &Frame, ground: Option<&Ground<'_>>, storey: &Storey, tracks: &[Track]) {
-    svg.clipped(frame.pixels, |svg| {
-        if let Some(ground) = ground {
-            plan::draw(svg, frame, ground, storey);
-        }
-        path::draw(svg, frame, storey, tracks);
-        reported::draw_on_plan(svg, frame, storey, tracks);
-    });
-    plan::draw_scale(svg, frame, storey);
 }

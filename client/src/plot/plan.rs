@@ -81,7 +81,7 @@ pub fn draw_tinted<'a>(
         Plan { frame, ground, storey, shapes: BTreeMap::new(), circles: Vec::new(), labels: Vec::new(), corners };
     let landblocks: Vec<_> = in_view(frame, storey).into_iter().filter_map(|id| ground.landblock(id)).collect();
     for landblock in &landblocks {
-        landblock.solids().iter().for_each(|solid| plan.add_solid(landblock, solid));
+        landblock.solids_seen_from(storey.cell).iter().for_each(|solid| plan.add_solid(landblock, solid));
         if frame.scale >= DETAIL_SCALE {
             plan.add_details(landblock);
         }
@@ -228,7 +228,7 @@ impl Plan<'_> {
                 }
             }
         }
-        for (cell, bounds) in landblock.cells_with_bounds() {
+        for (cell, bounds) in landblock.cells_seen_from(self.storey.cell) {
             let [low, high] = [bounds.min, bounds.max].map(|corner| place(cell.id, corner));
             let on_storey = low[2] < 1.0 && high[2] > 1.0 && ground.is_dungeon(cell.id) == self.storey.dungeon;
             if !on_storey || !self.shows(landblock, bounds) {

@@ -22,6 +22,8 @@ const SURROUNDINGS: f64 = 2.0;
 const REPORT_REACH: f64 = 30.0;
 /// Sites beyond this many, in order of first visit, are not divided into storeys or drawn.
 const MAX_SITES: usize = 64;
+/// The most storeys that get a plan. Those on which least happened are left out.
+pub const MAX_STOREYS: usize = 8;
 /// A site has at most this many storeys.
 const MAX_LEVELS: usize = 16;
 
@@ -69,6 +71,8 @@ pub struct Storey {
     /// The landblock in whose coordinates its axes are labelled.
     pub landblock: LandblockId,
     pub dungeon: bool,
+    /// A cell from which it is seen, since leftover cells show only from within.
+    pub cell: CellId,
     /// The height of its floor over the datum.
     pub level: f64,
     pub area: Area,
@@ -194,6 +198,7 @@ fn storey(ground: &Ground<'_>, site: &Site, level: f64, visits: &[&Visit], track
         title: storey_title(ground, site.landblock, site.dungeon, level, z),
         landblock: site.landblock,
         dungeon: site.dungeon,
+        cell: typical.map_or(site.landblock.cell(1), |visit| sample(visit).cell),
         level,
         area: area.grown(SURROUNDINGS.max(0.04 * side(area))),
         holds,

@@ -1,6 +1,7 @@
 //! What a plot keeps of each tick.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use doorstep_io::probing::Ticks;
 use doorstep_lab::capture::APART;
@@ -51,6 +52,15 @@ pub struct Track {
 }
 
 impl Track {
+    /// The part of it in `ticks`.
+    pub fn during(&self, ticks: &RangeInclusive<u32>) -> Self {
+        let mut samples: Vec<_> = self.samples.iter().copied().filter(|sample| ticks.contains(&sample.tick)).collect();
+        if let Some(first) = samples.first_mut() {
+            first.arrived = true;
+        }
+        Self { name: self.name.clone(), reported: Vec::new(), samples }
+    }
+
     /// Each reported position, with the index of our last sample of its tick.
     pub(super) fn reports(&self) -> impl Iterator<Item = (&Reported, usize)> {
         self.reported.iter().filter_map(|report| {

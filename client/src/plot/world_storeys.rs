@@ -51,6 +51,7 @@ pub fn find(ground: &Ground<'_>, id: LandblockId, search: Option<(&Answer, Posit
                 title,
                 landblock: id,
                 dungeon,
+                cell: id.cell(1),
                 level,
                 area: area.grown(SURROUNDINGS),
                 holds: Vec::new(),

@@ -1,4 +1,4 @@
-//! Probes, triage, accounts, plots and picking.
+//! Probes, triage, accounts, plots, reports and picking.
 
 mod accounts;
 mod commands;
@@ -6,5 +6,6 @@ mod fixture;
 mod floors;
 mod manual;
 mod probes;
+mod reports;
 mod selection;
 mod sight;

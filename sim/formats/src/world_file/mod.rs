@@ -110,6 +110,19 @@ impl WorldFile {
             .map_err(|Misread { offset, cause }| LoadError::on_line(name, line_of(offset), cause))
     }
 
+    /// The text of a world file, with what `rename` gives for the name of its base, if it has one.
+    pub fn with_base_renamed(text: &str, rename: impl FnOnce(&str) -> String) -> String {
+        let mut renamed = text.to_owned();
+        if let Ok(document) = toml::de::DeTable::parse(text)
+            && let Some((_, base)) =
+                document.get_ref().iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case("base"))
+            && let DeValue::String(name) = base.get_ref()
+        {
+            renamed.replace_range(base.span(), &toml::Value::String(rename(name)).to_string());
+        }
+        renamed
+    }
+
     /// `place_of` says what a warning calls a byte of the text.
     fn read<E: ToString>(
         text: &str,

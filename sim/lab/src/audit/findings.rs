@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{Simulation, WorldSource};
 
-use super::{Auditor, Finding};
+use super::{Auditor, Finding, NearTrap};
 use crate::replay::{Flow, Observer, RunError, Tick};
 
 /// The audit ends at this many findings.
@@ -29,12 +29,20 @@ impl Findings {
     ///
     /// # Errors
     /// If the last check needs a part of the world that cannot be read.
-    pub fn finish(mut self) -> Result<Vec<Finding>, RunError> {
+    pub fn finish(self) -> Result<Vec<Finding>, RunError> {
+        Ok(self.conclude()?.0)
+    }
+
+    /// What [`finish`](Self::finish) gives, and the first near-trap that the run stayed or ended in.
+    ///
+    /// # Errors
+    /// As for [`finish`](Self::finish).
+    pub fn conclude(mut self) -> Result<(Vec<Finding>, Option<NearTrap>), RunError> {
         if self.found.len() < MAX_FINDINGS {
             let last = self.auditor.finish()?;
             self.keep(last);
         }
-        Ok(self.found)
+        Ok((self.found, self.auditor.near_trap()))
     }
 
     fn keep(&mut self, finding: Option<Finding>) {

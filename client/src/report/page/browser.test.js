@@ -1,0 +1,182 @@
+// Opens reports in headless Chromium and uses them as a reader would.
+//
+//   DOORSTEP      the command
+//   CHROMIUM      the browser
+//   SCREENSHOTS   optional: a folder for a picture of each page at each size
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+const RUNS = fileURLToPath(new URL("../../../../tests/data/reports/", import.meta.url));
+const LAPTOP = { viewport: { width: 1366, height: 768 } };
+const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+const QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+
+const folder = mkdtempSync(join(tmpdir(), "doorstep-report-"));
+const launch = (...flags) => chromium.launch({ executablePath: process.env.CHROMIUM, args: [...QUIET, ...flags] });
+const browser = await launch("--use-angle=swiftshader", "--enable-unsafe-swiftshader");
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
+
+const doorstep = (...words) => execFileSync(process.env.DOORSTEP, words, { encoding: "utf8" });
+const run = (name) => (name === "hour" ? join(folder, "hour.walk") : join(RUNS, `${name}.walk`));
+
+/** Opens the report of a run for `use`, and then checks that the page logged nothing and asked for nothing. */
+async function withReport(name, { device = LAPTOP, address = "", within = browser }, use) {
+  const file = join(folder, `${name}.html`);
+  const written = JSON.parse(doorstep("report", run(name), "-o", file, "--json"));
+  const context = await within.newContext({ ...device, permissions: ["clipboard-read", "clipboard-write"] });
+  const page = await context.newPage();
+  page.setDefaultTimeout(120_000);
+  const [url, complaints] = [pathToFileURL(file).href, []];
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("request", (request) => request.url() === url || /^(data|blob):/.test(request.url()) || complaints.push(request.url()));
+  await page.goto(url + address);
+  await page.waitForSelector("#account p, #failure:not([hidden])");
+  assert.equal(await page.textContent("#failure"), "");
+  await use(page, written);
+  await context.close();
+  assert.deepEqual(complaints, []);
+}
+
+const tickOf = async (page) => Number(await page.inputValue("#scrubber"));
+const picture = (page) => page.locator("#view").screenshot();
+
+/** The page has every line of `explain` for that tick, and no other. */
+async function assertExplains(page, name, tick, player = 0) {
+  const said = doorstep("explain", run(name), "--tick", String(tick), "--body", String(player)).split("\n");
+  const expected = said.slice(1, said.findIndex((line) => line.startsWith("Why:")) + 1).map((line) => line.trim());
+  assert.deepEqual((await page.locator("#account p").allTextContents()).sort(), expected.filter(Boolean).sort());
+}
+
+async function copied(page, label) {
+  const button = await page.getByRole("button", { name: label }).elementHandle();
+  await button.click();
+  await page.waitForFunction((pressed) => pressed.textContent === "Copied", button);
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+test("the hut's ramp opens on its mark, and the timeline drives every panel", () =>
+  withReport("ramp", {}, async (page, { problem }) => {
+    assert.equal(await page.textContent("#heading"), `Mark at tick ${problem.tick}`);
+    assert.equal(await page.textContent("#note"), "can't get down <b>here</b> </script> {data}");
+    assert.equal(await copied(page, "Copy /loc"), problem.location);
+    assert.match(await copied(page, "Copy script"), /^expect .*blocked/m);
+    await assertExplains(page, "ramp", problem.tick);
+
+    const before = [await picture(page), await page.innerHTML("#plan-signs"), await page.innerHTML("#chart")];
+    await page.locator("#scrubber").fill("20");
+    await assertExplains(page, "ramp", 20);
+    const later = [await picture(page), await page.innerHTML("#plan-signs"), await page.innerHTML("#chart")];
+    before.forEach((panel, index) => assert.notDeepEqual(later[index], panel));
+    await page.waitForURL(/#tick=20$/);
+
+    for (const [key, tick] of [["ArrowRight", 21], ["Shift+ArrowRight", 51], ["Home", 0], ["]", problem.tick]]) {
+      await page.keyboard.press(key);
+      assert.equal(await tickOf(page), tick, key);
+    }
+    await page.keyboard.press("Home");
+    await page.keyboard.press("Space");
+    await page.waitForFunction(() => Number(document.getElementById("scrubber").value) > 3);
+  }));
+
+test("pointing at a polygon's name lights it up, and the view turns and zooms", () =>
+  withReport("ramp", {}, async (page) => {
+    const seen = [await picture(page)];
+    await page.locator("#account .surface").first().hover();
+    assert.ok((await page.locator("#plan-signs .lit").count()) > 0);
+    seen.push(await picture(page));
+    await page.mouse.move(600, 200);
+    await page.mouse.down();
+    await page.mouse.move(700, 220);
+    await page.mouse.up();
+    assert.equal(await page.locator("#plan-signs .lit").count(), 0);
+    seen.push(await picture(page));
+    await page.keyboard.press("+");
+    seen.push(await picture(page));
+    assert.equal(new Set(seen.map((bytes) => bytes.toString("hex"))).size, seen.length);
+  }));
+
+test("a trap opens on its finding, with a script and a recording that show it again", () =>
+  withReport("trap", {}, async (page) => {
+    assert.match(await page.textContent("#heading"), /^Broken invariant “stuck” at tick \d+$/);
+    const script = await copied(page, "Copy script");
+    assert.ok((await page.textContent("#issue")).includes(script));
+    writeFileSync(join(folder, "shrunk.walk"), script);
+    writeFileSync(join(folder, "gully.toml"), readFileSync(join(RUNS, "gully.toml")));
+    assert.throws(() => doorstep("run", join(folder, "shrunk.walk"), "--check"), { status: 1, stdout: /stuck/ });
+
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
+    assert.equal(download.suggestedFilename(), "trap.rec");
+    const [replayed] = JSON.parse(doorstep("replay", await download.path(), "--json")).recordings;
+    assert.equal(replayed.hash, JSON.parse(doorstep("run", run("trap"), "--json")).hash);
+  }));
+
+test("the address names a tick and a player, and a mark takes the page to its own player", () =>
+  withReport("two-players", { address: "#tick=12&player=0" }, async (page, { problem }) => {
+    await assertExplains(page, "two-players", 12, 0);
+    assert.equal(await page.locator("#plan-signs circle").count(), 2);
+    await page.locator("#moments button").last().click();
+    assert.equal(await page.inputValue("#player"), "1");
+    await assertExplains(page, "two-players", problem.tick, 1);
+  }));
+
+test("an hour with a mouse that never rests is under 3 MB, and explains the ticks around each mark", () => {
+  let seed = 1;
+  const roll = (sides) => (seed = (seed * 48271) % 2147483647) % sides;
+  const lines = ["run"];
+  for (let tick = 1; tick <= 108_000; tick++) {
+    lines.push(...(tick % 150 === 0 ? [`jump 0.${roll(10)}`] : []), ...(tick % 9000 === 0 ? ["mark"] : []));
+    lines.push(...(tick % 1800 === 1 ? ["teleport 0xA9B40025 [100 100 94]"] : []));
+    lines.push(`input forward 32767 look ${roll(1000) - 500} for 1`);
+  }
+  writeFileSync(run("hour"), lines.join("\n"));
+  return withReport("hour", {}, async (page, { bytes }) => {
+    assert.ok(bytes < 3_000_000, `${bytes} bytes`);
+    console.log(`an hour's report has ${bytes} bytes`);
+    await page.keyboard.press("Home");
+    await page.keyboard.press("]");
+    await page.keyboard.press("Shift+ArrowLeft");
+    await assertExplains(page, "hour", await tickOf(page));
+  });
+});
+
+test("without WebGL the rest of the page works", async () => {
+  const plain = await launch("--disable-3d-apis");
+  try {
+    await withReport("ramp", { within: plain }, async (page) => {
+      assert.ok((await page.isVisible("#no-view")) && !(await page.isVisible("#view")));
+      await page.locator("#account .surface").first().focus();
+      assert.ok((await page.locator("#plan-signs .lit").count()) > 0);
+    });
+  } finally {
+    await plain.close();
+  }
+});
+
+for (const [size, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
+  for (const name of ["ramp", "trap", "two-players"]) {
+    test(`${name} fits a ${size}, with the problem and the timeline on the first screen`, () =>
+      withReport(name, { device }, async (page) => {
+        const { width, height } = device.viewport;
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+        for (const id of ["#heading", "#view", "#scrubber", "#play"]) {
+          const box = await page.locator(id).boundingBox();
+          assert.ok(box.x >= 0 && box.x + box.width <= width && box.y + box.height <= height, id);
+        }
+        if (process.env.SCREENSHOTS) {
+          await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${size}.png`) });
+        }
+      }));
+  }
+}

@@ -1,0 +1,54 @@
+//! The solid shapes of a landblock, one by one, each with its name.
+
+use doorstep_lab::audit::SurfaceName;
+use doorstep_physics::geometry::{Aabb, Cylinder, Sphere};
+use doorstep_physics::world::{Shapes, Solid};
+use doorstep_sim::{Landblock, Owner, Vec3};
+
+/// In its landblock's coordinates.
+pub enum Shape {
+    /// Its corners run anticlockwise as seen from the open side.
+    Polygon(Vec<Vec3>),
+    Cylinder(Cylinder),
+    Sphere(Sphere),
+}
+
+impl Shape {
+    pub fn bounds(&self) -> Aabb {
+        match self {
+            Self::Polygon(corners) => Aabb::around(corners.iter().copied()),
+            Self::Cylinder(cylinder) => Aabb::of_cylinder(cylinder),
+            Self::Sphere(sphere) => Aabb::of_sphere(sphere),
+        }
+    }
+}
+
+pub fn of_solid(solid: &Solid) -> Vec<(SurfaceName, Shape)> {
+    let name = |part: usize, polygon| SurfaceName { owner: solid.owner, part: part as u16, polygon };
+    match &solid.shapes {
+        Shapes::Trees(trees) => {
+            let polygons = trees.iter().enumerate().flat_map(|(part, posed)| {
+                let polygons = posed.tree.polygons().iter();
+                polygons.map(move |polygon| (name(part, Some(polygon.id())), Shape::Polygon(posed.outline(polygon))))
+            });
+            polygons.collect()
+        }
+        Shapes::Cylinders(all) => {
+            all.iter().enumerate().map(|(part, &one)| (name(part, None), Shape::Cylinder(one))).collect()
+        }
+        Shapes::Spheres(all) => {
+            all.iter().enumerate().map(|(part, &one)| (name(part, None), Shape::Sphere(one))).collect()
+        }
+    }
+}
+
+pub fn of_terrain(landblock: &Landblock) -> impl Iterator<Item = (SurfaceName, Shape)> {
+    landblock.terrain().into_iter().flat_map(move |terrain| {
+        (1..=64).map(move |index| landblock.id().cell(index)).flat_map(move |cell| {
+            terrain.triangles(cell).into_iter().zip(0..).map(move |(corners, part)| {
+                let name = SurfaceName { owner: Owner::Terrain(cell), part, polygon: None };
+                (name, Shape::Polygon(corners.map(|corner| terrain.vertex(corner)).into()))
+            })
+        })
+    })
+}
