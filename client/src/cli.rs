@@ -1,15 +1,28 @@
-//! The command line: what every command shares, and how its result becomes an exit status.
+//! The command line: its help, what every command shares, and how a result becomes an exit status.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser};
+use doorstep_io::output::unless_closed;
 use doorstep_physics::stream::printable;
 
 use crate::commands::Command;
 use crate::commands::shared::{Common, Status};
+
+/// The commands as the help lists them, by who needs them. A build without the window lacks some.
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("Play, and report a bug", &["demo", "play", "view", "shot", "host", "join", "import", "report"]),
+    (
+        "Find out why it happened",
+        &["run", "replay", "explain", "plot", "triage", "trace", "diff", "pick", "shrink", "script"],
+    ),
+    ("Check your content", &["info", "reach", "explore", "goldens"]),
+    ("Check your own port of the physics", &["compare", "resolve"]),
+    ("Embed it", &["bench"]),
+    ("Set up", &["completions"]),
+];
 
 /// Play, record, replay, probe and shrink walks through Asheron's Call worlds.
 #[derive(Parser)]
@@ -20,21 +33,76 @@ use crate::commands::shared::{Common, Status};
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    request: Request,
     #[command(flatten)]
     common: Common,
 }
 
+#[derive(clap::Subcommand)]
+enum Request {
+    #[command(flatten)]
+    Command(Box<Command>),
+    /// Print a script that makes a shell complete these commands and their flags
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    match cli.command.run(&cli.common) {
+    let matches = with_grouped_help(Cli::command()).get_matches();
+    match run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())) {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
         Err(error) => {
             let lines: Vec<_> = format!("{error:#}").lines().map(printable).collect();
             let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
             ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Status> {
+    match cli.request {
+        Request::Command(command) => command.run(&cli.common),
+        Request::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "doorstep", &mut script);
+            unless_closed(io::stdout().write_all(&script))?;
+            Ok(Status::Passed)
+        }
+    }
+}
+
+/// Clap has no headings for subcommands, so their list is written into its template.
+fn with_grouped_help(cli: clap::Command) -> clap::Command {
+    let (header, literal) = (cli.get_styles().get_header(), cli.get_styles().get_literal());
+    let mut listing = String::new();
+    for (heading, names) in GROUPS {
+        listing += &format!("{header}{heading}:{header:#}\n");
+        for command in names.iter().filter_map(|name| cli.find_subcommand(name)) {
+            let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+            listing += &format!("  {literal}{:13}{literal:#}{about}\n", command.get_name());
+        }
+        listing += "\n";
+    }
+    let template = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}{header}Options:{header:#}\n{{options}}{{after-help}}"
+    );
+    cli.help_template(template)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_help_lists_every_command_once() {
+        let help = with_grouped_help(Cli::command()).render_help().to_string();
+        for command in Cli::command().get_subcommands() {
+            assert_eq!(help.matches(&format!("\n  {} ", command.get_name())).count(), 1, "{}", command.get_name());
         }
     }
 }

@@ -36,7 +36,7 @@ use anyhow::Result;
 
 use self::shared::{Common, Status};
 
-/// Joins the modules, each with a clap `Args` and a `run`, into one command line. Help lists them in this order.
+/// Joins the modules, each with a clap `Args` and a `run`, into one command line.
 /// They are declared outside it, or `cargo fmt` would pass them over.
 macro_rules! commands {
     ($($(#[$attribute:meta])* $name:ident in $module:ident,)*) => {
