@@ -26,7 +26,7 @@
 #![doc = include_str!("guide.md")]
 #![forbid(unsafe_code)]
 
-pub use doorstep_formats::{ByteSource, DatWorld, Dumps, VILLAGE, WorldFile};
+pub use doorstep_formats::{ByteSource, DatWorld, Dumps, OpenFile, VILLAGE, WorldFile};
 pub use doorstep_physics::geometry::{Plane, Ray, Sphere};
 pub use doorstep_physics::math::{Angle, Fx, ParseFxError, Vec3};
 pub use doorstep_physics::motion::MotionTable;
@@ -44,6 +44,10 @@ pub use doorstep_physics::world::{
     Argument, CellId, Entities, Entity, EntityId, EntityKind, Hit, Lack, Landblock, LandblockId, Owner,
     ParsePositionError, Position, Wall, World,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Manual;
 
 /// The invariants: what must hold of every body on every tick.
 ///
@@ -135,6 +139,7 @@ pub mod load {
 /// To record from the middle of a run, start a driver from [`Opening::of_state`](replay::Opening::of_state).
 pub mod replay {
     pub use doorstep_lab::replay::{
-        Divergence, Driver, Entrant, Flow, InputSource, Observer, Opening, Recorder, Recording, RunError, Tick,
+        Captions, ChangedLandblock, Divergence, Driver, Entrant, Flow, InputSource, MAX_PLAYERS, Observer, Opening,
+        Recorder, Recording, RunError, Tick,
     };
 }

@@ -3,7 +3,6 @@
 use std::fs::{
     File, {self},
 };
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use doorstep_formats::{DatFile, DrawnWorld, WorldOrigin, decode_text};
 use doorstep_lab::replay::{Driver, Opening};
 use doorstep_physics::stream::printable;
-use doorstep_sim::{BodySpec, ByteSource, DatWorld, Dumps, Gait, Position, Rules, Start, WorldFile};
+use doorstep_sim::{BodySpec, DatWorld, Dumps, Gait, OpenFile, Position, Rules, Start, WorldFile};
 
 use crate::{files, warnings};
 
@@ -168,7 +167,8 @@ fn open_dat_in(folder: &Path) -> Result<DatWorld> {
     let listed = list(folder)?;
     let open = |file: DatFile| {
         let path = find(&listed, file).with_context(|| format!("{}: {} is missing", folder.display(), file.name()))?;
-        let opened = OpenFile::new(path).with_context(|| format!("{}: cannot be read", path.display()))?;
+        let opened =
+            File::open(path).and_then(OpenFile::new).with_context(|| format!("{}: cannot be read", path.display()))?;
         anyhow::Ok((path.display().to_string(), opened))
     };
     let (cell, portal) = (open(DatFile::Cell)?, open(DatFile::Portal)?);
@@ -187,40 +187,4 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Of several spellings the one in lower case wins, since it sorts last.
 fn find(listed: &[PathBuf], file: DatFile) -> Option<&PathBuf> {
     listed.iter().rfind(|path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(file.name())))
-}
-
-/// A file that many threads can read at once, each at its own offset.
-struct OpenFile {
-    file: File,
-    size: u64,
-}
-
-impl OpenFile {
-    fn new(path: &Path) -> io::Result<Self> {
-        let file = File::open(path)?;
-        Ok(Self { size: file.metadata()?.len(), file })
-    }
-}
-
-impl ByteSource for OpenFile {
-    fn size(&self) -> u64 {
-        self.size
-    }
-
-    #[cfg(unix)]
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        std::os::unix::fs::FileExt::read_exact_at(&self.file, buffer, offset)
-    }
-
-    #[cfg(windows)]
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let mut filled = 0;
-        while filled < buffer.len() {
-            match std::os::windows::fs::FileExt::seek_read(&self.file, &mut buffer[filled..], offset + filled as u64)? {
-                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-                read => filled += read,
-            }
-        }
-        Ok(())
-    }
 }

@@ -19,7 +19,7 @@ mod text;
 mod world_file;
 
 pub use appearance::{Appearance, Colour, Drawing, DrawnPart, DrawnWorld, Face, Piece, Surface, Texture};
-pub use bytes::ByteSource;
+pub use bytes::{ByteSource, OpenFile};
 pub use dat::{Census, Comparison, DatFile, DatWorld, RecordKind, Severity, Totals};
 pub use dumps::Dumps;
 pub use origin::WorldOrigin;

@@ -1,0 +1,20 @@
+using Doorstep.Checks;
+
+switch (args)
+{
+    case ["test", var town, var folder]:
+        Tests.Run(town, folder);
+        return 0;
+    case ["walk", var recording]:
+        Console.WriteLine($"{Walk.Record(recording):x16}");
+        return 0;
+    case ["cases", var town]:
+        Cases.Resolve(town);
+        return 0;
+    case ["bench", var town, var doorstep]:
+        Benchmark.Run(town, doorstep);
+        return 0;
+    default:
+        Console.Error.WriteLine("usage: test TOWN EMPTY-FOLDER | walk RECORDING | cases TOWN | bench TOWN DOORSTEP");
+        return 2;
+}

@@ -1,0 +1,6 @@
+// Rust's standard library takes its random numbers from this DLL of Windows 10, which Wine 8 lacks.
+#include <windows.h>
+
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return RtlGenRandom(data, (ULONG)size); }
