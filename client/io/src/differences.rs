@@ -1,6 +1,7 @@
 //! Differences between states, as text.
 
-use doorstep_lab::replay::{Divergence, FieldDifference, Playback, RunError, distance_apart, state_differences};
+use doorstep_lab::replay::{FieldDifference, Playback, distance_apart, state_differences};
+use doorstep_sim::replay::{Divergence, RunError};
 use doorstep_sim::{Fx, State};
 
 use crate::runs::OpenRun;

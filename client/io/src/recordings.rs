@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
-use doorstep_formats::WorldOrigin;
-use doorstep_lab::replay::{Driver, Recorder, Recording};
 use doorstep_sim::Rules;
+use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::replay::{Driver, Recorder, Recording};
 
 use crate::worlds::{
     OpenWorld, {self},

@@ -4,11 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use doorstep_formats::{WorldOrigin, decode_text};
-use doorstep_lab::replay::{
-    ChangedLandblock, Failure, MAX_RECORDING_BYTES, Recorder, Recording, RunError, Runner, Script,
-};
+use doorstep_lab::replay::{Failure, MAX_RECORDING_BYTES, Runner, Script};
 use doorstep_sim::WorldFile;
+use doorstep_sim::load::{WorldOrigin, decode_text};
+use doorstep_sim::replay::{ChangedLandblock, Recorder, Recording, RunError};
 
 use crate::worlds::{self, OpenWorld, WorldArgs};
 use crate::{files, output, recordings};

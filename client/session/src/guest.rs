@@ -4,9 +4,9 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use doorstep_lab::replay::RunError;
 use doorstep_physics::stream::printable;
 use doorstep_sim::Simulation;
+use doorstep_sim::replay::RunError;
 
 use crate::ending::Ending;
 use crate::link::{GOODBYES, Link, RESEND};

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use doorstep_lab::replay::{Driver, Opening};
+use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{Simulation, Start, WorldSource};
 
 use crate::identity::WorldIdentity;

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use doorstep_lab::replay::RunError;
+use doorstep_sim::replay::RunError;
 use doorstep_sim::{InputFrame, Simulation};
 
 use crate::ending::Ending;

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use doorstep_lab::replay::{Captions, Failure, Flow, InputSource, RunError, Runner, Script};
+use doorstep_lab::replay::{Failure, Runner, Script};
+use doorstep_sim::replay::{Captions, Flow, InputSource, RunError};
 use doorstep_sim::{InputEvent, InputFrame, LoadError, Simulation};
 
 use crate::limits::MAX_FRAME_BYTES;

@@ -4,7 +4,7 @@ use std::io;
 
 use anyhow::Result;
 use doorstep_io::output::note;
-use doorstep_lab::replay::{Flow, InputSource, RunError};
+use doorstep_sim::replay::{Flow, InputSource, RunError};
 use doorstep_sim::{InputEvent, InputFrame, Simulation};
 
 use crate::ending::Ending;

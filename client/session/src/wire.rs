@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use doorstep_lab::replay::Opening;
 use doorstep_physics::stream::printable;
+use doorstep_sim::replay::Opening;
 use serde::{Deserialize, Serialize};
 
 use crate::identity::WorldIdentity;

@@ -10,9 +10,10 @@ use doorstep_io::runs::{
 };
 use doorstep_io::worlds::WorldArgs;
 use doorstep_io::{differences, json};
-use doorstep_lab::replay::{Comparison, FieldDifference, Playback, Recording, distance_apart, state_differences};
+use doorstep_lab::replay::{Comparison, FieldDifference, Playback, distance_apart, state_differences};
 use doorstep_physics::stream::printable;
 use doorstep_sim::State;
+use doorstep_sim::replay::Recording;
 use serde_json::{Value, json};
 
 use crate::commands::shared::{Common, Status};

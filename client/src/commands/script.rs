@@ -8,8 +8,9 @@ use doorstep_io::recordings;
 use doorstep_io::runs::{
     ReplayArgs, {self},
 };
-use doorstep_lab::replay::{Opening, Playback, Script};
+use doorstep_lab::replay::{Playback, Script};
 use doorstep_physics::stream::printable;
+use doorstep_sim::replay::Opening;
 use serde_json::json;
 
 use crate::commands::shared::script_file::ScriptFile;

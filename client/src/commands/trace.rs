@@ -11,8 +11,8 @@ use doorstep_io::output::{note, unless_closed};
 use doorstep_io::runs::{
     ReplayArgs, {self},
 };
-use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::Simulation;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};

@@ -9,8 +9,9 @@ use doorstep_io::runs::{
     ReplayArgs, {self},
 };
 use doorstep_io::{json, probing};
-use doorstep_lab::audit::{Finding, NearTrap, Watch};
+use doorstep_lab::audit::NearTrap;
 use doorstep_lab::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
+use doorstep_sim::audit::{Finding, Watch};
 use serde_json::{Value, json};
 
 use crate::commands::shared::{Common, Status};

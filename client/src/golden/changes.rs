@@ -5,7 +5,8 @@ use std::fmt;
 use doorstep_io::differences::length;
 use doorstep_io::output::shortened;
 use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{Comparison, Divergence, Recording, distance_apart};
+use doorstep_lab::replay::{Comparison, distance_apart};
+use doorstep_sim::replay::{Divergence, Recording};
 use doorstep_sim::{CellId, Fx, State};
 
 use super::outcome::Outcome;

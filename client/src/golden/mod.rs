@@ -9,16 +9,17 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 pub use changes::Change;
-use doorstep_formats::WorldOrigin;
 use doorstep_io::files::{
     has_extension, {self},
 };
 use doorstep_io::recordings::{self, WorldFileNow};
 use doorstep_io::runs::{self, OpenRun, RunFile};
 use doorstep_io::worlds::WorldArgs;
-use doorstep_lab::replay::{Comparison, Driver, Recorder, Recording, have_same_path};
+use doorstep_lab::replay::{Comparison, have_same_path};
 use doorstep_physics::stream::printable;
 use doorstep_sim::Rules;
+use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::replay::{Driver, Recorder, Recording};
 pub use outcome::Outcome;
 use serde_json::json;
 

@@ -1,9 +1,9 @@
 //! The result of playing a golden run.
 
 use doorstep_io::runs::OpenRun;
-use doorstep_lab::audit::Finding;
-use doorstep_lab::replay::Divergence;
 use doorstep_sim::State;
+use doorstep_sim::audit::Finding;
+use doorstep_sim::replay::Divergence;
 
 /// What this build makes of a golden run.
 pub struct Outcome {

@@ -1,10 +1,11 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
 use doorstep_io::runs::OpenRun;
-use doorstep_lab::audit::Watch;
-use doorstep_lab::replay::{Flow, HappeningKind, Journal, Observer, RunError, Tick};
+use doorstep_lab::replay::{HappeningKind, Journal};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
+use doorstep_sim::audit::Watch;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{
     EntityId, Owner, ParseRulesError, Player, Position, Rules, Simulation, TICKS_PER_SECOND, WorldSource,
 };

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use doorstep_physics::world::{Entity, EntityKind};
-use doorstep_sim::{Entities, EntityId, LandblockId, MotionTable, Player, TICKS_PER_SECOND, WorldSource};
+use doorstep_sim::{
+    Entities, Entity, EntityId, EntityKind, LandblockId, MotionTable, Player, TICKS_PER_SECOND, WorldSource,
+};
 use glam::{Affine3A, Vec3};
 
 use super::camera::Camera;

@@ -9,8 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use doorstep_formats::DrawnWorld;
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
-use doorstep_physics::world::EntityKind;
-use doorstep_sim::{EntityId, InputEvent};
+use doorstep_sim::{EntityId, EntityKind, InputEvent};
 use glam::{UVec2, Vec2};
 use serde_json::json;
 

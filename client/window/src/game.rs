@@ -4,12 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use doorstep_formats::WorldOrigin;
 use doorstep_io::json;
 use doorstep_io::output::say;
 use doorstep_io::recordings::{RecordArgs, RecordingFile};
-use doorstep_lab::replay::{Driver, Observer, Recorder};
 use doorstep_physics::stream::printable;
+use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::replay::{Driver, Observer, Recorder};
 use doorstep_sim::{InputFrame, Simulation, State};
 use serde_json::json;
 

@@ -2,7 +2,8 @@
 
 use std::f32::consts::{PI, TAU};
 
-use doorstep_physics::motion::{Animation, Command, MotionTable};
+use doorstep_physics::motion::{Animation, Command};
+use doorstep_sim::MotionTable;
 
 use super::scene::Stance;
 use super::space::scalar;

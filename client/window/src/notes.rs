@@ -1,8 +1,8 @@
 //! Pairs the notes that a player types with their marks. A mark gets its tick only when it is simulated, which a pause
 //! or a session puts off, so marks go by their count.
 
-use doorstep_lab::replay::Captions;
 use doorstep_sim::TICKS_PER_SECOND;
+use doorstep_sim::replay::Captions;
 
 /// A note that is begun this long after a mark gets a mark of its own.
 const FRESH_TICKS: u32 = 10 * TICKS_PER_SECOND;

@@ -1,9 +1,8 @@
 //! Which entity is under the cursor.
 
-use doorstep_physics::geometry::Ray;
 use doorstep_physics::tick::PICK_RANGE;
 use doorstep_physics::world::{CellLookup, View};
-use doorstep_sim::{Entities, EntityId, Fx, Owner};
+use doorstep_sim::{Entities, EntityId, Fx, Owner, Ray};
 use glam::{Vec2, Vec3};
 
 use super::camera::Camera;

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, mpsc};
 
 use doorstep_formats::DrawnWorld;
-use doorstep_physics::world::EntityKind;
-use doorstep_sim::{CellId, EntityId, Landblock, LandblockId};
+use doorstep_sim::{CellId, EntityId, EntityKind, Landblock, LandblockId};
 use glam::Affine3A;
 
 use super::gpu::{MeshKey, Store};

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use doorstep_io::probing::ProbeLog;
 use doorstep_lab::diagnose::Account;
-use doorstep_lab::replay::{Captions, Observer};
+use doorstep_sim::replay::{Captions, Observer};
 use doorstep_sim::{InputEvent, Simulation, TICKS_PER_SECOND};
 
 use super::clock::Clock;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use doorstep_formats::DrawnWorld;
 use doorstep_physics::stream::printable;
-use doorstep_physics::world::{CellLookup, EntityKind};
-use doorstep_sim::{EntityId, Streamer};
+use doorstep_physics::world::CellLookup;
+use doorstep_sim::{EntityId, EntityKind, Streamer};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::camera::{Camera, Rig};

@@ -2,8 +2,8 @@
 
 use doorstep_io::probing::ProbeLog;
 use doorstep_lab::diagnose::ProbeLine;
-use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
 use doorstep_physics::probe::Probe;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{CellId, EntityId, InputEvent, InputFrame, Position, Report, Simulation, State};
 
 use super::history::History;

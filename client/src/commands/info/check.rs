@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use doorstep_formats::{Comparison, DatFile, Severity, Totals, WorldOrigin};
+use doorstep_formats::{Comparison, DatFile, Severity, Totals};
 use doorstep_io::output::progress;
 use doorstep_io::worlds::{self, OpenWorld};
+use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::{DatWorld, WorldSource};
 use serde_json::{Value, json};
 

@@ -1,9 +1,9 @@
 //! What `info` has to say, gathered once for both of its forms.
 
 use anyhow::Result;
-use doorstep_formats::WorldOrigin;
 use doorstep_io::output::say;
 use doorstep_physics::stream::printable;
+use doorstep_sim::load::WorldOrigin;
 use serde_json::{Map, Value};
 
 /// The same facts as lines for people and as JSON.

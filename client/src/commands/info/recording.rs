@@ -8,7 +8,8 @@ use doorstep_io::runs::{
     RunFile, {self},
 };
 use doorstep_io::worlds::WorldArgs;
-use doorstep_lab::replay::{FORMAT_VERSION, Recording};
+use doorstep_lab::replay::FORMAT_VERSION;
+use doorstep_sim::replay::Recording;
 use doorstep_sim::{BodySpec, RULES_VERSION, Start, TICKS_PER_SECOND};
 use serde_json::{Value, json};
 

@@ -1,8 +1,9 @@
 //! Describing a world.
 
 use anyhow::Result;
-use doorstep_formats::{Census, DatFile, WorldOrigin};
+use doorstep_formats::{Census, DatFile};
 use doorstep_io::worlds::{self, OpenWorld};
+use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::{DatWorld, LandblockId, WorldSource};
 use serde_json::{Map, json};
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Error, Result};
 use doorstep_io::recordings::RecordingFile;
-use doorstep_lab::replay::{Driver, Observer, Recorder};
 use doorstep_session::session::Session;
 use doorstep_session::{KeyPilot, Roster, Turn};
+use doorstep_sim::replay::{Driver, Observer, Recorder};
 use doorstep_sim::{InputFrame, Simulation};
 use doorstep_window::{Game, Phase};
 

@@ -6,10 +6,11 @@ use anyhow::Result;
 use doorstep_io::json;
 use doorstep_io::output::{note, say};
 use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{Driver, Failure};
+use doorstep_lab::replay::Failure;
 use doorstep_physics::stream::printable;
 use doorstep_session::session::Session;
 use doorstep_session::{Ending, Roster};
+use doorstep_sim::replay::Driver;
 use serde_json::{Value, json};
 
 use crate::commands::shared::Status;

@@ -6,9 +6,9 @@ use anyhow::Result;
 use doorstep_io::output::note;
 use doorstep_io::recordings::{RecordArgs, RecordingFile};
 use doorstep_io::worlds::OpenWorld;
-use doorstep_lab::replay::{Captions, Driver, Flow, Observer, Recorder, RunError, Tick};
 use doorstep_session::Roster;
 use doorstep_sim::Fx;
+use doorstep_sim::replay::{Captions, Driver, Flow, Observer, Recorder, RunError, Tick};
 
 /// An observer that records a session which has begun.
 pub struct Record {

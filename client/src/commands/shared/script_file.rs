@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use doorstep_formats::WorldOrigin;
 use doorstep_io::{files, recordings};
+use doorstep_sim::load::WorldOrigin;
 
 /// Where a script goes.
 pub struct ScriptFile<'a> {

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use doorstep_formats::{Appearance, Colour, DrawnPart, DrawnWorld, Piece, Surface};
+use doorstep_formats::{Appearance, DrawnPart, DrawnWorld, Piece, Surface};
 use doorstep_physics::math::Frame;
-use doorstep_physics::world::{EntityKind, EnvCell, Shapes, Solid};
-use doorstep_sim::{CellId, Landblock, Owner};
+use doorstep_physics::world::{EnvCell, Shapes, Solid};
+use doorstep_sim::load::Colour;
+use doorstep_sim::{CellId, EntityKind, Landblock, Owner};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::carve::{Room, carve, sealed_cells};

@@ -1,6 +1,7 @@
 //! Images with their smaller copies, and the grains that are laid over plain colours.
 
-use doorstep_formats::{Colour, Texture};
+use doorstep_formats::Texture;
+use doorstep_sim::load::Colour;
 use glam::Vec3;
 
 use super::mesh::{Pass, Pattern, normal_of};

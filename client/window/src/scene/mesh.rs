@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
 
 use bytemuck::{Pod, Zeroable};
-use doorstep_formats::Colour;
+use doorstep_sim::load::Colour;
 use glam::{Affine3A, Vec2, Vec3};
 
 /// A corner of a triangle, as the shader reads it.

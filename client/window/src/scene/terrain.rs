@@ -1,8 +1,8 @@
 //! The ground's triangles.
 
-use doorstep_formats::Colour;
 use doorstep_physics::world::{CELL_SIZE, WALKABLE_NORMAL_Z};
 use doorstep_sim::Landblock;
+use doorstep_sim::load::Colour;
 use glam::{Vec2, Vec3};
 
 use super::Pattern;

@@ -7,7 +7,7 @@ mod sight;
 use doorstep_io::worlds::{
     OpenWorld, {self},
 };
-use doorstep_lab::replay::{Driver, Opening};
+use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{BodySpec, Start};
 
 /// On the street, 2 m from the inn's open door and facing it. The innkeeper stands straight ahead.

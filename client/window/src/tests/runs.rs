@@ -8,7 +8,7 @@ use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs;
 use doorstep_lab::diagnose::{Explainer, ProbeKind};
-use doorstep_lab::replay::Recording;
+use doorstep_sim::replay::Recording;
 use doorstep_sim::{InputEvent, Streamer};
 use glam::Vec2;
 

@@ -1,9 +1,9 @@
 //! The camera, and picking on the screen.
 
 use doorstep_formats::VILLAGE_TOUR;
-use doorstep_lab::replay::{Driver, Flow, Runner, Script, Tick};
-use doorstep_physics::world::Entity;
-use doorstep_sim::{EntityId, InputEvent, InputFrame, Streamer};
+use doorstep_lab::replay::{Runner, Script};
+use doorstep_sim::replay::{Driver, Flow, Tick};
+use doorstep_sim::{Entity, EntityId, InputEvent, InputFrame, Streamer};
 use glam::{Vec2, Vec3};
 
 use super::{BEFORE_THE_INN, spawn, village};
