@@ -361,7 +361,7 @@ typedef struct DoorstepBodySpec {
     struct DoorstepMover mover;
     // Multiplies its size, its step heights and its speed on the ground. From 0.05 to 20.
     double scale;
-    // What it carries, over what it can. Beyond 1 it runs and jumps less well, and at 2 hardly at all.
+    // What it carries, over what it can. Beyond 1 it runs and jumps less well, and from 2 on it cannot jump.
     double burden;
     // The share of its own velocity that it loses in a second on the ground.
     double friction;

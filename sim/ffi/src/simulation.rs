@@ -75,7 +75,7 @@ pub struct DoorstepBodySpec {
     pub mover: DoorstepMover,
     /// Multiplies its size, its step heights and its speed on the ground. From 0.05 to 20.
     pub scale: f64,
-    /// What it carries, over what it can. Beyond 1 it runs and jumps less well, and at 2 hardly at all.
+    /// What it carries, over what it can. Beyond 1 it runs and jumps less well, and from 2 on it cannot jump.
     pub burden: f64,
     /// The share of its own velocity that it loses in a second on the ground.
     pub friction: f64,

@@ -80,7 +80,7 @@ public readonly record struct BodySpec
     /// <summary>Multiplies its size, its step heights and its speed on the ground. From 0.05 to 20.</summary>
     public double Scale { get; init; }
 
-    /// <summary>What it carries, over what it can. Beyond 1 it runs and jumps less well, and at 2 hardly at all.</summary>
+    /// <summary>What it carries, over what it can. Beyond 1 it runs and jumps less well, and from 2 on it cannot jump.</summary>
     public double Burden { get; init; }
 
     /// <summary>The share of its own velocity that it loses in a second on the ground.</summary>
