@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyhow::Result;
-use doorstep_lab::audit::{Finding, Watch};
+use doorstep_lab::audit::{Finding, NearTrap, Watch};
 use doorstep_lab::replay::{Driver, FieldDifference, RunError, distance_apart, state_differences};
 use doorstep_sim::{Fx, Rules};
 use serde_json::{Value, json};
@@ -84,10 +84,11 @@ impl Gap {
     }
 }
 
-/// What `mended` makes of a run that breaks an invariant under the game's own rules.
+/// What `mended` makes of a run that breaks an invariant, or ends in a near-trap, under the game's own rules.
 pub struct UnderMended {
     /// The first invariant that the same inputs break there.
     finding: Option<Finding>,
+    near_trap: Option<NearTrap>,
     /// How far from the run's own end they end.
     end_distance: Fx,
 }
@@ -102,35 +103,34 @@ impl UnderMended {
         let play = || {
             let mut watch = Watch::new(mended.source.clone());
             run.recording.replay(mended.source.clone(), &mut [&mut watch])?;
-            Ok(Self { finding: watch.finish()?, end_distance: Gap::measure(run, [&run.world, &mended])?.end })
+            let (finding, near_trap) = watch.conclude()?;
+            Ok(Self { finding, near_trap, end_distance: Gap::measure(run, [&run.world, &mended])?.end })
         };
         play().map(Some).map_err(|error| runs::failed(&run.name, error))
+    }
+
+    /// A JSON list of a run's finding or near-trap, if it has one, with what `mended` makes of that.
+    pub fn listed(entry: Option<Value>, under_mended: Option<&Self>) -> Value {
+        let Some(mut entry) = entry else { return json!([]) };
+        if let Some(Self { finding, near_trap, .. }) = under_mended {
+            entry["in_the_game"] = true.into();
+            entry["mended_gets_away"] = (finding.is_none() && near_trap.is_none()).into();
+        }
+        json!([entry])
     }
 }
 
 impl fmt::Display for UnderMended {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("The game itself does this, since these are its own rules. ")?;
-        match &self.finding {
-            Some(finding) => write!(f, "Under `mended` the body does not get away either: {finding}"),
-            None => write!(
+        f.write_str("The game itself does this, since these are its own rules. Under `mended` the body ")?;
+        match (&self.finding, &self.near_trap) {
+            (Some(finding), _) => write!(f, "does not get away either: {finding}"),
+            (None, Some(near_trap)) => write!(f, "is in a {near_trap}."),
+            (None, None) => write!(
                 f,
-                "Under `mended` the body gets away: the same inputs break no invariant, and end {} from where these do.",
+                "gets away: the same inputs break no invariant, and end {} from where these do.",
                 length(self.end_distance)
             ),
         }
     }
-}
-
-/// A run's broken invariant, if any, as a JSON list.
-pub fn findings_json(finding: Option<&Finding>, under_mended: Option<&UnderMended>) -> Value {
-    let entries = finding.into_iter().map(|finding| {
-        let mut entry = crate::json::finding(finding);
-        if let Some(under_mended) = under_mended {
-            entry["in_the_game"] = true.into();
-            entry["mended_gets_away"] = under_mended.finding.is_none().into();
-        }
-        entry
-    });
-    entries.collect()
 }

@@ -1,51 +1,54 @@
 //! Warnings about a run that goes ahead all the same: its world, and where its bodies are put.
 
+use doorstep_formats::DrawnWorld;
 use doorstep_lab::replay::{Driver, Flow, Observer, Tick};
 use doorstep_sim::{BodySpec, Fx, InputEvent, Position, Start};
 
 use crate::output::note;
-use crate::worlds::OpenWorld;
 
 /// A spawn looks no further than this for room, in metres.
 const FAR_SPAWN: Fx = Fx::int(5);
-/// The most warnings about a world that are printed.
+/// The most warnings of one kind that are printed.
 const MAX_SHOWN: usize = 10;
 
 /// Warns of what is doubtful in a world for these bodies, such as a doorway that is too small.
-pub fn of_world(world: &OpenWorld, bodies: impl IntoIterator<Item = BodySpec>) {
+pub fn of_world(world: &dyn DrawnWorld, bodies: impl IntoIterator<Item = BodySpec>) {
     let (mut movers, mut warnings) = (Vec::new(), Vec::new());
     for mover in bodies.into_iter().map(|body| body.scaled_mover()) {
         if !movers.contains(&mover) {
             movers.push(mover);
-            warnings.extend(
-                world.source.warnings(&mover).into_iter().filter(|it| !warnings.contains(it)).collect::<Vec<_>>(),
-            );
+            let mut more = world.warnings(&mover);
+            more.retain(|warning| !warnings.contains(warning));
+            warnings.append(&mut more);
         }
     }
-    warnings.iter().take(MAX_SHOWN).for_each(|warning| note(format_args!("warning: {warning}")));
-    if warnings.len() > MAX_SHOWN {
-        note(format_args!("warning: and {} more about this world", warnings.len() - MAX_SHOWN));
-    }
+    print(&warnings);
 }
 
 /// Warns [of the world](of_world) of the run called `name`, which is at tick 0, and of bodies that are not where they asked.
-pub fn of_start(name: &str, world: &OpenWorld, driver: &Driver) {
+pub fn of_start(name: &str, world: &dyn DrawnWorld, driver: &Driver) {
     of_world(world, driver.opening().players.iter().map(|entrant| entrant.spec));
+    let mut warnings = Vec::new();
     for (number, (entrant, player)) in driver.opening().players.iter().zip(&driver.state().players).enumerate() {
         let (Start::Spawn(asked), found) = (entrant.start, player.body.position) else { continue };
-        let distance = (found.origin_in(asked.cell) - asked.origin).length();
-        if found.cell.is_indoor() && found.cell != asked.cell {
-            let (named, room) = (asked.cell, found.cell);
-            note(format_args!(
-                "warning: {name}: player {number} spawns in cell {room}, not {named}; the cell was corrected"
-            ));
-        } else if asked.cell.is_indoor() && !found.cell.is_indoor() && distance > FAR_SPAWN {
+        let (named, distance) = (asked.cell, (found.origin_in(asked.cell) - asked.origin).length());
+        if found.cell.is_indoor() && found.cell != named {
+            let room = found.cell;
+            warnings
+                .push(format!("{name}: player {number} spawns in cell {room}, not {named}; the cell was corrected"));
+        } else if named.is_indoor() && !found.cell.is_indoor() && distance > FAR_SPAWN {
             // A location in a room of another world may still find a place, outdoors and far from where it says.
-            let cell = asked.cell;
-            note(format_args!(
-                "warning: {name}: player {number} starts outdoors, {distance:.1} m from its spawn in {cell}"
-            ));
+            warnings
+                .push(format!("{name}: player {number} starts outdoors, {distance:.1} m from its spawn in {named}"));
         }
+    }
+    print(&warnings);
+}
+
+fn print(warnings: &[String]) {
+    warnings.iter().take(MAX_SHOWN).for_each(|warning| note(format_args!("warning: {warning}")));
+    if warnings.len() > MAX_SHOWN {
+        note(format_args!("warning: and {} more of that kind", warnings.len() - MAX_SHOWN));
     }
 }
 

@@ -64,7 +64,7 @@ impl OpenWorld {
             format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", self.origin)
         })?;
         let driver = Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)).with_gait(gait))?;
-        warnings::of_start(&printable(self.origin.name()), self, &driver);
+        warnings::of_start(&printable(self.origin.name()), &*self.source, &driver);
         Ok(driver)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use doorstep_io::other_rules::{UnderMended, findings_json};
+use doorstep_io::other_rules::UnderMended;
 use doorstep_io::output::say;
 use doorstep_io::runs::{
     ReplayArgs, {self},
@@ -45,7 +45,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let accounts = players.iter().filter_map(|&number| Some((number, explainer.accounts().get(number as usize)?)));
     let finding = explainer.finding().filter(|finding| players.contains(&finding.player));
     let near_trap = explainer.near_trap().filter(|near_trap| players.contains(&near_trap.player));
-    let under_mended = if explainer.finding().is_some() { UnderMended::of(&run)? } else { None };
+    let under_mended = if explainer.finding().is_some() || near_trap.is_some() { UnderMended::of(&run)? } else { None };
 
     if common.json {
         let bodies = accounts.map(|(number, account)| {
@@ -53,8 +53,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             entry["body"] = number.into();
             entry
         });
-        let findings = findings_json(finding, under_mended.as_ref());
-        let near_traps: Value = near_trap.iter().map(json::near_trap).collect();
+        let findings = UnderMended::listed(finding.map(json::finding), under_mended.as_ref());
+        let near_traps = UnderMended::listed(near_trap.as_ref().map(json::near_trap), under_mended.as_ref());
         say(json!({
             "tick": tick,
             "marks": marks.iter().map(mark_json).collect::<Value>(),
@@ -72,9 +72,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         Some(finding) => say(format_args!("Broken invariant: {finding}"))?,
         None => say("Every invariant holds on this tick.")?,
     }
-    under_mended.iter().try_for_each(say)?;
     if let Some(near_trap) = near_trap {
         say(format_args!("Player {} is in a {near_trap}.", near_trap.player))?;
     }
+    under_mended.iter().try_for_each(say)?;
     Ok(Status::Passed)
 }

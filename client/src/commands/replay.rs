@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use doorstep_io::other_rules::{Gap, UnderMended, findings_json};
+use doorstep_io::other_rules::{Gap, UnderMended};
 use doorstep_io::output::{note, progress, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
@@ -116,9 +116,9 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     }
     lines.extend(run.failures.iter().map(|failure| format!("{name}: {failure}")));
     lines.extend(finding.iter().map(|finding| format!("{name}: {finding}")));
-    let under_mended = if finding.is_some() { UnderMended::of(&run)? } else { None };
-    lines.extend(under_mended.iter().map(|verdict| format!("  {verdict}")));
     lines.extend(near_trap.iter().map(|near_trap| format!("{name}: tick {}: {near_trap}", near_trap.tick)));
+    let under_mended = if finding.is_some() || near_trap.is_some() { UnderMended::of(&run)? } else { None };
+    lines.extend(under_mended.iter().map(|verdict| format!("  {verdict}")));
     let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
     let json = json!({
         "file": path.display().to_string(),
@@ -131,8 +131,8 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
         "other_rules": gap.as_ref().map(Gap::json),
         "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
         "failures": json::failures(&run.failures),
-        "near_traps": near_trap.iter().map(json::near_trap).collect::<Value>(),
-        "findings": findings_json(finding.as_ref(), under_mended.as_ref()),
+        "near_traps": UnderMended::listed(near_trap.as_ref().map(json::near_trap), under_mended.as_ref()),
+        "findings": UnderMended::listed(finding.as_ref().map(json::finding), under_mended.as_ref()),
         "bodies": json::bodies(state),
     });
     Ok(Report { ok, lines, warnings: run.warnings(), json })

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use doorstep_io::other_rules::{UnderMended, findings_json};
+use doorstep_io::other_rules::UnderMended;
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
@@ -41,7 +41,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut driver = script.start(world.source.clone())?;
     let mut recorder = args.recording.begin(&world.origin, &driver)?;
     let mut runner = Runner::new(&script);
-    warnings::of_start(&name, &world, &driver);
+    warnings::of_start(&name, &*world.source, &driver);
     let (mut log, mut teleports) = (ProbeLog::new(&args.probes), warnings::of_teleports(&name));
     let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut teleports]);
     recorder.iter_mut().for_each(|recorder| recorder.add_captions(&runner.captions()));
@@ -58,12 +58,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (state, failures) = (driver.state(), runner.failures());
     failures.iter().for_each(|failure| note(format_args!("{name}: {failure}")));
     finding.iter().for_each(|finding| note(format_args!("{name}: {finding}")));
+    near_trap.iter().for_each(|near_trap| note(format_args!("{name}: tick {}: {near_trap}", near_trap.tick)));
     let mut under_mended = None;
-    if finding.is_some() && world.rules().is_original() {
+    if (finding.is_some() || near_trap.is_some()) && world.rules().is_original() {
         under_mended = UnderMended::of(&runs::perform(name.clone(), &script, world)?)?;
         under_mended.iter().for_each(note);
     }
-    near_trap.iter().for_each(|near_trap| note(format_args!("{name}: tick {}: {near_trap}", near_trap.tick)));
     let ok = failures.is_empty() && finding.is_none();
     if common.json {
         say(json!({
@@ -71,8 +71,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "ticks": state.tick,
             "hash": state.hash().to_string(),
             "bodies": json::bodies(state),
-            "near_traps": near_trap.iter().map(json::near_trap).collect::<Vec<_>>(),
-            "findings": findings_json(finding.as_ref(), under_mended.as_ref()),
+            "near_traps": UnderMended::listed(near_trap.as_ref().map(json::near_trap), under_mended.as_ref()),
+            "findings": UnderMended::listed(finding.as_ref().map(json::finding), under_mended.as_ref()),
             "failures": json::failures(failures),
         }))?;
     } else {

@@ -73,7 +73,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
     let body = args.body.clone().unwrap_or_default();
     let spec = body.spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
-    warnings::of_world(&world, [spec]);
+    warnings::of_world(&*world.source, [spec]);
     let plan = Expedition {
         seed: args.seed,
         ticks: args.ticks,

@@ -35,7 +35,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         (Some(path), None) => recording::describe(path, &common.world, args.check, &mut facts)?,
         (None, None) => {
             let world = common.world.open()?;
-            warnings::of_world(&world, [BodySpec::default()]);
+            warnings::of_world(&*world.source, [BodySpec::default()]);
             world::describe(&world, args.check, &mut facts)?
         }
     };
