@@ -145,7 +145,9 @@ fn obstacles_in<'a>(
     state: &'a State,
     except: u32,
 ) -> impl Iterator<Item = (&'a Player, u32)> {
-    let entries = (west..=east).flat_map(move |column| {
+    // A body of absurd speed asks for millions of columns, so only those between the outermost players are searched.
+    let [westmost, eastmost] = [squares.first(), squares.last()].map(|entry| entry.map_or(0, |(square, _)| square[0]));
+    let entries = (west.max(westmost)..=east.min(eastmost)).flat_map(move |column| {
         let first = squares.partition_point(|&(square, _)| square < [column, south]);
         squares[first..].iter().take_while(move |&&(square, _)| square <= [column, north])
     });
