@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use doorstep_physics::math::Fx;
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::TICKS_PER_SECOND;
 use doorstep_physics::world::Position;
@@ -14,6 +15,8 @@ use crate::replay::{Condition, Driver, Mark, Opening, Recording, RunError, is_bl
 const TICKS_BEFORE: u32 = 10 * TICKS_PER_SECOND;
 /// And they may press it a moment early.
 const TICKS_AFTER: u32 = TICKS_PER_SECOND;
+/// A player who is this near to where it was blocked is still there, in metres.
+const SAME_PLACE: Fx = Fx::lit("0.5");
 
 /// Shrinks what `mark` is about. With `keep`, that is the last time up to the mark that the condition comes true.
 /// Otherwise it is an invariant that is broken shortly before the mark, or else what last blocked the player there.
@@ -113,7 +116,7 @@ impl Search<'_> {
         Ok(found)
     }
 
-    /// Where the player was last blocked, if that was shortly before the mark or it has not moved since.
+    /// Where the player was last blocked, if that was shortly before the mark or it is still there.
     fn last_block(&self) -> Result<Option<Position>, RunError> {
         let player = self.mark.player as usize;
         let (mut driver, mut last) = (Driver::new(self.world.clone(), self.case.opening())?, None);
@@ -125,8 +128,8 @@ impl Search<'_> {
             }
         }
         let now = driver.state().players[player].body.position;
-        let counts =
-            |&(tick, place): &(u32, Position)| tick + TICKS_BEFORE >= self.mark.tick || place.origin == now.origin;
+        let is_still_there = |place: &Position| (now.origin_in(place.cell) - place.origin).max_abs() <= SAME_PLACE;
+        let counts = |(tick, place): &(u32, Position)| tick + TICKS_BEFORE >= self.mark.tick || is_still_there(place);
         Ok(last.filter(counts).map(|(_, place)| place))
     }
 }
