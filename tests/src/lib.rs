@@ -7,6 +7,7 @@ pub mod desk;
 pub mod families;
 pub mod oracles;
 pub mod peers;
+pub mod ports;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

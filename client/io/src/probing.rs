@@ -11,8 +11,7 @@ use doorstep_formats::Query;
 use doorstep_lab::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
 use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
 use doorstep_physics::stream::printable;
-use doorstep_physics::transition::resolve_probed;
-use doorstep_sim::{CellId, Entities, Simulation, Streamer};
+use doorstep_sim::{CellId, Simulation};
 use serde_json::Value;
 
 use crate::output::note;
@@ -162,23 +161,22 @@ pub fn one_word(id: &Value) -> String {
 /// Probes one move of `doorstep resolve`, and tells it if `explain`.
 pub fn examine_query(
     log: &mut ProbeLog,
-    streamer: &mut Streamer,
+    simulation: &mut Simulation,
     query: &Query,
     explain: bool,
 ) -> Result<Option<Account>> {
     if !explain && !log.wants_probes(0) {
         return Ok(None);
     }
-    let before = query.start(streamer)?;
-    let mut body = before;
-    let (_, events) = streamer.with(|world| resolve_probed(world, &query.mover, &mut body, query.target))?;
+    let (body, _, events) = query.resolve_probed(simulation)?;
+    let (streamer, entities) = (simulation.streamer(), &simulation.state().entities);
     if log.wants_probes(0) {
         let lines = log.prober.lines_of_move(streamer, &query.mover, &body, &events);
         log.label = Some(("case", query.id.clone()));
         log.print(&lines);
     }
-    let scene = Scene { world: streamer.world(), entities: &Entities::default(), mover: query.mover, body };
-    Ok(explain.then(|| Account::of_move(&scene, &before, &events)))
+    let scene = Scene { world: streamer.world(), entities, mover: query.mover, body };
+    Ok(explain.then(|| Account::of_move(&scene, &query.body, &events)))
 }
 
 /// Replays `run` for `observers`, with a warning if what they see is not what was recorded.

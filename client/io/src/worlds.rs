@@ -147,9 +147,7 @@ fn open_dumps(folder: &Path, rules: Rules) -> Result<Arc<dyn DrawnWorld>> {
             dumps.add(&name, &decode_text(&name, &files::read_bytes(&path, Dumps::MAX_FILE_BYTES)?)?)?;
         }
     }
-    let mut world = dumps.finish(&folder.display().to_string())?;
-    world.rules = rules;
-    Ok(Arc::new(world))
+    Ok(Arc::new(dumps.finish_under(&folder.display().to_string(), rules)?))
 }
 
 /// Opens the DAT files of a [`WorldOrigin::Dat`].

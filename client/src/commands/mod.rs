@@ -1,6 +1,7 @@
 //! The commands, a module each. A command parses its arguments, calls the library and prints.
 
 pub mod bench;
+mod compare;
 mod demo;
 #[cfg(feature = "window")]
 mod desktop;
@@ -70,6 +71,7 @@ commands! {
     Import in import,
     Goldens in goldens,
     Resolve in resolve,
+    Compare in compare,
     Pick in pick,
     Info in info,
     #[cfg(feature = "window")]

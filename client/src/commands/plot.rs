@@ -7,13 +7,14 @@ use doorstep_io::output::{note, say};
 use doorstep_io::probing::{
     Ticks, {self},
 };
+use doorstep_io::queries::Referees;
 use doorstep_io::runs::{
     ReplayArgs, {self},
 };
 use doorstep_io::{files, flags, recordings};
 use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
-use doorstep_sim::LandblockId;
+use doorstep_sim::{LandblockId, Rules};
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};
@@ -27,7 +28,7 @@ const MAX_SEARCHED: usize = 121;
 /// Draw the path of a run over the floor plan, storey by storey, and its height against time; or with no run, the plan alone
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording or a script, and optionally a second one to draw over the same plan
+    /// A recording, a script or a capture (`.jsonl`), and optionally a second one to draw over the same plan
     #[arg(num_args = 0..=2, value_name = "REC")]
     files: Vec<PathBuf>,
     /// The file to write
@@ -68,6 +69,14 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
     for path in &args.files {
+        let label = label(path, &args.files);
+        if files::has_extension(path, "jsonl") {
+            let mut referees = Referees::open(&common.world, Rules::ORIGINAL)?;
+            tracks.extend(plot::track_of_capture(path, &label, &mut referees, args.ticks.unwrap_or(Ticks::ALL))?);
+            titles.push(label);
+            world.get_or_insert(referees.world);
+            continue;
+        }
         let run = runs::open(path, &common.world, args.replay.changed_world)?;
         let (mut players, room) = (probing::players(&run, &args.body)?, MAX_TRACKS / args.files.len());
         if players.len() > room {
@@ -76,7 +85,6 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
         }
         let mut tracker = Tracker::new(players, args.ticks.unwrap_or(Ticks::ALL));
         probing::replay(&run, &mut [&mut tracker])?;
-        let label = label(path, &args.files);
         tracks.extend(tracker.finish(&label));
         titles.push(format!("{label}, {}", counted(run.recording.ticks(), "tick")));
         world.get_or_insert(run.world);

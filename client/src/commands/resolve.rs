@@ -1,25 +1,27 @@
-//! `doorstep resolve`: single moves from a file.
+//! `doorstep resolve`: single moves from a file or a pipe, each answered as it comes.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use doorstep_formats::{Captured, Difference, Query};
+use anyhow::{Result, bail};
+use doorstep_formats::Query;
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
-use doorstep_io::worlds::OpenWorld;
+use doorstep_io::queries::{QueryFile, Referees};
 use doorstep_io::{files, json, recordings};
+use doorstep_lab::compare::{Judgement, Ruling, Tally};
 use doorstep_lab::replay::Script;
 use doorstep_physics::stream::printable;
-use doorstep_physics::world::CellLookup;
-use doorstep_sim::Streamer;
+use doorstep_sim::Rules;
+use indicatif::ProgressDrawTarget;
 use serde_json::{Value, json};
 
-use crate::commands::shared::{Common, Status};
+use crate::commands::shared::{Common, Status, groups};
 
 /// Resolve one move for each line of a file, and print each result as a line of JSON
 #[derive(clap::Args)]
 pub struct Args {
-    /// Cases, or queries captured from another client: one JSON object a line
+    /// Cases, or queries captured from another client: one JSON object a line. `-` is standard input
     cases: PathBuf,
     /// Tell each move in plain words: on standard error, or with --json in each result
     #[arg(long)]
@@ -38,61 +40,131 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let file = args.cases.display().to_string();
-    let queries = Query::parse_all(&file, &files::read_text(&args.cases)?)?;
-    let world = common.world.open()?;
+    let mut file = QueryFile::open(&args.cases)?;
+    let referees = Referees::open(&common.world, Rules::MENDED)?;
     if let Some(id) = &args.script {
-        let query = queries.iter().find(|query| query.id.as_str().map_or(query.id.to_string(), str::to_owned) == *id);
-        let query = query.with_context(|| format!("{file}: no query has the id {id}"))?;
-        return write_script(query, &world, &args, common.json).map(|()| Status::Passed);
+        return write_script(id, file, referees, &args, common.json).map(|()| Status::Passed);
     }
-    if queries.is_empty() {
-        note(printable(&format!("warning: {file}: it holds no queries")));
+    if io::stdout().is_terminal() {
+        file.lines.bar.set_draw_target(ProgressDrawTarget::hidden());
     }
-    let (mut streamer, mut warned) = (Streamer::new(world.source), false);
-    let mut log = ProbeLog::new(&args.probes);
-    let mut disagreeing = Vec::new();
-    for query in &queries {
-        let (body, outcome) = query.resolve(&mut streamer).with_context(|| format!("{file}: line {}", query.line))?;
-        let cell = query.body.position.cell;
-        // The likeliest cause is a forgotten --world.
-        let absent = !outcome.ok && streamer.ask(|view| view.cell(cell).is_none())?;
-        if absent && !warned {
-            let place = printable(&format!("{file}: line {}", query.line));
-            note(format_args!("warning: {place}: cell {cell} is not in the world {}", world.origin));
-            warned = true;
+    let mut resolver = Resolver {
+        referees,
+        log: ProbeLog::new(&args.probes),
+        explain: args.explain,
+        as_json: common.json,
+        tally: Tally::default(),
+        first_wrong: None,
+        has_missed_a_cell: false,
+    };
+    while let Some(next) = file.read()? {
+        let result = match next {
+            Ok(mut query) => resolver
+                .resolve(&mut query, &mut file)
+                .map_err(|cause| json!({ "id": query.id, "error": file.refuse(&query, &cause).to_string() })),
+            Err(error) => Err(json!({ "error": error.to_string() })),
+        };
+        match result {
+            Ok(result) => say(result)?,
+            // Whoever writes to the pipe waits for a line.
+            Err(error) if args.cases == Path::new("-") => say(error)?,
+            Err(_) => {}
         }
+    }
+    resolver.report_captures(&file.lines.name);
+    file.finish()?;
+    if file.queries == 0 {
+        note(printable(&format!("warning: {}: it holds no queries", file.lines.name)));
+    }
+    Ok(Status::of(resolver.first_wrong.is_none()))
+}
+
+/// Answers queries, and keeps count of the captured ones.
+struct Resolver {
+    referees: Referees,
+    log: ProbeLog,
+    explain: bool,
+    as_json: bool,
+    tally: Tally,
+    /// The line and the id of the first captured query that disagrees.
+    first_wrong: Option<(usize, Value)>,
+    has_missed_a_cell: bool,
+}
+
+impl Resolver {
+    fn resolve(&mut self, query: &mut Query, file: &mut QueryFile) -> Result<Value> {
+        let referee = self.referees.prepare(query)?;
+        let (body, outcome) = query.resolve(referee.simulation_mut())?;
         let mut result = json::body(&body);
         result["id"] = query.id.clone();
         result["ok"] = outcome.ok.into();
         result["collision_normal"] = outcome.collision_normal.map(json::vector).into();
-        match examine_query(&mut log, &mut streamer, query, args.explain)? {
-            Some(account) if common.json => result["explanation"] = json::account(&account),
+        match examine_query(&mut self.log, referee.simulation_mut(), query, self.explain)? {
+            Some(account) if self.as_json => result["explanation"] = json::account(&account),
             Some(account) => note(format_args!("Case {}\n{account}\n", one_word(&query.id))),
             None => {}
         }
-        if let Some(captured) = &query.captured {
-            let differences =
-                if absent { vec![Difference::of_absent(cell)] } else { captured.differences(&body, &outcome) };
-            compare(&mut result, captured, &differences);
-            disagreeing.extend((!differences.is_empty()).then_some((query, differences)));
+        if let Some(captured) = query.captured {
+            let judgement = referee.judge(query, captured)?;
+            add_judgement(&mut result, &judgement);
+            self.tally.add(query, &judgement);
+            if matches!(judgement.ruling, Ruling::Wrong(_)) {
+                self.first_wrong.get_or_insert((query.line, query.id.clone()));
+            }
         }
-        say(result)?;
+        // The likeliest cause is a forgotten --world.
+        let (cell, streamer) = (query.body.position.cell, referee.simulation_mut().streamer_mut());
+        if !outcome.ok && !self.has_missed_a_cell && !streamer.with(|world| world.has_cell(cell))? {
+            let (name, world) = (file.lines.name.clone(), &self.referees.world.origin);
+            file.lines.warn(format_args!("{name}: line {}: cell {cell} is not in the world {world}", query.line));
+            self.has_missed_a_cell = true;
+        }
+        Ok(result)
     }
-    if let Some((first, differences)) = disagreeing.first() {
-        let (count, total) = (disagreeing.len(), queries.iter().filter(|query| query.captured.is_some()).count());
-        note(printable(&format!("{file}: line {}: query {} is the first to disagree:", first.line, first.id)));
-        differences.iter().for_each(|difference| note(format_args!("  {difference}")));
-        note(format_args!("{} of {total} captured queries agree", total - count));
+
+    fn report_captures(&self, file: &str) {
+        let Some((line, id)) = &self.first_wrong else { return };
+        note(printable(&format!("{file}: line {line}: query {id} is the first to disagree")));
+        for group in self.tally.groups() {
+            note(groups::describe(&group, &format!("line {}", group.example.query.line)));
+        }
+        note(format_args!(
+            "\n{} of {} captured queries agree",
+            self.tally.agreed + self.tally.too_close,
+            self.tally.cases
+        ));
     }
-    Ok(Status::of(disagreeing.is_empty()))
 }
 
-fn write_script(query: &Query, world: &OpenWorld, args: &Args, as_json: bool) -> Result<()> {
-    let mut script = Script::of_move(query.mover, query.start(&mut Streamer::new(world.source.clone()))?, query.target);
-    script.rules = Some(world.rules());
-    script.world = recordings::world_for_script(&world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
-    let heading = printable(&format!("Query {} of {}, and the second that follows.", query.id, args.cases.display()));
+/// Puts the captured answer beside Doorstep's own.
+fn add_judgement(result: &mut Value, judgement: &Judgement) {
+    result["captured"] = judgement.theirs.to_json();
+    result["agrees"] = (!matches!(judgement.ruling, Ruling::Wrong(_))).into();
+    result["too_close"] = (judgement.ruling == Ruling::TooClose).into();
+    result["differences"] = judgement.differences.iter().map(|difference| difference.field.name()).collect();
+    if let Ruling::Wrong(disagreement) = &judgement.ruling {
+        result["evidence"] = json!(disagreement.evidence);
+    }
+}
+
+fn write_script(id: &str, mut file: QueryFile, mut referees: Referees, args: &Args, as_json: bool) -> Result<()> {
+    let mut query = loop {
+        match file.read()? {
+            Some(Ok(query)) if query.name() == id => break query,
+            Some(_) => {}
+            None => bail!("{}: no query has the id {id}", file.lines.name),
+        }
+    };
+    file.lines.bar.finish_and_clear();
+    referees.prepare(&mut query)?;
+    if query.tick.is_some() || !query.doors.is_empty() {
+        note("warning: the script keeps only the query's body and its way: not its jump, friction or doors");
+    }
+    let mut script = Script::of_move(query.mover, query.body, query.target);
+    script.rules = query.rules;
+    script.world =
+        recordings::world_for_script(&referees.world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
+    let heading = printable(&format!("Query {} of {}, and the second that follows.", query.id, file.lines.name));
     let text = format!("# {heading}\n{script}");
     if let Some(path) = &args.output {
         files::ensure_distinct(&args.cases, path)?;
@@ -104,16 +176,4 @@ fn write_script(query: &Query, world: &OpenWorld, args: &Args, as_json: bool) ->
         say(text.trim_end())?;
     }
     Ok(())
-}
-
-/// Puts the captured answer beside Doorstep's own.
-fn compare(result: &mut Value, captured: &Captured, differences: &[Difference]) {
-    result["captured"] = json!({
-        "cell": captured.cell.to_string(),
-        "pos": json::vector(captured.origin),
-        "grounded": captured.grounded,
-        "collision_normal": captured.collision_normal.map(json::vector),
-    });
-    result["agrees"] = differences.is_empty().into();
-    result["differences"] = differences.iter().map(|difference| difference.field).collect();
 }

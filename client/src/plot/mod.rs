@@ -1,5 +1,6 @@
 //! A picture of one or two runs: the path over the floor plan, storey by storey, and height against time.
 
+mod capture;
 mod height;
 mod labels;
 mod layout;
@@ -16,6 +17,7 @@ mod world_storeys;
 
 use doorstep_sim::WorldSource;
 
+pub use self::capture::track_of_capture;
 use self::layout::GUTTERS;
 pub use self::panel::{Panel, panels};
 pub use self::storeys::Ground;

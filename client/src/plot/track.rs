@@ -7,7 +7,7 @@ use doorstep_io::probing::Ticks;
 use doorstep_lab::capture::APART;
 use doorstep_lab::replay::{Flow, Observer, RunError, Tick, is_blocked};
 use doorstep_physics::world::LANDBLOCK_SIZE;
-use doorstep_sim::{CellId, InputEvent, InputFrame, LandblockId, Position, Report, Simulation, State};
+use doorstep_sim::{Body, CellId, InputEvent, InputFrame, LandblockId, Position, Report, Simulation, State, Vec3};
 
 /// Metres east and north of the world's corner, and the height.
 pub type Point = [f64; 3];
@@ -40,6 +40,28 @@ pub struct Sample {
     pub blocked: bool,
     /// The level normal of the obstacle that it met.
     pub contact: Option<[f64; 2]>,
+}
+
+impl Sample {
+    /// A body that walked here, and may have met an obstacle with `collision_normal`.
+    pub(super) fn new(tick: u32, body: &Body, collision_normal: Option<Vec3>) -> Self {
+        let (position, normal) = (body.position, collision_normal.and_then(|normal| normal.horizontal().normalized()));
+        Self {
+            tick,
+            feet: in_world(position.cell.landblock(), position.origin.to_f64()),
+            cell: position.cell,
+            footing: match body.contact {
+                None => Footing::Air,
+                Some(contact) if !contact.walkable => Footing::Steep,
+                Some(contact) if contact.plane.normal.z.to_f64() < 0.99 => Footing::Sloping,
+                Some(_) => Footing::Level,
+            },
+            arrived: false,
+            marked: false,
+            blocked: false,
+            contact: normal.map(|normal| [normal.x.to_f64(), normal.y.to_f64()]),
+        }
+    }
 }
 
 /// One player's way through one run.
@@ -110,23 +132,16 @@ impl Tracker {
         for (number, samples) in self.players.iter_mut().filter(|_| self.ticks.contains(state.tick)) {
             let index = *number as usize;
             let Some(player) = state.players.get(index).filter(|player| player.present) else { continue };
-            let (body, position) = (player.body, player.body.position);
             let report = reports.get(index).copied().unwrap_or_default();
-            let normal = report.attempt.and_then(|attempt| attempt.outcome.collision_normal?.horizontal().normalized());
             samples.push(Sample {
-                tick: state.tick,
-                feet: in_world(position.cell.landblock(), position.origin.to_f64()),
-                cell: position.cell,
-                footing: match body.contact {
-                    None => Footing::Air,
-                    Some(contact) if !contact.walkable => Footing::Steep,
-                    Some(contact) if contact.plane.normal.z.to_f64() < 0.99 => Footing::Sloping,
-                    Some(_) => Footing::Level,
-                },
                 arrived: samples.is_empty() || report.placed == Some(true),
                 marked: inputs.get(index).is_some_and(|input| input.events.contains(&InputEvent::Mark)),
                 blocked: is_blocked(player, &report),
-                contact: normal.map(|normal| [normal.x.to_f64(), normal.y.to_f64()]),
+                ..Sample::new(
+                    state.tick,
+                    &player.body,
+                    report.attempt.and_then(|attempt| attempt.outcome.collision_normal),
+                )
             });
         }
         if state.tick < self.ticks.last { Flow::Continue } else { Flow::Stop }

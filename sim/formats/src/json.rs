@@ -6,6 +6,7 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::LoadError;
 use doorstep_physics::world::CellId;
 use serde_json::Value;
+use strsim::damerau_levenshtein;
 
 use super::bounds;
 
@@ -20,6 +21,24 @@ pub(super) fn parse(file: &str, first_line: usize, text: &str) -> Result<Value, 
         let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
         LoadError::at(file, place, format_args!("this is not valid JSON: {cause}"))
     })
+}
+
+/// Parses one line of a file that has a value on each. A blank line has none, nor does one that begins with `#` or `//`.
+pub(super) fn parse_line(file: &str, line: usize, text: &str) -> Result<Option<Value>, LoadError> {
+    let start = text.trim_start();
+    if start.is_empty() || start.starts_with('#') || start.starts_with("//") {
+        return Ok(None);
+    }
+    parse(file, line, text).map(Some)
+}
+
+/// The shortest decimal that reads back as `value`.
+pub(super) fn number(value: Fx) -> Value {
+    value.to_string().parse().unwrap_or(value.to_f64()).into()
+}
+
+pub(super) fn vector(vector: Vec3) -> Value {
+    vector.to_array().into_iter().map(number).collect()
 }
 
 #[derive(Clone)]
@@ -41,13 +60,21 @@ impl<'v> Field<'v> {
         Err(if self.path.is_empty() { cause.to_string() } else { format!("`{}`: {cause}", self.path) })
     }
 
-    /// The member called `key` in any letter case, unless it is absent or null.
-    pub fn optional(&self, key: &str) -> Read<Option<Self>> {
+    /// The member called `key` in any letter case, even if it is null.
+    fn member(&self, key: &str) -> Read<Option<Self>> {
         let Some(members) = self.value.as_object() else { return self.expected("an object") };
         let found =
             members.get(key).or_else(|| Some(members.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?.1));
-        let path = || if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) };
-        Ok(found.filter(|value| !value.is_null()).map(|value| Self { value, path: path() }))
+        Ok(found.map(|value| Self { value, path: self.path_to(key) }))
+    }
+
+    fn path_to(&self, key: &str) -> String {
+        if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
+    }
+
+    /// The member called `key` in any letter case, unless it is absent or null.
+    pub fn optional(&self, key: &str) -> Read<Option<Self>> {
+        Ok(self.member(key)?.filter(|member| !member.value.is_null()))
     }
 
     pub fn get(&self, key: &str) -> Read<Self> {
@@ -59,19 +86,59 @@ impl<'v> Field<'v> {
         self.optional(key)?.as_ref().map(read).transpose()
     }
 
+    /// What `read` makes of a member that may be absent. Null is handed to it like any other value.
+    pub fn unless_absent<T>(&self, key: &str, read: impl FnOnce(&Self) -> Read<T>) -> Read<Option<T>> {
+        self.member(key)?.as_ref().map(read).transpose()
+    }
+
+    /// `None` for a member that is absent, and `Some(None)` for one that is null.
+    pub fn nullable<T>(&self, key: &str, read: impl FnOnce(&Self) -> Read<T>) -> Read<Option<Option<T>>> {
+        self.unless_absent(key, |member| if member.value.is_null() { Ok(None) } else { read(member).map(Some) })
+    }
+
     /// Refuses what may be a misspelling: an unknown key, where one of those `read` is absent. Other programs' extra
     /// keys do no harm in an object that is complete.
     pub fn check_spelling(&self, read: &[&str], ignored: &[&str]) -> Read<()> {
-        let keys = || self.value.as_object().into_iter().flat_map(|members| members.keys());
-        let unknown = keys().find(|key| !read.iter().chain(ignored).any(|known| known.eq_ignore_ascii_case(key)));
-        let absent: Vec<_> =
-            read.iter().copied().filter(|known| !keys().any(|key| key.eq_ignore_ascii_case(known))).collect();
-        match unknown {
-            Some(key) if !absent.is_empty() => {
-                self.refuse(format_args!("the key `{key:.40}` is unknown; did you mean `{}`?", absent.join("` or `")))
-            }
+        let absent: Vec<_> = self.absent(read).collect();
+        match self.strangers(read, ignored).next() {
+            Some(key) if !absent.is_empty() => self.misspelled(key, &absent.join("` or `")),
             _ => Ok(()),
         }
+    }
+
+    /// The paths of the keys that are neither `read` nor `ignored`, for an object in which most keys are optional.
+    /// One that is nearly the name of an absent key is refused.
+    pub fn unknown_keys(&self, read: &[&str], ignored: &[&str]) -> Read<Vec<String>> {
+        let check = |key: &str| {
+            let short: String = key.chars().take(40).collect();
+            let is_near = |known: &&str| damerau_levenshtein(known, &short.to_ascii_lowercase()) <= known.len() / 4;
+            match self.absent(read).find(is_near) {
+                Some(meant) => self.misspelled(key, meant),
+                None => Ok(self.path_to(&short)),
+            }
+        };
+        self.strangers(read, ignored).map(check).collect()
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'v str> {
+        self.value.as_object().into_iter().flat_map(|members| members.keys()).map(String::as_str)
+    }
+
+    fn strangers(&self, read: &[&str], ignored: &[&str]) -> impl Iterator<Item = &'v str> {
+        self.keys().filter(move |key| !read.iter().chain(ignored).any(|known| known.eq_ignore_ascii_case(key)))
+    }
+
+    fn absent<'k>(&self, known: &[&'k str]) -> impl Iterator<Item = &'k str> {
+        known.iter().copied().filter(|known| !self.keys().any(|key| key.eq_ignore_ascii_case(known)))
+    }
+
+    fn misspelled<T>(&self, key: &str, meant: &str) -> Read<T> {
+        self.refuse(format_args!("the key `{key:.40}` is unknown; did you mean `{meant}`?"))
+    }
+
+    /// A string as it is, and anything else as JSON.
+    pub fn text(&self) -> String {
+        self.value.as_str().map_or_else(|| self.value.to_string(), str::to_owned)
     }
 
     /// What `read` makes of each item of a list.
@@ -109,13 +176,24 @@ impl<'v> Field<'v> {
         .or_else(|error| self.refuse(error))
     }
 
+    /// A cell's id, even one that no cell can have.
+    pub fn any_cell(&self) -> Read<CellId> {
+        self.cell().or_else(|_| self.id().map(CellId))
+    }
+
     /// A number that passes one of the [`bounds`].
     pub fn number(&self, bound: impl FnOnce(f64) -> Result<Fx, String>) -> Read<Fx> {
         bound(self.float()?).or_else(|cause| self.refuse(cause))
     }
 
     pub fn point(&self) -> Read<Vec3> {
-        bounds::point(self.triple()?).or_else(|cause| self.refuse(cause))
+        self.vector(bounds::coordinate)
+    }
+
+    /// Three numbers that each pass `bound`.
+    pub fn vector(&self, bound: impl Fn(f64) -> Result<Fx, String>) -> Read<Vec3> {
+        let [x, y, z] = self.triple()?.map(|part| bound(part).or_else(|cause| self.refuse(cause)));
+        Ok(Vec3::new(x?, y?, z?))
     }
 
     pub fn normal(&self) -> Read<Vec3> {

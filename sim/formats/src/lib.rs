@@ -23,7 +23,7 @@ pub use bytes::{ByteSource, OpenFile};
 pub use dat::{Census, Comparison, DatFile, DatWorld, RecordKind, Severity, Totals};
 pub use dumps::Dumps;
 pub use origin::WorldOrigin;
-pub use queries::{Captured, Difference, Query};
+pub use queries::{Answer, NoAnswer, Query, QueryError, Reply, WholeTick};
 pub use start::start_in;
 pub use text::decode_text;
 pub use world_file::{VILLAGE, VILLAGE_TOUR, WorldFile, export_world, plan};

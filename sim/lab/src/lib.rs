@@ -19,4 +19,6 @@ pub mod audit;
 
 pub mod diagnose;
 
+pub mod compare;
+
 pub mod reach;

@@ -39,6 +39,8 @@ pub enum Switch {
     GeneratedScenery,
     /// A landblock's digest also covers the bounds of parts, its scenery and its leftover cells.
     WholeDigest,
+    /// The dumps of a building whose transforms are measured from another landblock are moved into their own.
+    DumpsInOwnLandblock,
     /// A move that is refused on steep ground drops the sliding normal. In the game it stays, and steers every later
     /// move of a body that jumped squarely at a steep slope to nothing.
     ForgetObstacleOnSteepGround,
@@ -116,6 +118,7 @@ impl Switch {
             | Self::UnbuildableSetups
             | Self::DetailLevels
             | Self::GeneratedScenery
+            | Self::DumpsInOwnLandblock
             | Self::WholeDigest => Scope::All(2),
             Self::MendAfterMove
             | Self::ForgetObstacleOnSteepGround

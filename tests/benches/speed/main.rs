@@ -1,5 +1,7 @@
-//! How replaying, crowds, large worlds, rays, scenery and `reach` perform, on one thread. An argument picks the parts whose names hold it.
+//! How replaying, crowds, large worlds, rays, scenery, `reach` and `compare` perform. An argument picks the parts whose
+//! names hold it.
 
+mod compare;
 mod hour;
 mod rays;
 mod reach;
@@ -8,7 +10,7 @@ mod woods;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("hour", hour::replay),
         ("crowds", scale::crowds),
         ("solid", scale::solid_players),
@@ -16,6 +18,7 @@ fn main() {
         ("rays", rays::against_a_scan),
         ("reach", reach::by_size),
         ("woods", woods::against_open_ground),
+        ("compare", compare::against_resolve),
     ];
     for (name, run) in parts.into_iter().filter(|(name, _)| name.contains(&wanted)) {
         println!("{name}:");

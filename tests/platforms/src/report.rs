@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use doorstep_formats::{DrawnWorld, Query, WorldOrigin, decode_text};
 use doorstep_lab::replay::{Driver, Flow, InputSource, Recorder, Recording, Runner, Script, Tick};
-use doorstep_sim::{Body, DatWorld, Outcome, Rules, Streamer, VILLAGE, Vec3, WorldFile};
+use doorstep_sim::{Body, DatWorld, Outcome, Rules, Simulation, VILLAGE, Vec3, WorldFile};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -131,10 +131,10 @@ fn replay(files: &Files<'_>, path: &str, out: &mut String) -> Result<u32> {
 fn resolve(files: &Files<'_>, out: &mut String) -> Result<usize> {
     let path = format!("{TOWN}/cases.jsonl");
     let queries = Query::parse_all(&path, &files.text(&path)?)?;
-    let mut streamer = Streamer::new(files.open(&WorldOrigin::Dat { path: TOWN.into() }, Rules::MENDED)?);
+    let mut simulation = Simulation::new(files.open(&WorldOrigin::Dat { path: TOWN.into() }, Rules::MENDED)?);
     let bits = |vector: Vec3| vector.to_array().map(|part| part.to_bits());
     for query in &queries {
-        let (Body { position, velocity, contact, sliding_normal, stall }, outcome) = query.resolve(&mut streamer)?;
+        let (Body { position, velocity, contact, sliding_normal, stall }, outcome) = query.resolve(&mut simulation)?;
         let Outcome { ok, collision_normal, hit_environment, rules, .. } = outcome;
         let place = (position.cell.0, bits(position.origin), position.heading.0, bits(velocity));
         let contact = contact.map(|it| (bits(it.plane.normal), it.plane.d.to_bits(), it.cell.0, it.walkable, it.water));

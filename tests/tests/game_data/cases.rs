@@ -1,65 +1,76 @@
 //! The town's reference cases, through the command, and the reading of queries.
 
-use std::collections::BTreeMap;
 use std::fs;
 
-use doorstep_formats::Query;
+use doorstep_formats::{Answer, Query, Reply};
+use doorstep_lab::compare::{Field, differences};
 use doorstep_physics::transition::resolve_probed;
 use doorstep_sim::{Streamer, resolve};
 use doorstep_tests::desk::Said;
 use doorstep_tests::{town, town_folder};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::assert_says;
 
-fn triple(value: &Value) -> [f64; 3] {
-    [0, 1, 2].map(|axis| value[axis].as_f64().unwrap_or(0.0))
-}
-
-fn apart(a: &Value, b: &Value) -> f64 {
-    triple(a).into_iter().zip(triple(b)).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
-}
-
-fn height_above(contact: &Value, body: &Value) -> f64 {
-    let block =
-        |of: &Value, at: usize| f64::from(u8::from_str_radix(&of["cell"].as_str().unwrap()[at..][..2], 16).unwrap());
-    let shift = [2, 4].map(|at| 192.0 * (block(body, at) - block(contact, at)));
-    let ([x, y, z], normal) = (triple(&body["pos"]), triple(&contact["normal"]));
-    normal[0] * (x + shift[0]) + normal[1] * (y + shift[1]) + normal[2] * z + contact["d"].as_f64().unwrap()
-}
-
-/// The first field in which a result is not as the reference has it.
-fn fault(got: &Value, expect: &Value) -> Option<&'static str> {
-    let (ours, theirs) = (&got["contact"], &expect["contact"]);
-    let contact_differs = ours["walkable"] != theirs["walkable"]
-        || apart(&ours["normal"], &theirs["normal"]) > 0.005
-        || ours.is_object() && (height_above(ours, expect) - height_above(theirs, expect)).abs() > 0.002;
-    let unequal = ["ok", "cell", "stationary_fall"].into_iter().find(|&key| got[key] != expect[key]);
-    let measures = [("pos", 0.001), ("sliding_normal", 0.01), ("velocity", 0.02)];
-    let distant = measures.into_iter().find(|&(key, most)| apart(&got[key], &expect[key]) > most);
-    unequal.or(distant.map(|(key, _)| key)).or(contact_differs.then_some("contact"))
+fn answer(line: &str) -> (Option<String>, Answer) {
+    let reply = Reply::parse("cases", 1, line).unwrap().unwrap();
+    (reply.id, reply.answer.unwrap())
 }
 
 #[test]
-fn the_towns_cases_agree_with_the_reference() {
-    let file = town_folder().join("cases.jsonl");
-    let cases: Vec<Value> = fs::read_to_string(&file).unwrap().lines().map(|line| line.parse().unwrap()).collect();
-    let ran = Said::by(doorstep_tests::desk!().command("resolve").arg(&file).arg("--world").arg(town_folder()));
-    let results = ran.json_lines();
-    assert_eq!((ran.status, results.len(), cases.len()), (0, 3137, 3137), "{}", ran.err);
+fn every_case_of_the_town_agrees_with_the_reference() {
+    let (desk, file) = (doorstep_tests::desk!(), town_folder().join("cases.jsonl"));
+    let cases = fs::read_to_string(&file).unwrap();
+    // The reference has one of the cures: a move that is refused on steep ground drops the sliding normal.
+    let uncured = ["a-01962: sliding_normal", "a-01963: sliding_normal"];
+    for (rules, expected) in [("mended", &[][..]), ("original", &uncured)] {
+        let mut command = desk.command(&format!("resolve --rules {rules}"));
+        let results = Said::by(command.arg(&file).arg("--world").arg(town_folder())).with_status(0).out;
+        assert_eq!((results.lines().count(), cases.lines().count()), (3137, 3137));
+        let mut wrong = Vec::new();
+        for ((id, ours), (case, reference)) in results.lines().map(answer).zip(cases.lines().map(answer)) {
+            assert_eq!(id, case);
+            assert_eq!(Field::absent_from(&ours).chain(Field::absent_from(&reference)).next(), None, "{id:?}");
+            let id = id.unwrap();
+            wrong.extend(differences(&ours, &reference).iter().map(|it| format!("{id}: {}", it.field.name())));
+        }
+        assert_eq!(wrong, expected, "under {rules}");
+    }
+}
 
-    let mut kinds = BTreeMap::<_, (usize, Vec<String>)>::new();
-    for (case, result) in cases.iter().zip(&results) {
-        assert_eq!(result["id"], case["id"]);
-        let (total, wrong) = kinds.entry(case["kind"].as_str().unwrap()).or_default();
-        *total += 1;
-        wrong.extend(fault(result, &case["expect"]).map(|field| format!("{}: {field}", case["id"])));
+#[test]
+fn the_comparison_sees_each_field_just_beyond_its_tolerance_and_tells_null_from_zero() {
+    let right = json!({
+        "ok": true, "cell": "0xA9B40001", "pos": [1, 2, 3], "velocity": [0, 0, 0], "stationary_fall": 0,
+        "contact": { "normal": [0, 0, 1], "d": -3, "walkable": true, "water": false },
+        "sliding_normal": [0, 0, 0], "collision_normal": [1, 0, 0],
+    });
+    let differing = |pointer: &str, value: Value| {
+        let mut changed = right.clone();
+        *changed.pointer_mut(pointer).unwrap() = value;
+        let found = differences(&answer(&right.to_string()).1, &answer(&changed.to_string()).1);
+        Vec::from_iter(found.iter().map(|difference| difference.field.name()))
+    };
+    for (pointer, within, beyond) in [
+        ("/ok", json!(true), json!(false)),
+        ("/cell", json!(0xA9B4_0001_u32), json!("0xA9B40002")),
+        ("/pos/0", json!(1.0009), json!(1.0011)),
+        ("/velocity/2", json!(0.019), json!(0.021)),
+        ("/stationary_fall", json!(0.0), json!(1)),
+        ("/contact/d", json!(-3.0019), json!(-3.0021)),
+        ("/contact", json!({ "normal": [0.004, 0, 1], "d": -3.004 }), json!({ "normal": [0.006, 0, 1], "d": -3.006 })),
+        ("/contact/walkable", json!(true), json!(false)),
+        ("/contact/water", Value::Null, json!(true)),
+        ("/contact", json!({ "normal": [0, 0, 1], "d": -3 }), Value::Null),
+        ("/sliding_normal", json!([0.009, 0, 0]), Value::Null),
+        ("/sliding_normal/1", json!(0.009), json!(0.011)),
+        ("/collision_normal/1", json!(0.009), json!(0.011)),
+    ] {
+        assert_eq!(differing(pointer, within), [""; 0], "{pointer}");
+        assert_eq!(differing(pointer, beyond), [pointer.split('/').nth(1).unwrap()]);
     }
-    for (kind, (total, wrong)) in &kinds {
-        assert!(wrong.len() * 20 <= *total, "fewer than 95% of the kind {kind} agree: {wrong:#?}");
-    }
-    let wrong: Vec<_> = kinds.values().flat_map(|(_, wrong)| wrong).collect();
-    assert!(wrong.len() * 100 <= cases.len(), "fewer than 99% agree: {wrong:#?}");
+    let null_velocity = r#"{"cell": "0xA9B40001", "pos": [1, 2, 3], "velocity": null}"#;
+    assert!(Reply::parse("f", 1, null_velocity).unwrap().unwrap().answer.is_err());
 }
 
 #[test]
@@ -81,7 +92,7 @@ fn a_case_reads_alike_however_it_is_spelled() {
     let parse = |text: &str| Query::parse_all("f", text).unwrap();
     let whole = r#""id": 1, "velocity": [0, 0, 0], "contact": null, "sliding_normal": null, "stationary_fall": 0.0"#;
     for text in [
-        format!(r#"{{{SHORTEST}, {whole}, "note": "mine", "expect": 7}}"#),
+        format!(r#"{{{SHORTEST}, {whole}, "kind": "mine", "expect": 7}}"#),
         r#" {"To": {"x": 1, "y": 25e-1, "z": 3}, "CELL": 2847145985.0, "from": [1.0, 2, 3]} "#.to_owned()
             + "\n \n # a\n// b",
     ] {

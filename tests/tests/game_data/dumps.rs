@@ -86,6 +86,15 @@ fn a_cell_turns_as_its_matrix_says() {
 }
 
 #[test]
+fn a_building_that_is_measured_from_another_landblock_is_moved_into_its_own() {
+    let cells = vec![
+        ("a.json", cell(0x1020_0100, [1, 0], 55 - 384, [0xFFFF, 0x101])),
+        ("b.json", cell(0x1020_0101, [-1, 0], 65 - 384, [0x102, 0x100])),
+    ];
+    assert_eq!(run_east(world(&cells).unwrap(), "0x10200100 [52 57 20]", 3).unwrap().cell, CellId(0x1020_0101));
+}
+
+#[test]
 fn a_world_may_have_no_cells() {
     let mut folder = folder().split_off(2);
     let floor = json!({ "owner": "0x1020003A", "vertices": [[180, 20, 3], [200, 20, 3], [200, 40, 3], [180, 40, 3]] });

@@ -1,6 +1,7 @@
 //! What several commands have in common.
 
 pub mod checking;
+pub mod groups;
 pub mod marks;
 pub mod script_file;
 pub mod shards;

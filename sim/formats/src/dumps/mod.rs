@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use doorstep_physics::math::Fx;
+use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::stream::{LoadError, MemoryWorld};
-use doorstep_physics::world::{CELL_SIZE, CellId, Contents, EnvCell, Landblock, LandblockId, Model};
+use doorstep_physics::world::{CELL_SIZE, CellId, Contents, EnvCell, LANDBLOCK_SIZE, Landblock, LandblockId, Model};
 
 use super::json::{
     Field, Read, {self},
@@ -68,9 +69,20 @@ impl Dumps {
     /// # Errors
     /// If `objects.json` is at fault, or the world has nothing in it.
     pub fn finish(self, folder: &str) -> Result<MemoryWorld, LoadError> {
+        self.finish_under(folder, Rules::MENDED)
+    }
+
+    /// [`finish`](Self::finish), under other rules.
+    ///
+    /// # Errors
+    /// As for [`finish`](Self::finish).
+    pub fn finish_under(self, folder: &str, rules: Rules) -> Result<MemoryWorld, LoadError> {
         let mut all = BTreeMap::<LandblockId, Contents>::new();
         for (id, (_, cell)) in self.cells {
             all.entry(id.landblock()).or_default().cells.push(cell);
+        }
+        if rules.has(Switch::DumpsInOwnLandblock) {
+            all.values_mut().for_each(|contents| move_into_landblock(&mut contents.cells));
         }
         if let Some((path, value)) = &self.objects {
             let model = |id| self.models.get(&id).map(|(_, model)| model.clone());
@@ -86,9 +98,18 @@ impl Dumps {
         let empty = reached.difference(&known).map(|&id| Landblock::new(id, Contents::default()));
         let start = filled.iter().find_map(start_in);
         let mut world: MemoryWorld = filled.into_iter().chain(empty).collect();
-        world.start = start;
+        (world.start, world.rules) = (start, rules);
         Ok(world)
     }
+}
+
+/// OpenAC measures every cell from one central landblock. A cell that opens to the outdoors has its building's origin,
+/// which is within its own landblock, and so tells how far off they all are.
+fn move_into_landblock(cells: &mut [EnvCell]) {
+    let Some(porch) = cells.iter().find(|cell| cell.portals.iter().any(|portal| portal.to.is_none())) else { return };
+    let corner =
+        porch.frame.origin.horizontal().map(|part| Fx::int(part.floor().div_euclid(LANDBLOCK_SIZE) * LANDBLOCK_SIZE));
+    cells.iter_mut().for_each(|cell| cell.frame.origin -= corner);
 }
 
 fn keep<K: Ord, V>(kept: &mut BTreeMap<K, (String, V)>, id: K, path: &str, value: V) -> Read<()> {

@@ -7,6 +7,7 @@ mod explore;
 mod finding;
 mod findings;
 mod footing;
+mod nearby;
 mod open_doors;
 mod scene;
 mod scenery;
@@ -17,12 +18,14 @@ mod world_faults;
 
 pub use auditor::Auditor;
 use doorstep_physics::math::Fx;
+pub use explore::cases::CaseMaker;
 pub use explore::{
     Discovery, Executor, Expedition, Exploration, ExploreError, MAX_DISCOVERIES, Part, Solo, Wanderer, Workbench,
     varied_body,
 };
 pub use finding::{Finding, Invariant, NearTrap, WorldFault, WorldFaultKind};
 pub use findings::Findings;
+pub(crate) use nearby::{Nearby, SurfaceFinder};
 pub use shrink::{Case, Problem, Showing, Shrunk, shrink, shrink_at_mark};
 pub use surface::SurfaceName;
 pub use watch::Watch;

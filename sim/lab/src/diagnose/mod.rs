@@ -28,6 +28,7 @@ pub use prober::Prober;
 pub use scene::Scene;
 pub use triage::{Cause, Doubted, Footing, Place, Triage};
 pub use words::{counted, kind_name, owner_name, surface_label, surface_name};
+pub(crate) use words::{metres, way};
 
 /// Loads the landblocks around every body. One that starts from a whole state, and stands still, needs none itself.
 pub fn load_surroundings(simulation: &mut Simulation) {

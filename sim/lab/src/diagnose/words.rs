@@ -14,7 +14,7 @@ use crate::navigate::named_cell;
 /// A normal whose z is nearer to zero than this belongs to a wall.
 const UPRIGHT: Fx = Fx::lit("0.0871557");
 
-pub(super) fn metres(length: Fx) -> String {
+pub(crate) fn metres(length: Fx) -> String {
     format!("{} m", decimals(length))
 }
 
@@ -73,7 +73,7 @@ pub(super) fn compass(direction: Vec3) -> &'static str {
 }
 
 /// "0.133 m south and 0.020 m up".
-pub(super) fn way(offset: Vec3) -> String {
+pub(crate) fn way(offset: Vec3) -> String {
     let (level, shows) = (offset.horizontal().length(), |length: Fx| length.abs() > Fx::lit("0.0005"));
     let across = shows(level).then(|| format!("{} {}", metres(level), compass(offset)));
     let vertical = if offset.z < Fx::ZERO { "down" } else { "up" };

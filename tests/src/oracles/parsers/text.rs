@@ -5,8 +5,9 @@ use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Result, Unstructured};
 use doorstep_formats::{Query, decode_text, export_world};
+use doorstep_lab::compare::Referee;
 use doorstep_lab::replay::{Flow, Runner, Script, Tick};
-use doorstep_sim::{Dumps, Fx, Position, Streamer, WorldFile, WorldSource};
+use doorstep_sim::{Dumps, Fx, Position, WorldFile, WorldSource};
 
 use super::{NAME, refused, wander};
 
@@ -135,10 +136,15 @@ pub fn queries(u: &mut Unstructured) -> Result<()> {
     let text = edited(u, QUERIES)?;
     let Ok(queries) = Query::parse_all(NAME, &text).inspect_err(refused) else { return Ok(()) };
     assert!(queries.len() <= text.lines().count());
-    let mut streamer = Streamer::new(HUT.clone());
-    for query in &queries {
-        let (body, outcome) = query.resolve(&mut streamer).expect("the world is whole");
-        assert!(outcome.ok || body.position == query.body.position, "a refused move moved: {query:?}");
+    let mut referee = Referee::new(HUT.clone());
+    for mut query in queries {
+        // It may name a door that the hut lacks, or be beyond the limits of a move.
+        let Ok(()) = query.prepare(referee.simulation_mut()) else { continue };
+        let Ok(ours) = referee.answer(&query) else { continue };
+        let has_moved = ours.position.origin != query.body.position.origin;
+        assert!(ours.ok == Some(true) || !has_moved, "a refused move moved: {query:?}");
+        let theirs = query.captured.unwrap_or(ours);
+        referee.judge(&query, theirs).expect("it has an answer");
     }
     Ok(())
 }

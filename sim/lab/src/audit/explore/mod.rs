@@ -5,6 +5,7 @@
 
 mod archive;
 mod bodies;
+pub(super) mod cases;
 mod pilot;
 mod wanderer;
 mod workbench;

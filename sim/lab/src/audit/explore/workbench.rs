@@ -140,7 +140,7 @@ impl Workbench {
     }
 
     #[inline]
-    fn place_of(&mut self, position: &Position) -> Place {
+    pub(super) fn place_of(&mut self, position: &Position) -> Place {
         let among_solids = position.cell.is_indoor() || {
             let area = box_around(position.origin, Fx::int(2));
             self.auditor.scenery.focus(position.cell.landblock(), area);

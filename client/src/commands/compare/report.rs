@@ -1,0 +1,151 @@
+//! What a comparison came to: a file for each group, and the account in words or JSON.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use doorstep_io::files;
+use doorstep_io::output::{note, say};
+use doorstep_lab::compare::{Example, Group, Tally};
+use doorstep_lab::diagnose::counted;
+use doorstep_physics::stream::printable;
+use serde_json::{Value, json};
+
+use super::accepted::Accepted;
+use super::args::Args;
+use crate::commands::shared::groups::{describe, field_names};
+
+pub struct Report<'a> {
+    tally: &'a Tally,
+    entries: Vec<Entry>,
+    /// The accepted groups that did not occur.
+    unused: Vec<String>,
+    /// Why the port was not asked every case.
+    stopped: Option<String>,
+    /// The suite that was written, and the number of its cases.
+    saved: Option<(String, u64)>,
+}
+
+struct Entry {
+    group: Group,
+    /// The file of its simplest case.
+    file: String,
+    /// The most cases that are accepted of it.
+    limit: Option<u64>,
+}
+
+impl Entry {
+    fn is_accepted(&self) -> bool {
+        self.limit.is_some_and(|most| self.group.count <= most)
+    }
+
+    fn to_json(&self) -> Value {
+        let Group { name, count, fields, rule, cause, example, .. } = &self.group;
+        json!({
+            "name": name,
+            "count": count,
+            "fields": field_names(fields),
+            "rule": rule.map(|rule| rule.name()),
+            "cause": cause,
+            "case": self.file,
+            "id": example.query.id,
+            "evidence": example.details,
+            "accepted": self.is_accepted(),
+        })
+    }
+}
+
+impl<'a> Report<'a> {
+    /// Sorts the wrong answers into groups, and writes the simplest case of each.
+    pub fn new(
+        args: &Args,
+        tally: &'a Tally,
+        accepted: &Accepted,
+        stopped: Option<String>,
+        saved: Option<u64>,
+    ) -> Result<Self> {
+        let (groups, mut entries) = (tally.groups(), Vec::new());
+        let unused = accepted.unused(&groups);
+        for group in groups {
+            let file = write_case(args, &group)?.display().to_string();
+            entries.push(Entry { limit: accepted.limit(&group), file, group });
+        }
+        entries.sort_by_key(Entry::is_accepted);
+        let saved = args.save.as_ref().map(|path| path.display().to_string()).zip(saved);
+        Ok(Self { tally, entries, unused, stopped, saved })
+    }
+
+    pub fn is_ok(&self) -> bool {
+        self.stopped.is_none() && self.entries.iter().all(Entry::is_accepted)
+    }
+
+    pub fn print(&self, as_json: bool) -> Result<()> {
+        for name in &self.unused {
+            note(printable(&format!("note: the accepted group `{name}` did not occur")));
+        }
+        if as_json {
+            return Ok(say(self.to_json())?);
+        }
+        if let Some((file, count)) = &self.saved {
+            say(format_args!("{}: {}", printable(file), counted(*count, "case")))?;
+        }
+        if self.tally.cases > 0 {
+            say(self.summary())?;
+        }
+        for entry @ Entry { group, file, limit } in &self.entries {
+            if entry.is_accepted() {
+                say(format_args!("\n{}: {}, accepted", group.name, counted(group.count, "case")))?;
+                continue;
+            }
+            say(describe(group, file))?;
+            if let Some(most) = limit {
+                say(format_args!("  Only {most} are accepted."))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn summary(&self) -> String {
+        let Tally { cases, agreed, too_close, .. } = *self.tally;
+        let mut text = format!("{}: {agreed} agreed, {too_close} too close to call", counted(cases, "case"));
+        if !self.entries.is_empty() {
+            text += &format!(", {} in {}", cases - agreed - too_close, counted(self.entries.len() as u64, "group"));
+        }
+        let not_compared = field_names(&self.tally.not_compared());
+        if !not_compared.is_empty() {
+            text += &format!("\nNot compared, since no answer gave them: {}", not_compared.join(", "));
+        }
+        if let Some(reason) = &self.stopped {
+            text += &format!("\nThe port was given up: {reason}");
+        }
+        text
+    }
+
+    fn to_json(&self) -> Value {
+        json!({
+            "ok": self.is_ok(),
+            "cases": self.tally.cases,
+            "agreed": self.tally.agreed,
+            "too_close": self.tally.too_close,
+            "groups": self.entries.iter().map(Entry::to_json).collect::<Value>(),
+            "not_compared": field_names(&self.tally.not_compared()),
+            "stopped": self.stopped,
+            "saved": self.saved.as_ref().map(|(file, count)| json!({ "file": file, "cases": count })),
+        })
+    }
+}
+
+/// Replaces the file of an earlier run, unless this run reads or writes it for another purpose.
+fn write_case(args: &Args, group: &Group) -> Result<PathBuf> {
+    let Example { query, ours, theirs, .. } = &group.example;
+    let mut case = query.to_json();
+    case["expect"] = ours.to_json();
+    if let Some(theirs) = theirs {
+        case["theirs"] = theirs.to_json();
+    }
+    let mut path = args.out.join(format!("{}.jsonl", group.name));
+    while args.inputs().chain(&args.save).any(|other| files::is_same(other, &path)) {
+        path.set_extension("again.jsonl");
+    }
+    files::replace(&path, format!("{case}\n").as_bytes())?;
+    Ok(path)
+}

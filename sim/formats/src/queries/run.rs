@@ -1,0 +1,150 @@
+//! Doorstep's own answer to a query.
+
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::probe::Event;
+use doorstep_physics::stream::{SimError, Simulation, printable, resolve, resolve_among, resolve_among_probed};
+use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::transition::{Body, Outcome};
+use doorstep_physics::world::{CellLookup, Entities, EntityId, EntityKind, Position, View};
+
+use super::query::{Query, WholeTick};
+
+/// How far above and below its feet the ground is sought for a body that is said to stand on some, in metres.
+const GROUND_REACH: Fx = Fx::lit("0.02");
+/// An error lists at most this many doors.
+const MAX_LISTED: usize = 8;
+
+/// Why a query has no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum QueryError {
+    /// It needs a part of the world that cannot be read.
+    #[error(transparent)]
+    World(#[from] SimError),
+    /// It sets a door that the world does not have. The text lists those of its landblock.
+    #[error("`doors`: this world has no door {0}; the body's landblock has {1}")]
+    NoDoor(EntityId, String),
+}
+
+impl Query {
+    /// Completes a captured query with what only the world can say: which landblock a room is measured from, and the
+    /// ground under a body that was logged as standing, but not on what. A case needs none of that.
+    ///
+    /// # Errors
+    /// If that needs a part of the world that cannot be read.
+    pub fn prepare(&mut self, simulation: &mut Simulation) -> Result<(), SimError> {
+        let (streamer, cell) = (simulation.streamer_mut(), self.body.position.cell);
+        if self.captured.is_some()
+            && let Some(room) = streamer.ask(|view| Some(view.cell(cell)?.indoor?.frame.origin))?
+        {
+            self.bring_near(room);
+        }
+        if std::mem::take(&mut self.lacks_plane) {
+            let (feet, reach) = (self.body.position.origin, Vec3::vertical(GROUND_REACH));
+            let mut dropped = Body::at(Position { origin: feet + reach, ..self.body.position });
+            streamer.with(|world| resolve(world, &self.mover, &mut dropped, feet - reach))?;
+            self.body.contact = dropped.contact.or(self.body.contact);
+        }
+        Ok(())
+    }
+
+    /// Makes the move or the tick in the world of `simulation`, whose state is left with the query's doors. It gives
+    /// the body afterwards and how the move went.
+    ///
+    /// # Errors
+    /// If the world lacks one of its doors, or it needs a part of the world that cannot be read.
+    pub fn resolve(&self, simulation: &mut Simulation) -> Result<(Body, Outcome), QueryError> {
+        self.run(simulation, None)
+    }
+
+    /// [`resolve`](Self::resolve), which also gives every event of the move.
+    ///
+    /// # Errors
+    /// As for [`resolve`](Self::resolve).
+    pub fn resolve_probed(&self, simulation: &mut Simulation) -> Result<(Body, Outcome, Vec<Event>), QueryError> {
+        let mut events = Vec::new();
+        let (body, outcome) = self.run(simulation, Some(&mut events))?;
+        Ok((body, outcome, events))
+    }
+
+    fn run(&self, simulation: &mut Simulation, events: Option<&mut Vec<Event>>) -> Result<(Body, Outcome), QueryError> {
+        let streamer = simulation.streamer_mut();
+        streamer.trim([self.body.position.cell.landblock()].into_iter());
+        let entities = streamer.ask(|view| self.entities(view))??;
+        *simulation.state_mut() = State::new(Vec::new(), entities);
+        Ok(match self.tick {
+            Some(tick) => self.run_tick(tick, simulation, events)?,
+            None => self.run_move(simulation, events)?,
+        })
+    }
+
+    fn run_move(
+        &self,
+        simulation: &mut Simulation,
+        events: Option<&mut Vec<Event>>,
+    ) -> Result<(Body, Outcome), SimError> {
+        let (streamer, state) = simulation.streamer_and_state();
+        let (doors, mover, mut body) = (&state.entities, &self.mover, self.body);
+        let outcome;
+        if let Some(events) = events {
+            (outcome, *events) =
+                streamer.with(|world| resolve_among_probed(world, doors, &[], mover, &mut body, self.target))?;
+        } else {
+            outcome = streamer.with(|world| resolve_among(world, doors, &[], mover, &mut body, self.target))?;
+        }
+        Ok((body, outcome))
+    }
+
+    /// A player who faces along the motion, and runs at the rate that covers it in a tick.
+    fn run_tick(
+        &self,
+        tick: WholeTick,
+        simulation: &mut Simulation,
+        events: Option<&mut Vec<Event>>,
+    ) -> Result<(Body, Outcome), SimError> {
+        let spec = BodySpec { mover: self.mover, friction: tick.friction, ..WholeTick::best_jumper() };
+        let (mut player, mut input, motion) = (Player::new(spec, self.body), InputFrame::IDLE, self.motion());
+        if motion != Vec3::ZERO {
+            player.body.position.heading = Angle::heading_of(motion);
+            player.run_rate = motion.length() * TICKS_PER_SECOND as i32 / ground_speed(true, Fx::ONE);
+            (input.forward, input.run) = (InputFrame::FULL, true);
+        }
+        if let Some(speed) = tick.jump {
+            // A jump's height is in proportion to its power, and to the square of its speed.
+            let share = speed / spec.jump_speed(Fx::ONE);
+            input.events.push(InputEvent::Jump(share * share));
+        }
+        simulation.state_mut().players.push(player);
+        match events {
+            Some(events) => {
+                let mut probes = Vec::new();
+                simulation.step_probed(&[input], &mut probes)?;
+                events.extend(probes.into_iter().map(|probe| probe.event));
+            }
+            None => simulation.step(&[input])?,
+        }
+        let mut stood_still = Outcome::default();
+        stood_still.ok = true;
+        let outcome = simulation.reports()[0].attempt.map_or(stood_still, |attempt| attempt.outcome);
+        Ok((simulation.state().players[0].body, outcome))
+    }
+
+    fn entities(&self, view: &View<'_>) -> Result<Entities, QueryError> {
+        let mut entities = Entities::default();
+        for &(id, open) in &self.doors {
+            let Some(kind @ EntityKind::Door { .. }) = view.entity(id).map(|entity| entity.kind) else {
+                return Err(QueryError::NoDoor(id, self.list_doors(view)));
+            };
+            if entities.is_open(id, kind) != open {
+                entities.toggle(id);
+            }
+        }
+        Ok(entities)
+    }
+
+    fn list_doors(&self, view: &View<'_>) -> String {
+        let all = view.landblock(self.body.position.cell.landblock()).into_iter().flat_map(|home| home.entities());
+        let doors = all.filter(|(_, entity)| matches!(entity.kind, EntityKind::Door { .. })).take(MAX_LISTED);
+        let names: Vec<_> = doors.map(|(id, door)| format!("{id} \"{}\"", printable(&door.name))).collect();
+        if names.is_empty() { "none".into() } else { names.join(", ") }
+    }
+}
