@@ -160,7 +160,9 @@ pub fn world_for_script(origin: &WorldOrigin, file: &Path) -> Option<String> {
     let name = origin.name();
     if let WorldOrigin::File { text, .. } = origin {
         let now = worlds::open(Some(name), None).ok()?.origin;
-        matches!(&now, WorldOrigin::File { text: now, .. } if now == text).then_some(())?;
+        if !matches!(&now, WorldOrigin::File { text: now, .. } if now == text) {
+            return None;
+        }
     }
     Some(if worlds::is_name(name) { name.into() } else { whereabouts::from_script(Path::new(name), file) })
 }

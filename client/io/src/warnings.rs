@@ -65,7 +65,8 @@ pub fn of_teleports(name: &str) -> impl Observer {
                     "warning: {name}: tick {when}: no cell has room where player {number} asks to be put"
                 ));
             }
-            if let Some(room) = report.corrected_cell.filter(|_| !told_of_correction)
+            if let Some(room) = report.corrected_cell
+                && !told_of_correction
                 && let Some(Position { cell: named, .. }) = input.events.iter().rev().find_map(destination)
             {
                 told_of_correction = true;

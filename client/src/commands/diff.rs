@@ -126,7 +126,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         None if !same => say("  their inputs are the same")?,
         None => {}
     }
-    if let Some(((a, b), apart)) = ends.zip(apart).filter(|_| !same) {
+    if let Some(((a, b), apart)) = ends.zip(apart)
+        && !same
+    {
         say(format_args!("  they end {} apart, at ticks {} and {}", differences::length(apart), a.tick, b.tick))?;
     }
     Ok(Status::of(same))

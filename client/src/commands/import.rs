@@ -107,7 +107,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     } else {
         report(&printable(&script), &import)?;
     }
-    if let Some(most) = args.within.filter(|_| !ok) {
+    if let Some(most) = args.within
+        && !ok
+    {
         note(format_args!("{name}: the script does not follow it within {most} m on average"));
     }
     Ok(Status::of(ok))

@@ -75,7 +75,9 @@ impl Change {
         let mut renumbered = renumbered_cells(&old, &new);
         let is_same_story = old.len() == new.len() && old.iter().zip(&new).all(|(was, now)| is_same_row(was, now));
         if !is_same_story || has_same_path == Some(false) {
-            remarks.extend((!renumbered.is_empty()).then(|| renumbering(&renumbered)));
+            if !renumbered.is_empty() {
+                remarks.push(renumbering(&renumbered));
+            }
             remarks.extend(compare_happenings(&old, &new, &std::mem::take(&mut renumbered)));
         }
         Some(Self {

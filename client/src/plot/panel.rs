@@ -34,7 +34,7 @@ pub fn panels(ground: &Ground<'_>, tracks: &[Track], floor_plans: bool) -> Vec<P
     let size = [left + SIZE[0] + MARGIN, MARGIN + SIZE[1] + below];
     let panel = |storey: Storey| {
         let (mut svg, frame) = (Svg::default(), Frame::fitting([left, MARGIN, SIZE[0], SIZE[1]], storey.area));
-        draw(&mut svg, &frame, Some(ground).filter(|_| floor_plans), &storey, tracks);
+        draw(&mut svg, &frame, floor_plans.then_some(ground), &storey, tracks);
         Panel {
             svg: svg.finish(&storey.title, size),
             size,

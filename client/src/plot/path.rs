@@ -9,7 +9,7 @@ use super::track::{Footing, Sample, Track};
 
 /// The tracks on one plan share this many points, however long the run.
 const MAX_POINTS: usize = 16_000;
-/// And this many signs of each kind.
+/// The tracks on one plan share this many signs of each kind.
 const MAX_SIGNS: usize = 150;
 /// A track of more points than this on a plan is drawn finely, so that it does not hide it.
 const DENSE: usize = 600;

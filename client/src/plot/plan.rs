@@ -303,11 +303,12 @@ fn between(outline: &[Point], low: f64, high: f64) -> Vec<Point> {
         let mut part = Vec::new();
         for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
             let (start, end) = (inside_by(from), inside_by(to));
-            part.extend((start >= 0.0).then_some(*from));
-            part.extend(
-                (start * end < 0.0)
-                    .then(|| [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * start / (start - end))),
-            );
+            if start >= 0.0 {
+                part.push(*from);
+            }
+            if start * end < 0.0 {
+                part.push([0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * start / (start - end)));
+            }
         }
         part
     };

@@ -30,9 +30,9 @@ const PAGE_BYTES: usize = 2_950_000;
 const LEAST_DATA_BYTES: usize = 600_000;
 /// Before any thinning, a page holds at most this many shapes.
 const MAX_SURFACES: usize = 40_000;
-/// And explains at most this many ticks.
+/// Before any thinning, a page explains at most this many ticks.
 const MAX_EXPLAINED: usize = 8192;
-/// Each thinning halves those numbers, and the samples of the path between the moments.
+/// Each thinning halves the shapes, the explained ticks, and the samples of the path between the moments.
 const MAX_THINNINGS: u32 = 6;
 /// At most this many moments get plans of their own, of this many ticks either way.
 const CLOSE_UPS: (usize, u32) = (16, 150);

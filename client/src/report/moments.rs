@@ -9,9 +9,9 @@ use serde::Serialize;
 const MAX_MARKS: usize = 200;
 /// Every tick of a run no longer than this is explained.
 const SHORT_RUN: u32 = 1800;
-/// In a longer one, this many before each moment are, since people press the key after the fact.
+/// In a long run, this many ticks before each moment are explained, since people press the key after the fact.
 const TICKS_BEFORE: u32 = 90;
-/// And this many after it.
+/// In a long run, this many ticks after each moment are explained.
 const TICKS_AFTER: u32 = 30;
 
 /// Why a tick matters.

@@ -15,13 +15,13 @@ pub const NEAR: f32 = 0.06;
 const STEEPEST: f32 = 1.5;
 /// The third-person camera is this much higher than the eyes for each metre back, to see over the head.
 const RISE: f32 = 0.15;
-/// It is this much higher again, wherever it stops. Its sphere of 0.3 m leaves room for that.
+/// The camera is raised by this much more, wherever it stops. Its sphere of 0.3 m leaves room for that.
 const HEADROOM: f32 = 0.18;
-/// And it looks down by this many radians, which keeps the feet clear of the timeline.
+/// The camera looks down by this many radians, which keeps the feet clear of the timeline.
 const STOOP: f32 = 0.1;
 /// Where a stair, a wall or a ceiling crowds the camera, it tries swinging up by each of these angles, in radians.
 const SWINGS: [f32; 7] = [0.25, -0.25, 0.5, -0.5, 0.75, 1.0, 1.25];
-/// It is crowded if it gets less far from the player than this, in metres.
+/// The camera is crowded if it gets less far from the player than this, in metres.
 const ROOMY: f32 = 1.8;
 /// Any nearer than this, in metres, and the player would soon not be drawn. It gets this far at once if it can.
 const CLOSE: f32 = 1.1;

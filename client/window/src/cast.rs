@@ -51,7 +51,10 @@ impl Cast {
         self.players.resize(moment.current.players.len(), Default::default());
         let ease = legs::ease(12.0, self.elapsed);
         for (number, (player, (stance, indoors))) in moment.current.players.iter().zip(&mut self.players).enumerate() {
-            let Some(pose) = moment.pose(number).filter(|_| player.present) else { continue };
+            if !player.present {
+                continue;
+            }
+            let Some(pose) = moment.pose(number) else { continue };
             if let Some(animation) = &player.gait.animation
                 && let Some(table) =
                     self.tables.entry(animation.table).or_insert_with(|| world.motion_table(animation.table).ok())

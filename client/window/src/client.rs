@@ -99,7 +99,9 @@ impl<'s, 'g> Client<'s, 'g> {
 
     /// Selects what is under the cursor. The frame names the entity, so it replays in a window of any size.
     pub fn click(&mut self) {
-        if let Some(cursor) = self.cursor.filter(|_| self.session.is_live()) {
+        if let Some(cursor) = self.cursor
+            && self.session.is_live()
+        {
             let entity = self.stage.entity_under(&self.session.moment(), cursor);
             self.session.controls.click(entity, Instant::now());
         }

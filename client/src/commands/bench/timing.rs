@@ -70,7 +70,9 @@ pub fn wandering(number: usize, tick: u32) -> InputFrame {
     let mut events = Vec::new();
     if tick.is_multiple_of(30) {
         events.push(InputEvent::RunRate(Fx::int(1 + i32::from(pace % 3))));
-        events.extend((jump < 24).then_some(InputEvent::Jump(Fx::ONE / 4)));
+        if jump < 24 {
+            events.push(InputEvent::Jump(Fx::ONE / 4));
+        }
     }
     InputFrame {
         forward: InputFrame::FULL,

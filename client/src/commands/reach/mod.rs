@@ -73,7 +73,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let spawn = driver.opening().players[0].start.position().filter(|at| at.height().is_some());
     let spawn = spawn.unwrap_or(driver.state().players[0].body.position);
     let question = Question::new(world.source.clone(), spec, spawn, !args.no_jump, args.within)?;
-    if let Some(folder) = args.out.as_deref().filter(|_| args.shards.shard.is_none()) {
+    if let Some(folder) = args.out.as_deref()
+        && args.shards.shard.is_none()
+    {
         // Better to hear of a bad folder now than after the search.
         fs::create_dir_all(folder).with_context(|| format!("{}: cannot be made a folder", folder.display()))?;
     }

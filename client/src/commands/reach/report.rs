@@ -131,7 +131,9 @@ impl<'a> Report<'a> {
     ) -> Vec<String> {
         let mut lines = Vec::new();
         let mut list = |heading: &str, rows: Vec<String>| {
-            lines.extend((!rows.is_empty()).then(|| format!("{heading}:")));
+            if !rows.is_empty() {
+                lines.push(format!("{heading}:"));
+            }
             lines.extend(rows.iter().take(ENTRIES_SHOWN).map(|row| format!("  {row}")));
             lines.extend(
                 rows.len().checked_sub(ENTRIES_SHOWN + 1).map(|more| format!("  and {} more (see --json)", more + 1)),

@@ -81,12 +81,12 @@ impl Finish {
         Self { pass: Pass::Opaque, material, colour: [red, green, blue, 255], traits: [0; 4] }
     }
 
-    /// The same, multiplied by the tint of each instance.
+    /// This finish, with its colour multiplied by the tint of each instance.
     pub const fn tinted(self) -> Self {
         Self { traits: [0, 0, 0, 255], ..self }
     }
 
-    /// The same, lit as a room is if `indoors`.
+    /// This finish, lit as a room is if `indoors`.
     pub const fn indoors(mut self, indoors: bool) -> Self {
         self.traits[0] = if indoors { 255 } else { 0 };
         self

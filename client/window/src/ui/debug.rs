@@ -60,7 +60,9 @@ impl DebugPanel {
             let (mut on, words) = (self.overlays.remove(overlay), overlay.to_possible_value().unwrap_or_default());
             ui.checkbox(&mut on, words.get_name())
                 .on_hover_text(words.get_help().map(ToString::to_string).unwrap_or_default());
-            self.overlays.extend(on.then_some(*overlay));
+            if on {
+                self.overlays.insert(*overlay);
+            }
         });
 
         heading(ui, "Probes");

@@ -61,7 +61,9 @@ impl Interface {
     }
 
     fn side(&mut self, ui: &mut Ui, session: &mut Session<'_>, world: &mut Streamer, annotations: &Annotations) {
-        if let Some(timeline) = session.timeline().filter(|_| self.explains) {
+        if let Some(timeline) = session.timeline()
+            && self.explains
+        {
             explanation::show(ui, timeline, session.watch.current.tick, session.account());
             ui.add_space(8.0);
         }

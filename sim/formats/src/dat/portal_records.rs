@@ -126,8 +126,10 @@ impl Setup {
                 Ok(SetupPart { mesh: reader.u32()?, scale: [1.0; 3], frame: [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0] })
             })?;
             reader.skip(if flags & 0x1 != 0 { 4 * parts.len() } else { 0 })?;
-            for part in parts.iter_mut().filter(|_| flags & 0x2 != 0) {
-                part.scale = reader.floats()?;
+            if flags & 0x2 != 0 {
+                for part in &mut parts {
+                    part.scale = reader.floats()?;
+                }
             }
             reader.listed_items("holding locations", 36)?;
             reader.listed_items("connection points", 36)?;

@@ -63,9 +63,13 @@ impl WorldSource for DatWorld {
         self.cells.scan(0..=u32::MAX, &mut |found| match found {
             Ok(entry) => {
                 let (column, row) = CellId(entry.id).landblock().grid();
-                if let Some(id) = LandblockId::at(column, row).filter(|_| CellId(entry.id).is_indoor()) {
+                if let Some(id) = LandblockId::at(column, row)
+                    && CellId(entry.id).is_indoor()
+                {
                     ids.pop_if(|last| *last == id);
-                    ids.extend((!landblocks::is_blank_land(&entry)).then_some(id));
+                    if !landblocks::is_blank_land(&entry) {
+                        ids.push(id);
+                    }
                 }
             }
             Err(gap) => first_gap = first_gap.take().or(Some(gap)),

@@ -167,7 +167,9 @@ impl Writer {
         let (id, contents) = (landblock.id(), landblock.contents());
         let outdoors = || kept.cells.iter().filter(|cell| !cell.is_indoor());
         let mut fields = Fields::default().with("id", id);
-        if let Some(terrain) = landblock.terrain().filter(|_| outdoors().next().is_some()) {
+        if let Some(terrain) = landblock.terrain()
+            && outdoors().next().is_some()
+        {
             let columns = terrain.heights().chunks(9).map(|column| list(column).trim_matches(['[', ']']).to_owned());
             fields = fields.rows("heights", columns).with("wet", list((0..81).filter(|&vertex| terrain.wet()[vertex])));
         }

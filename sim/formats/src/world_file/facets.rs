@@ -174,8 +174,12 @@ impl Facet {
         let (mut within, mut beyond) = (Vec::new(), Vec::new());
         for (&from, &to) in self.points.iter().zip(self.points.iter().cycle().skip(1)) {
             let (from_by, to_by) = (beyond_by(from), beyond_by(to));
-            within.extend((from_by <= ON_CUT).then_some(from));
-            beyond.extend((from_by >= -ON_CUT).then_some(from));
+            if from_by <= ON_CUT {
+                within.push(from);
+            }
+            if from_by >= -ON_CUT {
+                beyond.push(from);
+            }
             if from_by.min(to_by) < -ON_CUT && from_by.max(to_by) > ON_CUT {
                 let crossing = from + (to - from).map(|part| part.times(from_by) / (from_by - to_by));
                 [&mut within, &mut beyond]

@@ -175,9 +175,9 @@ pub struct Layout {
     pub rooms: Vec<Room>,
     /// Each is a further cell, unless it joins rooms that touch.
     pub doorways: Vec<Opening>,
-    /// Likewise, unless it is glazed.
+    /// Each is a further cell, unless it is glazed or joins rooms that touch.
     pub windows: Vec<Opening>,
-    /// Likewise, between a room and the one below.
+    /// Each is a further cell between a room and the one below, unless the two touch.
     pub floor_openings: Vec<FloorOpening>,
     /// Solid wedges.
     pub ramps: Vec<Slope>,

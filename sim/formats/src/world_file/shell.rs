@@ -123,7 +123,10 @@ impl Shell {
             Some([x, y]) => Some(space([path.span("x", x)?, path.span("y", y)?, [Fx::ZERO; 2]])),
             None => above_ground.clone().filter(|area| Some(area.max.z) == top).reduce(Aabb::union),
         };
-        let Some(over) = over.filter(|_| pitch >= Fx::ONE) else { return Ok(()) };
+        if pitch < Fx::ONE {
+            return Ok(());
+        }
+        let Some(over) = over else { return Ok(()) };
         let Some(ceiling) = above_ground.filter(|area| overlap(area, &over, &[0, 1])).map(|area| area.max.z).max()
         else {
             return path.refuse("this roof is over no room");

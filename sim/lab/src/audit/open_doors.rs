@@ -14,7 +14,10 @@ impl Scene<'_> {
     /// For a body that was `before` and then made `attempt`. The jambs are within its reach, so it takes more than
     /// [`blocked`](Self::blocked) to see that they are not what holds it.
     pub fn held_by_open_door(&self, before: &Body, attempt: &Attempt) -> Option<Breach> {
-        let ahead = -before.sliding_normal.filter(|_| before.is_grounded())?;
+        if !before.is_grounded() {
+            return None;
+        }
+        let ahead = -before.sliding_normal?;
         let (feet, radius) = (self.position.origin, self.mover.foot.radius);
         let (wanted, got) = (attempt.target - attempt.from.origin, feet - attempt.from.origin_in(self.position.cell));
         if attempt.outcome.collision_normal.is_some()

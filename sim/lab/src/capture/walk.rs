@@ -205,7 +205,9 @@ impl Writer<'_> {
         let step = event_line(&InputEvent::Reported(tidy(beat.entry.report.at)));
         let apart = error.map(|error| format!(", {error:.2} m from ours")).unwrap_or_default();
         self.line(format!("{step}    # {}{apart}", self.time_of(beat)));
-        if let Some(error) = error.filter(|_| parts) {
+        if let Some(error) = error
+            && parts
+        {
             self.line(format!("mark \"{error:.2} m from the client\""));
         }
     }

@@ -216,7 +216,10 @@ impl Scene<'_> {
     }
 
     fn doubt_floor(&self) -> Option<Doubt> {
-        let cell = self.cell().filter(|_| self.body.is_grounded())?;
+        if !self.body.is_grounded() {
+            return None;
+        }
+        let cell = self.cell()?;
         let found = self.floor_query();
         if found.is_some_and(|(_, gap)| gap.abs() < TOLERANCE) {
             return self.doubt_sinking();

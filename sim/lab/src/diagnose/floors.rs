@@ -15,7 +15,7 @@ pub struct WalkablePolygon {
     pub plane: Plane,
     /// The box around it, in the cell's space.
     pub bounds: Aabb,
-    /// Its height at the centre of that box, likewise.
+    /// Its height at the centre of its box, in the cell's space.
     pub height: Fx,
 }
 
@@ -37,7 +37,7 @@ pub struct FloorMiss {
     pub cell: CellId,
     /// The lowest point of the foot sphere, in the landblock's coordinates.
     pub foot: Vec3,
-    /// The same in the cell's space.
+    /// The lowest point of the foot sphere, in the cell's space.
     pub local: Vec3,
     /// How many walkable polygons the cell has.
     pub floor_count: u32,

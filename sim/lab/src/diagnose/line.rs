@@ -74,7 +74,7 @@ pub enum Reading {
         cell: CellId,
         /// The foot's centre.
         centre: Vec3,
-        /// The same in the cell's space.
+        /// The foot's centre, in the cell's space.
         local: Vec3,
         /// The foot's centre at the last accepted position, in the cell's space.
         local_previous: Vec3,

@@ -124,7 +124,10 @@ impl Prober {
 
     fn of_floor(&self, world: &World, mover: &Mover, body: &Body) -> Vec<Reading> {
         let [query, miss] = [ProbeKind::IndoorWalkable, ProbeKind::WalkMiss].map(|kind| self.set.contains(kind));
-        let Some(cell) = indoor_cell(world, body.position.cell).filter(|_| query || miss) else { return Vec::new() };
+        if !query && !miss {
+            return Vec::new();
+        }
+        let Some(cell) = indoor_cell(world, body.position.cell) else { return Vec::new() };
         let foot = mover.foot_at(&body.position);
         let floor = cell.floor_below(&foot, FLOOR_REACH);
         let miss = (miss && floor.is_none()).then(|| Reading::WalkMiss(FloorMiss::examine(world, cell, &foot)));
@@ -136,7 +139,10 @@ impl Prober {
 
 /// The indoor cell with that id, if it is loaded.
 pub(super) fn indoor_cell(world: &World, id: CellId) -> Option<&EnvCell> {
-    world.get(id.landblock()).filter(|_| id.is_indoor())?.cell(id.index())
+    if !id.is_indoor() {
+        return None;
+    }
+    world.get(id.landblock())?.cell(id.index())
 }
 
 fn stored_polygon(world: &World, cell: CellId, hit: Hit) -> Option<(Hit, Vec3, u32)> {

@@ -10,7 +10,7 @@ use super::prober::indoor_cell;
 
 /// Lengths that differ by less than this agree, in metres.
 pub(super) const TOLERANCE: Fx = Fx::lit("0.01");
-/// Likewise for the components of unit normals.
+/// Components of unit normals that differ by less than this agree.
 const NORMAL_TOLERANCE: Fx = Fx::lit("0.001");
 
 /// A body where it stands.

@@ -91,7 +91,9 @@ impl<'c> Network<'c> {
     /// node too.
     pub fn route(&self, tree: &Tree, mut node: u32, is_known: impl Fn(u32) -> bool) -> (u32, Vec<Leg<'c>>) {
         let mut legs = Vec::new();
-        while let Some(edge) = tree.last_edges[node as usize].filter(|_| !is_known(node)) {
+        while let Some(edge) = tree.last_edges[node as usize]
+            && !is_known(node)
+        {
             let (number, place) = self.locate(node);
             let chart = self.charts[number];
             let way = edge.checked_sub(self.firsts[number].1).and_then(|way| chart.ways.get(way as usize));

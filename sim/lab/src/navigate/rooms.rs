@@ -13,7 +13,7 @@ pub fn cell_label(world: &dyn WorldSource, cell: CellId) -> String {
     named_cell(cell, world.room_name(cell).as_deref())
 }
 
-/// The same, given the name.
+/// A cell's id, followed by its room's `name` in quotes if it has one.
 pub(crate) fn named_cell(cell: CellId, name: Option<&str>) -> String {
     name.map_or_else(|| cell.to_string(), |name| format!("{cell} \"{}\"", printable(name)))
 }

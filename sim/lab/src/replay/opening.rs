@@ -41,7 +41,7 @@ impl Entrant {
 }
 
 impl Opening {
-    /// The same, with every player given this gait.
+    /// This opening, with every player given this gait.
     #[must_use]
     pub fn with_gait(mut self, gait: Gait) -> Self {
         self.players.iter_mut().for_each(|entrant| entrant.gait = gait);

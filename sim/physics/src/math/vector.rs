@@ -131,7 +131,7 @@ impl Vec3 {
         Self::from(parts.map(|part| Fx::from_bits(rescale(part.to_bits()) as i64))).normalized()
     }
 
-    /// The same with z = 0.
+    /// This vector with z = 0.
     #[inline]
     pub const fn horizontal(self) -> Self {
         Self::new(self.x, self.y, Fx::ZERO)

@@ -55,7 +55,7 @@ pub struct Animation {
     pub charging: bool,
     /// What it is doing.
     pub current: Move,
-    /// Sidestepping and turning that are laid over that, newest first.
+    /// Sidestepping and turning that are laid over `current`, newest first.
     pub modifiers: ArrayVec<[Move; 2]>,
     /// Its clips. There are none before its first tick.
     pub sequence: Sequence,

@@ -18,7 +18,7 @@ const MAX_OFFSET: Fx = Fx::int(16);
 /// A clip in a sequence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueuedClip {
-    /// Which of the table's.
+    /// Its index among the table's clips.
     pub clip: u16,
     /// Multiplies its rate.
     pub speed: Fx,
@@ -36,17 +36,17 @@ pub struct Pending {
 /// The clips that a body has yet to play. Each plays once but the last, which is the loop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sequence {
-    /// The first is playing.
+    /// The queue, whose first clip is playing.
     pub clips: ArrayVec<[QueuedClip; MAX_QUEUED]>,
-    /// How far into the first it is, in thirtieths of a frame.
+    /// How far into the first clip it is, in thirtieths of a frame.
     pub playhead: Fx,
     /// Added to the clips' own motion, a frame's worth at a time, in metres a second.
     pub velocity: Vec3,
-    /// A turn to the right that is added in the same way, in radians a second.
+    /// A turn to the right that is added to the clips' own, a frame's worth at a time, in radians a second.
     pub spin: Fx,
     /// The commands that queued the clips before the loop, oldest first.
     pub pending: ArrayVec<[Pending; MAX_QUEUED]>,
-    /// How many clips of the first of them have been played.
+    /// How many clips of the first pending command have been played.
     pub done: u8,
 }
 

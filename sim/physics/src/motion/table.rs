@@ -86,9 +86,9 @@ pub struct Clip {
 pub struct Motion {
     /// Which of the table's clips.
     pub clips: Range<u16>,
-    /// In metres a second.
+    /// The velocity that is added, in metres a second.
     pub velocity: Vec3,
-    /// In radians a second, to the right.
+    /// The turn to the right that is added, in radians a second.
     pub spin: Fx,
     /// Sidestepping and turning cannot be laid over it.
     pub admits_no_modifiers: bool,

@@ -65,14 +65,14 @@ pub enum Event {
         number: u32,
         /// Its share of the way to the target.
         nominal: Vec3,
-        /// That share, steered along the ground and the last obstacle.
+        /// Its share of the way, steered along the ground and the last obstacle.
         offset: Vec3,
     },
     /// The cells that the spheres may touch were found.
     CellSet {
         /// The cells, in order of discovery.
         cells: Vec<CellId>,
-        /// The one that holds the foot's centre.
+        /// The cell that holds the foot's centre.
         containing: Option<CellId>,
     },
     /// A surface answered. What follows from it comes next.

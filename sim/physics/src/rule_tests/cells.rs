@@ -22,7 +22,7 @@ fn two_rooms() -> [EnvCell; 2] {
     ]
 }
 
-/// The same, but the second has only a wall across the portal, up to the given height from the given one.
+/// Two rooms, of which the second has only a wall across the portal, from `bottom` to `top`.
 fn walled_rooms(bottom: f64, top: f64) -> World {
     let [first, second] = two_rooms();
     let wall = box_faces([2.5, -2.5, bottom], [3.0, 2.5, top]).swap_remove(0);

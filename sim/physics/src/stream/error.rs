@@ -41,12 +41,13 @@ impl std::error::Error for LoadError {}
 /// Users' text with every character that could steer a terminal written as an escape.
 pub fn printable(text: &str) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.chars().fold(String::new(), |mut shown, c| {
+    let mut shown = String::new();
+    for c in text.chars() {
         if steers(c) {
-            shown.extend(c.escape_default())
+            shown.extend(c.escape_default());
         } else {
-            shown.push(c)
+            shown.push(c);
         }
-        shown
-    })
+    }
+    shown
 }

@@ -77,7 +77,7 @@ impl Simulation {
         &mut self.streamer
     }
 
-    /// The same, and the state to make the queries for.
+    /// The world, for queries that may have to load more of it, and the state to make them for.
     #[inline]
     pub fn streamer_and_state(&mut self) -> (&mut Streamer, &State) {
         (&mut self.streamer, &self.state)

@@ -32,13 +32,11 @@ pub trait WorldSource: Send + Sync {
     /// If the world has no such Setup, or it cannot be read.
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
         const HUMAN: u32 = 0x0200_0001;
-        let lacking = || {
-            LoadError::new(
-                format_args!("Setup 0x{setup:08X}"),
-                "only DAT files have Setups other than the human, 0x02000001",
-            )
-        };
-        (setup == HUMAN).then_some(Mover::HUMAN).ok_or_else(lacking)
+        if setup != HUMAN {
+            let cause = "only DAT files have Setups other than the human, 0x02000001";
+            return Err(LoadError::new(format_args!("Setup 0x{setup:08X}"), cause));
+        }
+        Ok(Mover::HUMAN)
     }
 
     /// What a world file calls the room that is `cell`, if it gave it a name.

@@ -116,19 +116,21 @@ impl Streamer {
         self.seen.iter().for_each(|&id| self.world.evict(id));
     }
 
-    /// Every pass loads at least one landblock or table and none is dropped meanwhile, so this ends.
+    /// Repeats `attempt`, loading what it lacks. Every pass loads at least one landblock or table and none is dropped
+    /// meanwhile, so this ends.
     #[inline]
     pub(super) fn retry<T>(&mut self, mut attempt: impl FnMut(&World) -> Result<T, StepError>) -> Result<T, SimError> {
         loop {
             match attempt(&self.world) {
                 Ok(answer) => return Ok(answer),
-                Err(error) => self.mend(error)?,
+                Err(error) => self.load_missing(error)?,
             }
         }
     }
 
+    /// Loads what `error` says is missing. Any other error is passed on.
     #[cold]
-    fn mend(&mut self, error: StepError) -> Result<(), SimError> {
+    fn load_missing(&mut self, error: StepError) -> Result<(), SimError> {
         match error {
             StepError::Missing(ids) if !ids.is_empty() => {
                 for id in ids {

@@ -10,7 +10,7 @@ pub const MAX_SPEED: Fx = Fx::int(50);
 /// The run rate that reaches [`MAX_SPEED`].
 pub const MAX_RUN_RATE: Fx = Fx::lit("12.5");
 
-/// In metres a second, each second.
+/// The acceleration of a fall, in metres a second, each second.
 pub(super) const GRAVITY: Fx = Fx::lit("9.8");
 const TICKS: i32 = TICKS_PER_SECOND as i32;
 
@@ -22,10 +22,12 @@ const WALK_TAKE_OFF_SPEED: Fx = Fx::lit("3.12");
 const RUN_SPEED: Fx = Fx::int(4);
 /// Going backward is this share of walking.
 const BACKWARD_FACTOR: Fx = Fx::lit("0.65");
+/// The speed of the sidestep animation, in metres a second.
 const SIDESTEP_SPEED: Fx = Fx::lit("1.25");
+/// A walker's sidestep is this many times as fast as the animation. A runner's also goes by its run rate.
 const SIDESTEP_FACTOR: Fx = Fx::lit("1.248");
 const MAX_SIDESTEP_FACTOR: Fx = Fx::int(3);
-/// In radians a second.
+/// How fast a walker turns, in radians a second.
 const TURN_SPEED: Fx = Fx::lit("1.5");
 const RUN_TURN_FACTOR: Fx = Fx::lit("1.5");
 
@@ -88,7 +90,7 @@ impl Axes {
         (local.max_abs() >= EPSILON).then(|| limited(Rotation::from_heading(heading).apply(local), MAX_SPEED))
     }
 
-    /// In the body's own space. Forward and sideways motion add without normalising.
+    /// The velocity in the body's own space. Forward and sideways motion add without normalising.
     #[inline]
     fn velocity(&self, walk_speed: Fx) -> Vec3 {
         let rate = self.rate();
@@ -149,12 +151,19 @@ fn glide(friction: Fx) -> Fx {
     if friction == BodySpec::USUAL_FRICTION {
         return USUAL_GLIDE;
     }
+    if friction >= Fx::ONE {
+        return Fx::ZERO;
+    }
     let after_a_second = |share: Fx| (0..TICKS).fold(Fx::ONE, |left, _| left * share);
-    let bits = (0..=32).rev().map(|bit| Fx::from_bits(1 << bit)).filter(|_| friction < Fx::ONE);
-    bits.fold(
-        Fx::ZERO,
-        |share, bit| if after_a_second(share + bit) <= Fx::ONE - friction { share + bit } else { share },
-    )
+    // The 30th root of what is left after a second, found a bit at a time.
+    let mut share = Fx::ZERO;
+    for bit in (0..=32).rev() {
+        let larger = share + Fx::from_bits(1 << bit);
+        if after_a_second(larger) <= Fx::ONE - friction {
+            share = larger;
+        }
+    }
+    share
 }
 
 #[cfg(test)]

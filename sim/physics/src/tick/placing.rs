@@ -7,7 +7,7 @@ use crate::world::{CellLookup, EnvCell, Landblock, Position, View};
 
 /// A way out of a hollow solid leads through at most this many that touch, such as the steps of a flight.
 const MAX_HOLLOWS_CROSSED: usize = 256;
-/// It ends with the foot this far from the last, in metres.
+/// A way out ends with the foot this far from the last hollow that it crosses, in metres.
 const CLEARANCE: Fx = Fx::lit("0.01");
 
 /// What a pasted location means in this world: it has a height, and the id of the room that holds the body. There is no

@@ -164,7 +164,9 @@ impl<S: Sink> Turn<'_, '_, S> {
         let mut animator = Animator::new(&mut animation, table, rules);
         animator.set_grounded(body.is_grounded());
         animator.set_keys(axes.keys());
-        if let Some(power) = jump.filter(|_| !spec.is_overburdened()) {
+        if let Some(power) = jump
+            && !spec.is_overburdened()
+        {
             self.report.jumped = leap(body, spec, axes, power);
             animator.set_grounded(body.is_grounded());
         }
@@ -194,7 +196,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         let crowd = self.crowd.near(self.view, self.state, self.number, &from, travel);
         let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
         let player = &mut self.state.players[self.number as usize];
-        let walk_off = |heading| axes.take_off(heading, Fx::ZERO).filter(|_| falls);
+        let walk_off = |heading| if falls { axes.take_off(heading, Fx::ZERO) } else { None };
         let intent = Intent { from, offset, velocity: player.body.velocity, is_walking: stride.offset != Vec3::ZERO };
         let mut outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
         if self.view.rules().has(Switch::MendAfterMove) {

@@ -38,7 +38,8 @@ pub fn pick(view: &View<'_>, entities: &Entities, from: CellId, ray: &Ray, range
         let sphere = entities.selection_sphere(id, entity)?.moved(from.offset_of(entity.cell));
         // From inside a sphere, as in a doorway, only looking toward its centre counts.
         let ahead = (sphere.centre - ray.origin).dot(ray.direction) > Fx::ZERO;
-        Some((ray.sphere_hit(&sphere).filter(|&distance| ahead && distance < limit)?, id))
+        let distance = ray.sphere_hit(&sphere)?;
+        (ahead && distance < limit).then_some((distance, id))
     });
     Pick { entity: met.min().map(|(_, id)| id), wall }
 }
@@ -62,10 +63,11 @@ pub(super) fn use_selected(view: &View<'_>, state: &mut State, before: &Entities
         }
         EntityKind::Item => {
             state.entities.take(id, number);
-            state
-                .players
-                .iter_mut()
-                .for_each(|player| player.selection = player.selection.filter(|&selected| selected != id));
+            for player in &mut state.players {
+                if player.selection == Some(id) {
+                    player.selection = None;
+                }
+            }
         }
     }
     Some(id)

@@ -9,7 +9,7 @@ use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Body;
 use crate::world::{Argument, CellId, CellLookup, Entities, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
 
-/// With this many players, what they need no longer stays in the cache from one tick to the next.
+/// With this many players, what they need no longer stays in the processor's cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
 
 /// Why a step was not taken, or a player not added. The state is then untouched.
@@ -187,6 +187,9 @@ impl StepError {
         }
         missing.sort_unstable();
         missing.dedup();
-        broken.filter(|_| missing.is_empty()).map_or(Self::Missing(missing), Self::Broken)
+        match broken {
+            Some(cell) if missing.is_empty() => Self::Broken(cell),
+            _ => Self::Missing(missing),
+        }
     }
 }

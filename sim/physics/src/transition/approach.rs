@@ -2,7 +2,8 @@
 
 use crate::math::{EPSILON, Fx, Vec3, Wide};
 
-/// The quadratic whose roots, (`closing` ± `root`) / `speed_squared`, are the shares of the motion at which it is.
+/// The quadratic whose roots, (`closing` ± `root`) / `speed_squared`, are the shares of the motion after which the
+/// point is at that distance.
 pub(super) struct Approach {
     speed_squared: Fx,
     closing: Fx,

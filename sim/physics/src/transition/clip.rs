@@ -10,7 +10,7 @@ use crate::math::{EPSILON, Fx, Vec3};
 
 /// How many positions are tried in the search for the point of contact with a tree.
 const MAX_TESTS: u32 = 15;
-/// That search ends when the point is known to within this share of the motion.
+/// The search for the point of contact ends when it is known to within this share of the motion.
 const PRECISION: Fx = Fx::lit("0.02");
 
 /// Where the camera touches a cylinder.

@@ -51,7 +51,10 @@ pub trait CellLookup<'w> {
     /// The cell, if it exists.
     #[inline(always)]
     fn cell(&self, id: CellId) -> Option<CellRef<'w>> {
-        let landblock = self.landblock(id.landblock()).filter(|_| id.is_valid())?;
+        let landblock = self.landblock(id.landblock())?;
+        if !id.is_valid() {
+            return None;
+        }
         self.needs(landblock, id);
         if id.is_indoor() {
             return landblock.cell_ref(id.index());
@@ -105,7 +108,8 @@ impl<'w> CellSet<'w> {
         while let Some(&member) = self.cells.get(next) {
             next += 1;
             if let Some(cell) = member.indoor {
-                if self.add_neighbours(lookup, member, cell, spheres) && !std::mem::replace(&mut has_land, true) {
+                if self.add_neighbours(lookup, member, cell, spheres) && !has_land {
+                    has_land = true;
                     self.add_land(lookup, seed, spheres);
                 }
             } else if let Some(slot) = member.landblock.building_slot(member.id) {
@@ -172,7 +176,9 @@ impl<'w> CellSet<'w> {
             match *to {
                 None => outdoors = outdoors || straddles(portal),
                 Some(index) if self.has(member.landblock.id().cell(index)) => {}
-                Some(index) => drop(self.add_if_touched(lookup, member, index, spheres, || straddles(portal))),
+                Some(index) => {
+                    self.add_if_touched(lookup, member, index, spheres, || straddles(portal));
+                }
             }
         }
         outdoors

@@ -163,14 +163,14 @@ pub struct Part {
     pub scale: Fx,
     /// A sphere around it, unscaled, in its own space.
     pub bound: Sphere,
-    /// The box around all its vertices, likewise.
+    /// The box around all its vertices, unscaled, in its own space.
     pub bounds: Aabb,
 }
 
 impl Part {
     /// The least scale that a loader accepts.
     pub const MIN_SCALE: Fx = Fx::lit("0.001");
-    /// The greatest.
+    /// The greatest scale that a loader accepts.
     pub const MAX_SCALE: Fx = Fx::int(1000);
 
     /// A solid part at the model's own frame.

@@ -37,7 +37,7 @@ pub(super) fn first(contents: &Contents) -> u64 {
         sphere(hasher, &entity.selection);
     });
     hasher.list(&contents.faults, |hasher, fault| hasher.word(fault.cell.map_or(0, |cell| cell.0)));
-    // Version 1 has none, and none add nothing.
+    // Version 1 has no hollows, so their count is left out to keep its digests.
     for hollow in &contents.hollows {
         hasher.list(&hollow.volume.planes, plane);
         hasher.word(hollow.is_shell);

@@ -123,7 +123,9 @@ impl Entities {
     pub fn toggle(&mut self, door: EntityId) {
         self.closing.retain(|&closing| closing != door);
         match self.toggled.binary_search(&door) {
-            Ok(index) => drop(self.toggled.remove(index)),
+            Ok(index) => {
+                self.toggled.remove(index);
+            }
             Err(index) => self.toggled.insert(index, door),
         }
     }

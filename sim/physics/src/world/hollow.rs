@@ -10,7 +10,7 @@ use crate::math::{Fx, MAX_COORDINATE, Vec3};
 pub struct Hollow {
     /// The space that it fills.
     pub volume: Volume,
-    /// The box around that.
+    /// The box around its volume.
     pub bounds: Aabb,
     /// It is part of a building's shell, which holds the rooms and is solid only to a body that is outdoors.
     pub is_shell: bool,

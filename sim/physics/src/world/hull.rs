@@ -1,4 +1,4 @@
-//! Indoor cells' volumes in landblock coordinates and short arithmetic, which settle all but borderline cases.
+//! Indoor cells' volumes in landblock coordinates and 64-bit arithmetic, which settle all but borderline cases.
 //!
 //! A case within [`ROUGH_MARGIN`] goes to the exact test in the cell's own space, so no result depends on what is here.
 
@@ -11,7 +11,7 @@ use crate::math::{Fx, Vec3};
 const ROUGH_MARGIN: Fx = Fx::lit("0.001");
 /// Rough points keep this many fractional bits.
 const POINT_BITS: u32 = 16;
-/// Rough normals keep this many.
+/// Rough normals keep this many fractional bits.
 const NORMAL_BITS: u32 = 28;
 /// Beyond this many metres from the landblock's corner, only the exact test is trusted.
 const RANGE: Fx = Fx::int(2048);
@@ -103,7 +103,7 @@ impl CoarseBox {
     }
 }
 
-/// One indoor cell.
+/// The rough planes of one indoor cell's volume and portals.
 #[derive(Debug)]
 pub(super) struct Hull {
     pub(super) planes: Box<[RoughPlane]>,
@@ -151,7 +151,7 @@ impl Hull {
         self.is_within(point, Fx::ZERO).unwrap_or_else(|| cell.shape.volume.contains(cell.frame.to_local(point)))
     }
 
-    /// Whether any of `spheres` touches it.
+    /// Whether any of `spheres` touches `cell`, whose hull this is.
     #[inline]
     pub(super) fn touches(&self, cell: &EnvCell, spheres: &[Sphere]) -> bool {
         spheres.iter().any(|sphere| {

@@ -34,7 +34,7 @@ pub struct Landblock {
     cell_bounds: Box<[Aabb]>,
     hulls: Box<[Hull]>,
     /// For each outdoor cell, its building's place in `building_slots`; past the end if there is none.
-    plot_slots: [u8; 64],
+    building_of_square: [u8; 64],
     building_slots: Box<[BuildingSlot]>,
     /// Those in use and then those of leftover cells, each in order of owner.
     solids: Box<[Arc<Solid>]>,
@@ -65,15 +65,15 @@ impl Landblock {
         };
         let hulls = contents.cells.iter().map(|cell| Hull::new(cell, neighbour)).collect();
 
-        let (mut plot_slots, mut building_slots) = ([u8::MAX; 64], Vec::new());
+        let (mut building_of_square, mut building_slots) = ([u8::MAX; 64], Vec::new());
         // Of the buildings in one cell, the last counts.
         for (index, building) in contents.buildings.iter().enumerate().rev() {
             let home = outdoor_home(id, &building.shell.frame);
-            let Some(home) = home.filter(|&home| plot_slots[square_of(home)] == u8::MAX) else { continue };
+            let Some(home) = home.filter(|&home| building_of_square[square_of(home)] == u8::MAX) else { continue };
             let owner = Owner::Building(id, index as u32);
             let shell = Solid::of_object(owner, home, SolidKind::Static, &building.shell, Fx::ONE);
             let way_in = |index| (index, neighbour(index).map_or(CoarseBox::EVERYWHERE, CoarseBox::of));
-            plot_slots[square_of(home)] = building_slots.len() as u8;
+            building_of_square[square_of(home)] = building_slots.len() as u8;
             building_slots.push(BuildingSlot {
                 index,
                 shell: shell.map(|solid| Obstacle { reach: solid.reach, solid: Arc::new(solid) }),
@@ -82,7 +82,7 @@ impl Landblock {
         }
 
         contents.scenery.retain(|scenery| {
-            outdoor_home(id, &scenery.object.frame).is_some_and(|home| plot_slots[square_of(home)] == u8::MAX)
+            outdoor_home(id, &scenery.object.frame).is_some_and(|home| building_of_square[square_of(home)] == u8::MAX)
         });
 
         let rooms = contents.cells.iter().filter_map(|cell| {
@@ -109,7 +109,7 @@ impl Landblock {
             slots: slots.into(),
             cell_bounds,
             hulls,
-            plot_slots,
+            building_of_square,
             building_slots: building_slots.into(),
             solids: solids.into(),
             live_solids,
@@ -230,10 +230,10 @@ impl Landblock {
         self.building_slot(cell).map(|slot| &self.contents.buildings[slot.index])
     }
 
-    /// The same, for moves.
+    /// The shell and the ways in of the building that belongs to an outdoor cell.
     #[inline]
     pub(crate) fn building_slot(&self, cell: CellId) -> Option<&BuildingSlot> {
-        self.building_slots.get(usize::from(self.plot_slots[square_of(cell)]))
+        self.building_slots.get(usize::from(self.building_of_square[square_of(cell)]))
     }
 
     /// Everything solid that is in use in it but terrain: cells, shells, objects, scenery, then entities.

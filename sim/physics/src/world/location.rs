@@ -3,19 +3,11 @@
 use std::str::FromStr;
 
 use super::map::find_map_coordinates;
-use super::{CellId, Position};
+use super::position::refuse;
+use super::{CellId, ParsePositionError, Position};
 use crate::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 
-/// Why some text is not a location or a cell.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct ParsePositionError(String);
-
 type Parsed<T> = Result<T, ParsePositionError>;
-
-pub(super) fn refuse<T>(cause: impl Into<String>) -> Parsed<T> {
-    Err(ParsePositionError(cause.into()))
-}
 
 /// Users' text for an error: escaped, and cut short.
 fn quoted(text: &str) -> String {

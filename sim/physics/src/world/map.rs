@@ -1,6 +1,6 @@
 //! Map coordinates, such as `42.1N, 33.6E`, by which players name places outdoors.
 
-use super::location::refuse;
+use super::position::refuse;
 use super::{CELL_SIZE, CellId, LANDBLOCK_SIZE, ParsePositionError, Position};
 use crate::math::{Fx, Vec3};
 

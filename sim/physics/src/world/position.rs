@@ -83,3 +83,12 @@ mod tests {
         );
     }
 }
+
+/// Why some text is not a location or a cell.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParsePositionError(String);
+
+pub(super) fn refuse<T>(cause: impl Into<String>) -> Result<T, ParsePositionError> {
+    Err(ParsePositionError(cause.into()))
+}

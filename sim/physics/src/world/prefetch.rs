@@ -73,7 +73,7 @@ fn next_land(cell: CellId, point: Vec3) -> Option<CellId> {
 #[inline(always)]
 fn outdoors(landblock: &Landblock, links: &Links, id: CellId, near: &Aabb, depth: u8) -> Option<()> {
     if let (0, Some(terrain)) = (depth, landblock.terrain()) {
-        terrain.prefetch(id);
+        prefetch(terrain.square(id));
     }
     obstacles(links, square_of(id), near, depth);
     let slot = landblock.building_slot(id)?;

@@ -6,11 +6,11 @@ use super::{LandblockId, Solid};
 use crate::geometry::{Aabb, Ray};
 use crate::math::{Fx, MAX_COORDINATE, Vec3};
 
-/// Boxes are grown by this much. Over the longest ray the short arithmetic here strays by 3 cm.
+/// Boxes are grown by this much. Over the longest ray the 64-bit arithmetic here strays by 3 cm.
 const BOX_MARGIN: Fx = Fx::lit("0.05");
 /// Box tests keep this many fractional bits of a coordinate.
 const POINT_BITS: u32 = 10;
-/// They keep this many of a reciprocal, so that products fit in 64 bits.
+/// Box tests keep this many fractional bits of a reciprocal, so that products fit in 64 bits.
 const PACE_BITS: u32 = 16;
 /// A smaller component of a unit direction counts as this. Over the longest ray it strays by 2 mm.
 const LEAST_DIRECTION: Fx = Fx::lit("0.000001");
@@ -92,7 +92,8 @@ impl RayIndex {
     fn build(&mut self, solids: &mut [(Aabb, Arc<Solid>)]) {
         let Some(bounds) = solids.iter().map(|(bounds, _)| *bounds).reduce(Aabb::union) else { return };
         if let [(_, solid)] = solids {
-            return self.nodes.push((corners(&bounds), Content::Solid(solid.clone())));
+            self.nodes.push((corners(&bounds), Content::Solid(solid.clone())));
+            return;
         }
         let middles = Aabb::around(solids.iter().map(|(bounds, _)| bounds.centre()));
         let spread = (middles.max - middles.min).to_array();
@@ -108,9 +109,11 @@ impl RayIndex {
     /// `test` may lower the limit.
     #[inline]
     pub(super) fn cast(&self, slabs: &Slabs, limit: &mut Fx, mut test: impl FnMut(&Solid, (Fx, Fx), &mut Fx)) {
-        // Halving at each level keeps the depth under the width of a length.
+        // Halving at each level keeps the depth under 64.
         let mut pending = arrayvec::ArrayVec::<usize, 64>::new();
-        pending.extend((!self.nodes.is_empty()).then_some(0));
+        if !self.nodes.is_empty() {
+            pending.push(0);
+        }
         while let Some(at) = pending.pop() {
             let (bounds, content) = &self.nodes[at];
             match (slabs.stretch(bounds, *limit), content) {

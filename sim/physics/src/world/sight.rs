@@ -48,7 +48,9 @@ impl<'w> View<'w> {
             hit: None,
         };
         let home = self.landblock(from.landblock());
-        home.into_iter().for_each(|home| sight.test_solids(home));
+        if let Some(home) = home {
+            sight.test_solids(home);
+        }
         // A dungeon lies under other landblocks' ground, but has no view of it.
         if !from.is_indoor() || home.is_some_and(|home| home.has_way_out() || home.is_leftover(from)) {
             sight.cross_land();
@@ -74,13 +76,17 @@ impl Sight<'_, '_> {
         let slabs = self.slabs.moved(landblock.id().offset_of(self.from.landblock()));
         let (mut limit, mut hit) = (self.limit, self.hit);
         solids.cast(&slabs, &mut limit, |solid, (enter, leave), limit| {
+            if !solid.is_present(self.entities) {
+                return;
+            }
             let ray = self.ray_in(solid.home);
-            let shell_of = matches!(solid.owner, Owner::Building(..))
-                .then(|| self.view.landblock(solid.home.landblock()))
-                .flatten();
+            let shell_of = match solid.owner {
+                Owner::Building(..) => self.view.landblock(solid.home.landblock()),
+                _ => None,
+            };
             let counts =
                 |t: Fx| shell_of.is_none_or(|landblock| landblock.cell_around_from(self.from, ray.at(t)).is_none());
-            for (posed, part) in solid.trees().iter().zip(0..=u16::MAX).filter(|_| solid.is_present(self.entities)) {
+            for (posed, part) in solid.trees().iter().zip(0..=u16::MAX) {
                 let local = ray.to_local(&posed.frame, posed.scale);
                 if let Some((t, polygon)) = posed.tree.ray_hit(&local, enter, leave.min(*limit), counts) {
                     let normal = posed.frame.rotation.apply(polygon.plane().normal);
@@ -140,9 +146,9 @@ impl Sight<'_, '_> {
 
 /// The squares of a level grid that a ray passes over, in order.
 struct Squares {
-    /// The column and row of the next, counted from the corner of the ray's own landblock.
+    /// The column and row of the next square, counted from the corner of the ray's own landblock.
     at: [i32; 2],
-    /// How far along the ray that one begins.
+    /// How far along the ray the next square begins.
     enter: Fx,
     /// For each axis: how far along the ray the next border is, how far apart borders are, and which way it goes.
     axes: [(Fx, Fx, i32); 2],
@@ -165,9 +171,12 @@ impl Squares {
     /// The next square and the stretch of the ray over it, if that begins before `limit`.
     #[inline]
     fn next_before(&mut self, limit: Fx) -> Option<([i32; 2], Fx, Fx)> {
+        if self.enter >= limit {
+            return None;
+        }
         let axis = usize::from(self.axes[1].0 < self.axes[0].0);
         let (leave, apart, step) = self.axes[axis];
-        let square = (self.enter < limit).then_some((self.at, self.enter, leave))?;
+        let square = (self.at, self.enter, leave);
         self.at[axis] += step;
         (self.enter, self.axes[axis].0) = (leave, leave + apart);
         Some(square)

@@ -6,9 +6,9 @@ use crate::math::{Fx, Vec3};
 
 /// How far a body sinks where all four corners of a cell are wet.
 pub const DEEP_WATER: Fx = Fx::lit("0.9");
-/// How far where only some are, the nearest among them.
+/// How far a body sinks where only some corners are wet, and the nearest is one of them.
 const SHALLOW_WATER: Fx = Fx::lit("0.45");
-/// How far where some are, but not the nearest.
+/// How far a body sinks where some corners are wet, but not the nearest.
 const SHORE_WATER: Fx = Fx::lit("0.1");
 
 /// 9 × 9 vertices 24 m apart, cut into two triangles a cell. Vertex 9i + j lies at (24i, 24j).
@@ -22,7 +22,7 @@ pub struct Terrain {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Square {
+pub(super) struct Square {
     planes: [Plane; 2],
     /// The diagonal runs from south-west to north-east.
     rising: bool,
@@ -79,10 +79,10 @@ impl Terrain {
         self.squares[square_of(cell)].top
     }
 
-    /// Asks for the memory that a move in an outdoor cell reads.
+    /// All that a move in an outdoor cell reads of it.
     #[inline]
-    pub(super) fn prefetch(&self, cell: CellId) {
-        super::prefetch(&self.squares[square_of(cell)]);
+    pub(super) fn square(&self, cell: CellId) -> &Square {
+        &self.squares[square_of(cell)]
     }
 
     /// Whether it is all water, and so cannot be walked into.

@@ -13,7 +13,7 @@ use crate::replay::{Condition, Driver, Mark, Opening, Recording, RunError, is_bl
 
 /// People press the key after the fact, but seldom later than this.
 const TICKS_BEFORE: u32 = 10 * TICKS_PER_SECOND;
-/// And they may press it a moment early.
+/// People may also press the key a moment early.
 const TICKS_AFTER: u32 = TICKS_PER_SECOND;
 /// A player who is this near to where it was blocked is still there, in metres.
 const SAME_PLACE: Fx = Fx::lit("0.5");

@@ -60,13 +60,13 @@ impl Case {
         Script::of_inputs(&self.opening, &self.ticks)
     }
 
-    /// The same, with a plain spawn for each player who starts in the world.
+    /// This case, with a plain spawn for each player who starts in the world.
     fn respawned(mut self) -> Self {
         self.opening.players.iter_mut().for_each(|entrant| entrant.start = as_spawn(entrant));
         self
     }
 
-    /// The same, lasting `ticks`, with the axes held at the end.
+    /// This case, lasting `ticks`, with the axes held at the end.
     fn prolonged(mut self, ticks: u32) -> Self {
         let held = |frame: &InputFrame| InputFrame { look: 0, events: Vec::new(), ..*frame };
         if let Some(last) = self.ticks.last().map(|frames| frames.iter().map(held).collect()) {
@@ -171,7 +171,9 @@ impl Shrinker {
     /// Tries every edit of a kind. Says whether any was kept.
     fn apply(&mut self, edit: Edit) -> bool {
         let (mut number, mut changed) = (0, false);
-        while let Some(case) = edit(self.best.clone(), number).filter(|_| self.budget > 0) {
+        while let Some(case) = edit(self.best.clone(), number)
+            && self.budget > 0
+        {
             // Once an edit is kept, the same number may mean the next one.
             let kept = case != self.best && self.accept(case);
             changed |= kept;

@@ -95,7 +95,7 @@ impl<'a> Flood<'a> {
         self.lattice.places(column).filter(move |&place| (self.feet(place).z - z).abs() <= reach)
     }
 
-    /// The same for the columns up to `columns` away from a point.
+    /// The places within `reach` of the height of `point`, in the columns up to `columns` away from it.
     pub fn places_near(&self, point: Vec3, columns: i32, reach: Fx) -> impl Iterator<Item = u32> {
         let area = Aabb::around([point]).grown(self.lattice.spacing * columns);
         self.lattice.columns(&area).flat_map(move |column| self.places_at(column, point.z, reach))
@@ -162,7 +162,7 @@ impl<'a> Flood<'a> {
         })
     }
 
-    /// The same, if that is a known place. Otherwise the walker is left where a new one should be.
+    /// The known place that the walker is at. If there is none, the walker is left where a new one should be.
     pub fn find_place(&mut self) -> Option<u32> {
         let (body, feet) = (self.walker.body(), self.walker.feet());
         let column = self.lattice.column(feet);
@@ -260,7 +260,9 @@ impl<'a> Flood<'a> {
         let Some(detour) = self.walk_via(from, &[aim]) else { return false };
         let feet = self.walker.feet();
         let got_there = is_same_place(&self.spec, feet.horizontal(), middle);
-        if let Some(place) = known.filter(|_| is_same_place(&self.spec, feet, aim)) {
+        if let Some(place) = known
+            && is_same_place(&self.spec, feet, aim)
+        {
             self.add_way(from, place, None);
             return got_there;
         }
@@ -272,7 +274,7 @@ impl<'a> Flood<'a> {
             self.lattice.column(feet) != self.lattice.column(start) || (feet.z - start.z).abs() > layer(&self.spec);
         if has_left && let Some(to) = self.settle() {
             let is_straight = got_there && is_same_place(&self.spec, feet, self.feet(to));
-            self.add_way(from, to, Some(detour).filter(|_| !is_straight));
+            self.add_way(from, to, if is_straight { None } else { Some(detour) });
         }
         got_there
     }

@@ -39,7 +39,9 @@ pub(super) fn join_open_country(flood: &mut Flood<'_>) {
                 let is_news = pair.0 != pair.1 && !joined.contains(&pair);
                 if (is_news || (rank == 0 && (x + y) % RIM_PERIOD == 0)) && !flood.cell(other).is_indoor() {
                     let (there, back) = (flood.connect(place, other), flood.connect(other, place));
-                    joined.extend((there && back).then_some(pair));
+                    if there && back {
+                        joined.insert(pair);
+                    }
                 }
             }
         }
@@ -52,9 +54,10 @@ pub(super) fn pass_portals(flood: &mut Flood<'_>) {
     for (cell, _) in flood.landblock.cells_with_bounds() {
         for portal in cell.portals.iter().filter(|portal| !portal.outline.is_empty()) {
             let normal = cell.frame.rotation.apply(portal.plane.normal);
-            let Some(across) = normal.horizontal().normalized().filter(|_| normal.z.abs() < Fx::ONE / 2) else {
+            if normal.z.abs() >= Fx::ONE / 2 {
                 continue;
-            };
+            }
+            let Some(across) = normal.horizontal().normalized() else { continue };
             let outline = Aabb::around(portal.outline.iter().map(|&corner| cell.frame.to_parent(corner)));
             let sill = Vec3 { z: outline.min.z, ..outline.centre() };
             for ahead in [across * radius, across * -radius] {

@@ -66,7 +66,9 @@ pub(super) fn try_all(flood: &mut Flood<'_>, most: u16, exact: bool) {
 fn leads_to(links: &BTreeSet<Pair>, (from, to): Pair) -> bool {
     let mut seen = vec![from];
     let mut next = 0;
-    while let Some(&set) = seen.get(next).filter(|_| next < MAX_DETOUR) {
+    while let Some(&set) = seen.get(next)
+        && next < MAX_DETOUR
+    {
         next += 1;
         if links.contains(&(set, to)) {
             return true;

@@ -58,7 +58,9 @@ impl Surveyor {
         gaps::pass_portals(&mut flood);
         gaps::squeeze(&mut flood);
         gaps::escape(&mut flood, None);
-        if let Some(most) = self.jump_skill.filter(|_| self.spec.mover.gravity) {
+        if let Some(most) = self.jump_skill
+            && self.spec.mover.gravity
+        {
             jumps::try_all(&mut flood, most, has_landmarks);
         }
 

@@ -15,7 +15,7 @@ use super::words::{Words, exact_degrees, quoted};
 
 /// How near is near enough when nobody says, in metres. It is as near as `goto` goes.
 const USUAL_TOLERANCE: Fx = Fx::lit("0.05");
-/// The same for an entity, which may be in the way or on a table.
+/// How near to an entity is near enough when nobody says, in metres. It may be in the way or on a table.
 const NEAR_ENTITY: Fx = Fx::int(2);
 /// The most tests that `and` joins.
 const MAX_TERMS: usize = 32;
@@ -83,8 +83,8 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 pub struct ParseConditionError(String);
 
 impl Condition {
-    /// The same, with every x and y that names no landblock taken to be in this one's frame. It then means the same
-    /// wherever a run starts.
+    /// This condition, with every x and y that names no landblock taken to be in `home`'s frame. It then means the
+    /// same wherever a run starts.
     pub fn anchored(mut self, home: LandblockId) -> Self {
         for (test, _) in &mut self.terms {
             if let Test::Axis(0 | 1, _, frame) = test {

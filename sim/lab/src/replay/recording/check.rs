@@ -40,7 +40,8 @@ impl Check {
         if bits == 0 { self.changed } else { bits }
     }
 
-    /// The same for two runs that may have looked different ways, and so turned differently without any bit saying so.
+    /// The parts that differ between two runs that may have looked different ways, and so turned differently without
+    /// any bit saying so.
     pub fn differing_parts_across(self, other: Self, same_looks: bool) -> u16 {
         let turned_apart = !same_looks && (self.changed | other.changed) & HEADING == 0;
         self.differing_parts(other) | if turned_apart { HEADING } else { 0 }

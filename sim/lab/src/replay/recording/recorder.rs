@@ -21,7 +21,7 @@ const CHUNK_TICKS: u32 = 25;
 const KEYFRAME_TICKS: u32 = 300;
 /// Whole states are stored for this many ticks up to a mark, since people press the key after the fact.
 const TICKS_BEFORE_MARK: u32 = 90;
-/// And for this many after it.
+/// Whole states are stored for this many ticks after a mark.
 const TICKS_AFTER_MARK: u32 = 30;
 
 /// An observer that writes a recording. Without [`finish`](Self::finish) the recording reads as cut short.

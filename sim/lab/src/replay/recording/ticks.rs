@@ -40,10 +40,14 @@ impl TickCodec {
             out[first] |= OTHER_PARTS;
             let [low, high] = check.changed.to_le_bytes();
             out.push(low);
-            out.extend(self.has_gaits.then_some(high));
+            if self.has_gaits {
+                out.push(high);
+            }
         }
         changed_parts(check.changed).for_each(|index| out.extend(check.parts[index].to_le_bytes()));
-        out.extend((check.changed != 0).then_some(check.shared));
+        if check.changed != 0 {
+            out.push(check.shared);
+        }
     }
 
     /// Takes a tick from the front of `bytes`, and appends its frames to `frames`.

@@ -112,7 +112,9 @@ impl BodySetting {
         let mut settings: Vec<_> = every(spec).into_iter().filter(|setting| !usual.contains(setting)).collect();
         if let Some(table) = gait.motion_table() {
             settings.push(Self::Animated(true));
-            settings.extend((table != HUMAN_TABLE).then_some(Self::MotionTable(table)));
+            if table != HUMAN_TABLE {
+                settings.push(Self::MotionTable(table));
+            }
         }
         settings
     }
