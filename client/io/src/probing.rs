@@ -122,7 +122,7 @@ impl ProbeLog {
         Self { args: args.clone(), prober: Prober::new(set), label: None }
     }
 
-    /// The same, with the name of a `file` on every line if there is one.
+    /// Probes as `args` ask, with the name of a `file` on every line if there is one.
     pub fn of_file(args: &ProbeArgs, file: Option<&str>) -> Self {
         Self { label: file.map(|file| ("file", file.into())), ..Self::new(args) }
     }

@@ -8,7 +8,7 @@ use doorstep_physics::bsp::Tree;
 use doorstep_physics::geometry::{Aabb, Cylinder, Polygon};
 use doorstep_physics::math::{EPSILON, Frame, Rotation};
 use doorstep_physics::probe::{CollisionPath, Event, Rule};
-use doorstep_physics::transition::resolve_probed;
+use doorstep_physics::stream::resolve_probed;
 use doorstep_physics::world::{CellShape, Contents, EnvCell, Model, Object, Part};
 use doorstep_sim::{Angle, Body, CellId, Contact, Fx, Landblock, Mover, Plane, Position, Sphere, Vec3, World, resolve};
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use doorstep_formats::{Answer, Query, Reply};
 use doorstep_lab::compare::{Field, differences};
-use doorstep_physics::transition::resolve_probed;
+use doorstep_physics::stream::resolve_probed;
 use doorstep_sim::{Streamer, resolve};
 use doorstep_tests::desk::Said;
 use doorstep_tests::{town, town_folder};

@@ -6,9 +6,9 @@ use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use crate::math::{Frame, Fx, Vec3};
 use crate::probe::Event;
-use crate::stream::{MemoryWorld, Simulation};
+use crate::stream::{MemoryWorld, Simulation, resolve_probed};
 use crate::tick::{BodySpec, Start};
-use crate::transition::{Body, Contact, Mover, Outcome, resolve_probed};
+use crate::transition::{Body, Contact, Mover, Outcome};
 use crate::world::{
     CellId, CellShape, Contents, EnvCell, Landblock, LandblockId, Model, Object, Part, Portal, Position, Terrain, World,
 };

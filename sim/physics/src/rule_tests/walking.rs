@@ -4,7 +4,8 @@ use super::scene::*;
 use crate::geometry::Plane;
 use crate::math::{Angle, Frame, Fx, Rotation, Vec3};
 use crate::probe::{CollisionPath, Event, Rule, Verdict};
-use crate::transition::{Mover, resolve};
+use crate::stream::resolve;
+use crate::transition::Mover;
 use crate::world::{Contents, EnvCell, LandblockId, Model, Part, Terrain};
 
 fn cell_with_floor(frame: Frame, east_height: f64) -> EnvCell {

@@ -1,4 +1,4 @@
-//! A single move, for a caller whose arguments are not to be trusted.
+//! A single move, with its arguments checked.
 
 use super::limits::is_within_reach;
 use crate::math::Vec3;
@@ -15,6 +15,19 @@ use crate::world::{Argument, Entities, Lack, Position, World};
 /// If an argument is outside its limits, or the world lacks something that the move needs. The body is then unchanged.
 pub fn resolve(world: &World, mover: &Mover, body: &mut Body, target: Vec3) -> Result<Outcome, Lack> {
     resolve_among(world, &Entities::default(), &[], mover, body, target)
+}
+
+/// [`resolve`], which also gives every event of the move.
+///
+/// # Errors
+/// As for [`resolve`].
+pub fn resolve_probed(
+    world: &World,
+    mover: &Mover,
+    body: &mut Body,
+    target: Vec3,
+) -> Result<(Outcome, Vec<Event>), Lack> {
+    resolve_among_probed(world, &Entities::default(), &[], mover, body, target)
 }
 
 /// [`resolve`], with doors as `entities` has them, and with other bodies in the way. Each of `others` is tested, so

@@ -7,52 +7,10 @@ use super::support::Support;
 use super::track::Spot;
 use super::tuning::WEDGED;
 use crate::math::{Angle, Vec3};
-use crate::probe::{Event, Quiet, Rule, Sink};
+use crate::probe::{Event, Rule, Sink};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
-use crate::world::{CellLookup, Entities, Lack, Position, World};
-
-/// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world allows.
-///
-/// This is one transition and its commit. No time passes, so gravity and friction are the caller's business, and
-/// leaving the ground does not change the velocity. Doors are as they start.
-///
-/// # Errors
-/// If the world lacks something that the move needs. The body is then unchanged.
-pub fn resolve(world: &World, mover: &Mover, body: &mut Body, target: Vec3) -> Result<Outcome, Lack> {
-    resolve_into(world, mover, body, target, &mut Quiet)
-}
-
-/// [`resolve`], which also gives every event of the move.
-///
-/// # Errors
-/// As for [`resolve`].
-pub fn resolve_probed(
-    world: &World,
-    mover: &Mover,
-    body: &mut Body,
-    target: Vec3,
-) -> Result<(Outcome, Vec<Event>), Lack> {
-    let mut events = Vec::new();
-    resolve_into(world, mover, body, target, &mut events).map(|outcome| (outcome, events))
-}
-
-#[inline]
-fn resolve_into(
-    world: &World,
-    mover: &Mover,
-    body: &mut Body,
-    target: Vec3,
-    sink: &mut impl Sink,
-) -> Result<Outcome, Lack> {
-    let (before, entities) = (*body, Entities::default());
-    let goal = Position { origin: target, ..body.position };
-    world
-        .ask(|view| {
-            move_body(Surroundings { view, entities: &entities, crowd: &[] }, mover, body, &goal, &|_| None, sink)
-        })
-        .inspect_err(|_| *body = before)
-}
+use crate::world::{CellLookup, Position};
 
 /// Moves `body` toward `target`. If it leaves the ground, `take_off` gives its new velocity for its heading.
 pub(crate) fn move_body(

@@ -48,5 +48,4 @@ mod tuning;
 pub use body::{Body, Contact, Mover, Neighbour, Outcome, Surroundings};
 pub use camera::{EYE_HEIGHT, camera_position};
 pub(crate) use commit::{move_body, place_body};
-pub use commit::{resolve, resolve_probed};
 pub(crate) use slip::{fits, slip, stand};
