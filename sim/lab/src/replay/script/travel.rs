@@ -160,7 +160,13 @@ impl Goal {
         };
         let rooms = match name {
             EntityName::Name(name) => rooms_called(&*world, name, from.cell.landblock()),
-            EntityName::Id(_) => Err(String::new()),
+            EntityName::Id(id) => {
+                // An id that is no entity's may be that of a room with no name.
+                let (cell, home) = (CellId(id.0), world.landblock(id.landblock()));
+                let is_room = home
+                    .is_some_and(|it| it.cell(cell.index()).is_some() && id.index() >= it.contents().entities.len());
+                if is_room { Ok(vec![cell]) } else { Err(String::new()) }
+            }
         };
         let entities = simulation.state().entities.clone();
         match (rooms, name.find(simulation, &from, |id| entities.holder(id).is_none())) {
