@@ -1,12 +1,13 @@
 //! Lines and tinted polygons over the scene, which show what the physics sees.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use doorstep_formats::Colour;
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{self};
 use doorstep_physics::stream::printable;
-use doorstep_physics::world::Shapes;
+use doorstep_physics::world::{Shapes, Solid};
 use doorstep_sim::{CellId, Entities, Fx, Hit, Landblock, LandblockId, Owner, Player, Position, Sphere, World};
 use glam::Vec3;
 
@@ -124,7 +125,7 @@ impl Ink {
             match overlay {
                 Overlay::Spheres => self.add_bodies(moment),
                 Overlay::Polygons => nearby.clone().for_each(|(landblock, area)| {
-                    self.add_solids(landblock, &area, &moment.current.entities);
+                    self.add_solids(landblock.solids_seen_from(pose.cell), &area, &moment.current.entities);
                     if !in_dungeon {
                         self.add_terrain(landblock, &area);
                     }
@@ -185,8 +186,8 @@ impl Ink {
         }
     }
 
-    fn add_solids(&mut self, landblock: &Landblock, area: &Aabb, entities: &Entities) {
-        for solid in landblock.solids().iter().filter(|solid| solid.bounds.meets(area) && solid.is_present(entities)) {
+    fn add_solids(&mut self, solids: &[Arc<Solid>], area: &Aabb, entities: &Entities) {
+        for solid in solids.iter().filter(|solid| solid.bounds.meets(area) && solid.is_present(entities)) {
             for posed in solid.trees() {
                 for polygon in posed.tree.polygons() {
                     self.outline(POLYGON, &self.places(solid.home, posed.outline(polygon)));

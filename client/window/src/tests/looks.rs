@@ -17,7 +17,7 @@ use glam::Vec3;
 use super::{spawn, village};
 use crate::overlays::Annotations;
 use crate::scene::{Baked, Baker, Material, Pass};
-use crate::space::{fixed, scalar};
+use crate::space::{fixed, scalar, vector};
 use crate::{Framing, Moment, Quality, Size, still};
 
 const HOME: LandblockId = LandblockId(0xA9B4);
@@ -87,12 +87,51 @@ fn a_dungeon_is_baked_apart_from_the_outdoors() {
     assert!(bake(&town().source, HOME).sealed.is_empty());
 }
 
-/// A lawn with four screens in a row, 4 m ahead of (96, 90), and a blue wall behind them.
+#[test]
+fn scenery_is_baked_as_one_mesh_for_each_part_and_placed_where_it_is_solid() {
+    let woods = worlds::open(Some(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/data/woods")), None).unwrap().source;
+    let (baker, landblock) = (Baker::new(woods.clone()), woods.landblock(LandblockId(0x80C3)).unwrap());
+    let [first, again] = [(); 2].map(|()| baker.bake(landblock.clone()));
+    assert!(first.plantings.len() > 5 * first.parts.len() && again.parts.is_empty());
+    assert!(first.plantings.iter().all(|(key, _)| first.parts.iter().any(|(baked, _)| baked == key)));
+
+    let solid_parts = landblock.scenery().filter_map(|(owner, _)| landblock.solid(owner)).flat_map(|solid| solid.trees());
+    let mut enlarged = 0;
+    for posed in solid_parts {
+        let corner = Vec3::new(1.0, 2.0, 3.0);
+        let expected = vector(posed.to_landblock(fixed(corner)));
+        let is_drawn = first.plantings.iter().any(|(_, place)| place.transform_point3(corner).distance(expected) < 1e-3);
+        assert!(is_drawn, "{expected}");
+        enlarged += usize::from(posed.scale > Fx::lit("1.1"));
+    }
+    assert!(enlarged > 5);
+}
+
+#[test]
+fn a_leftover_cell_is_baked_apart_and_cuts_no_ground() {
+    let world = town();
+    let contents = world.source.landblock(HOME).unwrap().contents().clone();
+    let leftover_cells = contents.cells.iter().map(|cell| cell.id).collect();
+    let baked = Baker::new(world.source.clone()).bake(Arc::new(Landblock::new(HOME, Contents { leftover_cells, ..contents })));
+    assert!(!baked.leftover.batches.is_empty() && bake(&world.source, HOME).leftover.batches.is_empty());
+    let over_the_cellar = levels(&baked, 56.5, 176.0, |_| true);
+    assert!(over_the_cellar.iter().all(|&z| z > 93.0), "{over_the_cellar:?}");
+    assert_eq!(levels(&baked, 56.5, 176.0, |pass| pass == Pass::Ground).len(), 1);
+}
+
+/// A lawn with six screens in a row, 4 m ahead of (96, 90), and a blue wall behind them.
 struct Gallery;
 
 impl Gallery {
-    /// Red over green; a lattice with holes; half-clear red; and one that cannot be read.
-    const SCREENS: [(u32, u8); 4] = [(1, 255), (2, 255), (1, 128), (9, 255)];
+    /// Red over green; a lattice with holes; half-clear red; one that cannot be read; red light; and none.
+    const SCREENS: [Surface; 6] = [
+        Surface::Image { id: 1, opacity: 255 },
+        Surface::Image { id: 2, opacity: 255 },
+        Surface::Image { id: 1, opacity: 128 },
+        Surface::Image { id: 9, opacity: 255 },
+        Surface::Additive { id: 1, opacity: 255 },
+        Surface::Hidden,
+    ];
 }
 
 impl WorldSource for Gallery {
@@ -113,15 +152,15 @@ impl DrawnWorld for Gallery {
             uvs: vec![[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]],
             surface,
         };
-        let screens = (0..4).map(|number| face(92 + 2 * number, 94 + 2 * number, 94, number as u16));
-        let surfaces = Self::SCREENS.map(|(id, opacity)| Surface::Image { id, opacity });
+        let spans = [(93, 94), (94, 96), (96, 98), (98, 99), (99, 100), (92, 93)];
+        let screens = spans.into_iter().zip(0..).map(|((left, right), surface)| face(left, right, 94, surface));
         let piece = Piece {
             owner: Owner::Object(landblock.id(), 0),
             home: landblock.id().cell(1),
             frame: Frame::IDENTITY,
             scale: math::Vec3::splat(Fx::ONE),
-            drawing: Arc::new(Drawing { faces: screens.chain([face(88, 104, 96, 4)]).collect() }),
-            surfaces: surfaces.into_iter().chain([Surface::Plain([0, 0, 255, 255])]).collect(),
+            drawing: Arc::new(Drawing { faces: screens.chain([face(88, 104, 96, 6)]).collect() }),
+            surfaces: Self::SCREENS.into_iter().chain([Surface::Plain([0, 0, 255, 255])]).collect(),
         };
         Appearance { pieces: vec![piece], ..Appearance::default() }
     }
@@ -149,7 +188,7 @@ fn each_texture_is_decoded_once_and_drawn_as_its_opacity_asks() {
     assert_eq!((first.images.len(), second.images.len()), (2, 0));
     let textured: Vec<_> =
         second.open.batches.into_keys().filter(|key| matches!(key.1, Material::Texture(_))).collect();
-    let expected = [(Pass::Opaque, 1), (Pass::CutOut, 2), (Pass::Translucent, 1)];
+    let expected = [(Pass::Opaque, 1), (Pass::CutOut, 2), (Pass::Translucent, 1), (Pass::Additive, 1)];
     assert_eq!(textured, expected.map(|(pass, id)| (pass, Material::Texture(id))));
 }
 
@@ -171,8 +210,9 @@ fn textures_cut_outs_and_glass_reach_the_picture() {
             let at = 3 * (640 * (180.0 - 78.0 * (z - 1.5)) as usize + (320.0 + 78.0 * (x - 96.0)) as usize);
             [0, 1, 2].map(|channel| u8::from(pixels[at + channel] > 70))
         };
-        assert_eq!([bright(93.0, 2.0), bright(93.0, 0.3)], [[1, 0, 0], [0, 1, 0]], "upright, and in its own colours");
+        assert_eq!([bright(93.5, 2.0), bright(93.5, 0.3)], [[1, 0, 0], [0, 1, 0]], "upright, and in its own colours");
         assert_eq!([bright(95.0, 1.87), bright(95.5, 1.87)], [[1, 1, 0], [0, 0, 1]], "the wall shows through a hole");
-        assert_eq!([bright(97.0, 1.8), bright(99.0, 1.8)], [[1, 0, 1], [1, 1, 1]], "glass, and the stand-in");
+        assert_eq!([bright(97.0, 1.8), bright(98.5, 1.8)], [[1, 0, 1], [1, 1, 1]], "glass, and the stand-in");
+        assert_eq!([bright(99.5, 1.8), bright(92.5, 1.8)], [[1, 0, 1], [0, 0, 1]], "added light, and a hidden face");
     }
 }
