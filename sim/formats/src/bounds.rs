@@ -7,6 +7,7 @@ const UNIT_SLACK: Fx = Fx::lit("0.01");
 /// A plane through a point within bounds, or of a neighbouring landblock, is no further than this from the origin.
 const MAX_PLANE_DISTANCE: Fx = Fx::int(2 * MAX_COORDINATE.floor());
 
+#[inline]
 pub(super) fn within(value: f64, least: Fx, most: Fx) -> Result<Fx, String> {
     Fx::from_f64(value)
         .filter(|value| (least..=most).contains(value))

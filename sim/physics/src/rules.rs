@@ -37,6 +37,9 @@ pub enum Switch {
     DetailLevels,
     /// Trees, rocks and plants are generated from the terrain.
     GeneratedScenery,
+    /// Scenery is an obstacle in every land cell that it reaches. The game finds its cells before it enlarges it, so a
+    /// body can walk into the edge of a large rock.
+    ScenerySolidThroughout,
     /// A landblock's digest also covers the bounds of parts, its scenery and its leftover cells.
     WholeDigest,
     /// The dumps of a building whose transforms are measured from another landblock are moved into their own.
@@ -120,6 +123,7 @@ impl Switch {
             | Self::GeneratedScenery
             | Self::DumpsInOwnLandblock
             | Self::WholeDigest => Scope::All(2),
+            Self::ScenerySolidThroughout => Scope::Cure(2),
             Self::MendAfterMove
             | Self::ForgetObstacleOnSteepGround
             | Self::RecheckCellAfterStepUp

@@ -82,6 +82,18 @@ fn scenery_is_solid_at_its_scale_and_absent_under_version_1() {
 }
 
 #[test]
+fn only_the_games_own_rules_let_a_body_into_the_edge_of_an_enlarged_rock() {
+    // The crate stands 2 m east of a cell's border, and reaches 1 m over it only once it is enlarged.
+    let mut files = planted(&[on_the_vertex(GATE, 3.0)]);
+    let (parts, placements) = (vec![(CRATE, [1.0; 3])], vec![(0, vec![at(2.0, 12.0, 0.0)])]);
+    let rock = Setup { parts, placements, sorting_sphere: Some([2.0, 12.0, 1.0, 2.0]), ..Setup::default() };
+    files.portal.insert(GATE, rock.record(GATE));
+    let stop = |rules| run_east(files.world().under(rules), "0x10200002 [16 36 20]", 3).unwrap().origin;
+    assert_near(stop(Rules::MENDED), [22.46, 36.0, 20.005], 0.08);
+    assert!(stop(Rules::ORIGINAL).x.to_f64() > 23.3, "{}", stop(Rules::ORIGINAL));
+}
+
+#[test]
 fn the_parts_of_scenery_grow_where_they_are() {
     let mut files = planted(&[on_the_vertex(GATE, 2.0)]);
     let (parts, placements) = (vec![(CRATE, [1.0; 3])], vec![(0, vec![at(5.0, 0.0, 0.0)])]);

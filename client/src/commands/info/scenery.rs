@@ -1,13 +1,14 @@
 //! Listing the trees, rocks and plants that a landblock generates.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use doorstep_io::json;
 use doorstep_io::worlds::OpenWorld;
 use doorstep_physics::math::Rotation;
 use doorstep_physics::world::{CellLookup, Shapes, outdoor_home};
-use doorstep_sim::{CellId, LandblockId, Owner, Streamer};
+use doorstep_sim::{CellId, Landblock, LandblockId, Owner, Rules, World};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
@@ -18,7 +19,9 @@ pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result
     if let Some([fault, ..]) = outdoor_faults.as_deref() {
         bail!("{} (needed for the scenery of landblock {id})", fault.message);
     }
-    let (registered, mut listed) = (registered_cells(world, id), Vec::new());
+    let around: Vec<_> = id.around(2).map(|near| (near, world.source.landblock(near))).collect();
+    let [in_the_game, here] = [Rules::ORIGINAL, world.rules()].map(|rules| registered_cells(&around, id, rules));
+    let mut listed = Vec::new();
     facts.field("landblock", id.to_string());
     facts.line("landblock", id);
     facts.line("scenery", landblock.scenery().count());
@@ -51,8 +54,10 @@ pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result
             "cell": home.to_string(),
             "shape": shape,
         });
-        if let Some(cells) = registered.get(&owner) {
-            entry["cells"] = cells.iter().map(CellId::to_string).collect::<Value>();
+        for (key, registered) in [("cells", &in_the_game), ("solid_in", &here)] {
+            if let Some(cells) = registered.get(&owner) {
+                entry[key] = cells.iter().map(CellId::to_string).collect::<Value>();
+            }
         }
         listed.push(entry);
     }
@@ -60,18 +65,22 @@ pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result
     Ok(())
 }
 
-/// The cells in which each object around landblock `id` is an obstacle, in ascending order. A cell that cannot be read
-/// is left out.
-fn registered_cells(world: &OpenWorld, id: LandblockId) -> BTreeMap<Owner, Vec<CellId>> {
-    let (mut streamer, mut registered) = (Streamer::new(world.source.clone()), BTreeMap::<_, Vec<_>>::new());
-    for near in id.around(1).filter_map(|near| world.source.landblock(near)) {
+/// The cells in which each object is an obstacle under `rules`, in ascending order, given the landblocks up to two from
+/// `id`. A cell that cannot be read is left out.
+fn registered_cells(
+    around: &[(LandblockId, Option<Arc<Landblock>>)],
+    id: LandblockId,
+    rules: Rules,
+) -> BTreeMap<Owner, Vec<CellId>> {
+    let (mut world, mut registered) = (World::under(rules), BTreeMap::<_, Vec<_>>::new());
+    around.iter().for_each(|(near, landblock)| world.insert(*near, landblock.clone()));
+    for near in id.around(1).filter_map(|near| world.get(near)) {
         let outdoors = (1..=64).map(|index| near.id().cell(index));
         for cell in outdoors.chain(near.contents().cells.iter().map(|cell| cell.id)) {
-            let owners = streamer.ask(|view| {
-                let obstacles = view.cell(cell).map_or(&[][..], |cell| view.obstacles(&cell));
-                obstacles.iter().map(|obstacle| obstacle.solid.owner).collect::<Vec<_>>()
-            });
-            owners.into_iter().flatten().for_each(|owner| registered.entry(owner).or_default().push(cell));
+            let obstacles = world.ask(|view| view.cell(cell).map(|cell| view.obstacles(&cell)));
+            for obstacle in obstacles.ok().flatten().unwrap_or_default() {
+                registered.entry(obstacle.solid.owner).or_default().push(cell);
+            }
         }
     }
     registered

@@ -89,18 +89,21 @@ fn a_dungeon_is_baked_apart_from_the_outdoors() {
 
 #[test]
 fn scenery_is_baked_as_one_mesh_for_each_part_and_placed_where_it_is_solid() {
-    let woods = worlds::open(Some(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/data/woods")), None).unwrap().source;
+    let woods =
+        worlds::open(Some(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/data/woods")), None).unwrap().source;
     let (baker, landblock) = (Baker::new(woods.clone()), woods.landblock(LandblockId(0x80C3)).unwrap());
     let [first, again] = [(); 2].map(|()| baker.bake(landblock.clone()));
     assert!(first.plantings.len() > 5 * first.parts.len() && again.parts.is_empty());
     assert!(first.plantings.iter().all(|(key, _)| first.parts.iter().any(|(baked, _)| baked == key)));
 
-    let solid_parts = landblock.scenery().filter_map(|(owner, _)| landblock.solid(owner)).flat_map(|solid| solid.trees());
+    let solid_parts =
+        landblock.scenery().filter_map(|(owner, _)| landblock.solid(owner)).flat_map(|solid| solid.trees());
     let mut enlarged = 0;
     for posed in solid_parts {
         let corner = Vec3::new(1.0, 2.0, 3.0);
         let expected = vector(posed.to_landblock(fixed(corner)));
-        let is_drawn = first.plantings.iter().any(|(_, place)| place.transform_point3(corner).distance(expected) < 1e-3);
+        let is_drawn =
+            first.plantings.iter().any(|(_, place)| place.transform_point3(corner).distance(expected) < 1e-3);
         assert!(is_drawn, "{expected}");
         enlarged += usize::from(posed.scale > Fx::lit("1.1"));
     }
@@ -112,7 +115,8 @@ fn a_leftover_cell_is_baked_apart_and_cuts_no_ground() {
     let world = town();
     let contents = world.source.landblock(HOME).unwrap().contents().clone();
     let leftover_cells = contents.cells.iter().map(|cell| cell.id).collect();
-    let baked = Baker::new(world.source.clone()).bake(Arc::new(Landblock::new(HOME, Contents { leftover_cells, ..contents })));
+    let baked =
+        Baker::new(world.source.clone()).bake(Arc::new(Landblock::new(HOME, Contents { leftover_cells, ..contents })));
     assert!(!baked.leftover.batches.is_empty() && bake(&world.source, HOME).leftover.batches.is_empty());
     let over_the_cellar = levels(&baked, 56.5, 176.0, |_| true);
     assert!(over_the_cellar.iter().all(|&z| z > 93.0), "{over_the_cellar:?}");

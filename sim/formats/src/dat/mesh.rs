@@ -64,7 +64,11 @@ impl<'b> Vertices<'b> {
             Some(vertex) => vertex.position(),
             None => Err(format!("polygon {} uses vertex {key}, which does not exist", polygon.key)),
         };
-        polygon.keys().map(corner).collect()
+        let mut corners = Vec::with_capacity(polygon.vertex_keys.len());
+        for key in polygon.keys() {
+            corners.push(corner(key)?);
+        }
+        Ok(corners)
     }
 
     /// Texture coordinates for every corner. Like the game, it takes (0, 0) for those that a vertex lacks.

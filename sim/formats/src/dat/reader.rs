@@ -39,6 +39,7 @@ impl<'b> Reader<'b> {
     }
 
     /// An error about the field that began `back` bytes ago.
+    #[cold]
     pub fn refuse<T>(&self, back: usize, cause: impl std::fmt::Display) -> Parsed<T> {
         Err(format!("byte {}: {cause}", self.at.saturating_sub(back)))
     }
@@ -47,14 +48,21 @@ impl<'b> Reader<'b> {
         self.bytes.len() - self.at
     }
 
+    #[inline]
     pub fn take(&mut self, count: usize) -> Parsed<&'b [u8]> {
         if count > self.left() {
-            return self.refuse(0, format_args!("it is cut short: {count} bytes are due and {} remain", self.left()));
+            return self.cut_short(count);
         }
         self.at += count;
         Ok(&self.bytes[self.at - count..self.at])
     }
 
+    #[cold]
+    fn cut_short<T>(&self, due: usize) -> Parsed<T> {
+        self.refuse(0, format_args!("it is cut short: {due} bytes are due and {} remain", self.left()))
+    }
+
+    #[inline]
     pub fn skip(&mut self, count: usize) -> Parsed<()> {
         self.take(count).map(drop)
     }
@@ -63,22 +71,27 @@ impl<'b> Reader<'b> {
         self.skip(self.at.next_multiple_of(4) - self.at)
     }
 
+    #[inline]
     pub fn array<const N: usize>(&mut self) -> Parsed<[u8; N]> {
         self.take(N).map(|bytes| std::array::from_fn(|index| bytes[index]))
     }
 
+    #[inline]
     pub fn u8(&mut self) -> Parsed<u8> {
         self.array().map(u8::from_le_bytes)
     }
 
+    #[inline]
     pub fn u16(&mut self) -> Parsed<u16> {
         self.array().map(u16::from_le_bytes)
     }
 
+    #[inline]
     pub fn u32(&mut self) -> Parsed<u32> {
         self.array().map(u32::from_le_bytes)
     }
 
+    #[inline]
     pub fn floats<const N: usize>(&mut self) -> Parsed<[f32; N]> {
         let (words, _) = self.take(4 * N)?.as_chunks();
         Ok(std::array::from_fn(|index| f32::from_le_bytes(words[index])))

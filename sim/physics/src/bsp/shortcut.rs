@@ -14,8 +14,8 @@ pub(super) const MIN_OVERLAP: Fx = Fx::lit("0.0005");
 const TOLERANCE: Fx = Fx::lit("0.0002");
 
 /// The polygons, of at most 64, that lie wholly within every bound and on the near side of every plane on the way to
-/// some leaf that lists them.
-pub(super) fn always_reached(polygons: &[Polygon], nodes: &[Node]) -> Mask {
+/// some leaf that lists them. `below` has the polygons that are listed at or below each node.
+pub(super) fn always_reached(polygons: &[Polygon], nodes: &[Node], below: &[Mask]) -> Mask {
     // For each node, the polygons that have passed every test on the way to it.
     let mut arriving = vec![0; nodes.len()];
     for (index, polygon) in polygons.iter().enumerate() {
@@ -26,22 +26,21 @@ pub(super) fn always_reached(polygons: &[Polygon], nodes: &[Node]) -> Mask {
     let mut reached = 0;
     for (index, node) in nodes.iter().enumerate() {
         let bound = node.bound();
-        let in_bound = |vertex: Vec3| (vertex - bound.centre).length() <= bound.radius + TOLERANCE;
-        let bounded = wholly(polygons, arriving[index], in_bound);
+        let reach = (bound.radius + TOLERANCE).max(Fx::ZERO).squared();
+        let in_bound = |vertex: Vec3| (vertex - bound.centre).length_squared() <= reach;
+        let bounded = wholly(polygons, arriving[index] & below[index], in_bound);
         match node {
             Node::Split { plane, front, back, .. } => {
                 if let Some(front) = *front {
-                    arriving[front as usize] = wholly(polygons, bounded, |vertex| plane.distance(vertex) >= -TOLERANCE);
+                    let listed = bounded & below[front as usize];
+                    arriving[front as usize] = wholly(polygons, listed, |vertex| plane.distance(vertex) >= -TOLERANCE);
                 }
                 if let Some(back) = *back {
-                    arriving[back as usize] = wholly(polygons, bounded, |vertex| plane.distance(vertex) <= TOLERANCE);
+                    let listed = bounded & below[back as usize];
+                    arriving[back as usize] = wholly(polygons, listed, |vertex| plane.distance(vertex) <= TOLERANCE);
                 }
             }
-            Node::Leaf { polygons: listed, .. } => {
-                for &polygon in listed {
-                    reached |= bounded & (1 << polygon);
-                }
-            }
+            Node::Leaf { .. } => reached |= bounded,
         }
     }
     reached

@@ -112,7 +112,12 @@ impl Sieve {
                 let [first, last] =
                     [polygon.bounds().min, polygon.bounds().max].map(|corner| table.slice(corner.to_array()[axis]));
                 let bit = 1 << (index >> sharing);
-                table.begun[first..].iter_mut().chain(&mut table.unfinished[..=last]).for_each(|mask| *mask |= bit);
+                table.begun[first] |= bit;
+                table.unfinished[last] |= bit;
+            }
+            for slice in 1..SLICES {
+                table.begun[slice] |= table.begun[slice - 1];
+                table.unfinished[SLICES - 1 - slice] |= table.unfinished[SLICES - slice];
             }
             table
         });

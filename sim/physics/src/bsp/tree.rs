@@ -113,7 +113,7 @@ impl Tree {
             hasher.list(polygon.vertices(), |hasher, &vertex| hasher.vector(vertex))
         });
         let solids = solid_grid(&nodes);
-        let always_reached = if sieve.is_exact() { always_reached(&polygons, &nodes) } else { 0 };
+        let always_reached = if sieve.is_exact() { always_reached(&polygons, &nodes, &below) } else { 0 };
         let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
         let facing_up = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
         Ok(Self {

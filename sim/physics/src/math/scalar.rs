@@ -67,7 +67,14 @@ impl Fx {
     }
 
     /// The nearest value to a float, or `None` for a NaN or one out of range.
+    #[inline]
     pub fn from_f64(value: f64) -> Option<Self> {
+        // Nearly every number in the game's files needs no rounding, and this is much the faster way to those.
+        #[expect(clippy::float_arithmetic, reason = "scaling by a power of two is exact")]
+        let bits = value * 4_294_967_296.0;
+        if bits.abs() < 1e18 && (bits as i64) as f64 == bits {
+            return Some(Self::from_bits(bits as i64));
+        }
         I32F32::checked_from_num(value).map(Self::wrap)
     }
 

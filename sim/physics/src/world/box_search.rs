@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ids::cell_number;
-use super::{CellId, CellLookup, CellRef, CellSet, EnvCell, Landblock, Object, Portal, Solid};
+use super::{CellId, CellLookup, CellRef, CellSet, EnvCell, Landblock, LandblockId, Object, Portal, Solid};
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{EPSILON, Frame, Fx, Vec3};
 
@@ -59,15 +59,16 @@ pub(super) fn cells_reached(landblock: &Landblock, source: &Landblock, solid: &S
             && around.meets(&bounds)
             && cell.shape.volume.touches_box(&bounds.mapped(|corner| cell.frame.to_local(corner)))
     });
-    let mut cells: Vec<_> = rooms.map(|(cell, _)| cell.id).collect();
+    rooms.map(|(cell, _)| cell.id).chain(land_cells_under(id, &bounds)).collect()
+}
+
+/// The land cells of landblock `id` that are under a box in its coordinates.
+pub(super) fn land_cells_under(id: LandblockId, bounds: &Aabb) -> impl Iterator<Item = CellId> + use<> {
     let (first_column, first_row) = id.cell(1).grid();
     let span = |low: Fx, high: Fx| cell_number(low).max(0)..=cell_number(high).min(7);
-    for column in span(bounds.min.x, bounds.max.x) {
-        cells.extend(
-            span(bounds.min.y, bounds.max.y).filter_map(|row| CellId::at(first_column + column, first_row + row)),
-        );
-    }
-    cells
+    let rows = span(bounds.min.y, bounds.max.y);
+    span(bounds.min.x, bounds.max.x)
+        .flat_map(move |column| rows.clone().filter_map(move |row| CellId::at(first_column + column, first_row + row)))
 }
 
 /// A cylinder counts as a sphere around its base, and from indoors reaches only the cells visible from its own.

@@ -5,12 +5,13 @@
 
 use std::sync::Arc;
 
-use super::box_search::{cells_of, cells_reached};
+use super::box_search::{cells_of, cells_reached, land_cells_under};
 use super::landblock::{PlacedObject, placed_objects};
 use super::ray_index::RayIndex;
 use super::{CELL_SIZE, CellLookup, CellRef, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
 use crate::geometry::Aabb;
 use crate::math::{Fx, Vec3};
+use crate::rules::{Rules, Switch};
 
 /// A solid as seen from a landblock that it is in or reaches into.
 #[derive(Clone, Debug)]
@@ -43,31 +44,36 @@ impl<'w> CellLookup<'w> for Pair<'w> {
 
 impl Links {
     /// `around` holds `landblock` and those of its neighbours that exist, in ascending order.
-    pub(super) fn new<'w>(landblock: &'w Landblock, around: impl Iterator<Item = &'w Landblock>) -> Self {
+    pub(super) fn new<'w>(landblock: &'w Landblock, around: impl Iterator<Item = &'w Landblock>, rules: Rules) -> Self {
         let id = landblock.id();
         let mut obstacles = vec![Vec::new(); 64 + landblock.contents().cells.len()];
         let mut visible = landblock.solids().to_vec();
         for source in around {
             let (offset, foreign) = (id.offset_of(source.id()), source.id() != id);
-            for PlacedObject { owner, home, object, scale, .. } in placed_objects(source.id(), source.contents()) {
-                let Some(solid) = source.solid(owner).filter(|_| !foreign || may_reach_in(object, offset)) else {
+            for PlacedObject { owner, home, object, .. } in placed_objects(source.id(), source.contents()) {
+                let Some(solid) = source.solid(owner) else { continue };
+                // Enlarged scenery can overhang cells, and landblocks, that the search for its cells does not find.
+                let bounds = solid.bounds.moved(offset);
+                let is_scenery_here = source.scenery_object(owner).is_some() && is_over_landblock(&bounds);
+                if foreign && !is_scenery_here && !may_reach_in(object, offset) {
                     continue;
-                };
+                }
                 let pair = Pair([landblock, source]);
                 let mut cells = cells_of(&pair, home, object);
                 if object.model.solid_throughout {
                     cells.extend(cells_reached(landblock, source, solid));
-                    cells.sort_unstable();
-                    cells.dedup();
                 }
+                if is_scenery_here && rules.has(Switch::ScenerySolidThroughout) {
+                    cells.extend(land_cells_under(id, &bounds));
+                }
+                cells.sort_unstable();
+                cells.dedup();
                 let is_leftover = source.is_leftover(home);
                 cells.retain(|&cell| cell.landblock() == id && (!is_leftover || landblock.is_leftover(cell)));
                 for list in cells.iter().filter_map(|&cell| pair.cell(cell)).map(|cell| cell.list as usize) {
                     obstacles[list].push(Obstacle { reach: solid.reach.moved(offset), solid: solid.clone() });
                 }
-                // Enlarged scenery can overhang a landblock in which it is not registered.
-                let overhangs = scale > Fx::ONE && is_over_landblock(&solid.bounds.moved(offset));
-                if foreign && (!cells.is_empty() || overhangs) {
+                if foreign && (!cells.is_empty() || is_scenery_here) {
                     visible.push(solid.clone());
                 }
             }

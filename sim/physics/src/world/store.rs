@@ -89,7 +89,7 @@ impl World {
                 self.entry(near).filter(|entry| entry.links.is_none() && self.missing(near).next().is_none())
             {
                 let around = near.around(1).filter_map(|id| self.get(id)).map(Arc::as_ref);
-                let links = Some(Arc::new(Links::new(&entry.landblock, around)));
+                let links = Some(Arc::new(Links::new(&entry.landblock, around, self.rules)));
                 self.loaded[self.slots[usize::from(near.0)] as usize].links = links;
             }
         }
