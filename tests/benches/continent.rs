@@ -3,9 +3,7 @@
 //! It writes 1.25 GB to a temporary folder, and measures in processes of its own so that the writing does not count.
 
 use std::error::Error;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::Path;
 use std::process::Command;

@@ -4,9 +4,7 @@ use std::net::SocketAddr;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use doorstep_io::worlds::{
-    OpenWorld, {self},
-};
+use doorstep_io::worlds::{self, OpenWorld};
 use doorstep_lab::replay::{Driver, Opening, Script};
 use doorstep_session::{
     Body, Datagram, Ending, Entry, Guest, Hello, Host, MAX_LEAD, Outgoing, Peer, ScriptPilot, Terms, Turn,

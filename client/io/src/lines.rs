@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use doorstep_formats::decode_text;
+use doorstep_sim::load::decode_text;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The longest line that is read, in bytes.

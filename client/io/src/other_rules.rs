@@ -3,8 +3,10 @@
 use std::fmt;
 
 use anyhow::Result;
-use doorstep_lab::audit::{Finding, NearTrap, Watch};
-use doorstep_lab::replay::{Driver, FieldDifference, RunError, distance_apart, state_differences};
+use doorstep_lab::audit::NearTrap;
+use doorstep_lab::replay::{FieldDifference, distance_apart, state_differences};
+use doorstep_sim::audit::{Finding, Watch};
+use doorstep_sim::replay::{Driver, RunError};
 use doorstep_sim::{Fx, Rules};
 use serde_json::{Value, json};
 

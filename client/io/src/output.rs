@@ -1,9 +1,7 @@
 //! Printing results and progress. Nothing here panics when the reader has gone away.
 
 use std::fmt::Display;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 

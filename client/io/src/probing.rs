@@ -1,23 +1,19 @@
 //! Choosing probes and printing their lines, and what else the commands that diagnose a run share.
 
 use std::fmt::Write as _;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use doorstep_formats::Query;
 use doorstep_lab::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
-use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
 use doorstep_physics::stream::printable;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{CellId, Simulation};
 use serde_json::Value;
 
 use crate::output::note;
-use crate::runs::{
-    OpenRun, {self},
-};
+use crate::runs::{self, OpenRun};
 
 /// The flags that choose probes and limit their lines.
 #[derive(clap::Args, Clone, Debug, Default)]

@@ -1,11 +1,7 @@
 //! Recordings as files: where they go, and how they name their worlds.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -14,9 +10,7 @@ use doorstep_sim::Rules;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Driver, Recorder, Recording};
 
-use crate::worlds::{
-    OpenWorld, {self},
-};
+use crate::worlds::{self, OpenWorld};
 use crate::{files, whereabouts};
 
 /// The flags of a command that can record.

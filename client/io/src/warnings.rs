@@ -1,7 +1,7 @@
 //! Warnings about a run that goes ahead all the same: its world, and where its bodies are put.
 
 use doorstep_formats::DrawnWorld;
-use doorstep_lab::replay::{Driver, Flow, Observer, Tick};
+use doorstep_sim::replay::{Driver, Flow, Observer, Tick};
 use doorstep_sim::{BodySpec, Fx, InputEvent, Position, Start};
 
 use crate::output::note;

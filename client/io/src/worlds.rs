@@ -1,15 +1,14 @@
 //! Opening the world that `--world` names, of whatever kind it turns out to be.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use doorstep_formats::{DatFile, DrawnWorld, WorldOrigin, decode_text};
-use doorstep_lab::replay::{Driver, Opening};
+use doorstep_formats::{DatFile, DrawnWorld};
 use doorstep_physics::stream::printable;
+use doorstep_sim::load::{WorldOrigin, decode_text};
+use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{BodySpec, DatWorld, Dumps, Gait, OpenFile, Position, Rules, Start, WorldFile};
 
 use crate::{files, warnings};

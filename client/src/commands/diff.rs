@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use doorstep_io::output::{note, say};
-use doorstep_io::runs::{
-    RunFile, {self},
-};
+use doorstep_io::runs::{self, RunFile};
 use doorstep_io::worlds::WorldArgs;
 use doorstep_io::{differences, json};
 use doorstep_lab::replay::{Comparison, FieldDifference, Playback, distance_apart, state_differences};

@@ -4,13 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use doorstep_io::output::{note, say};
-use doorstep_io::probing::{
-    Ticks, {self},
-};
+use doorstep_io::probing::{self, Ticks};
 use doorstep_io::queries::Referees;
-use doorstep_io::runs::{
-    ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{files, flags, recordings};
 use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
@@ -18,9 +14,7 @@ use doorstep_sim::{LandblockId, Rules};
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};
-use crate::plot::{
-    MAX_TRACKS, Plot, Tracker, {self},
-};
+use crate::plot::{self, MAX_TRACKS, Plot, Tracker};
 
 /// With no run, rooms are sought in this many landblocks, the nearest to the start first.
 const MAX_SEARCHED: usize = 121;

@@ -7,13 +7,12 @@ use doorstep_io::other_rules::{Gap, UnderMended};
 use doorstep_io::output::{note, progress, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::runs::{
-    ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{differences, json};
-use doorstep_lab::audit::Watch;
-use doorstep_lab::replay::{Driver, Recorder, Verifier};
+use doorstep_lab::replay::Verifier;
 use doorstep_physics::stream::printable;
+use doorstep_sim::audit::Watch;
+use doorstep_sim::replay::{Driver, Recorder};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use doorstep_io::output::{note, say};
 use doorstep_io::recordings;
-use doorstep_io::runs::{
-    ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_lab::replay::{Playback, Script};
 use doorstep_physics::stream::printable;
 use doorstep_sim::replay::Opening;

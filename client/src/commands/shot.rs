@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use doorstep_io::output::say;
-use doorstep_io::runs::{
-    ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;

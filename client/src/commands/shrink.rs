@@ -6,9 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use doorstep_io::json;
 use doorstep_io::output::{note, say};
-use doorstep_io::runs::{
-    ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_lab::audit::{Case, Problem, shrink, shrink_at_mark};
 use doorstep_lab::replay::Condition;
 use doorstep_physics::stream::printable;

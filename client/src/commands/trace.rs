@@ -1,16 +1,12 @@
 //! `doorstep trace`.
 
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use doorstep_io::json;
 use doorstep_io::output::{note, unless_closed};
-use doorstep_io::runs::{
-    ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_sim::Simulation;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use serde_json::json;

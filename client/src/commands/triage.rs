@@ -5,9 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use doorstep_io::output::say;
-use doorstep_io::runs::{
-    ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{json, probing};
 use doorstep_lab::audit::NearTrap;
 use doorstep_lab::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};

@@ -6,9 +6,7 @@ use anyhow::{Result, ensure};
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::runs::{
-    OpenRun, ReplayArgs, {self},
-};
+use doorstep_io::runs::{self, OpenRun, ReplayArgs};
 use doorstep_window::{Review, Run, WindowArgs};
 
 use crate::commands::desktop;

@@ -9,9 +9,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 pub use changes::Change;
-use doorstep_io::files::{
-    has_extension, {self},
-};
+use doorstep_io::files::{self, has_extension};
 use doorstep_io::recordings::{self, WorldFileNow};
 use doorstep_io::runs::{self, OpenRun, RunFile};
 use doorstep_io::worlds::WorldArgs;

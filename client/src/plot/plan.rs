@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use doorstep_lab::diagnose::walkable_polygons;
-use doorstep_physics::geometry::Aabb;
-use doorstep_physics::world::{CELL_SIZE, EntityKind, LANDBLOCK_SIZE, Shapes, Solid, WALKABLE_NORMAL_Z};
-use doorstep_sim::{Landblock, LandblockId, Owner, Vec3};
+use doorstep_physics::world::{CELL_SIZE, LANDBLOCK_SIZE, Shapes, Solid, WALKABLE_NORMAL_Z};
+use doorstep_sim::geometry::Aabb;
+use doorstep_sim::{EntityKind, Landblock, LandblockId, Owner, Vec3};
 
 use super::labels::Subject;
 use super::storeys::{Ground, STOREY_REACH, Storey};

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use doorstep_lab::audit::SurfaceName;
+use doorstep_sim::audit::SurfaceName;
 use doorstep_sim::{Fx, Mover, Owner, Vec3};
 use serde_json::{Value, json};
 

@@ -14,8 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use doorstep_io::probing::Ticks;
 use doorstep_io::runs::OpenRun;
 use doorstep_lab::audit::Findings;
-use doorstep_lab::replay::{Observer, RunError};
 use doorstep_physics::stream::printable;
+use doorstep_sim::replay::{Observer, RunError};
 use serde_json::{Value, json};
 
 use self::course::Course;

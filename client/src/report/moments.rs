@@ -1,8 +1,9 @@
 //! The ticks of a run that a reader should look at.
 
 use doorstep_io::runs::OpenRun;
-use doorstep_lab::audit::{Finding, NearTrap, SurfaceName};
-use doorstep_lab::replay::Divergence;
+use doorstep_lab::audit::NearTrap;
+use doorstep_sim::audit::{Finding, SurfaceName};
+use doorstep_sim::replay::Divergence;
 use serde::Serialize;
 
 /// A page lists at most this many marks, which are the last ones.

@@ -1,9 +1,10 @@
 //! The solid shapes of a landblock, one by one, each with its name.
 
-use doorstep_lab::audit::SurfaceName;
-use doorstep_physics::geometry::{Aabb, Cylinder, Sphere};
+use doorstep_physics::geometry::Cylinder;
 use doorstep_physics::world::{Shapes, Solid};
-use doorstep_sim::{Landblock, Owner, Vec3};
+use doorstep_sim::audit::SurfaceName;
+use doorstep_sim::geometry::Aabb;
+use doorstep_sim::{Landblock, Owner, Sphere, Vec3};
 
 /// In its landblock's coordinates.
 pub enum Shape {

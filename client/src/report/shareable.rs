@@ -1,8 +1,8 @@
 //! Takes the paths of the user's machine out of what goes into a page.
 
-use doorstep_formats::WorldOrigin;
 use doorstep_io::worlds;
 use doorstep_sim::WorldFile;
+use doorstep_sim::load::WorldOrigin;
 
 /// The last part of a path, from whichever system it came.
 pub fn file_name(path: &str) -> &str {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use doorstep_lab::audit::SurfaceName;
-use doorstep_physics::geometry::Aabb;
+use doorstep_sim::audit::SurfaceName;
+use doorstep_sim::geometry::Aabb;
 use doorstep_sim::{CellId, Fx, LandblockId, Vec3};
 
 use super::course::Course;

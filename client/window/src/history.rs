@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use doorstep_lab::replay::{Flow, Observer, RunError, Tick};
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{Hit, Position, Simulation};
 
 use super::overlays::{Annotations, Overlay};

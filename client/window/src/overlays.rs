@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use doorstep_formats::Colour;
-use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{self};
 use doorstep_physics::stream::printable;
 use doorstep_physics::world::{Shapes, Solid};
+use doorstep_sim::geometry::Aabb;
+use doorstep_sim::load::Colour;
 use doorstep_sim::{CellId, Entities, Fx, Hit, Landblock, LandblockId, Owner, Player, Position, Sphere, World};
 use glam::Vec3;
 

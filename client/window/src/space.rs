@@ -2,9 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use doorstep_physics::math::{
-    Frame, {self},
-};
+use doorstep_physics::math::{self, Frame};
 use doorstep_sim::{Angle, Fx, LandblockId};
 use glam::{Affine3A, Mat3, Vec3};
 

@@ -8,9 +8,7 @@ mod report;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut bundle = Vec::new();

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{
-    Cursor, Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use doorstep_formats::DatFile;

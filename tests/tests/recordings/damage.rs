@@ -1,8 +1,6 @@
 //! A recording that has been cut, spoilt or written to a full disk is never misread.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 
 use doorstep_formats::WorldOrigin;

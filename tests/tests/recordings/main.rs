@@ -15,9 +15,7 @@ mod scripts;
 use std::sync::LazyLock;
 
 use doorstep_io::runs;
-use doorstep_io::worlds::{
-    OpenWorld, {self},
-};
+use doorstep_io::worlds::{self, OpenWorld};
 use doorstep_lab::replay::{Recording, Script};
 use doorstep_tests::{repository, town_folder};
 

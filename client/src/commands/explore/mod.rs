@@ -7,19 +7,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use doorstep_io::output::{
-    say, {self},
-};
-use doorstep_io::recordings::{
-    RecordArgs, {self},
-};
+use doorstep_io::output::{self, say};
+use doorstep_io::recordings::{self, RecordArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, flags, json, warnings};
-use doorstep_lab::audit::{Expedition, ExploreError, Watch};
+use doorstep_lab::audit::{Expedition, ExploreError};
 use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{BodySettings, Driver, MAX_TICKS, Recorder, Script};
+use doorstep_lab::replay::{BodySettings, MAX_TICKS, Script};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
+use doorstep_sim::audit::Watch;
+use doorstep_sim::replay::{Driver, Recorder};
 use doorstep_sim::{LandblockId, Position, WorldSource};
 use serde_json::{Value, json};
 

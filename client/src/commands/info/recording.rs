@@ -4,9 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use doorstep_io::output::shortened;
-use doorstep_io::runs::{
-    RunFile, {self},
-};
+use doorstep_io::runs::{self, RunFile};
 use doorstep_io::worlds::WorldArgs;
 use doorstep_lab::replay::FORMAT_VERSION;
 use doorstep_sim::replay::Recording;

@@ -4,12 +4,8 @@ use std::sync::Arc;
 
 use clap::{Args, FromArgMatches};
 use doorstep_formats::{Appearance, Drawing, DrawnWorld, Face, Piece, Surface, Texture};
-use doorstep_io::worlds::{
-    OpenWorld, {self},
-};
-use doorstep_physics::math::{
-    Frame, {self},
-};
+use doorstep_io::worlds::{self, OpenWorld};
+use doorstep_physics::math::{self, Frame};
 use doorstep_physics::world::{Contents, Terrain};
 use doorstep_sim::{Fx, InputFrame, Landblock, LandblockId, LoadError, Owner, WorldSource};
 use glam::Vec3;

@@ -4,9 +4,7 @@ mod looks;
 mod runs;
 mod sight;
 
-use doorstep_io::worlds::{
-    OpenWorld, {self},
-};
+use doorstep_io::worlds::{self, OpenWorld};
 use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{BodySpec, Start};
 

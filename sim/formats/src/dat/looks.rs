@@ -14,9 +14,7 @@ use super::container::Container;
 use super::images::StoredSurface;
 use super::landblocks::LAND;
 use super::mesh::{StoredPolygon, Vertices};
-use super::portal_records::{
-    Mesh, Setup, Structure, {self},
-};
+use super::portal_records::{self, Mesh, Setup, Structure};
 use super::shapes::{SPARE_BYTES, detail_levels, is_shared};
 use super::{Parsed, numbers, pixels};
 use crate::{Appearance, Colour, Drawing, DrawnPart, Face, Piece, Surface};

@@ -13,9 +13,7 @@ use doorstep_physics::world::{CellShape, LandblockId, Model, Part, Terrain};
 use super::cache::Cache;
 use super::cell_records::Land;
 use super::container::Container;
-use super::portal_records::{
-    DetailLevel, Mesh, Setup, SetupPart, Structure, {self},
-};
+use super::portal_records::{self, DetailLevel, Mesh, Setup, SetupPart, Structure};
 use super::scene_records::{self, REGION, Region, SceneEntry, SceneTables};
 use super::{Parsed, numbers};
 use crate::bounds;

@@ -13,9 +13,7 @@ use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::stream::{LoadError, MemoryWorld};
 use doorstep_physics::world::{CELL_SIZE, CellId, Contents, EnvCell, LANDBLOCK_SIZE, Landblock, LandblockId, Model};
 
-use super::json::{
-    Field, Read, {self},
-};
+use super::json::{self, Field, Read};
 use super::start::start_in;
 
 const OBJECTS: &str = "objects.json";

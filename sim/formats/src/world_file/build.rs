@@ -5,13 +5,11 @@ use std::sync::Arc;
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::world::{
-    BuildingPortal, CELL_SIZE, CellId, LANDBLOCK_SIZE, Model, Object, Owner, Position, {self},
+    self, BuildingPortal, CELL_SIZE, CellId, LANDBLOCK_SIZE, Model, Object, Owner, Position,
 };
 
 use super::facets::{Mesh, compile};
-use super::fixtures::{
-    Fixture, {self},
-};
+use super::fixtures::{self, Fixture};
 use super::mistake::{Checked, Path, THINNEST, shown};
 use super::models::Made;
 use super::paint::Paint;

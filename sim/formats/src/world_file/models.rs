@@ -3,9 +3,7 @@
 use doorstep_physics::geometry::{Aabb, Cylinder, Sphere};
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{
-    Hollow, Model, {self},
-};
+use doorstep_physics::world::{self, Hollow, Model};
 
 use super::facets::{Facet, Mesh, WOOD, compile, space};
 use super::hollows::inside;

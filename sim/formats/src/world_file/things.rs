@@ -7,12 +7,8 @@ use doorstep_physics::math::Fx;
 use doorstep_physics::world::{Entity, EntityId, EntityKind, Owner, Position};
 
 use super::mistake::{Checked, Path};
-use super::models::{
-    Made, {self},
-};
-use super::plan::{
-    Form, Layout, Model, Part, Place, {self},
-};
+use super::models::{self, Made};
+use super::plan::{self, Form, Layout, Model, Part, Place};
 use super::site::{MAX_THINGS, Setting, Site, Subject, frame_of};
 
 const MAX_MODELS: usize = 256;

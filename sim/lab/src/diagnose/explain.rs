@@ -13,9 +13,7 @@ use super::fields::decimals;
 use super::nesting::{Node, nest};
 use super::scene::TOLERANCE;
 use super::story::Teller;
-use super::words::{
-    cell_name, compass, lie, owner_name, surface_name, way, {self},
-};
+use super::words::{self, cell_name, compass, lie, owner_name, surface_name, way};
 use super::{Scene, events_of, load_surroundings};
 use crate::audit::{Auditor, Finding, NearTrap};
 use crate::replay::{Flow, Observer, RunError, Tick};

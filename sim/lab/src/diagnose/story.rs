@@ -6,9 +6,7 @@ use doorstep_physics::world::{CellId, Owner, World};
 
 use super::fields::decimals;
 use super::nesting::{Act, Node};
-use super::words::{
-    capitalised, cell_name, cells, counted, lie, metres, owner_name, surface_name, way, {self},
-};
+use super::words::{self, capitalised, cell_name, cells, counted, lie, metres, owner_name, surface_name, way};
 
 /// A run of up to this many sentences is folded when it repeats.
 const LONGEST_REFRAIN: usize = 6;

@@ -5,9 +5,7 @@ use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::InputEvent;
 
 use super::FORMAT_VERSION;
-use super::stored::{
-    Header, {self},
-};
+use super::stored::{self, Header};
 use crate::replay::Opening;
 
 impl Opening {

@@ -1,9 +1,7 @@
 //! Writes a recording as the run goes.
 
 use std::collections::BTreeSet;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use doorstep_formats::WorldOrigin;
 use doorstep_physics::stream::Simulation;

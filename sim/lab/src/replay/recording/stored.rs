@@ -7,15 +7,11 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::{self, BodySpec, InputEvent};
 use doorstep_physics::transition;
-use doorstep_physics::world::{
-    CellId, EntityId, {self},
-};
+use doorstep_physics::world::{self, CellId, EntityId};
 use serde::{Deserialize, Serialize};
 
 use super::{codec, stored_gait};
-use crate::replay::{
-    MAX_PLAYERS, {self},
-};
+use crate::replay::{self, MAX_PLAYERS};
 
 /// The bits of an [`Fx`].
 type Number = i64;
