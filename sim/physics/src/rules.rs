@@ -88,16 +88,17 @@ pub enum Switch {
     LoneSphereGrazes,
     /// A foot does not step up onto a polygon from under it. In the game only a head prevents that.
     StepUpFromAbove,
-    /// A body that is raised by a sphere's width in one sub-step needs room on the way. In the game a small sphere
-    /// passes a ceiling.
-    RiseNeedsRoom,
+    /// A body that is raised by a sphere's width in one sub-step needs room on the way, as does one whose spheres do not
+    /// touch when it is lowered. In the game a small sphere passes a ceiling, and such a head a floor.
+    LongStepNeedsRoom,
     /// The cells between a foot and a head that do not touch are searched too, and the head stays in a cell that is
     /// found. In the game a floor can come between the two, and the head then meets nothing.
     HeadStaysInCells,
     /// A foot that one floor has pushed into another does not come to rest in the air above it, as it can in the game.
     RestTouchesGround,
     /// A walker on a slope is not lifted by more than half of what it steps down. In the game a body with one sphere, or
-    /// a shallow step down, then finds no ground and cannot go on.
+    /// a shallow step down, then finds no ground and cannot go on. Nor is an inelastic body, which in the game drops back
+    /// to a steep slope again and again, and stops dead each time.
     LiftWithinStepDown,
     /// A walker with no edge slide is carried by terrain that is too steep. In the game it ends the tick inside it.
     SteepTerrainCarries,
@@ -144,7 +145,7 @@ impl Switch {
             | Self::LowerInStages
             | Self::LoneSphereGrazes
             | Self::StepUpFromAbove
-            | Self::RiseNeedsRoom
+            | Self::LongStepNeedsRoom
             | Self::HeadStaysInCells
             | Self::RestTouchesGround
             | Self::LiftWithinStepDown

@@ -55,10 +55,16 @@ fn is_buried(nodes: &[Node], at: u32, sphere: &Sphere) -> bool {
 
 /// The polygons that the sphere overlaps by the measure of floats, unless rounding could decide one.
 fn scan<'t>(tree: &'t Tree, sphere: &Sphere) -> Option<Vec<&'t Polygon>> {
-    let depth =
-        |polygon: &Polygon| (sphere.radius - EPSILON).to_f64() - polygon_distance(polygon.vertices(), sphere.centre);
-    let clear_cut = tree.polygons().iter().all(|polygon| depth(polygon).abs() > ROUNDING);
-    clear_cut.then(|| tree.polygons().iter().filter(|polygon| depth(polygon) > 0.0).collect())
+    let mut overlapped = Vec::new();
+    for polygon in tree.polygons() {
+        let depth = (sphere.radius - EPSILON).to_f64() - polygon_distance(polygon.vertices(), sphere.centre);
+        if depth > ROUNDING {
+            overlapped.push(polygon);
+        } else if depth >= -ROUNDING || depth.is_nan() {
+            return None;
+        }
+    }
+    Some(overlapped)
 }
 
 fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polygon]) {

@@ -279,7 +279,7 @@ impl Auditor {
         let Some(rest) = held_at(&mut self.twin, state, number as usize)? else { return Ok(None) };
         let Player { spec, body, .. } = &state.players[number as usize];
         // Where the geometry shows that there is no way out, a long search for one is wasted.
-        let world_fault = pocket(&mut self.scenery, spec, rest);
+        let world_fault = pocket(&mut self.scenery, spec, self.twin.streamer().source().rules(), rest);
         if world_fault.is_none() && freedom(&mut self.twin, state, number as usize)? != Freedom::Stuck {
             self.near_trap.get_or_insert(NearTrap { tick: state.tick, player: number, position: body.position });
             return Ok(None);

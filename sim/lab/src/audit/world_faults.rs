@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, BinaryHeap};
 
 use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::tick::BodySpec;
 use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{Entities, EnvCell, Landblock, Portal, Position, SolidKind, WALKABLE_NORMAL_Z};
@@ -80,6 +81,8 @@ struct Flood<'a> {
     mover: Mover,
     start: Position,
     spacing: Fx,
+    /// The body can jump, and so get over things and stand wherever it is wedged.
+    jumps: bool,
 }
 
 /// A flood went as far as it may, and neither ended nor found a way out.
@@ -104,7 +107,7 @@ impl Flood<'_> {
                 open.extend(too_high.drain(..));
             }
             filled += 1;
-            if is_out(offset, floor) {
+            if is_out(offset, floor) && (self.jumps || stands || offset.z <= floor) {
                 return Ok(None);
             }
             if offset.max_abs() > Fx::int(WIDEST_PIT) || filled > MAX_FLOOD {
@@ -126,32 +129,39 @@ impl Flood<'_> {
         let (position, entities) = (Position { cell, origin: feet, ..self.start }, Entities::default());
         let mover = Mover { ethereal: true, ..self.mover };
         let scene = Scene { scenery: self.scenery, entities: [&entities; 2], others: &[], mover: &mover, position };
-        if scene.deepest(feet, slack + TOLERANCE).is_some() {
+        if scene.deepest(feet, slack + TOLERANCE.min(self.spacing / 4)).is_some() {
             return None;
         }
         let on_land = self.scenery.land(lowest_point(foot)).is_some_and(|land| {
             land.normal.z >= WALKABLE_NORMAL_Z && (land.height + land.water_depth).abs() <= self.spacing * 2
         });
         let reach = foot.radius + self.spacing;
+        // A body that only walks needs a floor under its foot. Half a radius down is a slope of 60°, which leaves a margin.
+        let least_depth = if self.jumps { Fx::ZERO } else { foot.radius / 2 };
         let on_solid = self.scenery.surfaces(box_around(foot.centre, reach)).any(|(surface, offset)| {
             let centre = foot.centre + offset;
             surface.kind == SolidKind::Static
                 && !matches!(&surface.shape, Shape::Face(face) if face.normal.z < WALKABLE_NORMAL_Z)
                 && surface.shape.distance_within(centre, reach).is_some()
-                && surface.shape.nearest(centre).z < centre.z
+                && centre.z - surface.shape.nearest(centre).z > least_depth
         });
         Some(on_land || on_solid)
     }
 }
 
 /// The fault, if solids leave a body at `position` no room to get away, but straight up into the air.
-pub(super) fn pocket(scenery: &mut Scenery, spec: &BodySpec, position: Position) -> Option<WorldFault> {
+pub(super) fn pocket(scenery: &mut Scenery, spec: &BodySpec, rules: Rules, position: Position) -> Option<WorldFault> {
     let mover = spec.scaled_mover();
-    let spacing = (mover.foot.radius / 10).max(ESCAPE_DISTANCE / 32);
+    let coarsest = (mover.foot.radius / 10).max(ESCAPE_DISTANCE / 32);
     let is_out = |offset: Vec3, floor: Fx| {
         Vec3 { z: offset.z.min(floor), ..offset }.length_squared() >= ESCAPE_DISTANCE.squared()
     };
-    Flood { scenery, mover, start: position, spacing }.enclosed(climb(spec), is_out).ok()??;
+    let jumps = spec.burden < Fx::int(2) || !rules.has(Switch::BurdenRefusesJump);
+    let climb = if jumps { climb(spec) } else { mover.step_up };
+    // A coarse flood leaks through a gap that is nearly wide enough, and a fine one gives up in all but a small space.
+    [coarsest, coarsest / 3, coarsest / 8].into_iter().find_map(|spacing| {
+        Flood { scenery, mover, start: position, spacing, jumps }.enclosed(climb, is_out).ok().flatten()
+    })?;
     let evidence = format!("solids leave no room to move the body {ESCAPE_DISTANCE} m, and nothing to climb onto");
     Some(WorldFault { room: None, kind: WorldFaultKind::Pocket, position, evidence })
 }
@@ -172,7 +182,7 @@ pub(super) fn pit(
     let (mover, climb) = (spec.scaled_mover(), climb(spec));
     let spacing = mover.foot.radius / 2;
     let is_out = |_, floor: Fx| floor + climb >= drop;
-    let mut flood = Flood { scenery, mover, start: position, spacing };
+    let mut flood = Flood { scenery, mover, start: position, spacing, jumps: true };
     let Some(filled) = flood.enclosed(climb, is_out)? else { return Ok(None) };
     let volume = spacing * spacing * spacing * filled as i32;
     let walls = format!("that are walled in for more than the {climb:.1} m that it can climb");

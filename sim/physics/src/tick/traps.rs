@@ -126,13 +126,15 @@ impl<S: Sink> Escape<'_, '_, S> {
 
     /// Scrambles by a level `stride`, and then stands if it is held up.
     fn scramble_on_foot(&mut self, body: &mut Body, stride: Vec3) {
-        // Bearing down as hard as it pushes on, it follows a crease and climbs nothing steeper than 45°.
-        if !self.scramble(body, stride - Vec3::vertical(stride.length())) {
+        // A body that cannot jump out of a hollow climbs its side. Any other bears down as hard as it pushes on, and so
+        // follows a crease and climbs nothing steeper than 45°.
+        let climbs = self.spec.is_overburdened() && !self.can_get_away(&Body::at(body.position), stride);
+        if !self.scramble(body, if climbs { stride } else { stride - Vec3::vertical(stride.length()) }) {
             return;
         }
         if let Some(standing) = stand(self.around, &self.mover, body.position) {
             *body = standing;
-        } else if self.is_held_up(body.position) {
+        } else if climbs || self.is_held_up(body.position) {
             self.give_floor(body);
         }
     }

@@ -3,7 +3,7 @@
 use super::mode::{Descent, Mode};
 use super::state::Transition;
 use super::support::{Foothold, StepLimits};
-use super::track::{FOOT, HEAD};
+use super::track::{FOOT, HEAD, Spot};
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::probe::{Rule, Sink};
 use crate::rules::Switch;
@@ -22,7 +22,7 @@ pub(super) struct Lowering {
     pub is_cautious: bool,
 }
 
-impl<S: Sink> Transition<'_, '_, S> {
+impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// How the body is lowered by `height`. A drop of more than the foot's diameter is split, or it could pass a floor.
     #[inline]
     pub fn plan_lowering(&self, height: Fx) -> Lowering {
@@ -43,13 +43,13 @@ impl<S: Sink> Transition<'_, '_, S> {
         Lowering { depth, count, is_cautious: false }
     }
 
-    /// Whether a walker that is lifted by `rise` will find its ground again, with as much to spare for a slope.
+    /// Whether a body that is lifted by `rise` will find its ground again, with as much to spare for a slope.
     #[inline]
     pub fn can_step_down_after(&self, rise: Fx) -> bool {
-        let Lowering { depth, count, .. } = self.plan_lowering(self.mover.step_down);
-        rise * 2 <= depth * count as i32
-            || !self.support.is_walking()
-            || !self.around.view.rules().has(Switch::LiftWithinStepDown)
+        let Lowering { depth, count, .. } = self.plan_lowering(self.support.step_limits(self.mover.step_down).height);
+        // A body that loses steep ground falls back to it, and slides on unless that stops it dead.
+        let needs_ground = self.support.is_walking() || self.mover.inelastic;
+        rise * 2 <= depth * count as i32 || !needs_ground || !self.around.view.rules().has(Switch::LiftWithinStepDown)
     }
 
     /// Looks below the trial position for ground within `limits`, and stands the body on it. A failure leaves it lowered.
@@ -116,27 +116,32 @@ impl<S: Sink> Transition<'_, '_, S> {
             || !self.support.foothold.is_some_and(|foothold| foothold.is_crossed_from(cell, before))
     }
 
-    /// Whether the way up to the trial position is clear. It is, unless a whole sphere can have passed a ceiling.
+    /// Whether the way up or down to the trial position is clear. It is, unless a whole sphere can have passed a floor.
     #[inline]
-    pub fn can_rise(&mut self) -> bool {
+    pub fn has_room_on_the_way(&mut self) -> bool {
         let rise = self.track.trial.position.origin.z - self.track.accepted.position.origin.z;
         let radius = self.track.foot_radius().min(self.track.sphere(HEAD).radius);
-        rise < radius * 2 - radius / 8
-            || !self.around.view.rules().has(Switch::RiseNeedsRoom)
-            || self.has_room_overhead(rise, radius)
+        if rise.abs() < radius * 2 - radius / 8 || !self.around.view.rules().has(Switch::LongStepNeedsRoom) {
+            return true;
+        }
+        if rise > Fx::ZERO {
+            return self.has_room_over(self.track.accepted, rise, radius);
+        }
+        // On the way down, the foot meets any floor that is not between it and the head already.
+        self.track.waist().is_none() || self.has_room_over(self.track.trial, -rise, radius)
     }
 
-    /// Whether there is room every `radius` above the accepted position, up to `rise`.
+    /// Whether there is room every `radius` above `low`, up to `height`.
     #[cold]
-    fn has_room_overhead(&mut self, rise: Fx, radius: Fx) -> bool {
-        let (raised, contact, stages) =
-            (self.track.trial, self.support.contact, (rise / radius).ceil().min(MAX_STAGES));
+    fn has_room_over(&mut self, low: Spot<'w>, height: Fx, radius: Fx) -> bool {
+        let (trial, contact) = (self.track.trial, self.support.contact);
+        let stages = (height / radius).ceil().min(MAX_STAGES);
         let is_clear = (1..stages).all(|stage| {
-            self.track.revert();
-            self.track.shift(Vec3::vertical(rise * stage / stages));
+            self.track.try_at(low);
+            self.track.shift(Vec3::vertical(height * stage / stages));
             self.has_room(1)
         });
-        self.track.try_at(raised);
+        self.track.try_at(trial);
         self.support.contact = contact;
         is_clear
     }

@@ -49,7 +49,7 @@ impl<S: Sink> Transition<'_, '_, S> {
         self.track.shift(offset);
 
         let mut verdict = self.insert(SUB_STEP_ATTEMPTS);
-        if verdict == Verdict::Ok && !self.can_rise() {
+        if verdict == Verdict::Ok && !self.has_room_on_the_way() {
             verdict = Verdict::Collided;
         }
         let made_progress = if verdict == Verdict::Ok {
