@@ -40,7 +40,7 @@ fn check_explain_and_triage_give_the_same_finding() {
 
 #[test]
 fn a_shrunk_script_ends_in_the_trap_and_not_in_the_jump_before_it() {
-    let jump = "spawn 0xA9B40100 [6 1.2 0]\nwait 2\njump 1\nhold forward for 1\nwait 150";
+    let jump = "spawn 0xA9B40100 [1.3 5 0] heading 90\nwait 2\njump 1\nhold forward for 1\nwait 150";
     let desk = desk_in("v-of-ramps", jump);
     doorstep(&desk, 0, "shrink run.walk -o small.walk", &[]);
     desk.write("longer.walk", format!("{}wait 60\n", desk.read("small.walk")));

@@ -6,7 +6,9 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::tick::BodySpec;
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{Entities, EnvCell, Landblock, Portal, Position, SolidKind, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{
+    Entities, EntityKind, EnvCell, Landblock, Portal, Position, SolidKind, WALKABLE_NORMAL_Z,
+};
 
 use super::scene::{Scene, lowest_point};
 use super::scenery::{Scenery, box_around};
@@ -120,14 +122,27 @@ impl Flood<'_> {
         Ok((filled > 0).then_some(filled))
     }
 
+    /// The state in which every door near `feet` is open. Characters stay in the way.
+    fn open_doors(&self, feet: Vec3) -> Entities {
+        let mut entities = Entities::default();
+        for (surface, _) in self.scenery.surfaces(box_around(feet, super::auditor::extent(&self.mover))) {
+            if let SolidKind::Entity(id, EntityKind::Door { starts_open: false, .. }) = surface.kind
+                && let Err(place) = entities.toggled.binary_search(&id)
+            {
+                entities.toggled.insert(place, id);
+            }
+        }
+        entities
+    }
+
     /// `None` if there is no room at `feet`, and otherwise whether there is a floor there.
     fn stands_at(&mut self, feet: Vec3) -> Option<bool> {
         let (home, slack) = (self.start.cell.landblock(), self.spacing * 7 / 8);
         self.scenery.focus(home, box_around(feet, super::auditor::extent(&self.mover) + self.spacing * 2));
         let foot = self.mover.spheres_at(&Position { origin: feet, ..self.start }).next()?;
         let cell = self.scenery.room_around(foot.centre, slack).unwrap_or(home.cell(1));
-        let (position, entities) = (Position { cell, origin: feet, ..self.start }, Entities::default());
-        let mover = Mover { ethereal: true, ..self.mover };
+        let (position, entities, mover) =
+            (Position { cell, origin: feet, ..self.start }, self.open_doors(feet), self.mover);
         let scene = Scene { scenery: self.scenery, entities: [&entities; 2], others: &[], mover: &mover, position };
         if scene.deepest(feet, slack + TOLERANCE.min(self.spacing / 4)).is_some() {
             return None;

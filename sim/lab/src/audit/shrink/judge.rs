@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
+use doorstep_physics::math::Fx;
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::State;
+use doorstep_physics::world::Position;
 
 use super::{Case, Problem};
 use crate::audit::{Auditor, Finding, Invariant};
-use crate::replay::{Condition, Driver, RunError, has_settled, held_at};
+use crate::replay::{Condition, Driver, RunError, has_settled, held_at, is_stuck};
 
 /// The most ticks that a body is given to come down into its trap.
 const MAX_FLIGHT_TICKS: u32 = 90;
+/// Bodies that come to rest this close together on each axis are in the same trap, in metres.
+const SAME_TRAP: Fx = Fx::lit("0.02");
 
 /// When and to whom a problem shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +36,8 @@ pub(super) struct Judge {
     sought: Option<Finding>,
     /// The original case has been judged, and these are candidates.
     is_shrinking: bool,
+    /// Where a body has been shown to be stuck.
+    traps: Vec<Position>,
 }
 
 impl Judge {
@@ -42,6 +48,7 @@ impl Judge {
             problem,
             sought: None,
             is_shrinking: false,
+            traps: Vec::new(),
         }
     }
 
@@ -114,15 +121,51 @@ impl Judge {
 
     /// A body is stuck from the moment that it jumps into a trap, but the run is to end in the trap.
     fn run_for_condition(&mut self, condition: &Condition, case: &Case) -> Result<Option<Showing>, RunError> {
-        let showing = becomes_true(condition, &mut self.driver, case, self.is_shrinking)?;
+        let showing = self.becomes_true(condition, case)?;
         let Some(showing) = showing else { return Ok(None) };
         if !condition.asks_for_stuck() {
             return Ok(Some(showing));
         }
         let state = self.once_settled(case, showing.tick, showing.player)?;
-        let simulation = self.driver.simulation_mut();
-        let is_later = state.tick > showing.tick && condition.holds(simulation, showing.player, case.home())?;
+        let is_later = state.tick > showing.tick && self.holds(condition, showing.player, case)?;
         Ok(Some(if is_later { Showing { tick: state.tick, ..showing } } else { showing }))
+    }
+
+    /// The first tick at which `condition` is true of a player of whom it was false the tick before. A candidate that
+    /// starts with it true of everyone has no such tick.
+    fn becomes_true(&mut self, condition: &Condition, case: &Case) -> Result<Option<Showing>, RunError> {
+        let (mut was_false, mut ticks) = (vec![false; case.opening.players.len()], case.ticks.iter());
+        loop {
+            for (player, was_false) in was_false.iter_mut().enumerate() {
+                let holds = self.holds(condition, player, case)?;
+                if holds && *was_false {
+                    return Ok(Some(Showing { tick: self.driver.state().tick, player, finding: None }));
+                }
+                *was_false = !holds;
+            }
+            if self.is_shrinking && !was_false.contains(&true) {
+                return Ok(None);
+            }
+            let Some(inputs) = ticks.next() else { return Ok(None) };
+            self.driver.step(inputs, &mut [])?;
+        }
+    }
+
+    /// Whether `condition` holds now. It takes a long search to show that a body is stuck, so that is done once for each trap.
+    fn holds(&mut self, condition: &Condition, player: usize, case: &Case) -> Result<bool, RunError> {
+        if !condition.is_just_stuck() {
+            return condition.holds(self.driver.simulation_mut(), player, case.home());
+        }
+        let (scratch, state) = (&mut self.auditor.twin, self.driver.state());
+        let Some(rest) = held_at(scratch, state, player)? else { return Ok(false) };
+        if self.traps.iter().any(|trap| (rest.origin_in(trap.cell) - trap.origin).max_abs() < SAME_TRAP) {
+            return Ok(true);
+        }
+        let is_trap = is_stuck(scratch, state, player)?;
+        if is_trap {
+            self.traps.push(rest);
+        }
+        Ok(is_trap)
     }
 
     pub fn state_at(&mut self, case: &Case, tick: u32) -> Result<State, RunError> {
@@ -137,30 +180,4 @@ impl Judge {
 fn is_alike(one: &Finding, other: &Finding) -> bool {
     let essence = |it: &Finding| (it.invariant, it.surface, it.world_fault.as_ref().map(|fault| fault.kind));
     essence(one) == essence(other)
-}
-
-/// The first tick at which `condition` is true of a player of whom it was false the tick before. With
-/// `must_start_false`, a case that starts with it true of everyone has no such tick.
-fn becomes_true(
-    condition: &Condition,
-    driver: &mut Driver,
-    case: &Case,
-    must_start_false: bool,
-) -> Result<Option<Showing>, RunError> {
-    let (home, mut was_false) = (case.home(), vec![false; case.opening.players.len()]);
-    let mut ticks = case.ticks.iter();
-    loop {
-        for (player, was_false) in was_false.iter_mut().enumerate() {
-            let holds = condition.holds(driver.simulation_mut(), player, home)?;
-            if holds && *was_false {
-                return Ok(Some(Showing { tick: driver.state().tick, player, finding: None }));
-            }
-            *was_false = !holds;
-        }
-        if must_start_false && !was_false.contains(&true) {
-            return Ok(None);
-        }
-        let Some(inputs) = ticks.next() else { return Ok(None) };
-        driver.step(inputs, &mut [])?;
-    }
 }

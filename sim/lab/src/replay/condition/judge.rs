@@ -42,6 +42,11 @@ impl Condition {
         self.terms.contains(&(Test::Is(Quality::Stuck), true))
     }
 
+    /// Whether it is `stuck` and nothing more.
+    pub(crate) fn is_just_stuck(&self) -> bool {
+        self.terms.len() == 1 && self.asks_for_stuck()
+    }
+
     fn first_unmet(
         &self,
         simulation: &mut Simulation,
