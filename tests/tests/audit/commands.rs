@@ -1,6 +1,7 @@
 //! `explore`, `shrink` and `--check`, as a user runs them.
 
 use std::fs;
+use std::sync::Arc;
 
 use doorstep_formats::export_world;
 use doorstep_sim::{Landblock, MemoryWorld};
@@ -76,6 +77,7 @@ fn each_finding_is_written_as_a_script_that_shows_it() {
     let home = sound.landblock(sound.landblock_ids().unwrap()[0]).unwrap();
     let mut contents = home.contents().clone();
     contents.cells[0].objects = std::mem::take(&mut contents.cells[1].objects);
+    Arc::make_mut(&mut contents.cells[0].objects[0].model).solid_throughout = false;
     let flawed = Landblock::new(home.id(), contents);
     let owners = flawed.solids().iter().map(|solid| solid.owner).collect();
     let text = export_world(&MemoryWorld::from_iter([flawed]), &[].into(), &owners, None);

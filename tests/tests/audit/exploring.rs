@@ -75,7 +75,8 @@ fn a_post_that_the_physics_does_not_see_is_a_finding() {
     let rooms = "room = [{ x = [0, 3], y = [0, 3] }, { x = [3.1, 6], y = [0, 3] }]\ndoorway = [{ at = [3, 1.5] }]
         prop = [{ at = [2.9, 0.9], cylinder = [0.3, 2] }]";
     let blind = altered(rooms, |contents| {
-        let post = contents.cells[0].objects.pop().unwrap();
+        let mut post = contents.cells[0].objects.pop().unwrap();
+        Arc::make_mut(&mut post.model).solid_throughout = false;
         contents.cells[1].objects.push(post);
         contents.cells[1].visible.clear();
     });

@@ -186,7 +186,7 @@ impl Auditor {
         path.insert(0, from);
         path.push(now.position.origin);
         let scene = self.scene(state, number, &mover, Some(report), true);
-        Ok(path.windows(2).find_map(|leg| scene.passage(leg[0], leg[1])))
+        Ok(path.windows(2).find_map(|leg| scene.passage_of_sub_step(leg[0], leg[1])))
     }
 
     /// The invariants of one state. The contact plane is left out without an `arrival`.

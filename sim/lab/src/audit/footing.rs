@@ -19,6 +19,8 @@ const SAME_NORMAL: Fx = Fx::lit("0.002");
 const LEAST_PROGRESS: Fx = Fx::lit("0.4");
 /// A body that leaves its ground this fast, in metres a second, is in the air, and can run into that ground.
 const BOUNCE_SPEED: Fx = Fx::lit("0.25");
+/// How far the best runner goes in a tick, in metres.
+const SPRINT_STRIDE: Fx = Fx::lit("0.6");
 
 /// How a body may have come by its contact plane, other than by stepping onto it.
 #[derive(Clone, Copy)]
@@ -106,10 +108,14 @@ impl Scene<'_> {
         if !(fell_short || attempt.outcome.collision_normal.is_some()) || wanted.max_abs() < TOLERANCE {
             return None;
         }
-        // Slopes lengthen a move by up to half. A body also shies from what stopped its last sub-step, a radius away.
+        // Slopes lengthen a move by up to half. A body also shies from what stopped any sub-step of its last tick.
         // And it follows the plane of a steep slope that it caught by the rim, which leaves it as far from the slope itself.
         let is_sliding = before.contact.is_some_and(|contact| contact.plane.normal.z < WALKABLE_NORMAL_Z);
-        let remembered = if before.sliding_normal.is_some() || is_sliding { self.mover.foot.radius } else { Fx::ZERO };
+        let remembered = match before.sliding_normal {
+            Some(_) => self.mover.foot.radius.max(SPRINT_STRIDE),
+            None if is_sliding => self.mover.foot.radius,
+            None => Fx::ZERO,
+        };
         let gap = whole.length() * 3 / 2 + remembered + TOLERANCE;
         let has_cause = match ground {
             Some(contact) => self.is_obstructed(from, gap, &self.plane_of(&contact)),

@@ -116,6 +116,16 @@ impl Scene<'_> {
         })
     }
 
+    /// [`passage`](Self::passage) for one sub-step, which goes straight or, if it steps down, first across and then down.
+    pub fn passage_of_sub_step(&self, from: Vec3, to: Vec3) -> Option<Breach> {
+        let corner = Vec3 { z: from.z, ..to };
+        let steps_down = to.z < from.z
+            && self.deepest(corner, TOLERANCE).is_none()
+            && self.passage(from, corner).is_none()
+            && self.passage(corner, to).is_none();
+        if steps_down { None } else { self.passage(from, to) }
+    }
+
     #[inline]
     pub fn cell(&self) -> Option<Breach> {
         let (id, centre) = (self.position.cell, self.foot().centre);
