@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use doorstep_physics::math::{self};
+use doorstep_physics::math;
 use doorstep_physics::stream::printable;
 use doorstep_physics::world::{Shapes, Solid};
 use doorstep_sim::geometry::Aabb;
