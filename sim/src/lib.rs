@@ -139,7 +139,7 @@ pub mod load {
 /// To record from the middle of a run, start a driver from [`Opening::of_state`](replay::Opening::of_state).
 pub mod replay {
     pub use doorstep_lab::replay::{
-        Captions, ChangedLandblock, Divergence, Driver, Entrant, Flow, InputSource, MAX_PLAYERS, Observer, Opening,
-        Recorder, Recording, RunError, Tick,
+        Captions, ChangedLandblock, Divergence, Driver, Entrant, Flow, InputSource, MAX_PLAYERS, Mark, Observer,
+        Opening, Recorder, Recording, RunError, Tick,
     };
 }

@@ -11,6 +11,7 @@
 //           is exact on the way out, so handing a result back loses nothing.
 // Text      Strings and paths are UTF-8 and end in a zero, on Windows too.
 // Versions  A released function or structure never changes. DOORSTEP_INTERFACE_VERSION rises when some are added.
+//           Enumerations may gain values, so take any status but DOORSTEP_STATUS_OK for a failure.
 
 #ifndef DOORSTEP_H
 #define DOORSTEP_H

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use doorstep_sim::audit::{Auditor, Finding, Invariant, Watch};
 use doorstep_sim::geometry::Aabb;
-use doorstep_sim::load::plan::{Block, Building, Layout, Opening as Doorway, Place, Plan, Room};
+use doorstep_sim::load::plan::{Block, Building, Direction, Layout, Opening as Doorway, Place, Plan, Room};
 use doorstep_sim::load::{Colour, export_world};
 use doorstep_sim::replay::{Driver, Flow, InputSource, Observer, Opening, RunError, Tick};
 use doorstep_sim::{
@@ -243,4 +243,15 @@ fn a_plan_builds_a_world_that_exports() -> TestResult {
     let text = export_world(&world, &BTreeSet::from([start.cell]), &BTreeSet::from([Owner::Cell(start.cell)]), None);
     assert_eq!(WorldFile::parse("exported", &text)?.landblock_ids()?, [LandblockId(0xA9B4)]);
     Ok(())
+}
+
+#[test]
+fn a_slope_rises_in_one_of_four_directions() {
+    let degrees = |direction| match direction {
+        Direction::North => 0,
+        Direction::East => 90,
+        Direction::South => 180,
+        Direction::West => 270,
+    };
+    assert_eq!(degrees(Direction::West), 270);
 }

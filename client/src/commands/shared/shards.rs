@@ -98,7 +98,7 @@ impl ShardArgs {
         let needed: BTreeSet<_> = landblocks.iter().flat_map(|id| id.around(1)).collect();
         for landblock in needed.into_iter().filter_map(|id| world.landblock(id)) {
             hasher.word(landblock.id().0);
-            hasher.word(landblock.digest());
+            hasher.word(landblock.whole_digest());
             add_text(&mut hasher, &format!("{:?}", landblock.contents().room_names));
             landblock.entities().for_each(|(_, entity)| add_text(&mut hasher, &entity.name));
         }
@@ -123,7 +123,7 @@ impl Parts {
         if missing.len() == self.count {
             let folder = self.folder.display();
             bail!(
-                "{folder}: it has no part of this work; the world and all flags but --shard must be as they were for the shards"
+                "{folder}: it has no part of this work; the world, and the flags that choose the work, must be as they were for the shards"
             );
         } else if !missing.is_empty() {
             let (folder, count, listed) = (self.folder.display(), self.count, shortened(&missing, 12));
@@ -142,7 +142,7 @@ impl Parts {
             )
         } else {
             say(format_args!(
-                "shard {shard}: {own} of {} parts are in {}; {kept} were there already",
+                "shard {shard}: {own} of {} parts are in the folder {}; {kept} were there already",
                 self.count,
                 printable(&folder)
             ))

@@ -3,7 +3,7 @@ using System.Runtime.CompilerServices;
 
 namespace Doorstep;
 
-/// <summary>The kinds of entity.</summary>
+/// <summary>The kinds of entity. A later release may add more.</summary>
 public enum EntityKind
 {
     /// <summary>Stands in the way.</summary>
@@ -15,14 +15,31 @@ public enum EntityKind
 }
 
 /// <summary>A character, an item or a door, as it was when it was listed.</summary>
-/// <param name="Id">Its landblock in the high half, and its place in that landblock's list in the low one.</param>
-/// <param name="Name">What players and scripts call it. It is cut short after 127 bytes.</param>
-/// <param name="Kind">What it is.</param>
-/// <param name="Cell">The cell that it stands in.</param>
-/// <param name="Origin">Where it stands, in its landblock's coordinates.</param>
-/// <param name="IsOpen">It is a door that is open.</param>
-/// <param name="IsTaken">It is an item that a player has picked up.</param>
-public sealed record Entity(uint Id, string Name, EntityKind Kind, uint Cell, Vector3 Origin, bool IsOpen, bool IsTaken);
+public sealed record Entity
+{
+    internal Entity(string name) => Name = name;
+
+    /// <summary>Its landblock in the high half, and its place in that landblock's list in the low one.</summary>
+    public uint Id { get; internal init; }
+
+    /// <summary>What players and scripts call it. It is cut short after 127 bytes.</summary>
+    public string Name { get; }
+
+    /// <summary>What it is.</summary>
+    public EntityKind Kind { get; internal init; }
+
+    /// <summary>The cell that it stands in.</summary>
+    public uint Cell { get; internal init; }
+
+    /// <summary>Where it stands, in its landblock's coordinates.</summary>
+    public Vector3 Origin { get; internal init; }
+
+    /// <summary>It is a door that is open.</summary>
+    public bool IsOpen { get; internal init; }
+
+    /// <summary>It is an item that a player has picked up.</summary>
+    public bool IsTaken { get; internal init; }
+}
 
 internal readonly record struct NativeEntity(
     Vec3 Origin, uint Id, uint Cell, EntityKind Kind, bool Open, bool Taken, NameText Name)
@@ -40,7 +57,15 @@ internal readonly record struct NativeEntity(
     private Entity ToEntity()
     {
         var name = Name;
-        return new Entity(Id, Native.Decode(name), Kind, Cell, Origin.Rounded, Open, Taken);
+        return new Entity(Native.Decode(name))
+        {
+            Id = Id,
+            Kind = Kind,
+            Cell = Cell,
+            Origin = Origin.Rounded,
+            IsOpen = Open,
+            IsTaken = Taken,
+        };
     }
 }
 

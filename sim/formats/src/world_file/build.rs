@@ -53,7 +53,7 @@ pub(super) fn build(site: &mut Site, plan: &Plan) -> Checked<Option<Position>> {
 
     let spaces = Spaces::new(&root, &plan.layout, None, site.rules)?;
     let setting = Setting { landblock: plan.landblock, origin: Vec3::ZERO, heading: Angle::ZERO, spaces: &spaces };
-    let fixtures = fixtures::of_layout(&root, &plan.layout)?;
+    let fixtures = fixtures::of_layout(&root, &plan.layout, &site.courses)?;
     add_cells(site, &root, &setting, &plan.layout, &fixtures, None)?;
     for fixture in fixtures {
         if spaces.all.iter().all(|space| cells::share_of(&fixture, space).is_empty()) {
@@ -92,7 +92,7 @@ fn add_building(
     let frame = setting.frame();
     let ground = |point| site.ground(landblock, frame.to_parent(point)).map_or(-FLOOR_LIFT, |z| z - at.origin.z);
     let (shell, fixtures) =
-        (Shell::new(path, building, &spaces, ground)?, fixtures::of_layout(path, &building.layout)?);
+        (Shell::new(path, building, &spaces, ground)?, fixtures::of_layout(path, &building.layout, &site.courses)?);
     let outside = shell.exposed(path, &spaces, &fixtures, ground)?;
     let first = add_cells(site, path, &setting, &building.layout, &fixtures, building.timber)?;
 

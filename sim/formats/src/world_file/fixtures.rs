@@ -8,7 +8,7 @@ use super::facets::{Facet, Side, WOOD, check_count, covers, respan};
 use super::hollows::inside;
 use super::mistake::{Checked, LONGEST, Path, shown};
 use super::plan::{Layout, Sheet};
-use super::slopes;
+use super::slopes::{self, Courses};
 
 /// The most fixtures of one kind in a layout.
 const MAX_FIXTURES: usize = 1024;
@@ -45,7 +45,7 @@ impl Fixture {
     }
 }
 
-pub(super) fn of_layout(path: &Path, layout: &Layout) -> Checked<Vec<Fixture>> {
+pub(super) fn of_layout(path: &Path, layout: &Layout, courses: &Courses) -> Checked<Vec<Fixture>> {
     let (mut fixtures, mut faces) = (Vec::new(), 0);
     let mut add = |fixture: Fixture| {
         faces += fixture.facets.len();
@@ -55,7 +55,8 @@ pub(super) fn of_layout(path: &Path, layout: &Layout) -> Checked<Vec<Fixture>> {
     };
     for (key, slopes) in [("ramp", &layout.ramps), ("stairs", &layout.stairs)] {
         for (path, slope) in path.each(key, slopes, MAX_FIXTURES)? {
-            slopes::flights(path, slope, key == "stairs")?.into_iter().try_for_each(&mut add)?;
+            let course = courses.get(&path);
+            slopes::flights(path, slope, course, key == "stairs")?.into_iter().try_for_each(&mut add)?;
         }
     }
     for (path, block) in path.each("block", &layout.blocks, MAX_FIXTURES)? {

@@ -15,7 +15,7 @@ pub(super) const THINNEST: Fx = Fx::lit("0.01");
 pub(super) const LONGEST: Fx = Fx::int(512);
 
 /// The keys that lead to a value, each with its place in its list if it has one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Path(pub Vec<(&'static str, Option<usize>)>);
 
 #[derive(Clone, Debug)]

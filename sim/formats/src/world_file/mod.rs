@@ -111,6 +111,7 @@ impl WorldFile {
     }
 
     /// The text of a world file, with what `rename` gives for the name of its base, if it has one.
+    #[doc(hidden)]
     pub fn with_base_renamed(text: &str, rename: impl FnOnce(&str) -> String) -> String {
         let mut renamed = text.to_owned();
         if let Ok(document) = toml::de::DeTable::parse(text)
@@ -151,7 +152,9 @@ impl WorldFile {
         let raw = file.maybe("raw", raw::landblocks)?;
         // Raw landblocks are a whole world, even when there are none.
         let base = base.or_else(|| file.get("raw").map(|_| Arc::new(MemoryWorld::default()) as _));
-        Self::build(Site::new(base, raw.unwrap_or_default(), rules), &plan, |path| place_of(root.offset_of(path)))
+        let mut site = Site::new(base, raw.unwrap_or_default(), rules);
+        site.courses = read::courses(root)?;
+        Self::build(site, &plan, |path| place_of(root.offset_of(path)))
             .map_err(|mistake| Misread { offset: root.offset_of(&mistake.path), cause: mistake.cause })
     }
 
@@ -215,7 +218,9 @@ impl WorldSource for WorldFile {
 impl DrawnWorld for WorldFile {
     fn appearance(&self, landblock: &Landblock) -> Appearance {
         let below = |original: &Landblock| match &self.base {
-            Some(base) if base.landblock(original.id()).is_some_and(|own| own.digest() == original.digest()) => {
+            Some(base)
+                if base.landblock(original.id()).is_some_and(|own| own.whole_digest() == original.whole_digest()) =>
+            {
                 base.appearance(original)
             }
             _ => Appearance::of_solids(original),

@@ -271,21 +271,6 @@ pub enum Direction {
     South,
     /// −x.
     West,
-    /// Any other. The slope's box is then given as if it rose north, with the middle of its foot at x = 0 and y = 0.
-    Heading(Course),
-}
-
-/// Where a slope at any heading starts, and how it goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Course {
-    /// The x and y of the middle of its foot.
-    pub at: [Fx; 2],
-    /// The way that its first flight rises, clockwise from north.
-    pub heading: Angle,
-    /// How many flights it has. Each starts from the top of the one before.
-    pub count: u16,
-    /// How far each turns to the right from the one before, in degrees. A landing fills the corner.
-    pub turn: Fx,
 }
 
 /// A ramp or stairs.

@@ -4,7 +4,9 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::world::{LandblockId, Position};
 
+use super::mistake::Path;
 use super::plan::*;
+use super::slopes::{Course, Courses};
 use super::table::{Read, Table, Value};
 
 const LAYOUT: &str = "room doorway window floor_opening ramp stairs block polygon prop character item door";
@@ -159,12 +161,22 @@ fn opening(value: Value<'_>, more_keys: &str, usual: fn(Place) -> Opening) -> Re
     })
 }
 
+/// The table of a ramp or of stairs, and whether that has a [`Course`].
+fn slope_table<'t>(value: Value<'t>, more_keys: &str) -> Read<(Table<'t>, bool)> {
+    let has_course = value.get("at").or(value.get("heading")).is_some();
+    let keys = if has_course { "at heading width length count turn" } else { "x y up" };
+    Ok((value.table(&format!("{keys} z colour {more_keys}"))?, has_course))
+}
+
 fn slope(value: Value<'_>, more_keys: &str) -> Read<Slope> {
-    let is_turned = value.get("at").or(value.get("heading")).is_some();
-    let keys = if is_turned { "at heading width length count turn" } else { "x y up" };
-    let table = value.table(&format!("{keys} z colour {more_keys}"))?;
-    let z = table.need("z", Value::span)?;
-    let (space, up) = if is_turned { course(&table, z)? } else { (area(&table, z)?, table.need("up", direction)?) };
+    let (table, has_course) = slope_table(value, more_keys)?;
+    let z @ [bottom, top] = table.need("z", Value::span)?;
+    let (space, up) = if has_course {
+        let (half, length) = (table.need("width", Value::number)? / 2, table.need("length", Value::number)?);
+        (Aabb { min: Vec3::new(-half, Fx::ZERO, bottom), max: Vec3::new(half, length, top) }, Direction::North)
+    } else {
+        (area(&table, z)?, table.need("up", direction)?)
+    };
     Ok(Slope { space, up, steps: table.maybe("steps", Value::whole)?, colour: table.maybe("colour", Value::colour)? })
 }
 
@@ -182,16 +194,30 @@ fn direction(value: Value<'_>) -> Read<Direction> {
     ])
 }
 
-fn course(table: &Table<'_>, [bottom, top]: Span) -> Read<(Aabb, Direction)> {
-    let (half, length) = (table.need("width", Value::number)? / 2, table.need("length", Value::number)?);
-    let course = Course {
+/// The courses of a file whose [`plan`] has been read.
+pub(super) fn courses(root: Value<'_>) -> Read<Courses> {
+    let buildings = root.get("building").map(Value::items).unwrap_or_default().into_iter().enumerate();
+    let buildings = buildings.map(|(index, building)| (Path::default().item("building", index), building));
+    let mut courses = Courses::new();
+    for (path, layout) in buildings.chain([(Path::default(), root)]) {
+        for key in ["ramp", "stairs"] {
+            for (index, slope) in layout.get(key).map(Value::items).unwrap_or_default().into_iter().enumerate() {
+                if let (table, true) = slope_table(slope, "steps")? {
+                    courses.insert(path.item(key, index), course(&table)?);
+                }
+            }
+        }
+    }
+    Ok(courses)
+}
+
+fn course(table: &Table<'_>) -> Read<Course> {
+    Ok(Course {
         at: table.need("at", |at| at.numbers("[x, y]"))?,
         heading: Angle::from_degrees(table.or("heading", Value::number, Fx::ZERO)?),
         count: table.or("count", Value::whole, 1)?,
         turn: table.or("turn", Value::number, Fx::ZERO)?,
-    };
-    let space = Aabb { min: Vec3::new(-half, Fx::ZERO, bottom), max: Vec3::new(half, length, top) };
-    Ok((space, Direction::Heading(course)))
+    })
 }
 
 fn sheet(value: Value<'_>) -> Read<Sheet> {

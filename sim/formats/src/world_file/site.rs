@@ -11,6 +11,7 @@ use super::facets::Mesh;
 use super::mistake::{Checked, Path};
 use super::models::Made;
 use super::plan::Place;
+use super::slopes::Courses;
 use super::spaces::Spaces;
 use super::warnings::{Doubt, Warnings};
 use crate::{Appearance, Colour, DrawnWorld, Piece};
@@ -47,6 +48,7 @@ pub(super) struct Site {
     pub rules: Rules,
     pub lots: BTreeMap<LandblockId, Lot>,
     pub warnings: Warnings<Path>,
+    pub courses: Courses,
     faces: usize,
 }
 

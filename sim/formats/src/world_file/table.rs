@@ -92,7 +92,7 @@ impl<'t> Value<'t> {
     }
 
     /// The items of an array. A lone table counts as an array of one, so `[room]` reads as `[[room]]`.
-    fn items(self) -> Vec<Self> {
+    pub fn items(self) -> Vec<Self> {
         match self.value {
             DeValue::Array(items) => items.iter().map(|item| Self::new(self.key, item)).collect(),
             _ => vec![self],

@@ -31,6 +31,7 @@ impl Watch {
     ///
     /// # Errors
     /// As for [`finish`](Self::finish).
+    #[doc(hidden)]
     pub fn conclude(mut self) -> Result<(Option<Finding>, Option<NearTrap>), RunError> {
         let finding = if self.finding.is_some() { self.finding } else { self.auditor.finish()? };
         Ok((finding, self.auditor.near_trap()))

@@ -144,6 +144,7 @@ impl Aabb {
     }
 
     /// The smallest box that holds a cylinder.
+    #[doc(hidden)]
     pub fn of_cylinder(cylinder: &Cylinder) -> Self {
         let rim = Vec3::splat(cylinder.radius).horizontal();
         Self::around([cylinder.base - rim, cylinder.base + rim + Vec3::vertical(cylinder.height)])

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::hull::{CoarseBox, Hull};
+use super::coarse_box::CoarseBox;
+use super::hull::Hull;
 use super::terrain::square_of;
 use super::{
     Building, CellId, CellRef, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object,
@@ -44,7 +45,7 @@ pub struct Landblock {
     first_scenery: u32,
     has_way_out: bool,
     first_digest: u64,
-    digest: u64,
+    whole_digest: u64,
 }
 
 impl Landblock {
@@ -63,7 +64,13 @@ impl Landblock {
         let neighbour = |index: u16| {
             contents.cells.get(usize::from(*slots.get(usize::from(index.wrapping_sub(CellId::FIRST_INDOOR)))?))
         };
-        let hulls = contents.cells.iter().map(|cell| Hull::new(cell, neighbour)).collect();
+        let cell_bounds: Box<[Aabb]> = contents.cells.iter().map(cell_bounds).collect();
+        let hulls = contents
+            .cells
+            .iter()
+            .zip(&cell_bounds)
+            .map(|(cell, bounds)| Hull::new(cell, bounds.centre(), neighbour))
+            .collect();
 
         let (mut building_of_square, mut building_slots) = ([u8::MAX; 64], Vec::new());
         // Of the buildings in one cell, the last counts.
@@ -97,14 +104,13 @@ impl Landblock {
         solids.sort_by_key(|solid| (is_leftover(solid.home), solid.owner));
         let live_solids = solids.partition_point(|solid| !is_leftover(solid.home));
 
-        let cell_bounds = contents.cells.iter().map(cell_bounds).collect();
         let mut live_cells = contents.cells.iter().filter(|cell| !is_leftover(cell.id));
         let has_way_out = live_cells.any(|cell| cell.portals.iter().any(|portal| portal.to.is_none()));
         let first_digest = digest::first(&contents);
         Self {
             id,
             first_scenery: first_scenery(&contents),
-            digest: digest::extended(first_digest, &contents),
+            whole_digest: digest::extended(first_digest, &contents),
             contents,
             slots: slots.into(),
             cell_bounds,
@@ -124,14 +130,21 @@ impl Landblock {
         self.id
     }
 
-    /// A hash of all that bears on movement and picking, the models that it uses included. It is never zero.
+    /// Its [`digest_under`](Self::digest_under) rules 1, which leaves out scenery and the bounds of parts.
     pub fn digest(&self) -> u64 {
-        self.digest
+        self.first_digest
     }
 
-    /// Its [`digest`](Self::digest) as a recording under `rules` keeps it. That of version 1 covers less.
+    /// Its [`digest_under`](Self::digest_under) the newest rules.
+    #[doc(hidden)]
+    pub fn whole_digest(&self) -> u64 {
+        self.whole_digest
+    }
+
+    /// A hash of all that bears on movement and picking under `rules`, the models that it uses included, as a recording
+    /// keeps it. It is never zero.
     pub fn digest_under(&self, rules: Rules) -> u64 {
-        if rules.has(Switch::WholeDigest) { self.digest } else { self.first_digest }
+        if rules.has(Switch::WholeDigest) { self.whole_digest } else { self.first_digest }
     }
 
     /// Whether its outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain that comes with

@@ -124,8 +124,12 @@ pub fn dumps(u: &mut Unstructured) -> Result<()> {
         let added = files.iter().try_for_each(|(path, text)| dumps.add(path, text));
         files.reverse();
         let world = added.and_then(|()| dumps.finish(NAME)).inspect_err(refused).ok()?;
-        let digests: Vec<_> =
-            world.landblock_ids().ok()?.into_iter().filter_map(|id| Some(world.landblock(id)?.digest())).collect();
+        let digests: Vec<_> = world
+            .landblock_ids()
+            .ok()?
+            .into_iter()
+            .filter_map(|id| Some(world.landblock(id)?.whole_digest()))
+            .collect();
         Some((digests, world.start().and_then(|start| wander(Arc::new(world), start))))
     };
     assert_eq!(read_and_reverse(), read_and_reverse(), "the order of the files matters");

@@ -87,6 +87,7 @@ impl<W: Write> Recorder<W> {
     }
 
     /// Stores the whole states of the last three seconds and of the next one, as a mark does. It is for a desync.
+    #[doc(hidden)]
     pub fn store_states_around_now(&mut self) {
         ((self.tick + 1).saturating_sub(TICKS_BEFORE_MARK)..=self.tick).for_each(|tick| self.store(tick));
         self.store_until = self.store_until.max(self.tick + TICKS_AFTER_MARK);
@@ -120,6 +121,7 @@ impl<W: Write> Recorder<W> {
     ///
     /// # Errors
     /// As for [`flush`](Self::flush).
+    #[doc(hidden)]
     pub fn ending_of_a_copy(&mut self) -> io::Result<Vec<u8>> {
         self.store(self.tick);
         self.flush()?;

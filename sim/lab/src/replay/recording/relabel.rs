@@ -12,6 +12,7 @@ impl Recording {
     ///
     /// # Errors
     /// As for [`read`](Self::read).
+    #[doc(hidden)]
     pub fn relabel(file: &str, bytes: &[u8], origin: &WorldOrigin) -> Result<Vec<u8>, LoadError> {
         let mut out = ChunkWriter::of_format(Self::read(file, bytes)?.format_version);
         if let Some((_, mut chunks)) = ChunkReader::new(bytes) {
