@@ -88,14 +88,19 @@ pub enum Switch {
     LoneSphereGrazes,
     /// A foot does not step up onto a polygon from under it. In the game only a head prevents that.
     StepUpFromAbove,
-    /// A body that is raised by a sphere's width in one sub-step needs room on the way, as does one whose spheres do not
-    /// touch when it is lowered. In the game a small sphere passes a ceiling, and such a head a floor.
+    /// A body that is raised by a sphere's width in one sub-step needs room on the way. So does one that a steep slope
+    /// leads down as far, or that is lowered with a gap between its spheres. In the game each can pass a whole surface.
     LongStepNeedsRoom,
     /// The cells between a foot and a head that do not touch are searched too, and the head stays in a cell that is
     /// found. In the game a floor can come between the two, and the head then meets nothing.
     HeadStaysInCells,
     /// A foot that one floor has pushed into another does not come to rest in the air above it, as it can in the game.
     RestTouchesGround,
+    /// A landing takes a body back by no more than its foot's diameter. In the game a glancing fall onto a stair can put
+    /// it metres back along its path, on the plane of a tread that is not there.
+    LandingStaysNear,
+    /// Ground that a body is not on is dropped after the move even if a later sub-step fell back on it.
+    StaleGroundStaysStale,
     /// A walker on a slope is not lifted by more than half of what it steps down. In the game a body with one sphere, or
     /// a shallow step down, then finds no ground and cannot go on. Nor is an inelastic body, which in the game drops back
     /// to a steep slope again and again, and stops dead each time.
@@ -148,6 +153,8 @@ impl Switch {
             | Self::LongStepNeedsRoom
             | Self::HeadStaysInCells
             | Self::RestTouchesGround
+            | Self::LandingStaysNear
+            | Self::StaleGroundStaysStale
             | Self::LiftWithinStepDown
             | Self::SteepTerrainCarries => Scope::Cure(2),
         }
@@ -181,6 +188,7 @@ impl Rules {
     }
 
     /// Whether `switch` is on.
+    #[doc(hidden)]
     #[inline]
     pub const fn has(self, switch: Switch) -> bool {
         match switch.scope() {
@@ -204,7 +212,7 @@ impl fmt::Display for Rules {
 
 /// Text that names no rules of this release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the rules are `mended`, `original`, or a version from 1 to {}", Rules::MENDED.version)]
+#[error("the rules are `mended`, `original`, a version from 1 to {0}, or `original-{0}`", Rules::MENDED.version)]
 #[non_exhaustive]
 pub struct ParseRulesError;
 

@@ -8,8 +8,8 @@ use doorstep_physics::geometry::Polygon;
 use doorstep_physics::math::Frame;
 use doorstep_physics::world::{CellShape, Contents, Entity, EntityKind, EnvCell, Model, Object};
 use doorstep_sim::{
-    BodySpec, CellId, Fx, InputEvent, InputFrame, Landblock, LandblockId, MemoryWorld, Plane, Position, Simulation,
-    Sphere, Start, Vec3, WorldSource,
+    BodySpec, CellId, Fx, InputEvent, InputFrame, Landblock, LandblockId, MemoryWorld, Plane, Position, Rules,
+    Simulation, Sphere, Start, Vec3, WorldSource,
 };
 
 pub const HOME: LandblockId = LandblockId(0xA9B4);
@@ -86,7 +86,13 @@ pub fn level_plane(z: f64) -> Plane {
 }
 
 pub fn world_of(cells: Vec<EnvCell>, entities: Vec<Entity>) -> Arc<dyn WorldSource> {
-    Arc::new(MemoryWorld::from_iter([Landblock::new(HOME, Contents { cells, entities, ..Contents::default() })]))
+    world_under(Rules::MENDED, cells, entities)
+}
+
+pub fn world_under(rules: Rules, cells: Vec<EnvCell>, entities: Vec<Entity>) -> Arc<dyn WorldSource> {
+    let mut world = MemoryWorld::from_iter([Landblock::new(HOME, Contents { cells, entities, ..Contents::default() })]);
+    world.rules = rules;
+    Arc::new(world)
 }
 
 pub fn in_room(feet: [f64; 3]) -> Position {

@@ -1,7 +1,7 @@
 //! Selecting and using entities, by input frames.
 
 use doorstep_physics::world::{Entity, EntityKind};
-use doorstep_sim::{BodySpec, EntityId, InputEvent, Simulation, Start};
+use doorstep_sim::{BodySpec, EntityId, InputEvent, Rules, Simulation, Start};
 
 use crate::fixture::*;
 
@@ -11,12 +11,16 @@ const ITEM_CENTRE: [f64; 3] = [0.0, 3.0, 1.0];
 
 /// A wall along y = 0 with a closed door in its gap from x = -1 to 1, an item behind it, and a player at `feet`.
 fn hall(feet: [f64; 3]) -> Simulation {
+    hall_under(Rules::MENDED, feet)
+}
+
+fn hall_under(rules: Rules, feet: [f64; 3]) -> Simulation {
     let both_sides = |face: Face| [face.iter().rev().copied().collect(), face];
     let walls = [wall(0.0, -20.0, -1.0), wall(0.0, 1.0, 20.0)].into_iter().flat_map(both_sides);
     let kind = EntityKind::Door { starts_open: false, open_centre: point([-1.5, -1.0, 1.5]) };
     let door = Entity { object: object(both_sides(wall(0.0, -1.0, 1.0)).into()), ..entity(kind, [0.0, 0.0, 1.5]) };
     let cell = room(walls.chain([floor(20.0, 0.0)]).collect());
-    spawned(world_of(vec![cell], vec![door, entity(EntityKind::Item, ITEM_CENTRE)]), in_room(feet))
+    spawned(world_under(rules, vec![cell], vec![door, entity(EntityKind::Item, ITEM_CENTRE)]), in_room(feet))
 }
 
 fn click(simulation: &mut Simulation, toward: [f64; 3]) -> Option<EntityId> {
@@ -78,8 +82,19 @@ fn nothing_is_used_through_a_wall_or_a_closed_door() {
 }
 
 #[test]
-fn a_door_never_closes_on_a_body() {
+fn a_door_that_is_closed_on_a_body_turns_solid_once_it_is_clear() {
     let mut simulation = hall([0.0, -2.0, 0.0]);
+    assert!(uses(&mut simulation, DOOR));
+    simulation.add_player(BodySpec::default(), Start::Spawn(in_room([0.5, 0.3, 0.0]))).unwrap();
+    assert!(uses(&mut simulation, DOOR));
+    assert!(walks_to(&mut simulation) > 3.0);
+    simulation.step(&[doing(&[InputEvent::Teleport(in_room([0.0, -2.0, 0.0]))]), doing(&[InputEvent::Leave])]).unwrap();
+    assert!(walks_to(&mut simulation) < -0.47);
+}
+
+#[test]
+fn under_the_first_rules_a_door_never_closes_on_a_body() {
+    let mut simulation = hall_under("1".parse().unwrap(), [0.0, -2.0, 0.0]);
     assert!(uses(&mut simulation, DOOR));
     simulation.add_player(BodySpec::default(), Start::Spawn(in_room([0.0, 0.3, 0.0]))).unwrap();
     assert!(!uses(&mut simulation, DOOR));

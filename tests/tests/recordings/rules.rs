@@ -13,7 +13,7 @@ use crate::commands::desk_with_hut;
 #[test]
 fn every_recording_of_a_release_verifies() {
     let mut verified = 0;
-    for folder in ["tests/data/formats", "tests/data/formats/release-1"] {
+    for folder in ["tests/data/formats", "tests/data/formats/release-1", "tests/data/formats/release-2"] {
         for path in fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path()) {
             if path.extension().is_some_and(|extension| extension == "rec") {
                 let run = runs::open(&path, &Default::default(), false).unwrap();
@@ -33,13 +33,23 @@ fn the_game_and_the_first_release_keep_the_faults_that_are_cured() {
     for folder in ["recordings/traps", "recordings/bodies"] {
         copy_folder(&repository(folder), &desk, ".");
     }
-    let traps = ["cones", "ramp-lip", "shaft", "sphere-and-wall", "two-crates", "v-of-ramps"];
+    let traps = [
+        "cones",
+        "glancing-landing",
+        "ramp-lip",
+        "shaft",
+        "sphere-and-wall",
+        "stale-ground",
+        "two-crates",
+        "v-of-ramps",
+    ];
     let bodies = [
         "deep-step-down",
         "floor-between-the-spheres",
         "one-sphere-ceiling",
         "shallow-step-on-a-slope",
         "slim",
+        "small-foot-down-a-spire",
         "small-head-ceiling",
     ];
     for rules in ["1", "original"] {
@@ -105,7 +115,10 @@ fn a_run_keeps_its_rules_through_recordings_and_scripts() {
 fn mistakes_in_the_rules_are_named() {
     let desk = desk!();
     for (script, said) in [
-        ("rules newest", "line 1: the rules are `mended`, `original`, or a version from 1 to 2, not `newest`"),
+        (
+            "rules newest",
+            "line 1: the rules are `mended`, `original`, a version from 1 to 2, or `original-2`, not `newest`",
+        ),
         ("rules", "line 1: the name or version of the rules is missing"),
         ("rules 1\nrules 2", "line 2: the script has named its rules already"),
         ("wait 1\nrules 2", "line 2: `rules` must come before the first step"),

@@ -77,29 +77,43 @@ impl Compiler<'_> {
             Plane { normal: axis, d: -*middles.select_nth_unstable(listed.len() / 2).1 }
         });
         let most = budget.min(listed.len() * MAX_GROWTH_QUARTERS / 4);
-        own.chain(across)
-            .map(|plane| self.divide(listed, plane))
-            .filter(|sides| {
-                sides.front.len().max(sides.back.len()) < listed.len() && sides.front.len() + sides.back.len() <= most
-            })
-            .min_by_key(|sides| sides.front.len().max(sides.back.len()) + sides.front.len() + sides.back.len())
+        // The cost is the larger side and both together. It only grows as polygons are counted, so most tries end early.
+        let (mut best, mut least_cost) = (None, usize::MAX);
+        for plane in own.chain(across) {
+            let cost = |[front, back]: [usize; 2]| front.max(back) + front + back;
+            let counts = listed.iter().enumerate().try_fold([0, 0], |[front, back], (done, index)| {
+                let [is_in_front, is_behind] = sides(polygon(index), &plane);
+                let [front, back] = [front + usize::from(is_in_front), back + usize::from(is_behind)];
+                let at_least = front + back + (listed.len() - 1 - done);
+                let can_win = at_least <= most && front.max(back).max(at_least / 2) + at_least < least_cost;
+                can_win.then_some([front, back])
+            });
+            if let Some(counts @ [front, back]) = counts
+                && front.max(back) < listed.len()
+            {
+                (best, least_cost) = (Some(plane), cost(counts));
+            }
+        }
+        Some(self.divide(listed, best?))
     }
 
     fn divide(&self, listed: &[u16], plane: Plane) -> Division {
         let mut division = Division { plane, front: Vec::new(), back: Vec::new() };
         for &index in listed {
-            let polygon = &self.polygons[usize::from(index)];
-            // A warped polygon collides where its plane is, which is up to its warp from its vertices.
-            let slack = (polygon.warp() - ON_PLANE).max(Fx::ZERO) * 2;
-            let heights = || polygon.vertices().iter().map(|&vertex| plane.distance(vertex));
-            let in_front = heights().any(|height| height + slack > ON_PLANE);
-            if in_front {
-                division.front.push(index);
-            }
-            if !in_front || heights().any(|height| height - slack < -ON_PLANE) {
-                division.back.push(index);
-            }
+            let [is_in_front, is_behind] = sides(&self.polygons[usize::from(index)], &plane);
+            division.front.extend(is_in_front.then_some(index));
+            division.back.extend(is_behind.then_some(index));
         }
         division
     }
+}
+
+/// Whether `polygon` is listed in front of `plane`, and whether behind it. At least one is true.
+#[inline]
+fn sides(polygon: &Polygon, plane: &Plane) -> [bool; 2] {
+    // A warped polygon collides where its plane is, which is up to its warp from its vertices.
+    let slack = (polygon.warp() - ON_PLANE).max(Fx::ZERO) * 2;
+    let [low, high] = polygon.heights_over(plane);
+    let is_in_front = high + slack > ON_PLANE;
+    [is_in_front, !is_in_front || low - slack < -ON_PLANE]
 }

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::shortcut::MIN_OVERLAP;
-use super::sieve::{Mask, members};
+use super::shortcut::Queue;
+use super::sieve::Mask;
 use super::{Node, Tree};
 use crate::geometry::{Polygon, Sphere};
 use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
@@ -52,15 +52,11 @@ impl Tree {
     /// The first polygon in visit order that the sphere hits or, failing that, the last that it grazes.
     /// Its `motion` is asked for only if it overlaps any.
     #[inline(always)]
-    pub fn touch(&self, sphere: &Sphere, motion: impl FnOnce() -> Vec3) -> Option<Touch<'_>> {
-        self.touch_among(self.overlapping(sphere, Mask::MAX)?, motion())
-    }
-
-    fn touch_among(&self, candidates: Candidates, motion: Vec3) -> Option<Touch<'_>> {
+    pub fn touch(&self, sphere: &Sphere, motion: impl Fn() -> Vec3) -> Option<Touch<'_>> {
         let mut graze = None;
-        let hit = self.find_among(candidates, |polygon| {
+        let hit = self.find_among(sphere, Mask::MAX, |polygon| {
             graze = Some(polygon);
-            polygon.plane().normal.dot(motion) < -MOTION_MARGIN
+            polygon.plane().normal.dot(motion()) < -MOTION_MARGIN
         });
         hit.map(Touch::Hit).or(graze.map(Touch::Graze))
     }
@@ -77,26 +73,23 @@ impl Tree {
         remaining: Fx,
     ) -> Option<Rest<'_>> {
         let ground = self.possible_ground(up, min_normal_z);
-        let mut candidates = self.overlapping(sphere, ground)?;
-        let motion = motion();
-        let is_ground = |polygon: &Polygon| polygon.plane().normal.dot(up) > min_normal_z;
-        if let Some(polygon) = self.sole_reachable(&candidates) {
-            if !is_ground(polygon) {
-                return None;
-            }
-            let rest = back_out(polygon, sphere, motion, remaining)?;
-            if self.overlapping(&Sphere { centre: rest.centre, ..*sphere }, ground).is_none() {
-                return Some(rest);
-            }
+        let queue = self.foresee(sphere, ground);
+        if queue == Some(Queue::EMPTY) {
+            return None;
         }
-        let mut rest: Option<Rest> = None;
-        let _ = self.visit(0, &mut candidates, &mut |polygon, candidates| {
-            let remaining = rest.map_or(remaining, |rest| rest.remaining);
-            if is_ground(polygon)
-                && let Some(found) = back_out(polygon, &candidates.sphere, motion, remaining)
-            {
-                candidates.sphere.centre = found.centre;
-                candidates.polygons = self.overlapping(&candidates.sphere, ground).map_or(0, |now| now.polygons);
+        let motion = motion();
+        let push = |polygon, before: Option<Rest>| {
+            let (centre, remaining) = before.map_or((sphere.centre, remaining), |it| (it.centre, it.remaining));
+            back_out(polygon, &Sphere { centre, ..*sphere }, motion, remaining)
+                .filter(|_| polygon.plane().normal.dot(up) > min_normal_z)
+        };
+        if let Some(rest) = queue.and_then(|queue| self.rest_as_foreseen(queue, sphere.radius, ground, push)) {
+            return rest;
+        }
+        let mut rest = None;
+        let _ = self.visit(0, &mut self.candidates(*sphere, ground), &mut |polygon, candidates| {
+            if let Some(found) = push(polygon, rest) {
+                *candidates = self.candidates(Sphere { centre: found.centre, ..*sphere }, ground);
                 rest = Some(found);
             }
             Continue(())
@@ -104,9 +97,32 @@ impl Tree {
         rest
     }
 
+    /// Lets each polygon of `queue` `push` the sphere in its turn. It gives up if that takes the sphere into any other,
+    /// since the descent may or may not have passed that one by.
+    #[inline(always)]
+    fn rest_as_foreseen<'t>(
+        &'t self,
+        mut queue: Queue,
+        radius: Fx,
+        ground: Mask,
+        push: impl Fn(&'t Polygon, Option<Rest<'t>>) -> Option<Rest<'t>>,
+    ) -> Option<Option<Rest<'t>>> {
+        let mut rest = None;
+        while let Some(index) = queue.next() {
+            if let Some(found) = push(&self.polygons[index], rest) {
+                let now = self.foresee(&Sphere { centre: found.centre, radius }, ground)?;
+                if !{ now }.all(|index| { queue }.any(|ahead| ahead == index)) {
+                    return None;
+                }
+                (queue, rest) = (now, Some(found));
+            }
+        }
+        Some(rest)
+    }
+
     /// A walkable polygon that the sphere overlaps and that lies under its centre, give or take half its radius.
     pub fn find_support(&self, sphere: &Sphere, up: Vec3, min_normal_z: Fx) -> Option<&Polygon> {
-        self.find_among(self.overlapping(sphere, self.possible_ground(up, min_normal_z))?, |polygon| {
+        self.find_among(sphere, self.possible_ground(up, min_normal_z), |polygon| {
             polygon.plane().normal.dot(up) > min_normal_z && polygon.supports(sphere.centre, sphere.radius / 2, up)
         })
     }
@@ -114,7 +130,7 @@ impl Tree {
     /// The first polygon in visit order that the sphere overlaps.
     #[inline(always)]
     pub fn first_overlap(&self, sphere: &Sphere) -> Option<&Polygon> {
-        self.find_among(self.overlapping(sphere, Mask::MAX)?, |_| true)
+        self.find_among(sphere, Mask::MAX, |_| true)
     }
 
     /// Offers `accept` each `wanted` polygon that the sphere overlaps, in visit order, until it takes one.
@@ -125,30 +141,26 @@ impl Tree {
         wanted: impl Fn(&Polygon) -> bool,
         mut accept: impl FnMut(&'t Polygon) -> bool,
     ) -> Option<&'t Polygon> {
-        self.find_among(self.overlapping(sphere, Mask::MAX)?, |polygon| wanted(polygon) && accept(polygon))
+        self.find_among(sphere, Mask::MAX, |polygon| wanted(polygon) && accept(polygon))
     }
 
+    #[inline(always)]
     fn find_among<'t>(
         &'t self,
-        mut candidates: Candidates,
+        sphere: &Sphere,
+        among: Mask,
         mut accept: impl FnMut(&'t Polygon) -> bool,
     ) -> Option<&'t Polygon> {
-        if let Some(polygon) = self.sole_reachable(&candidates) {
-            return accept(polygon).then_some(polygon);
-        }
-        self.visit(0, &mut candidates, &mut |polygon, _| if accept(polygon) { Break(polygon) } else { Continue(()) })
-            .break_value()
-    }
-
-    /// The one polygon that a descent would visit, if that is known without making it.
-    #[inline(always)]
-    fn sole_reachable(&self, candidates: &Candidates) -> Option<&Polygon> {
-        if !candidates.polygons.is_power_of_two() || candidates.polygons & self.always_reached == 0 {
+        if let Some(queue) = self.foresee(sphere, among) {
+            for index in queue {
+                if accept(&self.polygons[index]) {
+                    return Some(&self.polygons[index]);
+                }
+            }
             return None;
         }
-        let polygon = &self.polygons[candidates.polygons.trailing_zeros() as usize];
-        let shrunk = Sphere { radius: candidates.sphere.radius - MIN_OVERLAP, ..candidates.sphere };
-        polygon.overlaps(&shrunk).then_some(polygon)
+        let mut offer = |polygon, _: &mut _| if accept(polygon) { Break(polygon) } else { Continue(()) };
+        self.visit(0, &mut self.candidates(*sphere, among), &mut offer).break_value()
     }
 
     /// The polygons that may have a normal with more than `min_normal_z` along `up`.
@@ -161,18 +173,8 @@ impl Tree {
         }
     }
 
-    /// Those polygons of `among` that the sphere overlaps, and others too unless the sieve is exact.
-    #[inline(always)]
-    fn overlapping(&self, sphere: &Sphere, among: Mask) -> Option<Candidates> {
-        let mut polygons = self.sieve.near_sphere(sphere) & among;
-        if self.sieve.is_exact() {
-            for index in members(polygons) {
-                if !self.polygons[index].overlaps(sphere) {
-                    polygons &= !(1 << index);
-                }
-            }
-        }
-        (polygons != 0).then_some(Candidates { sphere: *sphere, polygons })
+    fn candidates(&self, sphere: Sphere, among: Mask) -> Candidates {
+        Candidates { sphere, polygons: self.sieve.near_sphere(&sphere) & among }
     }
 
     /// Calls `each` with the polygons below a node that the sphere overlaps, in visit order. It may move the sphere: later
@@ -181,7 +183,7 @@ impl Tree {
         &'t self,
         mut index: u32,
         candidates: &mut Candidates,
-        each: &mut impl FnMut(&'t Polygon, &mut Candidates) -> ControlFlow<&'t Polygon>,
+        each: &mut dyn FnMut(&'t Polygon, &mut Candidates) -> ControlFlow<&'t Polygon>,
     ) -> ControlFlow<&'t Polygon> {
         loop {
             let node = &self.nodes[index as usize];
@@ -208,9 +210,7 @@ impl Tree {
                 Node::Leaf { polygons, .. } => {
                     for &listed in polygons {
                         let polygon = &self.polygons[usize::from(listed)];
-                        if self.sieve.bit(listed) & candidates.polygons != 0
-                            && (self.sieve.is_exact() || polygon.overlaps(&candidates.sphere))
-                        {
+                        if self.sieve.bit(listed) & candidates.polygons != 0 && polygon.overlaps(&candidates.sphere) {
                             each(polygon, candidates)?;
                         }
                     }

@@ -1,54 +1,154 @@
-//! Which polygons a descent of the tree always reaches.
+//! The order in which a descent of the tree would meet the polygons that a sphere overlaps, without the descent.
 //!
-//! The order of a descent matters only between two polygons. When a sphere overlaps just one, the descent is needed
-//! only to learn whether the tree, which is taken as stored, leads there at all. For most polygons that is known at load.
+//! The tree is taken as stored, so it may list a polygon twice or never lead to it. For most polygons it is known at
+//! load that it does lead there, and a descent always takes the front before the back, so their order is known too.
 
-use super::Node;
-use super::sieve::{Mask, members};
-use crate::geometry::Polygon;
+use arrayvec::ArrayVec;
+
+use super::sieve::{Mask, Sieve, members};
+use super::{Node, Tree};
+use crate::geometry::{Overlap, Polygon, Sphere};
 use crate::math::{Fx, Vec3};
 
-/// A sphere is led to an always-reached polygon if it overlaps it by at least this much, in metres.
-pub(super) const MIN_OVERLAP: Fx = Fx::lit("0.0005");
-/// Stored planes and bounds are rounded, so an always-reached polygon may lie this far beyond one, in metres.
+/// Stored planes and bounds are rounded, so a polygon may lie this far beyond one, in metres. It is less than the depth
+/// of an [`Overlap::Deep`].
 const TOLERANCE: Fx = Fx::lit("0.0002");
 
-/// The polygons, of at most 64, that lie wholly within every bound and on the near side of every plane on the way to
-/// some leaf that lists them. `below` has the polygons that are listed at or below each node.
-pub(super) fn always_reached(polygons: &[Polygon], nodes: &[Node], below: &[Mask]) -> Mask {
-    // For each node, the polygons that have passed every test on the way to it.
-    let mut arriving = vec![0; nodes.len()];
-    for (index, polygon) in polygons.iter().enumerate() {
-        if polygon.warp() < TOLERANCE / 2 {
-            arriving[0] |= 1 << index;
-        }
-    }
-    let mut reached = 0;
-    for (index, node) in nodes.iter().enumerate() {
-        let bound = node.bound();
-        let reach = (bound.radius + TOLERANCE).max(Fx::ZERO).squared();
-        let in_bound = |vertex: Vec3| (vertex - bound.centre).length_squared() <= reach;
-        let bounded = wholly(polygons, arriving[index] & below[index], in_bound);
-        match node {
-            Node::Split { plane, front, back, .. } => {
-                if let Some(front) = *front {
-                    let listed = bounded & below[front as usize];
-                    arriving[front as usize] = wholly(polygons, listed, |vertex| plane.distance(vertex) >= -TOLERANCE);
-                }
-                if let Some(back) = *back {
-                    let listed = bounded & below[back as usize];
-                    arriving[back as usize] = wholly(polygons, listed, |vertex| plane.distance(vertex) <= TOLERANCE);
-                }
-            }
-            Node::Leaf { .. } => reached |= bounded,
-        }
-    }
-    reached
+/// When a descent comes to a polygon that the sphere overlaps deeply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Turn {
+    /// It may never do so.
+    Unknown,
+    /// At one or more of the leaves that list it.
+    Sometime,
+    /// Once, after all polygons of a lower number.
+    At(u16),
 }
 
-/// The polygons of `among` whose every vertex passes `test`.
-fn wholly(polygons: &[Polygon], among: Mask, test: impl Fn(Vec3) -> bool) -> Mask {
-    members(among)
-        .filter(|&index| polygons[index].vertices().iter().all(|&vertex| test(vertex)))
-        .fold(0, |mask, index| mask | (1 << index))
+/// Up to eight polygons of a tree, by index. It is one word, so that it stays in a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Queue(u64);
+
+impl Queue {
+    /// Each byte is one more than an index.
+    const MAX_POLYGONS: usize = u8::MAX as usize;
+    pub(super) const EMPTY: Self = Self(0);
+
+    /// This queue with `index` at its front, unless it is full.
+    #[inline(always)]
+    fn behind(self, index: usize) -> Option<Self> {
+        (self.0 >> 56 == 0).then_some(Self(self.0 << 8 | (index as u64 + 1)))
+    }
+}
+
+impl Iterator for Queue {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let index = usize::from(self.0 as u8).checked_sub(1)?;
+        self.0 >>= 8;
+        Some(index)
+    }
+}
+
+impl Tree {
+    /// The polygons of `among` that a descent would find the sphere to overlap, in its order, if that is known.
+    #[inline(always)]
+    pub(super) fn foresee(&self, sphere: &Sphere, among: Mask) -> Option<Queue> {
+        let near = self.sieve.near_sphere(sphere) & among;
+        if near == 0 {
+            Some(Queue::EMPTY)
+        } else if self.sieve.is_exact() {
+            self.queue_up(sphere, members(near))
+        } else {
+            self.foresee_in_large_tree(sphere, near)
+        }
+    }
+
+    #[inline(never)]
+    fn foresee_in_large_tree(&self, sphere: &Sphere, near: Mask) -> Option<Queue> {
+        if self.turns.is_empty() { None } else { self.queue_up(sphere, self.sieve.indices(near)) }
+    }
+
+    #[inline(always)]
+    fn queue_up(&self, sphere: &Sphere, indices: impl Iterator<Item = usize>) -> Option<Queue> {
+        let mut queue = Queue::EMPTY;
+        for index in indices {
+            match self.polygons[index].overlap(sphere) {
+                Overlap::None => {}
+                Overlap::Deep if self.turns[index] != Turn::Unknown => queue = queue.behind(index)?,
+                _ => return None,
+            }
+        }
+        if queue.0 >> 8 == 0 { Some(queue) } else { self.put_in_order(queue) }
+    }
+
+    fn put_in_order(&self, queue: Queue) -> Option<Queue> {
+        let mut indices: ArrayVec<usize, 8> = queue.collect();
+        indices.sort_unstable_by_key(|&index| self.turns[index]);
+        if self.turns[indices[0]] == Turn::Sometime {
+            return None;
+        }
+        indices.into_iter().try_rfold(Queue::EMPTY, Queue::behind)
+    }
+}
+
+/// The turn of each polygon. `below` has the polygons that are listed at or below each node. A tree so large that a
+/// descent is the quicker way gets none.
+pub(super) fn turns(polygons: &[Polygon], nodes: &[Node], below: &[Mask], sieve: &Sieve) -> Box<[Turn]> {
+    if polygons.len() > Queue::MAX_POLYGONS {
+        return Box::default();
+    }
+    let mut turns = vec![Turn::Unknown; polygons.len()];
+    let (mut pending, mut listings) = (vec![0], 0_u16);
+    while let Some(index) = pending.pop() {
+        match &nodes[index as usize] {
+            Node::Split { front, back, .. } => pending.extend([back, front].into_iter().flatten()),
+            Node::Leaf { polygons, .. } => {
+                for &listed in polygons {
+                    let turn = &mut turns[usize::from(listed)];
+                    listings = listings.saturating_add(1);
+                    let is_first = *turn == Turn::Unknown && listings < u16::MAX;
+                    *turn = if is_first { Turn::At(listings) } else { Turn::Sometime };
+                }
+            }
+        }
+    }
+    for ((polygon, turn), index) in polygons.iter().zip(&mut turns).zip(0..) {
+        let way = Way { nodes, below, polygon, index, bit: sieve.bit(index) };
+        if polygon.warp() >= TOLERANCE / 2 || !way.leads_from(0) {
+            *turn = Turn::Unknown;
+        }
+    }
+    turns.into()
+}
+
+/// The way through a tree to one of its polygons.
+struct Way<'t> {
+    nodes: &'t [Node],
+    below: &'t [Mask],
+    polygon: &'t Polygon,
+    index: u16,
+    bit: Mask,
+}
+
+impl Way<'_> {
+    /// Whether a descent from node `at` comes to the polygon, whichever part of it the sphere overlaps.
+    fn leads_from(&self, at: u32) -> bool {
+        let node = &self.nodes[at as usize];
+        let reach = (node.bound().radius + TOLERANCE).max(Fx::ZERO).squared();
+        let in_bound = |&vertex: &Vec3| (vertex - node.bound().centre).length_squared() <= reach;
+        if self.below[at as usize] & self.bit == 0 || !self.polygon.vertices().iter().all(in_bound) {
+            return false;
+        }
+        match node {
+            Node::Leaf { polygons, .. } => polygons.contains(&self.index),
+            Node::Split { plane, front, back, .. } => {
+                let [low, high] = self.polygon.heights_over(plane);
+                let [in_front, behind] = [front, back].map(|child| child.is_some_and(|child| self.leads_from(child)));
+                (in_front && low >= -TOLERANCE) || (behind && high <= TOLERANCE) || (in_front && behind)
+            }
+        }
+    }
 }

@@ -21,6 +21,7 @@ pub(super) struct Sieve {
     bounds: Aabb,
     /// log₂ of how many polygons share a bit.
     sharing: u32,
+    count: usize,
     axes: [RangeAxis; 3],
     /// The polygons' boxes grown by [`USUAL_RADIUS`], so that a sphere of that size is looked up by its centre alone.
     around: Grid,
@@ -38,47 +39,42 @@ struct RangeAxis {
     unfinished: [Mask; SLICES],
 }
 
-/// One axis, cut into slices, for finding the boxes that reach a coordinate.
+/// Finds the boxes that may hold a point. Each axis is cut into slices.
 #[derive(Debug)]
-struct GridAxis {
-    start: Fx,
-    /// log₂ of a slice's width, in the bits of an [`Fx`].
-    width: u32,
+pub(super) struct Grid {
+    start: Vec3,
+    /// log₂ of a slice's width on each axis, in the bits of an [`Fx`].
+    widths: [u8; 3],
     /// The boxes that reach into each slice. The last slice stands for both sides beyond them all, and has none.
-    reached: [Mask; 2 * SLICES],
+    reached: [[Mask; 2 * SLICES]; 3],
 }
-
-/// Finds the boxes that may hold a point.
-#[derive(Debug)]
-pub(super) struct Grid([GridAxis; 3]);
 
 impl Grid {
     /// Each box comes with its bit.
     pub(super) fn new(boxes: impl Iterator<Item = (Aabb, Mask)> + Clone) -> Self {
-        let bounds = Aabb::around(boxes.clone().flat_map(|(area, _)| [area.min, area.max]));
-        Self(std::array::from_fn(|axis| {
-            let ends = |area: &Aabb| (area.min.to_array()[axis], area.max.to_array()[axis]);
-            let (start, end) = ends(&bounds);
-            let mut table = GridAxis { start, width: width_for(end - start, 2 * SLICES - 1), reached: [0; 2 * SLICES] };
-            for ((low, high), bit) in boxes.clone().map(|(area, bit)| (ends(&area), bit)) {
-                let slices = table.slice(low)..=table.slice(high);
-                table.reached[slices].iter_mut().for_each(|mask| *mask |= bit);
+        let Aabb { min: start, max: end } = Aabb::around(boxes.clone().flat_map(|(area, _)| [area.min, area.max]));
+        let widths = (end - start).to_array().map(|length| width_for(length, 2 * SLICES - 1) as u8);
+        let mut grid = Self { start, widths, reached: [[0; 2 * SLICES]; 3] };
+        for (area, bit) in boxes {
+            let (first, last) = (grid.slices(area.min), grid.slices(area.max));
+            for axis in 0..3 {
+                grid.reached[axis][first[axis]..=last[axis]].iter_mut().for_each(|mask| *mask |= bit);
             }
-            table
-        }))
+        }
+        grid
     }
 
     #[inline(always)]
     pub(super) fn at(&self, point: Vec3) -> Mask {
-        let [x, y, z] = &self.0;
-        x.reached[x.slice(point.x)] & y.reached[y.slice(point.y)] & z.reached[z.slice(point.z)]
+        let [x, y, z] = self.slices(point);
+        self.reached[0][x] & self.reached[1][y] & self.reached[2][z]
     }
-}
 
-impl GridAxis {
     #[inline(always)]
-    fn slice(&self, coordinate: Fx) -> usize {
-        ((coordinate - self.start).to_bits() as u64 >> self.width).min(2 * SLICES as u64 - 1) as usize
+    fn slices(&self, point: Vec3) -> [usize; 3] {
+        let (offset, [x, y, z]) = (point - self.start, self.widths);
+        let slice = |part: Fx, width: u8| (part.to_bits() as u64 >> width).min(2 * SLICES as u64 - 1) as usize;
+        [slice(offset.x, x), slice(offset.y, y), slice(offset.z, z)]
     }
 }
 
@@ -126,7 +122,7 @@ impl Sieve {
             .zip(0_u32..)
             .map(|(polygon, index)| (polygon.bounds().grown(USUAL_RADIUS), 1 << (index >> sharing)));
         let around = Grid::new(boxes);
-        Self { bounds, sharing, axes, around }
+        Self { bounds, sharing, count: polygons.len(), axes, around }
     }
 
     #[inline]
@@ -137,6 +133,13 @@ impl Sieve {
     #[inline]
     pub(super) fn bit(&self, polygon: u16) -> Mask {
         1 << (polygon >> self.sharing)
+    }
+
+    /// The index of every polygon in `mask`.
+    #[inline(always)]
+    pub(super) fn indices(&self, mask: Mask) -> impl Iterator<Item = usize> {
+        let (sharing, count) = (self.sharing, self.count);
+        members(mask).flat_map(move |bit| bit << sharing..count.min((bit + 1) << sharing))
     }
 
     /// Whether every polygon has a bit of its own.

@@ -1,6 +1,6 @@
 //! The tree itself, and what makes one valid.
 
-use super::shortcut::always_reached;
+use super::shortcut::{Turn, turns};
 use super::sieve::{Grid, Mask, Sieve};
 use super::solid_leaves::solid_grid;
 use crate::geometry::{Aabb, Plane, Polygon, Sphere};
@@ -68,8 +68,8 @@ pub struct Tree {
     /// For each node, the polygons listed at or below it.
     pub(super) below: Box<[Mask]>,
     pub(super) sieve: Sieve,
-    /// The polygons that a descent reaches whenever the sphere overlaps them.
-    pub(super) always_reached: Mask,
+    /// When a descent comes to each polygon.
+    pub(super) turns: Box<[Turn]>,
     /// The polygons that face upward at all.
     pub(super) facing_up: Mask,
     /// Where its solid leaves lie, if it has any.
@@ -113,11 +113,10 @@ impl Tree {
             hasher.list(polygon.vertices(), |hasher, &vertex| hasher.vector(vertex))
         });
         let solids = solid_grid(&nodes);
-        let always_reached = if sieve.is_exact() { always_reached(&polygons, &nodes, &below) } else { 0 };
         let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
         let facing_up = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
         Ok(Self {
-            always_reached,
+            turns: turns(&polygons, &nodes, &below, &sieve),
             facing_up,
             polygons: polygons.into(),
             nodes: nodes.into(),

@@ -4,6 +4,6 @@ mod polygon;
 mod ray;
 mod shapes;
 
-pub use polygon::{Polygon, PolygonError};
+pub use polygon::{Overlap, Polygon, PolygonError};
 pub use ray::Ray;
 pub use shapes::{Aabb, Cylinder, Plane, Sphere};

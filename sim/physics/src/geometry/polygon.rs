@@ -6,6 +6,20 @@ use crate::math::{EPSILON, Fx, MAX_COORDINATE, Vec3, Wide};
 /// A ray that passes this close outside an edge still hits, so that none slips through a seam.
 const SEAM_MARGIN: Fx = Fx::lit("0.000001");
 
+/// A sphere that reaches at least this far past a polygon overlaps it deeply, in metres.
+const DEEP: Fx = Fx::lit("0.0005");
+
+/// How far a sphere reaches into a polygon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    /// Not at all.
+    None,
+    /// By under half a millimetre.
+    Shallow,
+    /// By more than any rounding of stored planes and bounds could hide.
+    Deep,
+}
+
 /// A solid face. Its vertices run anticlockwise as seen from the front, which faces free space.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Polygon {
@@ -14,6 +28,7 @@ pub struct Polygon {
     /// The edge into each vertex, so the closing edge comes first.
     edges: Box<[Edge]>,
     vertices: Box<[Vec3]>,
+    warp: Fx,
     id: u16,
     /// It is a rectangle along the axes, as most walls and floors are, and so is its own box.
     is_box: bool,
@@ -66,9 +81,8 @@ impl Polygon {
         let is_box = edges.len() == 4
             && axes_used(bounds.max - bounds.min) == 2
             && edges.iter().all(|edge| axes_used(edge.span) == 1);
-        let mut polygon = Self { plane, bounds, edges, vertices: vertices.into(), id, is_box };
-        polygon.bounds = bounds.grown(polygon.warp());
-        Ok(polygon)
+        let warp = vertices.iter().map(|&vertex| plane.distance(vertex).abs()).max().unwrap_or_default();
+        Ok(Self { plane, bounds: bounds.grown(warp), edges, vertices: vertices.into(), warp, id, is_box })
     }
 
     /// Its name in probes: the key that its file gave it.
@@ -97,7 +111,14 @@ impl Polygon {
 
     /// How far its worst vertex is from its plane.
     pub fn warp(&self) -> Fx {
-        self.vertices.iter().map(|&vertex| self.plane.distance(vertex).abs()).max().unwrap_or_default()
+        self.warp
+    }
+
+    /// How far its lowest and its highest vertex are in front of `plane`.
+    #[inline]
+    pub(crate) fn heights_over(&self, plane: &Plane) -> [Fx; 2] {
+        let heights = self.vertices.iter().map(|&vertex| plane.distance(vertex));
+        heights.fold([Fx::MAX, -Fx::MAX], |[low, high], height| [low.min(height), high.max(height)])
     }
 
     /// Whether no vertex lies more than `tolerance` outside an edge.
@@ -106,13 +127,28 @@ impl Polygon {
     }
 
     /// Whether the sphere, less [`EPSILON`], reaches the polygon from either side.
-    #[inline(always)]
+    #[inline]
     pub fn overlaps(&self, sphere: &Sphere) -> bool {
-        let (centre, radius) = (sphere.centre, sphere.radius - EPSILON);
-        let to_box = centre.zip(self.bounds.min, Fx::max).zip(self.bounds.max, Fx::min) - centre;
-        radius >= Fx::ZERO
-            && to_box.length_squared() <= radius.squared()
-            && (self.is_box || self.is_within(centre, radius))
+        self.overlap(sphere) != Overlap::None
+    }
+
+    /// How far the sphere, less [`EPSILON`], reaches into the polygon from either side.
+    #[inline(always)]
+    pub fn overlap(&self, sphere: &Sphere) -> Overlap {
+        let (centre, reach) = (sphere.centre, sphere.radius - EPSILON);
+        let to_box = (centre.zip(self.bounds.min, Fx::max).zip(self.bounds.max, Fx::min) - centre).length_squared();
+        if reach < Fx::ZERO || to_box > reach.squared() {
+            return Overlap::None;
+        }
+        let inner = reach - DEEP;
+        let may_be_deep = inner >= Fx::ZERO && to_box <= inner.squared();
+        if !self.is_box {
+            self.overlap_of_outline(centre, reach, may_be_deep)
+        } else if may_be_deep {
+            Overlap::Deep
+        } else {
+            Overlap::Shallow
+        }
     }
 
     /// Whether the polygon lies under `centre`, give or take `reach`, when looking along `up`.
@@ -154,9 +190,20 @@ impl Polygon {
         point - up * (self.plane.distance(point) / self.plane.normal.dot(up))
     }
 
-    fn is_within(&self, centre: Vec3, reach: Fx) -> bool {
+    fn overlap_of_outline(&self, centre: Vec3, reach: Fx, may_be_deep: bool) -> Overlap {
         let height = self.plane.distance(centre);
-        height.abs() <= reach && self.covers(centre - self.plane.normal * height, reach.squared() - height.squared())
+        if height.abs() > reach {
+            return Overlap::None;
+        }
+        let point = centre - self.plane.normal * height;
+        let is_within = |reach: Fx| height.abs() <= reach && self.covers(point, reach.squared() - height.squared());
+        if may_be_deep && is_within(reach - DEEP) {
+            Overlap::Deep
+        } else if is_within(reach) {
+            Overlap::Shallow
+        } else {
+            Overlap::None
+        }
     }
 
     /// Whether `point`, in the plane, is inside the outline or within reach of it. The first edge that can tell does.

@@ -67,7 +67,8 @@ impl Rotation {
         if self.upright {
             Vec3::new((a.x.times(v.x) + b.x.times(v.y)).narrow(), (a.y.times(v.x) + b.y.times(v.y)).narrow(), v.z)
         } else {
-            self.columns().map(|column| column.dot(v)).into()
+            let [x, y, z] = self.columns();
+            Vec3::new(x.dot(v), y.dot(v), z.dot(v))
         }
     }
 

@@ -79,8 +79,10 @@ impl Fx {
     }
 
     /// The nearest float. It is exact below 2,097,152.
+    #[inline]
+    #[expect(clippy::float_arithmetic, reason = "scaling by a power of two is exact")]
     pub fn to_f64(self) -> f64 {
-        self.fixed().to_num()
+        self.0 as f64 / 4_294_967_296.0
     }
 
     /// The magnitude.
@@ -177,8 +179,9 @@ impl Wide {
 /// saturates for a divisor of zero too, and zero over zero is zero.
 #[inline]
 fn quotient(dividend: i128, divisor: i128) -> Fx {
-    let limit = i128::from(i64::MAX);
-    Fx(dividend.checked_div(divisor).unwrap_or(dividend.signum() * limit).clamp(-limit, limit) as i64)
+    let size = dividend.unsigned_abs().checked_div(divisor.unsigned_abs());
+    let size = size.map_or(i64::from(dividend != 0) * i64::MAX, |size| size.try_into().unwrap_or(i64::MAX));
+    Fx(if (dividend < 0) == (divisor < 0) { size } else { -size })
 }
 
 macro_rules! wrapping_sums {
@@ -230,7 +233,7 @@ impl Mul for Fx {
     type Output = Self;
     #[inline]
     fn mul(self, other: Self) -> Self {
-        Self::wrap(self.fixed().wrapping_mul(other.fixed()))
+        self.times(other).narrow()
     }
 }
 

@@ -53,8 +53,9 @@ impl Vec3 {
     }
 
     /// The nearest floats.
+    #[inline]
     pub fn to_f64(self) -> [f64; 3] {
-        self.to_array().map(Fx::to_f64)
+        [self.x.to_f64(), self.y.to_f64(), self.z.to_f64()]
     }
 
     /// x, y and z.
@@ -79,7 +80,8 @@ impl Vec3 {
     /// The cross product.
     #[inline]
     pub fn cross(self, other: Self) -> Self {
-        self.cross_wide(other).map(Wide::narrow).into()
+        let [x, y, z] = self.cross_wide(other);
+        Self::new(x.narrow(), y.narrow(), z.narrow())
     }
 
     /// The exact cross product.
@@ -125,10 +127,11 @@ impl Vec3 {
     /// The unit vector along exact products of any size, unless all are zero.
     #[doc(hidden)]
     pub fn direction_of(parts: [Wide; 3]) -> Option<Self> {
-        let largest = parts.iter().map(|part| part.to_bits().unsigned_abs()).max()?;
-        let size = largest.checked_ilog2()?;
-        let rescale = |bits: i128| if size > 60 { bits >> (size - 60) } else { bits << (60 - size) };
-        Self::from(parts.map(|part| Fx::from_bits(rescale(part.to_bits()) as i64))).normalized()
+        let [x, y, z] = [parts[0].to_bits(), parts[1].to_bits(), parts[2].to_bits()];
+        let size = (x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs()).checked_ilog2()?;
+        let (right, left) = (size.saturating_sub(60), 60_u32.saturating_sub(size));
+        let rescale = |bits: i128| Fx::from_bits((bits >> right << left) as i64);
+        Self::new(rescale(x), rescale(y), rescale(z)).normalized()
     }
 
     /// This vector with z = 0.

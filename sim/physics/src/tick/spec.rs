@@ -56,15 +56,15 @@ impl BodySpec {
             if (least..=most).contains(&value) { Ok(()) } else { Err(SpecError { name, value, least, most }) }
         };
         let (zero, largest) = (Fx::ZERO, Fx::int(100));
-        within("scale", self.scale, Fx::lit("0.05"), Fx::int(20))?;
+        within("scale", self.scale, const { Fx::lit("0.05") }, Fx::int(20))?;
         within("burden", self.burden, zero, largest)?;
         within("friction", self.friction, zero, Fx::ONE)?;
-        within("elasticity", self.mover.elasticity, zero, Fx::lit("0.1"))?;
+        within("elasticity", self.mover.elasticity, zero, const { Fx::lit("0.1") })?;
         within("step-up height", self.mover.step_up, zero, largest)?;
         within("step-down height", self.mover.step_down, zero, largest)?;
         for sphere in [self.mover.foot].into_iter().chain(self.mover.head) {
             within("radius", sphere.radius, zero, largest)?;
-            within("radius, once scaled,", sphere.radius * self.scale, Fx::lit("0.02"), Fx::int(12))?;
+            within("radius, once scaled,", sphere.radius * self.scale, const { Fx::lit("0.02") }, Fx::int(12))?;
             sphere
                 .centre
                 .to_array()
@@ -84,10 +84,10 @@ impl BodySpec {
     pub fn run_rate(&self) -> Fx {
         // The game singles out this one skill.
         if self.run_skill == 800 {
-            return Fx::lit("4.5");
+            return const { Fx::lit("4.5") };
         }
         let skill = i32::from(self.run_skill);
-        Fx::ONE + Fx::lit("2.75") * self.load_factor() * skill / (skill + 200)
+        Fx::ONE + const { Fx::lit("2.75") } * self.load_factor() * skill / (skill + 200)
     }
 
     /// Its upward speed at the start of a jump with `power` from 0 to 1.

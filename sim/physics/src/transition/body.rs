@@ -103,12 +103,14 @@ impl Mover {
     }
 
     /// Its spheres at `position`, the foot first, in that landblock's coordinates.
+    #[inline]
     pub fn spheres_at(&self, position: &Position) -> impl Iterator<Item = Sphere> + use<> {
         let (count, origin) = (1 + usize::from(self.head.is_some()), position.origin);
         self.turned(position.heading).into_iter().take(count).map(move |sphere| sphere.moved(origin))
     }
 
     /// The foot sphere at `position`, in that landblock's coordinates.
+    #[inline]
     pub fn foot_at(&self, position: &Position) -> Sphere {
         self.turned(position.heading)[0].moved(position.origin)
     }
@@ -116,12 +118,8 @@ impl Mover {
     /// The foot and the head, or the foot twice, turned to `heading`.
     #[inline(always)]
     pub(super) fn turned(&self, heading: Angle) -> [Sphere; 2] {
-        let spheres = [self.foot, self.head.unwrap_or(self.foot)];
-        if self.is_symmetric() {
-            return spheres;
-        }
-        let rotation = Rotation::from_heading(heading);
-        spheres.map(|sphere| Sphere { centre: rotation.apply(sphere.centre), ..sphere })
+        let spheres = [self.foot, *self.head.as_ref().unwrap_or(&self.foot)];
+        if self.is_symmetric() { spheres } else { turn(spheres, heading) }
     }
 
     /// Whether turning leaves its spheres where they are.
@@ -130,6 +128,12 @@ impl Mover {
         self.foot.centre.horizontal() == Vec3::ZERO
             && self.head.is_none_or(|head| head.centre.horizontal() == Vec3::ZERO)
     }
+}
+
+#[cold]
+fn turn(spheres: [Sphere; 2], heading: Angle) -> [Sphere; 2] {
+    let rotation = Rotation::from_heading(heading);
+    spheres.map(|sphere| Sphere { centre: rotation.apply(sphere.centre), ..sphere })
 }
 
 /// One sphere of another body that is solid and nearby.

@@ -1,15 +1,15 @@
 //! The cells that a moving body may touch.
 
-use super::track::{FOOT, HEAD, Track};
+use super::track::{FOOT, HEAD, Spot, Track};
 use crate::rules::Switch;
-use crate::world::{CellRef, CellSet, Position, View};
+use crate::world::{CellRef, CellSet, Position, View, Whereabouts};
 
 /// The latest search for the cells around a body.
 #[derive(Default)]
 pub(super) struct CellSearch<'w> {
     set: CellSet<'w>,
     /// A search for ground usually comes back to the same position twice, and need not be repeated there.
-    latest: Option<Found<'w>>,
+    latest: Option<(Position, Whereabouts)>,
     /// The body is at least partly indoors.
     indoors: bool,
     /// The head is in none of the cells found, so nothing would stop it.
@@ -18,37 +18,33 @@ pub(super) struct CellSearch<'w> {
     pub in_shell: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Found<'w> {
-    at: Position,
-    indoors: bool,
-    containing: Option<CellRef<'w>>,
-}
-
 impl<'w> CellSearch<'w> {
     /// Finds the cells that the body may touch at its trial position, and gives the one that holds the foot's centre.
-    #[inline]
+    #[inline(always)]
     pub fn update(&mut self, view: &View<'w>, track: &Track<'_, 'w>) -> Option<CellRef<'w>> {
-        let at = track.trial.position;
-        if let Some(found) = &self.latest
-            && found.at == at
-            && track.is_symmetric()
-        {
-            self.indoors = found.indoors;
-            return found.containing;
-        }
-        let spheres = [track.sphere(FOOT), track.sphere(HEAD)];
-        if let Some(waist) = track.waist()
+        let found = match &self.latest {
+            Some((at, found)) if *at == track.trial.position && track.is_symmetric() => *found,
+            _ => self.search(view, track),
+        };
+        self.indoors = found.indoors;
+        self.cells().get(usize::from(found.home?)).copied()
+    }
+
+    #[inline(never)]
+    fn search(&mut self, view: &View<'w>, track: &Track<'_, 'w>) -> Whereabouts {
+        let (Spot { position, cell }, foot, head) = (track.trial, track.sphere(FOOT), track.sphere(HEAD));
+        let found = if let Some(waist) = track.waist()
             && view.rules().has(Switch::HeadStaysInCells)
         {
-            self.indoors = self.set.search(view, at.cell, &[spheres[FOOT], spheres[HEAD], waist]);
-            self.has_lost_head = at.cell.is_indoor() && self.set.containing(at.cell, spheres[HEAD].centre).is_none();
+            let found = self.set.search(view, position.cell, &[foot, head, waist]);
+            self.has_lost_head = position.cell.is_indoor() && self.set.containing(position.cell, head.centre).is_none();
+            found
         } else {
-            self.indoors = self.set.search(view, at.cell, &spheres[..track.sphere_count()]);
-        }
-        let containing = self.set.containing(at.cell, spheres[FOOT].centre);
-        self.latest = Some(Found { at, indoors: self.indoors, containing });
-        containing
+            // A body with no head has its foot twice, which finds the same cells.
+            self.set.search_from(view, position.cell, cell, &[foot, head])
+        };
+        self.latest = Some((position, found));
+        found
     }
 
     /// The cells found, in order of discovery.

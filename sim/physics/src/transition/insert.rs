@@ -7,6 +7,7 @@ use super::track::{FOOT, Spot};
 use super::tuning::LANDING_NORMAL_Z;
 use crate::math::Vec3;
 use crate::probe::{Rule, Sink};
+use crate::rules::Switch;
 use crate::verdict::Verdict;
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
@@ -86,7 +87,13 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     /// Accepts the resting place that a fall has found, or goes back to where it touched the surface with `normal`.
     fn land(&mut self, touched_at: Spot<'w>, normal: Vec3, attempts: u32) -> Verdict {
-        let holds = self.support.contact.is_some() && self.is_supported(LANDING_NORMAL_Z) && self.has_room(attempts);
+        let back = self.track.trial.position.origin_in(touched_at.position.cell) - touched_at.position.origin;
+        let is_too_far = back.length_squared() > (self.track.foot_radius() * 2).squared()
+            && self.around.view.rules().has(Switch::LandingStaysNear);
+        let holds = self.support.contact.is_some()
+            && !is_too_far
+            && self.is_supported(LANDING_NORMAL_Z)
+            && self.has_room(attempts);
         self.support.foothold = None;
         if holds {
             return Verdict::Ok;

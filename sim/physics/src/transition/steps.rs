@@ -116,19 +116,21 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             || !self.support.foothold.is_some_and(|foothold| foothold.is_crossed_from(cell, before))
     }
 
-    /// Whether the way up or down to the trial position is clear. It is, unless a whole sphere can have passed a floor.
+    /// Whether the way up or down to the trial position is clear, for a sub-step that set out by `offset`. It is, unless a
+    /// whole sphere can have passed a floor.
     #[inline]
-    pub fn has_room_on_the_way(&mut self) -> bool {
+    pub fn has_room_on_the_way(&mut self, offset: Vec3) -> bool {
         let rise = self.track.trial.position.origin.z - self.track.accepted.position.origin.z;
         let radius = self.track.foot_radius().min(self.track.sphere(HEAD).radius);
-        if rise.abs() < radius * 2 - radius / 8 || !self.around.view.rules().has(Switch::LongStepNeedsRoom) {
+        let far = radius * 2 - radius / 8;
+        if rise.abs() < far || !self.around.view.rules().has(Switch::LongStepNeedsRoom) {
             return true;
         }
         if rise > Fx::ZERO {
             return self.has_room_over(self.track.accepted, rise, radius);
         }
-        // On the way down, the foot meets any floor that is not between it and the head already.
-        self.track.waist().is_none() || self.has_room_over(self.track.trial, -rise, radius)
+        // A foot that is lowered in search of ground meets any floor that is not between it and the head already.
+        (-offset.z < far && self.track.waist().is_none()) || self.has_room_over(self.track.trial, -rise, radius)
     }
 
     /// Whether there is room every `radius` above `low`, up to `height`.

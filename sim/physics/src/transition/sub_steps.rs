@@ -6,6 +6,7 @@ use super::track::FOOT;
 use super::tuning::{MAX_SUB_STEPS, SUB_STEP_ATTEMPTS};
 use crate::math::{Angle, EPSILON, Fx, Vec3, Wide};
 use crate::probe::{Event, Rule, Sink};
+use crate::rules::Switch;
 use crate::verdict::Verdict;
 
 impl<S: Sink> Transition<'_, '_, S> {
@@ -20,8 +21,7 @@ impl<S: Sink> Transition<'_, '_, S> {
             return false;
         }
         if self.mover.free_rotation || count == 0 {
-            self.track.trial.position.heading = heading;
-            self.track.accept();
+            self.track.turn_to(heading);
         }
         let nominal = if count > 1 { whole / count } else { whole };
         for number in 1..=count {
@@ -49,7 +49,7 @@ impl<S: Sink> Transition<'_, '_, S> {
         self.track.shift(offset);
 
         let mut verdict = self.insert(SUB_STEP_ATTEMPTS);
-        if verdict == Verdict::Ok && !self.has_room_on_the_way() {
+        if verdict == Verdict::Ok && !self.has_room_on_the_way(offset) {
             verdict = Verdict::Collided;
         }
         let made_progress = if verdict == Verdict::Ok {
@@ -114,6 +114,8 @@ impl<S: Sink> Transition<'_, '_, S> {
             self.response.velocity = Vec3::ZERO;
             if ground.plane.distance(self.track.accepted_centre(FOOT)).abs() < self.track.foot_radius() + EPSILON {
                 self.set_contact(Rule::Abandon, ground);
+                self.support.contact_is_stale =
+                    self.support.previous_is_stale && self.around.view.rules().has(Switch::StaleGroundStaysStale);
                 stands = self.support.is_walking();
             }
         }
@@ -136,7 +138,7 @@ impl<S: Sink> Transition<'_, '_, S> {
 }
 
 /// How many equal steps, none longer than `radius`, make up `whole`.
-#[inline]
+#[inline(always)]
 fn sub_step_count(whole: Vec3, radius: Fx) -> i32 {
     let squared = whole.length_squared();
     if squared <= radius.squared() { i32::from(whole != Vec3::ZERO) } else { (squared.sqrt() / radius).ceil() }

@@ -2,7 +2,7 @@
 
 use super::body::Mover;
 use crate::geometry::{Aabb, Sphere};
-use crate::math::{Fx, Vec3};
+use crate::math::{Angle, Fx, Vec3};
 use crate::world::{CellId, CellLookup, CellRef, Position, View};
 
 /// The index of the sphere that a body stands on.
@@ -22,7 +22,7 @@ pub(super) struct Spot<'w> {
 }
 
 impl<'w> Spot<'w> {
-    #[inline]
+    #[inline(always)]
     pub fn new(view: &View<'w>, position: Position) -> Self {
         Self { position, cell: view.cell(position.cell) }
     }
@@ -35,8 +35,8 @@ pub(super) struct Track<'a, 'w> {
     mover: &'a Mover,
     /// The foot and the head as offsets from the feet, turned to the trial's heading.
     spheres: [Sphere; 2],
-    /// The centres of the foot and the head as offsets from the feet, turned to the accepted heading.
-    accepted_centres: [Vec3; 2],
+    /// The same, turned to the accepted heading.
+    accepted_spheres: [Sphere; 2],
     symmetric: bool,
 }
 
@@ -44,8 +44,14 @@ impl<'a, 'w> Track<'a, 'w> {
     #[inline(always)]
     pub fn new(mover: &'a Mover, start: Spot<'w>) -> Self {
         let spheres = mover.turned(start.position.heading);
-        let accepted_centres = [spheres[FOOT].centre, spheres[HEAD].centre];
-        Self { accepted: start, trial: start, mover, spheres, accepted_centres, symmetric: mover.is_symmetric() }
+        Self {
+            accepted: start,
+            trial: start,
+            mover,
+            spheres,
+            accepted_spheres: spheres,
+            symmetric: mover.is_symmetric(),
+        }
     }
 
     /// The id of the trial's cell. Points at the trial are in the coordinates of its landblock.
@@ -104,12 +110,12 @@ impl<'a, 'w> Track<'a, 'w> {
     /// The centre of sphere `index` at the accepted position, in the coordinates of that position's landblock.
     #[inline]
     pub fn accepted_centre(&self, index: usize) -> Vec3 {
-        self.accepted.position.origin + self.accepted_centres[index]
+        self.accepted.position.origin + self.accepted_spheres[index].centre
     }
 
     /// Sphere `index` at the accepted position, in the coordinates of that position's landblock.
     pub fn accepted_sphere(&self, index: usize) -> Sphere {
-        Sphere { centre: self.accepted_centre(index), radius: self.spheres[index].radius }
+        self.accepted_spheres[index].moved(self.accepted.position.origin)
     }
 
     /// The centre of sphere `index` at the accepted position, in the coordinates of the trial's landblock.
@@ -146,6 +152,16 @@ impl<'a, 'w> Track<'a, 'w> {
         }
     }
 
+    /// Turns the body where it stands, before any other position is tried.
+    #[inline(always)]
+    pub fn turn_to(&mut self, heading: Angle) {
+        self.trial.position.heading = heading;
+        self.accepted.position.heading = heading;
+        if !self.symmetric {
+            self.accept();
+        }
+    }
+
     /// Gives up the trial for the accepted position.
     #[inline]
     pub fn revert(&mut self) {
@@ -153,12 +169,12 @@ impl<'a, 'w> Track<'a, 'w> {
     }
 
     /// Makes the trial the accepted position.
-    #[inline]
+    #[inline(always)]
     pub fn accept(&mut self) {
         self.accepted = self.trial;
         if !self.symmetric {
             self.spheres = self.mover.turned(self.trial.position.heading);
-            self.accepted_centres = [self.spheres[FOOT].centre, self.spheres[HEAD].centre];
+            self.accepted_spheres = self.spheres;
         }
     }
 }

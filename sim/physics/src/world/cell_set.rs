@@ -2,87 +2,31 @@
 
 use arrayvec::ArrayVec;
 
-use super::hull::{CoarseBox, RoughPoint};
+use super::coarse_box::CoarseBox;
+use super::hull::{Column, Fit, Portals};
 use super::ids::cell_number;
-use super::terrain::{square_of, within_square};
-use super::{CELL_SIZE, CellId, EnvCell, Landblock, LandblockId, Portal, Position, Solid};
-use crate::bsp::Volume;
+use super::landblock::BuildingSlot;
+use super::terrain::within_square;
+use super::{CELL_SIZE, CellId, CellLookup, CellRef, EnvCell, Portal, Solid};
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
 
-/// A cell that exists.
-#[derive(Clone, Copy, Debug)]
-pub struct CellRef<'w> {
-    /// Its id.
-    pub id: CellId,
-    /// Its number in its landblock, where the 64 outdoor cells come before the indoor ones.
-    pub(super) list: u32,
-    /// Its landblock.
-    pub landblock: &'w Landblock,
-    /// The cell itself, if it is indoors.
-    pub indoor: Option<&'w EnvCell>,
-}
-
-impl<'w> CellRef<'w> {
-    /// The indoor cell of the same landblock that has the given index.
-    #[inline]
-    pub fn sibling(&self, index: u16) -> Option<(Self, &'w EnvCell)> {
-        self.landblock.cell_ref(index).and_then(|found| Some((found, found.indoor?)))
-    }
-
-    /// Whether it holds `point`, given in its landblock's coordinates. An outdoor cell has no top or bottom.
-    #[inline]
-    pub fn contains(&self, point: Vec3) -> bool {
-        match self.indoor {
-            Some(cell) => self.landblock.hull(self).contains(cell, point),
-            None => within_square(self.id, point).is_some(),
-        }
-    }
-}
-
-/// Finds landblocks and cells by id.
-pub trait CellLookup<'w> {
-    /// The landblock, if it exists.
-    fn landblock(&self, id: LandblockId) -> Option<&'w Landblock>;
-
-    /// Says that an answer depends on `cell`, which matters if that could not be read.
-    fn needs(&self, _landblock: &Landblock, _cell: CellId) {}
-
-    /// The cell, if it exists.
-    #[inline(always)]
-    fn cell(&self, id: CellId) -> Option<CellRef<'w>> {
-        let landblock = self.landblock(id.landblock())?;
-        if !id.is_valid() {
-            return None;
-        }
-        self.needs(landblock, id);
-        if id.is_indoor() {
-            return landblock.cell_ref(id.index());
-        }
-        Some(CellRef { id, list: square_of(id) as u32, landblock, indoor: None })
-    }
-
-    /// Gives a position whose cell may be stale the cell that holds `point`, the centre of its foot sphere.
-    fn locate(&self, position: &Position, point: Vec3) -> Option<Position> {
-        if position.cell.is_indoor() {
-            let named = self.cell(position.cell)?;
-            let cell = named.indoor?;
-            let visible = cell.visible.iter().filter_map(|&index| Some(named.sibling(index)?.0));
-            if let Some(found) = [named].into_iter().chain(visible).find(|cell| cell.contains(point)) {
-                return Some(Position { cell: found.id, ..*position });
-            }
-            if !cell.seen_outside {
-                return None;
-            }
-        }
-        position.rehomed().filter(|outdoors| self.cell(outdoors.cell).is_some())
-    }
-}
+/// A search drops any more cells than this.
+const MAX_CELLS: usize = 64;
 
 /// Distinct cells, in the order in which they were found.
 #[derive(Clone, Debug, Default)]
 pub struct CellSet<'w> {
-    cells: ArrayVec<CellRef<'w>, 64>,
+    cells: ArrayVec<CellRef<'w>, MAX_CELLS>,
+}
+
+/// Where a search has found its spheres to be.
+#[derive(Clone, Copy, Debug)]
+pub struct Whereabouts {
+    /// They are at least partly indoors.
+    pub indoors: bool,
+    /// The place in the set of the cell that is [`containing`](CellSet::containing) the centre of the first.
+    pub home: Option<u8>,
 }
 
 impl<'w> CellSet<'w> {
@@ -93,139 +37,186 @@ impl<'w> CellSet<'w> {
     }
 
     /// Refills the set for `spheres`, given in the coordinates of `seed`'s landblock, by following portals from `seed`.
-    /// Returns whether they are at least partly indoors.
-    #[inline]
-    pub fn search(&mut self, lookup: &impl CellLookup<'w>, seed: CellId, spheres: &[Sphere]) -> bool {
+    pub fn search(&mut self, lookup: &impl CellLookup<'w>, seed: CellId, spheres: &[Sphere]) -> Whereabouts {
+        self.search_from(lookup, seed, None, spheres)
+    }
+
+    /// [`search`](Self::search), for a caller that may have looked `seed` up already.
+    #[inline(always)]
+    pub(crate) fn search_from(
+        &mut self,
+        lookup: &impl CellLookup<'w>,
+        seed: CellId,
+        known: Option<CellRef<'w>>,
+        spheres: &[Sphere],
+    ) -> Whereabouts {
         self.cells.clear();
-        let mut interior = seed.is_indoor();
-        let mut has_land = !interior;
-        if interior || spheres.iter().all(|sphere| is_well_within(seed, sphere)) {
-            self.add(lookup, seed);
-        } else {
-            self.add_land(lookup, seed, spheres);
+        let is_on_land = !seed.is_indoor();
+        if is_on_land && !spheres.iter().all(|sphere| is_well_within(seed, sphere)) {
+            let mut search = Search::new(self, lookup, seed, spheres);
+            search.add_land();
+            return search.spread();
         }
-        let mut next = 0;
-        while let Some(&member) = self.cells.get(next) {
-            next += 1;
-            if let Some(cell) = member.indoor {
-                if self.add_neighbours(lookup, member, cell, spheres) && !has_land {
-                    has_land = true;
-                    self.add_land(lookup, seed, spheres);
-                }
-            } else if let Some(slot) = member.landblock.building_slot(member.id) {
-                let at_shell = || {
-                    let meets =
-                        |shell: &Solid| spheres.iter().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(sphere)));
-                    slot.shell.as_ref().is_none_or(|shell| meets(&shell.solid))
-                };
-                let around = CoarseBox::around(spheres);
-                for &(index, _) in slot.ways_in.iter().filter(|(_, zone)| zone.meets(&around)) {
-                    interior |= self.add_if_touched(lookup, member, index, spheres, at_shell);
-                }
-            }
+        let Some(first) = (if known.is_some() { known } else { lookup.cell(seed) }) else {
+            return Whereabouts { indoors: !is_on_land, home: None };
+        };
+        if is_on_land && first.landblock.building_slot(seed).is_none() {
+            self.cells.push(first);
+            return Whereabouts { indoors: false, home: Some(0) };
         }
-        interior
+        let mut search = Search::new(self, lookup, seed, spheres);
+        match first.indoor {
+            Some(_) => search.add_indoor(first, first.landblock.hull(&first).fit(search.column.as_ref())),
+            None => search.push_outdoor(first),
+        }
+        search.spread()
     }
 
     /// The member that holds `point`, given in the coordinates of `seed`'s landblock: the first indoor one, or else
     /// the last outdoor one.
-    #[inline]
     pub fn containing(&self, seed: CellId, point: Vec3) -> Option<CellRef<'w>> {
-        let mut outdoor = None;
-        for cell in &self.cells {
-            if cell.contains(point + cell.id.offset_of(seed)) {
-                if cell.indoor.is_some() {
-                    return Some(*cell);
-                }
-                outdoor = Some(*cell);
-            }
+        let holders = self.cells.iter().filter(|cell| cell.contains(point + cell.id.offset_of(seed)));
+        holders.reduce(|best, next| if best.indoor.is_some() { best } else { next }).copied()
+    }
+}
+
+/// One search in progress.
+struct Search<'s, 'w, L> {
+    cells: &'s mut ArrayVec<CellRef<'w>, MAX_CELLS>,
+    /// For each cell, the portals that the spheres may reach through.
+    portals: ArrayVec<Portals, MAX_CELLS>,
+    lookup: &'s L,
+    seed: CellId,
+    spheres: &'s [Sphere],
+    column: Option<Column>,
+    indoors: bool,
+    has_land: bool,
+    /// The places of the first indoor cell and the last outdoor one that hold the centre of the first sphere.
+    room: Option<u8>,
+    land: Option<u8>,
+}
+
+impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
+    #[inline(always)]
+    fn new(set: &'s mut CellSet<'w>, lookup: &'s L, seed: CellId, spheres: &'s [Sphere]) -> Self {
+        Self {
+            cells: &mut set.cells,
+            portals: ArrayVec::new(),
+            lookup,
+            seed,
+            spheres,
+            column: Column::around(spheres),
+            indoors: seed.is_indoor(),
+            has_land: !seed.is_indoor(),
+            room: None,
+            land: None,
         }
-        outdoor
     }
 
-    #[inline]
+    /// Follows the portals of each member in turn, the new ones too.
+    #[inline(always)]
+    fn spread(&mut self) -> Whereabouts {
+        let mut next = 0;
+        while let Some(&member) = self.cells.get(next) {
+            if let Some(cell) = member.indoor {
+                self.add_neighbours(member, cell, self.portals[next]);
+            } else if let Some(building) = member.landblock.building_slot(member.id) {
+                self.add_rooms(member, building);
+            }
+            next += 1;
+        }
+        Whereabouts { indoors: self.indoors, home: self.room.or(self.land) }
+    }
+
+    #[inline(always)]
     fn has(&self, id: CellId) -> bool {
         self.cells.iter().any(|cell| cell.id == id)
     }
 
-    /// Adds the indoor cells beyond `cell`'s portals that the spheres touch, and says whether they reach outdoors.
-    #[inline]
-    fn add_neighbours(
-        &mut self,
-        lookup: &impl CellLookup<'w>,
-        member: CellRef<'w>,
-        cell: &EnvCell,
-        spheres: &[Sphere],
-    ) -> bool {
-        let straddles = |portal: &Portal| {
-            spheres
-                .iter()
-                .any(|sphere| portal.beyond(cell.frame.to_local(sphere.centre)).abs() < sphere.radius + EPSILON)
-        };
-        let mut outdoors = false;
-        let reach = spheres.iter().fold(Fx::ZERO, |most, sphere| most.max(sphere.radius)) + Volume::TOUCH_MARGIN;
-        let rough = match spheres {
-            [foot] => RoughPoint::new(foot.centre).map(|foot| [foot; 2]),
-            [foot, head] => RoughPoint::new(foot.centre).zip(RoughPoint::new(head.centre)).map(Into::into),
-            _ => None,
-        };
-        for (portal, (gate, to)) in cell.portals.iter().zip(&member.landblock.hull(&member).portal_planes) {
-            if rough.is_some_and(|centres| gate.rules_out(&centres, reach)) {
-                continue;
-            }
-            match *to {
-                None => outdoors = outdoors || straddles(portal),
+    /// Adds the cells beyond those of `cell`'s portals that are `near`, if the spheres touch them.
+    #[inline(always)]
+    fn add_neighbours(&mut self, member: CellRef<'w>, cell: &EnvCell, near: Portals) {
+        let spheres = self.spheres;
+        let mut reaches_outdoors = false;
+        for portal in near.of(&cell.portals) {
+            match portal.to {
+                None => reaches_outdoors = !self.has_land && (reaches_outdoors || straddles(spheres, cell, portal)),
                 Some(index) if self.has(member.landblock.id().cell(index)) => {}
                 Some(index) => {
-                    self.add_if_touched(lookup, member, index, spheres, || straddles(portal));
+                    self.add_if_touched(member, index, &|| straddles(spheres, cell, portal));
                 }
             }
         }
-        outdoors
+        if reaches_outdoors {
+            self.has_land = true;
+            self.add_land();
+        }
+    }
+
+    /// Adds the cells behind a building's doors and windows that the spheres touch.
+    #[inline(always)]
+    fn add_rooms(&mut self, member: CellRef<'w>, building: &BuildingSlot) {
+        let spheres = self.spheres;
+        let at_shell = || {
+            let meets = |shell: &Solid| spheres.iter().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(sphere)));
+            building.shell.as_ref().is_none_or(|shell| meets(&shell.solid))
+        };
+        let around = CoarseBox::around(spheres);
+        for &(index, zone) in &building.ways_in {
+            if zone.meets(&around) && !self.has(member.landblock.id().cell(index)) {
+                self.indoors |= self.add_if_touched(member, index, &at_shell);
+            }
+        }
     }
 
     /// Adds a cell of `from`'s landblock if a sphere touches it. As in the game, the spheres are taken to be in that
     /// landblock's coordinates whether they are or not. `at_portal` stands in for the test if the cell is unreadable.
-    #[inline]
-    fn add_if_touched(
-        &mut self,
-        lookup: &impl CellLookup<'w>,
-        from: CellRef<'w>,
-        index: u16,
-        spheres: &[Sphere],
-        at_portal: impl Fn() -> bool,
-    ) -> bool {
+    #[inline(always)]
+    fn add_if_touched(&mut self, from: CellRef<'w>, index: u16, at_portal: &dyn Fn() -> bool) -> bool {
         let Some((member, cell)) = from.sibling(index) else {
             if !from.landblock.contents().faults.is_empty() && at_portal() {
-                lookup.needs(from.landblock, from.landblock.id().cell(index));
+                self.lookup.needs(from.landblock, from.landblock.id().cell(index));
             }
             return false;
         };
-        let touched = member.landblock.hull(&member).touches(cell, spheres);
-        if touched && !self.has(member.id) {
-            lookup.needs(member.landblock, member.id);
-            let _ = self.cells.try_push(member);
+        let fit = member.landblock.hull(&member).fit(self.column.as_ref());
+        let touched = fit.touches.unwrap_or_else(|| touches(self.spheres, cell));
+        if touched {
+            self.lookup.needs(member.landblock, member.id);
+            self.add_indoor(member, fit);
         }
         touched
     }
 
+    /// Adds an indoor cell that is not yet a member.
+    #[inline(always)]
+    fn add_indoor(&mut self, cell: CellRef<'w>, fit: Fit) {
+        let holds = fit.holds.filter(|_| cell.id.landblock() == self.seed.landblock());
+        if let Some(place) = self.push(cell, fit.portals)
+            && self.room.is_none()
+            && holds.unwrap_or_else(|| self.holds_foot(&cell))
+        {
+            self.room = Some(place);
+        }
+    }
+
     /// Adds the outdoor cells under the spheres.
-    fn add_land(&mut self, lookup: &impl CellLookup<'w>, seed: CellId, spheres: &[Sphere]) {
+    fn add_land(&mut self) {
         let mut previous: Option<&Sphere> = None;
-        for sphere in spheres {
+        for sphere in self.spheres {
             // A head straight above the foot, and no wider, finds nothing new.
             if previous.replace(sphere).is_some_and(|last| {
                 last.centre.horizontal() == sphere.centre.horizontal() && last.radius >= sphere.radius
             }) {
                 continue;
             }
-            let Some((home, centre)) = seed.rehome(sphere.centre) else { return };
+            let Some((home, centre)) = self.seed.rehome(sphere.centre) else { return };
             let reaches = |part: Fx| {
                 let within = part - Fx::int(cell_number(part) * CELL_SIZE);
                 [within > Fx::int(CELL_SIZE) - sphere.radius, within < sphere.radius]
             };
             let ([east, west], [north, south]) = (reaches(centre.x), reaches(centre.y));
-            self.add(lookup, home);
+            self.add_outdoor(home);
             if east || west || north || south {
                 let (column, row) = home.grid();
                 let around = [
@@ -239,19 +230,52 @@ impl<'w> CellSet<'w> {
                     (0, -1, south),
                 ];
                 let reached = around.into_iter().filter(|&(_, _, reached)| reached);
-                reached.filter_map(|(x, y, _)| CellId::at(column + x, row + y)).for_each(|id| self.add(lookup, id));
+                reached.filter_map(|(x, y, _)| CellId::at(column + x, row + y)).for_each(|id| self.add_outdoor(id));
             }
         }
     }
 
     #[inline(always)]
-    fn add(&mut self, lookup: &impl CellLookup<'w>, id: CellId) {
+    fn add_outdoor(&mut self, id: CellId) {
         if !self.has(id)
-            && let Some(cell) = lookup.cell(id)
+            && let Some(cell) = self.lookup.cell(id)
         {
-            let _ = self.cells.try_push(cell);
+            self.push_outdoor(cell);
         }
     }
+
+    #[inline(always)]
+    fn push_outdoor(&mut self, cell: CellRef<'w>) {
+        if let Some(place) = self.push(cell, Portals::default())
+            && self.room.is_none()
+            && self.holds_foot(&cell)
+        {
+            self.land = Some(place);
+        }
+    }
+
+    /// Gives the cell's place in the set, unless that is full.
+    #[inline(always)]
+    fn push(&mut self, cell: CellRef<'w>, portals: Portals) -> Option<u8> {
+        let place = self.cells.len() as u8;
+        self.cells.try_push(cell).ok()?;
+        self.portals.push(portals);
+        Some(place)
+    }
+
+    #[inline]
+    fn holds_foot(&self, cell: &CellRef<'w>) -> bool {
+        self.spheres.first().is_some_and(|foot| cell.contains(foot.centre + cell.id.offset_of(self.seed)))
+    }
+}
+
+fn straddles(spheres: &[Sphere], cell: &EnvCell, portal: &Portal) -> bool {
+    spheres.iter().any(|sphere| portal.beyond(cell.frame.to_local(sphere.centre)).abs() < sphere.radius + EPSILON)
+}
+
+fn touches(spheres: &[Sphere], cell: &EnvCell) -> bool {
+    let local = |sphere: &Sphere| Sphere { centre: cell.frame.to_local(sphere.centre), ..*sphere };
+    spheres.iter().any(|sphere| cell.shape.volume.touches(&local(sphere)))
 }
 
 /// Whether the sphere is over the outdoor `cell` and reaches no other, as it nearly always is.

@@ -5,7 +5,9 @@
 
 mod argument;
 mod box_search;
+mod cell_ref;
 mod cell_set;
+mod coarse_box;
 mod contents;
 mod digest;
 mod entity;
@@ -26,7 +28,8 @@ mod store;
 mod terrain;
 
 pub use argument::Argument;
-pub use cell_set::{CellLookup, CellRef, CellSet};
+pub use cell_ref::{CellLookup, CellRef};
+pub use cell_set::{CellSet, Whereabouts};
 pub use contents::{
     Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal, SceneryObject,
 };

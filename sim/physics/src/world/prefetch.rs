@@ -97,8 +97,7 @@ fn indoors(landblock: &Landblock, links: &Links, id: CellId, near: &Aabb, depth:
         prefetch(room);
         prefetch(hull);
     } else if depth == 1 {
-        prefetch(&*hull.planes);
-        prefetch(&*hull.portal_planes);
+        prefetch(&*hull.batches);
     }
     obstacles(links, cell.list as usize, near, depth);
     Some(())

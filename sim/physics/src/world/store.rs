@@ -9,9 +9,9 @@ use crate::motion::MotionTable;
 use crate::rules::Rules;
 
 /// What the world holds in `slots` for a landblock that is not loaded.
-const UNKNOWN: u32 = u32::MAX;
+const UNKNOWN: u16 = 0;
 /// What the world holds in `slots` for a landblock that is known not to exist.
-const ABSENT: u32 = u32::MAX - 1;
+const ABSENT: u16 = u16::MAX;
 
 /// What kept a query from being answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -34,8 +34,8 @@ pub enum Lack {
 /// The part of a world that is in memory. Which part that is never changes a result.
 #[derive(Clone, Debug)]
 pub struct World {
-    /// For each landblock id, its place in `loaded`, [`UNKNOWN`] or [`ABSENT`].
-    slots: Box<[u32]>,
+    /// For each landblock id, one more than its place in `loaded`, or [`UNKNOWN`] or [`ABSENT`].
+    slots: Box<[u16; 1 << 16]>,
     loaded: Vec<Entry>,
     motion_tables: Vec<(u32, Arc<MotionTable>)>,
     rules: Rules,
@@ -58,13 +58,13 @@ impl Default for World {
 impl World {
     /// A world of which nothing is known yet. Its landblocks must come from a source with the same `rules`.
     pub fn under(rules: Rules) -> Self {
-        let beyond_the_edge = |id: u16| id >> 8 == 0xFF || id & 0xFF == 0xFF;
-        Self {
-            slots: (0..=u16::MAX).map(|id| if beyond_the_edge(id) { ABSENT } else { UNKNOWN }).collect(),
-            loaded: Vec::new(),
-            motion_tables: Vec::new(),
-            rules,
+        let mut slots: Box<[u16; 1 << 16]> = vec![UNKNOWN; 1 << 16].try_into().expect("it has that length");
+        // The last column and the last row are beyond the edge of the world.
+        for along in 0..=0xFF {
+            slots[0xFF00 | along] = ABSENT;
+            slots[along << 8 | 0xFF] = ABSENT;
         }
+        Self { slots, loaded: Vec::new(), motion_tables: Vec::new(), rules }
     }
 
     /// The rules that bodies move by in it.
@@ -82,7 +82,7 @@ impl World {
         if self.is_known(id) {
             return;
         }
-        self.slots[usize::from(id.0)] = landblock.as_ref().map_or(ABSENT, |_| self.loaded.len() as u32);
+        self.slots[usize::from(id.0)] = landblock.as_ref().map_or(ABSENT, |_| self.loaded.len() as u16 + 1);
         self.loaded.extend(landblock.map(|landblock| Entry { landblock, links: None }));
         for near in id.around(1) {
             if let Some(entry) =
@@ -90,7 +90,8 @@ impl World {
             {
                 let around = near.around(1).filter_map(|id| self.get(id)).map(Arc::as_ref);
                 let links = Some(Arc::new(Links::new(&entry.landblock, around, self.rules)));
-                self.loaded[self.slots[usize::from(near.0)] as usize].links = links;
+                let place = self.place(near);
+                self.loaded[place].links = links;
             }
         }
     }
@@ -114,10 +115,11 @@ impl World {
         if LandblockId::at(column, row).is_none() {
             return;
         }
+        let place = self.place(id);
         let slot = std::mem::replace(&mut self.slots[usize::from(id.0)], UNKNOWN);
-        if (slot as usize) < self.loaded.len() {
-            self.loaded.swap_remove(slot as usize);
-            if let Some(moved) = self.loaded.get(slot as usize) {
+        if place < self.loaded.len() {
+            self.loaded.swap_remove(place);
+            if let Some(moved) = self.loaded.get(place) {
                 self.slots[usize::from(moved.landblock.id().0)] = slot;
             }
         }
@@ -162,7 +164,13 @@ impl World {
 
     #[inline]
     fn entry(&self, id: LandblockId) -> Option<&Entry> {
-        self.loaded.get(self.slots[usize::from(id.0)] as usize)
+        self.loaded.get(self.place(id))
+    }
+
+    /// The landblock's place in `loaded`, which is past the end unless it is there.
+    #[inline]
+    fn place(&self, id: LandblockId) -> usize {
+        usize::from(self.slots[usize::from(id.0)]).wrapping_sub(1)
     }
 }
 
