@@ -71,7 +71,7 @@ fn explore_varies_the_body_but_keeps_what_is_given() {
     let desk = desk_with(&[("room.toml", "room = [{ x = [0, 9], y = [0, 9], height = 6 }]")]);
     let explore = |status, more| doorstep(&desk, status, "explore --world room.toml --ticks 1200 --out found", more);
     let found = explore(0, &["--vary-bodies", "3", "--body", "step-down 0.2"]);
-    let bodies: BTreeSet<_> = found["bodies"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
+    let bodies: BTreeSet<_> = found["body_settings"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
     assert!(bodies.len() == 4 && bodies.iter().all(|body| body.contains("step-down 0.2")), "{bodies:?}");
     assert!(explore(2, &["--body", "scale 99"]).to_string().contains("scale must be from"));
 }
@@ -83,4 +83,13 @@ fn explore_says_where_its_search_for_a_pit_gave_up() {
     let desk = desk_with(&[("sewer.toml", sewer)]);
     let found = doorstep(&desk, 0, "explore --world sewer.toml --ticks 1500 --at", &["0xA9B40100 [0.7 0.7 0]"]);
     assert_eq!((&found["pit_search_gave_up"][0], &found["world_faults"][0]), (&"0xA9B40101".into(), &Value::Null));
+}
+
+#[test]
+fn a_steep_hollow_at_the_edge_of_the_world_is_a_pocket_for_a_body_that_cannot_jump() {
+    let world = "[terrain]\nheight = 80\nrings = 0\nrim = \"none\"\nheights = [{ at = [24, 192], rows = [[50]] }]\n";
+    let walk = "world world.toml\nbody burden 2\nspawn 0xA9B40010 [24.01 191.99 50.1]\nwait 30\n";
+    let desk = desk_with(&[("world.toml", world), ("run.walk", walk)]);
+    let explained = doorstep(&desk, 0, "explain run.walk --tick 30", &[]);
+    assert_eq!(explained["findings"][0]["world_fault"]["kind"], "pocket");
 }

@@ -149,7 +149,7 @@ impl Summary {
             "world_faults": list(&self.world_faults),
             "pit_search_gave_up": possible_pits,
             "near_traps": list(&self.near_traps),
-            "bodies": self.bodies,
+            "body_settings": self.bodies,
         })
     }
 

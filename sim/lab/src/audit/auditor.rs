@@ -6,7 +6,7 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::probe::{Event, Probe, Rule};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
-use doorstep_physics::tick::{InputEvent, InputFrame, Player, Report, State, StatePart, are_cells_joined};
+use doorstep_physics::tick::{Attempt, InputEvent, InputFrame, Player, Report, State, StatePart, are_cells_joined};
 use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{Position, View, WALKABLE_NORMAL_Z};
 
@@ -39,6 +39,8 @@ pub struct Auditor {
     restore_period: u32,
     before: State,
     anchors: Vec<Anchor>,
+    /// For each body, whether its last move met something.
+    collided: Vec<bool>,
     others: Vec<Surface>,
     probes: Vec<Probe>,
     near_trap: Option<NearTrap>,
@@ -53,6 +55,7 @@ impl Auditor {
             restore_period: 1,
             before: State::default(),
             anchors: Vec::new(),
+            collided: Vec::new(),
             others: Vec::new(),
             probes: Vec::new(),
             near_trap: None,
@@ -70,9 +73,14 @@ impl Auditor {
     pub fn start(&mut self, state: &State) -> Option<Finding> {
         self.before.clone_from(state);
         self.anchors.clear();
+        self.collided.clear();
+        self.collided.extend(state.players.iter().map(|player| player.body.sliding_normal.is_some()));
         self.near_trap = None;
         present(state).find_map(|(number, player)| {
-            let breach = self.check_place(state, number, Some(Arrival { landed: true, wedged: true }), None)?;
+            let mover = player.spec.scaled_mover();
+            let area = self.focus(&player.body.position, &mover, None);
+            let scene = self.scene(state, number, &mover, &area, false);
+            let breach = scene.place(&player.body, Some(Arrival { landed: true, wedged: true }))?;
             Some(breach.of(state.tick, number, player.body.position, &self.scenery))
         })
     }
@@ -103,6 +111,7 @@ impl Auditor {
     }
 
     /// The first place in this run where a body was searched for a way out, and had only a hard one.
+    #[doc(hidden)]
     pub fn near_trap(&self) -> Option<NearTrap> {
         self.near_trap
     }
@@ -149,7 +158,7 @@ impl Auditor {
     ) -> Result<Option<Breach>, SimError> {
         let (now, placed) = (&state.players[number as usize].body, report.placed == Some(true));
         let was = self.before.players.get(number as usize).filter(|was| was.present && !placed).map(|was| was.body);
-        if let Some(was) = was.filter(|was| was.is_grounded() && was.velocity == Vec3::ZERO && was != now)
+        if let Some(was) = was.as_ref().filter(|&was| was.is_grounded() && was.velocity == Vec3::ZERO && was != now)
             && !self.before.players[number as usize].gait.is_moving()
             && asks_nothing(input)
         {
@@ -157,93 +166,97 @@ impl Auditor {
             let message = format!("was at rest with no input, and changed, moving by {moved}");
             return Ok(Some(Breach::new(Invariant::Rest, None, message)));
         }
-        let rules = report.attempt.map(|attempt| attempt.outcome.rules).unwrap_or_default();
+        let rules = report.attempt.as_ref().map(|attempt| attempt.outcome.rules).unwrap_or_default();
         let arrival = Arrival { landed: rules.contains(Rule::Land), wedged: rules.contains(Rule::Wedged) };
-        let is_unmoved = was.is_some_and(|was| {
+        let is_unmoved = was.as_ref().is_some_and(|was| {
             (was.position.cell, was.position.origin, was.contact)
                 == (now.position.cell, now.position.origin, now.contact)
         });
+        let mover = state.players[number as usize].spec.scaled_mover();
+        let area = self.focus(&now.position, &mover, report.attempt.as_ref());
         if !is_unmoved || self.before.entities != state.entities {
             // What a body stands on was checked when it got there. A door that opens under it does not wake it.
             let arrival = (!is_unmoved).then_some(arrival);
-            if let Some(breach) = self.check_place(state, number, arrival, Some(report)) {
+            if let Some(breach) = self.scene(state, number, &mover, &area, false).place(now, arrival) {
                 return Ok(Some(breach));
             }
         }
         let Some(attempt) = &report.attempt else { return Ok(None) };
-        let mover = state.players[number as usize].spec.scaled_mover();
+        self.collided.resize(state.players.len(), false);
+        let collides = attempt.outcome.collision_normal.is_some();
+        let had_collided = std::mem::replace(&mut self.collided[number as usize], collides);
         // Under any other rules a body forgets a door at once.
         let remembers_doors = self.twin.streamer().world().rules().is_original();
-        let scene = self.scene(state, number, &mover, Some(report), true);
+        let scene = self.scene(state, number, &mover, &area, true);
         let from = attempt.from.origin_in(now.position.cell);
         if scene.passage(from, now.position.origin).is_none() {
-            let at_door = was.filter(|_| remembers_doors).and_then(|was| scene.held_by_open_door(&was, attempt));
-            return Ok(at_door.or_else(|| scene.blocked(&was?, report.jumped, attempt)));
+            let Some(was) = &was else { return Ok(None) };
+            let at_door = if remembers_doors { scene.held_by_open_door(was, attempt) } else { None };
+            // What the last move met was checked then. A drop or a long stride may since have left it far behind.
+            let only_shies = had_collided && !collides && was.sliding_normal.is_some();
+            return Ok(if at_door.is_some() || only_shies {
+                at_door
+            } else {
+                scene.blocked(was, report.jumped, attempt)
+            });
         }
 
         // A fast body can round a corner within a tick, so only a leg of its true path convicts it.
         let mut path = self.path_of(inputs, state, number)?;
         path.insert(0, from);
         path.push(now.position.origin);
-        let scene = self.scene(state, number, &mover, Some(report), true);
+        let scene = self.scene(state, number, &mover, &area, true);
         Ok(path.windows(2).find_map(|leg| scene.passage_of_sub_step(leg[0], leg[1])))
     }
 
-    /// The invariants of one state. The contact plane is left out without an `arrival`.
+    /// Brings into focus all that a body at `position` may have touched in its `attempt`, and gives the box of that.
     #[inline]
-    fn check_place(
-        &mut self,
-        state: &State,
-        number: u32,
-        arrival: Option<Arrival>,
-        report: Option<&Report>,
-    ) -> Option<Breach> {
-        let player = &state.players[number as usize];
-        let (body, mover) = (&player.body, player.spec.scaled_mover());
-        let scene = self.scene(state, number, &mover, report, false);
-        scene.overlap().or_else(|| scene.cell()).or_else(|| match (&body.contact, arrival) {
-            (Some(contact), Some(arrival)) if contact.walkable => scene.contact(contact, arrival),
-            (None, _) if body.velocity.z < Fx::ZERO => scene.fall(),
-            _ => None,
-        })
+    fn focus(&mut self, position: &Position, mover: &Mover, attempt: Option<&Attempt>) -> Aabb {
+        let (from, stride) = attempt.map_or((position.origin, Fx::ZERO), |tried| {
+            (tried.from.origin_in(position.cell), (tried.target - tried.from.origin).max_abs())
+        });
+        let reach = extent(mover) + mover.foot.radius * 3 + stride * 3;
+        let area = box_around(from, reach).union(box_around(position.origin, reach));
+        self.scenery.focus_from(position.cell, area);
+        area
     }
 
-    /// The body's surroundings after the tick or, `in_turn`, with the other bodies where they were when it moved.
+    /// The body's surroundings within `area` after the tick or, `in_turn`, with the other bodies where they were when it
+    /// moved.
     #[inline]
     fn scene<'a>(
         &'a mut self,
         state: &'a State,
         number: u32,
         mover: &'a Mover,
-        report: Option<&Report>,
+        area: &Aabb,
         in_turn: bool,
     ) -> Scene<'a> {
-        let position = state.players[number as usize].body.position;
-        let (from, stride) =
-            report.and_then(|report| report.attempt.as_ref()).map_or((position.origin, Fx::ZERO), |tried| {
-                (tried.from.origin_in(position.cell), (tried.target - tried.from.origin).max_abs())
-            });
-        let area = Aabb::around([from, position.origin]).grown(extent(mover) + mover.foot.radius * 3 + stride * 3);
-        self.scenery.focus_from(position.cell, area);
         self.others.clear();
         if state.solid_players && !mover.ethereal {
-            for (now, other) in state.players.iter().zip(0..).filter(|&(_, other)| other != number) {
-                let then = self.before.players.get(other as usize).filter(|_| in_turn && other > number).unwrap_or(now);
-                let (at, size) = (then.body.position, then.spec.scaled_mover());
-                let feet = at.origin_in(position.cell);
-                let mut is_in_same_space = || {
-                    let joined = |view: &View<'_>| are_cells_joined(view, (mover, &position), (&size, &at));
-                    self.twin.streamer_mut().ask(joined).unwrap_or(true)
-                };
-                if then.present && !size.ethereal && area.meets(&box_around(feet, extent(&size))) && is_in_same_space()
-                {
-                    let spheres = size.spheres_at(&Position { origin: feet, ..at });
-                    self.others.extend(spheres.zip(0..).map(|(sphere, part)| Surface::of_body(other, part, sphere)));
-                }
+            self.gather_others(state, number, area, in_turn);
+        }
+        let (entities, position) =
+            ([&self.before.entities, &state.entities], state.players[number as usize].body.position);
+        Scene::new(&self.scenery, entities, &self.others, mover, position)
+    }
+
+    fn gather_others(&mut self, state: &State, number: u32, area: &Aabb, in_turn: bool) {
+        let player = &state.players[number as usize];
+        let (position, mover) = (player.body.position, player.spec.scaled_mover());
+        for (now, other) in state.players.iter().zip(0..).filter(|&(_, other)| other != number) {
+            let then = self.before.players.get(other as usize).filter(|_| in_turn && other > number).unwrap_or(now);
+            let (at, size) = (then.body.position, then.spec.scaled_mover());
+            let feet = at.origin_in(position.cell);
+            let mut is_in_same_space = || {
+                let joined = |view: &View<'_>| are_cells_joined(view, (&mover, &position), (&size, &at));
+                self.twin.streamer_mut().ask(joined).unwrap_or(true)
+            };
+            if then.present && !size.ethereal && area.meets(&box_around(feet, extent(&size))) && is_in_same_space() {
+                let spheres = size.spheres_at(&Position { origin: feet, ..at });
+                self.others.extend(spheres.zip(0..).map(|(sphere, part)| Surface::of_body(other, part, sphere)));
             }
         }
-        let entities = [&self.before.entities, &state.entities];
-        Scene { scenery: &self.scenery, entities, others: &self.others, mover, position }
     }
 
     /// Where the feet were after each sub-step of the last tick.
@@ -279,11 +292,14 @@ impl Auditor {
         let Some(rest) = held_at(&mut self.twin, state, number as usize)? else { return Ok(None) };
         let Player { spec, body, .. } = &state.players[number as usize];
         // Where the geometry shows that there is no way out, a long search for one is wasted.
-        let world_fault = pocket(&mut self.scenery, spec, self.twin.streamer().source().rules(), rest);
+        let rules = self.twin.streamer().source().rules();
+        let world_fault = pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE);
         if world_fault.is_none() && freedom(&mut self.twin, state, number as usize)? != Freedom::Stuck {
             self.near_trap.get_or_insert(NearTrap { tick: state.tick, player: number, position: body.position });
             return Ok(None);
         }
+        // From one end of a pocket, its other end can be further than a body has to go.
+        let world_fault = world_fault.or_else(|| pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE * 2));
         let footing = match body.contact {
             Some(contact) if contact.walkable => "on the ground",
             Some(contact) if contact.plane.normal.z < WALKABLE_NORMAL_Z => "on a steep slope",

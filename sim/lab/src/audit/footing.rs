@@ -134,7 +134,7 @@ impl Scene<'_> {
 
     /// Whether a landblock or a cell that does not exist is within `gap` of the foot's centre, with the feet at `feet`.
     fn is_at_worlds_end(&self, feet: Vec3, gap: Fx) -> bool {
-        let centre = self.spheres(feet)[0].centre;
+        let centre = self.foot_at(feet).centre;
         let Some(landblock) = self.scenery.landblock().filter(|_| self.position.cell.is_indoor()) else {
             return ring(centre, gap).any(|point| !self.scenery.extends_to(point));
         };
@@ -148,7 +148,7 @@ impl Scene<'_> {
 
     /// Whether there is anything but open, walkable ground within `gap` of a body that stands on `ground` at `feet`.
     fn is_obstructed(&self, feet: Vec3, gap: Fx, ground: &Plane) -> bool {
-        let foot = self.spheres(feet)[0];
+        let foot = self.foot_at(feet);
         let is_floor = |(surface, offset): Placed<'_>| match &surface.shape {
             Shape::Face(face) => lies_in(face, offset, ground, foot.centre),
             _ => false,
@@ -158,10 +158,10 @@ impl Scene<'_> {
         };
         // Sloping terrain has the foot sunk in it, and a move begins by lifting it clear.
         let lift = ((foot.radius - ground.distance(foot.centre)) / ground.normal.z).clamp(Fx::ZERO, foot.radius);
-        if [feet, feet + Vec3::vertical(lift)]
-            .into_iter()
-            .any(|feet| self.touches(feet, gap, |placed| !is_floor(placed)))
-        {
+        // Where slopes meet, the search for ground can push the body up past its start, by half of that search's depth.
+        let overshoot = if ground.normal == Vec3::UP { Fx::ZERO } else { deepest_step(self.mover) / 2 };
+        let mut rises = [Fx::ZERO].into_iter().chain([lift, overshoot].into_iter().filter(|&rise| rise > Fx::ZERO));
+        if rises.any(|rise| self.touches(feet + Vec3::vertical(rise), gap, |placed| !is_floor(placed))) {
             return true;
         }
         if self.probe_meets_higher_ground(foot, gap, ground) {

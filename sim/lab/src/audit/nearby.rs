@@ -37,8 +37,7 @@ impl SurfaceFinder {
     /// What a body at `position` is deepest inside, and how deep.
     pub fn deepest(&mut self, doors: &Entities, mover: &Mover, position: Position) -> Option<(Fx, SurfaceName)> {
         self.0.focus_from(position.cell, box_around(position.origin, extent(mover)));
-        Scene { scenery: &self.0, entities: [doors; 2], others: &[], mover, position }
-            .deepest(position.origin, Fx::ZERO)
+        Scene::new(&self.0, [doors; 2], &[], mover, position).deepest(position.origin, Fx::ZERO)
     }
 
     /// The surfaces that reach into `sphere`, which is in the coordinates of `cell`'s landblock, nearest first.

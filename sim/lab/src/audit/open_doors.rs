@@ -27,7 +27,7 @@ impl Scene<'_> {
             return None;
         }
         // It stopped at most a sub-step, which is a radius, short of the door.
-        let beyond = self.spheres(feet + ahead * radius)[0];
+        let beyond = self.foot_at(feet + ahead * radius);
         let (door, _) = self.scenery.surfaces(Aabb::of_sphere(&beyond)).find(|(surface, _)| {
             matches!(surface.kind, SolidKind::Entity(id, kind) if self.entities.iter().all(|it| it.is_passable(id, kind)))
         })?;

@@ -3,10 +3,11 @@
 use arrayvec::ArrayVec;
 use doorstep_physics::geometry::{Aabb, Sphere};
 use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::transition::Mover;
+use doorstep_physics::transition::{Body, Mover};
 use doorstep_physics::world::{CELL_SIZE, Entities, Owner, Position, SolidKind};
 
 use super::finding::Breach;
+use super::footing::Arrival;
 use super::scenery::{Placed, Scenery, box_around, distance_outside};
 use super::surface::{Shape, Surface, SurfaceName};
 use super::{Invariant, TOLERANCE, WorldFault, WorldFaultKind};
@@ -23,18 +24,47 @@ pub(super) struct Scene<'a> {
     pub others: &'a [Surface],
     pub mover: &'a Mover,
     pub position: Position,
+    /// The body's spheres as offsets from its feet, the foot first.
+    shape: ArrayVec<Sphere, 2>,
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    #[inline]
+    pub fn new(
+        scenery: &'a Scenery,
+        entities: [&'a Entities; 2],
+        others: &'a [Surface],
+        mover: &'a Mover,
+        position: Position,
+    ) -> Self {
+        let shape = mover.spheres_at(&Position { origin: Vec3::ZERO, ..position }).collect();
+        Self { scenery, entities, others, mover, position, shape }
+    }
+
     /// The body's spheres if its feet were at `feet`, the foot first.
     #[inline]
-    pub fn spheres(&self, feet: Vec3) -> ArrayVec<Sphere, 2> {
-        self.mover.spheres_at(&Position { origin: feet, ..self.position }).collect()
+    pub fn spheres(&self, feet: Vec3) -> impl Iterator<Item = Sphere> {
+        self.shape.iter().map(move |sphere| sphere.moved(feet))
+    }
+
+    #[inline]
+    pub fn foot_at(&self, feet: Vec3) -> Sphere {
+        self.shape[0].moved(feet)
     }
 
     #[inline]
     pub fn foot(&self) -> Sphere {
-        self.spheres(self.position.origin)[0]
+        self.foot_at(self.position.origin)
+    }
+
+    /// The invariants of where `body` is. Its contact plane is left out without an `arrival`.
+    #[inline]
+    pub fn place(&self, body: &Body, arrival: Option<Arrival>) -> Option<Breach> {
+        self.overlap().or_else(|| self.cell()).or_else(|| match (&body.contact, arrival) {
+            (Some(contact), Some(arrival)) if contact.walkable => self.contact(contact, arrival),
+            (None, _) if body.velocity.z < Fx::ZERO => self.fall(),
+            _ => None,
+        })
     }
 
     /// Everything near `area` that could have been in the way at some time in the tick.
@@ -71,13 +101,12 @@ impl Scene<'_> {
     /// What the body would be deepest inside with its feet at `feet`, and how deep, if that is more than `allowed`.
     #[inline]
     pub fn deepest(&self, feet: Vec3, allowed: Fx) -> Option<(Fx, SurfaceName)> {
-        let spheres = self.spheres(feet);
-        let (foot, head) = (spheres[0], spheres[spheres.len() - 1]);
+        let (foot, head) = (self.foot_at(feet), self.shape[self.shape.len() - 1].moved(feet));
         let land = (!self.position.cell.is_indoor()).then(|| self.scenery.land(lowest_point(foot))).flatten();
         let mut deepest = land.map(|land| (-land.height - land.water_depth, land.name)).filter(|sunk| sunk.0 > allowed);
         let area = Aabb::of_sphere(&foot).union(Aabb::of_sphere(&head)).grown(-allowed);
         for placed @ (surface, offset) in self.possible_solids(area) {
-            for sphere in &spheres {
+            for sphere in self.spheres(feet) {
                 // The game gives the head the foot's radius against round things.
                 let is_face = matches!(surface.shape, Shape::Face(_));
                 let radius = if is_face { sphere.radius } else { sphere.radius.min(foot.radius) };
@@ -104,7 +133,7 @@ impl Scene<'_> {
         // A sphere that is clear of a surface at both ends has to go its own width to get to the other side.
         let span = to - from;
         let far_enough = |sphere: &Sphere| span.length_squared() >= ((sphere.radius - TOLERANCE) * 2).squared();
-        self.spheres(from).into_iter().filter(far_enough).find_map(|Sphere { centre, .. }| {
+        self.spheres(from).filter(far_enough).find_map(|Sphere { centre, .. }| {
             let mut near = self.possible_solids(Aabb::around([centre, centre + span]).grown(TOLERANCE));
             let (surface, _) = near.find(|&placed @ (surface, offset)| {
                 surface.shape.is_crossed(centre + offset, centre + span + offset)
@@ -163,7 +192,7 @@ impl Scene<'_> {
 
     /// Whether any surface, or the terrain, is within `gap` of the body with its feet at `feet`.
     pub fn touches_anything(&self, feet: Vec3, gap: Fx) -> bool {
-        let foot = self.spheres(feet)[0];
+        let foot = self.foot_at(feet);
         self.touches(feet, gap, |_| true)
             || ring(lowest_point(foot), gap)
                 .filter_map(|point| self.scenery.land(point))
@@ -173,7 +202,7 @@ impl Scene<'_> {
     /// Whether one of the `wanted` surfaces is within `gap` of the body with its feet at `feet`.
     #[inline]
     pub fn touches(&self, feet: Vec3, gap: Fx, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
-        self.spheres(feet).iter().any(|sphere| {
+        self.spheres(feet).any(|sphere| {
             let reach = sphere.radius.max(self.mover.foot.radius) + gap;
             self.possible_solids(box_around(sphere.centre, reach)).any(|placed @ (surface, offset)| {
                 wanted(placed) && surface.shape.distance_within(sphere.centre + offset, reach).is_some()

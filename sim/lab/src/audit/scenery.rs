@@ -13,6 +13,8 @@ use super::surface::{Face, Surface, SurfaceName};
 
 /// Surfaces are gathered this far beyond what was asked for, so that the list serves for some ticks.
 const SPARE: Fx = Fx::int(2);
+/// The place of the landblock in focus among its neighbours.
+const HOME: usize = 4;
 /// The index starts afresh when it knows this many landblocks.
 pub(super) const MAX_LANDBLOCKS: usize = 2048;
 
@@ -20,6 +22,8 @@ pub(super) const MAX_LANDBLOCKS: usize = 2048;
 struct Block {
     landblock: Arc<Landblock>,
     surfaces: Vec<Surface>,
+    /// The box of each, in a list that is quick to scan.
+    boxes: Vec<Aabb>,
     /// The box around each solid, and its surfaces.
     solids: Vec<(Aabb, Range<usize>)>,
     /// How many of those are in use. The rest belong to leftover cells.
@@ -52,6 +56,7 @@ impl Block {
             triangles: landblock.terrain().map(cut).unwrap_or_default(),
             has_doorways: landblock.contents().buildings.iter().any(|building| !building.portals.is_empty()),
             landblock,
+            boxes: surfaces.iter().map(|surface| surface.bounds).collect(),
             surfaces,
             solids,
             live_solids,
@@ -85,7 +90,7 @@ pub(super) struct Scenery {
     /// What `near` covers.
     area: Option<Aabb>,
     /// The box, the place in `around` and the number of each surface in `area`.
-    near: Vec<(Aabb, usize, usize)>,
+    near: Vec<(Aabb, u32, u32)>,
 }
 
 impl Scenery {
@@ -140,15 +145,21 @@ impl Scenery {
         self.near.clear();
         self.area = Some(area);
         for (slot, block) in self.around.iter().enumerate() {
-            let theirs = area.moved(offset_into(slot));
-            let Some(block) = block.as_ref().filter(|block| block.bounds.is_some_and(|all| all.meets(&theirs))) else {
+            let Some(block) = block else { continue };
+            let offset = offset_into(slot);
+            let theirs = area.moved(offset);
+            if !block.bounds.is_some_and(|all| all.meets(&theirs)) {
                 continue;
-            };
+            }
             let sees_all = self.leftover.is_some_and(|cell| block.landblock.is_leftover(cell));
             let solids = if sees_all { &block.solids[..] } else { &block.solids[..block.live_solids] };
-            let numbers = solids.iter().filter(|solid| solid.0.meets(&theirs)).flat_map(|solid| solid.1.clone());
-            let met = numbers.filter(|&number| block.surfaces[number].bounds.meets(&theirs));
-            self.near.extend(met.map(|number| (block.surfaces[number].bounds.moved(-offset_into(slot)), slot, number)));
+            for (_, numbers) in solids.iter().filter(|solid| solid.0.meets(&theirs)) {
+                for (bounds, number) in block.boxes[numbers.clone()].iter().zip(numbers.clone()) {
+                    if bounds.meets(&theirs) {
+                        self.near.push((bounds.moved(-offset), slot as u32, number as u32));
+                    }
+                }
+            }
         }
     }
 
@@ -156,13 +167,15 @@ impl Scenery {
     #[inline]
     pub fn surfaces(&self, area: Aabb) -> impl Iterator<Item = Placed<'_>> {
         let met = self.near.iter().filter(move |near| near.0.meets(&area));
-        met.filter_map(|&(_, slot, number)| Some((&self.around[slot].as_ref()?.surfaces[number], offset_into(slot))))
+        met.filter_map(|&(_, slot, number)| {
+            Some((&self.around[slot as usize].as_ref()?.surfaces[number as usize], offset_into(slot as usize)))
+        })
     }
 
     /// The landblock in focus, if it exists.
     #[inline]
     pub fn landblock(&self) -> Option<&Landblock> {
-        self.around[4].as_ref().map(|block| &*block.landblock)
+        self.around[HOME].as_ref().map(|block| &*block.landblock)
     }
 
     pub fn room_name(&self, cell: CellId) -> Option<String> {
@@ -244,7 +257,8 @@ pub(super) fn box_around(point: Vec3, reach: Fx) -> Aabb {
 
 #[inline]
 fn offset_into(slot: usize) -> Vec3 {
-    Vec3::int((1 - slot as i32 / 3) * LANDBLOCK_SIZE, (1 - slot as i32 % 3) * LANDBLOCK_SIZE, 0)
+    const STEPS: [i32; 3] = [LANDBLOCK_SIZE, 0, -LANDBLOCK_SIZE];
+    if slot == HOME { Vec3::ZERO } else { Vec3::int(STEPS[slot / 3], STEPS[slot % 3], 0) }
 }
 
 #[inline]

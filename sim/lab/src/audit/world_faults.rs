@@ -140,10 +140,15 @@ impl Flood<'_> {
         let (home, slack) = (self.start.cell.landblock(), self.spacing * 7 / 8);
         self.scenery.focus(home, box_around(feet, super::auditor::extent(&self.mover) + self.spacing * 2));
         let foot = self.mover.spheres_at(&Position { origin: feet, ..self.start }).next()?;
-        let cell = self.scenery.room_around(foot.centre, slack).unwrap_or(home.cell(1));
+        let room = self.scenery.room_around(foot.centre, slack);
+        let is_at_sea = self.scenery.land(foot.centre).is_some_and(|land| land.open_sea);
+        if room.is_none() && !self.start.cell.is_indoor() && (is_at_sea || !self.scenery.extends_to(foot.centre)) {
+            return None;
+        }
+        let cell = room.unwrap_or(home.cell(1));
         let (position, entities, mover) =
             (Position { cell, origin: feet, ..self.start }, self.open_doors(feet), self.mover);
-        let scene = Scene { scenery: self.scenery, entities: [&entities; 2], others: &[], mover: &mover, position };
+        let scene = Scene::new(self.scenery, [&entities; 2], &[], &mover, position);
         if scene.deepest(feet, slack + TOLERANCE.min(self.spacing / 4)).is_some() {
             return None;
         }
@@ -164,20 +169,25 @@ impl Flood<'_> {
     }
 }
 
-/// The fault, if solids leave a body at `position` no room to get away, but straight up into the air.
-pub(super) fn pocket(scenery: &mut Scenery, spec: &BodySpec, rules: Rules, position: Position) -> Option<WorldFault> {
+/// The fault, if solids leave a body at `position` no room to move by `distance`, but straight up into the air.
+pub(super) fn pocket(
+    scenery: &mut Scenery,
+    spec: &BodySpec,
+    rules: Rules,
+    position: Position,
+    distance: Fx,
+) -> Option<WorldFault> {
     let mover = spec.scaled_mover();
     let coarsest = (mover.foot.radius / 10).max(ESCAPE_DISTANCE / 32);
-    let is_out = |offset: Vec3, floor: Fx| {
-        Vec3 { z: offset.z.min(floor), ..offset }.length_squared() >= ESCAPE_DISTANCE.squared()
-    };
+    let is_out =
+        |offset: Vec3, floor: Fx| Vec3 { z: offset.z.min(floor), ..offset }.length_squared() >= distance.squared();
     let jumps = spec.burden < Fx::int(2) || !rules.has(Switch::BurdenRefusesJump);
     let climb = if jumps { climb(spec) } else { mover.step_up };
     // A coarse flood leaks through a gap that is nearly wide enough, and a fine one gives up in all but a small space.
     [coarsest, coarsest / 3, coarsest / 8].into_iter().find_map(|spacing| {
         Flood { scenery, mover, start: position, spacing, jumps }.enclosed(climb, is_out).ok().flatten()
     })?;
-    let evidence = format!("solids leave no room to move the body {ESCAPE_DISTANCE} m, and nothing to climb onto");
+    let evidence = format!("solids leave no room to move the body {distance} m, and nothing to climb onto");
     Some(WorldFault { room: None, kind: WorldFaultKind::Pocket, position, evidence })
 }
 

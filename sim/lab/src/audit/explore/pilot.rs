@@ -2,6 +2,7 @@
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::tick::{InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, USE_RANGE, ground_speed};
+use doorstep_physics::transition::Body;
 use doorstep_physics::world::{CELL_SIZE, EntityKind, WALKABLE_NORMAL_Z};
 
 use crate::audit::scenery::{Scenery, box_around};
@@ -23,11 +24,13 @@ pub(super) struct Pilot {
     ticks_left: u32,
     /// It jumps when this many ticks are left.
     jump_at: Option<u32>,
+    /// Its body before the last tick, if that tick only held the axes.
+    held_from: Option<Body>,
 }
 
 impl Pilot {
     pub fn new(seed: u64) -> Self {
-        Self { rng: Rng::new(seed), input: InputFrame::IDLE, ticks_left: 0, jump_at: None }
+        Self { rng: Rng::new(seed), input: InputFrame::IDLE, ticks_left: 0, jump_at: None, held_from: None }
     }
 
     /// The input for player 0's next tick.
@@ -35,6 +38,11 @@ impl Pilot {
     pub fn steer(&mut self, scenery: &mut Scenery, state: &State) -> &InputFrame {
         self.input.look = 0;
         self.input.events.clear();
+        // With the steady gait, the same input again would change nothing either.
+        let Player { body, gait, .. } = &state.players[0];
+        if self.held_from.as_ref() == Some(body) && gait.animation.is_none() {
+            self.ticks_left = self.jump_at.filter(|&at| at < self.ticks_left).map_or(0, |at| at + 1);
+        }
         if self.ticks_left == 0 {
             self.choose(scenery, state);
         }
@@ -44,6 +52,7 @@ impl Pilot {
             let tenths = self.rng.one_of([1, 1, 1, 2, 2, 3, 5, 7, 10]);
             self.input.events.push(InputEvent::Jump(Fx::int(tenths) / 10));
         }
+        self.held_from = (self.input.look == 0 && self.input.events.is_empty()).then_some(*body);
         &self.input
     }
 

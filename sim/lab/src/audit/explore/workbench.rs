@@ -181,7 +181,8 @@ impl Workbench {
             {
                 return Ok(Some(finding));
             }
-            let Some(rules) = self.driver.simulation().reports()[0].attempt.map(|tried| tried.outcome.rules) else {
+            let Some(rules) = self.driver.simulation().reports()[0].attempt.as_ref().map(|tried| tried.outcome.rules)
+            else {
                 continue;
             };
             let body = self.driver.state().players[0].body;
