@@ -12,7 +12,7 @@ use doorstep_physics::stream::resolve_probed;
 use doorstep_physics::world::{CellShape, Contents, EnvCell, Model, Object, Part};
 use doorstep_sim::{Angle, Body, CellId, Contact, Fx, Landblock, Mover, Plane, Position, Sphere, Vec3, World, resolve};
 
-use super::exact::polygon_distance;
+use super::exact::Outline;
 use super::shapes::{any_tree, direction, number, room_faces, rotation, soup, vector};
 
 const ROOM: CellId = CellId(0xA9B4_0100);
@@ -20,6 +20,7 @@ const ROOM: CellId = CellId(0xA9B4_0100);
 /// One boundless cell, with a floor and a soup of its own and of an object.
 struct Scene {
     tree: Arc<Tree>,
+    outlines: Vec<Outline>,
     frame: Frame,
     objects: Vec<Object>,
 }
@@ -44,11 +45,17 @@ pub fn paths_reached(u: &mut Unstructured) -> Result<BTreeSet<CollisionPath>> {
         head: if u.ratio(7, 8)? { Mover::HUMAN.head } else { None },
         ..Mover::HUMAN
     };
-    let mover = mover.scaled(*u.choose(&["1", "1", "0.05", "0.5", "3"].map(Fx::lit))?);
+    let mover = mover.scaled(*u.choose(&const { [Fx::ONE, Fx::ONE, Fx::lit("0.05"), Fx::lit("0.5"), Fx::int(3)] })?);
     let mut body =
         Body::at(Position::new(ROOM, vector(u, Fx::int(2))?.horizontal() + Vec3::vertical(number(u, Fx::ONE)?.abs())));
     let mut reached = BTreeSet::new();
+    let mut moves_without_bytes = 0;
     for _ in 0..48 {
+        // With no bytes left every move is the same, and a few of those let the body land.
+        moves_without_bytes += u32::from(u.is_empty());
+        if moves_without_bytes > 4 {
+            break;
+        }
         let offset = vector(u, mover.foot.radius * 2)?;
         let offset = if body.is_grounded() { offset.horizontal() } else { offset - Vec3::vertical(mover.foot.radius) };
         body.velocity = if u.ratio(1, 6)? || !body.is_grounded() { direction(u)? * Fx::int(5) } else { Vec3::ZERO };
@@ -108,7 +115,8 @@ impl Scene {
         let solid = u.ratio(1, 4)?;
         let tree = Arc::new(any_tree(u, polygons, solid)?);
         let objects = (0..u.int_in_range(0..=3)?).map(|_| Self::object(u)).collect::<Result<_>>()?;
-        Ok(Self { tree, frame, objects })
+        let outlines = tree.polygons().iter().map(|polygon| Outline::new(polygon.vertices())).collect();
+        Ok(Self { tree, outlines, frame, objects })
     }
 
     fn object(u: &mut Unstructured) -> Result<Object> {
@@ -118,7 +126,7 @@ impl Scene {
             0 => model.cylinders.push(Cylinder { base: Vec3::ZERO, radius, height }),
             1 => model.spheres.push(Sphere { centre: Vec3::ZERO, radius }),
             _ => {
-                let scale = *u.choose(&["1", "0.5", "0.01", "2"].map(Fx::lit))?;
+                let scale = *u.choose(&const { [Fx::ONE, Fx::lit("0.5"), Fx::lit("0.01"), Fx::int(2)] })?;
                 let polygons = soup(u, 6, Fx::int(2) / scale)?;
                 model.parts.push(Part { scale, ..Part::solid(Arc::new(any_tree(u, polygons, false)?)) });
             }
@@ -152,12 +160,9 @@ impl Scene {
     /// How far the body is inside the cell's own polygons.
     fn depth(&self, mover: &Mover, position: &Position) -> f64 {
         let depth_of = |sphere: Sphere| {
-            let distances = self
-                .tree
-                .polygons()
-                .iter()
-                .map(|polygon| polygon_distance(polygon.vertices(), self.frame.to_local(sphere.centre)));
-            sphere.radius.to_f64() - distances.fold(f64::INFINITY, f64::min)
+            let (centre, radius) = (self.frame.to_local(sphere.centre), sphere.radius.to_f64());
+            let distances = self.outlines.iter().map(|outline| outline.distance(centre, radius));
+            radius - distances.fold(f64::INFINITY, f64::min)
         };
         mover.spheres_at(position).map(depth_of).fold(f64::NEG_INFINITY, f64::max)
     }

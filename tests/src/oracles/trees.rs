@@ -1,18 +1,18 @@
 //! Tree queries against a scan of every polygon.
 
-use std::collections::BTreeSet;
-
 use arbitrary::{Result, Unstructured};
 use doorstep_physics::bsp::{Node, Touch, Tree};
 use doorstep_physics::geometry::{Polygon, Ray};
 use doorstep_physics::math::EPSILON;
 use doorstep_sim::{Fx, Sphere, Vec3};
 
-use super::exact::polygon_distance;
+use super::exact::{Outline, polygon_distance};
 use super::shapes::{any_tree, direction, point_near, soup, vector};
 
 /// Fixed point may disagree with floats, and a tree with a scan, only about a sphere this near to touching, in metres.
 const ROUNDING: f64 = 0.000_01;
+const RADII: [Fx; 5] = [Fx::lit("0.48"), Fx::lit("0.02"), Fx::lit("0.3"), Fx::int(2), Fx::int(12)];
+const BURIED_RADII: [Fx; 3] = [Fx::lit("0.48"), Fx::lit("0.02"), Fx::lit("0.5")];
 
 /// Sphere, walkable, solid and ray queries on a compiled or an arbitrary tree find what a scan finds.
 pub fn tree_queries(u: &mut Unstructured) -> Result<()> {
@@ -23,21 +23,35 @@ pub fn tree_queries(u: &mut Unstructured) -> Result<()> {
     } else {
         Tree::compile(polygons).expect("a small soup compiles")
     };
-    for _ in 0..16 {
-        let radius = *u.choose(&["0.48", "0.02", "0.3", "2", "12"].map(Fx::lit))?;
+    let outlines: Vec<_> = tree.polygons().iter().map(|polygon| Outline::new(polygon.vertices())).collect();
+    repeat(u, 16, |u| {
+        let radius = *u.choose(&RADII)?;
         let sphere = Sphere { centre: point_near(u, tree.polygons(), radius)?, radius };
         let (motion, up) = (vector(u, radius)?, if u.arbitrary()? { direction(u)? } else { Vec3::UP });
-        if let Some(overlapped) = scan(&tree, &sphere) {
+        if let Some(overlapped) = scan(&tree, &outlines, &sphere) {
             check_sphere(&tree, &sphere, motion, &overlapped);
             check_ground(&tree, &sphere, up, &overlapped);
         }
         check_ray(&tree, &Ray { origin: sphere.centre, direction: direction(u)? });
-    }
+        Ok(())
+    })?;
     let solid = any_tree(u, tree.polygons().to_vec(), true)?;
-    for _ in 0..16 {
-        let radius = *u.choose(&["0.48", "0.02", "0.5"].map(Fx::lit))?;
+    repeat(u, 16, |u| {
+        let radius = *u.choose(&BURIED_RADII)?;
         let sphere = Sphere { centre: point_near(u, solid.polygons(), radius)?, radius };
         assert_eq!(solid.buries(&sphere), is_buried(solid.nodes(), 0, &sphere), "{sphere:?} in {:?}", solid.nodes());
+        Ok(())
+    })
+}
+
+/// Runs `check` `count` times, or until it has had no bytes to draw on, after which it would only do the same again.
+fn repeat(u: &mut Unstructured, count: u32, mut check: impl FnMut(&mut Unstructured) -> Result<()>) -> Result<()> {
+    for _ in 0..count {
+        let is_last = u.is_empty();
+        check(u)?;
+        if is_last {
+            break;
+        }
     }
     Ok(())
 }
@@ -53,11 +67,30 @@ fn is_buried(nodes: &[Node], at: u32, sphere: &Sphere) -> bool {
     }
 }
 
+/// The id of the first of `overlapped` that a plain descent from node `at` comes to.
+fn descend(tree: &Tree, at: u32, sphere: &Sphere, overlapped: &[&Polygon]) -> Option<u16> {
+    let node = &tree.nodes()[at as usize];
+    if overlapped.is_empty() || !sphere.meets(node.bound()) {
+        return None;
+    }
+    match node {
+        Node::Leaf { polygons, .. } => {
+            let mut ids = polygons.iter().map(|&index| tree.polygons()[usize::from(index)].id());
+            ids.find(|&id| overlapped.iter().any(|polygon| polygon.id() == id))
+        }
+        Node::Split { plane, front, back, .. } => {
+            let (height, reach) = (plane.distance(sphere.centre), sphere.radius - EPSILON);
+            let sides = [front.filter(|_| height > -reach), back.filter(|_| height < reach)];
+            sides.into_iter().flatten().find_map(|next| descend(tree, next, sphere, overlapped))
+        }
+    }
+}
+
 /// The polygons that the sphere overlaps by the measure of floats, unless rounding could decide one.
-fn scan<'t>(tree: &'t Tree, sphere: &Sphere) -> Option<Vec<&'t Polygon>> {
-    let mut overlapped = Vec::new();
-    for polygon in tree.polygons() {
-        let depth = (sphere.radius - EPSILON).to_f64() - polygon_distance(polygon.vertices(), sphere.centre);
+fn scan<'t>(tree: &'t Tree, outlines: &[Outline], sphere: &Sphere) -> Option<Vec<&'t Polygon>> {
+    let (mut overlapped, reach) = (Vec::new(), (sphere.radius - EPSILON).to_f64());
+    for (polygon, outline) in tree.polygons().iter().zip(outlines) {
+        let depth = reach - outline.distance(sphere.centre, reach + 2.0 * ROUNDING);
         if depth > ROUNDING {
             overlapped.push(polygon);
         } else if depth >= -ROUNDING || depth.is_nan() {
@@ -68,20 +101,28 @@ fn scan<'t>(tree: &'t Tree, sphere: &Sphere) -> Option<Vec<&'t Polygon>> {
 }
 
 fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polygon]) {
-    let mut visited = BTreeSet::new();
+    let mut visited = Vec::new();
     tree.find_overlap(
         sphere,
         |_| true,
         |polygon| {
-            visited.insert(polygon.id());
+            visited.push(polygon.id());
             false
         },
     );
-    assert_eq!(visited, overlapped.iter().map(|polygon| polygon.id()).collect(), "{sphere:?} in {:?}", tree.polygons());
+    assert_eq!(visited.first().copied(), descend(tree, 0, sphere, overlapped), "{sphere:?} in {:?}", tree.nodes());
+    visited.sort_unstable();
+    visited.dedup();
+    assert_eq!(
+        visited,
+        overlapped.iter().map(|polygon| polygon.id()).collect::<Vec<_>>(),
+        "{sphere:?} in {:?}",
+        tree.polygons()
+    );
     assert_eq!(tree.first_overlap(sphere).is_some(), !overlapped.is_empty());
     assert!(!tree.buries(sphere), "no leaf is solid");
 
-    let closes = |polygon: &Polygon| polygon.plane().normal.dot(motion) < Fx::lit("-0.00001");
+    let closes = |polygon: &Polygon| polygon.plane().normal.dot(motion) < const { Fx::lit("-0.00001") };
     match tree.touch(sphere, || motion) {
         Some(Touch::Hit(polygon)) => assert!(overlapped.contains(&polygon) && closes(polygon)),
         Some(Touch::Graze(polygon)) => {
@@ -92,7 +133,7 @@ fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polyg
 }
 
 fn check_ground(tree: &Tree, sphere: &Sphere, up: Vec3, overlapped: &[&Polygon]) {
-    let (min_normal_z, motion) = (Fx::lit("0.5"), -up * (sphere.radius * 4));
+    let (min_normal_z, motion) = (Fx::ONE / 2, -up * (sphere.radius * 4));
     let ground: Vec<_> = overlapped.iter().filter(|polygon| polygon.plane().normal.dot(up) > min_normal_z).collect();
     let supported = ground.iter().any(|polygon| polygon.supports(sphere.centre, sphere.radius / 2, up));
     assert_eq!(tree.find_support(sphere, up, min_normal_z).is_some(), supported);
