@@ -82,7 +82,9 @@ fn with_grouped_help(cli: clap::Command) -> clap::Command {
     let mut listing = String::new();
     for (heading, names) in GROUPS {
         listing += &format!("{header}{heading}:{header:#}\n");
-        for command in names.iter().filter_map(|name| cli.find_subcommand(name)) {
+        for command in
+            names.iter().filter_map(|name| cli.find_subcommand(name)).filter(|command| !command.is_hide_set())
+        {
             let about = command.get_about().map(ToString::to_string).unwrap_or_default();
             listing += &format!("  {literal}{:13}{literal:#}{about}\n", command.get_name());
         }
@@ -101,7 +103,7 @@ mod tests {
     #[test]
     fn the_help_lists_every_command_once() {
         let help = with_grouped_help(Cli::command()).render_help().to_string();
-        for command in Cli::command().get_subcommands() {
+        for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
             assert_eq!(help.matches(&format!("\n  {} ", command.get_name())).count(), 1, "{}", command.get_name());
         }
     }

@@ -25,7 +25,7 @@ pub struct WorldArgs {
     /// `village`, a world file, a folder of cell dumps, a folder of DAT files, or `game` for the one in ACDREAM_DAT_DIR
     #[arg(id = "world", long = "world", global = true, value_name = "WORLD")]
     pub name: Option<String>,
-    /// `mended`, `original` for the game's own with its faults, or a version [default: the run's own, or else mended]
+    /// `mended`, `original` for the game's own with its faults, or a version such as `1` or `original-2` [default: the run's own, or else mended]
     #[arg(long, global = true, value_name = "RULES")]
     pub rules: Option<Rules>,
 }

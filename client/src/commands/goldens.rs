@@ -35,6 +35,8 @@ struct Report {
     faults: Vec<String>,
     /// What has become of a recording's world file.
     note: Option<String>,
+    /// Accepting it would make a recording anew.
+    takes_force: bool,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -71,7 +73,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         say(json!({ "ok": ok, "changed": changed, "runs": runs, "stale": stale }))?;
         return Ok(Status::of(ok));
     }
-    for (golden, Report { change, faults, note }) in goldens.iter().zip(&reports) {
+    for (golden, Report { change, faults, note, .. }) in goldens.iter().zip(&reports) {
         let name = printable(&golden.name);
         note.iter().try_for_each(|note| say(format_args!("{name}: {note}")))?;
         change.iter().try_for_each(|change| say(format_args!("{name}: {change}")))?;
@@ -82,7 +84,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         (_, 0) => "",
         (true, _) if sound => "; accepted",
         (true, _) => "; accepted, but for the faults above",
-        (false, _) => "; `doorstep goldens --update --force` accepts that",
+        (false, _) if reports.iter().any(|report| report.takes_force) => {
+            "; `doorstep goldens --update --force` accepts that"
+        }
+        (false, _) => "; `doorstep goldens --update` accepts that",
     };
     say(format_args!("{changed} of {} golden runs changed{outcome}", goldens.len()))?;
     Ok(Status::of(ok))
@@ -92,15 +97,16 @@ fn examine(golden: &Golden, rules: RulesChoice, args: &Args) -> Result<Report> {
     let outcome = golden.play(rules)?;
     let mut faults = outcome.faults();
     let change = golden.change(&outcome)?;
-    if args.update && golden.needs_recording_anew(&outcome) && !args.force {
+    let takes_force = golden.needs_recording_anew(&outcome);
+    if args.update && takes_force && !args.force {
         faults.push("it takes --force to record this anew".into());
     } else if args.update && faults.is_empty() {
         golden.accept(&outcome)?;
     }
-    Ok(Report { change, faults, note: outcome.note })
+    Ok(Report { change, faults, note: outcome.note, takes_force })
 }
 
-fn entry(golden: &Golden, Report { change, faults, note }: &Report) -> Value {
+fn entry(golden: &Golden, Report { change, faults, note, .. }: &Report) -> Value {
     let mut entry = json!({ "name": golden.name, "changed": change.is_some(), "faults": faults, "note": note });
     if let Some(change) = change {
         entry["new"] = json!(change.is_new);

@@ -32,6 +32,8 @@ mod trace;
 mod triage;
 #[cfg(feature = "window")]
 mod view;
+#[cfg(not(feature = "window"))]
+mod windowless;
 
 use anyhow::Result;
 
@@ -80,6 +82,8 @@ commands! {
     View in view,
     #[cfg(feature = "window")]
     Shot in shot,
+    #[cfg(not(feature = "window"))]
+    Play in windowless,
     Shrink in shrink,
     Explore in explore,
     Reach in reach,

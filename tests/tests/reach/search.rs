@@ -109,7 +109,7 @@ fn strict_fails_until_every_exception_is_accepted() {
 #[test]
 fn a_search_that_is_cut_short_says_where() {
     let desk = with_world("start = { at = [96, 96] }\n[terrain]\nheight = 10\nrings = 1");
-    let answer = reach(&desk, "--within 0 --no-jump");
+    let answer = reach(&desk, "--landblocks 0 --no-jump");
     assert!(
         answer["complete"] == false && answer["gave_up"][0]["cause"].as_str().unwrap().contains("too far"),
         "{answer}"

@@ -6,6 +6,7 @@ use anyhow::Result;
 use doorstep_formats::{Comparison, DatFile, Severity, Totals};
 use doorstep_io::output::progress;
 use doorstep_io::worlds::{self, OpenWorld};
+use doorstep_lab::diagnose::counted;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::{DatWorld, WorldSource};
 use serde_json::{Value, json};
@@ -33,7 +34,7 @@ impl Problems {
 
     fn report(self, facts: &mut Facts, checked: u64, unit: &str) -> Status {
         let ok = self.failures.is_empty();
-        facts.line("checked", format_args!("{checked} {unit}"));
+        facts.line("checked", counted(checked, unit));
         facts.field("checked", checked);
         facts.field("ok", ok);
         for (label, key, mut messages) in [("failed", "failures", self.failures), ("noted", "notes", self.notes)] {
@@ -65,7 +66,7 @@ fn check_records(world: &DatWorld, facts: &mut Facts) -> Status {
     let totals = world.check(&mut || bar.inc(1), &mut |severity, message| problems.add(severity, message));
     bar.finish_and_clear();
     report_totals(&totals, facts);
-    problems.report(facts, records, "records")
+    problems.report(facts, records, "record")
 }
 
 fn report_totals(totals: &Totals, facts: &mut Facts) {
@@ -100,5 +101,5 @@ fn check_landblocks(source: &dyn WorldSource, facts: &mut Facts) -> Result<Statu
         }
     }
     bar.finish_and_clear();
-    Ok(problems.report(facts, ids.len() as u64, "landblocks"))
+    Ok(problems.report(facts, ids.len() as u64, "landblock"))
 }

@@ -43,7 +43,7 @@ pub struct Args {
     no_jump: bool,
     /// Search only this many landblocks each way from the start
     #[arg(long, value_name = "N")]
-    within: Option<u8>,
+    landblocks: Option<u8>,
     /// Exit with 1 if anything is unreached or one-way, or the search is incomplete
     #[arg(long)]
     strict: bool,
@@ -72,7 +72,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let driver = world.spawn(spec, Gait::STEADY, args.at)?;
     let spawn = driver.opening().players[0].start.position().filter(|at| at.height().is_some());
     let spawn = spawn.unwrap_or(driver.state().players[0].body.position);
-    let question = Question::new(world.source.clone(), spec, spawn, !args.no_jump, args.within)?;
+    let question = Question::new(world.source.clone(), spec, spawn, !args.no_jump, args.landblocks)?;
     if let Some(folder) = args.out.as_deref()
         && args.shards.shard.is_none()
     {
@@ -114,7 +114,7 @@ fn charts(question: &Question, world: &OpenWorld, args: &Args, as_json: bool) ->
     if !args.shards.is_sharded() {
         if ids.len() > MANY_LANDBLOCKS {
             note(format_args!(
-                "charting {} landblocks; --within searches fewer, and --shard shares them out",
+                "charting {} landblocks; --landblocks searches fewer, and --shard shares them out",
                 ids.len()
             ));
         }

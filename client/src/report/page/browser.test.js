@@ -74,10 +74,11 @@ test("the hut's ramp opens on its mark, and the timeline drives every panel", ()
     assert.match(await copied(page, "Copy script"), /^expect .*blocked/m);
     await assertExplains(page, "ramp", problem.tick);
 
-    const before = [await picture(page), await page.innerHTML("#plan-signs"), await page.innerHTML("#chart")];
+    const panels = async () => [await picture(page), await page.locator("#plan").screenshot(), await page.locator("#chart").screenshot()];
+    const before = await panels();
     await page.locator("#scrubber").fill("20");
     await assertExplains(page, "ramp", 20);
-    const later = [await picture(page), await page.innerHTML("#plan-signs"), await page.innerHTML("#chart")];
+    const later = await panels();
     before.forEach((panel, index) => assert.notDeepEqual(later[index], panel));
     await page.waitForURL(/#tick=20$/);
 

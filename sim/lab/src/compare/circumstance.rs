@@ -90,7 +90,12 @@ pub(super) fn circumstances(world: &World, query: &Query, ours: &Answer, events:
         (Collides, collides),
         (ChangesCell, from != to),
         (ChangesLandblock, from.landblock() != to.landblock()),
-        (Bounces, collides && !stands && ours.velocity != Some(before.velocity)),
+        (
+            Bounces,
+            collides
+                && (!stands || (!is_tick && ours.grounded == Some(false)))
+                && ours.velocity != Some(before.velocity),
+        ),
         (Lands, !stands && ours.grounded == Some(true)),
         (LeavesGround, stands && ours.grounded == Some(false)),
         (Jumps, jumps),
