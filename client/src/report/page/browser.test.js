@@ -30,10 +30,13 @@ after(async () => {
 const doorstep = (...words) => execFileSync(process.env.DOORSTEP, words, { encoding: "utf8" });
 const run = (name) => (name === "hour" ? join(folder, "hour.walk") : join(RUNS, `${name}.walk`));
 
+/** What `report` said of each run that it has been given. */
+const reports = {};
+
 /** Opens the report of a run for `use`, and then checks that the page logged nothing and asked for nothing. */
 async function withReport(name, { device = LAPTOP, address = "", within = browser }, use) {
   const file = join(folder, `${name}.html`);
-  const written = JSON.parse(doorstep("report", run(name), "-o", file, "--json"));
+  const written = (reports[name] ??= JSON.parse(doorstep("report", run(name), "-o", file, "--json")));
   const context = await within.newContext({ ...device, permissions: ["clipboard-read", "clipboard-write"] });
   const page = await context.newPage();
   page.setDefaultTimeout(120_000);
@@ -55,7 +58,7 @@ const picture = (page) => page.locator("#view").screenshot();
 /** The page has every line of `explain` for that tick, and no other. */
 async function assertExplains(page, name, tick, player = 0) {
   const said = doorstep("explain", run(name), "--tick", String(tick), "--body", String(player)).split("\n");
-  const expected = said.slice(1, said.findIndex((line) => line.startsWith("Why:")) + 1).map((line) => line.trim());
+  const expected = said.slice(said.findIndex((line) => line.startsWith("Tick ")) + 1, said.findIndex((line) => line.startsWith("Why:")) + 1).map((line) => line.trim());
   assert.deepEqual((await page.locator("#account p").allTextContents()).sort(), expected.filter(Boolean).sort());
 }
 
@@ -115,7 +118,7 @@ test("a trap opens on its finding, with a script and a recording that show it ag
     assert.ok((await page.textContent("#issue")).includes(script));
     writeFileSync(join(folder, "shrunk.walk"), script);
     writeFileSync(join(folder, "gully.toml"), readFileSync(join(RUNS, "gully.toml")));
-    assert.throws(() => doorstep("run", join(folder, "shrunk.walk"), "--check"), { status: 1, stdout: /stuck/ });
+    assert.throws(() => doorstep("run", join(folder, "shrunk.walk"), "--check"), { status: 1, stderr: /stuck/ });
 
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
     assert.equal(download.suggestedFilename(), "trap.rec");

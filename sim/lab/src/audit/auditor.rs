@@ -6,7 +6,9 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::probe::{Event, Probe, Rule};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
-use doorstep_physics::tick::{Attempt, InputEvent, InputFrame, Player, Report, State, StatePart, are_cells_joined};
+use doorstep_physics::tick::{
+    Attempt, BodySpec, InputEvent, InputFrame, Player, Report, State, StatePart, are_cells_joined,
+};
 use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{Position, View, WALKABLE_NORMAL_Z};
 
@@ -16,11 +18,14 @@ use super::scene::Scene;
 use super::scenery::{MAX_LANDBLOCKS, Scenery, box_around};
 use super::surface::Surface;
 use super::world_faults::pocket;
-use super::{Finding, Invariant, NearTrap};
+use super::{Finding, Invariant, NearTrap, WorldFault};
 use crate::replay::{ESCAPE_DISTANCE, Freedom, freedom, held_at, saved_and_restored};
 
 /// A body that has tried to move on this many ticks without getting away is searched for a way out.
 const LINGERING_TICKS: u32 = 60;
+
+/// Bodies that are held this close together on each axis are taken to be in one trap, in metres.
+const SAME_TRAP: Fx = Fx::lit("0.15");
 
 /// Where a body was when it last got 0.5 m further. That the run went on from there shows that it was not stuck before.
 #[derive(Clone, Copy)]
@@ -44,6 +49,14 @@ pub struct Auditor {
     others: Vec<Surface>,
     probes: Vec<Probe>,
     near_trap: Option<NearTrap>,
+    /// If present, where bodies were proved stuck in earlier runs too. One that is held near there is taken to be.
+    pub(super) known_traps: Option<Vec<KnownTrap>>,
+}
+
+pub(super) struct KnownTrap {
+    rest: Position,
+    spec: BodySpec,
+    world_fault: Option<WorldFault>,
 }
 
 impl Auditor {
@@ -59,6 +72,7 @@ impl Auditor {
             others: Vec::new(),
             probes: Vec::new(),
             near_trap: None,
+            known_traps: None,
         }
     }
 
@@ -291,15 +305,26 @@ impl Auditor {
     pub(super) fn check_freedom(&mut self, state: &State, number: u32) -> Result<Option<Finding>, SimError> {
         let Some(rest) = held_at(&mut self.twin, state, number as usize)? else { return Ok(None) };
         let Player { spec, body, .. } = &state.players[number as usize];
-        // Where the geometry shows that there is no way out, a long search for one is wasted.
-        let rules = self.twin.streamer().source().rules();
-        let world_fault = pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE);
-        if world_fault.is_none() && freedom(&mut self.twin, state, number as usize)? != Freedom::Stuck {
-            self.near_trap.get_or_insert(NearTrap { tick: state.tick, player: number, position: body.position });
-            return Ok(None);
-        }
-        // From one end of a pocket, its other end can be further than a body has to go.
-        let world_fault = world_fault.or_else(|| pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE * 2));
+        let is_it = |trap: &&KnownTrap| {
+            trap.spec == *spec && (rest.origin_in(trap.rest.cell) - trap.rest.origin).max_abs() < SAME_TRAP
+        };
+        let world_fault = if let Some(trap) = self.known_traps.iter().flatten().find(is_it) {
+            trap.world_fault.clone()
+        } else {
+            // Where the geometry shows that there is no way out, a long search for one is wasted.
+            let rules = self.twin.streamer().source().rules();
+            let world_fault = pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE);
+            if world_fault.is_none() && freedom(&mut self.twin, state, number as usize)? != Freedom::Stuck {
+                self.near_trap.get_or_insert(NearTrap { tick: state.tick, player: number, position: body.position });
+                return Ok(None);
+            }
+            // From one end of a pocket, its other end can be further than a body has to go.
+            let world_fault = world_fault.or_else(|| pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE * 2));
+            if let Some(traps) = &mut self.known_traps {
+                traps.push(KnownTrap { rest, spec: *spec, world_fault: world_fault.clone() });
+            }
+            world_fault
+        };
         let footing = match body.contact {
             Some(contact) if contact.walkable => "on the ground",
             Some(contact) if contact.plane.normal.z < WALKABLE_NORMAL_Z => "on a steep slope",

@@ -52,6 +52,12 @@ impl Judge {
         }
     }
 
+    /// Spares the long search for a way out near a place where one has failed, at the risk of a wrong `stuck`.
+    pub fn trusting_known_traps(mut self) -> Self {
+        self.auditor.known_traps = Some(Vec::new());
+        self
+    }
+
     /// From now on only findings like this one count.
     pub fn seek(&mut self, finding: Option<Finding>) {
         self.sought = finding;

@@ -15,6 +15,7 @@ pub use mark::shrink_at_mark;
 
 use self::edits::{EDITS, Edit, as_spawn, drop_player};
 use self::judge::Judge;
+use super::Invariant;
 use crate::replay::{Condition, Opening, Recording, RunError, Script};
 
 /// A plain spawn is sought up to this many ticks before the problem, which is under two seconds.
@@ -125,12 +126,21 @@ impl Shrunk {
 ///
 /// # Errors
 /// If the run needs a part of the world that cannot be read, or the condition names an entity that is not there.
-pub fn shrink(world: &Arc<dyn WorldSource>, mut case: Case, problem: Problem) -> Result<Option<Shrunk>, RunError> {
+pub fn shrink(world: &Arc<dyn WorldSource>, case: Case, problem: Problem) -> Result<Option<Shrunk>, RunError> {
     let problem = match problem {
         Problem::Condition(condition) => Problem::Condition(condition.anchored(case.home())),
         other => other,
     };
-    let mut judge = Judge::new(world.clone(), problem.clone());
+    let judge = || Judge::new(world.clone(), problem.clone());
+    let Some(shrunk) = shrink_by(judge().trusting_known_traps(), case.clone(), &problem)? else { return Ok(None) };
+    let is_stuck = shrunk.after.finding.as_ref().is_some_and(|finding| finding.invariant == Invariant::Stuck);
+    if is_stuck && judge().run(&shrunk.case)?.is_none_or(|showing| showing.tick != shrunk.after.tick) {
+        return shrink_by(judge(), case, &problem);
+    }
+    Ok(Some(shrunk))
+}
+
+fn shrink_by(mut judge: Judge, mut case: Case, problem: &Problem) -> Result<Option<Shrunk>, RunError> {
     let Some(before) = judge.run(&case)? else { return Ok(None) };
     judge.seek(before.finding.clone());
     case.end_at(before.tick);
@@ -141,7 +151,7 @@ pub fn shrink(world: &Arc<dyn WorldSource>, mut case: Case, problem: Problem) ->
             break;
         }
     }
-    Ok(Some(Shrunk { case: shrinker.best, problem, before, after: shrinker.showing }))
+    Ok(Some(Shrunk { case: shrinker.best, problem: problem.clone(), before, after: shrinker.showing }))
 }
 
 struct Shrinker {
