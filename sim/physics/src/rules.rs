@@ -99,8 +99,10 @@ pub enum Switch {
     /// A landing takes a body back by no more than its foot's diameter. In the game a glancing fall onto a stair can put
     /// it metres back along its path, on the plane of a tread that is not there.
     LandingStaysNear,
-    /// Ground that a body is not on is dropped after the move even if a later sub-step fell back on it.
-    StaleGroundStaysStale,
+    /// A body whose foot ends a move off its contact plane is in the air. In the game it stands on that plane.
+    FootIsOnItsPlane,
+    /// A walker that steps a long way down forgets the obstacle that it met on the way, which may now be overhead.
+    ForgetObstacleAfterDrop,
     /// A walker on a slope is not lifted by more than half of what it steps down. In the game a body with one sphere, or
     /// a shallow step down, then finds no ground and cannot go on. Nor is an inelastic body, which in the game drops back
     /// to a steep slope again and again, and stops dead each time.
@@ -154,7 +156,8 @@ impl Switch {
             | Self::HeadStaysInCells
             | Self::RestTouchesGround
             | Self::LandingStaysNear
-            | Self::StaleGroundStaysStale
+            | Self::FootIsOnItsPlane
+            | Self::ForgetObstacleAfterDrop
             | Self::LiftWithinStepDown
             | Self::SteepTerrainCarries => Scope::Cure(2),
         }

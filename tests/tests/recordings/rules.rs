@@ -36,6 +36,8 @@ fn the_game_and_the_first_release_keep_the_faults_that_are_cured() {
     let traps = [
         "cones",
         "glancing-landing",
+        "half-pushed",
+        "obstacle-overhead",
         "ramp-lip",
         "shaft",
         "sphere-and-wall",

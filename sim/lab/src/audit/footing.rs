@@ -105,7 +105,9 @@ impl Scene<'_> {
         let wanted = ground.map_or(whole, |ground| along(ground.plane.normal));
         let got = self.position.origin - from;
         let fell_short = got.dot_wide(wanted) < wanted.dot_wide(wanted * LEAST_PROGRESS);
-        if !(fell_short || attempt.outcome.collision_normal.is_some()) || wanted.max_abs() < TOLERANCE {
+        // What is left of a move that goes nearly straight into the ground depends on each crease that it crosses.
+        let is_slight = wanted.max_abs() < TOLERANCE.max(whole.max_abs() / 4);
+        if !(fell_short || attempt.outcome.collision_normal.is_some()) || is_slight {
             return None;
         }
         // Slopes lengthen a move by up to half. A body also shies from what stopped any sub-step of its last tick.
@@ -168,7 +170,8 @@ impl Scene<'_> {
             return true;
         }
         let low = lowest_point(foot);
-        let on_land = self.scenery.land(low).is_some_and(|land| (land.height + land.water_depth).abs() <= TOLERANCE);
+        let on_land = !self.position.cell.is_indoor()
+            && self.scenery.land(low).is_some_and(|land| (land.height + land.water_depth).abs() <= TOLERANCE);
         // The land has an edge where its water changes depth, and at a ridge that falls away further than the body steps.
         let water_depth = self.scenery.land(low).map(|land| land.water_depth);
         let step = deepest_step(self.mover);

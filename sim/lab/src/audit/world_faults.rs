@@ -184,7 +184,7 @@ pub(super) fn pocket(
     let jumps = spec.burden < Fx::int(2) || !rules.has(Switch::BurdenRefusesJump);
     let climb = if jumps { climb(spec) } else { mover.step_up };
     // A coarse flood leaks through a gap that is nearly wide enough, and a fine one gives up in all but a small space.
-    [coarsest, coarsest / 3, coarsest / 8].into_iter().find_map(|spacing| {
+    [coarsest, coarsest / 3, coarsest / 8, coarsest / 20].into_iter().find_map(|spacing| {
         Flood { scenery, mover, start: position, spacing, jumps }.enclosed(climb, is_out).ok().flatten()
     })?;
     let evidence = format!("solids leave no room to move the body {distance} m, and nothing to climb onto");

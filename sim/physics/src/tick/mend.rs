@@ -1,22 +1,51 @@
 //! Cures for states in which the game strands a body. They are applied after a move, so that a single transition stays
 //! exactly the game's.
 
-use crate::math::{EPSILON, Vec3};
-use crate::transition::{Body, Outcome};
-use crate::world::{EntityKind, Owner, View, WALKABLE_NORMAL_Z};
+use crate::math::{EPSILON, Fx, Vec3};
+use crate::rules::Switch;
+use crate::transition::{Body, Mover, Outcome};
+use crate::world::{CellLookup, EntityKind, Owner, Position, View, WALKABLE_NORMAL_Z};
+
+/// A foot that is within this of its contact plane is on it, in metres.
+const RESTING: Fx = Fx::lit("0.008");
+/// A body that comes down further than this in one move has left behind what it met, in metres.
+const LONG_DROP: Fx = Fx::lit("0.6");
 
 /// Drops whatever the move with this `outcome` has left in `body` that would keep it from moving again.
 #[inline]
-pub(super) fn mend(view: &View<'_>, body: &mut Body, outcome: &Outcome) {
+pub(super) fn mend(view: &View<'_>, mover: &Mover, from: &Position, body: &mut Body, outcome: &Outcome) {
     if !outcome.ok {
         recover_from_refusal(body, outcome);
-    } else if body.is_grounded() && outcome.contact_is_stale {
+    } else if body.is_grounded() && (outcome.contact_is_stale || is_off_its_plane(view, mover, body)) {
         // It would stand in the air, above ground that it never got to or under ground that it has left.
         body.contact = None;
     }
-    if body.is_grounded() && !is_lasting_obstacle(view, outcome) {
+    let has_dropped =
+        from.origin.z - body.position.origin.z > LONG_DROP && view.rules().has(Switch::ForgetObstacleAfterDrop);
+    if body.is_grounded() && (has_dropped || !is_lasting_obstacle(view, outcome)) {
         body.sliding_normal = None;
     }
+}
+
+/// Whether the foot has been slid or pushed off the plane that it was found to rest on.
+#[inline]
+fn is_off_its_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
+    let Some(contact) = body.contact.as_ref().filter(|_| view.rules().has(Switch::FootIsOnItsPlane)) else {
+        return false;
+    };
+    let foot = mover.foot_at(&body.position).moved(contact.cell.offset_of(body.position.cell));
+    let height = contact.plane.distance(foot.centre);
+    if !contact.water && (height - foot.radius).abs() <= RESTING {
+        return false;
+    }
+    // Terrain carries the foot's lowest point, and lets it sink by the depth of the water.
+    let over_terrain = height - foot.radius * contact.plane.normal.z;
+    if !contact.water {
+        return over_terrain.abs() > RESTING;
+    }
+    // The top of a cylinder or a sphere counts as water too.
+    let ground = || view.landblock(contact.cell.landblock())?.terrain()?.ground(contact.cell, foot.centre);
+    ground().is_some_and(|ground| ground.plane == contact.plane && (over_terrain + ground.water_depth).abs() > RESTING)
 }
 
 /// A refused move changes nothing, so in the game the next one is the same and is refused too, for ever.

@@ -200,7 +200,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         let intent = Intent { from, offset, velocity: player.body.velocity, is_walking: stride.offset != Vec3::ZERO };
         let mut outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
         if self.view.rules().has(Switch::MendAfterMove) {
-            mend(self.view, &mut player.body, &outcome);
+            mend(self.view, &mover, &from, &mut player.body, &outcome);
         }
         if self.view.rules().has(Switch::EscapeTraps) {
             escape(around, &player.spec, &intent, &mut player.body, &mut outcome, self.sink);

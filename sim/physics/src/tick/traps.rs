@@ -174,9 +174,10 @@ impl<S: Sink> Escape<'_, '_, S> {
     /// Moves a copy of the body as a tick would without these rules.
     fn try_move(&self, body: &mut Body, offset: Vec3) {
         if offset.max_abs() > EPSILON {
-            let target = Position { origin: body.position.origin + offset, ..body.position };
+            let from = body.position;
+            let target = Position { origin: from.origin + offset, ..from };
             let outcome = move_body(self.around, &self.mover, body, &target, &|_| None, &mut Quiet);
-            mend(self.around.view, body, &outcome);
+            mend(self.around.view, &self.mover, &from, body, &outcome);
         }
     }
 

@@ -6,7 +6,6 @@ use super::track::FOOT;
 use super::tuning::{MAX_SUB_STEPS, SUB_STEP_ATTEMPTS};
 use crate::math::{Angle, EPSILON, Fx, Vec3, Wide};
 use crate::probe::{Event, Rule, Sink};
-use crate::rules::Switch;
 use crate::verdict::Verdict;
 
 impl<S: Sink> Transition<'_, '_, S> {
@@ -114,8 +113,6 @@ impl<S: Sink> Transition<'_, '_, S> {
             self.response.velocity = Vec3::ZERO;
             if ground.plane.distance(self.track.accepted_centre(FOOT)).abs() < self.track.foot_radius() + EPSILON {
                 self.set_contact(Rule::Abandon, ground);
-                self.support.contact_is_stale =
-                    self.support.previous_is_stale && self.around.view.rules().has(Switch::StaleGroundStaysStale);
                 stands = self.support.is_walking();
             }
         }

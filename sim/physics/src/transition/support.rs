@@ -33,8 +33,6 @@ pub(super) struct Support<'w> {
     pub contact_is_stale: bool,
     /// The ground that the previous sub-step ended on.
     pub previous: Option<Contact>,
-    /// `previous` was stale when that sub-step ended.
-    pub previous_is_stale: bool,
     /// The normal of the last ground that any sub-step ended on, or zero. It outlives `previous`, as in the game.
     pub last_normal: Vec3,
     /// The polygon that the foot was last lowered onto.
@@ -87,7 +85,7 @@ impl Support<'_> {
         if let Some(contact) = &self.contact {
             self.last_normal = contact.plane.normal;
         }
-        (self.previous, self.previous_is_stale) = (self.contact, self.contact_is_stale);
+        self.previous = self.contact;
         self.footing = self.contact.map_or(Footing::Airborne, |contact| contact.footing());
     }
 }
