@@ -104,10 +104,10 @@ impl Scene<'_> {
         let along = |normal: Vec3| (whole - normal * normal.dot(whole).min(Fx::ZERO)).horizontal();
         let wanted = ground.map_or(whole, |ground| along(ground.plane.normal));
         let got = self.position.origin - from;
-        let fell_short = got.dot_wide(wanted) < wanted.dot_wide(wanted * LEAST_PROGRESS);
-        // What is left of a move that goes nearly straight into the ground depends on each crease that it crosses.
-        let is_slight = wanted.max_abs() < TOLERANCE.max(whole.max_abs() / 4);
-        if !(fell_short || attempt.outcome.collision_normal.is_some()) || is_slight {
+        // A glide after a landing can nearly cancel a stride, and what is left then depends on each crease that it crosses.
+        let is_gliding = ground.is_some() && before.velocity.max_abs() >= BOUNCE_SPEED;
+        let fell_short = !is_gliding && got.dot_wide(wanted) < wanted.dot_wide(wanted * LEAST_PROGRESS);
+        if !(fell_short || attempt.outcome.collision_normal.is_some()) || wanted.max_abs() < TOLERANCE {
             return None;
         }
         // Slopes lengthen a move by up to half. A body also shies from what stopped any sub-step of its last tick.

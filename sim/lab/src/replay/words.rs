@@ -57,7 +57,9 @@ impl<'a> Words<'a> {
 
     /// A word, or several in quotation marks, and whether it was in them.
     pub fn name(&mut self, what: &str) -> Result<(&'a str, bool), String> {
-        let Some(inside) = self.0.trim_start().strip_prefix(is_quote) else { return Ok((self.require(what)?, false)) };
+        let Some(inside) = self.0.trim_start_matches(is_gap).strip_prefix(is_quote) else {
+            return Ok((self.require(what)?, false));
+        };
         let (name, rest) = inside.split_once(is_quote).ok_or("a quotation mark is not closed")?;
         if name.trim().is_empty() {
             return Err(format!("{what} is missing between the quotation marks"));
