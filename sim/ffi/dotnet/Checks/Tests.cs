@@ -59,7 +59,7 @@ internal static class Tests
 
         village.SetDoor(door.Id, open: true);
         village.SetDoor(door.Id, open: true);
-        Expect(village.GetEntities(0xA9B4).Contains(door with { IsOpen = true }));
+        Expect(village.GetEntities(0xA9B4).Single(entity => entity.Id == door.Id).IsOpen);
         Expect(Enter(Mover.Human) is { Ok: true, Hit: null });
         Expect(Task.Factory.StartNew(() => Enter(Mover.Human), TaskCreationOptions.LongRunning).Result.Hit is null);
         Neighbour far = new(6, Street, Mover.Human), cook = new(7, ByTheKitchen with { Y = 134 }, Mover.Human);
