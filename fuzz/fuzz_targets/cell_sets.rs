@@ -1,8 +1,8 @@
-//! See [`doorstep_tests::oracles::cell_sets`].
+//! See [`doorstep_geometry_oracles::cell_sets`].
 
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    doorstep_tests::oracles::cell_sets(&mut arbitrary::Unstructured::new(bytes))
+    doorstep_geometry_oracles::cell_sets(&mut arbitrary::Unstructured::new(bytes))
         .expect("the generator makes an input of any bytes");
 });

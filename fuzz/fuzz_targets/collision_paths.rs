@@ -1,8 +1,8 @@
-//! See [`doorstep_tests::oracles::collision_paths`].
+//! See [`doorstep_geometry_oracles::collision_paths`].
 
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    doorstep_tests::oracles::collision_paths(&mut arbitrary::Unstructured::new(bytes))
+    doorstep_geometry_oracles::collision_paths(&mut arbitrary::Unstructured::new(bytes))
         .expect("the generator makes an input of any bytes");
 });

@@ -1,8 +1,8 @@
-//! See [`doorstep_tests::oracles::tree_queries`].
+//! See [`doorstep_geometry_oracles::tree_queries`].
 
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    doorstep_tests::oracles::tree_queries(&mut arbitrary::Unstructured::new(bytes))
+    doorstep_geometry_oracles::tree_queries(&mut arbitrary::Unstructured::new(bytes))
         .expect("the generator makes an input of any bytes");
 });

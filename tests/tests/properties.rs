@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use arbitrary::Unstructured;
+use doorstep_geometry_oracles::{cell_sets, collision_paths, paths_reached, tree_queries};
 use doorstep_physics::probe::CollisionPath;
 use doorstep_tests::peers::check_datagrams;
 use doorstep_tests::{oracles, repository};
@@ -35,24 +36,24 @@ fn check(target: &str, cases: u32, property: impl Fn(&mut Unstructured) -> arbit
 
 #[test]
 fn tree_queries_find_what_a_scan_finds() {
-    check("tree_queries", 200, oracles::tree_queries);
+    check("tree_queries", 200, tree_queries);
 }
 
 #[test]
 fn cell_sets_are_what_the_portals_lead_to() {
-    check("cell_sets", 200, oracles::cell_sets);
+    check("cell_sets", 200, cell_sets);
 }
 
 #[test]
 fn transitions_keep_their_rules() {
-    check("collision_paths", 200, oracles::collision_paths);
+    check("collision_paths", 200, collision_paths);
 }
 
 #[test]
 fn the_fuzzers_seeds_alone_reach_all_six_paths() {
     use CollisionPath::*;
     let reached = RefCell::new(BTreeSet::new());
-    check("collision_paths", 0, |u| oracles::paths_reached(u).map(|paths| reached.borrow_mut().extend(paths)));
+    check("collision_paths", 0, |u| paths_reached(u).map(|paths| reached.borrow_mut().extend(paths)));
     assert_eq!(reached.into_inner(), [Placement, CheckWalkable, StepDown, Land, InContact, Airborne].into());
 }
 

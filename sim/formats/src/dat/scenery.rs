@@ -162,7 +162,7 @@ impl Site<'_> {
         if is_on_road(marks, point.x - Fx::int(column * CELL_SIZE), point.y - Fx::int(row * CELL_SIZE)) {
             return None;
         }
-        Some(self.terrain.ground(outdoor_home(self.id, &Frame::at(point))?, point)?.plane)
+        Some(*self.terrain.ground(outdoor_home(self.id, &Frame::at(point))?, point)?.plane)
     }
 }
 

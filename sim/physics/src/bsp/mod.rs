@@ -12,5 +12,6 @@ mod volume;
 
 pub use push_out::PushOut;
 pub use query::{Rest, Touch};
+pub use sieve::Sifted;
 pub use tree::{Node, Tree, TreeError};
 pub use volume::Volume;

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::shortcut::Queue;
 use super::sieve::Mask;
-use super::{Node, Tree};
+use super::{Node, Sifted, Tree};
 use crate::geometry::{Polygon, Sphere};
 use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
 
@@ -49,16 +49,40 @@ struct Candidates {
 }
 
 impl Tree {
+    /// Looks up what is near a sphere, for the queries that follow.
+    #[inline(always)]
+    pub fn sift(&self, sphere: Sphere) -> Sifted {
+        self.sieve.sift(sphere)
+    }
+
     /// The first polygon in visit order that the sphere hits or, failing that, the last that it grazes.
     /// Its `motion` is asked for only if it overlaps any.
     #[inline(always)]
-    pub fn touch(&self, sphere: &Sphere, motion: impl Fn() -> Vec3) -> Option<Touch<'_>> {
+    pub fn touch(&self, sifted: &Sifted, motion: impl Fn() -> Vec3) -> Option<Touch<'_>> {
+        let Some(queue) = self.foresee(&sifted.sphere, sifted.near.polygons) else {
+            return self.touch_by_descent(*sifted, motion());
+        };
+        if queue == Queue::EMPTY {
+            return None;
+        }
+        let (motion, mut graze) = (motion(), None);
+        for polygon in queue.map(|index| &self.polygons[index]) {
+            if is_closing(polygon, motion) {
+                return Some(Touch::Hit(polygon));
+            }
+            graze = Some(Touch::Graze(polygon));
+        }
+        graze
+    }
+
+    #[cold]
+    fn touch_by_descent(&self, Sifted { sphere, near }: Sifted, motion: Vec3) -> Option<Touch<'_>> {
         let mut graze = None;
-        let hit = self.find_among(sphere, Mask::MAX, |polygon| {
-            graze = Some(polygon);
-            polygon.plane().normal.dot(motion()) < -MOTION_MARGIN
+        let hit = self.visit(0, &mut Candidates { sphere, polygons: near.polygons }, &mut |polygon, _| {
+            graze = Some(Touch::Graze(polygon));
+            if is_closing(polygon, motion) { Break(polygon) } else { Continue(()) }
         });
-        hit.map(Touch::Hit).or(graze.map(Touch::Graze))
+        hit.break_value().map(Touch::Hit).or(graze)
     }
 
     /// Backs the sphere along `motion` out of each polygon that it overlaps whose normal has more than `min_normal_z`
@@ -73,64 +97,56 @@ impl Tree {
         remaining: Fx,
     ) -> Option<Rest<'_>> {
         let ground = self.possible_ground(up, min_normal_z);
-        let queue = self.foresee(sphere, ground);
+        let queue = self.foresee(sphere, self.near(sphere, ground));
         if queue == Some(Queue::EMPTY) {
             return None;
         }
         let motion = motion();
-        let push = |polygon, before: Option<Rest>| {
-            let (centre, remaining) = before.map_or((sphere.centre, remaining), |it| (it.centre, it.remaining));
-            back_out(polygon, &Sphere { centre, ..*sphere }, motion, remaining)
-                .filter(|_| polygon.plane().normal.dot(up) > min_normal_z)
-        };
-        if let Some(rest) = queue.and_then(|queue| self.rest_as_foreseen(queue, sphere.radius, ground, push)) {
-            return rest;
+        let start = || Backing { sphere: *sphere, remaining, polygon: None, motion, up, min_normal_z };
+        let mut backing = start();
+        if !queue.is_some_and(|queue| self.back_out_as_foreseen(&mut backing, queue, ground)) {
+            backing = self.back_out_by_descent(start(), ground);
         }
-        let mut rest = None;
-        let _ = self.visit(0, &mut self.candidates(*sphere, ground), &mut |polygon, candidates| {
-            if let Some(found) = push(polygon, rest) {
-                *candidates = self.candidates(Sphere { centre: found.centre, ..*sphere }, ground);
-                rest = Some(found);
+        Some(Rest { polygon: backing.polygon?, centre: backing.sphere.centre, remaining: backing.remaining })
+    }
+
+    /// Lets each polygon of `queue` push the sphere in its turn. It fails if that takes the sphere into any other,
+    /// since the descent may or may not have passed that one by.
+    #[inline(always)]
+    fn back_out_as_foreseen<'t>(&'t self, backing: &mut Backing<'t>, mut queue: Queue, ground: Mask) -> bool {
+        while let Some(index) = queue.next() {
+            if backing.back_out_of(&self.polygons[index]) {
+                match self.foresee(&backing.sphere, self.near(&backing.sphere, ground)) {
+                    Some(now) if { now }.all(|index| { queue }.any(|ahead| ahead == index)) => queue = now,
+                    _ => return false,
+                }
+            }
+        }
+        true
+    }
+
+    #[cold]
+    fn back_out_by_descent<'t>(&'t self, mut backing: Backing<'t>, ground: Mask) -> Backing<'t> {
+        let _ = self.visit(0, &mut self.candidates(backing.sphere, ground), &mut |polygon, candidates| {
+            if backing.back_out_of(polygon) {
+                *candidates = self.candidates(backing.sphere, ground);
             }
             Continue(())
         });
-        rest
-    }
-
-    /// Lets each polygon of `queue` `push` the sphere in its turn. It gives up if that takes the sphere into any other,
-    /// since the descent may or may not have passed that one by.
-    #[inline(always)]
-    fn rest_as_foreseen<'t>(
-        &'t self,
-        mut queue: Queue,
-        radius: Fx,
-        ground: Mask,
-        push: impl Fn(&'t Polygon, Option<Rest<'t>>) -> Option<Rest<'t>>,
-    ) -> Option<Option<Rest<'t>>> {
-        let mut rest = None;
-        while let Some(index) = queue.next() {
-            if let Some(found) = push(&self.polygons[index], rest) {
-                let now = self.foresee(&Sphere { centre: found.centre, radius }, ground)?;
-                if !{ now }.all(|index| { queue }.any(|ahead| ahead == index)) {
-                    return None;
-                }
-                (queue, rest) = (now, Some(found));
-            }
-        }
-        Some(rest)
+        backing
     }
 
     /// A walkable polygon that the sphere overlaps and that lies under its centre, give or take half its radius.
     pub fn find_support(&self, sphere: &Sphere, up: Vec3, min_normal_z: Fx) -> Option<&Polygon> {
-        self.find_among(sphere, self.possible_ground(up, min_normal_z), |polygon| {
+        self.find_among(sphere, self.near(sphere, self.possible_ground(up, min_normal_z)), |polygon| {
             polygon.plane().normal.dot(up) > min_normal_z && polygon.supports(sphere.centre, sphere.radius / 2, up)
         })
     }
 
     /// The first polygon in visit order that the sphere overlaps.
     #[inline(always)]
-    pub fn first_overlap(&self, sphere: &Sphere) -> Option<&Polygon> {
-        self.find_among(sphere, Mask::MAX, |_| true)
+    pub fn first_overlap(&self, sifted: &Sifted) -> Option<&Polygon> {
+        self.find_among(&sifted.sphere, sifted.near.polygons, |_| true)
     }
 
     /// Offers `accept` each `wanted` polygon that the sphere overlaps, in visit order, until it takes one.
@@ -141,17 +157,17 @@ impl Tree {
         wanted: impl Fn(&Polygon) -> bool,
         mut accept: impl FnMut(&'t Polygon) -> bool,
     ) -> Option<&'t Polygon> {
-        self.find_among(sphere, Mask::MAX, |polygon| wanted(polygon) && accept(polygon))
+        self.find_among(sphere, self.near(sphere, Mask::MAX), |polygon| wanted(polygon) && accept(polygon))
     }
 
     #[inline(always)]
     fn find_among<'t>(
         &'t self,
         sphere: &Sphere,
-        among: Mask,
+        near: Mask,
         mut accept: impl FnMut(&'t Polygon) -> bool,
     ) -> Option<&'t Polygon> {
-        if let Some(queue) = self.foresee(sphere, among) {
+        if let Some(queue) = self.foresee(sphere, near) {
             for index in queue {
                 if accept(&self.polygons[index]) {
                     return Some(&self.polygons[index]);
@@ -160,7 +176,7 @@ impl Tree {
             return None;
         }
         let mut offer = |polygon, _: &mut _| if accept(polygon) { Break(polygon) } else { Continue(()) };
-        self.visit(0, &mut self.candidates(*sphere, among), &mut offer).break_value()
+        self.visit(0, &mut Candidates { sphere: *sphere, polygons: near }, &mut offer).break_value()
     }
 
     /// The polygons that may have a normal with more than `min_normal_z` along `up`.
@@ -173,8 +189,14 @@ impl Tree {
         }
     }
 
+    /// The polygons of `among` that the sphere may overlap.
+    #[inline(always)]
+    fn near(&self, sphere: &Sphere, among: Mask) -> Mask {
+        self.sift(*sphere).near.polygons & among
+    }
+
     fn candidates(&self, sphere: Sphere, among: Mask) -> Candidates {
-        Candidates { sphere, polygons: self.sieve.near_sphere(&sphere) & among }
+        Candidates { sphere, polygons: self.near(&sphere, among) }
     }
 
     /// Calls `each` with the polygons below a node that the sphere overlaps, in visit order. It may move the sphere: later
@@ -221,20 +243,43 @@ impl Tree {
     }
 }
 
-/// Moves the sphere back along `motion` until it just touches the polygon's plane, unless that would leave no less
-/// than `remaining` of the motion, or less than [`MIN_REMAINING`].
-#[inline]
-fn back_out<'t>(polygon: &'t Polygon, sphere: &Sphere, motion: Vec3, remaining: Fx) -> Option<Rest<'t>> {
-    let (height, rate) = (polygon.plane().distance(sphere.centre), polygon.plane().normal.dot(motion));
-    if rate.abs() <= EPSILON {
-        return None;
+/// Whether `motion` goes into the polygon's front.
+#[inline(always)]
+fn is_closing(polygon: &Polygon, motion: Vec3) -> bool {
+    polygon.plane().normal.dot(motion) < -MOTION_MARGIN
+}
+
+/// A sphere that is being backed out of the ground along its motion.
+#[derive(Clone, Copy)]
+struct Backing<'t> {
+    sphere: Sphere,
+    /// The share of the motion that is still in force.
+    remaining: Fx,
+    /// What last pushed it.
+    polygon: Option<&'t Polygon>,
+    motion: Vec3,
+    /// Ground has a normal with more than `min_normal_z` along this.
+    up: Vec3,
+    min_normal_z: Fx,
+}
+
+impl<'t> Backing<'t> {
+    /// Moves the sphere back until it just touches the polygon's plane, if that is ground, and unless that would leave
+    /// no less of the motion, or less than [`MIN_REMAINING`]. Says whether it has.
+    #[inline(always)]
+    fn back_out_of(&mut self, polygon: &'t Polygon) -> bool {
+        let (plane, Sphere { centre, radius }) = (polygon.plane(), self.sphere);
+        let rate = plane.normal.dot(self.motion);
+        if rate.abs() <= EPSILON || plane.normal.dot(self.up) <= self.min_normal_z {
+            return false;
+        }
+        let height = plane.distance(centre);
+        let undone = if rate < Fx::ZERO { height - radius } else { -radius - height } / rate;
+        let left = (Fx::ONE - undone) * self.remaining;
+        if !(MIN_REMAINING..self.remaining).contains(&left) {
+            return false;
+        }
+        (self.sphere.centre, self.remaining, self.polygon) = (centre - self.motion * undone, left, Some(polygon));
+        true
     }
-    let overshoot = if rate < Fx::ZERO { height - sphere.radius } else { -sphere.radius - height };
-    let undone = overshoot / rate;
-    let left = (Fx::ONE - undone) * remaining;
-    (MIN_REMAINING..remaining).contains(&left).then(|| Rest {
-        polygon,
-        centre: sphere.centre - motion * undone,
-        remaining: left,
-    })
 }

@@ -53,16 +53,15 @@ impl Iterator for Queue {
 }
 
 impl Tree {
-    /// The polygons of `among` that a descent would find the sphere to overlap, in its order, if that is known.
+    /// The polygons of `near` that a descent would find the sphere to overlap, in its order, if that is known.
     #[inline(always)]
-    pub(super) fn foresee(&self, sphere: &Sphere, among: Mask) -> Option<Queue> {
-        let near = self.sieve.near_sphere(sphere) & among;
+    pub(super) fn foresee(&self, sphere: &Sphere, near: Mask) -> Option<Queue> {
         if near == 0 {
             Some(Queue::EMPTY)
         } else if self.sieve.is_exact() {
             self.queue_up(sphere, members(near))
         } else {
-            self.foresee_in_large_tree(sphere, near)
+            self.foresee_in_large_tree(&{ *sphere }, near)
         }
     }
 
@@ -85,6 +84,11 @@ impl Tree {
     }
 
     fn put_in_order(&self, queue: Queue) -> Option<Queue> {
+        if let [first, second, 0, ..] = queue.0.to_le_bytes() {
+            let [turn, next_turn] = [first, second].map(|byte| self.turns[usize::from(byte - 1)]);
+            let swapped = Queue(u64::from(first) << 8 | u64::from(second));
+            return (turn.min(next_turn) != Turn::Sometime).then_some(if turn < next_turn { queue } else { swapped });
+        }
         let mut indices: ArrayVec<usize, 8> = queue.collect();
         indices.sort_unstable_by_key(|&index| self.turns[index]);
         if self.turns[indices[0]] == Turn::Sometime {

@@ -11,6 +11,8 @@ pub(super) type Mask = u64;
 
 /// How many slices each axis is cut into. The first and the last lie outside all the polygons, and have no end.
 const SLICES: usize = 32;
+/// How many slices the [`Grid`] has on each axis.
+const GRID_SLICES: usize = 64;
 
 /// Nearly every sphere is a human's, or smaller.
 pub(super) const USUAL_RADIUS: Fx = Fx::lit("0.48");
@@ -22,9 +24,34 @@ pub(super) struct Sieve {
     /// log₂ of how many polygons share a bit.
     sharing: u32,
     count: usize,
+    has_solids: bool,
     axes: [RangeAxis; 3],
-    /// The polygons' boxes grown by [`USUAL_RADIUS`], so that a sphere of that size is looked up by its centre alone.
+    /// What is near a sphere of the [`USUAL_RADIUS`], which is looked up by its centre alone.
     around: Grid,
+}
+
+/// What a sphere may meet.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Near {
+    /// The polygons that it may overlap.
+    pub polygons: Mask,
+    /// The solid leaves that its centre may be in. Any number of them can share a bit.
+    pub solids: Mask,
+}
+
+/// A sphere, and what of a tree is near it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sifted {
+    pub(super) sphere: Sphere,
+    pub(super) near: Near,
+}
+
+impl Sifted {
+    /// A quick test, which says yes whenever [`buries`](super::Tree::buries) does.
+    #[inline(always)]
+    pub fn may_be_buried(&self) -> bool {
+        self.near.solids != 0
+    }
 }
 
 /// One axis, cut into slices, for finding the polygons that reach into a range.
@@ -39,42 +66,37 @@ struct RangeAxis {
     unfinished: [Mask; SLICES],
 }
 
-/// Finds the boxes that may hold a point. Each axis is cut into slices.
+/// Finds the boxes that may hold a point. Each axis is cut into slices, whose numbers wrap round, so a point that is far
+/// outside them all finds boxes that are not there, and none is missed.
 #[derive(Debug)]
-pub(super) struct Grid {
-    start: Vec3,
-    /// log₂ of a slice's width on each axis, in the bits of an [`Fx`].
-    widths: [u8; 3],
-    /// The boxes that reach into each slice. The last slice stands for both sides beyond them all, and has none.
-    reached: [[Mask; 2 * SLICES]; 3],
+struct Grid {
+    /// log₂ of a slice's width, in the bits of an [`Fx`].
+    width: u32,
+    /// The boxes that reach into each slice.
+    reached: [[Near; GRID_SLICES]; 3],
 }
 
 impl Grid {
-    /// Each box comes with its bit.
-    pub(super) fn new(boxes: impl Iterator<Item = (Aabb, Mask)> + Clone) -> Self {
-        let Aabb { min: start, max: end } = Aabb::around(boxes.clone().flat_map(|(area, _)| [area.min, area.max]));
-        let widths = (end - start).to_array().map(|length| width_for(length, 2 * SLICES - 1) as u8);
-        let mut grid = Self { start, widths, reached: [[0; 2 * SLICES]; 3] };
-        for (area, bit) in boxes {
-            let (first, last) = (grid.slices(area.min), grid.slices(area.max));
-            for axis in 0..3 {
-                grid.reached[axis][first[axis]..=last[axis]].iter_mut().for_each(|mask| *mask |= bit);
+    /// An empty grid that repeats itself only beyond `length`.
+    fn new(length: Fx) -> Self {
+        Self { width: width_for(length, GRID_SLICES - 1), reached: [[Near::default(); GRID_SLICES]; 3] }
+    }
+
+    /// Calls `add` on each slice that `area` reaches into.
+    fn fill(&mut self, area: &Aabb, add: impl Fn(&mut Near)) {
+        for ((slices, low), high) in self.reached.iter_mut().zip(area.min.to_array()).zip(area.max.to_array()) {
+            let (first, last) = (low.to_bits() >> self.width, high.to_bits() >> self.width);
+            for slice in first..(last + 1).min(first + GRID_SLICES as i64) {
+                add(&mut slices[slice as usize % GRID_SLICES]);
             }
         }
-        grid
     }
 
     #[inline(always)]
-    pub(super) fn at(&self, point: Vec3) -> Mask {
-        let [x, y, z] = self.slices(point);
-        self.reached[0][x] & self.reached[1][y] & self.reached[2][z]
-    }
-
-    #[inline(always)]
-    fn slices(&self, point: Vec3) -> [usize; 3] {
-        let (offset, [x, y, z]) = (point - self.start, self.widths);
-        let slice = |part: Fx, width: u8| (part.to_bits() as u64 >> width).min(2 * SLICES as u64 - 1) as usize;
-        [slice(offset.x, x), slice(offset.y, y), slice(offset.z, z)]
+    fn at(&self, point: Vec3) -> Near {
+        let slice = |axis: usize, part: Fx| &self.reached[axis][(part.to_bits() >> self.width) as usize % GRID_SLICES];
+        let (x, y, z) = (slice(0, point.x), slice(1, point.y), slice(2, point.z));
+        Near { polygons: x.polygons & y.polygons & z.polygons, solids: x.solids & y.solids & z.solids }
     }
 }
 
@@ -96,7 +118,8 @@ impl RangeAxis {
 }
 
 impl Sieve {
-    pub(super) fn new(polygons: &[Polygon]) -> Self {
+    /// `solids` has the [regions](super::solid_leaves::solid_regions) of the tree's solid leaves, if there are any.
+    pub(super) fn new(polygons: &[Polygon], solids: Option<Vec<Aabb>>) -> Self {
         let bounds = Aabb::around(polygons.iter().flat_map(|polygon| [polygon.bounds().min, polygon.bounds().max]));
         let sharing = polygons.len().div_ceil(Mask::BITS as usize).next_power_of_two().ilog2();
         let axes = std::array::from_fn(|axis| {
@@ -117,12 +140,20 @@ impl Sieve {
             }
             table
         });
-        let boxes = polygons
-            .iter()
-            .zip(0_u32..)
-            .map(|(polygon, index)| (polygon.bounds().grown(USUAL_RADIUS), 1 << (index >> sharing)));
-        let around = Grid::new(boxes);
-        Self { bounds, sharing, count: polygons.len(), axes, around }
+        // Solid leaves reach further than the polygons do.
+        let mut around = Grid::new((bounds.max - bounds.min).max_abs() * 5 / 4 + USUAL_RADIUS * 2);
+        for (index, polygon) in polygons.iter().enumerate() {
+            around.fill(&polygon.bounds().grown(USUAL_RADIUS), |near| near.polygons |= 1 << (index >> sharing));
+        }
+        for (region, number) in solids.iter().flatten().zip(0..) {
+            around.fill(region, |near| near.solids |= 1 << (number % Mask::BITS));
+        }
+        Self { bounds, sharing, count: polygons.len(), has_solids: solids.is_some(), axes, around }
+    }
+
+    #[inline]
+    pub(super) fn has_solids(&self) -> bool {
+        self.has_solids
     }
 
     #[inline]
@@ -149,11 +180,18 @@ impl Sieve {
     }
 
     #[inline(always)]
-    pub(super) fn near_sphere(&self, sphere: &Sphere) -> Mask {
-        if sphere.radius > USUAL_RADIUS {
-            return self.near(&Aabb::of_sphere(sphere));
-        }
-        self.around.at(sphere.centre)
+    pub(super) fn sift(&self, sphere: Sphere) -> Sifted {
+        let Sphere { centre: Vec3 { x, y, z }, radius } = sphere;
+        let near =
+            if radius > USUAL_RADIUS { self.near_large_sphere(x, y, z, radius) } else { self.around.at(sphere.centre) };
+        Sifted { sphere, near }
+    }
+
+    /// It takes the sphere apart so that its callers can keep theirs in registers.
+    #[cold]
+    fn near_large_sphere(&self, x: Fx, y: Fx, z: Fx, radius: Fx) -> Near {
+        let sphere = Sphere { centre: Vec3::new(x, y, z), radius };
+        Near { polygons: self.near(&Aabb::of_sphere(&sphere)), solids: self.has_solids.into() }
     }
 
     pub(super) fn near(&self, area: &Aabb) -> Mask {

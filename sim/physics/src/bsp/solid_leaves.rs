@@ -1,17 +1,15 @@
 //! Whether a sphere is buried in a tree's solid leaves.
 
-use super::sieve::{Grid, Mask, USUAL_RADIUS};
-use super::{Node, Tree};
+use super::sieve::USUAL_RADIUS;
+use super::{Node, Sifted, Tree};
 use crate::geometry::{Aabb, Plane, Sphere};
 use crate::math::{Fx, Vec3};
 
 impl Tree {
     /// Whether the sphere's centre is in a solid leaf that the sphere can reach through the bounds above it.
     #[inline(always)]
-    pub fn buries(&self, sphere: &Sphere) -> bool {
-        let Some(solids) = self.solids.as_deref() else { return false };
-        let may_be_buried = sphere.radius > USUAL_RADIUS || solids.at(sphere.centre) != 0;
-        may_be_buried && self.leads_into_solid(sphere)
+    pub fn buries(&self, sifted: &Sifted) -> bool {
+        sifted.may_be_buried() && self.leads_into_solid(&{ sifted.sphere })
     }
 
     fn leads_into_solid(&self, sphere: &Sphere) -> bool {
@@ -38,7 +36,7 @@ impl Tree {
 }
 
 /// Where the centre of a sphere of the usual size must be for each solid leaf to bury it, unless there is none.
-pub(super) fn solid_grid(nodes: &[Node]) -> Option<Box<Grid>> {
+pub(super) fn solid_regions(nodes: &[Node]) -> Option<Vec<Aabb>> {
     if !nodes.iter().any(is_solid) {
         return None;
     }
@@ -48,7 +46,9 @@ pub(super) fn solid_grid(nodes: &[Node]) -> Option<Box<Grid>> {
     for (index, node) in nodes.iter().enumerate() {
         if let Node::Split { plane, front, back, .. } = node {
             let region = intersection(regions[index], reach(node));
-            for (child, side) in [(front, *plane), (back, -*plane)] {
+            // A point that is on the plane counts as in front of it.
+            let behind = -Plane { d: plane.d + Fx::from_bits(1), ..*plane };
+            for (child, side) in [(front, *plane), (back, behind)] {
                 if let Some(child) = *child {
                     regions[child as usize] = in_front(region, &side);
                 }
@@ -57,7 +57,7 @@ pub(super) fn solid_grid(nodes: &[Node]) -> Option<Box<Grid>> {
     }
     let is_empty = |region: &Aabb| region.min.zip(region.max, Fx::min) != region.min;
     let solids = nodes.iter().zip(&regions).filter(|(node, region)| is_solid(node) && !is_empty(region));
-    Some(Box::new(Grid::new(solids.zip(0..).map(|((_, &region), number)| (region, 1 << (number % Mask::BITS))))))
+    Some(solids.map(|(_, &region)| region).collect())
 }
 
 fn is_solid(node: &Node) -> bool {

@@ -1,8 +1,8 @@
 //! The tree itself, and what makes one valid.
 
 use super::shortcut::{Turn, turns};
-use super::sieve::{Grid, Mask, Sieve};
-use super::solid_leaves::solid_grid;
+use super::sieve::{Mask, Sieve};
+use super::solid_leaves::solid_regions;
 use crate::geometry::{Aabb, Plane, Polygon, Sphere};
 use crate::math::{Fx, Hasher};
 
@@ -72,8 +72,6 @@ pub struct Tree {
     pub(super) turns: Box<[Turn]>,
     /// The polygons that face upward at all.
     pub(super) facing_up: Mask,
-    /// Where its solid leaves lie, if it has any.
-    pub(super) solids: Option<Box<Grid>>,
     digest: u64,
 }
 
@@ -98,7 +96,7 @@ impl Tree {
     /// A tree whose digest covers only its polygons, for nodes that were derived from them.
     pub(super) fn assemble(polygons: Vec<Polygon>, nodes: Vec<Node>) -> Result<Self, TreeError> {
         validate(polygons.len(), &nodes)?;
-        let sieve = Sieve::new(&polygons);
+        let sieve = Sieve::new(&polygons, solid_regions(&nodes));
         let mut below = vec![0; nodes.len()];
         for (index, node) in nodes.iter().enumerate().rev() {
             below[index] = match node {
@@ -112,7 +110,6 @@ impl Tree {
         hasher.list(&polygons, |hasher, polygon| {
             hasher.list(polygon.vertices(), |hasher, &vertex| hasher.vector(vertex))
         });
-        let solids = solid_grid(&nodes);
         let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
         let facing_up = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
         Ok(Self {
@@ -122,7 +119,6 @@ impl Tree {
             nodes: nodes.into(),
             below: below.into(),
             sieve,
-            solids,
             digest: hasher.finish(),
         })
     }
@@ -153,7 +149,7 @@ impl Tree {
     /// Whether it can bury a point, or has only surfaces.
     #[inline]
     pub fn has_solid_leaves(&self) -> bool {
-        self.solids.is_some()
+        self.sieve.has_solids()
     }
 
     /// A hash of what was loaded: the vertices and, for a stored tree, the nodes.

@@ -136,6 +136,10 @@ impl Polygon {
     #[inline(always)]
     pub fn overlap(&self, sphere: &Sphere) -> Overlap {
         let (centre, reach) = (sphere.centre, sphere.radius - EPSILON);
+        // The floor that a sphere rests on is near it in nearly every test.
+        if centre.z - self.bounds.max.z > reach {
+            return Overlap::None;
+        }
         let to_box = (centre.zip(self.bounds.min, Fx::max).zip(self.bounds.max, Fx::min) - centre).length_squared();
         if reach < Fx::ZERO || to_box > reach.squared() {
             return Overlap::None;
@@ -143,7 +147,7 @@ impl Polygon {
         let inner = reach - DEEP;
         let may_be_deep = inner >= Fx::ZERO && to_box <= inner.squared();
         if !self.is_box {
-            self.overlap_of_outline(centre, reach, may_be_deep)
+            self.overlap_of_outline(centre.x, centre.y, centre.z, reach, may_be_deep)
         } else if may_be_deep {
             Overlap::Deep
         } else {
@@ -153,7 +157,14 @@ impl Polygon {
 
     /// Whether the polygon lies under `centre`, give or take `reach`, when looking along `up`.
     pub fn supports(&self, centre: Vec3, reach: Fx, up: Vec3) -> bool {
-        self.plane.normal.dot(up) >= EPSILON && self.covers(self.project(centre, up), reach.squared())
+        let is_level_box = self.is_box && self.plane.normal == Vec3::UP && up == Vec3::UP;
+        if is_level_box && self.bounds.contains(Vec3 { z: self.bounds.min.z, ..centre }) {
+            return true;
+        }
+        self.plane.normal.dot(up) >= EPSILON && {
+            let point = self.project(centre, up);
+            self.first_crossed(point).is_none_or(|crossed| self.is_near_outline(point, crossed, reach.squared()))
+        }
     }
 
     /// The inward normal of the first edge that `centre` is beyond, when looking along `up`.
@@ -161,8 +172,7 @@ impl Polygon {
         if self.plane.normal.dot(up).abs() < EPSILON {
             return None;
         }
-        let point = self.project(centre, up);
-        self.edges.iter().find(|edge| edge.side.distance(point) < Fx::ZERO).map(|edge| edge.side.normal)
+        self.first_crossed(self.project(centre, up)).map(|crossed| self.edges[crossed].side.normal)
     }
 
     /// The point of it that is nearest to `point`.
@@ -190,13 +200,20 @@ impl Polygon {
         point - up * (self.plane.distance(point) / self.plane.normal.dot(up))
     }
 
-    fn overlap_of_outline(&self, centre: Vec3, reach: Fx, may_be_deep: bool) -> Overlap {
+    /// It takes the centre apart so that its callers can keep theirs in registers.
+    fn overlap_of_outline(&self, x: Fx, y: Fx, z: Fx, reach: Fx, may_be_deep: bool) -> Overlap {
+        let centre = Vec3::new(x, y, z);
         let height = self.plane.distance(centre);
         if height.abs() > reach {
             return Overlap::None;
         }
         let point = centre - self.plane.normal * height;
-        let is_within = |reach: Fx| height.abs() <= reach && self.covers(point, reach.squared() - height.squared());
+        let crossed = self.first_crossed(point);
+        let is_within = |reach: Fx| {
+            height.abs() <= reach
+                && crossed
+                    .is_none_or(|crossed| self.is_near_outline(point, crossed, reach.squared() - height.squared()))
+        };
         if may_be_deep && is_within(reach - DEEP) {
             Overlap::Deep
         } else if is_within(reach) {
@@ -206,12 +223,20 @@ impl Polygon {
         }
     }
 
-    /// Whether `point`, in the plane, is inside the outline or within reach of it. The first edge that can tell does.
-    fn covers(&self, point: Vec3, reach_squared: Wide) -> bool {
-        if self.edges.iter().all(|edge| edge.side.distance(point) >= Fx::ZERO) {
+    /// The number of the first edge that `point` is beyond.
+    #[inline(always)]
+    fn first_crossed(&self, point: Vec3) -> Option<usize> {
+        self.edges.iter().position(|edge| edge.side.distance(point) < Fx::ZERO)
+    }
+
+    /// Whether `point`, in the plane, is within reach of the outline. The first edge that can tell does. `crossed` is
+    /// the first that it is beyond.
+    fn is_near_outline(&self, point: Vec3, crossed: usize, reach_squared: Wide) -> bool {
+        let (passed, rest) = self.edges.split_at(crossed);
+        if passed.iter().any(|edge| (point - edge.start).length_squared() <= reach_squared) {
             return true;
         }
-        for edge in &self.edges {
+        for edge in rest {
             let (inside_by, from_start) = (edge.side.distance(point), point - edge.start);
             if inside_by < Fx::ZERO {
                 if inside_by.squared() > reach_squared {

@@ -63,13 +63,19 @@ impl Rotation {
     /// Rotates a vector back.
     #[inline]
     pub fn unapply(&self, v: Vec3) -> Vec3 {
-        let [a, b, _] = &self.rows;
         if self.upright {
-            Vec3::new((a.x.times(v.x) + b.x.times(v.y)).narrow(), (a.y.times(v.x) + b.y.times(v.y)).narrow(), v.z)
+            self.unapply_about_z(v)
         } else {
             let [x, y, z] = self.columns();
             Vec3::new(x.dot(v), y.dot(v), z.dot(v))
         }
+    }
+
+    /// [`unapply`](Self::unapply), for a rotation that is known to be upright.
+    #[inline(always)]
+    pub(crate) fn unapply_about_z(&self, v: Vec3) -> Vec3 {
+        let [a, b, _] = &self.rows;
+        Vec3::new((a.x.times(v.x) + b.x.times(v.y)).narrow(), (a.y.times(v.x) + b.y.times(v.y)).narrow(), v.z)
     }
 
     /// The rotation that applies `inner` and then this.

@@ -179,7 +179,11 @@ impl Wide {
 /// saturates for a divisor of zero too, and zero over zero is zero.
 #[inline]
 fn quotient(dividend: i128, divisor: i128) -> Fx {
-    let size = dividend.unsigned_abs().checked_div(divisor.unsigned_abs());
+    let size = match (u64::try_from(dividend.unsigned_abs()), u64::try_from(divisor.unsigned_abs())) {
+        // A 64-bit division is one instruction, and a wider one is a call.
+        (Ok(dividend), Ok(divisor)) => dividend.checked_div(divisor).map(u128::from),
+        _ => dividend.unsigned_abs().checked_div(divisor.unsigned_abs()),
+    };
     let size = size.map_or(i64::from(dividend != 0) * i64::MAX, |size| size.try_into().unwrap_or(i64::MAX));
     Fx(if (dividend < 0) == (divisor < 0) { size } else { -size })
 }

@@ -32,7 +32,7 @@ impl Body {
     ///
     /// # Errors
     /// Names the first field that is outside its limits.
-    #[inline]
+    #[inline(always)]
     pub fn validate(&self) -> Result<(), Argument> {
         Argument::Position.require(is_in_range(self.position.origin))?;
         Argument::Velocity.require(is_in_range(self.velocity))?;

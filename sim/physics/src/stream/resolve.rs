@@ -4,7 +4,7 @@ use super::limits::is_within_reach;
 use crate::math::Vec3;
 use crate::probe::{Event, Quiet, Sink};
 use crate::transition::{Body, Mover, Neighbour, Outcome, Surroundings, move_body};
-use crate::world::{Argument, Entities, Lack, Position, World};
+use crate::world::{Argument, Entities, Lack, Position, View, World};
 
 /// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world allows.
 ///
@@ -63,7 +63,7 @@ pub fn resolve_among_probed(
     Ok((outcome, events))
 }
 
-#[inline]
+#[inline(always)]
 fn resolve_into(
     world: &World,
     entities: &Entities,
@@ -77,17 +77,6 @@ fn resolve_into(
     body.validate()?;
     Argument::Target.require(is_within_reach(target))?;
     others.iter().try_for_each(Neighbour::validate)?;
-    let before = *body;
     let goal = Position { origin: target, ..body.position };
-    world
-        .ask(|view| move_body(Surroundings { view, entities, crowd: others }, mover, body, &goal, &|_| None, sink))
-        .inspect_err(|_| *body = before)
-}
-
-impl Neighbour {
-    /// The spheres of a `mover` at `position`. A move that it stops names it as `Owner::Body(number)`.
-    pub fn of_body(number: u32, mover: &Mover, position: &Position) -> impl Iterator<Item = Self> + use<> {
-        let cell = position.cell;
-        mover.spheres_at(position).map(move |sphere| Self { player: number, cell, sphere })
-    }
+    move_body(Surroundings { view: &View::of(world), entities, crowd: others }, mover, body, &goal, |_| None, sink)
 }

@@ -1,11 +1,12 @@
 //! Finds the other bodies that a body may run into, when players are solid.
 
+use super::squares::{Square, Squares};
 use super::{Player, State};
 use crate::geometry::Sphere;
-use crate::math::{Fx, Wide};
+use crate::math::{Fx, Vec3, Wide};
 use crate::rules::{Rules, Switch};
 use crate::transition::{Mover, Neighbour};
-use crate::world::{CellSet, LANDBLOCK_SIZE, Position, View};
+use crate::world::{CellSet, LandblockId, Position, View};
 
 /// A body is tested against at most this many others: the nearest.
 const MAX_NEAREST: usize = 256;
@@ -19,19 +20,28 @@ const NUMBERED_SQUARE: i32 = 8;
 /// How far a body of scale 1 can go in a tick under that version, or look for room, in metres.
 const NUMBERED_STRIDE: i32 = 5;
 
-/// A column and a row of squares, counted over the whole world.
-type Square = [i32; 2];
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct Crowd {
-    /// Each present player's square and number, sorted.
-    squares: Vec<(Square, u32)>,
-    /// Each player's [`half_width`], by number.
-    half_widths: Vec<Fx>,
+    /// Where the present players were at the survey.
+    squares: Squares,
+    /// The same, in order of number.
+    surveyed: Vec<(Square, u32)>,
+    /// Where each player is now, by number.
+    footprints: Vec<Footprint>,
     choice: Choice,
+    /// Room for the numbers of the players whom a search finds.
+    found: Vec<u32>,
     /// The squared distances and numbers of the players who were last found near.
     nearest: Vec<(Wide, u32)>,
     neighbours: Vec<Neighbour>,
+}
+
+/// A circle that a body stays within, whichever way it faces.
+#[derive(Clone, Copy, Debug)]
+struct Footprint {
+    /// Its feet, [on the map](on_map).
+    centre: Vec3,
+    radius: Fx,
 }
 
 /// Which others count as a body's neighbours.
@@ -40,49 +50,46 @@ enum Choice {
     /// Players pass through each other.
     #[default]
     Nobody,
-    /// The nearest that it can touch. No body reaches further sideways from its feet than `widest`.
-    Nearest { widest: Fx },
+    /// The nearest that it can touch. No footprint has a larger radius than `widest`, and none has moved further than
+    /// `drift` on either axis since the survey.
+    Nearest { widest: Fx, drift: Fx },
     /// The lowest-numbered within this many squares.
     Numbered { reach: i32 },
 }
 
 impl Crowd {
     /// Notes where everyone is. Call it before a tick, and after any body has been placed.
+    #[inline]
     pub(super) fn survey(&mut self, state: &State, rules: Rules) {
-        self.squares.clear();
-        if !state.solid_players {
-            self.choice = Choice::Nobody;
-            return;
-        }
-        self.half_widths.clear();
-        self.half_widths.extend(state.players.iter().map(half_width));
-        let present = state.players.iter().zip(0..).filter(|(player, _)| player.present);
-        let widths = present.clone().map(|(player, number)| (player, self.half_widths[number as usize]));
-        let side = if rules.has(Switch::NearestPlayers) {
-            self.choice = Choice::Nearest { widest: widths.map(|(_, width)| width).max().unwrap_or_default() };
-            SQUARE
-        } else {
-            let extents = widths.map(|(player, width)| width + player.spec.scale.max(Fx::ONE) * NUMBERED_STRIDE);
-            self.choice =
-                Choice::Numbered { reach: 2 * extents.max().unwrap_or_default().ceil() / NUMBERED_SQUARE + 1 };
-            NUMBERED_SQUARE
-        };
-        self.squares.extend(present.map(|(player, number)| (square_of(&player.body.position, side), number)));
-        self.squares.sort_unstable();
+        self.choice = if state.solid_players { self.survey_solid_players(state, rules) } else { Choice::Nobody };
     }
 
-    /// Notes that player `number` has moved since the survey.
+    fn survey_solid_players(&mut self, state: &State, rules: Rules) -> Choice {
+        self.footprints.clear();
+        self.footprints.extend(state.players.iter().map(footprint));
+        self.found.resize(state.players.len() + 1, 0);
+        let present = state.players.iter().zip(&self.footprints).zip(0..).filter(|((player, _), _)| player.present);
+        let widths = present.clone().map(|((player, footprint), _)| (player, footprint.radius));
+        let (choice, side) = if rules.has(Switch::NearestPlayers) {
+            let widest = widths.map(|(_, width)| width).max().unwrap_or_default();
+            (Choice::Nearest { widest, drift: Fx::ZERO }, SQUARE)
+        } else {
+            let extents = widths.map(|(player, width)| width + player.spec.scale.max(Fx::ONE) * NUMBERED_STRIDE);
+            let reach = 2 * extents.max().unwrap_or_default().ceil() / NUMBERED_SQUARE + 1;
+            (Choice::Numbered { reach }, NUMBERED_SQUARE)
+        };
+        self.surveyed.clear();
+        self.surveyed.extend(present.map(|((_, footprint), number)| (square_of(footprint.centre, side), number)));
+        self.squares.fill(&self.surveyed);
+        choice
+    }
+
+    /// Notes that player `number` has made its one move since the survey.
     #[inline]
-    pub(super) fn moved(&mut self, number: u32, from: &Position, to: &Position) {
-        if !matches!(self.choice, Choice::Nearest { .. }) {
-            return;
-        }
-        let (old, new) = ((square_of(from, SQUARE), number), (square_of(to, SQUARE), number));
-        if old != new
-            && let Ok(index) = self.squares.binary_search(&old)
-        {
-            self.squares.remove(index);
-            self.squares.insert(self.squares.partition_point(|&entry| entry < new), new);
+    pub(super) fn moved(&mut self, number: u32, to: &Position) {
+        if let Choice::Nearest { drift, .. } = &mut self.choice {
+            let from = std::mem::replace(&mut self.footprints[number as usize].centre, on_map(to));
+            *drift = (on_map(to) - from).max_abs().max(*drift);
         }
     }
 
@@ -99,38 +106,78 @@ impl Crowd {
         self.neighbours.clear();
         match self.choice {
             Choice::Nobody => {}
-            Choice::Nearest { widest } => self.gather_nearest(view, state, number, from, travel, widest),
+            Choice::Nearest { widest, drift } => {
+                self.gather_nearest(view, state, number, from, travel, [widest, drift])
+            }
             Choice::Numbered { reach } => self.gather_numbered(state, number, from, reach),
         }
         &self.neighbours
     }
 
-    fn gather_nearest(&mut self, view: &View<'_>, state: &State, number: u32, from: &Position, travel: Fx, widest: Fx) {
-        let mover = state.players[number as usize].spec.scaled_mover();
-        let reach = self.half_widths[number as usize] + travel;
-        let shifted = |by: Fx| Position { origin: from.origin.map(|part| part + by), ..*from };
-        let corners = [-(reach + widest), reach + widest].map(|by| square_of(&shifted(by), SQUARE));
+    fn gather_nearest(
+        &mut self,
+        view: &View<'_>,
+        state: &State,
+        number: u32,
+        from: &Position,
+        travel: Fx,
+        [widest, drift]: [Fx; 2],
+    ) {
+        let (centre, reach) = (on_map(from), self.footprints[number as usize].radius + travel);
+        let corners =
+            [-(reach + widest + drift), reach + widest + drift].map(|by| square_of(centre + Vec3::splat(by), SQUARE));
+        // Who is near is a matter of chance, so this rough test has no branch for the processor to guess.
+        let (found, footprints, mut count) = (&mut self.found[..], &self.footprints[..], 0);
+        let rough = |length: Fx| length.to_bits() >> 24;
+        let limit = rough(reach + widest).saturating_add(3).saturating_pow(2);
+        self.squares.visit(
+            corners,
+            #[inline(always)]
+            |listed, column| {
+                for &(square, other) in listed {
+                    let apart = footprints[other as usize].centre - centre;
+                    let (x, y) = (rough(apart.x), rough(apart.y));
+                    let is_near = x.wrapping_mul(x).wrapping_add(y.wrapping_mul(y)) <= limit;
+                    found[count] = other;
+                    count += usize::from(is_near & (square[0] == column.unwrap_or(square[0])) & (other != number));
+                }
+            },
+        );
+
+        let player = &state.players[number as usize];
         self.nearest.clear();
-        for (other, other_number) in obstacles_in(&self.squares, corners, state, number) {
+        for &other_number in &self.found[..count] {
+            let other = &state.players[other_number as usize];
             let at = &other.body.position;
-            let apart = at.origin_in(from.cell) - from.origin;
-            if apart.horizontal().length_squared() <= (reach + self.half_widths[other_number as usize]).squared()
-                && are_cells_joined(view, (&mover, from), (&other.spec.scaled_mover(), at))
+            let is_joined =
+                || are_cells_joined(view, (&player.spec.scaled_mover(), from), (&other.spec.scaled_mover(), at));
+            let apart = from.cell.point_from(at.cell, at.origin) - from.origin;
+            if apart.horizontal().length_squared() <= (reach + self.footprints[other_number as usize].radius).squared()
+                && is_obstacle(other)
+                && (is_one_space(from, at) || is_joined())
             {
                 self.nearest.push((apart.length_squared(), other_number));
             }
         }
         self.nearest.sort_unstable();
         for &(_, other) in self.nearest.iter().take(MAX_NEAREST) {
-            self.neighbours.extend(spheres_of(&state.players[other as usize], other));
+            add_spheres(&mut self.neighbours, &state.players[other as usize], other);
         }
     }
 
     fn gather_numbered(&mut self, state: &State, number: u32, from: &Position, reach: i32) {
-        let corners = [-reach, reach].map(|by| square_of(from, NUMBERED_SQUARE).map(|part| part + by));
-        for (other, other_number) in obstacles_in(&self.squares, corners, state, number) {
-            self.neighbours.extend(spheres_of(other, other_number));
-        }
+        let corners @ [[west, south], [east, north]] =
+            [-reach, reach].map(|by| square_of(on_map(from), NUMBERED_SQUARE).map(|part| part + by));
+        self.squares.visit(corners, |listed, wanted| {
+            for &([column, row], other_number) in listed {
+                let is_near = wanted.map_or(west..=east, |wanted| wanted..=wanted).contains(&column)
+                    && (south..=north).contains(&row);
+                let other = &state.players[other_number as usize];
+                if is_near && other_number != number && is_obstacle(other) {
+                    add_spheres(&mut self.neighbours, other, other_number);
+                }
+            }
+        });
         self.neighbours.sort_unstable_by_key(|neighbour| {
             (neighbour.player, neighbour.sphere.centre.z, neighbour.sphere.centre, neighbour.sphere.radius)
         });
@@ -138,21 +185,13 @@ impl Crowd {
     }
 }
 
-/// The solid players, but for `except`, in the squares from a south-west corner to a north-east one.
-fn obstacles_in<'a>(
-    squares: &'a [(Square, u32)],
-    [[west, south], [east, north]]: [Square; 2],
-    state: &'a State,
-    except: u32,
-) -> impl Iterator<Item = (&'a Player, u32)> {
-    // A body of absurd speed asks for millions of columns, so only those between the outermost players are searched.
-    let [westmost, eastmost] = [squares.first(), squares.last()].map(|entry| entry.map_or(0, |(square, _)| square[0]));
-    let entries = (west.max(westmost)..=east.min(eastmost)).flat_map(move |column| {
-        let first = squares.partition_point(|&(square, _)| square < [column, south]);
-        squares[first..].iter().take_while(move |&&(square, _)| square <= [column, north])
-    });
-    let players = entries.map(|&(_, number)| (&state.players[number as usize], number));
-    players.filter(move |&(player, number)| number != except && player.present && !player.spec.mover.ethereal)
+fn is_obstacle(player: &Player) -> bool {
+    player.present && !player.spec.mover.ethereal
+}
+
+/// Whether both are in one cell, or both outdoors.
+fn is_one_space(first: &Position, second: &Position) -> bool {
+    first.cell == second.cell || !(first.cell.is_indoor() || second.cell.is_indoor())
 }
 
 /// Whether portals lead from one body's cell to the other's, between the two, so that they can touch. Dungeons overlap
@@ -160,7 +199,7 @@ fn obstacles_in<'a>(
 pub fn are_cells_joined(view: &View<'_>, first: (&Mover, &Position), second: (&Mover, &Position)) -> bool {
     // The search starts indoors, since from outdoors it finds no way into a building of another landblock.
     let ((inner, from), (outer, to)) = if first.1.cell.is_indoor() { (first, second) } else { (second, first) };
-    if from.cell == to.cell || !from.cell.is_indoor() {
+    if is_one_space(from, to) {
         return true;
     }
     let centre = inner.foot_at(from).centre;
@@ -170,21 +209,34 @@ pub fn are_cells_joined(view: &View<'_>, first: (&Mover, &Position), second: (&M
     cells.cells().iter().any(|cell| cell.id == to.cell || !(cell.id.is_indoor() || to.cell.is_indoor()))
 }
 
-fn spheres_of(player: &Player, number: u32) -> impl Iterator<Item = Neighbour> + use<> {
-    let position = player.body.position;
-    let spheres = player.spec.scaled_mover().spheres_at(&position);
-    spheres.map(move |sphere| Neighbour { player: number, cell: position.cell, sphere })
+#[inline(always)]
+fn add_spheres(neighbours: &mut Vec<Neighbour>, player: &Player, number: u32) {
+    let (Player { spec, body, .. }, cell) = (player, player.body.position.cell);
+    if spec.scale == Fx::ONE
+        && let Some(head) = spec.mover.head
+        && spec.mover.is_symmetric()
+    {
+        let place = |sphere: Sphere| Neighbour { player: number, cell, sphere: sphere.moved(body.position.origin) };
+        return neighbours.extend([place(spec.mover.foot), place(head)]);
+    }
+    neighbours.extend(Neighbour::of_body(number, &spec.scaled_mover(), &body.position));
 }
 
-/// How far a body reaches sideways from its feet at most, whichever way it faces.
-fn half_width(player: &Player) -> Fx {
+fn footprint(player: &Player) -> Footprint {
     let mover = player.spec.scaled_mover();
     let of_sphere = |sphere: Sphere| sphere.centre.horizontal().max_abs() * 2 + sphere.radius;
-    of_sphere(mover.foot).max(mover.head.map_or(Fx::ZERO, of_sphere))
+    let radius = of_sphere(mover.foot).max(mover.head.map_or(Fx::ZERO, of_sphere));
+    Footprint { centre: on_map(&player.body.position), radius }
 }
 
-fn square_of(position: &Position, side: i32) -> Square {
-    let (column, row) = position.cell.landblock().grid();
-    [(column, position.origin.x), (row, position.origin.y)]
-        .map(|(block, part)| block * (LANDBLOCK_SIZE / side) + part.floor().div_euclid(side))
+/// The feet, measured from the south-west corner of the world and with no height.
+#[inline]
+fn on_map(position: &Position) -> Vec3 {
+    position.origin.horizontal() + LandblockId(0).offset_of(position.cell.landblock())
+}
+
+/// `side` is a power of two.
+#[inline]
+fn square_of(point: Vec3, side: i32) -> Square {
+    [point.x, point.y].map(|part| part.floor() >> side.trailing_zeros())
 }

@@ -45,7 +45,7 @@ fn is_off_its_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
     }
     // The top of a cylinder or a sphere counts as water too.
     let ground = || view.landblock(contact.cell.landblock())?.terrain()?.ground(contact.cell, foot.centre);
-    ground().is_some_and(|ground| ground.plane == contact.plane && (over_terrain + ground.water_depth).abs() > RESTING)
+    ground().is_some_and(|ground| *ground.plane == contact.plane && (over_terrain + ground.water_depth).abs() > RESTING)
 }
 
 /// A refused move changes nothing, so in the game the next one is the same and is refused too, for ever.

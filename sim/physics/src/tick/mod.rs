@@ -11,6 +11,7 @@ mod placing;
 mod player;
 mod selection;
 mod spec;
+mod squares;
 mod state;
 mod step;
 mod traps;

@@ -198,14 +198,14 @@ impl<S: Sink> Turn<'_, '_, S> {
         let player = &mut self.state.players[self.number as usize];
         let walk_off = |heading| if falls { axes.take_off(heading, Fx::ZERO) } else { None };
         let intent = Intent { from, offset, velocity: player.body.velocity, is_walking: stride.offset != Vec3::ZERO };
-        let mut outcome = move_body(around, &mover, &mut player.body, &target, &walk_off, self.sink);
+        let Ok(mut outcome) = move_body(around, &mover, &mut player.body, &target, walk_off, self.sink) else { return };
         if self.view.rules().has(Switch::MendAfterMove) {
             mend(self.view, &mover, &from, &mut player.body, &outcome);
         }
         if self.view.rules().has(Switch::EscapeTraps) {
             escape(around, &player.spec, &intent, &mut player.body, &mut outcome, self.sink);
         }
-        self.crowd.moved(self.number, &from, &player.body.position);
+        self.crowd.moved(self.number, &player.body.position);
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
     }
 }

@@ -176,8 +176,9 @@ impl<S: Sink> Escape<'_, '_, S> {
         if offset.max_abs() > EPSILON {
             let from = body.position;
             let target = Position { origin: from.origin + offset, ..from };
-            let outcome = move_body(self.around, &self.mover, body, &target, &|_| None, &mut Quiet);
-            mend(self.around.view, &self.mover, &from, body, &outcome);
+            if let Ok(outcome) = move_body(self.around, &self.mover, body, &target, |_| None, &mut Quiet) {
+                mend(self.around.view, &self.mover, &from, body, &outcome);
+            }
         }
     }
 

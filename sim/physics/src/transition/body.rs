@@ -103,10 +103,11 @@ impl Mover {
     }
 
     /// Its spheres at `position`, the foot first, in that landblock's coordinates.
-    #[inline]
+    #[inline(always)]
     pub fn spheres_at(&self, position: &Position) -> impl Iterator<Item = Sphere> + use<> {
         let (count, origin) = (1 + usize::from(self.head.is_some()), position.origin);
-        self.turned(position.heading).into_iter().take(count).map(move |sphere| sphere.moved(origin))
+        let [foot, head] = self.turned(position.heading);
+        (0..count).map(move |index| if index == 0 { foot } else { head }.moved(origin))
     }
 
     /// The foot sphere at `position`, in that landblock's coordinates.
@@ -118,22 +119,25 @@ impl Mover {
     /// The foot and the head, or the foot twice, turned to `heading`.
     #[inline(always)]
     pub(super) fn turned(&self, heading: Angle) -> [Sphere; 2] {
-        let spheres = [self.foot, *self.head.as_ref().unwrap_or(&self.foot)];
-        if self.is_symmetric() { spheres } else { turn(spheres, heading) }
+        let [foot, head] = [self.foot, *self.head.as_ref().unwrap_or(&self.foot)];
+        if self.is_symmetric() {
+            return [foot, head];
+        }
+        let rotation = rotation_to(heading);
+        [Sphere { centre: rotation.apply(foot.centre), ..foot }, Sphere { centre: rotation.apply(head.centre), ..head }]
     }
 
     /// Whether turning leaves its spheres where they are.
     #[inline]
-    pub(super) fn is_symmetric(&self) -> bool {
+    pub(crate) fn is_symmetric(&self) -> bool {
         self.foot.centre.horizontal() == Vec3::ZERO
             && self.head.is_none_or(|head| head.centre.horizontal() == Vec3::ZERO)
     }
 }
 
 #[cold]
-fn turn(spheres: [Sphere; 2], heading: Angle) -> [Sphere; 2] {
-    let rotation = Rotation::from_heading(heading);
-    spheres.map(|sphere| Sphere { centre: rotation.apply(sphere.centre), ..sphere })
+fn rotation_to(heading: Angle) -> Rotation {
+    Rotation::from_heading(heading)
 }
 
 /// One sphere of another body that is solid and nearby.
@@ -145,6 +149,15 @@ pub struct Neighbour {
     pub cell: CellId,
     /// The sphere, in the coordinates of that cell's landblock.
     pub sphere: Sphere,
+}
+
+impl Neighbour {
+    /// The spheres of a `mover` at `position`. A move that it stops names it as `Owner::Body(number)`.
+    #[inline]
+    pub fn of_body(number: u32, mover: &Mover, position: &Position) -> impl Iterator<Item = Self> + use<> {
+        let cell = position.cell;
+        mover.spheres_at(position).map(move |sphere| Self { player: number, cell, sphere })
+    }
 }
 
 /// Everything that a body can run into.

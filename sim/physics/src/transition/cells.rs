@@ -1,30 +1,36 @@
 //! Testing the body's own cell, and then every other that it touches.
 
+use super::edges::FollowUp;
 use super::mode::Mode;
-use super::space::TreeSpace;
-use super::state::{Surface, Transition};
-use crate::math::Fx;
+use super::state::Transition;
 use crate::probe::{Event, Rule, Sink};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
-use crate::world::{CellRef, EnvCell, Owner};
+use crate::world::CellRef;
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Tests the body's own cell up to `tries` times and then, if that has no objection, the others once each.
-    #[inline]
+    #[inline(always)]
     pub fn test_cells(&mut self, tries: u32) -> Verdict {
         let Some(own) = self.track.trial.cell else { return Verdict::Collided };
         let mut verdict = Verdict::Ok;
         for _ in 0..tries {
-            self.update_overlap_cache();
-            verdict = self.test_cell(&own);
-            match verdict {
-                Verdict::Ok => return self.test_other_cells(),
-                Verdict::Collided => break,
-                Verdict::Adjusted | Verdict::Slid => {}
+            match self.try_cells(&own) {
+                FollowUp::Finish(last) => return last,
+                FollowUp::Retry(so_far) => verdict = so_far,
             }
         }
         verdict
+    }
+
+    #[inline(never)]
+    fn try_cells(&mut self, own: &CellRef<'w>) -> FollowUp {
+        self.update_overlap_cache();
+        match self.test_cell(own) {
+            Verdict::Ok => FollowUp::Finish(self.test_other_cells()),
+            Verdict::Collided => FollowUp::Finish(Verdict::Collided),
+            verdict @ (Verdict::Adjusted | Verdict::Slid) => FollowUp::Retry(verdict),
+        }
     }
 
     #[inline(always)]
@@ -34,27 +40,35 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             return;
         }
         match self.mode {
-            // A move notes every shape that overlaps the body, except that a body with no head may ignore grazes.
-            Mode::Move if self.track.is_symmetric() && self.mover.head.is_some() => {
-                self.overlaps.begin_recording(self.track.trial.position);
+            // A walk notes every shape that overlaps the body, except that a body with no head may ignore grazes.
+            Mode::Move if !self.support.is_airborne() && self.track.is_symmetric() && self.mover.head.is_some() => {
+                self.overlaps.begin_recording(self.track.place());
             }
-            Mode::StepDown { .. } | Mode::CheckRoom => self.overlaps.begin_lookup(&self.track.trial.position),
+            Mode::StepDown { .. } => self.overlaps.begin_lookup(self.track.place(), false),
+            Mode::CheckRoom => self.overlaps.begin_lookup(self.track.place(), true),
             _ => self.overlaps.bypass(),
         }
     }
 
     /// Tests the cells that the body touches besides its own, and if none objects, moves it to the one that holds it.
-    #[inline]
+    #[inline(always)]
     fn test_other_cells(&mut self) -> Verdict {
-        let (searched_at, own) = (self.track.trial.position, self.track.trial.cell.map(|cell| cell.id));
-        let mut containing = self.search.update(self.around.view, &self.track);
-        if containing.is_some_and(|cell| cell.indoor.is_some()) {
-            self.search.note_indoors();
-        }
+        self.search.update(self.around.view, &self.track);
         self.trace.emit(|| Event::CellSet {
             cells: self.search.cells().iter().map(|cell| cell.id).collect(),
-            containing: containing.map(|cell| cell.id),
+            containing: self.search.containing().map(|cell| cell.id),
         });
+        if self.search.is_within_own_cell() && self.track.trial.cell.is_some() {
+            Verdict::Ok
+        } else {
+            self.test_cell_set()
+        }
+    }
+
+    #[inline(never)]
+    fn test_cell_set(&mut self) -> Verdict {
+        let (searched_at, own) = (self.track.trial.position, self.track.trial.cell.map(|cell| cell.id));
+        let mut containing = self.search.containing();
 
         // A step up searches again, and this loop then goes on at the next index of the new list, as in the game.
         let mut next = 0;
@@ -70,7 +84,8 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             }
         }
         if self.track.trial.position != searched_at && self.around.view.rules().has(Switch::RecheckCellAfterStepUp) {
-            containing = self.search.update(self.around.view, &self.track);
+            self.search.update(self.around.view, &self.track);
+            containing = self.search.containing();
         }
         if self.search.has_lost_head && matches!(self.mode, Mode::Move | Mode::CheckRoom) {
             return Verdict::Collided;
@@ -103,22 +118,14 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of a cell's fixed surfaces, or else of its objects.
     #[inline(always)]
     fn test_cell(&mut self, cell: &CellRef<'w>) -> Verdict {
-        // A foot that overlaps no shape can rest only on terrain, which the cache knows nothing of.
-        if self.overlaps.is_known_clear() && self.mode.is_step_down() {
-            return if cell.indoor.is_some() { Verdict::Ok } else { self.test_terrain(cell) };
+        let mut verdict = if cell.indoor.is_some() { Verdict::Ok } else { self.test_terrain(cell) };
+        if self.overlaps.is_known_clear() {
+            return verdict;
         }
-        self.test_everything_in(cell)
-    }
-
-    fn test_everything_in(&mut self, cell: &CellRef<'w>) -> Verdict {
-        let mut verdict = match cell.indoor {
-            Some(room) => self.test_room(room),
-            None => match self.test_terrain(cell) {
-                Verdict::Ok => self.test_shell(cell),
-                objection => objection,
-            },
-        };
-        if verdict == Verdict::Ok && !matches!(self.mode, Mode::PushOut) && !self.overlaps.can_skip_objects() {
+        if verdict == Verdict::Ok {
+            verdict = if cell.indoor.is_some() { self.test_room(cell) } else { self.test_shell(cell) };
+        }
+        if verdict == Verdict::Ok && !matches!(self.mode, Mode::PushOut) {
             verdict = self.test_objects(cell);
         }
         if verdict != Verdict::Ok && matches!(self.mode, Mode::Move) {
@@ -131,11 +138,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// Tests the walls, floor and ceiling of an indoor cell.
-    #[inline]
-    fn test_room(&mut self, room: &'w EnvCell) -> Verdict {
-        let Some(tree) = room.shape.tree.as_deref() else { return Verdict::Ok };
-        let space = TreeSpace { frame: &room.frame, scale: Fx::ONE, home: room.id };
-        let verdict = self.test_tree(Surface { cell: room.id, owner: Owner::Cell(room.id), part: 0 }, tree, space);
+    #[inline(always)]
+    fn test_room(&mut self, cell: &CellRef<'w>) -> Verdict {
+        let Some(faces) = &cell.landblock.room(cell).faces else { return Verdict::Ok };
+        let verdict = self.test_tree(cell.id, faces);
         if verdict != Verdict::Ok {
             self.note_environment_hit();
         }
@@ -143,16 +149,16 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// Tests the outside of the building in an outdoor cell, if it has one.
-    #[inline]
+    #[inline(always)]
     fn test_shell(&mut self, cell: &CellRef<'w>) -> Verdict {
         let Some(shell) = cell.landblock.building_slot(cell.id).and_then(|slot| slot.shell.as_ref()) else {
             return Verdict::Ok;
         };
-        if !shell.reach.meets(&self.track.bounds().moved(cell.id.offset_of(self.track.cell_id()))) {
+        if !shell.reach.meets(&self.track.bounds_in(cell.id)) {
             return Verdict::Ok;
         }
         self.search.in_shell = true;
-        let verdict = self.test_solid(cell.id, &shell.solid);
+        let verdict = self.test_trees(cell.id, shell.solid.trees());
         self.search.in_shell = false;
         if verdict != Verdict::Ok {
             self.note_environment_hit();

@@ -21,7 +21,7 @@ pub(super) struct Clip {
 
 /// Backs off first to the plane of `touched` and of each further polygon in the way, and then bisects.
 pub(super) fn clip_to_tree<'t>(tree: &'t Tree, mut touched: &'t Polygon, start: &Sphere, motion: Vec3) -> Option<Fx> {
-    let blocker_at = |share: Fx| match tree.touch(&start.moved(motion * share), || motion) {
+    let blocker_at = |share: Fx| match tree.touch(&tree.sift(start.moved(motion * share)), || motion) {
         Some(Touch::Hit(polygon)) => Some(polygon),
         _ => None,
     };

@@ -10,22 +10,26 @@ use crate::math::{Angle, Vec3};
 use crate::probe::{Event, Rule, Sink};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
-use crate::world::{CellLookup, Position};
+use crate::world::{CellLookup, Lack, Position};
 
 /// Moves `body` toward `target`. If it leaves the ground, `take_off` gives its new velocity for its heading.
+///
+/// # Errors
+/// If the world lacks something that the move needs. The body is then unchanged.
+#[inline(always)]
 pub(crate) fn move_body(
     around: Surroundings<'_, '_>,
     mover: &Mover,
     body: &mut Body,
     target: &Position,
-    take_off: &dyn Fn(Angle) -> Option<Vec3>,
+    take_off: impl FnOnce(Angle) -> Option<Vec3>,
     sink: &mut impl Sink,
-) -> Outcome {
+) -> Result<Outcome, Lack> {
     let from = body.position;
-    let mut transition = Transition::new(around, mover, Spot::new(around.view, from), sink);
-    transition.support = Support::of(body);
-    transition.response = Response::of(body);
+    let start = Spot::new(around.view, from);
+    let mut transition = Transition::with(around, mover, start, Support::of(body), Response::of(body), sink);
     let mut ok = transition.travel(target.origin, target.heading);
+    around.view.check()?;
     if transition.track.accepted.cell.is_none() {
         transition.acted(Rule::NoCell, Verdict::Collided);
         ok = false;
@@ -41,17 +45,17 @@ pub(crate) fn move_body(
             body.sliding_normal = None;
         }
     }
-    let outcome = transition.outcome(ok);
-    sink.emit(|| Event::Resolve {
+    let Response { collision_normal, hit, .. } = transition.response;
+    transition.trace.emit(|| Event::Resolve {
         from,
         target: target.origin,
         ok,
         result: body.position,
         grounded: body.is_grounded(),
-        collision_normal: outcome.collision_normal,
-        hit: outcome.hit,
+        collision_normal,
+        hit,
     });
-    outcome
+    Ok(transition.outcome(ok))
 }
 
 /// Puts `body` at rest at `at`, or as near as there is room. If there is none, the body is unchanged.
@@ -69,15 +73,15 @@ pub(crate) fn place_body(
     let ok = transition.place();
     if ok {
         *body = Body::at(body.position);
-        transition.commit(body, &|_| None);
+        transition.commit(body, |_| None);
     }
     transition.outcome(ok)
 }
 
 impl<S: Sink> Transition<'_, '_, S> {
     /// Writes the accepted position to `body`, with what the move has found and run into.
-    #[inline]
-    fn commit(&mut self, body: &mut Body, take_off: &dyn Fn(Angle) -> Option<Vec3>) {
+    #[inline(always)]
+    fn commit(&mut self, body: &mut Body, take_off: impl FnOnce(Angle) -> Option<Vec3>) {
         let (from, to) = (body.position.cell, self.track.accepted.position);
         if from != to.cell {
             self.trace.emit(|| Event::CellTransit { from, to });

@@ -12,10 +12,14 @@ use crate::verdict::Verdict;
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Makes up to `attempts` tries at a legal position near the trial.
-    ///
-    /// The rules that a move sets off insert again, but in other modes, which set off no rule. So the recursion is one
-    /// level deep.
+    #[inline(always)]
     pub fn insert(&mut self, attempts: u32) -> Verdict {
+        self.insert_then(attempts, |this| this.follow_up(attempts))
+    }
+
+    /// The same, with the rules that `follow_up` when no cell objects.
+    #[inline(always)]
+    fn insert_then(&mut self, attempts: u32, follow_up: impl Fn(&mut Self) -> FollowUp) -> Verdict {
         let mut verdict = Verdict::Ok;
         if self.track.trial.cell.is_none() {
             return verdict;
@@ -23,7 +27,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         for _ in 0..attempts {
             verdict = self.test_cells(attempts);
             if verdict == Verdict::Ok {
-                match self.follow_up(attempts) {
+                match follow_up(self) {
                     FollowUp::Finish(last) => return last,
                     FollowUp::Retry(so_far) => verdict = so_far,
                 }
@@ -37,12 +41,13 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         verdict
     }
 
-    /// Interrupts the move for an insert that asks the tests another question.
-    #[inline]
+    /// Interrupts the move for an insert that asks the tests another question. Nothing follows from its answer, so
+    /// the recursion is one level deep.
+    #[inline(always)]
     pub fn insert_as(&mut self, mode: Mode<'w>, attempts: u32) -> Verdict {
         debug_assert!(matches!(self.mode, Mode::Move));
         self.mode = mode;
-        let verdict = self.insert(attempts);
+        let verdict = self.insert_then(attempts, |_| FollowUp::Finish(Verdict::Ok));
         self.mode = Mode::Move;
         self.overlaps.bypass();
         verdict
@@ -86,6 +91,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// Accepts the resting place that a fall has found, or goes back to where it touched the surface with `normal`.
+    #[inline(never)]
     fn land(&mut self, touched_at: Spot<'w>, normal: Vec3, attempts: u32) -> Verdict {
         let back = self.track.trial.position.origin_in(touched_at.position.cell) - touched_at.position.origin;
         let is_too_far = back.length_squared() > (self.track.foot_radius() * 2).squared()

@@ -30,6 +30,7 @@ mod objects;
 mod overlap_cache;
 mod place;
 mod response;
+mod shape;
 mod slide;
 mod slip;
 mod space;

@@ -1,33 +1,49 @@
 //! Testing the objects, entities and other bodies in a cell.
 
 use super::mode::Mode;
-use super::space::TreeSpace;
 use super::state::{Surface, Transition};
 use super::track::FOOT;
-use crate::geometry::Cylinder;
+use crate::geometry::{Cylinder, Sphere};
 use crate::math::Vec3;
 use crate::probe::{Event, Meeting, Sink};
 use crate::verdict::Verdict;
-use crate::world::{CellId, CellRef, EntityKind, Hit, Owner, Shapes, Solid, SolidKind};
+use crate::world::{CellId, CellRef, EntityKind, Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of the things registered in `cell`, oldest first, and then of other bodies.
-    #[inline]
+    #[inline(always)]
     pub fn test_objects(&mut self, cell: &CellRef<'w>) -> Verdict {
-        let mut obstacles = self.around.view.obstacles(cell).iter();
+        let mut obstacles = self.obstacles.find(self.around.view, cell).iter();
         // An object can move the body without objecting, by being stepped onto, so the box is made afresh after each.
         while obstacles.len() > 0 {
-            let bounds = self.track.bounds().moved(cell.id.offset_of(self.track.cell_id()));
+            let bounds = self.track.bounds_in(cell.id);
             let Some(obstacle) = obstacles.find(|obstacle| obstacle.reach.meets(&bounds)) else { break };
-            self.overlaps.note_object_nearby();
             let verdict = self.test_object(cell.id, &obstacle.solid);
             if verdict != Verdict::Ok {
                 return verdict;
             }
         }
+        if self.around.crowd.is_empty() { Verdict::Ok } else { self.test_crowd(cell.id) }
+    }
+
+    #[inline(never)]
+    fn test_crowd(&mut self, cell: CellId) -> Verdict {
+        // Nothing can stand on a body, so only the probes care whether a foot that seeks ground meets one.
+        if !S::LISTENS && matches!(self.mode, Mode::StepDown { .. } | Mode::Land { .. }) {
+            return Verdict::Ok;
+        }
         for neighbour in self.around.crowd {
-            let sphere = neighbour.sphere.moved(self.track.cell_id().offset_of(neighbour.cell));
-            let surface = Surface { cell: cell.id, owner: Owner::Body(neighbour.player), part: 0 };
+            let sphere = Sphere {
+                centre: self.track.cell_id().point_from(neighbour.cell, neighbour.sphere.centre),
+                ..neighbour.sphere
+            };
+            let apart = (sphere.centre - self.track.trial.position.origin).horizontal();
+            if apart.length_squared() > (sphere.radius + self.track.foot_radius()).squared()
+                && self.track.is_symmetric()
+            {
+                continue;
+            }
+            let surface = Surface { cell, owner: Owner::Body(neighbour.player), part: 0 };
             let verdict = self.unless_ethereal(|this| this.test_creature(surface, &sphere));
             if verdict != Verdict::Ok {
                 return verdict;
@@ -36,6 +52,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         Verdict::Ok
     }
 
+    #[inline(never)]
     fn test_object(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
         match solid.kind {
             SolidKind::Static => {
@@ -67,15 +84,13 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// The first objection of a solid's shapes, in stored order.
-    pub fn test_solid(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
+    #[inline(always)]
+    fn test_solid(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
         let surface = |part| Surface { cell, owner: solid.owner, part };
         // Stepping onto one shape can take the body to another landblock before the next is tested.
         let offset = |this: &Self| this.track.cell_id().offset_of(solid.home);
         match &solid.shapes {
-            Shapes::Trees(trees) => first_objection(trees, |posed, part| {
-                let space = TreeSpace { frame: &posed.frame, scale: posed.scale, home: solid.home };
-                self.test_tree(surface(part), &posed.tree, space)
-            }),
+            Shapes::Trees(trees) => self.test_trees(cell, trees),
             Shapes::Cylinders(cylinders) => first_objection(cylinders, |cylinder, part| {
                 let cylinder = Cylinder { base: cylinder.base + offset(self), ..*cylinder };
                 self.test_cylinder(surface(part), &cylinder, &solid.frame.rotation)
@@ -89,6 +104,18 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 }
             }),
         }
+    }
+
+    /// The first objection of some trees.
+    #[inline(always)]
+    pub fn test_trees(&mut self, cell: CellId, trees: &'w [PosedTree]) -> Verdict {
+        for posed in trees {
+            let verdict = self.test_tree(cell, posed);
+            if verdict != Verdict::Ok {
+                return verdict;
+            }
+        }
+        Verdict::Ok
     }
 
     /// A body in the air tries to land on a cylinder or a sphere that its foot meets, and is stopped if its head does.
@@ -119,10 +146,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 }
 
 /// Tests each shape with its number, up to the first that objects.
-#[inline]
+#[inline(always)]
 fn first_objection<'w, T>(shapes: &'w [T], mut test: impl FnMut(&'w T, u16) -> Verdict) -> Verdict {
-    for (shape, part) in shapes.iter().zip(0..=u16::MAX) {
-        let verdict = test(shape, part);
+    for (part, shape) in shapes.iter().take(1 << u16::BITS).enumerate() {
+        let verdict = test(shape, part as u16);
         if verdict != Verdict::Ok {
             return verdict;
         }

@@ -3,29 +3,29 @@
 //! A walking body is tested at its new position, lowered to find the ground, pushed back up, and tested for room. On
 //! level ground it comes back to the very position that was just found clear.
 
-use crate::world::Position;
+use super::track::Place;
 
 #[derive(Default)]
 pub(super) struct OverlapCache {
-    /// A position at which no polygon, cylinder or sphere overlaps the body.
-    clear_at: Option<Position>,
-    /// The box of some object has reached the body since `clear_at` was set.
-    near_objects: bool,
-    /// The tests under way are at `clear_at`.
+    /// A place at which no polygon, cylinder or sphere overlaps the body.
+    clear_at: Option<Place>,
+    /// The centre of one of its spheres may be inside a solid there.
+    may_be_buried: bool,
+    /// The tests under way can find nothing but terrain.
     known_clear: bool,
 }
 
 impl OverlapCache {
-    /// Begins tests at `position` that will find every overlap. It counts as clear until one does.
+    /// Begins tests at `place` that will find every overlap. It counts as clear until one does.
     #[inline]
-    pub fn begin_recording(&mut self, position: Position) {
-        *self = Self { clear_at: Some(position), near_objects: false, known_clear: false };
+    pub fn begin_recording(&mut self, place: Place) {
+        *self = Self { clear_at: Some(place), may_be_buried: false, known_clear: false };
     }
 
-    /// Begins tests at `position` that may use what is recorded.
+    /// Begins tests at `place` that may use what is recorded. Those `for_room` also look for a centre inside a solid.
     #[inline]
-    pub fn begin_lookup(&mut self, position: &Position) {
-        self.known_clear = self.clear_at.as_ref() == Some(position);
+    pub fn begin_lookup(&mut self, place: Place, for_room: bool) {
+        self.known_clear = self.clear_at == Some(place) && !(for_room && self.may_be_buried);
     }
 
     /// Makes the tests that follow ignore what is recorded.
@@ -40,19 +40,13 @@ impl OverlapCache {
     }
 
     #[inline]
-    pub fn note_object_nearby(&mut self) {
-        self.near_objects = true;
+    pub fn note_solid(&mut self, may_bury: bool) {
+        self.may_be_buried |= may_bury;
     }
 
-    /// Whether the body is known to overlap nothing where it is being tested.
+    /// Whether the tests under way can find nothing but terrain.
     #[inline]
     pub fn is_known_clear(&self) -> bool {
         self.known_clear
-    }
-
-    /// Whether it is also known that no object is near enough to have the body's centre inside it.
-    #[inline]
-    pub fn can_skip_objects(&self) -> bool {
-        self.known_clear && !self.near_objects
     }
 }

@@ -6,7 +6,7 @@ use super::approach::Approach;
 use super::clip::clip_to_sphere;
 use super::mode::{Descent, Mode};
 use super::state::{RestingPlace, Surface, Transition};
-use super::track::FOOT;
+use super::track::{FOOT, HEAD};
 use crate::geometry::{Plane, Sphere};
 use crate::math::{EPSILON, Fx, Vec3, Wide};
 use crate::probe::{Rule, Sink};
@@ -46,7 +46,9 @@ impl<S: Sink> Transition<'_, '_, S> {
     fn find_overlap_with(&mut self, surface: Surface, ball: &Sphere) -> Option<usize> {
         let reach_squared = (ball.radius + self.track.foot_radius() - EPSILON).squared();
         let outward = |index| self.track.sphere(index).centre - ball.centre;
-        let index = (0..self.track.sphere_count()).find(|&index| outward(index).length_squared() <= reach_squared)?;
+        let overlaps = |index| outward(index).length_squared() <= reach_squared;
+        // A body with no head has its foot twice.
+        let index = if overlaps(FOOT) { FOOT } else { overlaps(HEAD).then_some(HEAD)? };
         self.note_round_overlap(surface, index, outward(index));
         Some(index)
     }

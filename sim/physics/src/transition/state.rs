@@ -11,7 +11,7 @@ use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 use crate::probe::{Event, Rule, Sink, Trace};
 use crate::verdict::Verdict;
-use crate::world::{CellId, Hit, Owner};
+use crate::world::{CellId, Hit, ObstacleFinder, Owner};
 
 /// What is being moved.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,6 +74,7 @@ pub(super) struct Transition<'a, 'w, S> {
     pub graze: Option<Graze>,
 
     pub search: CellSearch<'w>,
+    pub obstacles: ObstacleFinder<'w>,
     pub overlaps: OverlapCache,
     pub trace: Trace<'a, S>,
 }
@@ -82,19 +83,35 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
     /// The move of a body that hangs at rest at `start`.
     #[inline(always)]
     pub fn new(around: Surroundings<'a, 'w>, mover: &'a Mover, start: Spot<'w>, sink: &'a mut S) -> Self {
-        Self {
+        Self::with(around, mover, start, Support::default(), Response::default(), sink)
+    }
+
+    /// The move of a body at `start` that brings `support` and `response` from the last tick.
+    #[inline(always)]
+    pub fn with(
+        around: Surroundings<'a, 'w>,
+        mover: &'a Mover,
+        start: Spot<'w>,
+        support: Support<'w>,
+        response: Response,
+        sink: &'a mut S,
+    ) -> Self {
+        let mut transition = Self {
             around,
             mover,
             subject: Subject::Body,
             track: Track::new(mover, start),
-            support: Support::default(),
-            response: Response::default(),
+            support,
+            response,
             mode: Mode::Move,
             graze: None,
             search: CellSearch::default(),
+            obstacles: ObstacleFinder::new(),
             overlaps: OverlapCache::default(),
             trace: Trace::new(sink),
-        }
+        };
+        transition.track.turn_spheres();
+        transition
     }
 
     #[inline]

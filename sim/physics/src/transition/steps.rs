@@ -24,7 +24,7 @@ pub(super) struct Lowering {
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// How the body is lowered by `height`. A drop of more than the foot's diameter is split, or it could pass a floor.
-    #[inline]
+    #[inline(always)]
     pub fn plan_lowering(&self, height: Fx) -> Lowering {
         let radius = self.track.foot_radius();
         let (depth, count) = if height <= radius * 2 {

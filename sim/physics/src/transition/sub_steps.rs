@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 
 impl<S: Sink> Transition<'_, '_, S> {
     /// Moves toward `target`, in steps no longer than the foot's radius. Returns whether the outcome is valid.
-    #[inline]
+    #[inline(never)]
     pub fn travel(&mut self, target: Vec3, heading: Angle) -> bool {
         let from = self.track.accepted.position;
         let whole = target - from.origin;
@@ -41,6 +41,7 @@ impl<S: Sink> Transition<'_, '_, S> {
     }
 
     /// Tries the position `offset` further on, and accepts it or gives it up.
+    #[inline(always)]
     pub fn sub_step(&mut self, offset: Vec3) {
         self.response.sliding_normal = None;
         self.drop_contact(Rule::SubStep);
@@ -94,7 +95,7 @@ impl<S: Sink> Transition<'_, '_, S> {
             return;
         }
         let foot = self.track.sphere(FOOT);
-        let height = ground.plane.distance(foot.centre + ground.cell.offset_of(self.track.cell_id()));
+        let height = ground.plane.distance(ground.cell.point_from(self.track.cell_id(), foot.centre));
         if height >= foot.radius - EPSILON {
             return;
         }
@@ -118,7 +119,6 @@ impl<S: Sink> Transition<'_, '_, S> {
         }
         self.response.collision_normal.get_or_insert(Vec3::UP);
         self.track.revert();
-        self.search.update(self.around.view, &self.track);
         self.acted(Rule::Abandon, Verdict::Collided);
         stands
     }
@@ -142,10 +142,13 @@ fn sub_step_count(whole: Vec3, radius: Fx) -> i32 {
 }
 
 /// Lays `offset` into the ground with the normal `ground`, or along its crease with `wall`.
-#[inline]
+#[inline(always)]
 fn steer_on_ground(offset: Vec3, ground: Vec3, wall: Option<Vec3>) -> Vec3 {
     if let Some(wall) = wall {
         return ground.cross(wall).normalized().map_or(Vec3::ZERO, |crease| crease * offset.dot(crease));
+    }
+    if ground == Vec3::UP {
+        return offset.horizontal();
     }
     let away = offset.dot(ground);
     if away <= Fx::ZERO {

@@ -1,11 +1,10 @@
 //! What holds a moving body up.
 
 use super::body::{Body, Contact};
-use super::space::TreeSpace;
 use super::tuning::{LANDING_NORMAL_Z, STEEP_STEP_HEIGHT};
 use crate::geometry::{Plane, Polygon, Ray, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
-use crate::world::{CellId, WALKABLE_NORMAL_Z};
+use crate::world::{CellId, PosedTree, WALKABLE_NORMAL_Z};
 
 /// How the body stood when the sub-step began.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -112,7 +111,7 @@ impl Contact {
 #[derive(Clone, Copy)]
 pub(super) struct Foothold<'w> {
     pub polygon: &'w Polygon,
-    pub space: TreeSpace<'w>,
+    pub space: &'w PosedTree,
     pub foot: Sphere,
 }
 

@@ -14,33 +14,33 @@ use crate::world::{CellId, CellRef, Ground, Hit, Owner, WALKABLE_NORMAL_Z};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Tests the terrain of an outdoor cell, which acts only on a foot that is over that cell.
-    #[inline]
+    #[inline(always)]
     pub fn test_terrain(&mut self, cell: &CellRef<'w>) -> Verdict {
         let Some(terrain) = cell.landblock.terrain() else { return Verdict::Ok };
-        let foot = self.track.sphere(FOOT).moved(cell.id.offset_of(self.track.cell_id()));
+        let foot = self.track.sphere(FOOT);
+        let foot = Sphere { centre: cell.id.point_from(self.track.cell_id(), foot.centre), ..foot };
         let Some(ground) = terrain.ground(cell.id, foot.centre) else { return Verdict::Ok };
         if let Subject::Camera { began_indoors } = self.subject {
-            return self.stop_camera_at_terrain(&foot, &ground.plane, began_indoors);
+            return self.stop_camera_at_terrain(cell.id, ground.plane, began_indoors);
         }
         if ground.water_depth != Fx::ZERO && terrain.is_open_sea() {
             return self.acted(Rule::OpenSea, Verdict::Collided);
         }
         // Unlike a polygon, terrain carries the foot's lowest point, not its nearest.
         let clearance = ground.plane.distance(foot.centre - Vec3::vertical(foot.radius)) + ground.water_depth;
-        let verdict = if clearance > EPSILON { Verdict::Ok } else { self.meet_terrain(cell.id, &ground, clearance) };
-        let normal = ground.plane.normal;
-        if clearance < -EPSILON && normal.z < WALKABLE_NORMAL_Z {
-            let triangle = u16::from(terrain.planes(cell.id)[0] != ground.plane);
-            self.response.hit = Some(Hit::new(Owner::Terrain(cell.id), triangle, None, normal));
-        }
-        self.trace.emit(|| Event::Terrain { cell: cell.id, clearance, normal, verdict });
+        let verdict = if clearance > EPSILON { Verdict::Ok } else { self.meet_terrain(cell, ground, clearance) };
+        self.trace.emit(|| Event::Terrain { cell: cell.id, clearance, normal: ground.plane.normal, verdict });
         verdict
     }
 
     /// Responds to terrain that the foot touches or is sunk in.
-    #[inline]
-    fn meet_terrain(&mut self, cell: CellId, ground: &Ground, clearance: Fx) -> Verdict {
+    #[inline(never)]
+    fn meet_terrain(&mut self, cell: &CellRef<'w>, ground: Ground<'w>, clearance: Fx) -> Verdict {
         let (normal, is_sunk) = (ground.plane.normal, clearance < -EPSILON);
+        if is_sunk && normal.z < WALKABLE_NORMAL_Z {
+            let is_second = cell.landblock.terrain().is_some_and(|terrain| terrain.planes(cell.id)[0] != *ground.plane);
+            self.response.hit = Some(Hit::new(Owner::Terrain(cell.id), is_second.into(), None, normal));
+        }
         if is_sunk && matches!(self.mode, Mode::FindLimit(_)) {
             return self.set_limit(Some(normal), clearance - normal.dot(self.track.motion(FOOT)));
         }
@@ -60,7 +60,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         {
             return Verdict::Ok;
         }
-        self.set_contact(Rule::Terrain, Contact::new(ground.plane, cell, ground.water_depth != Fx::ZERO));
+        self.set_contact(Rule::Terrain, Contact::new(*ground.plane, cell.id, ground.water_depth != Fx::ZERO));
         if self.support.is_airborne() && !self.mode.is_step_down() {
             self.response.collision_normal = Some(normal);
             self.note_environment_hit();
@@ -81,7 +81,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// A camera that began indoors may be in a cellar, so terrain stops it only as it crosses the surface.
-    fn stop_camera_at_terrain(&mut self, camera: &Sphere, ground: &Plane, began_indoors: bool) -> Verdict {
+    #[cold]
+    fn stop_camera_at_terrain(&mut self, cell: CellId, ground: &Plane, began_indoors: bool) -> Verdict {
+        let camera = self.track.sphere(FOOT).moved(cell.offset_of(self.track.cell_id()));
         let clearance = ground.distance(camera.centre) - camera.radius;
         let motion = self.track.motion(FOOT);
         let rate = motion.dot(ground.normal);

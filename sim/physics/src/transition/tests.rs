@@ -1,12 +1,11 @@
 //! Rules that show only in the working state of a move.
 
-use super::space::TreeSpace;
 use super::state::{Graze, Surface, Transition};
 use super::support::{Foothold, Support};
 use super::track::{FOOT, Spot};
 use super::{Body, Mover, Surroundings};
 use crate::geometry::Sphere;
-use crate::math::{Frame, Fx, Vec3};
+use crate::math::Vec3;
 use crate::probe::{Quiet, Verdict};
 use crate::rule_tests::scene::*;
 use crate::world::{Contents, Entities, Owner, WALKABLE_NORMAL_Z};
@@ -33,10 +32,9 @@ fn asking_for_support_halves_the_reach_for_good_and_leaves_the_body_where_it_is(
         standing(ROOM, [5.0, 2.0, 0.0]),
         [0.2, 0.0, 0.0],
         |moving| {
-            let polygons =
-                moving.track.trial.cell.and_then(|cell| cell.indoor?.shape.tree.as_ref()).unwrap().polygons();
-            let polygon = polygons.iter().find(|polygon| polygon.plane().normal == Vec3::UP).unwrap();
-            let space = TreeSpace { frame: &Frame::IDENTITY, scale: Fx::ONE, home: ROOM };
+            let cell = moving.track.trial.cell.unwrap();
+            let space = cell.landblock.room(&cell).faces.as_ref().unwrap();
+            let polygon = space.tree.polygons().iter().find(|polygon| polygon.plane().normal == Vec3::UP).unwrap();
             moving.support.foothold = Some(Foothold { polygon, space, foot: moving.track.sphere(FOOT) });
             let trial = moving.track.trial.position;
             for expected in [0.24, 0.12] {

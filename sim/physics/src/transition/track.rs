@@ -1,9 +1,10 @@
 //! Where a moving body is, and where it is trying to be.
 
 use super::body::Mover;
+use super::shape::Shape;
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{Angle, Fx, Vec3};
-use crate::world::{CellId, CellLookup, CellRef, Position, View};
+use crate::world::{CellId, CellLookup, CellRef, Column, Position, View};
 
 /// The index of the sphere that a body stands on.
 pub(super) const FOOT: usize = 0;
@@ -28,30 +29,24 @@ impl<'w> Spot<'w> {
     }
 }
 
+/// All of a position that bears on what a symmetric body touches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Place(Vec3, CellId);
+
 /// The last accepted position of a body, the position being tried, and the body's spheres at both.
 pub(super) struct Track<'a, 'w> {
     pub accepted: Spot<'w>,
     pub trial: Spot<'w>,
     mover: &'a Mover,
-    /// The foot and the head as offsets from the feet, turned to the trial's heading.
-    spheres: [Sphere; 2],
-    /// The same, turned to the accepted heading.
-    accepted_spheres: [Sphere; 2],
-    symmetric: bool,
+    /// Turned to the trial's heading.
+    shape: Shape,
 }
 
 impl<'a, 'w> Track<'a, 'w> {
+    /// Call [`turn_spheres`](Self::turn_spheres) once it is where it will stay, which spares a copy.
     #[inline(always)]
     pub fn new(mover: &'a Mover, start: Spot<'w>) -> Self {
-        let spheres = mover.turned(start.position.heading);
-        Self {
-            accepted: start,
-            trial: start,
-            mover,
-            spheres,
-            accepted_spheres: spheres,
-            symmetric: mover.is_symmetric(),
-        }
+        Self { accepted: start, trial: start, mover, shape: Shape::on_axis(mover) }
     }
 
     /// The id of the trial's cell. Points at the trial are in the coordinates of its landblock.
@@ -60,10 +55,16 @@ impl<'a, 'w> Track<'a, 'w> {
         self.trial.position.cell
     }
 
+    /// Where the trial is.
+    #[inline]
+    pub fn place(&self) -> Place {
+        Place(self.trial.position.origin, self.cell_id())
+    }
+
     /// Whether turning leaves the body's spheres where they are.
     #[inline]
     pub fn is_symmetric(&self) -> bool {
-        self.symmetric
+        self.shape.is_symmetric
     }
 
     #[inline]
@@ -73,19 +74,19 @@ impl<'a, 'w> Track<'a, 'w> {
 
     #[inline]
     pub fn foot_radius(&self) -> Fx {
-        self.spheres[FOOT].radius
+        self.shape.spheres[FOOT].radius
     }
 
     /// How far the head's centre is above the foot's.
     #[inline]
     pub fn head_height(&self) -> Fx {
-        self.spheres[HEAD].centre.z - self.spheres[FOOT].centre.z
+        self.shape.spheres[HEAD].centre.z - self.shape.spheres[FOOT].centre.z
     }
 
     /// The sphere that fills the gap between the foot and the head at the trial position, if there is a gap.
     #[inline]
     pub fn waist(&self) -> Option<Sphere> {
-        let gap = self.head_height() - self.spheres[FOOT].radius - self.spheres[HEAD].radius;
+        let gap = self.shape.gap;
         (gap > Fx::ZERO).then(|| {
             let foot = self.sphere(FOOT);
             Sphere { centre: foot.centre + Vec3::vertical(foot.radius + gap / 2), radius: gap / 2 }
@@ -95,27 +96,36 @@ impl<'a, 'w> Track<'a, 'w> {
     /// Sphere `index` at the trial position.
     #[inline]
     pub fn sphere(&self, index: usize) -> Sphere {
-        self.spheres[index].moved(self.trial.position.origin)
+        self.shape.spheres[index].moved(self.trial.position.origin)
     }
 
-    /// A box around the body at the trial position. Cylinders and spheres test the head with the foot's radius, so it
-    /// allows for the larger of the two.
+    /// The foot and the head at the trial position. A body with no head has its foot twice, which finds the same cells.
+    #[inline(always)]
+    pub fn column(&self) -> Column<'_> {
+        Column::new(&self.shape.spheres, &self.trial.position.origin, self.shape.girth)
+    }
+
+    /// A box around the body at the trial position, in the coordinates of `cell`'s landblock.
     #[inline]
-    pub fn bounds(&self) -> Aabb {
-        let (foot, head) = (self.sphere(FOOT), self.sphere(HEAD));
-        let centres = Aabb { min: foot.centre.zip(head.centre, Fx::min), max: foot.centre.zip(head.centre, Fx::max) };
-        centres.grown(foot.radius.max(head.radius))
+    pub fn bounds_in(&self, cell: CellId) -> Aabb {
+        self.shape.bounds.moved(cell.point_from(self.cell_id(), self.trial.position.origin))
     }
 
     /// The centre of sphere `index` at the accepted position, in the coordinates of that position's landblock.
     #[inline]
     pub fn accepted_centre(&self, index: usize) -> Vec3 {
-        self.accepted.position.origin + self.accepted_spheres[index].centre
+        self.accepted_sphere(index).centre
     }
 
     /// Sphere `index` at the accepted position, in the coordinates of that position's landblock.
+    #[inline]
     pub fn accepted_sphere(&self, index: usize) -> Sphere {
-        self.accepted_spheres[index].moved(self.accepted.position.origin)
+        let position = &self.accepted.position;
+        if self.shape.is_symmetric {
+            self.shape.spheres[index].moved(position.origin)
+        } else {
+            self.mover.turned(position.heading)[index].moved(position.origin)
+        }
     }
 
     /// The centre of sphere `index` at the accepted position, in the coordinates of the trial's landblock.
@@ -126,7 +136,12 @@ impl<'a, 'w> Track<'a, 'w> {
     /// How far sphere `index` moves from the accepted position to the trial.
     #[inline]
     pub fn motion(&self, index: usize) -> Vec3 {
-        self.sphere(index).centre - self.accepted_centre(index) + self.accepted.position.cell.offset_of(self.cell_id())
+        let motion = if self.shape.is_symmetric {
+            self.trial.position.origin - self.accepted.position.origin
+        } else {
+            self.sphere(index).centre - self.accepted_centre(index)
+        };
+        self.accepted.position.cell.point_from(self.cell_id(), motion)
     }
 
     /// Moves the trial position, without changing its cell.
@@ -147,9 +162,7 @@ impl<'a, 'w> Track<'a, 'w> {
     #[inline]
     pub fn try_at(&mut self, spot: Spot<'w>) {
         self.trial = spot;
-        if !self.symmetric {
-            self.spheres = self.mover.turned(spot.position.heading);
-        }
+        self.turn_spheres();
     }
 
     /// Turns the body where it stands, before any other position is tried.
@@ -157,7 +170,7 @@ impl<'a, 'w> Track<'a, 'w> {
     pub fn turn_to(&mut self, heading: Angle) {
         self.trial.position.heading = heading;
         self.accepted.position.heading = heading;
-        if !self.symmetric {
+        if !self.shape.is_symmetric {
             self.accept();
         }
     }
@@ -172,9 +185,14 @@ impl<'a, 'w> Track<'a, 'w> {
     #[inline(always)]
     pub fn accept(&mut self) {
         self.accepted = self.trial;
-        if !self.symmetric {
-            self.spheres = self.mover.turned(self.trial.position.heading);
-            self.accepted_spheres = self.spheres;
+        self.turn_spheres();
+    }
+
+    /// Turns the spheres to the trial's heading.
+    #[inline(always)]
+    pub fn turn_spheres(&mut self) {
+        if !self.shape.is_symmetric {
+            self.shape = Shape::turned(self.mover, self.trial.position.heading);
         }
     }
 }

@@ -3,10 +3,10 @@
 use arrayvec::ArrayVec;
 
 use super::coarse_box::CoarseBox;
-use super::hull::{Column, Fit, Portals};
+use super::column::{Column, Girth};
+use super::hull::{Fit, Portals};
 use super::ids::cell_number;
 use super::landblock::BuildingSlot;
-use super::terrain::within_square;
 use super::{CELL_SIZE, CellId, CellLookup, CellRef, EnvCell, Portal, Solid};
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
@@ -21,7 +21,7 @@ pub struct CellSet<'w> {
 }
 
 /// Where a search has found its spheres to be.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Whereabouts {
     /// They are at least partly indoors.
     pub indoors: bool,
@@ -38,7 +38,11 @@ impl<'w> CellSet<'w> {
 
     /// Refills the set for `spheres`, given in the coordinates of `seed`'s landblock, by following portals from `seed`.
     pub fn search(&mut self, lookup: &impl CellLookup<'w>, seed: CellId, spheres: &[Sphere]) -> Whereabouts {
-        self.search_from(lookup, seed, None, spheres)
+        let Some((foot, others)) = spheres.split_first() else {
+            self.cells.clear();
+            return Whereabouts::default();
+        };
+        self.search_from(lookup, seed, None, Column::new(spheres, &Vec3::ZERO, Girth::of(foot, others)))
     }
 
     /// [`search`](Self::search), for a caller that may have looked `seed` up already.
@@ -47,29 +51,32 @@ impl<'w> CellSet<'w> {
         &mut self,
         lookup: &impl CellLookup<'w>,
         seed: CellId,
-        known: Option<CellRef<'w>>,
-        spheres: &[Sphere],
+        known: Option<&CellRef<'w>>,
+        column: Column<'_>,
     ) -> Whereabouts {
         self.cells.clear();
-        let is_on_land = !seed.is_indoor();
-        if is_on_land && !spheres.iter().all(|sphere| is_well_within(seed, sphere)) {
-            let mut search = Search::new(self, lookup, seed, spheres);
-            search.add_land();
-            return search.spread();
+        let indoors = seed.is_indoor();
+        if !indoors && !column.is_well_within(seed) {
+            return Search::new(self, lookup, seed, column).spread_from_land();
         }
-        let Some(first) = (if known.is_some() { known } else { lookup.cell(seed) }) else {
-            return Whereabouts { indoors: !is_on_land, home: None };
+        let Some(first) = (if known.is_some() { known.copied() } else { lookup.cell(seed) }) else {
+            return Whereabouts { indoors, home: None };
         };
-        if is_on_land && first.landblock.building_slot(seed).is_none() {
-            self.cells.push(first);
-            return Whereabouts { indoors: false, home: Some(0) };
+        self.cells.push(first);
+        // Most searches end here, with no way out of the first cell in reach.
+        let (portals, holds, is_alone) = if indoors {
+            let fit = fit(&first, &column);
+            let holds = fit.and_then(|fit| fit.holds()).unwrap_or_else(|| first.contains(column.foot.centre));
+            (portals_of(fit), holds, portals_of(fit).is_empty())
+        } else {
+            let is_near = |building| ways_in(building, &column).next().is_some();
+            (Portals::default(), true, !first.landblock.building_slot(seed).is_some_and(is_near))
+        };
+        let home = holds.then_some(0);
+        if is_alone {
+            return Whereabouts { indoors, home };
         }
-        let mut search = Search::new(self, lookup, seed, spheres);
-        match first.indoor {
-            Some(_) => search.add_indoor(first, first.landblock.hull(&first).fit(search.column.as_ref())),
-            None => search.push_outdoor(first),
-        }
-        search.spread()
+        Search::new(self, lookup, seed, column).spread_from_first(portals, home)
     }
 
     /// The member that holds `point`, given in the coordinates of `seed`'s landblock: the first indoor one, or else
@@ -87,8 +94,7 @@ struct Search<'s, 'w, L> {
     portals: ArrayVec<Portals, MAX_CELLS>,
     lookup: &'s L,
     seed: CellId,
-    spheres: &'s [Sphere],
-    column: Option<Column>,
+    column: Column<'s>,
     indoors: bool,
     has_land: bool,
     /// The places of the first indoor cell and the last outdoor one that hold the centre of the first sphere.
@@ -98,14 +104,13 @@ struct Search<'s, 'w, L> {
 
 impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
     #[inline(always)]
-    fn new(set: &'s mut CellSet<'w>, lookup: &'s L, seed: CellId, spheres: &'s [Sphere]) -> Self {
+    fn new(set: &'s mut CellSet<'w>, lookup: &'s L, seed: CellId, column: Column<'s>) -> Self {
         Self {
             cells: &mut set.cells,
             portals: ArrayVec::new(),
             lookup,
             seed,
-            spheres,
-            column: Column::around(spheres),
+            column,
             indoors: seed.is_indoor(),
             has_land: !seed.is_indoor(),
             room: None,
@@ -113,8 +118,27 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
         }
     }
 
-    /// Follows the portals of each member in turn, the new ones too.
+    /// Searches from the outdoor cells under the spheres.
     #[inline(always)]
+    fn spread_from_land(&mut self) -> Whereabouts {
+        self.add_land();
+        self.spread()
+    }
+
+    /// Searches from the seed, which is in the set, and is the `home` of the first sphere's centre or not.
+    #[inline(always)]
+    fn spread_from_first(&mut self, portals: Portals, home: Option<u8>) -> Whereabouts {
+        self.portals.push(portals);
+        if self.indoors {
+            self.room = home;
+        } else {
+            self.land = home;
+        }
+        self.spread()
+    }
+
+    /// Follows the portals of each member in turn, the new ones too.
+    #[inline(never)]
     fn spread(&mut self) -> Whereabouts {
         let mut next = 0;
         while let Some(&member) = self.cells.get(next) {
@@ -136,14 +160,13 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
     /// Adds the cells beyond those of `cell`'s portals that are `near`, if the spheres touch them.
     #[inline(always)]
     fn add_neighbours(&mut self, member: CellRef<'w>, cell: &EnvCell, near: Portals) {
-        let spheres = self.spheres;
         let mut reaches_outdoors = false;
         for portal in near.of(&cell.portals) {
             match portal.to {
-                None => reaches_outdoors = !self.has_land && (reaches_outdoors || straddles(spheres, cell, portal)),
+                None => reaches_outdoors = !self.has_land && (reaches_outdoors || self.straddles(cell, portal)),
                 Some(index) if self.has(member.landblock.id().cell(index)) => {}
                 Some(index) => {
-                    self.add_if_touched(member, index, &|| straddles(spheres, cell, portal));
+                    self.add_if_touched(member, index, &|search| search.straddles(cell, portal));
                 }
             }
         }
@@ -156,14 +179,13 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
     /// Adds the cells behind a building's doors and windows that the spheres touch.
     #[inline(always)]
     fn add_rooms(&mut self, member: CellRef<'w>, building: &BuildingSlot) {
-        let spheres = self.spheres;
-        let at_shell = || {
-            let meets = |shell: &Solid| spheres.iter().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(sphere)));
+        let at_shell = |search: &Self| {
+            let meets =
+                |shell: &Solid| search.column.spheres().any(|sphere| shell.bounds.meets(&Aabb::of_sphere(&sphere)));
             building.shell.as_ref().is_none_or(|shell| meets(&shell.solid))
         };
-        let around = CoarseBox::around(spheres);
-        for &(index, zone) in &building.ways_in {
-            if zone.meets(&around) && !self.has(member.landblock.id().cell(index)) {
+        for index in ways_in(building, &self.column) {
+            if !self.has(member.landblock.id().cell(index)) {
                 self.indoors |= self.add_if_touched(member, index, &at_shell);
             }
         }
@@ -172,38 +194,32 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
     /// Adds a cell of `from`'s landblock if a sphere touches it. As in the game, the spheres are taken to be in that
     /// landblock's coordinates whether they are or not. `at_portal` stands in for the test if the cell is unreadable.
     #[inline(always)]
-    fn add_if_touched(&mut self, from: CellRef<'w>, index: u16, at_portal: &dyn Fn() -> bool) -> bool {
+    fn add_if_touched(&mut self, from: CellRef<'w>, index: u16, at_portal: &dyn Fn(&Self) -> bool) -> bool {
         let Some((member, cell)) = from.sibling(index) else {
-            if !from.landblock.contents().faults.is_empty() && at_portal() {
+            if !from.landblock.contents().faults.is_empty() && at_portal(self) {
                 self.lookup.needs(from.landblock, from.landblock.id().cell(index));
             }
             return false;
         };
-        let fit = member.landblock.hull(&member).fit(self.column.as_ref());
-        let touched = fit.touches.unwrap_or_else(|| touches(self.spheres, cell));
-        if touched {
-            self.lookup.needs(member.landblock, member.id);
-            self.add_indoor(member, fit);
+        let fit = fit(&member, &self.column);
+        if !fit.and_then(|fit| fit.touches(&self.column)).unwrap_or_else(|| self.touches(cell)) {
+            return false;
         }
-        touched
-    }
-
-    /// Adds an indoor cell that is not yet a member.
-    #[inline(always)]
-    fn add_indoor(&mut self, cell: CellRef<'w>, fit: Fit) {
-        let holds = fit.holds.filter(|_| cell.id.landblock() == self.seed.landblock());
-        if let Some(place) = self.push(cell, fit.portals)
+        self.lookup.needs(member.landblock, member.id);
+        if let Some(place) = self.push(member, portals_of(fit))
             && self.room.is_none()
-            && holds.unwrap_or_else(|| self.holds_foot(&cell))
         {
-            self.room = Some(place);
+            let holds = fit.filter(|_| member.id.landblock() == self.seed.landblock()).and_then(|fit| fit.holds());
+            self.room = holds.unwrap_or_else(|| self.holds_foot(&member)).then_some(place);
         }
+        true
     }
 
     /// Adds the outdoor cells under the spheres.
     fn add_land(&mut self) {
-        let mut previous: Option<&Sphere> = None;
-        for sphere in self.spheres {
+        let mut previous: Option<Sphere> = None;
+        let column = self.column;
+        for sphere in column.spheres() {
             // A head straight above the foot, and no wider, finds nothing new.
             if previous.replace(sphere).is_some_and(|last| {
                 last.centre.horizontal() == sphere.centre.horizontal() && last.radius >= sphere.radius
@@ -219,34 +235,22 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
             self.add_outdoor(home);
             if east || west || north || south {
                 let (column, row) = home.grid();
-                let around = [
-                    (1, 0, east),
-                    (1, 1, east && north),
-                    (1, -1, east && south),
-                    (-1, 0, west),
-                    (-1, 1, west && north),
-                    (-1, -1, west && south),
-                    (0, 1, north),
-                    (0, -1, south),
-                ];
-                let reached = around.into_iter().filter(|&(_, _, reached)| reached);
-                reached.filter_map(|(x, y, _)| CellId::at(column + x, row + y)).for_each(|id| self.add_outdoor(id));
+                let mut add = |x: i32, y: i32| CellId::at(column + x, row + y).map(|id| self.add_outdoor(id));
+                for (x, is_reached) in [(1, east), (-1, west), (0, true)] {
+                    for (y, is_reached_too) in [(0, x != 0), (1, north), (-1, south)] {
+                        if is_reached && is_reached_too {
+                            add(x, y);
+                        }
+                    }
+                }
             }
         }
     }
 
-    #[inline(always)]
     fn add_outdoor(&mut self, id: CellId) {
         if !self.has(id)
             && let Some(cell) = self.lookup.cell(id)
-        {
-            self.push_outdoor(cell);
-        }
-    }
-
-    #[inline(always)]
-    fn push_outdoor(&mut self, cell: CellRef<'w>) {
-        if let Some(place) = self.push(cell, Portals::default())
+            && let Some(place) = self.push(cell, Portals::default())
             && self.room.is_none()
             && self.holds_foot(&cell)
         {
@@ -265,22 +269,33 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
 
     #[inline]
     fn holds_foot(&self, cell: &CellRef<'w>) -> bool {
-        self.spheres.first().is_some_and(|foot| cell.contains(foot.centre + cell.id.offset_of(self.seed)))
+        cell.contains(cell.id.point_from(self.seed, self.column.foot.centre))
+    }
+
+    fn straddles(&self, cell: &EnvCell, portal: &Portal) -> bool {
+        let mut spheres = self.column.spheres();
+        spheres.any(|sphere| portal.beyond(cell.frame.to_local(sphere.centre)).abs() < sphere.radius + EPSILON)
+    }
+
+    fn touches(&self, cell: &EnvCell) -> bool {
+        let local = |sphere: Sphere| Sphere { centre: cell.frame.to_local(sphere.centre), ..sphere };
+        self.column.spheres().any(|sphere| cell.shape.volume.touches(&local(sphere)))
     }
 }
 
-fn straddles(spheres: &[Sphere], cell: &EnvCell, portal: &Portal) -> bool {
-    spheres.iter().any(|sphere| portal.beyond(cell.frame.to_local(sphere.centre)).abs() < sphere.radius + EPSILON)
-}
-
-fn touches(spheres: &[Sphere], cell: &EnvCell) -> bool {
-    let local = |sphere: &Sphere| Sphere { centre: cell.frame.to_local(sphere.centre), ..*sphere };
-    spheres.iter().any(|sphere| cell.shape.volume.touches(&local(sphere)))
-}
-
-/// Whether the sphere is over the outdoor `cell` and reaches no other, as it nearly always is.
 #[inline(always)]
-pub(super) fn is_well_within(cell: CellId, sphere: &Sphere) -> bool {
-    let inner = sphere.radius + EPSILON..Fx::int(CELL_SIZE) - sphere.radius - EPSILON;
-    within_square(cell, sphere.centre).is_some_and(|(x, y)| inner.contains(&x) && inner.contains(&y))
+fn fit(cell: &CellRef<'_>, column: &Column<'_>) -> Option<Fit> {
+    cell.landblock.room(cell).hull.as_ref()?.fit(column)
+}
+
+#[inline(always)]
+fn portals_of(fit: Option<Fit>) -> Portals {
+    fit.map_or(Portals::ALL, |fit| fit.portals)
+}
+
+/// The indices of the cells behind a building's doors and windows that the column may touch.
+#[inline(always)]
+fn ways_in<'b>(building: &'b BuildingSlot, column: &Column<'_>) -> impl Iterator<Item = u16> + use<'b> {
+    let around = CoarseBox::around(column);
+    building.ways_in.iter().filter(move |(_, zone)| zone.meets(&around)).map(|&(index, _)| index)
 }

@@ -1,8 +1,9 @@
 //! Boxes of whole metres, which rule out most of a building's ways in.
 
 use super::EnvCell;
+use super::column::Column;
 use crate::bsp::Volume;
-use crate::geometry::{Aabb, Sphere};
+use crate::geometry::Aabb;
 use crate::math::{Fx, Vec3};
 
 /// How far a stored rotation and its transpose may leave a point from where it began, in metres.
@@ -31,13 +32,11 @@ impl CoarseBox {
         local.map_or(Self::EVERYWHERE, |local| Self::holding(local.mapped(|corner| cell.frame.to_parent(corner))))
     }
 
-    /// The box of some spheres. Off a corner, a sphere touches a cell from √3 radii away, which is taken as 2.
+    /// The box of a column. Off a corner, a sphere touches a cell from √3 radii away, which is taken as 2.
     #[inline(always)]
-    pub(super) fn around(spheres: &[Sphere]) -> Self {
-        let reach = |sphere: &Sphere| {
-            Aabb::of_sphere(&Sphere { radius: (sphere.radius + Volume::TOUCH_MARGIN) * 2, ..*sphere })
-        };
-        spheres.iter().map(reach).reduce(Aabb::union).map_or(Self::EVERYWHERE, Self::holding)
+    pub(super) fn around(column: &Column<'_>) -> Self {
+        let axis = Aabb { min: column.foot.centre, max: column.foot.centre + Vec3::vertical(column.rise) };
+        Self::holding(axis.grown((column.radius + Volume::TOUCH_MARGIN) * 2))
     }
 
     #[inline(always)]

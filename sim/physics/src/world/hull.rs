@@ -1,87 +1,71 @@
-//! Indoor cells' walls and portals in 16 bits, four planes to a vector, which settles all but borderline cases.
+//! Indoor cells' walls and portals in 16 bits, eight planes to a vector, which settles all but borderline cases.
 //!
 //! A case within [`MARGIN`] goes to the exact test in the cell's own space, so no result depends on what is here.
 
-use wide::{i16x8, i32x4};
+use wide::i16x8;
 
 use super::EnvCell;
+use super::column::Column;
 use crate::bsp::Volume;
-use crate::geometry::{Plane, Sphere};
+use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 
-/// A rough distance is off by under 17 mm, and containment allows 0.2 mm. This covers both.
+/// A rough distance is off by under 16 mm, and containment allows 0.2 mm. This covers both.
 const MARGIN: Fx = Fx::lit("0.018");
-/// Rough lengths keep this many fractional bits.
-const LENGTH_BITS: u32 = 9;
+/// Rough coordinates keep this many fractional bits.
+const POINT_BITS: u32 = 10;
 /// Rough normals keep this many fractional bits.
-const NORMAL_BITS: u32 = 14;
+const NORMAL_BITS: u32 = 15;
+/// Rough distances, which are the high halves of products of the two, keep this many.
+const DISTANCE_BITS: u32 = POINT_BITS + NORMAL_BITS - 16;
 /// Beyond this many metres from a cell's middle, only the exact test is trusted.
 const RANGE: Fx = Fx::int(32);
 /// The same holds for a column that is this high or wide.
 const MAX_COLUMN: Fx = Fx::int(8);
 
-/// A rough length, in the low half.
+/// A number that keeps so many fractional `bits`, eight times over.
 #[inline(always)]
-fn rough(length: Fx) -> i32 {
-    i32::from((length.to_bits() >> (32 - LENGTH_BITS)) as u16)
+fn rough(number: Fx, bits: u32) -> i16x8 {
+    i16x8::splat((number.to_bits() >> (32 - bits)) as i16)
 }
 
-/// Two 16-bit numbers, four times over.
-#[inline(always)]
-fn pairs(first: i32, second: i32) -> i16x8 {
-    wide::bytemuck::cast(i32x4::splat(first | second << 16))
-}
-
-/// A distance in the units of a rough length times a rough normal, four times over.
-#[inline(always)]
-fn distances(distance: Fx) -> i32x4 {
-    i32x4::splat((distance.to_bits() >> (32 - LENGTH_BITS - NORMAL_BITS)) as i32)
-}
-
-/// An upright capsule around some spheres, which rises from the centre of the first: the foot.
-pub(super) struct Column {
-    foot: Vec3,
-    rise: i16x8,
-    /// If both its ends are further behind a plane than this, no sphere touches what is in front.
-    surely_clear: i32x4,
-    /// If the foot's centre is less far than this behind every wall, the foot touches the cell.
-    surely_touching: i32x4,
-}
-
-impl Column {
-    /// The column around `spheres`, unless there are none or it would be too large.
-    #[inline(always)]
-    pub(super) fn around(spheres: &[Sphere]) -> Option<Self> {
-        let (foot, others) = spheres.split_first()?;
-        let (mut rise, mut radius) = (Fx::ZERO, foot.radius.abs());
-        for sphere in others {
-            let apart = sphere.centre - foot.centre;
-            // No part of a normal that is packed reaches 2.
-            let off_axis = (apart.x.abs() + apart.y.abs() - apart.z.min(Fx::ZERO)) * 2;
-            (rise, radius) = (rise.max(apart.z), radius.max(sphere.radius + off_axis));
-        }
-        (rise.max(radius) < MAX_COLUMN).then(|| Self {
-            foot: foot.centre,
-            rise: pairs(rough(rise), 0),
-            surely_clear: distances(-(radius + Volume::TOUCH_MARGIN + MARGIN)),
-            surely_touching: distances(-(foot.radius + Volume::TOUCH_MARGIN - MARGIN)),
-        })
-    }
-}
-
-/// How a [`Column`] lies in a cell. `None` is too close to call.
+/// How a [`Column`] lies in a cell.
 #[derive(Clone, Copy)]
 pub(super) struct Fit {
-    /// Whether any of its spheres touches the cell.
-    pub touches: Option<bool>,
-    /// Whether the cell holds the foot's centre.
-    pub holds: Option<bool>,
+    /// How far the foot's centre is in front of the walls. Each lane has the least for the walls that share it.
+    foot: i16x8,
+    /// The same for whichever end of the column is further in front.
+    either_end: i16x8,
     /// The portals that it may reach through.
     pub portals: Portals,
 }
 
 impl Fit {
-    const UNKNOWN: Self = Self { touches: None, holds: None, portals: Portals(-1) };
+    /// Whether any sphere of the `column` touches the cell, unless that is too close to call.
+    #[inline(always)]
+    pub fn touches(&self, column: &Column<'_>) -> Option<bool> {
+        if !is_any_below(self.foot, MARGIN - column.foot.radius - Volume::TOUCH_MARGIN) {
+            return Some(true);
+        }
+        is_any_below(self.either_end, surely_clear(column)).then_some(false)
+    }
+
+    /// Whether the cell holds the foot's centre, unless that is too close to call.
+    #[inline(always)]
+    pub fn holds(&self) -> Option<bool> {
+        if is_any_below(self.foot, MARGIN) { is_any_below(self.foot, -MARGIN).then_some(false) } else { Some(true) }
+    }
+}
+
+#[inline(always)]
+fn is_any_below(distances: i16x8, limit: Fx) -> bool {
+    distances.simd_lt(rough(limit, DISTANCE_BITS)).any()
+}
+
+/// If both ends of the column are less far in front of a plane than this, no sphere touches what is in front.
+#[inline(always)]
+fn surely_clear(column: &Column<'_>) -> Fx {
+    -(column.radius + Volume::TOUCH_MARGIN + MARGIN)
 }
 
 /// Some of a cell's portals, a bit each. The sign stands for all that have no bit.
@@ -89,6 +73,13 @@ impl Fit {
 pub(super) struct Portals(i64);
 
 impl Portals {
+    pub(super) const ALL: Self = Self(-1);
+
+    #[inline(always)]
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     /// Those of `all` that are in the set, in order.
     #[inline(always)]
     pub(super) fn of<T>(mut self, mut all: &[T]) -> impl Iterator<Item = &T> {
@@ -112,49 +103,72 @@ const SHUT: RoughPlane = [0, 0, 0, i16::MIN];
 /// `plane` of the cell `of`, as seen from `middle`, if it fits.
 fn round(of: &EnvCell, plane: &Plane, middle: Vec3) -> Option<RoughPlane> {
     let normal = of.frame.rotation.apply(plane.normal);
-    let part = |number: Fx, bits: u32| i16::try_from(number.to_bits() >> (32 - bits)).ok();
-    let [x, y, z] = normal.to_array().map(|number| part(number, NORMAL_BITS));
-    let rounded = [x?, y?, z?, part(plane.d + normal.dot(middle - of.frame.origin), LENGTH_BITS)?];
-    (normal.x.abs() + normal.y.abs() + normal.z.abs() < Fx::int(2)).then_some(rounded)
+    // 1 itself does not fit, and is taken as the largest number that does.
+    let [x, y, z] = normal.to_array().map(|part| match part.to_bits() >> (32 - NORMAL_BITS) {
+        0x8000 => Some(i16::MAX),
+        -0x8001 => Some(i16::MIN),
+        bits => i16::try_from(bits).ok(),
+    });
+    // Each of the four terms of a distance is rounded down, and this makes up half of that.
+    let distance = ((plane.d + normal.dot(middle - of.frame.origin)).to_bits() >> (32 - DISTANCE_BITS)) + 2;
+    let rounded = [x?, y?, z?, i16::try_from(distance).ok()?];
+    (normal.x.abs() + normal.y.abs() + normal.z.abs() < const { Fx::lit("1.75") }).then_some(rounded)
 }
 
-/// Four planes, as the pairs x, y and z, d of each.
+/// Eight planes: the x, the y and the z of their normals, and their distances.
 #[derive(Clone, Copy, Debug)]
-struct Planes {
-    xy: i16x8,
-    zd: i16x8,
-}
+struct Planes([i16x8; 4]);
 
 impl Planes {
-    /// Four of `planes`, from `first` on, with `filler` for any beyond the last.
+    /// Eight of `planes`, from `first` on, with `filler` for any beyond the last.
     fn new(planes: &[RoughPlane], first: usize, filler: RoughPlane) -> Self {
-        let lanes = |part| std::array::from_fn(|lane| planes.get(first + lane / 2).unwrap_or(&filler)[part + lane % 2]);
-        Self { xy: i16x8::from_array(lanes(0)), zd: i16x8::from_array(lanes(2)) }
+        let lanes = |part: usize| std::array::from_fn(|lane| planes.get(first + lane).unwrap_or(&filler)[part]);
+        Self(std::array::from_fn(|part| i16x8::from_array(lanes(part))))
+    }
+
+    /// How far the foot of a column is in front of each, and how far the further of its ends is.
+    #[inline(always)]
+    fn distances(&self, [x, y, z, rise]: [i16x8; 4]) -> (i16x8, i16x8) {
+        let [east, north, up, distance] = self.0;
+        let foot = (east.mul_keep_high(x) + north.mul_keep_high(y) + up.mul_keep_high(z)).saturating_add(distance);
+        (foot, foot.max(foot.saturating_add(up.mul_keep_high(rise))))
     }
 }
 
-/// As many planes as a plain room has.
+/// As many planes as nearly every cell has.
 #[derive(Debug)]
-pub(super) struct Batch {
-    walls: [Planes; 2],
-    /// For each of four portals, a plane that has all that lies beyond the portal in front of it.
+struct Batch {
+    walls: Planes,
+    /// For each of eight portals, a plane that has all that lies beyond the portal in front of it.
     gates: Planes,
+}
+
+impl Batch {
+    /// A bit for each gate that an end of the column is no further behind than `limit`.
+    #[inline(always)]
+    fn open_gates(&self, column: [i16x8; 4], limit: i16x8) -> i64 {
+        i64::from(self.gates.distances(column).1.simd_lt(limit).to_bitmask() ^ 0xFF)
+    }
 }
 
 /// The rough planes of one indoor cell's volume and portals.
 #[derive(Debug)]
 pub(super) struct Hull {
     middle: Vec3,
-    /// The last first. There are none if some plane does not fit.
-    pub(super) batches: Box<[Batch]>,
+    first: Batch,
+    more: Box<[Batch]>,
 }
 
 impl Hull {
     /// The most batches whose portals all have a bit.
-    const MAX_BATCHES: usize = 15;
+    const MAX_BATCHES: usize = 7;
 
-    /// `neighbour` finds the cells that `cell`'s portals lead to.
-    pub(super) fn new<'w>(cell: &EnvCell, middle: Vec3, neighbour: impl Fn(u16) -> Option<&'w EnvCell>) -> Self {
+    /// `neighbour` finds the cells that `cell`'s portals lead to. There is no hull if some plane does not fit.
+    pub(super) fn new<'w>(
+        cell: &EnvCell,
+        middle: Vec3,
+        neighbour: impl Fn(u16) -> Option<&'w EnvCell>,
+    ) -> Option<Self> {
         let gates = cell.portals.iter().map(|portal| {
             let outward = if portal.faces_inward { -portal.plane } else { portal.plane };
             let Some(beyond) = portal.to.and_then(&neighbour) else { return round(cell, &outward, middle) };
@@ -164,47 +178,33 @@ impl Hull {
             best.map_or(Some(OPEN), |plane| round(beyond, plane, middle))
         });
         let walls = cell.shape.volume.planes.iter().map(|plane| round(cell, plane, middle));
-        let pack = |(walls, gates): (Vec<_>, Vec<_>)| {
-            let count = walls.len().div_ceil(8).max(gates.len().div_ceil(4)).max(1);
-            let batch = |number: usize| Batch {
-                walls: [0, 4].map(|first| Planes::new(&walls, 8 * number + first, OPEN)),
-                gates: Planes::new(&gates, 4 * number, SHUT),
-            };
-            (count <= Self::MAX_BATCHES).then(|| (0..count).rev().map(batch).collect())
+        let (walls, gates) = (walls.collect::<Option<Vec<_>>>()?, gates.collect::<Option<Vec<_>>>()?);
+        let batch = |number: usize| Batch {
+            walls: Planes::new(&walls, 8 * number, OPEN),
+            gates: Planes::new(&gates, 8 * number, SHUT),
         };
-        let planes = walls.collect::<Option<_>>().zip(gates.collect::<Option<_>>());
-        Self { middle, batches: planes.and_then(pack).unwrap_or_default() }
+        let count = walls.len().max(gates.len()).div_ceil(8);
+        (count <= Self::MAX_BATCHES).then(|| Self { middle, first: batch(0), more: (1..count).map(batch).collect() })
     }
 
-    /// How `column`, in the landblock's coordinates, lies in the cell.
+    /// How `column`, in the landblock's coordinates, lies in the cell, unless it is too large or too far away to tell.
     #[inline(always)]
-    pub(super) fn fit(&self, column: Option<&Column>) -> Fit {
-        let Some(column) = column else { return Fit::UNKNOWN };
-        let foot = column.foot - self.middle;
+    pub(super) fn fit(&self, column: &Column<'_>) -> Option<Fit> {
+        let foot = column.foot.centre - self.middle;
         let [x, y, z] = foot.to_array().map(|part| (part + RANGE).to_bits() as u64);
-        if x | y | z >= (RANGE * 2).to_bits() as u64 || self.batches.is_empty() {
-            return Fit::UNKNOWN;
+        if x | y | z >= (RANGE * 2).to_bits() as u64 || column.rise.max(column.radius) >= MAX_COLUMN {
+            return None;
         }
-        let (xy, z1) = (pairs(rough(foot.x), rough(foot.y)), pairs(rough(foot.z), 1 << NORMAL_BITS));
-        let to_foot = |planes: &Planes| planes.xy.dot(xy) + planes.zd.dot(z1);
-        let is_clear_of = |planes: &Planes| {
-            let (foot, limit) = (to_foot(planes), column.surely_clear);
-            foot.simd_lt(limit) & (foot + planes.zd.dot(column.rise)).simd_lt(limit)
-        };
+        let rough_column = [foot.x, foot.y, foot.z, column.rise].map(|part| rough(part, POINT_BITS));
+        let limit = rough(surely_clear(column), DISTANCE_BITS);
 
-        let [mut clear, mut may_be_clear, mut outside, mut may_be_outside] = [i32x4::ZERO; 4];
-        let mut portals = 0;
-        for Batch { walls, gates } in &self.batches {
-            for walls in walls {
-                clear |= is_clear_of(walls);
-                may_be_clear |= to_foot(walls).simd_lt(column.surely_touching);
-                outside |= to_foot(walls).simd_lt(distances(-MARGIN));
-                may_be_outside |= to_foot(walls).simd_lt(distances(MARGIN));
-            }
-            portals = portals << 4 | i64::from(is_clear_of(gates).to_bitmask() ^ 0xF);
+        let (foot, either_end) = self.first.walls.distances(rough_column);
+        let mut fit = Fit { foot, either_end, portals: Portals(self.first.open_gates(rough_column, limit)) };
+        for (batch, number) in self.more.iter().zip(1..) {
+            let (foot, either_end) = batch.walls.distances(rough_column);
+            let portals = Portals(fit.portals.0 | batch.open_gates(rough_column, limit) << (8 * number));
+            fit = Fit { foot: fit.foot.min(foot), either_end: fit.either_end.min(either_end), portals };
         }
-        let unless =
-            |surely: i32x4, maybe: i32x4| if maybe.none() { Some(true) } else { surely.any().then_some(false) };
-        Fit { touches: unless(clear, may_be_clear), holds: unless(outside, may_be_outside), portals: Portals(portals) }
+        Some(fit)
     }
 }

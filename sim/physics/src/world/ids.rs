@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use branches::mark_unlikely as cold_path;
+
 use crate::math::{EPSILON, Fx, Vec3};
 
 /// The side of a landblock, in metres.
@@ -104,6 +106,16 @@ impl CellId {
     #[inline]
     pub fn offset_of(self, other: Self) -> Vec3 {
         self.landblock().offset_of(other.landblock())
+    }
+
+    /// A point that is given in the coordinates of `other`'s landblock, in those of this one's.
+    #[inline(always)]
+    pub(crate) fn point_from(self, other: Self, point: Vec3) -> Vec3 {
+        if self.landblock() == other.landblock() {
+            return point;
+        }
+        cold_path();
+        point + self.offset_of(other)
     }
 
     /// The outdoor cell over or under a point in this cell's coordinates, and the point in that cell's.

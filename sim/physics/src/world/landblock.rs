@@ -24,6 +24,14 @@ pub(crate) struct BuildingSlot {
     pub(super) ways_in: Box<[(u16, CoarseBox)]>,
 }
 
+/// An indoor cell, as a move needs it.
+#[derive(Debug)]
+pub(crate) struct Room {
+    pub(super) hull: Option<Hull>,
+    /// Its walls, floor and ceiling.
+    pub faces: Option<PosedTree>,
+}
+
 /// A 192 m square of the world, with the indoor cells that it owns.
 #[derive(Debug)]
 pub struct Landblock {
@@ -33,7 +41,7 @@ pub struct Landblock {
     pub(super) slots: Box<[u16]>,
     /// The box around each indoor cell's faces and portals.
     cell_bounds: Box<[Aabb]>,
-    hulls: Box<[Hull]>,
+    rooms: Box<[Room]>,
     /// For each outdoor cell, its building's place in `building_slots`; past the end if there is none.
     building_of_square: [u8; 64],
     building_slots: Box<[BuildingSlot]>,
@@ -65,11 +73,14 @@ impl Landblock {
             contents.cells.get(usize::from(*slots.get(usize::from(index.wrapping_sub(CellId::FIRST_INDOOR)))?))
         };
         let cell_bounds: Box<[Aabb]> = contents.cells.iter().map(cell_bounds).collect();
-        let hulls = contents
+        let rooms = contents
             .cells
             .iter()
             .zip(&cell_bounds)
-            .map(|(cell, bounds)| Hull::new(cell, bounds.centre(), neighbour))
+            .map(|(cell, bounds)| Room {
+                hull: Hull::new(cell, bounds.centre(), neighbour),
+                faces: PosedTree::of_cell(cell),
+            })
             .collect();
 
         let (mut building_of_square, mut building_slots) = ([u8::MAX; 64], Vec::new());
@@ -92,14 +103,14 @@ impl Landblock {
             outdoor_home(id, &scenery.object.frame).is_some_and(|home| building_of_square[square_of(home)] == u8::MAX)
         });
 
-        let rooms = contents.cells.iter().filter_map(|cell| {
-            let faces = PosedTree { tree: cell.shape.tree.clone()?, frame: cell.frame, scale: Fx::ONE };
+        let interiors = contents.cells.iter().filter_map(|cell| {
+            let faces = PosedTree::of_cell(cell)?;
             Solid::new(Owner::Cell(cell.id), cell.id, SolidKind::Static, cell.frame, Shapes::Trees(vec![faces]))
         });
         let movable = placed_objects(id, &contents)
             .filter_map(|placed| Solid::of_object(placed.owner, placed.home, placed.kind, placed.object, placed.scale));
         let shells = building_slots.iter().filter_map(|slot| Some(slot.shell.as_ref()?.solid.clone()));
-        let mut solids: Vec<_> = rooms.chain(movable).map(Arc::new).chain(shells).collect();
+        let mut solids: Vec<_> = interiors.chain(movable).map(Arc::new).chain(shells).collect();
         let is_leftover = |cell: CellId| contents.leftover_cells.contains(&cell);
         solids.sort_by_key(|solid| (is_leftover(solid.home), solid.owner));
         let live_solids = solids.partition_point(|solid| !is_leftover(solid.home));
@@ -114,7 +125,7 @@ impl Landblock {
             contents,
             slots: slots.into(),
             cell_bounds,
-            hulls,
+            rooms,
             building_of_square,
             building_slots: building_slots.into(),
             solids: solids.into(),
@@ -200,10 +211,10 @@ impl Landblock {
         Some(CellRef { id: self.id.cell(index), list: 64 + slot as u32, landblock: self, indoor: Some(cell) })
     }
 
-    /// The hull of one of its indoor cells.
+    /// What a move needs of one of its indoor cells.
     #[inline(always)]
-    pub(super) fn hull(&self, cell: &CellRef<'_>) -> &Hull {
-        &self.hulls[cell.list as usize - 64]
+    pub(crate) fn room(&self, cell: &CellRef<'_>) -> &Room {
+        &self.rooms[cell.list as usize - 64]
     }
 
     /// Whether `cell` is one of its leftover cells.

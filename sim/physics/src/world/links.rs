@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::box_search::{cells_of, cells_reached, land_cells_under};
 use super::landblock::{PlacedObject, placed_objects};
 use super::ray_index::RayIndex;
-use super::{CELL_SIZE, CellLookup, CellRef, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
+use super::{CELL_SIZE, CellLookup, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
 use crate::geometry::Aabb;
 use crate::math::{Fx, Vec3};
 use crate::rules::{Rules, Switch};
@@ -25,9 +25,7 @@ pub struct Obstacle {
 #[derive(Debug)]
 pub(super) struct Links {
     /// The objects registered in each cell, oldest first: the 64 outdoor cells, then the indoor ones.
-    obstacles: Box<[Obstacle]>,
-    /// Where each cell's objects start in that list, and where the last cell's end.
-    pub(super) starts: Box<[u32]>,
+    pub(super) obstacles: Box<[Box<[Obstacle]>]>,
     pub(super) rays: RayIndex,
     /// What a ray also meets if it starts in a leftover cell.
     pub(super) leftover_rays: RayIndex,
@@ -80,28 +78,11 @@ impl Links {
             let shells = source.solids().iter().filter(|solid| foreign && matches!(solid.owner, Owner::Building(..)));
             visible.extend(shells.filter(|shell| is_over_landblock(&shell.bounds.moved(offset))).cloned());
         }
-        let ends = obstacles.iter().scan(0, |end, list| {
-            *end += list.len() as u32;
-            Some(*end)
-        });
-        let starts = [0].into_iter().chain(ends).collect();
         Self {
-            obstacles: obstacles.into_iter().flatten().collect(),
-            starts,
+            obstacles: obstacles.into_iter().map(Vec::into_boxed_slice).collect(),
             rays: RayIndex::new(id, visible),
             leftover_rays: RayIndex::new(id, landblock.leftover_solids().to_vec()),
         }
-    }
-
-    #[inline]
-    pub(super) fn obstacles(&self, cell: &CellRef<'_>) -> &[Obstacle] {
-        self.list(cell.list as usize)
-    }
-
-    #[inline]
-    pub(super) fn list(&self, number: usize) -> &[Obstacle] {
-        let Some(&[start, end]) = self.starts.get(number..number + 2) else { return &[] };
-        &self.obstacles[start as usize..end as usize]
     }
 }
 

@@ -8,6 +8,7 @@ mod box_search;
 mod cell_ref;
 mod cell_set;
 mod coarse_box;
+mod column;
 mod contents;
 mod digest;
 mod entity;
@@ -30,6 +31,7 @@ mod terrain;
 pub use argument::Argument;
 pub use cell_ref::{CellLookup, CellRef};
 pub use cell_set::{CellSet, Whereabouts};
+pub(crate) use column::{Column, Girth};
 pub use contents::{
     Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal, SceneryObject,
 };
@@ -43,5 +45,6 @@ pub use position::{ParsePositionError, Position};
 pub(crate) use prefetch::{LOOKAHEAD, prefetch};
 pub use sight::{MAX_SIGHT, Wall};
 pub use solid::{Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
+pub(crate) use store::ObstacleFinder;
 pub use store::{Lack, View, World};
 pub use terrain::{DEEP_WATER, Ground, Terrain};

@@ -4,7 +4,6 @@
 //! is asked for in each of the turns before a body's own, and arrives while others move. A `depth` counts links from
 //! what a function is given: it follows those before that, which have arrived, and asks for the next.
 
-use super::cell_set::is_well_within;
 use super::links::Links;
 use super::terrain::{square_of, within_square};
 use super::{CELL_SIZE, CellId, Landblock, Obstacle, Position, Shapes, World};
@@ -43,7 +42,7 @@ impl World {
         let Some(&Position { cell, origin, .. }) = position else { return };
         let near = Sphere { centre: origin, radius: NEAR };
         self.prefetch_cell(cell, &near, depth);
-        if depth <= 2 && !cell.is_indoor() && !is_well_within(cell, &near) {
+        if depth <= 2 && !cell.is_indoor() {
             next_land(cell, origin).and_then(|next| self.prefetch_cell(next, &near, depth));
         }
     }
@@ -63,11 +62,11 @@ impl World {
     }
 }
 
-/// The outdoor cell across the borders of `cell` that `point` is near.
+/// The outdoor cell across the borders of `cell` that `point` is near, if it is near any.
 fn next_land(cell: CellId, point: Vec3) -> Option<CellId> {
     let ((x, y), (column, row)) = (within_square(cell, point)?, cell.grid());
     let across = |part: Fx| i32::from(part > Fx::int(CELL_SIZE) - NEAR) - i32::from(part < NEAR);
-    CellId::at(column + across(x), row + across(y))
+    CellId::at(column + across(x), row + across(y)).filter(|&next| next != cell)
 }
 
 #[inline(always)]
@@ -92,12 +91,10 @@ fn indoors(landblock: &Landblock, links: &Links, id: CellId, near: &Aabb, depth:
         return landblock.slots.get(usize::from(id.index() - CellId::FIRST_INDOOR)).map(prefetch);
     };
     let cell = landblock.cell_ref(id.index())?;
-    let (room, hull) = (cell.indoor?, landblock.hull(&cell));
+    let room = landblock.room(&cell);
     if depth == 0 {
+        prefetch(cell.indoor?);
         prefetch(room);
-        prefetch(hull);
-    } else if depth == 1 {
-        prefetch(&*hull.batches);
     }
     obstacles(links, cell.list as usize, near, depth);
     Some(())
@@ -106,9 +103,9 @@ fn indoors(landblock: &Landblock, links: &Links, id: CellId, near: &Aabb, depth:
 #[inline(always)]
 fn obstacles(links: &Links, list: usize, near: &Aabb, depth: u8) {
     match depth {
-        0 => prefetch(&links.starts[list..list + 2]),
-        1 => prefetch(links.list(list)),
-        _ => links.list(list).iter().for_each(|obstacle| solid(obstacle, near, depth - 2)),
+        0 => prefetch(&links.obstacles[list]),
+        1 => prefetch(&*links.obstacles[list]),
+        _ => links.obstacles[list].iter().for_each(|obstacle| solid(obstacle, near, depth - 2)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{CellId, Entities, EntityId, EntityKind, LandblockId, Object};
+use super::{CellId, Entities, EntityId, EntityKind, EnvCell, LandblockId, Object};
 use crate::bsp::Tree;
 use crate::geometry::{Aabb, Cylinder, Polygon, Sphere};
 use crate::math::{Frame, Fx, Vec3};
@@ -84,9 +84,21 @@ pub struct PosedTree {
     pub frame: Frame,
     /// How much it is enlarged.
     pub scale: Fx,
+    /// What it belongs to.
+    pub(crate) owner: Owner,
+    /// Which of the owner's trees it is.
+    pub(crate) part: u16,
+    /// A cell of the landblock that `frame` is in.
+    pub(crate) home: CellId,
 }
 
 impl PosedTree {
+    /// The walls, floor and ceiling of an indoor cell, unless it has none.
+    pub(crate) fn of_cell(cell: &EnvCell) -> Option<Self> {
+        let tree = cell.shape.tree.clone()?;
+        Some(Self { tree, frame: cell.frame, scale: Fx::ONE, owner: Owner::Cell(cell.id), part: 0, home: cell.id })
+    }
+
     /// Takes a point of the tree's space to the landblock's.
     pub fn to_landblock(&self, point: Vec3) -> Vec3 {
         self.frame.to_parent(point * self.scale)
@@ -144,8 +156,14 @@ impl Solid {
         let is_building = matches!(owner, Owner::Building(..));
         let shapes = if model.has_tree() || is_building {
             let parts = model.parts.iter().take(if is_building { 1 } else { usize::MAX });
-            let posed = parts.filter_map(|part| {
-                Some(PosedTree { tree: part.tree.clone()?, frame: frame.place(&part.frame), scale: part.scale * scale })
+            let solid_parts = parts.filter_map(|part| Some((part, part.tree.clone()?)));
+            let posed = solid_parts.zip(0..=u16::MAX).map(|((part, tree), number)| PosedTree {
+                tree,
+                frame: frame.place(&part.frame),
+                scale: part.scale * scale,
+                owner,
+                part: number,
+                home,
             });
             Shapes::Trees(posed.collect())
         } else if model.cylinders.is_empty() {

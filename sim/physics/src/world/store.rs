@@ -144,11 +144,11 @@ impl World {
 
     /// Runs `query`, and gives its answer unless the world lacked something that it asked for.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn ask<'w, T>(&'w self, query: impl FnOnce(&View<'w>) -> T) -> Result<T, Lack> {
-        let view = View { world: self, lack: Cell::new(None) };
+        let view = View::of(self);
         let answer = query(&view);
-        view.lack.get().map_or(Ok(answer), Err)
+        view.check().map(|()| answer)
     }
 
     /// The landblock and its links, if it has those yet.
@@ -188,6 +188,17 @@ impl<'w> View<'w> {
         self.world.rules
     }
 
+    #[inline]
+    pub(crate) fn of(world: &'w World) -> Self {
+        Self { world, lack: Cell::new(None) }
+    }
+
+    /// Fails if it has been asked for something that the world lacks, so that no answer counts.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), Lack> {
+        self.lack.get().map_or(Ok(()), Err)
+    }
+
     /// The MotionTable with this id.
     #[inline]
     pub fn motion_table(&self, id: u32) -> Option<&'w MotionTable> {
@@ -199,9 +210,8 @@ impl<'w> View<'w> {
     }
 
     /// The objects and entities registered in `cell`, oldest first.
-    #[inline]
     pub fn obstacles(&self, cell: &CellRef<'w>) -> &'w [Obstacle] {
-        self.links(cell.id.landblock()).map_or(&[], |links| links.obstacles(cell))
+        ObstacleFinder::new().find(self, cell)
     }
 
     /// The entity with the given id.
@@ -221,6 +231,29 @@ impl<'w> View<'w> {
     #[cold]
     fn note(&self, lack: Lack) {
         self.lack.set(self.lack.get().or(Some(lack)));
+    }
+}
+
+/// Finds the [obstacles](View::obstacles) of cell after cell, which are nearly always of one landblock.
+pub(crate) struct ObstacleFinder<'w> {
+    /// The landblock last asked about, and the list of each of its cells.
+    latest: (LandblockId, &'w [Box<[Obstacle]>]),
+}
+
+impl<'w> ObstacleFinder<'w> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        let beyond_the_world = LandblockId(u16::MAX);
+        Self { latest: (beyond_the_world, &[]) }
+    }
+
+    #[inline(always)]
+    pub fn find(&mut self, view: &View<'w>, cell: &CellRef<'w>) -> &'w [Obstacle] {
+        let id = cell.id.landblock();
+        if self.latest.0 != id {
+            self.latest = (id, view.links(id).map_or(&[], |links| &links.obstacles));
+        }
+        self.latest.1.get(cell.list as usize).map_or(&[], |list| list)
     }
 }
 

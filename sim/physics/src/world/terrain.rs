@@ -32,9 +32,9 @@ pub(super) struct Square {
 
 /// The terrain under a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ground {
+pub struct Ground<'t> {
     /// The triangle's plane, in its landblock's coordinates.
-    pub plane: Plane,
+    pub plane: &'t Plane,
     /// How far a body sinks below that plane. It is zero unless the cell has water.
     pub water_depth: Fx,
 }
@@ -108,8 +108,8 @@ impl Terrain {
     }
 
     /// The ground at `point`, if that is over the closed square of the outdoor `cell`.
-    #[inline]
-    pub fn ground(&self, cell: CellId, point: Vec3) -> Option<Ground> {
+    #[inline(always)]
+    pub fn ground(&self, cell: CellId, point: Vec3) -> Option<Ground<'_>> {
         let (x, y) = within_square(cell, point)?;
         let square = &self.squares[square_of(cell)];
         let second = if square.rising { y > x } else { x + y > Fx::int(CELL_SIZE) };
@@ -122,17 +122,23 @@ impl Terrain {
                 if self.wet[nearest] { SHALLOW_WATER } else { SHORE_WATER }
             }
         };
-        Some(Ground { plane: square.planes[usize::from(second)], water_depth })
+        Some(Ground { plane: &square.planes[usize::from(second)], water_depth })
     }
 }
 
 /// `point` measured from the corner of an outdoor cell, if it is over that cell or on its border.
 #[inline]
 pub(super) fn within_square(cell: CellId, point: Vec3) -> Option<(Fx, Fx)> {
-    let square = square_of(cell) as i32;
-    let (x, y) = (point.x - Fx::int(square / 8 * CELL_SIZE), point.y - Fx::int(square % 8 * CELL_SIZE));
+    let (x, y) = from_corner(cell, point);
     let side = Fx::ZERO..=Fx::int(CELL_SIZE);
     (side.contains(&x) && side.contains(&y)).then_some((x, y))
+}
+
+/// `point` measured from the south-west corner of an outdoor cell.
+#[inline(always)]
+pub(super) fn from_corner(cell: CellId, point: Vec3) -> (Fx, Fx) {
+    let square = square_of(cell) as i32;
+    (point.x - Fx::int(square / 8 * CELL_SIZE), point.y - Fx::int(square % 8 * CELL_SIZE))
 }
 
 /// An outdoor cell's number among the 64 of its landblock.

@@ -1,21 +1,30 @@
 //! Whole transitions against arbitrary trees, in arbitrary frames, near the origin and at the limits of the number range.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
 use doorstep_physics::bsp::Tree;
-use doorstep_physics::geometry::{Aabb, Cylinder, Polygon};
-use doorstep_physics::math::{EPSILON, Frame, Rotation};
+use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
+use doorstep_physics::math::{Angle, EPSILON, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::probe::{CollisionPath, Event, Rule};
-use doorstep_physics::stream::resolve_probed;
-use doorstep_physics::world::{CellShape, Contents, EnvCell, Model, Object, Part};
-use doorstep_sim::{Angle, Body, CellId, Contact, Fx, Landblock, Mover, Plane, Position, Sphere, Vec3, World, resolve};
+use doorstep_physics::stream::{resolve, resolve_probed};
+use doorstep_physics::transition::{Body, Contact, Mover};
+use doorstep_physics::world::{CellId, CellShape, Contents, EnvCell, Landblock, Model, Object, Part, Position, World};
 
 use super::exact::Outline;
 use super::shapes::{any_tree, direction, number, room_faces, rotation, soup, vector};
 
 const ROOM: CellId = CellId(0xA9B4_0100);
+
+/// The most moves in one scene. A fuzzer finds as much in many short runs as in fewer long ones, and sooner.
+const MOVES: u32 = 16;
+
+thread_local! {
+    /// The worlds of the last input. A new one has a table of every landblock, which is slow to clear.
+    static WORLDS: Cell<Option<[World; 2]>> = const { Cell::new(None) };
+}
 
 /// One boundless cell, with a floor and a soup of its own and of an object.
 struct Scene {
@@ -39,7 +48,9 @@ pub fn paths_reached(u: &mut Unstructured) -> Result<BTreeSet<CollisionPath>> {
     let scene = Scene::new(u)?;
     // Whole metres, so that the same plane is found in both places.
     let far = vector(u, Fx::int(4000))?.map(|part| Fx::int(part.floor()));
-    let (near_world, far_world) = (scene.world(Vec3::ZERO), scene.world(far));
+    let [mut near_world, mut far_world] = WORLDS.take().unwrap_or_default();
+    scene.put_in(&mut near_world, Vec3::ZERO);
+    scene.put_in(&mut far_world, far);
     let mover = Mover {
         edge_slide: u.ratio(7, 8)?,
         head: if u.ratio(7, 8)? { Mover::HUMAN.head } else { None },
@@ -50,7 +61,7 @@ pub fn paths_reached(u: &mut Unstructured) -> Result<BTreeSet<CollisionPath>> {
         Body::at(Position::new(ROOM, vector(u, Fx::int(2))?.horizontal() + Vec3::vertical(number(u, Fx::ONE)?.abs())));
     let mut reached = BTreeSet::new();
     let mut moves_without_bytes = 0;
-    for _ in 0..48 {
+    for _ in 0..MOVES {
         // With no bytes left every move is the same, and a few of those let the body land.
         moves_without_bytes += u32::from(u.is_empty());
         if moves_without_bytes > 4 {
@@ -77,6 +88,7 @@ pub fn paths_reached(u: &mut Unstructured) -> Result<BTreeSet<CollisionPath>> {
             assert!(deepest < 0.001, "it flew {deepest} m into a polygon");
         }
     }
+    WORLDS.set(Some([near_world, far_world]));
     Ok(reached)
 }
 
@@ -136,7 +148,8 @@ impl Scene {
         Ok(Object { model: Arc::new(model), frame: Frame { origin: vector(u, Fx::int(2))?, rotation } })
     }
 
-    fn world(&self, offset: Vec3) -> World {
+    /// Makes the scene, moved by `offset`, all that there is in `world`.
+    fn put_in(&self, world: &mut World, offset: Vec3) {
         let moved = |frame: &Frame| Frame { origin: frame.origin + offset, ..*frame };
         let cell = EnvCell {
             id: ROOM,
@@ -151,10 +164,10 @@ impl Scene {
                 .map(|object| Object { model: object.model.clone(), frame: moved(&object.frame) })
                 .collect(),
         };
-        let (mut world, home) = (World::default(), ROOM.landblock());
+        let home = ROOM.landblock();
+        world.evict(home);
         world.insert(home, Some(Arc::new(Landblock::new(home, Contents { cells: vec![cell], ..Contents::default() }))));
         home.around(1).for_each(|id| world.insert(id, None));
-        world
     }
 
     /// How far the body is inside the cell's own polygons.

@@ -2,9 +2,8 @@
 
 use arbitrary::{Result, Unstructured};
 use doorstep_physics::bsp::{Node, Tree};
-use doorstep_physics::geometry::{Aabb, Polygon};
-use doorstep_physics::math::{EPSILON, Frame, Rotation};
-use doorstep_sim::{Angle, Fx, Plane, Sphere, Vec3};
+use doorstep_physics::geometry::{Aabb, Plane, Polygon, Sphere};
+use doorstep_physics::math::{Angle, EPSILON, Frame, Fx, Rotation, Vec3};
 
 use super::exact::{cross, length};
 
@@ -20,14 +19,17 @@ pub fn number(u: &mut Unstructured, size: Fx) -> Result<Fx> {
     Ok(if round > Fx::ZERO { round - nudge } else { round + nudge })
 }
 
+/// Three such numbers.
 pub fn vector(u: &mut Unstructured, size: Fx) -> Result<Vec3> {
     Ok(Vec3::new(number(u, size)?, number(u, size)?, number(u, size)?))
 }
 
+/// A unit vector.
 pub fn direction(u: &mut Unstructured) -> Result<Vec3> {
     Ok(vector(u, Fx::ONE)?.normalized().unwrap_or(Vec3::UP))
 }
 
+/// No rotation, one about z, or any.
 pub fn rotation(u: &mut Unstructured) -> Result<Rotation> {
     Ok(match u.int_in_range(0..=3)? {
         0 => Rotation::IDENTITY,

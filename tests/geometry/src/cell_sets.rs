@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
 use doorstep_physics::bsp::Volume;
-use doorstep_physics::geometry::Aabb;
-use doorstep_physics::math::{EPSILON, Frame};
-use doorstep_physics::world::{Building, BuildingPortal, CellSet, CellShape, Contents, EnvCell, Object, Portal};
-use doorstep_sim::{CellId, Fx, Landblock, LandblockId, Plane, Sphere, Vec3, World};
+use doorstep_physics::geometry::{Aabb, Plane, Sphere};
+use doorstep_physics::math::{EPSILON, Frame, Fx, Vec3};
+use doorstep_physics::world::{
+    Building, BuildingPortal, CellId, CellSet, CellShape, Contents, EnvCell, Landblock, LandblockId, Object, Portal,
+    World,
+};
 
 use super::shapes::{room_faces, rotation, vector};
 

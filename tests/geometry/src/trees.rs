@@ -2,9 +2,8 @@
 
 use arbitrary::{Result, Unstructured};
 use doorstep_physics::bsp::{Node, Touch, Tree};
-use doorstep_physics::geometry::{Polygon, Ray};
-use doorstep_physics::math::EPSILON;
-use doorstep_sim::{Fx, Sphere, Vec3};
+use doorstep_physics::geometry::{Polygon, Ray, Sphere};
+use doorstep_physics::math::{EPSILON, Fx, Vec3};
 
 use super::exact::{Outline, polygon_distance};
 use super::shapes::{any_tree, direction, point_near, soup, vector};
@@ -39,7 +38,12 @@ pub fn tree_queries(u: &mut Unstructured) -> Result<()> {
     repeat(u, 16, |u| {
         let radius = *u.choose(&BURIED_RADII)?;
         let sphere = Sphere { centre: point_near(u, solid.polygons(), radius)?, radius };
-        assert_eq!(solid.buries(&sphere), is_buried(solid.nodes(), 0, &sphere), "{sphere:?} in {:?}", solid.nodes());
+        assert_eq!(
+            solid.buries(&solid.sift(sphere)),
+            is_buried(solid.nodes(), 0, &sphere),
+            "{sphere:?} in {:?}",
+            solid.nodes()
+        );
         Ok(())
     })
 }
@@ -119,11 +123,12 @@ fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polyg
         "{sphere:?} in {:?}",
         tree.polygons()
     );
-    assert_eq!(tree.first_overlap(sphere).is_some(), !overlapped.is_empty());
-    assert!(!tree.buries(sphere), "no leaf is solid");
+    let sifted = &tree.sift(*sphere);
+    assert_eq!(tree.first_overlap(sifted).is_some(), !overlapped.is_empty());
+    assert!(!tree.buries(sifted), "no leaf is solid");
 
     let closes = |polygon: &Polygon| polygon.plane().normal.dot(motion) < const { Fx::lit("-0.00001") };
-    match tree.touch(sphere, || motion) {
+    match tree.touch(sifted, || motion) {
         Some(Touch::Hit(polygon)) => assert!(overlapped.contains(&polygon) && closes(polygon)),
         Some(Touch::Graze(polygon)) => {
             assert!(overlapped.contains(&polygon) && !overlapped.iter().any(|polygon| closes(polygon)))

@@ -1,6 +1,6 @@
 //! Brute-force geometry in floats, which shares no code with the simulation.
 
-use doorstep_sim::Vec3;
+use doorstep_physics::math::Vec3;
 
 /// A point or a direction.
 pub type Point = [f64; 3];
