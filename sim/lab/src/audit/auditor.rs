@@ -46,11 +46,20 @@ pub struct Auditor {
     anchors: Vec<Anchor>,
     /// For each body, whether its last move met something.
     collided: Vec<bool>,
-    others: Vec<Surface>,
+    others: Others,
     probes: Vec<Probe>,
     near_trap: Option<NearTrap>,
     /// If present, where bodies were proved stuck in earlier runs too. One that is held near there is taken to be.
     pub(super) known_traps: Option<Vec<KnownTrap>>,
+}
+
+/// The spheres of the solid players near a body.
+#[derive(Default)]
+struct Others {
+    /// Where they are after the tick.
+    after: Vec<Surface>,
+    /// Where they were when the body moved.
+    in_turn: Vec<Surface>,
 }
 
 pub(super) struct KnownTrap {
@@ -69,7 +78,7 @@ impl Auditor {
             before: State::default(),
             anchors: Vec::new(),
             collided: Vec::new(),
-            others: Vec::new(),
+            others: Others::default(),
             probes: Vec::new(),
             near_trap: None,
             known_traps: None,
@@ -92,8 +101,9 @@ impl Auditor {
         self.near_trap = None;
         present(state).find_map(|(number, player)| {
             let mover = player.spec.scaled_mover();
-            let area = self.focus(&player.body.position, &mover, None);
-            let scene = self.scene(state, number, &mover, &area, false);
+            self.prepare(state, number, &mover, None);
+            let scene =
+                Scene::new(&self.scenery, [&state.entities; 2], &self.others.after, &mover, player.body.position);
             let breach = scene.place(&player.body, Some(Arrival { landed: true, wedged: true }))?;
             Some(breach.of(state.tick, number, player.body.position, &self.scenery))
         })
@@ -170,89 +180,81 @@ impl Auditor {
         input: &InputFrame,
         report: &Report,
     ) -> Result<Option<Breach>, SimError> {
-        let (now, placed) = (&state.players[number as usize].body, report.placed == Some(true));
-        let was = self.before.players.get(number as usize).filter(|was| was.present && !placed).map(|was| was.body);
-        if let Some(was) = was.as_ref().filter(|&was| was.is_grounded() && was.velocity == Vec3::ZERO && was != now)
-            && !self.before.players[number as usize].gait.is_moving()
+        let (player, placed) = (&state.players[number as usize], report.placed == Some(true));
+        let (now, mover) = (&player.body, player.spec.scaled_mover());
+        self.prepare(state, number, &mover, report.attempt.as_ref());
+        let before = self.before.players.get(number as usize).filter(|was| was.present && !placed);
+        if let Some(Player { body: was, gait, .. }) = before
             && asks_nothing(input)
+            && (was.is_grounded() && was.velocity == Vec3::ZERO && was != now && !gait.is_moving())
         {
             let moved = now.position.origin_in(was.position.cell) - was.position.origin;
             let message = format!("was at rest with no input, and changed, moving by {moved}");
             return Ok(Some(Breach::new(Invariant::Rest, None, message)));
         }
+        let was = before.map(|was| &was.body);
         let rules = report.attempt.as_ref().map(|attempt| attempt.outcome.rules).unwrap_or_default();
         let arrival = Arrival { landed: rules.contains(Rule::Land), wedged: rules.contains(Rule::Wedged) };
-        let is_unmoved = was.as_ref().is_some_and(|was| {
-            (was.position.cell, was.position.origin, was.contact)
-                == (now.position.cell, now.position.origin, now.contact)
+        let is_unmoved = was.is_some_and(|was| {
+            was.position.origin == now.position.origin
+                && was.position.cell == now.position.cell
+                && was.contact == now.contact
         });
-        let mover = state.players[number as usize].spec.scaled_mover();
-        let area = self.focus(&now.position, &mover, report.attempt.as_ref());
+        let entities = [&self.before.entities, &state.entities];
+        let mut scene = Scene::new(&self.scenery, entities, &self.others.after, &mover, now.position);
         if !is_unmoved || self.before.entities != state.entities {
             // What a body stands on was checked when it got there. A door that opens under it does not wake it.
-            let arrival = (!is_unmoved).then_some(arrival);
-            if let Some(breach) = self.scene(state, number, &mover, &area, false).place(now, arrival) {
+            if let Some(breach) = scene.place(now, (!is_unmoved).then_some(arrival)) {
                 return Ok(Some(breach));
             }
         }
         let Some(attempt) = &report.attempt else { return Ok(None) };
-        self.collided.resize(state.players.len(), false);
+        if self.collided.len() <= number as usize {
+            self.collided.resize(number as usize + 1, false);
+        }
         let collides = attempt.outcome.collision_normal.is_some();
         let had_collided = std::mem::replace(&mut self.collided[number as usize], collides);
-        // Under any other rules a body forgets a door at once.
-        let remembers_doors = self.twin.streamer().world().rules().is_original();
-        let scene = self.scene(state, number, &mover, &area, true);
+        scene.others = &self.others.in_turn;
         let from = attempt.from.origin_in(now.position.cell);
         if scene.passage(from, now.position.origin).is_none() {
-            let Some(was) = &was else { return Ok(None) };
-            let at_door = if remembers_doors { scene.held_by_open_door(was, attempt) } else { None };
+            let Some(was) = was else { return Ok(None) };
+            // Under any other rules a body forgets a door at once.
+            if self.twin.streamer().world().rules().is_original()
+                && let Some(breach) = scene.held_by_open_door(was, attempt)
+            {
+                return Ok(Some(breach));
+            }
             // What the last move met was checked then. A drop or a long stride may since have left it far behind.
             let only_shies = had_collided && !collides && was.sliding_normal.is_some();
-            return Ok(if at_door.is_some() || only_shies {
-                at_door
-            } else {
-                scene.blocked(was, report.jumped, attempt)
-            });
+            return Ok(if only_shies { None } else { scene.blocked(was, report.jumped, attempt) });
         }
 
         // A fast body can round a corner within a tick, so only a leg of its true path convicts it.
         let mut path = self.path_of(inputs, state, number)?;
         path.insert(0, from);
         path.push(now.position.origin);
-        let scene = self.scene(state, number, &mover, &area, true);
+        let entities = [&self.before.entities, &state.entities];
+        let scene = Scene::new(&self.scenery, entities, &self.others.in_turn, &mover, now.position);
         Ok(path.windows(2).find_map(|leg| scene.passage_of_sub_step(leg[0], leg[1])))
     }
 
-    /// Brings into focus all that a body at `position` may have touched in its `attempt`, and gives the box of that.
+    /// Brings into focus all that the body may have touched in its `attempt`, and lists the other bodies there.
     #[inline]
-    fn focus(&mut self, position: &Position, mover: &Mover, attempt: Option<&Attempt>) -> Aabb {
+    fn prepare(&mut self, state: &State, number: u32, mover: &Mover, attempt: Option<&Attempt>) {
+        let position = &state.players[number as usize].body.position;
         let (from, stride) = attempt.map_or((position.origin, Fx::ZERO), |tried| {
             (tried.from.origin_in(position.cell), (tried.target - tried.from.origin).max_abs())
         });
         let reach = extent(mover) + mover.foot.radius * 3 + stride * 3;
-        let area = box_around(from, reach).union(box_around(position.origin, reach));
+        let area =
+            Aabb { min: from.zip(position.origin, Fx::min), max: from.zip(position.origin, Fx::max) }.grown(reach);
         self.scenery.focus_from(position.cell, area);
-        area
-    }
-
-    /// The body's surroundings within `area` after the tick or, `in_turn`, with the other bodies where they were when it
-    /// moved.
-    #[inline]
-    fn scene<'a>(
-        &'a mut self,
-        state: &'a State,
-        number: u32,
-        mover: &'a Mover,
-        area: &Aabb,
-        in_turn: bool,
-    ) -> Scene<'a> {
-        self.others.clear();
+        self.others.after.clear();
+        self.others.in_turn.clear();
         if state.solid_players && !mover.ethereal {
-            self.gather_others(state, number, area, in_turn);
+            self.gather_others(state, number, &area, false);
+            self.gather_others(state, number, &area, true);
         }
-        let (entities, position) =
-            ([&self.before.entities, &state.entities], state.players[number as usize].body.position);
-        Scene::new(&self.scenery, entities, &self.others, mover, position)
     }
 
     fn gather_others(&mut self, state: &State, number: u32, area: &Aabb, in_turn: bool) {
@@ -268,7 +270,8 @@ impl Auditor {
             };
             if then.present && !size.ethereal && area.meets(&box_around(feet, extent(&size))) && is_in_same_space() {
                 let spheres = size.spheres_at(&Position { origin: feet, ..at });
-                self.others.extend(spheres.zip(0..).map(|(sphere, part)| Surface::of_body(other, part, sphere)));
+                let others = if in_turn { &mut self.others.in_turn } else { &mut self.others.after };
+                others.extend(spheres.zip(0..).map(|(sphere, part)| Surface::of_body(other, part, sphere)));
             }
         }
     }

@@ -34,6 +34,9 @@ pub(super) struct Arrival {
 impl Scene<'_> {
     #[inline]
     fn plane_of(&self, contact: &Contact) -> Plane {
+        if contact.cell.landblock() == self.position.cell.landblock() {
+            return contact.plane;
+        }
         let offset = contact.cell.offset_of(self.position.cell);
         Plane { d: contact.plane.d + contact.plane.normal.dot(offset), ..contact.plane }
     }
@@ -51,7 +54,8 @@ impl Scene<'_> {
             match &surface.shape {
                 Shape::Face(face) if rests && lies_in(face, offset, &plane, foot.centre) => {
                     let under = face.under(centre);
-                    (under - face.nearest(under)).length_squared() <= (overhang / plane.normal.z).squared()
+                    face.covers(under)
+                        || (under - face.nearest(under)).length_squared() <= (overhang / plane.normal.z).squared()
                 }
                 Shape::Face(_) => false,
                 Shape::Cylinder(post) => {
@@ -74,8 +78,8 @@ impl Scene<'_> {
                     && (plane.distance(lowest_point(foot)) + land.water_depth).abs() <= TOLERANCE
             })
         };
-        let is_real = on_land(lowest_point(foot))
-            || self.possible_solids(box_around(foot.centre, overhang * 3)).any(carries)
+        let is_real = (!self.position.cell.is_indoor() && on_land(lowest_point(foot)))
+            || self.any_again(box_around(foot.centre, overhang * 3), carries)
             || ring(lowest_point(foot), TOLERANCE).any(on_land)
             || (arrival.wedged && rests && plane.normal == Vec3::UP && self.is_hemmed_in());
         if is_real {
@@ -184,7 +188,7 @@ impl Scene<'_> {
             Some(land) if land.open_sea && !self.position.cell.is_indoor() => false,
             Some(land) if land.normal.z < WALKABLE_NORMAL_Z && (on_land || land.height.abs() <= gap) => false,
             Some(land) if on_land => !is_edge(point, &land),
-            _ => self.possible_solids(box_around(point, (gap + foot.radius) * 2)).any(|near| is_floor_at(point, near)),
+            _ => self.any(box_around(point, (gap + foot.radius) * 2), |near| is_floor_at(point, near)),
         };
         // The tip of a terrain triangle can lie between the rings.
         let nearest = |part: Fx| Fx::int((part.floor() + CELL_SIZE / 2).div_euclid(CELL_SIZE) * CELL_SIZE);
@@ -196,7 +200,7 @@ impl Scene<'_> {
     /// Whether the foot, lowered in search of `ground`, would catch something that stands above that with its rim.
     fn probe_meets_higher_ground(&self, foot: Sphere, gap: Fx, ground: &Plane) -> bool {
         let reach = foot.radius + gap;
-        self.possible_solids(box_around(foot.centre, reach)).any(|(surface, offset)| {
+        self.any(box_around(foot.centre, reach), |(surface, offset)| {
             let nearest = surface.shape.nearest(foot.centre + offset) - offset;
             let apart = nearest - foot.centre;
             ground.distance(nearest) > TOLERANCE && apart.z < Fx::ZERO && apart.horizontal().length() <= reach
@@ -218,5 +222,6 @@ fn is_same(normal: Vec3, other: Vec3) -> bool {
 /// Whether `face` and `plane` agree around `point`.
 #[inline]
 fn lies_in(face: &Face, offset: Vec3, plane: &Plane, point: Vec3) -> bool {
-    is_same(face.normal, plane.normal) && (face.height(point + offset) - plane.distance(point)).abs() <= TOLERANCE
+    (face.normal == plane.normal || is_same(face.normal, plane.normal))
+        && (face.height(point + offset) - plane.distance(point)).abs() <= TOLERANCE
 }

@@ -3,6 +3,7 @@
 //! The invariants have geometry of their own: no tree, cell set or overlap test of the collision code is asked.
 
 mod auditor;
+mod boxes;
 mod explore;
 mod finding;
 mod findings;

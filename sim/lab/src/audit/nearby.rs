@@ -51,7 +51,7 @@ impl SurfaceFinder {
             distance: (centre - point).length(),
             indoors,
         };
-        let solids = scenery.surfaces(area).map(|(surface, offset)| {
+        let solids = scenery.surfaces(area).into_iter().map(|(surface, offset)| {
             let point = surface.shape.nearest(centre + offset) - offset;
             let normal = match &surface.shape {
                 Shape::Face(face) => face.normal,

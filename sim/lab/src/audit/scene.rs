@@ -1,6 +1,5 @@
 //! One body among what is solid to it, and the invariants of where it is: overlap, passing through, cell and fall.
 
-use arrayvec::ArrayVec;
 use doorstep_physics::geometry::{Aabb, Sphere};
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::transition::{Body, Mover};
@@ -16,6 +15,7 @@ use super::{Invariant, TOLERANCE, WorldFault, WorldFaultKind};
 const ABYSS: Fx = Fx::int(2);
 
 /// Everything is in the coordinates of the landblock of `position`, which `scenery` has in focus.
+#[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
     pub scenery: &'a Scenery,
     /// The doors before the tick and after it.
@@ -24,12 +24,12 @@ pub(super) struct Scene<'a> {
     pub others: &'a [Surface],
     pub mover: &'a Mover,
     pub position: Position,
-    /// The body's spheres as offsets from its feet, the foot first.
-    shape: ArrayVec<Sphere, 2>,
+    /// The body's spheres as offsets from its feet, the foot first, and twice if it has no head.
+    shape: [Sphere; 2],
 }
 
 impl<'a> Scene<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         scenery: &'a Scenery,
         entities: [&'a Entities; 2],
@@ -37,14 +37,16 @@ impl<'a> Scene<'a> {
         mover: &'a Mover,
         position: Position,
     ) -> Self {
-        let shape = mover.spheres_at(&Position { origin: Vec3::ZERO, ..position }).collect();
+        let mut spheres = mover.spheres_at(&Position { origin: Vec3::ZERO, ..position });
+        let foot = spheres.next().unwrap_or_default();
+        let shape = [foot, spheres.next().unwrap_or(foot)];
         Self { scenery, entities, others, mover, position, shape }
     }
 
     /// The body's spheres if its feet were at `feet`, the foot first.
     #[inline]
     pub fn spheres(&self, feet: Vec3) -> impl Iterator<Item = Sphere> {
-        self.shape.iter().map(move |sphere| sphere.moved(feet))
+        self.shape[..1 + usize::from(self.mover.head.is_some())].iter().map(move |sphere| sphere.moved(feet))
     }
 
     #[inline]
@@ -67,12 +69,34 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// Everything near `area` that could have been in the way at some time in the tick.
-    #[inline]
-    pub fn possible_solids(&self, area: Aabb) -> impl Iterator<Item = Placed<'_>> {
-        let others = self.others.iter().filter(move |other| other.bounds.meets(&area));
-        let all = self.scenery.surfaces(area).chain(others.map(|other| (other, Vec3::ZERO)));
-        all.filter(|(surface, _)| self.entities.iter().any(|entities| self.is_there(surface, entities)))
+    /// The first answer that `visit` gives for what is near `area`, and could have been in the way at some time in the tick.
+    #[inline(always)]
+    pub fn find_map<T>(&self, area: Aabb, mut visit: impl FnMut(Placed<'_>) -> Option<T>) -> Option<T> {
+        let found = self.scenery.find_map(area, |placed| if self.is_possible(placed.0) { visit(placed) } else { None });
+        found.or_else(|| self.others_in(area).find_map(visit))
+    }
+
+    /// Whether any of that is `wanted`.
+    #[inline(always)]
+    pub fn any(&self, area: Aabb, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
+        self.find_map(area, |placed| wanted(placed).then_some(())).is_some()
+    }
+
+    /// The same, for a question whose answer is likely to be the surface that answered it last.
+    #[inline(always)]
+    pub fn any_again(&self, area: Aabb, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
+        self.scenery.has_surface(area, |placed| self.is_possible(placed.0) && wanted(placed))
+            || self.others_in(area).any(wanted)
+    }
+
+    #[inline(always)]
+    fn others_in(&self, area: Aabb) -> impl Iterator<Item = Placed<'_>> {
+        self.others.iter().filter(move |other| other.bounds.meets(&area)).map(|other| (other, Vec3::ZERO))
+    }
+
+    #[inline(always)]
+    fn is_possible(&self, surface: &Surface) -> bool {
+        self.is_there(surface, self.entities[0]) || self.is_there(surface, self.entities[1])
     }
 
     #[inline]
@@ -101,11 +125,11 @@ impl<'a> Scene<'a> {
     /// What the body would be deepest inside with its feet at `feet`, and how deep, if that is more than `allowed`.
     #[inline]
     pub fn deepest(&self, feet: Vec3, allowed: Fx) -> Option<(Fx, SurfaceName)> {
-        let (foot, head) = (self.foot_at(feet), self.shape[self.shape.len() - 1].moved(feet));
+        let (foot, head) = (self.foot_at(feet), self.shape[1].moved(feet));
         let land = (!self.position.cell.is_indoor()).then(|| self.scenery.land(lowest_point(foot))).flatten();
         let mut deepest = land.map(|land| (-land.height - land.water_depth, land.name)).filter(|sunk| sunk.0 > allowed);
         let area = Aabb::of_sphere(&foot).union(Aabb::of_sphere(&head)).grown(-allowed);
-        for placed @ (surface, offset) in self.possible_solids(area) {
+        self.find_map(area, |placed @ (surface, offset)| {
             for sphere in self.spheres(feet) {
                 // The game gives the head the foot's radius against round things.
                 let is_face = matches!(surface.shape, Shape::Face(_));
@@ -117,7 +141,8 @@ impl<'a> Scene<'a> {
                     deepest = Some((radius - distance, surface.name));
                 }
             }
-        }
+            None::<()>
+        });
         deepest
     }
 
@@ -128,20 +153,25 @@ impl<'a> Scene<'a> {
     }
 
     /// What the centre of a sphere goes through as the feet go straight from one point to another.
-    #[inline]
+    #[inline(always)]
     pub fn passage(&self, from: Vec3, to: Vec3) -> Option<Breach> {
         // A sphere that is clear of a surface at both ends has to go its own width to get to the other side.
+        let narrowest = self.shape[0].radius.min(self.shape[1].radius) - TOLERANCE;
+        if (to - from).max_abs() < narrowest { None } else { self.long_passage(from, to) }
+    }
+
+    fn long_passage(&self, from: Vec3, to: Vec3) -> Option<Breach> {
         let span = to - from;
         let far_enough = |sphere: &Sphere| span.length_squared() >= ((sphere.radius - TOLERANCE) * 2).squared();
         self.spheres(from).filter(far_enough).find_map(|Sphere { centre, .. }| {
-            let mut near = self.possible_solids(Aabb::around([centre, centre + span]).grown(TOLERANCE));
-            let (surface, _) = near.find(|&placed @ (surface, offset)| {
-                surface.shape.is_crossed(centre + offset, centre + span + offset)
-                    && self.is_there(surface, self.entities[0])
-                    && self.is_binding(placed, centre)
-            })?;
-            let message = format!("came from {from:.3} through {}", surface.name);
-            Some(Breach::new(Invariant::PassThrough, Some(surface.name), message))
+            let name =
+                self.find_map(Aabb::around([centre, centre + span]).grown(TOLERANCE), |placed @ (surface, offset)| {
+                    let is_crossed = surface.shape.is_crossed(centre + offset, centre + span + offset)
+                        && self.is_there(surface, self.entities[0])
+                        && self.is_binding(placed, centre);
+                    is_crossed.then_some(surface.name)
+                })?;
+            Some(Breach::new(Invariant::PassThrough, Some(name), format!("came from {from:.3} through {name}")))
         })
     }
 
@@ -204,7 +234,7 @@ impl<'a> Scene<'a> {
     pub fn touches(&self, feet: Vec3, gap: Fx, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
         self.spheres(feet).any(|sphere| {
             let reach = sphere.radius.max(self.mover.foot.radius) + gap;
-            self.possible_solids(box_around(sphere.centre, reach)).any(|placed @ (surface, offset)| {
+            self.any(box_around(sphere.centre, reach), |placed @ (surface, offset)| {
                 wanted(placed) && surface.shape.distance_within(sphere.centre + offset, reach).is_some()
             })
         })

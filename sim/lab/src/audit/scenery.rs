@@ -1,7 +1,7 @@
 //! The audit's own index of a world: which surfaces and which ground are near a point.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use doorstep_physics::geometry::Aabb;
@@ -9,9 +9,10 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::world::{CELL_SIZE, CellId, EnvCell, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Terrain};
 
+use super::boxes::{Area, Boxes};
 use super::surface::{Face, Surface, SurfaceName};
 
-/// Surfaces are gathered this far beyond what was asked for, so that the list serves for some ticks.
+/// Solids are gathered this far beyond what was asked for, so that the list serves for some ticks.
 const SPARE: Fx = Fx::int(2);
 /// The place of the landblock in focus among its neighbours.
 const HOME: usize = 4;
@@ -21,43 +22,46 @@ pub(super) const MAX_LANDBLOCKS: usize = 2048;
 /// One landblock, with its polygons taken out of their trees.
 struct Block {
     landblock: Arc<Landblock>,
-    surfaces: Vec<Surface>,
-    /// The box of each, in a list that is quick to scan.
-    boxes: Vec<Aabb>,
-    /// The box around each solid, and its surfaces.
-    solids: Vec<(Aabb, Range<usize>)>,
+    /// The surfaces of each solid.
+    solids: Boxes<Boxes<Surface>>,
     /// How many of those are in use. The rest belong to leftover cells.
     live_solids: usize,
     bounds: Option<Aabb>,
     /// Two for each outdoor cell, or none.
     triangles: Vec<Option<Face>>,
+    /// A bit for each outdoor cell whose diagonal runs from south-west to north-east.
+    rising: u64,
     has_doorways: bool,
 }
 
 impl Block {
     fn new(landblock: Arc<Landblock>) -> Self {
-        let (mut surfaces, mut solids) = (Vec::new(), Vec::new());
-        let mut live_solids = 0;
+        let (mut solids, mut live_solids) = (Boxes::default(), 0);
         for solid in landblock.solids().iter().chain(landblock.leftover_solids()) {
-            let first = surfaces.len();
-            surfaces.extend(Surface::all_of(solid));
-            let bounds = surfaces[first..].iter().map(|surface| surface.bounds).reduce(Aabb::union);
-            solids.extend(bounds.map(|bounds| (bounds, first..surfaces.len())));
+            let surfaces = Surface::all_of(solid);
+            if let Some(bounds) = surfaces.iter().map(|surface| surface.bounds).reduce(Aabb::union) {
+                solids.push(bounds, surfaces.into_iter().map(|surface| (surface.bounds, surface)).collect());
+            }
             if !landblock.is_leftover(solid.home) {
-                live_solids = solids.len();
+                live_solids = solids.entries().len();
             }
         }
         let cut = |terrain: &Terrain| {
             let corners = (1..=64).flat_map(|index| terrain.triangles(landblock.id().cell(index)));
             corners.map(|corners| Face::new(&corners.map(|corner| terrain.vertex(corner)))).collect()
         };
+        let is_rising = |terrain: &Terrain, square: u16| {
+            let [first, second] = terrain.triangles(landblock.id().cell(square + 1));
+            let mut diagonal = first.into_iter().filter(|corner| second.contains(corner)).map(|it| terrain.vertex(it));
+            diagonal.next().zip(diagonal.next()).is_some_and(|(one, other)| one.x - other.x == one.y - other.y)
+        };
+        let rising = (0..64).filter(|&square| landblock.terrain().is_some_and(|it| is_rising(it, square)));
         Self {
-            bounds: solids.iter().map(|solid| solid.0).reduce(Aabb::union),
+            rising: rising.fold(0, |bits, square| bits | 1 << square),
+            bounds: solids.entries().iter().map(|solid| solid.0).reduce(Aabb::union),
             triangles: landblock.terrain().map(cut).unwrap_or_default(),
             has_doorways: landblock.contents().buildings.iter().any(|building| !building.portals.is_empty()),
             landblock,
-            boxes: surfaces.iter().map(|surface| surface.bounds).collect(),
-            surfaces,
             solids,
             live_solids,
         }
@@ -89,8 +93,10 @@ pub(super) struct Scenery {
     leftover: Option<CellId>,
     /// What `near` covers.
     area: Option<Aabb>,
-    /// The box, the place in `around` and the number of each surface in `area`.
-    near: Vec<(Aabb, u32, u32)>,
+    /// The place in `around` and the number of each solid in `area`.
+    near: Boxes<(usize, usize)>,
+    /// The place in `near` and the number of the surface that was last [wanted](Self::has_surface).
+    favourite: Cell<(usize, usize)>,
 }
 
 impl Scenery {
@@ -102,7 +108,8 @@ impl Scenery {
             around: Default::default(),
             leftover: None,
             area: None,
-            near: Vec::new(),
+            near: Boxes::default(),
+            favourite: Cell::default(),
         }
     }
 
@@ -112,7 +119,7 @@ impl Scenery {
         if self.home != Some(home) {
             self.move_to(home);
         }
-        if !self.area.is_some_and(|known| known.contains(area.min) && known.contains(area.max)) {
+        if !self.area.is_some_and(|known| known.union(area) == known) {
             self.gather(area.grown(SPARE));
         }
     }
@@ -152,24 +159,68 @@ impl Scenery {
                 continue;
             }
             let sees_all = self.leftover.is_some_and(|cell| block.landblock.is_leftover(cell));
-            let solids = if sees_all { &block.solids[..] } else { &block.solids[..block.live_solids] };
-            for (_, numbers) in solids.iter().filter(|solid| solid.0.meets(&theirs)) {
-                for (bounds, number) in block.boxes[numbers.clone()].iter().zip(numbers.clone()) {
-                    if bounds.meets(&theirs) {
-                        self.near.push((bounds.moved(-offset), slot as u32, number as u32));
-                    }
+            block.solids.find_map(&Area::new(theirs), |number, _| {
+                if sees_all || number < block.live_solids {
+                    self.near.push(block.solids.entries()[number].0.moved(-offset), (slot, number));
                 }
-            }
+                None::<()>
+            });
         }
     }
 
+    /// The first answer that `visit` gives for the surfaces whose boxes meet `area`, which must be in focus.
+    #[inline(always)]
+    pub fn find_map<'s, T>(&'s self, area: Aabb, mut visit: impl FnMut(Placed<'s>) -> Option<T>) -> Option<T> {
+        self.search(area, |_, placed| visit(placed))
+    }
+
     /// The surfaces whose boxes meet `area`, which must be in focus.
-    #[inline]
-    pub fn surfaces(&self, area: Aabb) -> impl Iterator<Item = Placed<'_>> {
-        let met = self.near.iter().filter(move |near| near.0.meets(&area));
-        met.filter_map(|&(_, slot, number)| {
-            Some((&self.around[slot as usize].as_ref()?.surfaces[number as usize], offset_into(slot as usize)))
+    pub fn surfaces(&self, area: Aabb) -> Vec<Placed<'_>> {
+        let mut found = Vec::new();
+        self.find_map(area, |placed| {
+            found.push(placed);
+            None::<()>
+        });
+        found
+    }
+
+    /// Whether any of those is `wanted`. The one that was last time is tried first.
+    #[inline(always)]
+    pub fn has_surface(&self, area: Aabb, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
+        if let Some(placed @ (surface, offset)) = self.favourite()
+            && surface.bounds.meets(&area.moved(offset))
+            && wanted(placed)
+        {
+            return true;
+        }
+        self.search(area, |found, placed| wanted(placed).then(|| self.favourite.set(found))).is_some()
+    }
+
+    /// Shows `visit` each surface with its solid's place in `near`, and its own number.
+    #[inline(always)]
+    fn search<'s, T>(
+        &'s self,
+        area: Aabb,
+        mut visit: impl FnMut((usize, usize), Placed<'s>) -> Option<T>,
+    ) -> Option<T> {
+        let ours = Area::new(area);
+        self.near.find_map(&ours, |place, &(slot, number)| {
+            let (offset, moved) = (offset_into(slot), (slot != HOME).then(|| Area::new(area.moved(offset_into(slot)))));
+            self.solid(slot, number)?
+                .find_map(moved.as_ref().unwrap_or(&ours), |number, surface| visit((place, number), (surface, offset)))
         })
+    }
+
+    #[inline(always)]
+    fn favourite(&self) -> Option<Placed<'_>> {
+        let (place, number) = self.favourite.get();
+        let &(_, (slot, solid)) = self.near.entries().get(place)?;
+        Some((&self.solid(slot, solid)?.entries().get(number)?.1, offset_into(slot)))
+    }
+
+    #[inline(always)]
+    fn solid(&self, slot: usize, number: usize) -> Option<&Boxes<Surface>> {
+        Some(&self.around[slot].as_ref()?.solids.entries()[number].1)
     }
 
     /// The landblock in focus, if it exists.
@@ -207,13 +258,8 @@ impl Scenery {
         let [column, row] = [point.x, point.y].map(|part| (part.floor() / CELL_SIZE) as usize);
         let square = 8 * column + row;
         let cell = block.landblock.id().cell(square as u16 + 1);
-        // The diagonal lies midway between the two corners that are not on it. Unlike a test of the edges, this is exact.
-        let [first, second] = terrain.triangles(cell);
-        let to_own_corner = |own: [usize; 3], other: [usize; 3]| {
-            let corner = own.into_iter().find(|corner| !other.contains(corner))?;
-            Some((terrain.vertex(corner) - point).horizontal().length_squared())
-        };
-        let part = usize::from(to_own_corner(second, first) < to_own_corner(first, second));
+        let (x, y) = (point.x - Fx::int(column as i32 * CELL_SIZE), point.y - Fx::int(row as i32 * CELL_SIZE));
+        let part = usize::from(if block.rising >> square & 1 == 1 { y > x } else { x + y > Fx::int(CELL_SIZE) });
         let triangle = block.triangles[2 * square + part].as_ref()?;
 
         let is_wet = |east: usize, north: usize| terrain.wet()[9 * (column + east) + row + north];
@@ -246,7 +292,8 @@ impl Scenery {
 #[inline]
 pub(super) fn distance_outside(cell: &EnvCell, point: Vec3) -> Fx {
     let local = cell.frame.to_local(point);
-    cell.shape.volume.planes.iter().map(|plane| -(plane.normal.dot(local) + plane.d)).max().unwrap_or_default()
+    let behind = cell.shape.volume.planes.iter().map(|plane| -(plane.normal.dot(local) + plane.d));
+    behind.reduce(Fx::max).unwrap_or_default()
 }
 
 /// The box that reaches `reach` from `point` each way.
@@ -263,6 +310,9 @@ fn offset_into(slot: usize) -> Vec3 {
 
 #[inline]
 fn slot_of(point: Vec3) -> Option<usize> {
+    if (0..LANDBLOCK_SIZE).contains(&point.x.floor()) && (0..LANDBLOCK_SIZE).contains(&point.y.floor()) {
+        return Some(HOME);
+    }
     let [column, row] = [point.x, point.y].map(|part| part.floor().div_euclid(LANDBLOCK_SIZE) + 1);
     ((0..3).contains(&column) && (0..3).contains(&row)).then(|| (3 * column + row) as usize)
 }

@@ -158,7 +158,7 @@ impl Flood<'_> {
         let reach = foot.radius + self.spacing;
         // A body that only walks needs a floor under its foot. Half a radius down is a slope of 60°, which leaves a margin.
         let least_depth = if self.jumps { Fx::ZERO } else { foot.radius / 2 };
-        let on_solid = self.scenery.surfaces(box_around(foot.centre, reach)).any(|(surface, offset)| {
+        let on_solid = self.scenery.has_surface(box_around(foot.centre, reach), |(surface, offset)| {
             let centre = foot.centre + offset;
             surface.kind == SolidKind::Static
                 && !matches!(&surface.shape, Shape::Face(face) if face.normal.z < WALKABLE_NORMAL_Z)

@@ -79,6 +79,8 @@ pub fn is_stuck(scratch: &mut Simulation, state: &State, player: usize) -> Resul
 /// the other two apart.
 pub(crate) fn held_at(scratch: &mut Simulation, state: &State, player: usize) -> Result<Option<Position>, SimError> {
     let Some(mut search) = Search::new(scratch, state, player) else { return Ok(None) };
+    // The order of the tries matters only to the rest of the search, and a run is away in fewer ticks than a walk.
+    search.gaits.swap(0, 1);
     Ok((!search.finds_ordinary_way()?).then_some(search.home))
 }
 
@@ -101,6 +103,7 @@ struct Search<'a> {
     home: Position,
     /// States that input has led to, with the one player.
     stages: Vec<State>,
+    gaits: [(Option<Fx>, Option<Fx>); GAITS.len()],
 }
 
 impl<'a> Search<'a> {
@@ -109,7 +112,7 @@ impl<'a> Search<'a> {
         // A jump that is being charged holds the body only for as long as its player likes.
         player.gait.animation.iter_mut().for_each(|animation| animation.charge(false));
         let alone = State::new(vec![player], state.entities.clone());
-        Some(Self { scratch, home: player.body.position, stages: vec![alone] })
+        Some(Self { scratch, home: player.body.position, stages: vec![alone], gaits: GAITS })
     }
 
     fn finds_ordinary_way(&mut self) -> Result<bool, SimError> {
@@ -148,7 +151,7 @@ impl<'a> Search<'a> {
     /// Tries every gait in `count` directions, which is a power of two.
     fn try_headings(&mut self, stage: usize, count: u32) -> Result<bool, SimError> {
         let facing = self.stages[stage].players[0].body.position.heading;
-        for (rate, jump) in GAITS {
+        for (rate, jump) in self.gaits {
             for turn in 0..count {
                 // Back the way it came first, and then directions far apart, since most bodies are free.
                 let heading = facing + Angle((turn ^ 1).reverse_bits());

@@ -115,10 +115,9 @@ impl Pilot {
 
     /// A corner, a seam or a ledge: a point on or just beside the outline of something near.
     fn spot_on_surface(&mut self, scenery: &Scenery, feet: Vec3) -> Option<Vec3> {
-        let area = box_around(feet, SIGHT);
-        let count = scenery.surfaces(area).count() as u32;
-        let spot = match scenery.surfaces(area).nth(self.rng.below(count) as usize) {
-            Some((surface, offset)) => match &surface.shape {
+        let surfaces = scenery.surfaces(box_around(feet, SIGHT));
+        let spot = match surfaces.get(self.rng.below(surfaces.len() as u32) as usize) {
+            Some(&(surface, offset)) => match &surface.shape {
                 Shape::Face(face) => self.spot_on_outline(face)? - offset,
                 round => round.nearest(feet + offset + self.rng.angle().forward() * SIGHT) - offset,
             },

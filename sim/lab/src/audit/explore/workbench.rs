@@ -120,7 +120,8 @@ impl Workbench {
         (column.min.z, column.max.z) = (-MAX_COORDINATE, MAX_COORDINATE);
         scenery.focus(cell.landblock(), column);
         let height = scenery.land(point).map(|land| -land.height / land.normal.z);
-        let height = height.or_else(|| scenery.surfaces(column).map(|(surface, _)| surface.bounds.max.z).max())?;
+        let height =
+            height.or_else(|| scenery.surfaces(column).iter().map(|(surface, _)| surface.bounds.max.z).max())?;
         Some(Vec3 { z: height, ..point })
     }
 
@@ -144,7 +145,7 @@ impl Workbench {
         let among_solids = position.cell.is_indoor() || {
             let area = box_around(position.origin, Fx::int(2));
             self.auditor.scenery.focus(position.cell.landblock(), area);
-            self.auditor.scenery.surfaces(area).next().is_some()
+            self.auditor.scenery.find_map(area, |_| Some(())).is_some()
         };
         Place::new(position.cell, position.origin, among_solids)
     }
