@@ -1,11 +1,13 @@
 //! The order in which a descent of the tree would meet the polygons that a sphere overlaps, without the descent.
 //!
-//! The tree is taken as stored, so it may list a polygon twice or never lead to it. For most polygons it is known at
-//! load that it does lead there, and a descent always takes the front before the back, so their order is known too.
+//! The tree is taken as stored, so it may list a polygon twice or never lead to it. For most polygons it can be shown
+//! that it does lead there, and a descent always takes the front before the back, so their order is known too.
+
+use std::sync::OnceLock;
 
 use arrayvec::ArrayVec;
 
-use super::sieve::{Mask, Sieve, members};
+use super::sieve::{Mask, members};
 use super::{Node, Tree};
 use crate::geometry::{Overlap, Polygon, Sphere};
 use crate::math::{Fx, Vec3};
@@ -15,10 +17,18 @@ use crate::math::{Fx, Vec3};
 const TOLERANCE: Fx = Fx::lit("0.0002");
 
 /// When a descent comes to a polygon that the sphere overlaps deeply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Turn {
-    /// It may never do so.
-    Unknown,
+#[derive(Debug, Default)]
+pub(super) struct Turn {
+    order: Order,
+    /// Whether it is sure to come there. This is found out when first needed, which for most polygons is never.
+    is_sure: OnceLock<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    /// No leaf lists it.
+    #[default]
+    Never,
     /// At one or more of the leaves that list it.
     Sometime,
     /// Once, after all polygons of a lower number.
@@ -76,56 +86,59 @@ impl Tree {
         for index in indices {
             match self.polygons[index].overlap(sphere) {
                 Overlap::None => {}
-                Overlap::Deep if self.turns[index] != Turn::Unknown => queue = queue.behind(index)?,
+                Overlap::Deep if *self.turns[index].is_sure.get_or_init(|| self.leads_to(index)) => {
+                    queue = queue.behind(index)?
+                }
                 _ => return None,
             }
         }
         if queue.0 >> 8 == 0 { Some(queue) } else { self.put_in_order(queue) }
     }
 
+    /// Whether a descent comes to polygon `index`, whichever part of it the sphere overlaps.
+    fn leads_to(&self, index: usize) -> bool {
+        let (polygon, index) = (&self.polygons[index], index as u16);
+        let way = Way { nodes: &self.nodes, below: &self.below, polygon, index, bit: self.sieve.bit(index) };
+        polygon.warp() < TOLERANCE / 2 && way.leads_from(0)
+    }
+
     fn put_in_order(&self, queue: Queue) -> Option<Queue> {
+        // Nearly always there are two.
         if let [first, second, 0, ..] = queue.0.to_le_bytes() {
-            let [turn, next_turn] = [first, second].map(|byte| self.turns[usize::from(byte - 1)]);
+            let [turn, next_turn] = [first, second].map(|byte| self.turns[usize::from(byte - 1)].order);
             let swapped = Queue(u64::from(first) << 8 | u64::from(second));
-            return (turn.min(next_turn) != Turn::Sometime).then_some(if turn < next_turn { queue } else { swapped });
+            return (turn.min(next_turn) != Order::Sometime).then_some(if turn < next_turn { queue } else { swapped });
         }
         let mut indices: ArrayVec<usize, 8> = queue.collect();
-        indices.sort_unstable_by_key(|&index| self.turns[index]);
-        if self.turns[indices[0]] == Turn::Sometime {
+        indices.sort_unstable_by_key(|&index| self.turns[index].order);
+        if self.turns[indices[0]].order == Order::Sometime {
             return None;
         }
         indices.into_iter().try_rfold(Queue::EMPTY, Queue::behind)
     }
 }
 
-/// The turn of each polygon. `below` has the polygons that are listed at or below each node. A tree so large that a
-/// descent is the quicker way gets none.
-pub(super) fn turns(polygons: &[Polygon], nodes: &[Node], below: &[Mask], sieve: &Sieve) -> Box<[Turn]> {
+/// The turn of each polygon. A tree so large that a descent is the quicker way gets none.
+pub(super) fn turns(polygons: &[Polygon], nodes: &[Node]) -> Box<[Turn]> {
     if polygons.len() > Queue::MAX_POLYGONS {
         return Box::default();
     }
-    let mut turns = vec![Turn::Unknown; polygons.len()];
+    let mut turns: Box<[Turn]> = polygons.iter().map(|_| Turn::default()).collect();
     let (mut pending, mut listings) = (vec![0], 0_u16);
     while let Some(index) = pending.pop() {
         match &nodes[index as usize] {
             Node::Split { front, back, .. } => pending.extend([back, front].into_iter().flatten()),
             Node::Leaf { polygons, .. } => {
                 for &listed in polygons {
-                    let turn = &mut turns[usize::from(listed)];
+                    let order = &mut turns[usize::from(listed)].order;
                     listings = listings.saturating_add(1);
-                    let is_first = *turn == Turn::Unknown && listings < u16::MAX;
-                    *turn = if is_first { Turn::At(listings) } else { Turn::Sometime };
+                    let is_first = *order == Order::Never && listings < u16::MAX;
+                    *order = if is_first { Order::At(listings) } else { Order::Sometime };
                 }
             }
         }
     }
-    for ((polygon, turn), index) in polygons.iter().zip(&mut turns).zip(0..) {
-        let way = Way { nodes, below, polygon, index, bit: sieve.bit(index) };
-        if polygon.warp() >= TOLERANCE / 2 || !way.leads_from(0) {
-            *turn = Turn::Unknown;
-        }
-    }
-    turns.into()
+    turns
 }
 
 /// The way through a tree to one of its polygons.

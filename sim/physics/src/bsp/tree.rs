@@ -113,7 +113,7 @@ impl Tree {
         let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
         let facing_up = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
         Ok(Self {
-            turns: turns(&polygons, &nodes, &below, &sieve),
+            turns: turns(&polygons, &nodes),
             facing_up,
             polygons: polygons.into(),
             nodes: nodes.into(),

@@ -128,6 +128,10 @@ impl Vec3 {
     #[doc(hidden)]
     pub fn direction_of(parts: [Wide; 3]) -> Option<Self> {
         let [x, y, z] = [parts[0].to_bits(), parts[1].to_bits(), parts[2].to_bits()];
+        // Most walls and edges lie along an axis.
+        if u8::from(x != 0) + u8::from(y != 0) + u8::from(z != 0) == 1 {
+            return Some(Self::int(x.signum() as i32, y.signum() as i32, z.signum() as i32));
+        }
         let size = (x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs()).checked_ilog2()?;
         let (right, left) = (size.saturating_sub(60), 60_u32.saturating_sub(size));
         let rescale = |bits: i128| Fx::from_bits((bits >> right << left) as i64);

@@ -58,7 +58,7 @@ impl Response {
     }
 
     /// What is left of `velocity` at the end of the move. A body that stayed on walkable ground does not bounce.
-    #[inline]
+    #[inline(always)]
     pub fn bounce(&self, velocity: Vec3, mover: &Mover, stayed_grounded: bool) -> Vec3 {
         if self.stall >= WEDGED - 1 {
             return Vec3::ZERO;
