@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use branches::mark_unlikely;
+
 use super::shortcut::Queue;
 use super::sieve::Mask;
 use super::{Node, Sifted, Tree};
@@ -175,6 +177,7 @@ impl Tree {
             }
             return None;
         }
+        mark_unlikely();
         let mut offer = |polygon, _: &mut _| if accept(polygon) { Break(polygon) } else { Continue(()) };
         self.visit(0, &mut Candidates { sphere: *sphere, polygons: near }, &mut offer).break_value()
     }

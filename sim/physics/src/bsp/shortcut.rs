@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use arrayvec::ArrayVec;
+use branches::mark_unlikely;
 
 use super::sieve::{Mask, members};
 use super::{Node, Tree};
@@ -71,6 +72,7 @@ impl Tree {
         } else if self.sieve.is_exact() {
             self.queue_up(sphere, members(near))
         } else {
+            mark_unlikely();
             self.foresee_in_large_tree(&{ *sphere }, near)
         }
     }
@@ -89,10 +91,18 @@ impl Tree {
                 Overlap::Deep if *self.turns[index].is_sure.get_or_init(|| self.leads_to(index)) => {
                     queue = queue.behind(index)?
                 }
-                _ => return None,
+                _ => {
+                    mark_unlikely();
+                    return None;
+                }
             }
         }
-        if queue.0 >> 8 == 0 { Some(queue) } else { self.put_in_order(queue) }
+        if queue.0 >> 8 == 0 {
+            Some(queue)
+        } else {
+            mark_unlikely();
+            self.put_in_order(queue)
+        }
     }
 
     /// Whether a descent comes to polygon `index`, whichever part of it the sphere overlaps.

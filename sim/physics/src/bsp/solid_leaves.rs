@@ -12,6 +12,7 @@ impl Tree {
         sifted.may_be_buried() && self.leads_into_solid(&{ sifted.sphere })
     }
 
+    #[cold]
     fn leads_into_solid(&self, sphere: &Sphere) -> bool {
         // The planes alone nearly always say no, and are cheaper than the bounds.
         self.is_in_solid_leaf(sphere.centre, |_| true)

@@ -196,6 +196,7 @@ impl Polygon {
         inside.then_some(t)
     }
 
+    #[inline(always)]
     fn project(&self, point: Vec3, up: Vec3) -> Vec3 {
         point - up * (self.plane.distance(point) / self.plane.normal.dot(up))
     }
@@ -231,6 +232,7 @@ impl Polygon {
 
     /// Whether `point`, in the plane, is within reach of the outline. The first edge that can tell does. `crossed` is
     /// the first that it is beyond.
+    #[inline(always)]
     fn is_near_outline(&self, point: Vec3, crossed: usize, reach_squared: Wide) -> bool {
         let (passed, rest) = self.edges.split_at(crossed);
         if passed.iter().any(|edge| (point - edge.start).length_squared() <= reach_squared) {

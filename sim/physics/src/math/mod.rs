@@ -30,5 +30,5 @@ pub const MAX_COORDINATE: Fx = Fx::int(8192);
 /// Whether no part of `point` is beyond [`MAX_COORDINATE`].
 #[inline]
 pub fn is_in_range(point: Vec3) -> bool {
-    point.to_array().iter().all(|part| (-MAX_COORDINATE..=MAX_COORDINATE).contains(part))
+    point.is_within(MAX_COORDINATE)
 }

@@ -111,7 +111,7 @@ impl Vec3 {
     /// Whether it is too short to have a direction: under 0.2 mm.
     #[inline]
     pub fn is_tiny(self) -> bool {
-        self.length_squared() < EPSILON.squared()
+        self.is_within(EPSILON) && self.length_squared() < EPSILON.squared()
     }
 
     /// The unit vector in this direction, unless it [is tiny](Self::is_tiny).
@@ -148,6 +148,13 @@ impl Vec3 {
     #[inline]
     pub fn max_abs(self) -> Fx {
         self.x.abs().max(self.y.abs()).max(self.z.abs())
+    }
+
+    /// Whether no component has a magnitude above `limit`, which is not negative.
+    #[inline(always)]
+    pub(crate) fn is_within(self, limit: Fx) -> bool {
+        let is_within = |part: Fx| (part + limit).to_bits() as u64 <= (limit * 2).to_bits() as u64;
+        is_within(self.x) && is_within(self.y) && is_within(self.z)
     }
 
     /// Applies `change` to each component.

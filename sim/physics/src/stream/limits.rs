@@ -19,12 +19,7 @@ const UNIT_SQUARED: RangeInclusive<Fx> = Fx::lit("0.98")..=Fx::lit("1.0202");
 /// Whether no coordinate of a target or a direction is beyond its limit.
 #[inline]
 pub(crate) fn is_within_reach(point: Vec3) -> bool {
-    is_within(point, MAX_DERIVED)
-}
-
-#[inline]
-fn is_within(point: Vec3, limit: Fx) -> bool {
-    point.to_array().iter().all(|part| (-limit..=limit).contains(part))
+    point.is_within(MAX_DERIVED)
 }
 
 impl Body {
@@ -58,7 +53,7 @@ impl Mover {
     #[inline]
     pub fn validate(&self) -> Result<(), Argument> {
         for sphere in [self.foot, self.head.unwrap_or(self.foot)] {
-            Argument::Sphere.require(RADII.contains(&sphere.radius) && is_within(sphere.centre, MAX_EXTENT))?;
+            Argument::Sphere.require(RADII.contains(&sphere.radius) && sphere.centre.is_within(MAX_EXTENT))?;
         }
         let heights = Fx::ZERO..=MAX_EXTENT;
         Argument::StepHeight.require(heights.contains(&self.step_up) && heights.contains(&self.step_down))?;

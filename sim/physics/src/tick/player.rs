@@ -186,7 +186,7 @@ impl<S: Sink> Turn<'_, '_, S> {
             offset += Rotation::from_heading(from.heading).apply(stride.offset) * spec.scale;
         }
         let target = Position { cell: from.cell, origin: from.origin + offset, heading: from.heading + stride.turn };
-        if offset.max_abs() <= EPSILON {
+        if offset.is_within(EPSILON) {
             body.position.heading = target.heading;
             return;
         }

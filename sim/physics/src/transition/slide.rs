@@ -57,6 +57,7 @@ impl<S: Sink> Transition<'_, '_, S> {
 }
 
 /// The part of `motion` along the crease of the surfaces with these normals, unless they are too near parallel to have one.
+#[inline(always)]
 fn along_crease(wall: Vec3, ground: Vec3, motion: Vec3) -> Option<Vec3> {
     let crease = wall.cross(ground);
     if crease.length_squared() < EPSILON.widen() {

@@ -6,12 +6,6 @@ use crate::rules::{Rules, Switch};
 use crate::world::{CellId, PosedTree};
 
 impl PosedTree {
-    /// Whether it is neither tilted nor scaled, so that a vertical offset is the same inside and outside.
-    #[inline(always)]
-    pub(super) fn keeps_heights(&self) -> bool {
-        self.frame.rotation.is_upright() && self.scale == Fx::ONE
-    }
-
     /// The world's up, in its space.
     #[inline]
     pub(super) fn up(&self) -> Vec3 {
@@ -40,7 +34,7 @@ impl PosedTree {
     /// Takes a displacement out of its space.
     #[inline(always)]
     pub(super) fn vector_to_landblock(&self, vector: Vec3) -> Vec3 {
-        if self.keeps_heights() && vector.horizontal() == Vec3::ZERO {
+        if self.keeps_heights && vector.horizontal() == Vec3::ZERO {
             return vector;
         }
         let turned = self.frame.rotation.apply(vector);
@@ -51,7 +45,7 @@ impl PosedTree {
     /// cannot become a contact plane.
     #[inline(always)]
     pub(super) fn plane_to_landblock(&self, to: CellId, plane: &Plane, rules: Rules) -> Plane {
-        if self.keeps_heights() && plane.normal == Vec3::UP {
+        if self.keeps_heights && plane.normal == Vec3::UP {
             return Plane { normal: Vec3::UP, d: plane.d - self.frame.origin.z };
         }
         let (normal, mut origin) =

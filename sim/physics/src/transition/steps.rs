@@ -53,7 +53,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// Looks below the trial position for ground within `limits`, and stands the body on it. A failure leaves it lowered.
-    #[inline]
+    #[inline(always)]
     pub fn find_ground(&mut self, limits: StepLimits) -> bool {
         let Lowering { depth, count, is_cautious } = self.plan_lowering(limits.height);
         let descent = Descent::new(self.track.trial.position.origin, limits.min_ground_normal_z);
@@ -95,7 +95,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// Whether there is ground under the middle of the foot, which keeps a walker from hanging on a ledge by its rim.
-    #[inline]
+    #[inline(always)]
     pub fn is_supported(&mut self, min_ground_normal_z: Fx) -> bool {
         if !self.support.is_walking() || self.support.foothold.as_mut().is_none_or(Foothold::tighten_and_test) {
             return true;

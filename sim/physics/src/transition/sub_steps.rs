@@ -82,6 +82,9 @@ impl<S: Sink> Transition<'_, '_, S> {
             (None, Some(wall)) => offset - wall * offset.dot(wall),
             (Some(ground), wall) => {
                 self.lift_clear_of(&ground);
+                if ground.plane.normal == Vec3::UP && wall.is_none() {
+                    return offset.horizontal();
+                }
                 steer_on_ground(offset, ground.plane.normal, wall)
             }
         }
@@ -142,13 +145,10 @@ fn sub_step_count(whole: Vec3, radius: Fx) -> i32 {
 }
 
 /// Lays `offset` into the ground with the normal `ground`, or along its crease with `wall`.
-#[inline(always)]
+#[inline(never)]
 fn steer_on_ground(offset: Vec3, ground: Vec3, wall: Option<Vec3>) -> Vec3 {
     if let Some(wall) = wall {
         return ground.cross(wall).normalized().map_or(Vec3::ZERO, |crease| crease * offset.dot(crease));
-    }
-    if ground == Vec3::UP {
-        return offset.horizontal();
     }
     let away = offset.dot(ground);
     if away <= Fx::ZERO {

@@ -153,7 +153,7 @@ impl<'a, 'w> Track<'a, 'w> {
     /// Puts the trial exactly at `origin` if only rounding separates the two, so that rounding cannot build up.
     #[inline]
     pub fn snap_to(&mut self, origin: Vec3) {
-        if (self.trial.position.origin - origin).max_abs() < ROUNDING {
+        if (self.trial.position.origin - origin).is_within(ROUNDING - Fx::from_bits(1)) {
             self.trial.position.origin = origin;
         }
     }

@@ -238,7 +238,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// nearly always are. The common tests are compiled a second time for that.
     #[inline(always)]
     fn is_plain(&self, posed: &PosedTree) -> bool {
-        self.track.is_symmetric() && posed.keeps_heights()
+        self.track.is_symmetric() && posed.keeps_heights
     }
 
     /// The foot and the head in the tree's space.
@@ -255,7 +255,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// How the foot moves in the tree's space.
-    #[inline]
+    #[inline(always)]
     fn local_motion(&self, posed: &PosedTree) -> Vec3 {
         posed.vector_to_local(self.track.motion(FOOT))
     }

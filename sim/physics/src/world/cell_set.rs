@@ -1,6 +1,7 @@
 //! Which cells some spheres may touch, and which of them holds the body.
 
 use arrayvec::ArrayVec;
+use branches::mark_unlikely;
 
 use super::coarse_box::CoarseBox;
 use super::column::{Column, Girth};
@@ -66,7 +67,10 @@ impl<'w> CellSet<'w> {
         // Most searches end here, with no way out of the first cell in reach.
         let (portals, holds, is_alone) = if indoors {
             let fit = fit(&first, &column);
-            let holds = fit.and_then(|fit| fit.holds()).unwrap_or_else(|| first.contains(column.foot.centre));
+            let holds = fit.and_then(|fit| fit.holds()).unwrap_or_else(|| {
+                mark_unlikely();
+                first.contains(column.foot.centre)
+            });
             (portals_of(fit), holds, portals_of(fit).is_empty())
         } else {
             let is_near = |building| ways_in(building, &column).next().is_some();
@@ -196,6 +200,7 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
     #[inline(always)]
     fn add_if_touched(&mut self, from: CellRef<'w>, index: u16, at_portal: &dyn Fn(&Self) -> bool) -> bool {
         let Some((member, cell)) = from.sibling(index) else {
+            mark_unlikely();
             if !from.landblock.contents().faults.is_empty() && at_portal(self) {
                 self.lookup.needs(from.landblock, from.landblock.id().cell(index));
             }
@@ -277,6 +282,7 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
         spheres.any(|sphere| portal.beyond(cell.frame.to_local(sphere.centre)).abs() < sphere.radius + EPSILON)
     }
 
+    #[cold]
     fn touches(&self, cell: &EnvCell) -> bool {
         let local = |sphere: Sphere| Sphere { centre: cell.frame.to_local(sphere.centre), ..sphere };
         self.column.spheres().any(|sphere| cell.shape.volume.touches(&local(sphere)))

@@ -2,6 +2,7 @@
 //!
 //! A case within [`MARGIN`] goes to the exact test in the cell's own space, so no result depends on what is here.
 
+use branches::mark_unlikely;
 use wide::i16x8;
 
 use super::EnvCell;
@@ -193,6 +194,7 @@ impl Hull {
         let foot = column.foot.centre - self.middle;
         let [x, y, z] = foot.to_array().map(|part| (part + RANGE).to_bits() as u64);
         if x | y | z >= (RANGE * 2).to_bits() as u64 || column.rise.max(column.radius) >= MAX_COLUMN {
+            mark_unlikely();
             return None;
         }
         let rough_column = [foot.x, foot.y, foot.z, column.rise].map(|part| rough(part, POINT_BITS));
@@ -201,6 +203,7 @@ impl Hull {
         let (foot, either_end) = self.first.walls.distances(rough_column);
         let mut fit = Fit { foot, either_end, portals: Portals(self.first.open_gates(rough_column, limit)) };
         for (batch, number) in self.more.iter().zip(1..) {
+            mark_unlikely();
             let (foot, either_end) = batch.walls.distances(rough_column);
             let portals = Portals(fit.portals.0 | batch.open_gates(rough_column, limit) << (8 * number));
             fit = Fit { foot: fit.foot.min(foot), either_end: fit.either_end.min(either_end), portals };

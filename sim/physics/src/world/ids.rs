@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use branches::mark_unlikely as cold_path;
+use branches::mark_unlikely;
 
 use crate::math::{EPSILON, Fx, Vec3};
 
@@ -114,7 +114,7 @@ impl CellId {
         if self.landblock() == other.landblock() {
             return point;
         }
-        cold_path();
+        mark_unlikely();
         point + self.offset_of(other)
     }
 

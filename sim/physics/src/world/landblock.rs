@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use branches::mark_unlikely;
+
 use super::coarse_box::CoarseBox;
 use super::hull::Hull;
 use super::terrain::square_of;
@@ -320,7 +322,10 @@ impl Landblock {
     /// What went wrong in reading `cell`, if anything did.
     #[inline]
     pub fn fault(&self, cell: CellId) -> Option<&Fault> {
-        self.contents.faults.iter().find(|fault| fault.cell.is_none_or(|broken| broken == cell))
+        self.contents.faults.iter().find(|fault| {
+            mark_unlikely();
+            fault.cell.is_none_or(|broken| broken == cell)
+        })
     }
 }
 

@@ -55,7 +55,7 @@ impl Position {
             ours.into_iter().zip(theirs).all(|(a, b)| (a - b).abs() < EPSILON)
         };
         self.cell == other.cell
-            && (self.origin - other.origin).max_abs() <= EPSILON
+            && (self.origin - other.origin).is_within(EPSILON)
             && (self.heading == other.heading || same_heading())
     }
 }

@@ -84,6 +84,8 @@ pub struct PosedTree {
     pub frame: Frame,
     /// How much it is enlarged.
     pub scale: Fx,
+    /// It is neither tilted nor scaled, so that a vertical offset is the same inside and outside.
+    pub(crate) keeps_heights: bool,
     /// What it belongs to.
     pub(crate) owner: Owner,
     /// Which of the owner's trees it is.
@@ -95,8 +97,11 @@ pub struct PosedTree {
 impl PosedTree {
     /// The walls, floor and ceiling of an indoor cell, unless it has none.
     pub(crate) fn of_cell(cell: &EnvCell) -> Option<Self> {
-        let tree = cell.shape.tree.clone()?;
-        Some(Self { tree, frame: cell.frame, scale: Fx::ONE, owner: Owner::Cell(cell.id), part: 0, home: cell.id })
+        Some(Self::new(cell.shape.tree.clone()?, cell.frame, Fx::ONE, (Owner::Cell(cell.id), 0), cell.id))
+    }
+
+    fn new(tree: Arc<Tree>, frame: Frame, scale: Fx, (owner, part): (Owner, u16), home: CellId) -> Self {
+        Self { tree, frame, scale, keeps_heights: frame.rotation.is_upright() && scale == Fx::ONE, owner, part, home }
     }
 
     /// Takes a point of the tree's space to the landblock's.
@@ -157,13 +162,8 @@ impl Solid {
         let shapes = if model.has_tree() || is_building {
             let parts = model.parts.iter().take(if is_building { 1 } else { usize::MAX });
             let solid_parts = parts.filter_map(|part| Some((part, part.tree.clone()?)));
-            let posed = solid_parts.zip(0..=u16::MAX).map(|((part, tree), number)| PosedTree {
-                tree,
-                frame: frame.place(&part.frame),
-                scale: part.scale * scale,
-                owner,
-                part: number,
-                home,
+            let posed = solid_parts.zip(0..=u16::MAX).map(|((part, tree), number)| {
+                PosedTree::new(tree, frame.place(&part.frame), part.scale * scale, (owner, number), home)
             });
             Shapes::Trees(posed.collect())
         } else if model.cylinders.is_empty() {
