@@ -2,13 +2,11 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use branches::mark_unlikely;
-
 use super::shortcut::Queue;
 use super::sieve::Mask;
 use super::{Node, Sifted, Tree};
 use crate::geometry::{Polygon, Sphere};
-use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
+use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3, mark_unlikely};
 
 /// The least share of its motion that may remain once a polygon has pushed a sphere back. It is negative because a
 /// sphere may be lifted above where it started.

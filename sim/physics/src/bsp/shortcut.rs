@@ -6,12 +6,11 @@
 use std::sync::OnceLock;
 
 use arrayvec::ArrayVec;
-use branches::mark_unlikely;
 
 use super::sieve::{Mask, members};
 use super::{Node, Tree};
 use crate::geometry::{Overlap, Polygon, Sphere};
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, mark_unlikely};
 
 /// Stored planes and bounds are rounded, so a polygon may lie this far beyond one, in metres. It is less than the depth
 /// of an [`Overlap::Deep`].

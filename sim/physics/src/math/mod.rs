@@ -32,3 +32,10 @@ pub const MAX_COORDINATE: Fx = Fx::int(8192);
 pub fn is_in_range(point: Vec3) -> bool {
     point.is_within(MAX_COORDINATE)
 }
+
+/// Tells the compiler that the branch which calls it is seldom taken.
+#[inline(always)]
+#[allow(clippy::incompatible_msrv, reason = "the crate has its own for older compilers")]
+pub(crate) fn mark_unlikely() {
+    branches::mark_unlikely();
+}

@@ -1,7 +1,6 @@
 //! Which cells some spheres may touch, and which of them holds the body.
 
 use arrayvec::ArrayVec;
-use branches::mark_unlikely;
 
 use super::coarse_box::CoarseBox;
 use super::column::{Column, Girth};
@@ -10,7 +9,7 @@ use super::ids::cell_number;
 use super::landblock::BuildingSlot;
 use super::{CELL_SIZE, CellId, CellLookup, CellRef, EnvCell, Portal, Solid};
 use crate::geometry::{Aabb, Sphere};
-use crate::math::{EPSILON, Fx, Vec3};
+use crate::math::{EPSILON, Fx, Vec3, mark_unlikely};
 
 /// A search drops any more cells than this.
 const MAX_CELLS: usize = 64;

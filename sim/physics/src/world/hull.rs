@@ -2,14 +2,13 @@
 //!
 //! A case within [`MARGIN`] goes to the exact test in the cell's own space, so no result depends on what is here.
 
-use branches::mark_unlikely;
 use wide::i16x8;
 
 use super::EnvCell;
 use super::column::Column;
 use crate::bsp::Volume;
 use crate::geometry::Plane;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, mark_unlikely};
 
 /// A rough distance is off by under 16 mm, and containment allows 0.2 mm. This covers both.
 const MARGIN: Fx = Fx::lit("0.018");

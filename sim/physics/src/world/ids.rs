@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use branches::mark_unlikely;
-
-use crate::math::{EPSILON, Fx, Vec3};
+use crate::math::{EPSILON, Fx, Vec3, mark_unlikely};
 
 /// The side of a landblock, in metres.
 pub const LANDBLOCK_SIZE: i32 = 192;

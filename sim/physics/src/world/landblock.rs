@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use branches::mark_unlikely;
-
 use super::coarse_box::CoarseBox;
 use super::hull::Hull;
 use super::terrain::square_of;
@@ -12,7 +10,7 @@ use super::{
     Obstacle, Owner, PosedTree, SceneryObject, Shapes, Solid, SolidKind, Terrain, digest,
 };
 use crate::geometry::Aabb;
-use crate::math::{EPSILON, Frame, Fx, Vec3};
+use crate::math::{EPSILON, Frame, Fx, Vec3, mark_unlikely};
 use crate::rules::{Rules, Switch};
 
 /// A building, as a body outside needs it.
