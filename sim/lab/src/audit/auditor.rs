@@ -13,7 +13,7 @@ use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{Position, View, WALKABLE_NORMAL_Z};
 
 use super::finding::Breach;
-use super::footing::Arrival;
+use super::footing::{Arrival, SPRINT_STRIDE};
 use super::scene::Scene;
 use super::scenery::{MAX_LANDBLOCKS, Scenery, box_around};
 use super::surface::Surface;
@@ -245,7 +245,7 @@ impl Auditor {
         let (from, stride) = attempt.map_or((position.origin, Fx::ZERO), |tried| {
             (tried.from.origin_in(position.cell), (tried.target - tried.from.origin).max_abs())
         });
-        let reach = extent(mover) + mover.foot.radius * 3 + stride * 3;
+        let reach = extent(mover) + mover.foot.radius * 3 + stride * 3 + SPRINT_STRIDE;
         let area =
             Aabb { min: from.zip(position.origin, Fx::min), max: from.zip(position.origin, Fx::max) }.grown(reach);
         self.scenery.focus_from(position.cell, area);

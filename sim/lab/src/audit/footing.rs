@@ -20,7 +20,7 @@ const LEAST_PROGRESS: Fx = Fx::lit("0.4");
 /// A body that leaves its ground this fast, in metres a second, is in the air, and can run into that ground.
 const BOUNCE_SPEED: Fx = Fx::lit("0.25");
 /// How far the best runner goes in a tick, in metres.
-const SPRINT_STRIDE: Fx = Fx::lit("0.6");
+pub(super) const SPRINT_STRIDE: Fx = Fx::lit("0.6");
 
 /// How a body may have come by its contact plane, other than by stepping onto it.
 #[derive(Clone, Copy)]

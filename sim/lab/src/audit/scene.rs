@@ -76,13 +76,13 @@ impl<'a> Scene<'a> {
         found.or_else(|| self.others_in(area).find_map(visit))
     }
 
-    /// Whether any of that is `wanted`.
+    /// Whether anything that [`find_map`](Self::find_map) would visit is `wanted`.
     #[inline(always)]
     pub fn any(&self, area: Aabb, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
         self.find_map(area, |placed| wanted(placed).then_some(())).is_some()
     }
 
-    /// The same, for a question whose answer is likely to be the surface that answered it last.
+    /// [`any`](Self::any), for a question that is likely to be answered by the surface that answered it last.
     #[inline(always)]
     pub fn any_again(&self, area: Aabb, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
         self.scenery.has_surface(area, |placed| self.is_possible(placed.0) && wanted(placed))
@@ -155,12 +155,13 @@ impl<'a> Scene<'a> {
     /// What the centre of a sphere goes through as the feet go straight from one point to another.
     #[inline(always)]
     pub fn passage(&self, from: Vec3, to: Vec3) -> Option<Breach> {
-        // A sphere that is clear of a surface at both ends has to go its own width to get to the other side.
+        // Less than a radius on each axis is less than a width in all.
         let narrowest = self.shape[0].radius.min(self.shape[1].radius) - TOLERANCE;
         if (to - from).max_abs() < narrowest { None } else { self.long_passage(from, to) }
     }
 
     fn long_passage(&self, from: Vec3, to: Vec3) -> Option<Breach> {
+        // A sphere that is clear of a surface at both ends has to go its own width to get to the other side.
         let span = to - from;
         let far_enough = |sphere: &Sphere| span.length_squared() >= ((sphere.radius - TOLERANCE) * 2).squared();
         self.spheres(from).filter(far_enough).find_map(|Sphere { centre, .. }| {

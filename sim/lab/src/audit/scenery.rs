@@ -184,7 +184,7 @@ impl Scenery {
         found
     }
 
-    /// Whether any of those is `wanted`. The one that was last time is tried first.
+    /// Whether any surface whose box meets `area` is `wanted`. The one that was last time is tried first.
     #[inline(always)]
     pub fn has_surface(&self, area: Aabb, wanted: impl Fn(Placed<'_>) -> bool) -> bool {
         if let Some(placed @ (surface, offset)) = self.favourite()

@@ -117,7 +117,7 @@ impl Tree {
         while let Some(index) = queue.next() {
             if backing.back_out_of(&self.polygons[index]) {
                 match self.foresee(&backing.sphere, self.near(&backing.sphere, ground)) {
-                    Some(now) if { now }.all(|index| { queue }.any(|ahead| ahead == index)) => queue = now,
+                    Some(now) if now.is_subset_of(queue) => queue = now,
                     _ => return false,
                 }
             }

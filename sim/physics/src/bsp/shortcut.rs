@@ -49,6 +49,12 @@ impl Queue {
     fn behind(self, index: usize) -> Option<Self> {
         (self.0 >> 56 == 0).then_some(Self(self.0 << 8 | (index as u64 + 1)))
     }
+
+    /// Whether every polygon of this queue is in `other` too.
+    #[inline(always)]
+    pub(super) fn is_subset_of(mut self, other: Self) -> bool {
+        self.all(|index| other.into_iter().any(|theirs| theirs == index))
+    }
 }
 
 impl Iterator for Queue {
@@ -72,6 +78,7 @@ impl Tree {
             self.queue_up(sphere, members(near))
         } else {
             mark_unlikely();
+            // A copy that is made only here lets the caller keep its sphere in registers.
             self.foresee_in_large_tree(&{ *sphere }, near)
         }
     }

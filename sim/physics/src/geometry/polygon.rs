@@ -157,6 +157,7 @@ impl Polygon {
 
     /// Whether the polygon lies under `centre`, give or take `reach`, when looking along `up`.
     pub fn supports(&self, centre: Vec3, reach: Fx, up: Vec3) -> bool {
+        // Most floors are level rectangles, with the centre over them.
         let is_level_box = self.is_box && self.plane.normal == Vec3::UP && up == Vec3::UP;
         if is_level_box && self.bounds.contains(Vec3 { z: self.bounds.min.z, ..centre }) {
             return true;

@@ -22,9 +22,9 @@ const NUMBERED_STRIDE: i32 = 5;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Crowd {
-    /// Where the present players were at the survey.
+    /// Where the present players were at the survey, by square.
     squares: Squares,
-    /// The same, in order of number.
+    /// The square and number of each of those players, in order of number.
     surveyed: Vec<(Square, u32)>,
     /// Where each player is now, by number.
     footprints: Vec<Footprint>,
@@ -212,6 +212,7 @@ pub fn are_cells_joined(view: &View<'_>, first: (&Mover, &Position), second: (&M
 #[inline(always)]
 fn add_spheres(neighbours: &mut Vec<Neighbour>, player: &Player, number: u32) {
     let (Player { spec, body, .. }, cell) = (player, player.body.position.cell);
+    // The usual body needs no scaling or turning.
     if spec.scale == Fx::ONE
         && let Some(head) = spec.mover.head
         && spec.mover.is_symmetric()

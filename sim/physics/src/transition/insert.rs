@@ -17,7 +17,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         self.insert_then(attempts, |this| this.follow_up(attempts))
     }
 
-    /// The same, with the rules that `follow_up` when no cell objects.
+    /// Makes up to `attempts` tries at a legal position. When no cell objects, `follow_up` says what comes next.
     #[inline(always)]
     fn insert_then(&mut self, attempts: u32, follow_up: impl Fn(&mut Self) -> FollowUp) -> Verdict {
         let mut verdict = Verdict::Ok;

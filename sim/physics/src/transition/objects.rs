@@ -28,8 +28,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     #[inline(never)]
     fn test_crowd(&mut self, cell: CellId) -> Verdict {
-        // Nothing can stand on a body, so only the probes care whether a foot that seeks ground meets one.
-        if !S::LISTENS && matches!(self.mode, Mode::StepDown { .. } | Mode::Land { .. }) {
+        // Nothing can stand on a body, so only the probes care whether a foot that seeks ground meets one. An
+        // ethereal body is asked another question.
+        if !S::LISTENS && !self.mover.ethereal && matches!(self.mode, Mode::StepDown { .. } | Mode::Land { .. }) {
             return Verdict::Ok;
         }
         for neighbour in self.around.crowd {

@@ -82,6 +82,7 @@ impl<S: Sink> Transition<'_, '_, S> {
             (None, Some(wall)) => offset - wall * offset.dot(wall),
             (Some(ground), wall) => {
                 self.lift_clear_of(&ground);
+                // This is what the general case comes to on level ground.
                 if ground.plane.normal == Vec3::UP && wall.is_none() {
                     return offset.horizontal();
                 }

@@ -3,7 +3,7 @@
 use super::state::{Graze, Surface, Transition};
 use super::support::{Foothold, Support};
 use super::track::{FOOT, Spot};
-use super::{Body, Mover, Surroundings};
+use super::{Body, Mover, Neighbour, Surroundings};
 use crate::geometry::Sphere;
 use crate::math::Vec3;
 use crate::probe::{Quiet, Verdict};
@@ -78,4 +78,20 @@ fn a_landing_is_refused_by_a_sphere_that_only_the_head_can_meet() {
         let ball = Sphere { centre: v([10.8, 10.0, 2.35]), radius: fx(0.1) };
         assert_eq!(moving.test_sphere(surface, &ball), Verdict::Collided);
     });
+}
+
+#[test]
+fn an_ethereal_body_that_lands_in_another_forgets_its_collision_normal() {
+    let (mover, position) = (Mover { ethereal: true, ..Mover::HUMAN }, flying(YARD, [10.0, 10.0, 1.0]).position);
+    let crowd: Vec<_> = Neighbour::of_body(1, &Mover::HUMAN, &position).collect();
+    let (entities, mut quiet) = (Entities::default(), Quiet);
+    let normal = world(yard(HOME, vec![])).ask(|view| {
+        let around = Surroundings { view, entities: &entities, crowd: &crowd };
+        let mut moving = Transition::new(around, &mover, Spot::new(view, position), &mut quiet);
+        moving.response.collision_normal = Some(Vec3::UP);
+        moving.begin_landing(Vec3::UP);
+        assert_eq!(moving.test_cells(1), Verdict::Ok);
+        moving.response.collision_normal
+    });
+    assert_eq!(normal, Ok(None));
 }

@@ -38,7 +38,7 @@ pub(super) struct Track<'a, 'w> {
     pub accepted: Spot<'w>,
     pub trial: Spot<'w>,
     mover: &'a Mover,
-    /// Turned to the trial's heading.
+    /// Turned to the heading of the last position that was accepted or [tried](Self::try_at).
     shape: Shape,
 }
 

@@ -140,7 +140,6 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         let ([foot, _], up) = (self.local_spheres::<PLAIN>(posed), if PLAIN { Vec3::UP } else { posed.up() });
         let motion = || match self.mode {
             Mode::StepDown { depth, .. } if PLAIN => Vec3::vertical(-(depth * remaining)),
-            _ if PLAIN => Vec3::ZERO,
             Mode::StepDown { depth, .. } => -posed.up() * (depth * remaining / posed.scale),
             _ => self.local_motion(posed),
         };

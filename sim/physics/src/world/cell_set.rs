@@ -239,11 +239,14 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
             self.add_outdoor(home);
             if east || west || north || south {
                 let (column, row) = home.grid();
-                let mut add = |x: i32, y: i32| CellId::at(column + x, row + y).map(|id| self.add_outdoor(id));
-                for (x, is_reached) in [(1, east), (-1, west), (0, true)] {
-                    for (y, is_reached_too) in [(0, x != 0), (1, north), (-1, south)] {
-                        if is_reached && is_reached_too {
-                            add(x, y);
+                // The order is the game's. The middle cell comes up again, and is already there.
+                for (x, reaches_column) in [(1, east), (-1, west), (0, true)] {
+                    for (y, reaches_row) in [(0, true), (1, north), (-1, south)] {
+                        if reaches_column
+                            && reaches_row
+                            && let Some(id) = CellId::at(column + x, row + y)
+                        {
+                            self.add_outdoor(id);
                         }
                     }
                 }

@@ -18,7 +18,7 @@ impl Girth {
         let (mut rise, mut radius) = (Fx::ZERO, foot.radius.abs());
         for sphere in others {
             let apart = sphere.centre - foot.centre;
-            // No part of a normal that is tested against it reaches 2.
+            // The parts of a normal in a hull add up to less than 2.
             let off_axis = (apart.x.abs() + apart.y.abs() - apart.z.min(Fx::ZERO)) * 2;
             (rise, radius) = (rise.max(apart.z), radius.max(sphere.radius + off_axis));
         }

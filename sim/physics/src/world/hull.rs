@@ -34,7 +34,7 @@ fn rough(number: Fx, bits: u32) -> i16x8 {
 pub(super) struct Fit {
     /// How far the foot's centre is in front of the walls. Each lane has the least for the walls that share it.
     foot: i16x8,
-    /// The same for whichever end of the column is further in front.
+    /// How far the column reaches in front of the walls, with whichever end is further. Again each lane has the least.
     either_end: i16x8,
     /// The portals that it may reach through.
     pub portals: Portals,
