@@ -6,7 +6,8 @@ use std::time::Instant;
 use doorstep::timing::{Wanders, nanoseconds_each, wandering};
 use doorstep_physics::world::Contents;
 use doorstep_sim::{
-    BodySpec, Landblock, LandblockId, MemoryWorld, Position, Simulation, Start, Vec3, World, WorldFile, WorldSource,
+    Angle, BodySpec, Fx, InputFrame, Landblock, LandblockId, MemoryWorld, Player, Position, Simulation, Start, Vec3,
+    World, WorldFile, WorldSource,
 };
 use doorstep_tests::town;
 
@@ -70,6 +71,11 @@ pub fn crowds() {
 
 /// Solid players who start 2 m apart in a square on level ground, and wander into each other.
 pub fn solid_players() {
+    solid_crowds("who turn back at the edge of their square", true);
+    solid_crowds("who stray, so that the small crowd thins out", false);
+}
+
+fn solid_crowds(name: &str, turn_back: bool) {
     const SIDES: [i32; 2] = [5, 16];
     let ground = Arc::new(WorldFile::parse("level ground", "[terrain]").unwrap());
     let mut crowds = SIDES.map(|side| {
@@ -79,9 +85,20 @@ pub fn solid_players() {
             let feet = Vec3::int(80 + 2 * (number % side), 80 + 2 * (number / side), 0);
             simulation.add_player(BodySpec::default(), Start::Spawn(Position::new(PATTERN.cell(1), feet))).unwrap();
         }
-        let start = simulation.state().clone();
-        let frames = |tick| (0..start.players.len()).map(|number| wandering(number, tick)).collect();
-        let inputs: Vec<Vec<_>> = (0..TICKS).map(frames).collect();
+        let (start, mut inputs) = (simulation.state().clone(), Vec::new());
+        for tick in 0..TICKS {
+            let frame = |(number, player): (usize, &Player)| {
+                let (at, mut frame) = (player.body.position, wandering(number, tick));
+                let inward = Vec3::int(79 + side, 79 + side, 0) - at.origin.horizontal();
+                if turn_back && inward.max_abs() > Fx::int(side) {
+                    frame.look = InputFrame::look_between(at.heading, Angle::heading_of(inward));
+                }
+                frame
+            };
+            let frames: Vec<_> = simulation.state().players.iter().enumerate().map(frame).collect();
+            simulation.step(&frames).unwrap();
+            inputs.push(frames);
+        }
         (simulation, start, inputs)
     });
     let [few, many] = in_turns::<2>(|size| {
@@ -91,7 +108,7 @@ pub fn solid_players() {
             inputs.iter().for_each(|frames| simulation.step(frames).unwrap());
         })
     });
-    println!("  25 solid players: {few:.0} ns a tick; 256: {many:.0} ns, {:.1} times as much", many / few);
+    println!("  25 solid players {name}: {few:.0} ns a tick; 256: {many:.0} ns, {:.1} times as much", many / few);
 }
 
 pub fn worlds() {

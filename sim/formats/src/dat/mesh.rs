@@ -52,7 +52,9 @@ impl<'b> Vertices<'b> {
     }
 
     fn get(&self, key: u16) -> Option<&Vertex<'b>> {
-        self.0.binary_search_by_key(&key, |vertex| vertex.key).ok().map(|index| &self.0[index])
+        // The keys nearly always count up from 0.
+        let in_place = self.0.get(usize::from(key)).filter(|vertex| vertex.key == key);
+        in_place.or_else(|| self.0.binary_search_by_key(&key, |vertex| vertex.key).ok().map(|index| &self.0[index]))
     }
 
     pub fn positions(&self) -> Parsed<Vec<Vec3>> {

@@ -9,11 +9,12 @@ impl Tree {
     /// Whether the sphere's centre is in a solid leaf that the sphere can reach through the bounds above it.
     #[inline(always)]
     pub fn buries(&self, sifted: &Sifted) -> bool {
-        sifted.may_be_buried() && self.leads_into_solid(sifted.sphere)
+        // A copy that is made only here lets the caller keep its sphere in registers.
+        sifted.may_be_buried() && self.leads_into_solid(&{ sifted.sphere })
     }
 
     #[cold]
-    fn leads_into_solid(&self, sphere: Sphere) -> bool {
+    fn leads_into_solid(&self, sphere: &Sphere) -> bool {
         // The planes alone nearly always say no, and are cheaper than the bounds.
         self.is_in_solid_leaf(sphere.centre, |_| true)
             && sphere.meets(self.bound())

@@ -25,8 +25,9 @@ pub enum Overlap {
 pub struct Polygon {
     plane: Plane,
     bounds: Aabb,
-    /// The edge into each vertex, so the closing edge comes first.
-    edges: Box<[Edge]>,
+    /// For the edge into each vertex, the plane through it that is square to the polygon and faces inward. It is all zero
+    /// for an edge of no length.
+    sides: Box<[Plane]>,
     vertices: Box<[Vec3]>,
     warp: Fx,
     id: u16,
@@ -34,10 +35,8 @@ pub struct Polygon {
     is_box: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Edge {
-    /// The plane through the edge that is square to the polygon and faces inward. It is all zero for an edge of no length.
-    side: Plane,
+struct Edge<'p> {
+    side: &'p Plane,
     start: Vec3,
     span: Vec3,
 }
@@ -70,19 +69,17 @@ impl Polygon {
             return Err(PolygonError::OutOfRange);
         }
         let plane = Plane::of_vertices(&vertices).ok_or(PolygonError::NoArea)?;
-        let starts = vertices.iter().cycle().skip(vertices.len() - 1);
-        let edges = starts.zip(&vertices).map(|(&start, &end)| {
-            let inward = Vec3::direction_of(plane.normal.cross_wide(end - start)).unwrap_or_default();
-            Edge { side: Plane::through(start, inward), start, span: end - start }
-        });
+        let side = |(start, span)| {
+            Plane::through(start, Vec3::direction_of(plane.normal.cross_wide(span)).unwrap_or_default())
+        };
+        let sides = spans(&vertices).map(side).collect();
         let bounds = Aabb::around(vertices.iter().copied());
-        let edges: Box<[Edge]> = edges.collect();
         let axes_used = |vector: Vec3| vector.to_array().iter().filter(|&&part| part != Fx::ZERO).count();
-        let is_box = edges.len() == 4
+        let is_box = vertices.len() == 4
             && axes_used(bounds.max - bounds.min) == 2
-            && edges.iter().all(|edge| axes_used(edge.span) == 1);
+            && spans(&vertices).all(|(_, span)| axes_used(span) == 1);
         let warp = vertices.iter().map(|&vertex| plane.distance(vertex).abs()).max().unwrap_or_default();
-        Ok(Self { plane, bounds: bounds.grown(warp), edges, vertices: vertices.into(), warp, id, is_box })
+        Ok(Self { plane, bounds: bounds.grown(warp), sides, vertices: vertices.into(), warp, id, is_box })
     }
 
     /// Its name in probes: the key that its file gave it.
@@ -123,7 +120,7 @@ impl Polygon {
 
     /// Whether no vertex lies more than `tolerance` outside an edge.
     pub fn is_convex(&self, tolerance: Fx) -> bool {
-        self.edges.iter().all(|edge| self.vertices.iter().all(|&vertex| edge.side.distance(vertex) >= -tolerance))
+        self.sides.iter().all(|side| self.vertices.iter().all(|&vertex| side.distance(vertex) >= -tolerance))
     }
 
     /// Whether the sphere, less [`EPSILON`], reaches the polygon from either side.
@@ -173,16 +170,16 @@ impl Polygon {
         if self.plane.normal.dot(up).abs() < EPSILON {
             return None;
         }
-        self.first_crossed(self.project(centre, up)).map(|crossed| self.edges[crossed].side.normal)
+        self.first_crossed(self.project(centre, up)).map(|crossed| self.sides[crossed].normal)
     }
 
     /// The point of it that is nearest to `point`.
     pub fn nearest_point(&self, point: Vec3) -> Vec3 {
-        let on_edge = |edge: &Edge| {
+        let on_edge = |edge: Edge<'_>| {
             let along = (point - edge.start).dot_wide(edge.span).ratio(edge.span.length_squared());
             edge.start + edge.span * along.clamp(Fx::ZERO, Fx::ONE)
         };
-        let crossed = self.edges.iter().filter(|edge| edge.side.distance(point) < Fx::ZERO);
+        let crossed = self.edges().filter(|edge| edge.side.distance(point) < Fx::ZERO);
         let nearest = crossed.map(on_edge).min_by_key(|&on| (point - on).length_squared());
         nearest.unwrap_or(point - self.plane.normal * self.plane.distance(point))
     }
@@ -193,7 +190,7 @@ impl Polygon {
         let t = ray.plane_hit(&self.plane, before)?;
         let point = ray.at(t);
         let inside = self.bounds.grown(SEAM_MARGIN).contains(point)
-            && self.edges.iter().all(|edge| edge.side.distance(point) >= -SEAM_MARGIN);
+            && self.sides.iter().all(|side| side.distance(point) >= -SEAM_MARGIN);
         inside.then_some(t)
     }
 
@@ -225,22 +222,24 @@ impl Polygon {
         }
     }
 
+    #[inline(always)]
+    fn edges(&self) -> impl Iterator<Item = Edge<'_>> {
+        spans(&self.vertices).zip(&self.sides).map(|((start, span), side)| Edge { side, start, span })
+    }
+
     /// The number of the first edge that `point` is beyond.
     #[inline(always)]
     fn first_crossed(&self, point: Vec3) -> Option<usize> {
-        self.edges.iter().position(|edge| edge.side.distance(point) < Fx::ZERO)
+        self.sides.iter().position(|side| side.distance(point) < Fx::ZERO)
     }
 
     /// Whether `point`, in the plane, is within reach of the outline. The first edge that can tell does. `crossed` is
     /// the first that it is beyond.
     #[inline(always)]
     fn is_near_outline(&self, point: Vec3, crossed: usize, reach_squared: Wide) -> bool {
-        let (passed, rest) = self.edges.split_at(crossed);
-        if passed.iter().any(|edge| (point - edge.start).length_squared() <= reach_squared) {
-            return true;
-        }
-        for edge in rest {
-            let (inside_by, from_start) = (edge.side.distance(point), point - edge.start);
+        for (number, edge) in self.edges().enumerate() {
+            let inside_by = if number < crossed { Fx::ZERO } else { edge.side.distance(point) };
+            let from_start = point - edge.start;
             if inside_by < Fx::ZERO {
                 if inside_by.squared() > reach_squared {
                     return false;
@@ -255,4 +254,14 @@ impl Polygon {
         }
         false
     }
+}
+
+/// The start and the span of the edge into each vertex, so the closing edge comes first.
+#[inline(always)]
+fn spans(vertices: &[Vec3]) -> impl Iterator<Item = (Vec3, Vec3)> {
+    let mut previous = vertices.last().copied().unwrap_or_default();
+    vertices.iter().map(move |&end| {
+        let start = std::mem::replace(&mut previous, end);
+        (start, end - start)
+    })
 }
