@@ -1,6 +1,6 @@
 //! Rotations and rigid frames.
 
-use super::{Angle, Fx, Vec3};
+use super::{Angle, Fx, Vec3, mark_unlikely};
 
 /// A rotation, held as a matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,7 @@ impl Rotation {
         if self.upright {
             Vec3::new((a.x.times(v.x) + a.y.times(v.y)).narrow(), (b.x.times(v.x) + b.y.times(v.y)).narrow(), v.z)
         } else {
+            mark_unlikely();
             Vec3::new(a.dot(v), b.dot(v), c.dot(v))
         }
     }
@@ -66,6 +67,7 @@ impl Rotation {
         if self.upright {
             self.unapply_about_z(v)
         } else {
+            mark_unlikely();
             let [x, y, z] = self.columns();
             Vec3::new(x.dot(v), y.dot(v), z.dot(v))
         }

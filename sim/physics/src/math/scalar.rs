@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use fixed::types::{I32F32, I64F64};
 
-use super::root;
+use super::{mark_unlikely, root};
 
 /// This many decimals tell any two values apart.
 const EXACT_DECIMALS: u32 = 10;
@@ -182,7 +182,10 @@ fn quotient(dividend: i128, divisor: i128) -> Fx {
     let size = match (u64::try_from(dividend.unsigned_abs()), u64::try_from(divisor.unsigned_abs())) {
         // A 64-bit division is one instruction, and a wider one is a call.
         (Ok(dividend), Ok(divisor)) => dividend.checked_div(divisor).map(u128::from),
-        _ => dividend.unsigned_abs().checked_div(divisor.unsigned_abs()),
+        _ => {
+            mark_unlikely();
+            dividend.unsigned_abs().checked_div(divisor.unsigned_abs())
+        }
     };
     let size = size.map_or(i64::from(dividend != 0) * i64::MAX, |size| size.try_into().unwrap_or(i64::MAX));
     Fx(if (dividend < 0) == (divisor < 0) { size } else { -size })

@@ -14,7 +14,8 @@ use crate::world::{Argument, Entities, Lack, Position, View, World};
 /// # Errors
 /// If an argument is outside its limits, or the world lacks something that the move needs. The body is then unchanged.
 pub fn resolve(world: &World, mover: &Mover, body: &mut Body, target: Vec3) -> Result<Outcome, Lack> {
-    resolve_among(world, &Entities::default(), &[], mover, body, target)
+    static UNTOUCHED: Entities = Entities { toggled: Vec::new(), taken: Vec::new(), closing: Vec::new() };
+    resolve_into(world, &UNTOUCHED, &[], mover, body, target, &mut Quiet)
 }
 
 /// [`resolve`], which also gives every event of the move.

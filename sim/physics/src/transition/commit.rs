@@ -6,7 +6,7 @@ use super::state::Transition;
 use super::support::Support;
 use super::track::Spot;
 use super::tuning::WEDGED;
-use crate::math::{Angle, Vec3};
+use crate::math::{Angle, Vec3, mark_unlikely};
 use crate::probe::{Event, Rule, Sink};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
@@ -39,6 +39,7 @@ pub(crate) fn move_body(
     if ok {
         transition.commit(body, take_off);
     } else {
+        mark_unlikely();
         body.position.heading = target.heading;
         let on_steep_ground = body.contact.is_some_and(|contact| !contact.walkable);
         if on_steep_ground && around.view.rules().has(Switch::ForgetObstacleOnSteepGround) {

@@ -19,6 +19,7 @@ pub(super) enum FollowUp {
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Decides what happens when no ground within `limits` was found under `start`.
+    #[cold]
     pub fn edge_slide(&mut self, start: Spot<'w>, limits: StepLimits) -> FollowUp {
         self.trace.emit(|| Event::Trying(Rule::EdgeSlide));
         let next = self.keep_from_edge(start, limits);

@@ -1,7 +1,7 @@
 //! The local space of a tree, and the ways into and out of it.
 
 use crate::geometry::{Plane, Sphere};
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, mark_unlikely};
 use crate::rules::{Rules, Switch};
 use crate::world::{CellId, PosedTree};
 
@@ -28,7 +28,12 @@ impl PosedTree {
     #[inline(always)]
     pub(super) fn vector_to_local(&self, vector: Vec3) -> Vec3 {
         let turned = self.frame.rotation.unapply(vector);
-        if self.scale == Fx::ONE { turned } else { turned / self.scale }
+        if self.scale == Fx::ONE {
+            turned
+        } else {
+            mark_unlikely();
+            turned / self.scale
+        }
     }
 
     /// Takes a displacement out of its space.
@@ -38,7 +43,12 @@ impl PosedTree {
             return vector;
         }
         let turned = self.frame.rotation.apply(vector);
-        if self.scale == Fx::ONE { turned } else { turned * self.scale }
+        if self.scale == Fx::ONE {
+            turned
+        } else {
+            mark_unlikely();
+            turned * self.scale
+        }
     }
 
     /// Takes a plane into the coordinates of `to`'s landblock. Planes leave a tree only through here, so a local plane

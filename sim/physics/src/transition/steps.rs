@@ -4,7 +4,7 @@ use super::mode::{Descent, Mode};
 use super::state::Transition;
 use super::support::{Foothold, StepLimits};
 use super::track::{FOOT, HEAD, Spot};
-use crate::math::{EPSILON, Fx, Vec3};
+use crate::math::{EPSILON, Fx, Vec3, mark_unlikely};
 use crate::probe::{Rule, Sink};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
@@ -36,6 +36,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         };
         // Half of the drop can still take the whole foot past the floor that it stands on.
         if depth > (radius - EPSILON) * 2 && self.around.view.rules().has(Switch::LowerInStages) {
+            mark_unlikely();
             let longest = radius * 3 / 2;
             let stages = (height / longest).ceil().min(MAX_STAGES);
             return Lowering { depth: longest.min(height / stages), count: stages as u32, is_cautious: true };
@@ -100,6 +101,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         if !self.support.is_walking() || self.support.foothold.as_mut().is_none_or(Foothold::tighten_and_test) {
             return true;
         }
+        mark_unlikely();
         self.run_check(Rule::CheckSupport, |this| {
             let (standing, depth) = (this.track.trial, this.plan_lowering(this.mover.step_down).depth);
             this.track.shift(Vec3::vertical(-depth));
@@ -126,6 +128,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         if rise.abs() < far || !self.around.view.rules().has(Switch::LongStepNeedsRoom) {
             return true;
         }
+        mark_unlikely();
         if rise > Fx::ZERO {
             return self.has_room_over(self.track.accepted, rise, radius);
         }

@@ -4,7 +4,7 @@ use super::body::Contact;
 use super::state::Transition;
 use super::track::FOOT;
 use super::tuning::{MAX_SUB_STEPS, SUB_STEP_ATTEMPTS};
-use crate::math::{Angle, EPSILON, Fx, Vec3, Wide};
+use crate::math::{Angle, EPSILON, Fx, Vec3, Wide, mark_unlikely};
 use crate::probe::{Event, Rule, Sink};
 use crate::verdict::Verdict;
 
@@ -22,7 +22,12 @@ impl<S: Sink> Transition<'_, '_, S> {
         if self.mover.free_rotation || count == 0 {
             self.track.turn_to(heading);
         }
-        let nominal = if count > 1 { whole / count } else { whole };
+        let nominal = if count > 1 {
+            mark_unlikely();
+            whole / count
+        } else {
+            whole
+        };
         for number in 1..=count {
             let offset = self.steer(nominal);
             self.trace.emit(|| Event::SubStep { number: number as u32, nominal, offset });
@@ -30,6 +35,7 @@ impl<S: Sink> Transition<'_, '_, S> {
                 return number > 1;
             }
             if !self.mover.free_rotation {
+                mark_unlikely();
                 self.track.trial.position.heading = blend_headings(from.heading, heading, number, count);
             }
             self.sub_step(offset);
@@ -103,6 +109,7 @@ impl<S: Sink> Transition<'_, '_, S> {
         if height >= foot.radius - EPSILON {
             return;
         }
+        mark_unlikely();
         let rise = (foot.radius - height) / ground.plane.normal.z;
         if rise.abs() < foot.radius && self.can_step_down_after(rise) {
             self.track.shift(Vec3::vertical(rise));
@@ -111,6 +118,7 @@ impl<S: Sink> Transition<'_, '_, S> {
     }
 
     /// Returns to the accepted position. Says whether the body still stands there, which counts as progress.
+    #[cold]
     fn abandon(&mut self) -> bool {
         let mut stands = false;
         self.support.contact_is_stale = self.support.contact.is_some();
@@ -128,6 +136,7 @@ impl<S: Sink> Transition<'_, '_, S> {
     }
 
     /// Puts a level floor under a wedged body, so that it does not fall on the spot for ever.
+    #[cold]
     fn give_floor(&mut self) {
         self.set_contact(Rule::Wedged, Contact::level_under(&self.track.sphere(FOOT), self.track.cell_id()));
         if self.support.is_airborne() {
@@ -142,7 +151,12 @@ impl<S: Sink> Transition<'_, '_, S> {
 #[inline(always)]
 fn sub_step_count(whole: Vec3, radius: Fx) -> i32 {
     let squared = whole.length_squared();
-    if squared <= radius.squared() { i32::from(whole != Vec3::ZERO) } else { (squared.sqrt() / radius).ceil() }
+    if squared <= radius.squared() {
+        i32::from(whole != Vec3::ZERO)
+    } else {
+        mark_unlikely();
+        (squared.sqrt() / radius).ceil()
+    }
 }
 
 /// Lays `offset` into the ground with the normal `ground`, or along its crease with `wall`.

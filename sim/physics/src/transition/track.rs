@@ -3,7 +3,7 @@
 use super::body::Mover;
 use super::shape::Shape;
 use crate::geometry::{Aabb, Sphere};
-use crate::math::{Angle, Fx, Vec3};
+use crate::math::{Angle, Fx, Vec3, mark_unlikely};
 use crate::world::{CellId, CellLookup, CellRef, Column, Position, View};
 
 /// The index of the sphere that a body stands on.
@@ -124,6 +124,7 @@ impl<'a, 'w> Track<'a, 'w> {
         if self.shape.is_symmetric {
             self.shape.spheres[index].moved(position.origin)
         } else {
+            mark_unlikely();
             self.mover.turned(position.heading)[index].moved(position.origin)
         }
     }
@@ -139,6 +140,7 @@ impl<'a, 'w> Track<'a, 'w> {
         let motion = if self.shape.is_symmetric {
             self.trial.position.origin - self.accepted.position.origin
         } else {
+            mark_unlikely();
             self.sphere(index).centre - self.accepted_centre(index)
         };
         self.accepted.position.cell.point_from(self.cell_id(), motion)

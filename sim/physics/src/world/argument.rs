@@ -1,5 +1,7 @@
 //! The arguments that a caller can get wrong.
 
+use crate::math::mark_unlikely;
+
 /// An argument of a query that is outside the limits within which the answer is exact. It prints those limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[non_exhaustive]
@@ -46,6 +48,11 @@ impl Argument {
     /// Blames this argument unless it `is_valid`.
     #[inline]
     pub(crate) fn require(self, is_valid: bool) -> Result<(), Self> {
-        if is_valid { Ok(()) } else { Err(self) }
+        if is_valid {
+            Ok(())
+        } else {
+            mark_unlikely();
+            Err(self)
+        }
     }
 }

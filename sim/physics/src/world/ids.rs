@@ -41,6 +41,7 @@ impl LandblockId {
         if self == other {
             return Vec3::ZERO;
         }
+        mark_unlikely();
         let ((column, row), (other_column, other_row)) = (self.grid(), other.grid());
         Vec3::int((other_column - column) * LANDBLOCK_SIZE, (other_row - row) * LANDBLOCK_SIZE, 0)
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::CellId;
-use crate::math::{Angle, EPSILON, Fx, MAX_COORDINATE, Vec3};
+use crate::math::{Angle, EPSILON, Fx, MAX_COORDINATE, Vec3, mark_unlikely};
 
 /// A cell, a point in the coordinates of that cell's landblock, and a heading.
 ///
@@ -51,6 +51,7 @@ impl Position {
     #[inline]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let same_heading = || {
+            mark_unlikely();
             let (ours, theirs) = (self.heading.to_quaternion(), other.heading.to_quaternion());
             ours.into_iter().zip(theirs).all(|(a, b)| (a - b).abs() < EPSILON)
         };

@@ -2,7 +2,7 @@
 
 use super::{CELL_SIZE, CellId, LandblockId};
 use crate::geometry::Plane;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, mark_unlikely};
 
 /// How far a body sinks where all four corners of a cell are wet.
 pub const DEEP_WATER: Fx = Fx::lit("0.9");
@@ -117,6 +117,7 @@ impl Terrain {
             0 => Fx::ZERO,
             4 => DEEP_WATER,
             _ => {
+                mark_unlikely();
                 let far_half = |part: Fx| usize::from(part.floor() % CELL_SIZE >= CELL_SIZE / 2);
                 let nearest = corners(square_of(cell))[0] + 9 * far_half(x) + far_half(y);
                 if self.wet[nearest] { SHALLOW_WATER } else { SHORE_WATER }
