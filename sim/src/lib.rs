@@ -36,12 +36,12 @@ pub use doorstep_physics::stream::{
     resolve_among,
 };
 pub use doorstep_physics::tick::{
-    Attempt, BodySpec, Gait, InputEvent, InputFrame, Pick, Player, RULES_VERSION, Report, SpecError, Start, State,
-    StateHash, StatePart, StepError, Stepper, TICKS_PER_SECOND,
+    Attempt, BodySpec, Gait, InputEvent, InputFrame, Pick, Player, Report, SpecError, Start, State, StateHash,
+    StatePart, StepError, Stepper, TICKS_PER_SECOND,
 };
 pub use doorstep_physics::transition::{Body, Contact, Mover, Neighbour, Outcome};
 pub use doorstep_physics::world::{
-    Argument, CellId, Entities, Entity, EntityId, EntityKind, Hit, Lack, Landblock, LandblockId, Owner,
+    Argument, CellId, Entities, Entity, EntityId, EntityKind, Hit, Landblock, LandblockId, NotLoaded, Owner,
     ParsePositionError, Position, Wall, World,
 };
 
@@ -75,7 +75,7 @@ struct Manual;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod audit {
-    pub use doorstep_lab::audit::{Auditor, Finding, Invariant, SurfaceName, Watch, WorldFault, WorldFaultKind};
+    pub use doorstep_audit::{Auditor, Finding, Invariant, SurfaceName, Watch, WorldFault, WorldFaultKind};
 }
 
 /// Shapes that a [`Plan`](load::plan::Plan) is written in.
@@ -138,7 +138,7 @@ pub mod load {
 ///
 /// To record from the middle of a run, start a driver from [`Opening::of_state`](replay::Opening::of_state).
 pub mod replay {
-    pub use doorstep_lab::replay::{
+    pub use doorstep_replay::{
         Captions, ChangedLandblock, Divergence, Driver, Entrant, Flow, InputSource, MAX_PLAYERS, Mark, Observer,
         Opening, Recorder, Recording, RunError, Tick,
     };

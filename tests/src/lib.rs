@@ -3,11 +3,11 @@
 pub mod buildings;
 pub mod captures;
 pub mod dat;
-pub mod desk;
 pub mod families;
 pub mod oracles;
 pub mod peers;
 pub mod ports;
+pub mod sandbox;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use doorstep_io::worlds::{self, OpenWorld};
-use doorstep_lab::replay::{Driver, Opening, Script};
+use doorstep_replay::{Driver, Opening};
+use doorstep_script::Script;
 use doorstep_session::{
     Body, Datagram, Ending, Entry, Guest, Hello, Host, MAX_LEAD, Outgoing, Peer, ScriptPilot, Terms, Turn,
     WorldIdentity, seal,

@@ -1,4 +1,4 @@
-//! The layers inside the physics and the lab point one way.
+//! The layers inside the physics and the tools point one way.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -37,5 +37,5 @@ fn check(crate_folder: &str) {
 #[test]
 fn a_layer_uses_only_those_declared_before_it() {
     check("sim/physics");
-    check("sim/lab");
+    check("sim/tools");
 }

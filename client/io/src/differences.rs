@@ -1,6 +1,6 @@
 //! Differences between states, as text.
 
-use doorstep_lab::replay::{FieldDifference, Playback, distance_apart, state_differences};
+use doorstep_replay::{FieldDifference, Playback, distance_apart, state_differences};
 use doorstep_sim::replay::{Divergence, RunError};
 use doorstep_sim::{Fx, State};
 

@@ -1,11 +1,11 @@
 //! The JSON forms of the simulation's values. Outside programs rely on these fields: add to them, but rename none.
 
-use doorstep_lab::audit::NearTrap;
-use doorstep_lab::diagnose::Account;
-use doorstep_lab::replay::Failure;
+use doorstep_audit::NearTrap;
+use doorstep_script::Failure;
 use doorstep_sim::audit::{Finding, WorldFault};
 use doorstep_sim::replay::Divergence;
 use doorstep_sim::{Body, Contact, State, Vec3};
+use doorstep_tools::diagnose::Account;
 use serde_json::{Value, json};
 
 /// `[x, y, z]`.

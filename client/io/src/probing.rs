@@ -6,10 +6,10 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use doorstep_formats::Query;
-use doorstep_lab::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
 use doorstep_physics::stream::printable;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{CellId, Simulation};
+use doorstep_tools::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
 use serde_json::Value;
 
 use crate::output::note;

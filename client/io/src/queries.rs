@@ -8,10 +8,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use doorstep_formats::Query;
-use doorstep_lab::compare::Referee;
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
 use doorstep_sim::{LoadError, Rules};
+use doorstep_tools::compare::Referee;
+use doorstep_tools::diagnose::counted;
 use indicatif::ProgressBar;
 
 use crate::lines::Lines;

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use doorstep_lab::replay::{Failure, MAX_RECORDING_BYTES, Runner, Script};
+use doorstep_replay::MAX_RECORDING_BYTES;
+use doorstep_script::{Failure, Runner, Script};
 use doorstep_sim::WorldFile;
 use doorstep_sim::load::{WorldOrigin, decode_text};
 use doorstep_sim::replay::{ChangedLandblock, Recorder, Recording, RunError};

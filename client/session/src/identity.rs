@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 use doorstep_io::output::progress;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
+use doorstep_tools::diagnose::counted;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! What the host and a guest say over their link once the session has begun.
 
-use doorstep_lab::replay::{event_from_bytes, event_to_bytes, is_blocked};
+use doorstep_replay::{event_from_bytes, event_to_bytes, is_blocked};
 use doorstep_sim::{InputEvent, InputFrame, Simulation, State};
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use doorstep_lab::replay::{Failure, Runner, Script};
+use doorstep_script::{Failure, Runner, Script};
 use doorstep_sim::replay::{Captions, Flow, InputSource, RunError};
 use doorstep_sim::{InputEvent, InputFrame, LoadError, Simulation};
 

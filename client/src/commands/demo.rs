@@ -5,8 +5,9 @@ use doorstep_formats::VILLAGE_TOUR;
 use doorstep_io::output::{note, say};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::{json, runs, worlds};
-use doorstep_lab::replay::{HappeningKind, Journal, Runner, Script};
 use doorstep_physics::stream::printable;
+use doorstep_replay::{HappeningKind, Journal};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::TICKS_PER_SECOND;
 use serde_json::json;
 

@@ -7,7 +7,7 @@ use doorstep_io::other_rules::UnderMended;
 use doorstep_io::output::say;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{json, probing};
-use doorstep_lab::diagnose::Explainer;
+use doorstep_tools::diagnose::Explainer;
 use serde_json::{Value, json};
 
 use crate::commands::shared::marks::{MarkArgs, mark_json};

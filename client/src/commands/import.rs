@@ -7,11 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use doorstep_io::output::{self, note, say};
 use doorstep_io::{json, worlds};
-use doorstep_lab::capture::{Capture, Import, ImportOptions, Play, Sighting};
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::MAX_RUN_RATE;
 use doorstep_sim::{Fx, Rules, WorldSource};
+use doorstep_tools::capture::{Capture, Import, ImportOptions, Play, Sighting};
+use doorstep_tools::diagnose::counted;
 use serde_json::{Value, json};
 
 use crate::commands::shared::script_file::ScriptFile;

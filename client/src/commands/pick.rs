@@ -4,11 +4,11 @@ use anyhow::{Context, Result, ensure};
 use doorstep_io::flags::coordinate;
 use doorstep_io::json;
 use doorstep_io::output::{note, say};
-use doorstep_lab::diagnose::{kind_name, surface_name};
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::{PICK_RANGE, eye_ray, resolve_location};
 use doorstep_physics::world::MAX_SIGHT;
 use doorstep_sim::{Entities, Fx, Mover, Position, Streamer, Vec3};
+use doorstep_tools::diagnose::{kind_name, surface_name};
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};

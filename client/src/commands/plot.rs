@@ -8,9 +8,9 @@ use doorstep_io::probing::{self, Ticks};
 use doorstep_io::queries::Referees;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{files, flags, recordings};
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
 use doorstep_sim::{LandblockId, Rules};
+use doorstep_tools::diagnose::counted;
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};

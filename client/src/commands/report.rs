@@ -7,12 +7,12 @@ use anyhow::Result;
 use doorstep_io::output::{self, note, say};
 use doorstep_io::runs::{self, OpenRun, ReplayArgs, RunFile};
 use doorstep_io::{files, recordings};
-use doorstep_lab::audit::{Case, Problem, shrink, shrink_at_mark};
-use doorstep_lab::replay::MAX_RECORDING_BYTES;
 use doorstep_physics::stream::printable;
+use doorstep_replay::MAX_RECORDING_BYTES;
 use doorstep_sim::WorldSource;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Flow, Recording, Tick};
+use doorstep_tools::shrink::{Case, Problem, shrink, shrink_at_mark};
 use serde_json::{Value, json};
 
 use crate::commands::shared::checking::script_text;

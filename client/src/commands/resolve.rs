@@ -9,10 +9,10 @@ use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
 use doorstep_io::queries::{QueryFile, Referees};
 use doorstep_io::{files, json, recordings};
-use doorstep_lab::compare::{Judgement, Ruling, Tally};
-use doorstep_lab::replay::Script;
 use doorstep_physics::stream::printable;
+use doorstep_script::Script;
 use doorstep_sim::Rules;
+use doorstep_tools::compare::{Judgement, Ruling, Tally};
 use indicatif::ProgressDrawTarget;
 use serde_json::{Value, json};
 

@@ -8,12 +8,12 @@ use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::{json, runs, warnings};
-use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::Runner;
 use doorstep_physics::stream::printable;
+use doorstep_script::Runner;
 use doorstep_sim::State;
 use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::Recorder;
+use doorstep_tools::diagnose::counted;
 use serde_json::json;
 
 use crate::commands::shared::checking::CheckArgs;

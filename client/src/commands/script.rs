@@ -6,8 +6,9 @@ use anyhow::{Result, bail};
 use doorstep_io::output::{note, say};
 use doorstep_io::recordings;
 use doorstep_io::runs::{self, ReplayArgs};
-use doorstep_lab::replay::{Playback, Script};
 use doorstep_physics::stream::printable;
+use doorstep_replay::Playback;
+use doorstep_script::Script;
 use doorstep_sim::replay::Opening;
 use serde_json::json;
 

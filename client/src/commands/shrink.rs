@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use doorstep_io::json;
 use doorstep_io::output::{note, say};
 use doorstep_io::runs::{self, ReplayArgs};
-use doorstep_lab::audit::{Case, Problem, shrink, shrink_at_mark};
-use doorstep_lab::replay::Condition;
 use doorstep_physics::stream::printable;
+use doorstep_script::Condition;
 use doorstep_sim::WorldSource;
+use doorstep_tools::shrink::{Case, Problem, shrink, shrink_at_mark};
 use serde_json::json;
 
 use crate::commands::shared::checking::script_text;

@@ -4,12 +4,12 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use doorstep_audit::NearTrap;
 use doorstep_io::output::say;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{json, probing};
-use doorstep_lab::audit::NearTrap;
-use doorstep_lab::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
 use doorstep_sim::audit::{Finding, Watch};
+use doorstep_tools::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
 use serde_json::{Value, json};
 
 use crate::commands::shared::{Common, Status};

@@ -4,10 +4,10 @@ use std::fmt;
 
 use doorstep_io::differences::length;
 use doorstep_io::output::shortened;
-use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{Comparison, distance_apart};
+use doorstep_replay::{Comparison, distance_apart};
 use doorstep_sim::replay::{Divergence, Recording};
 use doorstep_sim::{CellId, Fx, State};
+use doorstep_tools::diagnose::counted;
 
 use super::outcome::Outcome;
 use super::snapshot::{END, ENTERS, POSE, Row, rules_of, without_rules};

@@ -1,9 +1,9 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
 use doorstep_io::runs::OpenRun;
-use doorstep_lab::replay::{HappeningKind, Journal};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
+use doorstep_replay::{HappeningKind, Journal};
 use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use doorstep_io::probing::Ticks;
 use doorstep_io::queries::{QueryFile, Referees};
-use doorstep_lab::compare::Ruling;
 use doorstep_sim::{Fx, Position};
+use doorstep_tools::compare::Ruling;
 
 use super::track::{Reported, Sample, Track};
 

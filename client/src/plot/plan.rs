@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use doorstep_lab::diagnose::walkable_polygons;
 use doorstep_physics::world::{CELL_SIZE, LANDBLOCK_SIZE, Shapes, Solid, WALKABLE_NORMAL_Z};
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::{EntityKind, Landblock, LandblockId, Owner, Vec3};
+use doorstep_tools::diagnose::walkable_polygons;
 
 use super::labels::Subject;
 use super::storeys::{Ground, STOREY_REACH, Storey};

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use doorstep_io::probing::Ticks;
-use doorstep_lab::capture::APART;
-use doorstep_lab::replay::is_blocked;
 use doorstep_physics::world::LANDBLOCK_SIZE;
+use doorstep_replay::is_blocked;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{Body, CellId, InputEvent, InputFrame, LandblockId, Position, Report, Simulation, State, Vec3};
+use doorstep_tools::capture::APART;
 
 /// Metres east and north of the world's corner, and the height.
 pub type Point = [f64; 3];

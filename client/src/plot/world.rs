@@ -1,8 +1,8 @@
 //! The floor plans of a world with no run, and over them the ground that `reach` has found.
 
-use doorstep_lab::navigate::COARSE_SPACING;
-use doorstep_lab::reach::{Answer, Floor, Standing};
+use doorstep_script::navigate::COARSE_SPACING;
 use doorstep_sim::{LandblockId, Position, WorldSource};
+use doorstep_tools::reach::{Answer, Floor, Standing};
 
 use super::labels::Subject;
 use super::layout::{self, GUTTERS};

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use doorstep_lab::diagnose::walkable_polygons;
-use doorstep_lab::reach::Answer;
 use doorstep_physics::world::LANDBLOCK_SIZE;
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::{CellId, Landblock, LandblockId, Position, Vec3};
+use doorstep_tools::diagnose::walkable_polygons;
+use doorstep_tools::reach::Answer;
 
 use super::storeys::{Ground, STOREY_REACH, Storey, storey_title};
 use super::svg::Area;

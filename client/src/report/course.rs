@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use doorstep_lab::diagnose::{Account, Narrator, load_surroundings, owner_name, surface_label};
 use doorstep_physics::probe::{Event, Meeting, Rule};
 use doorstep_sim::audit::SurfaceName;
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{Entities, Fx, Hit, Owner, Player, Position, Simulation, Vec3, World};
+use doorstep_tools::diagnose::{Account, Narrator, load_surroundings, owner_name, surface_label};
 
 use super::shapes;
 

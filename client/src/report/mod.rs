@@ -11,9 +11,9 @@ mod surroundings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use doorstep_audit::Findings;
 use doorstep_io::probing::Ticks;
 use doorstep_io::runs::OpenRun;
-use doorstep_lab::audit::Findings;
 use doorstep_physics::stream::printable;
 use doorstep_sim::replay::{Observer, RunError};
 use serde_json::{Value, json};

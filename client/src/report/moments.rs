@@ -1,7 +1,7 @@
 //! The ticks of a run that a reader should look at.
 
+use doorstep_audit::NearTrap;
 use doorstep_io::runs::OpenRun;
-use doorstep_lab::audit::NearTrap;
 use doorstep_sim::audit::{Finding, SurfaceName};
 use doorstep_sim::replay::Divergence;
 use serde::Serialize;

@@ -1,10 +1,10 @@
 //! The words that a page opens with, and the same as text for an issue.
 
 use doorstep_io::runs::{self, OpenRun};
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
 use doorstep_sim::Rules;
 use doorstep_sim::load::WorldOrigin;
+use doorstep_tools::diagnose::counted;
 
 use super::moments::Moment;
 

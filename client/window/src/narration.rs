@@ -1,8 +1,8 @@
 //! Tells the tick that a viewer shows, in the words of `doorstep explain`.
 
-use doorstep_lab::diagnose::{Account, Narrator, load_surroundings};
 use doorstep_sim::Simulation;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
+use doorstep_tools::diagnose::{Account, Narrator, load_surroundings};
 
 /// What the narrator knows is saved this often, since it depends on all earlier ticks.
 const SAVE_TICKS: u32 = 128;

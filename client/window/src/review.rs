@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use anyhow::Result;
+use doorstep_audit::Findings;
 use doorstep_io::output::note;
 use doorstep_io::recordings::{RecordArgs, origin_for};
 use doorstep_io::runs::{OpenRun, failed};
-use doorstep_lab::audit::Findings;
-use doorstep_lab::diagnose::Account;
-use doorstep_lab::replay::Playback;
+use doorstep_replay::Playback;
 use doorstep_sim::WorldSource;
 use doorstep_sim::audit::Finding;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Observer, Recording, RunError};
+use doorstep_tools::diagnose::Account;
 
 use super::game::Solo;
 use super::history::History;

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use doorstep_io::probing::ProbeLog;
-use doorstep_lab::diagnose::Account;
 use doorstep_sim::replay::{Captions, Observer};
 use doorstep_sim::{InputEvent, Simulation, TICKS_PER_SECOND};
+use doorstep_tools::diagnose::Account;
 
 use super::clock::Clock;
 use super::controls::{Controls, LOOK_UNIT};

@@ -1,10 +1,10 @@
 //! What the window keeps of the ticks that it is shown.
 
 use doorstep_io::probing::ProbeLog;
-use doorstep_lab::diagnose::ProbeLine;
 use doorstep_physics::probe::Probe;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{CellId, EntityId, InputEvent, InputFrame, Position, Report, Simulation, State};
+use doorstep_tools::diagnose::ProbeLine;
 
 use super::history::History;
 

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use doorstep_sim::{Entities, Entity, EntityId, EntityKind, Lack, LandblockId, World};
+use doorstep_sim::{Entities, Entity, EntityId, EntityKind, LandblockId, NotLoaded, World};
 
 use crate::error::{DoorstepStatus, Error, Result, guard};
 use crate::numbers::DoorstepVec3;
@@ -61,7 +61,7 @@ impl DoorstepEntity {
 }
 
 /// The entities of a landblock, as `entities` has them.
-pub fn list(world: &World, entities: &Entities, landblock: u16) -> Result<Vec<DoorstepEntity>, Lack> {
+pub fn list(world: &World, entities: &Entities, landblock: u16) -> Result<Vec<DoorstepEntity>, NotLoaded> {
     let mut found = Vec::new();
     for id in (0..=u16::MAX).map(|index| EntityId::new(LandblockId(landblock), index)) {
         let Some(entity) = world.entity(id)? else { break };

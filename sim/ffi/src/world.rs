@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, RwLock};
 
 use doorstep_sim::load::WorldOrigin;
-use doorstep_sim::{CellId, Entities, Lack, Streamer, World, WorldSource};
+use doorstep_sim::{CellId, Entities, NotLoaded, Streamer, World, WorldSource};
 
 use crate::body::DoorstepMover;
 use crate::error::{DoorstepStatus, Error, Result, guard};
@@ -52,11 +52,11 @@ impl DoorstepWorld {
 
     /// Answers `query`, after loading whatever it lacks.
     #[inline]
-    pub fn ask<T>(&self, mut query: impl FnMut(&World, &Entities) -> Result<T, Lack>) -> Result<T> {
+    pub fn ask<T>(&self, mut query: impl FnMut(&World, &Entities) -> Result<T, NotLoaded>) -> Result<T> {
         let shared = self.this_threads_shard().read()?;
         match query(shared.streamer.world(), &shared.entities) {
             Ok(answer) => Ok(answer),
-            Err(Lack::Invalid(argument)) => Err(argument.into()),
+            Err(NotLoaded::Invalid(argument)) => Err(argument.into()),
             Err(_) => {
                 drop(shared);
                 self.load_and_ask(&mut query)
@@ -66,14 +66,18 @@ impl DoorstepWorld {
 
     /// [`ask`](Self::ask), for a query that starts in `cell`, which the world must have.
     #[inline]
-    pub fn ask_from<T>(&self, cell: CellId, mut query: impl FnMut(&World, &Entities) -> Result<T, Lack>) -> Result<T> {
+    pub fn ask_from<T>(
+        &self,
+        cell: CellId,
+        mut query: impl FnMut(&World, &Entities) -> Result<T, NotLoaded>,
+    ) -> Result<T> {
         self.ask(|world, entities| world.has_cell(cell)?.then(|| query(world, entities)).transpose())?
             .ok_or_else(|| Error::no_cell(cell))
     }
 
     /// Loads into a copy, so that other threads go on with their queries while files are read.
     #[cold]
-    fn load_and_ask<T>(&self, query: &mut dyn FnMut(&World, &Entities) -> Result<T, Lack>) -> Result<T> {
+    fn load_and_ask<T>(&self, query: &mut dyn FnMut(&World, &Entities) -> Result<T, NotLoaded>) -> Result<T> {
         let _writing = self.writing.lock()?;
         // Holding the old streamer also keeps it from being freed under a shard's lock.
         let Shared { streamer: old, entities } = self.this_threads_shard().read()?.clone();

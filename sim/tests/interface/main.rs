@@ -2,7 +2,6 @@
 
 mod geometry;
 mod queries;
-mod released;
 
 /// What the manual says may be shared between threads, or sent to another.
 const _: () = {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use doorstep_sim::{
-    Argument, Body, BodySpec, CellId, Contact, Entities, Fx, InputEvent, InputFrame, Lack, Mover, Neighbour, Owner,
-    Plane, Position, Ray, SimError, Simulation, Sphere, Start, StepError, Stepper, Streamer, VILLAGE, Vec3, World,
-    WorldFile, resolve, resolve_among,
+    Argument, Body, BodySpec, CellId, Contact, Entities, Fx, InputEvent, InputFrame, Mover, Neighbour, NotLoaded,
+    Owner, Plane, Position, Ray, SimError, Simulation, Sphere, Start, StepError, Stepper, Streamer, VILLAGE, Vec3,
+    World, WorldFile, resolve, resolve_among,
 };
 
 const HUGE: [Fx; 3] = [Fx::MAX, Fx::from_bits(i64::MIN), Fx::int(20_000)];
@@ -91,9 +91,9 @@ fn each_number_of_a_move_works_at_its_limit_and_is_refused_beyond_it() {
 fn a_sphere_of_no_size_and_a_stall_count_of_three_are_refused() {
     let (world, target) = (World::default(), Vec3::ZERO);
     let point = Mover { foot: Sphere { centre: Vec3::ZERO, radius: Fx::ZERO }, ..Mover::HUMAN };
-    assert_eq!(resolve(&world, &point, &mut standing(), target), Err(Lack::Invalid(Argument::Sphere)));
+    assert_eq!(resolve(&world, &point, &mut standing(), target), Err(NotLoaded::Invalid(Argument::Sphere)));
     let mut stalled = Body { stall: 3, ..standing() };
-    assert_eq!(resolve(&world, &Mover::HUMAN, &mut stalled, target), Err(Lack::Invalid(Argument::Stall)));
+    assert_eq!(resolve(&world, &Mover::HUMAN, &mut stalled, target), Err(NotLoaded::Invalid(Argument::Stall)));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Instant;
 
-use doorstep_tests::desk::Said;
+use doorstep_tests::sandbox::Said;
 use doorstep_tests::town_folder;
 
 const DOORSTEP: &str = env!("CARGO_BIN_EXE_doorstep-under-test");

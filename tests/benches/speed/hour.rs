@@ -5,7 +5,8 @@ use std::fs;
 
 use doorstep::timing::nanoseconds_each;
 use doorstep_formats::WorldOrigin;
-use doorstep_lab::replay::{Flow, Recorder, Recording, Runner, Script, Tick};
+use doorstep_replay::{Flow, Recorder, Recording, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::TICKS_PER_SECOND;
 use doorstep_tests::{town, town_folder};
 use serde_json::Value;

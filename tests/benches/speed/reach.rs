@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use doorstep_lab::reach::Question;
 use doorstep_sim::{BodySpec, Position, WorldFile, WorldSource};
 use doorstep_tests::town;
+use doorstep_tools::reach::Question;
 
 /// Rooms of 5 m in rows that are joined at alternate ends, so that the last is as far as can be. Each has a crate, and
 /// every fourth doorway a door.

@@ -6,7 +6,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use doorstep_formats::{DrawnWorld, Query, WorldOrigin, decode_text};
-use doorstep_lab::replay::{Driver, Flow, InputSource, Recorder, Recording, Runner, Script, Tick};
+use doorstep_replay::{Driver, Flow, InputSource, Recorder, Recording, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{Body, DatWorld, Outcome, Rules, Simulation, VILLAGE, Vec3, WorldFile};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;

@@ -6,7 +6,7 @@ mod land;
 mod rooms;
 
 use arbitrary::Unstructured;
-use doorstep_lab::rng::Rng;
+use doorstep_replay::Rng;
 
 use self::draft::Draft;
 

@@ -3,9 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Result, Unstructured};
-use doorstep_lab::capture::{Capture, Import, ImportOptions};
-use doorstep_lab::replay::Script;
+use doorstep_script::Script;
 use doorstep_sim::{Fx, VILLAGE, WorldFile, WorldSource};
+use doorstep_tools::capture::{Capture, Import, ImportOptions};
 
 use crate::captures::{SECRET, Sent, datagram_lines, ip_packets, pcap, pcapng, sample};
 

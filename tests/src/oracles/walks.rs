@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
+use doorstep_audit::{Auditor, Finding};
 use doorstep_geometry_oracles::shapes::vector;
-use doorstep_lab::audit::{Auditor, Expedition, ExploreError, Finding, Solo, Workbench, varied_body};
-use doorstep_lab::rng::Rng;
+use doorstep_replay::Rng;
 use doorstep_sim::{Angle, BodySpec, Fx, InputEvent, InputFrame, Simulation, Start, Vec3, WorldFile, WorldSource};
+use doorstep_tools::explore::{Expedition, ExploreError, Solo, Workbench, varied_body};
 
 use crate::buildings::Generated;
 use crate::families::FAMILIES;

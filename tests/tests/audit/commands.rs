@@ -5,31 +5,31 @@ use std::sync::Arc;
 
 use doorstep_formats::export_world;
 use doorstep_sim::{Landblock, MemoryWorld};
-use doorstep_tests::desk::{Desk, Said};
+use doorstep_tests::sandbox::{Said, Sandbox};
 use doorstep_tests::town_folder;
 use serde_json::Value;
 
 use crate::{INTO_THE_SHAFT, SHAFT, YARD};
 
-/// Runs the command at `desk`, checks its exit status, and gives its JSON, or its standard error if it refused.
+/// Runs the command at `sandbox`, checks its exit status, and gives its JSON, or its standard error if it refused.
 #[track_caller]
-pub fn doorstep(desk: &Desk, status: i32, words: &str, more: &[&str]) -> Value {
-    let said = Said::by(desk.command(words).args(more).arg("--json")).with_status(status);
+pub fn doorstep(sandbox: &Sandbox, status: i32, words: &str, more: &[&str]) -> Value {
+    let said = Said::by(sandbox.command(words).args(more).arg("--json")).with_status(status);
     if status == 2 { said.err.into() } else { said.json() }
 }
 
-pub fn desk_with(files: &[(&str, &str)]) -> Desk {
-    let desk = doorstep_tests::desk!();
-    files.iter().for_each(|(name, text)| desk.write(name, text));
-    desk
+pub fn sandbox_with(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = doorstep_tests::sandbox!();
+    files.iter().for_each(|(name, text)| sandbox.write(name, text));
+    sandbox
 }
 
 #[test]
 fn a_problem_goes_from_a_recording_to_a_script_that_needs_nothing_else() {
-    let desk = desk_with(&[("shaft.toml", SHAFT), ("fall.walk", INTO_THE_SHAFT)]);
-    let run = |status, words| doorstep(&desk, status, words, &[]);
+    let sandbox = sandbox_with(&[("shaft.toml", SHAFT), ("fall.walk", INTO_THE_SHAFT)]);
+    let run = |status, words| doorstep(&sandbox, status, words, &[]);
     run(0, "run fall.walk --world shaft.toml --record fall.rec");
-    fs::remove_file(desk.path("shaft.toml")).unwrap();
+    fs::remove_file(sandbox.path("shaft.toml")).unwrap();
     run(0, "replay fall.rec");
     assert_eq!(run(1, "replay fall.rec --check")["recordings"][0]["findings"][0]["invariant"], "stuck");
 
@@ -44,20 +44,20 @@ fn a_problem_goes_from_a_recording_to_a_script_that_needs_nothing_else() {
 
 #[test]
 fn with_world_writes_a_part_of_the_town_that_gives_the_same_states() {
-    let (desk, town) = (desk_with(&[]), town_folder());
+    let (sandbox, town) = (sandbox_with(&[]), town_folder());
     let town = ["--world", town.to_str().unwrap()];
-    doorstep(&desk, 0, "explore --record long.rec --ticks 900 --seed 1 --landblock A9B4", &town);
-    doorstep(&desk, 0, "shrink long.rec -o part.walk --with-world", &["--keep", "blocked and indoors"]);
-    let alone = doorstep(&desk, 0, "run part.walk --check", &[]);
-    assert_eq!(alone, doorstep(&desk, 0, "run part.walk --check", &town));
-    let cells = desk.read("part.toml").matches("[[raw.landblock.cell]]").count();
+    doorstep(&sandbox, 0, "explore --record long.rec --ticks 900 --seed 1 --landblock A9B4", &town);
+    doorstep(&sandbox, 0, "shrink long.rec -o part.walk --with-world", &["--keep", "blocked and indoors"]);
+    let alone = doorstep(&sandbox, 0, "run part.walk --check", &[]);
+    assert_eq!(alone, doorstep(&sandbox, 0, "run part.walk --check", &town));
+    let cells = sandbox.read("part.toml").matches("[[raw.landblock.cell]]").count();
     assert!((1..12).contains(&cells), "{cells}");
 }
 
 #[test]
 fn the_number_of_threads_changes_nothing_and_the_seed_does() {
-    let desk = desk_with(&[("yard.toml", YARD)]);
-    let explore = |more| doorstep(&desk, 0, "explore --world yard.toml --ticks 4000 --out found", more);
+    let sandbox = sandbox_with(&[("yard.toml", YARD)]);
+    let explore = |more| doorstep(&sandbox, 0, "explore --world yard.toml --ticks 4000 --out found", more);
     let at = "0xA9B40013 [70 48 10]";
     let (one, three, other) =
         (["--at", at, "--threads", "1"], ["--at", at, "--threads", "3"], ["--at", at, "--seed", "1"]);
@@ -82,11 +82,11 @@ fn each_finding_is_written_as_a_script_that_shows_it() {
     let owners = flawed.solids().iter().map(|solid| solid.owner).collect();
     let text = export_world(&MemoryWorld::from_iter([flawed]), &[].into(), &owners, None);
 
-    let desk = desk_with(&[("flawed.toml", &text)]);
-    let explore = || doorstep(&desk, 1, "explore --world flawed.toml --ticks 3000 --out found", &[]);
+    let sandbox = sandbox_with(&[("flawed.toml", &text)]);
+    let explore = || doorstep(&sandbox, 1, "explore --world flawed.toml --ticks 3000 --out found", &[]);
     let found = explore();
     let [finding] = &found["findings"].as_array().unwrap()[..] else { panic!("{found}") };
-    let again = doorstep(&desk, 1, "run --check", &[finding["script"].as_str().unwrap()]);
+    let again = doorstep(&sandbox, 1, "run --check", &[finding["script"].as_str().unwrap()]);
     assert_eq!((&again["ticks"], &again["findings"][0]["message"]), (&1.into(), &finding["message"]));
     assert_eq!(found, explore());
 }

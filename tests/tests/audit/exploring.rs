@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use doorstep_lab::audit::{
-    Executor, Expedition, Exploration, ExploreError, Invariant, Solo, Workbench, WorldFaultKind,
-};
+use doorstep_audit::{Invariant, WorldFaultKind};
 use doorstep_physics::probe::Rule;
 use doorstep_physics::world::Contents;
 use doorstep_sim::{CellId, Landblock, LandblockId, MemoryWorld, WorldSource};
+use doorstep_tools::explore::{Executor, Expedition, Exploration, ExploreError, Solo, Workbench};
 
 use crate::{SHAFT, YARD, world};
 

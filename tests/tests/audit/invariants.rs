@@ -1,8 +1,8 @@
 //! Each invariant can fail, and none fails for what the rules allow. The physics is sound, so the failures come from
 //! ticks that have been tampered with.
 
-use doorstep_lab::audit::{Auditor, Finding, Invariant, WorldFaultKind};
-use doorstep_lab::replay::Script;
+use doorstep_audit::{Auditor, Finding, Invariant, WorldFaultKind};
+use doorstep_script::Script;
 use doorstep_sim::{CellId, Fx, InputFrame, Player, Vec3};
 
 use crate::{INTO_THE_SHAFT, SHAFT, YARD, audit, world};

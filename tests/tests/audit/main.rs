@@ -9,8 +9,8 @@ mod shrinking;
 
 use std::sync::Arc;
 
-use doorstep_lab::audit::{Finding, Watch};
-use doorstep_lab::replay::{Runner, Script};
+use doorstep_audit::{Finding, Watch};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{WorldFile, WorldSource};
 
 /// A hut with a closed door and a cellar, among a post, a boulder, a crate, a pond and a bank. The ground is at 10 m.

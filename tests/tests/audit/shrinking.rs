@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use doorstep_lab::audit::{Case, Invariant, Problem, Shrunk, shrink};
-use doorstep_lab::replay::{Flow, Runner, Script, Tick};
+use doorstep_audit::Invariant;
+use doorstep_replay::{Flow, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::WorldSource;
+use doorstep_tools::shrink::{Case, Problem, Shrunk, shrink};
 
 use crate::{INTO_THE_SHAFT, SHAFT, YARD, audit, world};
 

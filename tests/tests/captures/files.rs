@@ -1,7 +1,7 @@
 //! The forms of a capture, sound and otherwise.
 
 use doorstep_tests::captures::{datagram_lines, ip_packets, pcap, pcapng, sample};
-use doorstep_tests::desk;
+use doorstep_tests::sandbox;
 
 use crate::{import, run_and_stop, street};
 
@@ -72,13 +72,13 @@ fn a_file_that_is_larger_than_the_buffer_is_streamed_and_clients_are_kept_apart(
     packets.extend(ip_packets(&sample().datagrams(448), 50_001, 9000));
     let imported = import(pcap(&packets), "").having("0 (3 reports), 1 (5 reports); this is client 1");
     let imported = imported.having("were not captured whole: 40, first at frame 1");
-    imported.desk.run("import capture -o b.walk --client 0 --within 0.001").with_status(0);
-    imported.desk.run("import capture -o c.walk --client 2").with_status(2).saying("no such client");
+    imported.sandbox.run("import capture -o b.walk --client 0 --within 0.001").with_status(0);
+    imported.sandbox.run("import capture -o c.walk --client 2").with_status(2).saying("no such client");
 }
 
 #[test]
 fn what_is_no_use_is_refused_with_its_cause_and_no_file_is_lost() {
-    let (desk, mut chat) = (desk!(), doorstep_tests::captures::Session::default());
+    let (sandbox, mut chat) = (sandbox!(), doorstep_tests::captures::Session::default());
     chat.gossip();
     for (file, said) in [
         (Vec::new(), "it is empty"),
@@ -88,13 +88,13 @@ fn what_is_no_use_is_refused_with_its_cause_and_no_file_is_lost() {
         (pcap(&[]), "there is no movement in it: it has no messages"),
         (chat.message_lines().into_bytes(), "there is no movement in it: of its messages of the game (5)"),
     ] {
-        desk.write("capture", file);
-        desk.run("import capture -o a.walk").with_status(2).saying("capture: ").saying(said);
+        sandbox.write("capture", file);
+        sandbox.run("import capture -o a.walk").with_status(2).saying("capture: ").saying(said);
     }
-    assert!(!desk.path("a.walk").exists());
-    desk.write("capture", run_and_stop().message_lines());
-    desk.run("import capture -o a.walk --from 9").with_status(2).saying("no report within those times");
-    desk.run("import capture -o capture --force").with_status(2);
-    desk.run("import capture -o a.walk").with_status(0);
-    desk.run("import capture -o a.walk").with_status(2).saying("exists already");
+    assert!(!sandbox.path("a.walk").exists());
+    sandbox.write("capture", run_and_stop().message_lines());
+    sandbox.run("import capture -o a.walk --from 9").with_status(2).saying("no report within those times");
+    sandbox.run("import capture -o capture --force").with_status(2);
+    sandbox.run("import capture -o a.walk").with_status(0);
+    sandbox.run("import capture -o a.walk").with_status(2).saying("exists already");
 }

@@ -6,8 +6,8 @@ mod privacy;
 
 use doorstep_sim::Position;
 use doorstep_tests::captures::{FORWARD, PLAYER, Session};
-use doorstep_tests::desk;
-use doorstep_tests::desk::Desk;
+use doorstep_tests::sandbox;
+use doorstep_tests::sandbox::Sandbox;
 use serde_json::Value;
 
 /// A place in the village's street, facing north.
@@ -30,17 +30,17 @@ fn run_and_stop() -> Session {
 
 /// What came of an import.
 struct Imported {
-    desk: Desk,
+    sandbox: Sandbox,
     json: Value,
     script: String,
 }
 
 #[track_caller]
 fn import(file: impl AsRef<[u8]>, flags: &str) -> Imported {
-    let desk = desk!();
-    desk.write("capture", file);
-    let json = desk.run(&format!("import capture -o a.walk --json {flags}")).with_status(0).json();
-    Imported { script: desk.read("a.walk"), json, desk }
+    let sandbox = sandbox!();
+    sandbox.write("capture", file);
+    let json = sandbox.run(&format!("import capture -o a.walk --json {flags}")).with_status(0).json();
+    Imported { script: sandbox.read("a.walk"), json, sandbox }
 }
 
 impl Imported {

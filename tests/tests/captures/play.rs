@@ -2,7 +2,7 @@
 
 use doorstep_sim::{Angle, Fx, Position};
 use doorstep_tests::captures::{FORWARD, PLAYER, Session, TURN_RIGHT};
-use doorstep_tests::{desk, repository};
+use doorstep_tests::{repository, sandbox};
 
 use crate::{import, run_and_stop, street};
 
@@ -24,7 +24,7 @@ wait 1
 ";
     assert_eq!(imported.script, expected);
     assert_eq!((imported.errors(), &imported.json["reports"]), (vec![None, Some(0), Some(0)], &3.into()));
-    imported.desk.run("run a.walk").with_status(0).saying("[101.000000 107.221");
+    imported.sandbox.run("run a.walk").with_status(0).saying("[101.000000 107.221");
 }
 
 #[test]
@@ -32,9 +32,13 @@ fn where_we_part_is_marked_once_and_drawn_and_following_makes_up_for_it() {
     let session = run_and_stop().message_lines();
     let imported = import(&session, "--run-rate 1").having("mark \"4.00 m from the client\"");
     assert_eq!((imported.errors(), imported.script.matches("\nmark").count()), (vec![None, Some(400), Some(400)], 1));
-    imported.desk.run("import capture -o b.walk --run-rate 1 --within 1").with_status(1).saying("we part at tick 30");
-    imported.desk.run("plot a.walk -o a.svg").with_status(0);
-    let picture = imported.desk.read("a.svg");
+    imported
+        .sandbox
+        .run("import capture -o b.walk --run-rate 1 --within 1")
+        .with_status(1)
+        .saying("we part at tick 30");
+    imported.sandbox.run("plot a.walk -o a.svg").with_status(0);
+    let picture = imported.sandbox.read("a.svg");
     assert!(picture.contains("where the client said it was") && picture.contains("4.00 m apart"));
     assert_eq!(import(&session, "--run-rate 1 --follow").errors(), [None, Some(400), Some(0)]);
 }
@@ -97,7 +101,7 @@ fn each_jump_takes_off_as_fast_as_it_was_sent_though_the_skill_changes() {
         session.jump(power, rise, &street(99.0));
     }
     let imported = import(session.message_lines(), "").having("jump-skill 75").having("charge\nwait 15\n");
-    let ticks = imported.desk.run("trace a.walk").json_lines();
+    let ticks = imported.sandbox.run("trace a.walk").json_lines();
     for (tick, rise) in [(16, 3.545_636_7), (91, 3.569_248_7)] {
         let found = ticks[tick]["bodies"][0]["velocity"][2].as_f64().unwrap() + 9.8 / 30.0;
         assert!((found - rise).abs() < 0.000_002, "{found}");
@@ -158,13 +162,14 @@ fn a_door_opens_when_the_server_says_so() {
     session.swing(0x7000_0001, true);
     session.time = 1.0;
     session.position(&"0xA9B40100 [50 51.4331 10.025]".parse().unwrap());
-    let desk = desk!();
-    desk.write("capture", session.message_lines());
-    desk.write("hut.toml", std::fs::read(repository("tests/data/formats/hut.toml")).unwrap());
-    desk.run("import capture -o a.walk --world hut.toml --within 0.15")
+    let sandbox = sandbox!();
+    sandbox.write("capture", session.message_lines());
+    sandbox.write("hut.toml", std::fs::read(repository("tests/data/formats/hut.toml")).unwrap());
+    sandbox
+        .run("import capture -o a.walk --world hut.toml --within 0.15")
         .with_status(0)
         .saying("doors of the capture that this world does not have: 1");
-    assert!(desk.read("a.walk").contains(" open\nhold forward run for 24\n"), "{}", desk.read("a.walk"));
+    assert!(sandbox.read("a.walk").contains(" open\nhold forward run for 24\n"), "{}", sandbox.read("a.walk"));
 }
 
 #[test]

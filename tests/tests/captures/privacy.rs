@@ -1,17 +1,17 @@
 //! Nothing personal in a capture has any effect on what comes out, so none of it can be in there.
 
-use doorstep_lab::capture::Capture;
 use doorstep_tests::captures::{EPOCH, PLAYER, SECRET, datagram_lines, ip_packets, pcap, pcapng, sample};
-use doorstep_tests::desk;
-use doorstep_tests::desk::Said;
+use doorstep_tests::sandbox;
+use doorstep_tests::sandbox::Said;
+use doorstep_tools::capture::Capture;
 
 /// All that an import prints and writes.
 fn output(file: &[u8], flags: &str) -> (Said, Vec<u8>) {
-    let desk = desk!();
-    desk.write("capture", file);
-    let said = desk.run(&format!("import capture -o a.walk {flags}"));
-    assert!(std::fs::read_dir(desk.folder()).unwrap().count() <= 2);
-    (said, std::fs::read(desk.path("a.walk")).unwrap_or_default())
+    let sandbox = sandbox!();
+    sandbox.write("capture", file);
+    let said = sandbox.run(&format!("import capture -o a.walk {flags}"));
+    assert!(std::fs::read_dir(sandbox.folder()).unwrap().count() <= 2);
+    (said, std::fs::read(sandbox.path("a.walk")).unwrap_or_default())
 }
 
 fn replaced(mut bytes: Vec<u8>, from: &[u8], to: &[u8]) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use doorstep_formats::Query;
-use doorstep_tests::desk::{Desk, Said};
+use doorstep_tests::sandbox::{Said, Sandbox};
 use doorstep_tests::{repository, town_folder};
 use serde_json::{Value, json};
 
@@ -16,14 +16,14 @@ fn step() -> Value {
     sample("human-of-today").trim().parse().unwrap()
 }
 
-fn with_log(text: impl AsRef<[u8]>) -> Desk {
-    let desk = doorstep_tests::desk!();
-    desk.write("log.jsonl", text);
-    desk
+fn with_log(text: impl AsRef<[u8]>) -> Sandbox {
+    let sandbox = doorstep_tests::sandbox!();
+    sandbox.write("log.jsonl", text);
+    sandbox
 }
 
-fn in_town(desk: &Desk, words: &str) -> Said {
-    Said::by(desk.command(words).arg("--world").arg(town_folder()))
+fn in_town(sandbox: &Sandbox, words: &str) -> Said {
+    Said::by(sandbox.command(words).arg("--world").arg(town_folder()))
 }
 
 fn resolved(text: impl AsRef<[u8]>) -> Said {
@@ -78,11 +78,11 @@ fn the_flags_of_the_logged_body_are_read() {
 fn a_capture_gets_groups_and_a_plot() {
     let mut sunk = step();
     (sunk["tick"], sunk["result"]["position"]["z"]) = (json!(3), json!(93.9));
-    let desk = with_log(format!("{}\n{sunk}\n", step()));
-    let report = in_town(&desk, "compare --cases log.jsonl --json").with_status(1).json();
+    let sandbox = with_log(format!("{}\n{sunk}\n", step()));
+    let report = in_town(&sandbox, "compare --cases log.jsonl --json").with_status(1).json();
     assert_eq!((&report["agreed"], &report["groups"][0]["name"]), (&json!(1), &json!("passes-through")));
     assert!(report["groups"][0]["evidence"].to_string().contains("0.105 m inside the terrain"), "{report}");
 
-    in_town(&desk, "plot log.jsonl -o log.svg").with_status(0);
-    assert!(desk.read("log.svg").contains("line 2: pos"));
+    in_town(&sandbox, "plot log.jsonl -o log.svg").with_status(0);
+    assert!(sandbox.read("log.svg").contains("line 2: pos"));
 }

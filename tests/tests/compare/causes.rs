@@ -5,12 +5,12 @@ use std::sync::{Arc, LazyLock};
 
 use doorstep_formats::{Answer, Query};
 use doorstep_io::worlds::open_under;
-use doorstep_lab::audit::CaseMaker;
-use doorstep_lab::compare::{Field, Group, Referee, Ruling, Tally};
 use doorstep_physics::probe::Rule;
 use doorstep_sim::{BodySpec, Fx, Rules, Simulation, Vec3, WorldSource};
 use doorstep_tests::ports::{Bug, Port, with_undersides};
 use doorstep_tests::town_folder;
+use doorstep_tools::compare::{Field, Group, Referee, Ruling, Tally};
+use doorstep_tools::explore::CaseMaker;
 
 /// The faults that real clients shipped, with the names of their groups.
 const SHIPPED: [(Bug, &str); 6] = [

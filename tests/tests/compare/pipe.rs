@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use doorstep_tests::desk::{Desk, Said};
+use doorstep_tests::sandbox::{Said, Sandbox};
 use serde_json::{Value, json};
 
 const DOORSTEP: &str = env!("CARGO_BIN_EXE_doorstep-under-test");
@@ -17,15 +17,18 @@ doorway = [{ at = [0, -2], door = "South" }, { at = [0, 2], door = "North" }]
 "#;
 
 /// A small world, and a suite of 20 cases in it.
-fn with_suite() -> Desk {
-    let desk = doorstep_tests::desk!();
-    desk.write("room.toml", ROOM);
-    desk.run("compare --world room.toml --count 20 --save suite.jsonl").with_status(0).saying("suite.jsonl: 20 cases");
-    desk
+fn with_suite() -> Sandbox {
+    let sandbox = doorstep_tests::sandbox!();
+    sandbox.write("room.toml", ROOM);
+    sandbox
+        .run("compare --world room.toml --count 20 --save suite.jsonl")
+        .with_status(0)
+        .saying("suite.jsonl: 20 cases");
+    sandbox
 }
 
-fn unruly(desk: &Desk, deeds: &str, flags: &str) -> Said {
-    let mut command = desk.command(&format!("compare --world room.toml --cases suite.jsonl {flags} --with"));
+fn unruly(sandbox: &Sandbox, deeds: &str, flags: &str) -> Said {
+    let mut command = sandbox.command(&format!("compare --world room.toml --cases suite.jsonl {flags} --with"));
     Said::by(command.arg(format!("'{UNRULY}' suite.jsonl {deeds}")))
 }
 
@@ -37,19 +40,19 @@ fn groups(report: &Value) -> Vec<(&str, u64, u64)> {
 
 #[test]
 fn resolve_is_a_port_that_agrees_on_moves_and_ticks_among_doors() {
-    let desk = doorstep_tests::desk!();
+    let sandbox = doorstep_tests::sandbox!();
     for flags in ["", "--whole-ticks"] {
         let mut command =
-            desk.command(&format!("compare --count 400 --landblock A9B4 --json --save s.jsonl --force {flags}"));
+            sandbox.command(&format!("compare --count 400 --landblock A9B4 --json --save s.jsonl --force {flags}"));
         let report = Said::by(command.arg("--with").arg(format!("'{DOORSTEP}' resolve -"))).with_status(0).json();
         assert_eq!((&report["cases"], &report["agreed"], &report["groups"]), (&json!(400), &json!(400), &json!([])));
-        assert!(desk.read("s.jsonl").contains(r#""open":true"#) && !desk.path("disagreements").exists());
+        assert!(sandbox.read("s.jsonl").contains(r#""open":true"#) && !sandbox.path("disagreements").exists());
     }
 }
 
 #[test]
 fn resolve_answers_each_line_before_the_next_comes_and_outlives_a_bad_one() {
-    let mut command = doorstep_tests::desk!().command("resolve -");
+    let mut command = doorstep_tests::sandbox!().command("resolve -");
     let mut child =
         command.current_dir(".").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
@@ -67,30 +70,30 @@ fn resolve_answers_each_line_before_the_next_comes_and_outlives_a_bad_one() {
 
 #[test]
 fn each_mishap_costs_its_case_and_is_named_with_it() {
-    let desk = with_suite();
-    let ran = unruly(&desk, "2=crash 4=hang 6=noise 8=nan 10=error", "--json --timeout 2").with_status(1);
+    let sandbox = with_suite();
+    let ran = unruly(&sandbox, "2=crash 4=hang 6=noise 8=nan 10=error", "--json --timeout 2").with_status(1);
     let report = ran.json();
     assert_eq!(
         groups(&report),
         [("crashed", 1, 2), ("hung", 1, 4), ("noise", 1, 6), ("nonsense", 1, 8), ("declined", 1, 10)]
     );
     assert_eq!((&report["cases"], &report["agreed"]), (&json!(20), &json!(15)));
-    let kept: Value = desk.read(report["groups"][0]["case"].as_str().unwrap()).parse().unwrap();
+    let kept: Value = sandbox.read(report["groups"][0]["case"].as_str().unwrap()).parse().unwrap();
     assert_eq!(kept["id"], 2);
 
-    let told = unruly(&desk, "2=crash 3=null", "").saying("134").saying(r"Unhandled exception \u{1b}[2J");
+    let told = unruly(&sandbox, "2=crash 3=null", "").saying("134").saying(r"Unhandled exception \u{1b}[2J");
     told.saying("`pos` is missing");
-    unruly(&desk, "3=other-id", "").with_status(1).saying("It answered case other instead.");
+    unruly(&sandbox, "3=other-id", "").with_status(1).saying("It answered case other instead.");
 }
 
 #[test]
 fn a_port_is_started_a_bounded_number_of_times() {
-    let desk = with_suite();
-    desk.write("accepted.txt", "crashed");
-    let report = unruly(&desk, "*=crash", "--json --accept accepted.txt").with_status(1).json();
+    let sandbox = with_suite();
+    sandbox.write("accepted.txt", "crashed");
+    let report = unruly(&sandbox, "*=crash", "--json --accept accepted.txt").with_status(1).json();
     assert_eq!((&report["cases"], &report["stopped"]), (&json!(3), &json!("it answered nothing in 3 starts")));
-    assert_eq!(unruly(&desk, "2=crash 4=crash 6=crash", "--json --restarts 1").json()["cases"], 4);
-    desk.run("compare --with no-such-port").with_status(2).saying("`no-such-port` cannot be started");
+    assert_eq!(unruly(&sandbox, "2=crash 4=crash 6=crash", "--json --restarts 1").json()["cases"], 4);
+    sandbox.run("compare --with no-such-port").with_status(2).saying("`no-such-port` cannot be started");
 }
 
 #[test]
@@ -101,10 +104,10 @@ fn what_a_port_leaves_out_is_listed_and_not_blamed() {
 
 #[test]
 fn an_accepted_group_passes_until_it_grows() {
-    let desk = with_suite();
+    let sandbox = with_suite();
     let with_list = |list: &str| {
-        desk.write("accepted.txt", list);
-        unruly(&desk, "*=fast", "--accept accepted.txt")
+        sandbox.write("accepted.txt", list);
+        unruly(&sandbox, "*=fast", "--accept accepted.txt")
     };
     with_list("hung").with_status(1).saying("the accepted group `hung` did not occur");
     with_list("\u{FEFF}# ours\r\n\r\nVelocity-Anywhere # soon\r\n").with_status(0).saying(", accepted");
@@ -115,30 +118,31 @@ fn an_accepted_group_passes_until_it_grows() {
 
 #[test]
 fn answers_may_come_in_a_file_in_any_order() {
-    let desk = with_suite();
-    let answers = desk.run("resolve suite.jsonl --world room.toml").with_status(0).out;
-    desk.write("answers.jsonl", Vec::from_iter(answers.lines().rev().skip(1)).join("\n"));
-    let ran = desk.run("compare --world room.toml --cases suite.jsonl --answers answers.jsonl --json").with_status(1);
+    let sandbox = with_suite();
+    let answers = sandbox.run("resolve suite.jsonl --world room.toml").with_status(0).out;
+    sandbox.write("answers.jsonl", Vec::from_iter(answers.lines().rev().skip(1)).join("\n"));
+    let ran =
+        sandbox.run("compare --world room.toml --cases suite.jsonl --answers answers.jsonl --json").with_status(1);
     assert_eq!((groups(&ran.json()), &ran.json()["agreed"]), (vec![("unanswered", 1, 20)], &json!(19)));
-    desk.run("compare --world room.toml --cases suite.jsonl").with_status(2).saying("it is no capture");
-    desk.run("compare --world room.toml --save suite.jsonl").with_status(2).saying("exists already");
+    sandbox.run("compare --world room.toml --cases suite.jsonl").with_status(2).saying("it is no capture");
+    sandbox.run("compare --world room.toml --save suite.jsonl").with_status(2).saying("exists already");
 }
 
 #[test]
 fn a_case_can_set_the_body_and_the_doors() {
-    let desk = doorstep_tests::desk!();
-    desk.write("hut.toml", HUT);
-    let run = |words: &str| desk.run(&format!("{words} --world hut.toml"));
+    let sandbox = doorstep_tests::sandbox!();
+    sandbox.write("hut.toml", HUT);
+    let run = |words: &str| sandbox.run(&format!("{words} --world hut.toml"));
     run("compare --count 1000 --save suite.jsonl").with_status(0);
-    let suite: Vec<Value> = desk.read("suite.jsonl").lines().map(|line| line.parse().unwrap()).collect();
+    let suite: Vec<Value> = sandbox.read("suite.jsonl").lines().map(|line| line.parse().unwrap()).collect();
     let write = |name, change: &dyn Fn(&mut Value)| {
         let mut cases = suite.clone();
         cases.iter_mut().for_each(change);
-        desk.write(name, String::from_iter(cases.iter().map(|case| format!("{case}\n"))));
+        sandbox.write(name, String::from_iter(cases.iter().map(|case| format!("{case}\n"))));
     };
     write("small.jsonl", &|case| case["body"] = json!({ "scale": 0.5 }));
     write("shut.jsonl", &|case| case["doors"] = Value::Null);
-    desk.write("shut-answers.jsonl", run("resolve shut.jsonl").out);
+    sandbox.write("shut-answers.jsonl", run("resolve shut.jsonl").out);
     for (words, name) in [
         ("small.jsonl --answers suite.jsonl", "ignores-body"),
         ("suite.jsonl --answers shut-answers.jsonl", "ignores-doors"),

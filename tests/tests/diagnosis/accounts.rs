@@ -1,12 +1,12 @@
 //! Triage, accounts of a tick, and the doubts that both raise when the physics is wrong.
 
-use doorstep_lab::diagnose::{Account, Cause, Doubt, Explainer, Footing, Scene, Triage};
-use doorstep_lab::replay::{Driver, Flow, Observer, Opening};
-use doorstep_lab::rng::Rng;
 use doorstep_physics::probe::Event;
 use doorstep_physics::world::EnvCell;
+use doorstep_replay::Rng;
+use doorstep_replay::{Driver, Flow, Observer, Opening};
 use doorstep_sim::{Body, BodySpec, CellId, Contact, InputEvent, InputFrame, Owner, Simulation, Start};
 use doorstep_tests::town;
+use doorstep_tools::diagnose::{Account, Cause, Doubt, Explainer, Footing, Scene, Triage};
 
 use crate::fixture::*;
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use doorstep_lab::rng::Rng;
 use doorstep_physics::bsp::{Tree, Volume};
 use doorstep_physics::geometry::Polygon;
 use doorstep_physics::math::Frame;
 use doorstep_physics::world::{CellShape, Contents, Entity, EntityKind, EnvCell, Model, Object};
+use doorstep_replay::Rng;
 use doorstep_sim::{
     BodySpec, CellId, Fx, InputEvent, InputFrame, Landblock, LandblockId, MemoryWorld, Plane, Position, Rules,
     Simulation, Sphere, Start, Vec3, WorldSource,

@@ -1,9 +1,9 @@
 //! The floor query, and the evidence of a miss.
 
-use doorstep_lab::diagnose::FloorMiss;
 use doorstep_physics::math::{Frame, Rotation};
 use doorstep_physics::world::FLOOR_REACH;
 use doorstep_sim::{Angle, Fx, World};
+use doorstep_tools::diagnose::FloorMiss;
 
 use crate::fixture::*;
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use doorstep_lab::diagnose::{ProbeKind, ProbeLine, ProbeSet, Prober};
-use doorstep_lab::rng::Rng;
+use doorstep_replay::Rng;
 use doorstep_sim::{InputFrame, Simulation};
 use doorstep_tests::town;
+use doorstep_tools::diagnose::{ProbeKind, ProbeLine, ProbeSet, Prober};
 
 use crate::fixture::*;
 

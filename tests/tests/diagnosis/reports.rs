@@ -4,16 +4,16 @@ use std::fs;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use doorstep_tests::desk::Desk;
+use doorstep_tests::sandbox::Sandbox;
 use doorstep_tests::{repository, town_folder};
 use serde_json::Value;
 
-fn desk_with_runs() -> Desk {
-    let desk = doorstep_tests::desk!();
+fn sandbox_with_runs() -> Sandbox {
+    let sandbox = doorstep_tests::sandbox!();
     for entry in fs::read_dir(repository("tests/data/reports")).unwrap().map(Result::unwrap) {
-        desk.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
+        sandbox.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
     }
-    desk
+    sandbox
 }
 
 /// The bytes that `page` holds under this id.
@@ -22,38 +22,38 @@ fn enclosed(page: &str, id: &str) -> Vec<u8> {
     miniz_oxide::inflate::decompress_to_vec_zlib(&STANDARD.decode(text).unwrap()).unwrap()
 }
 
-fn data_of(desk: &Desk, arguments: &str) -> Value {
-    desk.run(&format!("report {arguments} -o out.html")).with_status(0);
-    serde_json::from_slice(&enclosed(&desk.read("out.html"), "run-data")).unwrap()
+fn data_of(sandbox: &Sandbox, arguments: &str) -> Value {
+    sandbox.run(&format!("report {arguments} -o out.html")).with_status(0);
+    serde_json::from_slice(&enclosed(&sandbox.read("out.html"), "run-data")).unwrap()
 }
 
-fn problem_of(desk: &Desk, arguments: &str) -> Value {
-    desk.run(&format!("report {arguments} -o out.html --json")).with_status(0).json()["problem"].take()
+fn problem_of(sandbox: &Sandbox, arguments: &str) -> Value {
+    sandbox.run(&format!("report {arguments} -o out.html --json")).with_status(0).json()["problem"].take()
 }
 
 #[test]
 fn a_report_opens_on_the_last_mark_or_else_the_first_fault() {
-    let desk = desk_with_runs();
-    let marked = problem_of(&desk, "two-players.walk");
+    let sandbox = sandbox_with_runs();
+    let marked = problem_of(&sandbox, "two-players.walk");
     assert_eq!((&marked["kind"], &marked["player"]), (&"mark".into(), &1.into()));
     assert_eq!(marked["text"], "stopped by <i>nothing</i>");
-    assert_eq!(problem_of(&desk, "trap.walk")["kind"], "finding");
+    assert_eq!(problem_of(&sandbox, "trap.walk")["kind"], "finding");
 
-    desk.write("plain.walk", "world hut.toml\nrun\ngoto 60 57.8\ngoto 57.8 57.8\ngoto 57.8 63.2\n");
-    assert_eq!(problem_of(&desk, "plain.walk")["kind"], "end");
-    desk.run("run plain.walk --record plain.rec").with_status(0);
-    desk.edit("hut.toml", "y = [-1.6, 1.2]", "y = [-1.6, 2.4]");
-    assert_eq!(problem_of(&desk, "plain.rec --world hut.toml --changed-world")["kind"], "divergence");
-    desk.write("wrong.walk", "wait 3\nexpect z 0\n");
-    assert_eq!(problem_of(&desk, "wrong.walk")["heading"], "Failed expectation at tick 3");
+    sandbox.write("plain.walk", "world hut.toml\nrun\ngoto 60 57.8\ngoto 57.8 57.8\ngoto 57.8 63.2\n");
+    assert_eq!(problem_of(&sandbox, "plain.walk")["kind"], "end");
+    sandbox.run("run plain.walk --record plain.rec").with_status(0);
+    sandbox.edit("hut.toml", "y = [-1.6, 1.2]", "y = [-1.6, 2.4]");
+    assert_eq!(problem_of(&sandbox, "plain.rec --world hut.toml --changed-world")["kind"], "divergence");
+    sandbox.write("wrong.walk", "wait 3\nexpect z 0\n");
+    assert_eq!(problem_of(&sandbox, "wrong.walk")["heading"], "Failed expectation at tick 3");
 }
 
 #[test]
 fn notes_stay_text_in_the_page_and_in_an_issue() {
-    let desk = desk_with_runs();
-    desk.write("a&b&.walk", "mark \"</noscript><b> ``` `\"\nwait 1\n");
-    let data = data_of(&desk, "a&b&.walk");
-    let page = desk.read("out.html");
+    let sandbox = sandbox_with_runs();
+    sandbox.write("a&b&.walk", "mark \"</noscript><b> ``` `\"\nwait 1\n");
+    let data = data_of(&sandbox, "a&b&.walk");
+    let page = sandbox.read("out.html");
     assert!(page.contains("<title>a&amp;b&amp;.walk") && page.contains("&lt;/noscript&gt;&lt;b&gt;"));
     let issue = data["about"]["issue"].as_str().unwrap();
     assert!(issue.starts_with("````text\n") && issue.ends_with("\n````\n"), "{issue}");
@@ -61,30 +61,30 @@ fn notes_stay_text_in_the_page_and_in_an_issue() {
 
 #[test]
 fn a_report_holds_no_path_and_its_recording_still_replays() {
-    let desk = desk_with_runs();
+    let sandbox = sandbox_with_runs();
     for file in ["client_cell_1.dat", "client_portal.dat"] {
-        desk.write(&format!("private/town/{file}"), fs::read(town_folder().join(file)).unwrap());
+        sandbox.write(&format!("private/town/{file}"), fs::read(town_folder().join(file)).unwrap());
     }
-    let town = desk.path("private/town");
-    desk.write("private/over.toml", format!("version = 1\nbase = {:?}\n", town.to_str().unwrap()));
-    for world in [town, desk.path("private/over.toml")] {
+    let town = sandbox.path("private/town");
+    sandbox.write("private/over.toml", format!("version = 1\nbase = {:?}\n", town.to_str().unwrap()));
+    for world in [town, sandbox.path("private/over.toml")] {
         let script = format!(
             "world {}\nspawn 0xA9B40018 [57.435 187 94.005]\nrun\ngoto 57.435 182\ngoto 50 182\nmark\n",
             world.display()
         );
-        desk.write("private/a.walk", script);
-        desk.run("run private/a.walk --record private/a.rec --force").with_status(0);
+        sandbox.write("private/a.walk", script);
+        sandbox.run("run private/a.walk --record private/a.rec --force").with_status(0);
         for run in ["private/a.rec", "private/a.walk"] {
-            desk.run(&format!("report {run} -o out.html")).with_status(0);
-            let page = desk.read("out.html");
+            sandbox.run(&format!("report {run} -o out.html")).with_status(0);
+            let page = sandbox.read("out.html");
             let recording = enclosed(&page, "recording-data");
             for bytes in [page.as_bytes(), &enclosed(&page, "run-data"), &recording] {
                 assert!(
                     !["private/", "private\\"].iter().any(|folder| String::from_utf8_lossy(bytes).contains(folder))
                 );
             }
-            desk.write("private/saved.rec", recording);
-            let replayed = desk.command("replay saved.rec").current_dir(desk.path("private")).output().unwrap();
+            sandbox.write("private/saved.rec", recording);
+            let replayed = sandbox.command("replay saved.rec").current_dir(sandbox.path("private")).output().unwrap();
             assert!(replayed.status.success(), "{replayed:?}");
         }
     }
@@ -92,32 +92,32 @@ fn a_report_holds_no_path_and_its_recording_still_replays() {
 
 #[test]
 fn a_recording_of_the_first_format_is_enclosed_in_that_format() {
-    let desk = desk_with_runs();
-    desk.write("old.rec", fs::read(repository("tests/data/formats/release-1/two-crates.rec")).unwrap());
-    desk.run("report old.rec -o out.html").with_status(0);
-    desk.write("saved.rec", enclosed(&desk.read("out.html"), "recording-data"));
-    assert_eq!(desk.run("trace saved.rec").with_status(0).out, desk.run("trace old.rec").out);
-    assert_eq!(desk.run("info saved.rec --json").json()["format_version"], 1);
+    let sandbox = sandbox_with_runs();
+    sandbox.write("old.rec", fs::read(repository("tests/data/formats/release-1/two-crates.rec")).unwrap());
+    sandbox.run("report old.rec -o out.html").with_status(0);
+    sandbox.write("saved.rec", enclosed(&sandbox.read("out.html"), "recording-data"));
+    assert_eq!(sandbox.run("trace saved.rec").with_status(0).out, sandbox.run("trace old.rec").out);
+    assert_eq!(sandbox.run("info saved.rec --json").json()["format_version"], 1);
 }
 
 #[test]
 fn geometry_is_only_what_lies_near_the_path_and_can_be_left_out() {
-    let desk = desk_with_runs();
+    let sandbox = sandbox_with_runs();
     let kinds = |data: &Value| -> Vec<String> {
         data["groups"].as_array().unwrap().iter().map(|group| group["kind"].as_str().unwrap().to_owned()).collect()
     };
-    assert_eq!(kinds(&data_of(&desk, "ramp.walk")), ["object", "structure", "terrain"]);
-    desk.write("afar.walk", "world hut.toml\nspawn 0xA9B40013 [60 40 0]\nwait 5\n");
-    assert_eq!(kinds(&data_of(&desk, "afar.walk")), ["terrain"]);
-    let bare = data_of(&desk, "ramp.walk --no-geometry");
+    assert_eq!(kinds(&data_of(&sandbox, "ramp.walk")), ["object", "structure", "terrain"]);
+    sandbox.write("afar.walk", "world hut.toml\nspawn 0xA9B40013 [60 40 0]\nwait 5\n");
+    assert_eq!(kinds(&data_of(&sandbox, "afar.walk")), ["terrain"]);
+    let bare = data_of(&sandbox, "ramp.walk --no-geometry");
     assert!(kinds(&bare).is_empty() && !bare["plans"].to_string().contains(r#"class=\"wall\""#));
 }
 
 #[test]
 fn a_report_replaces_a_report_but_nothing_else() {
-    let desk = desk_with_runs();
-    (0..2).for_each(|_| drop(desk.run("report ramp.walk -o out.html").with_status(0)));
-    desk.write("index.html", "<!doctype html>\n<p>Somebody's own page.\n");
-    desk.run("report ramp.walk -o index.html").with_status(2).saying("exists already");
-    desk.run("report ramp.walk -o ramp.walk --force").with_status(2);
+    let sandbox = sandbox_with_runs();
+    (0..2).for_each(|_| drop(sandbox.run("report ramp.walk -o out.html").with_status(0)));
+    sandbox.write("index.html", "<!doctype html>\n<p>Somebody's own page.\n");
+    sandbox.run("report ramp.walk -o index.html").with_status(2).saying("exists already");
+    sandbox.run("report ramp.walk -o ramp.walk --force").with_status(2);
 }

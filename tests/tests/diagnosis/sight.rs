@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use doorstep_geometry_oracles::exact::{Point, cross, dot, minus};
-use doorstep_lab::rng::Rng;
 use doorstep_physics::geometry::Ray;
 use doorstep_physics::tick::{PICK_RANGE, pick};
 use doorstep_physics::world::{EntityKind, MAX_SIGHT};
+use doorstep_replay::Rng;
 use doorstep_sim::{CellId, Entities, Fx, Landblock, Owner, Streamer, WorldSource};
 use doorstep_tests::town;
 

@@ -6,7 +6,8 @@ mod tools;
 
 use std::sync::Arc;
 
-use doorstep_lab::replay::{Flow, Runner, Script, Tick};
+use doorstep_replay::{Flow, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{Player, WorldSource};
 
 /// The player after each tick of a script, from tick 0. Its expectations must hold.

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use doorstep_lab::replay::Script;
+use doorstep_script::Script;
 use doorstep_sim::Player;
 use doorstep_tests::dat::{Files, Motion, Motions, WALKER, animation, at, sample};
-use doorstep_tests::desk;
+use doorstep_tests::sandbox;
 
 use crate::{assert_near, moved, strides};
 
@@ -162,12 +162,12 @@ fn a_damaged_table_is_refused_by_name() {
 
 #[test]
 fn a_recording_knows_its_table_even_under_a_world_file() {
-    let desk = desk!();
-    files(&walking(whole(SMALL))).save(desk.folder()).unwrap();
-    desk.write("over.toml", "base = \".\"\nlandblock = 0x1020");
-    desk.write("a.walk", script("hold forward for 3\nexpect y 12.07 within 0.001"));
-    desk.run("run a.walk --world over.toml --record a.rec").with_status(0);
-    desk.run("replay a.rec").with_status(0);
-    files(&walking(whole(LARGE))).save(desk.folder()).unwrap();
-    desk.run("replay a.rec").with_status(2).saying("another MotionTable 0x09000001");
+    let sandbox = sandbox!();
+    files(&walking(whole(SMALL))).save(sandbox.folder()).unwrap();
+    sandbox.write("over.toml", "base = \".\"\nlandblock = 0x1020");
+    sandbox.write("a.walk", script("hold forward for 3\nexpect y 12.07 within 0.001"));
+    sandbox.run("run a.walk --world over.toml --record a.rec").with_status(0);
+    sandbox.run("replay a.rec").with_status(0);
+    files(&walking(whole(LARGE))).save(sandbox.folder()).unwrap();
+    sandbox.run("replay a.rec").with_status(2).saying("another MotionTable 0x09000001");
 }

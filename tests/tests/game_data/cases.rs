@@ -3,11 +3,11 @@
 use std::fs;
 
 use doorstep_formats::{Answer, Query, Reply};
-use doorstep_lab::compare::{Field, differences};
 use doorstep_physics::stream::resolve_probed;
 use doorstep_sim::{Streamer, resolve};
-use doorstep_tests::desk::Said;
+use doorstep_tests::sandbox::Said;
 use doorstep_tests::{town, town_folder};
+use doorstep_tools::compare::{Field, differences};
 use serde_json::{Value, json};
 
 use crate::assert_says;
@@ -19,12 +19,12 @@ fn answer(line: &str) -> (Option<String>, Answer) {
 
 #[test]
 fn every_case_of_the_town_agrees_with_the_reference() {
-    let (desk, file) = (doorstep_tests::desk!(), town_folder().join("cases.jsonl"));
+    let (sandbox, file) = (doorstep_tests::sandbox!(), town_folder().join("cases.jsonl"));
     let cases = fs::read_to_string(&file).unwrap();
     // The reference has one of the cures: a move that is refused on steep ground drops the sliding normal.
     let uncured = ["a-01962: sliding_normal", "a-01963: sliding_normal"];
     for (rules, expected) in [("mended", &[][..]), ("original", &uncured)] {
-        let mut command = desk.command(&format!("resolve --rules {rules}"));
+        let mut command = sandbox.command(&format!("resolve --rules {rules}"));
         let results = Said::by(command.arg(&file).arg("--world").arg(town_folder())).with_status(0).out;
         assert_eq!((results.lines().count(), cases.lines().count()), (3137, 3137));
         let mut wrong = Vec::new();

@@ -5,29 +5,30 @@ use std::fs;
 use doorstep_formats::DatFile;
 use doorstep_sim::Vec3;
 use doorstep_tests::dat::*;
-use doorstep_tests::desk::{Desk, Said};
+use doorstep_tests::sandbox::{Said, Sandbox};
 use serde_json::{Value, json};
 
 use crate::{assert_near, assert_says};
 
-fn saved(files: &Files) -> Desk {
-    let desk = doorstep_tests::desk!();
-    files.save(desk.folder()).unwrap();
-    desk
+fn saved(files: &Files) -> Sandbox {
+    let sandbox = doorstep_tests::sandbox!();
+    files.save(sandbox.folder()).unwrap();
+    sandbox
 }
 
 /// A folder with the corridor's dumps in `dumps`, saved as PowerShell would, and beside it a capture.
-fn with_capture(records: &[Value]) -> Desk {
-    let desk = doorstep_tests::desk!();
-    fs::create_dir(desk.path("dumps")).unwrap();
+fn with_capture(records: &[Value]) -> Sandbox {
+    let sandbox = doorstep_tests::sandbox!();
+    fs::create_dir(sandbox.path("dumps")).unwrap();
     for (name, value) in crate::dumps::folder() {
         let text = format!("\u{FEFF}{value:#}").replace('\n', "\r\n");
-        fs::write(desk.path("dumps").join(name), Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)))
+        fs::write(sandbox.path("dumps").join(name), Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)))
             .unwrap();
     }
-    fs::write(desk.path("dumps/._0x10200100.json"), [0, 5, 0x16, 7]).unwrap();
-    fs::write(desk.path("log.jsonl"), records.iter().map(|record| format!("{record}\n")).collect::<String>()).unwrap();
-    desk
+    fs::write(sandbox.path("dumps/._0x10200100.json"), [0, 5, 0x16, 7]).unwrap();
+    fs::write(sandbox.path("log.jsonl"), records.iter().map(|record| format!("{record}\n")).collect::<String>())
+        .unwrap();
+    sandbox
 }
 
 /// A body of radius 0.5 that rests on the corridor's ramp at x = 63, and wants to go `ahead` to the east. Its client
@@ -79,8 +80,8 @@ fn the_first_captured_query_that_disagrees_is_reported() {
 
 #[test]
 fn a_query_becomes_a_script_whose_first_tick_is_that_move() {
-    let desk = with_capture(&[logged(5, 0.0, 0.0, false), logged(7, 0.1, 3.0, false)]);
-    let run = |words| desk.run(words);
+    let sandbox = with_capture(&[logged(5, 0.0, 0.0, false), logged(7, 0.1, 3.0, false)]);
+    let run = |words| sandbox.run(words);
     assert_eq!(run("resolve log.jsonl --world dumps --script 7 -o walks/seven.walk").status, 0);
     let (ticks, resolved) =
         (run("trace walks/seven.walk").json_lines(), run("resolve log.jsonl --world dumps").json_lines());
@@ -92,8 +93,8 @@ fn a_query_becomes_a_script_whose_first_tick_is_that_move() {
 
 #[test]
 fn a_query_in_no_cell_of_the_world_is_pointed_out() {
-    let desk = with_capture(&[json!({ "cell": "0x10200107", "from": [1, 2, 3], "to": [1, 2, 4] })]);
-    let ran = desk.run("resolve log.jsonl --world dumps");
+    let sandbox = with_capture(&[json!({ "cell": "0x10200107", "from": [1, 2, 3], "to": [1, 2, 4] })]);
+    let ran = sandbox.run("resolve log.jsonl --world dumps");
     assert_eq!((ran.status, &ran.json_lines()[0]["ok"]), (0, &json!(false)));
     assert_says(ran.err, &["line 1: cell 0x10200107 is not in the world"]);
     // Its client left this body where it was, and so does a world that lacks its cell.
@@ -103,13 +104,13 @@ fn a_query_in_no_cell_of_the_world_is_pointed_out() {
 
 #[test]
 fn dat_files_are_found_in_any_letter_case_and_by_the_variable() {
-    let desk = saved(&sample());
-    let (path, capitals) = (desk.folder(), desk.path("Client_Portal.DAT"));
+    let sandbox = saved(&sample());
+    let (path, capitals) = (sandbox.folder(), sandbox.path("Client_Portal.DAT"));
     fs::rename(path.join(DatFile::Portal.name()), &capitals).unwrap();
-    let ran = Said::by(desk.command("info --world game --json").env("ACDREAM_DAT_DIR", path));
+    let ran = Said::by(sandbox.command("info --world game --json").env("ACDREAM_DAT_DIR", path));
     let facts = &ran.json_lines()[0];
     assert_eq!((&facts["landblocks"], &facts["files"][1]["records"]["Setup"]), (&json!(1), &json!(3)));
-    assert_eq!(desk.run("info --world Client_Portal.DAT").status, 0);
+    assert_eq!(sandbox.run("info --world Client_Portal.DAT").status, 0);
 
     fs::remove_file(capitals).unwrap();
     for (world, said) in [
@@ -117,7 +118,7 @@ fn dat_files_are_found_in_any_letter_case_and_by_the_variable() {
         ("game", "ACDREAM_DAT_DIR, which is not set"),
         ("nowhere", "no world is there"),
     ] {
-        let ran = desk.run(&format!("info --world {world}"));
+        let ran = sandbox.run(&format!("info --world {world}"));
         assert_eq!(ran.status, 2);
         assert_says(ran.err, &[said]);
     }
@@ -144,8 +145,8 @@ fn info_check_reports_what_fails() {
 #[test]
 fn info_describes_a_recording_and_names_a_landblock_that_changed() {
     let mut files = sample();
-    let desk = saved(&files);
-    let (path, run) = (desk.folder(), |words| desk.run(words));
+    let sandbox = saved(&files);
+    let (path, run) = (sandbox.folder(), |words| sandbox.run(words));
     fs::write(path.join("a.walk"), "body jump-skill 55\nspawn 0x10200001 [5 5 20]\nwait 9\nmark\nwait 91\n").unwrap();
     assert_eq!(run("run a.walk --world . --record a.rec").status, 0);
     let facts = &run("info a.rec --check --json").json_lines()[0];

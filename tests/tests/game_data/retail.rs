@@ -221,13 +221,13 @@ fn a_parts_bound_is_in_the_digest_from_version_2_on() {
 
 #[test]
 fn files_with_the_last_iterations_are_set_beside_the_census() {
-    let (mut files, desk) = (sample(), doorstep_tests::desk!());
-    files.save(desk.folder()).unwrap();
-    let facts = desk.run("info --check --json --world .").with_status(0).json();
+    let (mut files, sandbox) = (sample(), doorstep_tests::sandbox!());
+    files.save(sandbox.folder()).unwrap();
+    let facts = sandbox.run("info --check --json --world .").with_status(0).json();
     let row = |what: &str| facts["census"].as_array().unwrap().iter().find(|row| row["what"] == what).unwrap().clone();
     assert_eq!(row("EnvCell"), json!({ "what": "EnvCell", "found": 3, "census": 734_976 }));
     assert_eq!([&row("buildings")["found"], &row("listed outdoor objects")["found"]], [1, 3]);
-    desk.run("info --check --world .").saying("the game's end-of-life files; 0 of 26 counts agree");
+    sandbox.run("info --check --world .").saying("the game's end-of-life files; 0 of 26 counts agree");
 
     // The same landblock, where Holtburg is.
     let moved = |(id, mut record): (u32, Vec<u8>)| {
@@ -243,7 +243,7 @@ fn files_with_the_last_iterations_are_set_beside_the_census() {
     assert_eq!(Vec::from_iter(holtburg.map(|row| row.found)), [3, 1, 3, 3]);
 
     files.portal.insert(0xFFFF_0001, iteration(2071));
-    files.save(desk.folder()).unwrap();
-    let facts = desk.run("info --check --json --world .").with_status(0).json();
+    files.save(sandbox.folder()).unwrap();
+    let facts = sandbox.run("info --check --json --world .").with_status(0).json();
     assert_eq!((&facts["end_of_life"], &facts["census"]), (&json!(false), &json!(null)));
 }

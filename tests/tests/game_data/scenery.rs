@@ -7,8 +7,8 @@ use std::sync::Arc;
 use doorstep_formats::{DrawnWorld, Severity};
 use doorstep_sim::{LandblockId, Rules, WorldFile, WorldSource};
 use doorstep_tests::dat::*;
-use doorstep_tests::desk::Desk;
-use doorstep_tests::{desk, repository};
+use doorstep_tests::sandbox::Sandbox;
+use doorstep_tests::{repository, sandbox};
 use serde_json::Value;
 
 use crate::damage::problems;
@@ -16,12 +16,12 @@ use crate::{HOME_ID, assert_near, assert_says, run_east};
 
 const SCENE: u32 = 0x1200_0001;
 
-fn desk_with_woods() -> Desk {
-    let desk = desk!();
+fn sandbox_with_woods() -> Sandbox {
+    let sandbox = sandbox!();
     for name in ["client_cell_1.dat", "client_portal.dat"] {
-        desk.write(&format!("woods/{name}"), fs::read(repository("tests/data/woods").join(name)).unwrap());
+        sandbox.write(&format!("woods/{name}"), fs::read(repository("tests/data/woods").join(name)).unwrap());
     }
-    desk
+    sandbox
 }
 
 /// The sample, with the Scene `entries` at the vertex (1, 1) alone.
@@ -49,14 +49,14 @@ fn gap(a: &Value, b: &Value, sign: f64) -> f64 {
 
 #[test]
 fn every_object_of_the_woods_agrees_with_the_reference() {
-    let (desk, mut expected) = (desk_with_woods(), BTreeMap::<_, Vec<Value>>::new());
+    let (sandbox, mut expected) = (sandbox_with_woods(), BTreeMap::<_, Vec<Value>>::new());
     for line in fs::read_to_string(repository("tests/data/woods/scenery.jsonl")).unwrap().lines() {
         let object: Value = serde_json::from_str(line).unwrap();
         expected.entry(object["landblock"].as_str().unwrap().to_owned()).or_default().push(object);
     }
     assert_eq!(expected.values().map(Vec::len).sum::<usize>(), 3651);
     for (landblock, objects) in expected {
-        let found = desk.run(&format!("info --world woods --scenery {landblock} --json")).with_status(0).json();
+        let found = sandbox.run(&format!("info --world woods --scenery {landblock} --json")).with_status(0).json();
         let found = found["scenery"].as_array().unwrap();
         assert_eq!(found.len(), objects.len(), "{landblock}");
         for (found, object) in found.iter().zip(&objects) {
@@ -68,7 +68,7 @@ fn every_object_of_the_woods_agrees_with_the_reference() {
             assert!(equal == [true; 7] && near, "{found}\n{object}");
         }
     }
-    desk.run("info --world woods --check").with_status(0).saying("generated scenery  3651");
+    sandbox.run("info --world woods --check").with_status(0).saying("generated scenery  3651");
 }
 
 #[test]
@@ -141,38 +141,38 @@ fn a_world_file_keeps_the_scenery_of_its_base_and_its_looks() {
 
 #[test]
 fn a_walk_into_a_tree_is_replayed_explained_probed_plotted_and_exported() {
-    let desk = desk_with_woods();
+    let sandbox = sandbox_with_woods();
     let script = fs::read_to_string(repository("recordings/woods.walk")).unwrap();
-    desk.write("a.walk", script.replace("../tests/data/woods", "woods"));
-    let ticks = desk.run("run a.walk --record a.rec --json").with_status(0).json()["ticks"].clone();
-    desk.run("replay a.rec --check").with_status(0);
-    desk.run("replay a.rec --probe building").with_status(0).saying("object=object:0x80C3/53 poly=n/a");
-    desk.run(&format!("explain a.rec --tick {ticks}")).saying("scenery object 0x80C3/53 (model 0x02000006");
-    desk.run("plot a.rec -o a.svg").with_status(0);
-    assert!(desk.read("a.svg").contains("<circle class=\"object\""));
+    sandbox.write("a.walk", script.replace("../tests/data/woods", "woods"));
+    let ticks = sandbox.run("run a.walk --record a.rec --json").with_status(0).json()["ticks"].clone();
+    sandbox.run("replay a.rec --check").with_status(0);
+    sandbox.run("replay a.rec --probe building").with_status(0).saying("object=object:0x80C3/53 poly=n/a");
+    sandbox.run(&format!("explain a.rec --tick {ticks}")).saying("scenery object 0x80C3/53 (model 0x02000006");
+    sandbox.run("plot a.rec -o a.svg").with_status(0);
+    assert!(sandbox.read("a.svg").contains("<circle class=\"object\""));
 
-    desk.run("shrink a.rec --keep blocked --with-world -o b.walk").with_status(0);
-    assert!(desk.read("b.toml").contains("scenery = ["));
-    fs::remove_dir_all(desk.path("woods")).unwrap();
-    desk.run("run b.walk").with_status(0);
+    sandbox.run("shrink a.rec --keep blocked --with-world -o b.walk").with_status(0);
+    assert!(sandbox.read("b.toml").contains("scenery = ["));
+    fs::remove_dir_all(sandbox.path("woods")).unwrap();
+    sandbox.run("run b.walk").with_status(0);
 }
 
 #[test]
 fn a_ray_stops_at_a_rock_and_names_it() {
-    let desk = desk!();
-    planted(&[on_the_vertex(CRATE, 2.0)]).save(desk.folder()).unwrap();
-    let mut pick = desk.command("pick --world . --toward 24 24 21.5 --at");
-    let said = doorstep_tests::desk::Said::by(pick.arg("0x10200002 [16 24 20]")).with_status(0);
+    let sandbox = sandbox!();
+    planted(&[on_the_vertex(CRATE, 2.0)]).save(sandbox.folder()).unwrap();
+    let mut pick = sandbox.command("pick --world . --toward 24 24 21.5 --at");
+    let said = doorstep_tests::sandbox::Said::by(pick.arg("0x10200002 [16 24 20]")).with_status(0);
     assert_says(said.out, &["6.000 m away", "scenery object 0x1020/4 (model 0x01000001, entry 0 of Scene 0x12000001"]);
 }
 
 #[test]
 fn the_landblock_to_list_is_named_in_any_usual_way() {
-    let desk = desk_with_woods();
+    let sandbox = sandbox_with_woods();
     let id = LandblockId(0x7EC1);
     for name in ["0x7EC1", "7ec1", "0x7EC1FFFF", "0x7EC1002A"] {
-        desk.run(&format!("info --world woods --scenery {name}")).with_status(0).saying(&format!("object:{id}/0 "));
+        sandbox.run(&format!("info --world woods --scenery {name}")).with_status(0).saying(&format!("object:{id}/0 "));
     }
-    desk.run("info --world woods --scenery 0x1234").with_status(2).saying("has no landblock 0x1234");
-    desk.run("info --world woods --scenery Holtburg").with_status(2).saying("give a landblock such as 0xA9B4");
+    sandbox.run("info --world woods --scenery 0x1234").with_status(2).saying("has no landblock 0x1234");
+    sandbox.run("info --world woods --scenery Holtburg").with_status(2).saying("give a landblock such as 0xA9B4");
 }

@@ -5,8 +5,8 @@ mod search;
 mod shards;
 mod travel;
 
-use doorstep_tests::desk;
-use doorstep_tests::desk::{Desk, Said};
+use doorstep_tests::sandbox;
+use doorstep_tests::sandbox::{Said, Sandbox};
 
 /// A hall with a door to a store, a hole into a crypt, and a vault that nothing leads to.
 const KEEP: &str = r#"
@@ -22,15 +22,15 @@ floor_opening = [{ x = [3.2, 5], y = [0, 2.5] }]
 item = [{ name = "Rope", at = [2, 4.6] }, { name = "Gold", at = [8, 1] }]
 "#;
 
-/// A desk with this world in `world.toml`.
-fn with_world(text: &str) -> Desk {
-    let desk = desk!();
-    desk.write("world.toml", text);
-    desk
+/// A sandbox with this world in `world.toml`.
+fn with_world(text: &str) -> Sandbox {
+    let sandbox = sandbox!();
+    sandbox.write("world.toml", text);
+    sandbox
 }
 
-/// Runs a script in the desk's world, and checks the invariants.
-fn walk(desk: &Desk, steps: &str) -> Said {
-    desk.write("test.walk", format!("world world.toml\n{steps}"));
-    desk.run("run test.walk --check")
+/// Runs a script in the sandbox's world, and checks the invariants.
+fn walk(sandbox: &Sandbox, steps: &str) -> Said {
+    sandbox.write("test.walk", format!("world world.toml\n{steps}"));
+    sandbox.run("run test.walk --check")
 }

@@ -1,12 +1,12 @@
 //! What `reach` says of a world.
 
-use doorstep_tests::desk::{Desk, Said};
+use doorstep_tests::sandbox::{Said, Sandbox};
 use serde_json::Value;
 
 use crate::{KEEP, with_world};
 
-fn reach(desk: &Desk, flags: &str) -> Value {
-    desk.run(&format!("reach --world world.toml --json {flags}")).with_status(0).json()
+fn reach(sandbox: &Sandbox, flags: &str) -> Value {
+    sandbox.run(&format!("reach --world world.toml --json {flags}")).with_status(0).json()
 }
 
 fn names<'a>(answer: &'a Value, list: &str) -> Vec<&'a str> {
@@ -25,38 +25,39 @@ fn entry<'a>(answer: &'a Value, list: &str, name: &str) -> &'a Value {
 
 #[test]
 fn every_yes_has_a_script_that_walks_there() {
-    let desk = with_world(KEEP);
-    let answer = reach(&desk, "--out proofs");
+    let sandbox = with_world(KEEP);
+    let answer = reach(&sandbox, "--out proofs");
     assert_eq!(names(&answer, "reached"), ["hall", "store", "Store door", "Rope"]);
     assert_eq!(names(&answer, "one_way"), ["crypt"]);
     assert_eq!(names(&answer, "unreached"), ["vault", "Gold"]);
     assert_eq!((&answer["complete"], &answer["resolution"]["spacing"]), (&true.into(), &0.5.into()));
     for found in answer["reached"].as_array().unwrap().iter().chain(answer["one_way"].as_array().unwrap()) {
-        let end = desk.run(&format!("run {} --check --json", found["script"].as_str().unwrap())).with_status(0).json();
+        let end =
+            sandbox.run(&format!("run {} --check --json", found["script"].as_str().unwrap())).with_status(0).json();
         assert!(found["kind"] != "room" || end["bodies"][0]["cell"] == found["cell"], "{found}");
     }
-    let plan = desk.read("proofs/plan.svg");
+    let plan = sandbox.read("proofs/plan.svg");
     assert!(["reached", "one-way", "unreached"].iter().all(|class| plan.contains(&format!("<path class=\"{class}\""))));
     assert!(plan.contains("Gold: unreached") && plan.contains("z = -7.0 m"));
 }
 
 #[test]
 fn a_walker_stops_at_the_brink_and_a_start_can_be_given() {
-    let desk = with_world(KEEP);
-    assert_eq!(names(&reach(&desk, "--no-jump"), "unreached"), ["crypt", "vault", "Gold"]);
-    let said = Said::by(desk.command("reach --world world.toml --no-jump --json --at").arg("0xA9B40103 [8 1 0]"));
+    let sandbox = with_world(KEEP);
+    assert_eq!(names(&reach(&sandbox, "--no-jump"), "unreached"), ["crypt", "vault", "Gold"]);
+    let said = Said::by(sandbox.command("reach --world world.toml --no-jump --json --at").arg("0xA9B40103 [8 1 0]"));
     assert_eq!(names(&said.json(), "reached"), ["vault", "Gold"]);
 }
 
 #[test]
 fn the_least_jump_skill_is_enough_and_much_less_is_not() {
-    let desk = with_world(
+    let sandbox = with_world(
         r#"start = { at = [1, 1] }
         room = [{ name = "yard", x = [0, 4], y = [0, 2], height = 9 }, { name = "loft", x = [4.3, 6.5], y = [0, 2], floor = 3, height = 6 }]
         doorway = [{ at = [4.15, 1, 3], width = 2, height = 5 }]"#,
     );
     let with_skill = |skill: u64| {
-        Said::by(desk.command("reach --world world.toml --json --body").arg(format!("jump-skill {skill}"))).json()
+        Said::by(sandbox.command("reach --world world.toml --json --body").arg(format!("jump-skill {skill}"))).json()
     };
     // A jump of 3 m takes a skill of 199, and a foot catches the rim from a little lower.
     let skill = entry(&with_skill(300), "reached", "loft")["jump_skill"].as_u64().unwrap();
@@ -72,21 +73,22 @@ fn a_doorway_is_passed_if_the_body_fits_wherever_it_is_in_the_wall() {
         [(1.0, 1.0, 1.0, true), (1.0, 1.37, 1.0, true), (0.9, 1.25, 1.0, false), (0.9, 1.25, 0.8, true)]
     {
         let rooms = "room = [{ x = [0, 2.5], y = [0, 2] }, { name = \"beyond\", x = [0, 2.5], y = [2.3, 4.5] }]";
-        let desk = with_world(&format!("{rooms}\ndoorway = [{{ at = [{middle}, 2.15], width = {width} }}]"));
-        let said =
-            Said::by(desk.command("reach --world world.toml --no-jump --strict --body").arg(format!("scale {scale}")));
+        let sandbox = with_world(&format!("{rooms}\ndoorway = [{{ at = [{middle}, 2.15], width = {width} }}]"));
+        let said = Said::by(
+            sandbox.command("reach --world world.toml --no-jump --strict --body").arg(format!("scale {scale}")),
+        );
         said.with_status(i32::from(!passes)).saying(if passes { "2 of 2 rooms" } else { "room \"beyond\"" });
     }
 }
 
 #[test]
 fn a_pit_in_a_room_is_one_way_and_the_rest_of_the_room_is_not() {
-    let desk = with_world(
+    let sandbox = with_world(
         r#"start = { at = [1, 1, 6] }
         room = [{ name = "cave", x = [0, 5], y = [0, 2], height = 9 }]
         block = [{ x = [0, 2.5], y = [0, 2], z = [0, 6] }]"#,
     );
-    let answer = reach(&desk, "");
+    let answer = reach(&sandbox, "");
     let pit = entry(&answer, "one_way", "cave");
     assert!(pit["partly"] == true && pit["pos"][2].as_f64().unwrap() < 0.1, "{pit}");
     assert_eq!(names(&answer, "reached"), ["cave"]);
@@ -94,10 +96,10 @@ fn a_pit_in_a_room_is_one_way_and_the_rest_of_the_room_is_not() {
 
 #[test]
 fn strict_fails_until_every_exception_is_accepted() {
-    let desk = with_world(KEEP);
+    let sandbox = with_world(KEEP);
     let strict = |exceptions: &str| {
-        desk.write("accepted.txt", exceptions);
-        desk.run("reach --world world.toml --no-jump --strict --accept accepted.txt")
+        sandbox.write("accepted.txt", exceptions);
+        sandbox.run("reach --world world.toml --no-jump --strict --accept accepted.txt")
     };
     strict("vault\ngold\none-way crypt\n").with_status(1).saying("line 3: `crypt` needs no exception");
     strict("\u{FEFF}# Secret\r\nUnreached \"Vault\" # so far\r\n\r\n0xa9b40102\r\nGold\r\n")
@@ -108,8 +110,8 @@ fn strict_fails_until_every_exception_is_accepted() {
 
 #[test]
 fn a_search_that_is_cut_short_says_where() {
-    let desk = with_world("start = { at = [96, 96] }\n[terrain]\nheight = 10\nrings = 1");
-    let answer = reach(&desk, "--landblocks 0 --no-jump");
+    let sandbox = with_world("start = { at = [96, 96] }\n[terrain]\nheight = 10\nrings = 1");
+    let answer = reach(&sandbox, "--landblocks 0 --no-jump");
     assert!(
         answer["complete"] == false && answer["gave_up"][0]["cause"].as_str().unwrap().contains("too far"),
         "{answer}"

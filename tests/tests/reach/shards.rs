@@ -2,38 +2,38 @@
 
 use std::fs;
 
-use doorstep_tests::desk::Desk;
+use doorstep_tests::sandbox::Sandbox;
 
 use crate::{KEEP, with_world};
 
 /// Runs `command` whole and in three shards, and loses or damages some of their work.
-fn check(desk: &Desk, command: &str) {
-    let whole = desk.run(&format!("{command} --threads 1"));
-    let shard = |number: u32| desk.run(&format!("{command} --shard {number}/3 --threads 2")).with_status(0).json();
-    desk.run(&format!("{command} --merge")).with_status(2).saying("it has no part of this work");
+fn check(sandbox: &Sandbox, command: &str) {
+    let whole = sandbox.run(&format!("{command} --threads 1"));
+    let shard = |number: u32| sandbox.run(&format!("{command} --shard {number}/3 --threads 2")).with_status(0).json();
+    sandbox.run(&format!("{command} --merge")).with_status(2).saying("it has no part of this work");
     shard(3);
     shard(1);
-    desk.run(&format!("{command} --merge")).with_status(2).saying("these are not done: 2, 5");
+    sandbox.run(&format!("{command} --merge")).with_status(2).saying("these are not done: 2, 5");
 
-    let mut parts: Vec<_> = fs::read_dir(desk.path("parts")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut parts: Vec<_> = fs::read_dir(sandbox.path("parts")).unwrap().map(|entry| entry.unwrap().path()).collect();
     parts.sort();
     fs::write(&parts[0], &fs::read(&parts[0]).unwrap()[..40]).unwrap();
     shard(2);
-    desk.run(&format!("{command} --merge")).with_status(2).saying("it is damaged");
+    sandbox.run(&format!("{command} --merge")).with_status(2).saying("it is damaged");
     let again = shard(1);
     assert_eq!(again["resumed"].as_u64().unwrap(), again["parts"].as_u64().unwrap() - 1);
-    assert_eq!(desk.run(&format!("{command} --merge")), whole);
+    assert_eq!(sandbox.run(&format!("{command} --merge")), whole);
 
-    desk.edit("world.toml", "Rope", "Cord");
-    desk.run(&format!("{command} --merge")).with_status(2).saying("it has no part of this work");
+    sandbox.edit("world.toml", "Rope", "Cord");
+    sandbox.run(&format!("{command} --merge")).with_status(2).saying("it has no part of this work");
 }
 
 #[test]
 fn those_of_reach() {
-    let desk = with_world(
+    let sandbox = with_world(
         "start = { at = [96, 96] }\nitem = [{ name = \"Rope\", at = [200, -9] }]\n[terrain]\nheight = 10\nrings = 1",
     );
-    check(&desk, "reach --world world.toml --no-jump --json");
+    check(&sandbox, "reach --world world.toml --no-jump --json");
 }
 
 #[test]

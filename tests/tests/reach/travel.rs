@@ -4,14 +4,14 @@ use crate::{KEEP, walk, with_world};
 
 #[test]
 fn it_opens_doors_on_the_way_to_a_room_an_entity_or_a_location() {
-    let desk = with_world(KEEP);
+    let sandbox = with_world(KEEP);
     let steps = "travel \"store\"\nexpect in store and open \"Store door\"\ntravel 0xA9B40100 [2.5 0.8 0]\nexpect near 2.5 0.8 0
         travel Rope\nselect Rope\nuse\nexpect holding Rope\ntravel 1 1\nexpect in hall\ntravel 0xA9B40101\nexpect in store";
-    walk(&desk, steps).with_status(0);
+    walk(&sandbox, steps).with_status(0);
     // It leaves nothing in a recording but input frames.
-    desk.run("run test.walk --record test.rec").with_status(0);
-    assert!(!desk.run("script test.rec").with_status(0).out.contains("teleport"));
-    desk.run("replay test.rec").with_status(0);
+    sandbox.run("run test.walk --record test.rec").with_status(0);
+    assert!(!sandbox.run("script test.rec").with_status(0).out.contains("teleport"));
+    sandbox.run("replay test.rec").with_status(0);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Notes on marks, and players' names.
 
-use doorstep_lab::replay::{Recording, Script};
+use doorstep_replay::Recording;
+use doorstep_script::Script;
 
-use crate::commands::desk_with_hut;
+use crate::commands::sandbox_with_hut;
 use crate::{HUT, record};
 
 const SCRIPT: &str = "player Ann\nwait 3\nmark “on step #3” # why\nwait 2\nmark\nplayer 1\nwait 3\nMARK no quotes";
@@ -19,10 +20,10 @@ fn notes_and_names_are_recorded_and_change_no_state() {
 
 #[test]
 fn a_script_of_a_recording_has_its_notes() {
-    let desk = desk_with_hut();
-    desk.write("a.walk", format!("world hut.toml\n{SCRIPT}"));
-    desk.run("run a.walk --record a.rec").with_status(0);
-    desk.run("script a.rec --from 2").with_status(0).saying("wait 1\nmark \"on step #3\"\nwait 2\nmark\n");
+    let sandbox = sandbox_with_hut();
+    sandbox.write("a.walk", format!("world hut.toml\n{SCRIPT}"));
+    sandbox.run("run a.walk --record a.rec").with_status(0);
+    sandbox.run("script a.rec --from 2").with_status(0).saying("wait 1\nmark \"on step #3\"\nwait 2\nmark\n");
 }
 
 #[test]

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use doorstep_formats::WorldOrigin;
-use doorstep_lab::replay::{Recorder, Recording, Runner, Script};
-use doorstep_sim::RULES_VERSION;
+use doorstep_replay::{Recorder, Recording};
+use doorstep_script::{Runner, Script};
+use doorstep_sim::Rules;
 
 use crate::{HUT, read};
 
@@ -141,7 +142,10 @@ fn rules_of_a_later_release_are_named() {
     let mut chunks = unsealed(&bytes());
     chunks[0].1[0] = 200;
     let error = Recording::read("", &sealed(&chunks)).unwrap_err().to_string();
-    assert!(error.ends_with(&format!("rules version 200, and this release has up to {RULES_VERSION}")), "{error}");
+    assert!(
+        error.ends_with(&format!("rules version 200, and this release has up to {}", Rules::MENDED.version())),
+        "{error}"
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use doorstep_io::worlds;
 use doorstep_sim::{Angle, BodySpec, CellId, Fx, Position, Simulation, Start, Vec3};
-use doorstep_tests::desk;
+use doorstep_tests::sandbox;
 
 /// Each is the village street, at (100, 100, 94.005).
 const FORMS: [&str; 9] = [
@@ -19,18 +19,18 @@ const FORMS: [&str; 9] = [
 
 #[test]
 fn every_form_is_read_wherever_a_location_is_taken() {
-    let desk = desk!();
+    let sandbox = sandbox!();
     let street = Position::new(CellId(0xA9B4_0025), Vec3::new(Fx::int(100), Fx::int(100), Fx::lit("94.005")));
     let mut script = String::from("spawn 0xA9B40025 [100 102 94]\nrun\n");
     for form in FORMS {
         assert_eq!(form.parse(), Ok(street), "{form}");
         script += &format!("face {form}\nexpect heading 180\ngoto {form}\nexpect near 100 100\n");
         script += &format!("teleport {form}\nexpect near {form}\ngoto 100 102\n");
-        desk.write("a.toml", format!("start = \"{form}\"\nterrain = {{ height = 94 }}"));
-        assert_eq!(worlds::open(Some("a.toml"), Some(desk.folder())).unwrap().source.start(), Some(street));
+        sandbox.write("a.toml", format!("start = \"{form}\"\nterrain = {{ height = 94 }}"));
+        assert_eq!(worlds::open(Some("a.toml"), Some(sandbox.folder())).unwrap().source.start(), Some(street));
     }
-    desk.write("a.walk", script);
-    desk.run("run a.walk").with_status(0);
+    sandbox.write("a.walk", script);
+    sandbox.run("run a.walk").with_status(0);
 }
 
 #[test]
@@ -46,18 +46,18 @@ fn map_coordinates_mean_the_ground_in_the_middle_of_a_land_cell() {
         assert!((at.origin.horizontal() - Vec3::new(x.parse().unwrap(), y.parse().unwrap(), Fx::ZERO)).is_tiny());
         assert_eq!(at.map_coordinates().unwrap().parse::<Position>().unwrap().cell, at.cell);
     }
-    let desk = desk!();
-    desk.write(
+    let sandbox = sandbox!();
+    sandbox.write(
         "a.toml",
         "start = '42.1N, 33.6E'\nterrain = { height = 7 }\nitem = [{ name = 'Key', at = '42.11N 33.6E' }]",
     );
-    desk.write(
+    sandbox.write(
         "a.walk",
         "world a.toml\nexpect near 84 12 7\ngoto Key\nexpect near 84 14.4 7\nteleport 42.2N 33.6E\nexpect near 84 36 7",
     );
-    desk.run("run a.walk").with_status(0);
-    desk.run("pick --world a.toml --at 42.1N,33.6E --toward 84 14.4 7.1").with_status(0).saying("Key");
-    desk.run("pick --world a.toml --at 2.1N,3.6E --toward 1 1 1").with_status(2).saying("no terrain");
+    sandbox.run("run a.walk").with_status(0);
+    sandbox.run("pick --world a.toml --at 42.1N,33.6E --toward 84 14.4 7.1").with_status(0).saying("Key");
+    sandbox.run("pick --world a.toml --at 2.1N,3.6E --toward 1 1 1").with_status(2).saying("no terrain");
 }
 
 #[test]
@@ -77,23 +77,23 @@ fn mistakes_in_a_location_are_named() {
     }
     let turned: Position = "0xA9B40147 [141 10 90.95] 0.707107 0 0 -0.707107".parse().unwrap();
     assert_eq!(turned.heading, Angle::from_degrees(Fx::int(90)));
-    let desk = desk!();
+    let sandbox = sandbox!();
     for (script, said) in [
         ("goto Kitchen door", "quotation marks"),
         ("goto Nobody", "no entity near the body is called `Nobody`"),
         ("face 0xA9B40025 [1 2]", "found 2"),
         ("start 42.1N, 33.6E", "needs a height"),
     ] {
-        desk.write("a.walk", script);
-        desk.run("run a.walk").with_status(2).saying("line 1").saying(said);
+        sandbox.write("a.walk", script);
+        sandbox.run("run a.walk").with_status(2).saying("line 1").saying(said);
     }
 }
 
 #[test]
 fn a_corrected_cell_is_told() {
-    let desk = desk!();
-    desk.write("a.walk", "spawn 0xA9B40026 [102.5 131 94]\nwait 1\nteleport 0xA9B40999 [102.5 131 94]");
-    let said = desk.run("run a.walk").with_status(0).saying("spawns in cell 0xA9B4010A, not 0xA9B40026");
+    let sandbox = sandbox!();
+    sandbox.write("a.walk", "spawn 0xA9B40026 [102.5 131 94]\nwait 1\nteleport 0xA9B40999 [102.5 131 94]");
+    let said = sandbox.run("run a.walk").with_status(0).saying("spawns in cell 0xA9B4010A, not 0xA9B40026");
     said.saying("tick 2: player 0 is put in cell 0xA9B4010A, not 0xA9B40999");
 }
 

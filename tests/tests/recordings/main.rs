@@ -16,7 +16,8 @@ use std::sync::LazyLock;
 
 use doorstep_io::runs;
 use doorstep_io::worlds::{self, OpenWorld};
-use doorstep_lab::replay::{Recording, Script};
+use doorstep_replay::Recording;
+use doorstep_script::Script;
 use doorstep_tests::{repository, town_folder};
 
 /// A hut at (50, 50, 10), with a door, a character and an item, on level ground.

@@ -3,13 +3,13 @@
 use std::fs;
 use std::process::Stdio;
 
-use crate::commands::desk_with_hut;
+use crate::commands::sandbox_with_hut;
 
 #[test]
 fn a_reader_that_goes_away_changes_no_exit_status() {
-    let desk = desk_with_hut();
-    desk.write("good.walk", "world hut.toml\nwait 500");
-    desk.write("bad.walk", "world hut.toml\njump\nwait 500\nexpect z 12");
+    let sandbox = sandbox_with_hut();
+    sandbox.write("good.walk", "world hut.toml\nwait 500");
+    sandbox.write("bad.walk", "world hut.toml\njump\nwait 500\nexpect z 12");
     for (line, status) in [
         ("trace good.walk", 0),
         ("script good.walk", 0),
@@ -20,67 +20,67 @@ fn a_reader_that_goes_away_changes_no_exit_status() {
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let ended = desk.command(line).stdout(writer).stderr(Stdio::null()).status().unwrap();
+        let ended = sandbox.command(line).stdout(writer).stderr(Stdio::null()).status().unwrap();
         assert_eq!(ended.code(), Some(status), "{line}");
     }
 }
 
 #[test]
 fn neither_a_picture_nor_a_recording_replaces_what_is_needed() {
-    let desk = desk_with_hut();
-    desk.write("a.walk", "world hut.toml\nwait 3");
-    desk.run("run a.walk --record misnamed.svg").with_status(0);
-    desk.run("plot a.walk -o misnamed.svg").with_status(2).saying("exists already");
-    (0..2).for_each(|_| drop(desk.run("plot a.walk -o a.svg").with_status(0)));
-    desk.run("run a.walk --record hut.toml --force").with_status(2).saying("a file that is needed");
-    desk.run("replay misnamed.svg a.walk").with_status(0);
+    let sandbox = sandbox_with_hut();
+    sandbox.write("a.walk", "world hut.toml\nwait 3");
+    sandbox.run("run a.walk --record misnamed.svg").with_status(0);
+    sandbox.run("plot a.walk -o misnamed.svg").with_status(2).saying("exists already");
+    (0..2).for_each(|_| drop(sandbox.run("plot a.walk -o a.svg").with_status(0)));
+    sandbox.run("run a.walk --record hut.toml --force").with_status(2).saying("a file that is needed");
+    sandbox.run("replay misnamed.svg a.walk").with_status(0);
 }
 
 #[test]
 fn a_script_of_a_recording_brings_the_world_that_has_since_been_edited() {
-    let desk = desk_with_hut();
-    desk.write("a.walk", "world hut.toml\ngoto 53 44\njump 0.0999999999\nwait 20");
-    desk.run("run a.walk --record a.rec").with_status(0);
-    fs::write(desk.path("hut.toml"), "room = [{ x = [0, 4], y = [0, 4] }]").unwrap();
-    desk.run("script a.rec -o b.walk").with_status(0).saying("b.toml: its world");
-    desk.run("diff a.rec b.walk").with_status(0);
+    let sandbox = sandbox_with_hut();
+    sandbox.write("a.walk", "world hut.toml\ngoto 53 44\njump 0.0999999999\nwait 20");
+    sandbox.run("run a.walk --record a.rec").with_status(0);
+    fs::write(sandbox.path("hut.toml"), "room = [{ x = [0, 4], y = [0, 4] }]").unwrap();
+    sandbox.run("script a.rec -o b.walk").with_status(0).saying("b.toml: its world");
+    sandbox.run("diff a.rec b.walk").with_status(0);
 }
 
 #[test]
 fn places_that_are_not_as_written_are_pointed_out() {
-    let desk = desk_with_hut();
-    desk.write("a.walk", "teleport 0xA9B40999 [1 1 1]");
-    desk.run("run a.walk").with_status(0).saying("tick 1: no cell has room where player 0 asks to be put");
-    desk.write("a.walk", "spawn 0xA9B40999 [1 1 1]");
-    desk.run("run a.walk").with_status(2).saying("line 1: cell 0xA9B40999 is not in this world");
-    desk.write("a.walk", "spawn 0xA9B40105 [141 10 90.95]");
-    desk.run("run a.walk").with_status(0).saying("player 0 starts outdoors");
-    desk.run("info hut.toml").with_status(2).saying("a world goes after --world");
+    let sandbox = sandbox_with_hut();
+    sandbox.write("a.walk", "teleport 0xA9B40999 [1 1 1]");
+    sandbox.run("run a.walk").with_status(0).saying("tick 1: no cell has room where player 0 asks to be put");
+    sandbox.write("a.walk", "spawn 0xA9B40999 [1 1 1]");
+    sandbox.run("run a.walk").with_status(2).saying("line 1: cell 0xA9B40999 is not in this world");
+    sandbox.write("a.walk", "spawn 0xA9B40105 [141 10 90.95]");
+    sandbox.run("run a.walk").with_status(0).saying("player 0 starts outdoors");
+    sandbox.run("info hut.toml").with_status(2).saying("a world goes after --world");
 }
 
 #[test]
 fn files_saved_in_windows_1252_read_as_typed() {
-    let desk = doorstep_tests::desk!();
-    desk.write("quotes.walk", include_bytes!("../../data/text/windows-1252.walk"));
-    desk.write("guard.toml", include_bytes!("../../data/text/windows-1252.toml"));
-    desk.write("guard.walk", "world guard.toml\nselect \"Tom’s guard\"");
-    desk.run("run quotes.walk --check").with_status(0);
-    desk.run("run guard.walk --check").with_status(0);
+    let sandbox = doorstep_tests::sandbox!();
+    sandbox.write("quotes.walk", include_bytes!("../../data/text/windows-1252.walk"));
+    sandbox.write("guard.toml", include_bytes!("../../data/text/windows-1252.toml"));
+    sandbox.write("guard.walk", "world guard.toml\nselect \"Tom’s guard\"");
+    sandbox.run("run quotes.walk --check").with_status(0);
+    sandbox.run("run guard.walk --check").with_status(0);
 }
 
 /// The limit on the size of a file stands in for a full disk.
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_leaves_the_old_file() {
-    let desk = desk_with_hut();
-    desk.write("a.walk", "world hut.toml\nrepeat 200\nhold forward for 1\nhold back for 1\nend");
+    let sandbox = sandbox_with_hut();
+    sandbox.write("a.walk", "world hut.toml\nrepeat 200\nhold forward for 1\nhold back for 1\nend");
     for (line, file) in [("plot a.walk -o out/a.svg", "out/a.svg"), ("script a.walk -o out/b.walk", "out/b.walk")] {
-        desk.write(file, "precious");
+        sandbox.write(file, "precious");
         let mut limited = std::process::Command::new("sh");
         limited.args(["-c", &format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {line} --force")]);
-        limited.arg(desk.command("").get_program()).current_dir(desk.folder());
-        doorstep_tests::desk::Said::by(&mut limited).with_status(2).saying("cannot be written");
-        assert_eq!(desk.read(file), "precious");
+        limited.arg(sandbox.command("").get_program()).current_dir(sandbox.folder());
+        doorstep_tests::sandbox::Said::by(&mut limited).with_status(2).saying("cannot be written");
+        assert_eq!(sandbox.read(file), "precious");
     }
-    assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 2, "a draft is left");
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 2, "a draft is left");
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use doorstep_io::worlds;
-use doorstep_lab::replay::{
+use doorstep_replay::{
     Comparison, Driver, Flow, HappeningKind, Journal, Opening, Playback, Recorder, Recording, Tick, Verifier,
     state_differences,
 };

@@ -1,6 +1,7 @@
 //! Any run, from any tick, comes back from a recording's bytes and from a script's text.
 
-use doorstep_lab::replay::{Driver, Entrant, Flow, Opening, Recorder, Runner, Script, Tick};
+use doorstep_replay::{Driver, Entrant, Flow, Opening, Recorder, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{Angle, BodySpec, CellId, EntityId, Fx, Gait, InputEvent, InputFrame, Position, Start, State, Vec3};
 use proptest::collection::vec;
 use proptest::prelude::*;

@@ -3,7 +3,7 @@
 use std::fs;
 
 use doorstep_geometry_oracles::exact::{along, cross, dot, length, minus, polygon_distance};
-use doorstep_lab::replay::{Flow, Tick};
+use doorstep_replay::{Flow, Tick};
 use doorstep_sim::{Body, CellId, Fx, LandblockId, Vec3};
 use doorstep_tests::town_folder;
 use serde_json::Value;

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use doorstep_io::runs;
 use doorstep_sim::Rules;
-use doorstep_tests::desk::Desk;
-use doorstep_tests::{desk, repository};
+use doorstep_tests::sandbox::Sandbox;
+use doorstep_tests::{repository, sandbox};
 
-use crate::commands::desk_with_hut;
+use crate::commands::sandbox_with_hut;
 
 #[test]
 fn every_recording_of_a_release_verifies() {
@@ -29,9 +29,9 @@ fn every_recording_of_a_release_verifies() {
 
 #[test]
 fn the_game_and_the_first_release_keep_the_faults_that_are_cured() {
-    let desk = desk!();
+    let sandbox = sandbox!();
     for folder in ["recordings/traps", "recordings/bodies"] {
-        copy_folder(&repository(folder), &desk, ".");
+        copy_folder(&repository(folder), &sandbox, ".");
     }
     let traps = [
         "cones",
@@ -56,36 +56,36 @@ fn the_game_and_the_first_release_keep_the_faults_that_are_cured() {
     ];
     for rules in ["1", "original"] {
         for name in traps.into_iter().chain(bodies) {
-            desk.run(&format!("run {name}.walk --rules {rules}")).with_status(1);
+            sandbox.run(&format!("run {name}.walk --rules {rules}")).with_status(1);
         }
         for name in ["no-edge-slide-on-a-bank", "one-sphere-sill"] {
-            desk.run(&format!("run {name}.walk --check --rules {rules}")).with_status(1).saying("overlap");
+            sandbox.run(&format!("run {name}.walk --check --rules {rules}")).with_status(1).saying("overlap");
         }
     }
 }
 
-fn copy_folder(from: &Path, desk: &Desk, to: &str) {
+fn copy_folder(from: &Path, sandbox: &Sandbox, to: &str) {
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         let name = format!("{to}/{}", entry.file_name().display());
         if entry.path().is_dir() {
-            copy_folder(&entry.path(), desk, &name);
+            copy_folder(&entry.path(), sandbox, &name);
         } else {
-            desk.write(&name, fs::read(entry.path()).unwrap());
+            sandbox.write(&name, fs::read(entry.path()).unwrap());
         }
     }
 }
 
 #[test]
 fn the_golden_runs_of_a_release_pass_until_they_are_updated() {
-    let desk = desk!();
-    copy_folder(&repository("tests/data/formats/release-1/goldens"), &desk, ".");
-    desk.run("goldens").with_status(0).saying("0 of 4 golden runs changed");
-    fs::remove_dir_all(desk.path("snapshots/baselines")).unwrap();
-    desk.run("goldens").with_status(0);
+    let sandbox = sandbox!();
+    copy_folder(&repository("tests/data/formats/release-1/goldens"), &sandbox, ".");
+    sandbox.run("goldens").with_status(0).saying("0 of 4 golden runs changed");
+    fs::remove_dir_all(sandbox.path("snapshots/baselines")).unwrap();
+    sandbox.run("goldens").with_status(0);
 
-    desk.run("goldens --update").with_status(0);
-    assert!(desk.read("snapshots/l-opening.walk.snap").contains(&format!("---\nrules {}\n", Rules::MENDED)));
-    desk.run("goldens").with_status(0);
+    sandbox.run("goldens --update").with_status(0);
+    assert!(sandbox.read("snapshots/l-opening.walk.snap").contains(&format!("---\nrules {}\n", Rules::MENDED)));
+    sandbox.run("goldens").with_status(0);
 }
 
 #[test]
@@ -101,21 +101,21 @@ fn rules_are_named_in_any_case_and_print_with_their_version() {
 
 #[test]
 fn a_run_keeps_its_rules_through_recordings_and_scripts() {
-    let desk = desk_with_hut();
-    desk.write("a.walk", "world hut.toml\nrules original\nhold forward for 90");
-    let rules_of = |file: &str| desk.run(&format!("info {file} --json")).json()["rules"].clone();
-    desk.run("run a.walk --record a.rec").with_status(0);
-    desk.run("run a.walk --rules 1 --record b.rec").with_status(0);
-    desk.run("replay a.rec --record c.rec").with_status(0);
-    desk.run("script a.rec -o d.walk").with_status(0);
-    desk.run("shrink b.rec --keep blocked -o e.walk").with_status(0);
+    let sandbox = sandbox_with_hut();
+    sandbox.write("a.walk", "world hut.toml\nrules original\nhold forward for 90");
+    let rules_of = |file: &str| sandbox.run(&format!("info {file} --json")).json()["rules"].clone();
+    sandbox.run("run a.walk --record a.rec").with_status(0);
+    sandbox.run("run a.walk --rules 1 --record b.rec").with_status(0);
+    sandbox.run("replay a.rec --record c.rec").with_status(0);
+    sandbox.run("script a.rec -o d.walk").with_status(0);
+    sandbox.run("shrink b.rec --keep blocked -o e.walk").with_status(0);
     let found = ["a.rec", "b.rec", "c.rec", "d.walk", "e.walk"].map(rules_of);
     assert_eq!(found, ["original-2", "1", "original-2", "original-2", "1"]);
 }
 
 #[test]
 fn mistakes_in_the_rules_are_named() {
-    let desk = desk!();
+    let sandbox = sandbox!();
     for (script, said) in [
         (
             "rules newest",
@@ -125,56 +125,57 @@ fn mistakes_in_the_rules_are_named() {
         ("rules 1\nrules 2", "line 2: the script has named its rules already"),
         ("wait 1\nrules 2", "line 2: `rules` must come before the first step"),
     ] {
-        desk.write("a.walk", script);
-        desk.run("run a.walk").with_status(2).saying(said);
+        sandbox.write("a.walk", script);
+        sandbox.run("run a.walk").with_status(2).saying(said);
     }
-    desk.run("info --rules 3").with_status(2).saying("a version from 1 to 2");
+    sandbox.run("info --rules 3").with_status(2).saying("a version from 1 to 2");
 }
 
 /// A walker pushes squarely at a door, and then opens it.
 const DOOR_PUSH: &str =
     "world gate.toml\nspawn 0xA9B40100 [3 2.5 0]\nhold forward for 30\nselect Gate\nuse\nhold forward for 30";
 
-fn desk_with_gate() -> Desk {
-    let desk = desk!();
-    desk.write("gate.toml", fs::read(repository("recordings/doors/gate.toml")).unwrap());
-    desk.write("a.walk", DOOR_PUSH);
-    desk
+fn sandbox_with_gate() -> Sandbox {
+    let sandbox = sandbox!();
+    sandbox.write("gate.toml", fs::read(repository("recordings/doors/gate.toml")).unwrap());
+    sandbox.write("a.walk", DOOR_PUSH);
+    sandbox
 }
 
 #[test]
 fn a_fault_of_the_game_is_called_one() {
-    let desk = desk_with_gate();
-    assert!(!desk.run("run a.walk --check").with_status(0).err.contains("The game itself"));
-    let checked = desk.run("run a.walk --rules original --check --record a.rec --json").with_status(1);
+    let sandbox = sandbox_with_gate();
+    assert!(!sandbox.run("run a.walk --check").with_status(0).err.contains("The game itself"));
+    let checked = sandbox.run("run a.walk --rules original --check --record a.rec --json").with_status(1);
     let finding = checked.json()["findings"][0].clone();
     assert_eq!((&finding["in_the_game"], &finding["mended_gets_away"]), (&true.into(), &true.into()));
-    let explained = desk.run(&format!("explain a.rec --tick {}", finding["tick"]));
-    for said in [checked, desk.run("replay a.rec --check").with_status(1), explained] {
+    let explained = sandbox.run(&format!("explain a.rec --tick {}", finding["tick"]));
+    for said in [checked, sandbox.run("replay a.rec --check").with_status(1), explained] {
         said.saying("The game itself does this").saying("Under `mended` the body gets away");
     }
 
-    desk.write("cell.toml", "room = [{ x = [0, 1], y = [0, 1], height = 2 }]");
-    desk.write("b.walk", "world cell.toml\nrules original\nhold forward for 5");
-    desk.run("run b.walk --check").with_status(1).saying("does not get away either");
+    sandbox.write("cell.toml", "room = [{ x = [0, 1], y = [0, 1], height = 2 }]");
+    sandbox.write("b.walk", "world cell.toml\nrules original\nhold forward for 5");
+    sandbox.run("run b.walk --check").with_status(1).saying("does not get away either");
 }
 
 #[test]
 fn a_replay_says_from_which_tick_and_by_how_much_other_rules_differ() {
-    let desk = desk_with_gate();
-    let stopped = desk.run("run a.walk --rules original --record a.rec --json").json()["bodies"][0]["pos"][1].as_f64();
-    let replayed = desk.run("replay a.rec --rules mended --json").with_status(1).json()["recordings"][0].clone();
+    let sandbox = sandbox_with_gate();
+    let stopped =
+        sandbox.run("run a.walk --rules original --record a.rec --json").json()["bodies"][0]["pos"][1].as_f64();
+    let replayed = sandbox.run("replay a.rec --rules mended --json").with_status(1).json()["recordings"][0].clone();
     let (gap, went_on) = (&replayed["other_rules"], replayed["bodies"][0]["pos"][1].as_f64().unwrap());
     assert_eq!(gap["tick"], replayed["divergence"]["tick"]);
     assert!(went_on > 6.0 && (gap["end_distance"].as_f64().unwrap() - (went_on - stopped.unwrap())).abs() < 1e-6);
-    desk.run("replay a.rec --rules mended").saying("rules original-2 against 2:").saying("at tick 60, and ends 2.");
-    desk.run("replay a.rec --rules original").with_status(0);
+    sandbox.run("replay a.rec --rules mended").saying("rules original-2 against 2:").saying("at tick 60, and ends 2.");
+    sandbox.run("replay a.rec --rules original").with_status(0);
 }
 
 #[test]
 fn an_excerpt_of_a_world_keeps_the_rules_of_its_run() {
-    let desk = desk_with_gate();
-    desk.run("shrink a.walk --rules original --with-world -o b.walk").with_status(0);
-    assert!(desk.read("b.toml").contains("[raw]"));
-    desk.run("run b.walk --check").with_status(1);
+    let sandbox = sandbox_with_gate();
+    sandbox.run("shrink a.walk --rules original --with-world -o b.walk").with_status(0);
+    assert!(sandbox.read("b.toml").contains("[raw]"));
+    sandbox.run("run b.walk --check").with_status(1);
 }

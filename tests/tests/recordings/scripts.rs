@@ -1,7 +1,8 @@
 //! What each line of a script does, and what is said of each mistake.
 
 use doorstep_formats::decode_text;
-use doorstep_lab::replay::{Condition, Driver, Runner, Script};
+use doorstep_replay::Driver;
+use doorstep_script::{Condition, Runner, Script};
 use doorstep_sim::{Fx, State};
 
 use crate::{HUT, SAMPLE};

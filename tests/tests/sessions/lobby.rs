@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use doorstep_lab::replay::{Driver, Opening};
+use doorstep_replay::{Driver, Opening};
 use doorstep_session::{Entry, Guest, Hello, Outgoing, Peer, Roster};
 use doorstep_sim::{BodySpec, Fx, Start};
 use doorstep_tests::peers::{TIMEOUT, VILLAGE, address, number_at, peer_with};

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use doorstep_lab::replay::{Driver, Opening, Runner, Script};
-use doorstep_lab::rng::Rng;
 use doorstep_physics::transition;
+use doorstep_replay::Rng;
+use doorstep_replay::{Driver, Opening};
+use doorstep_script::{Runner, Script};
 use doorstep_session::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Turn, seal};
 use doorstep_sim::{BodySpec, Contact, Fx, InputEvent, InputFrame, Plane, Position, Start, State, Vec3};
 use doorstep_tests::peers::{Scripted, TIMEOUT, VILLAGE, address, check_datagrams, number_at, peer};

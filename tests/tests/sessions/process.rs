@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader, Read};
 use std::net::SocketAddr;
 use std::process::{Child, ChildStderr, Stdio};
 
-use doorstep_tests::desk::Desk;
+use doorstep_tests::sandbox::Sandbox;
 use serde_json::Value;
 
-pub struct Folder(Desk);
+pub struct Folder(Sandbox);
 
 /// A process that does not outlive its test.
 pub struct Running {
@@ -24,7 +24,7 @@ pub struct Ended {
 impl Folder {
     /// With the scripts `0.walk`, `1.walk` and so on.
     pub fn new(scripts: &[String]) -> Self {
-        let folder = Self(doorstep_tests::desk!());
+        let folder = Self(doorstep_tests::sandbox!());
         scripts.iter().enumerate().for_each(|(number, text)| folder.write(&format!("{number}.walk"), text));
         folder
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use doorstep_lab::rng::Rng;
+use doorstep_replay::Rng;
 
 /// What has been done to the datagrams so far.
 #[derive(Clone, Copy, Debug, Default)]

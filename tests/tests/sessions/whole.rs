@@ -5,7 +5,7 @@ use std::net::UdpSocket;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use doorstep_lab::rng::Rng;
+use doorstep_replay::Rng;
 use doorstep_session::{Body, Datagram, seal};
 use doorstep_sim::VILLAGE;
 use doorstep_tests::town_folder;

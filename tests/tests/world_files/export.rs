@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use doorstep_formats::{VILLAGE_TOUR, export_world};
-use doorstep_lab::replay::{Flow, Observer, RunError, Runner, Script, Tick};
 use doorstep_physics::probe::{Event, Probe};
+use doorstep_replay::{Flow, Observer, RunError, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{CellId, LandblockId, Owner};
 use doorstep_tests::town;
 

@@ -10,7 +10,8 @@ mod warnings;
 
 use std::sync::{Arc, LazyLock};
 
-use doorstep_lab::replay::{Flow, Runner, Script, Tick};
+use doorstep_replay::{Flow, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{State, VILLAGE, WorldFile, WorldSource};
 
 type World = Arc<dyn WorldSource>;

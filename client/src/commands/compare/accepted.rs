@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use doorstep_io::files;
-use doorstep_lab::compare::Group;
 use doorstep_sim::LoadError;
+use doorstep_tools::compare::Group;
 
 /// The names of accepted groups, each with the most cases that it may have.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use doorstep_formats::{Answer, NoAnswer, Query, Reply};
 use doorstep_io::queries::JsonLines;
-use doorstep_lab::compare::Mishap;
+use doorstep_tools::compare::Mishap;
 
 use super::failure::{Failure, usable};
 

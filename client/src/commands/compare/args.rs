@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use doorstep_io::flags;
-use doorstep_lab::replay::BodySettings;
+use doorstep_script::BodySettings;
 use doorstep_sim::LandblockId;
 
 /// Ask another implementation many cases, and group its wrong answers by cause

@@ -1,7 +1,7 @@
 //! A case that got no answer.
 
 use doorstep_formats::{Answer, NoAnswer};
-use doorstep_lab::compare::Mishap;
+use doorstep_tools::compare::Mishap;
 
 /// The most characters of another program's text that are quoted.
 const MAX_QUOTED: usize = 300;

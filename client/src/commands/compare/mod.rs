@@ -17,9 +17,9 @@ use doorstep_formats::{Answer, Query};
 use doorstep_io::output::progress;
 use doorstep_io::queries::{QueryFile, Referees};
 use doorstep_io::{files, recordings};
-use doorstep_lab::audit::CaseMaker;
-use doorstep_lab::compare::Tally;
 use doorstep_sim::{Rules, WorldSource};
+use doorstep_tools::compare::Tally;
+use doorstep_tools::explore::CaseMaker;
 
 use self::accepted::Accepted;
 use self::answer_file::AnswerFile;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use doorstep_formats::{Answer, Query, Reply};
-use doorstep_lab::compare::Mishap;
+use doorstep_tools::compare::Mishap;
 
 use super::failure::{Failure, quoted, usable};
 use super::process::Process;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use doorstep_io::files;
 use doorstep_io::output::{note, say};
-use doorstep_lab::compare::{Example, Group, Tally};
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
+use doorstep_tools::compare::{Example, Group, Tally};
+use doorstep_tools::diagnose::counted;
 use serde_json::{Value, json};
 
 use super::accepted::Accepted;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use doorstep_formats::Query;
 use doorstep_io::files;
-use doorstep_lab::compare::Referee;
+use doorstep_tools::compare::Referee;
 
 /// The file of cases with Doorstep's results.
 pub struct Suite {

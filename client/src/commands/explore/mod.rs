@@ -11,14 +11,15 @@ use doorstep_io::output::{self, say};
 use doorstep_io::recordings::{self, RecordArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, flags, json, warnings};
-use doorstep_lab::audit::{Expedition, ExploreError};
-use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::{BodySettings, MAX_TICKS, Script};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
+use doorstep_replay::MAX_TICKS;
+use doorstep_script::{BodySettings, Script};
 use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::{Driver, Recorder};
 use doorstep_sim::{LandblockId, Position, WorldSource};
+use doorstep_tools::diagnose::counted;
+use doorstep_tools::explore::{Expedition, ExploreError};
 use serde_json::{Value, json};
 
 use self::summary::{Found, Summary};

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use doorstep_io::json;
 use doorstep_io::output::say;
-use doorstep_lab::audit::{Discovery, Exploration, MAX_DISCOVERIES};
-use doorstep_lab::navigate::cell_label;
-use doorstep_lab::replay::BodySettings;
 use doorstep_physics::probe::Rule;
 use doorstep_physics::stream::printable;
+use doorstep_script::BodySettings;
+use doorstep_script::navigate::cell_label;
 use doorstep_sim::{BodySpec, CellId, WorldSource};
+use doorstep_tools::explore::{Discovery, Exploration, MAX_DISCOVERIES};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -6,9 +6,9 @@ use anyhow::Result;
 use doorstep_formats::{Comparison, DatFile, Severity, Totals};
 use doorstep_io::output::progress;
 use doorstep_io::worlds::{self, OpenWorld};
-use doorstep_lab::diagnose::counted;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::{DatWorld, WorldSource};
+use doorstep_tools::diagnose::counted;
 use serde_json::{Value, json};
 
 use super::facts::Facts;

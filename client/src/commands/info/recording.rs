@@ -6,9 +6,9 @@ use anyhow::Result;
 use doorstep_io::output::shortened;
 use doorstep_io::runs::{self, RunFile};
 use doorstep_io::worlds::WorldArgs;
-use doorstep_lab::replay::FORMAT_VERSION;
+use doorstep_replay::FORMAT_VERSION;
 use doorstep_sim::replay::Recording;
-use doorstep_sim::{BodySpec, RULES_VERSION, Start, TICKS_PER_SECOND};
+use doorstep_sim::{BodySpec, Rules, Start, TICKS_PER_SECOND};
 use serde_json::{Value, json};
 
 use super::facts::Facts;
@@ -48,7 +48,10 @@ fn contents(recording: &Recording, facts: &mut Facts) {
     };
     facts.line("format version", beside_newest(format.to_string(), FORMAT_VERSION.into(), format == FORMAT_VERSION));
     facts.field("format_version", format);
-    facts.line("rules", beside_newest(rules.to_string(), RULES_VERSION, rules.version() == RULES_VERSION));
+    facts.line(
+        "rules",
+        beside_newest(rules.to_string(), Rules::MENDED.version(), rules.version() == Rules::MENDED.version()),
+    );
     facts.field("rules", rules.to_string());
     facts.field("rules_version", rules.version());
     facts.origin(recording.origin());

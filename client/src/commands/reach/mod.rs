@@ -11,11 +11,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 use doorstep_io::output::{self, note};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, recordings};
-use doorstep_lab::navigate::Chart;
-use doorstep_lab::reach::{Answer, Entry, Question};
-use doorstep_lab::replay::BodySettings;
 use doorstep_physics::stream::printable;
+use doorstep_script::BodySettings;
+use doorstep_script::navigate::Chart;
 use doorstep_sim::{Gait, Landblock, Position};
+use doorstep_tools::reach::{Answer, Entry, Question};
 use rayon::prelude::*;
 
 use self::accepted::Accepted;

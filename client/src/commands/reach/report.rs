@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use doorstep_io::json;
 use doorstep_io::output::{say, shortened};
-use doorstep_lab::diagnose::counted;
-use doorstep_lab::navigate::{COARSE_SPACING, GaveUp, LandmarkKind, Surveyor, cell_label};
-use doorstep_lab::reach::{Answer, Entry};
 use doorstep_physics::stream::printable;
+use doorstep_script::navigate::{COARSE_SPACING, GaveUp, LandmarkKind, Surveyor, cell_label};
 use doorstep_sim::{CellId, Fx, LandblockId, Position, WorldSource};
+use doorstep_tools::diagnose::counted;
+use doorstep_tools::reach::{Answer, Entry};
 use serde_json::{Value, json};
 
 use super::accepted::{Accepted, Trouble};

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use doorstep_io::json;
 use doorstep_io::output::{note, say};
-use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::Failure;
 use doorstep_physics::stream::printable;
+use doorstep_script::Failure;
 use doorstep_session::session::Session;
 use doorstep_session::{Ending, Roster};
 use doorstep_sim::replay::Driver;
+use doorstep_tools::diagnose::counted;
 use serde_json::{Value, json};
 
 use crate::commands::shared::Status;

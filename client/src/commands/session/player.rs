@@ -11,7 +11,7 @@ use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, runs};
-use doorstep_lab::replay::Script;
+use doorstep_script::Script;
 use doorstep_session::session::{Session, gather};
 use doorstep_session::udp::Connection;
 use doorstep_session::{Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, ScriptPilot};
@@ -172,7 +172,7 @@ impl Player {
             #[cfg(feature = "window")]
             Controller::Keys(desktop) => {
                 let session = Session::new(connection, doorstep_session::KeyPilot::new(lead));
-                let preview = doorstep_lab::replay::Driver::new(world.source.clone(), &entry.opening)?;
+                let preview = doorstep_replay::Driver::new(world.source.clone(), &entry.opening)?;
                 let mut live = super::live::Live::new(session, host, preview, &begin);
                 let shown = desktop.show(world.source.clone(), Run::Shared(&mut live), log, None);
                 let (begun, outcome) = live.close();

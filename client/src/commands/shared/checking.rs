@@ -1,9 +1,9 @@
 //! What the commands that apply the invariants share.
 
 use doorstep_io::worlds::OpenWorld;
-use doorstep_lab::audit::Shrunk;
 use doorstep_sim::Rules;
 use doorstep_sim::audit::Watch;
+use doorstep_tools::shrink::Shrunk;
 
 /// The flag of the commands that can apply the invariants.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]

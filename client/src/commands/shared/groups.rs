@@ -1,8 +1,8 @@
 //! A group of wrong answers, in words.
 
-use doorstep_lab::compare::{Field, Group};
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
+use doorstep_tools::compare::{Field, Group};
+use doorstep_tools::diagnose::counted;
 
 /// A paragraph on `group`, after an empty line. `place` says where its simplest case is.
 pub fn describe(group: &Group, place: &str) -> String {

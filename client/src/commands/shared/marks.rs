@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use doorstep_io::runs::OpenRun;
-use doorstep_lab::diagnose::counted;
-use doorstep_lab::replay::Mark;
+use doorstep_replay::Mark;
+use doorstep_tools::diagnose::counted;
 use serde_json::{Value, json};
 
 /// The flag of the commands that start from a mark.

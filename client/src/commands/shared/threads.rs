@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
-use doorstep_lab::audit::{Executor, Workbench};
 use doorstep_sim::WorldSource;
+use doorstep_tools::explore::{Executor, Workbench};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 

@@ -7,9 +7,9 @@ use clap::ValueEnum;
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs;
-use doorstep_lab::diagnose::{Explainer, ProbeKind};
 use doorstep_sim::replay::Recording;
 use doorstep_sim::{InputEvent, Streamer};
+use doorstep_tools::diagnose::{Explainer, ProbeKind};
 use glam::Vec2;
 
 use super::{BEFORE_THE_INN, spawn, village};

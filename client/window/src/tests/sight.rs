@@ -1,7 +1,7 @@
 //! The camera, and picking on the screen.
 
 use doorstep_formats::VILLAGE_TOUR;
-use doorstep_lab::replay::{Runner, Script};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::replay::{Driver, Flow, Tick};
 use doorstep_sim::{Entity, EntityId, InputEvent, InputFrame, Streamer};
 use glam::{Vec2, Vec3};

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use clap::ValueEnum;
-use doorstep_lab::diagnose::{ProbeKind, ProbeLine};
-use doorstep_lab::navigate::cell_label;
 use doorstep_physics::world::CellSet;
+use doorstep_script::navigate::cell_label;
 use doorstep_sim::{Hit, Player, Streamer};
+use doorstep_tools::diagnose::{ProbeKind, ProbeLine};
 use egui::{Grid, Label, RichText, Ui};
 
 use super::style::GOLD;

@@ -1,7 +1,7 @@
 //! The viewer's account of the tick on screen, as `doorstep explain` gives it.
 
-use doorstep_lab::diagnose::Account;
 use doorstep_physics::stream::printable;
+use doorstep_tools::diagnose::Account;
 use egui::{Label, RichText, Ui};
 
 use super::style::RED;

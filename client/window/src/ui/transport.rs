@@ -1,7 +1,7 @@
 //! The viewer's timeline and its buttons.
 
-use doorstep_lab::diagnose::counted;
 use doorstep_physics::stream::printable;
+use doorstep_tools::diagnose::counted;
 use egui::{Color32, Rangef, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::style::{BLUE, GOLD, RED, VIOLET};

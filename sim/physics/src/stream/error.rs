@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::world::CellId;
+
 /// Bad input: the file, the place in it and the cause. It prints as `file: place: cause`, safe for a terminal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LoadError {
@@ -50,4 +52,9 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// A cell's id, followed by its room's `name` in quotes if it has one.
+pub fn named_cell(cell: CellId, name: Option<&str>) -> String {
+    name.map_or_else(|| cell.to_string(), |name| format!("{cell} \"{}\"", printable(name)))
 }

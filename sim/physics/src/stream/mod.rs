@@ -10,7 +10,7 @@ mod source;
 mod streamer;
 
 pub use builder::LandblockBuilder;
-pub use error::{LoadError, printable};
+pub use error::{LoadError, named_cell, printable};
 pub use queries::FloorHit;
 pub use resolve::{resolve, resolve_among, resolve_among_probed, resolve_probed};
 pub use simulation::Simulation;

@@ -6,8 +6,8 @@ use crate::math::{EPSILON, Fx, Vec3, is_in_range};
 use crate::tick::{Pick, pick};
 use crate::transition::camera_position;
 use crate::world::{
-    Argument, CellId, CellLookup, Entities, Entity, EntityId, Hit, Lack, MAX_SIGHT, Owner, Position, WALKABLE_NORMAL_Z,
-    Wall, World,
+    Argument, CellId, CellLookup, Entities, Entity, EntityId, Hit, MAX_SIGHT, NotLoaded, Owner, Position,
+    WALKABLE_NORMAL_Z, Wall, World,
 };
 
 /// The search for a floor starts this far above the feet, in metres, so that feet which rest on one find it.
@@ -30,7 +30,7 @@ impl World {
     ///
     /// # Errors
     /// If its landblock is not loaded, or it could not be read.
-    pub fn has_cell(&self, cell: CellId) -> Result<bool, Lack> {
+    pub fn has_cell(&self, cell: CellId) -> Result<bool, NotLoaded> {
         self.ask(|view| view.cell(cell).is_some())
     }
 
@@ -38,7 +38,7 @@ impl World {
     ///
     /// # Errors
     /// If its landblock is not loaded.
-    pub fn entity(&self, id: EntityId) -> Result<Option<&Entity>, Lack> {
+    pub fn entity(&self, id: EntityId) -> Result<Option<&Entity>, NotLoaded> {
         self.ask(|view| view.entity(id))
     }
 
@@ -49,7 +49,7 @@ impl World {
     ///
     /// # Errors
     /// If an argument is outside its limits, or the world lacks something on the way.
-    pub fn cast_ray(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Option<Wall>, Lack> {
+    pub fn cast_ray(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Option<Wall>, NotLoaded> {
         validate_ray(ray, range)?;
         self.ask(|view| view.wall_distance(entities, from, ray, range))
     }
@@ -59,7 +59,7 @@ impl World {
     ///
     /// # Errors
     /// As for [`cast_ray`](Self::cast_ray).
-    pub fn pick(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Pick, Lack> {
+    pub fn pick(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Pick, NotLoaded> {
         validate_ray(ray, range)?;
         self.ask(|view| pick(view, entities, from, ray, range))
     }
@@ -69,7 +69,7 @@ impl World {
     ///
     /// # Errors
     /// As for [`cast_ray`](Self::cast_ray).
-    pub fn find_floor(&self, entities: &Entities, at: &Position, range: Fx) -> Result<Option<FloorHit>, Lack> {
+    pub fn find_floor(&self, entities: &Entities, at: &Position, range: Fx) -> Result<Option<FloorHit>, NotLoaded> {
         validate_ray(&Ray { origin: at.origin, direction: -Vec3::UP }, range)?;
         let margin = Vec3::vertical(FLOOR_MARGIN);
         let down = Ray { origin: at.origin + margin, direction: -Vec3::UP };
@@ -93,7 +93,7 @@ impl World {
     ///
     /// # Errors
     /// As for [`cast_ray`](Self::cast_ray).
-    pub fn place_camera(&self, entities: &Entities, player: &Position, wanted: Vec3) -> Result<Position, Lack> {
+    pub fn place_camera(&self, entities: &Entities, player: &Position, wanted: Vec3) -> Result<Position, NotLoaded> {
         Argument::Position.require(is_in_range(player.origin))?;
         Argument::Target.require(is_within_reach(wanted))?;
         self.ask(|view| camera_position(view, entities, player, wanted))

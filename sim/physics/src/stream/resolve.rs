@@ -4,7 +4,7 @@ use super::limits::is_within_reach;
 use crate::math::Vec3;
 use crate::probe::{Event, Quiet, Sink};
 use crate::transition::{Body, Mover, Neighbour, Outcome, Surroundings, move_body};
-use crate::world::{Argument, Entities, Lack, Position, View, World};
+use crate::world::{Argument, Entities, NotLoaded, Position, View, World};
 
 /// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world allows.
 ///
@@ -13,7 +13,7 @@ use crate::world::{Argument, Entities, Lack, Position, View, World};
 ///
 /// # Errors
 /// If an argument is outside its limits, or the world lacks something that the move needs. The body is then unchanged.
-pub fn resolve(world: &World, mover: &Mover, body: &mut Body, target: Vec3) -> Result<Outcome, Lack> {
+pub fn resolve(world: &World, mover: &Mover, body: &mut Body, target: Vec3) -> Result<Outcome, NotLoaded> {
     static UNTOUCHED: Entities = Entities { toggled: Vec::new(), taken: Vec::new(), closing: Vec::new() };
     resolve_into(world, &UNTOUCHED, &[], mover, body, target, &mut Quiet)
 }
@@ -27,7 +27,7 @@ pub fn resolve_probed(
     mover: &Mover,
     body: &mut Body,
     target: Vec3,
-) -> Result<(Outcome, Vec<Event>), Lack> {
+) -> Result<(Outcome, Vec<Event>), NotLoaded> {
     resolve_among_probed(world, &Entities::default(), &[], mover, body, target)
 }
 
@@ -43,7 +43,7 @@ pub fn resolve_among(
     mover: &Mover,
     body: &mut Body,
     target: Vec3,
-) -> Result<Outcome, Lack> {
+) -> Result<Outcome, NotLoaded> {
     resolve_into(world, entities, others, mover, body, target, &mut Quiet)
 }
 
@@ -58,7 +58,7 @@ pub fn resolve_among_probed(
     mover: &Mover,
     body: &mut Body,
     target: Vec3,
-) -> Result<(Outcome, Vec<Event>), Lack> {
+) -> Result<(Outcome, Vec<Event>), NotLoaded> {
     let mut events = Vec::new();
     let outcome = resolve_into(world, entities, others, mover, body, target, &mut events)?;
     Ok((outcome, events))
@@ -73,7 +73,7 @@ fn resolve_into(
     body: &mut Body,
     target: Vec3,
     sink: &mut impl Sink,
-) -> Result<Outcome, Lack> {
+) -> Result<Outcome, NotLoaded> {
     mover.validate()?;
     body.validate()?;
     Argument::Target.require(is_within_reach(target))?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{LoadError, WorldSource};
 use crate::tick::StepError;
-use crate::world::{CellId, Lack, LandblockId, View, World};
+use crate::world::{CellId, LandblockId, NotLoaded, View, World};
 
 /// Landblocks this many columns and rows from a body are kept: those that it can step into, and their neighbours.
 const KEPT_REACH: u8 = 2;
@@ -80,7 +80,7 @@ impl Streamer {
     /// # Errors
     /// If it needs a part of the world that could not be read, or an argument of it is outside its limits.
     #[inline]
-    pub fn with<T>(&mut self, mut query: impl FnMut(&World) -> Result<T, Lack>) -> Result<T, SimError> {
+    pub fn with<T>(&mut self, mut query: impl FnMut(&World) -> Result<T, NotLoaded>) -> Result<T, SimError> {
         self.retry(|world| query(world).map_err(|lack| StepError::of_lacks(world, &[lack])))
     }
 

@@ -30,6 +30,3 @@ pub use step::{StepError, Stepper};
 
 /// Ticks in a second.
 pub const TICKS_PER_SECOND: u32 = 30;
-
-/// The newest version of the [rules](crate::rules::Rules).
-pub const RULES_VERSION: u32 = crate::rules::Rules::MENDED.version();

@@ -7,7 +7,9 @@ use super::{BodySpec, InputFrame, Player, Report, SpecError, Start, State};
 use crate::math::Vec3;
 use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Body;
-use crate::world::{Argument, CellId, CellLookup, Entities, LOOKAHEAD, Lack, LandblockId, Position, World, prefetch};
+use crate::world::{
+    Argument, CellId, CellLookup, Entities, LOOKAHEAD, LandblockId, NotLoaded, Position, World, prefetch,
+};
 
 /// With this many players, what they need no longer stays in the processor's cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
@@ -48,7 +50,7 @@ pub struct Stepper {
     reports: Vec<Report>,
     /// The reports of the step under way, which replace `reports` only if it is taken.
     drafts: Vec<Report>,
-    lacks: Vec<Lack>,
+    lacks: Vec<NotLoaded>,
 }
 
 impl Stepper {
@@ -175,14 +177,14 @@ impl Stepper {
 
 impl StepError {
     /// Missing landblocks come first, since without them a body may have strayed to a broken cell that it never needs.
-    pub(crate) fn of_lacks(world: &World, lacks: &[Lack]) -> Self {
+    pub(crate) fn of_lacks(world: &World, lacks: &[NotLoaded]) -> Self {
         let (mut missing, mut broken) = (Vec::new(), None);
         for &lack in lacks {
             match lack {
-                Lack::MotionTable(id) => return Self::MissingMotionTable(id),
-                Lack::Landblock(id) => missing.extend(world.missing(id)),
-                Lack::Broken(cell) => broken = broken.or(Some(cell)),
-                Lack::Invalid(argument) => return Self::Invalid(argument),
+                NotLoaded::MotionTable(id) => return Self::MissingMotionTable(id),
+                NotLoaded::Landblock(id) => missing.extend(world.missing(id)),
+                NotLoaded::Broken(cell) => broken = broken.or(Some(cell)),
+                NotLoaded::Invalid(argument) => return Self::Invalid(argument),
             }
         }
         missing.sort_unstable();

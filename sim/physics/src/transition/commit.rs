@@ -10,7 +10,7 @@ use crate::math::{Angle, Vec3, mark_unlikely};
 use crate::probe::{Event, Rule, Sink};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
-use crate::world::{CellLookup, Lack, Position};
+use crate::world::{CellLookup, NotLoaded, Position};
 
 /// Moves `body` toward `target`. If it leaves the ground, `take_off` gives its new velocity for its heading.
 ///
@@ -24,7 +24,7 @@ pub(crate) fn move_body(
     target: &Position,
     take_off: impl FnOnce(Angle) -> Option<Vec3>,
     sink: &mut impl Sink,
-) -> Result<Outcome, Lack> {
+) -> Result<Outcome, NotLoaded> {
     let from = body.position;
     let start = Spot::new(around.view, from);
     let mut transition = Transition::with(around, mover, start, Support::of(body), Response::of(body), sink);

@@ -46,5 +46,5 @@ pub(crate) use prefetch::{LOOKAHEAD, prefetch};
 pub use sight::{MAX_SIGHT, Wall};
 pub use solid::{Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
 pub(crate) use store::ObstacleFinder;
-pub use store::{Lack, View, World};
+pub use store::{NotLoaded, View, World};
 pub use terrain::{DEEP_WATER, Ground, Terrain};

@@ -16,7 +16,7 @@ const ABSENT: u16 = u16::MAX;
 /// What kept a query from being answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[non_exhaustive]
-pub enum Lack {
+pub enum NotLoaded {
     /// This landblock, or one next to it, is not loaded. [`World::missing`] says which.
     #[error("landblock {0} or one of its neighbours is not loaded")]
     Landblock(LandblockId),
@@ -145,7 +145,7 @@ impl World {
     /// Runs `query`, and gives its answer unless the world lacked something that it asked for.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn ask<'w, T>(&'w self, query: impl FnOnce(&View<'w>) -> T) -> Result<T, Lack> {
+    pub fn ask<'w, T>(&'w self, query: impl FnOnce(&View<'w>) -> T) -> Result<T, NotLoaded> {
         let view = View::of(self);
         let answer = query(&view);
         view.check().map(|()| answer)
@@ -178,7 +178,7 @@ impl World {
 #[derive(Debug)]
 pub struct View<'w> {
     world: &'w World,
-    lack: Cell<Option<Lack>>,
+    lack: Cell<Option<NotLoaded>>,
 }
 
 impl<'w> View<'w> {
@@ -195,7 +195,7 @@ impl<'w> View<'w> {
 
     /// Fails if it has been asked for something that the world lacks, so that no answer counts.
     #[inline]
-    pub(crate) fn check(&self) -> Result<(), Lack> {
+    pub(crate) fn check(&self) -> Result<(), NotLoaded> {
         self.lack.get().map_or(Ok(()), Err)
     }
 
@@ -204,7 +204,7 @@ impl<'w> View<'w> {
     pub fn motion_table(&self, id: u32) -> Option<&'w MotionTable> {
         let table = self.world.motion_table(id);
         if table.is_none() {
-            self.note(Lack::MotionTable(id));
+            self.note(NotLoaded::MotionTable(id));
         }
         table
     }
@@ -223,13 +223,13 @@ impl<'w> View<'w> {
     pub(super) fn links(&self, id: LandblockId) -> Option<&'w Links> {
         let links = self.world.entry(id).and_then(|entry| entry.links.as_deref());
         if links.is_none() && self.world.slots[usize::from(id.0)] != ABSENT {
-            self.note(Lack::Landblock(id));
+            self.note(NotLoaded::Landblock(id));
         }
         links
     }
 
     #[cold]
-    fn note(&self, lack: Lack) {
+    fn note(&self, lack: NotLoaded) {
         self.lack.set(self.lack.get().or(Some(lack)));
     }
 }
@@ -262,7 +262,7 @@ impl<'w> CellLookup<'w> for View<'w> {
     fn landblock(&self, id: LandblockId) -> Option<&'w Landblock> {
         let found = self.world.get(id);
         if found.is_none() && !self.world.is_known(id) {
-            self.note(Lack::Landblock(id));
+            self.note(NotLoaded::Landblock(id));
         }
         found.map(Arc::as_ref)
     }
@@ -270,7 +270,7 @@ impl<'w> CellLookup<'w> for View<'w> {
     #[inline]
     fn needs(&self, landblock: &Landblock, cell: CellId) {
         if landblock.fault(cell).is_some() {
-            self.note(Lack::Broken(cell));
+            self.note(NotLoaded::Broken(cell));
         }
     }
 }

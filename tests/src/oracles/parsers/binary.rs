@@ -4,7 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Result, Unstructured};
 use doorstep_formats::{DatFile, DrawnWorld, WorldOrigin};
-use doorstep_lab::replay::{Recorder, Recording, Runner, Script};
+use doorstep_replay::{Recorder, Recording};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{CellId, DatWorld, WorldSource};
 
 use super::text::{HUT, SCRIPT};

@@ -5,9 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use arbitrary::{Result, Unstructured};
 use doorstep_formats::{Query, decode_text, export_world};
-use doorstep_lab::compare::Referee;
-use doorstep_lab::replay::{Flow, Runner, Script, Tick};
+use doorstep_replay::{Flow, Tick};
+use doorstep_script::{Runner, Script};
 use doorstep_sim::{Dumps, Fx, Position, WorldFile, WorldSource};
+use doorstep_tools::compare::Referee;
 
 use super::{NAME, refused, wander};
 

@@ -1,0 +1,203 @@
+//! What an audit reports.
+
+use std::fmt;
+
+use doorstep_physics::world::{CellId, Owner, Position};
+
+use super::SurfaceName;
+use super::scenery::Scenery;
+use doorstep_physics::stream::named_cell;
+
+/// Something that must hold of every body on every tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Invariant {
+    /// It is never more than 1 cm inside anything solid.
+    Overlap,
+    /// It never passes through anything solid.
+    PassThrough,
+    /// It is in a cell that holds it.
+    Cell,
+    /// It never falls out of the world.
+    Fall,
+    /// When grounded it rests on its contact plane, which is a real surface or the floor given to a wedged body.
+    Contact,
+    /// It is blocked only by something within its reach.
+    Blocked,
+    /// Once at rest with no input, it stays bit-identical.
+    Rest,
+    /// Some input takes it 0.5 m away.
+    Stuck,
+    /// It continues identically from a saved and restored state.
+    Restore,
+}
+
+impl Invariant {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Overlap => "overlap",
+            Self::PassThrough => "pass-through",
+            Self::Cell => "cell",
+            Self::Fall => "fall",
+            Self::Contact => "contact",
+            Self::Blocked => "blocked",
+            Self::Rest => "rest",
+            Self::Stuck => "stuck",
+            Self::Restore => "restore",
+        }
+    }
+}
+
+impl fmt::Display for Invariant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A broken invariant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Which one.
+    pub invariant: Invariant,
+    /// The tick whose state breaks it.
+    pub tick: u32,
+    /// The number of the player.
+    pub player: u32,
+    /// Where its body is then.
+    pub position: Position,
+    /// What a world file calls that room.
+    pub room: Option<String>,
+    /// The surface concerned, if there is one.
+    pub surface: Option<SurfaceName>,
+    /// What is wrong, in words.
+    pub message: String,
+    /// Why no physics could have done better here, if the geometry alone shows that.
+    pub world_fault: Option<WorldFault>,
+}
+
+impl Finding {
+    /// What makes findings distinct: the invariant, and the surface or else the cell. A landblock's terrain is one surface.
+    pub fn site(&self) -> (Invariant, Result<SurfaceName, CellId>) {
+        let cell = self.position.cell;
+        let surface = self.surface.filter(|surface| !matches!(surface.owner, Owner::Terrain(_)));
+        (self.invariant, surface.ok_or(if cell.is_indoor() { cell } else { cell.landblock().cell(0) }))
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { invariant, tick, player, position, message, .. } = self;
+        write!(
+            f,
+            "tick {tick}: {invariant}: body {player} at {} {:.3} {message}",
+            named_cell(position.cell, self.room.as_deref()),
+            position.origin
+        )?;
+        self.world_fault.iter().try_for_each(|fault| write!(f, " (a fault of the world: {})", fault.evidence))
+    }
+}
+
+/// A place that a body leaves only by an exact heading, by several moves or by luck. It breaks no invariant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NearTrap {
+    /// The tick at which the body is there.
+    pub tick: u32,
+    /// The number of the player.
+    pub player: u32,
+    /// Where it is.
+    pub position: Position,
+}
+
+impl fmt::Display for NearTrap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Position { cell, origin, .. } = self.position;
+        write!(f, "near-trap at {cell} {origin:.3}, where only an exact heading, several moves or luck free the body")
+    }
+}
+
+/// A fault of the world itself, which its geometry shows without any physics.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorldFault {
+    /// What sort of fault it is.
+    pub kind: WorldFaultKind,
+    /// Where it is.
+    pub position: Position,
+    /// What a world file calls that room, once an exploration has listed the fault.
+    pub room: Option<String>,
+    /// What in the geometry shows it, in words.
+    pub evidence: String,
+}
+
+/// The sorts of [`WorldFault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum WorldFaultKind {
+    /// A portal leads to a cell that does not exist.
+    MissingCell,
+    /// The outdoors can be reached, and has no ground.
+    NoTerrain,
+    /// A body can fall in, and cannot climb or jump out.
+    Pit,
+    /// There is room for a body, but none for it to move.
+    Pocket,
+    /// A cell or a landblock cannot be read.
+    Unreadable,
+}
+
+impl WorldFaultKind {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MissingCell => "missing-cell",
+            Self::NoTerrain => "no-terrain",
+            Self::Pit => "pit",
+            Self::Pocket => "pocket",
+            Self::Unreadable => "unreadable",
+        }
+    }
+}
+
+impl fmt::Display for WorldFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} at {} {:.3}: {}",
+            self.kind.name(),
+            named_cell(self.position.cell, self.room.as_deref()),
+            self.position.origin,
+            self.evidence
+        )
+    }
+}
+
+/// A finding, less the tick and the body, which the checks do not know.
+pub(super) struct Breach {
+    pub invariant: Invariant,
+    pub surface: Option<SurfaceName>,
+    pub message: String,
+    pub world_fault: Option<WorldFault>,
+}
+
+impl Breach {
+    pub fn new(invariant: Invariant, surface: Option<SurfaceName>, message: String) -> Self {
+        Self { invariant, surface, message, world_fault: None }
+    }
+
+    pub fn of(self, tick: u32, player: u32, position: Position, scenery: &Scenery) -> Finding {
+        let Self { invariant, surface, message, world_fault } = self;
+        Finding {
+            invariant,
+            tick,
+            player,
+            position,
+            room: scenery.room_name(position.cell),
+            surface,
+            message,
+            world_fault,
+        }
+    }
+}

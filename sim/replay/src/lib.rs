@@ -1,0 +1,45 @@
+//! The driver loop, recordings, and seeking in a run.
+//!
+//! A run is an [`Opening`] and a list of input frames. A [`Driver`] takes the frames from an [`InputSource`], or a tick
+//! at a time from its caller, and shows each tick to [`Observer`]s such as a [`Recorder`] or a [`Verifier`].
+
+#![forbid(unsafe_code)]
+#![deny(clippy::float_arithmetic)]
+
+mod captions;
+mod compare;
+mod driver;
+mod gait_fields;
+mod happening;
+mod keys;
+mod opening;
+mod playback;
+mod recording;
+mod rng;
+mod stuck;
+mod verify;
+
+pub use captions::{Captions, MAX_CAPTION_CHARS, Mark};
+pub use compare::{Comparison, FieldDifference, distance_apart, have_same_path, state_differences};
+pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
+pub use gait_fields::gait_fields;
+pub use happening::{Happening, HappeningKind, Journal, is_blocked};
+pub use opening::{Entrant, Opening};
+pub use playback::Playback;
+pub use recording::saved_and_restored;
+pub use recording::{
+    ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording, event_from_bytes, event_to_bytes,
+};
+pub use rng::Rng;
+pub use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
+pub use stuck::{Freedom, freedom, is_stuck};
+pub use verify::{Divergence, Verifier};
+
+/// The most ticks in a script or a recording: 92 hours.
+pub const MAX_TICKS: u32 = 10_000_000;
+/// The most players in one.
+pub const MAX_PLAYERS: usize = 256;
+/// The most input frames and events in one, over all its players and ticks.
+pub const MAX_FRAMES: usize = 20_000_000;
+/// The most events in one input frame.
+pub const MAX_EVENTS: usize = 255;

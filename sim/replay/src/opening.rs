@@ -1,0 +1,85 @@
+//! How a run begins.
+
+use doorstep_physics::math::Fx;
+use doorstep_physics::stream::{SimError, Simulation};
+use doorstep_physics::tick::{BodySpec, Gait, Start, State};
+use doorstep_physics::world::{Entities, EntityId};
+
+/// All that decides tick 0 of a run, apart from the world.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Opening {
+    /// The players, by number.
+    pub players: Vec<Entrant>,
+    /// Doors that have been used already, and items that have been picked up.
+    pub entities: Entities,
+    /// Players block each other.
+    pub solid_players: bool,
+}
+
+/// How one player begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entrant {
+    /// Its kind of body.
+    pub spec: BodySpec,
+    /// Where.
+    pub start: Start,
+    /// It has left the world, and `start` is what it left behind.
+    pub left: bool,
+    /// How many times 4 m/s it runs.
+    pub run_rate: Fx,
+    /// What it has selected.
+    pub selection: Option<EntityId>,
+    /// Its gait.
+    pub gait: Gait,
+}
+
+impl Entrant {
+    /// A steady player who runs as fast as its skill allows and has nothing selected.
+    pub fn new(spec: BodySpec, start: Start) -> Self {
+        Self { spec, start, left: false, run_rate: spec.run_rate(), selection: None, gait: Gait::STEADY }
+    }
+}
+
+impl Opening {
+    /// This opening, with every player given this gait.
+    #[must_use]
+    pub fn with_gait(mut self, gait: Gait) -> Self {
+        self.players.iter_mut().for_each(|entrant| entrant.gait = gait);
+        self
+    }
+
+    /// One player in an untouched world.
+    pub fn solo(spec: BodySpec, start: Start) -> Self {
+        Self { players: vec![Entrant::new(spec, start)], ..Self::default() }
+    }
+
+    /// The opening that gives exactly this state, but for the number of the tick.
+    pub fn of_state(state: &State) -> Self {
+        let players = state.players.iter().map(|player| {
+            let never_came = !player.present && player.body.position.cell.0 == 0;
+            Entrant {
+                spec: player.spec,
+                start: if never_came { Start::Absent } else { Start::Body(player.body) },
+                left: !player.present && !never_came,
+                run_rate: player.run_rate,
+                selection: player.selection,
+                gait: player.gait,
+            }
+        });
+        Self { players: players.collect(), entities: state.entities.clone(), solid_players: state.solid_players }
+    }
+
+    /// Replaces the simulation's state. An error comes with the number of the player who could not be added.
+    pub fn apply(&self, simulation: &mut Simulation) -> Result<(), (usize, SimError)> {
+        *simulation.state_mut() = State::new(Vec::new(), self.entities.clone());
+        simulation.state_mut().solid_players = self.solid_players;
+        for (number, entrant) in self.players.iter().enumerate() {
+            simulation.add_player(entrant.spec, entrant.start).map_err(|error| (number, error))?;
+            let player = &mut simulation.state_mut().players[number];
+            player.present &= !entrant.left;
+            (player.run_rate, player.selection) = (entrant.run_rate, entrant.selection);
+            player.gait = entrant.gait;
+        }
+        Ok(())
+    }
+}

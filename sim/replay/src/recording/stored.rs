@@ -1,0 +1,413 @@
+//! What a recording stores, apart from the types in memory so that those can change. These never may, once a
+//! release has written them. What format 2 added follows the value of format 1 that it belongs to.
+
+use doorstep_formats::WorldOrigin;
+use doorstep_physics::geometry::{Plane, Sphere};
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::rules::Rules;
+use doorstep_physics::tick::{self, BodySpec, InputEvent};
+use doorstep_physics::transition;
+use doorstep_physics::world::{self, CellId, EntityId};
+use serde::{Deserialize, Serialize};
+
+use super::{codec, stored_gait};
+use crate::MAX_PLAYERS;
+
+/// The bits of an [`Fx`].
+type Number = i64;
+type Vector = [Number; 3];
+
+fn store_vector(vector: Vec3) -> Vector {
+    vector.to_array().map(Fx::to_bits)
+}
+
+fn load_vector(vector: Vector) -> Vec3 {
+    let [x, y, z] = vector.map(Fx::from_bits);
+    Vec3::new(x, y, z)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    rules_version: u32,
+    origin: Origin,
+    solid_players: bool,
+    entities: Entities,
+    /// That many [`Entrant`]s follow.
+    players: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Origin {
+    File { name: String, text: String },
+    Dumps { path: String },
+    Dat { path: String },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entrant {
+    spec: Spec,
+    start: Start,
+    left: bool,
+    run_rate: Number,
+    selection: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Start {
+    Spawn(Position),
+    Body(Body),
+    Absent,
+}
+
+impl Origin {
+    fn of(origin: &WorldOrigin) -> Self {
+        match origin.clone() {
+            WorldOrigin::File { name, text } => Self::File { name, text },
+            WorldOrigin::Dumps { path } => Self::Dumps { path },
+            WorldOrigin::Dat { path } => Self::Dat { path },
+        }
+    }
+}
+
+impl Header {
+    /// The bytes of a header of any format, with another world in them.
+    pub fn relabel(mut bytes: &[u8], origin: &WorldOrigin) -> Result<Vec<u8>, String> {
+        let mut out = Vec::new();
+        codec::encode(&Self { origin: Origin::of(origin), ..codec::decode(&mut bytes)? }, &mut out);
+        out.extend(bytes);
+        Ok(out)
+    }
+
+    pub fn encode(rules: Rules, origin: &WorldOrigin, opening: &crate::Opening, out: &mut Vec<u8>) {
+        let origin = Origin::of(origin);
+        let (solid_players, entities) = (opening.solid_players, Entities::of(&opening.entities));
+        let players = opening.players.len() as u32;
+        codec::encode(&Self { rules_version: rules.version(), origin, solid_players, entities, players }, out);
+        codec::encode(&rules.is_original(), out);
+        encode_closing(&opening.entities, out);
+        for player in &opening.players {
+            let start = match player.start {
+                tick::Start::Spawn(at) => Start::Spawn(Position::of(at)),
+                tick::Start::Body(body) => Start::Body(Body::of(&body)),
+                _ => Start::Absent,
+            };
+            let (run_rate, selection) = (player.run_rate.to_bits(), player.selection.map(|entity| entity.0));
+            codec::encode(
+                &Entrant { spec: Spec::of(&player.spec), start, left: player.left, run_rate, selection },
+                out,
+            );
+            stored_gait::encode(&player.gait, out);
+        }
+    }
+
+    /// The rules, the world and the opening, from bytes of this version of the format.
+    pub fn decode(format: u16, mut bytes: &[u8]) -> Result<(Rules, WorldOrigin, crate::Opening), String> {
+        let header: Self = codec::decode(&mut bytes)?;
+        let (version, original) = (header.rules_version, format >= 2 && codec::decode(&mut bytes)?);
+        let rules = if original { Rules::original_numbered(version) } else { Rules::numbered(version) };
+        let rules = rules.ok_or_else(|| {
+            format!("it has rules version {version}, and this release has up to {}", Rules::MENDED.version())
+        })?;
+        let mut entities = header.entities.load();
+        entities.closing = decode_closing(format, &mut bytes)?;
+        if !(1..=MAX_PLAYERS).contains(&(header.players as usize)) {
+            return Err(format!("it has {} players, where 1 to {MAX_PLAYERS} are allowed", header.players));
+        }
+        let players = (0..header.players).map(|_| {
+            let player: Entrant = codec::decode(&mut bytes)?;
+            let spec = player.spec.load();
+            spec.validate().map_err(|error| error.to_string())?;
+            let start = match player.start {
+                Start::Spawn(at) => tick::Start::Spawn(at.load()),
+                Start::Body(body) => tick::Start::Body(body.load()),
+                Start::Absent => tick::Start::Absent,
+            };
+            let run_rate = Fx::from_bits(player.run_rate);
+            if !(Fx::ZERO..=tick::MAX_RUN_RATE).contains(&run_rate) {
+                return Err(format!("a player has the run rate {run_rate}"));
+            }
+            let (selection, gait) = (player.selection.map(EntityId), stored_gait::decode(format, &mut bytes)?);
+            Ok(crate::Entrant { spec, start, left: player.left, run_rate, selection, gait })
+        });
+        let players = players.collect::<Result<_, String>>()?;
+        codec::decode_all::<()>(bytes)?;
+        let origin = match header.origin {
+            Origin::File { name, text } => WorldOrigin::File { name, text },
+            Origin::Dumps { path } => WorldOrigin::Dumps { path },
+            Origin::Dat { path } => WorldOrigin::Dat { path },
+        };
+        let opening = crate::Opening { players, entities, solid_players: header.solid_players };
+        Ok((rules, origin, opening))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Spec {
+    foot: (Vector, Number),
+    head: Option<(Vector, Number)>,
+    step_up: Number,
+    step_down: Number,
+    free_rotation: bool,
+    gravity: bool,
+    edge_slide: bool,
+    inelastic: bool,
+    ethereal: bool,
+    elasticity: Number,
+    scale: Number,
+    run_skill: u16,
+    jump_skill: u16,
+    burden: Number,
+    friction: Number,
+}
+
+impl Spec {
+    fn of(&BodySpec { mover, scale, run_skill, jump_skill, burden, friction }: &BodySpec) -> Self {
+        let sphere = |sphere: Sphere| (store_vector(sphere.centre), sphere.radius.to_bits());
+        Self {
+            foot: sphere(mover.foot),
+            head: mover.head.map(sphere),
+            step_up: mover.step_up.to_bits(),
+            step_down: mover.step_down.to_bits(),
+            free_rotation: mover.free_rotation,
+            gravity: mover.gravity,
+            edge_slide: mover.edge_slide,
+            inelastic: mover.inelastic,
+            ethereal: mover.ethereal,
+            elasticity: mover.elasticity.to_bits(),
+            scale: scale.to_bits(),
+            run_skill,
+            jump_skill,
+            burden: burden.to_bits(),
+            friction: friction.to_bits(),
+        }
+    }
+
+    fn load(&self) -> BodySpec {
+        let sphere = |(centre, radius)| Sphere { centre: load_vector(centre), radius: Fx::from_bits(radius) };
+        BodySpec {
+            mover: transition::Mover {
+                foot: sphere(self.foot),
+                head: self.head.map(sphere),
+                step_up: Fx::from_bits(self.step_up),
+                step_down: Fx::from_bits(self.step_down),
+                free_rotation: self.free_rotation,
+                gravity: self.gravity,
+                edge_slide: self.edge_slide,
+                inelastic: self.inelastic,
+                ethereal: self.ethereal,
+                elasticity: Fx::from_bits(self.elasticity),
+            },
+            scale: Fx::from_bits(self.scale),
+            run_skill: self.run_skill,
+            jump_skill: self.jump_skill,
+            burden: Fx::from_bits(self.burden),
+            friction: Fx::from_bits(self.friction),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Position {
+    cell: u32,
+    origin: Vector,
+    heading: u32,
+}
+
+impl Position {
+    fn of(position: world::Position) -> Self {
+        Self { cell: position.cell.0, origin: store_vector(position.origin), heading: position.heading.0 }
+    }
+
+    fn load(&self) -> world::Position {
+        world::Position { cell: CellId(self.cell), origin: load_vector(self.origin), heading: Angle(self.heading) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Body {
+    position: Position,
+    velocity: Vector,
+    contact: Option<Contact>,
+    sliding_normal: Option<Vector>,
+    stall: u8,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contact {
+    normal: Vector,
+    d: Number,
+    cell: u32,
+    walkable: bool,
+    water: bool,
+}
+
+impl Body {
+    fn of(&transition::Body { position, velocity, contact, sliding_normal, stall }: &transition::Body) -> Self {
+        Self {
+            position: Position::of(position),
+            velocity: store_vector(velocity),
+            contact: contact.map(|transition::Contact { plane, cell, walkable, water }| Contact {
+                normal: store_vector(plane.normal),
+                d: plane.d.to_bits(),
+                cell: cell.0,
+                walkable,
+                water,
+            }),
+            sliding_normal: sliding_normal.map(store_vector),
+            stall,
+        }
+    }
+
+    fn load(&self) -> transition::Body {
+        transition::Body {
+            position: self.position.load(),
+            velocity: load_vector(self.velocity),
+            contact: self.contact.as_ref().map(|contact| transition::Contact {
+                plane: Plane { normal: load_vector(contact.normal), d: Fx::from_bits(contact.d) },
+                cell: CellId(contact.cell),
+                walkable: contact.walkable,
+                water: contact.water,
+            }),
+            sliding_normal: self.sliding_normal.map(load_vector),
+            stall: self.stall,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entities {
+    toggled: Vec<u32>,
+    taken: Vec<(u32, u32)>,
+}
+
+impl Entities {
+    fn of(entities: &world::Entities) -> Self {
+        Self {
+            toggled: entities.toggled.iter().map(|door| door.0).collect(),
+            taken: entities.taken.iter().map(|&(item, holder)| (item.0, holder)).collect(),
+        }
+    }
+
+    fn load(&self) -> world::Entities {
+        let mut entities = world::Entities::default();
+        entities.toggled = self.toggled.iter().copied().map(EntityId).collect();
+        entities.taken = self.taken.iter().map(|&(item, holder)| (EntityId(item), holder)).collect();
+        entities
+    }
+}
+
+/// Appends the doors that were closed on someone.
+fn encode_closing(entities: &world::Entities, out: &mut Vec<u8>) {
+    codec::encode(&entities.closing.iter().map(|door| door.0).collect::<Vec<_>>(), out);
+}
+
+fn decode_closing(format: u16, bytes: &mut &[u8]) -> Result<Vec<EntityId>, String> {
+    let doors: Vec<u32> = if format >= 2 { codec::decode(bytes)? } else { Vec::new() };
+    Ok(doors.into_iter().map(EntityId).collect())
+}
+
+/// A state, less what the header says once and for all.
+#[derive(Serialize, Deserialize)]
+struct State {
+    tick: u32,
+    players: Vec<Player>,
+    entities: Entities,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Player {
+    body: Body,
+    present: bool,
+    run_rate: Number,
+    selection: Option<u32>,
+}
+
+/// Appends a state.
+pub(super) fn encode_state(state: &tick::State, out: &mut Vec<u8>) {
+    codec::encode(&State::of(state), out);
+    state.players.iter().for_each(|player| stored_gait::encode(&player.gait, out));
+    encode_closing(&state.entities, out);
+}
+
+/// Takes a state of the run that begins with `opening` from the front of `bytes`.
+pub(super) fn decode_state(format: u16, bytes: &mut &[u8], opening: &crate::Opening) -> Result<tick::State, String> {
+    let state = codec::decode::<State>(bytes)?.load(opening);
+    let mut state = state.ok_or("a stored state has another number of players than its run")?;
+    for player in &mut state.players {
+        player.gait = stored_gait::decode(format, bytes)?;
+    }
+    state.entities.closing = decode_closing(format, bytes)?;
+    Ok(state)
+}
+
+impl State {
+    fn of(state: &tick::State) -> Self {
+        let players = state.players.iter().map(|player| Player {
+            body: Body::of(&player.body),
+            present: player.present,
+            run_rate: player.run_rate.to_bits(),
+            selection: player.selection.map(|entity| entity.0),
+        });
+        Self { tick: state.tick, players: players.collect(), entities: Entities::of(&state.entities) }
+    }
+
+    /// The state, unless it has another number of players than `opening`.
+    fn load(&self, opening: &crate::Opening) -> Option<tick::State> {
+        if self.players.len() != opening.players.len() {
+            return None;
+        }
+        let players = self.players.iter().zip(&opening.players).map(|(stored, entrant)| {
+            let mut player = tick::Player::new(entrant.spec, stored.body.load());
+            player.present = stored.present;
+            player.run_rate = Fx::from_bits(stored.run_rate);
+            player.selection = stored.selection.map(EntityId);
+            player
+        });
+        let mut state = tick::State::new(players.collect(), self.entities.load());
+        state.tick = self.tick;
+        state.solid_players = opening.solid_players;
+        Some(state)
+    }
+}
+
+/// Appends what an event carries, and gives its kind.
+#[deny(clippy::wildcard_enum_match_arm)]
+pub(super) fn encode_event(event: &InputEvent, out: &mut Vec<u8>) -> u8 {
+    let (kind, ()) = match *event {
+        InputEvent::Join(at) => (1, codec::encode(&Position::of(at), out)),
+        InputEvent::Leave => (2, ()),
+        InputEvent::Teleport(at) => (3, codec::encode(&Position::of(at), out)),
+        InputEvent::Jump(power) => (4, codec::encode(&power.to_bits(), out)),
+        InputEvent::RunRate(rate) => (5, codec::encode(&rate.to_bits(), out)),
+        InputEvent::Select(entity) => (6, codec::encode(&entity.map(|entity| entity.0), out)),
+        InputEvent::Pick(toward) => (7, codec::encode(&store_vector(toward), out)),
+        InputEvent::Use => (8, ()),
+        InputEvent::Mark => (9, ()),
+        InputEvent::Charge(down) => (10, codec::encode(&down, out)),
+        InputEvent::Correct(at) => (11, codec::encode(&Position::of(at), out)),
+        InputEvent::Reported(at) => (12, codec::encode(&Position::of(at), out)),
+        InputEvent::Door(id, open) => (13, codec::encode(&(id.0, open), out)),
+        _ => unreachable!("clippy checks that every kind is listed"),
+    };
+    kind
+}
+
+pub(super) fn decode_event(kind: u8, bytes: &[u8]) -> Result<InputEvent, String> {
+    let bare = |event| codec::decode_all(bytes).map(|()| event);
+    match kind {
+        1 => codec::decode_all(bytes).map(|at: Position| InputEvent::Join(at.load())),
+        2 => bare(InputEvent::Leave),
+        3 => codec::decode_all(bytes).map(|at: Position| InputEvent::Teleport(at.load())),
+        4 => codec::decode_all(bytes).map(|power| InputEvent::Jump(Fx::from_bits(power))),
+        5 => codec::decode_all(bytes).map(|rate| InputEvent::RunRate(Fx::from_bits(rate))),
+        6 => codec::decode_all(bytes).map(|entity: Option<u32>| InputEvent::Select(entity.map(EntityId))),
+        7 => codec::decode_all(bytes).map(|toward| InputEvent::Pick(load_vector(toward))),
+        8 => bare(InputEvent::Use),
+        9 => bare(InputEvent::Mark),
+        10 => codec::decode_all(bytes).map(InputEvent::Charge),
+        11 => codec::decode_all(bytes).map(|at: Position| InputEvent::Correct(at.load())),
+        12 => codec::decode_all(bytes).map(|at: Position| InputEvent::Reported(at.load())),
+        13 => codec::decode_all(bytes).map(|(id, open)| InputEvent::Door(EntityId(id), open)),
+        _ => Err(format!("it has an event of kind {kind}, which needs a later release of Doorstep")),
+    }
+}

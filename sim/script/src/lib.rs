@@ -1,0 +1,16 @@
+//! The script language, its conditions, and finding a way through a world.
+
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+#![deny(clippy::float_arithmetic)]
+
+mod condition;
+mod entity_name;
+mod gait_text;
+pub mod navigate;
+mod script;
+mod target;
+mod words;
+
+pub use condition::{Condition, ParseConditionError};
+pub use script::{BodySettings, Failure, Follower, Runner, Script, Steps, event_line, hold_line, with_settings_of};

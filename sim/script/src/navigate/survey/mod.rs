@@ -1,0 +1,80 @@
+//! Makes the chart of a landblock, in stages: floors are seeded and flooded on foot, narrow gaps are tried, and then
+//! jumps between the grounds that are still apart.
+
+mod flood;
+mod gaps;
+mod jumps;
+mod landmarks;
+mod lattice;
+mod seeds;
+
+use std::sync::Arc;
+
+use doorstep_physics::math::Fx;
+use doorstep_physics::stream::WorldSource;
+use doorstep_physics::tick::BodySpec;
+use doorstep_physics::transition::Body;
+use doorstep_physics::world::LandblockId;
+pub use jumps::GREATEST_SKILL;
+pub use lattice::COARSE_SPACING;
+
+use self::flood::{Flood, MAX_PLACES};
+use super::chart::{Chart, GaveUp};
+use super::graph::Need;
+
+/// What decides a chart, besides the world and the landblock.
+#[derive(Clone, Copy, Debug)]
+pub struct Surveyor {
+    /// The kind of body.
+    pub spec: BodySpec,
+    /// The greatest jump skill to try, which may be more than the body has. Without one, the body stays on foot.
+    pub jump_skill: Option<u16>,
+    /// A body at rest, whose place is to be the first of its landblock's chart.
+    pub start: Option<Body>,
+}
+
+impl Surveyor {
+    /// How far apart places are indoors and near solids: about the radius of the body's foot.
+    pub fn spacing(&self) -> Fx {
+        let most = self.spec.scaled_mover().foot.radius * 3 / 2;
+        let mut halved = std::iter::successors(Some(Fx::int(4)), |&spacing| Some(spacing / 2)).take(4);
+        halved.find(|&spacing| spacing <= most).unwrap_or(Fx::ONE / 4)
+    }
+
+    /// The most that the body itself can do.
+    pub fn ability(&self) -> Need {
+        self.jump_skill.map(|skill| skill.min(self.spec.jump_skill))
+    }
+
+    /// The chart of a landblock, which is empty if the world has none such.
+    pub fn chart(&self, world: &Arc<dyn WorldSource>, id: LandblockId) -> Chart {
+        let Some(landblock) = world.landblock(id) else { return Chart { landblock: id.0, ..Chart::default() } };
+        let start = self.start.filter(|body| body.position.cell.landblock() == id);
+        let has_landmarks = !landblock.contents().cells.is_empty() || !landblock.contents().entities.is_empty();
+
+        let mut flood = Flood::new(world, &landblock, self.spec, self.spacing());
+        seeds::sow(&mut flood, world, start);
+        gaps::join_open_country(&mut flood);
+        gaps::pass_portals(&mut flood);
+        gaps::squeeze(&mut flood);
+        gaps::escape(&mut flood, None);
+        if let Some(most) = self.jump_skill
+            && self.spec.mover.gravity
+        {
+            jumps::try_all(&mut flood, most, has_landmarks);
+        }
+
+        flood.number_grounds();
+        let landmarks = landmarks::find(&mut flood);
+        let patches = if has_landmarks || start.is_some() { landmarks::patches(&flood) } else { Vec::new() };
+        let mut causes = std::mem::take(&mut flood.walker.broken);
+        for fault in &landblock.contents().faults {
+            causes.insert(fault.cell.unwrap_or(id.cell(1)), fault.message.clone());
+        }
+        if let Some(cell) = flood.overflow {
+            causes.insert(cell, format!("landblock {id} has more than {MAX_PLACES} places to stand"));
+        }
+        let gave_up = causes.into_iter().map(|(cell, cause)| GaveUp { cell: cell.0, cause }).collect();
+        Chart { landblock: id.0, places: flood.places, ways: flood.ways, landmarks, patches, gave_up }
+    }
+}

@@ -1,0 +1,165 @@
+//! A body that tries moves in a world of its own, where every door is open.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use doorstep_physics::geometry::Ray;
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::stream::{SimError, Simulation, WorldSource};
+use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::transition::Body;
+use doorstep_physics::world::{CellId, EntityId, EntityKind, LandblockId, Position, Wall};
+
+use super::chart::Jump;
+use super::launch::Launch;
+
+/// A walk has arrived within this distance of its point, as a script's `goto` has.
+const ARRIVED: Fx = Fx::lit("0.05");
+/// A walk ends after this many ticks in a row that gain less than an eighth of a stride.
+const PATIENCE: u32 = 2;
+/// The most ticks of one walk.
+const MAX_WALK_TICKS: u32 = 3000;
+/// A body that has not come to rest in this many ticks is taken to be falling out of the world.
+const MAX_REST_TICKS: u32 = 20 * TICKS_PER_SECOND;
+
+/// Whether two places for the feet are one. On a stair, the same x and y can be on either of two treads.
+pub fn is_same_place(spec: &BodySpec, one: Vec3, other: Vec3) -> bool {
+    let way = one - other;
+    way.horizontal().length_squared() <= const { Fx::lit("0.06") }.squared() && way.z.abs() <= layer(spec)
+}
+
+/// Floors that are one above the other are further apart than this, or the body has no room between them.
+pub(super) fn layer(spec: &BodySpec) -> Fx {
+    spec.mover.foot.radius * spec.scale * 5 / 4
+}
+
+/// Its points are in the coordinates of one landblock.
+pub struct Walker {
+    simulation: Simulation,
+    home: LandblockId,
+    pub spec: BodySpec,
+    /// The cells that it needed and that could not be read, each with the cause.
+    pub broken: BTreeMap<CellId, String>,
+}
+
+impl Walker {
+    pub fn new(world: &Arc<dyn WorldSource>, spec: BodySpec, home: LandblockId) -> Self {
+        let mut simulation = Simulation::new(world.clone());
+        for landblock in home.around(1).filter_map(|id| world.landblock(id)) {
+            for (id, entity) in landblock.entities() {
+                if matches!(entity.kind, EntityKind::Door { starts_open: false, .. }) {
+                    simulation.state_mut().entities.toggle(id);
+                }
+            }
+        }
+        Self { simulation, home, spec, broken: BTreeMap::new() }
+    }
+
+    pub fn body(&self) -> Body {
+        self.simulation.state().players[0].body
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        self.simulation.state().players[0].body.position.origin_in(self.home.cell(1))
+    }
+
+    pub fn put(&mut self, body: Body) {
+        let players = &mut self.simulation.state_mut().players;
+        players.clear();
+        players.push(Player::new(self.spec, body));
+    }
+
+    /// Puts the body at `at`, or as near as there is room, and says whether it comes to rest.
+    pub fn spawn(&mut self, at: Position) -> bool {
+        self.simulation.state_mut().players.clear();
+        let added = self.simulation.add_player(self.spec, Start::Spawn(at));
+        self.note(added).is_some() && self.rest()
+    }
+
+    /// Runs straight at a point until it arrives, is blocked or falls, and says whether it then comes to rest.
+    pub fn walk_toward(&mut self, point: Vec3) -> bool {
+        let stride = ground_speed(true, self.spec.run_rate()) * self.spec.scale / TICKS_PER_SECOND as i32;
+        let (mut nearest, mut stalled) = (Fx::MAX, 0);
+        for _ in 0..MAX_WALK_TICKS {
+            let way = (point - self.feet()).horizontal();
+            let distance = way.length();
+            stalled = if distance <= nearest - stride / 8 { 0 } else { stalled + 1 };
+            nearest = nearest.min(distance);
+            if distance <= ARRIVED || stalled >= PATIENCE || !self.body().is_grounded() {
+                break;
+            }
+            let forward = ((distance / stride).min(Fx::ONE) * i32::from(InputFrame::FULL)).ceil() as i16;
+            if !self.step(InputFrame { forward, ..self.facing(way) }) {
+                return false;
+            }
+        }
+        self.rest()
+    }
+
+    /// Whether a straight walk ends on `point`.
+    pub fn walk_to(&mut self, point: Vec3) -> bool {
+        self.walk_toward(point) && is_same_place(&self.spec, self.feet(), point)
+    }
+
+    /// Jumps, with more skill than its own if the jump asks for that, and says whether it then comes to rest.
+    pub fn jump(&mut self, jump: Jump) -> bool {
+        let (way, run_rate) = (Vec3::from(jump.aim) - self.feet(), self.spec.run_rate());
+        let spec = BodySpec { jump_skill: self.spec.jump_skill.max(jump.skill), ..self.spec };
+        let Launch { power, forward, .. } = Launch::of(&jump, &spec, run_rate, self.feet());
+        self.simulation.state_mut().players[0].spec = spec;
+        self.step(InputFrame { forward, events: vec![InputEvent::Jump(power)], ..self.facing(way) }) && self.rest()
+    }
+
+    /// Whether the body can use the entity from where it stands.
+    pub fn can_use(&mut self, id: EntityId, kind: EntityKind) -> bool {
+        let entities = self.simulation.state().entities.clone();
+        // A door is tried shut, as the player will find it.
+        if matches!(kind, EntityKind::Door { starts_open: false, .. }) {
+            self.simulation.state_mut().entities.toggle(id);
+        }
+        let events = vec![InputEvent::Select(Some(id)), InputEvent::Use];
+        let used = self.step(InputFrame { events, ..InputFrame::IDLE }) && self.simulation.reports()[0].used.is_some();
+        self.simulation.state_mut().entities = entities;
+        used
+    }
+
+    /// The first polygon on the line between two points, of which the first is in or near `cell`.
+    pub fn wall_between(&mut self, cell: CellId, from: Vec3, to: Vec3) -> Option<Wall> {
+        let ray = Ray { origin: from + cell.landblock().offset_of(self.home), direction: (to - from).normalized()? };
+        let (streamer, state) = self.simulation.streamer_and_state();
+        let wall = streamer.ask(|view| view.wall_distance(&state.entities, cell, &ray, (to - from).length()));
+        wall.ok().flatten()
+    }
+
+    /// Waits until the body stands still on the ground, and says whether it does.
+    pub fn rest(&mut self) -> bool {
+        for _ in 0..MAX_REST_TICKS {
+            let body = self.body();
+            if body.is_grounded() && body.velocity == Vec3::ZERO {
+                return true;
+            } else if !self.step(InputFrame::IDLE) {
+                break;
+            }
+        }
+        false
+    }
+
+    fn facing(&self, way: Vec3) -> InputFrame {
+        let look = InputFrame::look_between(self.body().position.heading, Angle::heading_of(way));
+        InputFrame { look, run: true, ..InputFrame::IDLE }
+    }
+
+    fn step(&mut self, frame: InputFrame) -> bool {
+        let stepped = self.simulation.step(&[frame]);
+        self.note(stepped).is_some()
+    }
+
+    fn note<T>(&mut self, result: Result<T, SimError>) -> Option<T> {
+        match result {
+            Ok(value) => return Some(value),
+            Err(SimError::Broken { cell, message }) => drop(self.broken.insert(cell, message)),
+            Err(_) => {}
+        }
+        None
+    }
+}

@@ -1,0 +1,348 @@
+//! Turns one player's steps into input frames.
+//!
+//! Events and turns take no time: they wait, and ride on the next frame. A step that has to see their outcome first
+//! spends a tick on them.
+
+use std::collections::VecDeque;
+
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::stream::Simulation;
+use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::world::LandblockId;
+
+use super::approach::choose_keys;
+use super::step::{Held, Point, Span, Step, USUAL_PATIENCE};
+use super::{Failure, Line, Role};
+use crate::Condition;
+use crate::entity_name::EntityName;
+use doorstep_replay::{MAX_EVENTS, RunError};
+
+/// `goto` has arrived within this distance of its point.
+const ARRIVED: Fx = Fx::lit("0.05");
+/// It gives up after a second without getting this much closer.
+const PROGRESS: Fx = Fx::lit("0.01");
+
+/// What an actor does in the coming tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cue {
+    /// It has yet to be asked.
+    Ready,
+    Play(Held),
+    /// It is on a `travel`, and needs a [`Route`] from where it is.
+    Lost,
+    /// It waits for the others.
+    Sync,
+    Done,
+}
+
+/// The frames of a `travel`, each with where the feet should be before it. The last has only the feet.
+pub(super) type Route = VecDeque<(Vec3, Option<InputFrame>)>;
+
+#[derive(Clone)]
+pub(super) struct Actor<'s> {
+    pub player: usize,
+    pub cue: Cue,
+    /// The line that it is busy with.
+    pub line: usize,
+    steps: &'s [Line<Step>],
+    next: usize,
+    /// For each `repeat` that it is in, the first step and the rounds that are left.
+    repeats: Vec<(usize, u32)>,
+    /// The ticks that the current step has taken; for `goto`, those since it last got closer.
+    ticks: u32,
+    /// The nearest that `goto` has been.
+    nearest: Fx,
+    /// The way in which an animated body set out on its `goto`, and will face at the end.
+    bearing: Option<Angle>,
+    pub route: Route,
+    /// How many routes the current `travel` has been given.
+    pub routes: u32,
+    home: Option<LandblockId>,
+    pub running: bool,
+    /// The rate that `run` asked for, until a frame has set it.
+    pub run_rate: Option<Fx>,
+    look: i16,
+    events: Vec<InputEvent>,
+    always: Vec<Line<&'s Condition>>,
+    /// The notes on its marks so far, each with its tick.
+    pub notes: Vec<(u32, &'s str)>,
+}
+
+impl<'s> Actor<'s> {
+    pub fn new(role: &'s Role, player: usize) -> Self {
+        let home = role.start.as_ref().and_then(|start| start.item.position()).map(|at| at.cell.landblock());
+        Self {
+            player,
+            cue: Cue::Ready,
+            line: 0,
+            steps: &role.steps,
+            next: 0,
+            repeats: Vec::new(),
+            ticks: 0,
+            nearest: Fx::MAX,
+            bearing: None,
+            route: Route::new(),
+            routes: 0,
+            home,
+            running: false,
+            run_rate: None,
+            look: 0,
+            events: Vec::new(),
+            always: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// Tests what must always hold.
+    pub fn watch(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<(), RunError> {
+        self.home.get_or_insert(simulation.state().players[self.player].body.position.cell.landblock());
+        for index in 0..self.always.len() {
+            self.line = self.always[index].number;
+            self.expect(self.always[index].item, simulation, failures)?;
+        }
+        Ok(())
+    }
+
+    /// Goes through steps until one takes a tick.
+    pub fn act(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<Cue, RunError> {
+        while let Some(Line { number, item: step }) = self.steps.get(self.next) {
+            self.line = *number;
+            if self.must_settle_before(step) {
+                return Ok(Cue::Play(Held::default()));
+            } else if matches!(step, Step::Travel(_)) && self.is_lost(simulation.state()) {
+                return Ok(Cue::Lost);
+            } else if let Some(held) = self.perform(step, simulation, failures)? {
+                self.ticks += 1;
+                return Ok(Cue::Play(held));
+            }
+            (self.next, self.ticks, self.nearest) = (self.next + 1, 0, Fx::MAX);
+            if *step == Step::Sync {
+                return Ok(Cue::Sync);
+            }
+        }
+        Ok(if self.events.is_empty() && self.look == 0 { Cue::Done } else { Cue::Play(Held::default()) })
+    }
+
+    /// Fills in the frame, with whatever was waiting for one.
+    pub fn play(
+        &mut self,
+        Held { axes: [forward, sidestep, turn, look], run }: Held,
+        state: &State,
+        frame: &mut InputFrame,
+    ) {
+        let player = &state.players[self.player];
+        (frame.forward, frame.sidestep, frame.turn) = (forward, sidestep, turn);
+        frame.look = look.wrapping_add(std::mem::take(&mut self.look));
+        frame.run = run.unwrap_or(self.running);
+        frame.events.append(&mut self.events);
+        // The event does nothing for a player who is not in the world, so it is sent until it has worked.
+        self.run_rate = self.run_rate.filter(|&rate| rate != player.run_rate);
+        let counts = player.present || frame.events.iter().any(|event| matches!(event, InputEvent::Join(_)));
+        frame
+            .events
+            .extend(self.run_rate.filter(|_| counts && frame.events.len() < MAX_EVENTS).map(InputEvent::RunRate));
+    }
+
+    /// The step that it is busy with.
+    pub fn step(&self) -> Option<&'s Step> {
+        self.steps.get(self.next).map(|step| &step.item)
+    }
+
+    /// Another player may have pushed it off its route, or shut a door on it.
+    fn is_lost(&self, state: &State) -> bool {
+        self.route.front().is_none_or(|(feet, _)| *feet != state.players[self.player].body.position.origin)
+    }
+
+    fn must_settle_before(&self, step: &Step) -> bool {
+        let moves = |event: &InputEvent| {
+            matches!(event, InputEvent::Join(_) | InputEvent::Teleport(_) | InputEvent::Correct(_))
+        };
+        match step {
+            Step::Travel(_) => self.look != 0 || !self.events.is_empty(),
+            Step::Expect(_) | Step::Always(_) | Step::Hold(_, Span::Until(..)) | Step::Sync => {
+                // Keys that are held until something happens carry events as any keys do.
+                let carries = matches!(step, Step::Hold(held, _) if *held != Held::default());
+                !carries && (self.look != 0 || self.events.iter().any(|event| *event != InputEvent::Mark))
+            }
+            Step::Event(_) | Step::Note(_) | Step::Select(_) | Step::Pick(_) | Step::Door(..)
+                if self.events.len() == MAX_EVENTS =>
+            {
+                true
+            }
+            Step::Goto(_)
+            | Step::Face(_)
+            | Step::FaceToward(_)
+            | Step::Pick(_)
+            | Step::Select(EntityName::Name(_))
+            | Step::Door(EntityName::Name(_), _) => self.events.iter().any(moves),
+            // Events come before a frame's look, and these would undo it or be spoilt by it.
+            Step::Event(event) => moves(event) && self.look != 0,
+            _ => false,
+        }
+    }
+
+    /// What to hold in the coming tick, or nothing if the step is over.
+    fn perform(
+        &mut self,
+        step: &'s Step,
+        simulation: &mut Simulation,
+        failures: &mut Vec<Failure>,
+    ) -> Result<Option<Held>, RunError> {
+        let player = &simulation.state().players[self.player];
+        let at = player.body.position;
+        match step {
+            Step::Walk => self.running = false,
+            Step::Run(rate) => (self.running, self.run_rate) = (true, Some(rate.unwrap_or(player.spec.run_rate()))),
+            Step::Goto(target) => {
+                let player = *player;
+                let way = target.way_from(&at, self.home(), simulation)?;
+                return self.go_toward(way.horizontal(), player, simulation);
+            }
+            Step::Travel(_) => match self.route.pop_front() {
+                Some((_, Some(frame))) => {
+                    self.events = frame.events;
+                    let axes = [frame.forward, frame.sidestep, frame.turn, frame.look];
+                    return Ok(Some(Held { axes, run: Some(frame.run) }));
+                }
+                _ => self.routes = 0,
+            },
+            Step::Face(heading) => self.look = InputFrame::look_between(at.heading, *heading),
+            Step::FaceToward(target) => {
+                let way = target.way_from(&at, self.home(), simulation)?;
+                self.look = InputFrame::look_between(at.heading, Angle::heading_of(way));
+            }
+            Step::Turn(look) => self.look = self.look.wrapping_add(*look),
+            Step::Hold(held, Span::Ticks(ticks)) => return Ok((self.ticks < *ticks).then_some(*held)),
+            Step::Hold(held, Span::Until(condition, patience)) => {
+                let waiting = self.look != 0 || self.events.iter().any(|event| *event != InputEvent::Mark);
+                if self.ticks >= *patience {
+                    self.expect(condition, simulation, failures)?;
+                } else if waiting || !self.until_is_over(held, condition, simulation)? {
+                    return Ok(Some(*held));
+                }
+            }
+            Step::Event(event) => {
+                match event {
+                    InputEvent::Join(to) | InputEvent::Teleport(to) => self.home = Some(to.cell.landblock()),
+                    InputEvent::RunRate(_) => self.run_rate = None,
+                    _ => {}
+                }
+                self.events.push(*event);
+            }
+            Step::Note(note) => {
+                self.events.push(InputEvent::Mark);
+                self.notes.push((simulation.state().tick + 1, note));
+            }
+            Step::Select(EntityName::Id(id)) => self.events.push(InputEvent::Select(Some(*id))),
+            Step::Select(name) => {
+                let entities = simulation.state().entities.clone();
+                let (id, _) = name.find(simulation, &at, |id| entities.holder(id).is_none())?;
+                self.events.push(InputEvent::Select(Some(id)));
+            }
+            Step::Door(EntityName::Id(id), open) => self.events.push(InputEvent::Door(*id, *open)),
+            Step::Door(name, open) => self.events.push(InputEvent::Door(name.find_door(simulation, &at)?.0, *open)),
+            Step::Pick(point) => self.events.push(InputEvent::Pick(at.origin + self.way_to(point, player))),
+            Step::Expect(condition) => self.expect(condition, simulation, failures)?,
+            Step::Always(None) => self.always.clear(),
+            Step::Always(Some(condition)) => {
+                if self.always.iter().all(|known| known.number != self.line) {
+                    self.always.push(Line { number: self.line, item: condition });
+                }
+                self.expect(condition, simulation, failures)?;
+            }
+            Step::Sync => {}
+            Step::Repeat(rounds) => self.repeats.push((self.next, *rounds)),
+            Step::End => {
+                if let Some((start, rounds @ 2..)) = self.repeats.pop() {
+                    self.repeats.push((start, rounds - 1));
+                    self.next = start;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Keys are held for at least a tick, or `hold back until blocked` would end at the wall that the body is leaving.
+    fn until_is_over(&self, held: &Held, condition: &Condition, simulation: &mut Simulation) -> Result<bool, RunError> {
+        Ok((self.ticks > 0 || *held == Held::default()) && condition.holds(simulation, self.player, self.home())?)
+    }
+
+    pub fn home(&self) -> LandblockId {
+        self.home.unwrap_or(LandblockId(0))
+    }
+
+    fn way_to(&self, point: &Point, player: &Player) -> Vec3 {
+        point.at - player.body.position.origin_in(point.frame.unwrap_or(self.home()).cell(1))
+    }
+
+    /// `way` is the level vector to the point.
+    fn go_toward(
+        &mut self,
+        way: Vec3,
+        mut player: Player,
+        simulation: &mut Simulation,
+    ) -> Result<Option<Held>, RunError> {
+        let distance = way.length();
+        if distance <= self.nearest - PROGRESS {
+            (self.nearest, self.ticks) = (distance, 0);
+        }
+        if !player.present {
+            return Ok(None);
+        }
+        let is_over = distance <= ARRIVED || self.ticks >= TICKS_PER_SECOND;
+        let queued_rate = self.events.iter().rev().find_map(|event| match event {
+            InputEvent::RunRate(rate) => Some(*rate),
+            _ => None,
+        });
+        player.run_rate = self.run_rate.or(queued_rate).unwrap_or(player.run_rate);
+        if player.gait != Gait::STEADY {
+            return self.approach(way, &player, is_over, simulation);
+        } else if is_over {
+            return Ok(None);
+        }
+        let stride = ground_speed(self.running, player.run_rate) * player.spec.scale / TICKS_PER_SECOND as i32;
+        let forward = ((distance / stride).min(Fx::ONE) * i32::from(InputFrame::FULL)).ceil() as i16;
+        self.look = InputFrame::look_between(player.body.position.heading, Angle::heading_of(way));
+        Ok(Some(Held { axes: [forward, 0, 0, 0], run: None }))
+    }
+
+    /// `goto` for an animated body, which ends only once that has stopped coasting.
+    fn approach(
+        &mut self,
+        way: Vec3,
+        player: &Player,
+        is_over: bool,
+        simulation: &mut Simulation,
+    ) -> Result<Option<Held>, RunError> {
+        let heading = player.body.position.heading;
+        if !is_over {
+            let (keys, drift) = choose_keys(simulation, player, self.running, way.length())?;
+            let bearing = Angle::heading_of(way);
+            self.bearing.get_or_insert(bearing);
+            self.look = InputFrame::look_between(heading, bearing - drift);
+            return Ok(Some(Held { axes: [keys.forward, keys.sidestep, 0, 0], run: Some(keys.run) }));
+        } else if player.gait.is_moving() && self.ticks < USUAL_PATIENCE {
+            return Ok(Some(Held::default()));
+        }
+        if let Some(bearing) = self.bearing.take() {
+            self.look = InputFrame::look_between(heading, bearing);
+        }
+        Ok(None)
+    }
+
+    fn expect(
+        &self,
+        condition: &Condition,
+        simulation: &mut Simulation,
+        failures: &mut Vec<Failure>,
+    ) -> Result<(), RunError> {
+        let (line, player, tick) = (self.line, self.player, simulation.state().tick);
+        if !condition.holds(simulation, player, self.home())?
+            && let Err(index) = failures.binary_search_by_key(&(line, player), |failure| (failure.line, failure.player))
+            && let Some(actual) = condition.objection(simulation, player, self.home())?
+        {
+            failures.insert(index, Failure { line, tick, player, expected: condition.to_string(), actual });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,288 @@
+//! Takes a body along a route by the steps of a script, in a simulation of its own. A step that does not end where it
+//! should is taken back, so the steps that are left are a proof.
+
+use doorstep_physics::geometry::Aabb;
+use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::stream::Simulation;
+use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, State};
+use doorstep_physics::world::{CellLookup, EntityId, EntityKind, LandblockId, Owner, Position};
+
+use super::actor::{Actor, Cue, Route};
+use super::step::{Held, Span, Step, USUAL_PATIENCE};
+use super::{Line, Role, Script};
+use crate::Condition;
+use crate::entity_name::EntityName;
+use crate::navigate::{Detour, Jump, Launch, Leg, Need, is_same_place};
+use crate::target::Target;
+use doorstep_replay::{Opening, RunError};
+
+/// One `goto` stands for at most this many legs, and this many metres.
+const SHORTCUT: (usize, Fx) = (96, Fx::int(48));
+/// Doors are opened for this many legs ahead.
+const DOOR_LEGS: usize = 3;
+/// A jump that falls short is tried again with this much more skill, as far as the body has it.
+const MORE_SKILL: [u16; 7] = [0, 1, 3, 8, 20, 60, u16::MAX];
+/// The most ticks of one attempt.
+const MAX_ATTEMPT_TICKS: usize = 30_000;
+
+/// Some steps of a script.
+#[derive(Clone, Debug, Default)]
+pub struct Steps(Vec<Step>);
+
+pub struct Follower {
+    simulation: Simulation,
+    player: usize,
+    running: bool,
+    steps: Vec<Step>,
+    /// The frames of those steps.
+    route: Route,
+    /// The most skill that any of them took.
+    need: Need,
+}
+
+impl Follower {
+    pub fn new(simulation: Simulation, player: usize, running: bool) -> Self {
+        Self { simulation, player, running, steps: Vec::new(), route: Route::new(), need: None }
+    }
+
+    pub fn state(&self) -> &State {
+        self.simulation.state()
+    }
+
+    pub fn position(&self) -> Position {
+        self.player().body.position
+    }
+
+    /// Goes to a state, and forgets the steps so far.
+    pub fn restart(&mut self, state: &State) {
+        self.simulation.state_mut().clone_from(state);
+        self.take_steps();
+    }
+
+    /// The steps since it was last asked, and the skill that they took.
+    pub fn take_steps(&mut self) -> (Steps, Need) {
+        self.route.clear();
+        (Steps(std::mem::take(&mut self.steps)), self.need.take())
+    }
+
+    pub(super) fn into_route(mut self) -> Route {
+        self.route.push_back((self.position().origin, None));
+        self.route
+    }
+
+    /// Waits until the body is at rest on the ground, and says whether it is.
+    pub fn rest(&mut self) -> bool {
+        let Player { body, gait, .. } = self.player();
+        (body.is_grounded() && !gait.is_moving() && body.velocity == Vec3::ZERO)
+            || self.perform(vec![Step::Hold(Held::default(), Span::Until(Condition::resting(), USUAL_PATIENCE))])
+    }
+
+    /// Goes along the first of `legs`, and as many more as one straight walk does for. Gives their number, or 0 if it
+    /// cannot, and the body is then where it was.
+    pub fn advance(&mut self, legs: &[Leg<'_>]) -> usize {
+        let first = legs[0];
+        let ahead = legs.iter().take(DOOR_LEGS).map(|leg| leg.end + first.frame.offset_of(leg.frame));
+        self.open_doors(first.frame, Aabb::around(ahead.chain([self.feet(first.frame)])), None);
+
+        let is_walked = |leg: &&Leg<'_>| leg.detour.is_none_or(|detour| detour.jump.is_none());
+        let is_near = |leg: &&Leg<'_>| (leg.end - self.feet(leg.frame)).max_abs() <= SHORTCUT.1;
+        let (mut works, mut fails) =
+            (0, legs.iter().take(SHORTCUT.0).take_while(is_walked).take_while(is_near).count() + 1);
+        let mut count = fails - 1;
+        while count > works {
+            if self.rehearse(|this| this.walk_to(legs[count - 1].frame, legs[count - 1].end)) {
+                works = count;
+            } else {
+                fails = count;
+            }
+            count = works.midpoint(fails);
+        }
+        if works > 0 {
+            self.walk_to(legs[works - 1].frame, legs[works - 1].end);
+            return works;
+        }
+        usize::from(self.follow_exactly(&first))
+    }
+
+    /// Walks straight to a point, and says whether the body ends on it.
+    pub fn walk_to(&mut self, frame: LandblockId, point: Vec3) -> bool {
+        self.walk_toward(frame, point) && is_same_place(&self.player().spec, self.feet(frame), point)
+    }
+
+    /// Keeps what `moves` does only if it succeeds.
+    pub fn attempt(&mut self, moves: impl FnOnce(&mut Self) -> bool) -> bool {
+        let (state, steps, frames, running, need) =
+            (self.state().clone(), self.steps.len(), self.route.len(), self.running, self.need);
+        let succeeded = moves(self);
+        if !succeeded {
+            self.simulation.state_mut().clone_from(&state);
+            self.steps.truncate(steps);
+            self.route.truncate(frames);
+            (self.running, self.need) = (running, need);
+        }
+        succeeded
+    }
+
+    /// Says whether `moves` would succeed.
+    pub fn rehearse(&mut self, moves: impl FnOnce(&mut Self) -> bool) -> bool {
+        let mut succeeded = false;
+        self.attempt(|this| {
+            succeeded = moves(this);
+            false
+        });
+        succeeded
+    }
+
+    /// Opens any door that keeps the entity out of sight, and says whether it could then be used.
+    pub fn get_in_sight_of(&mut self, id: EntityId) -> bool {
+        let centre = self.simulation.streamer_mut().ask(|view| view.entity(id).map(|entity| entity.selection.centre));
+        if let Ok(Some(centre)) = centre
+            && !self.rehearse(|this| this.use_entity(id))
+        {
+            self.open_doors(id.landblock(), Aabb::around([centre, self.feet(id.landblock())]), Some(id));
+        }
+        self.rehearse(|this| this.use_entity(id))
+    }
+
+    /// Selects and uses an entity, and says whether it could.
+    pub fn use_entity(&mut self, id: EntityId) -> bool {
+        self.perform(vec![Step::Select(EntityName::Id(id)), Step::Event(InputEvent::Use)])
+            && self.simulation.reports()[self.player].used == Some(id)
+    }
+
+    /// Adds an `expect`, and says whether it holds.
+    pub fn expect(&mut self, condition: &str) -> bool {
+        condition.parse().is_ok_and(|condition| self.perform(vec![Step::Expect(condition)]))
+    }
+
+    fn player(&self) -> &Player {
+        &self.state().players[self.player]
+    }
+
+    fn feet(&self, frame: LandblockId) -> Vec3 {
+        self.position().origin_in(frame.cell(1))
+    }
+
+    /// Does as the survey did, or failing that the same at the other pace or with a higher jump.
+    fn follow_exactly(&mut self, leg: &Leg<'_>) -> bool {
+        let straight = Detour::default();
+        let (Detour { via, jump }, own) = (leg.detour.unwrap_or(&straight), self.player().spec.jump_skill);
+        let higher = |more: u16| jump.map(|jump| Jump { skill: jump.skill.saturating_add(more).min(own), ..jump });
+        let mut jumps = MORE_SKILL.map(higher).to_vec();
+        jumps.dedup();
+        let usual = self.running;
+        jumps.into_iter().flat_map(|jump| [(jump, usual), (jump, !usual)]).any(|(jump, running)| {
+            self.attempt(|this| {
+                this.set_pace(running);
+                let arrives = via.iter().all(|&point| this.push_toward(leg.frame, point.into()))
+                    && jump.is_none_or(|jump| this.jump(leg.frame, jump))
+                    && this.push_toward(leg.frame, leg.end)
+                    && is_same_place(&this.player().spec, this.feet(leg.frame), leg.end);
+                this.set_pace(usual);
+                arrives
+            })
+        })
+    }
+
+    fn set_pace(&mut self, running: bool) {
+        if std::mem::replace(&mut self.running, running) != running {
+            self.steps.push(self.pace());
+        }
+    }
+
+    fn pace(&self) -> Step {
+        if self.running { Step::Run(Some(self.player().run_rate)) } else { Step::Walk }
+    }
+
+    fn walk_toward(&mut self, frame: LandblockId, point: Vec3) -> bool {
+        self.perform(vec![Step::Goto(level(frame, point))]) && self.rest()
+    }
+
+    /// Walks toward a point, and on through any door that stops it.
+    fn push_toward(&mut self, frame: LandblockId, point: Vec3) -> bool {
+        self.walk_toward(frame, point)
+            && (is_same_place(&self.player().spec, self.feet(frame), point)
+                || !self.open_doors(frame, Aabb::around([self.feet(frame)]), None)
+                || self.walk_toward(frame, point))
+    }
+
+    fn jump(&mut self, frame: LandblockId, jump: Jump) -> bool {
+        let (aim, player) = (Vec3::from(jump.aim), *self.player());
+        self.open_doors(frame, Aabb::around([aim, self.feet(frame)]), None);
+        let launch = Launch::of(&jump, &player.spec, player.run_rate, self.feet(frame));
+        self.need = self.need.max(Some(jump.skill));
+        self.perform(vec![
+            Step::FaceToward(level(frame, aim)),
+            Step::Event(InputEvent::Jump(launch.power)),
+            Step::Hold(Held { axes: [launch.forward, 0, 0, 0], run: Some(true) }, Span::Ticks(1)),
+        ]) && self.rest()
+    }
+
+    /// Opens the shut doors that a body with its feet in `area` could touch, as far as they are in reach. Says whether
+    /// there were any.
+    fn open_doors(&mut self, frame: LandblockId, area: Aabb, except: Option<EntityId>) -> bool {
+        let radius = self.player().spec.scaled_mover().foot.radius;
+        let area = area.moved(Vec3::vertical(radius * 2)).grown(radius * 5 / 4);
+        let (streamer, state) = self.simulation.streamer_and_state();
+        let doors = streamer.ask(|view| {
+            let mut doors = Vec::new();
+            for landblock in frame.around(1).filter_map(|id| view.landblock(id)) {
+                let area = area.moved(landblock.id().offset_of(frame));
+                let near = landblock.entities().filter(|(id, entity)| {
+                    matches!(entity.kind, EntityKind::Door { .. })
+                        && !state.entities.is_open(*id, entity.kind)
+                        && landblock.solid(Owner::Entity(*id)).is_some_and(|leaf| leaf.bounds.meets(&area))
+                });
+                doors.extend(near.map(|(id, _)| id).filter(|&id| Some(id) != except));
+            }
+            doors
+        });
+        let mut opened = false;
+        for door in doors.unwrap_or_default() {
+            opened |= self.attempt(|this| this.use_entity(door) && this.expect(&format!("open {door}")));
+        }
+        opened
+    }
+
+    /// Runs some steps as any script's are run, and says whether all went well.
+    fn perform(&mut self, steps: Vec<Step>) -> bool {
+        let lines = [self.pace()].into_iter().chain(steps).map(|item| Line { number: 0, item });
+        let role = Role { steps: lines.collect(), ..Role::default() };
+        let went_well = self.play(&role).unwrap_or(false);
+        self.steps.extend(role.steps.into_iter().skip(1).map(|line| line.item));
+        went_well
+    }
+
+    fn play(&mut self, role: &Role) -> Result<bool, RunError> {
+        let (mut actor, mut failures) = (Actor::new(role, self.player), Vec::new());
+        let mut frames = vec![InputFrame::IDLE; self.player + 1];
+        for _ in 0..MAX_ATTEMPT_TICKS {
+            let Cue::Play(held) = actor.act(&mut self.simulation, &mut failures)? else {
+                return Ok(failures.is_empty());
+            };
+            actor.play(held, self.simulation.state(), &mut frames[self.player]);
+            let feet = self.position().origin;
+            self.simulation.step(&frames)?;
+            self.route.push_back((feet, Some(std::mem::take(&mut frames[self.player]))));
+        }
+        Ok(false)
+    }
+}
+
+fn level(frame: LandblockId, Vec3 { x, y, .. }: Vec3) -> Target {
+    Target::Point { x, y, z: None, frame: Some(frame) }
+}
+
+impl Script {
+    /// The script that spawns a body, and runs it through these steps.
+    pub fn of_steps<'a>(spec: BodySpec, spawn: Position, parts: impl Iterator<Item = &'a Steps>) -> Self {
+        let mut script = Self::of_inputs(&Opening::solo(spec, Start::Spawn(spawn)), [[InputFrame::IDLE]; 0]);
+        for mut item in [Step::Run(None)].into_iter().chain(parts.flat_map(|steps| steps.0.iter().cloned())) {
+            if let Step::Goto(Target::Point { frame, .. }) | Step::FaceToward(Target::Point { frame, .. }) = &mut item {
+                *frame = frame.filter(|&frame| frame != spawn.cell.landblock());
+            }
+            script.roles[0].steps.push(Line { number: 0, item });
+        }
+        script
+    }
+}

@@ -1,0 +1,126 @@
+//! Walk scripts: their parser and writer, and the runner that turns them into input frames.
+
+mod actor;
+mod approach;
+mod body;
+mod follow;
+mod open;
+mod parse;
+mod query;
+mod runner;
+mod settings;
+mod spot;
+mod step;
+mod transcribe;
+mod travel;
+mod write;
+
+use doorstep_physics::math::Fx;
+use doorstep_physics::motion::Animation;
+use doorstep_physics::rules::Rules;
+use doorstep_physics::tick::Start;
+use doorstep_physics::world::Position;
+pub use follow::{Follower, Steps};
+pub use runner::{Failure, Runner};
+pub use settings::BodySettings;
+pub use settings::with_settings_of;
+pub use write::{event_line, hold_line};
+
+use self::body::BodySetting;
+use self::spot::Spot;
+use self::step::Step;
+use super::Condition;
+use super::entity_name::EntityName;
+
+/// A walk script. It prints as text that parses back to a script that does the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Script {
+    /// What errors call it.
+    file: String,
+    /// The world that it asks for. A path is relative to the script's folder.
+    pub world: Option<String>,
+    /// The rules that it asks for. Whoever opens its world opens it under these.
+    pub rules: Option<Rules>,
+    /// It asks for them as `mended` or `original`, and not by version.
+    wants_newest_rules: bool,
+    solid_players: bool,
+    /// At least one.
+    roles: Vec<Role>,
+}
+
+/// Something, and the line that it is on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Line<T> {
+    number: usize,
+    item: T,
+}
+
+/// One player's part.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Role {
+    name: Option<String>,
+    body: Vec<Line<BodySetting>>,
+    /// Without one, it spawns at the world's own start.
+    start: Option<Line<Start>>,
+    /// A spawn that has to be looked up in the world, in place of `start`.
+    spot: Option<Line<Spot>>,
+    absent: bool,
+    run_rate: Option<Fx>,
+    /// What its legs are doing, unless they start from rest. The MotionTable is that of its `body`.
+    animation: Option<Line<Animation>>,
+    givens: Vec<Line<Given>>,
+    steps: Vec<Line<Step>>,
+}
+
+impl Role {
+    /// The line that says where it begins.
+    fn start_line(&self) -> Option<usize> {
+        self.start.as_ref().map(|start| start.number).or(self.spot.as_ref().map(|spot| spot.number))
+    }
+}
+
+/// What is so of an entity from the start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Given {
+    Selected(EntityName),
+    Holding(EntityName),
+    /// A door is open, or closed.
+    Door(EntityName, bool),
+    /// A door is not as the world has it.
+    Toggled(EntityName),
+    /// A closed door is passable until its doorway is clear.
+    Closing(EntityName),
+}
+
+impl Script {
+    /// How many players it has.
+    pub fn players(&self) -> usize {
+        self.roles.len()
+    }
+
+    /// The rules that it stood for when it was run under `earlier`: `mended` and `original` mean the version of that time.
+    pub fn rules_as_of(&self, earlier: Rules) -> Rules {
+        let now = self.rules.unwrap_or_default();
+        let names_a_version = self.rules.is_some() && !self.wants_newest_rules;
+        if names_a_version || now.is_original() != earlier.is_original() { now } else { earlier }
+    }
+
+    /// What its `player` line calls a player, unless that is only a number.
+    pub fn name_of(&self, player: usize) -> Option<&str> {
+        self.roles.get(player)?.name.as_deref().filter(|name| name.parse::<u32>().is_err())
+    }
+
+    /// Makes a player spawn here, whatever its part says, if there is such a player.
+    pub fn spawn_at(&mut self, player: usize, at: Position) {
+        if let Some(role) = self.roles.get_mut(player) {
+            (role.start, role.spot, role.absent) = (Some(Line { number: 0, item: Start::Spawn(at) }), None, false);
+        }
+    }
+
+    /// Ends a player's part with `expect`, if there is such a player.
+    pub fn expect(&mut self, player: usize, condition: Condition) {
+        if let Some(role) = self.roles.get_mut(player) {
+            role.steps.push(Line { number: 0, item: Step::Expect(condition) });
+        }
+    }
+}

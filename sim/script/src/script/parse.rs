@@ -1,0 +1,262 @@
+//! Reads a script: its players, how each begins, and the nesting of its steps.
+
+use doorstep_physics::geometry::Plane;
+use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::motion::{Animation, HUMAN_TABLE};
+use doorstep_physics::stream::LoadError;
+use doorstep_physics::tick::Start;
+use doorstep_physics::transition::{Body, Contact};
+use doorstep_physics::world::{CellId, Position};
+
+use super::body::BodySetting;
+use super::spot::Spot;
+use super::step::{Span, Step, location, run_rate};
+use super::{Given, Line, Role, Script};
+use crate::entity_name::EntityName;
+use crate::gait_text;
+use crate::words::{Words, is_quote, quoted};
+use doorstep_replay::{MAX_PLAYERS, MAX_TICKS};
+
+/// How many `repeat`s may be inside each other.
+const MAX_DEPTH: usize = 16;
+/// The most steps in a script, with every `repeat` written out.
+const MAX_STEPS: u64 = 50_000_000;
+/// The limit of a whole body state's speed along each axis. The physics cuts it to 50 m/s.
+const MAX_VELOCITY: Fx = Fx::int(1000);
+/// The limit of such a state's heights, which a body that falls out of its world takes far beyond any location's.
+const MAX_HEIGHT: Fx = Fx::int(20_000_000);
+
+const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, travel, face, \
+    turn, hold, input, wait, stop, charge, jump, teleport, correct, reported, join, leave, select, pick, use, door, mark, expect, always, sync, repeat, end";
+
+impl Script {
+    /// Reads a script from text that [`decode_text`](doorstep_formats::decode_text) has been through.
+    ///
+    /// # Errors
+    /// Names `file`, the line and the cause of the first mistake.
+    pub fn parse(file: &str, text: &str) -> Result<Self, LoadError> {
+        let script = Self { file: file.into(), roles: vec![Role::default()], ..Self::default() };
+        let mut parser =
+            Parser { script, current: 0, repeats: Vec::new(), steps: 0, ticks: vec![0], moved: vec![false] };
+        let mut empty = true;
+        for (line, number) in text.lines().zip(1..) {
+            let mut words = Words(without_comment(line));
+            if let Some(written) = words.peek() {
+                empty = false;
+                let read = parser.line(number, written, &mut words).and_then(|()| words.end());
+                read.map_err(|cause| LoadError::on_line(file, number, cause))?;
+            }
+        }
+        match parser.repeats.last() {
+            Some(repeat) => Err(LoadError::on_line(file, repeat.number, "this `repeat` has no `end`")),
+            None if empty => Err(LoadError::new(file, "the script is empty")),
+            None => Ok(parser.script),
+        }
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    let mut in_quotes = false;
+    let comment = line.find(|c| {
+        in_quotes ^= is_quote(c);
+        c == '#' && !in_quotes
+    });
+    &line[..comment.unwrap_or(line.len())]
+}
+
+struct Parser {
+    script: Script,
+    /// The player whose lines these are.
+    current: usize,
+    /// The `repeat`s that are open, each with how often the steps within it run in all.
+    repeats: Vec<Line<u64>>,
+    steps: u64,
+    /// For each player, the ticks that its steps are sure to take, and whether it has done more than set its pace.
+    ticks: Vec<u64>,
+    moved: Vec<bool>,
+}
+
+impl Parser {
+    fn line(&mut self, number: usize, written: &str, words: &mut Words<'_>) -> Result<(), String> {
+        let keyword = words.keyword();
+        match keyword.as_str() {
+            "world" => return self.world(words),
+            "rules" => return self.rules(words),
+            "player" => return self.player(words),
+            "solid-players" => self.script.solid_players = true,
+            "body" | "spawn" | "start" | "with" | "absent" if self.moved[self.current] => {
+                let instead = if keyword == "spawn" { "; later, use `teleport`" } else { "" };
+                return Err(format!("`{keyword}` must come before the player's first step{instead}"));
+            }
+            "body" | "spawn" | "start" | "with" | "absent" => {
+                self.script.roles[self.current].begin(number, &keyword, words)?;
+            }
+            _ => match Step::parse(&keyword, words)? {
+                Some(step) => self.step(number, step)?,
+                None => return Err(format!("{} is no step; a line begins with one of {KEYWORDS}", quoted(written))),
+            },
+        }
+        Ok(())
+    }
+
+    fn world(&mut self, words: &mut Words<'_>) -> Result<(), String> {
+        let name = match words.0.trim() {
+            "" => return Err("the world's name or path is missing".into()),
+            name if name.starts_with(is_quote) => words.name("the world")?.0,
+            _ => std::mem::take(&mut words.0).trim(),
+        };
+        self.script.world.replace(name.into()).map_or(Ok(()), |_| Err("the script has named its world already".into()))
+    }
+
+    fn rules(&mut self, words: &mut Words<'_>) -> Result<(), String> {
+        let (name, _) = words.name("the name or version of the rules")?;
+        if self.script.rules.is_some() {
+            return Err("the script has named its rules already".into());
+        } else if self.moved.contains(&true) {
+            return Err("`rules` must come before the first step".into());
+        }
+        self.script.rules = Some(name.parse().map_err(|error| format!("{error}, not {}", quoted(name)))?);
+        self.script.wants_newest_rules = !name.ends_with(|c: char| c.is_ascii_digit());
+        Ok(())
+    }
+
+    fn player(&mut self, words: &mut Words<'_>) -> Result<(), String> {
+        let (name, _) = words.name("the player's name or number")?;
+        let roles = &mut self.script.roles;
+        if let Some(repeat) = self.repeats.last() {
+            return Err(format!("the `repeat` on line {} needs its `end` first", repeat.number));
+        } else if roles[0] == Role::default() {
+            roles[0].name = Some(name.into());
+        }
+        let is_called = |(number, role): (usize, &Role)| match &role.name {
+            Some(known) => known.eq_ignore_ascii_case(name),
+            None => name == number.to_string(),
+        };
+        self.current = roles.iter().enumerate().position(is_called).unwrap_or(roles.len());
+        if self.current == MAX_PLAYERS {
+            return Err(format!("a script has at most {MAX_PLAYERS} players"));
+        } else if self.current == roles.len() {
+            roles.push(Role { name: Some(name.into()), ..Role::default() });
+            self.ticks.push(0);
+            self.moved.push(false);
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, number: usize, step: Step) -> Result<(), String> {
+        let times = self.repeats.last().map_or(1, |repeat| repeat.item);
+        self.steps += times;
+        if self.steps > MAX_STEPS {
+            return Err(format!("a script has at most {MAX_STEPS} steps, counting every round of a `repeat`"));
+        }
+        match step {
+            Step::Repeat(_) if self.repeats.len() == MAX_DEPTH => {
+                return Err(format!("at most {MAX_DEPTH} `repeat`s may be inside each other"));
+            }
+            Step::Repeat(rounds) => self.repeats.push(Line { number, item: times * u64::from(rounds) }),
+            Step::End if self.repeats.pop().is_none() => return Err("this `end` has no `repeat`".into()),
+            Step::Hold(_, Span::Ticks(ticks)) => self.ticks[self.current] += times * u64::from(ticks),
+            _ => {}
+        }
+        if self.ticks[self.current] > u64::from(MAX_TICKS) {
+            return Err(format!("a script lasts at most {MAX_TICKS} ticks"));
+        }
+        self.moved[self.current] |= !matches!(step, Step::Walk | Step::Run(_));
+        self.script.roles[self.current].steps.push(Line { number, item: step });
+        Ok(())
+    }
+}
+
+impl Role {
+    /// Reads a line that says how the player begins.
+    fn begin(&mut self, number: usize, keyword: &str, words: &mut Words<'_>) -> Result<(), String> {
+        match keyword {
+            "body" => loop {
+                self.body.push(Line { number, item: BodySetting::parse(words)? });
+                if words.peek().is_none() {
+                    break;
+                }
+            },
+            "absent" => self.absent = true,
+            "with" => self.with(number, words)?,
+            _ => {
+                if let Some(earlier) = self.start_line() {
+                    return Err(format!(
+                        "this player begins on line {earlier} already; `player` begins another, and `teleport` moves this one"
+                    ));
+                } else if keyword == "start" {
+                    self.start = Some(Line { number, item: Start::Body(Body::at(exact_location(words)?)) });
+                    return Ok(());
+                }
+                match Spot::parse(words)? {
+                    Spot::Location(at) => self.start = Some(Line { number, item: Start::Spawn(at) }),
+                    item => self.spot = Some(Line { number, item }),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn with(&mut self, number: usize, words: &mut Words<'_>) -> Result<(), String> {
+        let keyword = words.keyword();
+        let item = match keyword.as_str() {
+            "selected" => Given::Selected(EntityName::parse(words)?),
+            "holding" => Given::Holding(EntityName::parse(words)?),
+            "open" | "closed" => Given::Door(EntityName::parse(words)?, keyword == "open"),
+            "toggled" => Given::Toggled(EntityName::parse(words)?),
+            "closing" => Given::Closing(EntityName::parse(words)?),
+            "run-rate" => return run_rate(words).map(|rate| self.run_rate = Some(rate)),
+            "gait" => {
+                let state = self.animation.get_or_insert(Line { number, item: Animation::new(HUMAN_TABLE) });
+                return gait_text::read_part(words, &mut state.item);
+            }
+            "velocity" | "contact" | "sliding" | "stall" => {
+                let Some(Line { item: Start::Body(body), .. }) = &mut self.start else {
+                    return Err(format!("`with {keyword}` follows `start`, which takes a whole body state"));
+                };
+                return body_part(&keyword, words, body);
+            }
+            _ => {
+                let known = "velocity, contact, sliding, stall, gait, run-rate, selected, holding, open, closed, toggled, closing";
+                return Err(format!("`with` is followed by one of {known}"));
+            }
+        };
+        self.givens.push(Line { number, item });
+        Ok(())
+    }
+}
+
+/// A location, or one that is further up or down than a `/loc` may be.
+fn exact_location(words: &mut Words<'_>) -> Result<Position, String> {
+    let mut plain = *words;
+    let exact = location(words).and_then(|at| {
+        let no_height = "`start` needs a height, which map coordinates do not have; `spawn` finds the ground";
+        if at.height().is_some() { Ok(at) } else { Err(no_height.into()) }
+    });
+    exact.or_else(|cause| {
+        let mut far = || {
+            let cell = plain.next()?.parse().ok()?;
+            let (x, y) = (plain.coordinate("x").ok()?, plain.coordinate("y").ok()?);
+            let origin = Vec3::new(x, y, plain.number("z", -MAX_HEIGHT..=MAX_HEIGHT).ok()?);
+            let heading = plain.accept("heading").then(|| plain.degrees().ok())??;
+            plain.end().ok().map(|()| Position { cell, origin, heading })
+        };
+        far().ok_or(cause)
+    })
+}
+
+fn body_part(keyword: &str, words: &mut Words<'_>, body: &mut Body) -> Result<(), String> {
+    let normal = |words: &mut Words<'_>| words.vector("the normal", Fx::lit("1.01"));
+    match keyword {
+        "velocity" => body.velocity = words.vector("the velocity", MAX_VELOCITY)?,
+        "sliding" => body.sliding_normal = Some(normal(words)?),
+        "stall" => body.stall = words.whole("the stall count", 0..=3)? as u8,
+        _ => {
+            let cell: CellId = words.require("the cell")?.parse().map_err(|error| format!("{error}"))?;
+            let plane = Plane { normal: normal(words)?, d: words.number("the plane's d", -MAX_HEIGHT..=MAX_HEIGHT)? };
+            let (steep, water) = (words.accept("steep"), words.accept("water"));
+            body.contact = Some(Contact { plane, cell, walkable: !(steep || words.accept("steep")), water });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Writes down any run as a script that gives the same states.
+
+use doorstep_physics::math::{Fx, is_in_range};
+use doorstep_physics::tick::{InputEvent, InputFrame, MAX_RUN_RATE, Start};
+
+use super::body::BodySetting;
+use super::step::{Held, KEYS, Span, Step};
+use super::{Given, Line, Role, Script};
+use crate::entity_name::EntityName;
+use doorstep_replay::{Captions, Entrant, Opening};
+
+fn unnumbered<T>(item: T) -> Line<T> {
+    Line { number: 0, item }
+}
+
+impl Script {
+    /// The script that begins with `opening` and plays these frames, tick after tick. To begin at a later tick of a
+    /// run, pass [`Opening::of_state`] and the frames after it.
+    pub fn of_inputs(opening: &Opening, ticks: impl IntoIterator<Item = impl AsRef<[InputFrame]>>) -> Self {
+        let mut roles: Vec<_> = opening.players.iter().map(Role::of).collect();
+        if roles.is_empty() {
+            roles.push(Role { absent: true, ..Role::default() });
+        }
+        let doors = opening.entities.toggled.iter().map(|&door| (Given::Toggled(EntityName::Id(door)), 0));
+        let items = opening.entities.taken.iter().map(|&(item, holder)| (Given::Holding(EntityName::Id(item)), holder));
+        let closing = opening.entities.closing.iter().map(|&door| (Given::Closing(EntityName::Id(door)), 0));
+        for (given, player) in doors.chain(closing).chain(items) {
+            if let Some(role) = roles.get_mut(player as usize) {
+                role.givens.push(unnumbered(given));
+            }
+        }
+        let idle = InputFrame::IDLE;
+        for frames in ticks {
+            for (player, role) in roles.iter_mut().enumerate() {
+                role.append(frames.as_ref().get(player).unwrap_or(&idle));
+            }
+        }
+        Self { file: "script".into(), solid_players: opening.solid_players, roles, ..Self::default() }
+    }
+
+    /// Puts notes on the marks of a script [of the inputs](Self::of_inputs) after tick `from` of their run.
+    pub fn add_notes(&mut self, captions: &Captions, from: u32) {
+        for (role, player) in self.roles.iter_mut().zip(0..) {
+            let mut tick = from + 1;
+            for Line { item: step, .. } in &mut role.steps {
+                match (&*step, captions.note(tick, player)) {
+                    (Step::Hold(_, Span::Ticks(ticks)), _) => tick += ticks,
+                    (Step::Event(InputEvent::Mark), Some(note)) => *step = Step::Note(note.into()),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+impl Role {
+    fn of(entrant: &Entrant) -> Self {
+        Self {
+            body: BodySetting::all_for(entrant.spec, &entrant.gait).into_iter().map(unnumbered).collect(),
+            start: (entrant.start != Start::Absent).then(|| unnumbered(entrant.start)),
+            absent: entrant.left || entrant.start == Start::Absent,
+            run_rate: Some(entrant.run_rate).filter(|&rate| rate != entrant.spec.run_rate()),
+            animation: entrant.gait.animation.filter(|_| entrant.gait != entrant.gait.at_rest()).map(unnumbered),
+            givens: entrant.selection.map(|id| unnumbered(Given::Selected(EntityName::Id(id)))).into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    fn append(&mut self, frame: &InputFrame) {
+        self.steps.extend(frame.events.iter().filter_map(step_for).map(unnumbered));
+        let mut axes = [frame.forward, frame.sidestep, frame.turn, frame.look];
+        let by_keys = (0..3).all(|axis| axes[axis] == 0 || KEYS.iter().any(|key| (key.1, key.2) == (axis, axes[axis])));
+        let goes_on = |steps: &[Line<Step>], axes| matches!(steps.last(), Some(Line { item: Step::Hold(held, _), .. }) if held.axes == axes);
+        // A look that starts a stretch reads best as a turn. One within a stretch, as from a mouse, stays in its frame.
+        let within_stretch = match &self.steps[..] {
+            [.., Line { item: Step::Hold(held, Span::Ticks(ticks)), .. }] => held.axes[3] != 0 || *ticks == 1,
+            _ => false,
+        };
+        if frame.look != 0 && by_keys && !within_stretch && !goes_on(&self.steps, axes) {
+            self.steps.push(unnumbered(Step::Turn(std::mem::take(&mut axes[3]))));
+        }
+        // Such a script never leaves the walking pace, and standing still is the same at any.
+        let run = match (by_keys && axes[3] == 0, frame.run) {
+            (true, _) if axes == [0; 4] => None,
+            (true, run) => run.then_some(true),
+            (false, run) => Some(run),
+        };
+        match self.steps.last_mut() {
+            Some(Line { item: Step::Hold(held, Span::Ticks(ticks)), .. }) if *held == (Held { axes, run }) => {
+                *ticks += 1
+            }
+            _ => self.steps.push(unnumbered(Step::Hold(Held { axes, run }, Span::Ticks(1)))),
+        }
+    }
+}
+
+/// Scripts refuse values that the physics would cut or ignore, so those are written as what they come to.
+fn step_for(event: &InputEvent) -> Option<Step> {
+    Some(Step::Event(match *event {
+        InputEvent::Join(at) | InputEvent::Teleport(at) | InputEvent::Correct(at) | InputEvent::Reported(at)
+            if !is_in_range(at.origin) || !at.cell.is_valid() =>
+        {
+            return None;
+        }
+        InputEvent::Jump(power) => InputEvent::Jump(power.clamp(Fx::ZERO, Fx::ONE)),
+        InputEvent::RunRate(rate) => InputEvent::RunRate(rate.clamp(Fx::ZERO, MAX_RUN_RATE)),
+        InputEvent::Pick(toward) if !is_in_range(toward) => InputEvent::Select(None),
+        InputEvent::Select(Some(id)) => return Some(Step::Select(EntityName::Id(id))),
+        other => other,
+    }))
+}

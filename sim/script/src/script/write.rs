@@ -1,0 +1,213 @@
+//! A script as text.
+
+use std::fmt;
+
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::motion::Animation;
+use doorstep_physics::stream::printable;
+use doorstep_physics::tick::{InputEvent, InputFrame, Start};
+use doorstep_physics::transition::Body;
+use doorstep_physics::world::Position;
+
+use super::step::{AXES, Held, KEYS, Point, Span, Step, USUAL_PATIENCE};
+use super::{Given, Role, Script};
+use crate::target::write_frame;
+use crate::words::{Exact, exact_degrees, is_quote, shortest};
+
+impl fmt::Display for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.world.as_deref().map(printable) {
+            Some(world) if world.contains(['#', ' ']) && !world.contains(is_quote) => writeln!(f, "world \"{world}\"")?,
+            Some(world) => writeln!(f, "world {world}")?,
+            None => {}
+        }
+        if let Some(rules) = self.rules {
+            writeln!(f, "rules {rules}")?;
+        }
+        if self.solid_players {
+            writeln!(f, "solid-players")?;
+        }
+        for (number, role) in self.roles.iter().enumerate() {
+            if self.roles.len() > 1 {
+                writeln!(f, "\nplayer {number}")?;
+            }
+            write!(f, "{role}")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.body.is_empty() {
+            let settings: Vec<_> = self.body.iter().map(|setting| setting.item.to_string()).collect();
+            writeln!(f, "body {}", settings.join(" "))?;
+        }
+        match self.start.as_ref().map(|start| &start.item) {
+            Some(Start::Spawn(at)) => writeln!(f, "spawn {}", Location(at))?,
+            Some(Start::Body(body)) => write_body(f, body)?,
+            _ => {}
+        }
+        if let Some(spot) = &self.spot {
+            writeln!(f, "spawn {}", spot.item)?;
+        }
+        if let Some(rate) = self.run_rate {
+            writeln!(f, "with run-rate {rate}")?;
+        }
+        if let Some(state) = &self.animation {
+            let at_rest = doorstep_replay::gait_fields(&Animation::new(state.item.table));
+            for (name, value) in doorstep_replay::gait_fields(&state.item).iter().filter(|part| !at_rest.contains(part))
+            {
+                writeln!(f, "with gait {name} {value}")?;
+            }
+        }
+        for given in &self.givens {
+            match &given.item {
+                Given::Selected(name) => writeln!(f, "with selected {name}")?,
+                Given::Holding(name) => writeln!(f, "with holding {name}")?,
+                Given::Door(name, open) => writeln!(f, "with {} {name}", if *open { "open" } else { "closed" })?,
+                Given::Toggled(name) => writeln!(f, "with toggled {name}")?,
+                Given::Closing(name) => writeln!(f, "with closing {name}")?,
+            }
+        }
+        if self.absent {
+            writeln!(f, "absent")?;
+        }
+        let mut depth = 0;
+        for step in self.steps.iter().map(|step| &step.item) {
+            depth -= usize::from(*step == Step::End);
+            writeln!(f, "{}{step}", "  ".repeat(depth))?;
+            depth += usize::from(matches!(step, Step::Repeat(_)));
+        }
+        Ok(())
+    }
+}
+
+fn write_body(f: &mut fmt::Formatter<'_>, body: &Body) -> fmt::Result {
+    writeln!(f, "start {}", Location(&body.position))?;
+    if body.velocity != Vec3::ZERO {
+        writeln!(f, "with velocity [{}]", Exact(body.velocity))?;
+    }
+    if let Some(contact) = body.contact {
+        let (steep, water) = (if contact.walkable { "" } else { " steep" }, if contact.water { " water" } else { "" });
+        writeln!(
+            f,
+            "with contact {} [{}] {}{steep}{water}",
+            contact.cell,
+            Exact(contact.plane.normal),
+            contact.plane.d
+        )?;
+    }
+    if let Some(normal) = body.sliding_normal {
+        writeln!(f, "with sliding [{}]", Exact(normal))?;
+    }
+    if body.stall != 0 {
+        writeln!(f, "with stall {}", body.stall)?;
+    }
+    Ok(())
+}
+
+/// Prints a position with every bit, which a rotation's four numbers would not keep.
+struct Location<'a>(&'a Position);
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} [{}] heading {}", self.0.cell, Exact(self.0.origin), exact_degrees(self.0.heading))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Walk => f.write_str("walk"),
+            Self::Run(None) => f.write_str("run"),
+            Self::Run(Some(rate)) => write!(f, "run {rate}"),
+            Self::Goto(target) => write!(f, "goto {target}"),
+            Self::Travel(spot) => write!(f, "travel {spot}"),
+            Self::Face(heading) => write!(f, "face {}", exact_degrees(*heading)),
+            Self::FaceToward(target) => write!(f, "face {target}"),
+            Self::Turn(look) => {
+                let degrees = Fx::from_bits(i64::from(*look) * (360 << 16));
+                let same = |degrees| InputFrame::look_between(Angle::ZERO, Angle::from_degrees(degrees)) == *look;
+                write!(f, "turn {}", shortest(degrees, same))
+            }
+            Self::Hold(held, span) => write_hold(f, held, span),
+            Self::Event(event) => write_event(f, event),
+            Self::Note(note) => write!(f, "mark \"{}\"", note.replace(is_quote, "'").replace(char::is_control, " ")),
+            Self::Select(name) => write!(f, "select {name}"),
+            Self::Pick(Point { at, frame }) => write!(f, "pick {}", Exact(*at)).and(write_frame(f, *frame)),
+            Self::Door(name, open) => write_door(f, name, *open),
+            Self::Expect(condition) => write!(f, "expect {condition}"),
+            Self::Always(Some(condition)) => write!(f, "always {condition}"),
+            Self::Always(None) => f.write_str("always off"),
+            Self::Sync => f.write_str("sync"),
+            Self::Repeat(rounds) => write!(f, "repeat {rounds}"),
+            Self::End => f.write_str("end"),
+        }
+    }
+}
+
+/// The step that sends an event.
+pub fn event_line(event: &InputEvent) -> String {
+    Step::Event(*event).to_string()
+}
+
+/// The step that holds the axes of a frame for so many ticks, in a script that stays at the walking pace.
+pub fn hold_line(frame: &InputFrame, ticks: u32) -> String {
+    let axes = [frame.forward, frame.sidestep, frame.turn, frame.look];
+    Step::Hold(Held { axes, run: (frame.run && axes != [0; 4]).then_some(true) }, Span::Ticks(ticks)).to_string()
+}
+
+fn write_hold(f: &mut fmt::Formatter<'_>, held: &Held, span: &Span) -> fmt::Result {
+    let pushed = || held.axes.into_iter().enumerate().filter(|&(_, value)| value != 0);
+    let keys: Option<Vec<_>> = pushed().map(|push| KEYS.iter().find(|key| (key.1, key.2) == push)).collect();
+    let waits = *held == Held::default();
+    match keys {
+        _ if waits => f.write_str("wait")?,
+        Some(keys) => {
+            f.write_str("hold")?;
+            keys.iter().try_for_each(|key| write!(f, " {}", key.0))?;
+            held.run.map_or(Ok(()), |run| f.write_str(if run { " run" } else { " walk" }))?;
+        }
+        None => {
+            f.write_str("input")?;
+            pushed().try_for_each(|(axis, value)| write!(f, " {} {value}", AXES[axis]))?;
+            f.write_str(if held.run == Some(true) { " run" } else { "" })?;
+            if *span == Span::Ticks(1) {
+                return Ok(());
+            }
+        }
+    }
+    match span {
+        Span::Ticks(ticks) => write!(f, "{} {ticks}", if waits { "" } else { " for" }),
+        Span::Until(condition, USUAL_PATIENCE) => write!(f, " until {condition}"),
+        Span::Until(condition, patience) => write!(f, " until {condition} limit {patience}"),
+    }
+}
+
+fn write_door(f: &mut fmt::Formatter<'_>, door: impl fmt::Display, open: bool) -> fmt::Result {
+    write!(f, "door {door} {}", if open { "open" } else { "closed" })
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
+fn write_event(f: &mut fmt::Formatter<'_>, event: &InputEvent) -> fmt::Result {
+    match event {
+        InputEvent::Join(at) => write!(f, "join {}", Location(at)),
+        InputEvent::Leave => f.write_str("leave"),
+        InputEvent::Teleport(at) => write!(f, "teleport {}", Location(at)),
+        InputEvent::Correct(at) => write!(f, "correct {}", Location(at)),
+        InputEvent::Reported(at) => write!(f, "reported {}", Location(at)),
+        InputEvent::Charge(down) => f.write_str(if *down { "charge" } else { "charge off" }),
+        InputEvent::Jump(power) => write!(f, "jump {power}"),
+        InputEvent::RunRate(rate) => write!(f, "run-rate {rate}"),
+        InputEvent::Select(entity) => match entity {
+            Some(id) => write!(f, "select {id}"),
+            None => f.write_str("select nothing"),
+        },
+        InputEvent::Pick(toward) => write!(f, "pick {} local", Exact(*toward)),
+        InputEvent::Door(id, open) => write_door(f, id, *open),
+        InputEvent::Use => f.write_str("use"),
+        InputEvent::Mark => f.write_str("mark"),
+        _ => unreachable!("clippy checks that every kind is listed"),
+    }
+}

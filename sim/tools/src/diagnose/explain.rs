@@ -1,0 +1,351 @@
+//! One tick, or one transition, in plain words.
+
+use std::fmt;
+
+use doorstep_physics::math::Vec3;
+use doorstep_physics::probe::{Event, Probe, Rule, Verdict};
+use doorstep_physics::stream::Simulation;
+use doorstep_physics::tick::{InputEvent, InputFrame, Report, State};
+use doorstep_physics::transition::Body;
+use doorstep_physics::world::Owner;
+
+use super::fields::decimals;
+use super::nesting::{Node, nest};
+use super::scene::TOLERANCE;
+use super::story::Teller;
+use super::words::{self, cell_name, compass, lie, owner_name, surface_name, way};
+use super::{Scene, events_of, load_surroundings};
+use doorstep_audit::{Auditor, Finding, NearTrap};
+use doorstep_replay::{Flow, Observer, RunError, Tick};
+
+/// What happened to one body, and why. It prints as a few short paragraphs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Account {
+    /// What its player asked for, if it has one.
+    pub input: Option<String>,
+    /// How it stood before.
+    pub before: String,
+    /// The move, a line a sentence, with details indented.
+    pub steps: Vec<String>,
+    /// How it stands now.
+    pub after: String,
+    /// Why it ended there.
+    pub why: String,
+    /// The name and description of each [`Doubt`](super::Doubt).
+    pub doubts: Vec<(&'static str, String)>,
+}
+
+impl Account {
+    /// Tells the move whose `events` took a body from `before` to `scene`.
+    pub fn of_move(scene: &Scene<'_>, before: &Body, events: &[Event]) -> Self {
+        Self::new(scene, Some(before), events, None)
+    }
+
+    fn new(scene: &Scene<'_>, before: Option<&Body>, events: &[Event], earlier: Option<&(u32, String)>) -> Self {
+        let (nodes, mut steps) = (nest(events), Vec::new());
+        Teller::new(scene.world).tell(&nodes).iter().for_each(|sentence| sentence.write(0, &mut steps));
+        Self {
+            input: None,
+            before: before.map_or(ABSENT.to_owned(), |&body| Scene { body, ..*scene }.stance()),
+            steps,
+            after: scene.stance(),
+            why: scene.why(before, &nodes, earlier),
+            doubts: scene.described_doubts(events),
+        }
+    }
+}
+
+const ABSENT: &str = "not in the world";
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Before: {}.", self.before)?;
+        self.input.iter().try_for_each(|input| writeln!(f, "Input: {input}."))?;
+        if !self.steps.is_empty() {
+            writeln!(f, "\n{}\n", self.steps.join("\n"))?;
+        }
+        write!(f, "After: {}.\nWhy: {}", self.after, self.why)?;
+        self.doubts.iter().try_for_each(|(name, evidence)| write!(f, "\nWrong ({name}): {evidence}"))
+    }
+}
+
+/// Follows a run up to one tick, tells it, and stops the run.
+#[derive(Clone, Debug)]
+pub struct Explainer {
+    tick: u32,
+    narrator: Narrator,
+    accounts: Vec<Account>,
+    finding: Option<Finding>,
+    near_trap: Option<NearTrap>,
+}
+
+impl Observer for Explainer {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        load_surroundings(simulation);
+        let (streamer, state) = (simulation.streamer(), simulation.state());
+        if state.tick != self.tick {
+            return Ok(Flow::Continue);
+        }
+        self.accounts = Narrator::tell_start(simulation);
+        self.judge_alone(Auditor::new(streamer.source().clone()), state)?;
+        Ok(Flow::Stop)
+    }
+
+    fn wants_probes(&self, _tick: u32) -> bool {
+        true
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        let (simulation, state) = (&*tick.simulation, tick.state());
+        if state.tick < self.tick {
+            self.narrator.follow(tick);
+            return Ok(Flow::Continue);
+        }
+        self.accounts = self.narrator.tell(tick);
+
+        let mut auditor = Auditor::new(simulation.streamer().source().clone());
+        auditor.start(tick.before);
+        // The step is judged first. What was wrong before it, and still is, shows when the state is judged alone.
+        self.finding = auditor.observe(tick.inputs, state, simulation.reports())?.filter(|it| it.tick == state.tick);
+        if self.finding.is_none() {
+            self.judge_alone(auditor, state)?;
+        }
+        Ok(Flow::Stop)
+    }
+}
+
+impl Explainer {
+    /// It will tell the step that leads to `tick`, or for tick 0 how the run starts.
+    pub fn new(tick: u32) -> Self {
+        Self { tick, narrator: Narrator::default(), accounts: Vec::new(), finding: None, near_trap: None }
+    }
+
+    /// The account of each player, once the run has come to the tick.
+    pub fn accounts(&self) -> &[Account] {
+        &self.accounts
+    }
+
+    /// The first invariant that the tick breaks.
+    pub fn finding(&self) -> Option<&Finding> {
+        self.finding.as_ref()
+    }
+
+    /// The near-trap that a body is in after the tick.
+    pub fn near_trap(&self) -> Option<NearTrap> {
+        self.near_trap
+    }
+
+    /// Audits `state` as a run of no ticks.
+    fn judge_alone(&mut self, mut auditor: Auditor, state: &State) -> Result<(), RunError> {
+        self.finding = auditor.start(state);
+        if self.finding.is_none() {
+            self.finding = auditor.finish()?;
+        }
+        self.near_trap = auditor.near_trap();
+        Ok(())
+    }
+}
+
+/// Tells any ticks of a run. It must [follow](Self::follow) every tick, with its probes.
+#[derive(Clone, Debug, Default)]
+pub struct Narrator {
+    /// For each player, the tick on which it was last held back, and by what. A body that pushes at a wall tests
+    /// nothing, since it remembers the wall: only an earlier tick knows which wall that is.
+    obstacles: Vec<Option<(u32, String)>>,
+}
+
+impl Narrator {
+    /// How each player starts, in a simulation whose [surroundings are loaded](load_surroundings).
+    pub fn tell_start(simulation: &Simulation) -> Vec<Account> {
+        let (world, state) = (simulation.streamer().world(), simulation.state());
+        let tell = |number| {
+            let scene = Scene::of_player(world, state, number);
+            Account {
+                before: ABSENT.to_owned(),
+                after: scene.map_or(ABSENT.to_owned(), |scene| scene.stance()),
+                why: "The run starts so.".to_owned(),
+                doubts: scene.map(|scene| scene.described_doubts(&[])).unwrap_or_default(),
+                ..Account::default()
+            }
+        };
+        (0..state.players.len() as u32).map(tell).collect()
+    }
+
+    /// What `tick` did to each player. Call it before following that tick.
+    pub fn tell(&self, tick: &Tick<'_>) -> Vec<Account> {
+        let idle = InputFrame::IDLE;
+        let input = |number: u32| tick.inputs.get(number as usize).unwrap_or(&idle);
+        let tell = |number| self.explain(tick.simulation, tick.before, number, input(number), tick.probes);
+        (0..tick.state().players.len() as u32).map(tell).collect()
+    }
+
+    /// Notes what held each player back on `tick`.
+    pub fn follow(&mut self, tick: &Tick<'_>) {
+        let (simulation, probes) = (&*tick.simulation, tick.probes);
+        let (world, state) = (simulation.streamer().world(), simulation.state());
+        self.obstacles.resize(state.players.len(), None);
+        for ((report, known), number) in simulation.reports().iter().zip(&mut self.obstacles).zip(0..) {
+            let Some(scene) = Scene::of_player(world, state, number) else { continue };
+            let outcome = report.attempt.map(|attempt| attempt.outcome);
+            if outcome.is_some_and(|outcome| outcome.collision_normal.is_some()) {
+                *known = scene.obstacle(&nest(&events_of(probes, number))).map(|obstacle| (state.tick, obstacle));
+            } else if report.placed == Some(true) || outcome.is_some_and(|outcome| !outcome.rules.contains(Rule::Steer))
+            {
+                *known = None;
+            }
+        }
+    }
+
+    /// Tells what that tick did to player `number`, who gave `input`. `before` is the state that it started from.
+    fn explain(
+        &self,
+        simulation: &Simulation,
+        before: &State,
+        number: u32,
+        input: &InputFrame,
+        probes: &[Probe],
+    ) -> Account {
+        let (world, index) = (simulation.streamer().world(), number as usize);
+        let was = Scene::of_player(world, before, number);
+        let report = simulation.reports().get(index).copied().unwrap_or_default();
+        let mut account = match Scene::of_player(world, simulation.state(), number) {
+            Some(scene) => {
+                let earlier = self.obstacles.get(index).and_then(Option::as_ref);
+                Account::new(&scene, was.as_ref().map(|was| &was.body), &events_of(probes, number), earlier)
+            }
+            None => Account {
+                before: was.map_or(ABSENT.to_owned(), |was| was.stance()),
+                after: ABSENT.to_owned(),
+                why: if was.is_some() { "It left." } else { "It has not joined." }.to_owned(),
+                ..Account::default()
+            },
+        };
+        let used = report.used.map(|id| format!("It uses {}.", owner_name(world, Owner::Entity(id))));
+        let gait = simulation.state().players.get(index).map(|player| player.gait);
+        let legs = gait.filter(|gait| gait.animation.is_some()).map(|gait| format!("Its gait: {gait}."));
+        account.steps.splice(..0, used.into_iter().chain(deeds(input, &report).map(str::to_owned)).chain(legs));
+        account.input = Some(words::input(input));
+        account
+    }
+}
+
+/// What came of the input's events.
+fn deeds(input: &InputFrame, report: &Report) -> impl Iterator<Item = &'static str> {
+    input.events.iter().filter_map(|event| match event {
+        InputEvent::Jump(_) if report.jumped => Some("It jumps."),
+        InputEvent::Jump(_) => Some("It cannot jump, since it is not on walkable ground."),
+        InputEvent::Join(_) | InputEvent::Teleport(_) | InputEvent::Correct(_) if report.placed == Some(false) => {
+            Some("No cell has room for it at that place, so it does not go there.")
+        }
+        InputEvent::Use if report.used.is_none() => Some(
+            "Nothing is used: nothing is selected, it is over 4 m away or out of sight, or a body is in the door's way.",
+        ),
+        _ => None,
+    })
+}
+
+impl Scene<'_> {
+    fn described_doubts(&self, events: &[Event]) -> Vec<(&'static str, String)> {
+        self.doubts(events).iter().map(|doubt| (doubt.name(), doubt.describe(self.world))).collect()
+    }
+
+    /// Where the body is, and on what.
+    fn stance(&self) -> String {
+        let Body { position, velocity, contact, .. } = self.body;
+        let footing = match (contact, self.support()) {
+            (None, _) => "in the air".to_owned(),
+            (Some(contact), support) => {
+                let plane = || {
+                    if self.has_level_contact() {
+                        "no surface, but the level floor that a wedged body is given".to_owned()
+                    } else {
+                        format!("a plane ({}) that is no surface there", lie(contact.plane.normal))
+                    }
+                };
+                let surface = support.map_or_else(plane, |hit| surface_name(self.world, &hit));
+                let wading = contact.water && support.is_some_and(|hit| matches!(hit.owner, Owner::Terrain(_)));
+                let verb = if contact.walkable { "standing on" } else { "touching" };
+                format!("{verb} {surface}{}", if wading { ", and sunk below it by its water" } else { "" })
+            }
+        };
+        let speed = if velocity == Vec3::ZERO { String::new() } else { format!(", with velocity {velocity:.3}") };
+        format!("in {} at {:.3}, {footing}{speed}", cell_name(self.world, position.cell), position.origin)
+    }
+
+    fn why(&self, before: Option<&Body>, nodes: &[Node<'_>], earlier: Option<&(u32, String)>) -> String {
+        let acted = |rule| {
+            nodes
+                .iter()
+                .any(|node| matches!(node, Node::Rule(act) if act.rule == rule && act.verdict != Verdict::Collided))
+        };
+        let any =
+            |wanted: fn(&Event) -> bool| nodes.iter().any(|node| matches!(node, Node::Event(event) if wanted(event)));
+        let resolve = nodes.iter().rfind(|node| matches!(node, Node::Event(Event::Resolve { .. })));
+        let Some(&Node::Event(&Event::Resolve { from, target, ok, result, collision_normal, .. })) = resolve else {
+            if any(|event| matches!(event, Event::Place { .. })) {
+                return "It was placed, and nothing moved it after that.".to_owned();
+            } else if self.body.contact.is_none() && self.mover.gravity {
+                return "A fall from rest gains speed in its first tick, but does not move.".to_owned();
+            }
+            // People let go of the keys before they mark a tick.
+            let last =
+                earlier.map(|(tick, obstacle)| format!(" Its last move was held back, at tick {tick}: {obstacle}."));
+            return format!("Nothing moved it, so nothing was tested.{}", last.unwrap_or_default());
+        };
+        let moved = result.origin_in(from.cell) - from.origin;
+        let went = if moved.is_tiny() { "It did not move".to_owned() } else { format!("It moved {}", way(moved)) };
+        let obstacle = collision_normal.and_then(|_| self.obstacle(nodes));
+        let mut why = match obstacle {
+            Some(obstacle) if moved.is_tiny() => format!("{went}, because {obstacle}."),
+            Some(obstacle) => format!("{went}, turned or cut short because {obstacle}."),
+            None if acted(Rule::Steer) => format!("{went}: {}", remembered(before, earlier)),
+            None if !ok && any(|event| matches!(event, Event::SubStepEnd { .. })) => {
+                format!("{went}: no cell holds the place that it tried for, so the move is not committed.")
+            }
+            None if !ok && any(|event| matches!(event, Event::SubStep { .. })) => {
+                format!("{went}: nothing is left of the move once it is laid along the ground.")
+            }
+            None if !ok => format!("{went}: its cell does not exist, or the move needs over 1,000 sub-steps."),
+            None if any(|event| matches!(event, Event::SubStepEnd { verdict, .. } if *verdict != Verdict::Ok)) => {
+                format!("{went}: a sub-step found no position that every test accepts, and was given up.")
+            }
+            None if (moved - (target - from.origin)).length() < TOLERANCE / 10 => {
+                format!("{went}, with nothing in the way.")
+            }
+            None if acted(Rule::StepUp) => format!("{went}, stepping up onto what the foot ran into."),
+            None if before.is_some_and(|body| body.contact.is_none()) => format!("{went}, and met the ground."),
+            None => format!("{went}, following the ground."),
+        };
+        if acted(Rule::Scramble) {
+            let slipped = way(self.body.position.origin_in(result.cell) - result.origin);
+            why += &format!(" No ordinary move would take it anywhere, so it scrambled {slipped}.");
+        }
+        match (before.is_some_and(Body::is_grounded), self.body.is_grounded()) {
+            _ if acted(Rule::Wedged) => why += " It is wedged, so it was given a floor.",
+            (true, false) => why += " It has left the ground.",
+            (false, true) if before.is_some() => {
+                why += &format!(" It has landed at z = {}.", decimals(result.origin.z))
+            }
+            _ => {}
+        }
+        if from.cell != result.cell {
+            why += &format!(
+                " The centre of its foot crossed from cell {} into {}.",
+                cell_name(self.world, from.cell),
+                cell_name(self.world, result.cell)
+            );
+        }
+        why
+    }
+}
+
+/// The obstacle behind a sliding normal.
+fn remembered(before: Option<&Body>, earlier: Option<&(u32, String)>) -> String {
+    let side = before.and_then(|body| body.sliding_normal).map(|normal| format!(" to its {}", compass(-normal)));
+    let origin = earlier.map(|(tick, obstacle)| format!(" That dates from tick {tick}: {obstacle}."));
+    format!(
+        "it remembers an obstacle{}, and keeps only the motion along that.{}",
+        side.unwrap_or_default(),
+        origin.unwrap_or_default()
+    )
+}

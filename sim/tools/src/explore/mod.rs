@@ -1,0 +1,387 @@
+//! Sends seeded walkers through a world, and checks the invariants on every tick.
+//!
+//! The work goes in rounds. A round's walks are all drawn before any is made, and their logs are taken in in the order
+//! drawn, so how the walks are shared among threads changes nothing.
+
+mod archive;
+mod bodies;
+mod cases;
+mod pilot;
+mod wanderer;
+mod workbench;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use bodies::varied_body;
+pub use cases::CaseMaker;
+use doorstep_physics::probe::RulesFired;
+use doorstep_physics::stream::{LoadError, SimError, WorldSource};
+use doorstep_physics::tick::{BodySpec, Gait};
+use doorstep_physics::world::{CellId, Landblock, LandblockId, Position};
+pub use wanderer::Wanderer;
+pub use workbench::Workbench;
+
+use self::archive::Archive;
+use self::workbench::{Log, Outing};
+use crate::shrink::{Case, Shrunk};
+use doorstep_audit::world_faults::GaveUp;
+use doorstep_audit::{Finding, NearTrap, WorldFault, WorldFaultKind};
+use doorstep_replay::ESCAPE_DISTANCE;
+use doorstep_replay::Rng;
+
+/// The ticks of one walk.
+const WALK_TICKS: u64 = 256;
+/// The fewest and the most walks in a round. Between these, an exploration takes [`ROUNDS`] rounds.
+const WALKS_IN_A_ROUND: (u64, u64) = (8, 4096);
+const ROUNDS: u64 = 64;
+/// A part has at most this many landblocks.
+const REGION_LANDBLOCKS: usize = 1024;
+/// From a given start, walkers go at most this many landblocks each way.
+const START_REACH: u8 = 15;
+/// The most parts of an exploration.
+const MAX_PARTS: u64 = 1_000_000;
+/// No more distinct findings than this are kept.
+pub const MAX_DISCOVERIES: usize = 200;
+
+/// Whoever does an exploration's jobs. Threads belong to the caller.
+pub trait Executor {
+    /// Does `job` for each number below `count`, in any order and with any [`Workbench`] for the world, and gives the
+    /// results in order of number.
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T>;
+
+    /// Hears how many ticks have been walked, and how many distinct findings they gave.
+    fn progress(&mut self, _ticks: u64, _findings: usize) {}
+}
+
+/// The executor that is just the calling thread.
+pub struct Solo(pub Workbench);
+
+impl Executor for Solo {
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
+        (0..count).map(|number| job(&mut self.0, number)).collect()
+    }
+}
+
+/// What to explore, and for how long. With the world, this decides the whole result.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Expedition {
+    /// Decides every choice.
+    pub seed: u64,
+    /// How many ticks to walk in all.
+    pub ticks: u64,
+    /// The walkers' kind of body.
+    pub spec: BodySpec,
+    /// How many [other kinds](varied_body) share the ticks with that one.
+    pub varied_bodies: u32,
+    /// Their gait. Each walk begins with the legs as they are in this.
+    pub gait: Gait,
+    /// The one start. Without it there is one in every cell that has room.
+    pub start: Option<Position>,
+    /// The one landblock to stay in.
+    pub landblock: Option<LandblockId>,
+}
+
+/// Why a world cannot be explored.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExploreError {
+    /// Its landblocks cannot be listed.
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    /// No body can be put at the start.
+    #[error(transparent)]
+    Start(#[from] SimError),
+    /// The landblock asked for does not exist.
+    #[error("the world has no landblock {0}")]
+    NoLandblock(LandblockId),
+    /// The start is not in the landblock asked for.
+    #[error("the start is not in landblock {0}")]
+    StartElsewhere(LandblockId),
+    /// The ticks of a part are too few for those of the whole.
+    #[error("that makes more than {MAX_PARTS} parts; give each more ticks")]
+    TooManyParts,
+    /// There is nowhere to start.
+    #[error("no cell has room for a body to stand")]
+    NoRoom,
+}
+
+/// A finding, and the walk that led to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Discovery {
+    /// What its shrunk walk shows or, if there is none, what its walk showed.
+    pub finding: Finding,
+    /// How many walks ended in one like it.
+    pub count: u64,
+    /// Its walk.
+    pub case: Case,
+    /// Its shrunk walk, unless the finding did not come again.
+    pub shrunk: Option<Shrunk>,
+}
+
+/// What an exploration found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exploration {
+    /// How many ticks were walked.
+    pub ticks: u64,
+    /// Every cell that there was to explore.
+    pub cells: BTreeSet<CellId>,
+    /// Those that a body was in.
+    pub visited: BTreeSet<CellId>,
+    /// Those that a body moved into from another.
+    pub entered: BTreeSet<CellId>,
+    /// The rules that acted.
+    pub rules: RulesFired,
+    /// The distinct faults of the physics, in order of discovery.
+    pub discoveries: Vec<Discovery>,
+    /// How many walks ended in a finding for which that list had no room.
+    pub unlisted: u64,
+    /// The faults of the world itself.
+    pub world_faults: Vec<WorldFault>,
+    /// The cells in which a body dropped further than it can climb, and the search for a way back up gave up.
+    pub possible_pits: BTreeSet<CellId>,
+    /// The first near-trap of each cell, with the kind of body that met it.
+    pub near_traps: Vec<(NearTrap, BodySpec)>,
+    /// The kinds of body that had room to walk.
+    pub bodies: Vec<BodySpec>,
+}
+
+/// A share of an exploration that needs nothing of the others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// Where its walkers go, in ascending order.
+    pub region: Arc<[LandblockId]>,
+    /// How many ticks they walk.
+    pub ticks: u64,
+    /// Its place among the parts.
+    number: u64,
+}
+
+impl Expedition {
+    /// Explores `world` in one go.
+    ///
+    /// # Errors
+    /// If there is nowhere to start.
+    pub fn run(&self, world: &Arc<dyn WorldSource>, executor: &mut impl Executor) -> Result<Exploration, ExploreError> {
+        let whole = Part { region: self.landblocks(&**world)?.into(), ticks: self.ticks, number: 0 };
+        let found = self.run_part(world, &whole, executor)?;
+        if found.visited.is_empty() && self.start.is_none() { Err(ExploreError::NoRoom) } else { Ok(found) }
+    }
+
+    /// Divides the landblocks into regions, and each region's share of the ticks into parts of at most `part_ticks`.
+    ///
+    /// # Errors
+    /// If the world does not have the landblock to stay in, or there would be too many parts.
+    pub fn parts(&self, world: &dyn WorldSource, part_ticks: u64) -> Result<Vec<Part>, ExploreError> {
+        if self.ticks / part_ticks.max(1) > MAX_PARTS {
+            return Err(ExploreError::TooManyParts);
+        }
+        let (landblocks, mut parts, mut done) = (self.landblocks(world)?, Vec::new(), 0);
+        let share =
+            |ticks: u64, done: u64, whole: u64| (u128::from(ticks) * u128::from(done) / u128::from(whole)) as u64;
+        for region in landblocks.chunks(REGION_LANDBLOCKS).map(Arc::<[_]>::from) {
+            let [first, last] =
+                [done, done + region.len()].map(|done| share(self.ticks, done as u64, landblocks.len() as u64));
+            let count = (last - first).div_ceil(part_ticks.max(1)).max(1);
+            for index in 0..count {
+                let ticks = share(last - first, index + 1, count) - share(last - first, index, count);
+                parts.push(Part { region: region.clone(), ticks, number: parts.len() as u64 });
+            }
+            done += region.len();
+        }
+        Ok(parts)
+    }
+
+    /// Explores one part.
+    ///
+    /// # Errors
+    /// If no body can be put at the start that was given.
+    pub fn run_part(
+        &self,
+        world: &Arc<dyn WorldSource>,
+        part: &Part,
+        executor: &mut impl Executor,
+    ) -> Result<Exploration, ExploreError> {
+        let mut rng = Rng::new(self.seed);
+        // The given body goes last, and so takes over the ticks of any that find no room.
+        let varied = (0..self.varied_bodies).map(|_| varied_body(self.spec, &mut rng));
+        let specs: Vec<_> = varied.chain([self.spec]).collect();
+        if part.number > 0 {
+            rng = Rng::new(rng.next_u64() ^ Rng::new(part.number).next_u64());
+        }
+        let mut explorer = Explorer { plan: *self, rng, found: Exploration::default(), sounded: BTreeSet::new() };
+        for (&spec, done) in specs.iter().zip(1..) {
+            explorer.plan.spec = spec;
+            explorer.sounded.clear();
+            let (ticks_before, until) =
+                (explorer.found.ticks, (u128::from(part.ticks) * done / specs.len() as u128) as u64);
+            match explorer.survey(&part.region, executor) {
+                Ok(mut archive) => explorer.explore(&part.region, &mut archive, until, executor),
+                Err(error) if spec == self.spec => return Err(error.into()),
+                Err(_) => {}
+            }
+            if explorer.found.ticks > ticks_before {
+                explorer.found.bodies.push(spec);
+            }
+        }
+        explorer.shrink_discoveries(executor);
+        let mut found = explorer.found;
+        found.visited.extend(&found.entered);
+        found.visited.retain(|cell| found.cells.contains(cell));
+        found.world_faults.iter_mut().for_each(|fault| fault.room = world.room_name(fault.position.cell));
+        Ok(found)
+    }
+
+    fn landblocks(&self, world: &dyn WorldSource) -> Result<Vec<LandblockId>, ExploreError> {
+        let mut ids = match (self.landblock, self.start.map(|start| start.cell.landblock())) {
+            (Some(id), _) if world.landblock(id).is_none() => return Err(ExploreError::NoLandblock(id)),
+            (Some(id), Some(home)) if home != id => return Err(ExploreError::StartElsewhere(id)),
+            (Some(id), _) => vec![id],
+            (None, Some(home)) => home.around(START_REACH).collect(),
+            (None, None) => world.landblock_ids()?,
+        };
+        // A region of nothing but sea would have ticks and nowhere to spend them.
+        if ids.len() > REGION_LANDBLOCKS {
+            let is_empty =
+                |it: &Landblock| !it.has_land() && it.contents().cells.is_empty() && it.contents().faults.is_empty();
+            ids.retain(|&id| world.landblock(id).is_some_and(|landblock| !is_empty(&landblock)));
+        }
+        Ok(ids)
+    }
+}
+
+struct Explorer {
+    /// The plan, with the body that is walking now.
+    plan: Expedition,
+    rng: Rng,
+    found: Exploration,
+    /// The cells and heights that have been tested for being pits.
+    sounded: BTreeSet<(CellId, [i32; 3])>,
+}
+
+impl Explorer {
+    fn survey(&mut self, region: &[LandblockId], executor: &mut impl Executor) -> Result<Archive, SimError> {
+        let Expedition { spec, start, .. } = self.plan;
+        let mut starts = Vec::new();
+        for survey in executor.map(region.len(), |bench, number| bench.survey(region[number], spec, start.is_none())) {
+            self.found.cells.extend(survey.cells);
+            // These faults are the same for every body.
+            let is_new = |fault: &WorldFault| !self.found.world_faults.contains(fault);
+            let new: Vec<_> = survey.faults.into_iter().filter(is_new).collect();
+            self.found.world_faults.extend(new);
+            starts.extend(survey.starts);
+        }
+        if let Some(start) = start {
+            starts = executor.map(1, |bench, _| bench.spawn(spec, start)).into_iter().collect::<Result<_, _>>()?;
+        }
+        let mut archive = Archive::default();
+        for start in starts {
+            self.found.visited.insert(start.place.cell);
+            archive.add(start);
+        }
+        Ok(archive)
+    }
+
+    /// Walks in `region` until `until` ticks have been walked in all.
+    fn explore(&mut self, region: &[LandblockId], archive: &mut Archive, until: u64, executor: &mut impl Executor) {
+        let Expedition { spec, gait, .. } = self.plan;
+        let walks = (until.saturating_sub(self.found.ticks) / WALK_TICKS / ROUNDS)
+            .clamp(WALKS_IN_A_ROUND.0, WALKS_IN_A_ROUND.1);
+        let mut barren_rounds = 0;
+        while self.found.ticks < until && barren_rounds < ROUNDS {
+            let firsts = (self.found.ticks..until).step_by(WALK_TICKS as usize).take(walks as usize);
+            let outings: Vec<_> = firsts
+                .filter_map(|first| {
+                    let ticks = (until - first).min(WALK_TICKS) as u32;
+                    Some(Outing { spec, gait, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
+                })
+                .collect();
+            let logs = executor.map(outings.len(), |bench, number| bench.walk(&outings[number], archive, region));
+            barren_rounds = if logs.iter().all(|log| log.ticks == 0) { barren_rounds + 1 } else { 0 };
+
+            let mut drops: Vec<_> = logs.iter().flat_map(|log| &log.drops).copied().collect();
+            drops.retain(|(at, _)| self.sounded.insert((at.cell, at.origin.to_array().map(|part| part.floor() >> 2))));
+            let pits = executor.map(drops.len(), |bench, number| bench.pit(&spec, drops[number]));
+            for ((landing, _), pit) in drops.into_iter().zip(pits) {
+                match pit {
+                    Ok(Some(fault)) => self.note_world_fault(fault),
+                    Ok(None) => {}
+                    Err(GaveUp) => self.found.possible_pits.extend([landing.cell]),
+                }
+            }
+            for (outing, log) in outings.iter().zip(logs) {
+                self.take_in(outing, log, archive, executor);
+            }
+            executor.progress(self.found.ticks, self.found.discoveries.len());
+        }
+    }
+
+    fn take_in(&mut self, outing: &Outing, log: Log, archive: &mut Archive, executor: &mut impl Executor) {
+        let found = &mut self.found;
+        found.ticks += u64::from(log.ticks);
+        found.rules = found.rules.union(log.rules);
+        found.entered.extend(log.entered);
+        if let Some(near_trap) = log.near_trap
+            && found.near_traps.len() < MAX_DISCOVERIES
+            && found.near_traps.iter().all(|(known, _)| known.position.cell != near_trap.position.cell)
+        {
+            found.near_traps.push((near_trap, outing.spec));
+        }
+        let Some(finding) = log.finding else { return log.novelties.into_iter().for_each(|new| archive.add(new)) };
+        // Nothing is saved from a walk that went wrong, or later walks would start in the same trouble.
+        if let Some(fault) = finding.world_fault {
+            self.note_world_fault(fault);
+        } else if let Some(known) = found.discoveries.iter_mut().find(|known| known.finding.site() == finding.site()) {
+            known.count += 1;
+        } else if found.discoveries.len() < MAX_DISCOVERIES {
+            let walked = Outing { ticks: log.ticks, ..*outing };
+            let inputs = executor.map(1, |bench, _| bench.inputs_of(&walked)).concat();
+            found.discoveries.push(Discovery {
+                finding,
+                count: 1,
+                case: Case::new(outing.opening(), inputs.into_iter().map(|input| vec![input])),
+                shrunk: None,
+            });
+        } else {
+            found.unlisted += 1;
+        }
+    }
+
+    /// Shrinking can move a finding, to the place of another or to one that is a fault of the world. So the list is
+    /// sorted out again afterwards.
+    fn shrink_discoveries(&mut self, executor: &mut impl Executor) {
+        let discoveries = std::mem::take(&mut self.found.discoveries);
+        let shrunk = executor.map(discoveries.len(), |bench, number| bench.shrink(&discoveries[number].case));
+        for (discovery, shrunk) in discoveries.into_iter().zip(shrunk) {
+            let finding = shrunk.as_ref().and_then(|shrunk| shrunk.after.finding.clone()).unwrap_or(discovery.finding);
+            let listed = &mut self.found.discoveries;
+            if let Some(fault) = finding.world_fault {
+                self.note_world_fault(fault);
+            } else if let Some(known) = listed.iter_mut().find(|known| known.finding.site() == finding.site()) {
+                known.count += discovery.count;
+            } else {
+                listed.push(Discovery { finding, shrunk, ..discovery });
+            }
+        }
+    }
+
+    fn note_world_fault(&mut self, fault: WorldFault) {
+        let is_same = |known: &WorldFault| {
+            let (here, there) = (fault.position.cell, known.position.cell);
+            known.kind == fault.kind
+                && match fault.kind {
+                    WorldFaultKind::NoTerrain => here.landblock() == there.landblock(),
+                    // A pocket in a doorway lies in two cells.
+                    WorldFaultKind::Pocket => {
+                        (fault.position.origin_in(there) - known.position.origin).max_abs() < ESCAPE_DISTANCE * 2
+                    }
+                    _ => here == there,
+                }
+        };
+        if !self.found.world_faults.iter().any(is_same) {
+            self.found.world_faults.push(fault);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! One long walk, as a player might make it.
+
+use std::sync::Arc;
+
+use doorstep_physics::math::{Angle, Fx};
+use doorstep_physics::stream::{Simulation, WorldSource};
+use doorstep_physics::tick::{InputEvent, InputFrame, Start};
+use doorstep_physics::world::Position;
+
+use super::pilot::Pilot;
+use super::{Expedition, ExploreError, Workbench};
+use doorstep_audit::scenery::Scenery;
+use doorstep_replay::{Flow, InputSource, Opening, RunError};
+
+/// A wanderer that is outdoors and further than this from its start heads back, in metres.
+const LEASH: Fx = Fx::int(24);
+/// If it cannot get back in this many ticks, it teleports.
+const HOMESICK_TICKS: u32 = 300;
+
+/// The input source of one seeded walker that keeps near its start and never starts afresh.
+pub struct Wanderer {
+    pilot: Pilot,
+    scenery: Scenery,
+    home: Position,
+    ticks: u64,
+    ticks_away: u32,
+}
+
+impl Expedition {
+    /// One walk of all the ticks. Unless there is a start, it begins in the first room that has space, of the
+    /// landblock asked for or else of that of the world's own start; failing that, outdoors there.
+    ///
+    /// # Errors
+    /// If there is nowhere to start.
+    pub fn wander(&self, world: &Arc<dyn WorldSource>) -> Result<(Opening, Wanderer), ExploreError> {
+        let home = match self.start {
+            Some(start) => start,
+            None => self.somewhere(world)?,
+        };
+        let (pilot, scenery) = (Pilot::new(self.seed), Scenery::new(world.clone()));
+        let wanderer = Wanderer { pilot, scenery, home, ticks: self.ticks, ticks_away: 0 };
+        Ok((Opening::solo(self.spec, Start::Spawn(home)).with_gait(self.gait), wanderer))
+    }
+
+    fn somewhere(&self, world: &Arc<dyn WorldSource>) -> Result<Position, ExploreError> {
+        let landblocks = match self.landblock.or(world.start().map(|start| start.cell.landblock())) {
+            Some(id) => vec![world.landblock(id).ok_or(ExploreError::NoLandblock(id))?.id()],
+            None => world.landblock_ids()?,
+        };
+        let with_rooms = |id: &&_| world.landblock(**id).is_some_and(|it| !it.contents().cells.is_empty());
+        let &id = landblocks.iter().find(with_rooms).or(landblocks.first()).ok_or(ExploreError::NoRoom)?;
+        let starts = Workbench::new(world).survey(id, self.spec, true).starts;
+        let first = starts.iter().min_by_key(|start| !start.place.cell.is_indoor());
+        first.map(|start| start.body.position).ok_or(ExploreError::NoRoom)
+    }
+}
+
+impl InputSource for Wanderer {
+    fn next(&mut self, simulation: &mut Simulation, frames: &mut [InputFrame]) -> Result<Flow, RunError> {
+        let state = simulation.state();
+        let (Some(frame), true) = (frames.first_mut(), u64::from(state.tick) < self.ticks) else {
+            return Ok(Flow::Stop);
+        };
+        frame.clone_from(self.pilot.steer(&mut self.scenery, state));
+        let at = state.players[0].body.position;
+        let way_home = self.home.origin_in(at.cell) - at.origin;
+        self.ticks_away = if !at.cell.is_indoor() && way_home.max_abs() > LEASH { self.ticks_away + 1 } else { 0 };
+        if self.ticks_away > HOMESICK_TICKS {
+            frame.events.push(InputEvent::Teleport(self.home));
+        } else if self.ticks_away > 0 && frame.look != 0 {
+            frame.look = InputFrame::look_between(at.heading, Angle::heading_of(way_home));
+        }
+        Ok(Flow::Continue)
+    }
+}

@@ -1,0 +1,197 @@
+//! The ways in which a case can be made shorter or plainer. Each edit gives a case that is strictly simpler, so trying
+//! them until none keeps the problem comes to an end.
+
+use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::tick::{BodySpec, Gait, InputEvent, InputFrame, Start};
+use doorstep_physics::transition::Body;
+use doorstep_physics::world::Position;
+
+use super::Case;
+use doorstep_replay::Entrant;
+
+/// Edit `n` of some kind, or `None` if there are not that many. It may leave the case as it is.
+pub(super) type Edit = fn(Case, usize) -> Option<Case>;
+
+/// Those that take the most away come first.
+pub(super) const EDITS: [Edit; 8] =
+    [drop_player, drop_ticks, drop_event, drop_given, plain_start, plain_frames, round_start, round_event];
+
+pub(super) fn drop_player(mut case: Case, player: usize) -> Option<Case> {
+    if player >= case.opening.players.len() || case.opening.players.len() == 1 {
+        return None;
+    }
+    case.opening.players.remove(player);
+    case.ticks.iter_mut().for_each(|frames| drop(frames.remove(player)));
+    let taken = &mut case.opening.entities.taken;
+    taken.retain(|&(_, holder)| holder as usize != player);
+    taken.iter_mut().for_each(|(_, holder)| *holder -= u32::from(*holder as usize > player));
+    Some(case)
+}
+
+/// Stretch `number` of `count` items: the whole, then its halves, its quarters, and so on down to single items.
+fn stretch(count: usize, mut number: usize) -> Option<std::ops::Range<usize>> {
+    let mut length = count;
+    while length > 0 {
+        if number < count.div_ceil(length) {
+            return Some(number * length..count.min((number + 1) * length));
+        }
+        number -= count.div_ceil(length);
+        length /= 2;
+    }
+    None
+}
+
+fn drop_ticks(mut case: Case, number: usize) -> Option<Case> {
+    case.ticks.drain(stretch(case.ticks.len(), number)?);
+    Some(case)
+}
+
+/// The frame that has event `number` of the case, and that event's place in it.
+fn event(case: &mut Case, mut number: usize) -> Option<(&mut InputFrame, usize)> {
+    for frame in case.ticks.iter_mut().flatten() {
+        match number.checked_sub(frame.events.len()) {
+            Some(rest) => number = rest,
+            None => return Some((frame, number)),
+        }
+    }
+    None
+}
+
+fn drop_event(mut case: Case, number: usize) -> Option<Case> {
+    let (frame, place) = event(&mut case, number)?;
+    frame.events.remove(place);
+    Some(case)
+}
+
+fn round_event(mut case: Case, number: usize) -> Option<Case> {
+    let ((frame, place), digits) = (event(&mut case, number / 3)?, number % 3);
+    match &mut frame.events[place] {
+        InputEvent::Jump(value) | InputEvent::RunRate(value) => *value = rounded(*value, digits),
+        InputEvent::Join(at) | InputEvent::Teleport(at) | InputEvent::Correct(at) => {
+            at.origin = at.origin.map(|part| rounded(part, digits + 1))
+        }
+        _ => {}
+    }
+    Some(case)
+}
+
+fn drop_given(mut case: Case, number: usize) -> Option<Case> {
+    let (doors, opening) = (case.opening.entities.toggled.len(), &mut case.opening);
+    match number {
+        0 => opening.solid_players = false,
+        1 => opening.entities.taken.clear(),
+        2 => opening.entities.toggled.clear(),
+        _ if number - 3 < doors => drop(opening.entities.toggled.remove(number - 3)),
+        _ => return None,
+    }
+    Some(case)
+}
+
+fn plain_start(mut case: Case, number: usize) -> Option<Case> {
+    const WAYS: [fn(&mut Entrant, &mut InputFrame); 11] = [
+        |entrant, _| entrant.gait = Gait::STEADY,
+        |entrant, _| entrant.gait = entrant.gait.at_rest(),
+        |entrant, _| entrant.spec = BodySpec::default(),
+        |entrant, _| entrant.selection = None,
+        |entrant, _| entrant.run_rate = entrant.spec.run_rate(),
+        |entrant, _| entrant.run_rate = rounded(entrant.run_rate, 0),
+        |entrant, _| entrant.start = as_spawn(entrant),
+        |entrant, _| change_body(entrant, |body| body.sliding_normal = None),
+        |entrant, _| change_body(entrant, |body| body.stall = 0),
+        |entrant, _| change_body(entrant, |body| body.velocity = Vec3::ZERO),
+        // A player who begins by looking round may as well begin facing that way.
+        |entrant, first| {
+            if let Some(at) = start_of(entrant) {
+                at.heading = at.heading + first.look_angle();
+                first.look = 0;
+            }
+        },
+    ];
+    let (player, mut idle) = (number / WAYS.len(), InputFrame::IDLE);
+    let first = case.ticks.first_mut().and_then(|frames| frames.get_mut(player)).unwrap_or(&mut idle);
+    WAYS[number % WAYS.len()](case.opening.players.get_mut(player)?, first);
+    Some(case)
+}
+
+/// A plain spawn where the player starts, if it starts in the world.
+pub(super) fn as_spawn(entrant: &Entrant) -> Start {
+    match entrant.start {
+        Start::Body(body) if !entrant.left => Start::Spawn(body.position),
+        other => other,
+    }
+}
+
+fn change_body(entrant: &mut Entrant, change: fn(&mut Body)) {
+    if let Start::Body(body) = &mut entrant.start {
+        change(body);
+    }
+}
+
+fn start_of(entrant: &mut Entrant) -> Option<&mut Position> {
+    match &mut entrant.start {
+        Start::Spawn(at) | Start::Body(Body { position: at, .. }) => Some(at),
+        _ => None,
+    }
+}
+
+fn plain_frames(mut case: Case, number: usize) -> Option<Case> {
+    const WAYS: [fn(&mut InputFrame); 6] = [
+        |frame| frame.look = 0,
+        |frame| frame.turn = 0,
+        |frame| frame.sidestep = 0,
+        |frame| frame.run = false,
+        |frame| frame.forward = 0,
+        |frame| {
+            for axis in [&mut frame.forward, &mut frame.sidestep, &mut frame.turn] {
+                *axis = axis.signum() * InputFrame::FULL;
+            }
+        },
+    ];
+    let players = case.opening.players.len();
+    let (way, player) = (WAYS[number % WAYS.len()], (number / WAYS.len()).checked_rem(players)?);
+    let ticks = stretch(case.ticks.len(), number / WAYS.len() / players)?;
+    case.ticks[ticks].iter_mut().for_each(|frames| way(&mut frames[player]));
+    Some(case)
+}
+
+/// Gives one number of a start fewer decimals.
+fn round_start(mut case: Case, number: usize) -> Option<Case> {
+    const DIGITS: usize = 7;
+    const NUMBERS: usize = 7;
+    let (digits, which) = (number % DIGITS, number / DIGITS % NUMBERS);
+    let entrant = case.opening.players.get_mut(number / DIGITS / NUMBERS)?;
+    let round = |vector: &mut Vec3, axis: usize| {
+        let part = [&mut vector.x, &mut vector.y, &mut vector.z].into_iter().nth(axis);
+        part.into_iter().for_each(|part| *part = rounded(*part, digits));
+    };
+    match (which, &mut entrant.start) {
+        (4.., Start::Body(body)) => round(&mut body.velocity, which - 4),
+        (3, _) => start_of(entrant).into_iter().for_each(|at| at.heading = rounded_heading(at.heading, digits)),
+        _ => start_of(entrant).into_iter().for_each(|at| round(&mut at.origin, which)),
+    }
+    Some(case)
+}
+
+fn rounded(value: Fx, digits: usize) -> Fx {
+    format!("{value:.digits$}").parse().unwrap_or(value)
+}
+
+/// To a multiple of 45°, to whole degrees, or to some decimals.
+fn rounded_heading(heading: Angle, coarseness: usize) -> Angle {
+    match coarseness.checked_sub(1) {
+        Some(digits) => Angle::from_degrees(rounded(heading.to_degrees(), digits)),
+        None => Angle(heading.0.wrapping_add(1 << 28) >> 29 << 29),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stretches_halve_down_to_single_items() {
+        let all: Vec<_> = (0..).map_while(|number| stretch(5, number)).collect();
+        assert_eq!(all, [0..5, 0..2, 2..4, 4..5, 0..1, 1..2, 2..3, 3..4, 4..5]);
+        assert_eq!(stretch(0, 0), None);
+    }
+}

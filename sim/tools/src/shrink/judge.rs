@@ -1,0 +1,190 @@
+//! Whether a case shows a problem, and when.
+
+use std::sync::Arc;
+
+use doorstep_physics::math::Fx;
+use doorstep_physics::stream::WorldSource;
+use doorstep_physics::tick::State;
+use doorstep_physics::world::Position;
+
+use super::{Case, Problem};
+use doorstep_audit::{Auditor, Finding, Invariant};
+use doorstep_replay::{Driver, RunError, has_settled, held_at, is_stuck};
+use doorstep_script::Condition;
+
+/// The most ticks that a body is given to come down into its trap.
+const MAX_FLIGHT_TICKS: u32 = 90;
+/// Bodies that come to rest this close together on each axis are in the same trap, in metres.
+const SAME_TRAP: Fx = Fx::lit("0.02");
+
+/// When and to whom a problem shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Showing {
+    /// The first tick at which it does.
+    pub tick: u32,
+    /// The number of the player.
+    pub player: usize,
+    /// The broken invariant, if that is the problem.
+    pub finding: Option<Finding>,
+}
+
+pub(super) struct Judge {
+    driver: Driver,
+    auditor: Auditor,
+    problem: Problem,
+    /// The finding that a case must repeat, once there is one. A case that shows another has lost the problem.
+    sought: Option<Finding>,
+    /// The original case has been judged, and these are candidates.
+    is_shrinking: bool,
+    /// Where a body has been shown to be stuck.
+    traps: Vec<Position>,
+}
+
+impl Judge {
+    pub fn new(world: Arc<dyn WorldSource>, problem: Problem) -> Self {
+        Self {
+            driver: Driver::empty(world.clone()),
+            auditor: Auditor::new(world),
+            problem,
+            sought: None,
+            is_shrinking: false,
+            traps: Vec::new(),
+        }
+    }
+
+    /// Spares the long search for a way out near a place where one has failed, at the risk of a wrong `stuck`.
+    pub fn trusting_known_traps(mut self) -> Self {
+        self.auditor.known_traps = Some(Vec::new());
+        self
+    }
+
+    /// From now on only findings like this one count.
+    pub fn seek(&mut self, finding: Option<Finding>) {
+        self.sought = finding;
+        self.is_shrinking = true;
+    }
+
+    /// Runs `case` until it shows the problem.
+    pub fn run(&mut self, case: &Case) -> Result<Option<Showing>, RunError> {
+        self.driver.restart(&case.opening)?;
+        if let Problem::Condition(condition) = self.problem.clone() {
+            return self.run_for_condition(&condition, case);
+        }
+        let mut found = self.auditor.start(self.driver.state());
+        for inputs in &case.ticks {
+            if found.is_some() {
+                break;
+            }
+            self.driver.step(inputs, &mut [])?;
+            found = self.auditor.observe(inputs, self.driver.state(), self.driver.simulation().reports())?;
+        }
+        if found.is_none() {
+            found = self.auditor.finish()?;
+        }
+        if let Some(stuck) = found.take_if(|found| found.invariant == Invariant::Stuck) {
+            found = Some(self.on_arrival(case, stuck)?);
+        }
+        let is_sought = |found: &Finding| self.sought.as_ref().is_none_or(|sought| is_alike(sought, found));
+        Ok(found.filter(is_sought).map(|found| Showing {
+            tick: found.tick,
+            player: found.player as usize,
+            finding: Some(found),
+        }))
+    }
+
+    /// An audit notices a stuck body some time after it got stuck. This finds it at the tick when it came to the trap.
+    fn on_arrival(&mut self, case: &Case, noticed: Finding) -> Result<Finding, RunError> {
+        let player = noticed.player as usize;
+        let (mut earliest, mut doomed) = (0, noticed.tick);
+        while earliest < doomed {
+            // Finding a body free is the quicker, but many cases start stuck.
+            let middle = if earliest == 0 { 0 } else { earliest.midpoint(doomed) };
+            let state = self.state_at(case, middle)?;
+            if held_at(&mut self.auditor.twin, &state, player)?.is_none() {
+                earliest = middle + 1;
+            } else {
+                doomed = middle;
+            }
+        }
+        let state = self.once_settled(case, doomed, player)?;
+        if state.tick == noticed.tick {
+            return Ok(noticed);
+        }
+        Ok(self.auditor.check_freedom(&state, noticed.player)?.unwrap_or(noticed))
+    }
+
+    /// The first state from tick `from` on in which the player's flight is over. Past the end of the case, no keys are held.
+    fn once_settled(&mut self, case: &Case, from: u32, player: usize) -> Result<State, RunError> {
+        let first = self.state_at(case, from)?;
+        for tick in from..from + MAX_FLIGHT_TICKS {
+            if has_settled(&mut self.auditor.twin, self.driver.state(), player)? {
+                return Ok(self.driver.state().clone());
+            }
+            self.driver.step(case.ticks.get(tick as usize).map_or(&[], Vec::as_slice), &mut [])?;
+        }
+        Ok(first)
+    }
+
+    /// A body is stuck from the moment that it jumps into a trap, but the run is to end in the trap.
+    fn run_for_condition(&mut self, condition: &Condition, case: &Case) -> Result<Option<Showing>, RunError> {
+        let showing = self.becomes_true(condition, case)?;
+        let Some(showing) = showing else { return Ok(None) };
+        if !condition.asks_for_stuck() {
+            return Ok(Some(showing));
+        }
+        let state = self.once_settled(case, showing.tick, showing.player)?;
+        let is_later = state.tick > showing.tick && self.holds(condition, showing.player, case)?;
+        Ok(Some(if is_later { Showing { tick: state.tick, ..showing } } else { showing }))
+    }
+
+    /// The first tick at which `condition` is true of a player of whom it was false the tick before. A candidate that
+    /// starts with it true of everyone has no such tick.
+    fn becomes_true(&mut self, condition: &Condition, case: &Case) -> Result<Option<Showing>, RunError> {
+        let (mut was_false, mut ticks) = (vec![false; case.opening.players.len()], case.ticks.iter());
+        loop {
+            for (player, was_false) in was_false.iter_mut().enumerate() {
+                let holds = self.holds(condition, player, case)?;
+                if holds && *was_false {
+                    return Ok(Some(Showing { tick: self.driver.state().tick, player, finding: None }));
+                }
+                *was_false = !holds;
+            }
+            if self.is_shrinking && !was_false.contains(&true) {
+                return Ok(None);
+            }
+            let Some(inputs) = ticks.next() else { return Ok(None) };
+            self.driver.step(inputs, &mut [])?;
+        }
+    }
+
+    /// Whether `condition` holds now. It takes a long search to show that a body is stuck, so that is done once for each trap.
+    fn holds(&mut self, condition: &Condition, player: usize, case: &Case) -> Result<bool, RunError> {
+        if !condition.is_just_stuck() {
+            return condition.holds(self.driver.simulation_mut(), player, case.home());
+        }
+        let (scratch, state) = (&mut self.auditor.twin, self.driver.state());
+        let Some(rest) = held_at(scratch, state, player)? else { return Ok(false) };
+        if self.traps.iter().any(|trap| (rest.origin_in(trap.cell) - trap.origin).max_abs() < SAME_TRAP) {
+            return Ok(true);
+        }
+        let is_trap = is_stuck(scratch, state, player)?;
+        if is_trap {
+            self.traps.push(rest);
+        }
+        Ok(is_trap)
+    }
+
+    pub fn state_at(&mut self, case: &Case, tick: u32) -> Result<State, RunError> {
+        self.driver.restart(&case.opening)?;
+        for inputs in case.ticks.iter().take(tick as usize) {
+            self.driver.step(inputs, &mut [])?;
+        }
+        Ok(self.driver.state().clone())
+    }
+}
+
+fn is_alike(one: &Finding, other: &Finding) -> bool {
+    let essence = |it: &Finding| (it.invariant, it.surface, it.world_fault.as_ref().map(|fault| fault.kind));
+    essence(one) == essence(other)
+}

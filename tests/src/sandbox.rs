@@ -1,0 +1,122 @@
+//! Running the command as a user does, in a folder of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use doorstep_tools::diagnose::ProbeKind;
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// An empty [`Sandbox`](crate::sandbox::Sandbox). Only an integration test is told where the binary is, so this is a macro.
+#[macro_export]
+macro_rules! sandbox {
+    () => {
+        $crate::sandbox::Sandbox::new(env!("CARGO_BIN_EXE_doorstep-under-test"))
+    };
+}
+
+/// A temporary folder in which commands are run. They see no display, and nothing of the user's own.
+pub struct Sandbox {
+    program: &'static str,
+    folder: TempDir,
+}
+
+impl Sandbox {
+    /// An empty one, for the binary at `program`.
+    pub fn new(program: &'static str) -> Self {
+        Self { program, folder: TempDir::new().unwrap() }
+    }
+
+    /// The folder.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// A path in it.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder().join(name)
+    }
+
+    /// Writes a file, and makes the folders above it.
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// The text of a file.
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Replaces some text that a file must have.
+    #[track_caller]
+    pub fn edit(&self, name: &str, from: &str, to: &str) {
+        let text = self.read(name);
+        assert!(text.contains(from), "{name} lacks {from:?}");
+        self.write(name, text.replace(from, to));
+    }
+
+    /// The command with the words of `line`, to which more can be added.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(self.program);
+        command.args(line.split_whitespace()).current_dir(self.folder());
+        let probes = ProbeKind::ALL.iter().map(|kind| kind.variable());
+        for variable in probes.chain(["ACDREAM_DAT_DIR", "DISPLAY", "WAYLAND_DISPLAY"]) {
+            command.env_remove(variable);
+        }
+        command.envs(["XDG_DATA_HOME", "HOME", "LOCALAPPDATA"].map(|name| (name, self.path("home"))));
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, self.folder())));
+        command
+    }
+
+    /// Runs the command with the words of `line`.
+    pub fn run(&self, line: &str) -> Said {
+        Said::by(&mut self.command(line))
+    }
+}
+
+/// What a command gave.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Said {
+    /// Its exit status.
+    pub status: i32,
+    /// Its standard output.
+    pub out: String,
+    /// Its standard error.
+    pub err: String,
+}
+
+impl Said {
+    /// Runs `command` to its end.
+    pub fn by(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), out, err }
+    }
+
+    /// It must have ended so.
+    #[track_caller]
+    pub fn with_status(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}{}", self.out, self.err);
+        self
+    }
+
+    /// It must have printed this, on either stream.
+    #[track_caller]
+    pub fn saying(self, text: &str) -> Self {
+        assert!(self.out.contains(text) || self.err.contains(text), "{}{}", self.out, self.err);
+        self
+    }
+
+    /// Its standard output as one value.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+
+    /// Its standard output as a value a line.
+    pub fn json_lines(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
