@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use doorstep_io::output::unless_closed;
 use doorstep_physics::stream::printable;
+use doorstep_sim::{LandblockId, Position};
 
 use crate::commands::Command;
 use crate::commands::shared::{Common, Status};
@@ -53,7 +54,9 @@ enum Request {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let matches = with_grouped_help(Cli::command()).get_matches();
-    match run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())) {
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.common.world.has_place = matches.subcommand().is_some_and(|(_, flags)| has_place(flags));
+    match run(cli) {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
         Err(error) => {
@@ -62,6 +65,14 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Whether any flag of a command gives a location or a landblock.
+fn has_place(flags: &ArgMatches) -> bool {
+    flags.ids().any(|id| {
+        matches!(flags.try_get_one::<Position>(id.as_str()), Ok(Some(_)))
+            || matches!(flags.try_get_one::<LandblockId>(id.as_str()), Ok(Some(_)))
+    })
 }
 
 fn run(cli: Cli) -> Result<Status> {

@@ -83,7 +83,7 @@ pub mod geometry {
     pub use doorstep_physics::geometry::Aabb;
 }
 
-/// Reading text, and writing worlds: as plain data in a [`Plan`](load::plan::Plan), or as a world file.
+/// Opening any world with an [`Opener`](load::Opener), reading text, and writing worlds: as plain data in a [`Plan`](load::plan::Plan), or as a world file.
 ///
 /// ```
 /// use doorstep_sim::geometry::Aabb;
@@ -101,7 +101,9 @@ pub mod geometry {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod load {
-    pub use doorstep_formats::{Colour, WorldOrigin, decode_text, export_world, plan};
+    pub use doorstep_formats::{
+        Colour, DrawnWorld, GAME_VARIABLE, OpenError, Opener, WorldOrigin, decode_text, export_world, game_folder, plan,
+    };
 }
 
 /// Recording a run of your own, and replaying it.

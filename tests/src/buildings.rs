@@ -188,7 +188,7 @@ impl Draft {
         let up = if rises_north { Direction::North } else { Direction::South };
         let steps = u.arbitrary::<bool>()?.then_some(u.int_in_range(10..=18)?);
         let slopes = if steps.is_some() { &mut self.layout.stairs } else { &mut self.layout.ramps };
-        slopes.push(Slope { space: space([x, y, z]), up, steps, colour: None });
+        slopes.push(Slope { space: space([x, y, z]), up, course: None, steps, colour: None });
         // Going down, a body's head moves on before its feet drop, so the opening reaches past the foot of the slope.
         let y = if rises_north { [y[0] - HEADROOM, y[1]] } else { [y[0], y[1] + HEADROOM] };
         self.layout.floor_openings.push(FloorOpening { x: x.map(metres), y: y.map(metres), z: Some(metres(z[1])) });

@@ -16,7 +16,7 @@ use indicatif::ProgressBar;
 
 use crate::lines::Lines;
 use crate::output::{note, progress};
-use crate::worlds::{OpenWorld, WorldArgs, open_under};
+use crate::worlds::{OpenWorld, WorldArgs};
 
 /// A file gets no more warnings than this.
 const MAX_WARNINGS: usize = 20;
@@ -138,7 +138,7 @@ pub struct Referees {
 impl Referees {
     /// Opens the world that the flags name. The `usual` rules hold unless the flags or a query name others.
     pub fn open(args: &WorldArgs, usual: Rules) -> Result<Self> {
-        let world = open_under(args.name.as_deref(), None, args.rules.unwrap_or(usual))?;
+        let world = args.with_place().or_rules(usual).open()?;
         Ok(Self { world, chosen: args.rules, referees: Vec::new() })
     }
 
@@ -151,6 +151,10 @@ impl Referees {
         }
         let referee = &mut self.referees[index].1;
         query.prepare(referee.simulation_mut())?;
+        // Every implementation refuses a move in such a cell, so an answer would only hide a wrong or forgotten --world.
+        let cell = query.body.position.cell;
+        let has_cell = referee.simulation_mut().streamer_mut().with(|world| world.has_cell(cell))?;
+        ensure!(has_cell, "cell {cell} is not in the world {}", self.world.origin);
         Ok(referee)
     }
 }

@@ -144,6 +144,9 @@ fn world_of(script: &Script, path: &Path, flags: &WorldArgs) -> Result<OpenWorld
     if let Some(name) = &flags.name {
         return worlds::open_under(Some(name), None, rules);
     }
+    if script.world.is_none() && worlds::is_place_ambiguous() && (flags.has_place || script.names_a_place()) {
+        return Err(worlds::ambiguous_place("world").context(path.display().to_string()));
+    }
     // A script from Windows is at home everywhere.
     let named = script.world.as_ref().map(|name| if cfg!(windows) { name.clone() } else { name.replace('\\', "/") });
     worlds::open_under(named.as_deref(), path.parent(), rules)

@@ -1,23 +1,17 @@
 //! Opening the world that `--world` names, of whatever kind it turns out to be.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
-use doorstep_formats::{DatFile, DrawnWorld};
+use anyhow::{Context, Result, anyhow};
 use doorstep_physics::stream::printable;
-use doorstep_sim::load::{WorldOrigin, decode_text};
+use doorstep_sim::load::{DrawnWorld, GAME_VARIABLE, Opener, WorldOrigin, game_folder};
 use doorstep_sim::replay::{Driver, Opening};
-use doorstep_sim::{BodySpec, DatWorld, Dumps, Gait, OpenFile, Position, Rules, Start, WorldFile};
+use doorstep_sim::{BodySpec, Gait, Position, Rules, Start};
+use serde::Serialize;
 
-use crate::{files, warnings};
-
-/// The name of the built-in world.
-pub const VILLAGE: &str = "village";
-/// The name of the folder in [`GAME_VARIABLE`].
-const GAME: &str = "game";
-const GAME_VARIABLE: &str = "ACDREAM_DAT_DIR";
+use crate::warnings;
 
 /// The flags that choose a world and its rules, in place of those that a script or a recording has.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -25,15 +19,33 @@ pub struct WorldArgs {
     /// `village`, a world file, a folder of cell dumps, a folder of DAT files, or `game` for the one in ACDREAM_DAT_DIR
     #[arg(id = "world", long = "world", global = true, value_name = "WORLD")]
     pub name: Option<String>,
-    /// `mended`, `original` for the game's own with its faults, or a version such as `1` or `original-2` [default: the run's own, or else mended]
+    /// `mended`, `original` for the game's own with its faults, or a version such as `1` or `original-2` [default: the run's own; else original for reach, compare and import, and mended for the rest]
     #[arg(long, global = true, value_name = "RULES")]
     pub rules: Option<Rules>,
+    /// Some other input of the command names a place, so the village is not taken for granted.
+    #[arg(skip)]
+    pub has_place: bool,
 }
 
 impl WorldArgs {
     /// Opens the world that the flags name: by default the village, under `mended`.
     pub fn open(&self) -> Result<OpenWorld> {
+        if self.name.is_none() && self.has_place && is_place_ambiguous() {
+            return Err(ambiguous_place("--world"));
+        }
         open_under(self.name.as_deref(), None, self.rules.unwrap_or_default())
+    }
+
+    /// These flags, for a command whose rules are `usual` unless they name others.
+    #[must_use]
+    pub fn or_rules(&self, usual: Rules) -> Self {
+        Self { rules: self.rules.or(Some(usual)), ..self.clone() }
+    }
+
+    /// These flags, for a command that reads places from a file.
+    #[must_use]
+    pub fn with_place(&self) -> Self {
+        Self { has_place: true, ..self.clone() }
     }
 }
 
@@ -52,6 +64,16 @@ impl OpenWorld {
         self.source.rules()
     }
 
+    /// What a result says of this world. A path within the current folder is given from there.
+    pub fn label(&self) -> WorldLabel {
+        let (name, here) = (self.origin.name(), std::env::current_dir().unwrap_or_default());
+        let world = match Path::new(name).strip_prefix(here) {
+            Ok(within) => Path::new(".").join(within).display().to_string(),
+            Err(_) => name.into(),
+        };
+        WorldLabel { world, rules: self.rules().to_string() }
+    }
+
     /// The same world under other rules.
     pub fn under(&self, rules: Rules) -> Result<Self> {
         if rules == self.rules() { Ok(self.clone()) } else { reopen(&self.origin, rules) }
@@ -68,9 +90,57 @@ impl OpenWorld {
     }
 }
 
+/// The world and the rules that a result holds for. It prints as the line that says so.
+#[derive(Clone, Debug, Serialize)]
+pub struct WorldLabel {
+    /// `village`, `game`, or a path.
+    world: String,
+    rules: String,
+}
+
+/// A result, with the fields of a [`WorldLabel`] beside its own.
+#[derive(Serialize)]
+struct Labelled<'a, T> {
+    #[serde(flatten)]
+    label: &'a WorldLabel,
+    #[serde(flatten)]
+    result: T,
+}
+
+impl WorldLabel {
+    /// `result`, which must be a map, with the fields `world` and `rules` added.
+    pub fn on(&self, result: impl Serialize) -> serde_json::Result<serde_json::Value> {
+        serde_json::to_value(Labelled { label: self, result })
+    }
+}
+
+impl fmt::Display for WorldLabel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let remark = match self.world.as_str() {
+            WorldOrigin::VILLAGE => " (built in; not a place in the game)",
+            _ => "",
+        };
+        write!(f, "world {}{remark}, rules {}", printable(&self.world), self.rules)?;
+        if self.rules == Rules::MENDED.to_string() { f.write_str(" (mended)") } else { Ok(()) }
+    }
+}
+
 /// Whether a recording or a script that gives this as its world means a name, and not a path.
 pub fn is_name(world: &str) -> bool {
-    [VILLAGE, GAME].contains(&world)
+    [WorldOrigin::VILLAGE, WorldOrigin::GAME].contains(&world)
+}
+
+/// Whether a place that is given with no world could be meant in the game. The village has Holtburg's landblock id.
+pub fn is_place_ambiguous() -> bool {
+    game_folder().is_some()
+}
+
+/// The error for a place that [is ambiguous](is_place_ambiguous). `prefix` is what goes before a world's name to choose it.
+pub fn ambiguous_place(prefix: &str) -> anyhow::Error {
+    anyhow!(
+        "no world is named, so the place is ambiguous: it could be in the built-in village, or in the game, whose files \
+         {GAME_VARIABLE} names; give `{prefix} game` or `{prefix} village`"
+    )
 }
 
 /// [`open_under`] the rules `mended`.
@@ -81,107 +151,17 @@ pub fn open(name: Option<&str>, relative_to: Option<&Path>) -> Result<OpenWorld>
 /// Opens the world called `name`, by default the village. A relative path starts from the folder `relative_to`, or
 /// else from the current one.
 pub fn open_under(name: Option<&str>, relative_to: Option<&Path>, rules: Rules) -> Result<OpenWorld> {
-    let name = name.unwrap_or(VILLAGE);
-    if name.eq_ignore_ascii_case(VILLAGE) {
-        return reopen(&WorldOrigin::File { name: VILLAGE.into(), text: doorstep_sim::VILLAGE.into() }, rules);
-    }
-    if name.eq_ignore_ascii_case(GAME) {
-        return reopen(&WorldOrigin::Dat { path: GAME.into() }, rules);
-    }
-    let path = relative_to.unwrap_or(Path::new("")).join(name);
-    let found = fs::metadata(&path).with_context(|| {
-        format!("{}: no world is there; give `{VILLAGE}`, `{GAME}`, a world file or a folder", path.display())
-    })?;
-    if found.is_dir() {
-        open_folder(&path, rules)
-    } else if files::has_extension(&path, "dat") {
-        open_folder(path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")), rules)
-    } else {
-        reopen(&WorldOrigin::File { name: path.display().to_string(), text: files::read_text(&path)? }, rules)
-    }
+    let name = name.unwrap_or(WorldOrigin::VILLAGE);
+    let folder = relative_to.filter(|_| !is_name(&name.to_ascii_lowercase())).unwrap_or(Path::new(""));
+    reopen(&opener().find(folder.join(name))?, rules)
 }
 
 /// Opens the world that a recording remembers.
 pub fn reopen(origin: &WorldOrigin, rules: Rules) -> Result<OpenWorld> {
-    let source: Arc<dyn DrawnWorld> = match origin {
-        WorldOrigin::File { name, text } => open_file(name, text, rules)?,
-        WorldOrigin::Dumps { path } => open_dumps(Path::new(path), rules)?,
-        WorldOrigin::Dat { path } => Arc::new(open_dat(path)?.under(rules)),
-    };
-    Ok(OpenWorld { source, origin: origin.clone() })
+    Ok(OpenWorld { source: opener().open(origin, rules)?, origin: origin.clone() })
 }
 
-fn open_file(name: &str, text: &str, rules: Rules) -> Result<Arc<dyn DrawnWorld>> {
-    // A base is never another world file, so there can be no cycle, and a recording holds all the text that it needs.
-    let open_base = |base: &str| {
-        let folder = Path::new(name).with_file_name("").join(base);
-        if base.eq_ignore_ascii_case(GAME) {
-            open_under(Some(GAME), None, rules)
-        } else if folder.is_dir() {
-            open_folder(&folder, rules)
-        } else {
-            bail!("{} is no folder; give `{GAME}`, or a folder of DAT files or cell dumps", folder.display())
-        }
-    };
-    let source = |base: &str| open_base(base).map(|world| world.source).map_err(|error| format!("{error:#}"));
-    Ok(Arc::new(WorldFile::parse_under(name, text, rules, source)?))
-}
-
-fn open_folder(folder: &Path, rules: Rules) -> Result<OpenWorld> {
-    // Recordings are replayed from other folders.
-    let path = std::path::absolute(folder).unwrap_or_else(|_| folder.into()).display().to_string();
-    let listed = list(folder)?;
-    Ok(if [DatFile::Cell, DatFile::Portal].into_iter().any(|file| find(&listed, file).is_some()) {
-        OpenWorld { source: Arc::new(open_dat_in(folder)?.under(rules)), origin: WorldOrigin::Dat { path } }
-    } else {
-        OpenWorld { source: open_dumps(folder, rules)?, origin: WorldOrigin::Dumps { path } }
-    })
-}
-
-fn open_dumps(folder: &Path, rules: Rules) -> Result<Arc<dyn DrawnWorld>> {
-    let mut dumps = Dumps::default();
-    for path in list(folder)? {
-        if path.file_name().is_some_and(|name| Dumps::may_read(&name.to_string_lossy())) {
-            let name = path.display().to_string();
-            dumps.add(&name, &decode_text(&name, &files::read_bytes(&path, Dumps::MAX_FILE_BYTES)?)?)?;
-        }
-    }
-    Ok(Arc::new(dumps.finish_under(&folder.display().to_string(), rules)?))
-}
-
-/// Opens the DAT files of a [`WorldOrigin::Dat`].
-pub fn open_dat(path: &str) -> Result<DatWorld> {
-    if path != GAME {
-        return open_dat_in(Path::new(path));
-    }
-    let Some(folder) = std::env::var_os(GAME_VARIABLE).filter(|folder| !folder.is_empty()) else {
-        bail!("the world `{GAME}` is the folder in {GAME_VARIABLE}, which is not set; set it, or pass --world FOLDER");
-    };
-    open_dat_in(Path::new(&folder)).with_context(|| format!("the world `{GAME}`, in {GAME_VARIABLE}"))
-}
-
-fn open_dat_in(folder: &Path) -> Result<DatWorld> {
-    let listed = list(folder)?;
-    let open = |file: DatFile| {
-        let path = find(&listed, file).with_context(|| format!("{}: {} is missing", folder.display(), file.name()))?;
-        let opened =
-            File::open(path).and_then(OpenFile::new).with_context(|| format!("{}: cannot be read", path.display()))?;
-        anyhow::Ok((path.display().to_string(), opened))
-    };
-    let (cell, portal) = (open(DatFile::Cell)?, open(DatFile::Portal)?);
-    Ok(DatWorld::open((&cell.0, cell.1), (&portal.0, portal.1))?)
-}
-
-/// The files of a folder, in order of name.
-fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = paths.with_context(|| format!("{}: cannot be read as a folder", folder.display()))?;
-    paths.retain(|path| path.is_file());
-    paths.sort();
-    Ok(paths)
-}
-
-/// Of several spellings the one in lower case wins, since it sorts last.
-fn find(listed: &[PathBuf], file: DatFile) -> Option<&PathBuf> {
-    listed.iter().rfind(|path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(file.name())))
+/// What opens the files of every world.
+pub fn opener() -> Opener {
+    Opener::default()
 }

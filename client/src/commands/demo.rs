@@ -4,11 +4,12 @@ use anyhow::{Result, bail};
 use doorstep_formats::VILLAGE_TOUR;
 use doorstep_io::output::{note, say};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::{json, runs, worlds};
+use doorstep_io::{json, runs};
 use doorstep_physics::stream::printable;
 use doorstep_replay::{HappeningKind, Journal};
 use doorstep_script::{Runner, Script};
 use doorstep_sim::TICKS_PER_SECOND;
+use doorstep_sim::load::WorldOrigin;
 use serde_json::json;
 
 use crate::commands::shared::{Common, Status};
@@ -24,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    if common.world.name.as_ref().is_some_and(|world| !world.eq_ignore_ascii_case(worlds::VILLAGE)) {
+    if common.world.name.as_ref().is_some_and(|world| !world.eq_ignore_ascii_case(WorldOrigin::VILLAGE)) {
         bail!("the tour is of the village, so --world does not apply; `doorstep play` and `doorstep run` go anywhere");
     }
     let (script, world) = (Script::parse("the tour", VILLAGE_TOUR)?, common.world.open()?);

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use doorstep_formats::Query;
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
@@ -55,12 +55,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         as_json: common.json,
         tally: Tally::default(),
         first_wrong: None,
-        has_missed_a_cell: false,
     };
     while let Some(next) = file.read()? {
         let result = match next {
             Ok(mut query) => resolver
-                .resolve(&mut query, &mut file)
+                .resolve(&mut query)
                 .map_err(|cause| json!({ "id": query.id, "error": file.refuse(&query, &cause).to_string() })),
             Err(error) => Err(json!({ "error": error.to_string() })),
         };
@@ -73,9 +72,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     resolver.report_captures(&file.lines.name);
     file.finish()?;
-    if file.queries == 0 {
-        note(printable(&format!("warning: {}: it holds no queries", file.lines.name)));
-    }
+    ensure!(file.queries > 0, "{}: it holds no queries", file.lines.name);
     Ok(Status::of(resolver.first_wrong.is_none()))
 }
 
@@ -88,11 +85,10 @@ struct Resolver {
     tally: Tally,
     /// The line and the id of the first captured query that disagrees.
     first_wrong: Option<(usize, Value)>,
-    has_missed_a_cell: bool,
 }
 
 impl Resolver {
-    fn resolve(&mut self, query: &mut Query, file: &mut QueryFile) -> Result<Value> {
+    fn resolve(&mut self, query: &mut Query) -> Result<Value> {
         let referee = self.referees.prepare(query)?;
         let (body, outcome) = query.resolve(referee.simulation_mut())?;
         let mut result = json::body(&body);
@@ -111,13 +107,6 @@ impl Resolver {
             if matches!(judgement.ruling, Ruling::Wrong(_)) {
                 self.first_wrong.get_or_insert((query.line, query.id.clone()));
             }
-        }
-        // The likeliest cause is a forgotten --world.
-        let (cell, streamer) = (query.body.position.cell, referee.simulation_mut().streamer_mut());
-        if !outcome.ok && !self.has_missed_a_cell && !streamer.with(|world| world.has_cell(cell))? {
-            let (name, world) = (file.lines.name.clone(), &self.referees.world.origin);
-            file.lines.warn(format_args!("{name}: line {}: cell {cell} is not in the world {world}", query.line));
-            self.has_missed_a_cell = true;
         }
         Ok(result)
     }

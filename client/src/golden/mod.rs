@@ -97,7 +97,10 @@ impl Golden {
             RulesChoice::Own => None,
             RulesChoice::Given(rules) => Some(rules),
         };
-        let run = runs::open(&self.path, &WorldArgs { name: None, rules }, true)?;
+        // A script that was accepted with no `world` line was accepted in the village.
+        let has_no_world = matches!(runs::read(&self.path)?, RunFile::Script(script) if script.world.is_none());
+        let name = (has_no_world && self.snapshot_path().exists()).then(|| WorldOrigin::VILLAGE.into());
+        let run = runs::open(&self.path, &WorldArgs { name, rules, ..WorldArgs::default() }, true)?;
         let outcome = snapshot::take(run).map_err(|error| runs::failed(&self.name, error))?;
         if self.is_script() || outcome.divergence.is_some() { Ok(outcome) } else { self.play_in_current_world(outcome) }
     }

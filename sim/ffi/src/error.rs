@@ -6,6 +6,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::PoisonError;
 
+use doorstep_sim::load::OpenError;
 use doorstep_sim::replay::RunError;
 use doorstep_sim::{Argument, CellId, LoadError, SimError, StepError};
 
@@ -69,6 +70,15 @@ impl From<Argument> for Error {
 impl From<LoadError> for Error {
     fn from(error: LoadError) -> Self {
         Self::new(DoorstepStatus::BadData, error)
+    }
+}
+
+impl From<OpenError> for Error {
+    fn from(error: OpenError) -> Self {
+        match error {
+            OpenError::Unreadable(error) => Self::new(DoorstepStatus::Io, error),
+            OpenError::Invalid(error) => error.into(),
+        }
     }
 }
 

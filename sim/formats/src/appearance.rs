@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use doorstep_physics::bsp::Tree;
 use doorstep_physics::math::{Frame, Fx, Vec3};
-use doorstep_physics::motion::MotionTable;
-use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{CellId, Landblock, LandblockId, Owner, Position};
+use doorstep_physics::world::{CellId, Landblock, Owner};
 
 /// Red, green, blue and opacity, in sRGB.
 pub type Colour = [u8; 4];
@@ -37,41 +35,6 @@ pub trait DrawnWorld: WorldSource {
 }
 
 impl DrawnWorld for MemoryWorld {}
-
-/// A world that says nothing of its looks, and so is drawn as its solids.
-pub(crate) struct Undrawn(pub Arc<dyn WorldSource>);
-
-impl WorldSource for Undrawn {
-    fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
-        self.0.landblock(id)
-    }
-
-    fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError> {
-        self.0.landblock_ids()
-    }
-
-    fn start(&self) -> Option<Position> {
-        self.0.start()
-    }
-
-    fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
-        self.0.mover(setup)
-    }
-
-    fn motion_table_of(&self, setup: u32) -> Result<u32, LoadError> {
-        self.0.motion_table_of(setup)
-    }
-
-    fn motion_table(&self, id: u32) -> Result<Arc<MotionTable>, LoadError> {
-        self.0.motion_table(id)
-    }
-
-    fn rules(&self) -> Rules {
-        self.0.rules()
-    }
-}
-
-impl DrawnWorld for Undrawn {}
 
 /// What to draw for one landblock, besides the shape of its terrain.
 #[derive(Clone, Debug, Default)]

@@ -1,7 +1,7 @@
 //! World files, cell dumps and DAT files, each turned into the world types of the physics, and how those worlds look.
 //!
-//! Bytes come in as text or through a [`ByteSource`]: nothing here opens a file. Programs that embed it use
-//! `doorstep-sim`, which lists the items that are promised to stay; anything else here may change in any release.
+//! Bytes come in as text or through a [`ByteSource`], and only the [`Opener`] opens files. Programs that embed Doorstep
+//! use `doorstep-sim`, which lists the items that are promised to stay; anything else here may change in any release.
 
 #![forbid(unsafe_code)]
 #![deny(clippy::float_arithmetic)]
@@ -12,6 +12,8 @@ mod bytes;
 mod dat;
 mod dumps;
 mod json;
+mod leftovers;
+mod open;
 mod origin;
 mod queries;
 mod start;
@@ -22,6 +24,8 @@ pub use appearance::{Appearance, Colour, Drawing, DrawnPart, DrawnWorld, Face, P
 pub use bytes::{ByteSource, OpenFile};
 pub use dat::{Census, Comparison, DatFile, DatWorld, RecordKind, Severity, Totals};
 pub use dumps::Dumps;
+pub use leftovers::with_cell_in_use;
+pub use open::{GAME_VARIABLE, OpenError, Opener, game_folder};
 pub use origin::WorldOrigin;
 pub use queries::{Answer, NoAnswer, Query, QueryError, Reply, WholeTick};
 pub use start::start_in;

@@ -27,6 +27,11 @@ pub enum WorldOrigin {
 }
 
 impl WorldOrigin {
+    /// The name of the built-in world.
+    pub const VILLAGE: &str = "village";
+    /// The name of the game's own files, wherever they are on the machine at hand.
+    pub const GAME: &str = "game";
+
     /// The name of the file, or the path of the folder.
     pub fn name(&self) -> &str {
         let (Self::File { name, .. } | Self::Dumps { path: name } | Self::Dat { path: name }) = self;

@@ -5,20 +5,21 @@ use std::fmt;
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::{CellLookup, Entity, EntityId, EntityKind, Position};
 
+use super::names::{in_quotes, is_same_name};
 use super::words::{Words, parse_hex, quoted};
 use doorstep_replay::RunError;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum EntityName {
     Id(EntityId),
-    /// In any letter case.
+    /// Any name that [reads the same](is_same_name) matches.
     Name(String),
 }
 
 impl EntityName {
     pub fn parse(words: &mut Words<'_>) -> Result<Self, String> {
-        let (name, in_quotes) = words.name("the entity's name or id")?;
-        Ok(parse_hex(name).filter(|_| !in_quotes).map_or_else(|| Self::Name(name.into()), |id| Self::Id(EntityId(id))))
+        let (name, is_quoted) = words.name("the entity's name or id")?;
+        Ok(parse_hex(&name).filter(|_| !is_quoted).map_or(Self::Name(name), |id| Self::Id(EntityId(id))))
     }
 
     /// An entity, or the word `nothing`.
@@ -45,7 +46,7 @@ impl EntityName {
             let all: Vec<(EntityId, &Entity)> =
                 around.flat_map(|landblock| landblock.entities()).chain(carried).collect();
             let distance = |entity: &Entity| (entity.selection.centre - from.origin_in(entity.cell)).length_squared();
-            let named = all.iter().filter(|(_, entity)| lower_case(&entity.name).eq(lower_case(name)));
+            let named = all.iter().filter(|(_, entity)| is_same_name(&entity.name, name));
             let best = named.min_by_key(|&&(id, entity)| (!preferred(id), distance(entity), id));
             best.map(|&(id, entity)| (id, entity.kind)).ok_or_else(|| {
                 let mut nearest = all.clone();
@@ -77,16 +78,11 @@ impl EntityName {
     }
 }
 
-fn lower_case(name: &str) -> impl Iterator<Item = char> {
-    name.chars().flat_map(char::to_lowercase)
-}
-
 impl fmt::Display for EntityName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Id(id) => write!(f, "{id}"),
-            Self::Name(name) if name.contains(super::words::is_quote) => f.write_str(name),
-            Self::Name(name) => write!(f, "\"{name}\""),
+            Self::Name(name) => f.write_str(&in_quotes(name)),
         }
     }
 }

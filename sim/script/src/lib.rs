@@ -7,10 +7,12 @@
 mod condition;
 mod entity_name;
 mod gait_text;
+mod names;
 pub mod navigate;
 mod script;
 mod target;
 mod words;
 
 pub use condition::{Condition, ParseConditionError};
+pub use names::is_same_name;
 pub use script::{BodySettings, Failure, Follower, Runner, Script, Steps, event_line, hold_line, with_settings_of};

@@ -7,7 +7,8 @@ use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::{LandblockId, Position};
 
 use super::entity_name::EntityName;
-use super::words::{Words, is_quote};
+use super::names::is_quote;
+use super::words::Words;
 use doorstep_replay::RunError;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +29,7 @@ impl Target {
     pub fn parse_before(words: &mut Words<'_>, endings: &[&str]) -> Result<Self, String> {
         if words.0.trim_start().starts_with(is_quote) {
             let (text, _) = words.name("the location or the entity's name")?;
-            return Ok(text.parse().map_or_else(|_| Self::Entity(EntityName::Name(text.into())), Self::at));
+            return Ok(text.parse().map_or_else(|_| Self::Entity(EntityName::Name(text.clone())), Self::at));
         }
         let (text, rest) = split_at_ending(*words, endings);
         let mistake = match text.parse() {

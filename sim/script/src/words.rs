@@ -5,10 +5,7 @@ use std::ops::RangeInclusive;
 
 use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 
-/// Word processors and chat programs curl quotation marks.
-pub(super) fn is_quote(c: char) -> bool {
-    matches!(c, '"' | '\u{201C}' | '\u{201D}')
-}
+use crate::names::{is_quote, split_quoted};
 
 fn is_gap(c: char) -> bool {
     c.is_whitespace() || matches!(c, '[' | ']')
@@ -56,11 +53,11 @@ impl<'a> Words<'a> {
     }
 
     /// A word, or several in quotation marks, and whether it was in them.
-    pub fn name(&mut self, what: &str) -> Result<(&'a str, bool), String> {
+    pub fn name(&mut self, what: &str) -> Result<(String, bool), String> {
         let Some(inside) = self.0.trim_start_matches(is_gap).strip_prefix(is_quote) else {
-            return Ok((self.require(what)?, false));
+            return Ok((self.require(what)?.into(), false));
         };
-        let (name, rest) = inside.split_once(is_quote).ok_or("a quotation mark is not closed")?;
+        let (name, rest) = split_quoted(inside).ok_or("a quotation mark is not closed")?;
         if name.trim().is_empty() {
             return Err(format!("{what} is missing between the quotation marks"));
         }

@@ -16,7 +16,7 @@ pub use records::{
     surface_texture,
 };
 pub use sample::*;
-pub use scenes::{REGION, SceneEntry, grassland, region, region_with_scenes, scene};
+pub use scenes::{REGION, SceneEntry, grassland, region, region_with_scenes, region_with_sky, scene};
 
 /// An origin, then a quaternion as w, x, y, z.
 pub type Frame = [f32; 7];

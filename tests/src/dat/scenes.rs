@@ -12,12 +12,17 @@ pub fn region(name: &str, height: impl Fn(u8) -> f32) -> Vec<u8> {
 
 /// The Region, with a calendar, a sky and sounds. Terrain type 1 with scenery type n has the Scenes of `groups[n]`.
 pub fn region_with_scenes(name: &str, height: impl Fn(u8) -> f32, groups: &[Vec<u32>]) -> Vec<u8> {
+    region_with_sky(name, height, groups, 36)
+}
+
+/// [`region_with_scenes`], whose objects in the sky have this many bytes each.
+pub fn region_with_sky(name: &str, height: impl Fn(u8) -> f32, groups: &[Vec<u32>], sky_object_size: usize) -> Vec<u8> {
     let heights: Vec<_> = (0..=u8::MAX).map(height).collect();
     let mut bytes = Bytes::starting(&[REGION, 1, 3]);
     bytes.string(name).words(&[255, 255]).floats(&[24.0]).words(&[8, 1]).floats(&[200.0, 1000.0, 5.0]).floats(&heights);
     bytes.rubbish(20).string("P.Y.").count(1).rubbish(8).string("Dawnsong");
     bytes.count(2).string("Starday").string("").count(1).rubbish(4).string("Thaw").words(&[0x213]);
-    bytes.rubbish(16).count(1).rubbish(4).string("Sunny").count(2).rubbish(2 * 36);
+    bytes.rubbish(16).count(1).rubbish(4).string("Sunny").count(2).rubbish(2 * sky_object_size);
     bytes.count(1).rubbish(44).count(3).rubbish(3 * 24);
     bytes.count(1).rubbish(4).count(2).rubbish(2 * 20).count(groups.len());
     for group in groups {

@@ -92,17 +92,6 @@ fn a_query_becomes_a_script_whose_first_tick_is_that_move() {
 }
 
 #[test]
-fn a_query_in_no_cell_of_the_world_is_pointed_out() {
-    let sandbox = with_capture(&[json!({ "cell": "0x10200107", "from": [1, 2, 3], "to": [1, 2, 4] })]);
-    let ran = sandbox.run("resolve log.jsonl --world dumps");
-    assert_eq!((ran.status, &ran.json_lines()[0]["ok"]), (0, &json!(false)));
-    assert_says(ran.err, &["line 1: cell 0x10200107 is not in the world"]);
-    // Its client left this body where it was, and so does a world that lacks its cell.
-    let elsewhere = with_capture(&[logged(5, 0.0, 0.0, true)]).run("resolve log.jsonl").with_status(1);
-    assert_eq!(elsewhere.json_lines()[0]["differences"], json!(["cell"]));
-}
-
-#[test]
 fn dat_files_are_found_in_any_letter_case_and_by_the_variable() {
     let sandbox = saved(&sample());
     let (path, capitals) = (sandbox.folder(), sandbox.path("Client_Portal.DAT"));

@@ -72,7 +72,6 @@ fn a_broken_record_faults_only_the_cells_that_need_it() {
         (patched(last_room, 20, 0x0009_0001), vec![0x102], "record 0x0D000001: it has no cell shape 9"),
         (patched(last_room, 24, NAN), vec![0x102], "byte 24: NaN is not a number from -8192 to 8192"),
         (patched(last_room, 24, 9000_f32.to_bits()), vec![0x102], "9000.0 is not a number from"),
-        (patched(last_room, 36, 0), vec![0x102], "the quaternion [0.0, 0.0, 0.0, 0.0] is far from unit length"),
         (patched(last_room, 52, 0x0009_0003), vec![0x102], "portal 0: cell shape 2 of Environment 0x0D000001"),
         (patched(ROOMS, 4, u32::MAX), rooms, "it counts 4294967295 cell shapes"),
         (patched(ROOMS, 32 + 44 * 8 + 4, NAN), vec![0x100, 0x101], "cell shape 1: vertex 65527: NaN"),
@@ -110,7 +109,7 @@ fn bad_trees_and_hooks_are_named() {
     let root = find(&files.portal[&CRATE], b"NIPB");
     assert_says(check(CRATE, &|bytes| put(bytes, root, 0x504F_5254)), &["\"PORT\" is no tag of this kind of tree"]);
     assert_says(
-        check(CRATE, &|bytes| put(bytes, root + 4, 3_f32.to_bits())),
+        check(CRATE, &|bytes| put(bytes, root + 4, f32::NAN.to_bits())),
         &["node 0 of the physics tree: the normal"],
     );
     assert_says(check(CRATE, &|bytes| bytes.push(0)), &["1 more bytes follow"]);

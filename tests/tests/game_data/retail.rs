@@ -118,14 +118,14 @@ fn the_first_building_in_a_land_cell_counts() {
 
 #[test]
 fn an_object_with_a_bad_frame_spoils_only_its_own_cell() {
-    let objects = vec![(POST, [100.0, 100.0, 20.0, 0.0, 0.0, 0.0, 0.0]), (CRATE, at(10.0, 10.0, 20.0))];
+    let objects = vec![(POST, at(100.0, 100.0, f32::NAN)), (CRATE, at(10.0, 10.0, 20.0))];
     let files = with_info(Info { cells: 3, objects, buildings: vec![house()] });
     let spoiled = |rules| {
         let landblock = files.world().under(rules).landblock(HOME_ID).unwrap();
         Vec::from_iter(landblock.contents().faults.iter().map(|fault| fault.cell.unwrap().index()))
     };
     assert_eq!((spoiled(Rules::MENDED), spoiled(release()).len()), (vec![0x25], 64));
-    assert_says(failures(&files.world()).concat(), &["record 0x1020FFFE", "far from unit length"]);
+    assert_says(failures(&files.world()).concat(), &["record 0x1020FFFE", "NaN is not a number"]);
     assert_eq!(run_east(files.world(), "0x10200001 [5 10 20]", 2).unwrap().origin.x.floor(), 8);
 }
 

@@ -42,8 +42,10 @@ fn the_examples_in_the_manual_load() {
     let examples: Vec<_> = page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(examples.len() >= 4);
     for example in examples {
-        let no_game_here = |_: &str| Ok::<_, String>(town());
-        WorldFile::parse_over("example", example, no_game_here).unwrap_or_else(|error| panic!("{error}\n{example}"));
+        let no_game_here =
+            |_: &str| doorstep_io::worlds::open(doorstep_tests::town_folder().to_str(), None).map(|town| town.source);
+        WorldFile::parse_under("example", example, Rules::MENDED, no_game_here)
+            .unwrap_or_else(|error| panic!("{error}\n{example}"));
     }
 }
 

@@ -42,7 +42,8 @@ fn of_range() {
     check("[[room]]\ny = [0, 1]\nx = [4, 2] #!", "`x` runs from 4 to 2");
     check("[[room]]\ny = [0, 1]\nx = [5000, 5001] #!", "from -4096 to 4096");
     let forest = format!("[[model]]\nname = 'a'\nparts = [{}]\n", "{ sphere = 1 },".repeat(64));
-    check(&format!("{forest}[[prop]] #!\nmodel = 'a'\nat = [9, 9]\ncount = 256\nstep = [0, 0]"), "1000000 faces");
+    let row = "\nmodel = 'a'\nat = [9, 9]\ncount = 256\nstep = [0, 0]\n";
+    check(&format!("{forest}[[prop]]{row}[[prop]]{row}[[prop]] #!{row}"), "3000000 faces");
     check("[terrain]\nrings = 9 #!", "from 0 to 4");
     check("\nlandblock = 0xFF01 #!", "0xFF");
     check("[[stairs]]\nx = [0, 1]\ny = [0, 1]\nz = [0, 1]\nup = 'east'\nsteps = 0 #!", "from 1 to 128");

@@ -38,10 +38,12 @@ fn mistakes_in_a_turned_slope_are_named() {
         ("at = [9, 9], width = -1, length = 2", "`width` must be from 0.01"),
         ("at = [9, 9], width = 1, length = 2, count = 0", "`count` must be from 1 to 128"),
         ("at = [9, 9], width = 1, length = 2, count = 2, turn = 120", "`turn` must be from -90 to 90"),
-        ("at = [9, 9], width = 1, length = 2, count = 128, steps = 128", "more than 8192 polygons"),
     ] {
         let error =
             WorldFile::parse("a.toml", &format!("stairs = [{{ z = [0, 1], {keys} }}]")).err().unwrap().to_string();
         assert!(error.contains(said), "{keys}: {error}");
     }
+    let towers = "{ z = [0, 1], at = [9, 9], width = 1, length = 2, count = 128, steps = 128 },".repeat(4);
+    let error = WorldFile::parse("a.toml", &format!("stairs = [{towers}]")).err().unwrap().to_string();
+    assert!(error.contains("more than 262144 faces"), "{error}");
 }

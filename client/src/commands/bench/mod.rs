@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = common.world.open()?.source;
+    let world = if args.cases.is_some() { common.world.with_place().open() } else { common.world.open() }?.source;
     let (moves, mut wanders) = if let Some(path) = &args.cases {
         let queries = Query::parse_all(&path.display().to_string(), &files::read_text(path)?)?;
         ensure!(!queries.is_empty(), "{}: it has no cases to time", path.display());

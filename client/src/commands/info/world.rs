@@ -33,7 +33,7 @@ pub fn describe(world: &OpenWorld, check: bool, facts: &mut Facts) -> Result<Sta
         Err(error) => return Err(error.into()),
     }
     if let WorldOrigin::Dat { path } = &world.origin {
-        files(&worlds::open_dat(path)?, facts);
+        files(&worlds::opener().open_dat(path)?, facts);
     }
     if check { super::check::check(world, facts) } else { Ok(Status::Passed) }
 }

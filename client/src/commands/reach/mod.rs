@@ -14,7 +14,7 @@ use doorstep_io::{files, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_script::navigate::Chart;
-use doorstep_sim::{Gait, Landblock, Position};
+use doorstep_sim::{Gait, Landblock, Position, Rules};
 use doorstep_tools::reach::{Answer, Entry, Question};
 use rayon::prelude::*;
 
@@ -64,7 +64,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = common.world.open()?;
+    let world = common.world.or_rules(Rules::ORIGINAL).open()?;
     let accepted = args.accept.as_deref().map(Accepted::read).transpose()?.unwrap_or_default();
     let spec =
         args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;

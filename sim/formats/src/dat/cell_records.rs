@@ -132,7 +132,7 @@ impl Placed {
 
     fn parse(reader: &mut Reader<'_>, rules: Rules) -> Parsed<Self> {
         let (model, stored) = (reader.u32()?, reader.floats()?);
-        match numbers::frame(stored).or_else(|cause| reader.refuse(28, cause)) {
+        match numbers::frame(stored, rules).or_else(|cause| reader.refuse(28, cause)) {
             Err(cause) if !rules.has(Switch::BadObjectSpoilsOwnCell) => Err(cause),
             frame => Ok(Self { model, frame, place: numbers::vector([stored[0], stored[1], 0.0]).ok() }),
         }
@@ -150,7 +150,7 @@ impl StoredCell {
                 surfaces: reader.many("surfaces", surfaces, 2, |reader| Ok(0x0800_0000 | u32::from(reader.u16()?)))?,
                 environment: 0x0D00_0000 | u32::from(reader.u16()?),
                 structure: reader.u16()?.into(),
-                frame: numbers::frame(reader.floats()?).or_else(|cause| reader.refuse(28, cause))?,
+                frame: numbers::frame(reader.floats()?, rules).or_else(|cause| reader.refuse(28, cause))?,
                 portals: reader.many("portals", portals, 8, |reader| {
                     let [flags, polygon, to, _matching] = [reader.u16()?, reader.u16()?, reader.u16()?, reader.u16()?];
                     Ok(StoredPortal { faces_inward: flags & 0x2 != 0, polygon, to: (to != NONE).then_some(to) })

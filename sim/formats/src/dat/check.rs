@@ -111,7 +111,7 @@ impl RecordKind {
             Self::GfxObj => Mesh::parse(id, bytes, rules)
                 .and_then(|mesh| shapes::part_of(&mesh).and(looks::of_mesh(&mesh, Style::Textured)))
                 .map(drop),
-            Self::Setup => shapes::unassembled(id, &Setup::parse(id, bytes)?).map(drop),
+            Self::Setup => shapes::unassembled(id, &Setup::parse(id, bytes)?, rules).map(drop),
             Self::Palette => images::palette(id, bytes).map(drop),
             Self::SurfaceTexture => images::versions(id, bytes).map(drop),
             Self::RenderSurface => match Image::parse(id, bytes)? {
@@ -124,19 +124,22 @@ impl RecordKind {
                 .try_for_each(|shape| Room::of(shape).and(looks::of_room(shape, Style::Textured)).map(drop)),
             Self::DetailLevels => portal_records::detail_levels(id, bytes).map(drop),
             Self::Scene => scene_records::scene(id, bytes).map(drop),
-            Self::Region => Region::parse(id, bytes)?.scenes.map(drop),
+            Self::Region => Region::parse(id, bytes, rules)?.scenes.map(drop),
             Self::Iteration => iteration(id, bytes).map(drop),
         }
     }
 }
 
-/// The total, once the runs of updates that follow it have added up to that.
+/// The number of updates, once the list that follows it has added up to that. In the list a negative number is the
+/// length of a run, whose first update comes next. Any other is a single update.
 fn iteration(_id: u32, bytes: &[u8]) -> Parsed<u32> {
     let mut reader = Reader::new(bytes);
     let (total, mut counted) = (reader.u32()?, 0);
     while counted < u64::from(total) {
-        counted += u64::from(reader.u32()?.cast_signed().unsigned_abs());
-        reader.skip(4)?;
+        counted += match reader.u32()?.cast_signed() {
+            run @ ..0 => reader.skip(4).map(|()| u64::from(run.unsigned_abs()))?,
+            _ => 1,
+        };
     }
     reader.end().map(|()| total)
 }
@@ -162,7 +165,6 @@ impl Problems {
     }
 }
 
-#[doc(hidden)]
 impl DatWorld {
     /// Counts what the directory of a file lists, as far as it can be read.
     pub fn census(&self, file: DatFile) -> Census {

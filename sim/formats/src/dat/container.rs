@@ -14,6 +14,8 @@ use crate::ByteSource;
 const HEADER_SIZE: usize = 400;
 const HEADER_FIELDS: usize = 0x140;
 const MAGIC: u32 = 0x5442;
+/// Where the magic number is in files from before June 2005, which are laid out differently throughout.
+const MAGIC_BEFORE_2005: usize = 0x12C;
 const BLOCK_SIZES: RangeInclusive<u32> = 16..=1 << 20;
 const NODE_SIZE: u32 = 1716;
 const NODE_ENTRIES: u32 = 61;
@@ -41,6 +43,14 @@ impl DatFile {
         match self {
             Self::Cell => "client_cell_1.dat",
             Self::Portal => "client_portal.dat",
+        }
+    }
+
+    /// The name that it had before June 2005.
+    pub(crate) fn name_before_2005(self) -> &'static str {
+        match self {
+            Self::Cell => "cell.dat",
+            Self::Portal => "portal.dat",
         }
     }
 
@@ -100,6 +110,11 @@ impl Container {
             std::array::from_fn(|index| u32::from_le_bytes(words[index]));
         let refuse =
             |word: usize, cause: String| Err(LoadError::at(&name, format!("byte {}", HEADER_FIELDS + 4 * word), cause));
+        if magic != MAGIC && header[MAGIC_BEFORE_2005..].starts_with(&MAGIC.to_le_bytes()) {
+            let cause =
+                "it is of the format before June 2005, which Doorstep does not read; use a later client's files";
+            return Err(LoadError::new(&name, cause));
+        }
         if magic != MAGIC {
             return refuse(0, format!("this is no DAT file: its magic number is 0x{magic:08X}, not 0x{MAGIC:08X}"));
         }

@@ -1,4 +1,4 @@
-//! Gathers one landblock from its records. What cannot be read faults only the cells that it belongs to.
+//! Gathers one landblock from its records. What cannot be read spoils only the cells that it belongs to.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use doorstep_physics::world::{
 
 use super::cell_records::{Land, LandInfo, Placed, StoredBuilding, StoredCell};
 use super::container::{Container, Entry};
-use super::leftovers;
 use super::scenery::Site;
 use super::shapes::Shapes;
+use crate::leftovers;
 
 /// The low half of the id of a landblock's LandBlock.
 pub(super) const LAND: u16 = 0xFFFF;
@@ -110,7 +110,9 @@ impl Gathering<'_> {
             Err(error) => self.spoil_outdoors(&error),
         }
         let info = match land {
-            Ok(Land { has_info: false, .. }) => Ok(LandInfo::default()),
+            Ok(Land { has_info: false, .. }) => {
+                Ok(LandInfo { cell_count: self.unflagged_cell_count(), ..LandInfo::default() })
+            }
             _ => self.file.load(id.cell(INFO).0, |id, bytes| LandInfo::parse(id, bytes, rules)),
         };
         match &info {
@@ -126,6 +128,18 @@ impl Gathering<'_> {
             self.add_scenery(land);
         }
         info.ok()
+    }
+
+    /// The number of cells in a LandBlockInfo that the LandBlock denies having. The game never reads that record, so
+    /// its objects and buildings are not there, but it enters the cells by their ids.
+    fn unflagged_cell_count(&self) -> u16 {
+        let rules = self.shapes.rules;
+        if !rules.has(Switch::UnflaggedInfoCountsCells) {
+            return 0;
+        }
+        let entry = self.file.find(self.id.cell(INFO).0).ok().flatten();
+        let info = entry.and_then(|entry| self.file.parse(&entry, |id, bytes| LandInfo::parse(id, bytes, rules)).ok());
+        info.map_or(0, |info| info.cell_count)
     }
 
     fn add_buildings(&mut self, stored: &[StoredBuilding]) {

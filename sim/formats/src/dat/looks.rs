@@ -182,7 +182,7 @@ impl Looks {
     fn setup(&self, portal: &Container, setup: &Setup) -> Vec<ModelPart> {
         let parts = setup.parts.iter().filter(|part| part.mesh >> 24 == 1).filter_map(|stored| {
             let mut part = self.model(portal, stored.mesh).first()?.clone();
-            part.drawn.frame = numbers::frame(stored.frame).ok()?;
+            part.drawn.frame = numbers::frame(stored.frame, RULES).ok()?;
             part.drawn.scale = numbers::vector(stored.scale).ok()?;
             Some(part)
         });

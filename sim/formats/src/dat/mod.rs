@@ -9,7 +9,6 @@ mod check;
 mod container;
 mod images;
 mod landblocks;
-mod leftovers;
 mod looks;
 mod mesh;
 mod motions;

@@ -1,5 +1,7 @@
 //! The Region, and the Scenes that it leads to: the tables from which scenery is generated, as stored.
 
+use doorstep_physics::rules::{Rules, Switch};
+
 use super::Parsed;
 use super::numbers::StoredFrame;
 use super::reader::Reader;
@@ -11,6 +13,10 @@ const MAX_ENTRIES: usize = 1024;
 const HAS_SOUNDS: u32 = 0x1;
 const HAS_SCENE_GROUPS: u32 = 0x2;
 const HAS_SKY: u32 = 0x10;
+/// The size of an object in the sky, in bytes.
+const SKY_OBJECT_SIZE: usize = 36;
+/// Its size from June 2005 to July 2012. Nothing in a Region says which size it has.
+const SHORT_SKY_OBJECT_SIZE: usize = 32;
 
 /// What is needed of the Region. Its terrain textures and map data are left unread.
 pub(super) struct Region {
@@ -48,21 +54,35 @@ pub(super) struct SceneEntry {
 }
 
 impl Region {
-    pub fn parse(id: u32, bytes: &[u8]) -> Parsed<Self> {
+    pub fn parse(id: u32, bytes: &[u8], rules: Rules) -> Parsed<Self> {
         let mut reader = Reader::new(bytes);
         reader.own_id(id)?;
         reader.skip(8)?;
         reader.string()?;
         reader.skip(8 * 4)?;
         let land_heights = reader.floats()?;
-        let scenes = if reader.left() == 0 { Ok(SceneTables::default()) } else { SceneTables::parse(&mut reader) };
+        let rest = reader.take(reader.left())?;
+        if rest.is_empty() {
+            return Ok(Self { land_heights, scenes: Ok(SceneTables::default()) });
+        }
+        let read = |sky_object_size| {
+            let mut reader = Reader::new(bytes);
+            reader.skip(bytes.len() - rest.len())?;
+            SceneTables::parse(&mut reader, sky_object_size)
+        };
+        // Read with the wrong size, the tables fail or come out empty.
+        let is_sound = |tables: &Parsed<SceneTables>| tables.as_ref().is_ok_and(|it| !it.terrain_types.is_empty());
+        let mut scenes = read(SKY_OBJECT_SIZE);
+        if !is_sound(&scenes) && rules.has(Switch::ShortSkyObjects) {
+            scenes = Some(read(SHORT_SKY_OBJECT_SIZE)).filter(is_sound).unwrap_or(scenes);
+        }
         Ok(Self { land_heights, scenes })
     }
 }
 
 impl SceneTables {
     /// No lengths are stored, so the calendar, the sky and the sounds are walked to reach the tables.
-    fn parse(reader: &mut Reader<'_>) -> Parsed<Self> {
+    fn parse(reader: &mut Reader<'_>, sky_object_size: usize) -> Parsed<Self> {
         let skip_named = |reader: &mut Reader<'_>, size| reader.skip(size).and_then(|()| reader.string().map(drop));
         skip_named(reader, 20)?;
         reader.list("times of day", 12, |reader| skip_named(reader, 8))?;
@@ -73,7 +93,7 @@ impl SceneTables {
             reader.skip(16)?;
             reader.list("kinds of day", 16, |reader| {
                 skip_named(reader, 4)?;
-                reader.listed_items("objects in the sky", 36)?;
+                reader.listed_items("objects in the sky", sky_object_size)?;
                 reader.list("times of the sky", 48, |reader| {
                     reader.skip(44)?;
                     reader.listed_items("changes to the sky", 24).map(drop)

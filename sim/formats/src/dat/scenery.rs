@@ -130,7 +130,7 @@ impl Site<'_> {
             return Ok(None);
         }
         let refuse = |cause| self.shapes.file.error(vertex.scene, format_args!("entry {number}: {cause}"));
-        let base = numbers::frame(entry.base).map_err(refuse)?;
+        let base = numbers::frame(entry.base, self.shapes.rules).map_err(refuse)?;
         let offset = offset(entry, base.origin, [draw(Draw::East), draw(Draw::North)]).map_err(refuse)?;
         let point = vertex.position() + quarter_turned(offset, vertex.hashes.turns() >> 30);
         let Some(ground) = self.ground(point).filter(|ground| suits_slope(entry, ground)) else { return Ok(None) };

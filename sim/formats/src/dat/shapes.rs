@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Sphere};
+use doorstep_physics::geometry::{Aabb, Plane, Sphere};
 use doorstep_physics::math::{Frame, Fx, Vec3};
 use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::stream::LoadError;
@@ -70,7 +70,10 @@ impl Shapes {
     }
 
     fn region(&self) -> Result<&Region, LoadError> {
-        self.region.get_or_init(|| self.file.load(REGION, Region::parse)).as_ref().map_err(Clone::clone)
+        self.region
+            .get_or_init(|| self.file.load(REGION, |id, bytes| Region::parse(id, bytes, self.rules)))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     pub fn scene_tables(&self) -> Result<&SceneTables, LoadError> {
@@ -194,14 +197,14 @@ impl Shapes {
         if let Some(part) = self.missing_part(setup) {
             return Err(self.file.error(id, format_args!("its part 0x{part:08X} does not exist, so it is left out")));
         }
-        let mut model = unassembled(id, setup).map_err(|cause| self.file.error(id, cause))?;
+        let mut model = unassembled(id, setup, self.rules).map_err(|cause| self.file.error(id, cause))?;
         for (index, stored) in setup.parts.iter().enumerate().filter(|(_, stored)| stored.mesh != 0) {
             let refuse = |cause| self.file.error(id, format_args!("part {index}: {cause}"));
             // This also keeps a Setup from holding itself.
             if stored.mesh >> 24 != 1 {
                 return Err(refuse(format!("0x{:08X} is no GfxObj", stored.mesh)));
             }
-            model.parts.push(posed(&self.model(stored.mesh)?.parts[0], stored).map_err(refuse)?);
+            model.parts.push(posed(&self.model(stored.mesh)?.parts[0], stored, self.rules).map_err(refuse)?);
         }
         Ok(model)
     }
@@ -248,14 +251,10 @@ pub(super) fn part_of(mesh: &Mesh<'_>) -> Parsed<Part> {
 }
 
 /// A Setup's own shapes, without its parts.
-pub(super) fn unassembled(id: u32, setup: &Setup) -> Parsed<Model> {
-    let cylinder = |[base @ .., radius, height]: [f32; 5]| -> Parsed<_> {
-        let (radius, height) = (bounds::length(radius.into())?, bounds::length(height.into())?);
-        Ok(Cylinder { base: numbers::vector(base)?, radius, height })
-    };
+pub(super) fn unassembled(id: u32, setup: &Setup, rules: Rules) -> Parsed<Model> {
     let cylinders = setup.cylinders.iter().enumerate();
-    let cylinders =
-        cylinders.map(|(index, &stored)| cylinder(stored).map_err(|why| format!("cylinder {index}: {why}")));
+    let cylinders = cylinders
+        .map(|(index, &stored)| numbers::cylinder(stored, rules).map_err(|why| format!("cylinder {index}: {why}")));
     Ok(Model { id, cylinders: cylinders.collect::<Parsed<_>>()?, spheres: spheres_of(setup)?, ..Model::default() })
 }
 
@@ -264,14 +263,14 @@ fn spheres_of(setup: &Setup) -> Parsed<Vec<Sphere>> {
     spheres.map(|(index, &stored)| numbers::sphere(stored).map_err(|why| format!("sphere {index}: {why}"))).collect()
 }
 
-fn posed(mesh: &Part, stored: &SetupPart) -> Parsed<Part> {
+fn posed(mesh: &Part, stored: &SetupPart, rules: Rules) -> Parsed<Part> {
     // The game scales a tree evenly, by z alone. A part that is only drawn may be flattened or mirrored.
     let scale = match mesh.tree {
         Some(_) => bounds::within(stored.scale[2].into(), Part::MIN_SCALE, Part::MAX_SCALE),
         None => Ok(Fx::ONE),
     };
     Ok(Part {
-        frame: numbers::frame(stored.frame)?,
+        frame: numbers::frame(stored.frame, rules)?,
         scale: scale.map_err(|why| format!("scale: {why}"))?,
         ..mesh.clone()
     })

@@ -22,7 +22,11 @@ pub(super) enum TreeKind {
 }
 
 /// Nodes in file order, so the root is the first and children follow their parent.
-pub(super) struct StoredTree<'b>(Vec<StoredNode<'b>>);
+pub(super) struct StoredTree<'b> {
+    nodes: Vec<StoredNode<'b>>,
+    /// The rules that its planes are checked under.
+    rules: Rules,
+}
 
 #[derive(Default)]
 struct StoredNode<'b> {
@@ -66,23 +70,26 @@ impl<'b> StoredTree<'b> {
                 }
             }
         }
-        Ok(Self(nodes))
+        Ok(Self { nodes, rules })
     }
 
     /// The sphere around a drawing tree, unless it is a lone leaf.
     pub fn bound(&self) -> Parsed<Option<Sphere>> {
-        self.0[0].bound.map(numbers::sphere).transpose().map_err(|cause| format!("drawing tree: {cause}"))
+        self.nodes[0].bound.map(numbers::sphere).transpose().map_err(|cause| format!("drawing tree: {cause}"))
     }
 
     /// The keys of the polygons that stand for openings in a drawing tree.
     pub fn portal_keys(&self) -> impl Iterator<Item = u16> {
-        self.0.iter().flat_map(|node| node.portals).map(|&[low, high, ..]| u16::from_le_bytes([low, high]))
+        self.nodes.iter().flat_map(|node| node.portals).map(|&[low, high, ..]| u16::from_le_bytes([low, high]))
     }
 
     /// What a cell tree encloses: the chain of its positive children.
     pub fn volume(&self) -> Parsed<Volume> {
-        let chain = std::iter::successors(self.0.first(), |node| self.0.get(node.children[0]? as usize));
-        let planes = chain.filter_map(|node| node.plane).map(numbers::plane).collect::<Parsed<Box<_>>>();
+        let chain = std::iter::successors(self.nodes.first(), |node| self.nodes.get(node.children[0]? as usize));
+        let planes = chain
+            .filter_map(|node| node.plane)
+            .map(|plane| numbers::plane(plane, self.rules))
+            .collect::<Parsed<Box<_>>>();
         match planes.map_err(|cause| format!("cell tree: {cause}"))? {
             planes if planes.len() <= MAX_VOLUME_PLANES => Ok(Volume { planes }),
             _ => Err(format!("cell tree: it has more than the limit of {MAX_VOLUME_PLANES} planes")),
@@ -102,8 +109,8 @@ impl<'b> StoredTree<'b> {
             }
             polygons.extend(made);
         }
-        let nodes = self.0.iter().enumerate().map(|(index, node)| {
-            node.of_physics(&places).map_err(|cause| format!("node {index} of the physics tree: {cause}"))
+        let nodes = self.nodes.iter().enumerate().map(|(index, node)| {
+            node.of_physics(&places, self.rules).map_err(|cause| format!("node {index} of the physics tree: {cause}"))
         });
         let tree = Tree::new(polygons, nodes.collect::<Parsed<_>>()?);
         tree.map(|tree| Some(Arc::new(tree))).map_err(|error| format!("physics tree: {error}"))
@@ -141,10 +148,10 @@ impl<'b> StoredNode<'b> {
         Ok(Self { solid, bound, polygon_keys: reader.listed_items("polygons", 2)?.as_chunks().0, ..Self::default() })
     }
 
-    fn of_physics(&self, places: &BTreeMap<u16, Option<u16>>) -> Parsed<Node> {
+    fn of_physics(&self, places: &BTreeMap<u16, Option<u16>>, rules: Rules) -> Parsed<Node> {
         let bound = || numbers::sphere(self.bound.unwrap_or_default());
         if let (Some(plane), [front, back]) = (self.plane, self.children) {
-            return Ok(Node::Split { plane: numbers::plane(plane)?, bound: bound()?, front, back });
+            return Ok(Node::Split { plane: numbers::plane(plane, rules)?, bound: bound()?, front, back });
         }
         let listed = self.polygon_keys.iter().copied().map(u16::from_le_bytes).filter_map(|key| {
             places.get(&key).copied().ok_or_else(|| format!("it lists polygon {key}, which does not exist")).transpose()

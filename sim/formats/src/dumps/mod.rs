@@ -25,11 +25,18 @@ pub struct Dumps {
     cells: BTreeMap<CellId, (String, EnvCell)>,
     models: BTreeMap<u32, (String, Arc<Model>)>,
     objects: Option<(String, serde_json::Value)>,
+    rules: Rules,
 }
 
 impl Dumps {
     /// The largest file, in bytes.
     pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+    /// The same dumps, to be made a world under other rules than `mended`.
+    #[must_use]
+    pub fn under(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
 
     /// Whether a file of this name may be part of the world. Hidden files are not.
     pub fn may_read(name: &str) -> bool {
@@ -65,21 +72,13 @@ impl Dumps {
     /// The world. Errors about it as a whole name `folder`.
     ///
     /// # Errors
-    /// If `objects.json` is at fault, or the world has nothing in it.
+    /// If `objects.json` has a mistake, or the world has nothing in it.
     pub fn finish(self, folder: &str) -> Result<MemoryWorld, LoadError> {
-        self.finish_under(folder, Rules::MENDED)
-    }
-
-    /// [`finish`](Self::finish), under other rules.
-    ///
-    /// # Errors
-    /// As for [`finish`](Self::finish).
-    pub fn finish_under(self, folder: &str, rules: Rules) -> Result<MemoryWorld, LoadError> {
         let mut all = BTreeMap::<LandblockId, Contents>::new();
         for (id, (_, cell)) in self.cells {
             all.entry(id.landblock()).or_default().cells.push(cell);
         }
-        if rules.has(Switch::DumpsInOwnLandblock) {
+        if self.rules.has(Switch::DumpsInOwnLandblock) {
             all.values_mut().for_each(|contents| move_into_landblock(&mut contents.cells));
         }
         if let Some((path, value)) = &self.objects {
@@ -96,7 +95,7 @@ impl Dumps {
         let empty = reached.difference(&known).map(|&id| Landblock::new(id, Contents::default()));
         let start = filled.iter().find_map(start_in);
         let mut world: MemoryWorld = filled.into_iter().chain(empty).collect();
-        (world.start, world.rules) = (start, rules);
+        (world.start, world.rules) = (start, self.rules);
         Ok(world)
     }
 }

@@ -9,7 +9,7 @@ use doorstep_physics::world::{
 };
 
 use super::facets::{Mesh, compile};
-use super::fixtures::{self, Fixture};
+use super::fixture::Fixture;
 use super::mistake::{Checked, Path, THINNEST, shown};
 use super::models::Made;
 use super::paint::Paint;
@@ -18,7 +18,7 @@ use super::shell::Shell;
 use super::site::{FLOOR_LIFT, Setting, Site, Subject};
 use super::spaces::Spaces;
 use super::things::Catalogue;
-use super::{cells, land};
+use super::{cells, fixtures, land};
 use crate::Colour;
 
 const MAX_BUILDINGS: usize = 256;
@@ -53,7 +53,7 @@ pub(super) fn build(site: &mut Site, plan: &Plan) -> Checked<Option<Position>> {
 
     let spaces = Spaces::new(&root, &plan.layout, None, site.rules)?;
     let setting = Setting { landblock: plan.landblock, origin: Vec3::ZERO, heading: Angle::ZERO, spaces: &spaces };
-    let fixtures = fixtures::of_layout(&root, &plan.layout, &site.courses)?;
+    let fixtures = fixtures::of_layout(&root, &plan.layout)?;
     add_cells(site, &root, &setting, &plan.layout, &fixtures, None)?;
     for fixture in fixtures {
         if spaces.all.iter().all(|space| cells::share_of(&fixture, space).is_empty()) {
@@ -92,7 +92,7 @@ fn add_building(
     let frame = setting.frame();
     let ground = |point| site.ground(landblock, frame.to_parent(point)).map_or(-FLOOR_LIFT, |z| z - at.origin.z);
     let (shell, fixtures) =
-        (Shell::new(path, building, &spaces, ground)?, fixtures::of_layout(path, &building.layout, &site.courses)?);
+        (Shell::new(path, building, &spaces, ground)?, fixtures::of_layout(path, &building.layout)?);
     let outside = shell.exposed(path, &spaces, &fixtures, ground)?;
     let first = add_cells(site, path, &setting, &building.layout, &fixtures, building.timber)?;
 
@@ -104,7 +104,8 @@ fn add_building(
         let exits = space.portals.iter().zip(0..).filter(|(way, _)| way.to.is_none());
         exits.map(move |(_, portal)| BuildingPortal { cell, portal })
     });
-    let paint = Paint::of_shell(&shell, building, &spaces.holes, spaces.rooms().len());
+    let rooms = shell.boxes.iter().filter(|&&(space, _)| space < spaces.rooms().len()).map(|&(_, area)| area);
+    let paint = Paint::of_shell(&rooms.collect::<Vec<_>>(), &shell.roofs, building, &spaces.holes);
     let drawn = [paint.apply([shell.facets, shell.trim].concat()), outside].concat();
 
     let lot = site.lot_at(&at);

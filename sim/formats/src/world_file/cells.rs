@@ -7,7 +7,7 @@ use doorstep_physics::math::{Frame, Fx};
 use doorstep_physics::world::{CellId, CellShape, EnvCell, Portal};
 
 use super::facets::{Facet, Lean, Side, compile, respan, subtract};
-use super::fixtures::Fixture;
+use super::fixture::Fixture;
 use super::mistake::Checked;
 use super::plan::Room;
 use super::spaces::{Space, Spaces};

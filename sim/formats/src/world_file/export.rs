@@ -10,8 +10,8 @@ use doorstep_physics::world::{
     CellId, Entity, EntityKind, EnvCell, Hollow, Landblock, Model, Object, Owner, Part, Position, SceneryObject,
 };
 
-use super::VERSION;
 use super::mistake::FARTHEST;
+use super::read::VERSION;
 use super::site::first_objects;
 
 /// A world file in which a run that touched only `cells` and `owners` of `world` gives the same hashes.

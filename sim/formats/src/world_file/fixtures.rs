@@ -1,62 +1,39 @@
 //! Ramps, stairs, blocks and raw polygons, as faces that become part of cells.
 
-use doorstep_physics::geometry::{Aabb, Polygon};
+use doorstep_physics::geometry::Polygon;
 use doorstep_physics::math::Fx;
-use doorstep_physics::world::Hollow;
 
-use super::facets::{Facet, Side, WOOD, check_count, covers, respan};
+use super::facets::{Facet, Side, WOOD};
+use super::fixture::Fixture;
 use super::hollows::inside;
 use super::mistake::{Checked, LONGEST, Path, shown};
 use super::plan::{Layout, Sheet};
-use super::slopes::{self, Courses};
+use super::slopes;
 
 /// The most fixtures of one kind in a layout.
-const MAX_FIXTURES: usize = 1024;
+const MAX_FIXTURES: usize = 8192;
+/// The most faces of all the fixtures of a layout. Each cell and shell has a lower limit of its own.
+const MAX_FACES: usize = 1 << 18;
 /// The most points of a polygon. It leaves room for those that cuts add.
 const MAX_POINTS: usize = 128;
 /// How far a polygon's points may be from flat, or from convex.
 const POLYGON_TOLERANCE: Fx = Fx::lit("0.001");
 
-/// Faces that become part of whichever cells they pass through.
-pub(super) struct Fixture {
-    pub path: Path,
-    pub facets: Vec<Facet>,
-    pub bounds: Aabb,
-    /// The sides of its bounds that it fills from edge to edge.
-    full_sides: Vec<Side>,
-    /// The convex pieces of its inside.
-    pub hollows: Vec<Hollow>,
-}
-
-impl Fixture {
-    pub fn new(path: Path, facets: Vec<Facet>, full_sides: Vec<Side>, hollows: Vec<Hollow>) -> Self {
-        let bounds = Aabb::around(facets.iter().flat_map(|facet| facet.points.iter().copied()));
-        Self { path, facets, bounds, full_sides, hollows }
-    }
-
-    /// Whether it stands against the whole of `facet`, which then faces no free space.
-    pub fn hides(&self, facet: &Facet) -> bool {
-        let against = |side: &Side| {
-            let level = side.of(&self.bounds);
-            side.normal() == -facet.normal
-                && covers(&respan(&self.bounds, side.axis, [level; 2]), &facet.bounds(), &[0, 1, 2])
-        };
-        self.full_sides.iter().any(against)
-    }
-}
-
-pub(super) fn of_layout(path: &Path, layout: &Layout, courses: &Courses) -> Checked<Vec<Fixture>> {
+pub(super) fn of_layout(path: &Path, layout: &Layout) -> Checked<Vec<Fixture>> {
     let (mut fixtures, mut faces) = (Vec::new(), 0);
     let mut add = |fixture: Fixture| {
         faces += fixture.facets.len();
-        check_count(&fixture.path, faces)?;
+        if faces > MAX_FACES {
+            return fixture
+                .path
+                .refuse(format!("with this, ramps, stairs, blocks and polygons have more than {MAX_FACES} faces"));
+        }
         fixtures.push(fixture);
         Ok(())
     };
     for (key, slopes) in [("ramp", &layout.ramps), ("stairs", &layout.stairs)] {
         for (path, slope) in path.each(key, slopes, MAX_FIXTURES)? {
-            let course = courses.get(&path);
-            slopes::flights(path, slope, course, key == "stairs")?.into_iter().try_for_each(&mut add)?;
+            slopes::flights(path, slope, key == "stairs")?.into_iter().try_for_each(&mut add)?;
         }
     }
     for (path, block) in path.each("block", &layout.blocks, MAX_FIXTURES)? {

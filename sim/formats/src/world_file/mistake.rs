@@ -80,11 +80,8 @@ impl Path {
     }
 
     pub fn space(&self, Aabb { min, max }: Aabb) -> Checked<Aabb> {
-        Ok(super::facets::space([
-            self.span("x", [min.x, max.x])?,
-            self.span("y", [min.y, max.y])?,
-            self.span("z", [min.z, max.z])?,
-        ]))
+        let spans = [self.span("x", [min.x, max.x])?, self.span("y", [min.y, max.y])?, self.span("z", [min.z, max.z])?];
+        Ok(Aabb::around([0, 1].map(|end| Vec3::from(spans.map(|span| span[end])))))
     }
 }
 

@@ -6,6 +6,7 @@ mod build;
 mod cells;
 mod export;
 mod facets;
+mod fixture;
 mod fixtures;
 mod hollows;
 mod land;
@@ -36,22 +37,17 @@ use toml::de::DeValue;
 pub use self::export::export_world;
 use self::mistake::{Checked, Path};
 use self::plan::Plan;
+use self::read::VERSION;
 use self::site::{Site, first_objects};
 use self::table::{Misread, Read, Value};
 use self::warnings::Warnings;
 use super::{Appearance, Texture};
 use crate::DrawnWorld;
-use crate::appearance::Undrawn;
 
 /// The text of the built-in village.
 pub const VILLAGE: &str = include_str!("village.toml");
 /// A walk script that tours the village.
 pub const VILLAGE_TOUR: &str = include_str!("village-tour.walk");
-
-/// The newest version of the format. A file that names none is of version 1.
-const VERSION: u32 = 1;
-/// The longest text, in bytes.
-const MAX_BYTES: usize = 16 << 20;
 
 /// The world of a world file.
 pub struct WorldFile {
@@ -71,24 +67,15 @@ struct Built {
 }
 
 impl WorldFile {
-    /// Reads a file that has no `base`. `name` is what errors call it.
+    /// The longest text, in bytes.
+    pub const MAX_BYTES: u64 = 16 << 20;
+
+    /// Reads a file that has no `base`, under the rules `mended`. `name` is what errors call it.
     ///
     /// # Errors
     /// Names the line of the first mistake.
     pub fn parse(name: &str, text: &str) -> Result<Self, LoadError> {
-        Self::parse_over(name, text, |base| Err(LoadError::new(base, "no other world can be opened here")))
-    }
-
-    /// Reads any file. If it names a `base`, `open_base` is asked for that world.
-    ///
-    /// # Errors
-    /// Names the line of the first mistake, or of a base that cannot be opened.
-    pub fn parse_over<E: ToString>(
-        name: &str,
-        text: &str,
-        open_base: impl FnOnce(&str) -> Result<Arc<dyn WorldSource>, E>,
-    ) -> Result<Self, LoadError> {
-        Self::parse_under(name, text, Rules::MENDED, |base| open_base(base).map(|world| Arc::new(Undrawn(world)) as _))
+        Self::parse_under(name, text, Rules::MENDED, |_| Err("no other world can be opened here"))
     }
 
     /// Reads any file, and derives its world as `rules` say. Its base, if any, must be opened under the same rules.
@@ -101,8 +88,8 @@ impl WorldFile {
         rules: Rules,
         open_base: impl FnOnce(&str) -> Result<Arc<dyn DrawnWorld>, E>,
     ) -> Result<Self, LoadError> {
-        if text.len() > MAX_BYTES {
-            return Err(LoadError::new(name, format!("a world file can be at most {} MiB", MAX_BYTES >> 20)));
+        if text.len() as u64 > Self::MAX_BYTES {
+            return Err(LoadError::new(name, format!("a world file can be at most {} MiB", Self::MAX_BYTES >> 20)));
         }
         let line_ends: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
         let line_of = |offset: usize| 1 + line_ends.partition_point(|&end| end < offset);
@@ -111,7 +98,6 @@ impl WorldFile {
     }
 
     /// The text of a world file, with what `rename` gives for the name of its base, if it has one.
-    #[doc(hidden)]
     pub fn with_base_renamed(text: &str, rename: impl FnOnce(&str) -> String) -> String {
         let mut renamed = text.to_owned();
         if let Ok(document) = toml::de::DeTable::parse(text)
@@ -144,7 +130,7 @@ impl WorldFile {
             return version.must_be(&format!("{VERSION}, the only one that this release of Doorstep reads"));
         }
         let file = read::file(root)?;
-        let plan = read::plan(&file)?;
+        let plan = read::plan(&file, rules)?;
         let base = file.maybe("base", |base| {
             open_base(&base.text()?)
                 .map_err(|error| base.misread(format!("cannot open the base: {}", error.to_string())))
@@ -152,8 +138,7 @@ impl WorldFile {
         let raw = file.maybe("raw", raw::landblocks)?;
         // Raw landblocks are a whole world, even when there are none.
         let base = base.or_else(|| file.get("raw").map(|_| Arc::new(MemoryWorld::default()) as _));
-        let mut site = Site::new(base, raw.unwrap_or_default(), rules);
-        site.courses = read::courses(root)?;
+        let site = Site::new(base, raw.unwrap_or_default(), rules);
         Self::build(site, &plan, |path| place_of(root.offset_of(path)))
             .map_err(|mistake| Misread { offset: root.offset_of(&mistake.path), cause: mistake.cause })
     }

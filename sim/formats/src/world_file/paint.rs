@@ -5,7 +5,6 @@ use doorstep_physics::math::{Fx, Vec3};
 
 use super::facets::{Facet, Lean, MAX_FACETS, respan, spans};
 use super::plan::{Building, Room, Span};
-use super::shell::Shell;
 use super::spaces::Hole;
 use crate::Colour;
 
@@ -65,10 +64,10 @@ impl Paint {
         Self([Faces::Walls(0), Faces::Walls(1), Faces::Ceilings].map(|faces| (faces, area.grown(BEAM), FRAME)).into())
     }
 
-    pub fn of_shell(shell: &Shell, building: &Building, holes: &[Hole], rooms: usize) -> Self {
+    pub fn of_shell(rooms: &[Aabb], roofs: &[Aabb], building: &Building, holes: &[Hole]) -> Self {
         let mut paint = Self::default();
         holes.iter().for_each(|hole| paint.frame(hole, GLASS_FROM_OUTSIDE));
-        for (_, area) in shell.boxes.iter().filter(|&&(index, _)| index < rooms) {
+        for area in rooms {
             let all = area.grown(BEAM);
             if area.min.z < Fx::ZERO {
                 paint.band(&all, [area.min.z, Fx::lit("0.45")], PLINTH);
@@ -79,7 +78,7 @@ impl Paint {
                 paint.posts(area, Fx::lit("2.3"), timber);
             }
         }
-        for roof in &shell.roofs {
+        for roof in roofs {
             paint.boards(Faces::Slopes, roof, 2, Fx::lit("0.28"), building.roof_colour);
             if let Some(timber) = building.timber {
                 let (all, middle) = (roof.grown(Fx::lit("0.001")), roof.centre());

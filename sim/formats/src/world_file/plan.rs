@@ -280,10 +280,26 @@ pub struct Slope {
     pub space: Aabb,
     /// The way that it rises.
     pub up: Direction,
+    /// Turns it to any heading, and repeats it. `space` and `up` then describe one flight that rises north, with the
+    /// middle of its foot at x = 0 and y = 0.
+    pub course: Option<Course>,
     /// For stairs, how many steps. Without it, none is higher than 0.2 m.
     pub steps: Option<u16>,
     /// Its colour, if not that of wood.
     pub colour: Option<Colour>,
+}
+
+/// Where a [`Slope`] at any heading starts, and how it goes on.
+#[derive(Clone, Copy, Debug)]
+pub struct Course {
+    /// The x and y of the middle of its foot.
+    pub at: [Fx; 2],
+    /// The way that its first flight rises, clockwise from north.
+    pub heading: Angle,
+    /// How many flights it has. Each starts from the top of the one before.
+    pub count: u16,
+    /// How far each flight turns to the right from the one before, in degrees. A landing fills the corner.
+    pub turn: Fx,
 }
 
 /// A solid box.

@@ -2,12 +2,14 @@
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::world::{LandblockId, Position};
 
-use super::mistake::Path;
 use super::plan::*;
-use super::slopes::{Course, Courses};
 use super::table::{Read, Table, Value};
+
+/// The newest version of the format. A file that names none is of version 1.
+pub(super) const VERSION: u32 = 1;
 
 const LAYOUT: &str = "room doorway window floor_opening ramp stairs block polygon prop character item door";
 const SHAPES: &str = "box cylinder cone sphere offset colour";
@@ -16,31 +18,40 @@ pub(super) fn file(root: Value<'_>) -> Read<Table<'_>> {
     root.table(&format!("version base landblock start terrain model building {LAYOUT} raw"))
 }
 
-pub(super) fn plan(file: &Table<'_>) -> Read<Plan> {
+pub(super) fn plan(file: &Table<'_>, rules: Rules) -> Read<Plan> {
     let landblock = file.or("landblock", |value| value.whole().map(LandblockId), Plan::default().landblock)?;
     Ok(Plan {
         landblock,
         terrain: file.maybe("terrain", land)?,
         models: file.list("model", model)?,
-        buildings: file.list("building", building)?,
-        layout: layout(file)?,
+        buildings: file.list("building", |value| building(value, rules))?,
+        layout: layout(file, rules)?,
         start: file.maybe("start", |start| {
-            if start.is_text() { location(start) } else { place(&start.table("at heading")?) }
+            if start.is_text() { location(start, rules) } else { place(&start.table("at heading")?, rules) }
         })?,
     })
 }
 
-fn location(value: Value<'_>) -> Read<Place> {
-    let at: Position = value.text()?.parse().map_err(|error| value.misread(error))?;
-    Ok(Place { x: at.origin.x, y: at.origin.y, z: at.height(), heading: at.heading, cell: Some(at.cell) })
+fn location(value: Value<'_>, rules: Rules) -> Read<Place> {
+    let text = value.text()?;
+    let at: Position = text.parse().map_err(|error| value.misread(error))?;
+    let drops_height =
+        !rules.has(Switch::MapCoordinatesHaveHeight) && Position::from_map_coordinates(&text) == Some(at);
+    Ok(Place {
+        x: at.origin.x,
+        y: at.origin.y,
+        z: at.height().filter(|_| !drops_height),
+        heading: at.heading,
+        cell: Some(at.cell),
+    })
 }
 
 fn point(value: Value<'_>) -> Read<Place> {
     value.ground_point().map(|(x, y, z)| Place { z, ..Place::at(x, y) })
 }
 
-fn place(table: &Table<'_>) -> Read<Place> {
-    let place = table.need("at", |at| if at.is_text() { location(at) } else { point(at) })?;
+fn place(table: &Table<'_>, rules: Rules) -> Read<Place> {
+    let place = table.need("at", |at| if at.is_text() { location(at, rules) } else { point(at) })?;
     Ok(Place { heading: table.or("heading", |value| value.number().map(Angle::from_degrees), place.heading)?, ..place })
 }
 
@@ -81,9 +92,9 @@ fn land(value: Value<'_>) -> Read<Land> {
     })
 }
 
-fn building(value: Value<'_>) -> Read<Building> {
+fn building(value: Value<'_>, rules: Rules) -> Read<Building> {
     let table = value.table(&format!("at heading wall colour timber roof_colour roof {LAYOUT}"))?;
-    let usual = Building::new(place(&table)?, layout(&table)?);
+    let usual = Building::new(place(&table, rules)?, layout(&table, rules)?);
     Ok(Building {
         wall: table.or("wall", Value::number, usual.wall)?,
         colour: table.or("colour", Value::colour, usual.colour)?,
@@ -105,7 +116,7 @@ fn roof(value: Value<'_>) -> Read<Roof> {
     })
 }
 
-fn layout(table: &Table<'_>) -> Read<Layout> {
+fn layout(table: &Table<'_>, rules: Rules) -> Read<Layout> {
     Ok(Layout {
         rooms: table.list("room", room)?,
         doorways: table.list("doorway", |value| opening(value, "door open", Opening::doorway))?,
@@ -125,10 +136,10 @@ fn layout(table: &Table<'_>) -> Read<Layout> {
             })
         })?,
         polygons: table.list("polygon", sheet)?,
-        props: table.list("prop", prop)?,
-        characters: table.list("character", |value| entity(value, "creature"))?,
-        items: table.list("item", |value| entity(value, ""))?,
-        doors: table.list("door", door)?,
+        props: table.list("prop", |value| prop(value, rules))?,
+        characters: table.list("character", |value| entity(value, "creature", rules))?,
+        items: table.list("item", |value| entity(value, "", rules))?,
+        doors: table.list("door", |value| door(value, rules))?,
     })
 }
 
@@ -161,15 +172,10 @@ fn opening(value: Value<'_>, more_keys: &str, usual: fn(Place) -> Opening) -> Re
     })
 }
 
-/// The table of a ramp or of stairs, and whether that has a [`Course`].
-fn slope_table<'t>(value: Value<'t>, more_keys: &str) -> Read<(Table<'t>, bool)> {
+fn slope(value: Value<'_>, more_keys: &str) -> Read<Slope> {
     let has_course = value.get("at").or(value.get("heading")).is_some();
     let keys = if has_course { "at heading width length count turn" } else { "x y up" };
-    Ok((value.table(&format!("{keys} z colour {more_keys}"))?, has_course))
-}
-
-fn slope(value: Value<'_>, more_keys: &str) -> Read<Slope> {
-    let (table, has_course) = slope_table(value, more_keys)?;
+    let table = value.table(&format!("{keys} z colour {more_keys}"))?;
     let z @ [bottom, top] = table.need("z", Value::span)?;
     let (space, up) = if has_course {
         let (half, length) = (table.need("width", Value::number)? / 2, table.need("length", Value::number)?);
@@ -177,7 +183,14 @@ fn slope(value: Value<'_>, more_keys: &str) -> Read<Slope> {
     } else {
         (area(&table, z)?, table.need("up", direction)?)
     };
-    Ok(Slope { space, up, steps: table.maybe("steps", Value::whole)?, colour: table.maybe("colour", Value::colour)? })
+    let course = has_course.then(|| course(&table)).transpose()?;
+    Ok(Slope {
+        space,
+        up,
+        course,
+        steps: table.maybe("steps", Value::whole)?,
+        colour: table.maybe("colour", Value::colour)?,
+    })
 }
 
 fn direction(value: Value<'_>) -> Read<Direction> {
@@ -192,23 +205,6 @@ fn direction(value: Value<'_>) -> Read<Direction> {
         ("south", Direction::South),
         ("west", Direction::West),
     ])
-}
-
-/// The courses of a file whose [`plan`] has been read.
-pub(super) fn courses(root: Value<'_>) -> Read<Courses> {
-    let buildings = root.get("building").map(Value::items).unwrap_or_default().into_iter().enumerate();
-    let buildings = buildings.map(|(index, building)| (Path::default().item("building", index), building));
-    let mut courses = Courses::new();
-    for (path, layout) in buildings.chain([(Path::default(), root)]) {
-        for key in ["ramp", "stairs"] {
-            for (index, slope) in layout.get(key).map(Value::items).unwrap_or_default().into_iter().enumerate() {
-                if let (table, true) = slope_table(slope, "steps")? {
-                    courses.insert(path.item(key, index), course(&table)?);
-                }
-            }
-        }
-    }
-    Ok(courses)
 }
 
 fn course(table: &Table<'_>) -> Read<Course> {
@@ -268,12 +264,12 @@ fn form(table: &Table<'_>) -> Read<Option<Form>> {
     }
 }
 
-fn prop(value: Value<'_>) -> Read<Prop> {
+fn prop(value: Value<'_>, rules: Rules) -> Read<Prop> {
     let table = value.table(&format!("at heading model {SHAPES} solid count step"))?;
     let count = table.or("count", Value::whole, 1)?;
     let (x, y, z) = if count > 1 { table.need("step", Value::ground_point)? } else { Default::default() };
     Ok(Prop {
-        place: place(&table)?,
+        place: place(&table, rules)?,
         form: form(&table)?
             .ok_or_else(|| table.misread("a prop needs `box`, `cylinder`, `cone`, `sphere` or `model`"))?,
         count,
@@ -281,20 +277,20 @@ fn prop(value: Value<'_>) -> Read<Prop> {
     })
 }
 
-fn entity(value: Value<'_>, more_keys: &str) -> Read<Entity> {
+fn entity(value: Value<'_>, more_keys: &str, rules: Rules) -> Read<Entity> {
     let table = value.table(&format!("name at heading model {SHAPES} {more_keys}"))?;
     Ok(Entity {
         name: table.need("name", Value::text)?,
-        place: place(&table)?,
+        place: place(&table, rules)?,
         form: form(&table)?,
         colour: table.maybe("colour", Value::colour)?,
         creature: table.or("creature", Value::flag, false)?,
     })
 }
 
-fn door(value: Value<'_>) -> Read<Door> {
+fn door(value: Value<'_>, rules: Rules) -> Read<Door> {
     let table = value.table("name at heading width height open colour")?;
-    let usual = Opening::doorway(place(&table)?);
+    let usual = Opening::doorway(place(&table, rules)?);
     Ok(Door {
         name: table.need("name", Value::text)?,
         place: usual.place,

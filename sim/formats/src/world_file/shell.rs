@@ -5,7 +5,7 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::world::Hollow;
 
 use super::facets::{Facet, Lean, Side, check_count, overlap, respan, space, spans, subtract, with};
-use super::fixtures::Fixture;
+use super::fixture::Fixture;
 use super::hollows::inside;
 use super::mistake::{Checked, Path, shown};
 use super::paint::shade;
@@ -88,6 +88,7 @@ impl Shell {
         ground: impl Fn(Vec3) -> Fx,
     ) -> Checked<Vec<Facet>> {
         let mut facets: Vec<_> = fixtures.iter().flat_map(|fixture| fixture.facets.iter().cloned()).collect();
+        check_count(path, facets.len())?;
         for area in self.boxes.iter().map(|(_, area)| area).chain(spaces.all.iter().map(|space| &space.area)) {
             facets = subtract(facets, area, Lean::Front);
             check_count(path, facets.len())?;

@@ -5,23 +5,25 @@ use std::sync::Arc;
 
 use doorstep_physics::math::{Angle, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::rules::{Rules, Switch};
-use doorstep_physics::world::{CellId, Contents, EnvCell, Landblock, LandblockId, Model, Object, Owner, Position};
+use doorstep_physics::world::{
+    CellId, Contents, EnvCell, Hollow, LANDBLOCK_SIZE, Landblock, LandblockId, Model, Object, Owner, Position,
+};
 
 use super::facets::Mesh;
+use super::hollows::placed;
 use super::mistake::{Checked, Path};
 use super::models::Made;
 use super::plan::Place;
-use super::slopes::Courses;
 use super::spaces::Spaces;
-use super::warnings::{Doubt, Warnings};
+use super::warnings::{Warning, Warnings};
 use crate::{Appearance, Colour, DrawnWorld, Piece};
 
 /// A ground floor is this far above the terrain, as in the game.
 pub(super) const FLOOR_LIFT: Fx = Fx::lit("0.02");
 /// The most objects that a file adds to a landblock, and the most entities in one.
 pub(super) const MAX_THINGS: usize = 8192;
-/// The most faces that a whole plan is drawn with.
-const MAX_FACES: usize = 1_000_000;
+/// The most faces that a whole plan is drawn with. A landblock full of characters takes about half of these.
+const MAX_FACES: usize = 3_000_000;
 
 /// What a mesh shows. Objects are numbered outdoors first, so their owners are known only at the end.
 #[derive(Clone, Copy)]
@@ -48,7 +50,6 @@ pub(super) struct Site {
     pub rules: Rules,
     pub lots: BTreeMap<LandblockId, Lot>,
     pub warnings: Warnings<Path>,
-    pub courses: Courses,
     faces: usize,
 }
 
@@ -141,7 +142,7 @@ impl Site {
             && let Some(room) = self.other_room_holding(&position)
         {
             let cause = format!("this location is in cell {room}, not {cell}, and was corrected");
-            self.warnings.0.push((path.clone(), Doubt::Always(cause)));
+            self.warnings.0.push((path.clone(), Warning::Always(cause)));
             return Ok(Position { cell: room, ..position });
         }
         let lot = self.lot(cell.landblock());
@@ -181,6 +182,27 @@ impl Site {
         let (frame, solid_throughout) = (frame_of(at), self.rules.has(Switch::PropsSolidThroughout));
         self.add_hollows(at.cell.landblock(), &frame, &made.hollows);
         Object { model: Arc::new(Model { solid_throughout, ..made.model.clone() }), frame }
+    }
+
+    /// Tells `home` of hollows that stand at `frame` in it, and every other landblock that they reach over.
+    pub fn add_hollows<'a>(&mut self, home: LandblockId, frame: &Frame, hollows: impl IntoIterator<Item = &'a Hollow>) {
+        if !self.rules.has(Switch::NoRoomInHollows) {
+            return;
+        }
+        for hollow in hollows.into_iter().map(|hollow| placed(hollow, frame)) {
+            let square = |point: Vec3| {
+                let [east, north] = [point.x, point.y].map(|part| part.floor().div_euclid(LANDBLOCK_SIZE));
+                (home.grid().0 + east, home.grid().1 + north)
+            };
+            let ((west, south), (east, north)) = (square(hollow.bounds.min), square(hollow.bounds.max));
+            let under =
+                (west..=east).flat_map(|column| (south..=north).filter_map(move |row| LandblockId::at(column, row)));
+            for id in under.filter(|&id| id != home).chain([home]) {
+                if let Some(lot) = self.lot(id) {
+                    lot.contents.hollows.push(placed(&hollow, &Frame::at(id.offset_of(home))));
+                }
+            }
+        }
     }
 
     pub fn add_object(&mut self, path: &Path, at: &Position, made: &Made) -> Checked<()> {

@@ -1,16 +1,14 @@
 //! The faces of ramps and stairs, along an axis or at any heading.
 
-use std::collections::BTreeMap;
-
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Angle, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::world::Hollow;
 
 use super::facets::{Facet, Side, WOOD, respan, spans, with};
-use super::fixtures::Fixture;
+use super::fixture::Fixture;
 use super::hollows::{inside, placed};
 use super::mistake::{Checked, Path};
-use super::plan::{Direction, Slope};
+use super::plan::{Course, Direction, Slope};
 use crate::Colour;
 
 /// The most steps in a flight.
@@ -24,26 +22,9 @@ const USUAL_RISE: Fx = Fx::lit("0.200001");
 /// A gap between two flights that is narrower than this needs no landing.
 const NARROWEST_GAP: Fx = Fx::lit("0.001");
 
-/// Where a slope at any heading starts, and how it goes on. Its [`Slope`] is given as if it rose north, with the middle of
-/// its foot at x = 0 and y = 0.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Course {
-    /// The x and y of the middle of its foot.
-    pub at: [Fx; 2],
-    /// The way that its first flight rises, clockwise from north.
-    pub heading: Angle,
-    /// How many flights it has. Each starts from the top of the one before.
-    pub count: u16,
-    /// How far each turns to the right from the one before, in degrees. A landing fills the corner.
-    pub turn: Fx,
-}
-
-/// The courses of a file's slopes. They are kept beside its plan, since a plan's types are promised not to change.
-pub(super) type Courses = BTreeMap<Path, Course>;
-
 /// The flights of a ramp or of stairs, and the landings between them.
-pub(super) fn flights(path: Path, slope: &Slope, course: Option<&Course>, has_steps: bool) -> Checked<Vec<Fixture>> {
-    if course.is_some() {
+pub(super) fn flights(path: Path, slope: &Slope, has_steps: bool) -> Checked<Vec<Fixture>> {
+    if slope.course.is_some() {
         path.length("width", slope.space.max.x - slope.space.min.x)?;
         path.length("length", slope.space.max.y - slope.space.min.y)?;
     }
@@ -58,7 +39,7 @@ pub(super) fn flights(path: Path, slope: &Slope, course: Option<&Course>, has_st
         (facets, hollows)
     };
     let flight = Fixture::new(path, facets, vec![Side::BOTTOM, top_end(slope)], hollows);
-    match course {
+    match &slope.course {
         Some(course) => along(course, &flight, slope.colour.unwrap_or(WOOD)),
         None => Ok(vec![flight]),
     }

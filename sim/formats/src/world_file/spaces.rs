@@ -7,14 +7,14 @@ use doorstep_physics::rules::{Rules, Switch};
 use super::facets::{Side, covers, overlap, respan, space, spans};
 use super::mistake::{Checked, FARTHEST, LONGEST, Path, shown, snap};
 use super::plan::{Door, FloorOpening, Layout, Opening, Place};
-use super::warnings::Doubt;
+use super::warnings::Warning;
 
 /// An opening may be given this far from its wall.
 const NEAR_WALL: Fx = Fx::ONE;
 /// An opening joins rooms that are at most this far apart.
 const THICKEST_WALL: Fx = Fx::int(2);
 /// The most rooms in a building, and in a dungeon.
-const MAX_ROOMS: [usize; 2] = [64, 1024];
+const MAX_ROOMS: [usize; 2] = [64, 8192];
 /// The most openings of one room.
 const MAX_PORTALS: usize = 64;
 
@@ -24,11 +24,11 @@ pub(super) struct Space {
     pub area: Aabb,
     /// The room that it is, or that it opens from.
     pub room: usize,
-    pub portals: Vec<Way>,
+    pub portals: Vec<Portal>,
 }
 
 /// A portal, as seen from one of its cells.
-pub(super) struct Way {
+pub(super) struct Portal {
     /// The space beyond, or `None` for outdoors.
     pub to: Option<usize>,
     pub side: Side,
@@ -82,7 +82,7 @@ impl Spaces {
     }
 
     /// The size of each doorway, but for those that are part of a larger opening.
-    pub fn doorways(&self) -> impl Iterator<Item = (Path, Doubt)> {
+    pub fn doorways(&self) -> impl Iterator<Item = (Path, Warning)> {
         self.holes.iter().filter_map(|hole| {
             let path = hole.doorway.clone()?;
             let touches = |other: &Hole| {
@@ -93,7 +93,7 @@ impl Spaces {
             };
             let size = (hole.area.max - hole.area.min).map(snap).to_array();
             (!self.holes.iter().any(touches))
-                .then_some((path, Doubt::Doorway { width: size[1 - hole.axis], height: size[2] }))
+                .then_some((path, Warning::Doorway { width: size[1 - hole.axis], height: size[2] }))
         })
     }
 
@@ -251,9 +251,9 @@ impl Spaces {
     }
 
     fn link(&mut self, from: usize, side: Side, hole: Aabb, to: Option<usize>) {
-        self.all[from].portals.push(Way { to, side, hole });
+        self.all[from].portals.push(Portal { to, side, hole });
         if let Some(to) = to {
-            self.all[to].portals.push(Way { to: Some(from), side: side.opposite(), hole });
+            self.all[to].portals.push(Portal { to: Some(from), side: side.opposite(), hole });
         }
     }
 }

@@ -71,10 +71,19 @@ impl<'p> Catalogue<'p> {
             let kind = EntityKind::Door { starts_open: door.open, open_centre: frame_of(&at).to_parent(open_centre) };
             add_entity(site, &path, &door.name, kind, &at, (made, selection))?;
         }
+        // Characters that look alike share a mesh, which would otherwise be most of a crowded world's memory.
+        let mut figures = BTreeMap::new();
         for (path, character) in path.each("character", &layout.characters, MAX_THINGS)? {
             let looks = self.looks(&path, character)?.unwrap_or_else(|| models::person(character.colour));
-            let (at, made) =
-                (site.locate(&path, setting, &character.place)?, models::of_character(&looks, character.creature));
+            let at = site.locate(&path, setting, &character.place)?;
+            let make = || models::of_character(&looks, character.creature);
+            let made = match &character.form {
+                None => figures.entry((None, character.colour, character.creature)).or_insert_with(make).clone(),
+                Some(Form::Model(name)) => {
+                    figures.entry((Some(name), None, character.creature)).or_insert_with(make).clone()
+                }
+                Some(Form::Part(_)) => make(),
+            };
             add_entity(site, &path, &character.name, EntityKind::Character, &at, made)?;
         }
         for (path, item) in path.each("item", &layout.items, MAX_THINGS)? {

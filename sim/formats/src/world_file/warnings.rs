@@ -5,20 +5,20 @@ use doorstep_physics::transition::Mover;
 
 use super::mistake::{Path, shown};
 
-/// Things to warn of, each with its place: a [`Path`] while the plan is built, and then the words for that.
+/// Things to warn of, each with its source: a [`Path`] while the plan is built, and then a file and a line.
 #[derive(Default)]
-pub(super) struct Warnings<Place = String>(pub Vec<(Place, Doubt)>);
+pub(super) struct Warnings<Source = String>(pub Vec<(Source, Warning)>);
 
-pub(super) enum Doubt {
+pub(super) enum Warning {
     /// A doorway of this size, which may be too small for a body.
     Doorway { width: Fx, height: Fx },
-    /// What is so for any body.
+    /// A message that holds for any body.
     Always(String),
 }
 
 impl Warnings<Path> {
     pub fn placed(self, place_of: impl Fn(&Path) -> String) -> Warnings {
-        Warnings(self.0.into_iter().map(|(path, doubt)| (place_of(&path), doubt)).collect())
+        Warnings(self.0.into_iter().map(|(path, warning)| (place_of(&path), warning)).collect())
     }
 }
 
@@ -32,12 +32,12 @@ impl Warnings {
             (size < shown(body))
                 .then(|| format!("this doorway is too small: it is {size} m {way}, and the body {} m", shown(body)))
         };
-        let warnings = self.0.iter().filter_map(|(place, doubt)| {
-            let cause = match doubt {
-                Doubt::Doorway { width, height } => {
+        let warnings = self.0.iter().filter_map(|(place, warning)| {
+            let cause = match warning {
+                Warning::Doorway { width, height } => {
                     too_small("wide", *width, body_width).or_else(|| too_small("high", *height, body_height))?
                 }
-                Doubt::Always(cause) => cause.clone(),
+                Warning::Always(cause) => cause.clone(),
             };
             Some(format!("{place}: {cause}"))
         });

@@ -121,6 +121,8 @@ switches! {
         NearestPlayers since 2,
         /// At a burden of 2 or more, a jump is refused.
         BurdenRefusesJump since 2,
+        /// A stored frame whose quaternion is no rotation keeps its origin, is not turned, and spoils nothing.
+        InvalidRotationIsNone since 3,
     }
 
     Loader {
@@ -143,5 +145,15 @@ switches! {
         NoRoomInHollows since 2,
         /// What a world file places by a pasted location goes in the room that holds it, whichever cell that names.
         PastedPlaceFindsRoom since 2,
+        /// The height that may follow map coordinates in a world file is used.
+        MapCoordinatesHaveHeight since 3,
+        /// A LandBlockInfo counts its landblock's cells even if the LandBlock denies having one, as editors leave it.
+        UnflaggedInfoCountsCells since 3,
+        /// A Region from before July 2012, whose sky objects are shorter, is read.
+        ShortSkyObjects since 3,
+        /// A cylinder's negative radius or height counts as zero, and spoils nothing.
+        NegativeCylinderSizes since 3,
+        /// A tree's plane whose normal is far from unit length is scaled to that, and spoils nothing.
+        ScaledTreePlanes since 3,
     }
 }

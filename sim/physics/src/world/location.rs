@@ -18,12 +18,16 @@ impl FromStr for CellId {
     type Err = ParsePositionError;
 
     fn from_str(text: &str) -> Parsed<Self> {
-        let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
-        let well_formed = (digits.len() == 8 || digits.len() < text.len()) && !digits.starts_with('+');
-        match u32::from_str_radix(digits, 16) {
-            Ok(id) if well_formed => valid_cell(id),
-            _ => refuse(format!("{} is not a cell such as 0xA9B40147", quoted(text))),
-        }
+        hex_id(text).and_then(valid_cell)
+    }
+}
+
+fn hex_id(text: &str) -> Parsed<u32> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    let well_formed = (digits.len() == 8 || digits.len() < text.len()) && !digits.starts_with('+');
+    match u32::from_str_radix(digits, 16) {
+        Ok(id) if well_formed => Ok(id),
+        _ => refuse(format!("{} is not a cell such as 0xA9B40147", quoted(text))),
     }
 }
 
@@ -31,6 +35,13 @@ fn valid_cell(id: u32) -> Parsed<CellId> {
     match CellId(id) {
         cell if cell.is_valid() => Ok(cell),
         cell => refuse(format!("{cell} is no cell: its last four digits must be 0001 to 0040, or 0100 to FFFD")),
+    }
+}
+
+impl Position {
+    /// The place of the first map coordinates in `text`, if it has any.
+    pub fn from_map_coordinates(text: &str) -> Option<Self> {
+        find_map_coordinates(&split(text).iter().map(|word| word.text).collect::<Vec<_>>())?.ok()
     }
 }
 
@@ -43,8 +54,8 @@ impl FromStr for Position {
         let mut mistake = None;
         for index in (0..words.len()).rev() {
             let rest = &words[index + 1..];
-            let Some(cell) = cell_before(words[index].text, rest) else { continue };
-            match cell.and_then(|cell| position_in(cell, rest)) {
+            let Some(id) = id_before(words[index].text, rest) else { continue };
+            match id.and_then(|id| position_with_id(id, rest)) {
                 Ok(position) => return Ok(position),
                 Err(error) => mistake = mistake.or(Some(error)),
             }
@@ -101,8 +112,8 @@ fn split(mut text: &str) -> Vec<Word<'_>> {
     words
 }
 
-/// The cell that `word` names, if it is written like one and a point comes after it.
-fn cell_before(word: &str, rest: &[Word<'_>]) -> Option<Parsed<CellId>> {
+/// The id that `word` gives, if it is written like that of a cell and a point comes after it.
+fn id_before(word: &str, rest: &[Word<'_>]) -> Option<Parsed<u32>> {
     /// The first id of the first landblock but one. A smaller number is a count or a coordinate.
     const LEAST_DECIMAL: u32 = 0x0001_0000;
     let next = rest.first()?;
@@ -113,13 +124,23 @@ fn cell_before(word: &str, rest: &[Word<'_>]) -> Option<Parsed<CellId>> {
     // Eight digits could be either. They are decimal in a row of SQL, which has commas and no brackets.
     let is_in_row = next.gap.contains(',') && !next.gap.contains('[') && !word.starts_with('0');
     match word.parse::<u32>() {
-        Ok(id) if id >= LEAST_DECIMAL && (word.len() > 8 || is_in_row) => Some(valid_cell(id)),
+        Ok(id) if id >= LEAST_DECIMAL && (word.len() > 8 || is_in_row) => Some(Ok(id)),
         _ => {
             let last_part = word.rsplit(['-', '.']).next()?;
             let is_bare_hex = last_part.len() == 8 && last_part.bytes().all(|digit| digit.is_ascii_hexdigit());
-            (is_bare_hex || last_part.starts_with("0x") || last_part.starts_with("0X")).then(|| last_part.parse())
+            (is_bare_hex || last_part.starts_with("0x") || last_part.starts_with("0X")).then(|| hex_id(last_part))
         }
     }
+}
+
+/// The location that has the cell `id` and goes on with `words`. Servers write most outdoor locations with an id that
+/// ends in 0000, which stands for the land cell at the point.
+fn position_with_id(id: u32, words: &[Word<'_>]) -> Parsed<Position> {
+    if id == 0 || CellId(id).index() != 0 {
+        return position_in(valid_cell(id)?, words);
+    }
+    let position = position_in(CellId(id).landblock().cell(1), words)?;
+    position.rehomed().map_or_else(|| refuse("that point is beyond the edge of the world"), Ok)
 }
 
 /// The point and the rotation that `words`, of which there is at least one, begin with.

@@ -2,7 +2,7 @@
 
 use super::position::refuse;
 use super::{CELL_SIZE, CellId, LANDBLOCK_SIZE, ParsePositionError, Position};
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, MAX_COORDINATE, Vec3};
 
 /// The column and row of the land cell whose middle is 0 on the map.
 const ZERO_CELL: i32 = 1019;
@@ -42,11 +42,32 @@ pub(super) fn find_map_coordinates(words: &[&str]) -> Option<Result<Position, Pa
             ((Axis::North, north), (Axis::East, east)) | ((Axis::East, east), (Axis::North, north)) => (north, east),
             _ => return None,
         };
-        Some(
-            ground_at(east, north)
-                .map_or_else(|| refuse("the map runs from 101.9 south and west to 102.0 north and east"), Ok),
-        )
+        let Some(ground) = ground_at(east, north) else {
+            return Some(refuse("the map runs from 101.9 south and west to 102.0 north and east"));
+        };
+        Some(height_in(rest).map(|z| Position { origin: Vec3 { z, ..ground.origin }, ..ground }))
     })
+}
+
+/// The height in metres that `words` begin with, written as `97.33Z` or `97.33 Z`. Without one, that of the ground.
+fn height_in(words: &[&str]) -> Result<Fx, ParsePositionError> {
+    let before_z = |word: &str| word.trim_end_matches('.').strip_suffix(['Z', 'z']).map(str::to_owned);
+    let value = |word: &str| word.replace('\u{2212}', "-").parse::<Fx>().ok();
+    let Some(&first) = words.first() else { return Ok(Position::ON_GROUND) };
+    let height = match (before_z(first), words.get(1).and_then(|word| before_z(word))) {
+        (Some(number), _) => value(&number),
+        (None, Some(rest)) if rest.is_empty() => value(first),
+        (None, Some(decimals)) if value(first).and(value(&decimals)).is_some() => {
+            return refuse("write the decimals of a height with a point, as in 97.33Z");
+        }
+        _ => None,
+    };
+    match height {
+        Some(z) if !(-MAX_COORDINATE..=MAX_COORDINATE).contains(&z) => {
+            refuse(format!("a height is within ±{MAX_COORDINATE}"))
+        }
+        height => Ok(height.unwrap_or(Position::ON_GROUND)),
+    }
 }
 
 enum Axis {

@@ -9,7 +9,7 @@ use crate::math::{Angle, EPSILON, Fx, MAX_COORDINATE, Vec3, mark_unlikely};
 ///
 /// It prints and parses as `0xA9B40147 [141.0 10.0 90.95] 1 0 0 0`. Parsing skips any words around it, and needs no
 /// brackets. The rotation may be left out, or written as `heading 90`. It also reads a row of ACEmulator's SQL, and map
-/// coordinates such as `42.1N, 33.6E`, which give the height [`ON_GROUND`](Self::ON_GROUND).
+/// coordinates such as `42.1N, 33.6E, 97.3Z`. Without their `Z`, the height is [`ON_GROUND`](Self::ON_GROUND).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     /// The cell that holds the body.

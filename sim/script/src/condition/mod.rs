@@ -153,7 +153,7 @@ impl Test {
                 }
                 Self::Near(target, within)
             }
-            "in" => Self::In(words.name("the room's name")?.0.into()),
+            "in" => Self::In(words.name("the room's name")?.0),
             "heading" => Self::Heading(words.degrees()?, tolerance(words, Fx::ONE)?),
             "selected" => Self::Selected(EntityName::parse_or_nothing(words)?),
             "holding" => Self::Holding(EntityName::parse_or_nothing(words)?),

@@ -3,6 +3,8 @@
 use doorstep_physics::stream::{WorldSource, named_cell};
 use doorstep_physics::world::{CellId, LandblockId};
 
+use crate::is_same_name;
+
 /// A room's name is sought in this many landblocks, the nearest first.
 const MAX_SEARCHED: usize = 1024;
 /// An error lists this many of the names that there are.
@@ -13,7 +15,7 @@ pub fn cell_label(world: &dyn WorldSource, cell: CellId) -> String {
     named_cell(cell, world.room_name(cell).as_deref())
 }
 
-/// The rooms with this name, in any letter case, of the landblock nearest to `near` that has any. The error says which
+/// The rooms with this name, of the landblock nearest to `near` that has any. The error says which
 /// names there are.
 pub fn rooms_called(world: &dyn WorldSource, name: &str, near: LandblockId) -> Result<Vec<CellId>, String> {
     let others = std::iter::once_with(|| {
@@ -22,12 +24,12 @@ pub fn rooms_called(world: &dyn WorldSource, name: &str, near: LandblockId) -> R
         ids.sort_by_key(|&id| near.offset_of(id).max_abs());
         ids
     });
-    let (wanted, mut known) = (name.to_lowercase(), Vec::new());
+    let mut known = Vec::new();
     for landblock in [near].into_iter().chain(others.flatten()).take(MAX_SEARCHED).filter_map(|id| world.landblock(id))
     {
         let names = &landblock.contents().room_names;
         let cells: Vec<_> =
-            names.iter().filter(|(_, name)| name.to_lowercase() == wanted).map(|(&cell, _)| cell).collect();
+            names.iter().filter(|(_, known)| is_same_name(known, name)).map(|(&cell, _)| cell).collect();
         if !cells.is_empty() {
             return Ok(cells);
         }

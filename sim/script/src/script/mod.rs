@@ -98,6 +98,12 @@ impl Script {
         self.roles.len()
     }
 
+    /// Whether it names a cell, a landblock or anything else by an id, and so could be meant for the game's world.
+    pub fn names_a_place(&self) -> bool {
+        // However they were written, ids and map coordinates are all printed in hex.
+        self.to_string().contains("0x")
+    }
+
     /// The rules that it stood for when it was run under `earlier`: `mended` and `original` mean the version of that time.
     pub fn rules_as_of(&self, earlier: Rules) -> Rules {
         let now = self.rules.unwrap_or_default();

@@ -14,7 +14,8 @@ use super::step::{Span, Step, location, run_rate};
 use super::{Given, Line, Role, Script};
 use crate::entity_name::EntityName;
 use crate::gait_text;
-use crate::words::{Words, is_quote, quoted};
+use crate::names::{is_quote, is_same_name, split_quoted};
+use crate::words::{Words, quoted};
 use doorstep_replay::{MAX_PLAYERS, MAX_TICKS};
 
 /// How many `repeat`s may be inside each other.
@@ -56,12 +57,14 @@ impl Script {
 }
 
 fn without_comment(line: &str) -> &str {
-    let mut in_quotes = false;
-    let comment = line.find(|c| {
-        in_quotes ^= is_quote(c);
-        c == '#' && !in_quotes
-    });
-    &line[..comment.unwrap_or(line.len())]
+    let mut rest = line;
+    while let Some((at, c)) = rest.char_indices().find(|&(_, c)| c == '#' || is_quote(c)) {
+        if c == '#' {
+            return &line[..line.len() - rest.len() + at];
+        }
+        rest = split_quoted(&rest[at + c.len_utf8()..]).map_or("", |(_, after)| after);
+    }
+    line
 }
 
 struct Parser {
@@ -103,9 +106,9 @@ impl Parser {
         let name = match words.0.trim() {
             "" => return Err("the world's name or path is missing".into()),
             name if name.starts_with(is_quote) => words.name("the world")?.0,
-            _ => std::mem::take(&mut words.0).trim(),
+            _ => std::mem::take(&mut words.0).trim().into(),
         };
-        self.script.world.replace(name.into()).map_or(Ok(()), |_| Err("the script has named its world already".into()))
+        self.script.world.replace(name).map_or(Ok(()), |_| Err("the script has named its world already".into()))
     }
 
     fn rules(&mut self, words: &mut Words<'_>) -> Result<(), String> {
@@ -115,7 +118,7 @@ impl Parser {
         } else if self.moved.contains(&true) {
             return Err("`rules` must come before the first step".into());
         }
-        self.script.rules = Some(name.parse().map_err(|error| format!("{error}, not {}", quoted(name)))?);
+        self.script.rules = Some(name.parse().map_err(|error| format!("{error}, not {}", quoted(&name)))?);
         self.script.wants_newest_rules = !name.ends_with(|c: char| c.is_ascii_digit());
         Ok(())
     }
@@ -126,17 +129,17 @@ impl Parser {
         if let Some(repeat) = self.repeats.last() {
             return Err(format!("the `repeat` on line {} needs its `end` first", repeat.number));
         } else if roles[0] == Role::default() {
-            roles[0].name = Some(name.into());
+            roles[0].name = Some(name.clone());
         }
         let is_called = |(number, role): (usize, &Role)| match &role.name {
-            Some(known) => known.eq_ignore_ascii_case(name),
+            Some(known) => is_same_name(known, &name),
             None => name == number.to_string(),
         };
         self.current = roles.iter().enumerate().position(is_called).unwrap_or(roles.len());
         if self.current == MAX_PLAYERS {
             return Err(format!("a script has at most {MAX_PLAYERS} players"));
         } else if self.current == roles.len() {
-            roles.push(Role { name: Some(name.into()), ..Role::default() });
+            roles.push(Role { name: Some(name), ..Role::default() });
             self.ticks.push(0);
             self.moved.push(false);
         }

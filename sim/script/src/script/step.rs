@@ -7,8 +7,9 @@ use doorstep_physics::world::{LandblockId, Position};
 use super::spot::Spot;
 use crate::Condition;
 use crate::entity_name::EntityName;
+use crate::names::is_quote;
 use crate::target::{Target, parse_frame};
-use crate::words::{Words, is_quote, quoted};
+use crate::words::{Words, quoted};
 use doorstep_replay::{MAX_CAPTION_CHARS, MAX_TICKS};
 
 /// How many ticks `until` waits when nobody says: a minute.
@@ -142,7 +143,8 @@ impl Step {
 /// The rest of the line, with quotation marks or without.
 fn note(words: &mut Words<'_>) -> Result<String, String> {
     let in_quotes = words.0.trim_start().starts_with(is_quote);
-    let note = if in_quotes { words.name("the note")?.0 } else { std::mem::take(&mut words.0) }.trim();
+    let note = if in_quotes { words.name("the note")?.0 } else { std::mem::take(&mut words.0).into() };
+    let note = note.trim();
     if note.chars().count() > MAX_CAPTION_CHARS {
         return Err(format!("a note has at most {MAX_CAPTION_CHARS} characters"));
     }

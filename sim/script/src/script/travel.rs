@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::{Simulation, WorldSource};
 use doorstep_physics::tick::BodySpec;
@@ -41,8 +42,8 @@ enum Goal {
 /// Finds routes for a script's players. It keeps the charts that it has made, and no result depends on that.
 #[derive(Clone, Default)]
 pub(super) struct Guide {
-    /// By player, landblock, and whether they have jumps.
-    charts: BTreeMap<(usize, LandblockId, bool), Arc<Chart>>,
+    /// By player, landblock, whether they have jumps, and the leftover cell that the player is in.
+    charts: BTreeMap<(usize, LandblockId, bool, Option<CellId>), Arc<Chart>>,
 }
 
 impl Guide {
@@ -99,14 +100,16 @@ impl Guide {
         } else if follower.attempt(|follower| goal.finish(follower)) {
             return Ok(follower.into_route());
         }
+        let home = world.landblock(from.cell.landblock());
+        let entered = Some(from.cell).filter(|&cell| home.as_ref().is_some_and(|home| home.is_leftover(cell)));
         let is_shut_in =
-            from.cell.is_indoor() && world.landblock(from.cell.landblock()).is_some_and(|it| !it.has_way_out());
+            from.cell.is_indoor() && home.is_some_and(|home| !with_cell_in_use(home, from.cell).has_way_out());
         for detour in 0..=if is_shut_in { 0 } else { MAX_DETOUR } {
             let ids = landblocks_along(from.cell.landblock(), if is_shut_in { Vec3::ZERO } else { way }, detour);
             let mut can_leave = false;
             for jumps in [false, true] {
                 let charts: Vec<_> =
-                    ids.iter().map(|&id| self.chart(&world, spec, (actor.player, id, jumps))).collect();
+                    ids.iter().map(|&id| self.chart(&world, spec, (actor.player, id, jumps, entered))).collect();
                 let mut search =
                     Search { network: Network::new(charts.iter().map(Arc::as_ref).collect()), goal, target };
                 let Err(reached) = search.lead(&mut follower, spec.jump_skill) else {
@@ -130,12 +133,12 @@ impl Guide {
         &mut self,
         world: &Arc<dyn WorldSource>,
         spec: BodySpec,
-        key @ (_, id, jumps): (usize, LandblockId, bool),
+        key @ (_, id, jumps, entered): (usize, LandblockId, bool, Option<CellId>),
     ) -> Arc<Chart> {
         if self.charts.len() > MAX_CHARTS {
             self.charts.clear();
         }
-        let surveyor = Surveyor { spec, jump_skill: jumps.then_some(spec.jump_skill), start: None };
+        let surveyor = Surveyor { spec, jump_skill: jumps.then_some(spec.jump_skill), start: None, entered };
         self.charts.entry(key).or_insert_with(|| Arc::new(surveyor.chart(world, id))).clone()
     }
 }
@@ -173,7 +176,7 @@ impl Goal {
             (Ok(rooms), _) => {
                 let landblock = world.landblock(rooms[0].landblock());
                 let bounds =
-                    landblock.iter().flat_map(|it| it.cells_with_bounds()).find(|(cell, _)| cell.id == rooms[0]);
+                    landblock.iter().flat_map(|it| it.cells_seen_from(rooms[0])).find(|(cell, _)| cell.id == rooms[0]);
                 let middle = bounds.map_or(Vec3::ZERO, |(_, bounds)| Vec3 { z: bounds.min.z, ..bounds.centre() });
                 let target = Position::new(rooms[0], middle);
                 Ok(Ok((Self::Rooms(rooms), target)))

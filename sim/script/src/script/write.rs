@@ -11,13 +11,16 @@ use doorstep_physics::world::Position;
 
 use super::step::{AXES, Held, KEYS, Point, Span, Step, USUAL_PATIENCE};
 use super::{Given, Role, Script};
+use crate::names::{in_quotes, is_quote};
 use crate::target::write_frame;
-use crate::words::{Exact, exact_degrees, is_quote, shortest};
+use crate::words::{Exact, exact_degrees, shortest};
 
 impl fmt::Display for Script {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.world.as_deref().map(printable) {
-            Some(world) if world.contains(['#', ' ']) && !world.contains(is_quote) => writeln!(f, "world \"{world}\"")?,
+            Some(world) if world.contains(['#', ' ']) || world.contains(is_quote) => {
+                writeln!(f, "world {}", in_quotes(&world))?
+            }
             Some(world) => writeln!(f, "world {world}")?,
             None => {}
         }
@@ -133,7 +136,7 @@ impl fmt::Display for Step {
             }
             Self::Hold(held, span) => write_hold(f, held, span),
             Self::Event(event) => write_event(f, event),
-            Self::Note(note) => write!(f, "mark \"{}\"", note.replace(is_quote, "'").replace(char::is_control, " ")),
+            Self::Note(note) => write!(f, "mark {}", in_quotes(&note.replace(char::is_control, " "))),
             Self::Select(name) => write!(f, "select {name}"),
             Self::Pick(Point { at, frame }) => write!(f, "pick {}", Exact(*at)).and(write_frame(f, *frame)),
             Self::Door(name, open) => write_door(f, name, *open),

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use answer::{Answer, Entry, Floor, Standing};
+use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, Start};
@@ -66,7 +67,7 @@ impl Question {
         let start = follower.state().players[0].body;
         let jump_skill = jumps.then_some(spec.jump_skill.max(GREATEST_SKILL));
         let (landblocks, too_far) = joined_by_land(&*world, &start.position, within);
-        let surveyor = Surveyor { spec, jump_skill, start: Some(start) };
+        let surveyor = Surveyor { spec, jump_skill, start: Some(start), entered: Some(start.position.cell) };
         Ok(Self { surveyor, spawn, landblocks, too_far, world, proofs: Proofs::new(follower) })
     }
 
@@ -83,7 +84,9 @@ fn joined_by_land(
     within: Option<u8>,
 ) -> (Vec<LandblockId>, BTreeSet<LandblockId>) {
     let home = start.cell.landblock();
-    if start.cell.is_indoor() && world.landblock(home).is_some_and(|landblock| !landblock.has_way_out()) {
+    if start.cell.is_indoor()
+        && world.landblock(home).is_some_and(|landblock| !with_cell_in_use(landblock, start.cell).has_way_out())
+    {
         return (vec![home], BTreeSet::new());
     }
     let is_far =

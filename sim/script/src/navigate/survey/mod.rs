@@ -10,11 +10,12 @@ mod seeds;
 
 use std::sync::Arc;
 
+use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::BodySpec;
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::LandblockId;
+use doorstep_physics::world::{CellId, LandblockId};
 pub use jumps::GREATEST_SKILL;
 pub use lattice::COARSE_SPACING;
 
@@ -31,6 +32,8 @@ pub struct Surveyor {
     pub jump_skill: Option<u16>,
     /// A body at rest, whose place is to be the first of its landblock's chart.
     pub start: Option<Body>,
+    /// A cell that a body is in. It is charted with all that it leads to, even if it is a leftover cell.
+    pub entered: Option<CellId>,
 }
 
 impl Surveyor {
@@ -49,6 +52,7 @@ impl Surveyor {
     /// The chart of a landblock, which is empty if the world has none such.
     pub fn chart(&self, world: &Arc<dyn WorldSource>, id: LandblockId) -> Chart {
         let Some(landblock) = world.landblock(id) else { return Chart { landblock: id.0, ..Chart::default() } };
+        let landblock = self.entered.into_iter().fold(landblock, with_cell_in_use);
         let start = self.start.filter(|body| body.position.cell.landblock() == id);
         let has_landmarks = !landblock.contents().cells.is_empty() || !landblock.contents().entities.is_empty();
 

@@ -1,0 +1,4 @@
+//! An answer is about the world that was meant, says which that is, and is never a pass on nothing.
+
+mod input;
+mod worlds;
