@@ -43,9 +43,9 @@ jobs:
         with:
           dotnet-version: 10.0.x
       - name: Install Rust
-        run: rustup toolchain install stable --profile minimal --no-self-update && rustup default stable
-      - name: Test
-        run: cargo test --locked --workspace
+        run: rustup toolchain install stable --profile minimal --component clippy,rustfmt --no-self-update && rustup default stable
+      - name: Check
+        run: .ci/run quick
       - name: Build
         run: cargo build --locked --release -p doorstep -p doorstep-ffi
       - name: Test the .NET package

@@ -7,7 +7,6 @@
 
 mod cli;
 mod commands;
-pub mod golden;
 mod plot;
 mod report;
 

@@ -17,4 +17,5 @@ pub mod recordings;
 pub mod runs;
 pub mod warnings;
 mod whereabouts;
+pub mod world_cache;
 pub mod worlds;

@@ -139,7 +139,7 @@ pub fn record_script(script: &Script, world: &OpenWorld, origin: &WorldOrigin) -
     Ok((recorder.finish()?, runner.failures().to_vec()))
 }
 
-fn world_of(script: &Script, path: &Path, flags: &WorldArgs) -> Result<OpenWorld> {
+pub(crate) fn world_of(script: &Script, path: &Path, flags: &WorldArgs) -> Result<OpenWorld> {
     let rules = flags.rules.or(script.rules).unwrap_or_default();
     if let Some(name) = &flags.name {
         return worlds::open_under(Some(name), None, rules);

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use doorstep_tests::sandbox;
-use doorstep_tests::sandbox::Sandbox;
+use doorstep_tests::sandbox::{Said, Sandbox};
+use doorstep_tests::{repository, sandbox};
+use serde_json::json;
 
 use crate::commands::sandbox_with_hut;
 
@@ -47,10 +48,9 @@ fn a_recording_that_no_longer_replays_is_recorded_anew_only_by_force() {
         state.players[0].body.position.origin.x += doorstep_sim::Fx::ONE;
     });
     fs::write(sandbox.path("recordings/a.rec"), &of_other_physics).unwrap();
-    sandbox
-        .run("goldens")
-        .with_status(1)
-        .saying("a.rec: changed from tick 12, in position; ends 1.000 m from where it did");
+    sandbox.run("goldens").with_status(1).saying(
+        "a.rec: changed from tick 12, in position; is at least 1.000 m off, at tick 27; ends 1.000 m from where it did",
+    );
     sandbox.run("goldens --update").with_status(1).saying("--force");
     assert_eq!(fs::read(sandbox.path("recordings/a.rec")).unwrap(), of_other_physics);
     sandbox.run("goldens --update --force").with_status(0);
@@ -102,4 +102,89 @@ fn a_room_that_renumbers_cells_is_reported_as_that() {
     let said =
         sandbox.run("goldens").with_status(1).saying("ends 0.953 m from where it did").saying("cells were renumbered");
     assert!(!said.out.contains("enters") && !said.out.contains("same path"), "{}", said.out);
+}
+
+#[test]
+fn a_change_is_told_by_its_largest_distance_and_by_what_the_body_met() {
+    let sandbox = sandbox!();
+    sandbox
+        .write("room.toml", "room = [{ x = [0, 6], y = [0, 9] }]\nblock = [{ x = [0, 6], y = [4, 5], z = [0, 0.5] }]");
+    // Each run goes over the step and back, so it ends where it began however high the step is.
+    for (name, x) in [("a", 2), ("b", 3)] {
+        sandbox.write(
+            &format!("recordings/{name}.walk"),
+            format!("world ../room.toml\nspawn {x} 1\ngoto {x} 8\ngoto {x} 1"),
+        );
+    }
+    sandbox.write("recordings/c.walk", "world ../room.toml\nspawn 3 1\njump 0.1\nwait 30");
+    sandbox.run("goldens --update").with_status(0);
+
+    sandbox.edit("room.toml", "0.5]", "1.5]");
+    let changed = sandbox.run("goldens --json").with_status(1).json();
+    let (run, groups) = (&changed["runs"][0], changed["groups"].as_array().unwrap());
+    assert!(run["max_distance"].as_f64().unwrap() > 4.0 && run["end_distance"].as_f64().unwrap() < 0.001, "{run}");
+    let rules = |when: &str| run["divergence"][when]["rules"].to_string();
+    assert!(rules("then").contains("rest-on-polygon") && rules("now").contains("slide-along-crease"), "{run}");
+    assert_eq!((groups.len(), &groups[0]["runs"]), (1, &json!(["a.walk", "b.walk"])));
+    let said = sandbox.run("goldens").saying("2 runs, first different when `").saying("then, the body met polygon");
+    said.saying("now,  the body met polygon").saying("2 of 3 golden runs changed, by up to 6.");
+}
+
+#[test]
+fn a_run_that_cannot_start_counts_and_no_runs_are_no_pass() {
+    let sandbox = authors_sandbox();
+    sandbox.edit("recordings/a.walk", "goto", "spawn 0xA9B40177 [30 1 0]\ngoto");
+    sandbox.run("goldens").with_status(1).saying("1 run, cannot be played").saying("1 of 2 golden runs changed");
+
+    fs::remove_file(sandbox.path("recordings/a.walk")).unwrap();
+    fs::remove_file(sandbox.path("recordings/b.rec")).unwrap();
+    for command in ["goldens", "goldens --update"] {
+        sandbox.run(command).with_status(2).saying("there is no golden run here");
+    }
+    assert!(sandbox.path("snapshots/a.walk.snap").exists());
+}
+
+#[test]
+fn the_rules_are_blamed_only_for_what_they_change() {
+    let sandbox = sandbox!();
+    sandbox.write("recordings/heavy.walk", "world village\nbody burden 2\njump\nwait 20");
+    sandbox.write("recordings/light.walk", "world village\nwait 5\nhold forward for 10");
+    sandbox.run("goldens --update --rules 1").with_status(0);
+    sandbox.edit("recordings/light.walk", "wait 5", "wait 6");
+    let runs = sandbox.run("goldens --rules mended --json").with_status(1).json()["runs"].clone();
+    assert_eq!([&runs[0]["caused_by_rules"], &runs[1]["caused_by_rules"]], [true, false]);
+    assert!(!sandbox.run("goldens").with_status(1).out.contains("under rules"));
+}
+
+#[test]
+fn a_fault_of_the_game_is_kept_only_where_it_is_marked() {
+    let sandbox = sandbox!();
+    sandbox.write("cell.toml", "room = [{ x = [0, 1], y = [0, 1], height = 2 }]");
+    sandbox.write("recordings/a.walk", "world ../cell.toml\nrules original\nhold forward for 5");
+    sandbox.run("goldens --update").with_status(1);
+    sandbox.edit("recordings/a.walk", "hold", "mark\nhold");
+    sandbox.run("goldens --update").with_status(0).saying("a.walk: as in the game, ");
+    sandbox.run("goldens --update --rules mended").with_status(1);
+}
+
+#[test]
+fn a_damaged_baseline_costs_only_the_detail() {
+    let sandbox = authors_sandbox();
+    sandbox.edit("recordings/a.walk", "goto 3 7", "goto 3 6");
+    let path = sandbox.path("snapshots/baselines/a.walk.baseline");
+    let mut bytes = fs::read(&path).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    fs::write(path, bytes).unwrap();
+    sandbox.run("goldens").with_status(1).saying("a.walk: changed by tick").saying("is at least");
+}
+
+/// The golden test leaves the invariants out, to be quick.
+#[test]
+fn the_projects_own_golden_runs_keep_the_invariants_and_have_baselines() {
+    let sandbox = sandbox!();
+    let said = Said::by(sandbox.command("goldens --json").arg(repository(""))).json();
+    for run in said["runs"].as_array().unwrap() {
+        assert_eq!((&run["faults"], &run["has_baseline"]), (&json!([]), &json!(true)), "{}", run["name"]);
+    }
 }

@@ -80,6 +80,12 @@ fn the_golden_runs_of_a_release_pass_until_they_are_updated() {
     let sandbox = sandbox!();
     copy_folder(&repository("tests/data/formats/release-1/goldens"), &sandbox, ".");
     sandbox.run("goldens").with_status(0).saying("0 of 4 golden runs changed");
+    // That release's baselines are recordings, which still tell the first tick. Its rules have not changed.
+    let script = sandbox.read("recordings/l-opening.walk");
+    sandbox.write("recordings/l-opening.walk", script.replace("goto", "wait 3\ngoto"));
+    let said = sandbox.run("goldens").with_status(1).saying("l-opening.walk: changed from tick 1, in position");
+    assert!(!said.out.contains("under rules"), "{}", said.out);
+    sandbox.write("recordings/l-opening.walk", script);
     fs::remove_dir_all(sandbox.path("snapshots/baselines")).unwrap();
     sandbox.run("goldens").with_status(0);
 
@@ -89,8 +95,18 @@ fn the_golden_runs_of_a_release_pass_until_they_are_updated() {
 }
 
 #[test]
+fn the_golden_runs_of_the_second_rules_pass_and_their_baselines_are_read() {
+    let sandbox = sandbox!();
+    copy_folder(&repository("tests/data/formats/release-2/goldens"), &sandbox, ".");
+    sandbox.run("goldens").with_status(0).saying("0 of 3 golden runs changed");
+    sandbox.edit("recordings/world-files/l-opening.walk", "goto", "wait 3\ngoto");
+    sandbox.run("goldens").with_status(1).saying("l-opening.walk: changed from tick 1, in position");
+}
+
+#[test]
 fn rules_are_named_in_any_case_and_print_with_their_version() {
-    for (text, printed) in [("Mended", "2"), ("ORIGINAL", "original-2"), (" 1", "1"), ("original-2", "original-2")] {
+    let (newest, original) = (Rules::MENDED.version().to_string(), format!("original-{}", Rules::MENDED.version()));
+    for (text, printed) in [("Mended", &*newest), ("ORIGINAL", &original), (" 1", "1"), ("original-2", "original-2")] {
         let rules: Rules = text.parse().unwrap();
         assert_eq!((rules.to_string().as_str(), printed.parse()), (printed, Ok(rules)));
     }
@@ -110,17 +126,17 @@ fn a_run_keeps_its_rules_through_recordings_and_scripts() {
     sandbox.run("script a.rec -o d.walk").with_status(0);
     sandbox.run("shrink b.rec --keep blocked -o e.walk").with_status(0);
     let found = ["a.rec", "b.rec", "c.rec", "d.walk", "e.walk"].map(rules_of);
-    assert_eq!(found, ["original-2", "1", "original-2", "original-2", "1"]);
+    let original = &*Rules::ORIGINAL.to_string();
+    assert_eq!(found, [original, "1", original, original, "1"]);
 }
 
 #[test]
 fn mistakes_in_the_rules_are_named() {
     let sandbox = sandbox!();
+    let newest = Rules::MENDED.version();
+    let choices = format!("the rules are `mended`, `original`, a version from 1 to {newest}, or `original-{newest}`");
     for (script, said) in [
-        (
-            "rules newest",
-            "line 1: the rules are `mended`, `original`, a version from 1 to 2, or `original-2`, not `newest`",
-        ),
+        ("rules newest", &*format!("line 1: {choices}, not `newest`")),
         ("rules", "line 1: the name or version of the rules is missing"),
         ("rules 1\nrules 2", "line 2: the script has named its rules already"),
         ("wait 1\nrules 2", "line 2: `rules` must come before the first step"),
@@ -128,7 +144,7 @@ fn mistakes_in_the_rules_are_named() {
         sandbox.write("a.walk", script);
         sandbox.run("run a.walk").with_status(2).saying(said);
     }
-    sandbox.run("info --rules 3").with_status(2).saying("a version from 1 to 2");
+    sandbox.run(&format!("info --rules {}", newest + 1)).with_status(2).saying(&choices);
 }
 
 /// A walker pushes squarely at a door, and then opens it.
@@ -168,7 +184,8 @@ fn a_replay_says_from_which_tick_and_by_how_much_other_rules_differ() {
     let (gap, went_on) = (&replayed["other_rules"], replayed["bodies"][0]["pos"][1].as_f64().unwrap());
     assert_eq!(gap["tick"], replayed["divergence"]["tick"]);
     assert!(went_on > 6.0 && (gap["end_distance"].as_f64().unwrap() - (went_on - stopped.unwrap())).abs() < 1e-6);
-    sandbox.run("replay a.rec --rules mended").saying("rules original-2 against 2:").saying("at tick 60, and ends 2.");
+    let against = format!("rules {} against {}:", Rules::ORIGINAL, Rules::MENDED);
+    sandbox.run("replay a.rec --rules mended").saying(&against).saying("at tick 60, and ends 2.");
     sandbox.run("replay a.rec --rules original").with_status(0);
 }
 

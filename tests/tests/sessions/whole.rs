@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use doorstep_replay::Rng;
 use doorstep_session::{Body, Datagram, seal};
+use doorstep_sim::Rules;
 use doorstep_sim::VILLAGE;
 use doorstep_tests::town_folder;
 use serde_json::{Value, json};
@@ -171,7 +172,10 @@ fn a_session_has_its_rules_and_its_players_names() {
     let scripts = ["rules original\nplayer Ann\nwait 5".into(), "wait 5".into()];
     let mut session = Session::start(&scripts, &["", "--rules original --name Bob"]);
     let ended = session.end(0);
-    assert_eq!([agreed(&ended, "names"), agreed(&ended, "rules")], [json!(["Ann", "Bob"]), json!("original-2")]);
+    assert_eq!(
+        [agreed(&ended, "names"), agreed(&ended, "rules")],
+        [json!(["Ann", "Bob"]), json!(Rules::ORIGINAL.to_string())]
+    );
     check_recordings(&session.folder, &ended);
 }
 
@@ -200,8 +204,14 @@ fn a_refusal_names_what_differs_and_the_host_waits_on() {
         ("", "it needs a join code"),
         ("--code Sesame --world moved.toml", "the join code is wrong"),
         ("--code sesame --world moved.toml", "the world differs: the host has [village, world file"),
-        ("--code sesame --rules 1", "the rules version differs: the host has 2, and this peer has 1"),
-        ("--code sesame --rules original", "the host has 2, and this peer has original-2"),
+        (
+            "--code sesame --rules 1",
+            &format!("the rules version differs: the host has {}, and this peer has 1", Rules::MENDED),
+        ),
+        (
+            "--code sesame --rules original",
+            &format!("the host has {}, and this peer has {}", Rules::MENDED, Rules::ORIGINAL),
+        ),
     ] {
         let refused = folder.join(address, 1, flags).end().with(2);
         assert!(refused.errors.contains(cause) && !folder.has("1.rec"), "{}", refused.errors);

@@ -19,22 +19,24 @@ pub struct Rules {
     version: u32,
     /// Whether the cures are left out.
     original: bool,
+    /// A switch that is off although the version has it.
+    without: Option<Switch>,
 }
 
 impl Rules {
     /// The newest numbered version, under which a body is never trapped.
-    pub const MENDED: Self = Self { version: 3, original: false };
+    pub const MENDED: Self = Self { version: 3, original: false, without: None };
     /// The game's own rules, faults and all.
     pub const ORIGINAL: Self = Self { original: true, ..Self::MENDED };
 
     /// Exactly what a release computed, if there is such a version.
     pub fn numbered(version: u32) -> Option<Self> {
-        (1..=Self::MENDED.version).contains(&version).then_some(Self { version, original: false })
+        (1..=Self::MENDED.version).contains(&version).then_some(Self { version, ..Self::MENDED })
     }
 
     /// The game's own rules as a release had them, if there is such a version. Version 1 had only the cured ones.
     pub fn original_numbered(version: u32) -> Option<Self> {
-        (2..=Self::ORIGINAL.version).contains(&version).then_some(Self { version, original: true })
+        (2..=Self::ORIGINAL.version).contains(&version).then_some(Self { version, ..Self::ORIGINAL })
     }
 
     /// Its version. Those of [`ORIGINAL`](Self::ORIGINAL) are numbered in step with the others.
@@ -50,7 +52,16 @@ impl Rules {
     /// Whether `switch` is on.
     #[inline]
     pub const fn has(self, switch: Switch) -> bool {
-        self.version >= switch.since() && !(self.original && matches!(switch.kind(), SwitchKind::Cure))
+        self.version >= switch.since()
+            && !(self.original && matches!(switch.kind(), SwitchKind::Cure))
+            && !matches!(self.without, Some(off) if off as u8 == switch as u8)
+    }
+
+    /// These rules with one switch off, to find out what that switch does. Such rules have no name, so a recording that is
+    /// made under them does not replay.
+    #[must_use]
+    pub const fn without(self, switch: Switch) -> Self {
+        Self { without: Some(switch), ..self }
     }
 }
 

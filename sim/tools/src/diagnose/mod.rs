@@ -16,6 +16,7 @@ mod story;
 mod triage;
 mod words;
 
+pub use doorstep_formats::counted;
 use doorstep_physics::probe::{Event, Probe};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::CellLookup;
@@ -27,7 +28,7 @@ pub use line::{ProbeLine, Reading};
 pub use prober::Prober;
 pub use scene::Scene;
 pub use triage::{Cause, Doubted, Footing, Place, Triage};
-pub use words::{counted, kind_name, owner_name, surface_label, surface_name};
+pub use words::{kind_name, owner_name, surface_label, surface_name};
 pub(crate) use words::{metres, way};
 
 /// Loads the landblocks around every body. One that starts from a whole state, and stands still, needs none itself.

@@ -4,9 +4,10 @@ use doorstep_physics::math::{EPSILON, Fx, Vec3};
 use doorstep_physics::probe::{CollisionPath, Event, Meeting, Rule, Verdict};
 use doorstep_physics::world::{CellId, Owner, World};
 
+use super::counted;
 use super::fields::decimals;
 use super::nesting::{Act, Node};
-use super::words::{self, capitalised, cell_name, cells, counted, lie, metres, owner_name, surface_name, way};
+use super::words::{capitalised, cell_name, cells, lie, metres, owner_name, surface_name, way};
 
 /// A run of up to this many sentences is folded when it repeats.
 const LONGEST_REFRAIN: usize = 6;
@@ -263,7 +264,7 @@ fn rule(act: &Act<'_>) -> Option<String> {
         (Rule::RingSearch, _) => {
             let spots = act.inside.iter().filter(|node| matches!(node, Node::Rule(_))).count() as u64;
             let result = either(&format!("finds room at {to}"), "finds no room");
-            format!("It tries {} in rings around, and {result}", words::counted(spots, "spot"))
+            format!("It tries {} in rings around, and {result}", counted(spots, "spot"))
         }
     })
 }

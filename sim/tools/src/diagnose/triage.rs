@@ -7,7 +7,8 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::{CellId, CellSet, FLOOR_REACH, MAX_SIGHT, Owner, Position};
 
-use super::words::{above, counted, owner_name};
+use super::counted;
+use super::words::{above, owner_name};
 use super::{Doubt, FloorMiss, Scene, events_of, load_surroundings};
 use doorstep_replay::{Flow, Observer, RunError, Tick};
 

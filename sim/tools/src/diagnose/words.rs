@@ -45,21 +45,6 @@ pub(super) fn cells(ids: &[impl Display]) -> String {
     format!("{} {}", if ids.len() == 1 { "cell" } else { "cells" }, list(ids))
 }
 
-/// "1 tick", or "2 ticks".
-pub fn counted(count: impl Into<u64>, noun: &str) -> String {
-    let count = count.into();
-    format!(
-        "{count} {noun}{}",
-        if count == 1 {
-            ""
-        } else if noun.ends_with('s') {
-            "es"
-        } else {
-            "s"
-        }
-    )
-}
-
 pub(super) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()

@@ -1,16 +1,11 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
-use doorstep_io::runs::OpenRun;
-use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
 use doorstep_replay::{HappeningKind, Journal};
-use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{
-    EntityId, Owner, ParseRulesError, Player, Position, Rules, Simulation, TICKS_PER_SECOND, WorldSource,
+    Body, EntityId, Owner, ParseRulesError, Position, Rules, Simulation, State, TICKS_PER_SECOND, WorldSource,
 };
-
-use super::outcome::Outcome;
 
 /// Poses are a second apart, or as many seconds as keep them within this number.
 const MAX_POSES: u32 = 16;
@@ -58,26 +53,38 @@ impl Row {
     }
 }
 
-/// Samples poses, and hashes the hashes of all ticks.
-struct Sampler {
-    interval: u32,
-    last: u32,
-    poses: Vec<(u32, u32, Player)>,
-    trail: Hasher,
+/// Whether `snapshot` is of the run whose ticks have this hash.
+pub fn has_hash_of_all_ticks(snapshot: &str, hash: u64) -> bool {
+    snapshot.ends_with(&format!("of all ticks {hash:016x}"))
 }
 
-impl Observer for Sampler {
+/// An observer that keeps the bodies of evenly spaced ticks. It doubles the spacing whenever there would be too many.
+pub struct PoseSampler {
+    interval: u32,
+    /// The tick, the player and the body.
+    poses: Vec<(u32, u32, Body)>,
+}
+
+impl Default for PoseSampler {
+    fn default() -> Self {
+        Self { interval: TICKS_PER_SECOND, poses: Vec::new() }
+    }
+}
+
+fn poses_of(state: &State) -> impl Iterator<Item = (u32, u32, Body)> {
+    let present = state.players.iter().zip(0..).filter(|(player, _)| player.present);
+    present.map(|(player, number)| (state.tick, number, player.body))
+}
+
+impl Observer for PoseSampler {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
         let state = simulation.state();
-        self.trail.word(state.hash().whole());
-        if state.tick.is_multiple_of(self.interval) || state.tick == self.last {
-            for (player, number) in state.players.iter().zip(0..).filter(|(player, _)| player.present) {
-                // A body that stands still needs no second line.
-                let before = self.poses.iter().rfind(|pose| pose.1 == number);
-                if state.tick == self.last || before.is_none_or(|pose| pose.2.body != player.body) {
-                    self.poses.push((state.tick, number, *player));
-                }
-            }
+        if state.tick > self.interval * MAX_POSES {
+            self.interval *= 2;
+            self.poses.retain(|(tick, ..)| tick.is_multiple_of(self.interval));
+        }
+        if state.tick.is_multiple_of(self.interval) {
+            self.poses.extend(poses_of(state));
         }
         Ok(Flow::Continue)
     }
@@ -87,29 +94,28 @@ impl Observer for Sampler {
     }
 }
 
-/// Replays a run for its snapshot.
-pub fn take(run: OpenRun) -> Result<Outcome, RunError> {
-    let (last, world) = (run.recording.ticks(), &*run.world.source);
-    let interval = TICKS_PER_SECOND * last.div_ceil(TICKS_PER_SECOND * MAX_POSES).next_power_of_two();
-    let mut sampler = Sampler { interval, last, poses: Vec::new(), trail: Hasher::default() };
-    let mut journal = Journal::default();
-    let mut watch = Watch::new(run.world.source.clone());
-    let (driver, divergence) =
-        run.recording.replay(run.world.source.clone(), &mut [&mut journal, &mut sampler, &mut watch])?;
-
-    let several = driver.state().players.len() > 1;
+/// The snapshot of a run that has ended in the state `end`.
+pub fn write(world: &dyn WorldSource, journal: &Journal, sampler: &PoseSampler, end: &State, all_ticks: u64) -> String {
     let row = |tick, player: u32, what: String, position| Row {
         tick,
-        what: if several { format!("p{player} {what}") } else { what },
+        what: if end.players.len() > 1 { format!("p{player} {what}") } else { what },
         position,
+    };
+    let pose = |verb, (tick, player, body): (u32, u32, Body)| {
+        let footing = if body.is_grounded() { "grounded" } else { "airborne" };
+        row(tick, player, format!("{verb} {footing}, facing {:.1}", body.position.heading.to_degrees()), body.position)
     };
     let happenings = journal.happenings.iter().take(MAX_HAPPENINGS);
     let mut rows: Vec<_> = happenings.map(|it| row(it.tick, it.player, words(it.kind, world), it.position)).collect();
-    rows.extend(sampler.poses.iter().map(|&(tick, number, Player { body, .. })| {
-        let verb = if tick == last { END } else { POSE };
-        let footing = if body.is_grounded() { "grounded" } else { "airborne" };
-        row(tick, number, format!("{verb} {footing}, facing {:.1}", body.position.heading.to_degrees()), body.position)
-    }));
+    let mut latest = vec![None; end.players.len()];
+    for &sample @ (tick, player, body) in &sampler.poses {
+        // A body that stands still needs no second line.
+        if tick < end.tick && latest[player as usize] != Some(body) {
+            rows.push(pose(POSE, sample));
+        }
+        latest[player as usize] = Some(body);
+    }
+    rows.extend(poses_of(end).map(|sample| pose(END, sample)));
     rows.sort_by_key(|row| row.tick);
 
     let mut lines = Vec::new();
@@ -121,15 +127,8 @@ pub fn take(run: OpenRun) -> Result<Outcome, RunError> {
         let more = journal.happenings.len() - MAX_HAPPENINGS;
         lines.push(format!("and {more} more happenings, from tick {} on", first.tick));
     }
-    lines.push(format!("final hash {}, of all ticks {:016x}", driver.state().hash(), sampler.trail.finish()));
-    Ok(Outcome {
-        run,
-        snapshot: lines.join("\n"),
-        end: driver.state().clone(),
-        divergence,
-        finding: watch.finish()?,
-        note: None,
-    })
+    lines.push(format!("final hash {}, of all ticks {all_ticks:016x}", end.hash()));
+    lines.join("\n")
 }
 
 fn words(kind: HappeningKind, world: &dyn WorldSource) -> String {
