@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use doorstep_io::output::unless_closed;
+use doorstep_io::{files, interrupt};
 use doorstep_physics::stream::printable;
 use doorstep_sim::{LandblockId, Position};
 
@@ -56,7 +57,7 @@ pub fn main() -> ExitCode {
     let matches = with_grouped_help(Cli::command()).get_matches();
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     cli.common.world.has_place = matches.subcommand().is_some_and(|(_, flags)| has_place(flags));
-    match run(cli) {
+    let status = match run(cli) {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
         Err(error) => {
@@ -64,7 +65,9 @@ pub fn main() -> ExitCode {
             let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
             ExitCode::from(2)
         }
-    }
+    };
+    interrupt::exit_if_requested();
+    status
 }
 
 /// Whether any flag of a command gives a location or a landblock.
@@ -76,6 +79,9 @@ fn has_place(flags: &ArgMatches) -> bool {
 }
 
 fn run(cli: Cli) -> Result<Status> {
+    interrupt::install().context("Ctrl-C cannot be handled")?;
+    // Standard input may be a file that the shell opened.
+    files::protect("/dev/stdin".as_ref());
     match cli.request {
         Request::Command(command) => command.run(&cli.common),
         Request::Completions { shell } => {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use doorstep_tools::diagnose::ProbeKind;
 use serde_json::Value;
@@ -59,13 +60,24 @@ impl Sandbox {
 
     /// The command with the words of `line`, to which more can be added.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(self.program);
+        self.isolated(Command::new(self.program), line)
+    }
+
+    /// A [command](Self::command) whose files cannot grow past this many blocks of 512 bytes, as if the disk were full.
+    #[cfg(unix)]
+    pub fn command_on_small_disk(&self, line: &str, blocks: u32) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\""), self.program]);
+        self.isolated(shell, line)
+    }
+
+    fn isolated(&self, mut command: Command, line: &str) -> Command {
         command.args(line.split_whitespace()).current_dir(self.folder());
         let probes = ProbeKind::ALL.iter().map(|kind| kind.variable());
         for variable in probes.chain(["ACDREAM_DAT_DIR", "DISPLAY", "WAYLAND_DISPLAY"]) {
             command.env_remove(variable);
         }
-        command.envs(["XDG_DATA_HOME", "HOME", "LOCALAPPDATA"].map(|name| (name, self.path("home"))));
+        command.envs(["XDG_DATA_HOME", "HOME", "USERPROFILE", "LOCALAPPDATA"].map(|name| (name, self.path("home"))));
         command.envs(["TMPDIR", "TMP"].map(|name| (name, self.folder())));
         command
     }
@@ -73,6 +85,22 @@ impl Sandbox {
     /// Runs the command with the words of `line`.
     pub fn run(&self, line: &str) -> Said {
         Said::by(&mut self.command(line))
+    }
+}
+
+/// Sends a signal, such as `TERM`, to a process that the test has started.
+#[cfg(unix)]
+pub fn signal(child: &std::process::Child, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
+}
+
+/// Waits for something that another process is about to bring about.
+#[track_caller]
+pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !is_so() {
+        assert!(began.elapsed() < Duration::from_secs(120), "it never happened that {what}");
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -80,12 +80,12 @@ impl Golden {
     /// If a file cannot be written.
     pub fn accept(&self, outcome: &Outcome) -> Result<()> {
         if let Some(run) = outcome.outdated_recording() {
-            files::replace(&self.path, &record_anew(run)?)?;
+            files::update(&self.path, &record_anew(run)?)?;
         }
         if !self.accepted_snapshot().is_ok_and(|old| old.is_some_and(|old| old == outcome.snapshot)) {
             let source = serde_json::to_string(&format!("recordings/{}", self.name))?;
             let text = format!("---\nsource: {source}\n---\n{}\n", outcome.snapshot);
-            files::replace(&self.snapshot_path(), text.as_bytes())?;
+            files::update(&self.snapshot_path(), text.as_bytes())?;
         }
         self.keep_baseline(outcome)
     }
@@ -104,7 +104,7 @@ impl Golden {
         }
         let destination = if is_accepted(outcome.baseline.hash) { &real } else { &pending };
         if hash_in(destination.clone()) != Some(outcome.baseline.hash) {
-            files::replace(destination, &outcome.baseline.to_bytes()?)?;
+            files::update(destination, &outcome.baseline.to_bytes()?)?;
         }
         if *destination == real && pending.exists() {
             fs::remove_file(&pending).with_context(|| format!("{}: cannot be deleted", pending.display()))?;

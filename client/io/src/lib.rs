@@ -7,6 +7,7 @@
 pub mod differences;
 pub mod files;
 pub mod flags;
+pub mod interrupt;
 pub mod json;
 pub mod lines;
 pub mod other_rules;
@@ -16,6 +17,7 @@ pub mod queries;
 pub mod recordings;
 pub mod runs;
 pub mod warnings;
-mod whereabouts;
 pub mod world_cache;
 pub mod worlds;
+
+pub use doorstep_paths as paths;

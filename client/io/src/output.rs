@@ -1,5 +1,6 @@
 //! Printing results and progress. Nothing here panics when the reader has gone away.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -7,7 +8,19 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 /// Prints a line of the result. A reader that has had enough, such as `head`, is no error and changes no exit status.
 pub fn say(line: impl Display) -> io::Result<()> {
-    unless_closed(writeln!(io::stdout().lock(), "{line}"))
+    unless_closed(writeln!(io::stdout().lock(), "{}", escaped(&line.to_string())))
+}
+
+/// `text` with each character that could steer a terminal, but for line feeds and tabs, written as in `\u202e`. JSON
+/// stays JSON and means the same. All that [`say`] and [`note`] print goes through this.
+pub fn escaped(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars().map(|c| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
 }
 
 /// The result of a write, unless all that went wrong is that the reader has gone away.
@@ -17,7 +30,7 @@ pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
 
 /// Prints a line that is no part of the result, such as a warning.
 pub fn note(line: impl Display) {
-    let _ = writeln!(io::stderr().lock(), "{line}");
+    let _ = writeln!(io::stderr().lock(), "{}", escaped(&line.to_string()));
 }
 
 /// A bar on standard error that counts up to `total` of `unit`. It is drawn only on a terminal.

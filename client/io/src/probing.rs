@@ -12,7 +12,7 @@ use doorstep_sim::{CellId, Simulation};
 use doorstep_tools::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
 use serde_json::Value;
 
-use crate::output::note;
+use crate::output::{self, note};
 use crate::runs::{self, OpenRun};
 
 /// The flags that choose probes and limit their lines.
@@ -138,7 +138,7 @@ impl ProbeLog {
                 (true, label) => {
                     let mut object = line.to_json();
                     label.iter().for_each(|(key, value)| object[key] = value.clone());
-                    writeln!(text, "{object}")
+                    writeln!(text, "{}", output::escaped(&object.to_string()))
                 }
             };
         }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -14,6 +13,7 @@ use doorstep_tools::compare::Referee;
 use doorstep_tools::diagnose::counted;
 use indicatif::ProgressBar;
 
+use crate::files;
 use crate::lines::Lines;
 use crate::output::{note, progress};
 use crate::worlds::{OpenWorld, WorldArgs};
@@ -39,7 +39,7 @@ impl JsonLines {
             return Ok(Self { name: "standard input".into(), bar, lines, warnings: 0 });
         }
         let name = path.display().to_string();
-        let file = File::open(path).with_context(|| format!("{name}: cannot be read"))?;
+        let file = files::open(path)?;
         let size = file.metadata().map_or(0, |metadata| metadata.len());
         let bar = if size > 0 { progress(size, "bytes") } else { ProgressBar::hidden() };
         Ok(Self { name, lines: Lines::new(bar.wrap_read(file)), bar, warnings: 0 })

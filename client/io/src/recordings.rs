@@ -1,6 +1,5 @@
-//! Recordings as files: where they go, and how they name their worlds.
+//! Recordings as files: where they go, and how they find their worlds again.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -10,8 +9,12 @@ use doorstep_sim::Rules;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Driver, Recorder, Recording};
 
+use crate::files::{self, NewFile};
 use crate::worlds::{self, OpenWorld};
-use crate::{files, whereabouts};
+use crate::{interrupt, paths};
+
+/// The most recordings that get a name of their own in one second.
+const MAX_FRESH_NAMES: usize = 100;
 
 /// The flags of a command that can record.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -30,67 +33,58 @@ pub struct RecordArgs {
 impl RecordArgs {
     /// Begins the recording that the flags ask for, if any, of a run at tick 0.
     pub fn begin(&self, origin: &WorldOrigin, driver: &Driver) -> Result<Option<Recorder<RecordingFile>>> {
-        self.named_file(origin)?.map(|file| file.begin(origin, driver, self.full)).transpose()
-    }
-
-    /// Whether the recording would replace `input`.
-    pub fn is_over(&self, input: &Path) -> bool {
-        self.record.as_ref().is_some_and(|path| files::is_same(path, input))
+        self.record
+            .as_ref()
+            .map(|path| RecordingFile::create(path, self.force)?.begin(origin, driver, self.full))
+            .transpose()
     }
 
     /// The file that the flags name, or else a [fresh](RecordingFile::fresh) one.
-    pub fn file_or_fresh(&self, stem: &str, origin: &WorldOrigin) -> Result<RecordingFile> {
-        self.named_file(origin)?.map_or_else(|| RecordingFile::fresh(stem), Ok)
+    pub fn file_or_fresh(&self, stem: &str) -> Result<RecordingFile> {
+        self.record.as_ref().map_or_else(|| RecordingFile::fresh(stem), |path| RecordingFile::create(path, self.force))
     }
 
-    fn named_file(&self, origin: &WorldOrigin) -> Result<Option<RecordingFile>> {
-        let Some(path) = &self.record else { return Ok(None) };
-        ensure_not_world(origin, path)?;
-        RecordingFile::create(path, self.force).map(Some)
+    /// If there is a recording to finish, an observer that stops the run on Ctrl-C.
+    pub fn stop_on_interrupt(&self) -> Option<interrupt::Deferral> {
+        self.record.as_ref().map(|_| interrupt::defer())
     }
 }
 
-/// A file that a recording is written to. Its errors name it.
+/// A file that a recording is written to. Once it has a header, it is [kept](NewFile::keep_unfinished) whatever happens.
 #[derive(Debug)]
 pub struct RecordingFile {
-    file: File,
-    path: PathBuf,
+    file: NewFile,
+    has_header: bool,
 }
 
 impl RecordingFile {
-    /// Creates the file. One that exists is replaced only with `force`.
+    /// Creates the file. One that exists is replaced only with `force`, and only when the recording is [finished](finish).
     pub fn create(path: &Path, force: bool) -> Result<Self> {
-        Ok(Self { file: files::create(path, force)?, path: path.into() })
+        Ok(Self { file: NewFile::create(path, force)?, has_header: false })
     }
 
     /// Creates a new file such as `play-1798194707.rec` in the user's data folder, or failing that the temporary one.
     pub fn fresh(stem: &str) -> Result<Self> {
         let seconds = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs());
-        for folder in data_folder().into_iter().chain([std::env::temp_dir()]) {
-            if fs::create_dir_all(&folder).is_err() {
-                continue;
-            }
-            for attempt in 1..1000 {
-                let suffix = if attempt == 1 { String::new() } else { format!("-{attempt}") };
-                let path = folder.join(format!("{stem}-{seconds}{suffix}.rec"));
-                match File::create_new(&path) {
-                    Ok(file) => return Ok(Self { file, path }),
-                    Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                    Err(_) => break,
-                }
-            }
-        }
-        bail!("neither the data folder nor the temporary one can be written; name a file with --record")
+        let names = (1..=MAX_FRESH_NAMES).map(|attempt| match attempt {
+            1 => format!("{stem}-{seconds}.rec"),
+            _ => format!("{stem}-{seconds}-{attempt}.rec"),
+        });
+        let own_folder = paths::data_folder().map(|folder| folder.join("recordings"));
+        let mut folders = own_folder.into_iter().chain([std::env::temp_dir()]);
+        folders
+            .find_map(|folder| names.clone().find_map(|name| Self::create(&folder.join(name), false).ok()))
+            .context("neither the data folder nor the temporary one can be written; name a file with --record")
     }
 
-    /// Where it is.
+    /// The file's path once it is finished.
     pub fn path(&self) -> &Path {
-        &self.path
+        self.file.path()
     }
 
     /// Begins in it the recording of a run at tick 0, with every state if `full`.
     pub fn begin(self, origin: &WorldOrigin, driver: &Driver, full: bool) -> Result<Recorder<Self>> {
-        let origin = origin_for(origin, &self.path);
+        let origin = paths::origin_for_recording(origin, self.path());
         let mut recorder = Recorder::new(self, &origin, driver)?;
         if full {
             recorder.store_every_state();
@@ -101,75 +95,63 @@ impl RecordingFile {
 
 impl Write for RecordingFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| match error.kind() {
-            io::ErrorKind::Interrupted => error,
-            _ => io::Error::other(format!("{}: cannot be written: {error}", self.path.display())),
-        })
+        self.file.write(bytes)
     }
 
+    /// A recorder first flushes when it has written its header.
     fn flush(&mut self) -> io::Result<()> {
+        if !self.has_header {
+            self.file.keep_unfinished().map_err(io::Error::other)?;
+            self.has_header = true;
+        }
         self.file.flush()
     }
 }
 
-/// Where recordings go when nobody says.
-fn data_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = if cfg!(windows) {
-        variable("LOCALAPPDATA")?
-    } else if cfg!(target_os = "macos") {
-        variable("HOME")?.join("Library/Application Support")
-    } else {
-        variable("XDG_DATA_HOME").or_else(|| Some(variable("HOME")?.join(".local/share")))?
-    };
-    Some(base.join("doorstep").join("recordings"))
+/// Ends a recording, and puts it in place of any old file.
+pub fn finish(recorder: Recorder<RecordingFile>) -> Result<()> {
+    recorder.finish()?.file.finish()
 }
 
-/// `origin` with its path changed, unless it is a world that goes by a name.
-fn with_path(origin: &WorldOrigin, change: impl FnOnce(&str) -> Option<String>) -> Option<WorldOrigin> {
-    let mut origin = origin.clone();
-    let (WorldOrigin::File { name: path, .. } | WorldOrigin::Dumps { path } | WorldOrigin::Dat { path }) = &mut origin;
-    if !worlds::is_name(path) {
-        *path = change(path)?;
-    }
-    Some(origin)
-}
-
-/// What a recording at `file` should remember of its world.
-pub fn origin_for(origin: &WorldOrigin, file: &Path) -> WorldOrigin {
-    let remembered = |path: &str| {
-        let path = Path::new(path).exists().then(|| whereabouts::remembered(Path::new(path), file))?;
-        Some(if worlds::is_name(&path) { format!("./{path}") } else { path })
-    };
-    with_path(origin, remembered).unwrap_or_else(|| origin.clone())
-}
-
-/// Fails if writing `output` would replace the world's own file.
-pub fn ensure_not_world(origin: &WorldOrigin, output: &Path) -> Result<()> {
-    if worlds::is_name(origin.name()) { Ok(()) } else { files::ensure_distinct(origin.name().as_ref(), output) }
+/// Keeps every file that may be the world of the recording at `file` from being replaced, such as a copy beside it.
+pub fn protect_world(recording: &Recording, file: &Path) {
+    world_paths(recording.origin(), file).iter().for_each(|path| files::protect(path));
 }
 
 /// What the `world` line of a script at `file` should say, unless the world is a file that is not as it was.
 pub fn world_for_script(origin: &WorldOrigin, file: &Path) -> Option<String> {
     let name = origin.name();
-    if let WorldOrigin::File { text, .. } = origin {
-        let now = worlds::open(Some(name), None).ok()?.origin;
-        if !matches!(&now, WorldOrigin::File { text: now, .. } if now == text) {
-            return None;
-        }
+    if let WorldOrigin::File { text, .. } = origin
+        && !says_the_same(&worlds::open(Some(name), None).ok()?.origin, text)
+    {
+        return None;
     }
-    Some(if worlds::is_name(name) { name.into() } else { whereabouts::from_script(Path::new(name), file) })
+    Some(if paths::is_reserved(name) { name.into() } else { paths::for_script(Path::new(name), file) })
 }
 
-/// Opens the world that the recording at `file` remembers, under its rules.
-pub fn reopen(recording: &Recording, file: &Path) -> Result<OpenWorld> {
+/// The origin that the recording at `file` holds, with the path that the world has on this machine if it is found.
+pub fn located(recording: &Recording, file: &Path) -> Option<WorldOrigin> {
     let origin = recording.origin();
-    let found = with_path(origin, |path| Some(whereabouts::find(path, file)?.display().to_string()));
-    // A world file travels in the recording, and its path matters only if it builds on other files.
-    if found.is_none() && !matches!(origin, WorldOrigin::File { .. }) {
-        bail!("{}: its world, {origin}, is not there any more; say where it is with --world", file.display());
+    if paths::is_reserved(origin.name()) {
+        return Some(origin.clone());
     }
-    worlds::reopen(found.as_ref().unwrap_or(origin), recording.rules())
+    Some(paths::with_name(origin, world_paths(origin, file).first()?.display().to_string()))
+}
+
+/// Opens the world that the recording at `file` names, under its rules.
+pub fn reopen(recording: &Recording, file: &Path) -> Result<OpenWorld> {
+    let origin = match (located(recording, file), recording.origin()) {
+        (Some(found), _) => found,
+        // A world file travels in the recording, and its path matters only for finding its base.
+        (None, origin @ WorldOrigin::File { name, .. }) => {
+            let path = paths::original(name).unwrap_or_else(|| file.with_file_name(paths::file_name(name)));
+            paths::with_name(origin, path.display().to_string())
+        }
+        (None, origin) => {
+            bail!("{}: its world, {origin}, is not found here; say where it is with --world", file.display())
+        }
+    };
+    worlds::reopen(&origin, recording.rules())
         .with_context(|| format!("{}: its world cannot be opened; name it with --world", file.display()))
 }
 
@@ -185,14 +167,33 @@ pub enum WorldFileNow {
 
 /// Looks at the world file of the recording at `file` as it is now, under `rules`.
 pub fn world_file_now(recording: &Recording, file: &Path, rules: Rules) -> Result<WorldFileNow> {
-    let WorldOrigin::File { name, text } = recording.origin() else { return Ok(WorldFileNow::Same) };
-    if worlds::is_name(name) {
+    let origin @ WorldOrigin::File { name, text } = recording.origin() else { return Ok(WorldFileNow::Same) };
+    if paths::is_reserved(name) {
         return Ok(WorldFileNow::Same);
     }
-    let Some(path) = whereabouts::find(name, file).filter(|path| path.is_file()) else { return Ok(WorldFileNow::Gone) };
-    let now = files::read_text(&path)?;
-    if now.lines().eq(text.lines()) {
-        return Ok(WorldFileNow::Same);
+    let Some(path) = world_paths(origin, file).into_iter().find(|path| path.is_file()) else {
+        return Ok(WorldFileNow::Gone);
+    };
+    let now = WorldOrigin::File { name: path.display().to_string(), text: files::read_text(&path)? };
+    if says_the_same(&now, text) {
+        Ok(WorldFileNow::Same)
+    } else {
+        worlds::reopen(&now, rules).map(WorldFileNow::Edited)
     }
-    worlds::reopen(&WorldOrigin::File { name: path.display().to_string(), text: now }, rules).map(WorldFileNow::Edited)
+}
+
+/// Where the world of the recording at `file` may be, the likeliest place first.
+fn world_paths(origin: &WorldOrigin, file: &Path) -> Vec<PathBuf> {
+    if paths::is_reserved(origin.name()) {
+        Vec::new()
+    } else {
+        paths::search(origin.name(), file.parent().unwrap_or(file))
+    }
+}
+
+/// Whether the world file `now` has the text of a `copy`, in which the path of its base may have become a key.
+fn says_the_same(now: &WorldOrigin, copy: &str) -> bool {
+    let is_copy =
+        |origin: &WorldOrigin| matches!(origin, WorldOrigin::File { text, .. } if text.lines().eq(copy.lines()));
+    is_copy(now) || is_copy(&paths::origin_for_anywhere(now))
 }

@@ -68,7 +68,9 @@ pub fn read(path: &Path) -> Result<RunFile> {
     }
     let (name, bytes) = (path.display().to_string(), files::read_bytes(path, MAX_RECORDING_BYTES)?);
     if Recording::is_one(&bytes) || files::has_extension(path, "rec") {
-        Ok(RunFile::Recording(Box::new(Recording::read(&name, &bytes)?)))
+        let recording = Recording::read(&name, &bytes)?;
+        recordings::protect_world(&recording, path);
+        Ok(RunFile::Recording(Box::new(recording)))
     } else {
         Ok(RunFile::Script(Script::parse(&name, &decode_text(&name, &bytes)?)?))
     }

@@ -9,7 +9,8 @@ use doorstep_sim::Rules;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::Recording;
 
-use crate::worlds::{self, OpenWorld, WorldArgs};
+use crate::paths;
+use crate::worlds::{OpenWorld, WorldArgs};
 use crate::{recordings, runs};
 
 /// The worlds that have been opened. Threads may share it.
@@ -38,7 +39,7 @@ impl WorldCache {
         let open = || runs::world_of(script, path, &WorldArgs { rules: Some(rules), ..WorldArgs::default() });
         // Whether a script that names no world gets one depends on its steps.
         let Some(name) = &script.world else { return open() };
-        let key = if worlds::is_name(&name.to_ascii_lowercase()) {
+        let key = if paths::is_reserved(name) {
             Key::Name(name.clone(), rules)
         } else {
             let file = path.with_file_name("").join(name);

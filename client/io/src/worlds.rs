@@ -1,6 +1,8 @@
 //! Opening the world that `--world` names, of whatever kind it turns out to be.
 
 use std::fmt;
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{BodySpec, Gait, Position, Rules, Start};
 use serde::Serialize;
 
-use crate::warnings;
+use crate::{files, paths, warnings};
 
 /// The flags that choose a world and its rules, in place of those that a script or a recording has.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -125,11 +127,6 @@ impl fmt::Display for WorldLabel {
     }
 }
 
-/// Whether a recording or a script that gives this as its world means a name, and not a path.
-pub fn is_name(world: &str) -> bool {
-    [WorldOrigin::VILLAGE, WorldOrigin::GAME].contains(&world)
-}
-
 /// Whether a place that is given with no world could be meant in the game. The village has Holtburg's landblock id.
 pub fn is_place_ambiguous() -> bool {
     game_folder().is_some()
@@ -152,8 +149,9 @@ pub fn open(name: Option<&str>, relative_to: Option<&Path>) -> Result<OpenWorld>
 /// else from the current one.
 pub fn open_under(name: Option<&str>, relative_to: Option<&Path>, rules: Rules) -> Result<OpenWorld> {
     let name = name.unwrap_or(WorldOrigin::VILLAGE);
-    let folder = relative_to.filter(|_| !is_name(&name.to_ascii_lowercase())).unwrap_or(Path::new(""));
-    reopen(&opener().find(folder.join(name))?, rules)
+    let path =
+        if paths::is_reserved(name) { name.into() } else { paths::resolve(name, relative_to.unwrap_or(Path::new(""))) };
+    reopen(&opener().find(path)?, rules)
 }
 
 /// Opens the world that a recording remembers.
@@ -163,5 +161,15 @@ pub fn reopen(origin: &WorldOrigin, rules: Rules) -> Result<OpenWorld> {
 
 /// What opens the files of every world.
 pub fn opener() -> Opener {
-    Opener::default()
+    Opener { open_file: open_input, resolve_base: paths::resolve }
+}
+
+/// Opens a file of a world, and keeps it from being replaced. The game also needs the DAT files that are not opened here.
+fn open_input(path: &Path) -> io::Result<File> {
+    files::protect(path);
+    if files::has_extension(path, "dat") {
+        let beside = fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten().map(|entry| entry.path());
+        beside.filter(|other| files::has_extension(other, "dat")).for_each(|other| files::protect(&other));
+    }
+    File::open(path)
 }

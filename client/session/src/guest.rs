@@ -9,7 +9,7 @@ use doorstep_sim::Simulation;
 use doorstep_sim::replay::RunError;
 
 use crate::ending::Ending;
-use crate::link::{GOODBYES, Link, RESEND};
+use crate::link::{GOODBYES, Link};
 use crate::lobby::LOBBY_SILENCE;
 use crate::messages::{Reply, Ruling};
 use crate::peer::{Outgoing, Peer, Turn};
@@ -53,7 +53,7 @@ impl Guest {
             attendance: None,
             place_taken_at: None,
             verdict: None,
-            link: Link::new(),
+            link: Link::new(Duration::ZERO),
             observed: None,
             leaving: false,
             ending: None,
@@ -115,14 +115,16 @@ impl Peer for Guest {
         }
         match (body, &self.verdict) {
             (Body::Packet(packet), Some(Ok(_))) => {
-                if !self.link.receive(&packet) {
+                if !self.link.receive(now, &packet) {
                     return false;
                 }
             }
             // These are late or early, and the host repeats what still matters.
             (Body::Packet(_), _) | (Body::Waiting(_) | Body::Welcome(_), Some(_)) => {}
             (Body::Waiting(attendance), None) => (self.attendance, self.place_taken_at) = (Some(attendance), None),
-            (Body::Welcome(roster), None) if self.is_on(&roster) => self.verdict = Some(Ok(roster)),
+            (Body::Welcome(roster), None) if self.is_on(&roster) => {
+                (self.verdict, self.link) = (Some(Ok(roster)), Link::new(now));
+            }
             (Body::Refusal(refusal), None) => {
                 if !self.may_outlast(now, &refusal) {
                     self.verdict = Some(Err(self.explain(&refusal)));
@@ -142,13 +144,11 @@ impl Peer for Guest {
     fn transmit(&mut self, now: Duration, outgoing: &mut Vec<Outgoing>) -> Duration {
         let mut send = |body| outgoing.push(Outgoing::new(self.host, self.token, body));
         if self.parted {
-            for repeat in 0..GOODBYES {
-                // Its last hashes go along, so that one who leaves early is checked too.
-                if self.leaving {
-                    self.link.transmit(now + repeat * RESEND).into_iter().map(Body::Packet).for_each(&mut send);
-                }
-                send(Body::Goodbye);
+            // Its last hashes go along, so that one who leaves early is checked too.
+            if self.leaving {
+                self.link.last_packets(now).into_iter().map(Body::Packet).for_each(&mut send);
             }
+            (0..GOODBYES).for_each(|_| send(Body::Goodbye));
             return Duration::MAX;
         }
         if self.verdict.is_none() {

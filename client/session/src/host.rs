@@ -33,6 +33,7 @@ pub struct Host {
     /// There will be no more ticks, and this is how it ends if the last hashes agree.
     closing: Option<Ending>,
     ending: Option<Ending>,
+    cannot_record: bool,
 }
 
 /// The host's own hashes of the ticks before `end`, as far back as they are needed.
@@ -55,6 +56,11 @@ struct Seat {
     said_goodbye: bool,
     /// It takes no more part.
     out: bool,
+    plays_script: bool,
+    /// It plays a script, which is not known to have ended.
+    is_mid_script: bool,
+    /// It is out, and its ending has yet to be sent for the first time.
+    is_owed_ending: bool,
 }
 
 impl Seat {
@@ -96,7 +102,7 @@ impl Seat {
     }
 
     fn end(&mut self, ending: Ending) {
-        self.out = true;
+        (self.out, self.is_owed_ending) = (true, true);
         self.link.send(&Ruling::End(ending));
     }
 
@@ -107,6 +113,10 @@ impl Seat {
     fn is_there(&self, now: Duration, timeout: Duration) -> bool {
         !self.has_gone() && now < self.heard_at + timeout
     }
+}
+
+fn player_bits<'a>(seats: impl Iterator<Item = &'a Seat>) -> u8 {
+    seats.fold(0, |bits, seat| bits | 1 << seat.number)
 }
 
 impl Host {
@@ -123,6 +133,7 @@ impl Host {
             waiting_since: Duration::ZERO,
             closing: None,
             ending: None,
+            cannot_record: false,
         }
     }
 
@@ -135,13 +146,16 @@ impl Host {
                 number,
                 address: guest.address,
                 token: guest.token,
-                link: Link::new(),
+                link: Link::new(now),
                 offer: None,
                 checked: 0,
                 first_wrong: None,
                 heard_at: now,
                 said_goodbye: false,
                 out: false,
+                plays_script: guest.plays_script(),
+                is_mid_script: guest.plays_script(),
+                is_owed_ending: false,
             });
         }
         self.roster = Some(roster);
@@ -157,7 +171,7 @@ impl Host {
         };
         let answer = match body {
             Body::Hello(_) => Some(Body::Welcome(Roster { number: seat.number, ..roster.clone() })),
-            Body::Packet(packet) if seat.link.receive(&packet) => None,
+            Body::Packet(packet) if seat.link.receive(now, &packet) => None,
             Body::Goodbye => {
                 seat.said_goodbye = true;
                 None
@@ -191,9 +205,15 @@ impl Host {
     /// Guests lag by different amounts, so the first wrong tick is known only when all their hashes are in.
     fn conclude(&mut self, now: Duration, ending: Ending) -> Turn {
         let Some(lost) = self.gather(now, Seat::read_last_hashes) else { return Turn::Waiting };
+        // A script's last expectations are judged on the last tick, so a guest that never got there has not finished.
+        let is_unfinished = |seat: &&Seat| seat.is_mid_script || (seat.plays_script && lost.contains(&seat.number));
+        let ending = match player_bits(self.seats.iter().filter(is_unfinished)) {
+            players if players != 0 && ending == Ending::Finished => Ending::CutShort { players },
+            _ => ending,
+        };
         let ending = self.seats.iter().filter_map(|seat| seat.first_wrong).min().map_or(ending, |tick| {
             let wrong = self.seats.iter().filter(|seat| seat.first_wrong == Some(tick));
-            Ending::Desync { tick, players: wrong.fold(0, |players, seat| players | 1 << seat.number) }
+            Ending::Desync { tick, players: player_bits(wrong) }
         });
         for seat in self.seats.iter_mut().filter(|seat| !seat.out) {
             let unchecked = lost.contains(&seat.number) && !matches!(ending, Ending::Desync { .. });
@@ -207,7 +227,9 @@ impl Host {
     fn rule(&mut self, lost: &[u32]) -> Option<Vec<InputFrame>> {
         let mut frames = vec![self.own.take().and_then(|offer| offer.frame)];
         for seat in &mut self.seats {
-            let offered = seat.offer.take().and_then(|offer| offer.frame);
+            let offer = seat.offer.take();
+            seat.is_mid_script &= offer.as_ref().is_none_or(|offer| offer.frame.is_some());
+            let offered = offer.and_then(|offer| offer.frame);
             let departure = || Frame(InputFrame { events: vec![InputEvent::Leave], ..InputFrame::IDLE });
             frames.push(if lost.contains(&seat.number) { Some(departure()) } else { offered });
         }
@@ -246,11 +268,21 @@ impl Peer for Host {
         outgoing.append(&mut self.replies);
         self.lobby.forget_silent(now);
         let mut due = now + HEARTBEAT;
-        for seat in self.seats.iter_mut().filter(|seat| seat.is_there(now, self.timeout)) {
-            for packet in seat.link.transmit(now) {
-                outgoing.push(Outgoing::new(seat.address, seat.token, Body::Packet(packet)));
-            }
-            due = due.min(seat.link.due());
+        for seat in &mut self.seats {
+            let is_owed_ending = std::mem::take(&mut seat.is_owed_ending);
+            let packets = if seat.is_there(now, self.timeout) {
+                let packets = seat.link.transmit(now);
+                due = due.min(seat.link.due());
+                packets
+            } else if is_owed_ending && !seat.has_gone() {
+                // A guest that is only frozen finds these in its socket when it wakes, even if the host has gone by then.
+                seat.link.last_packets(now)
+            } else {
+                continue;
+            };
+            outgoing.extend(
+                packets.into_iter().map(|packet| Outgoing::new(seat.address, seat.token, Body::Packet(packet))),
+            );
         }
         due
     }
@@ -293,14 +325,20 @@ impl Peer for Host {
         }
     }
 
+    fn note_recording_failure(&mut self) {
+        self.cannot_record = true;
+    }
+
     fn part(&mut self, now: Duration) -> bool {
         for guest in self.lobby.dismiss() {
             let farewell = Outgoing::new(guest.address, guest.token, Body::Refusal(Refusal::HostLeft));
             self.replies.extend(vec![farewell; GOODBYES as usize]);
         }
         if self.ending.is_none() {
-            self.seats.iter_mut().filter(|seat| !seat.out).for_each(|seat| seat.end(Ending::HostLeft));
-            (self.ending, self.waiting_since) = (Some(Ending::HostLeft), now);
+            // A host that leaves of its own will plays on to an ending first.
+            let ending = Ending::HostFailed { cannot_record: self.cannot_record };
+            self.seats.iter_mut().filter(|seat| !seat.out).for_each(|seat| seat.end(ending));
+            (self.ending, self.waiting_since) = (Some(ending), now);
         }
         now >= self.waiting_since + self.timeout || !self.seats.iter().any(|seat| seat.is_there(now, self.timeout))
     }

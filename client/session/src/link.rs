@@ -10,11 +10,14 @@ use serde::de::DeserializeOwned;
 use crate::limits::{MAX_FRAME_BYTES, MAX_PLAYERS};
 
 /// A message that is not acknowledged goes out again after this long.
-pub(crate) const RESEND: Duration = Duration::from_millis(10);
-/// A link is never silent for longer: with nothing else to say, it repeats its acknowledgements.
+const RESEND: Duration = Duration::from_millis(10);
+/// While the other side is heard from, a link is never silent for longer: with nothing else to say, it repeats its acknowledgements.
 pub(crate) const HEARTBEAT: Duration = Duration::from_millis(100);
 /// Nobody answers a goodbye, so it is sent this many times. If all are lost, the other side waits out its timeout.
 pub(crate) const GOODBYES: u32 = 10;
+/// After this long without a word from the other side, a link sends ever more seldom. The other side may be frozen, and
+/// its socket must still have room for the ending.
+const BACK_OFF_AFTER: Duration = Duration::from_millis(300);
 
 const CHANNEL: u8 = 0;
 /// The most bytes of messages that may wait in either direction. A full lead of the largest ticks takes half of it.
@@ -29,11 +32,11 @@ pub(crate) struct Link {
     /// The time that `connection` was last told.
     clock: Duration,
     due: Duration,
+    heard_at: Duration,
 }
 
 /// Both ends are alike, and each holds at most `memory_bytes` of messages.
-fn connection(memory_bytes: usize) -> RenetClient {
-    let send_type = SendType::ReliableOrdered { resend_time: RESEND };
+fn connection(send_type: SendType, memory_bytes: usize) -> RenetClient {
     let channels = vec![ChannelConfig { channel_id: CHANNEL, max_memory_usage_bytes: memory_bytes, send_type }];
     RenetClient::new(ConnectionConfig {
         available_bytes_per_tick: memory_bytes as u64,
@@ -43,16 +46,19 @@ fn connection(memory_bytes: usize) -> RenetClient {
 }
 
 /// `renet` closes a connection at the first packet that it cannot use, and trusts the numbers of slices. So each packet
-/// is tried first on a spare connection, which has no room for a slice.
+/// is tried first on a spare connection, which has no room for a slice. An empty message would count for nothing against
+/// [`BACKLOG_BYTES`], so none is allowed. The spare connection is unordered, and so gives up even those that follow a gap.
 fn is_sound(packet: &[u8]) -> bool {
-    let mut spare = connection(PACKET_BYTES);
+    let mut spare = connection(SendType::ReliableUnordered { resend_time: RESEND }, PACKET_BYTES);
     spare.process_packet(packet);
-    !spare.is_disconnected()
+    let mut messages = std::iter::from_fn(|| spare.receive_message(CHANNEL));
+    messages.all(|message| !message.is_empty()) && !spare.is_disconnected()
 }
 
 impl Link {
-    pub fn new() -> Self {
-        Self { connection: connection(BACKLOG_BYTES), clock: Duration::ZERO, due: Duration::ZERO }
+    pub fn new(now: Duration) -> Self {
+        let connection = connection(SendType::ReliableOrdered { resend_time: RESEND }, BACKLOG_BYTES);
+        Self { connection, clock: Duration::ZERO, due: Duration::ZERO, heard_at: now }
     }
 
     pub fn send(&mut self, message: &impl Serialize) {
@@ -80,11 +86,12 @@ impl Link {
     }
 
     /// Takes in a packet, or gives `false` and drops it.
-    pub fn receive(&mut self, packet: &[u8]) -> bool {
+    pub fn receive(&mut self, now: Duration, packet: &[u8]) -> bool {
         if self.is_closed() || !is_sound(packet) {
             return false;
         }
         self.connection.process_packet(packet);
+        (self.heard_at, self.due) = (now, self.due.min(now + HEARTBEAT));
         true
     }
 
@@ -101,7 +108,17 @@ impl Link {
         self.connection.update(now.saturating_sub(self.clock));
         self.clock = self.clock.max(now);
         let all_acknowledged = self.connection.channel_available_memory(CHANNEL) == BACKLOG_BYTES;
-        self.due = now + if all_acknowledged { HEARTBEAT } else { RESEND };
+        let back_off = now.saturating_sub(self.heard_at).saturating_sub(BACK_OFF_AFTER) / 8;
+        self.due = now + back_off.max(if all_acknowledged { HEARTBEAT } else { RESEND });
         self.connection.get_packets_to_send()
+    }
+
+    /// All that is not acknowledged, [`GOODBYES`] times over, for a link that is about to be given up.
+    pub fn last_packets(&mut self, now: Duration) -> Vec<Vec<u8>> {
+        let resend = |repeat| {
+            self.due = Duration::ZERO;
+            self.transmit(now + repeat * RESEND)
+        };
+        (1..=GOODBYES).flat_map(resend).collect()
     }
 }

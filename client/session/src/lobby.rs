@@ -40,6 +40,12 @@ pub(crate) struct Admitted {
     heard_at: Duration,
 }
 
+impl Admitted {
+    pub fn plays_script(&self) -> bool {
+        !self.entry.steps_aside
+    }
+}
+
 /// A datagram is none of this peer's business.
 pub(crate) struct Dropped;
 

@@ -56,6 +56,9 @@ pub trait Peer {
     /// Its player has had enough. [`advance`](Self::advance) then gives no more ticks, and soon ends.
     fn leave(&mut self, now: Duration);
 
+    /// Its recording cannot be written. A host gives that as the reason when it [parts](Self::part).
+    fn note_recording_failure(&mut self) {}
+
     /// Tells the others that it is going. Once this gives `true`, one last [`transmit`](Self::transmit) is all it needs.
     fn part(&mut self, now: Duration) -> bool;
 }

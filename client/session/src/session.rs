@@ -2,7 +2,8 @@
 
 use std::io;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use doorstep_io::interrupt;
 use doorstep_io::output::note;
 use doorstep_sim::replay::{Flow, InputSource, RunError};
 use doorstep_sim::{InputEvent, InputFrame, Simulation};
@@ -22,6 +23,7 @@ pub fn gather(connection: &mut Connection) -> Result<Roster> {
         if let Some(roster) = connection.poll_lobby()? {
             return Ok(roster);
         }
+        ensure!(!interrupt::is_requested(), "interrupted before the session began");
         connection.wait()?;
     }
 }
@@ -47,6 +49,9 @@ impl<P: Pilot> Session<P> {
     /// What follows the simulation's tick, going by what has arrived so far.
     pub fn turn(&mut self, simulation: &mut Simulation) -> Result<Turn, RunError> {
         let now = self.connection.now();
+        if interrupt::is_requested() {
+            self.connection.peer.leave(now);
+        }
         let turn = self.connection.peer.advance(now, simulation, &mut self.pilot)?;
         match &turn {
             Turn::Waiting => {}

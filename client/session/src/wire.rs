@@ -12,7 +12,7 @@ use crate::limits::{
 };
 
 /// The version of these bytes. The header and the checksum are the same in every version, and kind 0 is always a hello.
-pub const PROTOCOL: u8 = 2;
+pub const PROTOCOL: u8 = 3;
 
 const MAGIC: [u8; 4] = *b"DSTP";
 

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use doorstep_formats::VILLAGE_TOUR;
 use doorstep_io::output::{note, say};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::{json, runs};
+use doorstep_io::{json, recordings, runs};
 use doorstep_physics::stream::printable;
 use doorstep_replay::{HappeningKind, Journal};
 use doorstep_script::{Runner, Script};
@@ -30,12 +30,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let (script, world) = (Script::parse("the tour", VILLAGE_TOUR)?, common.world.open()?);
     let mut driver = script.start(world.source)?;
-    let file = args.recording.file_or_fresh("demo", &world.origin)?;
+    let file = args.recording.file_or_fresh("demo")?;
     let path = file.path().to_owned();
     let mut recorder = file.begin(&world.origin, &driver, args.recording.full)?;
     let (mut runner, mut journal) = (Runner::new(&script), Journal::default());
     driver.run(&mut runner, &mut [&mut recorder, &mut journal])?;
-    recorder.finish()?;
+    recordings::finish(recorder)?;
     runner.failures().iter().for_each(|failure| note(format_args!("the tour: {failure}")));
 
     // From the file alone, as anyone else would.

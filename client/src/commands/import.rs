@@ -1,12 +1,11 @@
 //! `doorstep import`.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use doorstep_io::output::{self, note, say};
-use doorstep_io::{json, worlds};
+use doorstep_io::{files, json, worlds};
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::MAX_RUN_RATE;
 use doorstep_sim::{Fx, Rules, WorldSource};
@@ -66,7 +65,7 @@ fn run_rate(text: &str) -> Result<Fx, String> {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let name = printable(&args.capture.display().to_string());
     let world = worlds::open_under(common.world.name.as_deref(), None, common.world.rules.unwrap_or(Rules::ORIGINAL))?;
-    let file = File::open(&args.capture).with_context(|| format!("{name}: cannot be read"))?;
+    let file = files::open(&args.capture)?;
     let bar = output::progress(file.metadata().map_or(0, |facts| facts.len()), "bytes");
     let capture = Capture::read(&name, bar.wrap_read(file), args.port);
     bar.finish_and_clear();
@@ -84,7 +83,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     });
     bar.finish_and_clear();
     let import = import.with_context(|| format!("{name}: it has no report within those times"))?;
-    let file = ScriptFile { path: &args.output, source: &args.capture, origin: &world.origin, force: args.force };
+    let file = ScriptFile { path: &args.output, origin: &world.origin, force: args.force };
     file.write(None, |world| import.script(world))?;
 
     let skipped: Vec<_> = capture.skips.lines().collect();

@@ -7,7 +7,7 @@ use doorstep_io::output::{note, say};
 use doorstep_io::probing::{self, Ticks};
 use doorstep_io::queries::Referees;
 use doorstep_io::runs::{self, ReplayArgs};
-use doorstep_io::{files, flags, recordings};
+use doorstep_io::{files, flags, paths};
 use doorstep_physics::stream::printable;
 use doorstep_sim::{LandblockId, Rules};
 use doorstep_tools::diagnose::counted;
@@ -37,7 +37,7 @@ pub struct Args {
     /// Only the players with these numbers
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',', requires = "files")]
     body: Vec<u32>,
-    /// Replace the file even if it is not an SVG
+    /// Replace the file even if it is not an earlier plot
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -46,14 +46,13 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let picture = if args.files.is_empty() { draw_world(&args, common)? } else { draw_runs(&args, common)? };
-    args.files.iter().try_for_each(|input| files::ensure_distinct(input, &args.output))?;
-    files::write_picture(&args.output, picture.svg.as_bytes(), args.force)?;
+    let bytes = files::write_own(&args.output, files::Own::Plot, &picture.svg, args.force)?;
     let name = args.output.display().to_string();
     if args.output.extension().is_some() && !files::has_extension(&args.output, "svg") {
         note(format_args!("warning: {}: it is an SVG, whatever its name says", printable(&name)));
     }
     if common.json {
-        say(json!({ "file": name, "bytes": picture.svg.len(), "storeys": picture.storeys }))?;
+        say(json!({ "file": name, "bytes": bytes, "storeys": picture.storeys }))?;
     } else {
         say(format_args!("{}: {}", printable(&name), counted(picture.storeys.len() as u64, "storey")))?;
     }
@@ -93,7 +92,6 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
 
 fn draw_world(args: &Args, common: &Common) -> Result<Plot> {
     let world = common.world.open()?;
-    recordings::ensure_not_world(&world.origin, &args.output)?;
     let (mut ids, home) = (world.source.landblock_ids()?, world.source.start().map(|start| start.cell.landblock()));
     if let Some(id) = args.landblock {
         ensure!(ids.contains(&id), "{} has no landblock {id}", world.origin);
@@ -104,13 +102,15 @@ fn draw_world(args: &Args, common: &Common) -> Result<Plot> {
         ids.truncate(MAX_SEARCHED);
         ids.retain(|&id| id == home || world.source.landblock(id).is_some_and(|it| !it.contents().cells.is_empty()));
     }
-    let picture = plot::draw_world(&*world.source, &world.origin.to_string(), &ids, None);
+    let picture = plot::draw_world(&*world.source, &paths::title(&world.origin), &ids, None);
     ensure!(!picture.storeys.is_empty(), "{}: there is no floor to draw", world.origin);
     Ok(picture)
 }
 
-/// A file's name, with its folder only if another file has the same name.
+/// A file's name, with the name of its folder only if another file has the same name.
 fn label(path: &Path, all: &[PathBuf]) -> String {
     let is_unique = all.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
-    path.file_name().filter(|_| is_unique).map_or(path, Path::new).display().to_string()
+    let [folder, name] =
+        [path.parent().unwrap_or(path), path].map(|path| paths::file_name(&path.to_string_lossy()).to_owned());
+    if is_unique || folder.is_empty() { name } else { format!("{folder}/{name}") }
 }

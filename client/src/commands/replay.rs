@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use doorstep_io::other_rules::{Gap, UnderMended};
 use doorstep_io::output::{note, progress, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs::{self, ReplayArgs};
-use doorstep_io::{differences, json};
+use doorstep_io::{differences, interrupt, json, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_replay::Verifier;
 use doorstep_sim::audit::Watch;
-use doorstep_sim::replay::{Driver, Recorder};
+use doorstep_sim::replay::Driver;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -46,8 +46,6 @@ struct Report {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     if args.recording.record.is_some() && args.files.len() > 1 {
         bail!("--record takes one recording at a time");
-    } else if args.recording.is_over(&args.files[0]) {
-        bail!("{}: the new recording would replace its own inputs; choose another name", args.files[0].display());
     }
     let bar = progress(args.files.len() as u64, "recordings");
     let replay_counted = |path: &PathBuf| {
@@ -97,8 +95,12 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     let mut verifier = Verifier::new(recording);
     let mut recorder = args.recording.begin(&run.world.origin, &driver)?;
     let mut watch = args.check.watch(&run.world);
-    driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut watch]).map_err(failed)?;
-    recorder.map(Recorder::finish).transpose()?;
+    let mut stop = args.recording.stop_on_interrupt();
+    let ran = driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut watch, &mut stop]);
+    let finished = recorder.map(recordings::finish).transpose();
+    ran.map_err(failed).and(finished)?;
+    drop(stop);
+    ensure!(!interrupt::is_requested(), "{name}: interrupted; the recording ends at tick {}", driver.state().tick);
     let (finding, near_trap) = watch.map_or(Ok((None, None)), Watch::conclude).map_err(failed)?;
 
     let (state, divergence) = (driver.state(), verifier.divergence());

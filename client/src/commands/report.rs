@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use doorstep_io::output::{self, note, say};
 use doorstep_io::runs::{self, OpenRun, ReplayArgs, RunFile};
-use doorstep_io::{files, recordings};
+use doorstep_io::{files, paths, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_replay::MAX_RECORDING_BYTES;
 use doorstep_sim::WorldSource;
@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use crate::commands::shared::checking::script_text;
 use crate::commands::shared::{Common, Status};
-use crate::report::{Enclosures, Report, SIGNATURE_LENGTH, shareable};
+use crate::report::{Enclosures, Report};
 
 /// A larger recording is left out of the page, in bytes.
 const MAX_ENCLOSED_BYTES: usize = 32 << 20;
@@ -34,7 +34,7 @@ pub struct Args {
     /// Leave out the world's geometry, and show only the bodies and their paths
     #[arg(long)]
     no_geometry: bool,
-    /// Replace the file even if it is not a report
+    /// Replace the file even if it is not an earlier report
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -64,8 +64,6 @@ pub fn write_page(file: &Path, output: &Path, world: &doorstep_io::worlds::World
 
 /// Writes the page, and describes it.
 fn write(run: &OpenRun, args: &Args) -> Result<Value> {
-    files::ensure_distinct(&args.file, &args.output)?;
-    recordings::ensure_not_world(&run.world.origin, &args.output)?;
     let bar = output::progress(2 * u64::from(run.recording.ticks()), "ticks");
     let mut count = |_: &mut Tick<'_>| {
         bar.inc(1);
@@ -74,7 +72,7 @@ fn write(run: &OpenRun, args: &Args) -> Result<Value> {
     let report = Report::of(run, &mut count).map_err(|error| runs::failed(&run.name, error))?;
     bar.finish_and_clear();
 
-    let origin = shareable::origin(&run.world.origin);
+    let origin = paths::origin_for_anywhere(&run.world.origin);
     let script = shrunk_script(run, &origin)?;
     let recording = shareable_recording(run, &args.file, &origin)?;
     let enclosed = recording.len() <= MAX_ENCLOSED_BYTES;
@@ -86,14 +84,14 @@ fn write(run: &OpenRun, args: &Args) -> Result<Value> {
         ));
     }
     let page = report.page(&Enclosures {
-        name: shareable::file_name(&args.file.to_string_lossy()),
+        name: paths::file_name(&args.file.to_string_lossy()),
         script: script.as_deref(),
         recording: enclosed.then_some(&recording),
         geometry: !args.no_geometry,
     });
-    files::write_over_its_kind(&args.output, page.as_bytes(), SIGNATURE_LENGTH, args.force)?;
+    let bytes = files::write_own(&args.output, files::Own::Report, &page, args.force)?;
     let file = args.output.display().to_string();
-    Ok(json!({ "file": file, "bytes": page.len(), "problem": report.problem(), "script": script }))
+    Ok(json!({ "file": file, "bytes": bytes, "problem": report.problem(), "script": script }))
 }
 
 /// The smallest script that shows what the last mark is about or, without one, the first broken invariant.
@@ -113,5 +111,6 @@ fn shareable_recording(run: &OpenRun, file: &Path, origin: &WorldOrigin) -> Resu
         return Ok(runs::record_script(&script, &run.world, origin)?.0);
     }
     let bytes = files::read_bytes(file, MAX_RECORDING_BYTES)?;
-    Ok(Recording::relabel(&run.name, &bytes, &shareable::origin(run.recording.origin()))?)
+    let own = recordings::located(&run.recording, file).unwrap_or_else(|| run.recording.origin().clone());
+    Ok(Recording::relabel(&run.name, &bytes, &paths::origin_for_anywhere(&own))?)
 }

@@ -8,7 +8,7 @@ use doorstep_formats::Query;
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
 use doorstep_io::queries::{QueryFile, Referees};
-use doorstep_io::{files, json, recordings};
+use doorstep_io::{files, json, paths, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_script::Script;
 use doorstep_sim::Rules;
@@ -153,10 +153,13 @@ fn write_script(id: &str, mut file: QueryFile, mut referees: Referees, args: &Ar
     script.rules = query.rules;
     script.world =
         recordings::world_for_script(&referees.world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
-    let heading = printable(&format!("Query {} of {}, and the second that follows.", query.id, file.lines.name));
+    let heading = printable(&format!(
+        "Query {} of {}, and the second that follows.",
+        query.id,
+        paths::file_name(&file.lines.name)
+    ));
     let text = format!("# {heading}\n{script}");
     if let Some(path) = &args.output {
-        files::ensure_distinct(&args.cases, path)?;
         files::write(path, &text, args.force)?;
     }
     if as_json {

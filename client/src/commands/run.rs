@@ -2,17 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use doorstep_io::other_rules::UnderMended;
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::{json, runs, warnings};
+use doorstep_io::{interrupt, json, recordings, runs, warnings};
 use doorstep_physics::stream::printable;
 use doorstep_script::Runner;
 use doorstep_sim::State;
 use doorstep_sim::audit::Watch;
-use doorstep_sim::replay::Recorder;
 use doorstep_tools::diagnose::counted;
 use serde_json::json;
 
@@ -35,24 +34,24 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let name = printable(&args.script.display().to_string());
     let (script, world) = runs::open_script(&args.script, &common.world)?;
-    if args.recording.is_over(&args.script) {
-        bail!("{name}: the recording would replace the script; choose another name");
-    }
     let mut watch = args.check.watch(&world);
     let mut driver = script.start(world.source.clone())?;
     let mut recorder = args.recording.begin(&world.origin, &driver)?;
     let mut runner = Runner::new(&script);
     warnings::of_start(&name, &*world.source, &driver);
     let (mut log, mut teleports) = (ProbeLog::new(&args.probes), warnings::of_teleports(&name));
-    let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut teleports]);
+    let mut stop = args.recording.stop_on_interrupt();
+    let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut teleports, &mut stop]);
     recorder.iter_mut().for_each(|recorder| recorder.add_captions(&runner.captions()));
     // The ticks up to an error are worth keeping.
-    let finished = recorder.map(Recorder::finish).transpose();
+    let finished = recorder.map(recordings::finish).transpose();
     if let (Err(_), Ok(_), Some(path)) = (&ran, &finished, &args.recording.record) {
         note(printable(&format!("{}: it holds the ticks before the error", path.display())));
     }
     ran.map_err(|error| runs::failed(&name, error))?;
     finished?;
+    drop(stop);
+    ensure!(!interrupt::is_requested(), "{name}: interrupted; the recording ends at tick {}", driver.state().tick);
     let (finding, near_trap) =
         watch.map_or(Ok((None, None)), Watch::conclude).map_err(|error| runs::failed(&name, error))?;
 

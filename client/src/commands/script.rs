@@ -57,7 +57,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     script.rules = Some(run.world.rules());
     let origin = &run.world.origin;
     if let Some(path) = &args.output {
-        let file = ScriptFile { path, source: &args.file, origin, force: args.force };
+        let file = ScriptFile { path, origin, force: args.force };
         let world_path = file.write(None, |world| {
             script.world = world;
             script.to_string()

@@ -33,7 +33,7 @@ pub struct Args {
     /// The file to write
     #[arg(short, long, value_name = "F.png")]
     output: PathBuf,
-    /// Replace that file even if it is not a picture
+    /// Replace that file even if it is not an earlier shot
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -66,8 +66,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let png = still(world.source, moment, &annotations, &args.framing, args.size, args.quality)?;
 
     let name = args.output.display().to_string();
-    args.file.iter().try_for_each(|input| files::ensure_distinct(input, &args.output))?;
-    files::write_picture(&args.output, &png, args.force)?;
+    files::write_own(&args.output, files::Own::Shot, &png, args.force)?;
     let Size([width, height]) = args.size;
     if common.json {
         say(json!({ "file": name, "size": [width, height], "tick": current.tick, "bodies": json::bodies(&current) }))?;

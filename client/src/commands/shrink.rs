@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use doorstep_io::json;
 use doorstep_io::output::{note, say};
 use doorstep_io::runs::{self, ReplayArgs};
+use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
 use doorstep_script::Condition;
 use doorstep_sim::WorldSource;
@@ -45,6 +45,7 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
+    files::check_writable(&args.output, args.force)?;
     let (name, world, ticks_before) = (&run.name, &run.world, run.recording.ticks());
     let failed = |error| runs::failed(name, error);
     let problem = args.keep.clone().map_or(Problem::Invariant, Problem::Condition);
@@ -78,7 +79,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             format!("{name}: the problem depends on more of the world than is near it; leave out --with-world")
         })
     };
-    let file = ScriptFile { path: &args.output, source: &args.file, origin: &world.origin, force: args.force };
+    let file = ScriptFile { path: &args.output, origin: &world.origin, force: args.force };
     let comment = mark.and_then(|mark| mark.note).map(|note| format!("# {}\n", printable(note))).unwrap_or_default();
     let text = |named| format!("{comment}{}", script_text(&shrunk, named, world.rules()));
     let world_path = file.write(args.with_world.then(excerpt).transpose()?, text)?;

@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
-    ensure!(!args.record.is_over(&args.file), "{}: --record names the file that is being viewed", run.name);
+    args.record.record.iter().try_for_each(|path| doorstep_io::files::check_writable(path, args.record.force))?;
     let review = review(&run, &args.file, args.tick, args.record)?;
     let desktop = desktop::connect(&args.window, common)?;
     match desktop.show(

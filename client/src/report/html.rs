@@ -19,9 +19,6 @@ const MODULES: [(&str, &str); 10] = [
 ];
 const LIBRARY: (&str, &str) = ("twgl.js", include_str!("page/vendor/twgl.min.js"));
 
-/// Every report begins with this many of the same bytes, which no other page does.
-pub const SIGNATURE_LENGTH: u64 = "<!doctype html> <!-- A report made by Doorstep. -->".len() as u64;
-
 /// Bytes as the page holds them: deflated, then in Base64.
 pub fn pack(bytes: &[u8]) -> String {
     STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6))

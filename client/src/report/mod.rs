@@ -5,7 +5,6 @@ mod data;
 mod html;
 mod moments;
 mod shapes;
-pub mod shareable;
 mod summary;
 mod surroundings;
 
@@ -19,7 +18,6 @@ use doorstep_sim::replay::{Observer, RunError};
 use serde_json::{Value, json};
 
 use self::course::Course;
-pub use self::html::SIGNATURE_LENGTH;
 use self::moments::Moment;
 use self::surroundings::Surface;
 use crate::plot::{self, Ground, MAX_TRACKS, Panel, Track, Tracker};
@@ -92,7 +90,7 @@ impl<'r> Report<'r> {
 
     /// The document.
     pub fn page(&self, with: &Enclosures<'_>) -> String {
-        let facts = summary::facts(self.run, &shareable::origin(&self.run.world.origin));
+        let facts = summary::facts(self.run, &self.run.world.origin);
         let issue = summary::issue(self.problem(), &facts, with.script);
         let title = format!("{}: {}", printable(with.name), self.problem().heading);
         let recording = with.recording.map(html::pack).unwrap_or_default();

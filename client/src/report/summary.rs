@@ -17,7 +17,7 @@ pub fn facts(run: &OpenRun, origin: &WorldOrigin) -> Vec<(&'static str, String)>
         _ => "",
     };
     let mut facts = vec![
-        ("World", origin.to_string()),
+        ("World", doorstep_io::paths::title(origin)),
         ("Rules", format!("{kind}version {}", rules.version())),
         (
             "Run",

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use doorstep_formats::DrawnWorld;
-use doorstep_io::files;
+use doorstep_io::files::NewFile;
+use doorstep_io::interrupt;
 use doorstep_io::probing::ProbeLog;
 use glam::Vec2;
+use serde_json::Value;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -77,6 +79,8 @@ impl Desktop {
         log: ProbeLog,
         tick: Option<u32>,
     ) -> Result<Option<Recorded>> {
+        // Ctrl-C closes the window, so that the recording is finished.
+        let _deferral = interrupt::defer();
         let mut session = Session::new(run, log)?;
         tick.map_or(Ok(()), |tick| session.seek(Seek::To(tick)))?;
         let now = Instant::now();
@@ -187,18 +191,25 @@ impl App<'_, '_> {
         if self.outcome.is_ok() {
             self.outcome = outcome;
         }
-        if self.outcome.is_err() || self.client.as_ref().is_some_and(|client| client.finished) {
+        if self.outcome.is_err()
+            || interrupt::is_requested()
+            || self.client.as_ref().is_some_and(|client| client.finished)
+        {
             events.exit();
         }
     }
 }
 
-/// The lines of an earlier run are replaced, but not a recording or a script that was named by mistake.
-fn create_status_file(path: &Path) -> Result<File> {
-    let first_byte = path.is_file().then(|| BufReader::new(File::open(path).ok()?).bytes().next()?.ok()).flatten();
-    let is_spare = first_byte.is_none_or(|byte| byte == b'{');
+/// The status lines of an earlier run are replaced, but no other file.
+fn create_status_file(path: &Path) -> Result<NewFile> {
+    let is_status = |line: String| serde_json::from_str::<Value>(&line).is_ok_and(|it| it.get("hovered").is_some());
+    let is_spare = !path.is_file()
+        || File::open(path)
+            .is_ok_and(|file| BufReader::new(file).lines().next().is_none_or(|line| line.is_ok_and(is_status)));
     ensure!(is_spare, "{}: it holds something other than status lines; choose another name", path.display());
-    files::create(path, true)
+    let mut file = NewFile::create(path, true)?;
+    file.take_name()?;
+    Ok(file)
 }
 
 /// The time since `start`, which becomes now.

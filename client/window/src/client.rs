@@ -56,7 +56,7 @@ pub struct Client<'s, 'g> {
     /// The next frame is to be saved.
     wants_screenshot: bool,
     /// Gets a line for each frame.
-    status: Option<std::fs::File>,
+    status: Option<files::NewFile>,
 }
 
 impl<'s, 'g> Client<'s, 'g> {
@@ -67,7 +67,7 @@ impl<'s, 'g> Client<'s, 'g> {
         rig: Rig,
         interface: Interface,
         reporter: Reporter,
-        status: Option<std::fs::File>,
+        status: Option<files::NewFile>,
     ) -> Self {
         let stage = Stage::new(world, rig, &mut screen.renderer.store);
         let (flight, cursor, finished, wants_screenshot) = Default::default();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use doorstep_io::json;
 use doorstep_io::output::say;
-use doorstep_io::recordings::{RecordArgs, RecordingFile};
+use doorstep_io::recordings::{self, RecordArgs, RecordingFile};
 use doorstep_physics::stream::printable;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Driver, Observer, Recorder};
@@ -78,13 +78,13 @@ pub struct Recorded {
 impl Solo {
     /// Begins to record a run that is at tick 0.
     pub fn new(driver: Driver, origin: &WorldOrigin, record: &RecordArgs) -> Result<Self> {
-        let file = record.file_or_fresh("play", origin)?;
+        let file = record.file_or_fresh("play")?;
         let path = file.path().to_owned();
         Ok(Self { recorder: file.begin(origin, &driver, record.full)?, driver, path, player: 0 })
     }
 
     pub(super) fn finish(self) -> Result<Recorded> {
-        self.recorder.finish()?;
+        recordings::finish(self.recorder)?;
         Ok(Recorded { path: self.path, state: self.driver.state().clone() })
     }
 }

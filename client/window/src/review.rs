@@ -7,7 +7,8 @@ use std::thread::{self, JoinHandle};
 use anyhow::Result;
 use doorstep_audit::Findings;
 use doorstep_io::output::note;
-use doorstep_io::recordings::{RecordArgs, origin_for};
+use doorstep_io::paths::origin_for_recording;
+use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs::{OpenRun, failed};
 use doorstep_replay::Playback;
 use doorstep_sim::WorldSource;
@@ -113,9 +114,9 @@ impl Review {
 
     /// A new recording that is the same up to the current tick, and goes on with `player` on the keys.
     pub fn take_over(&self, player: usize) -> Result<Solo> {
-        let file = self.record.file_or_fresh("play", &self.origin)?;
+        let file = self.record.file_or_fresh("play")?;
         let path = file.path().to_owned();
-        let (driver, mut recorder) = self.playback.branch(file, &origin_for(&self.origin, &path))?;
+        let (driver, mut recorder) = self.playback.branch(file, &origin_for_recording(&self.origin, &path))?;
         if self.record.full {
             recorder.store_every_state();
         }

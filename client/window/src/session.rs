@@ -231,7 +231,7 @@ impl<'g> Session<'g> {
     pub fn recorded_so_far(&mut self) -> Result<Option<Vec<u8>>> {
         self.flush_events()?;
         let Some((recorder, path)) = self.run.game().and_then(|game| game.recording()) else { return Ok(None) };
-        let ending = recorder.ending_of_a_copy()?;
+        let (ending, path) = (recorder.ending_of_a_copy()?, &doorstep_io::files::path_while_written(path));
         anyhow::ensure!(path.is_file(), "{}: it is not a file that can be read back", path.display());
         let mut bytes = fs::read(path).with_context(|| format!("{}: cannot be read", path.display()))?;
         bytes.extend(ending);

@@ -63,7 +63,8 @@ fn parse_rules(text: &str) -> Result<Rules> {
 }
 
 fn open(origin: WorldOrigin, rules: &str) -> Result<DoorstepWorld> {
-    Ok(DoorstepWorld::new(Opener::default().open(&origin, parse_rules(rules)?)?, origin))
+    let opener = Opener { resolve_base: doorstep_paths::resolve, ..Opener::default() };
+    Ok(DoorstepWorld::new(opener.open(&origin, parse_rules(rules)?)?, origin))
 }
 
 pub fn io_error(path: &Path, cause: &io::Error) -> Error {

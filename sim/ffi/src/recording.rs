@@ -26,10 +26,11 @@ impl Recording {
         }
         let driver = Driver::new(simulation.streamer().source().clone(), &Opening::of_state(simulation.state()))?;
         let file = File::create_new(path).map_err(|cause| io_error(path, &cause))?;
-        let recorder = Recorder::new(file, origin, &driver).map_err(|cause| {
-            let _ = fs::remove_file(path);
-            io_error(path, &cause)
-        })?;
+        let recorder =
+            Recorder::new(file, &doorstep_paths::origin_for_recording(origin, path), &driver).map_err(|cause| {
+                let _ = fs::remove_file(path);
+                io_error(path, &cause)
+            })?;
         Ok(Self { driver, recorder, path: path.into() })
     }
 

@@ -17,9 +17,15 @@ fn check(sandbox: &Sandbox, command: &str) {
 
     let mut parts: Vec<_> = fs::read_dir(sandbox.path("parts")).unwrap().map(|entry| entry.unwrap().path()).collect();
     parts.sort();
-    fs::write(&parts[0], &fs::read(&parts[0]).unwrap()[..40]).unwrap();
     shard(2);
-    sandbox.run(&format!("{command} --merge")).with_status(2).saying("it is damaged");
+    let (sound, name) = (fs::read(&parts[0]).unwrap(), parts[0].file_name().unwrap().to_str().unwrap());
+    // One bit turns a digit into another, and leaves JSON that parses.
+    let mut flipped = sound.clone();
+    *flipped.iter_mut().rfind(|byte| byte.is_ascii_digit()).unwrap() ^= 1;
+    for damaged in [&sound[..40], &flipped] {
+        fs::write(&parts[0], damaged).unwrap();
+        sandbox.run(&format!("{command} --merge")).with_status(2).saying(&format!("{name}: it is damaged"));
+    }
     let again = shard(1);
     assert_eq!(again["resumed"].as_u64().unwrap(), again["parts"].as_u64().unwrap() - 1);
     assert_eq!(sandbox.run(&format!("{command} --merge")), whole);

@@ -1,7 +1,6 @@
 //! The commands, as a user runs them.
 
 use std::fs;
-use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -61,8 +60,8 @@ fn nothing_is_overwritten_unasked() {
     record(&sandbox, "wait 40");
     let before = fs::read(sandbox.path("a.rec")).unwrap();
     sandbox.run("run a.walk --full --record a.rec").with_status(2).saying("--force");
-    sandbox.run("run a.walk --record ./a.walk --force").with_status(2).saying("would replace the script");
-    sandbox.run("replay a.rec --record a.rec --force").with_status(2).saying("would replace its own inputs");
+    sandbox.run("run a.walk --record ./a.walk --force").with_status(2).saying("a file that is needed");
+    sandbox.run("replay a.rec --record a.rec --force").with_status(2).saying("a file that is needed");
     for command in ["script", "plot"] {
         sandbox.run(&format!("{command} a.rec -o ./a.rec --force")).with_status(2).saying("a file that is needed");
     }
@@ -134,7 +133,7 @@ fn a_recording_finds_its_world_after_a_move() {
         }
         sandbox.run("run old/walks/a.walk --record old/walks/a.rec").with_status(0);
         let remembered = crate::read(&fs::read(sandbox.path("old/walks/a.rec")).unwrap()).origin().name().to_owned();
-        assert!(if in_repository { remembered == "data/town" } else { Path::new(&remembered).is_absolute() });
+        assert!(if in_repository { remembered == "data/town" } else { remembered.starts_with("town@") });
         fs::rename(sandbox.path("old"), sandbox.path("new")).unwrap();
         sandbox.run("replay new/walks/a.rec").with_status(0);
         fs::rename(sandbox.path("new/data"), sandbox.path("elsewhere")).unwrap();

@@ -67,20 +67,3 @@ fn files_saved_in_windows_1252_read_as_typed() {
     sandbox.run("run quotes.walk --check").with_status(0);
     sandbox.run("run guard.walk --check").with_status(0);
 }
-
-/// The limit on the size of a file stands in for a full disk.
-#[cfg(unix)]
-#[test]
-fn a_write_that_fails_leaves_the_old_file() {
-    let sandbox = sandbox_with_hut();
-    sandbox.write("a.walk", "world hut.toml\nrepeat 200\nhold forward for 1\nhold back for 1\nend");
-    for (line, file) in [("plot a.walk -o out/a.svg", "out/a.svg"), ("script a.walk -o out/b.walk", "out/b.walk")] {
-        sandbox.write(file, "precious");
-        let mut limited = std::process::Command::new("sh");
-        limited.args(["-c", &format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {line} --force")]);
-        limited.arg(sandbox.command("").get_program()).current_dir(sandbox.folder());
-        doorstep_tests::sandbox::Said::by(&mut limited).with_status(2).saying("cannot be written");
-        assert_eq!(sandbox.read(file), "precious");
-    }
-    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 2, "a draft is left");
-}

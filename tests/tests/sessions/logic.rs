@@ -138,7 +138,7 @@ fn a_frozen_guest_is_dropped_and_learns_it_when_it_wakes() {
     });
     assert_eq!(
         peers.iter().map(|peer| peer.ending.unwrap()).collect::<Vec<_>>()[..],
-        [Ending::Finished, Ending::Dropped, Ending::Finished]
+        [Ending::CutShort { players: 0b10 }, Ending::Dropped, Ending::CutShort { players: 0b10 }]
     );
     assert_eq!(state(&peers[0]), state(&peers[2]));
     assert!(!state(&peers[0]).players[1].present && !state(&peers[1]).players[1].present);
@@ -211,7 +211,9 @@ fn packets_that_would_break_the_link_are_dropped_even_from_a_guest() {
 
     let slice_beyond_its_message = [&[2, 0, 0, 0, 9, 1, 0x44, 0xB0][..], &[0; 1200]].concat();
     let (unknown_kind, unknown_channel, cut_short) = (vec![9], vec![0, 0, 7, 0, 0], vec![0, 0, 0, 0xFF, 0xFF]);
-    for packet in [slice_beyond_its_message, unknown_kind, unknown_channel, cut_short, Vec::new()] {
+    // Message 9 is empty, and those before it have not come.
+    let empty_after_a_gap = vec![0, 0, 0, 0, 1, 9, 0];
+    for packet in [slice_beyond_its_message, empty_after_a_gap, unknown_kind, unknown_channel, cut_short, Vec::new()] {
         let datagram = Datagram { token: 1, body: Body::Packet(packet) };
         assert!(!peers[0].peer.receive(STEP, address(1), &datagram.encode()), "{datagram:?}");
     }
@@ -236,7 +238,7 @@ fn a_guest_whose_message_makes_no_sense_is_dropped_at_once() {
     peers[1].ending = Some(Ending::Dropped);
     let took = play(&mut peers, 11, |number, _, _| number == 1);
     assert!(took < TIMEOUT && !state(&peers[0]).players[1].present, "{took:?}");
-    assert_eq!((peers[2].ending, state(&peers[2])), (Some(Ending::Finished), state(&peers[0])));
+    assert_eq!((peers[2].ending, state(&peers[2])), (Some(Ending::CutShort { players: 0b10 }), state(&peers[0])));
 }
 
 #[test]
@@ -293,7 +295,7 @@ fn another_protocol_is_named_to_the_guest() {
     assert!(answer.len() < hello.len() && peers[0].playing.is_none());
     peers[1].peer.receive(STEP, address(0), &in_protocol_9(answer));
     let refusal = peers[1].peer.roster(STEP).unwrap_err().to_string();
-    assert!(refusal.contains("the protocol version differs: the host has 9, and this build has 2"), "{refusal}");
+    assert!(refusal.contains("the protocol version differs: the host has 9, and this build has 3"), "{refusal}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::net::SocketAddr;
-use std::process::{Child, ChildStderr, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 
 use doorstep_tests::sandbox::Sandbox;
 use serde_json::Value;
@@ -38,7 +38,15 @@ impl Folder {
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        let mut command = self.0.command(&format!("{arguments} --json"));
+        Self::spawn(self.0.command(&format!("{arguments} --json")))
+    }
+
+    #[cfg(unix)]
+    pub fn start_on_small_disk(&self, arguments: &str) -> Running {
+        Self::spawn(self.0.command_on_small_disk(arguments, 32))
+    }
+
+    fn spawn(mut command: Command) -> Running {
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         Running { errors: BufReader::new(child.stderr.take().unwrap()), child }
     }
@@ -76,6 +84,11 @@ impl Running {
             }
         }
         panic!("it never said {start:?}, but {seen:?}");
+    }
+
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        doorstep_tests::sandbox::signal(&self.child, name);
     }
 
     pub fn end(mut self) -> Ended {

@@ -107,7 +107,9 @@ fn a_killed_guest_leaves_at_one_tick_and_the_rest_go_on() {
     let scripts = [pacing(600), "wait 9000000".into(), pacing(500)];
     let mut session = Session::start(&scripts, &["--timeout 8", "", ""]);
     session.kill_once_under_way(1);
-    let ended = session.end(0);
+    let ended = session.end(1);
+    assert_eq!([agreed(&ended, "ending"), agreed(&ended, "cut_short")], [json!("cut-short"), json!([1])]);
+    assert!(ended[0].errors.contains("the script of player 1 was cut short"), "{}", ended[0].errors);
     let departures = agreed(&ended, "departures");
     assert_eq!((departures.as_array().unwrap().len(), &departures[0]["player"]), (1, &json!(1)));
     assert_eq!(agreed(&ended, "bodies")[1]["present"], false);
@@ -134,6 +136,42 @@ fn a_script_that_the_hosts_error_cuts_short_does_not_pass() {
     let (_host, address) = folder.host(2, "");
     let guest = folder.join(address, 1, "").end().with(1);
     assert!(guest.errors.contains("1.walk: the session ended before the script did"), "{}", guest.errors);
+    assert_eq!(guest.json["ending"], "host-failed");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_guest_that_was_frozen_learns_that_it_was_dropped_though_the_host_has_gone() {
+    let folder = Folder::new(&["wait 100".into(), "wait 9000000".into()]);
+    let (host, address) = folder.host(2, "--timeout 4");
+    let mut guest = folder.join(address, 1, "");
+    guest.wait_for("playing as");
+    guest.signal("STOP");
+    assert_eq!(host.end().with(1).json["cut_short"], json!([1]));
+    guest.signal("CONT");
+    assert_eq!(guest.end().with(1).json["ending"], "dropped");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_guest_is_told_that_the_hosts_disk_is_full() {
+    let folder = Folder::new(&[pacing(100_000), "wait 5".into()]);
+    let mut host = folder.start_on_small_disk("host --listen 127.0.0.1:0 --script 0.walk --record 0.rec --timeout 60");
+    let guest = folder.join(host.wait_for("listening on ").parse().unwrap(), 1, "").end().with(1);
+    assert!(guest.errors.contains("the host cannot write its recording"), "{}", guest.errors);
+    assert!(host.end().with(2).errors.contains("0.rec: cannot be written"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_host_ends_the_session_for_all_at_one_tick() {
+    let mut session = Session::start(&["wait 9000000".into(), "wait 5".into()], &["", ""]);
+    session.peers[1].wait_for("playing as");
+    session.peers[0].signal("INT");
+    let ended: Vec<_> = session.peers.drain(..).map(Running::end).collect();
+    assert_eq!(agreed(&ended, "ending"), "host-left");
+    agreed(&ended, "hash");
+    check_recordings(&session.folder, &ended);
 }
 
 fn check_flip(tick: u32) {

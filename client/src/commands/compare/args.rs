@@ -55,13 +55,6 @@ pub struct Args {
     pub restarts: u32,
 }
 
-impl Args {
-    /// The files that are read.
-    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.cases, &self.answers, &self.accept].into_iter().flatten()
-    }
-}
-
 fn timeout(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.01..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.01 to 86400")

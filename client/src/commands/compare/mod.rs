@@ -16,7 +16,6 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use doorstep_formats::{Answer, Query};
 use doorstep_io::output::progress;
 use doorstep_io::queries::{QueryFile, Referees};
-use doorstep_io::{files, recordings};
 use doorstep_sim::{Rules, WorldSource};
 use doorstep_tools::compare::Tally;
 use doorstep_tools::explore::CaseMaker;
@@ -42,8 +41,6 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let contestant = Contestant::open(&args)?;
     let mut contest = Contest { referees, contestant, batch: Vec::new(), suite: None, tally: Tally::default() };
     if let Some(path) = &args.save {
-        args.inputs().try_for_each(|input| files::ensure_distinct(input, path))?;
-        recordings::ensure_not_world(&contest.referees.world.origin, path)?;
         contest.suite = Some(Suite::create(path, args.force)?);
     }
     // Better to hear of a bad folder now than after the cases.

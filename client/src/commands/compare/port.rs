@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use doorstep_formats::{Answer, Query, Reply};
+use doorstep_io::files;
 use doorstep_tools::compare::Mishap;
 
 use super::failure::{Failure, quoted, usable};
@@ -43,6 +44,7 @@ impl Port {
         // On Windows a backslash is part of a path.
         let escaped = if cfg!(windows) { command.replace('\\', r"\\") } else { command.to_owned() };
         let words = shlex::split(&escaped).context("--with: a quotation mark is not closed")?;
+        words.iter().for_each(|word| files::protect(word.as_ref()));
         let (program, arguments) = words.split_first().context("--with: it names no program")?;
         let process =
             Process::start(program, arguments).with_context(|| format!("--with: `{program}` cannot be started"))?;

@@ -2,13 +2,15 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use doorstep_io::interrupt::{self, Cleanup};
 use doorstep_io::lines::{Line, Lines};
+use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::failure::quoted;
 
@@ -19,9 +21,11 @@ const LINES_READ_AHEAD: usize = 256;
 /// How long a program gets to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// A running program. It is killed when this is dropped.
+/// A running program. It is killed, with all that it has started, when this is dropped or a signal ends Doorstep.
 pub struct Process {
-    child: Child,
+    /// `None` once it has been killed.
+    child: Arc<Mutex<Option<Box<dyn ChildWrapper>>>>,
+    _cleanup: Cleanup,
     /// `None` once its standard input is closed.
     input: Option<SyncSender<String>>,
     output: Receiver<Line>,
@@ -31,14 +35,17 @@ pub struct Process {
 
 impl Process {
     pub fn start(program: &str, arguments: &[String]) -> io::Result<Self> {
-        let mut command = Command::new(program);
-        let mut child =
-            command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three are piped")
-        };
+        let child = Arc::new(Mutex::new(None));
+        let doomed = child.clone();
+        // The slot stays locked from before the cleanup exists until it is filled, so a signal cannot miss the program.
+        let mut slot = lock(&child);
+        let _cleanup = interrupt::cleanup(move || lock(&doomed).take().into_iter().for_each(kill_all));
+        let started = spawn(program, arguments).map(|started| {
+            let started = slot.insert(started);
+            (started.stdin().take(), started.stdout().take(), started.stderr().take())
+        });
+        drop(slot);
+        let (Some(mut stdin), Some(stdout), Some(stderr)) = started? else { unreachable!("all three are piped") };
         let ((input, to_write), (read, output)) =
             (mpsc::sync_channel::<String>(1), mpsc::sync_channel(LINES_READ_AHEAD));
         thread::spawn(move || to_write.into_iter().try_for_each(|lines| stdin.write_all(lines.as_bytes())));
@@ -47,14 +54,14 @@ impl Process {
         let kept = log.clone();
         let log_reader = thread::spawn(move || {
             for text in lines_of(stderr).filter_map(|line| line.text.ok()) {
-                let Ok(mut kept) = kept.lock() else { return };
+                let mut kept = lock(&kept);
                 kept.push_back(quoted(&text));
                 if kept.len() > KEPT_LOG_LINES {
                     kept.pop_front();
                 }
             }
         });
-        Ok(Self { child, input: Some(input), output, log, log_reader })
+        Ok(Self { child, _cleanup, input: Some(input), output, log, log_reader })
     }
 
     /// Writes some lines, unless the program has stopped reading. What it then prints, or does not, tells what happened.
@@ -75,7 +82,7 @@ impl Process {
         self.input = None;
         let deadline = Instant::now() + GRACE;
         loop {
-            let status = self.child.try_wait().ok().flatten();
+            let status = lock(&self.child).as_mut().and_then(|child| child.inner_mut().try_wait().ok().flatten());
             if (status.is_some() && self.log_reader.is_finished()) || Instant::now() > deadline {
                 return status;
             }
@@ -85,15 +92,32 @@ impl Process {
 
     /// The last lines of its standard error.
     pub fn log(&self) -> Vec<String> {
-        self.log.lock().map(|log| log.iter().cloned().collect()).unwrap_or_default()
+        lock(&self.log).iter().cloned().collect()
     }
 }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+/// Starts the program in a process group, or on Windows a job, of its own. A launcher such as `dotnet run` passes that
+/// on to the programs that it starts.
+fn spawn(program: &str, arguments: &[String]) -> io::Result<Box<dyn ChildWrapper>> {
+    let mut command = CommandWrap::with_new(program, |command| {
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    });
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    // Windows then ends the job even if this process is killed with no chance to clean up.
+    #[cfg(windows)]
+    command.wrap(process_wrap::std::KillOnDrop).wrap(process_wrap::std::JobObject);
+    command.spawn()
+}
+
+fn kill_all(mut child: Box<dyn ChildWrapper>) {
+    if child.start_kill().is_ok() {
+        let _ = child.inner_mut().wait();
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn lines_of(pipe: impl Read + Send + 'static) -> impl Iterator<Item = Line> {

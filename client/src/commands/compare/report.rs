@@ -1,9 +1,11 @@
 //! What a comparison came to: a file for each group, and the account in words or JSON.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use doorstep_io::files;
+use doorstep_io::output::escaped;
 use doorstep_io::output::{note, say};
 use doorstep_physics::stream::printable;
 use doorstep_tools::compare::{Example, Group, Tally};
@@ -134,7 +136,7 @@ impl<'a> Report<'a> {
     }
 }
 
-/// Replaces the file of an earlier run, unless this run reads or writes it for another purpose.
+/// Replaces the case of an earlier run. If the name is that of any other file, the case gets a longer one.
 fn write_case(args: &Args, group: &Group) -> Result<PathBuf> {
     let Example { query, ours, theirs, .. } = &group.example;
     let mut case = query.to_json();
@@ -143,9 +145,14 @@ fn write_case(args: &Args, group: &Group) -> Result<PathBuf> {
         case["theirs"] = theirs.to_json();
     }
     let mut path = args.out.join(format!("{}.jsonl", group.name));
-    while args.inputs().chain(&args.save).any(|other| files::is_same(other, &path)) {
+    let is_earlier_case = |path: &Path| {
+        let old = fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+        let is_saved = args.save.as_ref().is_some_and(|saved| saved.canonicalize().ok() == path.canonicalize().ok());
+        old.is_some_and(|old| old.get("expect").is_some()) && !is_saved && !files::is_input(path)
+    };
+    while path.exists() && !is_earlier_case(&path) {
         path.set_extension("again.jsonl");
     }
-    files::replace(&path, format!("{case}\n").as_bytes())?;
+    files::write(&path, format!("{}\n", escaped(&case.to_string())), true)?;
     Ok(path)
 }

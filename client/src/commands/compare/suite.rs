@@ -1,24 +1,23 @@
 //! Keeping cases as a suite for another implementation's own tests.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufWriter, IntoInnerError, Write};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use doorstep_formats::Query;
-use doorstep_io::files;
+use doorstep_io::files::NewFile;
+use doorstep_io::output::escaped;
 use doorstep_tools::compare::Referee;
 
 /// The file of cases with Doorstep's results.
 pub struct Suite {
-    path: PathBuf,
-    file: BufWriter<File>,
+    file: BufWriter<NewFile>,
     cases: u64,
 }
 
 impl Suite {
     pub fn create(path: &Path, force: bool) -> Result<Self> {
-        Ok(Self { path: path.into(), file: BufWriter::new(files::create(path, force)?), cases: 0 })
+        Ok(Self { file: BufWriter::new(NewFile::create(path, force)?), cases: 0 })
     }
 
     pub fn add(&mut self, query: &Query, referee: &mut Referee) -> Result<()> {
@@ -28,16 +27,12 @@ impl Suite {
             case["too_close"] = true.into();
         }
         self.cases += 1;
-        writeln!(self.file, "{case}").with_context(|| self.unwritable())
+        Ok(writeln!(self.file, "{}", escaped(&case.to_string()))?)
     }
 
     /// Gives the number of its cases.
-    pub fn finish(mut self) -> Result<u64> {
-        self.file.flush().with_context(|| self.unwritable())?;
+    pub fn finish(self) -> Result<u64> {
+        self.file.into_inner().map_err(IntoInnerError::into_error)?.finish()?;
         Ok(self.cases)
-    }
-
-    fn unwritable(&self) -> String {
-        format!("{}: cannot be written", self.path.display())
     }
 }

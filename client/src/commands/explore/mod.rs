@@ -1,30 +1,31 @@
 //! `doorstep explore`.
 
+mod scripts;
 mod summary;
+mod threads;
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use doorstep_io::output::{self, say};
+use anyhow::{Result, anyhow, ensure};
+use doorstep_io::output::{note, say};
 use doorstep_io::recordings::{self, RecordArgs};
 use doorstep_io::worlds::OpenWorld;
-use doorstep_io::{files, flags, json, warnings};
-use doorstep_physics::math::Hasher;
+use doorstep_io::{files, flags, interrupt, json, warnings};
 use doorstep_physics::stream::printable;
 use doorstep_replay::MAX_TICKS;
-use doorstep_script::{BodySettings, Script};
+use doorstep_script::BodySettings;
 use doorstep_sim::audit::Watch;
-use doorstep_sim::replay::{Driver, Recorder};
+use doorstep_sim::replay::Driver;
 use doorstep_sim::{LandblockId, Position, WorldSource};
 use doorstep_tools::diagnose::counted;
 use doorstep_tools::explore::{Expedition, ExploreError};
 use serde_json::{Value, json};
 
-use self::summary::{Found, Summary};
+use self::scripts::Scripts;
+use self::summary::Summary;
+use self::threads::Threads;
 use crate::commands::shared::shards::ShardArgs;
-use crate::commands::shared::threads::Threads;
 use crate::commands::shared::{Common, Status};
 
 /// Search a world for broken invariants, and write each distinct one as a shrunk script
@@ -63,7 +64,7 @@ pub struct Args {
     /// Make one unbroken walk of all the ticks, check it, and write it to this recording
     #[arg(long, value_name = "FILE", conflicts_with_all = ["out", "threads", "vary_bodies", "shard", "merge"])]
     record: Option<PathBuf>,
-    /// Replace files that exist
+    /// Replace the recording if it exists, and the scripts of findings that have been edited
     #[arg(long)]
     force: bool,
 }
@@ -90,19 +91,16 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             common,
         );
     }
-    if args.shards.shard.is_none() {
-        // Better to hear of a bad folder now than after the walking.
-        fs::create_dir_all(&args.out).with_context(|| format!("{}: cannot be made a folder", args.out.display()))?;
-    }
-    let Some(parts) = summaries(&plan, &world, &args, common.json)? else { return Ok(Status::Passed) };
-    let summary = parts.into_iter().fold(Summary::default(), Summary::merged);
-    if summary.visited.is_empty() && plan.start.is_none() {
+    let _deferral = args.shards.shard.is_none().then(interrupt::defer);
+    let Some(summary) = explore(&plan, &world, &args, common.json)? else { return Ok(Status::Passed) };
+    let interrupted = interrupt::is_requested();
+    if summary.visited.is_empty() && plan.start.is_none() && !interrupted {
         return Err(ExploreError::NoRoom.into());
     }
 
-    let mut findings = Vec::new();
+    let (scripts, mut findings) = (Scripts::new(&world, &args.out, args.force), Vec::new());
     for found in &summary.findings {
-        let path = write_script(found, &world, &args)?.display().to_string();
+        let path = scripts.write(found)?.display().to_string();
         if !common.json {
             say(printable(&format!("{path}: {} (walks that met it: {})", found.item.text, found.count)))?;
         }
@@ -111,63 +109,49 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         findings.push(entry.into());
     }
     if common.json {
-        say(summary.json(findings))?;
+        say(summary.json(findings, interrupted))?;
     } else {
         summary.print(&*world.source)?;
+    }
+    if interrupted {
+        note("interrupted: this is what was found until then");
     }
     Ok(Status::of(summary.findings.is_empty()))
 }
 
-/// What each part found, unless this run is only a shard.
-fn summaries(plan: &Expedition, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Vec<Summary>>> {
+/// Explores the parts, or with `--merge` loads them, and gives what they found. A shard stores its parts, and gives nothing.
+fn explore(plan: &Expedition, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Summary>> {
     let source: Arc<dyn WorldSource> = world.source.clone();
     let parts = plan.parts(&*source, args.part_ticks)?;
-    let stored = args.shards.is_sharded().then(|| {
+    let stored = || {
         let mut regions: Vec<_> = parts.iter().map(|part| &*part.region).collect();
         regions.dedup();
         args.shards.parts("explore", &format!("{plan:?} {}", args.part_ticks), &*source, &regions.concat(), parts.len())
-    });
-    let left = match (&stored, args.shards.shard) {
-        (Some(stored), Some(shard)) => stored.left_for::<Summary>(shard),
-        (Some(stored), None) => return stored.load_all().map(Some),
-        (None, _) => (0..parts.len()).collect(),
     };
-    let bar = output::progress(left.iter().map(|&number| parts[number].ticks).sum(), "ticks");
-    let (mut executor, mut summaries) =
-        (Threads::new(&source, args.threads.map(usize::from), bar.clone())?, Vec::new());
-    let explored = left.iter().try_for_each(|&number| {
-        let summary = Summary::of(&plan.run_part(&source, &parts[number], &mut executor)?, &*source);
-        executor.end_part();
-        match &stored {
-            Some(stored) => stored.store(number, &summary)?,
-            None => summaries.push(summary),
+    let threads = |ticks, scripts| Threads::new(&source, args.threads.map(usize::from), ticks, scripts);
+    if let Some(shard) = args.shards.shard {
+        let stored = stored();
+        let left = stored.left_for(shard)?;
+        let mut threads = threads(left.iter().map(|&number| parts[number].ticks).sum(), None)?;
+        for &number in &left {
+            let summary = threads.explore(plan, &parts[number])?;
+            // A part that was cut short must never pass for a whole one.
+            ensure!(!interrupt::is_requested(), "interrupted; run the shard again, and it goes on from this part");
+            stored.store(number, &summary)?;
         }
-        anyhow::Ok(())
-    });
-    bar.finish_and_clear();
-    explored?;
-    match stored.zip(args.shards.shard) {
-        Some((stored, shard)) => stored.report(shard, left.len(), as_json).map(|()| None),
-        None => Ok(Some(summaries)),
+        drop(threads);
+        return stored.report(shard, left.len(), as_json).map(|()| None);
     }
-}
-
-/// A script is named for what it holds, so that explorations can share a folder.
-fn write_script(found: &Found, world: &OpenWorld, args: &Args) -> Result<PathBuf> {
-    let mut script = Script::parse("the script of a finding", &found.script)?;
-    let mut text_in = |name: Option<String>| {
-        (script.world, script.rules) = (name, Some(world.rules()));
-        format!("{}\n{script}", printable(&found.comment))
-    };
-    let mut hasher = Hasher::default();
-    text_in(Some(world.origin.name().into())).bytes().for_each(|byte| hasher.word(byte));
-    let stem = found.stem.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let path = args.out.join(format!("{stem}-{:08x}.walk", hasher.finish() >> 32));
-    let text = text_in(recordings::world_for_script(&world.origin, &path));
-    if files::read_text(&path).ok().as_ref() != Some(&text) {
-        files::write(&path, text, args.force)?;
+    files::prepare_folder(&args.out)?;
+    if args.shards.merge {
+        return Ok(Some(stored().load_all()?.into_iter().fold(Summary::default(), Summary::merged)));
     }
-    Ok(path)
+    let mut threads = threads(plan.ticks, Some(Scripts::new(world, &args.out, args.force)))?;
+    let mut summary = Summary::default();
+    for part in parts.iter().take_while(|_| !interrupt::is_requested()) {
+        summary = summary.merged(threads.explore(plan, part)?);
+    }
+    Ok(Some(summary))
 }
 
 fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &Common) -> Result<Status> {
@@ -175,9 +159,11 @@ fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &
     let (opening, mut wanderer) = plan.wander(&(world.source.clone() as _))?;
     let mut driver = Driver::new(world.source.clone(), &opening)?;
     let (mut recorder, mut watch) = (recording.begin(&world.origin, &driver)?, Watch::new(world.source.clone()));
-    let ran = driver.run(&mut wanderer, &mut [&mut recorder, &mut watch]);
-    recorder.map(Recorder::finish).transpose()?;
+    let mut stop = recording.stop_on_interrupt();
+    let ran = driver.run(&mut wanderer, &mut [&mut recorder, &mut watch, &mut stop]);
+    let finished = recorder.map(recordings::finish).transpose();
     ran?;
+    finished?;
     let (state, finding) = (driver.state(), watch.finish()?);
     if common.json {
         let findings: Value = finding.iter().map(json::finding).collect();

@@ -37,7 +37,7 @@ pub struct Summary {
 #[derive(Serialize, Deserialize)]
 pub struct Item {
     /// Entries of different parts that have the same are one.
-    site: String,
+    pub site: String,
     pub text: String,
     pub json: Value,
 }
@@ -58,7 +58,7 @@ pub struct Found {
 
 impl Found {
     /// A walk whose finding does not come again when it is replayed, which is a fault in itself, is kept whole.
-    fn of(Discovery { finding, count, case, shrunk, .. }: &Discovery) -> Self {
+    pub fn of(Discovery { finding, count, case, shrunk, .. }: &Discovery) -> Self {
         let (comment, script) = match shrunk {
             Some(shrunk) => (format!("# Found at {finding}"), shrunk.script()),
             None => (format!("# Found once, and not on a second run, at {finding}"), case.script()),
@@ -133,11 +133,12 @@ impl Summary {
         [self.possible_pits.iter().copied().map(CellId).collect(), missed.collect(), isolated.collect()]
     }
 
-    pub fn json(&self, findings: Vec<Value>) -> Value {
+    pub fn json(&self, findings: Vec<Value>, interrupted: bool) -> Value {
         let [possible_pits, unreachable, never_entered] =
             self.cell_lists().map(|cells| cells.iter().map(CellId::to_string).collect::<Value>());
         let list = |items: &[Item]| items.iter().map(|item| item.json.clone()).collect::<Value>();
         json!({
+            "interrupted": interrupted,
             "ticks": self.ticks,
             "cells_visited": self.visited.len(),
             "cells_total": self.cells.len(),

@@ -4,13 +4,12 @@ mod accepted;
 mod report;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use doorstep_io::output::{self, note};
 use doorstep_io::worlds::OpenWorld;
-use doorstep_io::{files, recordings};
+use doorstep_io::{files, paths, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_script::navigate::Chart;
@@ -26,8 +25,6 @@ use crate::plot;
 
 /// Before charting more landblocks than this in one go, it says that there are other ways.
 const MANY_LANDBLOCKS: usize = 2000;
-/// What the first line of each script begins with. A file that has it is this command's to replace.
-const SCRIPT_MARK: &str = "# doorstep reach:";
 
 /// Find where a player can get from the start, and whether they can get back
 #[derive(clap::Args)]
@@ -58,7 +55,7 @@ pub struct Args {
     threads: Option<u16>,
     #[command(flatten)]
     shards: ShardArgs,
-    /// Replace files that this command did not write
+    /// Replace files that this command did not write, or that have been edited since
     #[arg(long)]
     force: bool,
 }
@@ -77,7 +74,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         && args.shards.shard.is_none()
     {
         // Better to hear of a bad folder now than after the search.
-        fs::create_dir_all(folder).with_context(|| format!("{}: cannot be made a folder", folder.display()))?;
+        files::prepare_folder(folder)?;
     }
     let Some(charts) = charts(&question, &world, &args, common.json)? else { return Ok(Status::Passed) };
 
@@ -135,7 +132,7 @@ fn charts(question: &Question, world: &OpenWorld, args: &Args, as_json: bool) ->
         }
         return Ok(Some(charts));
     };
-    let left = parts.left_for::<Chart>(shard);
+    let left = parts.left_for(shard)?;
     let bar = output::progress(left.len() as u64, "landblocks");
     let make = |&part: &usize| parts.store(part, &question.chart(ids[part])).inspect(|()| bar.inc(1));
     let made = pool.install(|| left.par_iter().with_max_len(1).try_for_each(make));
@@ -151,10 +148,10 @@ fn write_plan(answer: &Answer, world: &OpenWorld, spawn: Position, folder: &Path
     let charted: BTreeSet<_> = answer.floors.iter().map(|floor| floor.corner.cell.landblock()).collect();
     let mut ids: Vec<_> = charted.union(&wrong).copied().collect();
     ids.sort_by_key(|id| (!wrong.contains(id), spawn.cell.landblock().offset_of(*id).max_abs()));
-    let title = format!("Where a player can get in {}", world.origin);
+    let title = format!("Where a player can get in {}", paths::title(&world.origin));
     let (picture, path) =
         (plot::draw_world(&*world.source, &title, &ids, Some((answer, spawn))), folder.join("plan.svg"));
-    files::write_picture(&path, picture.svg.as_bytes(), force).map(|()| path)
+    files::write_own(&path, files::Own::Plot, picture.svg, force).map(|_| path)
 }
 
 /// Gives the path of each entry's script: those that are reached, and then those that are one-way.
@@ -169,9 +166,8 @@ fn write_scripts(answer: &Answer, world: &OpenWorld, folder: &Path, force: bool)
         let mut script = answer.script(entry).ok_or_else(|| anyhow!("{} has no script", entry.position.cell))?;
         (script.world, script.rules) = (world_name.clone(), Some(world.rules()));
         let path = folder.join(format!("{list}-{}.walk", file_stem(entry)));
-        let is_ours = files::read_text(&path).is_ok_and(|old| old.starts_with(SCRIPT_MARK));
         let what = printable(&report::title(entry));
-        files::write(&path, format!("{SCRIPT_MARK} the way to {what}\n{script}"), force || is_ours)?;
+        files::write_own(&path, files::Own::Script, format!("# doorstep reach: the way to {what}\n{script}"), force)?;
         Ok(path)
     };
     entries.map(write).collect()

@@ -47,6 +47,10 @@ impl<'a> Live<'a> {
     /// Leaves the session, unless it is over. Gives its last tick and its recording if it ever began, and how it ended.
     pub fn close(mut self) -> (Option<(Driver, Record)>, Result<Outcome>) {
         let end = match self.session.take() {
+            Some(mut session) if self.record.as_ref().is_some_and(|record| record.has_failed) => {
+                session.connection.peer.note_recording_failure();
+                Ok(Outcome::of(session))
+            }
             Some(mut session) if self.record.is_some() => {
                 let now = session.connection.now();
                 session.connection.peer.leave(now);

@@ -68,6 +68,7 @@ impl Outcome {
                 "bodies": json::bodies(state),
                 "ending": ending.name(),
                 "desync": self.desync().map(|tick| json!({ "tick": tick, "players": ending.dissenters() })),
+                "cut_short": ending.unfinished(),
                 "departures": self.departures.iter().map(departure).collect::<Value>(),
                 "failures": json::failures(&self.failures),
                 "dropped_datagrams": self.dropped,
@@ -76,6 +77,9 @@ impl Outcome {
         } else {
             say(format_args!("{}, hash {}: {ending}", counted(state.tick, "tick"), state.hash()))?;
             recording.iter().try_for_each(|path| say(format_args!("recorded in {}", printable(path))))?;
+        }
+        if as_json && !ok && self.desync().is_none() && ending != Ending::Finished {
+            note(ending);
         }
         if self.desync().is_some() {
             note(format_args!("{ending}; `doorstep diff` of their recordings names the field"));

@@ -10,7 +10,7 @@ use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_io::{files, runs};
+use doorstep_io::{files, interrupt, runs};
 use doorstep_script::Script;
 use doorstep_session::session::{Session, gather};
 use doorstep_session::udp::Connection;
@@ -99,7 +99,6 @@ impl Player {
                 let name = path.display();
                 let (mut script, world) = runs::open_script(path, &common.world)?;
                 ensure!(script.players() == 1, "{name}: a peer plays one player, and this has {}", script.players());
-                ensure!(!args.recording.is_over(path), "{name}: the recording would replace the script");
                 args.at.into_iter().for_each(|at| script.spawn_at(0, at));
                 let opening = script.start(world.source.clone())?.opening().clone();
                 ensure!(
@@ -117,14 +116,9 @@ impl Player {
             #[cfg(not(feature = "window"))]
             None => anyhow::bail!("this build has no window; pass --script"),
         };
-        // The file is made only once the session begins, so that a refusal neither leaves one nor empties one.
+        // The file is made only once the session begins, so that a refusal leaves none.
         if let Some(path) = &args.recording.record {
-            if path.symlink_metadata().is_err() {
-                files::create(path, false)?;
-                fs::remove_file(path)?;
-            }
-            ensure!(!path.is_dir(), "{}: it is a folder", path.display());
-            files::ensure_free(path, args.recording.force)?;
+            files::check_writable(path, args.recording.force)?;
         }
         let name = match (&args.name, &controller) {
             (Some(name), _) => name,
@@ -156,13 +150,18 @@ impl Player {
     pub fn play(self, mut connection: Connection, host: SocketAddr, lead: u32, common: &Common) -> Result<Status> {
         let Self { args, controller, world, entry } = self;
         let begin = |roster| Record::begin(roster, &world, &args.recording, args.flip_bit);
+        let _deferral = interrupt::defer();
         let mut log = ProbeLog::new(&args.probes);
         let (begun, outcome) = match controller {
             Controller::Script(script) => {
-                let (mut driver, mut record) = begin(gather(&mut connection)?)?;
+                let (mut driver, mut record) =
+                    begin(gather(&mut connection)?).inspect_err(|_| connection.peer.note_recording_failure())?;
                 let pilot = ScriptPilot::new(&script, driver.simulation(), record.roster.number, lead);
                 let mut session = Session::new(connection, pilot);
                 let ran = driver.run(&mut session, &mut [&mut record, &mut log]);
+                if record.has_failed {
+                    session.connection.peer.note_recording_failure();
+                }
                 record.add_captions(session.pilot.captions());
                 let (failures, cut_short) = (session.pilot.failures().to_vec(), !session.pilot.is_done());
                 let mut outcome = Outcome::of(session);

@@ -1,10 +1,10 @@
-//! The recording that each peer makes of its session. A desync cannot be foreseen, so every session has one.
+//! The recording that each peer makes of its session. A desync can come at any time, so every session has one.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use doorstep_io::output::note;
-use doorstep_io::recordings::{RecordArgs, RecordingFile};
+use doorstep_io::recordings::{self, RecordArgs, RecordingFile};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_session::Roster;
 use doorstep_sim::Fx;
@@ -15,6 +15,8 @@ pub struct Record {
     pub roster: Roster,
     pub recorder: Recorder<RecordingFile>,
     pub path: PathBuf,
+    /// The recording could not be written.
+    pub has_failed: bool,
     /// The tick at which a desync is rehearsed.
     flip_at: Option<u32>,
 }
@@ -26,10 +28,10 @@ impl Record {
         let solid = if roster.opening.solid_players { " solid players" } else { "" };
         note(format_args!("playing as player {number}, in a session of {players}{solid}"));
         let driver = Driver::new(world.source.clone(), &roster.opening)?;
-        let file = args.file_or_fresh(&format!("session-player-{number}"), &world.origin)?;
+        let file = args.file_or_fresh(&format!("session-player-{number}"))?;
         let path = file.path().to_owned();
         let recorder = file.begin(&world.origin, &driver, args.full)?;
-        let mut record = Self { roster, recorder, path, flip_at };
+        let mut record = Self { roster, recorder, path, has_failed: false, flip_at };
         record.add_captions(Captions::default());
         Ok((driver, record))
     }
@@ -45,8 +47,7 @@ impl Record {
         if desync {
             self.recorder.store_states_around_now();
         }
-        self.recorder.finish()?;
-        Ok(())
+        recordings::finish(self.recorder)
     }
 }
 
@@ -56,6 +57,6 @@ impl Observer for Record {
             let x = &mut tick.simulation.state_mut().players[self.roster.number as usize].body.position.origin.x;
             *x = Fx::from_bits(x.to_bits() ^ 1);
         }
-        self.recorder.observe(tick)
+        self.recorder.observe(tick).inspect_err(|_| self.has_failed = true)
     }
 }

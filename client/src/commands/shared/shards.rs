@@ -7,12 +7,12 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
 use doorstep_io::files;
-use doorstep_io::output::{say, shortened};
+use doorstep_io::output::{note, say, shortened};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
 use doorstep_sim::{LandblockId, WorldSource};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 /// The most shards of one piece of work.
@@ -20,7 +20,9 @@ const MAX_SHARDS: usize = 1_000_000;
 /// The largest file of a part that is read, in bytes.
 const MAX_PART_BYTES: u64 = 1 << 30;
 /// Changes whenever a part's contents or meaning do.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+/// The most parts that an error names.
+const PARTS_NAMED: usize = 12;
 
 /// The flags that divide a command's work.
 #[derive(clap::Args)]
@@ -61,11 +63,13 @@ impl fmt::Display for Shard {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored<T> {
-    work: String,
+/// The first line of a part's file. The second is its result.
+#[derive(Serialize)]
+struct Header<'a> {
+    work: &'a str,
     part: usize,
-    result: T,
+    /// The CRC-32 of the second line.
+    checksum: u32,
 }
 
 /// The files of one piece of work's parts.
@@ -107,29 +111,54 @@ impl ShardArgs {
 }
 
 impl Parts {
-    /// The numbers of a shard's parts that are not done yet. One whose file is damaged is to be done again.
-    pub fn left_for<T: DeserializeOwned>(&self, shard: Shard) -> Vec<usize> {
-        self.share(shard).filter(|&part| self.load::<T>(part).is_err()).collect()
+    /// The numbers of a shard's parts that are not done yet, or whose files are damaged. It fails if they could not be kept.
+    pub fn left_for(&self, shard: Shard) -> Result<Vec<usize>> {
+        let mut left = Vec::new();
+        for part in self.share(shard) {
+            if !self.path(part).exists() {
+                left.push(part);
+            } else if self.read(part)?.is_none() {
+                note(format_args!("{}: it is damaged, and is done again", self.path(part).display()));
+                left.push(part);
+            }
+        }
+        if !left.is_empty() {
+            files::prepare_folder(&self.folder)?;
+        }
+        Ok(left)
     }
 
     /// Keeps a part's result. A kill leaves the whole file or none.
     pub fn store<T: Serialize>(&self, part: usize, result: &T) -> Result<()> {
-        files::replace(&self.path(part), &serde_json::to_vec(&Stored { work: self.work.clone(), part, result })?)
+        let result = serde_json::to_vec(result)?;
+        files::update(&self.path(part), &[self.header(part, &result)?, result].join(&b'\n'))
     }
 
     /// The result of every part, in order.
     pub fn load_all<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         let missing: Vec<_> = (0..self.count).filter(|&part| !self.path(part).is_file()).map(|part| part + 1).collect();
-        if missing.len() == self.count {
-            let folder = self.folder.display();
+        let (folder, count) = (self.folder.display(), self.count);
+        if missing.len() == count {
             bail!(
                 "{folder}: it has no part of this work; the world, and the flags that choose the work, must be as they were for the shards"
             );
         } else if !missing.is_empty() {
-            let (folder, count, listed) = (self.folder.display(), self.count, shortened(&missing, 12));
+            let listed = shortened(&missing, PARTS_NAMED);
             bail!("{folder}: of {count} parts, these are not done: {listed}; shard K/N does parts K, K+N and so on");
         }
-        (0..self.count).map(|part| self.load(part)).collect()
+        let (mut results, mut damaged) = (Vec::new(), Vec::new());
+        for part in 0..count {
+            let name = self.path(part).display().to_string();
+            match self.read(part)? {
+                Some(result) => results.push(serde_json::from_slice(&result).context(name)?),
+                None => damaged.push(name),
+            }
+        }
+        match &damaged[..] {
+            [] => Ok(results),
+            [only] => bail!("{only}: it is damaged; run its shard again"),
+            _ => bail!("{}: each is damaged; run their shards again", shortened(&damaged, PARTS_NAMED)),
+        }
     }
 
     /// Says what a shard has done.
@@ -153,15 +182,16 @@ impl Parts {
         (shard.number - 1..self.count).step_by(shard.count)
     }
 
-    fn load<T: DeserializeOwned>(&self, part: usize) -> Result<T> {
-        let path = self.path(part);
-        let damaged = || format!("{}: it is damaged; run its shard again", path.display());
-        let stored: Stored<T> =
-            serde_json::from_slice(&files::read_bytes(&path, MAX_PART_BYTES)?).with_context(damaged)?;
-        if stored.work != self.work || stored.part != part {
-            bail!(damaged());
-        }
-        Ok(stored.result)
+    fn header(&self, part: usize, result: &[u8]) -> Result<Vec<u8>> {
+        Ok(serde_json::to_vec(&Header { work: &self.work, part, checksum: crc32fast::hash(result) })?)
+    }
+
+    /// The JSON of a part's result, or `None` if its file is damaged.
+    fn read(&self, part: usize) -> Result<Option<Vec<u8>>> {
+        let mut header = files::read_bytes(&self.path(part), MAX_PART_BYTES)?;
+        let Some(end) = header.iter().position(|&byte| byte == b'\n') else { return Ok(None) };
+        let result = header.split_off(end + 1);
+        Ok((header[..end] == self.header(part, &result)?).then_some(result))
     }
 
     fn path(&self, part: usize) -> PathBuf {

@@ -52,6 +52,14 @@ pub trait Executor {
 
     /// Hears how many ticks have been walked, and how many distinct findings they gave.
     fn progress(&mut self, _ticks: u64, _findings: usize) {}
+
+    /// Hears of a discovery as soon as it is shrunk. A later one at the same [site](Finding::site) only adds to its count.
+    fn discovered(&mut self, _discovery: &Discovery) {}
+
+    /// Whether to end early, with what has been found so far. It is asked before every round.
+    fn should_stop(&self) -> bool {
+        false
+    }
 }
 
 /// The executor that is just the calling thread.
@@ -118,6 +126,13 @@ pub struct Discovery {
     pub case: Case,
     /// Its shrunk walk, unless the finding did not come again.
     pub shrunk: Option<Shrunk>,
+}
+
+impl Discovery {
+    fn with_shrunk_finding(self) -> Self {
+        let finding = self.shrunk.as_ref().and_then(|shrunk| shrunk.after.finding.clone()).unwrap_or(self.finding);
+        Self { finding, ..self }
+    }
 }
 
 /// What an exploration found.
@@ -211,8 +226,12 @@ impl Expedition {
         if part.number > 0 {
             rng = Rng::new(rng.next_u64() ^ Rng::new(part.number).next_u64());
         }
-        let mut explorer = Explorer { plan: *self, rng, found: Exploration::default(), sounded: BTreeSet::new() };
+        let mut explorer =
+            Explorer { plan: *self, rng, found: Exploration::default(), shrunk_count: 0, sounded: BTreeSet::new() };
         for (&spec, done) in specs.iter().zip(1..) {
+            if executor.should_stop() {
+                break;
+            }
             explorer.plan.spec = spec;
             explorer.sounded.clear();
             let (ticks_before, until) =
@@ -226,7 +245,7 @@ impl Expedition {
                 explorer.found.bodies.push(spec);
             }
         }
-        explorer.shrink_discoveries(executor);
+        explorer.merge_discoveries();
         let mut found = explorer.found;
         found.visited.extend(&found.entered);
         found.visited.retain(|cell| found.cells.contains(cell));
@@ -257,6 +276,8 @@ struct Explorer {
     plan: Expedition,
     rng: Rng,
     found: Exploration,
+    /// How many of the discoveries have been shrunk.
+    shrunk_count: usize,
     /// The cells and heights that have been tested for being pits.
     sounded: BTreeSet<(CellId, [i32; 3])>,
 }
@@ -290,7 +311,7 @@ impl Explorer {
         let walks = (until.saturating_sub(self.found.ticks) / WALK_TICKS / ROUNDS)
             .clamp(WALKS_IN_A_ROUND.0, WALKS_IN_A_ROUND.1);
         let mut barren_rounds = 0;
-        while self.found.ticks < until && barren_rounds < ROUNDS {
+        while self.found.ticks < until && barren_rounds < ROUNDS && !executor.should_stop() {
             let firsts = (self.found.ticks..until).step_by(WALK_TICKS as usize).take(walks as usize);
             let outings: Vec<_> = firsts
                 .filter_map(|first| {
@@ -314,6 +335,7 @@ impl Explorer {
             for (outing, log) in outings.iter().zip(logs) {
                 self.take_in(outing, log, archive, executor);
             }
+            self.shrink_new_discoveries(executor);
             executor.progress(self.found.ticks, self.found.discoveries.len());
         }
     }
@@ -349,20 +371,31 @@ impl Explorer {
         }
     }
 
+    fn shrink_new_discoveries(&mut self, executor: &mut impl Executor) {
+        let new = &mut self.found.discoveries[self.shrunk_count..];
+        let shrunk = executor.map(new.len(), |bench, number| bench.shrink(&new[number].case));
+        for (discovery, shrunk) in new.iter_mut().zip(shrunk) {
+            discovery.shrunk = shrunk;
+            let discovery = discovery.clone().with_shrunk_finding();
+            if discovery.finding.world_fault.is_none() {
+                executor.discovered(&discovery);
+            }
+        }
+        self.shrunk_count = self.found.discoveries.len();
+    }
+
     /// Shrinking can move a finding, to the place of another or to one that is a fault of the world. So the list is
-    /// sorted out again afterwards.
-    fn shrink_discoveries(&mut self, executor: &mut impl Executor) {
-        let discoveries = std::mem::take(&mut self.found.discoveries);
-        let shrunk = executor.map(discoveries.len(), |bench, number| bench.shrink(&discoveries[number].case));
-        for (discovery, shrunk) in discoveries.into_iter().zip(shrunk) {
-            let finding = shrunk.as_ref().and_then(|shrunk| shrunk.after.finding.clone()).unwrap_or(discovery.finding);
+    /// sorted out again at the end.
+    fn merge_discoveries(&mut self) {
+        for discovery in std::mem::take(&mut self.found.discoveries).into_iter().map(Discovery::with_shrunk_finding) {
             let listed = &mut self.found.discoveries;
-            if let Some(fault) = finding.world_fault {
+            if let Some(fault) = discovery.finding.world_fault {
                 self.note_world_fault(fault);
-            } else if let Some(known) = listed.iter_mut().find(|known| known.finding.site() == finding.site()) {
+            } else if let Some(known) = listed.iter_mut().find(|known| known.finding.site() == discovery.finding.site())
+            {
                 known.count += discovery.count;
             } else {
-                listed.push(Discovery { finding, shrunk, ..discovery });
+                listed.push(discovery);
             }
         }
     }
