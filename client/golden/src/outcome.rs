@@ -3,7 +3,7 @@
 use anyhow::Result;
 use doorstep_io::runs::OpenRun;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_replay::{HappeningKind, Journal};
+use doorstep_replay::{TrackEventKind, Tracker};
 use doorstep_script::{Runner, Script};
 use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::{Divergence, Observer, RunError};
@@ -53,10 +53,10 @@ impl Source {
     /// Plays the run. `onlooker` sees every tick too.
     pub fn play(self, invariants: Invariants, onlooker: Option<&mut dyn Observer>) -> Result<Outcome, RunError> {
         let world = self.world().source.clone();
-        let (mut journal, mut poses, mut maker) =
-            (Journal::default(), PoseSampler::default(), BaselineMaker::default());
+        let (mut tracker, mut poses, mut maker) =
+            (Tracker::of_events(), PoseSampler::default(), BaselineMaker::default());
         let mut watch = (invariants == Invariants::Checked).then(|| Watch::new(world.clone()));
-        let mut observers: Vec<&mut dyn Observer> = vec![&mut journal, &mut poses, &mut maker, &mut watch];
+        let mut observers: Vec<&mut dyn Observer> = vec![&mut tracker, &mut poses, &mut maker, &mut watch];
         observers.extend(onlooker.map(|onlooker| onlooker as &mut dyn Observer));
         let (driver, divergence, mut faults) = match &self {
             Self::Script(script, _) => {
@@ -72,7 +72,7 @@ impl Source {
         let mut notes = Vec::new();
         if let Some(finding) = watch.map(Watch::finish).transpose()?.flatten() {
             // A marked run under the game's own rules is there to show what the game does, faults and all.
-            let is_marked = journal.happenings.iter().any(|it| it.kind == HappeningKind::Marked);
+            let is_marked = tracker.events().iter().any(|it| it.kind == TrackEventKind::Marked);
             if is_marked && world.rules().is_original() {
                 notes.push(format!("as in the game, {finding}"));
             } else {
@@ -80,7 +80,7 @@ impl Source {
             }
         }
         let (baseline, end) = (maker.finish(), driver.state().clone());
-        let snapshot = snapshot::write(&*world, &journal, &poses, &end, baseline.hash);
+        let snapshot = snapshot::write(&*world, &tracker.events(), &poses, &end, baseline.hash);
         Ok(Outcome { snapshot, source: self, baseline, end, divergence, faults, notes })
     }
 }

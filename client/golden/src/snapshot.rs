@@ -1,7 +1,7 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
 use doorstep_physics::stream::printable;
-use doorstep_replay::{HappeningKind, Journal};
+use doorstep_replay::{TrackEvent, TrackEventKind};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{
     Body, EntityId, Owner, ParseRulesError, Position, Rules, Simulation, State, TICKS_PER_SECOND, WorldSource,
@@ -9,8 +9,8 @@ use doorstep_sim::{
 
 /// Poses are a second apart, or as many seconds as keep them within this number.
 const MAX_POSES: u32 = 16;
-/// Happenings beyond this number are only counted.
-const MAX_HAPPENINGS: usize = 150;
+/// Events beyond this number are only counted.
+const MAX_EVENTS: usize = 150;
 
 /// What a sampled pose is called, and the last one.
 pub const POSE: &str = "is";
@@ -95,7 +95,13 @@ impl Observer for PoseSampler {
 }
 
 /// The snapshot of a run that has ended in the state `end`.
-pub fn write(world: &dyn WorldSource, journal: &Journal, sampler: &PoseSampler, end: &State, all_ticks: u64) -> String {
+pub fn write(
+    world: &dyn WorldSource,
+    events: &[TrackEvent],
+    sampler: &PoseSampler,
+    end: &State,
+    all_ticks: u64,
+) -> String {
     let row = |tick, player: u32, what: String, position| Row {
         tick,
         what: if end.players.len() > 1 { format!("p{player} {what}") } else { what },
@@ -105,8 +111,8 @@ pub fn write(world: &dyn WorldSource, journal: &Journal, sampler: &PoseSampler, 
         let footing = if body.is_grounded() { "grounded" } else { "airborne" };
         row(tick, player, format!("{verb} {footing}, facing {:.1}", body.position.heading.to_degrees()), body.position)
     };
-    let happenings = journal.happenings.iter().take(MAX_HAPPENINGS);
-    let mut rows: Vec<_> = happenings.map(|it| row(it.tick, it.player, words(it.kind, world), it.position)).collect();
+    let listed = events.iter().take(MAX_EVENTS);
+    let mut rows: Vec<_> = listed.map(|it| row(it.tick, it.player, words(it.kind, world), it.position)).collect();
     let mut latest = vec![None; end.players.len()];
     for &sample @ (tick, player, body) in &sampler.poses {
         // A body that stands still needs no second line.
@@ -123,35 +129,35 @@ pub fn write(world: &dyn WorldSource, journal: &Journal, sampler: &PoseSampler, 
         lines.push(format!("{RULES}{}", world.rules()));
     }
     lines.extend(rows.iter().map(Row::text));
-    if let Some(first) = journal.happenings.get(MAX_HAPPENINGS) {
-        let more = journal.happenings.len() - MAX_HAPPENINGS;
+    if let Some(first) = events.get(MAX_EVENTS) {
+        let more = events.len() - MAX_EVENTS;
         lines.push(format!("and {more} more happenings, from tick {} on", first.tick));
     }
     lines.push(format!("final hash {}, of all ticks {all_ticks:016x}", end.hash()));
     lines.join("\n")
 }
 
-fn words(kind: HappeningKind, world: &dyn WorldSource) -> String {
+fn words(kind: TrackEventKind, world: &dyn WorldSource) -> String {
     let name = |id: EntityId| {
         let landblock = world.landblock(id.landblock());
         let entity = landblock.as_ref().and_then(|landblock| landblock.contents().entities.get(id.index()));
         entity.map_or(id.to_string(), |entity| format!("\"{}\"", printable(&entity.name)))
     };
     match kind {
-        HappeningKind::Joined => "joins".into(),
-        HappeningKind::Left => "leaves".into(),
-        HappeningKind::Teleported => "teleports".into(),
-        HappeningKind::FoundNoRoom => "finds no room".into(),
-        HappeningKind::ChangedCell(_) => ENTERS.into(),
-        HappeningKind::Jumped => "jumps".into(),
-        HappeningKind::Fell => "falls".into(),
-        HappeningKind::Landed => "lands".into(),
-        HappeningKind::Blocked(None) => "blocked".into(),
-        HappeningKind::Blocked(Some(Owner::Entity(id))) => format!("blocked by {}", name(id)),
-        HappeningKind::Blocked(Some(owner)) => format!("blocked by {owner}"),
-        HappeningKind::Selected(entity) => format!("selects {}", entity.map_or("nothing".into(), name)),
-        HappeningKind::Used(entity) => format!("uses {}", name(entity)),
-        HappeningKind::Marked => "marks".into(),
+        TrackEventKind::Joined => "joins".into(),
+        TrackEventKind::Left => "leaves".into(),
+        TrackEventKind::Teleported => "teleports".into(),
+        TrackEventKind::FoundNoRoom => "finds no room".into(),
+        TrackEventKind::ChangedCell(_) => ENTERS.into(),
+        TrackEventKind::Jumped => "jumps".into(),
+        TrackEventKind::Fell => "falls".into(),
+        TrackEventKind::Landed => "lands".into(),
+        TrackEventKind::Blocked(None) => "blocked".into(),
+        TrackEventKind::Blocked(Some(Owner::Entity(id))) => format!("blocked by {}", name(id)),
+        TrackEventKind::Blocked(Some(owner)) => format!("blocked by {owner}"),
+        TrackEventKind::Selected(entity) => format!("selects {}", entity.map_or("nothing".into(), name)),
+        TrackEventKind::Used(entity) => format!("uses {}", name(entity)),
+        TrackEventKind::Marked => "marks".into(),
         other => format!("{other:?}"),
     }
 }

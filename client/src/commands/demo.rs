@@ -6,7 +6,7 @@ use doorstep_io::output::{note, say};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::{json, recordings, runs};
 use doorstep_physics::stream::printable;
-use doorstep_replay::{HappeningKind, Journal};
+use doorstep_replay::{TrackEventKind, Tracker};
 use doorstep_script::{Runner, Script};
 use doorstep_sim::TICKS_PER_SECOND;
 use doorstep_sim::load::WorldOrigin;
@@ -33,8 +33,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let file = args.recording.file_or_fresh("demo")?;
     let path = file.path().to_owned();
     let mut recorder = file.begin(&world.origin, &driver, args.recording.full)?;
-    let (mut runner, mut journal) = (Runner::new(&script), Journal::default());
-    driver.run(&mut runner, &mut [&mut recorder, &mut journal])?;
+    let (mut runner, mut tracker) = (Runner::new(&script), Tracker::of_events());
+    driver.run(&mut runner, &mut [&mut recorder, &mut tracker])?;
     recordings::finish(recorder)?;
     runner.failures().iter().for_each(|failure| note(format_args!("the tour: {failure}")));
 
@@ -56,7 +56,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         }))?;
         return Ok(Status::of(ok));
     }
-    let entered = journal.happenings.iter().filter(|it| matches!(it.kind, HappeningKind::ChangedCell(_))).count();
+    let entered = tracker.events().iter().filter(|it| matches!(it.kind, TrackEventKind::ChangedCell(_))).count();
     let (ticks, seconds) = (walked.tick, walked.tick / TICKS_PER_SECOND);
     say(format_args!("walked    {ticks} ticks ({seconds} s) and {entered} changes of cell, hash {}", walked.hash()))?;
     say(format_args!("recorded  {}", printable(&path.display().to_string())))?;

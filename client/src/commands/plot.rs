@@ -9,15 +9,18 @@ use doorstep_io::queries::Referees;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{files, flags, paths};
 use doorstep_physics::stream::printable;
+use doorstep_replay::Tracker;
 use doorstep_sim::{LandblockId, Rules};
 use doorstep_tools::diagnose::counted;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};
-use crate::plot::{self, MAX_TRACKS, Plot, Tracker};
+use crate::plot::{self, MAX_TRACKS, Plot};
 
 /// With no run, rooms are sought in this many landblocks, the nearest to the start first.
 const MAX_SEARCHED: usize = 121;
+/// The tracks of a long run are thinned to about this many samples in all.
+const MAX_SAMPLES: u64 = 250_000;
 
 /// Draw the path of a run over the floor plan, storey by storey, and its height against time; or with no run, the plan alone
 #[derive(clap::Args)]
@@ -44,6 +47,15 @@ pub struct Args {
     replay: ReplayArgs,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Written<'a> {
+    file: &'a str,
+    bytes: usize,
+    /// The title of each plan.
+    storeys: &'a [String],
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let picture = if args.files.is_empty() { draw_world(&args, common)? } else { draw_runs(&args, common)? };
     let bytes = files::write_own(&args.output, files::Own::Plot, &picture.svg, args.force)?;
@@ -52,7 +64,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         note(format_args!("warning: {}: it is an SVG, whatever its name says", printable(&name)));
     }
     if common.json {
-        say(json!({ "file": name, "bytes": bytes, "storeys": picture.storeys }))?;
+        say(serde_json::to_string(&Written { file: &name, bytes, storeys: &picture.storeys })?)?;
     } else {
         say(format_args!("{}: {}", printable(&name), counted(picture.storeys.len() as u64, "storey")))?;
     }
@@ -61,11 +73,13 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
 fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
+    let ticks = args.ticks.unwrap_or(Ticks::ALL);
     for path in &args.files {
         let label = label(path, &args.files);
         if files::has_extension(path, "jsonl") {
             let mut referees = Referees::open(&common.world, Rules::ORIGINAL)?;
-            tracks.extend(plot::track_of_capture(path, &label, &mut referees, args.ticks.unwrap_or(Ticks::ALL))?);
+            let track = plot::track_of_queries(path, &mut referees, ticks)?;
+            tracks.extend(track.map(|track| (format!("{label}, our results"), track)));
             titles.push(label);
             world.get_or_insert(referees.world);
             continue;
@@ -76,9 +90,17 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
             note(format_args!("warning: {}: only {room} of its players are drawn; choose them with --body", run.name));
             players.truncate(room);
         }
-        let mut tracker = Tracker::new(players, args.ticks.unwrap_or(Ticks::ALL));
+        let length = ticks.last.min(run.recording.ticks()).saturating_sub(ticks.first);
+        let interval = (u64::from(length) * players.len() as u64).div_ceil(MAX_SAMPLES) as u32;
+        let mut tracker = Tracker::of_players(players).during(ticks.first..=ticks.last).thinned(interval, []);
         probing::replay(&run, &mut [&mut tracker])?;
-        tracks.extend(tracker.finish(&label));
+        let found = tracker.finish();
+        let is_alone = matches!(&found[..], [track] if track.player == 0);
+        tracks.extend(found.into_iter().map(|track| match run.recording.captions().name(track.player) {
+            _ if is_alone => (label.clone(), track),
+            Some(name) => (format!("{label}, {name}"), track),
+            None => (format!("{label}, player {}", track.player), track),
+        }));
         titles.push(format!("{label}, {}", counted(run.recording.ticks(), "tick")));
         world.get_or_insert(run.world);
     }

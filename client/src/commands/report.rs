@@ -1,7 +1,6 @@
 //! `doorstep report`: a run as one page.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
 use doorstep_io::output::{self, note, say};
@@ -9,15 +8,13 @@ use doorstep_io::runs::{self, OpenRun, ReplayArgs, RunFile};
 use doorstep_io::{files, paths, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_replay::MAX_RECORDING_BYTES;
-use doorstep_sim::WorldSource;
+use doorstep_sim::WorldFile;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Flow, Recording, Tick};
-use doorstep_tools::shrink::{Case, Problem, shrink, shrink_at_mark};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::commands::shared::checking::script_text;
 use crate::commands::shared::{Common, Status};
-use crate::report::{Enclosures, Report};
+use crate::report::{Enclosures, Extent, Moment, Report};
 
 /// A larger recording is left out of the page, in bytes.
 const MAX_ENCLOSED_BYTES: usize = 32 << 20;
@@ -31,6 +28,9 @@ pub struct Args {
     /// The page to write
     #[arg(short, long, value_name = "F.html")]
     output: PathBuf,
+    /// In a world of DAT files or cell dumps, also show the geometry near the path that the run did not touch
+    #[arg(long, conflicts_with = "no_geometry")]
+    surroundings: bool,
     /// Leave out the world's geometry, and show only the bodies and their paths
     #[arg(long)]
     no_geometry: bool,
@@ -41,15 +41,27 @@ pub struct Args {
     replay: ReplayArgs,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Written<'a> {
+    file: &'a str,
+    bytes: usize,
+    /// The moment that the page opens on.
+    problem: &'a Moment,
+    /// The script that shows that moment again.
+    script: Option<&'a str>,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
-    let written = write(&run, &args)?;
+    let (report, bytes) = write(&run, &args)?;
+    let (file, problem) = (args.output.display().to_string(), report.problem());
     if common.json {
-        say(written)?;
+        let script = problem.reproduction.script.as_deref();
+        say(serde_json::to_string(&Written { file: &file, bytes, problem, script })?)?;
     } else {
-        let opens_on = written["problem"]["heading"].as_str().unwrap_or_default();
-        say(format_args!("{}: {opens_on}", printable(&args.output.display().to_string())))?;
+        say(printable(&format!("{file}: {}", problem.heading)))?;
     }
     Ok(Status::Passed)
 }
@@ -58,51 +70,50 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 #[cfg(feature = "window")]
 pub fn write_page(file: &Path, output: &Path, world: &doorstep_io::worlds::WorldArgs) -> Result<()> {
     let replay = ReplayArgs { changed_world: true };
-    let args = Args { file: file.into(), output: output.into(), no_geometry: false, force: false, replay };
+    let (surroundings, no_geometry, force) = Default::default();
+    let args = Args { file: file.into(), output: output.into(), surroundings, no_geometry, force, replay };
     write(&runs::open(file, world, replay.changed_world)?, &args).map(drop)
 }
 
-/// Writes the page, and describes it.
-fn write(run: &OpenRun, args: &Args) -> Result<Value> {
+/// Writes the page. Returns its report, and its size in bytes.
+fn write<'r>(run: &'r OpenRun, args: &Args) -> Result<(Report<'r>, usize)> {
     let bar = output::progress(2 * u64::from(run.recording.ticks()), "ticks");
-    let mut count = |_: &mut Tick<'_>| {
-        bar.inc(1);
+    let mut count = |tick: &mut Tick<'_>| {
+        if tick.state().tick.is_multiple_of(1024) {
+            bar.inc(1024);
+        }
         Ok(Flow::Continue)
     };
-    let report = Report::of(run, &mut count).map_err(|error| runs::failed(&run.name, error))?;
+    let report = Report::of(run, &mut count);
     bar.finish_and_clear();
+    let report = report?;
 
-    let origin = paths::origin_for_anywhere(&run.world.origin);
-    let script = shrunk_script(run, &origin)?;
-    let recording = shareable_recording(run, &args.file, &origin)?;
-    let enclosed = recording.len() <= MAX_ENCLOSED_BYTES;
-    if !enclosed {
-        note(format_args!(
-            "warning: {}: it is over {} MiB, so the page does not hold it",
-            run.name,
-            MAX_ENCLOSED_BYTES >> 20
-        ));
+    let recording = shareable_recording(run, &args.file, &paths::origin_for_anywhere(&run.world.origin))?;
+    let is_enclosed = recording.len() <= MAX_ENCLOSED_BYTES;
+    if !is_enclosed {
+        let most = MAX_ENCLOSED_BYTES >> 20;
+        note(format_args!("warning: {}: it is over {most} MiB, so the page does not hold it", run.name));
     }
     let page = report.page(&Enclosures {
         name: paths::file_name(&args.file.to_string_lossy()),
-        script: script.as_deref(),
-        recording: enclosed.then_some(&recording),
-        geometry: !args.no_geometry,
-    });
+        recording: is_enclosed.then_some(&recording),
+        extent: extent(&run.world.origin, args),
+    })?;
     let bytes = files::write_own(&args.output, files::Own::Report, &page, args.force)?;
-    let file = args.output.display().to_string();
-    Ok(json!({ "file": file, "bytes": bytes, "problem": report.problem(), "script": script }))
+    Ok((report, bytes))
 }
 
-/// The smallest script that shows what the last mark is about or, without one, the first broken invariant.
-fn shrunk_script(run: &OpenRun, origin: &WorldOrigin) -> Result<Option<String>> {
-    let source: Arc<dyn WorldSource> = run.world.source.clone();
-    let shrunk = match run.recording.noted_marks().last() {
-        Some(mark) => shrink_at_mark(&source, &run.recording, &mark, None),
-        None => shrink(&source, Case::of(&run.recording), Problem::Invariant),
-    };
-    let shrunk = shrunk.map_err(|error| runs::failed(&run.name, error))?;
-    Ok(shrunk.map(|shrunk| script_text(&shrunk, Some(origin.name().into()), run.world.rules())))
+/// How much of the world the page shows. The game's geometry is not the user's to publish, so by default a page holds
+/// no more of it than the run needs. A world file that stands alone is in the recording anyway.
+fn extent(origin: &WorldOrigin, args: &Args) -> Extent {
+    let stands_alone = matches!(origin, WorldOrigin::File { text, .. } if WorldFile::base_of(text).is_none());
+    if args.no_geometry {
+        Extent::Nothing
+    } else if args.surroundings || stands_alone {
+        Extent::Surroundings
+    } else {
+        Extent::Touched
+    }
 }
 
 /// The bytes of the run's recording. That of a script remembers `origin`, and any other its own world without a path.

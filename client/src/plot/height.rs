@@ -1,16 +1,18 @@
 //! The height of the feet against time.
 
+use doorstep_replay::{Sample, Track};
+
 use super::path::{Sign, spread, weight};
 use super::reported;
 use super::svg::{Area, Pixel, Svg, graduations, round_step};
-use super::track::{Sample, Track};
 
 /// Draws the chart in `pixels`: left, top, width and height.
-pub fn draw(svg: &mut Svg, pixels: [f64; 4], tracks: &[Track]) {
+pub fn draw(svg: &mut Svg, pixels: [f64; 4], tracks: &[&Track]) {
     let [left, top, width, height] = pixels;
-    let point = |sample: &Sample| [f64::from(sample.tick), sample.feet[2], 0.0];
+    let point = |sample: &Sample| [f64::from(sample.tick), sample.position.origin.z.to_f64(), 0.0];
     let ours = tracks.iter().flat_map(|track| &track.samples).map(point);
-    let theirs = tracks.iter().flat_map(Track::reports).map(|(report, _)| [report.tick.into(), report.feet()[2], 0.0]);
+    let reported = tracks.iter().flat_map(|track| &track.reported);
+    let theirs = reported.map(|report| [report.tick.into(), report.theirs.origin.z.to_f64(), 0.0]);
     let Area { min: [first, low], max: [last, high] } = Area::around(ours.chain(theirs));
     let (ticks, margin) = ((last - first).max(1.0), (0.1 * (high - low)).max(0.5));
     let (low, high) = (low - margin, high + margin);
@@ -28,14 +30,15 @@ pub fn draw(svg: &mut Svg, pixels: [f64; 4], tracks: &[Track]) {
     }
     svg.clipped(pixels, |svg| {
         for (number, track) in tracks.iter().enumerate() {
-            let at = |sample: &Sample| [across(sample.tick.into()), down(sample.feet[2])];
-            let line: Vec<_> = track.samples.iter().map(at).collect();
+            let at = |sample: &Sample| [across(sample.tick.into()), down(sample.position.origin.z.to_f64())];
+            let walks = track.samples.chunk_by(|_, next| !next.arrived);
+            let lines = walks.map(|walk| extremes(&walk.iter().map(at).collect::<Vec<_>>()));
             let weight = weight(number, tracks.len(), ticks > 8.0 * width);
-            svg.lines(&format!("walk t{number}{weight}"), [extremes(&line)]);
-            let transits = track.samples.windows(2).filter(|pair| pair[0].cell != pair[1].cell).map(|pair| &pair[1]);
+            svg.lines(&format!("walk t{number}{weight}"), lines);
+            let transits = track.samples.windows(2).filter(|pair| pair[0].position.cell != pair[1].position.cell);
             let chosen = |wanted: fn(&Sample) -> bool| track.samples.iter().filter(|sample| wanted(sample)).collect();
             let signs: [(Sign, Vec<&Sample>); 3] = [
-                (Sign::Transit, transits.collect()),
+                (Sign::Transit, transits.map(|pair| &pair[1]).collect()),
                 (Sign::Block, chosen(|sample| sample.blocked)),
                 (Sign::Mark, chosen(|sample| sample.marked)),
             ];

@@ -1,5 +1,9 @@
 //! Finds room for the labels of a panel, so that none covers another or leaves the panel.
 
+use std::collections::BTreeSet;
+
+use doorstep_sim::Owner;
+
 /// Left, top, width and height, in pixels.
 pub type Rectangle = [f64; 4];
 
@@ -12,6 +16,7 @@ const GAP: f64 = 9.0;
 /// What a label names. Where there is no room for two, the earlier kind is kept.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
+    Fault,
     Mark,
     Report,
     Entity,
@@ -21,6 +26,7 @@ pub enum Subject {
 impl Subject {
     pub fn class(self) -> &'static str {
         match self {
+            Self::Fault => "label fault-name",
             Self::Mark => "label",
             Self::Report => "label reported-name",
             Self::Entity => "label name",
@@ -32,6 +38,8 @@ impl Subject {
 /// A label, and the point that it names.
 pub struct Label {
     pub subject: Subject,
+    /// The cell or entity that it names, which needs only one label.
+    pub owner: Option<Owner>,
     pub at: [f64; 2],
     pub text: String,
 }
@@ -39,6 +47,8 @@ pub struct Label {
 /// The labels that fit in `panel`, each moved to the middle of its baseline.
 pub fn arrange(mut labels: Vec<Label>, panel: Rectangle) -> Vec<Label> {
     labels.sort_by_key(|label| label.subject);
+    let mut named = BTreeSet::new();
+    labels.retain(|label| label.owner.is_none_or(|owner| named.insert(owner)));
     let (mut placed, mut taken) = (Vec::new(), Vec::new());
     for label in labels {
         let ([x, y], width) = (label.at, CHARACTER_WIDTH * label.text.chars().count() as f64);
@@ -47,7 +57,25 @@ pub fn arrange(mut labels: Vec<Label>, panel: Rectangle) -> Vec<Label> {
         }
         let (beside, over) = (GAP + width / 2.0, GAP + LINE_HEIGHT / 2.0);
         let offsets: &[[f64; 2]] = match label.subject {
-            Subject::Cell => &[[0.0, 0.0], [0.0, -LINE_HEIGHT], [0.0, LINE_HEIGHT]],
+            Subject::Cell => &[
+                [0.0, 0.0],
+                [0.0, -LINE_HEIGHT],
+                [0.0, LINE_HEIGHT],
+                [0.0, -2.0 * LINE_HEIGHT],
+                [0.0, 2.0 * LINE_HEIGHT],
+            ],
+            Subject::Fault => &[
+                [0.0, -over],
+                [beside, 0.0],
+                [-beside, 0.0],
+                [0.0, over],
+                [0.0, -over - LINE_HEIGHT],
+                [0.0, over + LINE_HEIGHT],
+                [beside, -over],
+                [-beside, -over],
+                [beside, over],
+                [-beside, over],
+            ],
             _ => &[[0.0, -over], [beside, 0.0], [-beside, 0.0], [0.0, over]],
         };
         let mut places = offsets
@@ -76,7 +104,7 @@ mod tests {
 
     #[test]
     fn labels_of_one_point_go_around_it_and_the_least_important_is_dropped() {
-        let label = |subject| Label { subject, at: [100.0, 100.0], text: "a long label".into() };
+        let label = |subject| Label { subject, owner: None, at: [100.0, 100.0], text: "a long label".into() };
         let crowd = [Subject::Entity; 4].into_iter().chain([Subject::Mark]).map(label).collect();
         let placed = arrange(crowd, [0.0, 0.0, 200.0, 200.0]);
         assert_eq!(placed.len(), 4);
@@ -87,7 +115,7 @@ mod tests {
 
     #[test]
     fn a_label_at_the_edge_moves_inward() {
-        let label = Label { subject: Subject::Mark, at: [198.0, 100.0], text: "tick 1234".into() };
+        let label = Label { subject: Subject::Mark, owner: None, at: [198.0, 100.0], text: "tick 1234".into() };
         assert!(arrange(vec![label], [0.0, 0.0, 200.0, 200.0])[0].at[0] < 198.0 - 28.0);
     }
 }

@@ -1,10 +1,11 @@
 //! What the lines, signs and colours mean.
 
+use doorstep_replay::Track;
+
 use super::labels::CHARACTER_WIDTH;
 use super::path::Sign;
 use super::reported;
 use super::svg::{Pixel, Svg};
-use super::track::Track;
 
 const ROW: f64 = 20.0;
 
@@ -16,8 +17,8 @@ pub enum Key {
 }
 
 /// Draws the legend in rows of `width` from `start`, and gives the height at which it ends.
-pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
-    let names = tracks.iter().enumerate().map(|(number, track)| (Key::Line(format!("walk t{number}")), &*track.name));
+pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[(String, Track)]) -> f64 {
+    let names = tracks.iter().enumerate().map(|(number, (name, _))| (Key::Line(format!("walk t{number}")), &**name));
     let paths = [
         (line("air t0"), "in the air"),
         (line("slide t0"), "on steep ground"),
@@ -28,7 +29,7 @@ pub fn draw(svg: &mut Svg, start: Pixel, width: f64, tracks: &[Track]) -> f64 {
         (Key::Sign(Sign::Block), "blocked"),
         (Key::Sign(Sign::Mark), "mark"),
     ];
-    let has_reports = tracks.iter().any(|track| !track.reported.is_empty());
+    let has_reports = tracks.iter().any(|(_, track)| !track.reported.is_empty());
     let reports = has_reports.then_some((Key::Reported, "where the client said it was"));
     draw_rows(svg, start, width, [names.chain(reports).chain(paths).collect(), plan_keys()])
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use doorstep_replay::{Footing, Sample, Track};
+
+use super::ground::feet;
 use super::labels::Subject;
-use super::storeys::Storey;
 use super::svg::{Frame, Pixel, Svg};
-use super::track::{Footing, Sample, Track};
 
 /// The tracks on one plan share this many points, however long the run.
 const MAX_POINTS: usize = 16_000;
@@ -27,7 +28,7 @@ pub enum Sign {
 }
 
 impl Sign {
-    /// Draws it at `at`, in the colour of track number `track` if it has none of its own.
+    /// Draws the sign at `at`, in the colour of track number `track` unless the sign has a colour of its own.
     pub fn draw(self, svg: &mut Svg, at: Pixel, track: usize) {
         let [x, y] = at;
         match self {
@@ -48,14 +49,14 @@ impl Sign {
     }
 }
 
-/// Draws each track where it is on `storey`.
-pub fn draw(svg: &mut Svg, frame: &Frame, storey: &Storey, tracks: &[Track]) {
-    let on_storey = || tracks.iter().zip(&storey.holds).enumerate();
+/// Draws the tracks on a plan. `holds` says which samples of each track are on its storey.
+pub fn draw(svg: &mut Svg, frame: &Frame, tracks: &[&Track], holds: &[Vec<bool>]) {
+    let on_storey = || tracks.iter().zip(holds).enumerate();
     for (number, (track, holds)) in on_storey() {
         draw_line(svg, frame, &track.samples, holds, number, tracks.len());
     }
     for (number, (track, holds)) in on_storey() {
-        draw_signs(svg, frame, &track.samples, holds, number, MAX_SIGNS / tracks.len());
+        draw_signs(svg, frame, track, holds, number, MAX_SIGNS / tracks.len());
     }
 }
 
@@ -69,7 +70,7 @@ fn draw_line(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], n
             Footing::Air => "air",
         };
         let class = Some(class).filter(|_| held.contains(&true) && !pair[1].arrived);
-        let [from, to] = [0, 1].map(|end| frame.pixel(pair[end].feet));
+        let [from, to] = [0, 1].map(|end| frame.pixel(feet(&pair[end].position)));
         match (class, lines.last_mut()) {
             (Some(_), Some((_, line))) if class == open => line.push(to),
             (Some(class), _) => lines.push((class, vec![from, to])),
@@ -118,11 +119,13 @@ fn arrow(from: Pixel, to: Pixel) -> Option<[Pixel; 3]> {
     (length > 50.0).then(|| [corner(5.0, 3.5), corner(0.0, 0.0), corner(5.0, -3.5)])
 }
 
-fn draw_signs(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], number: usize, budget: usize) {
+fn draw_signs(svg: &mut Svg, frame: &Frame, track: &Track, holds: &[bool], number: usize, budget: usize) {
+    let samples = &track.samples;
     let held = || samples.iter().enumerate().filter(|&(index, _)| holds[index]);
     let mut draw_all = |spacing: f64, sign: &dyn Fn(usize, &Sample) -> Option<Sign>| {
-        let signs =
-            held().filter_map(|(index, sample)| Some((frame.pixel(sample.feet), (sign(index, sample)?, sample.tick))));
+        let signs = held().filter_map(|(index, sample)| {
+            Some((frame.pixel(feet(&sample.position)), (sign(index, sample)?, sample.tick)))
+        });
         for ([x, y], (sign, tick)) in spread(signs.collect(), spacing, budget) {
             sign.draw(svg, [x, y], number);
             if sign == Sign::Mark {
@@ -132,9 +135,12 @@ fn draw_signs(svg: &mut Svg, frame: &Frame, samples: &[Sample], holds: &[bool], 
     };
     // From the path to where a human's sphere touches.
     let reach = (0.48 * frame.scale).max(4.0);
-    draw_all(5.0, &|_, sample| sample.contact.map(|[x, y]| Sign::Contact([-x * reach, y * reach])));
+    draw_all(5.0, &|_, sample| {
+        let [x, y, _] = track.collision_normals.at(sample.tick)?.horizontal().normalized()?.to_f64();
+        Some(Sign::Contact([-x * reach, y * reach]))
+    });
     draw_all(4.0, &|index, sample| {
-        (!sample.arrived && samples[index - 1].cell != sample.cell).then_some(Sign::Transit)
+        (!sample.arrived && samples[index - 1].position.cell != sample.position.cell).then_some(Sign::Transit)
     });
     draw_all(8.0, &|_, sample| sample.arrived.then_some(Sign::Start));
     draw_all(8.0, &|index, _| (index + 1 == samples.len()).then_some(Sign::Finish));

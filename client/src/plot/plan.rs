@@ -8,22 +8,26 @@ use doorstep_sim::geometry::Aabb;
 use doorstep_sim::{EntityKind, Landblock, LandblockId, Owner, Vec3};
 use doorstep_tools::diagnose::walkable_polygons;
 
+use super::ground::{Ground, Point, in_world};
 use super::labels::Subject;
-use super::storeys::{Ground, STOREY_REACH, Storey};
+use super::storeys::{STOREY_REACH, Storey};
 use super::svg::{Area, Frame, Pixel, Svg, graduations, round_step};
-use super::track::{Point, in_world};
 
 /// Surfaces between these heights over the floor are in a body's way, in metres.
 const IN_THE_WAY: (f64, f64) = (0.1, 1.8);
 /// A wall that fills less of that than this is a step, a sill or a beam, in metres.
 const FULL_WALL: f64 = 1.0;
+/// A surface whose normal has a smaller z than this is a wall, and no slope.
+const LEAST_SLOPE_RISE: f64 = 0.1;
 /// A view of more landblocks than this shows no plan, since nothing of one could be made out.
 const MAX_LANDBLOCKS: i32 = 144;
 /// A plan has at most this many corners, and at most a tenth as many circles.
 const MAX_CORNERS: usize = 16_000;
 /// Labels and portals are drawn from this many pixels a metre.
 const DETAIL_SCALE: f64 = 5.0;
-/// Entities are named from this many.
+/// A narrower cell is a doorway or a window, and is named only on a large plan, in metres.
+const NARROWEST_ROOM: f64 = 2.0;
+/// Entities are named from this many pixels a metre.
 const NAME_SCALE: f64 = 14.0;
 
 /// The kinds of shape, in the order in which they are drawn.
@@ -37,6 +41,7 @@ enum Layer {
     Floor,
     Ramp,
     Ledge,
+    Steep,
     Object,
     Portal,
     LowWall,
@@ -46,7 +51,8 @@ enum Layer {
 
 impl Layer {
     fn class(self) -> &'static str {
-        const CLASSES: &str = "land steep-land water grid opening floor ramp ledge object portal low-wall wall entity";
+        const CLASSES: &str =
+            "land steep-land water grid opening floor ramp ledge steep-land object portal low-wall wall entity";
         CLASSES.split(' ').nth(self as usize).unwrap_or_default()
     }
 }
@@ -57,7 +63,7 @@ struct Plan<'a> {
     storey: &'a Storey,
     shapes: BTreeMap<Layer, Vec<Vec<Pixel>>>,
     circles: Vec<(Layer, Pixel, f64)>,
-    labels: Vec<(Subject, Pixel, String)>,
+    labels: Vec<(Owner, Subject, Pixel, String)>,
     /// How many more corners it has room for.
     corners: usize,
 }
@@ -67,15 +73,21 @@ pub fn draw<'a>(svg: &mut Svg, frame: &'a Frame, ground: &'a Ground<'a>, storey:
     draw_tinted(svg, frame, ground, storey, MAX_CORNERS, |_, _| {});
 }
 
-/// [`draw`], with at most so many `corners`. `tint` is called with true to draw over the terrain, and then with false to
-/// draw over the floors.
+/// The two points at which a caller may draw between the layers of a plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TintLayer {
+    OverTerrain,
+    OverFloors,
+}
+
+/// [`draw`], with at most so many `corners`, and a call of `tint` for each [`TintLayer`].
 pub fn draw_tinted<'a>(
     svg: &mut Svg,
     frame: &'a Frame,
     ground: &'a Ground<'a>,
     storey: &'a Storey,
     corners: usize,
-    tint: impl Fn(&mut Svg, bool),
+    tint: impl Fn(&mut Svg, TintLayer),
 ) {
     let mut plan =
         Plan { frame, ground, storey, shapes: BTreeMap::new(), circles: Vec::new(), labels: Vec::new(), corners };
@@ -86,7 +98,7 @@ pub fn draw_tinted<'a>(
             plan.add_details(landblock);
         }
     }
-    if !storey.dungeon && storey.level.abs() < STOREY_REACH {
+    if !storey.site.dungeon && storey.level.abs() < STOREY_REACH {
         landblocks.iter().for_each(|landblock| plan.add_terrain(landblock));
     }
     svg.rectangle("void", frame.pixels);
@@ -94,18 +106,18 @@ pub fn draw_tinted<'a>(
         plan.shapes.range(layers).for_each(|(layer, shapes)| svg.shapes(layer.class(), shapes));
     };
     draw_layers(svg, Layer::Land..=Layer::Land);
-    tint(svg, true);
+    tint(svg, TintLayer::OverTerrain);
     draw_layers(svg, Layer::SteepLand..=Layer::Ledge);
-    tint(svg, false);
-    draw_layers(svg, Layer::Object..=Layer::Entity);
+    tint(svg, TintLayer::OverFloors);
+    draw_layers(svg, Layer::Steep..=Layer::Entity);
     plan.circles.iter().take(corners / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
-    plan.labels.iter().for_each(|(subject, at, text)| svg.label(*subject, *at, text));
+    plan.labels.iter().for_each(|(owner, subject, at, text)| svg.label_of(Some(*owner), *subject, *at, text));
 }
 
 /// Labels the edges of `frame` in the landblock's coordinates, and draws a bar of a round length.
 pub fn draw_scale(svg: &mut Svg, frame: &Frame, storey: &Storey) {
     let ([left, top, _, height], step) = (frame.pixels, round_step(60.0 / frame.scale));
-    let (corner, bottom) = (in_world(storey.landblock, [0.0; 3]), top + height);
+    let (corner, bottom) = (in_world(storey.site.landblock, [0.0; 3]), top + height);
     let along =
         |axis: usize| graduations(frame.area.min[axis] - corner[axis], frame.area.max[axis] - corner[axis], step);
     for (x, label) in along(0) {
@@ -129,8 +141,8 @@ fn in_view(frame: &Frame, storey: &Storey) -> Vec<LandblockId> {
     let area = frame.area.grown(CELL_SIZE.into());
     let [[west, south], [east, north]] =
         [area.min, area.max].map(|corner| corner.map(|side| (side / f64::from(LANDBLOCK_SIZE)).floor() as i32));
-    if storey.dungeon {
-        vec![storey.landblock]
+    if storey.site.dungeon {
+        vec![storey.site.landblock]
     } else if (east - west + 1) * (north - south + 1) > MAX_LANDBLOCKS {
         Vec::new()
     } else {
@@ -154,7 +166,7 @@ impl Plan<'_> {
     }
 
     fn add_solid(&mut self, landblock: &Landblock, solid: &Solid) {
-        if !self.shows(landblock, &solid.bounds) || self.ground.is_dungeon(solid.home) != self.storey.dungeon {
+        if !self.shows(landblock, &solid.bounds) || self.ground.is_dungeon(solid.home) != self.storey.site.dungeon {
             return;
         }
         let floor = self.ground.datum(solid.home, solid.frame.origin) + self.storey.level;
@@ -198,6 +210,9 @@ impl Plan<'_> {
             };
             // A ramp is drawn whole on each storey that it serves.
             self.add(thing.unwrap_or(layer), if part.is_empty() { &part } else { outline });
+        } else if rise > LEAST_SLOPE_RISE && thing.is_none() {
+            let part = between(outline, -STOREY_REACH, IN_THE_WAY.1);
+            self.add(Layer::Steep, if part.is_empty() { &part } else { outline });
         } else if rise > -0.5 {
             let part = between(outline, IN_THE_WAY.0, IN_THE_WAY.1);
             let (low, high) =
@@ -216,7 +231,7 @@ impl Plan<'_> {
         let (ground, level) = (self.ground, self.storey.level);
         let place =
             |cell, point: Vec3| over(ground.datum(cell, point) + level, in_world(landblock.id(), point.to_f64()));
-        for (_, entity) in landblock.entities() {
+        for (id, entity) in landblock.entities() {
             let at = place(entity.cell, entity.selection.centre);
             if (-0.5..2.5).contains(&at[2]) && self.shows(landblock, &Aabb::of_sphere(&entity.selection)) {
                 let [x, y] = self.frame.pixel(at);
@@ -224,13 +239,13 @@ impl Plan<'_> {
                     self.circles.push((Layer::Entity, [x, y], 2.5));
                 }
                 if self.frame.scale >= NAME_SCALE {
-                    self.labels.push((Subject::Entity, [x, y], entity.name.clone()));
+                    self.labels.push((Owner::Entity(id), Subject::Entity, [x, y], entity.name.clone()));
                 }
             }
         }
         for (cell, bounds) in landblock.cells_seen_from(self.storey.cell) {
             let [low, high] = [bounds.min, bounds.max].map(|corner| place(cell.id, corner));
-            let on_storey = low[2] < 1.0 && high[2] > 1.0 && ground.is_dungeon(cell.id) == self.storey.dungeon;
+            let on_storey = low[2] < 1.0 && high[2] > 1.0 && ground.is_dungeon(cell.id) == self.storey.site.dungeon;
             if !on_storey || !self.shows(landblock, bounds) {
                 continue;
             }
@@ -250,7 +265,8 @@ impl Plan<'_> {
                     self.add(Layer::Opening, &outline);
                 }
             }
-            if (high[0] - low[0]).min(high[1] - low[1]) * self.frame.scale >= 28.0 {
+            let narrower_side = (high[0] - low[0]).min(high[1] - low[1]);
+            if narrower_side >= NARROWEST_ROOM || narrower_side * self.frame.scale >= 28.0 {
                 // The middle of a corner piece's box is in its wall, and that of any floor is where the path runs.
                 let largest = walkable_polygons(cell)
                     .map(|floor| floor.bounds)
@@ -260,6 +276,7 @@ impl Plan<'_> {
                 let (number, name) =
                     (format!("{:04X}", cell.id.index()), landblock.contents().room_names.get(&cell.id));
                 self.labels.push((
+                    Owner::Cell(cell.id),
                     Subject::Cell,
                     [x, y - 8.0],
                     name.map_or(number.clone(), |name| format!("{name} {number}")),

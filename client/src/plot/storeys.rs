@@ -1,218 +1,112 @@
-//! Divides the tracks into the storeys of the places that they visit.
+//! Finds the storeys of a site from the heights of its floors, whether those are known from a run or from the world.
 //!
 //! Outside dungeons a storey is a height over the terrain, so a hillside is one storey, and so are the ground floors
 //! of all its houses.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use doorstep_sim::{CellId, Landblock, LandblockId, Vec3, WorldSource};
+use doorstep_sim::{CellId, LandblockId};
 
+use super::ground::Ground;
 use super::svg::Area;
-use super::track::{Footing, Sample, Track, in_world};
 
 /// Floors whose heights differ by less than this are of one storey, in metres.
 pub const STOREY_REACH: f64 = 1.7;
-/// A teleport to further than this from all that has been walked starts another site, in metres.
-const SITE_REACH: f64 = 150.0;
-/// How much of the map is shown around a path, at least, in metres.
-const SURROUNDINGS: f64 = 2.0;
-/// A plan grows to show where another client was, up to this many metres from the path.
-const REPORT_REACH: f64 = 30.0;
-/// Sites beyond this many, in order of first visit, are not divided into storeys or drawn.
-const MAX_SITES: usize = 64;
-/// The most storeys that get a plan. Those on which least happened are left out.
-pub const MAX_STOREYS: usize = 8;
+/// How much of the map is shown around a storey's floors, at least, in metres.
+const MARGIN: f64 = 2.5;
 /// A site has at most this many storeys.
-const MAX_LEVELS: usize = 16;
+const MAX_STOREYS: usize = 24;
 
-/// The landblocks of a world, each read once.
-pub struct Ground<'w> {
-    source: &'w dyn WorldSource,
-    read: RefCell<BTreeMap<LandblockId, Option<Arc<Landblock>>>>,
-}
-
-impl<'w> Ground<'w> {
-    pub fn new(source: &'w dyn WorldSource) -> Self {
-        Self { source, read: RefCell::default() }
-    }
-
-    pub fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
-        self.read.borrow_mut().entry(id).or_insert_with(|| self.source.landblock(id)).clone()
-    }
-
-    /// Whether `cell` is cut off from the outdoors.
-    pub fn is_dungeon(&self, cell: CellId) -> bool {
-        cell.is_indoor() && self.landblock(cell.landblock()).is_some_and(|landblock| !landblock.has_way_out())
-    }
-
-    /// The height from which storeys are counted at `point` of `cell`. A room has one for the whole of it.
-    pub fn datum(&self, cell: CellId, point: Vec3) -> f64 {
-        let terrain = || {
-            let home = self.landblock(cell.landblock())?;
-            let room = cell.is_indoor().then(|| home.cell(cell.index())).flatten();
-            let (land, point) = cell.rehome(room.map_or(point, |room| room.frame.origin))?;
-            Some(self.landblock(land.landblock())?.terrain()?.ground(land, point)?.plane.height_at(point).to_f64())
-        };
-        if self.is_dungeon(cell) { 0.0 } else { terrain().unwrap_or(0.0) }
-    }
-
-    fn height_of(&self, sample: &Sample) -> f64 {
-        let corner = in_world(sample.cell.landblock(), [0.0; 3]);
-        let local = Vec3::from_f64([0, 1, 2].map(|axis| sample.feet[axis] - corner[axis]));
-        sample.feet[2] - self.datum(sample.cell, local.unwrap_or_default())
-    }
-}
-
-/// One storey of one place.
-pub struct Storey {
-    pub title: String,
-    /// The landblock in whose coordinates its axes are labelled.
+/// A dungeon, or a stretch of the outdoors with its buildings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Site {
+    /// The landblock in whose coordinates the axes of its plans are labelled.
     pub landblock: LandblockId,
     pub dungeon: bool,
-    /// A cell from which it is seen, since leftover cells show only from within.
+}
+
+/// A place that a plan should show: a floor, a point on a path, or an entity.
+pub struct Spot {
+    pub cell: CellId,
+    /// Its height over the [datum](Ground::datum).
+    pub height: f64,
+    pub z: f64,
+    pub area: Area,
+    /// How much it speaks for a storey at its height. Spots of one height make a storey if they weigh 1 together.
+    pub weight: f64,
+}
+
+/// One storey of a site.
+pub struct Storey {
+    pub title: String,
+    pub site: Site,
+    /// The cell from which it is seen, since leftover cells show only from within.
     pub cell: CellId,
     /// The height of its floor over the datum.
     pub level: f64,
+    /// The part of the map that its plan shows.
     pub area: Area,
-    /// For each track, which samples are on it.
-    pub holds: Vec<Vec<bool>>,
+    /// The indices of the spots that are nearer to it than to any other storey.
+    pub spots: Vec<usize>,
 }
 
-/// A dungeon, or a stretch of the outdoors with its buildings.
-struct Site {
-    landblock: LandblockId,
-    dungeon: bool,
-    area: Area,
-    visits: Vec<Visit>,
-}
-
-struct Visit {
-    track: usize,
-    index: usize,
-    /// Over the datum. A jump stays on the storey that it began on.
-    height: f64,
-    footing: Footing,
-    /// It was blocked or marked here, on the ground.
-    notable: bool,
-}
-
-/// The storeys, site by site and from the top down.
-pub fn find(ground: &Ground<'_>, tracks: &[Track]) -> Vec<Storey> {
-    let storeys_of = |site: Site| {
-        let levels = levels(&site.visits);
-        let nearest = |visit: &Visit| {
-            levels.iter().copied().min_by(|a, b| (a - visit.height).abs().total_cmp(&(b - visit.height).abs()))
-        };
-        let storeys = levels.iter().map(|&level| {
-            let visits: Vec<_> = site.visits.iter().filter(|visit| nearest(visit) == Some(level)).collect();
-            storey(ground, &site, level, &visits, tracks)
-        });
-        storeys.collect::<Vec<_>>()
-    };
-    sites(ground, tracks).into_iter().take(MAX_SITES).flat_map(storeys_of).collect()
-}
-
-/// Keeps the `count` storeys on which most ticks were spent, and says how many others there were.
-pub fn keep_busiest(storeys: &mut Vec<Storey>, count: usize) -> usize {
-    let ticks = |storey: &Storey| storey.holds.iter().flatten().filter(|&&held| held).count();
-    let left_out = storeys.len().saturating_sub(count);
-    let mut order: Vec<_> = (0..storeys.len()).collect();
-    order.sort_by_cached_key(|&index| ticks(&storeys[index]));
-    let mut kept = (0..storeys.len()).map(|index| !order[..left_out].contains(&index));
-    storeys.retain(|_| kept.next() == Some(true));
-    left_out
-}
-
-fn sites(ground: &Ground<'_>, tracks: &[Track]) -> Vec<Site> {
-    let mut sites: Vec<Site> = Vec::new();
-    for (track, samples) in tracks.iter().map(|track| &track.samples).enumerate() {
-        let (mut current, mut stood) = (0, f64::INFINITY);
-        for (index, sample) in samples.iter().enumerate() {
-            if sample.arrived {
-                let (landblock, dungeon) = (sample.cell.landblock(), ground.is_dungeon(sample.cell));
-                let near = Area::around([sample.feet]).grown(SITE_REACH);
-                let fits = |site: &Site| {
-                    site.dungeon == dungeon && if dungeon { site.landblock == landblock } else { site.area.meets(near) }
-                };
-                current = sites.iter().position(fits).unwrap_or(sites.len());
-                sites.extend((current == sites.len()).then_some(Site {
-                    landblock,
-                    dungeon,
-                    area: Area::EMPTY,
-                    visits: Vec::new(),
-                }));
-                stood = f64::INFINITY;
-            }
-            let height = ground.height_of(sample);
-            stood = if sample.footing == Footing::Air { stood.min(height) } else { height };
-            sites[current].area = sites[current].area.with(sample.feet);
-            let notable = (sample.blocked || sample.marked) && sample.footing != Footing::Air;
-            sites[current].visits.push(Visit { track, index, height: stood, footing: sample.footing, notable });
+/// The storeys of `site`, from the top down.
+pub fn find(ground: &Ground<'_>, site: Site, spots: &[Spot]) -> Vec<Storey> {
+    let levels = levels(spots);
+    let mut members = vec![Vec::new(); levels.len()];
+    for (index, spot) in spots.iter().enumerate() {
+        let distance = |&number: &usize| (levels[number] - spot.height).abs();
+        if let Some(nearest) = (0..levels.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+            members[nearest].push(index);
         }
     }
-    sites
+    let whole = Area::union(spots.iter().map(|spot| spot.area));
+    let storey = |(level, members): (f64, Vec<usize>)| {
+        let own = || members.iter().map(|&index| &spots[index]);
+        let typical = own().min_by(|a, b| (a.height - level).abs().total_cmp(&(b.height - level).abs()))?;
+        // Plans of the same ground can be laid over each other by eye, which is worth some loss of scale.
+        let near = Area::union(own().map(|spot| spot.area));
+        let area = if whole.longer_side() < 1.5 * near.longer_side() + MARGIN { whole } else { near };
+        Some(Storey {
+            title: title(ground, site, level, typical.z),
+            site,
+            cell: typical.cell,
+            level,
+            area: area.grown(MARGIN.max(0.04 * area.longer_side())),
+            spots: members,
+        })
+    };
+    levels.into_iter().zip(members).filter_map(storey).collect()
 }
 
-/// The heights most stood at, no two within [`STOREY_REACH`], from the top down.
-fn levels(visits: &[Visit]) -> Vec<f64> {
-    let mut counts = BTreeMap::<i64, u32>::new();
-    // Slopes lead from one storey to another, except those of the terrain itself.
-    let rests =
-        |visit: &&Visit| visit.footing == Footing::Level || (visit.footing != Footing::Air && visit.height.abs() < 0.2);
-    for visit in visits.iter().filter(rests) {
-        *counts.entry((visit.height * 10.0).round() as i64).or_default() += 1;
+/// The heights with the most weight, no two within [`STOREY_REACH`], from the top down.
+fn levels(spots: &[Spot]) -> Vec<f64> {
+    let mut weights = BTreeMap::<i64, f64>::new();
+    for spot in spots {
+        *weights.entry((spot.height * 10.0).round() as i64).or_default() += spot.weight;
     }
-    let mut heights: Vec<_> = counts.into_iter().collect();
-    // A stair's treads are level too, so the ground comes first, however briefly it was walked.
-    heights.sort_by_key(|&(tenths, count)| (tenths != 0, std::cmp::Reverse(count)));
+    let mut heights: Vec<_> = weights.into_iter().map(|(tenths, weight)| (tenths as f64 / 10.0, weight)).collect();
+    heights.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut levels: Vec<f64> = Vec::new();
-    // Whatever stops a body far down a slope must be on some plan.
-    let halts = visits.iter().filter(|visit| visit.notable).map(|visit| visit.height);
-    for height in heights.into_iter().map(|(tenths, _)| tenths as f64 / 10.0).chain(halts) {
-        if levels.len() < MAX_LEVELS && levels.iter().all(|level| (level - height).abs() >= STOREY_REACH) {
+    for (height, weight) in heights {
+        let is_apart = levels.iter().all(|level| (level - height).abs() >= STOREY_REACH);
+        if levels.is_empty() || (is_apart && weight >= 1.0 && levels.len() < MAX_STOREYS) {
             levels.push(height);
         }
     }
-    levels.extend(visits.first().filter(|_| levels.is_empty()).map(|visit| visit.height));
     levels.sort_by(|a, b| b.total_cmp(a));
     levels
 }
 
-fn storey(ground: &Ground<'_>, site: &Site, level: f64, visits: &[&Visit], tracks: &[Track]) -> Storey {
-    let mut holds: Vec<_> = tracks.iter().map(|track| vec![false; track.samples.len()]).collect();
-    visits.iter().for_each(|visit| holds[visit.track][visit.index] = true);
-    let sample = |visit: &Visit| &tracks[visit.track].samples[visit.index];
-    let (own, side) =
-        (Area::around(visits.iter().map(|visit| sample(visit).feet)), |area: Area| area.size()[0].max(area.size()[1]));
-    // Plans of the same ground can be laid over each other by eye, which is worth some loss of scale.
-    let mut area = if side(site.area) < 1.25 * side(own) + SURROUNDINGS { site.area } else { own };
-    for (track, holds) in tracks.iter().zip(&holds) {
-        let reported = track.reports().filter(|&(_, index)| holds[index]).map(|(report, _)| report.feet());
-        area = reported.filter(|&feet| Area::around([feet]).grown(REPORT_REACH).meets(own)).fold(area, Area::with);
-    }
-    let typical = visits.iter().min_by(|a, b| (a.height - level).abs().total_cmp(&(b.height - level).abs()));
-    let z = typical.map_or(level, |visit| sample(visit).feet[2]);
-    Storey {
-        title: storey_title(ground, site.landblock, site.dungeon, level, z),
-        landblock: site.landblock,
-        dungeon: site.dungeon,
-        cell: typical.map_or(site.landblock.cell(1), |visit| sample(visit).cell),
-        level,
-        area: area.grown(SURROUNDINGS.max(0.04 * side(area))),
-        holds,
-    }
-}
-
 /// The heading of a storey that is `level` over the datum, and at height `z`.
-pub fn storey_title(ground: &Ground<'_>, id: LandblockId, dungeon: bool, level: f64, z: f64) -> String {
+fn title(ground: &Ground<'_>, site: Site, level: f64, z: f64) -> String {
     let name = match level {
-        _ if dungeon => "Dungeon",
-        _ if ground.landblock(id).is_none_or(|landblock| landblock.terrain().is_none()) => "Storey",
+        _ if site.dungeon => "Dungeon",
+        _ if ground.landblock(site.landblock).is_none_or(|landblock| landblock.terrain().is_none()) => "Storey",
         level if level.abs() < 1.0 => "Ground level",
         level if level < 0.0 => "Below ground",
         _ => "Above ground",
     };
-    format!("{name}, z = {:.1} m, in {id}", (z * 10.0).round() / 10.0 + 0.0)
+    // Adding zero turns -0.0 into 0.0.
+    format!("{name}, z = {:.1} m, in {}", (z * 10.0).round() / 10.0 + 0.0, site.landblock)
 }

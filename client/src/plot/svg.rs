@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use doorstep_physics::stream::printable;
+use doorstep_sim::Owner;
 
 use super::labels::{self, Label, Subject};
 
@@ -25,10 +26,14 @@ pub struct Area {
 }
 
 impl Area {
-    pub const EMPTY: Self = Self { min: [f64::INFINITY; 2], max: [f64::NEG_INFINITY; 2] };
+    const EMPTY: Self = Self { min: [f64::INFINITY; 2], max: [f64::NEG_INFINITY; 2] };
 
     pub fn around(points: impl IntoIterator<Item = [f64; 3]>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::with)
+    }
+
+    pub fn union(areas: impl IntoIterator<Item = Self>) -> Self {
+        Self::around(areas.into_iter().flat_map(|area| [area.min, area.max]).map(|[x, y]| [x, y, 0.0]))
     }
 
     pub fn with(self, [x, y, _]: [f64; 3]) -> Self {
@@ -41,6 +46,10 @@ impl Area {
 
     pub fn size(self) -> [f64; 2] {
         [0, 1].map(|axis| self.max[axis] - self.min[axis])
+    }
+
+    pub fn longer_side(self) -> f64 {
+        self.size()[0].max(self.size()[1])
     }
 
     /// Its width over its height.
@@ -95,7 +104,7 @@ pub fn graduations(low: f64, high: f64, step: f64) -> impl Iterator<Item = (f64,
 pub struct Svg {
     body: String,
     clips: u32,
-    /// Those of the panel that is being drawn.
+    /// The labels of the panel that is being drawn.
     labels: Vec<Label>,
 }
 
@@ -140,8 +149,13 @@ impl Svg {
 
     /// Names the point `at` of the panel that is being drawn, if there is room.
     pub fn label(&mut self, subject: Subject, at: Pixel, text: &str) {
+        self.label_of(None, subject, at, text);
+    }
+
+    /// A [label](Self::label) for `owner`, which gets only the most important of its labels.
+    pub fn label_of(&mut self, owner: Option<Owner>, subject: Subject, at: Pixel, text: &str) {
         if self.labels.len() < MAX_LABELS || subject < Subject::Entity {
-            self.labels.push(Label { subject, at, text: shortened(text, LONGEST_LABEL) });
+            self.labels.push(Label { subject, owner, at, text: shortened(text, LONGEST_LABEL) });
         }
     }
 

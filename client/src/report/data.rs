@@ -1,20 +1,106 @@
-//! The bodies and the geometry as the page's script reads them. `page/run.js` is the other side.
+//! The run as the page's script reads it. `page/run.js` is the other side.
 //!
 //! Lengths are whole millimetres, and series are stored as their differences, which compress well.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use doorstep_replay::{Sample, Track};
 use doorstep_sim::audit::SurfaceName;
-use doorstep_sim::{Fx, Mover, Owner, Vec3};
-use serde_json::{Value, json};
+use doorstep_sim::replay::Recording;
+use doorstep_sim::{Contact, Fx, Owner, Position, Vec3};
+use serde::Serialize;
 
-use super::course::{Pose, Way};
-use super::shapes::Shape;
-use super::surroundings::{Site, Surface, site_of};
-use crate::plot::{Ground, in_world};
+use super::explanations::Explanations;
+use super::geometry::{Room, Site, Surface, site_of};
+use super::moments::{Moment, player_name};
+use super::shapes::{self, Shape};
+use super::summary::Fact;
+use crate::plot::{Ground, feet, in_world};
+
+/// All that the page's script is given.
+#[derive(Serialize)]
+pub struct PageData<'a> {
+    pub about: About<'a>,
+    pub ticks: u32,
+    pub moments: &'a [Moment],
+    /// For each moment, the text for an issue.
+    pub issues: &'a [String],
+    /// The index of the moment that the page opens on.
+    pub problem: usize,
+    pub players: Vec<Player<'a>>,
+    pub groups: Vec<Group<'a>>,
+    pub rooms: &'a [Room],
+    /// The numbers of the surfaces that the texts name.
+    pub names: BTreeMap<&'a str, Vec<usize>>,
+}
+
+/// What is said of the whole run.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct About<'a> {
+    pub name: &'a str,
+    pub facts: &'a [Fact],
+    /// What the scripts need that the download does not hold.
+    pub needs: Option<&'a str>,
+    /// The page holds the walls of its rooms, so the view need not outline those.
+    pub has_surroundings: bool,
+}
+
+/// Surfaces that are shown or hidden together.
+#[derive(Serialize)]
+pub struct Group<'a> {
+    site: Site,
+    /// The point of the world that its shapes are measured from, in metres.
+    origin: [f64; 3],
+    kind: &'static str,
+    toggles: &'a [u32],
+    shapes: Vec<Vec<i64>>,
+}
+
+/// One player. Each series has a value for each of its samples.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Player<'a> {
+    number: u32,
+    name: String,
+    spheres: Vec<[i64; 4]>,
+    accounts: BTreeMap<u32, &'a str>,
+    tick: Vec<i64>,
+    ends_walk: Vec<i64>,
+    /// Stored as the differences of the differences.
+    feet: [Vec<i64>; 3],
+    heading: Vec<i64>,
+    cell: Vec<i64>,
+    site: Vec<i64>,
+    /// 0 in the air, 1 on walkable ground and 2 on steep ground.
+    footing: Vec<i64>,
+    /// The normal of the contact plane, and the distance from that plane to the centre of the foot sphere.
+    normal: [Vec<i64>; 3],
+    distance: Vec<i64>,
+    /// The number of the surface that holds the body back, or -1.
+    hit: Vec<i64>,
+    reported: Reported,
+}
+
+/// Where another client said that a body was. Each series has a value for each report.
+#[derive(Serialize)]
+struct Reported {
+    tick: Vec<i64>,
+    feet: [Vec<i64>; 3],
+    /// 1 where our body was far from there, and otherwise 0.
+    apart: Vec<i64>,
+}
 
 /// The place of each surface in the page's list. A polygon that a tree has cut in pieces has several.
 pub type Numbers = BTreeMap<SurfaceName, Vec<usize>>;
+
+/// How much of a track the page holds.
+pub struct Thinning {
+    /// These ticks are kept, with their explanations.
+    pub explained: BTreeSet<u32>,
+    /// Of the other ticks, one in this many is kept.
+    pub interval: u32,
+}
 
 fn thousandths(value: f64) -> i64 {
     (value * 1000.0).round() as i64
@@ -28,17 +114,13 @@ fn ball(centre: Vec3, radius: Fx) -> [i64; 4] {
     [centre.x, centre.y, centre.z, radius].map(millimetres)
 }
 
-fn site_number(site: Site) -> i64 {
-    site.map_or(-1, |landblock| landblock.0.into())
-}
-
 fn differences(series: impl IntoIterator<Item = i64>) -> Vec<i64> {
     let mut last = 0;
     series.into_iter().map(|value| value - std::mem::replace(&mut last, value)).collect()
 }
 
-/// The surfaces in groups that are shown or hidden together, and the number that each gets.
-pub fn groups(surfaces: &[Surface]) -> (Value, Numbers) {
+/// The surfaces in their groups, and the number that each surface gets.
+pub fn groups(surfaces: &[Surface]) -> (Vec<Group<'_>>, Numbers) {
     let mut groups = BTreeMap::<_, Vec<&Surface>>::new();
     for surface in surfaces {
         let kind = match surface.name.owner {
@@ -47,17 +129,16 @@ pub fn groups(surfaces: &[Surface]) -> (Value, Numbers) {
             Owner::Entity(_) => "entity",
             _ => "object",
         };
-        groups.entry((surface.site, surface.landblock, kind, &surface.door_ticks)).or_default().push(surface);
+        groups.entry((surface.site, surface.landblock, kind, &surface.toggles)).or_default().push(surface);
     }
     groups.values_mut().for_each(|members| members.sort_by_key(|surface| surface.name));
     let mut numbers = Numbers::new();
     for (number, surface) in groups.values().flatten().enumerate() {
         numbers.entry(surface.name).or_default().push(number);
     }
-    let groups = groups.into_iter().map(|((site, landblock, kind, door_ticks), members)| {
-        let shapes: Vec<_> = members.into_iter().map(|surface| shape(&surface.shape)).collect();
-        let origin = in_world(landblock, [0.0; 3]);
-        json!({ "site": site_number(site), "origin": origin, "kind": kind, "doorTicks": door_ticks, "shapes": shapes })
+    let groups = groups.into_iter().map(|((site, landblock, kind, toggles), members)| {
+        let shapes = members.into_iter().map(|surface| shape(&surface.shape)).collect();
+        Group { site, origin: in_world(landblock, [0.0; 3]), kind, toggles, shapes }
     });
     (groups.collect(), numbers)
 }
@@ -74,56 +155,68 @@ fn shape(shape: &Shape) -> Vec<i64> {
     }
 }
 
-/// How much of a way the page holds.
-pub struct Thinning<'a> {
-    /// These ticks are kept, with their explanations.
-    pub explained: &'a BTreeSet<u32>,
-    /// Of the others, one in this many is.
-    pub stride: u32,
+/// The words of the explanations that name surfaces which the page holds, with the numbers of those surfaces.
+pub fn names<'a>(explanations: &'a Explanations, numbers: &Numbers) -> BTreeMap<&'a str, Vec<usize>> {
+    let names = explanations.names.iter().map(|(label, surfaces)| {
+        (label.as_str(), surfaces.iter().filter_map(|name| numbers.get(name)).flatten().copied().collect::<Vec<_>>())
+    });
+    names.filter(|(_, numbers)| !numbers.is_empty()).collect()
 }
 
-/// One player.
-pub fn player(
+/// The player of `track`.
+pub fn player<'a>(
     ground: &Ground<'_>,
-    way: &Way,
-    name: &str,
-    mover: &Mover,
+    recording: &Recording,
+    track: &Track,
+    explanations: &'a Explanations,
     numbers: &Numbers,
-    thinning: &Thinning<'_>,
-) -> Value {
-    let ends_walk = |index: usize| way.poses.get(index + 1).is_none_or(|next| next.arrived);
-    let kept =
-        way.poses.iter().enumerate().map(|(index, pose)| (pose, ends_walk(index))).filter(|&(pose, ends_walk)| {
-            pose.arrived
-                || ends_walk
-                || pose.tick.is_multiple_of(thinning.stride)
-                || thinning.explained.contains(&pose.tick)
-        });
-    let (poses, ends): (Vec<&Pose>, Vec<bool>) = kept.unzip();
-    let series = |value: &dyn Fn(&Pose) -> i64| differences(poses.iter().map(|pose| value(pose)));
-    let feet = [0, 1, 2].map(|axis| {
-        differences(series(&|pose| {
-            thousandths(in_world(pose.position.cell.landblock(), pose.position.origin.to_f64())[axis])
-        }))
-    });
-    let normal = [0, 1, 2]
-        .map(|axis| series(&|pose| pose.support.map_or(0, |support| millimetres(support.normal.to_array()[axis]))));
-    let accounts: BTreeMap<_, _> = way.accounts.iter().filter(|(tick, _)| thinning.explained.contains(tick)).collect();
-    let spheres = [Some(mover.foot), mover.head].into_iter().flatten().map(|sphere| ball(sphere.centre, sphere.radius));
-    json!({
-        "number": way.player,
-        "name": name,
-        "spheres": spheres.collect::<Vec<_>>(),
-        "accounts": accounts,
-        "tick": series(&|pose| pose.tick.into()),
-        "endsWalk": differences(ends.into_iter().map(i64::from)),
-        "feet": feet,
-        "heading": series(&|pose| pose.position.heading.to_degrees().to_f64().round() as i64),
-        "cell": series(&|pose| pose.position.cell.0.into()),
-        "site": series(&|pose| site_number(site_of(ground, pose.position.cell))),
-        "footing": series(&|pose| pose.support.map_or(0, |support| if support.walkable { 1 } else { 2 })),
-        "normal": normal,
-        "distance": series(&|pose| pose.support.map_or(0, |support| millimetres(support.distance))),
-        "hit": series(&|pose| pose.hit.and_then(|name| numbers.get(&name)).map_or(-1, |numbers| numbers[0] as i64)),
-    })
+    thinning: &Thinning,
+) -> Player<'a> {
+    let mover = recording.opening().players[track.player as usize].spec.scaled_mover();
+    let kept: Vec<_> = (0..track.samples.len()).filter(|&index| is_kept(track, index, thinning)).collect();
+    let series = |value: &dyn Fn(&Sample) -> i64| differences(kept.iter().map(|&index| value(&track.samples[index])));
+    let of_contact = |value: &dyn Fn(&Sample, Contact) -> i64| {
+        series(&|sample| track.contacts.at(sample.tick).map_or(0, |contact| value(sample, contact)))
+    };
+    let clearance = |&Sample { position, .. }: &Sample, contact: Contact| {
+        let foot = mover.foot_at(&Position { origin: position.origin_in(contact.cell), ..position });
+        millimetres(contact.plane.distance(foot.centre))
+    };
+    let hit = |sample: &Sample| Some(numbers.get(&shapes::name_of(&track.hits.at(sample.tick)?))?[0] as i64);
+    let accounts = explanations.accounts.range((track.player, 0)..=(track.player, u32::MAX));
+    let accounts = accounts.map(|(&(_, tick), text)| (tick, text.as_str()));
+    let reports = || track.reported.iter();
+    Player {
+        number: track.player,
+        name: player_name(recording, track.player),
+        spheres: [Some(mover.foot), mover.head].into_iter().flatten().map(|it| ball(it.centre, it.radius)).collect(),
+        accounts: accounts.filter(|(tick, _)| thinning.explained.contains(tick)).collect(),
+        tick: series(&|sample| sample.tick.into()),
+        ends_walk: differences(kept.iter().map(|&index| track.ends_walk(index).into())),
+        feet: [0, 1, 2].map(|axis| differences(series(&|sample| thousandths(feet(&sample.position)[axis])))),
+        heading: series(&|sample| sample.position.heading.to_degrees().to_f64().round() as i64),
+        cell: series(&|sample| sample.position.cell.0.into()),
+        site: series(&|sample| site_of(ground, sample.position.cell)),
+        footing: of_contact(&|_, contact| if contact.walkable { 1 } else { 2 }),
+        normal: [0, 1, 2].map(|axis| of_contact(&|_, contact| millimetres(contact.plane.normal.to_array()[axis]))),
+        distance: of_contact(&clearance),
+        hit: series(&|sample| hit(sample).unwrap_or(-1)),
+        reported: Reported {
+            tick: differences(reports().map(|report| report.tick.into())),
+            feet: [0, 1, 2].map(|axis| differences(reports().map(|report| thousandths(feet(&report.theirs)[axis])))),
+            apart: differences(reports().map(|report| report.remark.is_some().into())),
+        },
+    }
+}
+
+/// Whether the sample with this index survives `thinning`. The ends of walks and of standstills always do.
+fn is_kept(track: &Track, index: usize, thinning: &Thinning) -> bool {
+    let sample = &track.samples[index];
+    let stands_with = |other: usize| track.samples[other].position == sample.position;
+    sample.arrived
+        || track.ends_walk(index)
+        || stands_with(index - 1)
+        || stands_with(index + 1)
+        || sample.tick.is_multiple_of(thinning.interval)
+        || thinning.explained.contains(&sample.tick)
 }

@@ -1,175 +1,172 @@
 //! One page that tells a run to someone who has nothing installed.
 
-mod course;
 mod data;
+mod download;
+mod explanations;
+mod geometry;
 mod html;
 mod moments;
+mod reproduction;
 mod shapes;
 mod summary;
-mod surroundings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use anyhow::Result;
 use doorstep_audit::Findings;
-use doorstep_io::probing::Ticks;
-use doorstep_io::runs::OpenRun;
+use doorstep_io::other_rules::UnderMended;
+use doorstep_io::paths;
+use doorstep_io::runs::{self, OpenRun};
 use doorstep_physics::stream::printable;
-use doorstep_sim::replay::{Observer, RunError};
-use serde_json::{Value, json};
+use doorstep_replay::{Track, Tracker};
+use doorstep_sim::replay::Observer;
 
-use self::course::Course;
-use self::moments::Moment;
-use self::surroundings::Surface;
-use crate::plot::{self, Ground, MAX_TRACKS, Panel, Track, Tracker};
+use self::data::{PageData, Thinning};
+use self::download::Download;
+use self::explanations::{Collisions, Explanations};
+pub use self::geometry::Extent;
+pub use self::moments::Moment;
+use self::reproduction::Stretches;
+use crate::plot::{Ground, MAX_TRACKS};
 
 /// A page is thinned until it is no larger than this, in bytes.
 const PAGE_BYTES: usize = 2_950_000;
-/// But however large its recording is, the rest may take this much.
+/// However large its recording and its download are, the rest of a page may take this many bytes.
 const LEAST_DATA_BYTES: usize = 600_000;
 /// Before any thinning, a page holds at most this many shapes.
 const MAX_SURFACES: usize = 40_000;
 /// Before any thinning, a page explains at most this many ticks.
 const MAX_EXPLAINED: usize = 8192;
-/// Each thinning halves the shapes, the explained ticks, and the samples of the path between the moments.
+/// Before any thinning, the paths between the moments have about this many samples at most, over all players.
+const MAX_SAMPLES: u64 = 60_000;
+/// Each thinning halves the shapes, the explained ticks, and the samples of the paths between the moments.
 const MAX_THINNINGS: u32 = 6;
-/// At most this many moments get plans of their own, of this many ticks either way.
-const CLOSE_UPS: (usize, u32) = (16, 150);
 
 /// What goes into a page besides the run itself.
 pub struct Enclosures<'a> {
     /// What the run is called.
     pub name: &'a str,
-    /// The shrunk script, if there is one.
-    pub script: Option<&'a str>,
     /// The recording, with no path in it, unless it is too large.
     pub recording: Option<&'a [u8]>,
-    /// Whether to show the world, and not only the bodies.
-    pub geometry: bool,
+    /// How much of the world to show.
+    pub extent: Extent,
 }
 
-/// A run that has been played through and audited.
+/// A run that has been played through, audited and explained.
 pub struct Report<'r> {
     run: &'r OpenRun,
-    ground: Ground<'r>,
+    /// In order of tick. There is at least one.
     moments: Vec<Moment>,
-    course: Course,
+    /// The index of the moment that the page opens on.
+    problem: usize,
     tracks: Vec<Track>,
-    /// The most important first.
+    /// One tick in this many is sampled between the moments.
+    sample_interval: u32,
+    explanations: Explanations,
+    /// The ticks that are explained, the most important first.
     explained: Vec<u32>,
+    download: Download,
 }
 
 impl<'r> Report<'r> {
-    /// Plays `run` twice, once to find its moments and once to explain them. `watcher` sees both.
-    pub fn of(run: &'r OpenRun, watcher: &mut dyn Observer) -> Result<Self, RunError> {
+    /// Plays `run` twice, once to find its moments and once to explain them. `progress` sees both.
+    pub fn of(run: &'r OpenRun, progress: &mut dyn Observer) -> Result<Self> {
         let (recording, source) = (&run.recording, &run.world.source);
-        let mut findings = Findings::new(source.clone());
-        let (_, divergence) = recording.replay(source.clone(), &mut [&mut findings, watcher])?;
-        let (findings, near_trap) = findings.conclude()?;
+        let failed = |error| runs::failed(&run.name, error);
+        let (mut findings, mut collisions) = (Findings::new(source.clone()), Collisions::default());
+        let (_, divergence) =
+            recording.replay(source.clone(), &mut [&mut findings, &mut collisions, progress]).map_err(failed)?;
+        let (findings, near_trap) = findings.conclude().map_err(failed)?;
         let mut moments = moments::of(run, &findings, near_trap, divergence.as_ref());
-        let mut explained = moments::ticks_to_explain(&moments, recording.ticks());
+        let problem = moments::problem(&moments);
+        let mut explained = moments::ticks_to_explain(&moments, problem, recording.ticks());
         explained.truncate(MAX_EXPLAINED);
 
-        let players = followed(&moments, recording.opening().players.len() as u32);
-        let (mut course, mut tracker) = (Course::new(&players, &explained), Tracker::new(players, Ticks::ALL));
-        recording.replay(source.clone(), &mut [&mut course, &mut tracker, watcher])?;
-        course.ways.retain(|way| !way.poses.is_empty());
-        for moment in &mut moments {
-            let way = course.ways.iter().find(|way| way.player == moment.player);
-            moment.location = way.and_then(|way| way.at(moment.tick)).map(|pose| pose.position.to_string());
-            if let Some(surface) = moment.surface {
-                course.names.insert(surface.to_string(), [surface].into());
-            }
+        let players = followed_players(&moments, problem, recording.opening().players.len() as u32);
+        let sample_interval = (u64::from(recording.ticks()) * players.len() as u64).div_ceil(MAX_SAMPLES).max(1) as u32;
+        let sampled = explained.iter().copied().chain(moments.iter().map(|moment| moment.tick));
+        let mut tracker = Tracker::of_players(players.iter().copied()).thinned(sample_interval, sampled);
+        let mut explanations = Explanations::new(players, &explained, collisions, sample_interval);
+        let mut stretches = Stretches::before(recording, &moments, problem);
+        recording
+            .replay(source.clone(), &mut [&mut tracker, &mut explanations, &mut stretches, progress])
+            .map_err(failed)?;
+
+        let tracks = tracker.finish();
+        for surface in findings.iter().filter_map(|finding| finding.surface) {
+            explanations.names.insert(surface.to_string(), [surface].into());
         }
-        Ok(Self { run, ground: Ground::new(&**source), moments, course, tracks: tracker.finish(""), explained })
+        let under_mended = if findings.is_empty() && near_trap.is_none() { None } else { UnderMended::of(run)? };
+        moments::locate(&mut moments, &tracks);
+        moments::add_verdicts(&mut moments, under_mended.as_ref());
+        let mut download = Download::for_world(&paths::origin_for_anywhere(&run.world.origin));
+        for (index, moment) in moments.iter_mut().enumerate() {
+            let found = stretches.reproduce(run, &tracks, index, moment)?;
+            moment.reproduction = download.offer(moment, found, run.world.rules());
+        }
+        Ok(Self { run, moments, problem, tracks, sample_interval, explanations, explained, download })
     }
 
-    /// What the page opens on.
+    /// The moment that the page opens on.
     pub fn problem(&self) -> &Moment {
-        &self.moments[moments::problem(&self.moments)]
+        &self.moments[self.problem]
     }
 
     /// The document.
-    pub fn page(&self, with: &Enclosures<'_>) -> String {
-        let facts = summary::facts(self.run, &self.run.world.origin);
-        let issue = summary::issue(self.problem(), &facts, with.script);
-        let title = format!("{}: {}", printable(with.name), self.problem().heading);
-        let recording = with.recording.map(html::pack).unwrap_or_default();
-        let room = PAGE_BYTES.saturating_sub(html::page(&title, &issue, "", &recording).len()).max(LEAST_DATA_BYTES);
+    pub fn page(&self, with: &Enclosures<'_>) -> Result<String> {
+        let facts = summary::facts(self.run, with.extent);
+        let issues: Vec<_> =
+            self.moments.iter().map(|moment| summary::issue(moment, &self.moments, &facts, &self.download)).collect();
+        let mut document = html::Document {
+            title: format!("{}: {}", printable(with.name), self.problem().heading),
+            summary: &issues[self.problem],
+            data: String::new(),
+            recording: with.recording.map(html::pack).unwrap_or_default(),
+            download: self.download.zip()?.as_deref().map(html::pack).unwrap_or_default(),
+        };
+        let room = PAGE_BYTES.saturating_sub(document.text()?.len()).max(LEAST_DATA_BYTES);
 
-        let surfaces =
-            if with.geometry { surroundings::near(&self.ground, &self.course, &self.moments) } else { Vec::new() };
-        let plans = self.plans(with.geometry);
-        let mut packed = String::new();
+        let ground = Ground::new(&*self.run.world.source);
+        let surfaces = geometry::surfaces(&ground, with.extent, &self.tracks, &self.explanations, &self.moments);
+        let rooms = if with.extent == Extent::Nothing { Vec::new() } else { geometry::rooms(&ground, &self.tracks) };
         for thinnings in 0..=MAX_THINNINGS {
-            let mut data = self.data(&surfaces, &plans, thinnings);
-            data["about"] = json!({ "name": with.name, "facts": facts, "script": with.script, "issue": issue });
-            packed = html::pack(data.to_string().as_bytes());
-            if packed.len() <= room {
+            let (groups, numbers) = data::groups(&surfaces[..surfaces.len().min(MAX_SURFACES >> thinnings)]);
+            let thinning = Thinning {
+                explained: self.explained.iter().copied().take(MAX_EXPLAINED >> thinnings).collect(),
+                interval: self.sample_interval << thinnings,
+            };
+            let player =
+                |track| data::player(&ground, &self.run.recording, track, &self.explanations, &numbers, &thinning);
+            let data = PageData {
+                about: data::About {
+                    name: with.name,
+                    facts: &facts,
+                    needs: self.download.needs(),
+                    has_surroundings: with.extent == Extent::Surroundings,
+                },
+                ticks: self.run.recording.ticks(),
+                moments: &self.moments,
+                issues: &issues,
+                problem: self.problem,
+                players: self.tracks.iter().map(player).collect(),
+                groups,
+                rooms: &rooms,
+                names: data::names(&self.explanations, &numbers),
+            };
+            document.data = html::pack(&serde_json::to_vec(&data)?);
+            if document.data.len() <= room {
                 break;
             }
         }
-        html::page(&title, &issue, &packed, &recording)
-    }
-
-    fn plans(&self, geometry: bool) -> Plans {
-        let (count, reach) = CLOSE_UPS;
-        let mut centres: Vec<u32> = Vec::new();
-        for moment in [self.problem()].into_iter().chain(&self.moments) {
-            let is_covered = centres.iter().any(|centre| centre.abs_diff(moment.tick) < reach / 2);
-            if self.run.recording.ticks() > 2 * reach && centres.len() < count && !is_covered {
-                centres.push(moment.tick);
-            }
-        }
-        let close_up = |centre: u32| {
-            let ticks = centre.saturating_sub(reach)..=centre + reach;
-            let tracks: Vec<_> = self.tracks.iter().map(|track| track.during(&ticks)).collect();
-            plot::panels(&self.ground, &tracks, geometry)
-        };
-        Plans {
-            close_ups: centres.into_iter().map(close_up).collect(),
-            whole: plot::panels(&self.ground, &self.tracks, geometry),
-        }
-    }
-
-    fn data(&self, surfaces: &[Surface], plans: &Plans, thinnings: u32) -> Value {
-        let (groups, numbers) = data::groups(&surfaces[..surfaces.len().min(MAX_SURFACES >> thinnings)]);
-        let explained: BTreeSet<_> = self.explained.iter().copied().take(MAX_EXPLAINED >> thinnings).collect();
-        let thinning = data::Thinning { explained: &explained, stride: 1 << thinnings };
-        let recording = &self.run.recording;
-        let players = self.course.ways.iter().map(|way| {
-            let name =
-                recording.captions().name(way.player).map_or_else(|| format!("Player {}", way.player), str::to_owned);
-            let mover = recording.opening().players[way.player as usize].spec.scaled_mover();
-            data::player(&self.ground, way, &name, &mover, &numbers, &thinning)
-        });
-        let names = self.course.names.iter().map(|(label, surfaces)| {
-            (label, surfaces.iter().filter_map(|name| numbers.get(name)).flatten().collect::<Vec<_>>())
-        });
-        let close_ups = plans.close_ups.iter().take((CLOSE_UPS.0 >> thinnings).max(1)).flatten();
-        json!({
-            "ticks": recording.ticks(),
-            "moments": self.moments,
-            "problem": moments::problem(&self.moments),
-            "players": players.collect::<Value>(),
-            "groups": groups,
-            "names": names.filter(|(_, numbers)| !numbers.is_empty()).collect::<BTreeMap<_, _>>(),
-            "plans": close_ups.chain(&plans.whole).collect::<Vec<_>>(),
-        })
+        document.text()
     }
 }
 
-struct Plans {
-    /// The storeys around each of some moments, the problem's first.
-    close_ups: Vec<Vec<Panel>>,
-    /// The storeys of the whole run.
-    whole: Vec<Panel>,
-}
-
-/// The numbers of the players whom the page follows, out of `count`. Those of the moments are chosen first.
-fn followed(moments: &[Moment], count: u32) -> Vec<u32> {
-    let concerned = [&moments[moments::problem(moments)]].into_iter().chain(moments).map(|moment| moment.player);
+/// The numbers of the players whom the page follows, out of `count`. Those whom the moments concern are chosen first.
+fn followed_players(moments: &[Moment], problem: usize, count: u32) -> Vec<u32> {
+    let concerned = [&moments[problem]].into_iter().chain(moments).map(|moment| moment.player);
     let mut players = BTreeSet::new();
-    for player in concerned.chain(0..count) {
+    for player in concerned.chain(0..count).filter(|&player| player < count) {
         if players.len() < MAX_TRACKS {
             players.insert(player);
         }

@@ -1,12 +1,17 @@
 //! The ticks of a run that a reader should look at.
 
 use doorstep_audit::NearTrap;
+use doorstep_io::other_rules::UnderMended;
 use doorstep_io::runs::OpenRun;
-use doorstep_sim::audit::{Finding, SurfaceName};
-use doorstep_sim::replay::Divergence;
-use serde::Serialize;
+use doorstep_replay::Track;
+use doorstep_sim::audit::{Finding, Invariant};
+use doorstep_sim::replay::{Divergence, Recording};
+use doorstep_sim::{Fx, Position};
+use serde::{Serialize, Serializer};
 
-/// A page lists at most this many marks, which are the last ones.
+use super::download::Reproduction;
+
+/// A page lists at most this many marks, which are the last ones, and as many failed expectations.
 const MAX_MARKS: usize = 200;
 /// Every tick of a run no longer than this is explained.
 const SHORT_RUN: u32 = 1800;
@@ -14,16 +19,25 @@ const SHORT_RUN: u32 = 1800;
 const TICKS_BEFORE: u32 = 90;
 /// In a long run, this many ticks after each moment are explained.
 const TICKS_AFTER: u32 = 30;
+/// A finding or a near-trap is the verdict on a moment of the same player that is within this many metres of it.
+const SAME_PLACE: Fx = Fx::ONE;
 
 /// Why a tick matters.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Kind {
     Mark,
-    Finding,
+    Finding {
+        #[serde(skip)]
+        invariant: Invariant,
+    },
     NearTrap,
     Divergence,
-    Expectation,
+    Expectation {
+        /// The condition, as a script writes it.
+        #[serde(skip)]
+        expected: String,
+    },
     /// Nothing went wrong and nothing was marked, so the page opens on the last tick.
     End,
 }
@@ -31,23 +45,38 @@ pub enum Kind {
 /// A tick that matters.
 #[derive(Serialize)]
 pub struct Moment {
+    #[serde(flatten)]
     pub kind: Kind,
     pub tick: u32,
     /// The number of the player concerned.
     pub player: u32,
+    /// What and when, and whose if there are several players.
     pub heading: String,
     /// The note, or what is wrong.
     pub text: String,
-    /// Where that player is, as `/loc` prints it.
-    pub location: Option<String>,
-    #[serde(skip)]
-    pub surface: Option<SurfaceName>,
+    /// What the invariants say of the body there, and whether the game itself does the same.
+    pub verdict: Option<String>,
+    /// Where the player is. It is written as `/loc` prints it.
+    #[serde(serialize_with = "as_text")]
+    pub location: Option<Position>,
+    /// A script that shows it again, or why there is none.
+    pub reproduction: Reproduction,
+}
+
+fn as_text<S: Serializer>(location: &Option<Position>, serializer: S) -> Result<S::Ok, S::Error> {
+    location.map(|position| position.to_string()).serialize(serializer)
 }
 
 impl Moment {
-    fn new(kind: Kind, tick: u32, player: u32, what: &str, text: String) -> Self {
-        Self { kind, tick, player, heading: format!("{what} at tick {tick}"), text, location: None, surface: None }
+    /// Whether the invariants found it.
+    pub fn is_from_audit(&self) -> bool {
+        matches!(self.kind, Kind::Finding { .. } | Kind::NearTrap)
     }
+}
+
+/// What a page calls a player.
+pub fn player_name(recording: &Recording, player: u32) -> String {
+    recording.captions().name(player).map_or_else(|| format!("Player {player}"), str::to_owned)
 }
 
 /// The moments of `run` in order of tick. There is at least one.
@@ -57,43 +86,91 @@ pub fn of(
     near_trap: Option<NearTrap>,
     divergence: Option<&Divergence>,
 ) -> Vec<Moment> {
-    let marks: Vec<_> = run.recording.noted_marks().collect();
+    let recording = &run.recording;
+    let moment = |kind, tick, player, what: &str, text| {
+        let is_personal = recording.opening().players.len() > 1 && !matches!(kind, Kind::Divergence | Kind::End);
+        let whose = if is_personal { format!(", {}", player_name(recording, player)) } else { String::new() };
+        let heading = format!("{what} at tick {tick}{whose}");
+        Moment {
+            kind,
+            tick,
+            player,
+            heading,
+            text,
+            verdict: None,
+            location: None,
+            reproduction: Reproduction::default(),
+        }
+    };
+    let marks: Vec<_> = recording.noted_marks().collect();
     let mut moments = Vec::new();
     for mark in &marks[marks.len().saturating_sub(MAX_MARKS)..] {
-        moments.push(Moment::new(Kind::Mark, mark.tick, mark.player, "Mark", mark.note.unwrap_or_default().into()));
+        moments.push(moment(Kind::Mark, mark.tick, mark.player, "Mark", mark.note.unwrap_or_default().into()));
     }
-    for finding in findings {
-        let what = format!("Broken invariant “{}”", finding.invariant);
-        let cause =
-            finding.world_fault.as_ref().map(|fault| format!(" It is a fault of the world: {}.", fault.evidence));
-        let text = format!("The body {}.{}", finding.message, cause.unwrap_or_default());
-        let moment = Moment::new(Kind::Finding, finding.tick, finding.player, &what, text);
-        moments.push(Moment { surface: finding.surface, ..moment });
+    for Finding { invariant, tick, player, position, message, world_fault, .. } in findings {
+        let cause = world_fault.as_ref().map(|fault| format!(" It is a fault of the world: {}.", fault.evidence));
+        let text = format!("The verdict is “{invariant}”: the body {message}.{}", cause.unwrap_or_default());
+        let (kind, what) = (Kind::Finding { invariant: *invariant }, format!("Broken invariant “{invariant}”"));
+        moments.push(Moment { location: Some(*position), ..moment(kind, *tick, *player, &what, text) });
     }
-    if let Some(NearTrap { tick, player, .. }) = near_trap {
-        let text = "Only an exact heading, several moves or luck free the body.".to_owned();
-        moments.push(Moment::new(Kind::NearTrap, tick, player, "Near-trap", text));
+    if let Some(NearTrap { tick, player, position, .. }) = near_trap {
+        let text = "The body is in a near-trap: only an exact heading, several moves or luck free it.".to_owned();
+        moments.push(Moment { location: Some(position), ..moment(Kind::NearTrap, tick, player, "Near-trap", text) });
     }
     if let Some(divergence) = divergence {
         let text = format!("This replay differs from what was recorded, from {divergence}. The page shows the replay.");
-        moments.push(Moment::new(Kind::Divergence, divergence.tick, 0, "Divergence", text));
+        moments.push(moment(Kind::Divergence, divergence.tick, 0, "Divergence", text));
     }
     for failure in run.failures.iter().take(MAX_MARKS) {
-        let text = format!("Line {} expected {}, but {}.", failure.line, failure.expected, failure.actual);
-        moments.push(Moment::new(Kind::Expectation, failure.tick, failure.player as u32, "Failed expectation", text));
+        let text = format!("The script expected {}, but {}.", failure.expected, failure.actual);
+        let kind = Kind::Expectation { expected: failure.expected.clone() };
+        moments.push(moment(kind, failure.tick, failure.player as u32, "Failed expectation", text));
     }
     if moments.is_empty() {
         let text = "Nothing was marked, and every invariant holds.".to_owned();
-        moments.push(Moment::new(Kind::End, run.recording.ticks(), 0, "End of the run", text));
+        moments.push(moment(Kind::End, recording.ticks(), 0, "End of the run", text));
     }
     moments.sort_by_key(|moment| moment.tick);
     moments
 }
 
-/// The index of the one that the page opens on: the last mark, or else the first thing that went wrong.
+/// Gives each moment its location. That of a mark on another client's report is where that client had the body.
+pub fn locate(moments: &mut [Moment], tracks: &[Track]) {
+    for moment in moments.iter_mut().filter(|moment| moment.location.is_none()) {
+        let Some(track) = tracks.iter().find(|track| track.player == moment.player) else { continue };
+        let reported = reported_at(track, moment).filter(|_| moment.kind == Kind::Mark);
+        moment.location = reported.or_else(|| track.position_at(moment.tick));
+    }
+}
+
+/// Where another client had the body as the tick of `moment` began, if it said so and ours was far from there.
+pub fn reported_at(track: &Track, moment: &Moment) -> Option<Position> {
+    let earlier = &track.reported[..track.reported.partition_point(|report| report.tick < moment.tick)];
+    earlier.last().filter(|last| last.tick + 1 == moment.tick && last.remark.is_some()).map(|last| last.theirs)
+}
+
+/// Gives each moment the words of the finding or near-trap at its place, and what `mended` makes of the same run.
+pub fn add_verdicts(moments: &mut [Moment], under_mended: Option<&UnderMended>) {
+    let verdict = |moment: &Moment| {
+        let here = moment.location?;
+        let is_here = |other: &&Moment| {
+            let is_near = |there: Position| (there.origin_in(here.cell) - here.origin).max_abs() <= SAME_PLACE;
+            other.is_from_audit() && other.player == moment.player && other.location.is_some_and(is_near)
+        };
+        let nearest = || moments.iter().filter(is_here).min_by_key(|other| other.tick.abs_diff(moment.tick));
+        let found = if moment.is_from_audit() { moment } else { nearest()? };
+        Some(under_mended.map_or_else(|| found.text.clone(), |mended| format!("{} {mended}", found.text)))
+    };
+    let verdicts: Vec<_> = moments.iter().map(verdict).collect();
+    moments.iter_mut().zip(verdicts).for_each(|(moment, verdict)| moment.verdict = verdict);
+}
+
+/// The index of the moment that the page opens on: the last mark, or else the first broken invariant, or else the
+/// first other thing that went wrong.
 pub fn problem(moments: &[Moment]) -> usize {
     let mark = moments.iter().rposition(|moment| moment.kind == Kind::Mark);
-    mark.or_else(|| moments.iter().position(|moment| moment.kind != Kind::NearTrap)).unwrap_or(0)
+    let finding = moments.iter().position(|moment| matches!(moment.kind, Kind::Finding { .. }));
+    mark.or(finding).or_else(|| moments.iter().position(|moment| moment.kind != Kind::NearTrap)).unwrap_or(0)
 }
 
 /// How many ticks `tick` is from the nearest moment.
@@ -104,11 +181,11 @@ pub fn ticks_away(moments: &[Moment], tick: u32) -> u32 {
 }
 
 /// The ticks to explain in a run of `ticks`: those around the problem first, then the rest by how near a moment is.
-pub fn ticks_to_explain(moments: &[Moment], ticks: u32) -> Vec<u32> {
+pub fn ticks_to_explain(moments: &[Moment], problem: usize, ticks: u32) -> Vec<u32> {
     let around = |moment: &Moment| moment.tick.saturating_sub(TICKS_BEFORE)..=ticks.min(moment.tick + TICKS_AFTER);
     let mut chosen: Vec<_> =
         if ticks <= SHORT_RUN { (0..=ticks).collect() } else { moments.iter().flat_map(around).collect() };
-    let first = around(&moments[problem(moments)]);
+    let first = around(&moments[problem]);
     chosen.sort_by_cached_key(|&tick| (!first.contains(&tick), ticks_away(moments, tick), tick));
     chosen.dedup();
     chosen

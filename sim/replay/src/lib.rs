@@ -1,4 +1,4 @@
-//! The driver loop, recordings, and seeking in a run.
+//! The driver loop, recordings, seeking in a run, and its track.
 //!
 //! A run is an [`Opening`] and a list of input frames. A [`Driver`] takes the frames from an [`InputSource`], or a tick
 //! at a time from its caller, and shows each tick to [`Observer`]s such as a [`Recorder`] or a [`Verifier`].
@@ -10,20 +10,19 @@ mod captions;
 mod compare;
 mod driver;
 mod gait_fields;
-mod happening;
 mod keys;
 mod opening;
 mod playback;
 mod recording;
 mod rng;
 mod stuck;
+mod track;
 mod verify;
 
 pub use captions::{Captions, MAX_CAPTION_CHARS, Mark};
 pub use compare::{Comparison, FieldDifference, distance_apart, have_same_path, state_differences};
 pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
 pub use gait_fields::gait_fields;
-pub use happening::{Happening, HappeningKind, Journal, is_blocked};
 pub use opening::{Entrant, Opening};
 pub use playback::Playback;
 pub use recording::saved_and_restored;
@@ -33,6 +32,7 @@ pub use recording::{
 pub use rng::Rng;
 pub use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
 pub use stuck::{Freedom, freedom, is_stuck};
+pub use track::{Changes, Footing, ReportedPosition, Sample, Track, TrackEvent, TrackEventKind, Tracker, is_blocked};
 pub use verify::{Divergence, Verifier};
 
 /// The most ticks in a script or a recording: 92 hours.

@@ -55,7 +55,7 @@ fn notes_stay_text_in_the_page_and_in_an_issue() {
     let data = data_of(&sandbox, "a&b&.walk");
     let page = sandbox.read("out.html");
     assert!(page.contains("<title>a&amp;b&amp;.walk") && page.contains("&lt;/noscript&gt;&lt;b&gt;"));
-    let issue = data["about"]["issue"].as_str().unwrap();
+    let issue = data["issues"][0].as_str().unwrap();
     assert!(issue.starts_with("````text\n") && issue.ends_with("\n````\n"), "{issue}");
 }
 
@@ -110,7 +110,39 @@ fn geometry_is_only_what_lies_near_the_path_and_can_be_left_out() {
     sandbox.write("afar.walk", "world hut.toml\nspawn 0xA9B40013 [60 40 0]\nwait 5\n");
     assert_eq!(kinds(&data_of(&sandbox, "afar.walk")), ["terrain"]);
     let bare = data_of(&sandbox, "ramp.walk --no-geometry");
-    assert!(kinds(&bare).is_empty() && !bare["plans"].to_string().contains(r#"class=\"wall\""#));
+    assert!(kinds(&bare).is_empty() && bare["rooms"] == Value::Array(Vec::new()));
+}
+
+#[test]
+fn of_the_games_geometry_a_report_holds_only_what_the_run_needs_unless_asked() {
+    let sandbox = sandbox_with_runs();
+    sandbox.write("over.toml", format!("version = 1\nbase = {:?}\n", town_folder().to_str().unwrap()));
+    let shapes = |data: &Value| -> usize {
+        data["groups"].as_array().unwrap().iter().map(|group| group["shapes"].as_array().unwrap().len()).sum()
+    };
+    for world in [town_folder(), sandbox.path("over.toml")] {
+        let start = format!("world {}\nspawn 0xA9B40018 [57.435 187 94.005]\n", world.display());
+        sandbox.write("still.walk", format!("{start}wait 5\n"));
+        assert!((1..=2).contains(&shapes(&data_of(&sandbox, "still.walk"))), "more than the ground under the body");
+
+        sandbox.write("a.walk", format!("{start}run\ngoto 57.435 182\ngoto 50 182\nmark\n"));
+        let (touched, all) = (data_of(&sandbox, "a.walk"), data_of(&sandbox, "a.walk --surroundings"));
+        assert!(5 * shapes(&touched) < shapes(&all), "{} of {}", shapes(&touched), shapes(&all));
+        assert_eq!(touched["names"].as_object().unwrap().keys().len(), all["names"].as_object().unwrap().keys().len());
+        let hits = touched["players"][0]["hit"].as_array().unwrap();
+        assert!(hits.iter().any(|change| change.as_i64() > Some(0)), "the wall that stopped the body is missing");
+        assert!(!touched["rooms"].as_array().unwrap().is_empty());
+    }
+}
+
+#[test]
+fn every_moment_has_a_script_that_fails_or_says_why_it_has_none() {
+    let sandbox = sandbox_with_runs();
+    sandbox.write("late.walk", "world hut.toml\nspawn 60 40\nwait 2000\nmark\nhold forward for 30\nexpect y 0\n");
+    let moments = data_of(&sandbox, "late.walk")["moments"].take();
+    assert!(moments[0]["reproduction"]["outcome"].as_str().unwrap().starts_with("There is no script, since no inv"));
+    sandbox.write("again.walk", moments[1]["reproduction"]["script"].as_str().unwrap());
+    sandbox.run("run again.walk").with_status(1).saying("at tick 600, expected y 0").saying("but y is 42.6");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use doorstep_io::worlds;
 use doorstep_replay::{
-    Comparison, Driver, Flow, HappeningKind, Journal, Opening, Playback, Recorder, Recording, Tick, Verifier,
+    Comparison, Driver, Flow, Opening, Playback, Recorder, Recording, Tick, TrackEventKind, Tracker, Verifier,
     state_differences,
 };
 use doorstep_sim::{
@@ -123,8 +123,8 @@ fn an_hour_of_play_takes_under_a_megabyte() {
     let village = worlds::open(None, None).unwrap();
     let start = village.source.start().unwrap();
     let mut driver = Driver::new(village.source, &Opening::solo(BodySpec::default(), Start::Spawn(start))).unwrap();
-    let (mut recorder, mut journal) =
-        (Recorder::new(Vec::new(), &village.origin, &driver).unwrap(), Journal::default());
+    let (mut recorder, mut tracker) =
+        (Recorder::new(Vec::new(), &village.origin, &driver).unwrap(), Tracker::of_events());
     let (mut seed, mut frame, mut airborne) = (1u32, InputFrame { run: true, ..InputFrame::IDLE }, 0);
     let mut roll = |sides: u32| {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
@@ -140,11 +140,11 @@ fn an_hour_of_play_takes_under_a_megabyte() {
         frame.events.extend((tick % 150 == 149).then(|| InputEvent::Jump(Fx::int(roll(100).into()) / 100)));
         frame.events.extend((tick % 1800 == 0).then_some(InputEvent::Teleport(start)));
         frame.events.extend((tick % 36_000 == 999).then_some(InputEvent::Mark));
-        driver.step(std::slice::from_ref(&frame), &mut [&mut recorder, &mut journal]).unwrap();
+        driver.step(std::slice::from_ref(&frame), &mut [&mut recorder, &mut tracker]).unwrap();
         airborne += u32::from(!driver.state().players[0].body.is_grounded());
     }
     let bytes = recorder.finish().unwrap();
-    let crossings = journal.happenings.iter().filter(|it| matches!(it.kind, HappeningKind::ChangedCell(_))).count();
+    let crossings = tracker.events().iter().filter(|it| matches!(it.kind, TrackEventKind::ChangedCell(_))).count();
     println!("{} bytes, {airborne} ticks in the air, {crossings} changes of cell", bytes.len());
     assert!(airborne > 15_000 && crossings > 300, "that was no lively hour");
     assert!(bytes.len() < 1_000_000 && read(&bytes).ticks() == 108_000);

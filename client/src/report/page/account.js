@@ -38,10 +38,14 @@ export function createLinker(run, light) {
 
 /**
  * @param {Scene} scene
+ * @param {string | null} verdict What the invariants say of this tick, which comes before all else.
  * @param {(text: string) => (Node | string)[]} linked
  */
-export function showAccount({ tick, player }, linked) {
-  part("account-heading").textContent = `Tick ${tick}, ${player.name}`;
+export function showAccount({ tick, player }, verdict, linked) {
+  const swatch = html("span", { class: "swatch", style: `--colour: ${player.colour}` });
+  part("account-heading").replaceChildren(html("span", {}, swatch, `Tick ${tick}, ${player.name}`));
+  part("account-verdict").replaceChildren(...linked(verdict ?? ""));
+  part("account-verdict").hidden = verdict === null;
   const text = player.accounts[tick];
   if (text === undefined) {
     const cell = nearestPose(player, tick).cell.toString(16).toUpperCase().padStart(8, "0");

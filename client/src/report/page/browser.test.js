@@ -5,8 +5,8 @@
 //   SCREENSHOTS   optional: a folder for a picture of each page at each size
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -15,6 +15,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const RUNS = fileURLToPath(new URL("../../../../tests/data/reports/", import.meta.url));
+const TRAPS = fileURLToPath(new URL("../../../../recordings/traps/", import.meta.url));
 const LAPTOP = { viewport: { width: 1366, height: 768 } };
 const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
 const QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
@@ -28,7 +29,8 @@ after(async () => {
 });
 
 const doorstep = (...words) => execFileSync(process.env.DOORSTEP, words, { encoding: "utf8" });
-const run = (name) => (name === "hour" ? join(folder, "hour.walk") : join(RUNS, `${name}.walk`));
+const TRAP_NAMES = readdirSync(TRAPS).filter((file) => file.endsWith(".walk")).map((file) => file.slice(0, -5));
+const run = (name) => join(name === "hour" ? folder : TRAP_NAMES.includes(name) ? TRAPS : RUNS, `${name}.walk`);
 
 /** What `report` said of each run that it has been given. */
 const reports = {};
@@ -36,7 +38,8 @@ const reports = {};
 /** Opens the report of a run for `use`, and then checks that the page logged nothing and asked for nothing. */
 async function withReport(name, { device = LAPTOP, address = "", within = browser }, use) {
   const file = join(folder, `${name}.html`);
-  const written = (reports[name] ??= JSON.parse(doorstep("report", run(name), "-o", file, "--json")));
+  const rules = TRAP_NAMES.includes(name) ? ["--rules", "original"] : [];
+  const written = (reports[name] ??= JSON.parse(doorstep("report", run(name), "-o", file, "--json", ...rules)));
   const context = await within.newContext({ ...device, permissions: ["clipboard-read", "clipboard-write"] });
   const page = await context.newPage();
   page.setDefaultTimeout(120_000);
@@ -68,6 +71,19 @@ async function copied(page, label) {
   await page.waitForFunction((pressed) => pressed.textContent === "Copied", button);
   return page.evaluate(() => navigator.clipboard.readText());
 }
+
+/** Takes only the page's download into an empty folder, and runs the page's command there. */
+async function followInstructions(page) {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+  const cwd = mkdtempSync(join(folder, "reader-"));
+  execFileSync("unzip", ["-q", await download.path()], { cwd });
+  const [program, ...words] = (await page.textContent("#command")).split(" ");
+  assert.equal(program, "doorstep");
+  return spawnSync(process.env.DOORSTEP, words, { cwd, encoding: "utf8" });
+}
+
+/** Everything on the page that is about one moment. */
+const momentOf = (page) => Promise.all(["#heading", "#note", "#location", "#script-heading", "#issue"].map((id) => page.textContent(id)));
 
 test("the hut's ramp opens on its mark, and the timeline drives every panel", () =>
   withReport("ramp", {}, async (page, { problem }) => {
@@ -111,14 +127,11 @@ test("pointing at a polygon's name lights it up, and the view turns and zooms", 
     assert.equal(new Set(seen.map((bytes) => bytes.toString("hex"))).size, seen.length);
   }));
 
-test("a trap opens on its finding, with a script and a recording that show it again", () =>
+test("a trap opens on its finding, with its script in the issue, and gives its recording back", () =>
   withReport("trap", {}, async (page) => {
     assert.match(await page.textContent("#heading"), /^Broken invariant “stuck” at tick \d+$/);
     const script = await copied(page, "Copy script");
     assert.ok((await page.textContent("#issue")).includes(script));
-    writeFileSync(join(folder, "shrunk.walk"), script);
-    writeFileSync(join(folder, "gully.toml"), readFileSync(join(RUNS, "gully.toml")));
-    assert.throws(() => doorstep("run", join(folder, "shrunk.walk"), "--check"), { status: 1, stderr: /stuck/ });
 
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
     assert.equal(download.suggestedFilename(), "trap.rec");
@@ -133,6 +146,83 @@ test("the address names a tick and a player, and a mark takes the page to its ow
     await page.locator("#moments button").last().click();
     assert.equal(await page.inputValue("#player"), "1");
     await assertExplains(page, "two-players", problem.tick, 1);
+  }));
+
+for (const name of TRAP_NAMES) {
+  test(`each problem of the trap ${name} fails again from what the page offers, and the plan shows its ground`, () =>
+    withReport(name, {}, async (page) => {
+      assert.ok((await page.locator("#plan-ground").locator(".floor, .ledge, .steep").count()) > 0);
+      const entries = await page.locator("#moments button").all();
+      for (const entry of entries) {
+        await entry.dispatchEvent("click");
+        const [kind, heading, note] = [await entry.getAttribute("class"), ...(await momentOf(page))];
+        if (kind === "end") {
+          assert.match(await page.textContent("#outcome"), /^There is no script, since there is no problem/);
+          continue;
+        }
+        const { status, stderr } = await followInstructions(page);
+        const problem = { finding: `: ${/“(.*)”/.exec(heading)?.[1]}: `, "near-trap": "near-trap at", expectation: /, but (.*)\.$/.exec(note)?.[1] };
+        assert.ok(status === 1 && stderr.includes(problem[kind]), `${heading}: status ${status}: ${stderr}`);
+      }
+    }));
+}
+
+test("the verdict comes first: the body is stuck, and the game itself does this", () =>
+  withReport("cones", {}, async (page) => {
+    assert.match(await page.textContent("#heading"), /“stuck”/);
+    for (const panel of ["#problem", "#account-panel"]) {
+      assert.match(await page.locator(panel).locator(".verdict, #note, #account").first().textContent(), /The game itself does this/);
+    }
+  }));
+
+test("two marks of one tick each have their own address, note, location and text", () =>
+  withReport("same-tick", {}, async (page) => {
+    const seen = [];
+    for (const [number, name] of ["Ann", "Bo"].entries()) {
+      await page.locator("#moments button").nth(number).click();
+      await page.waitForURL(new RegExp(`player=${number}$`));
+      const [heading, note, location, , issue] = (seen[number] = await momentOf(page));
+      assert.ok(heading.endsWith(name) && [heading, note, location].every((text) => issue.includes(text)), issue);
+      await page.reload();
+      await page.waitForSelector("#account p");
+      assert.deepEqual(await momentOf(page), seen[number]);
+    }
+    assert.notEqual(seen[0][2], seen[1][2]);
+    assert.deepEqual(await page.locator("#plan-signs .name").allTextContents(), ["Ann", "Bo"]);
+    await page.keyboard.press("End");
+    assert.match(await page.textContent("#account"), /It has left\./);
+  }));
+
+test("an address near a mark opens on that mark", () =>
+  withReport("same-tick", { address: "#tick=12&player=0" }, async (page) => {
+    assert.equal(await page.textContent("#heading"), "Mark at tick 11, Ann");
+  }));
+
+test("the keys go on working after any control has been used", () =>
+  withReport("same-tick", {}, async (page) => {
+    for (const control of ["#player", "#plan-closer", "#moments button", "#scrubber"]) {
+      await page.locator(control).first().focus();
+      const player = await page.inputValue("#player");
+      for (const [key, tick] of [["Home", 0], ["ArrowRight", 1], ["ArrowLeft", 0]]) {
+        await page.keyboard.press(key);
+        assert.deepEqual([await tickOf(page), await page.inputValue("#player")], [tick, player], `${key} on ${control}`);
+      }
+      await page.keyboard.press("Space");
+      await page.waitForFunction(() => Number(document.getElementById("scrubber").value) > 0);
+      await page.keyboard.press("Home");
+      await page.keyboard.press("]");
+      assert.equal(await tickOf(page), 11, control);
+    }
+  }));
+
+test("on a phone a row shows its note, and a tap on it brings the change into view", () =>
+  withReport("same-tick", { device: PHONE }, async (page) => {
+    const note = page.locator("#moments small").first();
+    assert.ok(await note.evaluate((row) => row.scrollHeight <= row.clientHeight && row.scrollWidth <= row.clientWidth));
+    await note.tap();
+    assert.match(await page.textContent("#heading"), /Ann$/);
+    const { y } = await page.locator("#heading").boundingBox();
+    assert.ok(y >= 0 && y < PHONE.viewport.height / 2, String(y));
   }));
 
 test("an hour with a mouse that never rests is under 3 MB, and explains the ticks around each mark", () => {
@@ -152,6 +242,10 @@ test("an hour with a mouse that never rests is under 3 MB, and explains the tick
     await page.keyboard.press("]");
     await page.keyboard.press("Shift+ArrowLeft");
     await assertExplains(page, "hour", await tickOf(page));
+    const scale = () => page.locator("#plan-signs text").last().textContent();
+    assert.equal(await scale(), "2 m");
+    await page.click("#plan-further");
+    assert.equal(await scale(), "5 m");
   });
 });
 
@@ -169,7 +263,7 @@ test("without WebGL the rest of the page works", async () => {
 });
 
 for (const [size, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
-  for (const name of ["ramp", "trap", "two-players"]) {
+  for (const name of ["ramp", "cones", "two-players"]) {
     test(`${name} fits a ${size}, with the problem and the timeline on the first screen`, () =>
       withReport(name, { device }, async (page) => {
         const { width, height } = device.viewport;

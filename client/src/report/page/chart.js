@@ -42,7 +42,8 @@ export function createChart(run, seek) {
   return ({ tick }) => {
     first = Math.max(Math.min(tick - Math.floor(span / 2), run.ticks - span), 0);
     const lines = run.players.flatMap((player) => walks(player, first, first + span).map((walk) => ({ player, walk })));
-    const heights = lines.flatMap(({ walk }) => walk.map((pose) => pose.feet[2]));
+    const reported = run.players.flatMap((player) => player.reported.filter((report) => report.tick >= first && report.tick <= first + span));
+    const heights = [...lines.flatMap(({ walk }) => walk), ...reported].map(({ feet }) => feet[2]);
     const [low, high] = heights.length === 0 ? [0, 1] : [Math.min(...heights) - 0.3, Math.max(...heights) + 0.3];
     const across = (/** @type {number} */ at) => LEFT + ((at - first) / span) * WIDTH;
     const down = (/** @type {number} */ z) => TOP + ((high - z) / (high - low)) * HEIGHT;
@@ -64,6 +65,8 @@ export function createChart(run, seek) {
         const points = walk.map((pose) => `${across(pose.tick)},${down(pose.feet[2])}`);
         return svg("path", { class: "height", style: `--colour: ${player.colour}`, d: `M${points.join(" ")}h0` });
       }),
+      ...reported.map(({ tick: at, feet, apart }) =>
+        svg("path", { class: apart ? "reported apart" : "reported", d: `M${across(at)},${down(feet[2]) - 4}l4,4l-4,4l-4,-4z` })),
       upright(tick, "now"),
     );
   };

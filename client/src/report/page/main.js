@@ -2,49 +2,14 @@
 
 import { createLinker, showAccount } from "#account";
 import { createChart } from "#chart";
-import { html, part } from "#dom";
+import { part } from "#dom";
+import { createMoments, showAbout } from "#moment";
 import { createPlan } from "#plan";
-import { load, nearestPose, unpack } from "#run";
+import { load, nearestPose } from "#run";
 import { Timeline } from "#timeline";
 import { View } from "#view";
 
-/** @import { Moment, Run, Surface } from "#run" */
-
-/** @param {HTMLElement} button */
-async function copy(button) {
-  const source = part(button.dataset.copies ?? "");
-  getSelection()?.selectAllChildren(source);
-  const label = (button.dataset.label ??= button.textContent ?? "");
-  try {
-    await navigator.clipboard.writeText(source.textContent ?? "");
-    button.textContent = "Copied";
-  } catch {
-    button.textContent = "Press Ctrl+C";
-  }
-  setTimeout(() => (button.textContent = label), 1500);
-}
-
-/** @param {string} name */
-async function saveRecording(name) {
-  const href = URL.createObjectURL(await unpack("recording-data"));
-  html("a", { href, download: `${name.replace(/\.[^.]*$/, "")}.rec` }).click();
-}
-
-/** @param {Run["about"]} about */
-function showAbout({ name, facts, script, issue }) {
-  part("name").textContent = name;
-  part("facts").append(...facts.flatMap(([term, value]) => [html("dt", {}, term), html("dd", {}, value)]));
-  part("script").textContent = script;
-  part("script-panel").hidden = script === null;
-  part("issue").textContent = issue;
-  part("save").hidden = part("recording-data").textContent === "";
-  part("save").addEventListener("click", () => saveRecording(name));
-  for (const button of document.querySelectorAll("button")) {
-    if (button.dataset.copies) {
-      button.addEventListener("click", () => copy(button));
-    }
-  }
-}
+/** @import { Run, Surface } from "#run" */
 
 /** @param {Run} run */
 function start(run) {
@@ -63,13 +28,7 @@ function start(run) {
   const drawPlan = createPlan(run);
   const drawChart = createChart(run, (tick) => timeline.seek(tick));
   const linked = createLinker(run, light);
-  const entries = run.moments.map((moment) => {
-    const entry = html("button", { class: moment.kind }, [moment.heading, moment.text].filter(Boolean).join(": "));
-    entry.addEventListener("click", () => timeline.goTo(moment));
-    return entry;
-  });
-  part("moments").append(...entries.map((entry) => html("li", {}, entry)));
-  part("moments-panel").hidden = entries.length === 1;
+  const showMoment = createMoments(run, linked, (moment) => timeline.goTo(moment));
 
   /** @param {Surface[]} lit */
   function light(lit) {
@@ -78,19 +37,11 @@ function start(run) {
     drawPlan(scene);
   }
 
-  /** @param {Moment} moment */
-  function showMoment(moment) {
-    part("heading").textContent = moment.heading;
-    part("note").replaceChildren(...linked(moment.text));
-    part("location").textContent = moment.location;
-    part("location-row").hidden = moment.location === null;
-    entries.forEach((entry, index) => entry.setAttribute("aria-current", String(run.moments[index] === moment)));
-  }
-
   function update() {
-    const scene = { tick: timeline.tick, player: timeline.player, lit: [] };
-    showMoment(timeline.moment);
-    showAccount(scene, linked);
+    const { tick, player, moment } = timeline;
+    const scene = { tick, player, lit: [] };
+    showMoment(moment);
+    showAccount(scene, moment.tick === tick && moment.player === player.number ? moment.verdict : null, linked);
     drawChart(scene);
     light([]);
   }

@@ -58,7 +58,7 @@ function facets(shape, sides) {
  * @param {Point[]} corners
  * @returns {Point}
  */
-function normalOf(corners) {
+export function normalOf(corners) {
   const sum = [0, 0, 0];
   corners.forEach((from, index) => {
     const to = corners[(index + 1) % corners.length];
@@ -108,6 +108,16 @@ export function square(centre, [x, y, z], side) {
     centre.map((middle, axis) => middle + (side / 2) * (down * downhill[axis] + along * across[axis])),
   );
   return { corners };
+}
+
+/**
+ * The four upright sides of a box, of which only the edges are meant to be drawn.
+ * @param {Point[]} bottom
+ * @param {number} height
+ * @returns {Shape[]}
+ */
+export function box(bottom, height) {
+  return band(bottom, bottom.map(([x, y, z]) => [x, y, z + height])).map((corners) => ({ corners }));
 }
 
 /**

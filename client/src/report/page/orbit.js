@@ -83,7 +83,9 @@ export class Orbit {
       "+": [0, 0, 0.8], "=": [0, 0, 0.8], "-": [0, 0, 1.25],
     };
     const move = moves[event.key.toLowerCase()];
-    if (move && !event.ctrlKey && !event.metaKey && !(event.target instanceof HTMLSelectElement)) {
+    if (move && !event.ctrlKey && !event.metaKey) {
+      // The list of players would otherwise take a letter as the start of a name.
+      event.preventDefault();
       this.#move(...move);
     }
   }

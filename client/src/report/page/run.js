@@ -3,6 +3,8 @@
 import { part } from "#dom";
 
 export const TICKS_PER_SECOND = 30;
+/** Another client's positions are shown this many ticks before and after their own. */
+const REPORTED_TICKS = 240;
 /** The colours that the plans give to the players, in order. */
 const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c", "#8c4a2f", "#555555"];
 
@@ -17,16 +19,21 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  * @property {number} player
  * @property {string} heading
  * @property {string} text
+ * @property {string | null} verdict
  * @property {string | null} location
+ * @property {{ script: string | null, command: string | null, outcome: string }} reproduction
  */
 /**
- * @typedef {object} Plan
- * @property {string} title
- * @property {string} svg
- * @property {number[]} size
- * @property {number[]} origin The pixel of the world's corner.
- * @property {number} scale Pixels a metre.
- * @property {number[][][]} stays For each player, the first and last tick of each stay on it.
+ * A box around a room that was entered.
+ * @typedef {object} Room
+ * @property {string} name
+ * @property {number} site
+ * @property {Point[]} corners The corners of its bottom.
+ * @property {number} height
+ */
+/**
+ * Where another client said that a body was, and whether ours was far from there.
+ * @typedef {{ tick: number, feet: Point, apart: boolean }} Reported
  */
 /**
  * A polygon, a cylinder that stands on `centre`, or a sphere. It is measured from its group's origin.
@@ -38,7 +45,7 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  * @property {number} site The landblock of its dungeon, or -1.
  * @property {Point} origin
  * @property {"terrain" | "structure" | "entity" | "object"} kind
- * @property {number[]} doorTicks The ticks from which it is open and closed by turns.
+ * @property {number[]} toggles The ticks from which it is out of the way and in the way by turns.
  * @property {Shape[]} shapes
  */
 /** @typedef {{ group: Group, shape: Shape }} Surface */
@@ -62,22 +69,25 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  * @property {{ centre: Point, radius: number }[]} spheres The foot first, facing north.
  * @property {Record<number, string | undefined>} accounts
  * @property {Pose[]} poses In order of tick. A long run lacks some between its moments.
+ * @property {Reported[]} reported In order of tick.
  */
 /**
  * @typedef {object} Run
- * @property {{ name: string, facts: string[][], script: string | null, issue: string }} about
+ * @property {{ name: string, facts: string[][], needs: string | null, hasSurroundings: boolean, notice?: string | null }} about
  * @property {number} ticks
  * @property {Moment[]} moments
+ * @property {string[]} issues For each moment, the text for an issue.
  * @property {number} problem The index of the moment that the page opens on.
  * @property {Player[]} players
  * @property {Group[]} groups
  * @property {Surface[]} surfaces
  * @property {Record<string, number[]>} names The surfaces that the texts name.
- * @property {Plan[]} plans The closest first.
+ * @property {Room[]} rooms
  */
 /**
  * @typedef {Record<"tick" | "endsWalk" | "heading" | "cell" | "site" | "footing" | "distance" | "hit", number[]>
- *   & Record<"feet" | "normal" | "spheres", number[][]> & Pick<Player, "number" | "name" | "accounts">} StoredPlayer
+ *   & Record<"feet" | "normal" | "spheres", number[][]> & Pick<Player, "number" | "name" | "accounts">
+ *   & { reported: { tick: number[], feet: number[][], apart: number[] } }} StoredPlayer
  * @typedef {Omit<Group, "shapes"> & { shapes: number[][] }} StoredGroup
  * @typedef {Omit<Run, "players" | "groups" | "surfaces"> & { players: StoredPlayer[], groups: StoredGroup[] }} StoredRun
  */
@@ -156,8 +166,14 @@ function loadPlayer(stored, order) {
     },
     hit: hits[index],
   }));
+  const [places, aparts] = [stored.reported.feet.map(summed), summed(stored.reported.apart)];
+  const reported = summed(stored.reported.tick).map((at, index) => ({
+    tick: at,
+    feet: places.map((axis) => axis[index] / 1000),
+    apart: aparts[index] === 1,
+  }));
   const { number, name, accounts } = stored;
-  return { number, name, accounts, poses, colour: COLOURS[order], spheres: stored.spheres.map(loadRound) };
+  return { number, name, accounts, poses, reported, colour: COLOURS[order], spheres: stored.spheres.map(loadRound) };
 }
 
 /**
@@ -216,15 +232,41 @@ export function nearestPose(player, tick) {
  * @returns {Pose[][]}
  */
 export function walks(player, first, last) {
+  // The ends may fall between two poses, as they do while a body stands still.
+  const [start, end] = [first, last].map((tick) => poseAt(player, tick) ?? []);
   /** @type {Pose[][]} */
   const found = [[]];
-  for (const pose of player.poses.slice(posesUntil(player, first - 1), posesUntil(player, last))) {
+  for (const pose of [start, player.poses.slice(posesUntil(player, first), posesUntil(player, last - 1)), end].flat()) {
     found[found.length - 1].push(pose);
     if (pose.endsWalk) {
       found.push([]);
     }
   }
   return found.filter((walk) => walk.length > 0);
+}
+
+/**
+ * What another client reported of a player at `site` around `tick`, each with where our body was then.
+ * @param {Player} player
+ * @param {number} tick
+ * @param {number} site
+ * @returns {(Reported & { ours: Point })[]}
+ */
+export function reportsAround(player, tick, site) {
+  return player.reported.filter((report) => Math.abs(report.tick - tick) <= REPORTED_TICKS).flatMap((report) => {
+    const ours = nearestPose(player, report.tick);
+    return ours.site === site ? [{ ...report, ours: ours.feet }] : [];
+  });
+}
+
+/**
+ * Whether a group's shapes are in the way at `tick`. Those of an open door are not.
+ * @param {Group} group
+ * @param {number} tick
+ * @returns {boolean}
+ */
+export function isShown(group, tick) {
+  return group.toggles.filter((from) => from <= tick).length % 2 === 0;
 }
 
 /**

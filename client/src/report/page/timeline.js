@@ -22,7 +22,7 @@ export class Timeline {
   constructor(run, changed) {
     this.#run = run;
     this.#changed = changed;
-    /** The one that was gone to last. */
+    /** The moment that was gone to last. */
     this.moment = run.moments[run.problem];
     /** @type {Player} */
     this.player = run.players[0];
@@ -47,14 +47,17 @@ export class Timeline {
     part("forward").addEventListener("click", () => this.seek(this.tick + 1));
     part("next").addEventListener("click", () => this.#jump(1));
     addEventListener("keydown", (event) => this.#press(event));
+    // Firefox presses the focused button when Space comes up.
+    addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
     addEventListener("hashchange", () => this.open());
   }
 
   /** Goes where the address says, or else to the problem. */
   open() {
     const address = new URLSearchParams(location.hash.slice(1));
-    const [tick, player] = ["tick", "player"].map((name) => Number.parseInt(address.get(name) ?? "", 10));
-    this.moment = this.#run.moments.find((moment) => moment.tick === tick) ?? this.#run.moments[this.#run.problem];
+    const [tick, player, index] = ["tick", "player", "moment"].map((name) => Number.parseInt(address.get(name) ?? "", 10));
+    const { moments, problem } = this.#run;
+    this.moment = moments[index] ?? (Number.isNaN(tick) ? moments[problem] : this.#momentNear(tick, player));
     this.#follow(Number.isNaN(player) ? this.moment.player : player);
     this.seek(Number.isNaN(tick) ? this.moment.tick : tick);
   }
@@ -64,6 +67,28 @@ export class Timeline {
     this.moment = moment;
     this.#follow(moment.player);
     this.seek(moment.tick);
+    part("problem").scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * The moment that an address means if it names none: the nearest of that player's, or else of anyone's.
+   * @param {number} tick
+   * @param {number} player
+   * @returns {Moment}
+   */
+  #momentNear(tick, player) {
+    const { moments, problem } = this.#run;
+    const all = [moments[problem], ...moments];
+    const own = all.filter((moment) => moment.player === player);
+    const away = (/** @type {Moment} */ moment) => Math.abs(moment.tick - tick);
+    return (own.length > 0 ? own : all).reduce((best, moment) => (away(moment) < away(best) ? moment : best));
+  }
+
+  /** @returns {string} */
+  #address() {
+    const player = this.#run.players.length > 1 ? `&player=${this.player.number}` : "";
+    const isImplied = this.#momentNear(this.tick, this.player.number) === this.moment;
+    return `#tick=${this.tick}${player}${isImplied ? "" : `&moment=${this.#run.moments.indexOf(this.moment)}`}`;
   }
 
   /** @param {number} tick */
@@ -83,12 +108,12 @@ export class Timeline {
     this.tick = Math.min(Math.max(tick, 0), this.#run.ticks);
     this.#scrubber.value = String(this.tick);
     this.#chooser.value = String(this.player.number);
+    this.#chooser.style.setProperty("--colour", this.player.colour);
     part("play").textContent = this.#playing ? "Pause" : "Play";
     part("clock").textContent = `tick ${this.tick} of ${this.#run.ticks}`;
     // Browsers limit how often the address may change, so it waits for the clock to rest.
     clearTimeout(this.#addressTimer);
-    const address = `#tick=${this.tick}${this.#run.players.length > 1 ? `&player=${this.player.number}` : ""}`;
-    this.#addressTimer = setTimeout(() => history.replaceState(null, "", address), 200);
+    this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.#address()), 200);
     this.#changed();
   }
 
@@ -127,9 +152,9 @@ export class Timeline {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const isForControl = event.target instanceof HTMLSelectElement || (event.key === " " && event.target instanceof HTMLButtonElement);
+    // These keys work whichever control has the focus. Enter still presses a button, and ↑ and ↓ choose a player.
     // AltGr, which some layouts need for brackets, counts as Ctrl and Alt together.
-    if (isForControl || event.metaKey || event.ctrlKey !== event.altKey) {
+    if (event.metaKey || event.ctrlKey !== event.altKey) {
       return;
     }
     const stride = event.shiftKey ? TICKS_PER_SECOND : 1;

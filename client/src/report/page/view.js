@@ -3,9 +3,9 @@
 import * as twgl from "twgl.js";
 
 import { find } from "#dom";
-import { meshOf, ribbon, square } from "#meshes";
+import { box, meshOf, ribbon, square } from "#meshes";
 import { Orbit } from "#orbit";
-import { nearestPose, poseAt, spheresAt, walks } from "#run";
+import { isShown, nearestPose, poseAt, reportsAround, spheresAt, walks } from "#run";
 
 /** @import { Group, Player, Point, Pose, Run, Scene, Shape, Surface } from "#run" */
 
@@ -13,9 +13,11 @@ import { nearestPose, poseAt, spheresAt, walks } from "#run";
 const TRAIL_TICKS = 240;
 /** Shapes of landblocks whose corner is further than this are not drawn, in metres. */
 const FAR = 600;
+/** Rooms whose corner is further than this are not outlined, in metres. */
+const ROOM_REACH = 30;
 const SKY = [0.93, 0.94, 0.96];
 const WALLS = { terrain: "#5f9c48", structure: "#c9ccd4", entity: "#e9c46a", object: "#bd9e75" };
-const [CONTACT, STEEP_CONTACT, HIT, LIT, INK] = ["#00b3a6", "#ee8a00", "#e62e26", "#ffd60a", "#2d3138"];
+const [CONTACT, STEEP_CONTACT, HIT, LIT, INK, REPORTED] = ["#00b3a6", "#ee8a00", "#e62e26", "#ffd60a", "#2d3138", "#c2410c"];
 
 const VERTEX_SHADER = `#version 300 es
 layout(location = 0) in vec3 position;
@@ -155,6 +157,9 @@ export class View {
     gl.depthMask(false);
     gl.polygonOffset(-1, -2);
     twgl.setUniforms(this.#program, { isWorld: false });
+    if (!this.#run.about.hasSurroundings) {
+      this.#drawRooms(pose);
+    }
     if (pose.hit >= 0) {
       this.#drawSurfaces([this.#run.surfaces[pose.hit]], pose, HIT);
     }
@@ -172,10 +177,10 @@ export class View {
   #drawWorld(pose, tick, headroom) {
     const gl = this.#gl;
     const isIndoors = (pose.cell & 0xffff) >= 0x100;
-    const groups = this.#run.groups.filter(({ site, origin, doorTicks }) =>
-      site === pose.site
-      && Math.hypot(origin[0] - pose.feet[0], origin[1] - pose.feet[1]) < FAR
-      && doorTicks.filter((from) => from <= tick).length % 2 === 0);
+    const groups = this.#run.groups.filter((group) =>
+      group.site === pose.site
+      && Math.hypot(group.origin[0] - pose.feet[0], group.origin[1] - pose.feet[1]) < FAR
+      && isShown(group, tick));
     gl.polygonOffset(1, 1);
     for (const group of groups.sort((one, other) => Number(other.kind === "terrain") - Number(one.kind === "terrain"))) {
       const buffers = this.#groups.get(group) ?? this.#upload(group.shapes, 12);
@@ -187,6 +192,19 @@ export class View {
       twgl.setUniforms(this.#program, { isWorld: true, ceiling, offset: minus(group.origin, pose.feet) });
       this.#paint(buffers, rgba(WALLS[group.kind], 1), rgba(INK, 0.4));
     }
+  }
+
+  /**
+   * Outlines the rooms of the storey that `pose` is on.
+   * @param {Pose} pose
+   */
+  #drawRooms({ site, feet }) {
+    const rooms = this.#run.rooms.filter((room) => {
+      const [x, y, z] = minus(room.corners[0], feet);
+      return room.site === site && Math.hypot(x, y) < ROOM_REACH && z < 1 && z + room.height > 0;
+    });
+    const sides = rooms.flatMap(({ corners, height }) => box(corners.map((corner) => minus(corner, feet)), height));
+    this.#overlay(sides, [0, 0, 0], INK, 0, 0.2);
   }
 
   /**
@@ -212,6 +230,8 @@ export class View {
       const trail = near.flatMap((walk) => ribbon(walk.map((pose) => here(pose.feet)), 0.06));
       this.#overlay(trail, [0, 0, 0.02], player.colour, opacity, 0);
     }
+    const posts = reportsAround(player, tick, followed.site).map(({ feet, apart }) => ({ centre: here(feet), radius: apart ? 0.08 : 0.03, height: 1 }));
+    this.#overlay(posts, [0, 0, 0], REPORTED, 0.7, 0);
     const pose = poseAt(player, tick);
     if (!pose || pose.site !== followed.site) {
       return;

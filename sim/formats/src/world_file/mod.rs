@@ -97,6 +97,13 @@ impl WorldFile {
             .map_err(|Misread { offset, cause }| LoadError::on_line(name, line_of(offset), cause))
     }
 
+    /// The name of the world that the world file with this text adds to, if it has a base.
+    pub fn base_of(text: &str) -> Option<String> {
+        let mut base = None;
+        Self::with_base_renamed(text, |name| base.insert(name.to_owned()).clone());
+        base
+    }
+
     /// The text of a world file, with what `rename` gives for the name of its base, if it has one.
     pub fn with_base_renamed(text: &str, rename: impl FnOnce(&str) -> String) -> String {
         let mut renamed = text.to_owned();

@@ -16,8 +16,7 @@ use super::walk::{Beat, MAX_SILENCE, Swing, Verdict, Walk, beats, rounded, ticks
 use doorstep_replay::{Driver, Flow, Opening, RunError, Tick};
 use doorstep_script::{Runner, Script};
 
-/// Our body and the client's have parted when they are further apart than this, in metres.
-pub const APART: Fx = Fx::lit("0.5");
+const APART: Fx = doorstep_replay::ReportedPosition::APART;
 /// A door of a capture is the world's door that stands nearest, within this many metres.
 const SAME_DOOR: Fx = Fx::int(2);
 /// A capture is taken to begin in the middle of a run if that follows its first reports, and better by this many metres.
@@ -48,7 +47,7 @@ pub struct Sighting {
     /// How far ours was from it, in metres. There is none where the script starts, where something other than known
     /// keys moved the client's body, and where the world has no room for ours.
     pub error: Option<Fx>,
-    /// It is further than [`APART`], and was not just before.
+    /// It is further than half a metre, and was not just before.
     pub parts: bool,
 }
 

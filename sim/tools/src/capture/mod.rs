@@ -17,7 +17,7 @@ mod walk;
 use std::io::Read;
 
 use doorstep_physics::stream::LoadError;
-pub use import::{APART, Import, ImportOptions, Sighting};
+pub use import::{Import, ImportOptions, Sighting};
 pub use play::Play;
 pub use skips::Skips;
 

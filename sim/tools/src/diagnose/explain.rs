@@ -216,7 +216,12 @@ impl Narrator {
             None => Account {
                 before: was.map_or(ABSENT.to_owned(), |was| was.stance()),
                 after: ABSENT.to_owned(),
-                why: if was.is_some() { "It left." } else { "It has not joined." }.to_owned(),
+                why: match simulation.state().players.get(index) {
+                    _ if was.is_some() => "It left.",
+                    Some(player) if player.body.position.cell.is_valid() => "It has left.",
+                    _ => "It has not joined.",
+                }
+                .to_owned(),
                 ..Account::default()
             },
         };

@@ -1,0 +1,139 @@
+//! The text of `explain` for chosen ticks, and the surfaces that a run touches or those texts name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use doorstep_physics::probe::{Event, Probe};
+use doorstep_sim::audit::SurfaceName;
+use doorstep_sim::geometry::Aabb;
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
+use doorstep_sim::{Entities, Fx, Hit, Owner, Position, Simulation, Vec3, World};
+use doorstep_tools::diagnose::{Account, Narrator, load_surroundings, owner_name, surface_label};
+
+use super::shapes;
+
+/// An explanation names no surface further than this from the feet, in metres.
+const NAMED_WITHIN: i32 = 6;
+/// A foot that is no higher than this over the terrain touches it, in metres.
+const TOUCHING: Fx = Fx::lit("0.05");
+
+/// The ticks of a run on which some body ran into something. Explanations of later ticks refer back to those.
+#[derive(Default)]
+pub struct Collisions {
+    by_tick: Vec<bool>,
+}
+
+impl Observer for Collisions {
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        let mut attempts = tick.simulation.reports().iter().filter_map(|report| report.attempt.as_ref());
+        self.by_tick.resize(tick.state().tick as usize, false);
+        self.by_tick.push(attempts.any(|attempt| attempt.outcome.collision_normal.is_some()));
+        Ok(Flow::Continue)
+    }
+}
+
+/// An observer that explains some ticks of some players. It probes as few other ticks as it can, since that is slow.
+pub struct Explanations {
+    /// The text of `explain`, by player and tick.
+    pub accounts: BTreeMap<(u32, u32), String>,
+    /// The surfaces that the texts name, by the words that they use.
+    pub names: BTreeMap<String, BTreeSet<SurfaceName>>,
+    /// The surfaces that the players' bodies met on the ticks that were probed.
+    pub touched: BTreeSet<SurfaceName>,
+    /// The state of the doors, from each tick on which it changed.
+    pub entities: Vec<(u32, Entities)>,
+    players: Vec<u32>,
+    explained: BTreeSet<u32>,
+    collisions: Collisions,
+    probe_interval: u32,
+    narrator: Narrator,
+}
+
+impl Explanations {
+    /// It will explain these ticks of these players. To learn what the bodies touch, it also probes the ticks with
+    /// `collisions`, and one in `probe_interval` of the rest.
+    pub fn new(players: Vec<u32>, explained: &[u32], collisions: Collisions, probe_interval: u32) -> Self {
+        let (accounts, names, touched, entities, narrator) = Default::default();
+        let explained = explained.iter().copied().collect();
+        Self { accounts, names, touched, entities, players, explained, collisions, probe_interval, narrator }
+    }
+
+    fn keep_accounts(&mut self, simulation: &Simulation, accounts: &[Account]) {
+        let (world, state) = (simulation.streamer().world(), simulation.state());
+        for &number in &self.players {
+            let Some((account, player)) = accounts.iter().zip(&state.players).nth(number as usize) else { continue };
+            let text = account.to_string();
+            if player.present {
+                for (label, name) in named_surfaces(world, player.body.position, &text) {
+                    self.names.entry(label).or_default().insert(name);
+                }
+            }
+            self.accounts.insert((number, state.tick), text);
+        }
+    }
+
+    fn note_touched(&mut self, world: &World, probes: &[Probe]) {
+        for probe in probes.iter().filter(|probe| self.players.contains(&probe.body)) {
+            match probe.event {
+                Event::Met { hit, .. } => self.touched.extend([shapes::name_of(&hit)]),
+                Event::Terrain { cell, clearance, normal, .. } if clearance <= TOUCHING => {
+                    let terrain = world.get(cell.landblock()).and_then(|landblock| landblock.terrain());
+                    let planes = terrain.into_iter().flat_map(|terrain| terrain.planes(cell)).zip(0..);
+                    let parts = planes.filter(|(plane, _)| plane.normal == normal).map(|(_, part)| part);
+                    self.touched.extend(parts.map(|part| SurfaceName {
+                        owner: Owner::Terrain(cell),
+                        part,
+                        polygon: None,
+                    }));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Observer for Explanations {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        load_surroundings(simulation);
+        let state = simulation.state();
+        self.entities.push((state.tick, state.entities.clone()));
+        if self.explained.contains(&state.tick) {
+            self.keep_accounts(simulation, &Narrator::tell_start(simulation));
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn wants_probes(&self, tick: u32) -> bool {
+        tick.is_multiple_of(self.probe_interval)
+            || self.collisions.by_tick.get(tick as usize) == Some(&true)
+            || self.explained.contains(&tick)
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        let state = tick.state();
+        if state.entities != tick.before.entities {
+            self.entities.push((state.tick, state.entities.clone()));
+        }
+        self.note_touched(tick.simulation.streamer().world(), tick.probes);
+        if self.explained.contains(&state.tick) {
+            self.keep_accounts(tick.simulation, &self.narrator.tell(tick));
+        }
+        self.narrator.follow(tick);
+        Ok(Flow::Continue)
+    }
+}
+
+/// The surfaces around `feet` that `text` names, each with the words for it.
+fn named_surfaces(world: &World, feet: Position, text: &str) -> Vec<(String, SurfaceName)> {
+    let is_named = |owner: Owner| text.contains(&owner_name(world, owner));
+    let mut names = Vec::new();
+    for landblock in feet.cell.landblock().around(1).filter_map(|id| world.get(id)) {
+        let near = Aabb::around([feet.origin_in(landblock.id().cell(1))]).grown(Fx::int(NAMED_WITHIN));
+        let solids = landblock.solids_seen_from(feet.cell).iter();
+        for solid in solids.filter(|solid| solid.bounds.meets(&near) && is_named(solid.owner)) {
+            names.extend(shapes::of_solid(solid).into_iter().map(|(name, _)| name));
+        }
+        names.extend(shapes::of_terrain(landblock, &near).map(|(name, _)| name).filter(|name| is_named(name.owner)));
+    }
+    let label = |name: SurfaceName| surface_label(world, &Hit::new(name.owner, name.part, name.polygon, Vec3::UP));
+    names.into_iter().map(|name| (label(name), name)).filter(|(label, _)| text.contains(label)).collect()
+}
