@@ -19,9 +19,13 @@ pub mod bsp;
 
 pub mod world;
 
+pub mod tuning;
+
 pub mod verdict;
 
 pub mod probe;
+
+pub mod query;
 
 pub mod transition;
 

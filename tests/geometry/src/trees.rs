@@ -1,7 +1,7 @@
 //! Tree queries against a scan of every polygon.
 
 use arbitrary::{Result, Unstructured};
-use doorstep_physics::bsp::{Node, Touch, Tree};
+use doorstep_physics::bsp::{Node, RestSearch, Touch, Tree};
 use doorstep_physics::geometry::{Polygon, Ray, Sphere};
 use doorstep_physics::math::{EPSILON, Fx, Vec3};
 
@@ -38,12 +38,7 @@ pub fn tree_queries(u: &mut Unstructured) -> Result<()> {
     repeat(u, 16, |u| {
         let radius = *u.choose(&BURIED_RADII)?;
         let sphere = Sphere { centre: point_near(u, solid.polygons(), radius)?, radius };
-        assert_eq!(
-            solid.buries(&solid.sift(sphere)),
-            is_buried(solid.nodes(), 0, &sphere),
-            "{sphere:?} in {:?}",
-            solid.nodes()
-        );
+        assert_eq!(solid.buries(&sphere), is_buried(solid.nodes(), 0, &sphere), "{sphere:?} in {:?}", solid.nodes());
         Ok(())
     })
 }
@@ -106,14 +101,10 @@ fn scan<'t>(tree: &'t Tree, outlines: &[Outline], sphere: &Sphere) -> Option<Vec
 
 fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polygon]) {
     let mut visited = Vec::new();
-    tree.find_overlap(
-        sphere,
-        |_| true,
-        |polygon| {
-            visited.push(polygon.id());
-            false
-        },
-    );
+    tree.find_overlap(sphere, |polygon| {
+        visited.push(polygon.id());
+        false
+    });
     assert_eq!(visited.first().copied(), descend(tree, 0, sphere, overlapped), "{sphere:?} in {:?}", tree.nodes());
     visited.sort_unstable();
     visited.dedup();
@@ -123,12 +114,11 @@ fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polyg
         "{sphere:?} in {:?}",
         tree.polygons()
     );
-    let sifted = &tree.sift(*sphere);
-    assert_eq!(tree.first_overlap(sifted).is_some(), !overlapped.is_empty());
-    assert!(!tree.buries(sifted), "no leaf is solid");
+    assert_eq!(tree.first_overlap(sphere).is_some(), !overlapped.is_empty());
+    assert!(!tree.buries(sphere), "no leaf is solid");
 
     let closes = |polygon: &Polygon| polygon.plane().normal.dot(motion) < const { Fx::lit("-0.00001") };
-    match tree.touch(sifted, || motion) {
+    match tree.touch(sphere, closes) {
         Some(Touch::Hit(polygon)) => assert!(overlapped.contains(&polygon) && closes(polygon)),
         Some(Touch::Graze(polygon)) => {
             assert!(overlapped.contains(&polygon) && !overlapped.iter().any(|polygon| closes(polygon)))
@@ -140,11 +130,12 @@ fn check_sphere(tree: &Tree, sphere: &Sphere, motion: Vec3, overlapped: &[&Polyg
 fn check_ground(tree: &Tree, sphere: &Sphere, up: Vec3, overlapped: &[&Polygon]) {
     let (min_normal_z, motion) = (Fx::ONE / 2, -up * (sphere.radius * 4));
     let ground: Vec<_> = overlapped.iter().filter(|polygon| polygon.plane().normal.dot(up) > min_normal_z).collect();
-    let supported = ground.iter().any(|polygon| polygon.supports(sphere.centre, sphere.radius / 2, up));
-    assert_eq!(tree.find_support(sphere, up, min_normal_z).is_some(), supported);
+    let is_under = |polygon: &Polygon| polygon.supports(sphere.centre, sphere.radius / 2, up);
+    let supported = ground.iter().any(|polygon| is_under(polygon));
+    assert_eq!(tree.find_ground(sphere, up, min_normal_z, is_under).is_some(), supported);
 
     // The motion is long enough to back out of any ground that the sphere overlaps.
-    let rest = tree.find_rest(sphere, || motion, up, min_normal_z, Fx::ONE);
+    let rest = tree.find_rest(sphere, || motion, RestSearch { up, min_normal_z, remaining: Fx::ONE });
     assert_eq!(rest.is_some(), !ground.is_empty());
     if let Some(rest) = rest {
         let height = rest.polygon.plane().distance(rest.centre);

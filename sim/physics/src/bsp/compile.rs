@@ -11,11 +11,11 @@ use crate::math::{Fx, Vec3};
 const LEAF_SIZE: usize = 3;
 /// Splitting stops at this depth.
 const MAX_DEPTH: usize = 40;
-/// How many of a node's polygons offer their planes as its divider.
+/// How many of a node's polygons offer their planes as its splitting plane.
 const PLANES_TRIED: usize = 12;
-/// A vertex this near a divider is on it. It is far below [`crate::math::EPSILON`], the slack that a descent has.
+/// A vertex this near a splitting plane is on it. It is far below [`crate::math::EPSILON`], the slack that the search of a tree has.
 const ON_PLANE: Fx = Fx::lit("0.00000001");
-/// A divider is used only if it lists at most this many quarters of the polygons, both sides together.
+/// A splitting plane is used only if it lists at most this many quarters of the polygons, both sides together.
 const MAX_GROWTH_QUARTERS: usize = 6;
 
 struct Compiler<'p> {

@@ -10,9 +10,9 @@ const MAX_ROUNDS: usize = 20;
 /// What it takes to free some spheres from a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PushOut {
-    /// They are clear already.
+    /// The spheres are clear already.
     Clear,
-    /// They are clear once moved by this much.
+    /// The spheres are clear once moved by this much.
     Moved(Vec3),
     /// No way out was found.
     Trapped,
@@ -23,12 +23,15 @@ struct Search<'t> {
     tree: &'t Tree,
     /// How far from a splitting plane both sides are tried. It grows until a buried sphere finds a surface.
     reach: Fx,
+    /// The search has come to a solid leaf.
     buried: bool,
+    /// The last polygon that a sphere was found to overlap.
     polygon: Option<&'t Polygon>,
 }
 
 impl Tree {
     /// Moves `spheres` as one until none overlaps a polygon or, with `check_centres`, is buried in a solid.
+    #[doc(alias = "placement_insert")]
     pub fn push_out(&self, spheres: &[Sphere], check_centres: bool) -> PushOut {
         let first_reach = spheres.first().map_or(Fx::ZERO, |foot| foot.radius);
         let (mut reach, mut moved) = (first_reach, Vec3::ZERO);
@@ -54,6 +57,7 @@ impl Tree {
 }
 
 impl Search<'_> {
+    /// Whether the sphere overlaps a polygon below node `index`, or is buried there.
     fn obstructs(&mut self, index: Option<u32>, sphere: &Sphere, check_centre: bool) -> bool {
         let Some(index) = index else { return false };
         match &self.tree.nodes[index as usize] {

@@ -1,6 +1,6 @@
 //! Where a ray first meets a tree's polygons.
 
-use super::sieve::{Mask, members};
+use super::index::{Mask, members};
 use super::{Node, Tree};
 use crate::geometry::{Aabb, Polygon, Ray};
 use crate::math::{Fx, Vec3};
@@ -27,10 +27,16 @@ impl Tree {
     pub fn ray_hit(&self, ray: &Ray, from: Fx, before: Fx, counts: impl Fn(Fx) -> bool) -> Option<(Fx, &Polygon)> {
         let ends = [ray.at(from), ray.at(before)];
         let stretch = Aabb::around(ends).grown(PLANE_MARGIN);
-        let mut cast =
-            Cast { tree: self, ray: *ray, counts, limit: before, nearest: None, untried: self.sieve.near(&stretch) };
+        let mut cast = Cast {
+            tree: self,
+            ray: *ray,
+            counts,
+            limit: before,
+            nearest: None,
+            untried: self.index.near_box(&stretch),
+        };
         // The order of polygons means nothing to a ray, so a few are tried as they come.
-        if self.sieve.is_exact() && cast.untried.count_ones() <= MAX_TRIED_DIRECTLY {
+        if self.index.is_exact() && cast.untried.count_ones() <= MAX_TRIED_DIRECTLY {
             members(cast.untried).for_each(|index| cast.try_polygon(index));
         } else {
             cast.descend(Some(0), ends);
@@ -60,9 +66,9 @@ impl<F: Fn(Fx) -> bool> Cast<'_, F> {
             }
             Node::Leaf { polygons, .. } => {
                 for &listed in polygons {
-                    let bit = tree.sieve.bit(listed);
+                    let bit = tree.index.bit(listed);
                     if self.untried & bit != 0 {
-                        if tree.sieve.is_exact() {
+                        if tree.index.is_exact() {
                             self.untried &= !bit;
                         }
                         self.try_polygon(listed.into());

@@ -1,20 +1,13 @@
 //! Whether a sphere is buried in a tree's solid leaves.
 
-use super::sieve::USUAL_RADIUS;
-use super::{Node, Sifted, Tree};
+use super::index::USUAL_RADIUS;
+use super::{Node, Tree};
 use crate::geometry::{Aabb, Plane, Sphere};
 use crate::math::{Fx, Vec3};
 
 impl Tree {
     /// Whether the sphere's centre is in a solid leaf that the sphere can reach through the bounds above it.
-    #[inline(always)]
-    pub fn buries(&self, sifted: &Sifted) -> bool {
-        // A copy that is made only here lets the caller keep its sphere in registers.
-        sifted.may_be_buried() && self.leads_into_solid(&{ sifted.sphere })
-    }
-
-    #[cold]
-    fn leads_into_solid(&self, sphere: &Sphere) -> bool {
+    pub fn buries(&self, sphere: &Sphere) -> bool {
         // The planes alone nearly always say no, and are cheaper than the bounds.
         self.is_in_solid_leaf(sphere.centre, |_| true)
             && sphere.meets(self.bound())
@@ -37,7 +30,8 @@ impl Tree {
     }
 }
 
-/// Where the centre of a sphere of the usual size must be for each solid leaf to bury it, unless there is none.
+/// For each solid leaf, a box around the centres of all the spheres of the usual size that it buries. `None` if no leaf
+/// is solid.
 pub(super) fn solid_regions(nodes: &[Node]) -> Option<Vec<Aabb>> {
     if !nodes.iter().any(is_solid) {
         return None;
@@ -70,7 +64,7 @@ fn intersection(a: Aabb, b: Aabb) -> Aabb {
     Aabb { min: a.min.zip(b.min, Fx::max), max: a.max.zip(b.max, Fx::min) }
 }
 
-/// A box around what of `region` is on or in front of `plane`. Only a plane square to an axis cuts any off.
+/// A box around the part of `region` that is on or in front of `plane`. Only a plane square to an axis cuts any off.
 fn in_front(region: Aabb, plane: &Plane) -> Aabb {
     let mut ends = [region.min.to_array(), region.max.to_array()];
     for (axis, unit) in [Vec3::int(1, 0, 0), Vec3::int(0, 1, 0), Vec3::UP].into_iter().enumerate() {

@@ -1,8 +1,8 @@
 //! The tree itself, and what makes one valid.
 
-use super::shortcut::{Turn, turns};
-use super::sieve::{Mask, Sieve};
+use super::index::{BoxIndex, Mask};
 use super::solid_leaves::solid_regions;
+use super::visit_order::{Visit, visits};
 use crate::geometry::{Aabb, Plane, Polygon, Sphere};
 use crate::math::{Fx, Hasher};
 
@@ -11,7 +11,7 @@ use crate::math::{Fx, Hasher};
 pub enum Node {
     /// Divides space in two.
     Split {
-        /// The divider.
+        /// The splitting plane.
         plane: Plane,
         /// A sphere that does not meet this bound sees nothing below.
         bound: Sphere,
@@ -62,14 +62,15 @@ pub enum TreeError {
 
 /// Polygons, and the BSP tree that fixes the order in which a sphere meets them.
 #[derive(Debug)]
+#[doc(alias = "BSPTree")]
 pub struct Tree {
     pub(super) polygons: Box<[Polygon]>,
     pub(super) nodes: Box<[Node]>,
     /// For each node, the polygons listed at or below it.
     pub(super) below: Box<[Mask]>,
-    pub(super) sieve: Sieve,
-    /// When a descent comes to each polygon.
-    pub(super) turns: Box<[Turn]>,
+    pub(super) index: BoxIndex,
+    /// For each polygon, when the search of the tree visits it.
+    pub(super) visits: Box<[Visit]>,
     /// The polygons that face upward at all.
     pub(super) facing_up: Mask,
     digest: u64,
@@ -96,14 +97,14 @@ impl Tree {
     /// A tree whose digest covers only its polygons, for nodes that were derived from them.
     pub(super) fn assemble(polygons: Vec<Polygon>, nodes: Vec<Node>) -> Result<Self, TreeError> {
         validate(polygons.len(), &nodes)?;
-        let sieve = Sieve::new(&polygons, solid_regions(&nodes));
+        let boxes = BoxIndex::new(&polygons, solid_regions(&nodes));
         let mut below = vec![0; nodes.len()];
         for (index, node) in nodes.iter().enumerate().rev() {
             below[index] = match node {
                 Node::Split { front, back, .. } => {
                     [front, back].into_iter().flatten().fold(0, |mask, &child| mask | below[child as usize])
                 }
-                Node::Leaf { polygons, .. } => polygons.iter().fold(0, |mask, &polygon| mask | sieve.bit(polygon)),
+                Node::Leaf { polygons, .. } => polygons.iter().fold(0, |mask, &polygon| mask | boxes.bit(polygon)),
             };
         }
         let mut hasher = Hasher::default();
@@ -111,14 +112,14 @@ impl Tree {
             hasher.list(polygon.vertices(), |hasher, &vertex| hasher.vector(vertex))
         });
         let upward = polygons.iter().zip(0..=u16::MAX).filter(|(polygon, _)| polygon.plane().normal.z > Fx::ZERO);
-        let facing_up = upward.fold(0, |mask, (_, index)| mask | sieve.bit(index));
+        let facing_up = upward.fold(0, |mask, (_, index)| mask | boxes.bit(index));
         Ok(Self {
-            turns: turns(&polygons, &nodes),
+            visits: visits(&polygons, &nodes),
             facing_up,
             polygons: polygons.into(),
             nodes: nodes.into(),
             below: below.into(),
-            sieve,
+            index: boxes,
             digest: hasher.finish(),
         })
     }
@@ -143,13 +144,13 @@ impl Tree {
     /// A box that holds every polygon.
     #[inline]
     pub fn bounds(&self) -> &Aabb {
-        self.sieve.bounds()
+        self.index.bounds()
     }
 
-    /// Whether it can bury a point, or has only surfaces.
+    /// Whether any of its leaves is solid. If none is, the tree has surfaces but no inside.
     #[inline]
     pub fn has_solid_leaves(&self) -> bool {
-        self.sieve.has_solids()
+        self.index.has_solids()
     }
 
     /// A hash of what was loaded: the vertices and, for a stored tree, the nodes.

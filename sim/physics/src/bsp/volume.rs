@@ -15,19 +15,21 @@ impl Volume {
     pub const TOUCH_MARGIN: Fx = Fx::lit("0.01");
 
     /// Whether `point` is inside, give or take [`EPSILON`].
+    #[doc(alias = "point_inside_cell_bsp", alias = "point_in_cell")]
     #[inline]
     pub fn contains(&self, point: Vec3) -> bool {
         self.planes.iter().all(|plane| plane.distance(point) >= -EPSILON)
     }
 
-    /// Whether no one plane has the whole sphere behind it.
+    /// Whether the sphere may reach inside: it is not wholly behind any one plane.
+    #[doc(alias = "sphere_intersects_cell_bsp")]
     #[inline]
     pub fn touches(&self, sphere: &Sphere) -> bool {
         let limit = -(sphere.radius + Self::TOUCH_MARGIN);
         self.planes.iter().all(|plane| plane.distance(sphere.centre) > limit)
     }
 
-    /// Whether no one plane has the whole box behind it.
+    /// Whether the box may reach inside: it is not wholly behind any one plane.
     pub fn touches_box(&self, area: &Aabb) -> bool {
         let corners = area.corners();
         self.planes.iter().all(|plane| corners.iter().any(|&corner| plane.distance(corner) >= -EPSILON))

@@ -4,6 +4,6 @@ mod polygon;
 mod ray;
 mod shapes;
 
-pub use polygon::{Overlap, Polygon, PolygonError};
+pub use polygon::{Overlap, Polygon, PolygonError, Support};
 pub use ray::Ray;
 pub use shapes::{Aabb, Cylinder, Plane, Sphere};

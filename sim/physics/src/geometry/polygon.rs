@@ -20,6 +20,15 @@ pub enum Overlap {
     Deep,
 }
 
+/// How a point comes to be within reach of a polygon, whose edges are tried in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Support {
+    /// The point is over the polygon, or is found near enough by the time of the first edge that it is beyond.
+    Direct,
+    /// The point is beyond an edge and past that edge's end, and a corner or a later edge is near enough.
+    RoundCorner,
+}
+
 /// A solid face. Its vertices run anticlockwise as seen from the front, which faces free space.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Polygon {
@@ -29,9 +38,10 @@ pub struct Polygon {
     /// for an edge of no length.
     sides: Box<[Plane]>,
     vertices: Box<[Vec3]>,
+    /// How far the worst vertex is from the plane.
     warp: Fx,
     id: u16,
-    /// It is a rectangle along the axes, as most walls and floors are, and so is its own box.
+    /// The polygon is a rectangle along the axes, as most walls and floors are, so its bounds are exact.
     is_box: bool,
 }
 
@@ -124,6 +134,7 @@ impl Polygon {
     }
 
     /// Whether the sphere, less [`EPSILON`], reaches the polygon from either side.
+    #[doc(alias = "polygon_hits_sphere", alias = "pos_hits_sphere")]
     #[inline]
     pub fn overlaps(&self, sphere: &Sphere) -> bool {
         self.overlap(sphere) != Overlap::None
@@ -154,18 +165,32 @@ impl Polygon {
 
     /// Whether the polygon lies under `centre`, give or take `reach`, when looking along `up`.
     pub fn supports(&self, centre: Vec3, reach: Fx, up: Vec3) -> bool {
+        self.support(centre, reach, up).is_some()
+    }
+
+    /// How the polygon [supports](Self::supports) `centre`, if it does.
+    #[doc(alias = "check_walkable", alias = "check_small_walkable")]
+    pub fn support(&self, centre: Vec3, reach: Fx, up: Vec3) -> Option<Support> {
         // Most floors are level rectangles, with the centre over them.
-        let is_level_box = self.is_box && self.plane.normal == Vec3::UP && up == Vec3::UP;
-        if is_level_box && self.bounds.contains(Vec3 { z: self.bounds.min.z, ..centre }) {
-            return true;
+        let is_level = self.plane.normal == Vec3::UP && up == Vec3::UP;
+        if is_level && self.is_box && self.bounds.contains(Vec3 { z: self.bounds.min.z, ..centre }) {
+            return Some(Support::Direct);
         }
-        self.plane.normal.dot(up) >= EPSILON && {
-            let point = self.project(centre, up);
-            self.first_crossed(point).is_none_or(|crossed| self.is_near_outline(point, crossed, reach.squared()))
+        let point = if is_level {
+            Vec3 { z: -self.plane.d, ..centre }
+        } else if self.plane.normal.dot(up) >= EPSILON {
+            self.project(centre, up)
+        } else {
+            return None;
+        };
+        match self.first_crossed(point) {
+            Some(crossed) => self.reach_outline(point, crossed, reach.squared()),
+            None => Some(Support::Direct),
         }
     }
 
     /// The inward normal of the first edge that `centre` is beyond, when looking along `up`.
+    #[doc(alias = "find_crossed_edge")]
     pub fn crossed_edge(&self, centre: Vec3, up: Vec3) -> Option<Vec3> {
         if self.plane.normal.dot(up).abs() < EPSILON {
             return None;
@@ -173,7 +198,7 @@ impl Polygon {
         self.first_crossed(self.project(centre, up)).map(|crossed| self.sides[crossed].normal)
     }
 
-    /// The point of it that is nearest to `point`.
+    /// The point of the polygon that is nearest to `point`.
     pub fn nearest_point(&self, point: Vec3) -> Vec3 {
         let on_edge = |edge: Edge<'_>| {
             let along = (point - edge.start).dot_wide(edge.span).ratio(edge.span.length_squared());
@@ -194,12 +219,14 @@ impl Polygon {
         inside.then_some(t)
     }
 
+    /// The point of the polygon's plane that is over or under `point`.
     #[inline(always)]
     fn project(&self, point: Vec3, up: Vec3) -> Vec3 {
         point - up * (self.plane.distance(point) / self.plane.normal.dot(up))
     }
 
-    /// It takes the centre apart so that its callers can keep theirs in registers.
+    /// The exact test of [`overlap`](Self::overlap). The centre comes as three numbers, so that callers can keep theirs
+    /// in registers.
     fn overlap_of_outline(&self, x: Fx, y: Fx, z: Fx, reach: Fx, may_be_deep: bool) -> Overlap {
         let centre = Vec3::new(x, y, z);
         let height = self.plane.distance(centre);
@@ -207,11 +234,11 @@ impl Polygon {
             return Overlap::None;
         }
         let point = centre - self.plane.normal * height;
-        let crossed = self.first_crossed(point);
+        let Some(crossed) = self.first_crossed(point) else {
+            return if may_be_deep && height.abs() <= reach - DEEP { Overlap::Deep } else { Overlap::Shallow };
+        };
         let is_within = |reach: Fx| {
-            height.abs() <= reach
-                && crossed
-                    .is_none_or(|crossed| self.is_near_outline(point, crossed, reach.squared() - height.squared()))
+            height.abs() <= reach && self.reach_outline(point, crossed, reach.squared() - height.squared()).is_some()
         };
         if may_be_deep && is_within(reach - DEEP) {
             Overlap::Deep
@@ -233,26 +260,27 @@ impl Polygon {
         self.sides.iter().position(|side| side.distance(point) < Fx::ZERO)
     }
 
-    /// Whether `point`, in the plane, is within reach of the outline. The first edge that can tell does. `crossed` is
-    /// the first that it is beyond.
+    /// How `point`, in the plane, is within reach of the outline, if it is. The first edge that can tell decides.
+    /// `crossed` is the number of the first edge that the point is beyond.
     #[inline(always)]
-    fn is_near_outline(&self, point: Vec3, crossed: usize, reach_squared: Wide) -> bool {
+    fn reach_outline(&self, point: Vec3, crossed: usize, reach_squared: Wide) -> Option<Support> {
         for (number, edge) in self.edges().enumerate() {
             let inside_by = if number < crossed { Fx::ZERO } else { edge.side.distance(point) };
             let from_start = point - edge.start;
             if inside_by < Fx::ZERO {
                 if inside_by.squared() > reach_squared {
-                    return false;
+                    return None;
                 }
-                if (Wide::ZERO..=edge.span.length_squared()).contains(&from_start.dot_wide(edge.span)) {
-                    return true;
+                let is_abreast = (Wide::ZERO..=edge.span.length_squared()).contains(&from_start.dot_wide(edge.span));
+                if is_abreast {
+                    return Some(if number == crossed { Support::Direct } else { Support::RoundCorner });
                 }
             }
             if from_start.length_squared() <= reach_squared {
-                return true;
+                return Some(if number < crossed { Support::Direct } else { Support::RoundCorner });
             }
         }
-        false
+        None
     }
 }
 

@@ -6,9 +6,9 @@ use crate::math::{Frame, Fx, Vec3, Wide};
 /// The points `origin` + t × `direction` for t > 0. The direction need not be of unit length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ray {
-    /// Where it starts.
+    /// Where the ray starts.
     pub origin: Vec3,
-    /// How far it goes for each unit of t.
+    /// How far the ray goes for each unit of t.
     pub direction: Vec3,
 }
 
@@ -20,13 +20,12 @@ impl Ray {
     }
 
     /// The same ray, with the same parameters, in a space that is scaled by `scale` and lies at `frame`.
-    #[doc(hidden)]
     #[inline]
     pub fn to_local(&self, frame: &Frame, scale: Fx) -> Self {
         Self { origin: frame.to_local(self.origin) / scale, direction: frame.rotation.unapply(self.direction) / scale }
     }
 
-    /// The positive parameter at which it crosses `plane`, either way, if that is less than `before`.
+    /// The positive parameter at which the ray crosses `plane`, either way, if that is less than `before`.
     #[inline]
     pub fn plane_hit(&self, plane: &Plane, before: Fx) -> Option<Fx> {
         let (height, rate) = (plane.distance(self.origin), plane.normal.dot(self.direction));
@@ -35,7 +34,7 @@ impl Ray {
         reached.then(|| height.abs() / closing)
     }
 
-    /// The parameter at which it enters `sphere`, which is zero if it starts inside.
+    /// The parameter at which the ray enters `sphere`, which is zero if it starts inside.
     pub fn sphere_hit(&self, sphere: &Sphere) -> Option<Fx> {
         let to_centre = sphere.centre - self.origin;
         if to_centre.length_squared() <= sphere.radius.squared() {

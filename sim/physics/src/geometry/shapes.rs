@@ -21,7 +21,6 @@ impl Plane {
     }
 
     /// The plane of a polygon whose vertices run anticlockwise as seen from the front, unless it has no area.
-    #[doc(hidden)]
     pub fn of_vertices(vertices: &[Vec3]) -> Option<Self> {
         let (&first, rest) = vertices.split_first()?;
         let mut area = [Wide::ZERO; 3];
@@ -49,7 +48,6 @@ impl Plane {
     }
 
     /// Takes a plane out of a local space that is scaled by `scale` and lies at `frame`.
-    #[doc(hidden)]
     #[inline]
     pub fn to_parent(&self, frame: &Frame, scale: Fx) -> Self {
         let normal = frame.rotation.apply(self.normal);
@@ -67,7 +65,7 @@ impl Neg for Plane {
 /// A ball.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sphere {
-    /// Its middle.
+    /// The sphere's centre.
     pub centre: Vec3,
     /// Its radius.
     pub radius: Fx,
@@ -87,7 +85,6 @@ impl Sphere {
     }
 
     /// A sphere that holds all of `points` with a little to spare.
-    #[doc(hidden)]
     pub fn around(points: impl Iterator<Item = Vec3> + Clone) -> Self {
         let centre = Aabb::around(points.clone()).centre();
         let farthest = points.map(|point| (point - centre).length_squared()).max().unwrap_or_default();
@@ -98,7 +95,7 @@ impl Sphere {
 /// An upright cylinder. Its axis stays vertical however its object is turned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cylinder {
-    /// The middle of its bottom.
+    /// The centre of the cylinder's bottom.
     pub base: Vec3,
     /// Its radius.
     pub radius: Fx,
@@ -107,13 +104,13 @@ pub struct Cylinder {
 }
 
 impl Cylinder {
-    /// Whether a circle around `centre`, less [`EPSILON`], overlaps it as seen from above.
+    /// Whether a circle around `centre`, less [`EPSILON`], overlaps the cylinder as seen from above.
     #[inline]
     pub fn overlaps_from_above(&self, centre: Vec3, radius: Fx) -> bool {
         (centre - self.base).horizontal().length_squared() <= (self.radius + radius - EPSILON).squared()
     }
 
-    /// Whether `sphere`, less [`EPSILON`], reaches between the heights of its two ends.
+    /// Whether `sphere`, less [`EPSILON`], reaches between the heights of the cylinder's two ends.
     #[inline]
     pub fn overlaps_from_the_side(&self, sphere: &Sphere) -> bool {
         let half = self.height / 2;
@@ -144,7 +141,6 @@ impl Aabb {
     }
 
     /// The smallest box that holds a cylinder.
-    #[doc(hidden)]
     pub fn of_cylinder(cylinder: &Cylinder) -> Self {
         let rim = Vec3::splat(cylinder.radius).horizontal();
         Self::around([cylinder.base - rim, cylinder.base + rim + Vec3::vertical(cylinder.height)])

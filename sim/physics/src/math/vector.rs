@@ -118,6 +118,10 @@ impl Vec3 {
     #[inline]
     pub fn normalized(self) -> Option<Self> {
         let squared = self.length_squared();
+        // The normal of a wall or a floor along the axes is a unit vector already.
+        if squared == Fx::ONE.widen() {
+            return Some(self);
+        }
         (squared >= EPSILON.squared()).then(|| {
             let length = Root::of(squared.to_bits() as u128);
             self.map(|part| Fx::from_bits(length.divide(part.to_bits())))

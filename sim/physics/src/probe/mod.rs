@@ -1,13 +1,17 @@
-//! Typed diagnostic events, and the sink that they go to. Probes never change a result.
+//! Looking into a move: the events that it reports, which never change its result, and experiments, which do.
 
 mod event;
+mod experiment;
 mod rule;
 
 pub use event::{CollisionPath, Event, Meeting};
+pub use experiment::{Experiment, Step, Target};
 pub use rule::{Rule, RulesFired};
 
-use crate::math::Vec3;
+use crate::math::{Fx, MOTION_MARGIN, Vec3};
+use crate::tuning::Constant;
 pub use crate::verdict::Verdict;
+use crate::world::{CellRef, Obstacle};
 
 /// An event, and whose it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,11 +24,33 @@ pub struct Probe {
 
 /// Where events go. The physics is compiled once for each sink, so with [`Quiet`] no trace of them is left.
 pub(crate) trait Sink {
-    /// Whether it wants any event. If it does, even tests whose answer is known are made, so that it sees them.
+    /// Whether it wants any event. If it does, even tests that cannot change the result are made, so that it sees them.
     const LISTENS: bool;
 
     /// Takes the event that `event` builds, if this sink wants any.
     fn emit(&mut self, event: impl FnOnce() -> Event);
+
+    /// The experiment that alters the move, if there is one.
+    #[inline(always)]
+    fn experiment<'e>(&self) -> Option<&'e dyn Experiment>
+    where
+        Self: 'e,
+    {
+        None
+    }
+}
+
+impl Sink for &dyn Experiment {
+    const LISTENS: bool = false;
+
+    fn emit(&mut self, _: impl FnOnce() -> Event) {}
+
+    fn experiment<'e>(&self) -> Option<&'e dyn Experiment>
+    where
+        Self: 'e,
+    {
+        Some(*self)
+    }
 }
 
 /// The sink that wants nothing.
@@ -45,7 +71,7 @@ impl Sink for Vec<Event> {
     }
 }
 
-/// What a move tells of itself: its events, and which rules acted. The physics only writes to it.
+/// A move's link to whoever looks into it: it takes the move's events, and passes its questions to any experiment.
 pub(crate) struct Trace<'a, S> {
     sink: &'a mut S,
     fired: RulesFired,
@@ -67,6 +93,45 @@ impl<'a, S: Sink> Trace<'a, S> {
     pub fn acted(&mut self, rule: Rule, verdict: Verdict, origin: Vec3) {
         self.fired.insert(rule);
         self.emit(|| Event::Acted { rule, verdict, origin });
+    }
+
+    /// Whether even tests whose answer is known must be made: probes show them, and an experiment may change the answer.
+    #[inline(always)]
+    pub fn wants_every_test(&self) -> bool {
+        S::LISTENS || self.sink.experiment().is_some()
+    }
+
+    /// Whether to carry out `step`. Only an experiment says no.
+    #[inline(always)]
+    pub fn does(&self, step: Step) -> bool {
+        self.sink.experiment().is_none_or(|experiment| experiment.does(step))
+    }
+
+    /// The value of `constant`. Only an experiment gives another than the game's.
+    #[inline(always)]
+    pub fn constant(&self, constant: Constant) -> Fx {
+        self.sink.experiment().map_or(constant.value(), |experiment| experiment.constant(constant))
+    }
+
+    /// The `verdict` of `rule`. Only an experiment changes it.
+    #[inline(always)]
+    pub fn verdict(&self, rule: Rule, verdict: Verdict) -> Verdict {
+        self.sink.experiment().map_or(verdict, |experiment| experiment.verdict(rule, verdict))
+    }
+
+    /// Whether a `motion` across a surface or an edge is more than rounding. The game compares it with 0.
+    #[inline(always)]
+    pub fn exceeds_margin(&self, motion: Fx) -> bool {
+        self.sink.experiment().map_or(motion > MOTION_MARGIN, |experiment| experiment.exceeds_margin(motion))
+    }
+
+    /// The fixed obstacles to test in `cell`. Only an experiment gives others than those `registered` there.
+    #[inline(always)]
+    pub fn obstacles<'w>(&self, cell: &CellRef<'w>, registered: &'w [Obstacle]) -> &'w [Obstacle]
+    where
+        S: 'w,
+    {
+        self.sink.experiment().map_or(registered, |experiment| experiment.obstacles(cell, registered))
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::geometry::Sphere;
 use crate::math::{Fx, Vec3, is_in_range};
 use crate::transition::{Body, Contact, Mover, Neighbour};
 use crate::world::Argument;
@@ -52,9 +53,8 @@ impl Mover {
     /// Names the first field that is outside its limits.
     #[inline]
     pub fn validate(&self) -> Result<(), Argument> {
-        for sphere in [self.foot, self.head.unwrap_or(self.foot)] {
-            Argument::Sphere.require(RADII.contains(&sphere.radius) && sphere.centre.is_within(MAX_EXTENT))?;
-        }
+        let is_sound = |sphere: &Sphere| RADII.contains(&sphere.radius) && sphere.centre.is_within(MAX_EXTENT);
+        Argument::Sphere.require(is_sound(&self.foot) && self.head.as_ref().is_none_or(is_sound))?;
         let heights = Fx::ZERO..=MAX_EXTENT;
         Argument::StepHeight.require(heights.contains(&self.step_up) && heights.contains(&self.step_down))?;
         Argument::Elasticity.require((Fx::ZERO..=const { Fx::lit("0.1") }).contains(&self.elasticity))

@@ -2,7 +2,7 @@
 
 use super::limits::is_within_reach;
 use crate::math::Vec3;
-use crate::probe::{Event, Quiet, Sink};
+use crate::probe::{Event, Experiment, Quiet, Sink};
 use crate::transition::{Body, Mover, Neighbour, Outcome, Surroundings, move_body};
 use crate::world::{Argument, Entities, NotLoaded, Position, View, World};
 
@@ -62,6 +62,21 @@ pub fn resolve_among_probed(
     let mut events = Vec::new();
     let outcome = resolve_into(world, entities, others, mover, body, target, &mut events)?;
     Ok((outcome, events))
+}
+
+/// [`resolve`], with doors as `entities` has them, and with the rules altered as `experiment` says.
+///
+/// # Errors
+/// As for [`resolve`].
+pub fn resolve_altered(
+    world: &World,
+    entities: &Entities,
+    mover: &Mover,
+    body: &mut Body,
+    target: Vec3,
+    mut experiment: &dyn Experiment,
+) -> Result<Outcome, NotLoaded> {
+    resolve_into(world, entities, &[], mover, body, target, &mut experiment)
 }
 
 #[inline(always)]

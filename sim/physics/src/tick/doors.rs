@@ -60,7 +60,6 @@ fn is_anyone_in_doorway(view: &View<'_>, state: &State, door: EntityId) -> bool 
                 centre: posed.frame.to_local(sphere.centre) / posed.scale,
                 radius: sphere.radius / posed.scale,
             };
-            let local = posed.tree.sift(local);
             posed.tree.first_overlap(&local).is_some() || posed.tree.buries(&local)
         })
     };

@@ -8,15 +8,16 @@ use crate::world::{CellId, Entities, Hit, Position, View};
 /// All that a body carries from one tick to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Body {
-    /// Where it is.
+    /// Where the body's feet are.
     pub position: Position,
     /// Its own velocity, from jumping and falling, in metres a second. Walking does not use it.
     pub velocity: Vec3,
-    /// What it stands on or slides down.
+    /// The ground that the body stands on or slides down.
     pub contact: Option<Contact>,
     /// The level normal of the obstacle that it last pushed against. It is zero for a floor or a ceiling.
     pub sliding_normal: Option<Vec3>,
     /// How many ticks in a row it has made no progress, from 0 to 2.
+    #[doc(alias = "frames_stationary_fall")]
     pub stall: u8,
 }
 
@@ -46,7 +47,7 @@ pub struct Contact {
     pub water: bool,
 }
 
-/// The size and habits of something that moves, with any scale already applied.
+/// The size and the behaviour of something that moves, with any scale already applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mover {
     /// The sphere that it stands on, placed from its feet, with +y forward.
@@ -57,15 +58,15 @@ pub struct Mover {
     pub step_up: Fx,
     /// The deepest drop that it walks down.
     pub step_down: Fx,
-    /// It turns even when it is blocked.
+    /// The body turns even when it is blocked.
     pub free_rotation: bool,
-    /// It falls.
+    /// The body falls.
     pub gravity: bool,
-    /// It stops at the edge of a drop.
+    /// The body slides along the edge of a drop, and does not walk off.
     pub edge_slide: bool,
-    /// It stops dead when it hits something in the air.
+    /// The body stops dead when it hits something in the air.
     pub inelastic: bool,
-    /// It passes through characters, doors and other bodies.
+    /// The body passes through characters, doors and other bodies.
     pub ethereal: bool,
     /// The share of its speed into a surface with which it bounces back, from 0 to 0.1.
     pub elasticity: Fx,
@@ -118,7 +119,7 @@ impl Mover {
 
     /// The foot and the head, or the foot twice, turned to `heading`.
     #[inline(always)]
-    pub(super) fn turned(&self, heading: Angle) -> [Sphere; 2] {
+    fn turned(&self, heading: Angle) -> [Sphere; 2] {
         let [foot, head] = [self.foot, *self.head.as_ref().unwrap_or(&self.foot)];
         if self.is_symmetric() {
             return [foot, head];
@@ -188,6 +189,5 @@ pub struct Outcome {
     /// The move was refused because it would have ended where there is no cell.
     pub(crate) left_every_cell: bool,
     /// The rules that acted.
-    #[doc(hidden)]
     pub rules: RulesFired,
 }

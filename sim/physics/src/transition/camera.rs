@@ -1,9 +1,9 @@
 //! The camera: a small sphere that is swept out from the player and stops at the first thing it touches.
 
 use super::body::{Mover, Surroundings};
+use super::moving_body::Located;
 use super::state::{Subject, Transition};
-use super::track::Spot;
-use super::tuning::MAX_SUB_STEPS;
+use super::sub_steps::MAX_SUB_STEPS;
 use crate::geometry::Sphere;
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::probe::Quiet;
@@ -38,7 +38,7 @@ fn sweep(around: Surroundings<'_, '_>, pivot: Position, whole: Vec3) -> Option<P
         return None;
     }
     let mut quiet = Quiet;
-    let mut sweep = Transition::new(around, &CAMERA, Spot::new(around.view, pivot), &mut quiet);
+    let mut sweep = Transition::new(around, &CAMERA, Located::new(around.view, pivot), &mut quiet);
     sweep.subject = Subject::Camera { began_indoors: pivot.cell.is_indoor() };
     let direction = whole.normalized().unwrap_or_default();
     for done in 0..count {
@@ -47,6 +47,6 @@ fn sweep(around: Surroundings<'_, '_>, pivot: Position, whole: Vec3) -> Option<P
             break;
         }
     }
-    let end = sweep.track.accepted;
+    let end = sweep.body.accepted;
     end.cell.is_some().then_some(end.position)
 }

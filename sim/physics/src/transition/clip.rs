@@ -6,7 +6,7 @@
 use super::approach::Approach;
 use crate::bsp::{Touch, Tree};
 use crate::geometry::{Cylinder, Polygon, Sphere};
-use crate::math::{EPSILON, Fx, Vec3};
+use crate::math::{EPSILON, Fx, MOTION_MARGIN, Vec3};
 
 /// How many positions are tried in the search for the point of contact with a tree.
 const MAX_TESTS: u32 = 15;
@@ -21,7 +21,8 @@ pub(super) struct Clip {
 
 /// Backs off first to the plane of `touched` and of each further polygon in the way, and then bisects.
 pub(super) fn clip_to_tree<'t>(tree: &'t Tree, mut touched: &'t Polygon, start: &Sphere, motion: Vec3) -> Option<Fx> {
-    let blocker_at = |share: Fx| match tree.touch(&tree.sift(start.moved(motion * share)), || motion) {
+    let moves_into = |polygon: &Polygon| polygon.plane().normal.dot(motion) < -MOTION_MARGIN;
+    let blocker_at = |share: Fx| match tree.touch(&start.moved(motion * share), moves_into) {
         Some(Touch::Hit(polygon)) => Some(polygon),
         _ => None,
     };

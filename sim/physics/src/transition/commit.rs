@@ -1,13 +1,12 @@
 //! Running a move for a body, and writing the result back to it.
 
 use super::body::{Body, Mover, Outcome, Surroundings};
-use super::response::Response;
+use super::moving_body::Located;
+use super::response::{Response, WEDGED};
 use super::state::Transition;
 use super::support::Support;
-use super::track::Spot;
-use super::tuning::WEDGED;
-use crate::math::{Angle, Vec3, mark_unlikely};
-use crate::probe::{Event, Rule, Sink};
+use crate::math::{Angle, Vec3};
+use crate::probe::{Event, Rule, Sink, Step};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
 use crate::world::{CellLookup, NotLoaded, Position};
@@ -26,11 +25,11 @@ pub(crate) fn move_body(
     sink: &mut impl Sink,
 ) -> Result<Outcome, NotLoaded> {
     let from = body.position;
-    let start = Spot::new(around.view, from);
+    let start = Located::new(around.view, from);
     let mut transition = Transition::with(around, mover, start, Support::of(body), Response::of(body), sink);
     let mut ok = transition.travel(target.origin, target.heading);
     around.view.check()?;
-    if transition.track.accepted.cell.is_none() {
+    if transition.body.accepted.cell.is_none() {
         transition.acted(Rule::NoCell, Verdict::Collided);
         ok = false;
     }
@@ -39,7 +38,6 @@ pub(crate) fn move_body(
     if ok {
         transition.commit(body, take_off);
     } else {
-        mark_unlikely();
         body.position.heading = target.heading;
         let on_steep_ground = body.contact.is_some_and(|contact| !contact.walkable);
         if on_steep_ground && around.view.rules().has(Switch::ForgetObstacleOnSteepGround) {
@@ -70,7 +68,7 @@ pub(crate) fn place_body(
     let foot = mover.foot_at(at);
     let Some(position) = around.view.locate(at, foot.centre) else { return Outcome::default() };
     let mover = Mover { edge_slide: false, ..*mover };
-    let mut transition = Transition::new(around, &mover, Spot::new(around.view, position), sink);
+    let mut transition = Transition::new(around, &mover, Located::new(around.view, position), sink);
     let ok = transition.place();
     if ok {
         *body = Body::at(body.position);
@@ -81,9 +79,10 @@ pub(crate) fn place_body(
 
 impl<S: Sink> Transition<'_, '_, S> {
     /// Writes the accepted position to `body`, with what the move has found and run into.
+    #[doc(alias = "SetPositionInternal")]
     #[inline(always)]
     fn commit(&mut self, body: &mut Body, take_off: impl FnOnce(Angle) -> Option<Vec3>) {
-        let (from, to) = (body.position.cell, self.track.accepted.position);
+        let (from, to) = (body.position.cell, self.body.accepted.position);
         if from != to.cell {
             self.trace.emit(|| Event::CellTransit { from, to });
         }
@@ -94,7 +93,9 @@ impl<S: Sink> Transition<'_, '_, S> {
         if was_grounded && !body.is_grounded() {
             body.velocity = take_off(to.heading).unwrap_or(body.velocity);
         }
-        body.velocity = self.response.bounce(body.velocity, self.mover, was_grounded && body.is_grounded());
+        if self.trace.does(Step::Bounce) {
+            body.velocity = self.response.bounce(body.velocity, self.mover, was_grounded && body.is_grounded());
+        }
         // A wedged body has been given a floor, and starts to count afresh.
         body.stall = match self.response.stall {
             0 | WEDGED => 0,
@@ -102,7 +103,6 @@ impl<S: Sink> Transition<'_, '_, S> {
         };
     }
 
-    #[inline]
     fn outcome(&self, ok: bool) -> Outcome {
         Outcome {
             ok,
@@ -110,7 +110,7 @@ impl<S: Sink> Transition<'_, '_, S> {
             hit: self.response.hit,
             hit_environment: self.response.hit_environment,
             contact_is_stale: self.support.contact_is_stale,
-            left_every_cell: self.track.accepted.cell.is_none(),
+            left_every_cell: self.body.accepted.cell.is_none(),
             rules: self.trace.rules_fired(),
         }
     }

@@ -5,24 +5,25 @@
 use super::clip::clip_to_cylinder;
 use super::mode::{Descent, Mode};
 use super::state::{RestingPlace, Surface, Transition};
-use super::track::FOOT;
 use crate::geometry::{Cylinder, Plane};
 use crate::math::{EPSILON, Fx, Rotation, Vec3};
-use crate::probe::{Rule, Sink};
+use crate::probe::{Rule, Sink, Target};
+use crate::query::FOOT;
 use crate::verdict::Verdict;
 
 impl<S: Sink> Transition<'_, '_, S> {
     /// Tests `post`, given in the body's landblock, which belongs to an object turned by `rotation`.
     pub fn test_cylinder(&mut self, surface: Surface, post: &Cylinder, rotation: &Rotation) -> Verdict {
-        let overlaps = |&index: &usize| {
-            let sphere = self.track.sphere(index);
-            post.overlaps_from_above(sphere.centre, self.track.foot_radius()) && post.overlaps_from_the_side(&sphere)
+        let overlaps = |index| {
+            let sphere = self.body.sphere(index);
+            post.overlaps_from_above(sphere.centre, self.body.foot_radius()) && post.overlaps_from_the_side(&sphere)
         };
-        let Some(index) = (0..self.track.sphere_count()).find(overlaps) else { return Verdict::Ok };
+        let first = self.queries.first_sphere_that(overlaps);
+        let Some(index) = first.filter(|&index| self.tests_sphere(Target::Cylinder, index)) else { return Verdict::Ok };
         let normal = self.cylinder_normal(post, index);
         self.note_round_overlap(surface, index, normal.unwrap_or_default());
 
-        let foot = self.track.sphere(FOOT);
+        let foot = self.body.sphere(FOOT);
         let rise_to_top = post.base.z + post.height + foot.radius - foot.centre.z;
         match (self.mode, normal) {
             (Mode::Move, Some(normal)) if self.support.is_airborne() => self.fly_into_cylinder(post, index, normal),
@@ -42,11 +43,12 @@ impl<S: Sink> Transition<'_, '_, S> {
     }
 
     /// The normal of the side, or of an end, according to where the body's sphere `index` came from.
+    #[doc(alias = "normal_of_collision")]
     fn cylinder_normal(&self, post: &Cylinder, index: usize) -> Option<Vec3> {
-        let before = self.track.accepted_centre(index);
-        if !post.overlaps_from_above(before, self.track.foot_radius()) {
+        let before = self.body.accepted_centre(index);
+        if !post.overlaps_from_above(before, self.body.foot_radius()) {
             (before - post.base).horizontal().normalized()
-        } else if self.track.sphere(index).centre.z <= before.z {
+        } else if self.body.sphere(index).centre.z <= before.z {
             Some(Vec3::UP)
         } else {
             Some(-Vec3::UP)
@@ -55,7 +57,7 @@ impl<S: Sink> Transition<'_, '_, S> {
 
     fn fly_into_cylinder(&mut self, post: &Cylinder, index: usize, normal: Vec3) -> Verdict {
         if self.is_camera() {
-            let (start, motion) = (self.track.accepted_sphere(FOOT), self.track.motion(FOOT));
+            let (start, motion) = (self.body.accepted_sphere(FOOT), self.body.motion(FOOT));
             return match clip_to_cylinder(post, &start, motion, normal) {
                 Some(clip) => self.stop_camera(motion * (clip.share - Fx::ONE), clip.normal),
                 None => Verdict::Collided,
@@ -66,7 +68,7 @@ impl<S: Sink> Transition<'_, '_, S> {
 
     /// Backs a falling foot up to the height of the top, and rests it there if it is then over the top.
     fn land_on_cylinder(&mut self, post: &Cylinder, descent: &Descent, rise_to_top: Fx) -> Verdict {
-        let (foot, back) = (self.track.sphere(FOOT), -self.track.motion(FOOT));
+        let (foot, back) = (self.body.sphere(FOOT), -self.body.motion(FOOT));
         if back.z.abs() < EPSILON {
             return Verdict::Collided;
         }
@@ -80,11 +82,10 @@ impl<S: Sink> Transition<'_, '_, S> {
         }
     }
 
-    /// The limit is the side, the top or the bottom, whichever sphere `index` was furthest from.
-    #[cold]
+    /// Limits a slip by the side, the top or the bottom, whichever sphere `index` was furthest from.
     fn limit_by_cylinder(&mut self, post: &Cylinder, index: usize) -> Verdict {
-        let (outward, radius) = (self.track.centre_before(index) - post.base, self.track.sphere(index).radius);
-        let beside = outward.horizontal().length() - post.radius - self.track.foot_radius();
+        let (outward, radius) = (self.body.centre_before(index) - post.base, self.body.sphere(index).radius);
+        let beside = outward.horizontal().length() - post.radius - self.body.foot_radius();
         let (above, below) = (outward.z - post.height - radius, -outward.z - radius);
         if beside >= above.max(below) {
             self.set_limit(outward.horizontal().normalized(), beside)

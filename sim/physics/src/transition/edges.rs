@@ -1,26 +1,19 @@
 //! What a body does when its next step finds no ground: it keeps to the edge, or walks off.
 
+use super::insert::FollowUp;
 use super::mode::Descent;
+use super::moving_body::Located;
 use super::state::Transition;
 use super::support::StepLimits;
-use super::track::{FOOT, Spot};
-use crate::math::{Fx, MOTION_MARGIN, Vec3};
-use crate::probe::{Event, Rule, Sink};
+use crate::math::{Fx, Vec3};
+use crate::probe::{Event, Rule, Sink, Step};
+use crate::query::FOOT;
 use crate::verdict::Verdict;
-
-/// How the search for a legal position goes on after a rule has acted.
-#[derive(Clone, Copy)]
-pub(super) enum FollowUp {
-    /// It ends, with this verdict.
-    Finish(Verdict),
-    /// The tests are run again. If no attempt is left, it ends with this verdict.
-    Retry(Verdict),
-}
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Decides what happens when no ground within `limits` was found under `start`.
     #[cold]
-    pub fn edge_slide(&mut self, start: Spot<'w>, limits: StepLimits) -> FollowUp {
+    pub fn edge_slide(&mut self, start: Located<'w>, limits: StepLimits) -> FollowUp {
         self.trace.emit(|| Event::Trying(Rule::EdgeSlide));
         let next = self.keep_from_edge(start, limits);
         self.support.foothold = None;
@@ -29,38 +22,64 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         next
     }
 
-    fn keep_from_edge(&mut self, start: Spot<'w>, limits: StepLimits) -> FollowUp {
+    /// The first of the game's five cases that applies.
+    fn keep_from_edge(&mut self, start: Located<'w>, limits: StepLimits) -> FollowUp {
         if !(self.support.is_walking() && self.mover.edge_slide) {
             return self.walk_off(start);
         }
-        match self.support.contact {
+        let verdict = match self.support.contact {
+            // The probe found ground that is too steep.
             Some(ground) if ground.plane.normal.z < limits.min_ground_normal_z => {
-                self.go_back(Rule::CliffSlide, start);
-                return FollowUp::Retry(self.cliff_slide(ground.plane.normal));
+                let slide = |this: &mut Self| this.cliff_slide(ground.plane.normal);
+                return FollowUp::Retry(self.go_back_and_slide(Rule::CliffSlide, start, slide));
             }
-            _ if self.support.foothold.is_some() => self.go_back(Rule::PrecipiceSlide, start),
+            // The probe left the foot hanging on a floor by its rim.
+            _ if self.support.foothold.is_some() => {
+                self.go_back_and_slide(Rule::PrecipiceSlide, start, Self::precipice_slide)
+            }
             Some(_) => return self.walk_off(start),
-            None => self.find_floor_left_behind(start, limits),
-        }
-        match self.precipice_slide() {
+            // The probe found nothing.
+            None => {
+                self.find_floor_left_behind(start, limits);
+                self.precipice_slide()
+            }
+        };
+        match verdict {
             Verdict::Collided => FollowUp::Finish(Verdict::Collided),
             verdict => FollowUp::Retry(verdict),
         }
     }
 
-    fn walk_off(&mut self, start: Spot<'w>) -> FollowUp {
+    /// Undoes the probe for ground by going back to `start`, and slides from there.
+    fn go_back_and_slide(
+        &mut self,
+        rule: Rule,
+        start: Located<'w>,
+        slide: impl FnOnce(&mut Self) -> Verdict,
+    ) -> Verdict {
+        if !self.trace.does(Step::GoBackFirst) {
+            let verdict = slide(self);
+            self.go_back(rule, start);
+            return verdict;
+        }
+        self.go_back(rule, start);
+        slide(self)
+    }
+
+    /// Accepts `start` with no ground under it, so that the body falls.
+    fn walk_off(&mut self, start: Located<'w>) -> FollowUp {
         self.go_back(Rule::WalkOff, start);
         FollowUp::Finish(self.acted(Rule::WalkOff, Verdict::Ok))
     }
 
     /// Steps down where the body came from, only to make the polygon there the foothold, and returns to `start`.
-    fn find_floor_left_behind(&mut self, start: Spot<'w>, limits: StepLimits) {
-        self.track.shift(self.track.accepted_centre(FOOT) - self.track.sphere(FOOT).centre);
+    fn find_floor_left_behind(&mut self, start: Located<'w>, limits: StepLimits) {
+        self.body.shift(self.body.accepted_centre(FOOT) - self.body.sphere(FOOT).centre);
         let descent = Descent::new(start.position.origin, limits.min_ground_normal_z);
         self.step_down(descent, self.plan_lowering(limits.height).depth);
         self.go_back(Rule::PrecipiceSlide, start);
         if let Some(foothold) = &mut self.support.foothold {
-            foothold.foot = foothold.space.sphere_to_local(self.track.cell_id(), self.track.sphere(FOOT));
+            foothold.foot = foothold.space.sphere_to_local(self.body.cell_id(), self.body.sphere(FOOT));
         }
     }
 
@@ -68,7 +87,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     fn precipice_slide(&mut self) -> Verdict {
         let crossed = self.support.foothold.take().and_then(|foothold| foothold.crossed_edge());
         self.run_rule(Rule::PrecipiceSlide, |this| match crossed {
-            Some(inward) if inward.dot(this.track.motion(FOOT)) > MOTION_MARGIN => this.slide(FOOT, -inward),
+            Some(inward) if this.trace.exceeds_margin(inward.dot(this.body.motion(FOOT))) => this.slide(FOOT, -inward),
             Some(inward) => this.slide(FOOT, inward),
             None => Verdict::Collided,
         })
@@ -81,8 +100,8 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         let Some(across) = Vec3::new(-brink.y, brink.x, Fx::ZERO).normalized() else {
             return self.acted(Rule::CliffSlide, Verdict::Ok);
         };
-        let over = across.dot(self.track.motion(FOOT));
-        self.track.shift(-across * over.abs());
+        let over = across.dot(self.body.motion(FOOT));
+        self.shift(Rule::CliffSlide, -across * over.abs());
         self.response.collision_normal = Some(if over <= Fx::ZERO { across } else { -across });
         self.acted(Rule::CliffSlide, Verdict::Adjusted)
     }

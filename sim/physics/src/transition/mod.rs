@@ -1,24 +1,32 @@
 //! One attempted move: a [`Body`] and a target go in, and the body where it ends and an [`Outcome`] come out.
 //!
-//! The layers below only say what a sphere meets. What follows from that is decided here. From the outside in:
+//! The layers below only say what a sphere meets. What follows from that is decided here.
+//!
+//! A body is a *foot* sphere and usually a *head* sphere. Nothing is swept. A move is cut into *sub-steps*, and each puts
+//! the body at a *trial* position and tests it there. A surface that the body overlaps answers with a
+//! [`Verdict`](crate::verdict::Verdict), and may shift the trial, which is then tested again. A trial to which nothing
+//! objects is *accepted*. Otherwise the body stays at the last accepted position.
+//!
+//! To step up, to find ground or to check for room, a rule runs the same tests again with another question, the
+//! [`Mode`](mode::Mode). From the outside in:
 //!
 //! | file | job |
 //! |---|---|
 //! | `commit` | runs a move or a placement, and writes the result back to the body |
 //! | `sub_steps` | cuts the move into steps no longer than the foot's radius, and accepts or abandons each |
 //! | `insert` | seeks a legal position for one sub-step: test, adjust, and test again |
-//! | `cells`, `objects` | decide which surfaces are tested, and in what order |
+//! | `cells`, `objects` | decide which surfaces are tested and in what order, and move the body from cell to cell |
 //! | `terrain`, `tree`, `cylinder`, `sphere` | respond to one surface |
 //! | `steps`, `slide`, `edges` | step up and down, slide along walls, and keep away from drops |
 //! | `place`, `camera` | find room for a body that spawns, and sweep the camera |
 //! | `slip` | moves a trapped body along what it touches, which the game cannot |
 //!
-//! The working state of a move is the few small values that `state` puts together.
+//! `state` has the working state of a move. Wherever a rule asks `trace.does(step)`, the answer is yes unless an
+//! [`Experiment`](crate::probe::Experiment) is leaving that step out.
 
 mod approach;
 mod body;
 mod camera;
-mod cell_search;
 mod cells;
 mod clip;
 mod commit;
@@ -26,14 +34,13 @@ mod cylinder;
 mod edges;
 mod insert;
 mod mode;
+mod moving_body;
 mod objects;
-mod overlap_cache;
 mod place;
 mod response;
-mod shape;
+mod round;
 mod slide;
 mod slip;
-mod space;
 mod sphere;
 mod state;
 mod steps;
@@ -42,9 +49,7 @@ mod support;
 mod terrain;
 #[cfg(test)]
 mod tests;
-mod track;
 mod tree;
-mod tuning;
 
 pub use body::{Body, Contact, Mover, Neighbour, Outcome, Surroundings};
 pub use camera::{EYE_HEIGHT, camera_position};

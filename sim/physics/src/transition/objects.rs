@@ -2,21 +2,20 @@
 
 use super::mode::Mode;
 use super::state::{Surface, Transition};
-use super::track::FOOT;
 use crate::geometry::{Cylinder, Sphere};
-use crate::math::Vec3;
-use crate::probe::{Event, Meeting, Sink};
+use crate::probe::Sink;
 use crate::verdict::Verdict;
-use crate::world::{CellId, CellRef, EntityKind, Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
+use crate::world::{CellId, CellRef, EntityKind, Owner, PosedTree, Shapes, Solid, SolidKind};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of the things registered in `cell`, oldest first, and then of other bodies.
     #[inline(always)]
     pub fn test_objects(&mut self, cell: &CellRef<'w>) -> Verdict {
-        let mut obstacles = self.obstacles.find(self.around.view, cell).iter();
+        let registered = self.queries.obstacles(self.around.view, cell);
+        let mut obstacles = self.trace.obstacles(cell, registered).iter();
         // An object can move the body without objecting, by being stepped onto, so the box is made afresh after each.
         while obstacles.len() > 0 {
-            let bounds = self.track.bounds_in(cell.id);
+            let bounds = self.body.at_trial().bounds_in(cell.id);
             let Some(obstacle) = obstacles.find(|obstacle| obstacle.reach.meets(&bounds)) else { break };
             let verdict = self.test_object(cell.id, &obstacle.solid);
             if verdict != Verdict::Ok {
@@ -35,12 +34,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         }
         for neighbour in self.around.crowd {
             let sphere = Sphere {
-                centre: self.track.cell_id().point_from(neighbour.cell, neighbour.sphere.centre),
+                centre: self.body.cell_id().point_from(neighbour.cell, neighbour.sphere.centre),
                 ..neighbour.sphere
             };
-            let apart = (sphere.centre - self.track.trial.position.origin).horizontal();
-            if apart.length_squared() > (sphere.radius + self.track.foot_radius()).squared()
-                && self.track.is_symmetric()
+            let apart = (sphere.centre - self.body.trial.position.origin).horizontal();
+            if apart.length_squared() > (sphere.radius + self.body.foot_radius()).squared()
+                && self.body.at_trial().is_symmetric()
             {
                 continue;
             }
@@ -89,7 +88,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     fn test_solid(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
         let surface = |part| Surface { cell, owner: solid.owner, part };
         // Stepping onto one shape can take the body to another landblock before the next is tested.
-        let offset = |this: &Self| this.track.cell_id().offset_of(solid.home);
+        let offset = |this: &Self| this.body.cell_id().offset_of(solid.home);
         match &solid.shapes {
             Shapes::Trees(trees) => self.test_trees(cell, trees),
             Shapes::Cylinders(cylinders) => first_objection(cylinders, |cylinder, part| {
@@ -117,32 +116,6 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             }
         }
         Verdict::Ok
-    }
-
-    /// A body in the air tries to land on a cylinder or a sphere that its foot meets, and is stopped if its head does.
-    pub fn fly_into_round_shape(&mut self, index: usize, normal: Vec3) -> Verdict {
-        if index == FOOT {
-            return self.begin_landing(normal);
-        }
-        self.response.set_collision_normal(normal);
-        Verdict::Collided
-    }
-
-    /// Records that the body's sphere `index` overlaps a cylinder or a sphere, whose surface there faces `outward`.
-    pub fn note_round_overlap(&mut self, surface: Surface, index: usize, outward: Vec3) {
-        let hit = || Hit::new(surface.owner, surface.part, None, outward.normalized().unwrap_or_default());
-        let how = match self.mode {
-            Mode::Move => {
-                self.note_hit(hit());
-                if index == FOOT { Meeting::Foot } else { Meeting::Head }
-            }
-            Mode::CheckRoom | Mode::PushOut | Mode::FindLimit(_) => {
-                self.overlaps.note_overlap();
-                Meeting::Overlap
-            }
-            Mode::StepDown { .. } | Mode::Land { .. } | Mode::CheckSupport { .. } => Meeting::Ground,
-        };
-        self.trace.emit(|| Event::Met { cell: surface.cell, how, hit: hit() });
     }
 }
 

@@ -1,12 +1,13 @@
 //! Finding room for a body that spawns or teleports.
 
 use super::mode::Mode;
+use super::moving_body::MovingBody;
 use super::state::Transition;
 use super::support::StepLimits;
-use super::track::{FOOT, Track};
-use super::tuning::{LANDING_NORMAL_Z, SUB_STEP_ATTEMPTS};
 use crate::math::{Angle, Fx, Vec3};
 use crate::probe::{Event, Rule, Sink};
+use crate::query::FOOT;
+use crate::tuning::Constant;
 use crate::verdict::Verdict;
 
 /// A body whose foot has a smaller radius than this searches half as far for room, and more finely.
@@ -18,47 +19,49 @@ const SEARCH_SPACING: Fx = Fx::lit("0.48");
 
 impl<S: Sink> Transition<'_, '_, S> {
     /// Pushes the body out of the walls, finds it room, and settles it on the ground if there is any near.
+    #[doc(alias = "find_placement_position")]
     pub fn place(&mut self) -> bool {
-        let at = self.track.trial.position;
+        let at = self.body.trial.position;
         self.trace.emit(|| Event::Place { at });
         if !self.push_out() {
             return false;
         }
-        self.track.accept();
+        self.body.accept();
 
         let has_room = self.fits() || self.fits_higher() || self.run_check(Rule::RingSearch, Self::search_rings);
         if !has_room {
             return false;
         }
-        self.track.accept();
+        self.body.accept();
 
-        if !self.find_ground(StepLimits { height: self.mover.step_down, min_ground_normal_z: LANDING_NORMAL_Z }) {
-            self.go_back(Rule::StepDown, self.track.accepted);
+        let min_ground_normal_z = self.trace.constant(Constant::LandingNormalZ);
+        if !self.find_ground(StepLimits { height: self.mover.step_down, min_ground_normal_z }) {
+            self.go_back(Rule::StepDown, self.body.accepted);
         }
-        self.track.accept();
-        self.track.accepted.cell.is_some()
+        self.body.accept();
+        self.body.accepted.cell.is_some()
     }
 
+    /// Lets the walls push the body clear, twice at most, and returns whether it then is.
     fn push_out(&mut self) -> bool {
         self.mode = Mode::PushOut;
-        let mut verdict = self.test_cells(SUB_STEP_ATTEMPTS);
+        let mut verdict = self.test_cells(self.attempts(Constant::SubStepAttempts));
         if matches!(verdict, Verdict::Adjusted | Verdict::Slid) {
-            verdict = self.test_cells(SUB_STEP_ATTEMPTS);
+            verdict = self.test_cells(self.attempts(Constant::SubStepAttempts));
         }
         self.mode = Mode::Move;
-        verdict == Verdict::Ok && self.track.trial.cell.is_some()
+        verdict == Verdict::Ok && self.body.trial.cell.is_some()
     }
 
     /// Whether there is room at the trial position. A failure leaves no contact or collision behind.
     fn fits(&mut self) -> bool {
         self.drop_contact(Rule::CheckRoom);
-        let is_outside_hollows = |track: &Track<'_, '_>| {
-            track
-                .trial
+        let is_outside_hollows = |body: &MovingBody<'_, '_>| {
+            body.trial
                 .cell
-                .is_some_and(|cell| cell.landblock.hollow_around(cell.id, track.sphere(FOOT).centre).is_none())
+                .is_some_and(|cell| cell.landblock.hollow_around(cell.id, body.sphere(FOOT).centre).is_none())
         };
-        let fits = self.has_room(SUB_STEP_ATTEMPTS) && is_outside_hollows(&self.track);
+        let fits = self.has_room(self.attempts(Constant::SubStepAttempts)) && is_outside_hollows(&self.body);
         if !fits {
             self.drop_contact(Rule::CheckRoom);
             self.response.forget_collisions();
@@ -69,19 +72,20 @@ impl<S: Sink> Transition<'_, '_, S> {
     /// Whether there is room slightly higher. A foot reaches a little below the feet and objects push nothing out, so
     /// a location at the very height of an object's top would otherwise have no room on it.
     fn fits_higher(&mut self) -> bool {
-        self.fits_at(Vec3::vertical(self.track.foot_radius() / 16))
+        self.fits_at(Vec3::vertical(self.body.foot_radius() / 16))
     }
 
     /// Whether there is room at `offset` from the accepted position.
     fn fits_at(&mut self, offset: Vec3) -> bool {
-        self.track.revert();
-        self.track.shift(offset);
+        self.body.revert();
+        self.body.shift(offset);
         self.fits()
     }
 
     /// Tries places on ever wider rings around the accepted position, each clockwise from north.
+    #[doc(alias = "find_placement_pos")]
     fn search_rings(&mut self) -> bool {
-        let radius = self.track.foot_radius();
+        let radius = self.body.foot_radius();
         let (reach, spacing) =
             if radius < SMALL_FOOT { (SEARCH_REACH / 2, radius) } else { (SEARCH_REACH, radius.max(SEARCH_SPACING)) };
         let rings = if reach > spacing { (reach / spacing).ceil() } else { 0 };

@@ -1,11 +1,14 @@
 //! What collisions do to a body besides moving it.
 
 use super::body::{Body, Mover};
-use super::tuning::WEDGED;
 use crate::math::{Fx, Vec3};
 use crate::world::Hit;
 
+/// After this many sub-steps in a row without progress, a body counts as wedged.
+pub(super) const WEDGED: u8 = 3;
+
 /// What a move has run into, and what that has done to the body's velocity and progress.
+#[doc(alias = "CollisionInfo")]
 #[derive(Default)]
 pub(super) struct Response {
     pub velocity: Vec3,
@@ -23,16 +26,10 @@ pub(super) struct Response {
 
 impl Response {
     /// What `body` brings from the last tick.
-    #[inline]
+    #[inline(always)]
     pub fn of(body: &Body) -> Self {
         let sliding_normal = body.sliding_normal.map(|normal| normal.normalized().unwrap_or_default());
         Self { velocity: body.velocity, sliding_normal, stall: body.stall, ..Self::default() }
-    }
-
-    /// Sets the collision normal along `direction`, or to zero if that is too short to have one.
-    #[inline]
-    pub fn set_collision_normal(&mut self, direction: Vec3) {
-        self.collision_normal = Some(direction.normalized().unwrap_or_default());
     }
 
     /// Forgets everything that was run into.
@@ -42,23 +39,14 @@ impl Response {
         self.hit_environment = false;
     }
 
-    /// Remembers what was run into as the obstacle to steer along.
-    #[inline]
-    pub fn update_sliding_normal(&mut self) {
-        if let Some(normal) = self.collision_normal {
-            self.sliding_normal = Some(normal.horizontal().normalized().unwrap_or_default());
-        }
-    }
-
     /// Counts a sub-step, and says whether the body is now wedged.
-    #[inline]
     pub fn count_stall(&mut self, made_progress: bool) -> bool {
         self.stall = if made_progress { 0 } else { self.stall.saturating_add(1).min(WEDGED) };
         self.stall == WEDGED
     }
 
     /// What is left of `velocity` at the end of the move. A body that stayed on walkable ground does not bounce.
-    #[inline(always)]
+    #[doc(alias = "handle_all_collisions")]
     pub fn bounce(&self, velocity: Vec3, mover: &Mover, stayed_grounded: bool) -> Vec3 {
         if self.stall >= WEDGED - 1 {
             return Vec3::ZERO;

@@ -8,9 +8,9 @@ use arrayvec::ArrayVec;
 
 use super::body::{Body, Mover, Surroundings};
 use super::mode::Mode;
+use super::moving_body::Located;
 use super::state::Transition;
 use super::support::StepLimits;
-use super::track::Spot;
 use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 use crate::probe::{Quiet, Sink};
@@ -27,26 +27,26 @@ const GROUND_GAP: Fx = Fx::lit("0.01");
 /// Where a body gets to from `from` by slipping as nearly as it can by `offset`, unless it has no room even to stay.
 pub(crate) fn slip(around: Surroundings<'_, '_>, mover: &Mover, from: Position, offset: Vec3) -> Option<Position> {
     let mut sink = Quiet;
-    let mut transition = Transition::new(around, mover, Spot::new(around.view, from), &mut sink);
-    transition.slip(offset).then_some(transition.track.trial.position)
+    let mut transition = Transition::new(around, mover, Located::new(around.view, from), &mut sink);
+    transition.slip(offset).then_some(transition.body.trial.position)
 }
 
 /// Whether the body would have room at `offset` from `at`.
 pub(crate) fn fits(around: Surroundings<'_, '_>, mover: &Mover, at: Position, offset: Vec3) -> bool {
     let mut sink = Quiet;
-    let mut transition = Transition::new(around, mover, Spot::new(around.view, at), &mut sink);
-    transition.track.shift(offset);
-    transition.has_room(1) && transition.track.trial.cell.is_some()
+    let mut transition = Transition::new(around, mover, Located::new(around.view, at), &mut sink);
+    transition.body.shift(offset);
+    transition.has_room(1) && transition.body.trial.cell.is_some()
 }
 
 /// A body that stands at `at`, if there is walkable ground there. The floor that a wedged body is given is none.
 pub(crate) fn stand(around: Surroundings<'_, '_>, mover: &Mover, at: Position) -> Option<Body> {
     let mut sink = Quiet;
-    let mut transition = Transition::new(around, mover, Spot::new(around.view, at), &mut sink);
+    let mut transition = Transition::new(around, mover, Located::new(around.view, at), &mut sink);
     // A foot that stands on an edge by its rim has to go down some way to touch that.
     let finds_ground =
         transition.find_ground(StepLimits { height: mover.foot.radius, min_ground_normal_z: WALKABLE_NORMAL_Z });
-    let Spot { position, cell } = transition.track.trial;
+    let Located { position, cell } = transition.body.trial;
     let stands = finds_ground && (position.origin.z - at.origin.z).abs() <= GROUND_GAP;
     (stands && cell.is_some()).then_some(Body { contact: transition.support.contact, ..Body::at(position) })
 }
@@ -56,19 +56,18 @@ impl<S: Sink> Transition<'_, '_, S> {
     fn slip(&mut self, wanted: Vec3) -> bool {
         let mut limits = ArrayVec::<Plane, MAX_LIMITS>::new();
         loop {
-            self.track.revert();
-            self.track.shift(nearest_within(&limits, wanted));
+            self.body.revert();
+            self.body.shift(nearest_within(&limits, wanted));
             self.mode = Mode::FindLimit(None);
             let verdict = self.test_cells(1);
             match std::mem::replace(&mut self.mode, Mode::Move) {
                 Mode::FindLimit(Some(limit)) if !limits.is_full() => limits.push(limit),
-                _ => return verdict == Verdict::Ok && self.has_room(1) && self.track.trial.cell.is_some(),
+                _ => return verdict == Verdict::Ok && self.has_room(1) && self.body.trial.cell.is_some(),
             }
         }
     }
 
     /// Answers the search for a limit with a surface that faces along `normal`, `gap` from the body as it was accepted.
-    #[cold]
     pub fn set_limit(&mut self, normal: Option<Vec3>, gap: Fx) -> Verdict {
         self.mode = Mode::FindLimit(normal.map(|normal| Plane { normal, d: gap.max(Fx::ZERO) }));
         Verdict::Collided

@@ -1,9 +1,9 @@
 //! What holds a moving body up.
 
 use super::body::{Body, Contact};
-use super::tuning::{LANDING_NORMAL_Z, STEEP_STEP_HEIGHT};
-use crate::geometry::{Plane, Polygon, Ray, Sphere};
+use crate::geometry::{self, Plane, Polygon, Ray, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
+use crate::probe::{Sink, Step, Trace};
 use crate::world::{CellId, PosedTree, WALKABLE_NORMAL_Z};
 
 /// How the body stood when the sub-step began.
@@ -31,16 +31,17 @@ pub(super) struct Support<'w> {
     /// `contact` was found at a position that has since been given up.
     pub contact_is_stale: bool,
     /// The ground that the previous sub-step ended on.
+    #[doc(alias = "last_known_contact_plane")]
     pub previous: Option<Contact>,
     /// The normal of the last ground that any sub-step ended on, or zero. It outlives `previous`, as in the game.
     pub last_normal: Vec3,
     /// The polygon that the foot was last lowered onto.
+    #[doc(alias = "walkable")]
     pub foothold: Option<Foothold<'w>>,
 }
 
 impl Support<'_> {
     /// The support that `body` brings from the last tick. One that is moving away from its ground is in the air.
-    #[inline]
     pub fn of(body: &Body) -> Self {
         let Some(contact) = body.contact else { return Self::default() };
         let ground = Some(Contact::new(contact.plane, contact.cell, contact.water));
@@ -52,34 +53,20 @@ impl Support<'_> {
         support
     }
 
-    #[inline]
     pub fn is_airborne(&self) -> bool {
         self.footing == Footing::Airborne
     }
 
-    #[inline]
     pub fn is_walking(&self) -> bool {
         self.footing == Footing::Walkable
     }
 
     /// The normal of the ground that a slide follows.
-    #[inline]
     pub fn ground_normal(&self) -> Vec3 {
         self.contact.map_or(self.last_normal, |contact| contact.plane.normal)
     }
 
-    /// The limits of a step for a body that steps `height` when it is on walkable ground.
-    #[inline]
-    pub fn step_limits(&self, height: Fx) -> StepLimits {
-        if self.is_walking() {
-            StepLimits { height, min_ground_normal_z: WALKABLE_NORMAL_Z }
-        } else {
-            StepLimits { height: STEEP_STEP_HEIGHT, min_ground_normal_z: LANDING_NORMAL_Z }
-        }
-    }
-
     /// Makes the ground of the sub-step that has ended the footing of the next.
-    #[inline]
     pub fn end_sub_step(&mut self) {
         if let Some(contact) = &self.contact {
             self.last_normal = contact.plane.normal;
@@ -91,7 +78,6 @@ impl Support<'_> {
 
 impl Contact {
     /// Ground that is walkable if its slope allows.
-    #[inline]
     pub(super) fn new(plane: Plane, cell: CellId, water: bool) -> Self {
         Self { plane, cell, walkable: plane.normal.z >= WALKABLE_NORMAL_Z, water }
     }
@@ -101,7 +87,6 @@ impl Contact {
         Self::new(Plane { normal: Vec3::UP, d: foot.radius - foot.centre.z }, cell, false)
     }
 
-    #[inline]
     fn footing(&self) -> Footing {
         if self.walkable { Footing::Walkable } else { Footing::Steep }
     }
@@ -116,15 +101,17 @@ pub(super) struct Foothold<'w> {
 }
 
 impl Foothold<'_> {
-    /// Halves the foot's radius, and says whether the polygon is within that of the point under its centre. The radius
-    /// stays halved, as in the game, so each call is stricter than the last.
-    #[inline]
-    pub fn tighten_and_test(&mut self) -> bool {
-        self.foot.radius = self.foot.radius / 2;
-        self.polygon.supports(self.foot.centre, self.foot.radius, self.space.up())
+    /// Whether the polygon is under the foot's centre, give or take half the foot's radius. The radius stays halved, as in
+    /// the game, so each call is stricter than the last.
+    pub fn still_supports(&mut self, trace: &Trace<'_, impl Sink>) -> bool {
+        let middle = Sphere { radius: self.foot.radius / 2, ..self.foot };
+        if trace.does(Step::KeepRadiusHalved) {
+            self.foot = middle;
+        }
+        supports(self.polygon, &middle, self.space.up(), trace)
     }
 
-    /// Whether the foot's centre has got here through the polygon from `before`, a point of `cell`'s landblock.
+    /// Whether the polygon lies between the foot's centre and `before`, a point in the coordinates of `cell`'s landblock.
     pub fn is_crossed_from(&self, cell: CellId, before: Vec3) -> bool {
         let origin = self.space.point_to_local(cell, before);
         self.polygon.ray_hit(&Ray { origin, direction: self.foot.centre - origin }, Fx::ONE).is_some()
@@ -135,4 +122,10 @@ impl Foothold<'_> {
         let inward = self.polygon.crossed_edge(self.foot.centre, self.space.up())?;
         Some(self.space.frame.rotation.apply(inward))
     }
+}
+
+/// Whether `polygon` is under the sphere's centre, give or take its radius, when looking along `up`.
+pub(super) fn supports(polygon: &Polygon, sphere: &Sphere, up: Vec3, trace: &Trace<'_, impl Sink>) -> bool {
+    let support = polygon.support(sphere.centre, sphere.radius, up);
+    support.is_some_and(|how| how == geometry::Support::Direct || trace.does(Step::TryLaterEdges))
 }

@@ -1,12 +1,13 @@
 //! Rules that show only in the working state of a move.
 
+use super::moving_body::Located;
 use super::state::{Graze, Surface, Transition};
 use super::support::{Foothold, Support};
-use super::track::{FOOT, Spot};
 use super::{Body, Mover, Neighbour, Surroundings};
 use crate::geometry::Sphere;
 use crate::math::Vec3;
 use crate::probe::{Quiet, Verdict};
+use crate::query::FOOT;
 use crate::rule_tests::scene::*;
 use crate::world::{Contents, Entities, Owner, WALKABLE_NORMAL_Z};
 
@@ -14,11 +15,11 @@ use crate::world::{Contents, Entities, Owner, WALKABLE_NORMAL_Z};
 fn moving(contents: Contents, body: Body, offset: Point, test: impl FnOnce(&mut Transition<'_, '_, Quiet>)) {
     let (entities, mut quiet) = (Entities::default(), Quiet);
     let asked = world(contents).ask(|view| {
-        let start = Spot::new(view, body.position);
+        let start = Located::new(view, body.position);
         let mut transition =
             Transition::new(Surroundings { view, entities: &entities, crowd: &[] }, &Mover::HUMAN, start, &mut quiet);
         transition.support = Support::of(&body);
-        transition.track.shift(v(offset));
+        transition.body.shift(v(offset));
         test(&mut transition);
     });
     asked.unwrap();
@@ -32,17 +33,17 @@ fn asking_for_support_halves_the_reach_for_good_and_leaves_the_body_where_it_is(
         standing(ROOM, [5.0, 2.0, 0.0]),
         [0.2, 0.0, 0.0],
         |moving| {
-            let cell = moving.track.trial.cell.unwrap();
+            let cell = moving.body.trial.cell.unwrap();
             let space = cell.landblock.room(&cell).faces.as_ref().unwrap();
             let polygon = space.tree.polygons().iter().find(|polygon| polygon.plane().normal == Vec3::UP).unwrap();
-            moving.support.foothold = Some(Foothold { polygon, space, foot: moving.track.sphere(FOOT) });
-            let trial = moving.track.trial.position;
+            moving.support.foothold = Some(Foothold { polygon, space, foot: moving.body.sphere(FOOT) });
+            let trial = moving.body.trial.position;
             for expected in [0.24, 0.12] {
                 assert!(moving.is_supported(WALKABLE_NORMAL_Z));
                 assert!((moving.support.foothold.unwrap().foot.radius - fx(expected)).abs() < fx(0.000_001));
                 assert_eq!(moving.trace.rules_fired().contains(crate::probe::Rule::CheckSupport), expected < 0.2);
             }
-            assert_eq!(moving.track.trial.position, trial);
+            assert_eq!(moving.body.trial.position, trial);
         },
     );
 }
@@ -87,7 +88,7 @@ fn an_ethereal_body_that_lands_in_another_forgets_its_collision_normal() {
     let (entities, mut quiet) = (Entities::default(), Quiet);
     let normal = world(yard(HOME, vec![])).ask(|view| {
         let around = Surroundings { view, entities: &entities, crowd: &crowd };
-        let mut moving = Transition::new(around, &mover, Spot::new(view, position), &mut quiet);
+        let mut moving = Transition::new(around, &mover, Located::new(view, position), &mut quiet);
         moving.response.collision_normal = Some(Vec3::UP);
         moving.begin_landing(Vec3::UP);
         assert_eq!(moving.test_cells(1), Verdict::Ok);

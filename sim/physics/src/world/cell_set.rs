@@ -82,6 +82,18 @@ impl<'w> CellSet<'w> {
         Search::new(self, lookup, seed, column).spread_from_first(portals, home)
     }
 
+    /// Puts the members after those of an `earlier` set, as if that had not been emptied, and gives the place of the one
+    /// that is then [`containing`](Self::containing) `point`. Only experiments do this.
+    pub(crate) fn put_after(&mut self, earlier: Self, seed: CellId, point: Vec3) -> Option<u8> {
+        for cell in std::mem::replace(self, earlier).cells {
+            if !self.cells.is_full() && self.cells.iter().all(|member| member.id != cell.id) {
+                self.cells.push(cell);
+            }
+        }
+        let home = self.containing(seed, point)?.id;
+        self.cells.iter().position(|cell| cell.id == home).map(|place| place as u8)
+    }
+
     /// The member that holds `point`, given in the coordinates of `seed`'s landblock: the first indoor one, or else
     /// the last outdoor one.
     pub fn containing(&self, seed: CellId, point: Vec3) -> Option<CellRef<'w>> {

@@ -32,7 +32,10 @@ impl EnvCell {
         let swept = Sphere { radius: foot.radius + reach / 2 + EPSILON * 4, ..lowered(reach / 2) };
         let walkable = |polygon: &Polygon| polygon.plane().normal.dot(up) >= WALKABLE_NORMAL_Z;
         let mut nearest: Option<(Fx, &Polygon)> = None;
-        self.shape.tree.as_ref()?.find_overlap(&swept, walkable, |polygon| {
+        self.shape.tree.as_ref()?.find_overlap(&swept, |polygon| {
+            if !walkable(polygon) {
+                return false;
+            }
             let height = polygon.plane().distance(centre);
             let drop = (height - foot.radius) / polygon.plane().normal.dot(up);
             // A resting sphere only touches the plane, so press it in to see whether the polygon is under it.

@@ -55,10 +55,10 @@ fn is_buried_in_shell(world: &World, cell: CellId, foot: Sphere) -> bool {
     let shells =
         solids.iter().filter(|solid| matches!(solid.owner, Owner::Building(..)) && solid.bounds.contains(foot.centre));
     shells.flat_map(|shell| shell.trees()).any(|posed| {
-        posed.tree.buries(&posed.tree.sift(Sphere {
+        posed.tree.buries(&Sphere {
             centre: posed.frame.to_local(foot.centre) / posed.scale,
             radius: foot.radius / posed.scale,
-        }))
+        })
     })
 }
 

@@ -1,25 +1,25 @@
 //! Finds, in a few table look-ups, the polygons whose boxes may meet a given box.
 //!
-//! The tree decides which polygon answers, but most queries meet none or one. The sieve never leaves out a polygon
+//! The tree decides which polygon answers, but most queries meet none or one. The index never leaves out a polygon
 //! that overlaps, so skipping the branches that it rules out changes no result.
 
 use crate::geometry::{Aabb, Polygon, Sphere};
 use crate::math::{Fx, Vec3};
 
 /// A set of polygons, a bit each. In a tree of more than 64, neighbours in the list share a bit.
-pub(super) type Mask = u64;
+pub(crate) type Mask = u64;
 
 /// How many slices each axis is cut into. The first and the last lie outside all the polygons, and have no end.
 const SLICES: usize = 32;
 /// How many slices the [`Grid`] has on each axis.
 const GRID_SLICES: usize = 64;
 
-/// Nearly every sphere is a human's, or smaller.
+/// The radius of a human's spheres. Nearly every sphere that is looked up is no larger.
 pub(super) const USUAL_RADIUS: Fx = Fx::lit("0.48");
 
 /// The boxes of a tree's polygons, as tables of bit masks along each axis.
 #[derive(Debug)]
-pub(super) struct Sieve {
+pub(super) struct BoxIndex {
     bounds: Aabb,
     /// log₂ of how many polygons share a bit.
     sharing: u32,
@@ -27,30 +27,23 @@ pub(super) struct Sieve {
     has_solids: bool,
     axes: [RangeAxis; 3],
     /// What is near a sphere of the [`USUAL_RADIUS`], which is looked up by its centre alone.
-    around: Grid,
+    grid: Grid,
 }
 
 /// What a sphere may meet.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Near {
+pub(crate) struct Near {
     /// The polygons that it may overlap.
     pub polygons: Mask,
     /// The solid leaves that its centre may be in. Any number of them can share a bit.
-    pub solids: Mask,
+    solids: Mask,
 }
 
-/// A sphere, and what of a tree is near it.
-#[derive(Clone, Copy, Debug)]
-pub struct Sifted {
-    pub(super) sphere: Sphere,
-    pub(super) near: Near,
-}
-
-impl Sifted {
-    /// A quick test, which says yes whenever [`buries`](super::Tree::buries) does.
+impl Near {
+    /// A quick test, which says yes whenever [`Tree::buries`](super::Tree::buries) does.
     #[inline(always)]
-    pub fn may_be_buried(&self) -> bool {
-        self.near.solids != 0
+    pub fn may_bury(self) -> bool {
+        self.solids != 0
     }
 }
 
@@ -117,7 +110,7 @@ impl RangeAxis {
     }
 }
 
-impl Sieve {
+impl BoxIndex {
     /// `solids` has the [regions](super::solid_leaves::solid_regions) of the tree's solid leaves, if there are any.
     pub(super) fn new(polygons: &[Polygon], solids: Option<Vec<Aabb>>) -> Self {
         let bounds = Aabb::around(polygons.iter().flat_map(|polygon| [polygon.bounds().min, polygon.bounds().max]));
@@ -141,14 +134,14 @@ impl Sieve {
             table
         });
         // Solid leaves reach further than the polygons do.
-        let mut around = Grid::new((bounds.max - bounds.min).max_abs() * 5 / 4 + USUAL_RADIUS * 2);
+        let mut grid = Grid::new((bounds.max - bounds.min).max_abs() * 5 / 4 + USUAL_RADIUS * 2);
         for (index, polygon) in polygons.iter().enumerate() {
-            around.fill(&polygon.bounds().grown(USUAL_RADIUS), |near| near.polygons |= 1 << (index >> sharing));
+            grid.fill(&polygon.bounds().grown(USUAL_RADIUS), |near| near.polygons |= 1 << (index >> sharing));
         }
         for (region, number) in solids.iter().flatten().zip(0..) {
-            around.fill(region, |near| near.solids |= 1 << (number % Mask::BITS));
+            grid.fill(region, |near| near.solids |= 1 << (number % Mask::BITS));
         }
-        Self { bounds, sharing, count: polygons.len(), has_solids: solids.is_some(), axes, around }
+        Self { bounds, sharing, count: polygons.len(), has_solids: solids.is_some(), axes, grid }
     }
 
     #[inline]
@@ -180,21 +173,20 @@ impl Sieve {
     }
 
     #[inline(always)]
-    pub(super) fn sift(&self, sphere: Sphere) -> Sifted {
+    pub(super) fn near_sphere(&self, sphere: Sphere) -> Near {
         let Sphere { centre: Vec3 { x, y, z }, radius } = sphere;
-        let near =
-            if radius > USUAL_RADIUS { self.near_large_sphere(x, y, z, radius) } else { self.around.at(sphere.centre) };
-        Sifted { sphere, near }
+        if radius > USUAL_RADIUS { self.near_large_sphere(x, y, z, radius) } else { self.grid.at(sphere.centre) }
     }
 
-    /// It takes the sphere apart so that its callers can keep theirs in registers.
+    /// The sphere comes as four numbers, so that callers can keep theirs in registers.
     #[cold]
     fn near_large_sphere(&self, x: Fx, y: Fx, z: Fx, radius: Fx) -> Near {
         let sphere = Sphere { centre: Vec3::new(x, y, z), radius };
-        Near { polygons: self.near(&Aabb::of_sphere(&sphere)), solids: self.has_solids.into() }
+        Near { polygons: self.near_box(&Aabb::of_sphere(&sphere)), solids: self.has_solids.into() }
     }
 
-    pub(super) fn near(&self, area: &Aabb) -> Mask {
+    /// The polygons whose boxes may meet `area`.
+    pub(super) fn near_box(&self, area: &Aabb) -> Mask {
         let [x, y, z] = &self.axes;
         x.between(area.min.x, area.max.x) & y.between(area.min.y, area.max.y) & z.between(area.min.z, area.max.z)
     }
