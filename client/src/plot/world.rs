@@ -3,7 +3,7 @@
 use doorstep_script::navigate::{COARSE_SPACING, LandmarkKind};
 use doorstep_sim::{LandblockId, Owner, Position, WorldSource};
 use doorstep_tools::diagnose::{counted, walkable_polygons};
-use doorstep_tools::reach::{Answer, Entry, Floor, Standing};
+use doorstep_tools::reach::{Entry, Floor, Reach, Reachability};
 
 use super::floors::{self, is_nearest, is_out_of_sight};
 use super::ground::{Ground, feet, in_world};
@@ -32,7 +32,7 @@ pub fn draw_world(
     world: &dyn WorldSource,
     title: &str,
     landblocks: &[LandblockId],
-    search: Option<(&Answer, Position)>,
+    search: Option<(&Reach, Position)>,
 ) -> Plot {
     let (ground, answer, start) = (Ground::new(world), search.map(|search| search.0), search.map(|search| search.1));
     let faults = answer.map(faults).unwrap_or_default();
@@ -86,7 +86,7 @@ pub fn draw_world(
 }
 
 /// Draws the title, a warning if the search was incomplete, and the legend. Returns the height at which they end.
-fn draw_heading(svg: &mut Svg, title: &str, answer: Option<&Answer>, width: f64) -> f64 {
+fn draw_heading(svg: &mut Svg, title: &str, answer: Option<&Reach>, width: f64) -> f64 {
     svg.text("title", [MARGIN, 28.0], title);
     let mut y = 52.0;
     if let Some(gave_up) = answer.map(|answer| answer.gave_up.len()).filter(|&count| count > 0) {
@@ -100,28 +100,29 @@ fn draw_heading(svg: &mut Svg, title: &str, answer: Option<&Answer>, width: f64)
 }
 
 /// All that the answer lists as wrong, each with the word for its fault.
-fn faults(answer: &Answer) -> Vec<(&Entry, &'static str)> {
+fn faults(answer: &Reach) -> Vec<(&Entry, &'static str)> {
     let lists =
         [(&answer.unreached, "unreached"), (&answer.one_way, "one-way"), (&answer.unreached_ground, "unreached")];
     lists.into_iter().flat_map(|(entries, fault)| entries.iter().map(move |entry| (entry, fault))).collect()
 }
 
 /// Whether the answer's lists speak of `floor`. They leave out scraps of unreached floor, such as the top of a crate.
-fn is_listed(answer: &Answer, floor: &Floor) -> bool {
+fn is_listed(answer: &Reach, floor: &Floor) -> bool {
     let cell = floor.corner.cell;
     let is_same_ground = |entry: &Entry| {
         let other = entry.position.cell;
         entry.entity.is_none() && (other == cell || (!cell.is_indoor() && !other.is_indoor()))
     };
-    floor.standing != Standing::Unreached || answer.unreached.iter().chain(&answer.unreached_ground).any(is_same_ground)
+    floor.reachability != Reachability::Unreached
+        || answer.unreached.iter().chain(&answer.unreached_ground).any(is_same_ground)
 }
 
 /// Tints the coarse strips of open country over the terrain, and all other strips over the floors.
 fn tint_floors(svg: &mut Svg, frame: &Frame, floors: &[&Floor], layer: TintLayer) {
-    let tint = |floor: &Floor| match floor.standing {
-        Standing::Reached => usize::from(floor.by_jumping),
-        Standing::Unreached => 2,
-        Standing::OneWay => 3,
+    let tint = |floor: &Floor| match floor.reachability {
+        Reachability::Reached => usize::from(floor.by_jumping),
+        Reachability::Unreached => 2,
+        Reachability::OneWay => 3,
     };
     let is_in_layer = |floor: &Floor| (floor.size.y.floor() == COARSE_SPACING) == (layer == TintLayer::OverTerrain);
     for (number, (class, _)) in TINTS.into_iter().enumerate() {

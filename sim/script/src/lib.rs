@@ -1,7 +1,6 @@
 //! The script language, its conditions, and finding a way through a world.
 
 #![forbid(unsafe_code)]
-#![allow(missing_docs)]
 #![deny(clippy::float_arithmetic)]
 
 mod condition;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use doorstep_sim::{BodySpec, Position, WorldFile, WorldSource};
 use doorstep_tests::town;
-use doorstep_tools::reach::Question;
+use doorstep_tools::reach::Search;
 
 /// Rooms of 5 m in rows that are joined at alternate ends, so that the last is as far as can be. Each has a crate, and
 /// every fourth doorway a door.
@@ -29,9 +29,9 @@ fn maze(side: usize) -> String {
 
 fn time(name: &str, world: Arc<dyn WorldSource>, start: Position, rooms: usize) {
     let began = Instant::now();
-    let question = Question::new(world, BodySpec::default(), start, true, None).unwrap();
-    let charts: Vec<_> = question.landblocks.iter().map(|&id| question.chart(id)).collect();
-    let answer = question.answer(&charts);
+    let search = Search::new(world, BodySpec::default(), start, true, None).unwrap();
+    let charts: Vec<_> = search.landblocks().iter().map(|&id| search.chart(id)).collect();
+    let answer = search.finish(&charts);
     let seconds = began.elapsed().as_secs_f64();
     assert!(answer.reached.len() >= rooms && answer.unreached.is_empty() && answer.one_way.is_empty());
     println!("  {name}, {rooms} rooms: {seconds:.2} s, {:.2} ms a room", seconds * 1e3 / rooms as f64);

@@ -1,8 +1,10 @@
 //! `reach`, `travel`, room names, floor plans and shards, as a user meets them.
 
 mod names;
+mod open_ground;
 mod search;
 mod shards;
+mod traffic;
 mod travel;
 
 use doorstep_tests::sandbox;

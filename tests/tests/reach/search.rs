@@ -117,3 +117,32 @@ fn a_search_that_is_cut_short_says_where() {
         "{answer}"
     );
 }
+
+#[test]
+fn it_answers_for_the_games_rules_and_says_so() {
+    let sandbox =
+        with_world(&std::fs::read_to_string(doorstep_tests::repository("recordings/traps/shaft.toml")).unwrap());
+    let area = |flags: &str| {
+        let answer = reach(&sandbox, flags);
+        let floors = answer["reached"].as_array().unwrap().iter().filter_map(|it| it["area"].as_f64());
+        (answer["rules"].as_str().unwrap().starts_with("original"), floors.sum::<f64>())
+    };
+    let (usual, mended) = (area(""), area("--rules mended"));
+    assert!(usual.0 && !mended.0 && usual.1 < mended.1, "{usual:?} {mended:?}");
+    sandbox.run("reach --world world.toml --no-jump").saying("world world.toml, rules original-");
+}
+
+#[test]
+fn it_says_what_it_covered_and_does_not_pass_on_nothing() {
+    let field = with_world("terrain = { height = 10 }");
+    field
+        .run("reach --world world.toml --strict")
+        .with_status(0)
+        .saying("no room or entity")
+        .saying("(36864 square metres");
+    // A cell with no name that is this low counts as a window, not as a room.
+    let crawl = with_world("room = [{ x = [0, 3], y = [0, 3], height = 1 }]");
+    Said::by(crawl.command("reach --world world.toml --strict --body").arg("scale 0.4"))
+        .with_status(1)
+        .saying("nothing was checked");
+}

@@ -1,8 +1,12 @@
 //! Shards merge to the result of one run, whatever happened to them on the way.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::sync::{Arc, Mutex};
 
+use doorstep_sim::{BodySpec, Landblock, LandblockId, LoadError, WorldFile, WorldSource};
 use doorstep_tests::sandbox::Sandbox;
+use doorstep_tools::reach::Search;
 
 use crate::{KEEP, with_world};
 
@@ -31,7 +35,7 @@ fn check(sandbox: &Sandbox, command: &str) {
     assert_eq!(sandbox.run(&format!("{command} --merge")), whole);
 
     sandbox.edit("world.toml", "Rope", "Cord");
-    sandbox.run(&format!("{command} --merge")).with_status(2).saying("it has no part of this work");
+    sandbox.run(&format!("{command} --merge")).with_status(2).saying("the world");
 }
 
 #[test]
@@ -40,6 +44,8 @@ fn those_of_reach() {
         "start = { at = [96, 96] }\nitem = [{ name = \"Rope\", at = [200, -9] }]\n[terrain]\nheight = 10\nrings = 1",
     );
     check(&sandbox, "reach --world world.toml --no-jump --json");
+    // Of 25 landblocks, only the changed one and its neighbours are charted again.
+    assert_eq!(sandbox.run("reach --world world.toml --no-jump --json --shard 1/1").json()["resumed"], 16);
 }
 
 #[test]
@@ -50,4 +56,24 @@ fn those_of_explore() {
 #[test]
 fn a_shard_is_counted_from_one() {
     with_world(KEEP).run("reach --shard 0/4").with_status(2).saying("with K from 1 to N");
+}
+
+#[test]
+fn a_shard_of_reach_loads_only_the_landblocks_near_the_start_and_near_its_part() {
+    struct Counting(WorldFile, Mutex<BTreeSet<LandblockId>>);
+    impl WorldSource for Counting {
+        fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
+            self.1.lock().unwrap().insert(id);
+            self.0.landblock(id)
+        }
+        fn landblock_ids(&self) -> Result<Vec<LandblockId>, LoadError> {
+            self.0.landblock_ids()
+        }
+    }
+    let world = Arc::new(Counting(WorldFile::parse("land", "terrain = { rings = 4 }").unwrap(), Mutex::default()));
+    let search = Search::new(world.clone(), BodySpec::default(), world.0.start().unwrap(), false, None).unwrap();
+    let candidates = search.candidates().unwrap();
+    assert!(!search.chart(candidates[12]).ways.is_empty());
+    assert_eq!(candidates.len(), 121);
+    assert!(world.1.lock().unwrap().len() <= 9 + 25);
 }

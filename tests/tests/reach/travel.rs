@@ -39,3 +39,12 @@ fn an_unknown_name_is_a_mistake_that_lists_the_rooms() {
         .with_status(2)
         .saying("line 2: no room is called `attic`; there are `hall`");
 }
+
+#[test]
+fn a_million_rounds_that_fail_or_go_nowhere_take_a_few_searches() {
+    let sandbox = with_world(KEEP);
+    let said =
+        walk(&sandbox, "repeat 1000000\ntravel vault\ntravel 1 1\nend").with_status(1).saying("a way to \"vault\"");
+    assert_eq!(said.err.lines().count(), 1, "{}", said.err);
+    walk(&sandbox, "repeat 5000\ntravel vault\nwait 1\nend").with_status(1).saying("5000 ticks");
+}

@@ -124,9 +124,8 @@ fn explore(plan: &Expedition, world: &OpenWorld, args: &Args, as_json: bool) -> 
     let source: Arc<dyn WorldSource> = world.source.clone();
     let parts = plan.parts(&*source, args.part_ticks)?;
     let stored = || {
-        let mut regions: Vec<_> = parts.iter().map(|part| &*part.region).collect();
-        regions.dedup();
-        args.shards.parts("explore", &format!("{plan:?} {}", args.part_ticks), &*source, &regions.concat(), parts.len())
+        let regions = parts.iter().map(|part| &*part.region).collect();
+        args.shards.parts("explore", &format!("{plan:?} {}", args.part_ticks), &*source, regions)
     };
     let threads = |ticks, scripts| Threads::new(&source, args.threads.map(usize::from), ticks, scripts);
     if let Some(shard) = args.shards.shard {

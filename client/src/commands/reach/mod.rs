@@ -2,24 +2,25 @@
 
 mod accepted;
 mod report;
+mod text;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use doorstep_io::output::{self, note};
+use doorstep_io::output::{self, note, say};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, paths, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_script::navigate::Chart;
-use doorstep_sim::{Gait, Landblock, Position, Rules};
-use doorstep_tools::reach::{Answer, Entry, Question};
+use doorstep_sim::{Gait, Landblock, LandblockId, Position, Rules};
+use doorstep_tools::reach::{Entry, Reach, Search};
 use rayon::prelude::*;
 
 use self::accepted::Accepted;
-use self::report::Report;
-use crate::commands::shared::shards::ShardArgs;
+use self::report::{Coverage, Report, Written};
+use crate::commands::shared::shards::{Parts, Shard, ShardArgs};
 use crate::commands::shared::{Common, Status, threads};
 use crate::plot;
 
@@ -62,111 +63,122 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.or_rules(Rules::ORIGINAL).open()?;
-    let accepted = args.accept.as_deref().map(Accepted::read).transpose()?.unwrap_or_default();
+    let mut accepted = args.accept.as_deref().map(Accepted::read).transpose()?.unwrap_or_default();
     let spec =
         args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
     // This warns of doorways that are too small, and of a start that had to be moved.
     let driver = world.spawn(spec, Gait::STEADY, args.at)?;
     let spawn = driver.opening().players[0].start.position().filter(|at| at.height().is_some());
     let spawn = spawn.unwrap_or(driver.state().players[0].body.position);
-    let question = Question::new(world.source.clone(), spec, spawn, !args.no_jump, args.landblocks)?;
+    let search = Search::new(world.source.clone(), spec, spawn, !args.no_jump, args.landblocks)?;
     if let Some(folder) = args.out.as_deref()
         && args.shards.shard.is_none()
     {
         // Better to hear of a bad folder now than after the search.
         files::prepare_folder(folder)?;
     }
-    let Some(charts) = charts(&question, &world, &args, common.json)? else { return Ok(Status::Passed) };
+    if let Some(shard) = args.shards.shard {
+        return chart_share(&search, &world, &args, shard, common.json).map(|()| Status::Passed);
+    }
+    let landblocks = search.landblocks();
+    let charts = if args.shards.merge {
+        load_charts(&search, &world, &args, &landblocks)
+    } else {
+        chart_all(&search, &args, &landblocks)
+    }?;
 
     let mut not_searched = world.source.landblock_ids()?;
-    not_searched.retain(|id| question.landblocks.binary_search(id).is_err());
+    not_searched.retain(|id| landblocks.binary_search(id).is_err());
     if not_searched.len() <= MANY_LANDBLOCKS {
         let is_sea = |landblock: &Landblock| !landblock.has_land() && landblock.contents().cells.is_empty();
         not_searched.retain(|&id| world.source.landblock(id).is_some_and(|landblock| !is_sea(&landblock)));
     }
-    let (surveyor, landblocks) = (question.surveyor, question.landblocks.len());
-    let answer = question.answer(&charts);
-    let mut report = Report {
-        answer: &answer,
-        world: &*world.source,
-        accepted,
-        surveyor,
-        spawn,
-        landblocks,
-        not_searched,
-        scripts: Vec::new(),
-        plan: None,
-    };
+    let coverage = Coverage::new(&search, &*world.source, landblocks.len(), &not_searched);
+    let reach = search.finish(&charts);
+    let mut written = Written::default();
     if let Some(folder) = &args.out {
-        report.scripts = write_scripts(&answer, &world, folder, args.force)?;
-        report.plan = Some(write_plan(&answer, &world, spawn, folder, args.force)?);
+        written.scripts = write_scripts(&reach, &world, folder, args.force)?;
+        written.plan = Some(write_plan(&reach, &world, spawn, folder, args.force)?);
     }
-    let passes = report.print(common.json)?;
-    Ok(Status::of(passes || !args.strict))
+    let report = Report::new(&reach, &world, coverage, &written, &mut accepted);
+    accepted.warn_of_unused();
+    if common.json {
+        say(serde_json::to_string(&report)?)?;
+    } else {
+        text::lines(&report).iter().try_for_each(|line| say(printable(line)))?;
+    }
+    Ok(Status::of(report.ok || !args.strict))
 }
 
-/// The chart of every landblock, unless this run is only a shard.
-fn charts(question: &Question, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Vec<Chart>>> {
-    let (ids, pool) = (&question.landblocks, threads::pool(args.threads.map(usize::from))?);
-    if !args.shards.is_sharded() {
-        if ids.len() > MANY_LANDBLOCKS {
-            note(format_args!(
-                "charting {} landblocks; --landblocks searches fewer, and --shard shares them out",
-                ids.len()
-            ));
-        }
-        let bar = output::progress(ids.len() as u64, "landblocks");
-        let all = ids.par_iter().with_max_len(1).map(|&id| question.chart(id)).inspect(|_| bar.inc(1));
-        let charts = pool.install(|| all.collect());
-        bar.finish_and_clear();
-        return Ok(Some(charts));
+fn chart_all(search: &Search, args: &Args, ids: &[LandblockId]) -> Result<Vec<Chart>> {
+    if ids.len() > MANY_LANDBLOCKS {
+        note(format_args!(
+            "charting {} landblocks; --landblocks searches fewer, and --shard shares them out",
+            ids.len()
+        ));
     }
-    let parts = args.shards.parts("reach", &format!("{:?}", question.surveyor), &*world.source, ids, ids.len());
-    let Some(shard) = args.shards.shard else {
-        let charts: Vec<Chart> = parts.load_all()?;
-        for (chart, id) in charts.iter().zip(ids) {
-            ensure!(
-                chart.id() == *id && chart.is_whole(),
-                "the part for landblock {id} is damaged; delete it, and run its shard again"
-            );
-        }
-        return Ok(Some(charts));
-    };
+    let (pool, bar) = (threads::pool(args.threads.map(usize::from))?, output::progress(ids.len() as u64, "landblocks"));
+    let all = ids.par_iter().with_max_len(1).map(|&id| search.chart(id)).inspect(|_| bar.inc(1));
+    let charts = pool.install(|| all.collect());
+    bar.finish_and_clear();
+    Ok(charts)
+}
+
+/// One part for each of the search's `candidates`.
+fn parts<'a>(search: &Search, world: &'a OpenWorld, args: &Args, candidates: &'a [LandblockId]) -> Parts<'a> {
+    args.shards.parts("reach", &format!("{:?}", search.surveyor), &*world.source, candidates.chunks(1).collect())
+}
+
+/// Charts and stores the parts of a shard that are not done yet.
+fn chart_share(search: &Search, world: &OpenWorld, args: &Args, shard: Shard, as_json: bool) -> Result<()> {
+    let (ids, pool) = (search.candidates()?, threads::pool(args.threads.map(usize::from))?);
+    let parts = parts(search, world, args, &ids);
     let left = parts.left_for(shard)?;
     let bar = output::progress(left.len() as u64, "landblocks");
-    let make = |&part: &usize| parts.store(part, &question.chart(ids[part])).inspect(|()| bar.inc(1));
+    let make = |&part: &usize| parts.store(part, &search.chart(ids[part])).inspect(|()| bar.inc(1));
     let made = pool.install(|| left.par_iter().with_max_len(1).try_for_each(make));
     bar.finish_and_clear();
     made?;
-    parts.report(shard, left.len(), as_json).map(|()| None)
+    parts.report(shard, left.len(), as_json)
+}
+
+/// The charts of the `wanted` landblocks, as the shards have stored them.
+fn load_charts(search: &Search, world: &OpenWorld, args: &Args, wanted: &[LandblockId]) -> Result<Vec<Chart>> {
+    let ids = search.candidates()?;
+    let mut charts: Vec<Chart> = parts(search, world, args, &ids).load_all()?;
+    for (chart, id) in charts.iter().zip(&ids) {
+        ensure!(
+            chart.id() == *id && chart.is_whole(),
+            "the part for landblock {id} is damaged; delete it, and run its shard again"
+        );
+    }
+    charts.retain(|chart| wanted.binary_search(&chart.id()).is_ok());
+    Ok(charts)
 }
 
 /// Where there is no room for all, the landblocks with something wrong come first, and then those near the start.
-fn write_plan(answer: &Answer, world: &OpenWorld, spawn: Position, folder: &Path, force: bool) -> Result<PathBuf> {
+fn write_plan(reach: &Reach, world: &OpenWorld, spawn: Position, folder: &Path, force: bool) -> Result<PathBuf> {
     let wrong: BTreeSet<_> =
-        answer.unreached.iter().chain(&answer.one_way).map(|it| it.position.cell.landblock()).collect();
-    let charted: BTreeSet<_> = answer.floors.iter().map(|floor| floor.corner.cell.landblock()).collect();
+        reach.unreached.iter().chain(&reach.one_way).map(|it| it.position.cell.landblock()).collect();
+    let charted: BTreeSet<_> = reach.floors.iter().map(|floor| floor.corner.cell.landblock()).collect();
     let mut ids: Vec<_> = charted.union(&wrong).copied().collect();
     ids.sort_by_key(|id| (!wrong.contains(id), spawn.cell.landblock().offset_of(*id).max_abs()));
     let title = format!("Where a player can get in {}", paths::title(&world.origin));
     let (picture, path) =
-        (plot::draw_world(&*world.source, &title, &ids, Some((answer, spawn))), folder.join("plan.svg"));
+        (plot::draw_world(&*world.source, &title, &ids, Some((reach, spawn))), folder.join("plan.svg"));
     files::write_own(&path, files::Own::Plot, picture.svg, force).map(|_| path)
 }
 
 /// Gives the path of each entry's script: those that are reached, and then those that are one-way.
-fn write_scripts(answer: &Answer, world: &OpenWorld, folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
+fn write_scripts(reach: &Reach, world: &OpenWorld, folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
     let world_name = recordings::world_for_script(&world.origin, &folder.join("script.walk"));
-    let entries = answer
-        .reached
-        .iter()
-        .map(|entry| ("reach", entry))
-        .chain(answer.one_way.iter().map(|entry| ("one-way", entry)));
+    let entries =
+        reach.reached.iter().map(|entry| ("reach", entry)).chain(reach.one_way.iter().map(|entry| ("one-way", entry)));
     let write = |(list, entry): (&str, &Entry)| {
-        let mut script = answer.script(entry).ok_or_else(|| anyhow!("{} has no script", entry.position.cell))?;
+        let mut script = reach.script(entry).ok_or_else(|| anyhow!("{} has no script", entry.position.cell))?;
         (script.world, script.rules) = (world_name.clone(), Some(world.rules()));
         let path = folder.join(format!("{list}-{}.walk", file_stem(entry)));
-        let what = printable(&report::title(entry));
+        let what = printable(&text::title(entry.kind, entry.name.as_deref()));
         files::write_own(&path, files::Own::Script, format!("# doorstep reach: the way to {what}\n{script}"), force)?;
         Ok(path)
     };

@@ -1,215 +1,176 @@
-//! The answer, as text or as JSON.
+//! The result of `reach`. Its fields are those of the JSON, and the text is written from it too.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use doorstep_io::json;
-use doorstep_io::output::{say, shortened};
-use doorstep_physics::stream::printable;
-use doorstep_script::navigate::{COARSE_SPACING, GaveUp, LandmarkKind, Surveyor, cell_label};
-use doorstep_sim::{CellId, Fx, LandblockId, Position, WorldSource};
-use doorstep_tools::diagnose::counted;
-use doorstep_tools::reach::{Answer, Entry};
-use serde_json::{Value, json};
+use doorstep_io::worlds::{OpenWorld, WorldLabel};
+use doorstep_script::navigate::{COARSE_SPACING, LandmarkKind};
+use doorstep_sim::{CellId, LandblockId, Position, WorldSource};
+use doorstep_tools::reach::{Entry, Reach, Search};
+use serde::Serialize;
 
 use super::accepted::{Accepted, Trouble};
 
-/// The most entries of one list that the text has.
-const ENTRIES_SHOWN: usize = 60;
-/// Smaller ledges than this are mostly furniture, and only the JSON has them, in square metres.
-const SMALLEST_LEDGE_SHOWN: Fx = Fx::int(10);
+/// All that a search found.
+#[derive(Serialize)]
+pub struct Report {
+    /// Everything that is one-way, unreached or given up on has been accepted.
+    pub ok: bool,
+    /// The search gave up nowhere.
+    pub complete: bool,
+    #[serde(flatten)]
+    pub world: WorldLabel,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+    /// The ground outdoors that can be reached, in square metres.
+    pub outdoor_area: u64,
+    pub reached: Vec<Row>,
+    pub one_way: Vec<Row>,
+    pub unreached: Vec<Row>,
+    pub unreached_ground: Vec<Row>,
+    pub gave_up: Vec<GaveUp>,
+    /// The path of the floor plan, if one was written.
+    pub plan: Option<String>,
+}
 
-pub struct Report<'a> {
-    pub answer: &'a Answer,
-    pub world: &'a dyn WorldSource,
-    pub accepted: Accepted,
-    pub surveyor: Surveyor,
-    pub spawn: Position,
+/// Where and how finely the search looked.
+#[derive(Serialize)]
+pub struct Coverage {
+    pub start: Location,
+    pub resolution: Resolution,
     /// How many landblocks were searched.
     pub landblocks: usize,
-    pub not_searched: Vec<LandblockId>,
-    /// If scripts were written, those of the reached entries and then of the one-way ones.
+    /// The ids of the islands and dungeons to which no walk leads.
+    pub landblocks_not_searched: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Resolution {
+    /// How far apart waypoints are indoors and near solids, in metres.
+    pub spacing: f64,
+    pub open_country_spacing: i32,
+    /// The body's own jump skill, unless it stayed on foot.
+    pub jump_skill: Option<u16>,
+    pub greatest_jump_skill_tried: Option<u16>,
+}
+
+/// A point, its cell, and that cell's name if it has one.
+#[derive(Serialize)]
+pub struct Location {
+    pub cell: String,
+    pub room: Option<String>,
+    pub pos: [f64; 3],
+    #[serde(skip)]
+    pub position: Position,
+}
+
+/// A room, an entity or some other ground.
+#[derive(Serialize)]
+pub struct Row {
+    pub kind: LandmarkKind,
+    pub name: Option<String>,
+    #[serde(flatten)]
+    pub location: Location,
+    /// The id, if it is an entity.
+    pub entity: Option<String>,
+    /// How much of its floor the row is about, in square metres.
+    pub area: Option<f64>,
+    /// The rest of its floor is reached and left.
+    pub partly: bool,
+    pub jump_skill: Option<u16>,
+    /// The path of the script that walks there, if one was written.
+    pub script: Option<String>,
+    pub accepted: bool,
+}
+
+/// Somewhere that the search left unfinished.
+#[derive(Serialize)]
+pub struct GaveUp {
+    pub cell: String,
+    /// The name of that cell.
+    pub name: Option<String>,
+    pub cause: String,
+    pub accepted: bool,
+}
+
+/// The files that `--out` has written.
+#[derive(Default)]
+pub struct Written {
+    /// The scripts of the reached entries, and then those of the one-way ones.
     pub scripts: Vec<PathBuf>,
     pub plan: Option<PathBuf>,
 }
 
-/// An entry, with what the command has to add.
-struct Row<'a> {
-    entry: &'a Entry,
-    script: Option<String>,
-    is_accepted: bool,
-}
-
-/// Such as `room "cellar"`.
-pub fn title(entry: &Entry) -> String {
-    match (entry.kind, &entry.name) {
-        (LandmarkKind::Ground, Some(room)) => format!("ground in \"{room}\""),
-        (kind, Some(name)) => format!("{} \"{name}\"", kind.name()),
-        (kind, None) => kind.name().into(),
-    }
-}
-
-impl<'a> Report<'a> {
-    /// Says whether all that is wrong is accepted.
-    pub fn print(mut self, as_json: bool) -> Result<bool> {
-        let answer = self.answer;
-        let reached = self.rows(&answer.reached, Some(0), None);
-        let one_way = self.rows(&answer.one_way, Some(answer.reached.len()), Some(Trouble::OneWay));
-        let unreached = self.rows(&answer.unreached, None, Some(Trouble::Unreached));
-        let ledges = self.rows(&answer.unreached_ground, None, None);
-        let mut accepts = |cell: CellId| {
-            let names: Vec<_> = self.world.room_name(cell).into_iter().chain([cell.to_string()]).collect();
-            self.accepted.accepts(Trouble::GaveUp, &names)
+impl Report {
+    pub fn new(
+        reach: &Reach,
+        world: &OpenWorld,
+        coverage: Coverage,
+        written: &Written,
+        accepted: &mut Accepted,
+    ) -> Self {
+        let mut scripts = written.scripts.iter().map(|path| path.display().to_string());
+        let mut rows = |entries: &[Entry], trouble: Option<Trouble>| -> Vec<_> {
+            let row = |entry: &Entry| {
+                let (location, entity) =
+                    (Location::new(&*world.source, entry.position), entry.entity.map(|id| id.to_string()));
+                let names: Vec<_> =
+                    entry.name.iter().chain([entity.as_ref().unwrap_or(&location.cell)]).cloned().collect();
+                Row {
+                    kind: entry.kind,
+                    name: entry.name.clone(),
+                    area: entity.is_none().then(|| entry.area.to_f64()),
+                    location,
+                    entity,
+                    partly: entry.partly,
+                    jump_skill: entry.jump_skill,
+                    script: scripts.next(),
+                    accepted: trouble.is_some_and(|trouble| accepted.accepts(trouble, &names)),
+                }
+            };
+            entries.iter().map(row).collect()
         };
-        let gave_up: Vec<_> = answer.gave_up.iter().map(|place| (place, accepts(CellId(place.cell)))).collect();
-        let passes = one_way.iter().chain(&unreached).all(|row| row.is_accepted) && gave_up.iter().all(|place| place.1);
-        self.accepted.warn_of_unused();
-        let lists = [reached, one_way, unreached, ledges];
-        if as_json {
-            say(self.json(&lists, &gave_up, passes))?;
-        } else {
-            self.text(&lists, &gave_up).iter().try_for_each(|line| say(printable(line)))?;
-        }
-        Ok(passes)
-    }
-
-    fn rows(&mut self, entries: &'a [Entry], first_script: Option<usize>, trouble: Option<Trouble>) -> Vec<Row<'a>> {
-        let row = |(index, entry): (usize, &'a Entry)| {
-            let id = entry.entity.map_or(entry.position.cell.to_string(), |id| id.to_string());
-            let names: Vec<_> = entry.name.iter().cloned().chain([id]).collect();
-            let script = first_script.and_then(|first| self.scripts.get(first + index));
-            let is_accepted = trouble.is_some_and(|trouble| self.accepted.accepts(trouble, &names));
-            Row { entry, script: script.map(|path| path.display().to_string()), is_accepted }
-        };
-        entries.iter().enumerate().map(row).collect()
-    }
-
-    fn json(&self, lists: &[Vec<Row<'_>>; 4], gave_up: &[(&GaveUp, bool)], passes: bool) -> Value {
-        let row = |Row { entry, script, is_accepted }: &Row<'_>| {
-            json!({
-                "kind": entry.kind.name(),
-                "name": entry.name,
-                "cell": entry.position.cell.to_string(),
-                "room": self.world.room_name(entry.position.cell),
-                "entity": entry.entity.map(|id| id.to_string()),
-                "pos": json::vector(entry.position.origin),
-                "area": entry.entity.is_none().then(|| entry.area.to_f64()),
-                "partly": entry.partly,
-                "jump_skill": entry.jump_skill,
-                "script": script,
-                "accepted": is_accepted,
-            })
-        };
-        let [reached, one_way, unreached, ledges] =
-            lists.each_ref().map(|rows| rows.iter().map(row).collect::<Value>());
-        let place = |&(GaveUp { cell, cause }, accepted): &(&GaveUp, bool)| json!({ "cell": CellId(*cell).to_string(), "name": self.world.room_name(CellId(*cell)), "cause": cause, "accepted": accepted });
-        json!({
-            "ok": passes,
-            "complete": gave_up.is_empty(),
-            "start": { "cell": self.spawn.cell.to_string(), "pos": json::vector(self.spawn.origin) },
-            "resolution": {
-                "spacing": self.surveyor.spacing().to_f64(),
-                "open_country_spacing": COARSE_SPACING,
-                "jump_skill": self.surveyor.jump_skill.map(|_| self.surveyor.spec.jump_skill),
-                "greatest_jump_skill_tried": self.surveyor.jump_skill,
-            },
-            "landblocks": self.landblocks,
-            "landblocks_not_searched": self.not_searched.iter().map(LandblockId::to_string).collect::<Value>(),
-            "reached": reached,
-            "one_way": one_way,
-            "unreached": unreached,
-            "unreached_ground": ledges,
-            "gave_up": gave_up.iter().map(place).collect::<Value>(),
-            "plan": self.plan.as_ref().map(|path| path.display().to_string()),
-        })
-    }
-
-    fn text(
-        &self,
-        [reached, one_way, unreached, ledges]: &[Vec<Row<'_>>; 4],
-        gave_up: &[(&GaveUp, bool)],
-    ) -> Vec<String> {
-        let mut lines = Vec::new();
-        let mut list = |heading: &str, rows: Vec<String>| {
-            if !rows.is_empty() {
-                lines.push(format!("{heading}:"));
-            }
-            lines.extend(rows.iter().take(ENTRIES_SHOWN).map(|row| format!("  {row}")));
-            lines.extend(
-                rows.len().checked_sub(ENTRIES_SHOWN + 1).map(|more| format!("  and {} more (see --json)", more + 1)),
-            );
-        };
-        let is_notable = |entry: &Entry| {
-            entry.kind != LandmarkKind::Ground
-                || (entry.position.cell.is_indoor() && entry.area >= SMALLEST_LEDGE_SHOWN)
-        };
-        let by_jumping = reached.iter().filter(|row| row.entry.jump_skill.is_some() && is_notable(row.entry));
-        list("unreached", unreached.iter().map(|row| self.line(row, "would take")).collect());
-        list("one-way: there is a way in, and none back", one_way.iter().map(|row| self.line(row, "takes")).collect());
-        list("reached only by jumping", by_jumping.map(|row| self.line(row, "takes")).collect());
-        list(
-            "unreached ground in rooms that are reached",
-            ledges.iter().filter(|row| is_notable(row.entry)).map(|row| self.line(row, "would take")).collect(),
-        );
-        let place = |&(GaveUp { cell, cause }, is_accepted): &(&GaveUp, bool)| {
-            format!(
-                "{}: {cause}{}",
-                cell_label(self.world, CellId(*cell)),
-                if is_accepted { " (accepted)" } else { "" }
-            )
-        };
-        list("the search gave up", gave_up.iter().map(place).collect());
-
-        let counts = [
-            ("rooms", LandmarkKind::Room),
-            ("items", LandmarkKind::Item),
-            ("characters", LandmarkKind::Character),
-            ("doors", LandmarkKind::Door),
-        ];
-        let counts = counts.into_iter().filter_map(|(plural, kind)| {
-            let count =
-                |rows: &[Row<'_>]| rows.iter().filter(|row| row.entry.kind == kind && !row.entry.partly).count();
-            let all = count(reached) + count(one_way) + count(unreached);
-            (all > 0).then(|| format!("{} of {all} {plural}", count(reached)))
+        let (reached, one_way) = (rows(&reach.reached, None), rows(&reach.one_way, Some(Trouble::OneWay)));
+        let unreached = rows(&reach.unreached, Some(Trouble::Unreached));
+        let unreached_ground = rows(&reach.unreached_ground, None);
+        let gave_up = reach.gave_up.iter().map(|it| {
+            let (cell, name) = (CellId(it.cell).to_string(), world.source.room_name(CellId(it.cell)));
+            let names: Vec<_> = name.iter().chain([&cell]).cloned().collect();
+            GaveUp { cell, name, cause: it.cause.clone(), accepted: accepted.accepts(Trouble::GaveUp, &names) }
         });
-        lines.push(format!("reached and left: {}", shortened(&counts.collect::<Vec<_>>(), usize::MAX)));
-        let how = self
-            .surveyor
-            .jump_skill
-            .map_or("on foot".into(), |_| format!("with jump skill {}", self.surveyor.spec.jump_skill));
-        lines.push(format!(
-            "searched {} {how} from {} {:.2}, every {} m, and every {COARSE_SPACING} m in open country: {}",
-            counted(self.landblocks as u64, "landblock"),
-            cell_label(self.world, self.spawn.cell),
-            self.spawn.origin,
-            self.surveyor.spacing(),
-            if gave_up.is_empty() { "complete" } else { "incomplete" },
-        ));
-        if !self.not_searched.is_empty() {
-            lines.push(format!(
-                "not searched, since no walk within reach leads there (use --at): {}",
-                shortened(&self.not_searched, 8)
-            ));
+        let gave_up: Vec<_> = gave_up.collect();
+        Self {
+            ok: one_way.iter().chain(&unreached).all(|row| row.accepted) && gave_up.iter().all(|it| it.accepted),
+            complete: gave_up.is_empty(),
+            world: world.label(),
+            coverage,
+            outdoor_area: reach.outdoor_area,
+            reached,
+            one_way,
+            unreached,
+            unreached_ground,
+            gave_up,
+            plan: written.plan.as_ref().map(|path| path.display().to_string()),
         }
-        if let Some(plan) = &self.plan {
-            lines.push(format!(
-                "wrote {} and {} beside it",
-                plan.display(),
-                counted(self.scripts.len() as u64, "script")
-            ));
-        }
-        lines
     }
+}
 
-    fn line(&self, Row { entry, script, is_accepted }: &Row<'_>, takes: &str) -> String {
-        let Position { cell, origin, .. } = entry.position;
-        let cell = if entry.entity.is_some() { cell_label(self.world, cell) } else { cell.to_string() };
-        let mut line = format!("{}{} at {cell} {origin:.2}", if entry.partly { "part of " } else { "" }, title(entry));
-        if entry.partly || entry.kind == LandmarkKind::Ground {
-            line += &format!(", {:.1} square metres", entry.area);
-        }
-        line.extend(entry.jump_skill.map(|skill| format!(", {takes} jump skill {skill}")));
-        line.extend(script.as_ref().map(|script| format!(": {script}")));
-        line + if *is_accepted { " (accepted)" } else { "" }
+impl Coverage {
+    pub fn new(search: &Search, world: &dyn WorldSource, landblocks: usize, not_searched: &[LandblockId]) -> Self {
+        let surveyor = &search.surveyor;
+        let resolution = Resolution {
+            spacing: surveyor.spacing().to_f64(),
+            open_country_spacing: COARSE_SPACING,
+            jump_skill: surveyor.jump_skill.map(|_| surveyor.spec.jump_skill),
+            greatest_jump_skill_tried: surveyor.jump_skill,
+        };
+        let landblocks_not_searched = not_searched.iter().map(LandblockId::to_string).collect();
+        Self { start: Location::new(world, search.spawn), resolution, landblocks, landblocks_not_searched }
+    }
+}
+
+impl Location {
+    fn new(world: &dyn WorldSource, position: Position) -> Self {
+        let room = position.cell.is_indoor().then(|| world.room_name(position.cell)).flatten();
+        Self { cell: position.cell.to_string(), room, pos: position.origin.to_f64(), position }
     }
 }

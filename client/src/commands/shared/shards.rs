@@ -1,9 +1,10 @@
 //! Long work as parts that are done apart, each kept in a file as soon as it is done, and merged afterwards.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use doorstep_io::files;
@@ -73,44 +74,52 @@ struct Header<'a> {
 }
 
 /// The files of one piece of work's parts.
-pub struct Parts {
+pub struct Parts<'a> {
     folder: PathBuf,
-    /// The command, and a hash of all that decides its result. So no other work's parts are ever taken for these.
+    /// The command, and a hash of its settings.
     work: String,
     count: usize,
+    world: &'a dyn WorldSource,
+    /// The landblocks of each part.
+    regions: Vec<&'a [LandblockId]>,
+    /// The [`digest`] of each landblock that has been needed so far.
+    digests: Mutex<BTreeMap<LandblockId, u64>>,
 }
 
 impl ShardArgs {
-    /// Whether parts are kept in files at all.
-    pub fn is_sharded(&self) -> bool {
-        self.shard.is_some() || self.merge
-    }
-
-    /// The `count` parts of `command`, whose result `settings` and these landblocks decide.
-    pub fn parts(
+    /// The parts of `command`, one for each of `regions`. A part's result is decided by `settings`, and by the landblocks
+    /// of its region and their neighbours.
+    pub fn parts<'a>(
         &self,
         command: &str,
         settings: &str,
-        world: &dyn WorldSource,
-        landblocks: &[LandblockId],
-        count: usize,
-    ) -> Parts {
-        let mut hasher = Hasher::default();
-        let add_text =
-            |hasher: &mut Hasher, text: &str| hasher.list(text.as_bytes(), |hasher, &byte| hasher.word(byte));
+        world: &'a dyn WorldSource,
+        regions: Vec<&'a [LandblockId]>,
+    ) -> Parts<'a> {
+        let (mut hasher, count) = (Hasher::default(), regions.len());
         add_text(&mut hasher, &format!("{FORMAT} {} {} {count} {settings}", env!("CARGO_PKG_VERSION"), world.rules()));
-        let needed: BTreeSet<_> = landblocks.iter().flat_map(|id| id.around(1)).collect();
-        for landblock in needed.into_iter().filter_map(|id| world.landblock(id)) {
-            hasher.word(landblock.id().0);
-            hasher.word(landblock.whole_digest());
-            add_text(&mut hasher, &format!("{:?}", landblock.contents().room_names));
-            landblock.entities().for_each(|(_, entity)| add_text(&mut hasher, &entity.name));
-        }
-        Parts { folder: self.parts.clone(), work: format!("{command}-{:016x}", hasher.finish()), count }
+        let work = format!("{command}-{:016x}", hasher.finish());
+        Parts { folder: self.parts.clone(), work, count, world, regions, digests: Mutex::default() }
     }
 }
 
-impl Parts {
+fn add_text(hasher: &mut Hasher, text: &str) {
+    hasher.list(text.as_bytes(), |hasher, &byte| hasher.word(byte));
+}
+
+/// A hash of all in a landblock that a result can depend on. The landblock's own digest leaves out names.
+fn digest(world: &dyn WorldSource, id: LandblockId) -> u64 {
+    let mut hasher = Hasher::default();
+    hasher.word(id.0);
+    if let Some(landblock) = world.landblock(id) {
+        hasher.word(landblock.whole_digest());
+        add_text(&mut hasher, &format!("{:?}", landblock.contents().room_names));
+        landblock.entities().for_each(|(_, entity)| add_text(&mut hasher, &entity.name));
+    }
+    hasher.finish()
+}
+
+impl Parts<'_> {
     /// The numbers of a shard's parts that are not done yet, or whose files are damaged. It fails if they could not be kept.
     pub fn left_for(&self, shard: Shard) -> Result<Vec<usize>> {
         let mut left = Vec::new();
@@ -144,7 +153,9 @@ impl Parts {
             );
         } else if !missing.is_empty() {
             let listed = shortened(&missing, PARTS_NAMED);
-            bail!("{folder}: of {count} parts, these are not done: {listed}; shard K/N does parts K, K+N and so on");
+            bail!(
+                "{folder}: of {count} parts, these are not done: {listed}, or the world has changed there; shard K/N does parts K, K+N and so on"
+            );
         }
         let (mut results, mut damaged) = (Vec::new(), Vec::new());
         for part in 0..count {
@@ -194,7 +205,14 @@ impl Parts {
         Ok((header[..end] == self.header(part, &result)?).then_some(result))
     }
 
+    /// A part's file is named for all that decides its result, so that no other work is ever taken for it. Only the part's
+    /// own surroundings are loaded for that.
     fn path(&self, part: usize) -> PathBuf {
-        self.folder.join(format!("{}-{:05}.json", self.work, part + 1))
+        let (mut hasher, mut digests) =
+            (Hasher::default(), self.digests.lock().unwrap_or_else(PoisonError::into_inner));
+        for id in self.regions[part].iter().flat_map(|id| id.around(1)).collect::<BTreeSet<_>>() {
+            hasher.word(*digests.entry(id).or_insert_with(|| digest(self.world, id)));
+        }
+        self.folder.join(format!("{}-{:05}-{:016x}.json", self.work, part + 1, hasher.finish()))
     }
 }

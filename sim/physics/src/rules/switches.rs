@@ -155,5 +155,9 @@ switches! {
         NegativeCylinderSizes since 3,
         /// A tree's plane whose normal is far from unit length is scaled to that, and spoils nothing.
         ScaledTreePlanes since 3,
+        /// A script's `travel` waits for solid players, goes round them, and makes way for them.
+        TravelAmongOthers since 3,
+        /// The search for a route does not try out walks over bare, gentle terrain.
+        OpenGroundIsWalkable since 3,
     }
 }

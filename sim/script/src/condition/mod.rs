@@ -1,6 +1,6 @@
 //! What can be asked about a player: the words after `expect`, `always`, `until` and `--keep`.
 
-mod judge;
+mod evaluate;
 
 use std::fmt;
 use std::str::FromStr;

@@ -4,14 +4,14 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::world::{CellId, LandblockId, Position};
 use serde::{Deserialize, Serialize};
 
-/// The places of a landblock and of a margin around it, and the ways between them.
+/// The waypoints of a landblock and of a margin around it, and the ways between them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Chart {
     /// The id of the landblock. Every point is in its coordinates.
     pub landblock: u16,
     /// Where a body has stood at rest. The survey's start is the first, if it is in this landblock.
-    pub places: Vec<Place>,
-    /// The moves that took it from one place to another.
+    pub waypoints: Vec<Waypoint>,
+    /// The moves that took it from one waypoint to another.
     pub ways: Vec<Way>,
     /// The landblock's rooms, entities and other ground.
     pub landmarks: Vec<Landmark>,
@@ -27,23 +27,23 @@ pub struct Point(pub [i32; 3]);
 
 /// Where a body has stood at rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct Waypoint {
     /// The id of its cell.
     pub cell: u32,
     /// Its feet.
     pub at: Point,
-    /// Places with the same number can be walked between, both ways.
+    /// Waypoints with the same number can be walked between, both ways.
     pub ground: u32,
-    /// It is a place that the chart of a neighbouring landblock may have too.
+    /// It is a waypoint that the chart of a neighbouring landblock may have too.
     pub shared: bool,
 }
 
-/// A move from one place to another: any detour, and then a straight walk.
+/// A move from one waypoint to another: any detour, and then a straight walk.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Way {
-    /// The place where it starts.
+    /// The waypoint where it starts.
     pub from: u32,
-    /// The place where it ends.
+    /// The waypoint where it ends.
     pub to: u32,
     /// What comes before the straight walk.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -84,12 +84,13 @@ pub struct Landmark {
     pub name: Option<String>,
     /// Where it is.
     pub at: Point,
-    /// For each ground that is in it, or from which it can be used, the best place.
+    /// For each ground that is in it, or from which it can be used, the best waypoint.
     pub footholds: Vec<Foothold>,
 }
 
 /// The sorts of [`Landmark`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum LandmarkKind {
     /// An indoor cell that is more than a doorway or a window.
     Room,
@@ -103,20 +104,20 @@ pub enum LandmarkKind {
     Ground,
 }
 
-/// A place from which a [`Landmark`] counts as reached.
+/// A waypoint from which a [`Landmark`] counts as reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Foothold {
-    /// The place.
-    pub place: u32,
-    /// How much of the landmark's floor is on that place's ground, in square decimetres.
+    /// The waypoint.
+    pub waypoint: u32,
+    /// How much of the landmark's floor is on that waypoint's ground, in square decimetres.
     pub area: u32,
 }
 
 /// A strip of one ground, from west to east.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Patch {
-    /// A place on that ground.
-    pub place: u32,
+    /// A waypoint on that ground.
+    pub waypoint: u32,
     /// The id of the cell at its west end.
     pub cell: u32,
     /// Its south-west corner.
@@ -145,12 +146,13 @@ impl Chart {
         Position::new(CellId(cell), Vec3::from(at) + CellId(cell).landblock().offset_of(self.id()))
     }
 
-    /// Whether every number of a place in it is that of one of its places, as in any chart that a survey made.
+    /// Whether every number of a waypoint in it is that of one of its waypoints, as in any chart that a survey made.
     pub fn is_whole(&self) -> bool {
         let ends = self.ways.iter().flat_map(|way| [way.from, way.to]);
-        let footholds = self.landmarks.iter().flat_map(|landmark| &landmark.footholds).map(|foothold| foothold.place);
-        let mut numbers = ends.chain(footholds).chain(self.patches.iter().map(|patch| patch.place));
-        numbers.all(|number| (number as usize) < self.places.len())
+        let footholds =
+            self.landmarks.iter().flat_map(|landmark| &landmark.footholds).map(|foothold| foothold.waypoint);
+        let mut numbers = ends.chain(footholds).chain(self.patches.iter().map(|patch| patch.waypoint));
+        numbers.all(|number| (number as usize) < self.waypoints.len())
     }
 }
 

@@ -1,28 +1,39 @@
-//! Cheapest paths and strongly connected components, over places and ways.
+//! Cheapest paths and strongly connected components, over waypoints and ways.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::chart::{Place, Way};
+use super::chart::{Way, Waypoint};
 
 /// The jump skill that something takes. `None`, for walking, is the least.
-pub type Need = Option<u16>;
+pub type RequiredSkill = Option<u16>;
 
 /// A jump counts as this much further than it is, in millimetres, so that routes have few.
 const JUMP_PENALTY: u64 = 20_000;
 
+/// A way from one node to another.
 #[derive(Clone, Copy)]
 pub struct Edge {
+    /// The node that it leaves.
     pub from: u32,
+    /// The node that it comes to.
     pub to: u32,
-    pub need: Need,
+    /// The jump skill that it takes.
+    pub required_skill: RequiredSkill,
+    /// What it costs, in millimetres.
     pub length: u64,
 }
 
 impl Edge {
-    pub fn of(way: &Way, places: &[Place]) -> Self {
-        let (need, straight) = (way.jump_skill(), places[way.from as usize].at.distance(places[way.to as usize].at));
-        Self { from: way.from, to: way.to, need, length: straight + need.map_or(0, |_| JUMP_PENALTY) }
+    pub(super) fn of(way: &Way, waypoints: &[Waypoint]) -> Self {
+        let (required_skill, straight) =
+            (way.jump_skill(), waypoints[way.from as usize].at.distance(waypoints[way.to as usize].at));
+        Self {
+            from: way.from,
+            to: way.to,
+            required_skill,
+            length: straight + required_skill.map_or(0, |_| JUMP_PENALTY),
+        }
     }
 
     /// The end that a search comes from, and the end that it goes to.
@@ -37,26 +48,30 @@ impl Edge {
 /// Whether a search goes along edges or against them.
 #[derive(Clone, Copy)]
 pub enum Direction {
+    /// Along them.
     Forward,
+    /// Against them.
     Backward,
 }
 
+/// Numbered nodes, and the edges between them.
 pub struct Graph {
+    /// The edges, by number.
     pub edges: Vec<Edge>,
     /// For each direction, the numbers of the edges in order of the node that they leave, and where each node's begin.
     lists: [(Vec<u32>, Vec<u32>); 2],
 }
 
 /// The cheapest paths from some sources: those that need the least skill, and of these short ones.
-pub struct Tree {
-    /// For each node that was reached, the need and the length of its path.
-    pub costs: Vec<Option<(Need, u64)>>,
+pub struct Paths {
+    /// For each node that was reached, the skill that it takes and the length of its path.
+    pub costs: Vec<Option<(RequiredSkill, u64)>>,
     /// For each node that was reached and is no source, the last edge of its path.
     pub last_edges: Vec<Option<u32>>,
 }
 
 impl Graph {
-    pub fn new(nodes: usize, edges: Vec<Edge>) -> Self {
+    pub(super) fn new(nodes: usize, edges: Vec<Edge>) -> Self {
         let lists = [Direction::Forward, Direction::Backward].map(|direction| {
             let mut starts = vec![0; nodes + 1];
             edges.iter().for_each(|edge| starts[edge.ends(direction).0 as usize + 1] += 1);
@@ -72,10 +87,11 @@ impl Graph {
         Self { edges, lists }
     }
 
-    pub fn of(places: &[Place], ways: &[Way]) -> Self {
-        Self::new(places.len(), ways.iter().map(|way| Edge::of(way, places)).collect())
+    pub(super) fn of(waypoints: &[Waypoint], ways: &[Way]) -> Self {
+        Self::new(waypoints.len(), ways.iter().map(|way| Edge::of(way, waypoints)).collect())
     }
 
+    /// How many nodes it has.
     pub fn nodes(&self) -> usize {
         self.lists[0].1.len() - 1
     }
@@ -88,10 +104,10 @@ impl Graph {
     }
 
     /// Dijkstra's search, over the edges that are `allowed`.
-    pub fn search(&self, sources: &[u32], direction: Direction, allowed: impl Fn(u32, &Edge) -> bool) -> Tree {
-        let mut tree = Tree { costs: vec![None; self.nodes()], last_edges: vec![None; self.nodes()] };
+    pub fn search(&self, sources: &[u32], direction: Direction, allowed: impl Fn(u32, &Edge) -> bool) -> Paths {
+        let mut tree = Paths { costs: vec![None; self.nodes()], last_edges: vec![None; self.nodes()] };
         let mut open: BinaryHeap<_> = sources.iter().map(|&node| Reverse(((None, 0), node, None))).collect();
-        while let Some(Reverse((cost @ (need, length), node, last_edge))) = open.pop() {
+        while let Some(Reverse((cost @ (required_skill, length), node, last_edge))) = open.pop() {
             if tree.costs[node as usize].is_some() {
                 continue;
             }
@@ -99,7 +115,11 @@ impl Graph {
             for (number, next) in self.leaving(node, direction) {
                 let edge = &self.edges[number as usize];
                 if tree.costs[next as usize].is_none() && allowed(number, edge) {
-                    open.push(Reverse(((edge.need.max(need), length + edge.length), next, Some(number))));
+                    open.push(Reverse((
+                        (edge.required_skill.max(required_skill), length + edge.length),
+                        next,
+                        Some(number),
+                    )));
                 }
             }
         }
@@ -107,7 +127,7 @@ impl Graph {
     }
 
     /// For each node, the number of its strongly connected component, by Kosaraju's method.
-    pub fn components(&self, allowed: impl Fn(&Edge) -> bool) -> Vec<u32> {
+    pub(super) fn components(&self, allowed: impl Fn(&Edge) -> bool) -> Vec<u32> {
         let allowed = &allowed;
         let neighbours = |node, direction| {
             let open = self.leaving(node, direction).filter(move |&(number, _)| allowed(&self.edges[number as usize]));
@@ -147,8 +167,11 @@ impl Graph {
 mod tests {
     use super::*;
 
-    fn graph(edges: &[(u32, u32, Need, u64)]) -> Graph {
-        Graph::new(5, edges.iter().map(|&(from, to, need, length)| Edge { from, to, need, length }).collect())
+    fn graph(edges: &[(u32, u32, RequiredSkill, u64)]) -> Graph {
+        Graph::new(
+            5,
+            edges.iter().map(|&(from, to, required_skill, length)| Edge { from, to, required_skill, length }).collect(),
+        )
     }
 
     #[test]

@@ -11,7 +11,7 @@ const POWER_STEPS: i32 = 1024;
 
 /// The flight that comes down on a point, or as near to it as the body can.
 #[derive(Clone, Copy)]
-pub struct Launch {
+pub(crate) struct Launch {
     /// The power of the jump.
     pub power: Fx,
     /// How far the forward axis is pushed, at a run.

@@ -17,7 +17,7 @@ pub fn cell_label(world: &dyn WorldSource, cell: CellId) -> String {
 
 /// The rooms with this name, of the landblock nearest to `near` that has any. The error says which
 /// names there are.
-pub fn rooms_called(world: &dyn WorldSource, name: &str, near: LandblockId) -> Result<Vec<CellId>, String> {
+pub(crate) fn rooms_called(world: &dyn WorldSource, name: &str, near: LandblockId) -> Result<Vec<CellId>, String> {
     let others = std::iter::once_with(|| {
         let mut ids = world.landblock_ids().unwrap_or_default();
         ids.retain(|&id| id != near);

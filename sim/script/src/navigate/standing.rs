@@ -97,7 +97,12 @@ impl FloorFace {
 
 /// Where a body stands at an x and a y of `frame`: on the floor nearest in height to the terrain, or without terrain to
 /// the point's own z.
-pub fn stand_over(world: &Arc<dyn WorldSource>, spec: BodySpec, frame: LandblockId, point: Vec3) -> Option<Position> {
+pub(crate) fn stand_over(
+    world: &Arc<dyn WorldSource>,
+    spec: BodySpec,
+    frame: LandblockId,
+    point: Vec3,
+) -> Option<Position> {
     // A dungeon's rooms may lie far outside its landblock's square.
     let square = frame.cell(1).rehome(point).map(|(cell, _)| cell.landblock());
     [frame].into_iter().chain(square).filter_map(|id| world.landblock(id)).find_map(|landblock| {
@@ -113,7 +118,7 @@ pub fn stand_over(world: &Arc<dyn WorldSource>, spec: BodySpec, frame: Landblock
 }
 
 /// Where a body stands in a room: as low and as near to its middle as there is space.
-pub fn stand_in_room(world: &Arc<dyn WorldSource>, spec: BodySpec, room: CellId) -> Option<Position> {
+pub(crate) fn stand_in_room(world: &Arc<dyn WorldSource>, spec: BodySpec, room: CellId) -> Option<Position> {
     let landblock = world.landblock(room.landblock())?;
     let solid = landblock.solid(Owner::Cell(room))?;
     let mut floors = Vec::new();

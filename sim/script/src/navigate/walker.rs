@@ -4,26 +4,23 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use doorstep_physics::geometry::Ray;
-use doorstep_physics::math::{Angle, Fx, Vec3};
+use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
-use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{CellId, EntityId, EntityKind, LandblockId, Position, Wall};
 
 use super::chart::Jump;
 use super::launch::Launch;
+use super::steer::{GiveUp, Steering, look_along};
 
-/// A walk has arrived within this distance of its point, as a script's `goto` has.
-const ARRIVED: Fx = Fx::lit("0.05");
-/// A walk ends after this many ticks in a row that gain less than an eighth of a stride.
-const PATIENCE: u32 = 2;
 /// The most ticks of one walk.
 const MAX_WALK_TICKS: u32 = 3000;
 /// A body that has not come to rest in this many ticks is taken to be falling out of the world.
 const MAX_REST_TICKS: u32 = 20 * TICKS_PER_SECOND;
 
-/// Whether two places for the feet are one. On a stair, the same x and y can be on either of two treads.
-pub fn is_same_place(spec: &BodySpec, one: Vec3, other: Vec3) -> bool {
+/// Whether two positions of the feet count as one. On a stair, the same x and y can be on either of two treads.
+pub(crate) fn is_same_position(spec: &BodySpec, one: Vec3, other: Vec3) -> bool {
     let way = one - other;
     way.horizontal().length_squared() <= const { Fx::lit("0.06") }.squared() && way.z.abs() <= layer(spec)
 }
@@ -34,7 +31,7 @@ pub(super) fn layer(spec: &BodySpec) -> Fx {
 }
 
 /// Its points are in the coordinates of one landblock.
-pub struct Walker {
+pub(crate) struct Walker {
     simulation: Simulation,
     home: LandblockId,
     pub spec: BodySpec,
@@ -78,18 +75,11 @@ impl Walker {
 
     /// Runs straight at a point until it arrives, is blocked or falls, and says whether it then comes to rest.
     pub fn walk_toward(&mut self, point: Vec3) -> bool {
-        let stride = ground_speed(true, self.spec.run_rate()) * self.spec.scale / TICKS_PER_SECOND as i32;
-        let (mut nearest, mut stalled) = (Fx::MAX, 0);
+        let mut steering = Steering::new(GiveUp::AtOnce);
         for _ in 0..MAX_WALK_TICKS {
-            let way = (point - self.feet()).horizontal();
-            let distance = way.length();
-            stalled = if distance <= nearest - stride / 8 { 0 } else { stalled + 1 };
-            nearest = nearest.min(distance);
-            if distance <= ARRIVED || stalled >= PATIENCE || !self.body().is_grounded() {
-                break;
-            }
-            let forward = ((distance / stride).min(Fx::ONE) * i32::from(InputFrame::FULL)).ceil() as i16;
-            if !self.step(InputFrame { forward, ..self.facing(way) }) {
+            let frame = steering.next_frame(self.player(), true, (point - self.feet()).horizontal());
+            let Some(frame) = frame.filter(|_| self.player().body.is_grounded()) else { break };
+            if !self.step(frame) {
                 return false;
             }
         }
@@ -98,7 +88,7 @@ impl Walker {
 
     /// Whether a straight walk ends on `point`.
     pub fn walk_to(&mut self, point: Vec3) -> bool {
-        self.walk_toward(point) && is_same_place(&self.spec, self.feet(), point)
+        self.walk_toward(point) && is_same_position(&self.spec, self.feet(), point)
     }
 
     /// Jumps, with more skill than its own if the jump asks for that, and says whether it then comes to rest.
@@ -107,7 +97,8 @@ impl Walker {
         let spec = BodySpec { jump_skill: self.spec.jump_skill.max(jump.skill), ..self.spec };
         let Launch { power, forward, .. } = Launch::of(&jump, &spec, run_rate, self.feet());
         self.simulation.state_mut().players[0].spec = spec;
-        self.step(InputFrame { forward, events: vec![InputEvent::Jump(power)], ..self.facing(way) }) && self.rest()
+        let (look, events) = (look_along(self.player(), way), vec![InputEvent::Jump(power)]);
+        self.step(InputFrame { forward, look, run: true, events, ..InputFrame::IDLE }) && self.rest()
     }
 
     /// Whether the body can use the entity from where it stands.
@@ -144,9 +135,8 @@ impl Walker {
         false
     }
 
-    fn facing(&self, way: Vec3) -> InputFrame {
-        let look = InputFrame::look_between(self.body().position.heading, Angle::heading_of(way));
-        InputFrame { look, run: true, ..InputFrame::IDLE }
+    fn player(&self) -> &Player {
+        &self.simulation.state().players[0]
     }
 
     fn step(&mut self, frame: InputFrame) -> bool {

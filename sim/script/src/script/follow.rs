@@ -1,18 +1,20 @@
 //! Takes a body along a route by the steps of a script, in a simulation of its own. A step that does not end where it
 //! should is taken back, so the steps that are left are a proof.
 
+use std::collections::VecDeque;
+
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, State};
 use doorstep_physics::world::{CellLookup, EntityId, EntityKind, LandblockId, Owner, Position};
 
-use super::actor::{Actor, Cue, Route};
-use super::step::{Held, Span, Step, USUAL_PATIENCE};
-use super::{Line, Role, Script};
+use super::player_runner::{PlayerRunner, Status};
+use super::step::{DEFAULT_TICK_LIMIT, Held, Span, Step};
+use super::{Line, PlayerScript, Script};
 use crate::Condition;
 use crate::entity_name::EntityName;
-use crate::navigate::{Detour, Jump, Launch, Leg, Need, is_same_place};
+use crate::navigate::{Detour, Jump, Launch, Leg, RequiredSkill, is_same_position};
 use crate::target::Target;
 use doorstep_replay::{Opening, RunError};
 
@@ -25,10 +27,15 @@ const MORE_SKILL: [u16; 7] = [0, 1, 3, 8, 20, 60, u16::MAX];
 /// The most ticks of one attempt.
 const MAX_ATTEMPT_TICKS: usize = 30_000;
 
+/// Input frames, each with where the body should be before it. A route that reaches its destination ends with that
+/// position and no frame.
+pub(super) type Route = VecDeque<(Position, Option<InputFrame>)>;
+
 /// Some steps of a script.
 #[derive(Clone, Debug, Default)]
 pub struct Steps(Vec<Step>);
 
+/// One player of a simulation, who is moved by script steps that can be taken back.
 pub struct Follower {
     simulation: Simulation,
     player: usize,
@@ -37,18 +44,21 @@ pub struct Follower {
     /// The frames of those steps.
     route: Route,
     /// The most skill that any of them took.
-    need: Need,
+    required_skill: RequiredSkill,
 }
 
 impl Follower {
+    /// Follows routes as `player`, at a run or at a walk.
     pub fn new(simulation: Simulation, player: usize, running: bool) -> Self {
-        Self { simulation, player, running, steps: Vec::new(), route: Route::new(), need: None }
+        Self { simulation, player, running, steps: Vec::new(), route: Route::new(), required_skill: None }
     }
 
+    /// The state after the steps so far.
     pub fn state(&self) -> &State {
         self.simulation.state()
     }
 
+    /// Where the body is after the steps so far.
     pub fn position(&self) -> Position {
         self.player().body.position
     }
@@ -60,13 +70,13 @@ impl Follower {
     }
 
     /// The steps since it was last asked, and the skill that they took.
-    pub fn take_steps(&mut self) -> (Steps, Need) {
+    pub fn take_steps(&mut self) -> (Steps, RequiredSkill) {
         self.route.clear();
-        (Steps(std::mem::take(&mut self.steps)), self.need.take())
+        (Steps(std::mem::take(&mut self.steps)), self.required_skill.take())
     }
 
     pub(super) fn into_route(mut self) -> Route {
-        self.route.push_back((self.position().origin, None));
+        self.route.push_back((self.position(), None));
         self.route
     }
 
@@ -74,7 +84,7 @@ impl Follower {
     pub fn rest(&mut self) -> bool {
         let Player { body, gait, .. } = self.player();
         (body.is_grounded() && !gait.is_moving() && body.velocity == Vec3::ZERO)
-            || self.perform(vec![Step::Hold(Held::default(), Span::Until(Condition::resting(), USUAL_PATIENCE))])
+            || self.perform(vec![Step::Hold(Held::default(), Span::Until(Condition::resting(), DEFAULT_TICK_LIMIT))])
     }
 
     /// Goes along the first of `legs`, and as many more as one straight walk does for. Gives their number, or 0 if it
@@ -105,26 +115,26 @@ impl Follower {
     }
 
     /// Walks straight to a point, and says whether the body ends on it.
-    pub fn walk_to(&mut self, frame: LandblockId, point: Vec3) -> bool {
-        self.walk_toward(frame, point) && is_same_place(&self.player().spec, self.feet(frame), point)
+    pub(super) fn walk_to(&mut self, frame: LandblockId, point: Vec3) -> bool {
+        self.walk_toward(frame, point) && is_same_position(&self.player().spec, self.feet(frame), point)
     }
 
     /// Keeps what `moves` does only if it succeeds.
-    pub fn attempt(&mut self, moves: impl FnOnce(&mut Self) -> bool) -> bool {
-        let (state, steps, frames, running, need) =
-            (self.state().clone(), self.steps.len(), self.route.len(), self.running, self.need);
+    pub(super) fn attempt(&mut self, moves: impl FnOnce(&mut Self) -> bool) -> bool {
+        let (state, steps, frames, running, required_skill) =
+            (self.state().clone(), self.steps.len(), self.route.len(), self.running, self.required_skill);
         let succeeded = moves(self);
         if !succeeded {
             self.simulation.state_mut().clone_from(&state);
             self.steps.truncate(steps);
             self.route.truncate(frames);
-            (self.running, self.need) = (running, need);
+            (self.running, self.required_skill) = (running, required_skill);
         }
         succeeded
     }
 
     /// Says whether `moves` would succeed.
-    pub fn rehearse(&mut self, moves: impl FnOnce(&mut Self) -> bool) -> bool {
+    pub(super) fn rehearse(&mut self, moves: impl FnOnce(&mut Self) -> bool) -> bool {
         let mut succeeded = false;
         self.attempt(|this| {
             succeeded = moves(this);
@@ -177,7 +187,7 @@ impl Follower {
                 let arrives = via.iter().all(|&point| this.push_toward(leg.frame, point.into()))
                     && jump.is_none_or(|jump| this.jump(leg.frame, jump))
                     && this.push_toward(leg.frame, leg.end)
-                    && is_same_place(&this.player().spec, this.feet(leg.frame), leg.end);
+                    && is_same_position(&this.player().spec, this.feet(leg.frame), leg.end);
                 this.set_pace(usual);
                 arrives
             })
@@ -201,7 +211,7 @@ impl Follower {
     /// Walks toward a point, and on through any door that stops it.
     fn push_toward(&mut self, frame: LandblockId, point: Vec3) -> bool {
         self.walk_toward(frame, point)
-            && (is_same_place(&self.player().spec, self.feet(frame), point)
+            && (is_same_position(&self.player().spec, self.feet(frame), point)
                 || !self.open_doors(frame, Aabb::around([self.feet(frame)]), None)
                 || self.walk_toward(frame, point))
     }
@@ -210,7 +220,7 @@ impl Follower {
         let (aim, player) = (Vec3::from(jump.aim), *self.player());
         self.open_doors(frame, Aabb::around([aim, self.feet(frame)]), None);
         let launch = Launch::of(&jump, &player.spec, player.run_rate, self.feet(frame));
-        self.need = self.need.max(Some(jump.skill));
+        self.required_skill = self.required_skill.max(Some(jump.skill));
         self.perform(vec![
             Step::FaceToward(level(frame, aim)),
             Step::Event(InputEvent::Jump(launch.power)),
@@ -247,23 +257,23 @@ impl Follower {
     /// Runs some steps as any script's are run, and says whether all went well.
     fn perform(&mut self, steps: Vec<Step>) -> bool {
         let lines = [self.pace()].into_iter().chain(steps).map(|item| Line { number: 0, item });
-        let role = Role { steps: lines.collect(), ..Role::default() };
-        let went_well = self.play(&role).unwrap_or(false);
-        self.steps.extend(role.steps.into_iter().skip(1).map(|line| line.item));
+        let part = PlayerScript { steps: lines.collect(), ..PlayerScript::default() };
+        let went_well = self.play(&part).unwrap_or(false);
+        self.steps.extend(part.steps.into_iter().skip(1).map(|line| line.item));
         went_well
     }
 
-    fn play(&mut self, role: &Role) -> Result<bool, RunError> {
-        let (mut actor, mut failures) = (Actor::new(role, self.player), Vec::new());
+    fn play(&mut self, part: &PlayerScript) -> Result<bool, RunError> {
+        let (mut runner, mut failures) = (PlayerRunner::new(part, self.player), Vec::new());
         let mut frames = vec![InputFrame::IDLE; self.player + 1];
         for _ in 0..MAX_ATTEMPT_TICKS {
-            let Cue::Play(held) = actor.act(&mut self.simulation, &mut failures)? else {
+            let Status::Play(held) = runner.advance(&mut self.simulation, &mut failures)? else {
                 return Ok(failures.is_empty());
             };
-            actor.play(held, self.simulation.state(), &mut frames[self.player]);
-            let feet = self.position().origin;
+            runner.play(held, self.simulation.state(), &mut frames[self.player]);
+            let from = self.position();
             self.simulation.step(&frames)?;
-            self.route.push_back((feet, Some(std::mem::take(&mut frames[self.player]))));
+            self.route.push_back((from, Some(std::mem::take(&mut frames[self.player]))));
         }
         Ok(false)
     }
@@ -281,7 +291,7 @@ impl Script {
             if let Step::Goto(Target::Point { frame, .. }) | Step::FaceToward(Target::Point { frame, .. }) = &mut item {
                 *frame = frame.filter(|&frame| frame != spawn.cell.landblock());
             }
-            script.roles[0].steps.push(Line { number: 0, item });
+            script.players[0].steps.push(Line { number: 0, item });
         }
         script
     }

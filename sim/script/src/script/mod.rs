@@ -1,15 +1,15 @@
 //! Walk scripts: their parser and writer, and the runner that turns them into input frames.
 
-mod actor;
 mod approach;
 mod body;
+mod destination;
 mod follow;
 mod open;
 mod parse;
+mod player_runner;
 mod query;
 mod runner;
 mod settings;
-mod spot;
 mod step;
 mod transcribe;
 mod travel;
@@ -27,7 +27,7 @@ pub use settings::with_settings_of;
 pub use write::{event_line, hold_line};
 
 use self::body::BodySetting;
-use self::spot::Spot;
+use self::destination::Destination;
 use self::step::Step;
 use super::Condition;
 use super::entity_name::EntityName;
@@ -45,43 +45,46 @@ pub struct Script {
     wants_newest_rules: bool,
     solid_players: bool,
     /// At least one.
-    roles: Vec<Role>,
+    players: Vec<PlayerScript>,
 }
 
-/// Something, and the line that it is on.
+/// An item of a script, and the number of its line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Line<T> {
     number: usize,
     item: T,
 }
 
-/// One player's part.
+/// One player's lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Role {
+struct PlayerScript {
     name: Option<String>,
     body: Vec<Line<BodySetting>>,
     /// Without one, it spawns at the world's own start.
     start: Option<Line<Start>>,
     /// A spawn that has to be looked up in the world, in place of `start`.
-    spot: Option<Line<Spot>>,
+    destination: Option<Line<Destination>>,
     absent: bool,
     run_rate: Option<Fx>,
     /// What its legs are doing, unless they start from rest. The MotionTable is that of its `body`.
     animation: Option<Line<Animation>>,
-    givens: Vec<Line<Given>>,
+    entity_states: Vec<Line<EntityState>>,
     steps: Vec<Line<Step>>,
 }
 
-impl Role {
+impl PlayerScript {
     /// The line that says where it begins.
     fn start_line(&self) -> Option<usize> {
-        self.start.as_ref().map(|start| start.number).or(self.spot.as_ref().map(|spot| spot.number))
+        self.start
+            .as_ref()
+            .map(|start| start.number)
+            .or(self.destination.as_ref().map(|destination| destination.number))
     }
 }
 
-/// What is so of an entity from the start.
+/// The state of an entity at tick 0, as a `with` line gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Given {
+enum EntityState {
     Selected(EntityName),
     Holding(EntityName),
     /// A door is open, or closed.
@@ -95,7 +98,7 @@ enum Given {
 impl Script {
     /// How many players it has.
     pub fn players(&self) -> usize {
-        self.roles.len()
+        self.players.len()
     }
 
     /// Whether it names a cell, a landblock or anything else by an id, and so could be meant for the game's world.
@@ -113,20 +116,21 @@ impl Script {
 
     /// What its `player` line calls a player, unless that is only a number.
     pub fn name_of(&self, player: usize) -> Option<&str> {
-        self.roles.get(player)?.name.as_deref().filter(|name| name.parse::<u32>().is_err())
+        self.players.get(player)?.name.as_deref().filter(|name| name.parse::<u32>().is_err())
     }
 
     /// Makes a player spawn here, whatever its part says, if there is such a player.
     pub fn spawn_at(&mut self, player: usize, at: Position) {
-        if let Some(role) = self.roles.get_mut(player) {
-            (role.start, role.spot, role.absent) = (Some(Line { number: 0, item: Start::Spawn(at) }), None, false);
+        if let Some(part) = self.players.get_mut(player) {
+            (part.start, part.destination, part.absent) =
+                (Some(Line { number: 0, item: Start::Spawn(at) }), None, false);
         }
     }
 
     /// Ends a player's part with `expect`, if there is such a player.
     pub fn expect(&mut self, player: usize, condition: Condition) {
-        if let Some(role) = self.roles.get_mut(player) {
-            role.steps.push(Line { number: 0, item: Step::Expect(condition) });
+        if let Some(part) = self.players.get_mut(player) {
+            part.steps.push(Line { number: 0, item: Step::Expect(condition) });
         }
     }
 }

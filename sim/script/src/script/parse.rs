@@ -9,9 +9,9 @@ use doorstep_physics::transition::{Body, Contact};
 use doorstep_physics::world::{CellId, Position};
 
 use super::body::BodySetting;
-use super::spot::Spot;
+use super::destination::Destination;
 use super::step::{Span, Step, location, run_rate};
-use super::{Given, Line, Role, Script};
+use super::{EntityState, Line, PlayerScript, Script};
 use crate::entity_name::EntityName;
 use crate::gait_text;
 use crate::names::{is_quote, is_same_name, split_quoted};
@@ -36,7 +36,7 @@ impl Script {
     /// # Errors
     /// Names `file`, the line and the cause of the first mistake.
     pub fn parse(file: &str, text: &str) -> Result<Self, LoadError> {
-        let script = Self { file: file.into(), roles: vec![Role::default()], ..Self::default() };
+        let script = Self { file: file.into(), players: vec![PlayerScript::default()], ..Self::default() };
         let mut parser =
             Parser { script, current: 0, repeats: Vec::new(), steps: 0, ticks: vec![0], moved: vec![false] };
         let mut empty = true;
@@ -92,7 +92,7 @@ impl Parser {
                 return Err(format!("`{keyword}` must come before the player's first step{instead}"));
             }
             "body" | "spawn" | "start" | "with" | "absent" => {
-                self.script.roles[self.current].begin(number, &keyword, words)?;
+                self.script.players[self.current].begin(number, &keyword, words)?;
             }
             _ => match Step::parse(&keyword, words)? {
                 Some(step) => self.step(number, step)?,
@@ -125,21 +125,21 @@ impl Parser {
 
     fn player(&mut self, words: &mut Words<'_>) -> Result<(), String> {
         let (name, _) = words.name("the player's name or number")?;
-        let roles = &mut self.script.roles;
+        let players = &mut self.script.players;
         if let Some(repeat) = self.repeats.last() {
             return Err(format!("the `repeat` on line {} needs its `end` first", repeat.number));
-        } else if roles[0] == Role::default() {
-            roles[0].name = Some(name.clone());
+        } else if players[0] == PlayerScript::default() {
+            players[0].name = Some(name.clone());
         }
-        let is_called = |(number, role): (usize, &Role)| match &role.name {
+        let is_called = |(number, part): (usize, &PlayerScript)| match &part.name {
             Some(known) => is_same_name(known, &name),
             None => name == number.to_string(),
         };
-        self.current = roles.iter().enumerate().position(is_called).unwrap_or(roles.len());
+        self.current = players.iter().enumerate().position(is_called).unwrap_or(players.len());
         if self.current == MAX_PLAYERS {
             return Err(format!("a script has at most {MAX_PLAYERS} players"));
-        } else if self.current == roles.len() {
-            roles.push(Role { name: Some(name), ..Role::default() });
+        } else if self.current == players.len() {
+            players.push(PlayerScript { name: Some(name), ..PlayerScript::default() });
             self.ticks.push(0);
             self.moved.push(false);
         }
@@ -165,12 +165,12 @@ impl Parser {
             return Err(format!("a script lasts at most {MAX_TICKS} ticks"));
         }
         self.moved[self.current] |= !matches!(step, Step::Walk | Step::Run(_));
-        self.script.roles[self.current].steps.push(Line { number, item: step });
+        self.script.players[self.current].steps.push(Line { number, item: step });
         Ok(())
     }
 }
 
-impl Role {
+impl PlayerScript {
     /// Reads a line that says how the player begins.
     fn begin(&mut self, number: usize, keyword: &str, words: &mut Words<'_>) -> Result<(), String> {
         match keyword {
@@ -191,9 +191,9 @@ impl Role {
                     self.start = Some(Line { number, item: Start::Body(Body::at(exact_location(words)?)) });
                     return Ok(());
                 }
-                match Spot::parse(words)? {
-                    Spot::Location(at) => self.start = Some(Line { number, item: Start::Spawn(at) }),
-                    item => self.spot = Some(Line { number, item }),
+                match Destination::parse(words)? {
+                    Destination::Location(at) => self.start = Some(Line { number, item: Start::Spawn(at) }),
+                    item => self.destination = Some(Line { number, item }),
                 }
             }
         }
@@ -203,11 +203,11 @@ impl Role {
     fn with(&mut self, number: usize, words: &mut Words<'_>) -> Result<(), String> {
         let keyword = words.keyword();
         let item = match keyword.as_str() {
-            "selected" => Given::Selected(EntityName::parse(words)?),
-            "holding" => Given::Holding(EntityName::parse(words)?),
-            "open" | "closed" => Given::Door(EntityName::parse(words)?, keyword == "open"),
-            "toggled" => Given::Toggled(EntityName::parse(words)?),
-            "closing" => Given::Closing(EntityName::parse(words)?),
+            "selected" => EntityState::Selected(EntityName::parse(words)?),
+            "holding" => EntityState::Holding(EntityName::parse(words)?),
+            "open" | "closed" => EntityState::Door(EntityName::parse(words)?, keyword == "open"),
+            "toggled" => EntityState::Toggled(EntityName::parse(words)?),
+            "closing" => EntityState::Closing(EntityName::parse(words)?),
             "run-rate" => return run_rate(words).map(|rate| self.run_rate = Some(rate)),
             "gait" => {
                 let state = self.animation.get_or_insert(Line { number, item: Animation::new(HUMAN_TABLE) });
@@ -224,7 +224,7 @@ impl Role {
                 return Err(format!("`with` is followed by one of {known}"));
             }
         };
-        self.givens.push(Line { number, item });
+        self.entity_states.push(Line { number, item });
         Ok(())
     }
 }

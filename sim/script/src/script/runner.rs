@@ -6,8 +6,8 @@ use doorstep_physics::stream::{Simulation, printable};
 use doorstep_physics::tick::InputFrame;
 
 use super::Script;
-use super::actor::{Actor, Cue};
-use super::travel::Guide;
+use super::player_runner::{PlayerRunner, Status};
+use super::travel::Planner;
 use doorstep_replay::{Captions, Flow, InputSource, MAX_TICKS, RunError};
 
 /// An expectation that did not hold.
@@ -26,6 +26,15 @@ pub struct Failure {
     pub actual: String,
 }
 
+impl Failure {
+    /// Adds it to a list that is in order of line and player, unless that line has failed for that player before.
+    fn add_to(self, failures: &mut Vec<Self>) {
+        if let Err(index) = failures.binary_search_by_key(&(self.line, self.player), |it| (it.line, it.player)) {
+            failures.insert(index, self);
+        }
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { line, tick, expected, actual, .. } = self;
@@ -37,36 +46,36 @@ impl fmt::Display for Failure {
 #[derive(Clone)]
 pub struct Runner<'s> {
     script: &'s Script,
-    actors: Vec<Actor<'s>>,
+    runners: Vec<PlayerRunner<'s>>,
     failures: Vec<Failure>,
-    guide: Guide,
+    planner: Planner,
 }
 
 impl<'s> Runner<'s> {
     /// Plays every player of the script.
     pub fn new(script: &'s Script) -> Self {
-        let actors = script.roles.iter().enumerate().map(|(player, role)| Actor::new(role, player));
-        Self { script, actors: actors.collect(), failures: Vec::new(), guide: Guide::default() }
+        let runners = script.players.iter().enumerate().map(|(player, part)| PlayerRunner::new(part, player));
+        Self { script, runners: runners.collect(), failures: Vec::new(), planner: Planner::default() }
     }
 
     /// Plays the script's first player alone, as number `player` of a simulation that has others too.
     pub fn as_player(script: &'s Script, player: usize) -> Self {
-        let actors = script.roles.iter().take(1).map(|role| Actor::new(role, player));
-        Self { script, actors: actors.collect(), failures: Vec::new(), guide: Guide::default() }
+        let runners = script.players.iter().take(1).map(|part| PlayerRunner::new(part, player));
+        Self { script, runners: runners.collect(), failures: Vec::new(), planner: Planner::default() }
     }
 
     /// Whether every player has come to the end of its steps.
     pub fn is_done(&self) -> bool {
-        self.actors.iter().all(|actor| actor.cue == Cue::Done)
+        self.runners.iter().all(|runner| runner.status == Status::Done)
     }
 
     /// The names of its players, and the notes on the marks so far.
     pub fn captions(&self) -> Captions {
         let mut captions = Captions::default();
-        for (part, actor) in self.actors.iter().enumerate() {
-            let player = actor.player as u32;
+        for (part, runner) in self.runners.iter().enumerate() {
+            let player = runner.player as u32;
             captions.set_name(player, self.script.name_of(part).unwrap_or_default());
-            actor.notes.iter().for_each(|&(tick, note)| captions.set_note(tick, player, note));
+            runner.notes.iter().for_each(|&(tick, note)| captions.set_note(tick, player, note));
         }
         captions
     }
@@ -80,43 +89,52 @@ impl<'s> Runner<'s> {
 impl InputSource for Runner<'_> {
     fn next(&mut self, simulation: &mut Simulation, frames: &mut [InputFrame]) -> Result<Flow, RunError> {
         let script = self.script;
-        let placed = |actor: &Actor<'_>, error| match error {
-            RunError::Entity(cause) => script.fault(actor.line, cause).into(),
+        let placed = |runner: &PlayerRunner<'_>, error| match error {
+            RunError::Entity(cause) => script.error_on_line(runner.line, cause).into(),
             other => other,
         };
-        if self.actors.iter().any(|actor| actor.player >= frames.len().min(simulation.state().players.len())) {
-            return Err(script.fault(0, "the simulation has fewer players than the script").into());
+        if self.runners.iter().any(|runner| runner.player >= frames.len().min(simulation.state().players.len())) {
+            return Err(script.error_on_line(0, "the simulation has fewer players than the script").into());
         }
-        for actor in &mut self.actors {
-            actor.watch(simulation, &mut self.failures).map_err(|error| placed(actor, error))?;
+        for runner in &mut self.runners {
+            runner.test_always(simulation, &mut self.failures).map_err(|error| placed(runner, error))?;
         }
+        self.planner.retain_travellers(|player| self.runners.iter().any(|it| it.player == player && it.routes > 0));
+        let first = self.runners.first().map_or(0, |runner| runner.player);
+        let name_of = |player: usize| script.name_of(player.checked_sub(first)?);
         loop {
-            for actor in self.actors.iter_mut().filter(|actor| actor.cue == Cue::Ready) {
-                while matches!(actor.cue, Cue::Ready | Cue::Lost) {
-                    if actor.cue == Cue::Lost {
-                        self.guide.lead(actor, simulation, &mut self.failures).map_err(|error| placed(actor, error))?;
+            for runner in self.runners.iter_mut().filter(|runner| runner.status == Status::Ready) {
+                while matches!(runner.status, Status::Ready | Status::NeedsRoute) {
+                    if runner.status == Status::NeedsRoute {
+                        let planned = self.planner.give_route(runner, simulation, &name_of);
+                        let failure = planned.map_err(|error| placed(runner, error))?;
+                        failure.into_iter().for_each(|failure| failure.add_to(&mut self.failures));
                     }
-                    actor.cue = actor.act(simulation, &mut self.failures).map_err(|error| placed(actor, error))?;
+                    runner.status =
+                        runner.advance(simulation, &mut self.failures).map_err(|error| placed(runner, error))?;
                 }
             }
             // A `sync` is over as soon as nobody is still on the way to one.
-            let cues = || self.actors.iter().map(|actor| actor.cue);
-            if cues().any(|cue| matches!(cue, Cue::Play(_))) {
+            let statuses = || self.runners.iter().map(|runner| runner.status);
+            if statuses().any(|status| matches!(status, Status::Play(_))) {
                 break;
-            } else if cues().all(|cue| cue == Cue::Done) {
+            } else if statuses().all(|status| status == Status::Done) {
                 return Ok(Flow::Stop);
             }
-            self.actors.iter_mut().filter(|actor| actor.cue == Cue::Sync).for_each(|actor| actor.cue = Cue::Ready);
+            self.runners
+                .iter_mut()
+                .filter(|runner| runner.status == Status::Sync)
+                .for_each(|runner| runner.status = Status::Ready);
         }
-        for actor in &mut self.actors {
-            if let Cue::Play(held) = actor.cue {
+        for runner in &mut self.runners {
+            if let Status::Play(held) = runner.status {
                 if simulation.state().tick >= MAX_TICKS {
                     return Err(script
-                        .fault(actor.line, format_args!("a script lasts at most {MAX_TICKS} ticks"))
+                        .error_on_line(runner.line, format_args!("a script lasts at most {MAX_TICKS} ticks"))
                         .into());
                 }
-                actor.play(held, simulation.state(), &mut frames[actor.player]);
-                actor.cue = Cue::Ready;
+                runner.play(held, simulation.state(), &mut frames[runner.player]);
+                runner.status = Status::Ready;
             }
         }
         Ok(Flow::Continue)

@@ -4,7 +4,7 @@ use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::tick::{InputEvent, InputFrame, MAX_RUN_RATE};
 use doorstep_physics::world::{LandblockId, Position};
 
-use super::spot::Spot;
+use super::destination::Destination;
 use crate::Condition;
 use crate::entity_name::EntityName;
 use crate::names::is_quote;
@@ -13,7 +13,7 @@ use crate::words::{Words, quoted};
 use doorstep_replay::{MAX_CAPTION_CHARS, MAX_TICKS};
 
 /// How many ticks `until` waits when nobody says: a minute.
-pub(super) const USUAL_PATIENCE: u32 = 1800;
+pub(super) const DEFAULT_TICK_LIMIT: u32 = 1800;
 /// The most rounds of one `repeat`.
 const MAX_ROUNDS: i32 = 1_000_000;
 
@@ -36,7 +36,7 @@ pub(super) enum Step {
     /// At this rate, or the body's own.
     Run(Option<Fx>),
     Goto(Target),
-    Travel(Spot),
+    Travel(Destination),
     Face(Angle),
     FaceToward(Target),
     /// To the right, as a frame's `look`.
@@ -90,7 +90,7 @@ impl Step {
             "run" => Self::Run(words.peek().map(|_| run_rate(words)).transpose()?),
             "run-rate" => Self::Event(InputEvent::RunRate(run_rate(words)?)),
             "goto" => Self::Goto(Target::parse(words)?),
-            "travel" => Self::Travel(Spot::parse(words)?),
+            "travel" => Self::Travel(Destination::parse(words)?),
             "face" => face(words)?,
             "turn" => {
                 let left = !words.accept("right") && words.accept("left");
@@ -100,7 +100,7 @@ impl Step {
             "hold" => Self::Hold(keys(words)?, span(words)?.ok_or("say how long: `for 30`, or `until` something")?),
             "input" => Self::Hold(axes(words)?, span(words)?.unwrap_or(Span::Ticks(1))),
             "wait" => Self::Hold(Held::default(), span(words)?.ok_or("say how long: `30`, or `until` something")?),
-            "stop" => Self::Hold(Held::default(), Span::Until(Condition::resting(), USUAL_PATIENCE)),
+            "stop" => Self::Hold(Held::default(), Span::Until(Condition::resting(), DEFAULT_TICK_LIMIT)),
             "jump" if words.peek().is_none() => Self::Event(InputEvent::Jump(Fx::ONE)),
             "jump" => Self::Event(InputEvent::Jump(words.number("a jump's power", Fx::ZERO..=Fx::ONE)?)),
             "teleport" => Self::Event(InputEvent::Teleport(location(words)?)),
@@ -220,8 +220,8 @@ fn span(words: &mut Words<'_>) -> Result<Option<Span>, String> {
     }
     if words.accept("until") {
         let condition = Condition::parse(words)?;
-        let patience = if words.accept("limit") { ticks(words)? } else { USUAL_PATIENCE };
-        return Ok(Some(Span::Until(condition, patience)));
+        let limit = if words.accept("limit") { ticks(words)? } else { DEFAULT_TICK_LIMIT };
+        return Ok(Some(Span::Until(condition, limit)));
     }
     (words.accept("for") || words.peek().is_some()).then(|| ticks(words).map(Span::Ticks)).transpose()
 }

@@ -5,7 +5,7 @@ use doorstep_physics::tick::{InputEvent, InputFrame, MAX_RUN_RATE, Start};
 
 use super::body::BodySetting;
 use super::step::{Held, KEYS, Span, Step};
-use super::{Given, Line, Role, Script};
+use super::{EntityState, Line, PlayerScript, Script};
 use crate::entity_name::EntityName;
 use doorstep_replay::{Captions, Entrant, Opening};
 
@@ -17,32 +17,33 @@ impl Script {
     /// The script that begins with `opening` and plays these frames, tick after tick. To begin at a later tick of a
     /// run, pass [`Opening::of_state`] and the frames after it.
     pub fn of_inputs(opening: &Opening, ticks: impl IntoIterator<Item = impl AsRef<[InputFrame]>>) -> Self {
-        let mut roles: Vec<_> = opening.players.iter().map(Role::of).collect();
-        if roles.is_empty() {
-            roles.push(Role { absent: true, ..Role::default() });
+        let mut players: Vec<_> = opening.players.iter().map(PlayerScript::of).collect();
+        if players.is_empty() {
+            players.push(PlayerScript { absent: true, ..PlayerScript::default() });
         }
-        let doors = opening.entities.toggled.iter().map(|&door| (Given::Toggled(EntityName::Id(door)), 0));
-        let items = opening.entities.taken.iter().map(|&(item, holder)| (Given::Holding(EntityName::Id(item)), holder));
-        let closing = opening.entities.closing.iter().map(|&door| (Given::Closing(EntityName::Id(door)), 0));
-        for (given, player) in doors.chain(closing).chain(items) {
-            if let Some(role) = roles.get_mut(player as usize) {
-                role.givens.push(unnumbered(given));
+        let doors = opening.entities.toggled.iter().map(|&door| (EntityState::Toggled(EntityName::Id(door)), 0));
+        let items =
+            opening.entities.taken.iter().map(|&(item, holder)| (EntityState::Holding(EntityName::Id(item)), holder));
+        let closing = opening.entities.closing.iter().map(|&door| (EntityState::Closing(EntityName::Id(door)), 0));
+        for (entity_state, player) in doors.chain(closing).chain(items) {
+            if let Some(part) = players.get_mut(player as usize) {
+                part.entity_states.push(unnumbered(entity_state));
             }
         }
         let idle = InputFrame::IDLE;
         for frames in ticks {
-            for (player, role) in roles.iter_mut().enumerate() {
-                role.append(frames.as_ref().get(player).unwrap_or(&idle));
+            for (player, part) in players.iter_mut().enumerate() {
+                part.append(frames.as_ref().get(player).unwrap_or(&idle));
             }
         }
-        Self { file: "script".into(), solid_players: opening.solid_players, roles, ..Self::default() }
+        Self { file: "script".into(), solid_players: opening.solid_players, players, ..Self::default() }
     }
 
     /// Puts notes on the marks of a script [of the inputs](Self::of_inputs) after tick `from` of their run.
     pub fn add_notes(&mut self, captions: &Captions, from: u32) {
-        for (role, player) in self.roles.iter_mut().zip(0..) {
+        for (part, player) in self.players.iter_mut().zip(0..) {
             let mut tick = from + 1;
-            for Line { item: step, .. } in &mut role.steps {
+            for Line { item: step, .. } in &mut part.steps {
                 match (&*step, captions.note(tick, player)) {
                     (Step::Hold(_, Span::Ticks(ticks)), _) => tick += ticks,
                     (Step::Event(InputEvent::Mark), Some(note)) => *step = Step::Note(note.into()),
@@ -53,7 +54,7 @@ impl Script {
     }
 }
 
-impl Role {
+impl PlayerScript {
     fn of(entrant: &Entrant) -> Self {
         Self {
             body: BodySetting::all_for(entrant.spec, &entrant.gait).into_iter().map(unnumbered).collect(),
@@ -61,7 +62,11 @@ impl Role {
             absent: entrant.left || entrant.start == Start::Absent,
             run_rate: Some(entrant.run_rate).filter(|&rate| rate != entrant.spec.run_rate()),
             animation: entrant.gait.animation.filter(|_| entrant.gait != entrant.gait.at_rest()).map(unnumbered),
-            givens: entrant.selection.map(|id| unnumbered(Given::Selected(EntityName::Id(id)))).into_iter().collect(),
+            entity_states: entrant
+                .selection
+                .map(|id| unnumbered(EntityState::Selected(EntityName::Id(id))))
+                .into_iter()
+                .collect(),
             ..Self::default()
         }
     }

@@ -9,8 +9,8 @@ use doorstep_physics::tick::{InputEvent, InputFrame, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::Position;
 
-use super::step::{AXES, Held, KEYS, Point, Span, Step, USUAL_PATIENCE};
-use super::{Given, Role, Script};
+use super::step::{AXES, DEFAULT_TICK_LIMIT, Held, KEYS, Point, Span, Step};
+use super::{EntityState, PlayerScript, Script};
 use crate::names::{in_quotes, is_quote};
 use crate::target::write_frame;
 use crate::words::{Exact, exact_degrees, shortest};
@@ -30,17 +30,17 @@ impl fmt::Display for Script {
         if self.solid_players {
             writeln!(f, "solid-players")?;
         }
-        for (number, role) in self.roles.iter().enumerate() {
-            if self.roles.len() > 1 {
+        for (number, part) in self.players.iter().enumerate() {
+            if self.players.len() > 1 {
                 writeln!(f, "\nplayer {number}")?;
             }
-            write!(f, "{role}")?;
+            write!(f, "{part}")?;
         }
         Ok(())
     }
 }
 
-impl fmt::Display for Role {
+impl fmt::Display for PlayerScript {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.body.is_empty() {
             let settings: Vec<_> = self.body.iter().map(|setting| setting.item.to_string()).collect();
@@ -51,8 +51,8 @@ impl fmt::Display for Role {
             Some(Start::Body(body)) => write_body(f, body)?,
             _ => {}
         }
-        if let Some(spot) = &self.spot {
-            writeln!(f, "spawn {}", spot.item)?;
+        if let Some(destination) = &self.destination {
+            writeln!(f, "spawn {}", destination.item)?;
         }
         if let Some(rate) = self.run_rate {
             writeln!(f, "with run-rate {rate}")?;
@@ -64,13 +64,13 @@ impl fmt::Display for Role {
                 writeln!(f, "with gait {name} {value}")?;
             }
         }
-        for given in &self.givens {
-            match &given.item {
-                Given::Selected(name) => writeln!(f, "with selected {name}")?,
-                Given::Holding(name) => writeln!(f, "with holding {name}")?,
-                Given::Door(name, open) => writeln!(f, "with {} {name}", if *open { "open" } else { "closed" })?,
-                Given::Toggled(name) => writeln!(f, "with toggled {name}")?,
-                Given::Closing(name) => writeln!(f, "with closing {name}")?,
+        for entity_state in &self.entity_states {
+            match &entity_state.item {
+                EntityState::Selected(name) => writeln!(f, "with selected {name}")?,
+                EntityState::Holding(name) => writeln!(f, "with holding {name}")?,
+                EntityState::Door(name, open) => writeln!(f, "with {} {name}", if *open { "open" } else { "closed" })?,
+                EntityState::Toggled(name) => writeln!(f, "with toggled {name}")?,
+                EntityState::Closing(name) => writeln!(f, "with closing {name}")?,
             }
         }
         if self.absent {
@@ -126,7 +126,7 @@ impl fmt::Display for Step {
             Self::Run(None) => f.write_str("run"),
             Self::Run(Some(rate)) => write!(f, "run {rate}"),
             Self::Goto(target) => write!(f, "goto {target}"),
-            Self::Travel(spot) => write!(f, "travel {spot}"),
+            Self::Travel(destination) => write!(f, "travel {destination}"),
             Self::Face(heading) => write!(f, "face {}", exact_degrees(*heading)),
             Self::FaceToward(target) => write!(f, "face {target}"),
             Self::Turn(look) => {
@@ -183,8 +183,8 @@ fn write_hold(f: &mut fmt::Formatter<'_>, held: &Held, span: &Span) -> fmt::Resu
     }
     match span {
         Span::Ticks(ticks) => write!(f, "{} {ticks}", if waits { "" } else { " for" }),
-        Span::Until(condition, USUAL_PATIENCE) => write!(f, " until {condition}"),
-        Span::Until(condition, patience) => write!(f, " until {condition} limit {patience}"),
+        Span::Until(condition, DEFAULT_TICK_LIMIT) => write!(f, " until {condition}"),
+        Span::Until(condition, limit) => write!(f, " until {condition} limit {limit}"),
     }
 }
 

@@ -1,18 +1,19 @@
 //! Where a player can get from a start, and whether they can get back.
 //!
-//! A [`Question`] names the landblocks to chart. Its caller makes the charts, on any threads or machines, and
-//! [`Question::answer`] joins them. Nothing is called reached until a script has walked there.
+//! A [`Search`] names the landblocks to chart. Its caller makes the charts, on any threads or machines, and
+//! [`Search::finish`] joins them. Nothing is called reached until a script has walked there.
 
-mod answer;
+mod classify;
 mod proofs;
+mod result;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use answer::{Answer, Entry, Floor, Standing};
+pub use self::result::{Entry, Floor, Reach, Reachability};
 use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::Fx;
-use doorstep_physics::stream::{SimError, Simulation, WorldSource};
+use doorstep_physics::stream::{LoadError, SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, Start};
 use doorstep_physics::world::{LANDBLOCK_SIZE, LandblockId, Position};
 
@@ -33,20 +34,22 @@ pub enum ReachError {
 }
 
 /// A search that is ready to be made.
-pub struct Question {
+pub struct Search {
     /// The body, and how it is surveyed for.
     pub surveyor: Surveyor,
     /// Where it spawns.
     pub spawn: Position,
-    /// The landblocks to chart, in ascending order: the start's, and all that land joins to it.
-    pub landblocks: Vec<LandblockId>,
-    /// Those next to them that were left out for being too far.
-    too_far: BTreeSet<LandblockId>,
+    /// The landblock in which the body comes to rest there.
+    home: LandblockId,
+    /// How many landblocks from `home` the search goes, if it has a limit.
+    within: Option<u8>,
+    /// The start is in a dungeon, from which no walk leads out.
+    is_shut_in: bool,
     world: Arc<dyn WorldSource>,
     proofs: Proofs,
 }
 
-impl Question {
+impl Search {
     /// A search from `spawn`, that goes at most `within` landblocks from it if that is given.
     ///
     /// # Errors
@@ -66,45 +69,50 @@ impl Question {
         }
         let start = follower.state().players[0].body;
         let jump_skill = jumps.then_some(spec.jump_skill.max(GREATEST_SKILL));
-        let (landblocks, too_far) = joined_by_land(&*world, &start.position, within);
+        let (cell, home) = (start.position.cell, start.position.cell.landblock());
+        let is_shut_in =
+            cell.is_indoor() && world.landblock(home).is_some_and(|it| !with_cell_in_use(it, cell).has_way_out());
         let surveyor = Surveyor { spec, jump_skill, start: Some(start), entered: Some(start.position.cell) };
-        Ok(Self { surveyor, spawn, landblocks, too_far, world, proofs: Proofs::new(follower) })
+        Ok(Self { surveyor, spawn, home, within, is_shut_in, world, proofs: Proofs::new(follower) })
     }
 
-    /// The chart of one of its landblocks.
+    /// The landblocks to chart, in ascending order: the start's, and all that land joins to it. Finding them loads each.
+    pub fn landblocks(&self) -> Vec<LandblockId> {
+        let (mut seen, mut joined) = (BTreeSet::from([self.home]), vec![self.home]);
+        let mut next = 0;
+        while let Some(&id) = joined.get(next) {
+            next += 1;
+            joined
+                .extend(id.around(1).filter(|&near| seen.insert(near) && self.is_in_range(near) && self.is_land(near)));
+        }
+        joined.sort_unstable();
+        joined
+    }
+
+    /// A list that has all the [`landblocks`](Self::landblocks), and perhaps islands, sea and dungeons too. It is made
+    /// without loading any, for a shard that charts only a few.
+    ///
+    /// # Errors
+    /// If the world's directory cannot be read.
+    pub fn candidates(&self) -> Result<Vec<LandblockId>, LoadError> {
+        Ok(self.world.landblock_ids()?.into_iter().filter(|&id| self.is_in_range(id)).collect())
+    }
+
+    /// The chart of one landblock. It is empty for sea, and for a dungeon other than that of the start.
     pub fn chart(&self, id: LandblockId) -> Chart {
+        if id != self.home && !self.is_land(id) {
+            return Chart { landblock: id.0, ..Chart::default() };
+        }
         self.surveyor.chart(&self.world, id).pruned()
     }
-}
 
-/// The landblocks that a body at `start` might walk to, and the first ones that are not `within` reach.
-fn joined_by_land(
-    world: &dyn WorldSource,
-    start: &Position,
-    within: Option<u8>,
-) -> (Vec<LandblockId>, BTreeSet<LandblockId>) {
-    let home = start.cell.landblock();
-    if start.cell.is_indoor()
-        && world.landblock(home).is_some_and(|landblock| !with_cell_in_use(landblock, start.cell).has_way_out())
-    {
-        return (vec![home], BTreeSet::new());
+    fn is_in_range(&self, id: LandblockId) -> bool {
+        let limit = if self.is_shut_in { Some(0) } else { self.within };
+        limit.is_none_or(|most| self.home.offset_of(id).max_abs() <= Fx::int(i32::from(most) * LANDBLOCK_SIZE))
     }
-    let is_far =
-        |id| within.is_some_and(|most| home.offset_of(id).max_abs() > Fx::int(i32::from(most) * LANDBLOCK_SIZE));
-    let (mut seen, mut joined, mut too_far) = (BTreeSet::from([home]), vec![home], BTreeSet::new());
-    let mut next = 0;
-    while let Some(&id) = joined.get(next) {
-        next += 1;
-        for near in id.around(1).filter(|&near| seen.insert(near)) {
-            // One that cannot be read is charted too, so that the answer says so.
-            let is_land = world.landblock(near).is_some_and(|it| it.has_land() || it.fault(near.cell(1)).is_some());
-            if is_land && is_far(near) {
-                too_far.insert(near);
-            } else if is_land {
-                joined.push(near);
-            }
-        }
+
+    /// A landblock that cannot be read counts as land, so that the result names it.
+    fn is_land(&self, id: LandblockId) -> bool {
+        self.world.landblock(id).is_some_and(|it| it.has_land() || it.fault(id.cell(1)).is_some())
     }
-    joined.sort_unstable();
-    (joined, too_far)
 }

@@ -1,11 +1,11 @@
-//! Walks from the start to each place that a search has found. Walks share their beginnings, so each stretch is made once.
+//! Walks from the start to each waypoint that a search has found. Walks share their beginnings, so each stretch is made once.
 
 use std::collections::BTreeMap;
 
 use doorstep_physics::tick::State;
 use doorstep_physics::world::{CellId, EntityId, Position};
 
-use doorstep_script::navigate::{Landmark, LandmarkKind, Need, Network, Tree};
+use doorstep_script::navigate::{Landmark, LandmarkKind, Network, Paths, RequiredSkill};
 use doorstep_script::{Follower, Steps};
 
 /// Some steps, after those of an earlier stage.
@@ -13,7 +13,7 @@ pub(super) struct Stage {
     pub earlier: Option<usize>,
     pub steps: Steps,
     /// The most skill that a jump has taken since the start.
-    pub need: Need,
+    pub required_skill: RequiredSkill,
     pub end: Position,
 }
 
@@ -36,7 +36,7 @@ impl Proofs {
 
     /// The last stage of a walk along `tree` to `node`, which there shows that the landmark is reached. A way that
     /// cannot be followed is banned from the network.
-    pub fn prove(&mut self, network: &mut Network<'_>, tree: &Tree, node: u32, landmark: &Landmark) -> Option<usize> {
+    pub fn prove(&mut self, network: &mut Network<'_>, tree: &Paths, node: u32, landmark: &Landmark) -> Option<usize> {
         let (from, legs) = network.route(tree, node, |node| self.known.contains_key(&node));
         if legs.iter().any(|leg| network.banned.contains(&leg.edge)) {
             return None;
@@ -73,9 +73,9 @@ impl Proofs {
     }
 
     fn end_stage(&mut self, earlier: Option<usize>) -> usize {
-        let (steps, need) = self.follower.take_steps();
-        let need = need.max(earlier.and_then(|earlier| self.stages[earlier].need));
-        self.stages.push(Stage { earlier, steps, need, end: self.follower.position() });
+        let (steps, required_skill) = self.follower.take_steps();
+        let required_skill = required_skill.max(earlier.and_then(|earlier| self.stages[earlier].required_skill));
+        self.stages.push(Stage { earlier, steps, required_skill, end: self.follower.position() });
         self.stages.len() - 1
     }
 }

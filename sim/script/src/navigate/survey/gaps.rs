@@ -1,4 +1,4 @@
-//! The ways that a flood from column to column misses: across open country, through narrow gaps, and out of nooks.
+//! The ways that a flood from column to column misses: across open country, through narrow gaps, and out of dead ends.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,38 +7,38 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 
 use super::flood::Flood;
 use crate::navigate::chart::{Detour, Jump};
-use crate::navigate::graph::Need;
+use crate::navigate::graph::RequiredSkill;
 use crate::navigate::walker::layer;
 
-/// One rim place in this many is joined to the coarse lattice even if its ground is already, so that routes are short.
+/// One rim waypoint in this many is joined to the coarse lattice even if its ground is already, so that routes are short.
 const RIM_PERIOD: i32 = 8;
 /// Grounds this many columns apart may have a gap between them.
 const GAP_COLUMNS: i32 = 3;
 /// A gap is tried along lines this many to a column.
 const GAP_LINES: i32 = 8;
-/// A nook has at most this many places, of which this many are tried in a round, each in this many directions.
-const NOOK: (usize, usize, u32) = (256, 6, 16);
-/// A way out of a nook leads to ground with more places than the nook has, by more than this.
+/// A dead end has at most this many waypoints, of which this many are tried in a round, each in this many directions.
+const DEAD_END: (usize, usize, u32) = (256, 6, 16);
+/// A way out of a dead end leads to ground with more waypoints than the dead end has, by more than this.
 const SMALLEST_WAY_OUT: usize = 8;
-/// The most rounds of getting out of nooks, each of which may find new ones.
+/// The most rounds of getting out of dead ends, each of which may find new ones.
 const ESCAPE_ROUNDS: usize = 6;
 
 /// Joins the ground around outdoor solids to the coarse lattice.
 pub(super) fn join_open_country(flood: &mut Flood<'_>) {
     let (_, grounds) = flood.components(None);
     let mut joined = BTreeSet::new();
-    for place in 0..grounds.len() as u32 {
-        if !flood.nodes[place as usize].is_rim {
+    for waypoint in 0..grounds.len() as u32 {
+        if !flood.nodes[waypoint as usize].is_rim {
             continue;
         }
-        let feet = flood.feet(place);
+        let feet = flood.feet(waypoint);
         let [x, y] = flood.lattice.column(feet);
         for (rank, corner) in flood.lattice.coarse_around(feet).into_iter().enumerate() {
-            for other in flood.lattice.places(corner).collect::<Vec<_>>() {
-                let pair = (grounds[place as usize], grounds[other as usize]);
+            for other in flood.lattice.waypoints(corner).collect::<Vec<_>>() {
+                let pair = (grounds[waypoint as usize], grounds[other as usize]);
                 let is_news = pair.0 != pair.1 && !joined.contains(&pair);
                 if (is_news || (rank == 0 && (x + y) % RIM_PERIOD == 0)) && !flood.cell(other).is_indoor() {
-                    let (there, back) = (flood.connect(place, other), flood.connect(other, place));
+                    let (there, back) = (flood.connect(waypoint, other), flood.connect(other, waypoint));
                     if there && back {
                         joined.insert(pair);
                     }
@@ -62,8 +62,8 @@ pub(super) fn pass_portals(flood: &mut Flood<'_>) {
             let sill = Vec3 { z: outline.min.z, ..outline.centre() };
             for ahead in [across * radius, across * -radius] {
                 let points = [sill - ahead * Fx::int(2), sill - ahead, sill + ahead * Fx::int(2)];
-                let near = flood.places_near(points[0], 1, step_up + layer(&flood.spec));
-                if let Some(from) = near.min_by_key(|&place| (flood.feet(place) - points[0]).length_squared())
+                let near = flood.waypoints_near(points[0], 1, step_up + layer(&flood.spec));
+                if let Some(from) = near.min_by_key(|&waypoint| (flood.feet(waypoint) - points[0]).length_squared())
                     && let Some(detour) = flood.walk_via(from, &points)
                     && let Some(to) = flood.settle()
                 {
@@ -85,7 +85,7 @@ pub(super) fn squeeze(flood: &mut Flood<'_>) {
             continue;
         }
         let (start, own) = (flood.feet(from), grounds[from as usize]);
-        let mut others: Vec<_> = flood.places_near(start, GAP_COLUMNS, mover.step_up + reach / 4).collect();
+        let mut others: Vec<_> = flood.waypoints_near(start, GAP_COLUMNS, mover.step_up + reach / 4).collect();
         others.retain(|&other| grounds.get(other as usize).is_some_and(|&ground| ground != own));
         others.sort_by_key(|&other| (grounds[other as usize], (flood.feet(other) - start).length_squared()));
         others.dedup_by_key(|other| grounds[*other as usize]);
@@ -119,28 +119,30 @@ fn squeeze_between(flood: &mut Flood<'_>, from: u32, to: u32) -> bool {
 }
 
 /// Tries all directions from each small ground that has a way in and none out, before it is taken for a trap.
-pub(super) fn escape(flood: &mut Flood<'_>, ability: Need) {
+pub(super) fn escape(flood: &mut Flood<'_>, ability: RequiredSkill) {
     let mut tried = BTreeSet::<u32>::new();
     for _ in 0..ESCAPE_ROUNDS {
         let (graph, sets) = flood.components(ability);
-        let between = graph.edges.iter().filter(|edge| edge.need <= ability);
+        let between = graph.edges.iter().filter(|edge| edge.required_skill <= ability);
         let between =
             between.map(|edge| (sets[edge.from as usize], sets[edge.to as usize])).filter(|(from, to)| from != to);
         let (left, mut entered): (BTreeSet<_>, BTreeSet<_>) = between.unzip();
         entered.extend(sets.first());
-        let mut nooks: BTreeMap<u32, Vec<u32>> = entered.difference(&left).map(|&set| (set, Vec::new())).collect();
-        for (set, place) in sets.iter().zip(0..) {
-            nooks.entry(*set).and_modify(|places| places.push(place));
+        let mut dead_ends: BTreeMap<u32, Vec<u32>> = entered.difference(&left).map(|&set| (set, Vec::new())).collect();
+        for (set, waypoint) in sets.iter().zip(0..) {
+            dead_ends.entry(*set).and_modify(|waypoints| waypoints.push(waypoint));
         }
         let (ways, mut sizes) = (flood.ways.len(), vec![0; sets.len()]);
         sets.iter().for_each(|&set| sizes[set as usize] += 1);
-        for mut places in nooks.into_values().filter(|places| places.len() <= NOOK.0) {
-            // Another nook, such as the next stretch of the same eave, is not yet a way out.
-            let size = places.len();
-            let is_out =
-                |place: u32| sets.get(place as usize).is_some_and(|&set| sizes[set as usize] > size + SMALLEST_WAY_OUT);
-            places.retain(|&place| flood.nodes[place as usize].is_within && !tried.contains(&place));
-            let chosen: Vec<_> = places.iter().copied().step_by(places.len().div_ceil(NOOK.1).max(1)).collect();
+        for mut waypoints in dead_ends.into_values().filter(|waypoints| waypoints.len() <= DEAD_END.0) {
+            // Another dead end, such as the next stretch of the same eave, is not yet a way out.
+            let size = waypoints.len();
+            let is_out = |waypoint: u32| {
+                sets.get(waypoint as usize).is_some_and(|&set| sizes[set as usize] > size + SMALLEST_WAY_OUT)
+            };
+            waypoints.retain(|&waypoint| flood.nodes[waypoint as usize].is_within && !tried.contains(&waypoint));
+            let chosen: Vec<_> =
+                waypoints.iter().copied().step_by(waypoints.len().div_ceil(DEAD_END.1).max(1)).collect();
             tried.extend(&chosen);
             let moves =
                 |flood: &Flood<'_>| -> Vec<_> { chosen.iter().flat_map(|&from| fan(flood, from, ability)).collect() };
@@ -180,23 +182,23 @@ impl Attempt {
         flood.walker.jump(jump).then(|| Detour { via: Vec::new(), jump: self.jump })
     }
 
-    /// Adds the way, if it ends on a known place that `is_out`.
+    /// Adds the way, if it ends on a known waypoint that `is_out`.
     fn leads_out(&self, flood: &mut Flood<'_>, is_out: impl Fn(u32) -> bool) -> bool {
         let Some(detour) = self.make(flood) else { return false };
-        let Some(to) = flood.find_place().filter(|&to| is_out(to)) else { return false };
+        let Some(to) = flood.find_waypoint().filter(|&to| is_out(to)) else { return false };
         flood.add_way(self.from, to, Some(detour));
         true
     }
 }
 
 /// Walks and jumps in every direction, the gentlest first.
-fn fan(flood: &Flood<'_>, from: u32, ability: Need) -> Vec<Attempt> {
+fn fan(flood: &Flood<'_>, from: u32, ability: RequiredSkill) -> Vec<Attempt> {
     let jumps = ability.into_iter().flat_map(|most| [(0, false), (0, true), (most / 3, false), (most, false)]);
     let mut attempts = Vec::new();
     for kind in [None].into_iter().chain(jumps.map(Some)) {
         for distance in [3, 1, 12].map(|metres| flood.spec.scale * metres) {
-            attempts.extend((0..NOOK.2).map(|index| {
-                let aim = flood.feet(from) + Angle(index * (u32::MAX / NOOK.2)).forward() * distance;
+            attempts.extend((0..DEAD_END.2).map(|index| {
+                let aim = flood.feet(from) + Angle(index * (u32::MAX / DEAD_END.2)).forward() * distance;
                 Attempt { from, aim, jump: kind.map(|(skill, is_flat)| Jump { aim: aim.into(), skill, is_flat }) }
             }));
         }

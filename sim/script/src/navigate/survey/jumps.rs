@@ -10,7 +10,7 @@ use doorstep_physics::tick::{BodySpec, ground_speed};
 use super::flood::Flood;
 use super::gaps::escape;
 use crate::navigate::chart::{Detour, Jump};
-use crate::navigate::graph::Need;
+use crate::navigate::graph::RequiredSkill;
 use crate::navigate::launch::Launch;
 use crate::navigate::walker::layer;
 
@@ -22,7 +22,7 @@ const SKILLS: [u16; 10] = [0, 50, 100, 150, 200, 300, 400, 550, 750, GREATEST_SK
 const MAX_RANGE: i32 = 48;
 /// Take-offs and landings are filed in squares this many metres across.
 const SQUARE: i32 = 4;
-/// Between two grounds this many jumps are tried at each skill, and one more for every [`PAIRS_A_TRY`] pairs of places.
+/// Between two grounds this many jumps are tried at each skill, and one more for every [`PAIRS_A_TRY`] pairs of waypoints.
 const TRIES: usize = 32;
 const PAIRS_A_TRY: usize = 16;
 /// In narrowing down a skill that has worked, this many are tried at each step.
@@ -30,7 +30,7 @@ const TRIES_TO_REFINE: usize = 12;
 /// The search for a way between two grounds that makes a jump needless looks at this many others.
 const MAX_DETOUR: usize = 64;
 
-/// The place that a jump starts from, and the one that it is aimed at.
+/// The waypoint that a jump starts from, and the one that it is aimed at.
 type Pair = (u32, u32);
 
 /// Tries skills up to `most`. If `exact`, each jump's skill is narrowed down between two of [`SKILLS`].
@@ -38,12 +38,13 @@ pub(super) fn try_all(flood: &mut Flood<'_>, most: u16, exact: bool) {
     let own = flood.spec.jump_skill.min(most);
     let skills: BTreeSet<_> = SKILLS.into_iter().filter(|&skill| skill < most).chain([own, most]).collect();
     let mut pairs = pairs_in_sight(flood, most);
-    leap_from_brinks(flood);
-    let mut below: Need = None;
+    leap_from_cliff_tops(flood);
+    let mut below: RequiredSkill = None;
     for skill in skills {
         let (graph, sets) = flood.components(below);
         let ends = |&(from, to): &Pair| (sets[from as usize], sets[to as usize]);
-        let links = graph.edges.iter().filter(|edge| edge.need <= below).map(|edge| ends(&(edge.from, edge.to)));
+        let links =
+            graph.edges.iter().filter(|edge| edge.required_skill <= below).map(|edge| ends(&(edge.from, edge.to)));
         let links: BTreeSet<_> = links.filter(|(from, to)| from != to).collect();
         pairs.retain(|pair| ends(pair).0 != ends(pair).1);
         pairs.sort_by_key(|pair| (ends(pair), *pair));
@@ -56,7 +57,7 @@ pub(super) fn try_all(flood: &mut Flood<'_>, most: u16, exact: bool) {
         flood.spread();
         if skill == own {
             escape(flood, Some(own));
-            flood.first_beyond_skill = flood.places.len();
+            flood.first_beyond_skill = flood.waypoints.len();
         }
         below = Some(skill);
     }
@@ -83,10 +84,10 @@ fn leads_to(links: &BTreeSet<Pair>, (from, to): Pair) -> bool {
 }
 
 /// A walker stops at the top of ground that is too steep, and a hop takes it over.
-fn leap_from_brinks(flood: &mut Flood<'_>) {
+fn leap_from_cliff_tops(flood: &mut Flood<'_>) {
     let (_, grounds) = flood.components(None);
     let mut found = BTreeSet::new();
-    for (from, brink, beyond) in std::mem::take(&mut flood.brinks) {
+    for (from, brink, beyond) in std::mem::take(&mut flood.cliff_tops) {
         let jump =
             Jump { aim: Vec3 { z: brink.z, ..beyond + beyond - flood.feet(from) }.into(), skill: 0, is_flat: false };
         if let Some(detour) = flood.walk_via(from, &[brink])
@@ -101,22 +102,22 @@ fn leap_from_brinks(flood: &mut Flood<'_>) {
     flood.spread();
 }
 
-/// The pairs of places on different grounds that are worth a jump: one of them is at an edge, and there is air between.
+/// The pairs of waypoints on different grounds that are worth a jump: one of them is at an edge, and there is air between.
 fn pairs_in_sight(flood: &mut Flood<'_>, most: u16) -> Vec<Pair> {
     let (_, grounds) = flood.components(None);
     let rise = BodySpec { jump_skill: most, ..flood.spec }.jump_speed(Fx::ONE);
     let height = rise * rise / const { Fx::lit("19.6") };
     let range = (ground_speed(true, flood.spec.run_rate()) * rise / 4).min(Fx::int(MAX_RANGE));
 
-    // One place of each ground stands for a square of four columns, and one at an edge if any is.
+    // One waypoint of each ground stands for a square of four columns, and one at an edge if any is.
     let mut pads = BTreeMap::new();
-    for (node, place) in flood.nodes.iter().zip(0..).filter(|(node, _)| node.is_within) {
+    for (node, waypoint) in flood.nodes.iter().zip(0..).filter(|(node, _)| node.is_within) {
         let square = flood.lattice.column(node.feet).map(|part| part >> 1);
         let pad = pads
-            .entry((square, (node.feet.z / (layer(&flood.spec) * 2)).floor(), grounds[place as usize]))
-            .or_insert(place);
+            .entry((square, (node.feet.z / (layer(&flood.spec) * 2)).floor(), grounds[waypoint as usize]))
+            .or_insert(waypoint);
         if node.is_edge && !flood.nodes[*pad as usize].is_edge {
-            *pad = place;
+            *pad = waypoint;
         }
     }
     let square_of = |point: Vec3| [point.x, point.y].map(|part| part.floor().div_euclid(SQUARE));
@@ -154,13 +155,13 @@ fn pairs_in_sight(flood: &mut Flood<'_>, most: u16) -> Vec<Pair> {
     pairs
 }
 
-/// Whether a line gets from one place to the other: straight, or up, across and down.
+/// Whether a line gets from one waypoint to the other: straight, or up, across and down.
 fn is_air_between(flood: &mut Flood<'_>, ceilings: &mut [Option<Fx>], (one, other): Pair, jump_height: Fx) -> bool {
     let waist = flood.spec.scaled_mover().foot.radius * 2;
-    let [from, to] = [one, other].map(|place| flood.feet(place) + Vec3::vertical(waist));
-    let [first, second] = [(one, from), (other, to)].map(|(place, point)| {
-        *ceilings[place as usize].get_or_insert_with(|| {
-            let above = flood.walker.wall_between(flood.cell(place), point, point + Vec3::vertical(Fx::int(256)));
+    let [from, to] = [one, other].map(|waypoint| flood.feet(waypoint) + Vec3::vertical(waist));
+    let [first, second] = [(one, from), (other, to)].map(|(waypoint, point)| {
+        *ceilings[waypoint as usize].get_or_insert_with(|| {
+            let above = flood.walker.wall_between(flood.cell(waypoint), point, point + Vec3::vertical(Fx::int(256)));
             above.map_or(Fx::MAX, |above| point.z + above.distance - waist / 2)
         })
     });
@@ -174,7 +175,7 @@ fn is_air_between(flood: &mut Flood<'_>, ceilings: &mut [Option<Fx>], (one, othe
 /// The jumps at one of [`SKILLS`].
 struct Round<'r, 'a> {
     flood: &'r mut Flood<'a>,
-    /// For each place, the set that lower skills move about in.
+    /// For each waypoint, the set that lower skills move about in.
     sets: &'r [u32],
     /// The pairs of sets that have a way between them.
     found: BTreeSet<Pair>,
@@ -218,7 +219,7 @@ impl Round<'_, '_> {
         let mut left = tries;
         for pair in first.into_iter().chain(order) {
             let launch = launch(self.flood, pair);
-            // A foot catches a ledge by its rim, and a take-off can be nearer the brink than its place is.
+            // A foot catches a ledge by its rim, and a take-off can be nearer the brink than its waypoint is.
             if launch.too_low > radius || launch.too_short > radius * 2 || !self.is_arc_clear(pair.0, &launch) {
                 continue;
             }
@@ -247,7 +248,7 @@ impl Round<'_, '_> {
             return None;
         }
         let (to, own) = (self.flood.settle()?, self.sets[from as usize]);
-        // Each place that is newer than the sets is a set of its own.
+        // Each waypoint that is newer than the sets is a set of its own.
         let set = self.sets.get(to as usize).copied().unwrap_or(to);
         if set == self.sets[aim as usize] {
             return Some((to, detour));

@@ -1,4 +1,4 @@
-//! Which places are in each room, and from which each entity can be used.
+//! Which waypoints are in each room, and from which each entity can be used.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ use crate::navigate::standing::Floor;
 
 /// A cell with no name that is narrower or lower than this is a doorway or a window, in metres.
 const SMALLEST_ROOM: Fx = Fx::lit("1.1");
-/// A patch's places differ in height by less than this, in millimetres.
+/// A patch's waypoints differ in height by less than this, in millimetres.
 const PATCH_RISE: u32 = 400;
 
 pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
@@ -25,24 +25,24 @@ pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
         landblock.contents().cells.iter().filter(|cell| is_room(landblock, cell)).map(|cell| (cell.id, Vec::new())),
     );
     let mut by_ground: BTreeMap<(bool, u32), Vec<u32>> = BTreeMap::new();
-    for (place, number) in
-        flood.places.iter().zip(0..).filter(|(place, _)| CellId(place.cell).landblock() == landblock.id())
+    for (waypoint, number) in
+        flood.waypoints.iter().zip(0..).filter(|(waypoint, _)| CellId(waypoint.cell).landblock() == landblock.id())
     {
-        match by_room.get_mut(&CellId(place.cell)) {
-            Some(places) => places.push(number),
-            None => by_ground.entry((CellId(place.cell).is_indoor(), place.ground)).or_default().push(number),
+        match by_room.get_mut(&CellId(waypoint.cell)) {
+            Some(waypoints) => waypoints.push(number),
+            None => by_ground.entry((CellId(waypoint.cell).is_indoor(), waypoint.ground)).or_default().push(number),
         }
     }
 
     let mut landmarks = Vec::new();
     for (cell, bounds) in landblock.cells_with_bounds() {
         // A shaft has no floor to get to.
-        let Some(places) = by_room.get(&cell.id).filter(|places| !places.is_empty() || has_floor(cell)) else {
+        let Some(waypoints) = by_room.get(&cell.id).filter(|waypoints| !waypoints.is_empty() || has_floor(cell)) else {
             continue;
         };
         let (middle, name) =
             (Vec3 { z: bounds.min.z, ..bounds.centre() }, landblock.contents().room_names.get(&cell.id).cloned());
-        let footholds = footholds(flood, places, middle);
+        let footholds = footholds(flood, waypoints, middle);
         landmarks.push(Landmark {
             kind: LandmarkKind::Room,
             id: cell.id.0,
@@ -53,15 +53,16 @@ pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
         });
     }
     landmarks.extend(landblock.entities().map(|(id, entity)| of_entity(flood, id, entity)));
-    for places in by_ground.into_values() {
-        let footholds = footholds(flood, &places, Aabb::around(places.iter().map(|&place| flood.feet(place))).centre());
-        let place = flood.places[footholds[0].place as usize];
+    for waypoints in by_ground.into_values() {
+        let footholds =
+            footholds(flood, &waypoints, Aabb::around(waypoints.iter().map(|&waypoint| flood.feet(waypoint))).centre());
+        let waypoint = flood.waypoints[footholds[0].waypoint as usize];
         landmarks.push(Landmark {
             kind: LandmarkKind::Ground,
-            id: place.cell,
-            cell: place.cell,
+            id: waypoint.cell,
+            cell: waypoint.cell,
             name: None,
-            at: place.at,
+            at: waypoint.at,
             footholds,
         });
     }
@@ -81,44 +82,46 @@ fn has_floor(cell: &EnvCell) -> bool {
     faces.any(|face| cell.frame.rotation.apply(face.plane().normal).z >= WALKABLE_NORMAL_Z)
 }
 
-/// Of each ground among `places`, the one nearest to `middle`, and clear of walls if any is.
-fn footholds(flood: &Flood<'_>, places: &[u32], middle: Vec3) -> Vec<Foothold> {
-    let rank = |place: u32| (flood.nodes[place as usize].is_edge, (flood.feet(place) - middle).length_squared());
+/// Of each ground among `waypoints`, the one nearest to `middle`, and clear of walls if any is.
+fn footholds(flood: &Flood<'_>, waypoints: &[u32], middle: Vec3) -> Vec<Foothold> {
+    let rank =
+        |waypoint: u32| (flood.nodes[waypoint as usize].is_edge, (flood.feet(waypoint) - middle).length_squared());
     let mut grounds = BTreeMap::new();
-    for &place in places {
-        let best = grounds.entry(flood.places[place as usize].ground).or_insert(Foothold { place, area: 0 });
-        best.area += (side(flood, place) as u32).pow(2) / 10_000;
-        if rank(place) < rank(best.place) {
-            best.place = place;
+    for &waypoint in waypoints {
+        let best = grounds.entry(flood.waypoints[waypoint as usize].ground).or_insert(Foothold { waypoint, area: 0 });
+        best.area += (side(flood, waypoint) as u32).pow(2) / 10_000;
+        if rank(waypoint) < rank(best.waypoint) {
+            best.waypoint = waypoint;
         }
     }
     grounds.into_values().collect()
 }
 
-/// The side of the square that a place stands for, in millimetres.
-fn side(flood: &Flood<'_>, place: u32) -> i32 {
-    let column = flood.lattice.column(flood.feet(place));
-    let is_open = !flood.cell(place).is_indoor() && flood.lattice.is_coarse(column) && !flood.lattice.is_fine(column);
+/// The side of the square that a waypoint stands for, in millimetres.
+fn side(flood: &Flood<'_>, waypoint: u32) -> i32 {
+    let column = flood.lattice.column(flood.feet(waypoint));
+    let is_open =
+        !flood.cell(waypoint).is_indoor() && flood.lattice.is_coarse(column) && !flood.lattice.is_fine(column);
     if is_open { COARSE_SPACING * 1000 } else { (flood.lattice.spacing * 1000).floor() }
 }
 
 fn of_entity(flood: &mut Flood<'_>, id: EntityId, entity: &Entity) -> Landmark {
     let (centre, reach) = (entity.selection.centre, USE_RANGE + entity.selection.radius);
     let level = centre - Vec3::vertical(EYE_HEIGHT);
-    let mut near: Vec<_> = flood.places_near(level, (reach / flood.lattice.spacing).ceil(), reach).collect();
-    near.retain(|&place| (flood.feet(place) - level).length_squared() <= reach.squared());
+    let mut near: Vec<_> = flood.waypoints_near(level, (reach / flood.lattice.spacing).ceil(), reach).collect();
+    near.retain(|&waypoint| (flood.feet(waypoint) - level).length_squared() <= reach.squared());
     // A body cannot stand in a shut door, and is best a little way from anything else.
     let arm = flood.spec.scaled_mover().foot.radius * 2 + entity.selection.radius;
-    near.sort_by_key(|&place| {
-        let way = flood.feet(place) - entity.object.frame.origin;
-        ((flood.feet(place) - centre).horizontal().length() < arm, way.length_squared())
+    near.sort_by_key(|&waypoint| {
+        let way = flood.feet(waypoint) - entity.object.frame.origin;
+        ((flood.feet(waypoint) - centre).horizontal().length() < arm, way.length_squared())
     });
     let mut grounds = BTreeMap::new();
-    for place in near {
-        let ground = flood.places[place as usize].ground;
-        flood.stand_on(place);
+    for waypoint in near {
+        let ground = flood.waypoints[waypoint as usize].ground;
+        flood.stand_on(waypoint);
         if !grounds.contains_key(&ground) && flood.walker.can_use(id, entity.kind) {
-            grounds.insert(ground, Foothold { place, area: 0 });
+            grounds.insert(ground, Foothold { waypoint, area: 0 });
         }
     }
     let kind = match entity.kind {
@@ -132,27 +135,27 @@ fn of_entity(flood: &mut Flood<'_>, id: EntityId, entity: &Entity) -> Landmark {
 
 /// The landblock's own ground, in strips.
 pub(super) fn patches(flood: &Flood<'_>) -> Vec<Patch> {
-    let own = (0..flood.places.len().min(flood.first_beyond_skill) as u32)
-        .filter(|&place| flood.cell(place).landblock() == flood.landblock.id());
-    let square = |place: u32, side: i32| {
-        let feet = flood.feet(place);
+    let own = (0..flood.waypoints.len().min(flood.first_beyond_skill) as u32)
+        .filter(|&waypoint| flood.cell(waypoint).landblock() == flood.landblock.id());
+    let square = |waypoint: u32, side: i32| {
+        let feet = flood.feet(waypoint);
         let Point([x, y, z]) = Vec3 { z: feet.z, ..flood.lattice.middle(flood.lattice.column(feet)) }.into();
         let corner = Point([x - x.rem_euclid(side), y - y.rem_euclid(side), z]);
-        Patch { place, cell: flood.cell(place).0, corner, size: [side; 2] }
+        Patch { waypoint, cell: flood.cell(waypoint).0, corner, size: [side; 2] }
     };
     // A coarse point on the terrain stands for its whole square, even if it happens to be near a solid.
-    let is_coarse = |&place: &u32| {
-        let feet = flood.feet(place);
+    let is_coarse = |&waypoint: &u32| {
+        let feet = flood.feet(waypoint);
         let terrain = Floor::of_terrain(flood.landblock, flood.landblock.id(), feet);
         flood.lattice.is_coarse(flood.lattice.column(feet))
-            && !flood.cell(place).is_indoor()
+            && !flood.cell(waypoint).is_indoor()
             && terrain.is_some_and(|terrain| (terrain.point.z - feet.z).abs() < Fx::ONE / 2)
     };
-    let coarse = own.clone().filter(is_coarse).map(|place| square(place, COARSE_SPACING * 1000));
-    let squares = own.map(|place| square(place, side(flood, place))).chain(coarse);
+    let coarse = own.clone().filter(is_coarse).map(|waypoint| square(waypoint, COARSE_SPACING * 1000));
+    let squares = own.map(|waypoint| square(waypoint, side(flood, waypoint))).chain(coarse);
     let row = |patch: &Patch| {
         let room = Some(patch.cell).filter(|&cell| CellId(cell).is_indoor());
-        (room, flood.places[patch.place as usize].ground, patch.size[1], patch.corner.0[1])
+        (room, flood.waypoints[patch.waypoint as usize].ground, patch.size[1], patch.corner.0[1])
     };
     let mut patches: Vec<_> = squares.collect();
     patches.sort_by_key(|patch| (row(patch), patch.corner.0[0]));

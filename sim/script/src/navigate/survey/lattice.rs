@@ -1,11 +1,11 @@
-//! The columns that a survey walks between, and the places that it has found in each.
+//! The columns that a survey walks between, and the waypoints that it has found in each.
 
 use std::collections::BTreeMap;
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 
-/// How far apart places are in open country, in metres.
+/// How far apart waypoints are in open country, in metres.
 pub const COARSE_SPACING: i32 = 8;
 /// Where in its square a coarse point is: off the borders and diagonals of the terrain's cells.
 const COARSE_OFFSET: Vec3 = Vec3::new(Fx::lit("2.25"), Fx::lit("4.75"), Fx::ZERO);
@@ -24,7 +24,7 @@ struct Slot {
 pub(super) struct Lattice {
     pub spacing: Fx,
     tiles: BTreeMap<[i32; 2], Box<[Slot]>>,
-    /// For each place, the one that was found before it in its column.
+    /// For each waypoint, the one that was found before it in its column.
     earlier: Vec<Option<u32>>,
 }
 
@@ -75,15 +75,15 @@ impl Lattice {
         self.slot_mut(column).is_fine = true;
     }
 
-    /// The places in a column, at any height.
-    pub fn places(&self, column: Column) -> impl Iterator<Item = u32> {
-        std::iter::successors(self.slot(column).newest, |&place| self.earlier[place as usize])
+    /// The waypoints in a column, at any height.
+    pub fn waypoints(&self, column: Column) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.slot(column).newest, |&waypoint| self.earlier[waypoint as usize])
     }
 
-    /// Notes that the next place in order of number is in `column`.
+    /// Notes that the next waypoint in order of number is in `column`.
     pub fn push(&mut self, column: Column) {
-        let place = self.earlier.len() as u32;
-        let earlier = self.slot_mut(column).newest.replace(place);
+        let waypoint = self.earlier.len() as u32;
+        let earlier = self.slot_mut(column).newest.replace(waypoint);
         self.earlier.push(earlier);
     }
 

@@ -6,6 +6,7 @@ mod gaps;
 mod jumps;
 mod landmarks;
 mod lattice;
+mod open_ground;
 mod seeds;
 
 use std::sync::Arc;
@@ -19,9 +20,9 @@ use doorstep_physics::world::{CellId, LandblockId};
 pub use jumps::GREATEST_SKILL;
 pub use lattice::COARSE_SPACING;
 
-use self::flood::{Flood, MAX_PLACES};
+use self::flood::{Flood, MAX_WAYPOINTS};
 use super::chart::{Chart, GaveUp};
-use super::graph::Need;
+use super::graph::RequiredSkill;
 
 /// What decides a chart, besides the world and the landblock.
 #[derive(Clone, Copy, Debug)]
@@ -30,14 +31,14 @@ pub struct Surveyor {
     pub spec: BodySpec,
     /// The greatest jump skill to try, which may be more than the body has. Without one, the body stays on foot.
     pub jump_skill: Option<u16>,
-    /// A body at rest, whose place is to be the first of its landblock's chart.
+    /// A body at rest, whose waypoint is to be the first of its landblock's chart.
     pub start: Option<Body>,
     /// A cell that a body is in. It is charted with all that it leads to, even if it is a leftover cell.
     pub entered: Option<CellId>,
 }
 
 impl Surveyor {
-    /// How far apart places are indoors and near solids: about the radius of the body's foot.
+    /// How far apart waypoints are indoors and near solids: about the radius of the body's foot.
     pub fn spacing(&self) -> Fx {
         let most = self.spec.scaled_mover().foot.radius * 3 / 2;
         let mut halved = std::iter::successors(Some(Fx::int(4)), |&spacing| Some(spacing / 2)).take(4);
@@ -45,7 +46,7 @@ impl Surveyor {
     }
 
     /// The most that the body itself can do.
-    pub fn ability(&self) -> Need {
+    pub fn ability(&self) -> RequiredSkill {
         self.jump_skill.map(|skill| skill.min(self.spec.jump_skill))
     }
 
@@ -57,7 +58,7 @@ impl Surveyor {
         let has_landmarks = !landblock.contents().cells.is_empty() || !landblock.contents().entities.is_empty();
 
         let mut flood = Flood::new(world, &landblock, self.spec, self.spacing());
-        seeds::sow(&mut flood, world, start);
+        seeds::seed(&mut flood, world, start);
         gaps::join_open_country(&mut flood);
         gaps::pass_portals(&mut flood);
         gaps::squeeze(&mut flood);
@@ -76,9 +77,9 @@ impl Surveyor {
             causes.insert(fault.cell.unwrap_or(id.cell(1)), fault.message.clone());
         }
         if let Some(cell) = flood.overflow {
-            causes.insert(cell, format!("landblock {id} has more than {MAX_PLACES} places to stand"));
+            causes.insert(cell, format!("landblock {id} has more than {MAX_WAYPOINTS} waypoints"));
         }
         let gave_up = causes.into_iter().map(|(cell, cause)| GaveUp { cell: cell.0, cause }).collect();
-        Chart { landblock: id.0, places: flood.places, ways: flood.ways, landmarks, patches, gave_up }
+        Chart { landblock: id.0, waypoints: flood.waypoints, ways: flood.ways, landmarks, patches, gave_up }
     }
 }

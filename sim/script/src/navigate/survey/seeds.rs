@@ -10,13 +10,14 @@ use doorstep_physics::world::{LANDBLOCK_SIZE, Landblock, Shapes, Solid, SolidKin
 
 use super::flood::Flood;
 use super::lattice::{COARSE_SPACING, Column};
+use super::open_ground::OpenGround;
 use crate::navigate::standing::{Floor, FloorFace};
 use crate::navigate::walker::layer;
 
 /// The lattice is fine this far around what stands outdoors, for a body of scale 1, in metres.
 const SURROUNDINGS: Fx = Fx::int(2);
 
-pub(super) fn sow(flood: &mut Flood<'_>, world: &Arc<dyn WorldSource>, start: Option<Body>) {
+pub(super) fn seed(flood: &mut Flood<'_>, world: &Arc<dyn WorldSource>, start: Option<Body>) {
     let (own, id) = (flood.landblock, flood.landblock.id());
     let around = id.around(1).filter(|&near| near != id && own.has_land()).filter_map(|near| world.landblock(near));
     let neighbours: Vec<_> = around.filter(|near| near.has_land()).collect();
@@ -26,9 +27,15 @@ pub(super) fn sow(flood: &mut Flood<'_>, world: &Arc<dyn WorldSource>, start: Op
     let fine_columns =
         |flood: &Flood<'_>| -> Vec<_> { fine_areas.iter().map(|area| flood.lattice.columns(area)).collect() };
     fine_columns(flood).into_iter().flatten().for_each(|column| flood.lattice.make_fine(column));
+    if own.has_land() {
+        let moved = |near: &'_ Landblock| -> Vec<_> {
+            outdoor_obstacles(near).map(|area| area.moved(id.offset_of(near.id()))).collect()
+        };
+        flood.open_ground = OpenGround::new(id, all(), all().flat_map(moved), &flood.spec, world.rules());
+    }
     if let Some(body) = start {
         flood.walker.put(body);
-        flood.add_place();
+        flood.add_waypoint();
         flood.spread();
     }
     if own.has_land() {
@@ -36,29 +43,39 @@ pub(super) fn sow(flood: &mut Flood<'_>, world: &Arc<dyn WorldSource>, start: Op
         let coarse: Vec<_> =
             squares().flat_map(|y| squares().map(move |x| [x, y])).map(|at| flood.lattice.coarse(at)).collect();
         for column in coarse.into_iter().chain(fine_columns(flood).into_iter().flatten()) {
-            sow_terrain(flood, all(), column);
+            seed_terrain(flood, all(), column);
         }
     }
     for landblock in all() {
         let is_wanted =
             |solid: &&Arc<Solid>| solid.kind == SolidKind::Static && (landblock.id() == id || !solid.home.is_indoor());
-        landblock.solids().iter().filter(is_wanted).for_each(|solid| sow_solid(flood, solid));
+        landblock.solids().iter().filter(is_wanted).for_each(|solid| seed_solid(flood, solid));
     }
 }
 
 /// The surroundings of what stands outdoors in a landblock, and of its ways in, as far as they are this chart's.
 fn fine_areas(flood: &Flood<'_>, landblock: &Landblock) -> Vec<Aabb> {
+    let (offset, reach) =
+        (flood.landblock.id().offset_of(landblock.id()), SURROUNDINGS * flood.spec.scale.max(Fx::ONE));
+    let limit = limit_for(flood, offset);
+    outdoor_features(landblock).filter_map(|area| clipped(&area.moved(offset).grown(reach), &limit)).collect()
+}
+
+/// The boxes around what stands outdoors in a landblock, and around its ways in.
+fn outdoor_features(landblock: &Landblock) -> impl Iterator<Item = Aabb> {
     let solids = landblock.solids().iter().filter(|solid| !solid.home.is_indoor()).map(|solid| solid.bounds);
     let entities = landblock.entities().filter(|(_, entity)| !entity.cell.is_indoor());
     let porches =
         landblock.cells_with_bounds().filter(|(cell, _)| cell.portals.iter().any(|portal| portal.to.is_none()));
-    let boxes = solids
+    solids
         .chain(entities.map(|(_, entity)| Aabb::of_sphere(&entity.selection)))
-        .chain(porches.map(|(_, bounds)| *bounds));
-    let (offset, reach) =
-        (flood.landblock.id().offset_of(landblock.id()), SURROUNDINGS * flood.spec.scale.max(Fx::ONE));
-    let limit = limit_for(flood, offset);
-    boxes.filter_map(|area| clipped(&area.moved(offset).grown(reach), &limit)).collect()
+        .chain(porches.map(|(_, bounds)| *bounds))
+}
+
+/// The boxes around all that a body outdoors may meet. What is in a building may stick out of it.
+fn outdoor_obstacles(landblock: &Landblock) -> impl Iterator<Item = Aabb> {
+    let indoors = landblock.solids().iter().filter(|solid| solid.home.is_indoor() && landblock.has_way_out());
+    outdoor_features(landblock).chain(indoors.map(|solid| solid.bounds))
 }
 
 /// How far the outdoor solids of the landblock at `offset` are followed. None reaches beyond its own neighbours.
@@ -70,14 +87,14 @@ fn clipped(area: &Aabb, limit: &Aabb) -> Option<Aabb> {
     area.meets(limit).then(|| Aabb { min: area.min.zip(limit.min, Fx::max), max: area.max.zip(limit.max, Fx::min) })
 }
 
-fn sow_terrain<'a>(flood: &mut Flood<'_>, mut landblocks: impl Iterator<Item = &'a Landblock>, column: Column) {
+fn seed_terrain<'a>(flood: &mut Flood<'_>, mut landblocks: impl Iterator<Item = &'a Landblock>, column: Column) {
     let (home, middle) = (flood.landblock.id(), flood.lattice.middle(column));
     if let Some(floor) = landblocks.find_map(|landblock| Floor::of_terrain(landblock, home, middle)) {
-        sow_point(flood, floor);
+        seed_point(flood, floor);
     }
 }
 
-fn sow_solid(flood: &mut Flood<'_>, solid: &Solid) {
+fn seed_solid(flood: &mut Flood<'_>, solid: &Solid) {
     let offset = flood.landblock.id().offset_of(solid.home.landblock());
     let limit = if solid.home.is_indoor() { solid.bounds } else { limit_for(flood, offset) };
     if !solid.bounds.moved(offset).meets(&limit) {
@@ -89,29 +106,29 @@ fn sow_solid(flood: &mut Flood<'_>, solid: &Solid) {
         Shapes::Trees(_) => Vec::new(),
     };
     tops.into_iter()
-        .for_each(|top| sow_point(flood, Floor { point: top + offset, normal_z: Fx::ONE, home: solid.home }));
+        .for_each(|top| seed_point(flood, Floor { point: top + offset, normal_z: Fx::ONE, home: solid.home }));
     for face in FloorFace::all_of(solid, offset) {
         let Some(area) = clipped(&face.bounds(), &limit) else { continue };
         for column in flood.lattice.columns(&area) {
             if let Some(floor) = face.under(flood.lattice.middle(column)) {
-                sow_point(flood, floor);
+                seed_point(flood, floor);
             }
         }
         // A narrow floor may be under no column's middle.
-        sow_point(flood, face.middle());
+        seed_point(flood, face.middle());
     }
 }
 
-/// Floods from a point of a floor, unless a place is near it already.
-fn sow_point(flood: &mut Flood<'_>, floor: Floor) {
+/// Floods from a point of a floor, unless a waypoint is near it already.
+fn seed_point(flood: &mut Flood<'_>, floor: Floor) {
     let same_level = layer(&flood.spec).min(flood.spec.scaled_mover().step_up);
     if flood.overflow.is_none()
-        && flood.places_near(floor.point, 1, same_level).next().is_none()
+        && flood.waypoints_near(floor.point, 1, same_level).next().is_none()
         && floor.stand(&mut flood.walker, flood.landblock)
     {
         let feet = flood.walker.feet();
-        if flood.places_at(flood.lattice.column(feet), feet.z, layer(&flood.spec)).next().is_none() {
-            flood.add_place();
+        if flood.waypoints_at(flood.lattice.column(feet), feet.z, layer(&flood.spec)).next().is_none() {
+            flood.add_waypoint();
             flood.spread();
         }
     }

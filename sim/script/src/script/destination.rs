@@ -13,24 +13,25 @@ use crate::navigate::{rooms_called, stand_in_room, stand_over};
 use crate::target::{parse_frame, write_frame};
 use crate::words::{Exact, Words, exact_degrees};
 
+/// A place as a script writes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Spot {
+pub(super) enum Destination {
     Location(Position),
     /// The ground at an x and a y, perhaps of some landblock, and a heading.
-    Level(Fx, Fx, Option<LandblockId>, Angle),
+    Point(Fx, Fx, Option<LandblockId>, Angle),
     /// A room or an entity, and a heading.
     Named(EntityName, Angle),
 }
 
-impl Spot {
+impl Destination {
     /// Takes the rest of the line.
     pub fn parse(words: &mut Words<'_>) -> Result<Self, String> {
         let mut short = *words;
-        let brief = Self::parse_brief(&mut short).and_then(|spot| short.end().map(|()| spot));
+        let brief = Self::parse_brief(&mut short).and_then(|destination| short.end().map(|()| destination));
         let text = std::mem::take(&mut words.0);
         match (text.parse::<Position>(), brief) {
             (Ok(at), _) => Ok(Self::Location(at)),
-            (_, Ok(spot)) => Ok(spot),
+            (_, Ok(destination)) => Ok(destination),
             (Err(error), _)
                 if text.contains(['[', ','])
                     || text.to_ascii_lowercase().contains("0x")
@@ -47,7 +48,7 @@ impl Spot {
         if words.peek().is_none() {
             Err("the place is missing".into())
         } else if words.at_number() && !words.peek().is_some_and(|word| word.contains(['x', 'X'])) {
-            Ok(Self::Level(words.coordinate("x")?, words.coordinate("y")?, parse_frame(words)?, heading(words)?))
+            Ok(Self::Point(words.coordinate("x")?, words.coordinate("y")?, parse_frame(words)?, heading(words)?))
         } else {
             Ok(Self::Named(EntityName::parse(words)?, heading(words)?))
         }
@@ -71,7 +72,7 @@ impl Spot {
     ) -> Result<Position, String> {
         let (found, heading) = match *self {
             Self::Location(at) => return Ok(at),
-            Self::Level(x, y, frame, heading) => {
+            Self::Point(x, y, frame, heading) => {
                 (stand_over(world, spec, frame.unwrap_or(home), Vec3::new(x, y, z)), heading)
             }
             Self::Named(EntityName::Name(ref name), heading) => (
@@ -86,11 +87,11 @@ impl Spot {
     }
 }
 
-impl fmt::Display for Spot {
+impl fmt::Display for Destination {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let heading = match self {
             Self::Location(at) => write!(f, "{} [{}]", at.cell, Exact(at.origin)).map(|()| at.heading),
-            Self::Level(x, y, frame, heading) => write!(f, "{x} {y}").and(write_frame(f, *frame)).map(|()| *heading),
+            Self::Point(x, y, frame, heading) => write!(f, "{x} {y}").and(write_frame(f, *frame)).map(|()| *heading),
             Self::Named(name, heading) => write!(f, "{name}").map(|()| *heading),
         }?;
         if heading == Angle::ZERO { Ok(()) } else { write!(f, " heading {}", exact_degrees(heading)) }

@@ -3,57 +3,52 @@
 //! Events and turns take no time: they wait, and ride on the next frame. A step that has to see their outcome first
 //! spends a tick on them.
 
-use std::collections::VecDeque;
-
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Player, State};
 use doorstep_physics::world::LandblockId;
 
 use super::approach::choose_keys;
-use super::step::{Held, Point, Span, Step, USUAL_PATIENCE};
-use super::{Failure, Line, Role};
+use super::follow::Route;
+use super::step::{DEFAULT_TICK_LIMIT, Held, Point, Span, Step};
+use super::{Failure, Line, PlayerScript};
 use crate::Condition;
 use crate::entity_name::EntityName;
+use crate::navigate::{GiveUp, Steering, look_along};
 use doorstep_replay::{MAX_EVENTS, RunError};
 
-/// `goto` has arrived within this distance of its point.
-const ARRIVED: Fx = Fx::lit("0.05");
-/// It gives up after a second without getting this much closer.
-const PROGRESS: Fx = Fx::lit("0.01");
-
-/// What an actor does in the coming tick.
+/// What a player does in the coming tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cue {
+pub(super) enum Status {
     /// It has yet to be asked.
     Ready,
     Play(Held),
     /// It is on a `travel`, and needs a [`Route`] from where it is.
-    Lost,
+    NeedsRoute,
     /// It waits for the others.
     Sync,
     Done,
 }
 
-/// The frames of a `travel`, each with where the feet should be before it. The last has only the feet.
-pub(super) type Route = VecDeque<(Vec3, Option<InputFrame>)>;
-
+/// Where one player is in its script.
 #[derive(Clone)]
-pub(super) struct Actor<'s> {
+pub(super) struct PlayerRunner<'s> {
     pub player: usize,
-    pub cue: Cue,
+    pub status: Status,
     /// The line that it is busy with.
     pub line: usize,
     steps: &'s [Line<Step>],
-    next: usize,
+    /// The index of the step that it is busy with.
+    pub next: usize,
     /// For each `repeat` that it is in, the first step and the rounds that are left.
     repeats: Vec<(usize, u32)>,
-    /// The ticks that the current step has taken; for `goto`, those since it last got closer.
+    /// The ticks that the current step has taken.
     ticks: u32,
-    /// The nearest that `goto` has been.
-    nearest: Fx,
+    /// The progress of a `goto`.
+    steering: Steering,
     /// The way in which an animated body set out on its `goto`, and will face at the end.
     bearing: Option<Angle>,
+    /// What is left of the route of a `travel`.
     pub route: Route,
     /// How many routes the current `travel` has been given.
     pub routes: u32,
@@ -68,18 +63,18 @@ pub(super) struct Actor<'s> {
     pub notes: Vec<(u32, &'s str)>,
 }
 
-impl<'s> Actor<'s> {
-    pub fn new(role: &'s Role, player: usize) -> Self {
-        let home = role.start.as_ref().and_then(|start| start.item.position()).map(|at| at.cell.landblock());
+impl<'s> PlayerRunner<'s> {
+    pub fn new(part: &'s PlayerScript, player: usize) -> Self {
+        let home = part.start.as_ref().and_then(|start| start.item.position()).map(|at| at.cell.landblock());
         Self {
             player,
-            cue: Cue::Ready,
+            status: Status::Ready,
             line: 0,
-            steps: &role.steps,
+            steps: &part.steps,
             next: 0,
             repeats: Vec::new(),
             ticks: 0,
-            nearest: Fx::MAX,
+            steering: Steering::new(GiveUp::AfterASecond),
             bearing: None,
             route: Route::new(),
             routes: 0,
@@ -93,8 +88,8 @@ impl<'s> Actor<'s> {
         }
     }
 
-    /// Tests what must always hold.
-    pub fn watch(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<(), RunError> {
+    /// Tests the conditions of `always`.
+    pub fn test_always(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<(), RunError> {
         self.home.get_or_insert(simulation.state().players[self.player].body.position.cell.landblock());
         for index in 0..self.always.len() {
             self.line = self.always[index].number;
@@ -104,23 +99,23 @@ impl<'s> Actor<'s> {
     }
 
     /// Goes through steps until one takes a tick.
-    pub fn act(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<Cue, RunError> {
+    pub fn advance(&mut self, simulation: &mut Simulation, failures: &mut Vec<Failure>) -> Result<Status, RunError> {
         while let Some(Line { number, item: step }) = self.steps.get(self.next) {
             self.line = *number;
             if self.must_settle_before(step) {
-                return Ok(Cue::Play(Held::default()));
-            } else if matches!(step, Step::Travel(_)) && self.is_lost(simulation.state()) {
-                return Ok(Cue::Lost);
+                return Ok(Status::Play(Held::default()));
+            } else if matches!(step, Step::Travel(_)) && self.is_off_route(simulation.state()) {
+                return Ok(Status::NeedsRoute);
             } else if let Some(held) = self.perform(step, simulation, failures)? {
                 self.ticks += 1;
-                return Ok(Cue::Play(held));
+                return Ok(Status::Play(held));
             }
-            (self.next, self.ticks, self.nearest) = (self.next + 1, 0, Fx::MAX);
+            (self.next, self.ticks, self.steering) = (self.next + 1, 0, Steering::new(GiveUp::AfterASecond));
             if *step == Step::Sync {
-                return Ok(Cue::Sync);
+                return Ok(Status::Sync);
             }
         }
-        Ok(if self.events.is_empty() && self.look == 0 { Cue::Done } else { Cue::Play(Held::default()) })
+        Ok(if self.events.is_empty() && self.look == 0 { Status::Done } else { Status::Play(Held::default()) })
     }
 
     /// Fills in the frame, with whatever was waiting for one.
@@ -149,8 +144,8 @@ impl<'s> Actor<'s> {
     }
 
     /// Another player may have pushed it off its route, or shut a door on it.
-    fn is_lost(&self, state: &State) -> bool {
-        self.route.front().is_none_or(|(feet, _)| *feet != state.players[self.player].body.position.origin)
+    fn is_off_route(&self, state: &State) -> bool {
+        self.route.front().is_none_or(|(from, _)| from.origin != state.players[self.player].body.position.origin)
     }
 
     fn must_settle_before(&self, step: &Step) -> bool {
@@ -209,13 +204,13 @@ impl<'s> Actor<'s> {
             Step::Face(heading) => self.look = InputFrame::look_between(at.heading, *heading),
             Step::FaceToward(target) => {
                 let way = target.way_from(&at, self.home(), simulation)?;
-                self.look = InputFrame::look_between(at.heading, Angle::heading_of(way));
+                self.look = look_along(&simulation.state().players[self.player], way);
             }
             Step::Turn(look) => self.look = self.look.wrapping_add(*look),
             Step::Hold(held, Span::Ticks(ticks)) => return Ok((self.ticks < *ticks).then_some(*held)),
-            Step::Hold(held, Span::Until(condition, patience)) => {
+            Step::Hold(held, Span::Until(condition, limit)) => {
                 let waiting = self.look != 0 || self.events.iter().any(|event| *event != InputEvent::Mark);
-                if self.ticks >= *patience {
+                if self.ticks >= *limit {
                     self.expect(condition, simulation, failures)?;
                 } else if waiting || !self.until_is_over(held, condition, simulation)? {
                     return Ok(Some(*held));
@@ -282,28 +277,22 @@ impl<'s> Actor<'s> {
         mut player: Player,
         simulation: &mut Simulation,
     ) -> Result<Option<Held>, RunError> {
-        let distance = way.length();
-        if distance <= self.nearest - PROGRESS {
-            (self.nearest, self.ticks) = (distance, 0);
-        }
         if !player.present {
             return Ok(None);
         }
-        let is_over = distance <= ARRIVED || self.ticks >= TICKS_PER_SECOND;
         let queued_rate = self.events.iter().rev().find_map(|event| match event {
             InputEvent::RunRate(rate) => Some(*rate),
             _ => None,
         });
         player.run_rate = self.run_rate.or(queued_rate).unwrap_or(player.run_rate);
+        let frame = self.steering.next_frame(&player, self.running, way);
         if player.gait != Gait::STEADY {
-            return self.approach(way, &player, is_over, simulation);
-        } else if is_over {
-            return Ok(None);
+            return self.approach(way, &player, frame.is_none(), simulation);
         }
-        let stride = ground_speed(self.running, player.run_rate) * player.spec.scale / TICKS_PER_SECOND as i32;
-        let forward = ((distance / stride).min(Fx::ONE) * i32::from(InputFrame::FULL)).ceil() as i16;
-        self.look = InputFrame::look_between(player.body.position.heading, Angle::heading_of(way));
-        Ok(Some(Held { axes: [forward, 0, 0, 0], run: None }))
+        Ok(frame.map(|frame| {
+            self.look = frame.look;
+            Held { axes: [frame.forward, 0, 0, 0], run: None }
+        }))
     }
 
     /// `goto` for an animated body, which ends only once that has stopped coasting.
@@ -321,7 +310,7 @@ impl<'s> Actor<'s> {
             self.bearing.get_or_insert(bearing);
             self.look = InputFrame::look_between(heading, bearing - drift);
             return Ok(Some(Held { axes: [keys.forward, keys.sidestep, 0, 0], run: Some(keys.run) }));
-        } else if player.gait.is_moving() && self.ticks < USUAL_PATIENCE {
+        } else if player.gait.is_moving() && self.steering.stalled_ticks < DEFAULT_TICK_LIMIT {
             return Ok(Some(Held::default()));
         }
         if let Some(bearing) = self.bearing.take() {
@@ -339,7 +328,7 @@ impl<'s> Actor<'s> {
         let (line, player, tick) = (self.line, self.player, simulation.state().tick);
         if !condition.holds(simulation, player, self.home())?
             && let Err(index) = failures.binary_search_by_key(&(line, player), |failure| (failure.line, failure.player))
-            && let Some(actual) = condition.objection(simulation, player, self.home())?
+            && let Some(actual) = condition.mismatch(simulation, player, self.home())?
         {
             failures.insert(index, Failure { line, tick, player, expected: condition.to_string(), actual });
         }

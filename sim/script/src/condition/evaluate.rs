@@ -24,7 +24,7 @@ impl Condition {
     ///
     /// # Errors
     /// As for [`holds`](Self::holds).
-    pub fn objection(
+    pub fn mismatch(
         &self,
         simulation: &mut Simulation,
         player: usize,

@@ -1,0 +1,84 @@
+//! What a search for everything that can be reached has found.
+
+use doorstep_physics::math::{Fx, Vec3};
+use doorstep_physics::tick::BodySpec;
+use doorstep_physics::world::{EntityId, Position};
+use doorstep_script::Script;
+use doorstep_script::navigate::{GaveUp, LandmarkKind};
+
+use super::proofs::Stage;
+
+/// Whether a player can get somewhere, and back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reachability {
+    /// They can get there, and back to the start.
+    Reached,
+    /// They can get there, and no way back was found.
+    OneWay,
+    /// No way there was found.
+    Unreached,
+}
+
+/// A room, an entity or some other ground.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// What sort of thing it is.
+    pub kind: LandmarkKind,
+    /// The entity, if it is one.
+    pub entity: Option<EntityId>,
+    /// What the world calls it. Ground has the name of its room.
+    pub name: Option<String>,
+    /// Its cell, and where its script ends or else where it is.
+    pub position: Position,
+    /// The least jump skill with which it was got to, unless it needs no jump. For what is unreached, the least that would do.
+    pub jump_skill: Option<u16>,
+    /// How much of its floor has this reachability, in square metres.
+    pub area: Fx,
+    /// The rest of it is reached both ways.
+    pub partly: bool,
+    pub(super) proof: Option<usize>,
+}
+
+/// A strip of floor, for drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Floor {
+    /// Whether a player can get there, and back.
+    pub reachability: Reachability,
+    /// Getting there takes a jump.
+    pub by_jumping: bool,
+    /// Its south-west corner.
+    pub corner: Position,
+    /// Its size east and north.
+    pub size: Vec3,
+}
+
+/// What a search found. Each list is in order of landblock, and then of rooms, entities and other ground.
+#[derive(Default)]
+pub struct Reach {
+    /// What can be reached and left, with the ledges that only a jump gets to.
+    pub reached: Vec<Entry>,
+    /// What can be reached, and not left.
+    pub one_way: Vec<Entry>,
+    /// The rooms and entities that cannot be reached.
+    pub unreached: Vec<Entry>,
+    /// The floors that cannot, of rooms that can.
+    pub unreached_ground: Vec<Entry>,
+    /// Where the search is incomplete.
+    pub gave_up: Vec<GaveUp>,
+    /// The floors of the landblocks that have rooms, entities or the start.
+    pub floors: Vec<Floor>,
+    /// How much ground outdoors can be reached, with a way back or without, in square metres.
+    pub outdoor_area: u64,
+    pub(super) stages: Vec<Stage>,
+    pub(super) opening: Option<(BodySpec, Position)>,
+}
+
+impl Reach {
+    /// The script that walks from the start to an entry of this result, if it can be reached.
+    pub fn script(&self, entry: &Entry) -> Option<Script> {
+        let ((spec, spawn), last) = self.opening.zip(entry.proof)?;
+        let stages: Vec<_> =
+            std::iter::successors(self.stages.get(last), |stage| self.stages.get(stage.earlier?)).collect();
+        Some(Script::of_steps(spec, spawn, stages.into_iter().rev().map(|stage| &stage.steps)))
+    }
+}
