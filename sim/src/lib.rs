@@ -27,8 +27,8 @@
 #![forbid(unsafe_code)]
 
 pub use doorstep_formats::{ByteSource, DatWorld, Dumps, OpenFile, VILLAGE, WorldFile};
-pub use doorstep_physics::geometry::{Plane, Ray, Sphere};
-pub use doorstep_physics::math::{Angle, Fx, ParseFxError, Vec3};
+pub use doorstep_physics::geometry::{Cylinder, Plane, Ray, Sphere};
+pub use doorstep_physics::math::{Angle, Frame, Fx, ParseFxError, Rotation, Vec3};
 pub use doorstep_physics::motion::MotionTable;
 pub use doorstep_physics::rules::{ParseRulesError, Rules};
 pub use doorstep_physics::stream::{
@@ -36,13 +36,14 @@ pub use doorstep_physics::stream::{
     resolve_among,
 };
 pub use doorstep_physics::tick::{
-    Attempt, BodySpec, Gait, InputEvent, InputFrame, Pick, Player, Report, SpecError, Start, State, StateHash,
-    StatePart, StepError, Stepper, TICKS_PER_SECOND,
+    Attempt, Command, Event, EventKind, InputEvent, InputFrame, Pick, Placement, Player, Report, Start, State,
+    StateHash, StatePart, StepError, Stepper, TICKS_PER_SECOND,
 };
-pub use doorstep_physics::transition::{Body, Contact, Mover, Neighbour, Outcome};
+pub use doorstep_physics::transition::Outcome;
 pub use doorstep_physics::world::{
-    Argument, CellId, Entities, Entity, EntityId, EntityKind, Hit, Landblock, LandblockId, NotLoaded, Owner,
-    ParsePositionError, Position, Wall, World,
+    Argument, Behaviour, Body, BodySpec, CellId, Contact, Controller, Entities, Entity, EntityId, EntityKind, Flags,
+    Form, Gait, Hit, Landblock, LandblockId, Mover, NotLoaded, Object, ObjectId, Objects, Owner, ParsePositionError,
+    Position, Shape, Solid, SpecError, Surface, Wall, World,
 };
 
 #[cfg(doctest)]
@@ -142,6 +143,6 @@ pub mod load {
 pub mod replay {
     pub use doorstep_replay::{
         Captions, ChangedLandblock, Divergence, Driver, Entrant, Flow, InputSource, MAX_PLAYERS, Mark, Observer,
-        Opening, Recorder, Recording, RunError, Tick,
+        Opening, Recorder, Recording, RunError, Tick, TickInputs, TickReader,
     };
 }

@@ -22,7 +22,7 @@ fn a_body_in_a_large_crowd_moves_as_it_does_in_a_small_one() {
         for tick in 0..60 {
             simulation.step(&numbers.clone().map(|number| wandering(number, tick)).collect::<Vec<_>>()).unwrap();
         }
-        simulation.state().players.clone()
+        simulation.state().players.iter().map(|player| player.body).collect::<Vec<_>>()
     };
     assert_eq!(after_two_seconds(0..600), [after_two_seconds(0..300), after_two_seconds(300..600)].concat());
 }

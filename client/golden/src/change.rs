@@ -97,8 +97,8 @@ impl Change {
             }
             (History::Recording(then), Source::Script(script, world)) => {
                 let now = runs::perform(String::new(), script, world.clone())?.recording;
-                change.compare_with_recording(then, Comparison::of(then, &now).divergence, outcome);
-                have_same_path(then, &now)
+                change.compare_with_recording(then, Comparison::of(then, &now)?.divergence, outcome);
+                have_same_path(then, &now)?
             }
             _ => true,
         };

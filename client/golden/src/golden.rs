@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use doorstep_io::files;
 use doorstep_io::runs::OpenRun;
-use doorstep_replay::MAX_RECORDING_BYTES;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Driver, Recorder, Recording};
 
@@ -58,7 +57,7 @@ impl Golden {
     /// What the baseline says of the run with the snapshot `accepted`. One that is damaged, or of another run, says nothing.
     pub(crate) fn history(&self, accepted: &str) -> History {
         let read = |path: PathBuf| {
-            let bytes = files::read_bytes(&path, MAX_RECORDING_BYTES).ok()?;
+            let bytes = files::read_bytes(&path, files::MAX_BYTES_IN_MEMORY).ok()?;
             if let Some(baseline) = Baseline::from_bytes(&bytes) {
                 return snapshot::has_hash_of_all_ticks(accepted, baseline.hash).then_some(History::Baseline(baseline));
             }
@@ -115,7 +114,7 @@ impl Golden {
 
 /// The hash of all ticks of the run whose baseline is at `path`.
 fn hash_in(path: PathBuf) -> Option<u64> {
-    Baseline::hash_in(&files::read_bytes(&path, MAX_RECORDING_BYTES).ok()?)
+    Baseline::hash_in(&files::read_bytes(&path, files::MAX_BYTES_IN_MEMORY).ok()?)
 }
 
 /// The bytes of a recording of the run's inputs by this build, in its world as that is now.

@@ -107,7 +107,7 @@ impl SituationKey {
         if let Some((owner, part, polygon)) = self.met {
             let (met, kind) = match (owner, polygon) {
                 (Owner::Terrain(_), _) => (owner.to_string(), "terrain"),
-                (Owner::Body(_), _) => (owner.to_string(), "another body"),
+                (Owner::Entity(id), _) if id.player().is_some() => (owner.to_string(), "another body"),
                 (_, None) => (format!("round shape {part} of {owner}"), "a cylinder or a sphere"),
                 (Owner::Cell(_), Some(id)) => (format!("polygon 0x{id:04X} of {owner}"), "a room's polygon"),
                 (Owner::Building(..), Some(id)) => (format!("polygon 0x{id:04X} of {owner}"), "a building's shell"),

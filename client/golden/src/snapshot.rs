@@ -140,8 +140,8 @@ pub fn write(
 fn words(kind: TrackEventKind, world: &dyn WorldSource) -> String {
     let name = |id: EntityId| {
         let landblock = world.landblock(id.landblock());
-        let entity = landblock.as_ref().and_then(|landblock| landblock.contents().entities.get(id.index()));
-        entity.map_or(id.to_string(), |entity| format!("\"{}\"", printable(&entity.name)))
+        let entity = landblock.as_ref().and_then(|landblock| landblock.first_object(id)).map(|first| &first.object);
+        entity.map_or(id.to_string(), |entity| format!("\"{}\"", printable(entity.name())))
     };
     match kind {
         TrackEventKind::Joined => "joins".into(),
@@ -153,7 +153,7 @@ fn words(kind: TrackEventKind, world: &dyn WorldSource) -> String {
         TrackEventKind::Fell => "falls".into(),
         TrackEventKind::Landed => "lands".into(),
         TrackEventKind::Blocked(None) => "blocked".into(),
-        TrackEventKind::Blocked(Some(Owner::Entity(id))) => format!("blocked by {}", name(id)),
+        TrackEventKind::Blocked(Some(Owner::Entity(id))) if id.player().is_none() => format!("blocked by {}", name(id)),
         TrackEventKind::Blocked(Some(owner)) => format!("blocked by {owner}"),
         TrackEventKind::Selected(entity) => format!("selects {}", entity.map_or("nothing".into(), name)),
         TrackEventKind::Used(entity) => format!("uses {}", name(entity)),

@@ -38,10 +38,12 @@ impl Gap {
         let start = |world: &OpenWorld| Driver::new(world.source.clone(), run.recording.opening());
         let (mut one, mut other) = (start(worlds[0])?, start(worlds[1])?);
         let mut gap = Self { rules: worlds.map(OpenWorld::rules), first: None, widest: (Fx::ZERO, 0), end: Fx::ZERO };
+        let mut reader = run.recording.source();
         for tick in 0..=run.recording.ticks() {
             if tick > 0 {
-                one.step(run.recording.inputs(tick), &mut [])?;
-                other.step(run.recording.inputs(tick), &mut [])?;
+                let Some(inputs) = reader.inputs(tick)? else { break };
+                one.play(inputs, &mut [])?;
+                other.play(inputs, &mut [])?;
             }
             if gap.first.is_none() && one.state() != other.state() {
                 gap.first = Some((tick, state_differences(one.state(), other.state())));

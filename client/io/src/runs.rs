@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use doorstep_replay::MAX_RECORDING_BYTES;
 use doorstep_script::{Failure, Runner, Script};
 use doorstep_sim::WorldFile;
 use doorstep_sim::load::{WorldOrigin, decode_text};
 use doorstep_sim::replay::{ChangedLandblock, Recorder, Recording, RunError};
+use doorstep_sim::{ByteSource, OpenFile};
 
 use crate::worlds::{self, OpenWorld, WorldArgs};
 use crate::{files, output, recordings};
@@ -66,14 +66,20 @@ pub fn read(path: &Path) -> Result<RunFile> {
     if path.is_dir() || files::has_extension(path, "toml") {
         bail!("{}: this is not a recording or a script; a world goes after --world", path.display());
     }
-    let (name, bytes) = (path.display().to_string(), files::read_bytes(path, MAX_RECORDING_BYTES)?);
-    if Recording::is_one(&bytes) || files::has_extension(path, "rec") {
-        let recording = Recording::read(&name, &bytes)?;
-        recordings::protect_world(&recording, path);
-        Ok(RunFile::Recording(Box::new(recording)))
-    } else {
-        Ok(RunFile::Script(Script::parse(&name, &decode_text(&name, &bytes)?)?))
-    }
+    let name = path.display().to_string();
+    let is_recording = |start: &[u8]| Recording::is_one(start) || files::has_extension(path, "rec");
+    // A pipe can be read only once, and only in order.
+    let file = if path.is_file() { Some(OpenFile::new(files::open(path)?)?) } else { None };
+    let mut start = [0; 4];
+    let recording = match file.filter(|file| file.read_at(0, &mut start).is_ok() && is_recording(&start)) {
+        Some(file) => Recording::open(&name, file)?,
+        None => match files::read_bytes(path, files::MAX_BYTES_IN_MEMORY)? {
+            bytes if is_recording(&bytes) => Recording::open(&name, bytes)?,
+            bytes => return Ok(RunFile::Script(Script::parse(&name, &decode_text(&name, &bytes)?)?)),
+        },
+    };
+    recordings::protect_world(&recording, path);
+    Ok(RunFile::Recording(Box::new(recording)))
 }
 
 /// Reads a script and opens its world under its rules, but for what `flags` put in their place.
@@ -128,7 +134,7 @@ pub fn open(path: &Path, flags: &WorldArgs, changed_world: bool) -> Result<OpenR
 /// Runs a script, and records it in memory.
 pub fn perform(name: String, script: &Script, world: OpenWorld) -> Result<OpenRun> {
     let (bytes, failures) = record_script(script, &world, &world.origin)?;
-    let recording = Arc::new(Recording::read(&name, &bytes)?);
+    let recording = Arc::new(Recording::open(&name, bytes)?);
     Ok(OpenRun { name, recording, world, failures, changed: Vec::new() })
 }
 

@@ -32,7 +32,7 @@ impl WorldIdentity {
         let bar = progress(ids.len() as u64, "landblocks");
         let digest_of = |&id| {
             bar.inc(1);
-            (id, world.source.landblock(id).map_or(0, |landblock| landblock.whole_digest()))
+            (id, world.source.landblock(id).map_or(0, |landblock| landblock.digest_under(doorstep_sim::Rules::MENDED)))
         };
         let mut hasher = Hasher::default();
         hasher.list(&ids.par_iter().map(digest_of).collect::<Vec<_>>(), |hasher, &(id, digest)| {

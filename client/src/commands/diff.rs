@@ -80,7 +80,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         world.open()?;
     }
     let (mut a, mut b) = (Side::open(&args.a, world)?, Side::open(&args.b, world)?);
-    let Comparison { divergence, first_other_input, .. } = Comparison::of(&a.recording, &b.recording);
+    let Comparison { divergence, first_other_input, .. } = Comparison::of(&a.recording, &b.recording)?;
     let ticks = [a.recording.ticks(), b.recording.ticks()];
     let values = divergence.as_ref().and_then(|divergence| values(&mut a, &mut b, divergence.tick));
     let ends = a.last_state().zip(b.last_state());

@@ -38,7 +38,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     ensure!(ray.direction != Vec3::ZERO, "--toward is where the eyes are, {:.3}, so it gives no direction", ray.origin);
     let picked = streamer.with(|world| world.pick(&entities, cell, &ray, MAX_SIGHT))?;
     let entity = match picked.entity {
-        Some(id) => streamer.world().entity(id)?.map(|entity| (id, entity)),
+        Some(id) => streamer.world().object(&entities, id)?.map(|entity| (id, entity)),
         None => None,
     };
 
@@ -53,8 +53,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         });
         say(json!({
             "entity": entity.as_ref().map(|(id, _)| id.to_string()),
-            "name": entity.as_ref().map(|(_, entity)| &entity.name),
-            "kind": entity.as_ref().map(|(_, entity)| kind_name(entity.kind)),
+            "name": entity.as_ref().map(|(_, entity)| entity.name()),
+            "kind": entity.as_ref().map(|(_, entity)| kind_name(entity.behaviour)),
             "wall_distance": picked.wall.map(|wall| wall.distance.to_f64()),
             "wall": wall,
         }))?;
@@ -62,7 +62,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     say(match entity {
         Some((id, entity)) => {
-            format!("Selected: the {} \"{}\" ({id})", kind_name(entity.kind), printable(&entity.name))
+            format!("Selected: the {} \"{}\" ({id})", kind_name(entity.behaviour), printable(entity.name()))
         }
         None if picked.wall.is_some_and(|wall| wall.distance < PICK_RANGE) => {
             "Selected: nothing before the wall".into()

@@ -7,7 +7,6 @@ use doorstep_io::output::{self, note, say};
 use doorstep_io::runs::{self, OpenRun, ReplayArgs, RunFile};
 use doorstep_io::{files, paths, recordings};
 use doorstep_physics::stream::printable;
-use doorstep_replay::MAX_RECORDING_BYTES;
 use doorstep_sim::WorldFile;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Flow, Recording, Tick};
@@ -121,7 +120,7 @@ fn shareable_recording(run: &OpenRun, file: &Path, origin: &WorldOrigin) -> Resu
     if let RunFile::Script(script) = runs::read(file)? {
         return Ok(runs::record_script(&script, &run.world, origin)?.0);
     }
-    let bytes = files::read_bytes(file, MAX_RECORDING_BYTES)?;
+    let bytes = files::read_bytes(file, files::MAX_BYTES_IN_MEMORY)?;
     let own = recordings::located(&run.recording, file).unwrap_or_else(|| run.recording.origin().clone());
     Ok(Recording::relabel(&run.name, &bytes, &paths::origin_for_anywhere(&own))?)
 }

@@ -52,7 +52,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         note(format_args!("warning: {name}: the script gives the replay's states, which differ from {divergence}"));
     }
     let opening = if from == 0 { run.recording.opening().clone() } else { Opening::of_state(playback.state()) };
-    let mut script = Script::of_inputs(&opening, (from + 1..=to).map(|tick| run.recording.inputs(tick)));
+    let mut script = Script::of_inputs(&opening, &run.recording.inputs_between(from, to)?);
+    script.shorten_objects(run.world.source.clone());
     script.add_notes(run.recording.captions(), from);
     script.rules = Some(run.world.rules());
     let origin = &run.world.origin;

@@ -61,7 +61,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         }
     }
     if shrunk.is_none() {
-        (mark, shrunk) = (None, shrink(&source, Case::of(&run.recording), problem).map_err(failed)?);
+        (mark, shrunk) = (None, shrink(&source, Case::of(&run.recording)?, problem).map_err(failed)?);
     }
     let Some(shrunk) = shrunk else {
         note(match &args.keep {

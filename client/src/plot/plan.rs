@@ -231,15 +231,17 @@ impl Plan<'_> {
         let (ground, level) = (self.ground, self.storey.level);
         let place =
             |cell, point: Vec3| over(ground.datum(cell, point) + level, in_world(landblock.id(), point.to_f64()));
-        for (id, entity) in landblock.entities() {
-            let at = place(entity.cell, entity.selection.centre);
-            if (-0.5..2.5).contains(&at[2]) && self.shows(landblock, &Aabb::of_sphere(&entity.selection)) {
+        for entity in landblock.objects() {
+            let at = place(entity.cell(), entity.centre());
+            if (-0.5..2.5).contains(&at[2])
+                && self.shows(landblock, &Aabb::of_sphere(&entity.placed_pick_sphere().unwrap_or_default()))
+            {
                 let [x, y] = self.frame.pixel(at);
-                if entity.kind == EntityKind::Item {
+                if entity.behaviour == EntityKind::Item {
                     self.circles.push((Layer::Entity, [x, y], 2.5));
                 }
                 if self.frame.scale >= NAME_SCALE {
-                    self.labels.push((Owner::Entity(id), Subject::Entity, [x, y], entity.name.clone()));
+                    self.labels.push((Owner::Entity(entity.id), Subject::Entity, [x, y], entity.name().to_owned()));
                 }
             }
         }

@@ -10,6 +10,7 @@ use doorstep_io::runs::{self, OpenRun};
 use doorstep_replay::{ReportedPosition, Track};
 use doorstep_script::{Condition, Script};
 use doorstep_sim::audit::{Invariant, Watch};
+use doorstep_sim::replay::TickInputs;
 use doorstep_sim::replay::{Flow, Observer, Opening, Recording, RunError, Tick};
 use doorstep_sim::{Angle, Fx, InputEvent, InputFrame, Position, TICKS_PER_SECOND, WorldSource};
 use doorstep_tools::shrink::{Case, Problem, Shrunk, shrink, shrink_at_mark};
@@ -98,7 +99,9 @@ fn start_of(recording: &Recording, moments: &[Moment], index: usize) -> u32 {
             earlier.map_or(earliest, |earlier| (earlier.tick + 1).clamp(earliest, moment.tick))
         }
         Kind::Mark if moment.tick > 0 => {
-            let events = recording.inputs(moment.tick).get(moment.player as usize).map(|frame| &frame.events);
+            let mut reader = recording.source();
+            let inputs = reader.inputs(moment.tick).ok().flatten();
+            let events = inputs.and_then(|inputs| inputs.frames.get(moment.player as usize)).map(|frame| &frame.events);
             let is_on_report = events.into_iter().flatten().any(|event| matches!(event, InputEvent::Reported(_)));
             if is_on_report { moment.tick.saturating_sub(LOOK_BACK_FROM_REPORT) } else { earliest }
         }
@@ -116,9 +119,8 @@ struct Stretch<'a> {
 }
 
 impl Stretch<'_> {
-    fn inputs_until(&self, end: u32) -> Vec<Vec<InputFrame>> {
-        let recording = &self.run.recording;
-        (self.start + 1..=end.min(recording.ticks())).map(|tick| recording.inputs(tick).to_vec()).collect()
+    fn inputs_until(&self, end: u32) -> Result<Vec<TickInputs>> {
+        Ok(self.run.recording.inputs_between(self.start, end)?)
     }
 
     fn source(&self) -> Arc<dyn WorldSource> {
@@ -130,8 +132,9 @@ impl Stretch<'_> {
     }
 
     /// The script of `inputs` that ends by expecting `condition`, if that expectation fails.
-    fn failing(&self, inputs: &[Vec<InputFrame>], condition: Condition) -> Result<Option<Found>> {
+    fn failing(&self, inputs: &[TickInputs], condition: Condition) -> Result<Option<Found>> {
         let mut script = Script::of_inputs(self.opening, inputs);
+        script.shorten_objects(self.run.world.source.clone());
         script.add_notes(self.run.recording.captions(), self.start);
         script.expect(self.moment.player as usize, condition);
         let failure = self.perform(&script)?.failures.pop();
@@ -139,7 +142,7 @@ impl Stretch<'_> {
     }
 
     fn of_finding(&self, invariant: Invariant) -> Result<Option<Found>> {
-        let case = Case::new(self.opening.clone(), self.inputs_until(self.moment.tick));
+        let case = Case::new(self.opening.clone(), self.inputs_until(self.moment.tick)?);
         let shrunk = shrink(&self.source(), case, Problem::Invariant).map_err(|it| runs::failed(&self.run.name, it))?;
         let is_same = |shrunk: &Shrunk| shrunk.after.finding.as_ref().is_some_and(|it| it.invariant == invariant);
         Ok(shrunk.filter(is_same).and_then(|shrunk| failing_script(&shrunk)))
@@ -148,9 +151,9 @@ impl Stretch<'_> {
     fn of_mark(&self) -> Result<Option<Found>> {
         let Moment { tick, player, .. } = *self.moment;
         if let Some(theirs) = self.track.and_then(|track| reported_at(track, self.moment)) {
-            return self.failing(&self.inputs_until(tick - 1), near(&theirs, "")?);
+            return self.failing(&self.inputs_until(tick - 1)?, near(&theirs, "")?);
         }
-        let part = self.perform(&Script::of_inputs(self.opening, self.inputs_until(tick + LOOK_AHEAD)))?.recording;
+        let part = self.perform(&Script::of_inputs(self.opening, &self.inputs_until(tick + LOOK_AHEAD)?))?.recording;
         let Some(mark) = part.noted_marks().find(|mark| (self.start + mark.tick, mark.player) == (tick, player)) else {
             return Ok(None);
         };
@@ -163,13 +166,13 @@ impl Stretch<'_> {
     fn of_near_trap(&self) -> Result<Option<Found>> {
         let Some(place) = self.moment.location else { return Ok(None) };
         for degrees in [0, 180, 90, 270] {
-            let mut inputs = self.inputs_until(self.moment.tick);
+            let mut inputs = self.inputs_until(self.moment.tick)?;
             let look = InputFrame::look_between(Angle::ZERO, Angle::from_degrees(Fx::int(degrees)));
             for step in 0..TICKS_PER_SECOND {
                 let mut frames = vec![InputFrame::IDLE; self.opening.players.len()];
                 let frame = &mut frames[self.moment.player as usize];
                 (frame.forward, frame.look) = (InputFrame::FULL, if step == 0 { look } else { 0 });
-                inputs.push(frames);
+                inputs.push(frames.into());
             }
             if self.has_near_trap(&inputs)?
                 && let Some(found) = self.failing(&inputs, near(&place, "not ")?)?
@@ -180,7 +183,7 @@ impl Stretch<'_> {
         Ok(None)
     }
 
-    fn has_near_trap(&self, inputs: &[Vec<InputFrame>]) -> Result<bool> {
+    fn has_near_trap(&self, inputs: &[TickInputs]) -> Result<bool> {
         let (part, mut watch) = (self.perform(&Script::of_inputs(self.opening, inputs))?, Watch::new(self.source()));
         let concluded = part.recording.replay(self.source(), &mut [&mut watch]).and_then(|_| watch.conclude());
         Ok(concluded.map_err(|error| runs::failed(&self.run.name, error))?.1.is_some())
@@ -191,7 +194,7 @@ impl Stretch<'_> {
         // A script's points are in the landblock in which its player last arrived.
         let home = samples.iter().rfind(|sample| sample.arrived).map(|sample| sample.position.cell.landblock());
         let Ok(condition) = expected.parse::<Condition>() else { return Ok(None) };
-        self.failing(&self.inputs_until(self.moment.tick), home.into_iter().fold(condition, Condition::anchored))
+        self.failing(&self.inputs_until(self.moment.tick)?, home.into_iter().fold(condition, Condition::anchored))
     }
 }
 
@@ -203,7 +206,7 @@ fn near(place: &Position, prefix: &str) -> Result<Condition> {
 
 /// The script of a shrunk run, which fails for as long as the run shows its problem.
 fn failing_script(shrunk: &Shrunk) -> Option<Found> {
-    let mut script = shrunk.case.script();
+    let mut script = shrunk.plain_script.clone();
     let (expectation, outcome) = match &shrunk.after.finding {
         Some(finding) => (
             (finding.invariant == Invariant::Stuck).then_some("not stuck"),

@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use doorstep_physics::world::View;
 use doorstep_sim::{
-    Entities, Entity, EntityId, EntityKind, LandblockId, MotionTable, Player, TICKS_PER_SECOND, WorldSource,
+    Behaviour, Body, BodySpec, Entities, EntityId, Flags, LandblockId, MotionTable, Object, Player, Position, Shape,
+    TICKS_PER_SECOND, WorldSource,
 };
 use glam::{Affine3A, Vec3};
 
 use super::camera::Camera;
-use super::gpu::{Draw, MeshKey};
+use super::gpu::{Draw, MeshKey, Store};
 use super::legs;
 use super::moment::Moment;
-use super::scene::{Stance, lift};
+use super::scene::{Hinge, Stance, lift, mesh_of_solid};
 use super::scenery::Block;
 use super::space::{corner, scalar, transform, vector};
 
@@ -36,6 +38,8 @@ pub struct Cast {
     tables: BTreeMap<u32, Option<Arc<MotionTable>>>,
     /// How far open each door is.
     doors: BTreeMap<EntityId, f32>,
+    /// The shapes that have been given a mesh, each with its hinge as a door, or nothing for one that has no surface.
+    shapes: BTreeMap<Shape, Option<Hinge>>,
     /// How long the last frame took, in seconds. It is infinite for a still picture, in which all has settled.
     pub elapsed: f32,
 }
@@ -74,26 +78,69 @@ impl Cast {
         }
     }
 
-    /// Adds the entities of `block` that are in its dungeon, or those that are not.
-    pub fn add_entities(&mut self, draws: &mut Vec<Draw>, block: &Block, now: &Surroundings<'_>) {
+    /// Adds the objects that stand in `block`: those in its dungeon, or those that are not.
+    pub fn add_objects(
+        &mut self,
+        draws: &mut Vec<Draw>,
+        store: &mut Store,
+        view: &View<'_>,
+        block: &Block,
+        now: &Surroundings<'_>,
+    ) {
         let shift = Affine3A::from_translation(corner(now.anchor, block.landblock.id()));
-        for (id, entity) in block.landblock.entities() {
-            if block.sealed.contains(&entity.cell) != now.in_dungeon || now.entities.holder(id).is_some() {
+        let objects = now.entities;
+        for object in view.objects_in(objects, block.landblock.id()) {
+            let id = object.id;
+            if block.sealed.contains(&object.cell()) != now.in_dungeon || objects.holder(id).is_some() {
                 continue;
             }
-            let (indoors, glow) = (f32::from(entity.cell.is_indoor()), if now.hovered == Some(id) { 0.3 } else { 0.0 });
-            let look = Draw { indoors, glow, ..Draw::new(MeshKey::Entity(id), shift) };
-            match block.shaped.get(&id) {
-                Some(Some(hinge)) => {
-                    let goal = f32::from(now.entities.is_open(id, entity.kind));
-                    let (openness, step) = (self.doors.entry(id).or_insert(goal), self.elapsed / SWING_SECONDS);
-                    *openness += (goal - *openness).clamp(-step, step);
-                    draws.push(Draw { place: shift * hinge.swing(*openness), ..look });
-                }
-                Some(None) => draws.push(look),
-                None => add_stand_in(draws, look, id, entity, now.seconds),
-            }
+            let (indoors, glow) =
+                (f32::from(object.cell().is_indoor()), if now.hovered == Some(id) { 0.3 } else { 0.0 });
+            let look = Draw { indoors, glow, ..Draw::new(MeshKey::Gem, shift) };
+            let Some((mesh, place, hinge)) = self.mesh_of(store, view, block, object) else {
+                add_stand_in(draws, look, view, object, now.seconds);
+                continue;
+            };
+            let swing = hinge.map_or(Affine3A::IDENTITY, |hinge| {
+                let goal = f32::from(objects.is_open(id, object.behaviour));
+                let (openness, step) = (self.doors.entry(id).or_insert(goal), self.elapsed / SWING_SECONDS);
+                *openness += (goal - *openness).clamp(-step, step);
+                hinge.swing(*openness)
+            });
+            draws.push(Draw { mesh, place: shift * place * swing, ..look });
         }
+    }
+
+    /// The mesh of `object`, what takes that mesh to the object's place, and a door's hinge in the mesh's own space.
+    /// A creature or an item that its world gives no looks has none.
+    fn mesh_of(
+        &mut self,
+        store: &mut Store,
+        view: &View<'_>,
+        block: &Block,
+        object: &Object,
+    ) -> Option<(MeshKey, Affine3A, Option<Hinge>)> {
+        let place = Affine3A::from_translation(lift(object.cell()))
+            * transform(&object.frame())
+            * Affine3A::from_scale(Vec3::splat(scalar(object.spec.scale)));
+        if let Shape::Like(id) = object.shape
+            && let (Some(&hinge), Some(first)) = (block.shaped.get(&id), block.landblock.first_object(id))
+        {
+            let baked_at = Affine3A::from_translation(lift(first.object.cell())) * transform(&first.object.frame());
+            return Some((MeshKey::Entity(id), place * baked_at.inverse(), hinge));
+        }
+        if object.flags().contains(Flags::CREATURE) || object.behaviour == Behaviour::Item {
+            return None;
+        }
+        let key = MeshKey::Shape(object.shape);
+        let hinge = *self.shapes.entry(object.shape).or_insert_with(|| {
+            let at_origin = Body::at(Position::new(object.cell(), doorstep_sim::Vec3::ZERO));
+            let solid = view.solid_of(&Object::new(object.id, object.shape, BodySpec::default(), at_origin))?;
+            let mesh = mesh_of_solid(&solid);
+            store.add_mesh(key, &mesh);
+            Some(Hinge::at_left_edge(mesh.points()))
+        });
+        hinge.map(|hinge| (key, place, matches!(object.behaviour, Behaviour::Door { .. }).then_some(hinge)))
     }
 }
 
@@ -118,23 +165,23 @@ pub fn height_of(player: &Player) -> f32 {
     scalar(top.centre.z + top.radius).max(0.1)
 }
 
-/// Draws an entity that its world gives no shape.
-fn add_stand_in(draws: &mut Vec<Draw>, look: Draw, id: EntityId, entity: &Entity, seconds: f32) {
-    let raised = look.place * Affine3A::from_translation(lift(entity.cell));
-    if entity.kind == EntityKind::Character {
+/// Draws a creature as a figure, and any other object that has no mesh as a gem.
+fn add_stand_in(draws: &mut Vec<Draw>, look: Draw, view: &View<'_>, object: &Object, seconds: f32) {
+    let raised = look.place * Affine3A::from_translation(lift(object.cell()));
+    if object.flags().contains(Flags::CREATURE) {
         let height =
-            entity.object.model.cylinders.first().map_or(FIGURE_HEIGHT, |body| scalar(body.base.z + body.height));
+            view.solid_of(object).map_or(FIGURE_HEIGHT, |solid| scalar(solid.bounds.max.z - object.origin().z));
         let (place, tint) =
-            (raised * transform(&entity.object.frame), CHARACTER_TINTS[id.index() % CHARACTER_TINTS.len()]);
+            (raised * transform(&object.frame()), CHARACTER_TINTS[object.id.index() % CHARACTER_TINTS.len()]);
         add_figure(draws, Draw { place, tint, ..look }, height / FIGURE_HEIGHT, Stance::default());
     } else {
-        let size = Vec3::splat(scalar(entity.selection.radius) * 0.7);
+        let size = Vec3::splat(scalar(object.pick_sphere.unwrap_or(object.mover().foot).radius) * 0.7);
         let spin = Affine3A::from_scale_rotation_translation(
             size,
             glam::Quat::from_rotation_z(seconds),
-            vector(entity.selection.centre),
+            vector(object.centre()),
         );
-        draws.push(Draw { mesh: MeshKey::Gem, place: raised * spin, tint: ITEM_TINT, glow: look.glow + 0.25, ..look });
+        draws.push(Draw { place: raised * spin, tint: ITEM_TINT, glow: look.glow + 0.25, ..look });
     }
 }
 

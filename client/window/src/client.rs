@@ -285,22 +285,26 @@ impl<'s, 'g> Client<'s, 'g> {
             News::NoRoom(place) => format!("No cell has room for a body at {place}"),
             News::NotUsed(None) => "Click something first, to select it".into(),
             News::NotUsed(Some(id)) => {
-                format!("{}: too far, or out of sight", self.stage.name_of(id))
+                format!("{}: too far, or out of sight", self.stage.name_of(&self.session.watch.current.entities, id))
             }
             News::Used(id) => {
-                let verb =
-                    match self.stage.world.with(|world| Ok(world.entity(id)?.map(|entity| entity.kind))).ok().flatten()
-                    {
-                        Some(EntityKind::Item) => "Picked up",
-                        Some(door @ EntityKind::Door { .. })
-                            if self.session.watch.current.entities.is_open(id, door) =>
-                        {
-                            "Opened"
-                        }
-                        Some(EntityKind::Door { .. }) => "Closed",
-                        _ => "Greeted",
-                    };
-                format!("{verb}: {}", self.stage.name_of(id))
+                let verb = match self
+                    .stage
+                    .world
+                    .with(|world| {
+                        Ok(world.object(&self.session.watch.current.entities, id)?.map(|entity| entity.behaviour))
+                    })
+                    .ok()
+                    .flatten()
+                {
+                    Some(EntityKind::Item) => "Picked up",
+                    Some(door @ EntityKind::Door { .. }) if self.session.watch.current.entities.is_open(id, door) => {
+                        "Opened"
+                    }
+                    Some(EntityKind::Door { .. }) => "Closed",
+                    _ => "Greeted",
+                };
+                format!("{verb}: {}", self.stage.name_of(&self.session.watch.current.entities, id))
             }
         }
     }
@@ -310,7 +314,7 @@ impl<'s, 'g> Client<'s, 'g> {
         let Some(file) = &mut self.status else { return Ok(()) };
         let (moment, state) = (self.session.moment(), &self.session.watch.current);
         let hovered = cursor.and_then(|cursor| self.stage.entity_under(&moment, cursor));
-        let mut name = |id: Option<EntityId>| id.map(|id| self.stage.name_of(id));
+        let mut name = |id: Option<EntityId>| id.map(|id| self.stage.name_of(&self.session.watch.current.entities, id));
         let (lobby, ending) = match self.session.phase() {
             Phase::Lobby { names, .. } => (Some(names), None),
             Phase::Playing => (None, None),

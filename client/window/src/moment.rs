@@ -85,7 +85,7 @@ mod tests {
         let [previous, current] = [from, to].map(|(at, degrees)| {
             let position = Position { heading: Angle::from_degrees(Fx::int(degrees)), ..at.parse().unwrap() };
             let mut state = State::default();
-            state.players.push(Player::new(Default::default(), Body::at(position)));
+            state.players.push(Player::player(Default::default(), Body::at(position)));
             state
         });
         Moment { previous: &previous, blend: 0.5, ..Moment::still(&current, 0) }.pose(0).unwrap()

@@ -1,11 +1,10 @@
 //! Lines and tinted polygons over the scene, which show what the physics sees.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use doorstep_physics::math;
 use doorstep_physics::stream::printable;
-use doorstep_physics::world::{Shapes, Solid};
+use doorstep_physics::world::{Form, Shapes};
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::load::Colour;
 use doorstep_sim::{CellId, Entities, Fx, Hit, Landblock, LandblockId, Owner, Player, Position, Sphere, World};
@@ -124,12 +123,13 @@ impl Ink {
         for overlay in &annotations.shown {
             match overlay {
                 Overlay::Spheres => self.add_bodies(moment),
-                Overlay::Polygons => nearby.clone().for_each(|(landblock, area)| {
-                    self.add_solids(landblock.solids_seen_from(pose.cell), &area, &moment.current.entities);
-                    if !in_dungeon {
-                        self.add_terrain(landblock, &area);
-                    }
-                }),
+                Overlay::Polygons => {
+                    self.add_solids(world, &moment.current.entities, &player.body.position);
+                    nearby
+                        .clone()
+                        .filter(|_| !in_dungeon)
+                        .for_each(|(landblock, area)| self.add_terrain(landblock, &area));
+                }
                 Overlay::Portals => nearby.clone().for_each(|(landblock, area)| self.add_portals(landblock, &area)),
                 Overlay::Contact => self.add_contact(player, &pose),
                 Overlay::Hit => annotations.last_hit.iter().for_each(|hit| self.add_hit(world, LAST_HIT, hit)),
@@ -186,11 +186,13 @@ impl Ink {
         }
     }
 
-    fn add_solids(&mut self, solids: &[Arc<Solid>], area: &Aabb, entities: &Entities) {
-        for solid in solids.iter().filter(|solid| solid.bounds.meets(area) && solid.is_present(entities)) {
-            for posed in solid.trees() {
-                for polygon in posed.tree.polygons() {
-                    self.outline(POLYGON, &self.places(solid.home, posed.outline(polygon)));
+    fn add_solids(&mut self, world: &World, objects: &Entities, at: &Position) {
+        let area = Aabb::of_sphere(&Sphere { centre: at.origin, radius: OUTLINED });
+        let solids = world.solids_near(objects, at.cell, &area).unwrap_or_default();
+        for solid in solids.iter().filter(|solid| solid.is_present(objects)) {
+            for surface in solid.surfaces() {
+                if let Form::Polygon { corners, .. } = surface.form {
+                    self.outline(POLYGON, &self.places(solid.home, corners));
                 }
             }
             self.add_round_shapes(POLYGON, solid.home, &solid.shapes, None);

@@ -1,7 +1,7 @@
 //! Which entity is under the cursor.
 
 use doorstep_physics::tick::PICK_RANGE;
-use doorstep_physics::world::{CellLookup, View};
+use doorstep_physics::world::View;
 use doorstep_sim::{Entities, EntityId, Fx, Owner, Ray};
 use glam::{Vec2, Vec3};
 
@@ -15,11 +15,10 @@ const SLACK: f32 = 8.0;
 /// its rectangle would take every click through the doorway.
 pub fn entity_under(view: &View<'_>, entities: &Entities, camera: &Camera, cursor: Vec2) -> Option<EntityId> {
     let ray = camera.ray_through(cursor);
-    let nearby =
-        camera.anchor().around(1).filter_map(|id| view.landblock(id)).flat_map(|landblock| landblock.entities());
-    let under = nearby.filter_map(|(id, entity)| {
-        let sphere = entities.selection_sphere(id, entity)?;
-        let (centre, radius) = (vector(sphere.centre) + corner(camera.anchor(), id.landblock()), scalar(sphere.radius));
+    let under = view.objects_around(entities, camera.cell).filter_map(|entity| {
+        let (id, sphere) = (entity.id, entities.pick_sphere(entity)?);
+        let centre = vector(sphere.centre) + corner(camera.anchor(), entity.cell().landblock());
+        let radius = scalar(sphere.radius);
         let (pixel, depth) = camera.project(centre)?;
         let distance = centre.distance(camera.eye) - radius;
         let inside = (cursor - pixel).abs().max_element() <= radius * camera.focal_length() / depth + SLACK;
@@ -29,7 +28,7 @@ pub fn entity_under(view: &View<'_>, entities: &Entities, camera: &Camera, curso
             centre + (camera.eye + ray * ray.dot(centre - camera.eye) - centre).clamp_length_max(radius / 2.0);
         let in_sight = |point| is_in_sight(view, entities, camera, id, point);
         (inside && distance <= scalar(PICK_RANGE) && (in_sight(pointed_at) || in_sight(centre))).then_some((
-            entities.is_open(id, entity.kind),
+            entities.is_open(id, entity.behaviour),
             distance,
             id,
         ))

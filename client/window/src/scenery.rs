@@ -101,11 +101,12 @@ fn upload(store: &mut Store, baked: Baked) -> Block {
     store.add_mesh(MeshKey::Dungeon(id), &baked.dungeon);
     store.add_mesh(MeshKey::Leftover(id), &baked.leftover);
     baked.parts.iter().for_each(|(key, mesh)| store.add_mesh(MeshKey::Part(*key), mesh));
-    let shaped = baked.landblock.entities().filter_map(|(id, entity)| {
+    let shaped = baked.landblock.objects().filter_map(|entity| {
+        let id = entity.id;
         let mesh = baked.entities.get(&id.index())?;
         store.add_mesh(MeshKey::Entity(id), mesh);
-        let EntityKind::Door { open_centre, .. } = entity.kind else { return Some((id, None)) };
-        Some((id, Some(Hinge::between(vector(entity.selection.centre), vector(open_centre), mesh.points()))))
+        let EntityKind::Door { open_shift, .. } = entity.behaviour else { return Some((id, None)) };
+        Some((id, Some(Hinge::between(vector(entity.centre()), vector(entity.centre() + open_shift), mesh.points()))))
     });
     Block { shaped: shaped.collect(), landblock: baked.landblock, sealed: baked.sealed, plantings: baked.plantings }
 }

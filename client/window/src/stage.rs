@@ -6,7 +6,7 @@ use std::sync::Arc;
 use doorstep_formats::DrawnWorld;
 use doorstep_physics::stream::printable;
 use doorstep_physics::world::CellLookup;
-use doorstep_sim::{EntityId, EntityKind, Streamer};
+use doorstep_sim::{EntityId, EntityKind, Objects, Streamer};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::camera::{Camera, Rig};
@@ -75,9 +75,9 @@ impl Stage {
     }
 
     /// What an entity is called.
-    pub fn name_of(&mut self, id: EntityId) -> String {
+    pub fn name_of(&mut self, objects: &Objects, id: EntityId) -> String {
         self.world
-            .with(|world| Ok(world.entity(id)?.map(|entity| printable(&entity.name))))
+            .with(|world| Ok(world.object(objects, id)?.map(|entity| printable(entity.name()))))
             .ok()
             .flatten()
             .unwrap_or_default()
@@ -115,7 +115,12 @@ impl Stage {
             if block.landblock.is_leftover(camera.cell) {
                 draws.push(Draw::new(MeshKey::Leftover(id), place));
             }
-            self.cast.add_entities(&mut draws, block, &around);
+            // A fault of the world is the simulation's to report.
+            let first = draws.len();
+            let _ = self.world.ask(|view| {
+                draws.truncate(first);
+                self.cast.add_objects(&mut draws, store, view, block, &around);
+            });
         }
         // Copies of a mesh that follow each other are drawn in one call.
         planted.sort_by_key(|draw| draw.mesh);
@@ -139,17 +144,21 @@ impl Stage {
     /// Draws a ring under an entity, and gives its name if that is in sight.
     fn mark(&mut self, ink: &mut Ink, moment: &Moment<'_>, id: EntityId, pen: Pen) -> Option<Label> {
         let (camera, entities) = (self.rig.camera, &moment.current.entities);
-        let entity = self.world.world().get(id.landblock())?.contents().entities.get(id.index())?;
-        let sphere = entities.selection_sphere(id, entity)?;
-        let (centre, radius) = (ink.place(entity.cell, sphere.centre), scalar(sphere.radius));
-        let foot = centre.with_z(vector(entity.object.frame.origin).z + 0.05);
-        let width = if entity.kind == EntityKind::Item { radius } else { radius * 0.7 };
+        let entity = self.world.world().object(entities, id).ok()??;
+        let sphere = entities.pick_sphere(entity)?;
+        let (centre, radius) = (ink.place(entity.cell(), sphere.centre), scalar(sphere.radius));
+        let foot = centre.with_z(vector(entity.origin()).z + 0.05);
+        let width = if entity.behaviour == EntityKind::Item { radius } else { radius * 0.7 };
         ink.patch(pen, &ring(foot, Vec3::X * width, Vec3::Y * width)[1..]);
 
         let (at, _) = camera.project(centre + Vec3::Z * (radius + 0.05))?;
         let in_sight = self.world.ask(|view| is_in_sight(view, entities, &camera, id, centre)).unwrap_or(false);
         let Pen([red, green, blue, _], ..) = pen;
-        Some(Label { text: self.name_of(id), at, colour: if in_sight { [red, green, blue] } else { [190; 3] } })
+        Some(Label {
+            text: self.name_of(entities, id),
+            at,
+            colour: if in_sight { [red, green, blue] } else { [190; 3] },
+        })
     }
 }
 

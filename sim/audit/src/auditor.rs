@@ -109,6 +109,11 @@ impl Auditor {
         })
     }
 
+    /// Says that commands have made `state` of the state last seen. The next step is judged from there.
+    pub fn observe_commands(&mut self, state: &State) {
+        self.before.clone_from(state);
+    }
+
     /// Checks the step that `inputs` made to `state`, of which the simulation gave these `reports`.
     ///
     /// # Errors

@@ -65,6 +65,9 @@ impl Observer for Findings {
     }
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        if !tick.commands.is_empty() {
+            self.auditor.observe_commands(tick.before);
+        }
         if self.found.len() < MAX_FINDINGS {
             let finding = self.auditor.observe(tick.inputs, tick.state(), tick.simulation.reports())?;
             self.keep(finding);

@@ -29,7 +29,7 @@ impl Scene<'_> {
         // It stopped at most a sub-step, which is a radius, short of the door.
         let beyond = self.foot_at(feet + ahead * radius);
         let (door, _) = self.scenery.surfaces(Aabb::of_sphere(&beyond)).into_iter().find(|(surface, _)| {
-            matches!(surface.kind, SolidKind::Entity(id, kind) if self.entities.iter().all(|it| it.is_passable(id, kind)))
+            matches!(surface.kind, SolidKind::Object { id, behaviour: kind, .. } if self.entities.iter().all(|it| it.is_passable(id, kind)))
         })?;
         if [radius / 2, radius].into_iter().any(|far| self.deepest(feet + ahead * far, Fx::lit("0.001")).is_some()) {
             return None;

@@ -103,7 +103,7 @@ impl<'a> Scene<'a> {
     fn is_there(&self, surface: &Surface, entities: &Entities) -> bool {
         match surface.kind {
             SolidKind::Static => true,
-            SolidKind::Entity(id, kind) => !self.mover.ethereal && !entities.is_passable(id, kind),
+            kind => !self.mover.ethereal && kind.is_present(entities),
         }
     }
 
@@ -113,7 +113,7 @@ impl<'a> Scene<'a> {
     /// through a room and means nothing there; and rooms that have no doorway mean nothing outside.
     fn is_binding(&self, (surface, offset): Placed<'_>, centre: Vec3) -> bool {
         let in_same_space = match (self.position.cell.is_indoor(), surface.name.owner) {
-            (_, Owner::Body(_)) => true,
+            (_, Owner::Entity(id)) if id.player().is_some() => true,
             (true, Owner::Building(..)) => false,
             (true, _) if surface.indoors => true,
             (true, _) => self.scenery.room_around(surface.shape.nearest(centre + offset) - offset, TOLERANCE).is_none(),

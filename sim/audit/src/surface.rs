@@ -71,7 +71,11 @@ impl Surface {
     /// One sphere of another player's body.
     pub fn of_body(player: u32, part: u16, sphere: Sphere) -> Self {
         Self {
-            name: SurfaceName { owner: Owner::Body(player), part, polygon: None },
+            name: SurfaceName {
+                owner: Owner::Entity(doorstep_physics::world::ObjectId::of_player(player)),
+                part,
+                polygon: None,
+            },
             kind: SolidKind::Static,
             indoors: false,
             bounds: Aabb::of_sphere(&sphere),

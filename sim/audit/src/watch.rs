@@ -45,6 +45,9 @@ impl Observer for Watch {
     }
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        if !tick.commands.is_empty() {
+            self.auditor.observe_commands(tick.before);
+        }
         if self.finding.is_none() {
             self.finding = self.auditor.observe(tick.inputs, tick.state(), tick.simulation.reports())?;
         }

@@ -126,7 +126,7 @@ impl Flood<'_> {
     fn open_doors(&self, feet: Vec3) -> Entities {
         let mut entities = Entities::default();
         for (surface, _) in self.scenery.surfaces(box_around(feet, super::auditor::extent(&self.mover))) {
-            if let SolidKind::Entity(id, EntityKind::Door { starts_open: false, .. }) = surface.kind
+            if let SolidKind::Object { id, behaviour: EntityKind::Door { starts_open: false, .. }, .. } = surface.kind
                 && let Err(place) = entities.toggled.binary_search(&id)
             {
                 entities.toggled.insert(place, id);

@@ -453,7 +453,7 @@ const char *doorstep_last_error(void);
 
 // Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world and `others` allow.
 //
-// This is one transition and its commit. No time passes, so gravity and friction are the caller's business. Each of
+// This is the move of a tick, with every cure that the rules have. No time passes, so gravity and friction are the caller's business. Each of
 // `others` is tested, so list only those that are near. Once the landblocks are loaded it allocates nothing.
 DoorstepStatus doorstep_move(const struct DoorstepWorld *world,
                              const struct DoorstepMover *mover,

@@ -43,31 +43,28 @@ pub struct DoorstepEntity {
 }
 
 impl DoorstepEntity {
-    fn new(id: EntityId, entity: &Entity, entities: &Entities) -> Self {
+    fn new(entity: &Entity, entities: &Entities) -> Self {
+        let id = entity.id;
         Self {
             origin: entity.origin().into(),
             id: id.0,
-            cell: entity.cell.0,
-            kind: match entity.kind {
-                EntityKind::Character => DoorstepEntityKind::Character,
+            cell: entity.cell().0,
+            kind: match entity.behaviour {
+                EntityKind::None => DoorstepEntityKind::Character,
                 EntityKind::Item => DoorstepEntityKind::Item,
                 EntityKind::Door { .. } => DoorstepEntityKind::Door,
             },
-            open: entities.is_open(id, entity.kind),
+            open: entities.is_open(id, entity.behaviour),
             taken: entities.holder(id).is_some(),
-            name: to_c_array(&entity.name),
+            name: to_c_array(entity.name()),
         }
     }
 }
 
 /// The entities of a landblock, as `entities` has them.
 pub fn list(world: &World, entities: &Entities, landblock: u16) -> Result<Vec<DoorstepEntity>, NotLoaded> {
-    let mut found = Vec::new();
-    for id in (0..=u16::MAX).map(|index| EntityId::new(LandblockId(landblock), index)) {
-        let Some(entity) = world.entity(id)? else { break };
-        found.push(DoorstepEntity::new(id, entity, entities));
-    }
-    Ok(found)
+    let objects = world.objects_in(entities, LandblockId(landblock))?;
+    Ok(objects.into_iter().map(|object| DoorstepEntity::new(object, entities)).collect())
 }
 
 /// Writes as many of `found` as there is room for, and how many there are.
@@ -103,7 +100,7 @@ pub unsafe extern "C" fn doorstep_world_entities(
 pub unsafe extern "C" fn doorstep_world_set_door(world: *const DoorstepWorld, door: u32, open: bool) -> DoorstepStatus {
     guard(|| {
         let (world, door) = (unsafe { borrow(world, "world") }?, EntityId(door));
-        let kind = world.ask(|world, _| Ok(world.entity(door)?.map(|entity| entity.kind)))?;
+        let kind = world.ask(|world, objects| Ok(world.object(objects, door)?.map(|entity| entity.behaviour)))?;
         let Some(kind @ EntityKind::Door { .. }) = kind else {
             return Err(Error::new(DoorstepStatus::NotFound, format_args!("{door} is no door of this world")));
         };

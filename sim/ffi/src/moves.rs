@@ -3,13 +3,13 @@
 use std::ffi::c_char;
 
 use arrayvec::ArrayVec;
-use doorstep_sim::{Body, Contact, Mover, Neighbour, Outcome, Vec3, resolve_among};
+use doorstep_sim::{Body, Contact, Mover, ObjectId, Outcome, Solid, Vec3, resolve_among};
 
 use crate::body::{DoorstepBody, DoorstepMover};
 use crate::error::{DoorstepStatus, Error, Result, guard};
 use crate::numbers::{DoorstepPosition, DoorstepVec3};
 use crate::pointers::{Output, borrow, slice, to_c_array};
-use crate::sight::DoorstepHit;
+use crate::sight::{DoorstepHit, DoorstepOwner};
 use crate::world::DoorstepWorld;
 
 /// The most other bodies in one move.
@@ -59,7 +59,7 @@ impl From<Outcome> for DoorstepOutcome {
 
 /// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world and `others` allow.
 ///
-/// This is one transition and its commit. No time passes, so gravity and friction are the caller's business. Each of
+/// This is the move of a tick, with every cure that the rules have. No time passes, so gravity and friction are the caller's business. Each of
 /// `others` is tested, so list only those that are near. Once the landblocks are loaded it allocates nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_move(
@@ -75,23 +75,28 @@ pub unsafe extern "C" fn doorstep_move(
         let (world, mover) = unsafe { (borrow(world, "world")?, borrow(mover, "mover")?.read()?) };
         let mut moved = unsafe { borrow(body, "body") }?.read()?;
         let (body, outcome) = unsafe { (Output::new(body, "body")?, Output::new(outcome, "outcome")?) };
-        let mut spheres = Spheres::new();
-        add_spheres(unsafe { slice(others, other_count, "others") }?, &mut spheres)?;
-        outcome.set(make_move(world, &spheres, &mover, &mut moved, &target)?)?;
+        let (others, mut solids) = (unsafe { slice(others, other_count, "others") }?, Solids::new());
+        add_solids(others, &mut solids)?;
+        let mut made = make_move(world, &solids, &mover, &mut moved, &target)?;
+        if matches!(made.hit.owner, DoorstepOwner::Body) {
+            made.hit.id = others[made.hit.id as usize].id;
+        }
+        outcome.set(made)?;
         body.set(moved.into())
     })
 }
 
-type Spheres = ArrayVec<Neighbour, { 2 * DOORSTEP_MAX_NEIGHBOURS }>;
+type Solids = ArrayVec<Solid, DOORSTEP_MAX_NEIGHBOURS>;
 
+/// Each body stands in as the player whose number is its index, since the caller's own id may be any number.
 #[inline]
-fn add_spheres(others: &[DoorstepNeighbour], spheres: &mut Spheres) -> Result<()> {
+fn add_solids(others: &[DoorstepNeighbour], solids: &mut Solids) -> Result<()> {
     if others.len() > DOORSTEP_MAX_NEIGHBOURS {
         return Err(Error::invalid(format_args!("a move can have at most {DOORSTEP_MAX_NEIGHBOURS} other bodies")));
     }
-    for (index, other) in others.iter().enumerate() {
-        let read = || Ok(Neighbour::of_body(other.id, &other.mover.read()?, &other.position.read()?));
-        spheres.extend(read().map_err(|error: Error| error.at(format_args!("other body {index}")))?);
+    for (other, index) in others.iter().zip(0..) {
+        let read = || Ok(Solid::of_body(ObjectId::of_player(index), &other.mover.read()?, &other.position.read()?));
+        solids.push(read().map_err(|error: Error| error.at(format_args!("other body {index}")))?);
     }
     Ok(())
 }
@@ -99,7 +104,7 @@ fn add_spheres(others: &[DoorstepNeighbour], spheres: &mut Spheres) -> Result<()
 #[inline]
 fn make_move(
     world: &DoorstepWorld,
-    others: &[Neighbour],
+    others: &[Solid],
     mover: &Mover,
     body: &mut Body,
     target: &DoorstepVec3,

@@ -54,8 +54,9 @@ impl From<Hit> for DoorstepHit {
             Owner::Terrain(cell) => (DoorstepOwner::Terrain, cell.0, 0),
             Owner::Building(landblock, index) => (DoorstepOwner::Building, landblock.0.into(), index),
             Owner::Object(landblock, index) => (DoorstepOwner::Object, landblock.0.into(), index),
-            Owner::Entity(entity) => (DoorstepOwner::Entity, entity.0, 0),
-            Owner::Body(number) => (DoorstepOwner::Body, number, 0),
+            Owner::Entity(id) => {
+                id.player().map_or((DoorstepOwner::Entity, id.0, 0), |number| (DoorstepOwner::Body, number, 0))
+            }
             _ => (DoorstepOwner::Other, 0, 0),
         };
         Self { normal: hit.normal.into(), owner, id, index, polygon: hit.polygon.map_or(-1, i32::from) }

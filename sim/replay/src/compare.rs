@@ -1,7 +1,11 @@
 //! How two recordings, or two states, differ.
 
+use std::collections::BTreeSet;
+
 use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::tick::{Player, State, StatePart};
+use doorstep_physics::stream::LoadError;
+use doorstep_physics::tick::{State, StatePart};
+use doorstep_physics::world::Object;
 
 use super::verify::differing_parts;
 use super::{Divergence, Recording, gait_fields};
@@ -30,29 +34,50 @@ pub struct Comparison {
 
 impl Comparison {
     /// Compares two recordings.
-    pub fn of(first: &Recording, second: &Recording) -> Self {
-        let shared = first.ticks().min(second.ticks());
+    ///
+    /// # Errors
+    /// If a file can no longer be read.
+    pub fn of(first: &Recording, second: &Recording) -> Result<Self, LoadError> {
         let rules = [first.rules(), second.rules()];
-        let divergence =
-            (0..=shared).find_map(|tick| Divergence::in_parts(tick, parts_apart(first, second, tick)?, rules));
-        Self { divergence, first_other_input: (1..=shared).find(|&tick| first.inputs(tick) != second.inputs(tick)) }
+        let mut comparison = Self { divergence: None, first_other_input: None };
+        compare_ticks(first, second, |tick, differing_parts, same_inputs| {
+            if comparison.divergence.is_none() {
+                comparison.divergence = Divergence::in_parts(tick, differing_parts, rules);
+            }
+            comparison.first_other_input = comparison.first_other_input.or((!same_inputs).then_some(tick));
+        })?;
+        Ok(comparison)
     }
 }
 
 /// Whether the bodies of two recordings move alike on every tick, whatever their cells and the things around are numbered.
-pub fn have_same_path(first: &Recording, second: &Recording) -> bool {
+///
+/// # Errors
+/// If a file can no longer be read.
+pub fn have_same_path(first: &Recording, second: &Recording) -> Result<bool, LoadError> {
     let motion = [StatePart::Position, StatePart::Heading, StatePart::Velocity].map(|part| 1 << part as u8);
-    let is_same = |tick| parts_apart(first, second, tick).is_none_or(|bits| motion.iter().all(|part| bits & part == 0));
-    first.ticks() == second.ticks() && (0..=first.ticks()).all(is_same)
+    let mut all_differing = 0;
+    compare_ticks(first, second, |_, differing_parts, _| all_differing |= differing_parts)?;
+    Ok(first.ticks() == second.ticks() && motion.iter().all(|part| all_differing & part == 0))
 }
 
-/// A bit for each part in which two recordings differ at a tick.
-fn parts_apart(first: &Recording, second: &Recording, tick: u32) -> Option<u16> {
-    if let (Some(first), Some(second)) = (first.stored_hash(tick), second.stored_hash(tick)) {
-        return Some(differing_parts(first, second));
+/// Calls `each` for every tick that both recordings have, with a bit for each part of the state that differs, and
+/// whether the inputs are the same.
+fn compare_ticks(first: &Recording, second: &Recording, mut each: impl FnMut(u32, u16, bool)) -> Result<(), LoadError> {
+    let (mut first_reader, mut second_reader) = (first.source(), second.source());
+    for tick in 0..=first.ticks().min(second.ticks()) {
+        let both = first_reader.tick(tick)?.zip(second_reader.tick(tick)?);
+        let parts = match (first.stored_hash(tick).zip(second.stored_hash(tick)), both) {
+            (Some((first, second)), _) => differing_parts(first, second),
+            (None, Some(((first, first_check), (second, second_check)))) => {
+                let same_looks = first.frames.iter().zip(&second.frames).all(|(a, b)| a.look == b.look);
+                first_check.differing_parts_across(*second_check, same_looks)
+            }
+            (None, None) => 0,
+        };
+        each(tick, parts, both.is_none_or(|((first, _), (second, _))| first == second));
     }
-    let same_looks = first.inputs(tick).iter().zip(second.inputs(tick)).all(|(a, b)| a.look == b.look);
-    Some(first.check(tick)?.differing_parts_across(second.check(tick)?, same_looks))
+    Ok(())
 }
 
 /// Every field in which two states differ, the tick aside.
@@ -66,6 +91,30 @@ pub fn state_differences(first: &State, second: &State) -> Vec<FieldDifference> 
         compare(Some(number), player_fields(first), player_fields(second));
     }
     compare(None, world_fields(first), world_fields(second));
+    let [first, second] = [first, second].map(|state| &state.entities);
+    let mut ids: BTreeSet<_> = first.moving().iter().chain(second.moving()).map(|object| object.id).collect();
+    if !first.rest_alike(second) {
+        ids.extend(first.resting_and_removed().chain(second.resting_and_removed()).map(|(id, _)| id));
+    }
+    for id in ids {
+        let [first, second] = match [first.get(id), second.get(id)] {
+            [Some(first), Some(second)] => [first, second].map(object_fields),
+            found => [(found[0], first), (found[1], second)].map(|(object, objects)| {
+                let state = if object.is_some() {
+                    "changed or added"
+                } else if objects.hides(id) {
+                    "removed"
+                } else {
+                    "none"
+                };
+                vec![("object".into(), state.into())]
+            }),
+        };
+        let named = |fields: Vec<(String, String)>| {
+            fields.into_iter().map(|(field, value)| (format!("{id} {field}"), value)).collect()
+        };
+        compare(None, named(first), named(second));
+    }
     found
 }
 
@@ -80,7 +129,7 @@ fn or_none(value: Option<impl ToString>) -> String {
     value.map_or_else(|| "none".into(), |value| value.to_string())
 }
 
-fn player_fields(player: &Player) -> Vec<(String, String)> {
+fn player_fields(player: &Object) -> Vec<(String, String)> {
     let (body, contact) = (&player.body, player.body.contact);
     let one = |name: &str, value: String| vec![(name.to_owned(), value)];
     let three = |name: &str, vector: Option<Vec3>| {
@@ -107,6 +156,15 @@ fn player_fields(player: &Player) -> Vec<(String, String)> {
         player.gait.animation.iter().flat_map(gait_fields).map(|(name, it)| (format!("gait.{name}"), it)).collect(),
     ]
     .concat()
+}
+
+fn object_fields(object: &Object) -> Vec<(String, String)> {
+    let settings = [
+        ("flags", format!("0x{:08X}", object.flags().0)),
+        ("scale", object.spec.scale.to_string()),
+        ("controller", format!("{:?}", object.controller).to_lowercase()),
+    ];
+    settings.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(player_fields(object)).collect()
 }
 
 fn world_fields(state: &State) -> Vec<(String, String)> {

@@ -7,10 +7,10 @@ use doorstep_physics::math::{Fx, is_in_range};
 use doorstep_physics::probe::Probe;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, SimError, Simulation, WorldSource, printable};
-use doorstep_physics::tick::{InputEvent, InputFrame, State};
+use doorstep_physics::tick::{Command, InputEvent, InputFrame, State};
 use doorstep_physics::world::Position;
 
-use super::Opening;
+use super::{Opening, TickInputs};
 
 /// Why a run cannot go on.
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +42,8 @@ pub enum Flow {
 /// Where input frames come from.
 pub trait InputSource {
     /// Fills in the frames of the next tick, or says [`Flow::Stop`] if there is none. There is one for each player,
-    /// and they come idle. It may query the simulation's world, but must leave its state alone.
+    /// and they come idle. It may query the simulation's world and [apply](Simulation::apply) commands, but must not
+    /// change the state in any other way.
     ///
     /// # Errors
     /// If the source is at fault, or a query fails.
@@ -54,7 +55,9 @@ pub trait InputSource {
 pub struct Tick<'a> {
     /// Its state and reports are those of this tick. An observer may query its world, but must leave the state alone.
     pub simulation: &'a mut Simulation,
-    /// The state of the tick before.
+    /// The commands that were carried out between the tick before and this one.
+    pub commands: &'a [Command],
+    /// The state from which the tick started: that of the tick before, with those commands carried out.
     pub before: &'a State,
     /// The frames that led from there to here.
     pub inputs: &'a [InputFrame],
@@ -129,6 +132,7 @@ pub struct Driver {
     simulation: Simulation,
     opening: Opening,
     before: State,
+    commands: Vec<Command>,
     probes: Vec<Probe>,
 }
 
@@ -149,8 +153,10 @@ impl Driver {
     }
 
     /// A run whose `simulation` is already in the state that `opening` describes.
-    pub fn opened(simulation: Simulation, opening: Opening) -> Self {
-        Self { simulation, opening, before: State::default(), probes: Vec::new() }
+    pub fn opened(mut simulation: Simulation, opening: Opening) -> Self {
+        let mut commands = Vec::new();
+        simulation.take_commands(&mut commands);
+        Self { simulation, opening, before: State::default(), commands, probes: Vec::new() }
     }
 
     /// Goes back to tick 0 of another run in the same world, whose landblocks stay loaded.
@@ -159,12 +165,14 @@ impl Driver {
     /// As for [`new`](Self::new).
     pub fn restart(&mut self, opening: &Opening) -> Result<(), SimError> {
         self.opening.clone_from(opening);
+        self.simulation.take_commands(&mut self.commands);
         opening.apply(&mut self.simulation).map_err(|(_, error)| error)
     }
 
     /// Goes to a saved state.
     pub fn restore(&mut self, state: &State) {
         self.simulation.state_mut().clone_from(state);
+        self.simulation.take_commands(&mut self.commands);
     }
 
     /// How the run began.
@@ -189,7 +197,8 @@ impl Driver {
         &self.simulation
     }
 
-    /// The simulation, for queries that may have to load more of its world.
+    /// The simulation, for commands, and for queries that may have to load more of its world. Observers see the
+    /// commands with the next tick.
     #[inline]
     pub fn simulation_mut(&mut self) -> &mut Simulation {
         &mut self.simulation
@@ -220,6 +229,16 @@ impl Driver {
         tell(observers, |observer| observer.begin(&mut self.simulation))
     }
 
+    /// Carries out the commands of `inputs`, and then takes a [`step`](Self::step) with its frames.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    #[inline]
+    pub fn play(&mut self, inputs: &TickInputs, observers: &mut [&mut dyn Observer]) -> Result<Flow, RunError> {
+        inputs.apply_commands(&mut self.simulation)?;
+        self.step(&inputs.frames, observers)
+    }
+
     /// Simulates one tick from a frame for each player, and shows it to all observers, in order.
     ///
     /// # Errors
@@ -228,6 +247,7 @@ impl Driver {
     pub fn step(&mut self, inputs: &[InputFrame], observers: &mut [&mut dyn Observer]) -> Result<Flow, RunError> {
         if observers.is_empty() {
             self.simulation.step(inputs)?;
+            self.simulation.take_commands(&mut self.commands);
             return Ok(Flow::Continue);
         }
         self.before.clone_from(self.simulation.state());
@@ -238,7 +258,14 @@ impl Driver {
             self.probes.clear();
             self.simulation.step(inputs)?;
         }
-        let mut tick = Tick { simulation: &mut self.simulation, before: &self.before, inputs, probes: &self.probes };
+        self.simulation.take_commands(&mut self.commands);
+        let mut tick = Tick {
+            simulation: &mut self.simulation,
+            commands: &self.commands,
+            before: &self.before,
+            inputs,
+            probes: &self.probes,
+        };
         tell(observers, |observer| observer.observe(&mut tick))
     }
 }

@@ -10,6 +10,7 @@ mod captions;
 mod compare;
 mod driver;
 mod gait_fields;
+mod inputs;
 mod keys;
 mod opening;
 mod playback;
@@ -23,11 +24,13 @@ pub use captions::{Captions, MAX_CAPTION_CHARS, Mark};
 pub use compare::{Comparison, FieldDifference, distance_apart, have_same_path, state_differences};
 pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
 pub use gait_fields::gait_fields;
+pub use inputs::TickInputs;
 pub use opening::{Entrant, Opening};
 pub use playback::Playback;
 pub use recording::saved_and_restored;
 pub use recording::{
-    ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording, event_from_bytes, event_to_bytes,
+    ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording, TickReader, event_from_bytes,
+    event_to_bytes,
 };
 pub use rng::Rng;
 pub use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
@@ -38,8 +41,8 @@ pub use verify::{Divergence, Verifier};
 /// The most ticks in a script or a recording: 92 hours.
 pub const MAX_TICKS: u32 = 10_000_000;
 /// The most players in one.
-pub const MAX_PLAYERS: usize = 256;
-/// The most input frames and events in one, over all its players and ticks.
+pub const MAX_PLAYERS: usize = 32_768;
+/// The most input frames, over all players and ticks, that are held in memory to be edited.
 pub const MAX_FRAMES: usize = 20_000_000;
 /// The most events in one input frame.
 pub const MAX_EVENTS: usize = 255;

@@ -10,7 +10,7 @@ use doorstep_physics::world::{Entities, EntityId};
 pub struct Opening {
     /// The players, by number.
     pub players: Vec<Entrant>,
-    /// Doors that have been used already, and items that have been picked up.
+    /// How the objects differ from those that the world begins with.
     pub entities: Entities,
     /// Players block each other.
     pub solid_players: bool,

@@ -7,7 +7,7 @@ use doorstep_formats::WorldOrigin;
 use doorstep_physics::stream::{Simulation, WorldSource};
 use doorstep_physics::tick::State;
 
-use super::{Divergence, Driver, Flow, Observer, Recorder, Recording, RunError, Tick, Verifier};
+use super::{Divergence, Driver, Flow, Observer, Recorder, Recording, RunError, Tick, TickReader, Verifier};
 
 /// No seek simulates more ticks than this.
 const LANDMARK_TICKS: u32 = 128;
@@ -18,6 +18,7 @@ const LANDMARK_TICKS: u32 = 128;
 /// this build, or this world, no longer agrees with the recording.
 pub struct Playback {
     recording: Arc<Recording>,
+    reader: TickReader,
     driver: Driver,
     /// The states of the ticks that are multiples of [`LANDMARK_TICKS`].
     landmarks: Vec<State>,
@@ -48,7 +49,7 @@ impl Playback {
         driver.run(&mut recording.source(), &mut all)?;
         let divergence = verifier.divergence().cloned();
         driver.restore(&landmarks[0]);
-        Ok(Self { recording, driver, landmarks, divergence })
+        Ok(Self { reader: recording.source(), recording, driver, landmarks, divergence })
     }
 
     /// The recording.
@@ -83,7 +84,8 @@ impl Playback {
             self.driver.restore(landmark);
         }
         for next in self.driver.state().tick + 1..=tick {
-            self.driver.step(self.recording.inputs(next), if next == tick { observers } else { &mut [] })?;
+            let Some(inputs) = self.reader.inputs(next)? else { break };
+            self.driver.play(inputs, if next == tick { observers } else { &mut [] })?;
         }
         Ok(())
     }
@@ -96,8 +98,10 @@ impl Playback {
     pub fn branch<W: Write>(&self, out: W, origin: &WorldOrigin) -> Result<(Driver, Recorder<W>), RunError> {
         let mut driver = Driver::new(self.driver.simulation().streamer().source().clone(), self.recording.opening())?;
         let mut recorder = Recorder::new(out, origin, &driver)?;
+        let mut reader = self.recording.source();
         for tick in 1..=self.state().tick {
-            driver.step(self.recording.inputs(tick), &mut [&mut recorder])?;
+            let Some(inputs) = reader.inputs(tick)? else { break };
+            driver.play(inputs, &mut [&mut recorder])?;
         }
         recorder.add_captions(self.recording.captions());
         Ok((driver, recorder))

@@ -3,7 +3,7 @@
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation};
 use doorstep_physics::tick::{InputEvent, InputFrame, State, TICKS_PER_SECOND, USE_RANGE};
-use doorstep_physics::world::{EntityKind, Position};
+use doorstep_physics::world::{EntityKind, Object, Position};
 
 use super::keys::RandomKeys;
 
@@ -108,11 +108,11 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(scratch: &'a mut Simulation, state: &State, player: usize) -> Option<Self> {
-        let mut player = *state.players.get(player).filter(|player| player.present)?;
+        let mut player = state.players.get(player).filter(|player| player.present)?.clone();
         // A jump that is being charged holds the body only for as long as its player likes.
         player.gait.animation.iter_mut().for_each(|animation| animation.charge(false));
-        let alone = State::new(vec![player], state.entities.clone());
-        Some(Self { scratch, home: player.body.position, stages: vec![alone], gaits: GAITS })
+        let (home, alone) = (player.body.position, State::new(vec![player], state.entities.clone()));
+        Some(Self { scratch, home, stages: vec![alone], gaits: GAITS })
     }
 
     fn finds_ordinary_way(&mut self) -> Result<bool, SimError> {
@@ -173,15 +173,16 @@ impl<'a> Search<'a> {
     /// Puts first a stage in which every closed door within reach has been used. Says whether there was any.
     fn open_doors(&mut self) -> Result<bool, SimError> {
         let (home, start) = (self.home, &self.stages[0]);
-        let world = self.scratch.streamer().world();
-        let entities = home.cell.landblock().around(1).filter_map(|id| world.get(id)).flat_map(|near| near.entities());
-        let doors = entities.filter(|(id, entity)| {
-            let apart = entity.selection.centre - home.origin_in(entity.cell);
-            matches!(entity.kind, EntityKind::Door { .. })
-                && !start.entities.is_open(*id, entity.kind)
-                && apart.max_abs() < USE_RANGE * 2 + entity.selection.radius
-        });
-        let events: Vec<_> = doors.flat_map(|(id, _)| [InputEvent::Select(Some(id)), InputEvent::Use]).collect();
+        let is_closed_door_in_reach = |object: &&Object| {
+            let apart = object.centre() - home.origin_in(object.cell());
+            matches!(object.behaviour, EntityKind::Door { .. })
+                && !start.entities.is_open(object.id, object.behaviour)
+                && apart.max_abs() < USE_RANGE * 2 + object.pick_sphere.unwrap_or_default().radius
+        };
+        let events: Vec<_> = self.scratch.streamer_mut().ask(|view| {
+            let doors = view.objects_around(&start.entities, home.cell).filter(is_closed_door_in_reach);
+            doors.flat_map(|door| [InputEvent::Select(Some(door.id)), InputEvent::Use]).collect()
+        })?;
         if events.is_empty() {
             return Ok(false);
         }

@@ -7,7 +7,7 @@ use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{StateHash, StatePart};
 
 use super::recording::{Check, Checker};
-use super::{Flow, Observer, Recording, RunError, Tick};
+use super::{Flow, Observer, Recording, RunError, Tick, TickReader};
 
 /// Where two runs first differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +50,7 @@ pub(super) fn differing_parts(first: &StateHash, second: &StateHash) -> u16 {
 /// An observer that finds the first tick at which a run differs from a recording. It never stops the run.
 pub struct Verifier<'r> {
     recording: &'r Recording,
+    reader: TickReader,
     /// The rules of the run.
     rules: Rules,
     checker: Checker,
@@ -61,7 +62,14 @@ pub struct Verifier<'r> {
 impl<'r> Verifier<'r> {
     /// It must see the run [begin](Observer::begin).
     pub fn new(recording: &'r Recording) -> Self {
-        Self { recording, rules: recording.rules(), checker: Checker::default(), next_stored: 0, divergence: None }
+        Self {
+            recording,
+            reader: recording.source(),
+            rules: recording.rules(),
+            checker: Checker::default(),
+            next_stored: 0,
+            divergence: None,
+        }
     }
 
     /// The first difference so far.
@@ -71,13 +79,13 @@ impl<'r> Verifier<'r> {
 
     /// A stored state has the last word, since it can miss nothing.
     #[inline]
-    fn compare(&mut self, tick: u32, hash: &StateHash, check: Option<Check>) {
+    fn compare(&mut self, tick: u32, hash: &StateHash, checks: Option<(Check, Check)>) {
         let bits = match self.recording.stored.get(self.next_stored).filter(|stored| stored.tick == tick) {
             Some(stored) => {
                 self.next_stored += 1;
                 differing_parts(&stored.hash, hash)
             }
-            None => check.zip(self.recording.check(tick)).map_or(0, |(ours, theirs)| ours.differing_parts(theirs)),
+            None => checks.map_or(0, |(ours, theirs)| ours.differing_parts(theirs)),
         };
         self.divergence = Divergence::in_parts(tick, bits, [self.recording.rules(), self.rules]);
     }
@@ -98,7 +106,8 @@ impl Observer for Verifier<'_> {
         if self.divergence.is_none() {
             let hash = tick.state().hash();
             let check = self.checker.check(tick, &hash);
-            self.compare(tick.state().tick, &hash, Some(check));
+            let recorded = self.reader.tick(tick.state().tick)?.map(|&(_, recorded)| recorded);
+            self.compare(tick.state().tick, &hash, Some(check).zip(recorded));
         }
         Ok(Flow::Continue)
     }

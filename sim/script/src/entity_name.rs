@@ -3,7 +3,7 @@
 use std::fmt;
 
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::world::{CellLookup, Entity, EntityId, EntityKind, Position};
+use doorstep_physics::world::{Entity, EntityId, EntityKind, Position};
 
 use super::names::{in_quotes, is_same_name};
 use super::words::{Words, parse_hex, quoted};
@@ -27,31 +27,46 @@ impl EntityName {
         if words.accept("nothing") || words.accept("none") { Ok(None) } else { Self::parse(words).map(Some) }
     }
 
-    /// The entity that it means to someone at `from`. Of several with the name, that is the nearest of those that are
-    /// `preferred`, or else the nearest. Names are sought in the landblocks around, and among what has been picked up.
+    /// The id and the behaviour of the object that [`find_object`](Self::find_object) finds.
     pub fn find(
         &self,
         simulation: &mut Simulation,
         from: &Position,
         preferred: impl Fn(EntityId) -> bool,
     ) -> Result<(EntityId, EntityKind), RunError> {
+        self.find_object(simulation, from, preferred).map(|object| (object.id, object.behaviour))
+    }
+
+    /// The object that the name means to someone at `from`. Of several with the name, that is the nearest of those that
+    /// are `preferred`, or else the nearest. Names are sought in the landblocks around, among what has been picked up,
+    /// and last among all that commands have added.
+    pub fn find_object(
+        &self,
+        simulation: &mut Simulation,
+        from: &Position,
+        preferred: impl Fn(EntityId) -> bool,
+    ) -> Result<Entity, RunError> {
         let (streamer, state) = simulation.streamer_and_state();
         let found = streamer.ask(|view| {
             let name = match self {
-                Self::Id(id) => return view.entity(*id).map(|entity| (*id, entity.kind)).ok_or_else(Vec::new),
+                Self::Id(id) => return state.object(view, *id).cloned().ok_or_else(Vec::new),
                 Self::Name(name) => name,
             };
-            let around = from.cell.landblock().around(1).filter_map(|id| view.landblock(id));
-            let carried = state.entities.taken.iter().filter_map(|&(id, _)| Some((id, view.entity(id)?)));
-            let all: Vec<(EntityId, &Entity)> =
-                around.flat_map(|landblock| landblock.entities()).chain(carried).collect();
-            let distance = |entity: &Entity| (entity.selection.centre - from.origin_in(entity.cell)).length_squared();
-            let named = all.iter().filter(|(_, entity)| is_same_name(&entity.name, name));
-            let best = named.min_by_key(|&&(id, entity)| (!preferred(id), distance(entity), id));
-            best.map(|&(id, entity)| (id, entity.kind)).ok_or_else(|| {
-                let mut nearest = all.clone();
-                nearest.sort_by_key(|&(id, entity)| (distance(entity), id));
-                nearest.iter().take(5).map(|(_, entity)| quoted(&entity.name)).collect()
+            let objects = &state.entities;
+            let carried = objects.taken.iter().filter_map(|&(id, _)| view.object(objects, id));
+            let mut near: Vec<_> =
+                view.objects_around(objects, from.cell).chain(carried).filter(|object| object.name.is_some()).collect();
+            let distance = |object: &Entity| (object.centre() - from.origin_in(object.cell())).length_squared();
+            let is_named = |object: &&Entity| is_same_name(object.name(), name);
+            let best = near
+                .iter()
+                .copied()
+                .filter(is_named)
+                .min_by_key(|object| (!preferred(object.id), distance(object), object.id));
+            let resting = objects.resting_and_removed().filter_map(|(_, entry)| Some(&entry?.object));
+            best.or_else(|| objects.moving().iter().chain(resting).find(is_named)).cloned().ok_or_else(|| {
+                near.sort_by_key(|object| (distance(object), object.id));
+                near.iter().take(5).map(|object| quoted(object.name())).collect()
             })
         })?;
         found.map_err(|nearest: Vec<String>| {

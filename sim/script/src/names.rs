@@ -8,7 +8,8 @@ pub fn is_same_name(one: &str, other: &str) -> bool {
     letters(one).eq(letters(other))
 }
 
-fn letters(name: &str) -> impl Iterator<Item = char> {
+/// The letters by which `name` is compared.
+pub(crate) fn letters(name: &str) -> impl Iterator<Item = char> {
     let is_invisible = |c: &char| matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}');
     let straight = |c: char| match c {
         '\u{2018}' | '\u{2019}' => '\'',

@@ -77,11 +77,8 @@ impl Target {
             }
             Self::Entity(name) => {
                 let entities = simulation.state().entities.clone();
-                let (id, _) = name.find(simulation, from, |id| entities.holder(id).is_none())?;
-                let way = simulation.streamer_mut().ask(|view| {
-                    view.entity(id).map(|entity| entity.object.frame.origin - from.origin_in(entity.cell))
-                })?;
-                Ok(way.unwrap_or_default())
+                let object = name.find_object(simulation, from, |id| entities.holder(id).is_none())?;
+                Ok(object.origin() - from.origin_in(object.cell()))
             }
         }
     }

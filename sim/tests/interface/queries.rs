@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use doorstep_sim::{
-    Argument, Body, BodySpec, CellId, Contact, Entities, Fx, InputEvent, InputFrame, Mover, Neighbour, NotLoaded,
-    Owner, Plane, Position, Ray, SimError, Simulation, Sphere, Start, StepError, Stepper, Streamer, VILLAGE, Vec3,
+    Argument, Body, BodySpec, CellId, Contact, Entities, Fx, InputEvent, InputFrame, Mover, NotLoaded, ObjectId, Owner,
+    Plane, Position, Ray, SimError, Simulation, Solid, Sphere, Start, StepError, Stepper, Streamer, VILLAGE, Vec3,
     World, WorldFile, resolve, resolve_among,
 };
 
@@ -29,12 +29,13 @@ struct Move {
     mover: Mover,
     body: Body,
     target: Vec3,
-    other: Neighbour,
+    /// The mover of another body, and where that is.
+    other: (Mover, Position),
 }
 
 impl Move {
     fn valid() -> Self {
-        let other = Neighbour::of_body(1, &Mover::HUMAN, &at("0xA9B40025 [101 101 94]")).next().unwrap();
+        let other = (Mover { head: None, ..Mover::HUMAN }, at("0xA9B40025 [101 101 94]"));
         Self { mover: Mover::HUMAN, body: standing(), target: Vec3::int(101, 100, 94), other }
     }
 
@@ -43,9 +44,9 @@ impl Move {
     }
 
     fn make(&mut self, streamer: &mut Streamer) -> Result<bool, SimError> {
-        let entities = Entities::default();
+        let (entities, others) = (Entities::default(), [Solid::of_body(ObjectId(1), &self.other.0, &self.other.1)]);
         let outcome = streamer
-            .with(|world| resolve_among(world, &entities, &[self.other], &self.mover, &mut self.body, self.target))?;
+            .with(|world| resolve_among(world, &entities, &others, &self.mover, &mut self.body, self.target))?;
         Ok(outcome.ok)
     }
 }
@@ -66,8 +67,8 @@ const NUMBERS: [(Number, Argument, &str); 14] = [
     (|it| &mut it.mover.step_up, Argument::StepHeight, "2000"),
     (|it| &mut it.mover.step_down, Argument::StepHeight, "2000"),
     (|it| &mut it.mover.elasticity, Argument::Elasticity, "0.1"),
-    (|it| &mut it.other.sphere.radius, Argument::Neighbour, "12"),
-    (|it| &mut it.other.sphere.centre.y, Argument::Neighbour, "16384"),
+    (|it| &mut it.other.0.foot.radius, Argument::OtherBody, "12"),
+    (|it| &mut it.other.1.origin.y, Argument::OtherBody, "16384"),
 ];
 
 #[test]
@@ -99,7 +100,7 @@ fn a_sphere_of_no_size_and_a_stall_count_of_three_are_refused() {
 #[test]
 fn a_body_at_the_other_end_of_the_world_is_in_nobodys_way() {
     let mut far = Move::valid();
-    far.other.cell = CellId(0x0000_0001);
+    far.other.1.cell = CellId(0x0000_0001);
     assert_eq!(far.make(&mut village()), Ok(true));
     assert!((far.body.position.origin - far.target).length() < Fx::lit("0.01"));
 }

@@ -8,8 +8,8 @@ use doorstep_physics::bsp::Volume;
 use doorstep_physics::geometry::{Aabb, Plane, Sphere};
 use doorstep_physics::math::{EPSILON, Frame, Fx, Vec3};
 use doorstep_physics::world::{
-    Building, BuildingPortal, CellId, CellSet, CellShape, Contents, EnvCell, Landblock, LandblockId, Object, Portal,
-    World,
+    Building, BuildingPortal, CellId, CellSet, CellShape, Contents, EnvCell, Landblock, LandblockId, Portal,
+    StaticObject, World,
 };
 
 use super::shapes::{room_faces, rotation, vector};
@@ -29,7 +29,7 @@ pub fn cell_sets(u: &mut Unstructured) -> Result<()> {
     let doors = (0..u.int_in_range(0..=3)?)
         .map(|_| Ok(BuildingPortal { cell: any_index(u)?, portal: 0 }))
         .collect::<Result<Vec<_>>>()?;
-    let shell = Object { model: Arc::default(), frame: Frame::at(MIDDLE + Vec3::int(1, 1, 0)) };
+    let shell = StaticObject { model: Arc::default(), frame: Frame::at(MIDDLE + Vec3::int(1, 1, 0)) };
     let contents = Contents {
         cells: cells.clone(),
         buildings: vec![Building { shell, portals: doors.clone() }],

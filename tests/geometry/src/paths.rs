@@ -9,9 +9,11 @@ use doorstep_physics::bsp::Tree;
 use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use doorstep_physics::math::{Angle, EPSILON, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::probe::{CollisionPath, Event, Rule};
-use doorstep_physics::stream::{resolve, resolve_probed};
+use doorstep_physics::stream::bare_transition;
 use doorstep_physics::transition::{Body, Contact, Mover};
-use doorstep_physics::world::{CellId, CellShape, Contents, EnvCell, Landblock, Model, Object, Part, Position, World};
+use doorstep_physics::world::{
+    CellId, CellShape, Contents, EnvCell, Landblock, Model, Part, Position, StaticObject, World,
+};
 
 use super::exact::Outline;
 use super::shapes::{any_tree, direction, number, room_faces, rotation, soup, vector};
@@ -31,7 +33,7 @@ struct Scene {
     tree: Arc<Tree>,
     outlines: Vec<Outline>,
     frame: Frame,
-    objects: Vec<Object>,
+    objects: Vec<StaticObject>,
 }
 
 /// A body that is shoved about a scene keeps to these rules:
@@ -71,13 +73,15 @@ pub fn paths_reached(u: &mut Unstructured) -> Result<BTreeSet<CollisionPath>> {
         let offset = if body.is_grounded() { offset.horizontal() } else { offset - Vec3::vertical(mover.foot.radius) };
         body.velocity = if u.ratio(1, 6)? || !body.is_grounded() { direction(u)? * Fx::int(5) } else { Vec3::ZERO };
         let (before, target) = (body, body.position.origin + offset);
-        let (outcome, events) = resolve_probed(&near_world, &mover, &mut body, target).expect("the scene is loaded");
+        let (objects, mut events) = (doorstep_physics::world::Objects::UNTOUCHED, Vec::new());
+        let outcome = bare_transition(&near_world, &objects, &mover, &mut body, target, Some(&mut events))
+            .expect("the scene is loaded");
         reached.extend(events.iter().filter_map(|event| {
             if let Event::TreeQuery { path, hit: Some(_), .. } = event { Some(*path) } else { None }
         }));
 
         let mut moved = shifted(&before, far);
-        assert_eq!(resolve(&far_world, &mover, &mut moved, target + far), Ok(outcome));
+        assert_eq!(bare_transition(&far_world, &objects, &mover, &mut moved, target + far, None), Ok(outcome));
         assert_eq!(shifted(&moved, -far), body, "the result depends on where the scene is");
         check_plausible(&mover, &before, &body, offset);
         if before.contact.is_none()
@@ -131,7 +135,7 @@ impl Scene {
         Ok(Self { tree, outlines, frame, objects })
     }
 
-    fn object(u: &mut Unstructured) -> Result<Object> {
+    fn object(u: &mut Unstructured) -> Result<StaticObject> {
         let (radius, height) = (number(u, Fx::ONE)?.abs(), number(u, Fx::int(2))?.abs());
         let mut model = Model::default();
         match u.int_in_range(0..=2)? {
@@ -145,7 +149,7 @@ impl Scene {
         }
         let rotation =
             if model.cylinders.is_empty() { rotation(u)? } else { Rotation::from_heading(Angle(u.arbitrary()?)) };
-        Ok(Object { model: Arc::new(model), frame: Frame { origin: vector(u, Fx::int(2))?, rotation } })
+        Ok(StaticObject { model: Arc::new(model), frame: Frame { origin: vector(u, Fx::int(2))?, rotation } })
     }
 
     /// Makes the scene, moved by `offset`, all that there is in `world`.
@@ -161,7 +165,7 @@ impl Scene {
             objects: self
                 .objects
                 .iter()
-                .map(|object| Object { model: object.model.clone(), frame: moved(&object.frame) })
+                .map(|object| StaticObject { model: object.model.clone(), frame: moved(&object.frame) })
                 .collect(),
         };
         let home = ROOM.landblock();

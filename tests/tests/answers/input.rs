@@ -81,5 +81,5 @@ fn a_dungeon_of_2000_rooms_and_a_landblock_of_8192_characters_are_read() {
 
     let characters = list(8192, &|x, y| format!("{{ name = \"Guard\", at = [{}, {}] }}", x + 1, y + 1));
     let square = WorldFile::parse("square", &format!("character = [{characters}]")).unwrap();
-    assert_eq!(square.landblock(LandblockId(0xA9B4)).unwrap().entities().count(), 8192);
+    assert_eq!(square.landblock(LandblockId(0xA9B4)).unwrap().objects().count(), 8192);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::bsp::{Tree, Volume};
 use doorstep_physics::geometry::Polygon;
 use doorstep_physics::math::Frame;
-use doorstep_physics::world::{CellShape, Contents, Entity, EntityKind, EnvCell, Model, Object};
+use doorstep_physics::world::{CellShape, Contents, EntityKind, EnvCell, FirstObject, Model, ObjectId, StaticObject};
 use doorstep_replay::Rng;
 use doorstep_sim::{
     BodySpec, CellId, Fx, InputEvent, InputFrame, Landblock, LandblockId, MemoryWorld, Plane, Position, Rules,
@@ -66,30 +66,26 @@ pub fn room(faces: Vec<Face>) -> EnvCell {
     }
 }
 
-pub fn object(faces: Vec<Face>) -> Object {
-    Object { model: Arc::new(Model::of_tree(0, tree(faces))), frame: Frame::IDENTITY }
+pub fn object(faces: Vec<Face>) -> StaticObject {
+    StaticObject { model: Arc::new(Model::of_tree(0, tree(faces))), frame: Frame::IDENTITY }
 }
 
-/// Something that is not solid, and can be selected within 0.5 m of `centre`.
-pub fn entity(kind: EntityKind, centre: [f64; 3]) -> Entity {
-    Entity {
-        name: "Thing".into(),
-        kind,
-        cell: ROOM,
-        object: Object { model: Arc::default(), frame: Frame::at(point(centre)) },
-        selection: Sphere { centre: point(centre), radius: number(0.5) },
-    }
+/// The first object at `index` in the landblock. It can be selected within 0.5 m of `centre`, and only `faces` are solid.
+pub fn entity(index: u16, kind: EntityKind, centre: [f64; 3], faces: Option<StaticObject>) -> FirstObject {
+    let placed = faces.unwrap_or_else(|| StaticObject { model: Arc::default(), frame: Frame::at(point(centre)) });
+    let pick_sphere = Sphere { centre: point(centre), radius: number(0.5) };
+    FirstObject::new(ObjectId::new(ROOM.landblock(), index), "Thing", kind, ROOM, placed, pick_sphere)
 }
 
 pub fn level_plane(z: f64) -> Plane {
     Plane { normal: Vec3::UP, d: number(-z) }
 }
 
-pub fn world_of(cells: Vec<EnvCell>, entities: Vec<Entity>) -> Arc<dyn WorldSource> {
+pub fn world_of(cells: Vec<EnvCell>, entities: Vec<FirstObject>) -> Arc<dyn WorldSource> {
     world_under(Rules::MENDED, cells, entities)
 }
 
-pub fn world_under(rules: Rules, cells: Vec<EnvCell>, entities: Vec<Entity>) -> Arc<dyn WorldSource> {
+pub fn world_under(rules: Rules, cells: Vec<EnvCell>, entities: Vec<FirstObject>) -> Arc<dyn WorldSource> {
     let mut world = MemoryWorld::from_iter([Landblock::new(HOME, Contents { cells, entities, ..Contents::default() })]);
     world.rules = rules;
     Arc::new(world)

@@ -1,6 +1,6 @@
 //! Selecting and using entities, by input frames.
 
-use doorstep_physics::world::{Entity, EntityKind};
+use doorstep_physics::world::EntityKind;
 use doorstep_sim::{BodySpec, EntityId, InputEvent, Rules, Simulation, Start};
 
 use crate::fixture::*;
@@ -17,10 +17,10 @@ fn hall(feet: [f64; 3]) -> Simulation {
 fn hall_under(rules: Rules, feet: [f64; 3]) -> Simulation {
     let both_sides = |face: Face| [face.iter().rev().copied().collect(), face];
     let walls = [wall(0.0, -20.0, -1.0), wall(0.0, 1.0, 20.0)].into_iter().flat_map(both_sides);
-    let kind = EntityKind::Door { starts_open: false, open_centre: point([-1.5, -1.0, 1.5]) };
-    let door = Entity { object: object(both_sides(wall(0.0, -1.0, 1.0)).into()), ..entity(kind, [0.0, 0.0, 1.5]) };
+    let kind = EntityKind::Door { starts_open: false, open_shift: point([-1.5, -1.0, 0.0]) };
+    let door = entity(0, kind, [0.0, 0.0, 1.5], Some(object(both_sides(wall(0.0, -1.0, 1.0)).into())));
     let cell = room(walls.chain([floor(20.0, 0.0)]).collect());
-    spawned(world_under(rules, vec![cell], vec![door, entity(EntityKind::Item, ITEM_CENTRE)]), in_room(feet))
+    spawned(world_under(rules, vec![cell], vec![door, entity(1, EntityKind::Item, ITEM_CENTRE, None)]), in_room(feet))
 }
 
 fn click(simulation: &mut Simulation, toward: [f64; 3]) -> Option<EntityId> {

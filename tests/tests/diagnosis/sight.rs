@@ -48,7 +48,7 @@ fn wall_distance_is_to_the_nearer_wall_in_units_of_the_direction() {
 /// The place in the list of the character picked by looking north, with characters at these distances.
 fn picked(distances: &[f64], mut faces: Vec<Face>) -> Option<usize> {
     faces.push(floor(100.0, 0.0));
-    let entities = distances.iter().map(|&y| entity(EntityKind::Character, [0.0, y, 1.0]));
+    let entities = distances.iter().zip(0..).map(|(&y, index)| entity(index, EntityKind::None, [0.0, y, 1.0], None));
     let ray = Ray { origin: point([0.0, 0.0, 1.0]), direction: point([0.0, 1.0, 0.0]) };
     let mut streamer = Streamer::new(world_of(vec![room(faces)], entities.collect()));
     streamer.ask(|view| pick(view, &Entities::default(), ROOM, &ray, PICK_RANGE)).unwrap().entity.map(|id| id.index())

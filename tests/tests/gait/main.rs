@@ -15,9 +15,9 @@ use doorstep_sim::{Player, WorldSource};
 fn play(world: Arc<dyn WorldSource>, text: &str) -> Vec<Player> {
     let script = Script::parse("test", text).unwrap();
     let (mut driver, mut runner) = (script.start(world).unwrap(), Runner::new(&script));
-    let mut players = vec![driver.state().players[0]];
+    let mut players = vec![driver.state().players[0].clone()];
     let mut keep = |tick: &mut Tick<'_>| {
-        players.push(tick.state().players[0]);
+        players.push(tick.state().players[0].clone());
         Ok(Flow::Continue)
     };
     driver.run(&mut runner, &mut [&mut keep]).unwrap();

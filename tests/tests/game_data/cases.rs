@@ -3,8 +3,8 @@
 use std::fs;
 
 use doorstep_formats::{Answer, Query, Reply};
-use doorstep_physics::stream::resolve_probed;
-use doorstep_sim::{Streamer, resolve};
+use doorstep_physics::stream::bare_transition;
+use doorstep_sim::{Objects, Streamer};
 use doorstep_tests::sandbox::Said;
 use doorstep_tests::{town, town_folder};
 use doorstep_tools::compare::{Field, differences};
@@ -79,8 +79,21 @@ fn the_tests_that_are_skipped_without_probes_change_no_case() {
     let mut streamer = Streamer::new(town());
     for (line, case) in Query::parse_all("cases", &text).unwrap().iter().enumerate() {
         let (mut quiet, mut probed) = (case.body, case.body);
-        let short = streamer.with(|world| resolve(world, &case.mover, &mut quiet, case.target)).unwrap();
-        let (long, _) = streamer.with(|world| resolve_probed(world, &case.mover, &mut probed, case.target)).unwrap();
+        let short = streamer
+            .with(|world| bare_transition(world, &Objects::UNTOUCHED, &case.mover, &mut quiet, case.target, None))
+            .unwrap();
+        let long = streamer
+            .with(|world| {
+                bare_transition(
+                    world,
+                    &Objects::UNTOUCHED,
+                    &case.mover,
+                    &mut probed,
+                    case.target,
+                    Some(&mut Vec::new()),
+                )
+            })
+            .unwrap();
         assert_eq!((quiet, short), (probed, long), "line {}", line + 1);
     }
 }

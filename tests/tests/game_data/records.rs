@@ -89,7 +89,8 @@ fn a_physics_polygon_without_area_is_left_out() {
 
 #[test]
 fn the_layout_of_the_container_changes_nothing() {
-    let (files, digest) = (sample(), sample().world().landblock(HOME_ID).unwrap().whole_digest());
+    let (files, digest) =
+        (sample(), sample().world().landblock(HOME_ID).unwrap().digest_under(doorstep_sim::Rules::MENDED));
     for (node_entries, compress, backwards) in [(2, false, true), (3, true, false), (61, true, true)] {
         let [cell, portal] = [DatFile::Cell, DatFile::Portal].map(|file| {
             files
@@ -99,7 +100,10 @@ fn the_layout_of_the_container_changes_nothing() {
                 .0
         });
         let world = Files::open(cell, portal).unwrap();
-        assert_eq!((world.landblock(HOME_ID).unwrap().whole_digest(), problems(&world)), (digest, vec![]));
+        assert_eq!(
+            (world.landblock(HOME_ID).unwrap().digest_under(doorstep_sim::Rules::MENDED), problems(&world)),
+            (digest, vec![])
+        );
     }
 }
 
@@ -108,7 +112,7 @@ fn the_digest_follows_the_models_and_not_the_colours() {
     let digest = |id, record| {
         let mut files = sample();
         files.portal.insert(id, record);
-        files.world().landblock(HOME_ID).unwrap().whole_digest()
+        files.world().landblock(HOME_ID).unwrap().digest_under(doorstep_sim::Rules::MENDED)
     };
     let usual = digest(0, Vec::new());
     assert_eq!(digest(SURFACES[0], plain_surface(0, 0.0)), usual);

@@ -125,7 +125,8 @@ fn an_entry_that_cannot_be_placed_is_noted_and_a_damaged_scene_spoils_the_cells_
 
 #[test]
 fn the_digest_covers_scenery() {
-    let digest = |scale| planted(&[on_the_vertex(POST, scale)]).world().landblock(HOME_ID).unwrap().whole_digest();
+    let digest =
+        |scale| planted(&[on_the_vertex(POST, scale)]).world().landblock(HOME_ID).unwrap().digest_under(Rules::MENDED);
     assert_ne!(digest(1.0), digest(1.001));
 }
 

@@ -54,7 +54,7 @@ fn a_cut_at_any_byte_keeps_every_whole_chunk() {
         };
         let sound = chunks.iter().rfind(|chunk| chunk.end <= length).unwrap().end;
         assert_eq!(part.lost_bytes(), Some((length - sound) as u64));
-        assert!(part.all_inputs().eq(whole.all_inputs().take(part.ticks() as usize)));
+        assert_eq!(part.inputs_between(0, u32::MAX).unwrap(), whole.inputs_between(0, part.ticks()).unwrap());
         if ticks.replace(part.ticks()) != Some(part.ticks()) {
             assert_eq!(part.replay(HUT.source.clone(), &mut []).unwrap().1, None);
         }
@@ -107,7 +107,7 @@ fn other_files_and_later_formats_are_named() {
 
 /// A file with these chunks and sound checksums, as another program would write it from the manual.
 fn sealed(chunks: &[(u8, Vec<u8>)]) -> Vec<u8> {
-    let mut bytes = b"\x89REC\r\n\x1a\n\x02\x00".to_vec();
+    let mut bytes = b"\x89REC\r\n\x1a\n\x03\x00".to_vec();
     let mut running = crc32fast::Hasher::new();
     running.update(&bytes);
     for (kind, payload) in chunks {

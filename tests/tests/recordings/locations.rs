@@ -110,7 +110,7 @@ fn no_spawn_in_the_village_is_left_outdoors_in_a_room() {
         );
         simulation.state_mut().players.clear();
         simulation.add_player(BodySpec::default(), Start::Spawn(Position::new(CellId(0xA9B4_0025), feet))).unwrap();
-        let player = simulation.state().players[0];
+        let player = simulation.state().players[0].clone();
         let (at, foot) = (player.body.position, player.spec.mover.foot_at(&player.body.position));
         assert_eq!(at.cell.is_indoor(), landblock.cell_around(foot.centre).is_some(), "from {feet} to {at}");
         indoors += usize::from(at.cell.is_indoor());

@@ -53,7 +53,7 @@ fn one_flipped_bit_is_named_by_its_tick_and_part() {
             let faulty = read(&with_fault(&sound, tick, |state| fault(state, bit)));
             let replayed = faulty.replay(HUT.source.clone(), &mut []).unwrap().1.unwrap();
             assert_eq!((replayed.tick, &replayed.parts[..]), (tick, &[part][..]), "bit {bit}");
-            assert_eq!(Comparison::of(&sound, &faulty).divergence, Some(replayed));
+            assert_eq!(Comparison::of(&sound, &faulty).unwrap().divergence, Some(replayed));
         }
     }
 }
@@ -68,7 +68,7 @@ const FLOOR: Contact = Contact {
 #[test]
 fn two_looks_differ_though_each_is_what_its_input_says() {
     let [left, right] = ["-", ""].map(|sign| read(&record(&HUT, &format!("wait 4\nturn {sign}20\nwait 4"))));
-    let Comparison { divergence, first_other_input, .. } = Comparison::of(&left, &right);
+    let Comparison { divergence, first_other_input, .. } = Comparison::of(&left, &right).unwrap();
     assert_eq!((divergence.unwrap().to_string().as_str(), first_other_input), ("tick 5, in heading", Some(5)));
     let found = state_differences(&left.stored_state(8).unwrap(), &right.stored_state(8).unwrap());
     assert_eq!(found.iter().map(|it| it.field.as_str()).collect::<Vec<_>>(), ["heading"]);
@@ -114,7 +114,7 @@ fn a_branch_shares_the_past_and_replays_alone() {
     let (mut driver, mut recorder) = playback.branch(Vec::new(), &HUT.origin).unwrap();
     driver.step(&[InputFrame::IDLE], &mut [&mut recorder]).unwrap();
     let branch = read(&recorder.finish().unwrap());
-    assert_eq!(Comparison::of(&trunk, &branch).divergence.unwrap().to_string(), "tick 41, in position");
+    assert_eq!(Comparison::of(&trunk, &branch).unwrap().divergence.unwrap().to_string(), "tick 41, in position");
     assert_eq!(branch.replay(HUT.source.clone(), &mut []).unwrap().1, None);
 }
 
@@ -152,13 +152,14 @@ fn an_hour_of_play_takes_under_a_megabyte() {
 
 #[test]
 fn a_verified_tick_allocates_nothing() {
-    let recording = read(&record(&HUT, "repeat 8\ninput forward 9000 look 200 for 60\njump\nend"));
+    let recording = read(&record(&HUT, "jump\nrepeat 8\ninput forward 9000 look 200 for 60\njump\nend"));
     let (mut driver, mut verifier) =
         (Driver::new(HUT.source.clone(), recording.opening()).unwrap(), Verifier::new(&recording));
     driver.begin(&mut [&mut verifier]).unwrap();
-    driver.step(recording.inputs(1), &mut [&mut verifier]).unwrap();
+    let ticks = recording.inputs_between(0, u32::MAX).unwrap();
+    driver.play(&ticks[0], &mut [&mut verifier]).unwrap();
     let counted = allocation_counter::measure(|| {
-        for frames in recording.all_inputs().skip(1) {
+        for frames in ticks[1..].iter().map(|inputs| &inputs.frames) {
             driver.step(frames, &mut [&mut verifier]).unwrap();
         }
     });

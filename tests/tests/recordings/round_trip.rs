@@ -89,7 +89,8 @@ proptest! {
 
         let recording = read(&recorder.finish().unwrap());
         prop_assert_eq!((recording.opening(), recording.origin()), (&opening, &HUT.origin));
-        prop_assert!(recording.all_inputs().eq(inputs.iter().map(|frames| &frames[..])));
+        let ticks = recording.inputs_between(0, u32::MAX).unwrap();
+        prop_assert!(ticks.iter().map(|inputs| &inputs.frames[..]).eq(inputs.iter().map(|frames| &frames[..])));
         prop_assert_eq!(recording.replay(HUT.source.clone(), &mut []).unwrap().1, None);
         for tick in recording.stored_ticks() {
             prop_assert_eq!(recording.stored_state(tick), Some(states[tick as usize].clone()));
@@ -97,7 +98,7 @@ proptest! {
 
         let from = cut.index(inputs.len());
         for (opening, from) in [(opening.clone(), 0), (Opening::of_state(&states[from]), from)] {
-            let text = Script::of_inputs(&opening, &inputs[from..]).to_string();
+            let text = Script::of_inputs(&opening, &ticks[from..]).to_string();
             let script = Script::parse("written", &text).unwrap();
             let mut driver = script.start(HUT.source.clone()).unwrap();
             let renumbered = |state: &State| {

@@ -140,7 +140,7 @@ fn a_failed_line_is_told_once_with_what_was_so() {
 #[test]
 fn mistakes_are_named_with_their_line() {
     let deep = "repeat 1;".repeat(17);
-    let crowd: String = (0..257).map(|number| format!("player {number};")).collect();
+    let crowd: String = (0..32_769).map(|number| format!("player {number};")).collect();
     for (text, told) in [
         ("# nothing", "test: the script is empty"),
         ("wait 1;;gotoo 1 2", "line 3: `gotoo` is no step"),
@@ -173,7 +173,7 @@ fn mistakes_are_named_with_their_line() {
         ("repeat 1000000;repeat 1000000;walk;end;end", "line 3: a script has at most 50000000 steps"),
         ("repeat 1000;wait 10001;end", "line 2: a script lasts at most 10000000 ticks"),
         (&deep, "line 17: at most 16"),
-        (&crowd, "line 257: a script has at most 256 players"),
+        (&crowd, "line 32769: a script has at most 32768 players"),
         ("\x1b[2J", "line 1: `\\u{1b}` is no step"),
     ] {
         let error = attempt(&text.replace(';', "\n")).err().unwrap_or_else(|| panic!("{text} was taken"));

@@ -70,7 +70,11 @@ fn a_whole_landblock_of_the_town_keeps_every_bit() {
         let cells = landblock.contents().cells.iter().map(|cell| cell.id).chain((1..=64).map(|index| id.cell(index)));
         let owners = (0..1000).map(|number| Owner::Object(id, number)).collect();
         let exported = world(&export_world(&*town(), &cells.collect(), &owners, None));
-        assert_eq!(exported.landblock(id).unwrap().whole_digest(), landblock.whole_digest(), "{id}");
+        assert_eq!(
+            exported.landblock(id).unwrap().digest_under(doorstep_sim::Rules::MENDED),
+            landblock.digest_under(doorstep_sim::Rules::MENDED),
+            "{id}"
+        );
     }
 }
 

@@ -33,6 +33,9 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| unreadable(path))
 }
 
+/// The largest script, and the largest recording that is read whole: from a pipe, into a report or as a baseline.
+pub const MAX_BYTES_IN_MEMORY: u64 = 512 << 20;
+
 /// The bytes of an input that has at most `limit` of them.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -13,7 +13,7 @@ mod new_file;
 
 use std::path::Path;
 
-pub use inputs::{MAX_TEXT_BYTES, is_input, open, protect, read_bytes, read_text};
+pub use inputs::{MAX_BYTES_IN_MEMORY, MAX_TEXT_BYTES, is_input, open, protect, read_bytes, read_text};
 pub use marks::{Own, write_own};
 pub use new_file::{NewFile, check_writable, path_while_written, prepare_folder, update, write};
 

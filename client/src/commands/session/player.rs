@@ -99,6 +99,11 @@ impl Player {
                 let name = path.display();
                 let (mut script, world) = runs::open_script(path, &common.world)?;
                 ensure!(script.players() == 1, "{name}: a peer plays one player, and this has {}", script.players());
+                if let Some(line) = script.first_command_line() {
+                    anyhow::bail!(
+                        "{name}: line {line}: peers send only their players' inputs, so none can add or change objects"
+                    );
+                }
                 args.at.into_iter().for_each(|at| script.spawn_at(0, at));
                 let opening = script.start(world.source.clone())?.opening().clone();
                 ensure!(

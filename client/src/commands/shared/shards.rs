@@ -112,9 +112,9 @@ fn digest(world: &dyn WorldSource, id: LandblockId) -> u64 {
     let mut hasher = Hasher::default();
     hasher.word(id.0);
     if let Some(landblock) = world.landblock(id) {
-        hasher.word(landblock.whole_digest());
+        hasher.word(landblock.digest_under(doorstep_sim::Rules::MENDED));
         add_text(&mut hasher, &format!("{:?}", landblock.contents().room_names));
-        landblock.entities().for_each(|(_, entity)| add_text(&mut hasher, &entity.name));
+        landblock.objects().for_each(|entity| add_text(&mut hasher, entity.name()));
     }
     hasher.finish()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use doorstep_sim::{EntityId, LandblockId};
+use doorstep_sim::{EntityId, LandblockId, Shape};
 use glam::Vec3;
 use wgpu::util::DeviceExt;
 
@@ -19,6 +19,8 @@ pub enum MeshKey {
     Dungeon(LandblockId),
     Leftover(LandblockId),
     Entity(EntityId),
+    /// Of the surfaces of a shape, about its own origin. All objects of that shape share it.
+    Shape(Shape),
     /// Of generated scenery. All landblocks share it.
     Part(PartKey),
     Limb(Limb),
@@ -91,7 +93,7 @@ impl Store {
         self.meshes.retain(|key, _| match *key {
             MeshKey::Open(id) | MeshKey::Dungeon(id) | MeshKey::Leftover(id) => id != landblock,
             MeshKey::Entity(id) => id.landblock() != landblock,
-            MeshKey::Part(_) | MeshKey::Limb(_) | MeshKey::Gem => true,
+            MeshKey::Shape(_) | MeshKey::Part(_) | MeshKey::Limb(_) | MeshKey::Gem => true,
         });
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use doorstep_formats::{Appearance, DrawnPart, DrawnWorld, Piece, Surface};
 use doorstep_physics::math::Frame;
-use doorstep_physics::world::{EnvCell, Shapes, Solid};
+use doorstep_physics::world::{EnvCell, Form, Solid};
 use doorstep_sim::load::Colour;
 use doorstep_sim::{CellId, EntityKind, Landblock, Owner};
 use glam::{Affine3A, Vec2, Vec3};
@@ -219,7 +219,7 @@ fn role_of<'a>(piece: &Piece, landblock: &Landblock, rooms: &'a [Room]) -> Role<
         Owner::Object(..) if !piece.home.is_indoor() && !rooms.is_empty() && stands_around_a_room() => {
             Role::Shell(rooms)
         }
-        Owner::Entity(id) => match landblock.contents().entities.get(id.index()).map(|entity| entity.kind) {
+        Owner::Entity(id) => match landblock.first_object(id).map(|first| first.object.behaviour) {
             Some(EntityKind::Door { .. }) => Role::Built,
             _ => Role::Figure,
         },
@@ -235,16 +235,33 @@ fn placing(piece: &Piece) -> impl Fn(Vec3) -> Vec3 {
 
 /// Shows a solid's cylinders or spheres, so that nothing blocks unseen.
 fn add_round_shapes(mesh: &mut Mesh, solid: &Solid) {
-    let (raised, finish) = (lift(solid.home), |colour| Finish::plain(colour).indoors(solid.home.is_indoor()));
-    match &solid.shapes {
-        Shapes::Trees(_) => {}
-        Shapes::Cylinders(cylinders) => cylinders.iter().for_each(|cylinder| {
-            let base = vector(cylinder.base) + raised;
-            mesh.cylinder(&finish([140, 100, 64]), base, scalar(cylinder.radius), scalar(cylinder.height));
-        }),
-        Shapes::Spheres(spheres) => spheres.iter().for_each(|sphere| {
-            mesh.ball(&finish([146, 142, 134]), vector(sphere.centre) + raised, Vec3::splat(scalar(sphere.radius)));
-        }),
+    if solid.trees().is_empty() {
+        add_surfaces(mesh, solid, lift(solid.home), solid.home.is_indoor());
+    }
+}
+
+/// All the surfaces of a solid that has no looks of its own.
+pub fn mesh_of_solid(solid: &Solid) -> Mesh {
+    let mut mesh = Mesh::default();
+    add_surfaces(&mut mesh, solid, Vec3::ZERO, false);
+    mesh
+}
+
+fn add_surfaces(mesh: &mut Mesh, solid: &Solid, raised: Vec3, indoors: bool) {
+    let (wood, stone) =
+        (Finish::plain([140, 100, 64]).indoors(indoors), Finish::plain([146, 142, 134]).indoors(indoors));
+    for surface in solid.surfaces() {
+        match surface.form {
+            Form::Polygon { corners, .. } => {
+                mesh.polygon(&wood, &Vec::from_iter(corners.into_iter().map(|corner| vector(corner) + raised)))
+            }
+            Form::Cylinder(cylinder) => {
+                mesh.cylinder(&wood, vector(cylinder.base) + raised, scalar(cylinder.radius), scalar(cylinder.height))
+            }
+            Form::Sphere(sphere) => {
+                mesh.ball(&stone, vector(sphere.centre) + raised, Vec3::splat(scalar(sphere.radius)))
+            }
+        }
     }
 }
 

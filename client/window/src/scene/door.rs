@@ -4,6 +4,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec2, Vec3};
 
+use super::bounds_of;
+
 /// The upright line that a door turns about, and how far.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hinge {
@@ -25,6 +27,12 @@ impl Hinge {
         let gap =
             |hinge: &Self| leaf.clone().map(|point| point.truncate().distance(hinge.pivot)).fold(f32::MAX, f32::min);
         if gap(&left) <= gap(&right) { left } else { right }
+    }
+
+    /// The hinge of a leaf that lies along its own x axis and opens toward its front.
+    pub fn at_left_edge(leaf: impl Iterator<Item = Vec3>) -> Self {
+        let [min, max] = bounds_of(leaf);
+        Self { pivot: Vec2::new(min.x, min.y.midpoint(max.y)), angle: FRAC_PI_2, rise: 0.0 }
     }
 
     /// Moves the closed leaf to where it is when `openness`, from 0 to 1, of the way open.

@@ -9,7 +9,7 @@ mod mesh;
 mod planting;
 mod terrain;
 
-pub use bake::{Baked, Baker, lift};
+pub use bake::{Baked, Baker, lift, mesh_of_solid};
 pub use door::Hinge;
 pub use figure::{Limb, Stance, gem, ring};
 pub use images::Image;

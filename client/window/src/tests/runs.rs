@@ -146,7 +146,10 @@ fn a_note_goes_on_its_mark_while_the_walk_goes_on_and_a_copy_so_far_is_whole() {
     let expected = ["Player 0 marked tick 1: late", "Player 0 marked tick 7: early", "Player 0 marked tick 8"];
     assert_eq!(marks(&whole), expected);
     assert_eq!(marks(&copy), expected[..2]);
-    assert!(!copy.is_truncated() && copy.all_inputs().all(|frames| frames[0].forward > 0));
+    assert!(
+        !copy.is_truncated()
+            && copy.inputs_between(0, u32::MAX).unwrap().iter().all(|inputs| inputs.frames[0].forward > 0)
+    );
 }
 
 #[test]

@@ -29,15 +29,15 @@ impl Onlooker {
 
     fn find(&self, name: &str) -> (EntityId, Entity) {
         let landblock = self.world.source().landblock(self.camera.anchor()).unwrap();
-        landblock.entities().find(|(_, entity)| entity.name == name).map(|(id, entity)| (id, entity.clone())).unwrap()
+        landblock.objects().find(|entity| entity.name() == name).map(|entity| (entity.id, entity.clone())).unwrap()
     }
 
     /// What a click selects, this many pixels from the middle of the entity `name`.
     fn click(&mut self, name: &str, offset: Vec2) -> Option<String> {
-        let (pixel, _) = self.camera.project(vector(self.find(name).1.selection.centre)).unwrap();
+        let (pixel, _) = self.camera.project(vector(self.find(name).1.centre())).unwrap();
         let picked = |view: &doorstep_physics::world::View<'_>| {
             let id = entity_under(view, &self.driver.state().entities, &self.camera, pixel + offset)?;
-            Some(view.entity(id)?.name.clone())
+            Some(view.first_object(id)?.name().to_owned())
         };
         self.world.ask(picked).unwrap()
     }
@@ -61,7 +61,7 @@ fn a_click_selects_through_the_open_door_but_not_through_a_wall_or_the_closed_do
 #[test]
 fn a_click_may_miss_by_eight_pixels_and_reaches_fifty_metres() {
     let mut near = Onlooker::new("0xA9B40025 [103 106 94]", Viewpoint::First, Vec2::new(1280.0, 720.0));
-    let sphere = near.find("Farmer").1.selection;
+    let sphere = near.find("Farmer").1.placed_pick_sphere().unwrap();
     let half =
         scalar(sphere.radius) * near.camera.focal_length() / near.camera.project(vector(sphere.centre)).unwrap().1;
     assert_eq!(near.click("Farmer", Vec2::splat(-half - 7.5)).as_deref(), Some("Farmer"));

@@ -7,7 +7,7 @@ use doorstep_physics::math::{Frame, Vec3};
 use doorstep_physics::rules::Switch;
 use doorstep_physics::stream::LoadError;
 use doorstep_physics::world::{
-    Building, CellId, Contents, EnvCell, Fault, LandblockId, Model, Object, Portal, outdoor_home,
+    Building, CellId, Contents, EnvCell, Fault, LandblockId, Model, Portal, StaticObject, outdoor_home,
 };
 
 use super::cell_records::{Land, LandInfo, Placed, StoredBuilding, StoredCell};
@@ -86,8 +86,8 @@ fn counted(info: &LandInfo) -> impl Iterator<Item = u16> {
 
 /// Keeps the place in its list of something that is left out, so that the others keep their numbers. It stands outside
 /// the landblock, where objects and buildings are dropped.
-fn placeholder() -> Object {
-    Object { model: Arc::default(), frame: Frame::at(Vec3::int(-1, -1, 0)) }
+fn placeholder() -> StaticObject {
+    StaticObject { model: Arc::default(), frame: Frame::at(Vec3::int(-1, -1, 0)) }
 }
 
 struct Gathering<'w> {
@@ -201,12 +201,12 @@ impl Gathering<'_> {
         outdoor_home(self.id, &Frame::at(placed.place?))
     }
 
-    fn outdoor_object(&mut self, placed: &Placed) -> Object {
+    fn outdoor_object(&mut self, placed: &Placed) -> StaticObject {
         self.object(placed, self.id.cell(INFO).0, self.home_of(placed))
     }
 
     /// An object that `record` lists. If it cannot be read it spoils its home cell, and stays in its list, empty.
-    fn object(&mut self, placed: &Placed, record: u32, home: Option<CellId>) -> Object {
+    fn object(&mut self, placed: &Placed, record: u32, home: Option<CellId>) -> StaticObject {
         let frame = match &placed.frame {
             Ok(frame) => *frame,
             Err(cause) => {
@@ -219,7 +219,7 @@ impl Gathering<'_> {
             Arc::default()
         });
         self.count_shapes(&model);
-        Object { model, frame }
+        StaticObject { model, frame }
     }
 
     fn count_shapes(&mut self, model: &Model) {

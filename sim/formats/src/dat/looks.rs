@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use doorstep_physics::math::{Frame, Fx, Vec3};
 use doorstep_physics::rules::Rules;
-use doorstep_physics::world::{CellId, EnvCell, Landblock, Object, Owner, outdoor_home};
+use doorstep_physics::world::{CellId, EnvCell, Landblock, Owner, StaticObject, outdoor_home};
 
 use super::cache::Cache;
 use super::cell_records::{Land, StoredCell};
@@ -86,7 +86,7 @@ impl Looks {
 
         let (id, contents) = (landblock.id(), landblock.contents());
         let mut pieces: Vec<_> = contents.cells.iter().filter_map(|cell| self.room(cells, portal, cell)).collect();
-        let mut draw = |owner, home: Option<CellId>, object: &Object| {
+        let mut draw = |owner, home: Option<CellId>, object: &StaticObject| {
             let Some(home) = home else { return };
             pieces.extend(self.model(portal, object.model.id).iter().cloned().map(|part| {
                 let DrawnPart { frame, scale, drawing, surfaces } = part.drawn;
@@ -94,7 +94,7 @@ impl Looks {
                 Piece { owner, home, frame: object.frame.place(&frame), scale, drawing, surfaces }
             }));
         };
-        let under = |object: &Object| outdoor_home(id, &object.frame);
+        let under = |object: &StaticObject| outdoor_home(id, &object.frame);
         for (building, index) in contents.buildings.iter().zip(0..) {
             draw(Owner::Building(id, index), under(&building.shell), &building.shell);
         }

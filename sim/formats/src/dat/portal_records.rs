@@ -46,6 +46,8 @@ pub(super) struct DetailLevel {
 /// Meshes assembled into an object.
 pub(super) struct Setup {
     pub free_heading: bool,
+    /// An object that a server makes of this Setup collides by the trees of its parts.
+    pub has_physics_tree: bool,
     pub parts: Vec<SetupPart>,
     /// Base, radius and height.
     pub cylinders: Vec<[f32; 5]>,
@@ -148,6 +150,7 @@ impl Setup {
             reader.skip(2 * 4)?;
             Ok(Self {
                 free_heading: flags & 0x4 != 0,
+                has_physics_tree: flags & 0x8 != 0,
                 parts,
                 cylinders,
                 spheres,

@@ -5,7 +5,7 @@ use doorstep_physics::geometry::Plane;
 use doorstep_physics::math::{Angle, EPSILON, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::stream::LoadError;
 use doorstep_physics::world::{
-    CELL_SIZE, CellId, LANDBLOCK_SIZE, LandblockId, Object, Part, SceneryObject, Terrain, outdoor_home,
+    CELL_SIZE, CellId, LANDBLOCK_SIZE, LandblockId, Part, SceneryObject, StaticObject, Terrain, outdoor_home,
 };
 
 use super::cell_records::Land;
@@ -147,7 +147,7 @@ impl Site<'_> {
         if !model.allows_scale(scale) {
             return Err(refuse(format!("its scale takes model 0x{:08X} out of bounds", entry.model)));
         }
-        let object = Object { model, frame };
+        let object = StaticObject { model, frame };
         Ok(Some(SceneryObject { object, scale, vertex: vertex.at, scene: vertex.scene, entry: number }))
     }
 

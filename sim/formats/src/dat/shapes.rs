@@ -147,6 +147,18 @@ impl Shapes {
         })
     }
 
+    /// The model of an object that a server makes of a Setup. Its parts are solid only if the Setup says so.
+    pub fn object_model(&self, id: u32) -> Loaded<Model> {
+        if id >> 24 != 2 {
+            return Err(self.file.error(id, "it is no Setup: their ids begin with 0x02"));
+        }
+        let mut model = self.model(id)?;
+        if model.has_tree() && !self.file.load(id, Setup::parse)?.has_physics_tree {
+            Arc::make_mut(&mut model).parts.iter_mut().for_each(|part| part.tree = None);
+        }
+        Ok(model)
+    }
+
     pub fn mover(&self, id: u32) -> Result<Mover, LoadError> {
         if id >> 24 != 2 {
             return Err(self.file.error(id, "it is no Setup: their ids begin with 0x02"));

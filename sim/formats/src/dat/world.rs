@@ -6,7 +6,7 @@ use doorstep_physics::motion::MotionTable;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, WorldSource};
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{CellId, Landblock, LandblockId, Position};
+use doorstep_physics::world::{CellId, Landblock, LandblockId, Model, Position};
 
 use super::container::{Container, DatFile};
 use super::looks::Looks;
@@ -79,6 +79,10 @@ impl WorldSource for DatWorld {
 
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
         self.shapes.mover(setup)
+    }
+
+    fn model(&self, setup: u32) -> Result<Arc<Model>, LoadError> {
+        self.shapes.object_model(setup)
     }
 
     fn motion_table_of(&self, setup: u32) -> Result<u32, LoadError> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use doorstep_physics::bsp::Tree;
 use doorstep_physics::geometry::Polygon;
 use doorstep_physics::math::{Angle, Frame, Fx, Rotation, Vec3};
-use doorstep_physics::world::{CELL_SIZE, CellId, Contents, LandblockId, Model, Object};
+use doorstep_physics::world::{CELL_SIZE, CellId, Contents, LandblockId, Model, StaticObject};
 
 use crate::bounds;
 use crate::json::{Field, Read};
@@ -46,7 +46,7 @@ pub(super) fn place(file: &Field<'_>, model: &dyn Fn(u32) -> Option<Arc<Model>>,
         add(
             placement,
             cell,
-            Object { model, frame: Frame { origin: placement.get("origin")?.point()?, rotation } },
+            StaticObject { model, frame: Frame { origin: placement.get("origin")?.point()?, rotation } },
             all,
         )?;
     }
@@ -58,7 +58,7 @@ pub(super) fn place(file: &Field<'_>, model: &dyn Fn(u32) -> Option<Arc<Model>>,
 }
 
 /// An object of one polygon, whose corners are in the landblock's coordinates.
-fn face(vertices: &Field<'_>, owner: CellId) -> Read<Object> {
+fn face(vertices: &Field<'_>, owner: CellId) -> Read<StaticObject> {
     let polygon = Polygon::new(0, vertices.each(Field::point)?).or_else(|error| vertices.refuse(error))?;
     if polygon.warp() > FACE_TOLERANCE || !polygon.is_convex(FACE_TOLERANCE) {
         return vertices.refuse("they must make a flat, convex polygon");
@@ -69,11 +69,11 @@ fn face(vertices: &Field<'_>, owner: CellId) -> Read<Object> {
     let middle = |number: i32| number % 8 * CELL_SIZE + CELL_SIZE / 2;
     let origin = if owner.is_indoor() { Vec3::ZERO } else { Vec3::int(middle(column), middle(row), 0) };
     model.parts[0].frame = Frame::at(-origin);
-    Ok(Object { model: Arc::new(model), frame: Frame::at(origin) })
+    Ok(StaticObject { model: Arc::new(model), frame: Frame::at(origin) })
 }
 
 /// Gives `object`, which is in the coordinates of `cell`'s landblock, to that cell or to the outdoor one under it.
-fn add(field: &Field<'_>, cell: CellId, mut object: Object, all: &mut Landblocks) -> Read<()> {
+fn add(field: &Field<'_>, cell: CellId, mut object: StaticObject, all: &mut Landblocks) -> Read<()> {
     if cell.is_indoor() {
         let home = all.get_mut(&cell.landblock()).and_then(|found| found.cells.iter_mut().find(|home| home.id == cell));
         let Some(home) = home else { return field.refuse(format_args!("its cell {cell} has no dump")) };

@@ -2,7 +2,7 @@
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::probe::Event;
-use doorstep_physics::stream::{SimError, Simulation, printable, resolve, resolve_among, resolve_among_probed};
+use doorstep_physics::stream::{SimError, Simulation, bare_transition, printable};
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
 use doorstep_physics::transition::{Body, Outcome};
 use doorstep_physics::world::{CellLookup, Entities, EntityId, EntityKind, Position, View};
@@ -41,7 +41,9 @@ impl Query {
         if std::mem::take(&mut self.lacks_plane) {
             let (feet, reach) = (self.body.position.origin, Vec3::vertical(GROUND_REACH));
             let mut dropped = Body::at(Position { origin: feet + reach, ..self.body.position });
-            streamer.with(|world| resolve(world, &self.mover, &mut dropped, feet - reach))?;
+            streamer.with(|world| {
+                bare_transition(world, &Entities::UNTOUCHED, &self.mover, &mut dropped, feet - reach, None)
+            })?;
             self.body.contact = dropped.contact.or(self.body.contact);
         }
         Ok(())
@@ -80,17 +82,12 @@ impl Query {
     fn run_move(
         &self,
         simulation: &mut Simulation,
-        events: Option<&mut Vec<Event>>,
+        mut events: Option<&mut Vec<Event>>,
     ) -> Result<(Body, Outcome), SimError> {
         let (streamer, state) = simulation.streamer_and_state();
         let (doors, mover, mut body) = (&state.entities, &self.mover, self.body);
-        let outcome;
-        if let Some(events) = events {
-            (outcome, *events) =
-                streamer.with(|world| resolve_among_probed(world, doors, &[], mover, &mut body, self.target))?;
-        } else {
-            outcome = streamer.with(|world| resolve_among(world, doors, &[], mover, &mut body, self.target))?;
-        }
+        let outcome = streamer
+            .with(|world| bare_transition(world, doors, mover, &mut body, self.target, events.as_deref_mut()))?;
         Ok((body, outcome))
     }
 
@@ -102,7 +99,7 @@ impl Query {
         events: Option<&mut Vec<Event>>,
     ) -> Result<(Body, Outcome), SimError> {
         let spec = BodySpec { mover: self.mover, friction: tick.friction, ..WholeTick::best_jumper() };
-        let (mut player, mut input, motion) = (Player::new(spec, self.body), InputFrame::IDLE, self.motion());
+        let (mut player, mut input, motion) = (Player::player(spec, self.body), InputFrame::IDLE, self.motion());
         if motion != Vec3::ZERO {
             player.body.position.heading = Angle::heading_of(motion);
             player.run_rate = motion.length() * TICKS_PER_SECOND as i32 / ground_speed(true, Fx::ONE);
@@ -131,7 +128,7 @@ impl Query {
     fn entities(&self, view: &View<'_>) -> Result<Entities, QueryError> {
         let mut entities = Entities::default();
         for &(id, open) in &self.doors {
-            let Some(kind @ EntityKind::Door { .. }) = view.entity(id).map(|entity| entity.kind) else {
+            let Some(kind @ EntityKind::Door { .. }) = view.first_object(id).map(|object| object.behaviour) else {
                 return Err(QueryError::NoDoor(id, self.list_doors(view)));
             };
             if entities.is_open(id, kind) != open {
@@ -142,9 +139,9 @@ impl Query {
     }
 
     fn list_doors(&self, view: &View<'_>) -> String {
-        let all = view.landblock(self.body.position.cell.landblock()).into_iter().flat_map(|home| home.entities());
-        let doors = all.filter(|(_, entity)| matches!(entity.kind, EntityKind::Door { .. })).take(MAX_LISTED);
-        let names: Vec<_> = doors.map(|(id, door)| format!("{id} \"{}\"", printable(&door.name))).collect();
+        let all = view.landblock(self.body.position.cell.landblock()).into_iter().flat_map(|home| home.objects());
+        let doors = all.filter(|object| matches!(object.behaviour, EntityKind::Door { .. })).take(MAX_LISTED);
+        let names: Vec<_> = doors.map(|door| format!("{} \"{}\"", door.id, printable(door.name()))).collect();
         if names.is_empty() { "none".into() } else { names.join(", ") }
     }
 }

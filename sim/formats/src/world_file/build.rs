@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::world::{
-    self, BuildingPortal, CELL_SIZE, CellId, LANDBLOCK_SIZE, Model, Object, Owner, Position,
+    self, BuildingPortal, CELL_SIZE, CellId, LANDBLOCK_SIZE, Model, Owner, Position, StaticObject,
 };
 
 use super::facets::{Mesh, compile};
@@ -110,7 +110,7 @@ fn add_building(
 
     let lot = site.lot_at(&at);
     let owner = Owner::Building(landblock, lot.contents.buildings.len() as u32);
-    let shell = Object { model: Arc::new(model), frame };
+    let shell = StaticObject { model: Arc::new(model), frame };
     lot.contents.buildings.push(world::Building { shell, portals: portals.collect() });
     site.draw(path, Subject::Known(owner), at.cell, frame, Mesh::new(drawn))?;
     catalogue.furnish(site, path, &setting, &building.layout)?;

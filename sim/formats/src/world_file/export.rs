@@ -7,7 +7,8 @@ use doorstep_physics::geometry::{Plane, Sphere};
 use doorstep_physics::math::{Frame, Fx, Rotation, Vec3};
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::world::{
-    CellId, Entity, EntityKind, EnvCell, Hollow, Landblock, Model, Object, Owner, Part, Position, SceneryObject,
+    CellId, EntityKind, EnvCell, FirstObject, Hollow, Landblock, Model, Owner, Part, Position, SceneryObject,
+    StaticObject,
 };
 
 use super::mistake::FARTHEST;
@@ -219,20 +220,28 @@ impl Writer {
             .with("seen_outside", cell.seen_outside)
     }
 
-    fn entity(&mut self, entity: &Entity) -> Fields {
-        let fields = Fields::default().with("name", quoted(&entity.name));
-        let fields = match entity.kind {
-            EntityKind::Character => fields.with("kind", quoted("character")),
+    fn entity(&mut self, first: &FirstObject) -> Fields {
+        let (entity, selection) = (&first.object, first.object.placed_pick_sphere().unwrap_or_default());
+        let fields = Fields::default().with("name", quoted(entity.name()));
+        let fields = match entity.behaviour {
+            EntityKind::None => fields.with("kind", quoted("character")),
             EntityKind::Item => fields.with("kind", quoted("item")),
-            EntityKind::Door { starts_open, open_centre } => {
-                fields.with("kind", quoted("door")).with("open", starts_open).with("open_centre", point(open_centre))
-            }
+            EntityKind::Door { starts_open, open_shift } => fields
+                .with("kind", quoted("door"))
+                .with("open", starts_open)
+                .with("open_centre", point(selection.centre + open_shift)),
         };
-        self.object(fields.with("cell", entity.cell), &entity.object).with("selection", sphere(&entity.selection))
+        self.object(fields.with("cell", entity.cell()), &first.placed()).with("selection", sphere(&selection))
     }
 
     /// Adds those of `objects`, which are numbered from `first`, that are kept.
-    fn objects(&mut self, fields: Fields, objects: &[Object], first: u32, is_kept: &dyn Fn(u32) -> bool) -> Fields {
+    fn objects(
+        &mut self,
+        fields: Fields,
+        objects: &[StaticObject],
+        first: u32,
+        is_kept: &dyn Fn(u32) -> bool,
+    ) -> Fields {
         let kept = objects.iter().zip(first..).filter(|&(_, number)| is_kept(number));
         fields.rows("objects", kept.map(|(object, _)| self.object(Fields::default(), object).inline()))
     }
@@ -247,7 +256,7 @@ impl Writer {
             .inline()
     }
 
-    fn object(&mut self, fields: Fields, object: &Object) -> Fields {
+    fn object(&mut self, fields: Fields, object: &StaticObject) -> Fields {
         fields.with("model", self.model(&object.model)).frame(&object.frame)
     }
 

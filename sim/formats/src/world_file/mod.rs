@@ -31,7 +31,7 @@ use doorstep_physics::motion::MotionTable;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource, printable};
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{Landblock, LandblockId, Owner, Position, SceneryObject};
+use doorstep_physics::world::{Landblock, LandblockId, Model, Owner, Position, SceneryObject};
 use toml::de::DeValue;
 
 pub use self::export::export_world;
@@ -192,6 +192,10 @@ impl WorldSource for WorldFile {
         self.start
     }
 
+    fn model(&self, setup: u32) -> Result<Arc<Model>, LoadError> {
+        self.base.as_ref().map_or_else(|| MemoryWorld::default().model(setup), |base| base.model(setup))
+    }
+
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
         self.base.as_ref().map_or_else(|| MemoryWorld::default().mover(setup), |base| base.mover(setup))
     }
@@ -211,7 +215,9 @@ impl DrawnWorld for WorldFile {
     fn appearance(&self, landblock: &Landblock) -> Appearance {
         let below = |original: &Landblock| match &self.base {
             Some(base)
-                if base.landblock(original.id()).is_some_and(|own| own.whole_digest() == original.whole_digest()) =>
+                if base
+                    .landblock(original.id())
+                    .is_some_and(|own| own.digest_under(Rules::MENDED) == original.digest_under(Rules::MENDED)) =>
             {
                 base.appearance(original)
             }

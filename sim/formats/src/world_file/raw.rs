@@ -6,8 +6,8 @@ use doorstep_physics::bsp::{Node, Tree, Volume};
 use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use doorstep_physics::math::{Frame, Fx, MAX_COORDINATE, Rotation, Vec3};
 use doorstep_physics::world::{
-    Building, BuildingPortal, CellId, CellShape, Contents, Entity, EntityKind, EnvCell, Fault, Hollow, Landblock,
-    LandblockId, Model, Object, Part, Portal, SceneryObject, Terrain,
+    Building, BuildingPortal, CellId, CellShape, Contents, EntityKind, EnvCell, Fault, FirstObject, Hollow, Landblock,
+    LandblockId, Model, ObjectId, Part, Portal, SceneryObject, StaticObject, Terrain,
 };
 
 use super::table::{Read, Table, Value};
@@ -163,11 +163,11 @@ impl Shared {
         })
     }
 
-    fn placed(&self, table: &Table<'_>) -> Read<Object> {
-        Ok(Object { model: table.need("model", |value| numbered(value, &self.models))?, frame: frame(table)? })
+    fn placed(&self, table: &Table<'_>) -> Read<StaticObject> {
+        Ok(StaticObject { model: table.need("model", |value| numbered(value, &self.models))?, frame: frame(table)? })
     }
 
-    fn objects(&self, table: &Table<'_>) -> Read<Vec<Object>> {
+    fn objects(&self, table: &Table<'_>) -> Read<Vec<StaticObject>> {
         table.list("objects", |value| self.placed(&value.table("model origin rotation")?))
     }
 
@@ -206,7 +206,12 @@ impl Shared {
                 cell if cell.id.is_indoor() && seen.insert(cell.id) => Ok(cell),
                 cell => Err(value.misread(format!("cell {} is outdoors, or is given twice", cell.id))),
             })?,
-            entities: table.list("entity", |value| self.entity(value, id))?,
+            entities: {
+                let index = std::cell::Cell::new(0_u16);
+                table.list("entity", |value| {
+                    self.entity(value, ObjectId::new(id, index.replace(index.get().wrapping_add(1))))
+                })?
+            },
             hollows: table.list("hollows", hollow)?,
             faults: table.list("faults", |value| {
                 let table = value.table("cell message")?;
@@ -252,20 +257,16 @@ impl Shared {
         })
     }
 
-    fn entity(&self, value: Value<'_>, landblock: LandblockId) -> Read<Entity> {
+    fn entity(&self, value: Value<'_>, id: ObjectId) -> Read<FirstObject> {
         let table = value.table("name kind cell model origin rotation selection open open_centre")?;
         let selection = table.need("selection", sphere)?;
         let door = EntityKind::Door {
             starts_open: table.or("open", Value::flag, false)?,
-            open_centre: table.or("open_centre", point, selection.centre)?,
+            open_shift: table.or("open_centre", point, selection.centre)? - selection.centre,
         };
-        let kinds = [("character", EntityKind::Character), ("item", EntityKind::Item), ("door", door)];
-        Ok(Entity {
-            name: table.need("name", Value::text)?,
-            kind: table.need("kind", |kind| kind.choice(&kinds))?,
-            cell: table.need("cell", |value| cell_id(value, landblock))?,
-            object: self.placed(&table)?,
-            selection,
-        })
+        let kinds = [("character", EntityKind::None), ("item", EntityKind::Item), ("door", door)];
+        let (name, behaviour) = (table.need("name", Value::text)?, table.need("kind", |kind| kind.choice(&kinds))?);
+        let cell = table.need("cell", |value| cell_id(value, id.landblock()))?;
+        Ok(FirstObject::new(id, &name, behaviour, cell, self.placed(&table)?, selection))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use doorstep_physics::math::{Angle, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::world::{
-    CellId, Contents, EnvCell, Hollow, LANDBLOCK_SIZE, Landblock, LandblockId, Model, Object, Owner, Position,
+    CellId, Contents, EnvCell, Hollow, LANDBLOCK_SIZE, Landblock, LandblockId, Model, Owner, Position, StaticObject,
 };
 
 use super::facets::Mesh;
@@ -178,10 +178,10 @@ impl Site {
     }
 
     /// What `made` is at a position that has been located.
-    pub fn object_at(&mut self, at: &Position, made: &Made) -> Object {
+    pub fn object_at(&mut self, at: &Position, made: &Made) -> StaticObject {
         let (frame, solid_throughout) = (frame_of(at), self.rules.has(Switch::PropsSolidThroughout));
         self.add_hollows(at.cell.landblock(), &frame, &made.hollows);
-        Object { model: Arc::new(Model { solid_throughout, ..made.model.clone() }), frame }
+        StaticObject { model: Arc::new(Model { solid_throughout, ..made.model.clone() }), frame }
     }
 
     /// Tells `home` of hollows that stand at `frame` in it, and every other landblock that they reach over.

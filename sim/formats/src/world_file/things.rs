@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::Fx;
-use doorstep_physics::world::{Entity, EntityId, EntityKind, Owner, Position};
+use doorstep_physics::world::{EntityId, EntityKind, FirstObject, Owner, Position};
 
 use super::mistake::{Checked, Path};
 use super::models::{self, Made};
@@ -68,7 +68,9 @@ impl<'p> Catalogue<'p> {
         for (path, door) in setting.spaces.doors.iter().map(|(path, door)| (path.clone(), door)).chain(doors) {
             let (at, (made, selection, open_centre)) =
                 (site.locate(&path, setting, &door.place)?, models::of_door(&path, door)?);
-            let kind = EntityKind::Door { starts_open: door.open, open_centre: frame_of(&at).to_parent(open_centre) };
+            let frame = frame_of(&at);
+            let open_shift = frame.to_parent(open_centre) - frame.to_parent(selection.centre);
+            let kind = EntityKind::Door { starts_open: door.open, open_shift };
             add_entity(site, &path, &door.name, kind, &at, (made, selection))?;
         }
         // Characters that look alike share a mesh, which would otherwise be most of a crowded world's memory.
@@ -84,7 +86,7 @@ impl<'p> Catalogue<'p> {
                 }
                 Some(Form::Part(_)) => make(),
             };
-            add_entity(site, &path, &character.name, EntityKind::Character, &at, made)?;
+            add_entity(site, &path, &character.name, EntityKind::None, &at, made)?;
         }
         for (path, item) in path.each("item", &layout.items, MAX_THINGS)? {
             let looks = self.looks(&path, item)?.unwrap_or_else(|| models::parcel(item.colour));
@@ -112,12 +114,7 @@ fn add_entity(
         return path.refuse(format!("a landblock holds at most {MAX_THINGS} entities"));
     }
     let id = EntityId::new(at.cell.landblock(), lot.contents.entities.len() as u16);
-    lot.contents.entities.push(Entity {
-        name: name.trim().to_owned(),
-        kind,
-        cell: at.cell,
-        object,
-        selection: Sphere { centre: frame.to_parent(selection.centre), ..selection },
-    });
+    let pick_sphere = Sphere { centre: frame.to_parent(selection.centre), ..selection };
+    lot.contents.entities.push(FirstObject::new(id, name.trim(), kind, at.cell, object, pick_sphere));
     site.draw(path, Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh)
 }

@@ -93,7 +93,7 @@ impl Sphere {
 }
 
 /// An upright cylinder. Its axis stays vertical however its object is turned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cylinder {
     /// The centre of the cylinder's bottom.
     pub base: Vec3,
@@ -104,7 +104,12 @@ pub struct Cylinder {
 }
 
 impl Cylinder {
-    /// Whether a circle around `centre`, less [`EPSILON`], overlaps the cylinder as seen from above.
+    /// This cylinder, enlarged about the origin.
+    pub fn scaled(&self, scale: Fx) -> Self {
+        Self { base: self.base * scale, radius: self.radius * scale, height: self.height * scale }
+    }
+
+    /// Whether a circle around `centre`, less [`EPSILON`], overlaps it as seen from above.
     #[inline]
     pub fn overlaps_from_above(&self, centre: Vec3, radius: Fx) -> bool {
         (centre - self.base).horizontal().length_squared() <= (self.radius + radius - EPSILON).squared()

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::scene::*;
 use crate::math::{Frame, Rotation};
 use crate::world::{
-    Building, BuildingPortal, CellId, CellLookup, Contents, EnvCell, LandblockId, Model, Object, Owner, Part, World,
+    Building, BuildingPortal, CellId, CellLookup, Contents, EnvCell, LandblockId, Model, Owner, Part, StaticObject,
+    World,
 };
 
 const WEST: LandblockId = LandblockId(0xA8B4);
@@ -18,7 +19,7 @@ fn owners(world: &World, cell: CellId) -> Vec<Owner> {
 }
 
 /// A room from x = 12 to 17 that opens to the west, with `outside` in the yard and `inside` in the room.
-fn house(outside: Vec<Object>, inside: Vec<Object>) -> World {
+fn house(outside: Vec<StaticObject>, inside: Vec<StaticObject>) -> World {
     let cell = EnvCell { objects: inside, ..room(ROOM, [12.0, 5.0, 0.0], [17.0, 15.0, 5.0], &[(0, None)]) };
     let building = Building {
         shell: object(Model::default(), [14.0, 10.0, 0.0]),
@@ -87,6 +88,7 @@ fn every_corner_of_a_tilted_box_counts() {
     // Turned 45° about y, only the box's upper eastern edge is over the border at x = 24.
     let rotation = Rotation::from_quaternion([0.923_88, 0.0, 0.382_683, 0.0].map(fx));
     let model = Arc::new(Model::of_tree(0, tree(box_faces([0.0, -1.0, 0.0], [1.0, 1.0, 1.0]))));
-    let world = world(yard(HOME, vec![Object { model, frame: Frame { origin: v([22.8, 10.0, 1.0]), rotation } }]));
+    let world =
+        world(yard(HOME, vec![StaticObject { model, frame: Frame { origin: v([22.8, 10.0, 1.0]), rotation } }]));
     assert_eq!(owners(&world, HOME.cell(9)), [Owner::Object(HOME, 0)]);
 }

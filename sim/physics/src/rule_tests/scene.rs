@@ -6,11 +6,12 @@ use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use crate::math::{Frame, Fx, Vec3};
 use crate::probe::Event;
-use crate::stream::{MemoryWorld, Simulation, resolve_probed};
+use crate::stream::{MemoryWorld, Simulation, bare_transition};
 use crate::tick::{BodySpec, Start};
 use crate::transition::{Body, Contact, Mover, Outcome};
 use crate::world::{
-    CellId, CellShape, Contents, EnvCell, Landblock, LandblockId, Model, Object, Part, Portal, Position, Terrain, World,
+    CellId, CellShape, Contents, EnvCell, Landblock, LandblockId, Model, Part, Portal, Position, StaticObject, Terrain,
+    World,
 };
 
 pub const HOME: LandblockId = LandblockId(0xA9B4);
@@ -80,15 +81,15 @@ pub fn with_faces(cell: EnvCell, tree: Option<Arc<Tree>>) -> EnvCell {
     EnvCell { shape: Arc::new(CellShape { tree, volume: cell.shape.volume.clone() }), ..cell }
 }
 
-pub fn object(model: Model, origin: Point) -> Object {
-    Object { model: Arc::new(model), frame: Frame::at(v(origin)) }
+pub fn object(model: Model, origin: Point) -> StaticObject {
+    StaticObject { model: Arc::new(model), frame: Frame::at(v(origin)) }
 }
 
-pub fn block(origin: Point, min: Point, max: Point) -> Object {
+pub fn block(origin: Point, min: Point, max: Point) -> StaticObject {
     object(Model::of_tree(0, tree(box_faces(min, max))), origin)
 }
 
-pub fn post(base: Point, radius: f64, height: f64) -> Object {
+pub fn post(base: Point, radius: f64, height: f64) -> StaticObject {
     object(
         Model {
             cylinders: vec![Cylinder { base: Vec3::ZERO, radius: fx(radius), height: fx(height) }],
@@ -98,7 +99,7 @@ pub fn post(base: Point, radius: f64, height: f64) -> Object {
     )
 }
 
-pub fn ball(centre: Point, radius: f64) -> Object {
+pub fn ball(centre: Point, radius: f64) -> StaticObject {
     let sphere = Sphere { centre: Vec3::ZERO, radius: fx(radius) };
     object(
         Model { parts: vec![Part::hollow(Aabb::of_sphere(&sphere))], spheres: vec![sphere], ..Model::default() },
@@ -112,7 +113,7 @@ pub fn terrain(id: LandblockId, column_height: impl Fn(usize) -> i32) -> Option<
 }
 
 /// Level ground at z = 0, with `objects` on it.
-pub fn yard(id: LandblockId, objects: Vec<Object>) -> Contents {
+pub fn yard(id: LandblockId, objects: Vec<StaticObject>) -> Contents {
     Contents { terrain: terrain(id, |_| 0), objects, ..Contents::default() }
 }
 
@@ -155,5 +156,10 @@ pub fn standing(cell: CellId, floor: Point) -> Body {
 
 /// Moves a human by `offset`.
 pub fn shove(world: &World, body: &mut Body, offset: Point) -> (Outcome, Vec<Event>) {
-    resolve_probed(world, &Mover::HUMAN, body, body.position.origin + v(offset)).unwrap()
+    let (target, mut events) = (body.position.origin + v(offset), Vec::new());
+    (
+        bare_transition(world, &crate::world::Objects::UNTOUCHED, &Mover::HUMAN, body, target, Some(&mut events))
+            .unwrap(),
+        events,
+    )
 }

@@ -100,6 +100,13 @@ switches! {
         LiftWithinStepDown since 2,
         /// A walker with no edge slide is carried by terrain that is too steep. In the game it ends the tick inside it.
         SteepTerrainCarries since 2,
+        /// A move that an embedder asks for has the same cures as the move of a tick.
+        CuresInEveryMove since 3,
+        /// A walker does not remember a character as an obstacle, since any object can be taken away.
+        ForgetObjects since 3,
+        /// A player falls when the object that it stands on is moved, changed or removed. In the game it stands in the
+        /// air until it next moves.
+        FallWhenSupportGoes since 3,
     }
 
     Game {

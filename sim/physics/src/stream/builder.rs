@@ -7,8 +7,8 @@ use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Polygon};
 use crate::math::{Frame, Fx, MAX_COORDINATE, Vec3};
 use crate::world::{
-    Building, BuildingPortal, CellShape, Contents, EnvCell, Landblock, LandblockId, Model, Object, Portal, Terrain,
-    outdoor_home,
+    Building, BuildingPortal, CellShape, Contents, EnvCell, Landblock, LandblockId, Model, Portal, StaticObject,
+    Terrain, outdoor_home,
 };
 
 /// A vertex of a room may be this far behind one of its walls, in metres.
@@ -156,7 +156,7 @@ impl LandblockBuilder {
         self.contents.cells.iter().position(|cell| cell.id.index() == index)
     }
 
-    fn outdoor_mesh(&self, place: &str, faces: &[Vec<Vec3>]) -> Result<Object, LoadError> {
+    fn outdoor_mesh(&self, place: &str, faces: &[Vec<Vec3>]) -> Result<StaticObject, LoadError> {
         let object = self.mesh(place, faces)?;
         match outdoor_home(self.id, &object.frame) {
             Some(_) => Ok(object),
@@ -165,14 +165,14 @@ impl LandblockBuilder {
     }
 
     /// An object that stands at the middle of its faces, since that decides which cell it belongs to.
-    fn mesh(&self, place: &str, faces: &[Vec<Vec3>]) -> Result<Object, LoadError> {
+    fn mesh(&self, place: &str, faces: &[Vec<Vec3>]) -> Result<StaticObject, LoadError> {
         if self.polygons(place, faces.iter().cloned())?.is_empty() {
             return Err(self.error(place, "it has no faces"));
         }
         let origin = Aabb::around(faces.iter().flatten().copied()).centre();
         let local = faces.iter().map(|face| face.iter().map(|&vertex| vertex - origin).collect());
         let tree = self.tree(place, self.polygons(place, local)?)?;
-        Ok(Object { model: Arc::new(Model::of_tree(0, tree)), frame: Frame { origin, ..Frame::IDENTITY } })
+        Ok(StaticObject { model: Arc::new(Model::of_tree(0, tree)), frame: Frame { origin, ..Frame::IDENTITY } })
     }
 
     fn polygons(&self, place: &str, faces: impl Iterator<Item = Vec<Vec3>>) -> Result<Vec<Polygon>, LoadError> {

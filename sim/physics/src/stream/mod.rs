@@ -2,7 +2,7 @@
 
 mod builder;
 mod error;
-mod limits;
+mod new_object;
 mod queries;
 mod resolve;
 mod simulation;
@@ -12,7 +12,7 @@ mod streamer;
 pub use builder::LandblockBuilder;
 pub use error::{LoadError, named_cell, printable};
 pub use queries::FloorHit;
-pub use resolve::{resolve, resolve_altered, resolve_among, resolve_among_probed, resolve_probed};
+pub use resolve::{bare_transition, resolve, resolve_altered, resolve_among};
 pub use simulation::Simulation;
 pub use source::{MemoryWorld, WorldSource};
 pub use streamer::{SimError, Streamer};

@@ -1,13 +1,14 @@
 //! What an embedder asks of a world, other than a move. Each query checks its arguments.
 
-use super::limits::is_within_reach;
-use crate::geometry::Ray;
+use std::sync::Arc;
+
+use crate::geometry::{Aabb, Ray};
 use crate::math::{EPSILON, Fx, Vec3, is_in_range};
 use crate::tick::{Pick, pick};
 use crate::transition::camera_position;
 use crate::world::{
-    Argument, CellId, CellLookup, Entities, Entity, EntityId, Hit, MAX_SIGHT, NotLoaded, Owner, Position,
-    WALKABLE_NORMAL_Z, Wall, World,
+    Argument, CellId, CellLookup, Hit, LandblockId, MAX_SIGHT, NotLoaded, Object, ObjectId, Objects, Owner, Position,
+    Solid, WALKABLE_NORMAL_Z, Wall, World, is_within_reach,
 };
 
 /// The search for a floor starts this far above the feet, in metres, so that feet which rest on one find it.
@@ -34,12 +35,34 @@ impl World {
         self.ask(|view| view.cell(cell).is_some())
     }
 
-    /// The character, item or door with this id.
+    /// The object with this id, as `objects` has it or else as the world begins with it.
     ///
     /// # Errors
     /// If its landblock is not loaded.
-    pub fn entity(&self, id: EntityId) -> Result<Option<&Entity>, NotLoaded> {
-        self.ask(|view| view.entity(id))
+    pub fn object<'o>(&'o self, objects: &'o Objects, id: ObjectId) -> Result<Option<&'o Object>, NotLoaded> {
+        self.ask(|view| view.object(objects, id))
+    }
+
+    /// The objects that stand in a landblock.
+    ///
+    /// # Errors
+    /// If the landblock is not loaded.
+    pub fn objects_in<'o>(
+        &'o self,
+        objects: &'o Objects,
+        landblock: LandblockId,
+    ) -> Result<Vec<&'o Object>, NotLoaded> {
+        self.ask(|view| view.objects_in(objects, landblock).collect())
+    }
+
+    /// Every solid but terrain that may reach into `area`, which is in the coordinates of `from`'s landblock and no
+    /// further than the landblocks next to it. Each is in its own landblock's coordinates.
+    ///
+    /// # Errors
+    /// If the area is outside the limits, or one of those landblocks is not loaded.
+    pub fn solids_near(&self, objects: &Objects, from: CellId, area: &Aabb) -> Result<Vec<Arc<Solid>>, NotLoaded> {
+        Argument::Target.require(is_within_reach(area.min) && is_within_reach(area.max))?;
+        self.ask(|view| view.solids_near(objects, from, area))
     }
 
     /// The first polygon that `ray` meets, from either side, within `range` metres and at most 2,000. The ray starts in
@@ -49,19 +72,19 @@ impl World {
     ///
     /// # Errors
     /// If an argument is outside its limits, or the world lacks something on the way.
-    pub fn cast_ray(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Option<Wall>, NotLoaded> {
+    pub fn cast_ray(&self, objects: &Objects, from: CellId, ray: &Ray, range: Fx) -> Result<Option<Wall>, NotLoaded> {
         validate_ray(ray, range)?;
-        self.ask(|view| view.wall_distance(entities, from, ray, range))
+        self.ask(|view| view.wall_distance(objects, from, ray, range))
     }
 
-    /// [`cast_ray`](Self::cast_ray), which also finds the nearest entity within 50 m that no wall hides, as a click
+    /// [`cast_ray`](Self::cast_ray), which also finds the nearest object within 50 m that no wall hides, as a click
     /// does. The ray's direction must be of unit length.
     ///
     /// # Errors
     /// As for [`cast_ray`](Self::cast_ray).
-    pub fn pick(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Result<Pick, NotLoaded> {
+    pub fn pick(&self, objects: &Objects, from: CellId, ray: &Ray, range: Fx) -> Result<Pick, NotLoaded> {
         validate_ray(ray, range)?;
-        self.ask(|view| pick(view, entities, from, ray, range))
+        self.ask(|view| pick(view, objects, from, ray, range))
     }
 
     /// The first surface straight below `at`, within `range` metres. One up to 5 cm above it counts too. It sees what
@@ -69,13 +92,13 @@ impl World {
     ///
     /// # Errors
     /// As for [`cast_ray`](Self::cast_ray).
-    pub fn find_floor(&self, entities: &Entities, at: &Position, range: Fx) -> Result<Option<FloorHit>, NotLoaded> {
+    pub fn find_floor(&self, objects: &Objects, at: &Position, range: Fx) -> Result<Option<FloorHit>, NotLoaded> {
         validate_ray(&Ray { origin: at.origin, direction: -Vec3::UP }, range)?;
         let margin = Vec3::vertical(FLOOR_MARGIN);
         let down = Ray { origin: at.origin + margin, direction: -Vec3::UP };
         self.ask(|view| {
             let reach = range.min(MAX_SIGHT) + FLOOR_MARGIN + EPSILON;
-            let Wall { distance, mut hit } = view.wall_distance(entities, at.cell, &down, reach)?;
+            let Wall { distance, mut hit } = view.wall_distance(objects, at.cell, &down, reach)?;
             if hit.normal.z < Fx::ZERO {
                 hit.normal = -hit.normal;
             }
@@ -93,10 +116,10 @@ impl World {
     ///
     /// # Errors
     /// As for [`cast_ray`](Self::cast_ray).
-    pub fn place_camera(&self, entities: &Entities, player: &Position, wanted: Vec3) -> Result<Position, NotLoaded> {
+    pub fn place_camera(&self, objects: &Objects, player: &Position, wanted: Vec3) -> Result<Position, NotLoaded> {
         Argument::Position.require(is_in_range(player.origin))?;
         Argument::Target.require(is_within_reach(wanted))?;
-        self.ask(|view| camera_position(view, entities, player, wanted))
+        self.ask(|view| camera_position(view, objects, player, wanted))
     }
 }
 

@@ -1,98 +1,98 @@
 //! A single move, with its arguments checked.
 
-use super::limits::is_within_reach;
 use crate::math::Vec3;
-use crate::probe::{Event, Experiment, Quiet, Sink};
-use crate::transition::{Body, Mover, Neighbour, Outcome, Surroundings, move_body};
-use crate::world::{Argument, Entities, NotLoaded, Position, View, World};
+use crate::probe::{Event, Experiment, Quiet};
+use crate::rules::Switch;
+use crate::tick::Move;
+use crate::transition::{Others, Outcome, Surroundings, move_body};
+use crate::world::{
+    Argument, Body, BodySpec, Mover, NotLoaded, Objects, Position, Solid, View, World, is_within_reach,
+};
 
 /// Moves `body` toward `target`, which is in the coordinates of its landblock, as far as the world allows.
 ///
-/// This is one transition and its commit. No time passes, so gravity and friction are the caller's business, and
-/// leaving the ground does not change the velocity. Doors are as they start.
+/// This is the move of a tick, with every cure that the rules have. No time passes, so gravity and friction are the
+/// caller's business, and leaving the ground does not change the velocity. Objects are as the world begins with them.
 ///
 /// # Errors
 /// If an argument is outside its limits, or the world lacks something that the move needs. The body is then unchanged.
 pub fn resolve(world: &World, mover: &Mover, body: &mut Body, target: Vec3) -> Result<Outcome, NotLoaded> {
-    static UNTOUCHED: Entities = Entities { toggled: Vec::new(), taken: Vec::new(), closing: Vec::new() };
-    resolve_into(world, &UNTOUCHED, &[], mover, body, target, &mut Quiet)
+    static UNTOUCHED: Objects = Objects::UNTOUCHED;
+    resolve_among(world, &UNTOUCHED, &[], mover, body, target)
 }
 
-/// [`resolve`], which also gives every event of the move.
+/// [`resolve`], with the doors and resting objects of `objects`, and with [other bodies](Solid::of_body) in the way.
+/// Each of `others` is tested, so list only those that are near.
 ///
-/// # Errors
-/// As for [`resolve`].
-pub fn resolve_probed(
-    world: &World,
-    mover: &Mover,
-    body: &mut Body,
-    target: Vec3,
-) -> Result<(Outcome, Vec<Event>), NotLoaded> {
-    resolve_among_probed(world, &Entities::default(), &[], mover, body, target)
-}
-
-/// [`resolve`], with doors as `entities` has them, and with other bodies in the way. Each of `others` is tested, so
-/// list only those that are near.
+/// To move an object of a simulation among all the rest, give that simulation a `Command::Move`.
 ///
 /// # Errors
 /// As for [`resolve`].
 pub fn resolve_among(
     world: &World,
-    entities: &Entities,
-    others: &[Neighbour],
+    objects: &Objects,
+    others: &[Solid],
     mover: &Mover,
     body: &mut Body,
     target: Vec3,
 ) -> Result<Outcome, NotLoaded> {
-    resolve_into(world, entities, others, mover, body, target, &mut Quiet)
+    validate(mover, body, target)?;
+    others.iter().try_for_each(Solid::validate)?;
+    let around = Surroundings { view: &View::of(world), objects, others: Others::all(others) };
+    if !world.rules().has(Switch::CuresInEveryMove) {
+        return move_body(around, mover, body, &Position { origin: target, ..body.position }, |_| None, &mut Quiet);
+    }
+    let (before, spec) = (*body, BodySpec { mover: *mover, ..BodySpec::default() });
+    Move::at_once(&spec, mover, &before, target)
+        .make(around, body, |_| None, &mut Quiet)
+        .inspect_err(|_| *body = before)
 }
 
-/// [`resolve_among`], which also gives every event of the move.
+/// One transition and its commit, with none of the cures that follow a move. It is what another implementation is
+/// compared with. If there is a list of `events`, every event of the transition replaces it.
 ///
 /// # Errors
 /// As for [`resolve`].
-pub fn resolve_among_probed(
+pub fn bare_transition(
     world: &World,
-    entities: &Entities,
-    others: &[Neighbour],
+    objects: &Objects,
     mover: &Mover,
     body: &mut Body,
     target: Vec3,
-) -> Result<(Outcome, Vec<Event>), NotLoaded> {
-    let mut events = Vec::new();
-    let outcome = resolve_into(world, entities, others, mover, body, target, &mut events)?;
-    Ok((outcome, events))
+    events: Option<&mut Vec<Event>>,
+) -> Result<Outcome, NotLoaded> {
+    validate(mover, body, target)?;
+    let (view, goal) = (View::of(world), Position { origin: target, ..body.position });
+    let around = Surroundings::alone(&view, objects);
+    match events {
+        Some(events) => {
+            events.clear();
+            move_body(around, mover, body, &goal, |_| None, events)
+        }
+        None => move_body(around, mover, body, &goal, |_| None, &mut Quiet),
+    }
 }
 
-/// [`resolve`], with doors as `entities` has them, and with the rules altered as `experiment` says.
+/// [`bare_transition`], with the rules or the world changed as `experiment` says.
 ///
 /// # Errors
 /// As for [`resolve`].
 pub fn resolve_altered(
     world: &World,
-    entities: &Entities,
+    objects: &Objects,
     mover: &Mover,
     body: &mut Body,
     target: Vec3,
     mut experiment: &dyn Experiment,
 ) -> Result<Outcome, NotLoaded> {
-    resolve_into(world, entities, &[], mover, body, target, &mut experiment)
+    validate(mover, body, target)?;
+    let goal = Position { origin: target, ..body.position };
+    move_body(Surroundings::alone(&View::of(world), objects), mover, body, &goal, |_| None, &mut experiment)
 }
 
 #[inline(always)]
-fn resolve_into(
-    world: &World,
-    entities: &Entities,
-    others: &[Neighbour],
-    mover: &Mover,
-    body: &mut Body,
-    target: Vec3,
-    sink: &mut impl Sink,
-) -> Result<Outcome, NotLoaded> {
+fn validate(mover: &Mover, body: &Body, target: Vec3) -> Result<(), Argument> {
     mover.validate()?;
     body.validate()?;
-    Argument::Target.require(is_within_reach(target))?;
-    others.iter().try_for_each(Neighbour::validate)?;
-    let goal = Position { origin: target, ..body.position };
-    move_body(Surroundings { view: &View::of(world), entities, crowd: others }, mover, body, &goal, |_| None, sink)
+    Argument::Target.require(is_within_reach(target))
 }

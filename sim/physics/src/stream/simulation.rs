@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{SimError, Streamer, WorldSource};
 use crate::probe::Probe;
-use crate::tick::{BodySpec, InputFrame, Report, Start, State, Stepper};
+use crate::tick::{BodySpec, Command, Event, InputFrame, Report, Start, State, Stepper};
+use crate::transition::Outcome;
 
 /// A running simulation, which loads and drops landblocks as its bodies move.
 #[derive(Clone, Debug)]
@@ -12,12 +13,14 @@ pub struct Simulation {
     streamer: Streamer,
     stepper: Stepper,
     state: State,
+    /// The commands that have succeeded since they were last taken, if anyone wants them.
+    log: Option<Vec<Command>>,
 }
 
 impl Simulation {
     /// Tick 0 in `world`, with no players.
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
-        Self { streamer: Streamer::new(world), stepper: Stepper::default(), state: State::default() }
+        Self { streamer: Streamer::new(world), stepper: Stepper::default(), state: State::default(), log: None }
     }
 
     /// Adds a player, and gives its number.
@@ -26,6 +29,27 @@ impl Simulation {
     /// If the body is outside the limits, there is no room for it, or that part of the world cannot be read.
     pub fn add_player(&mut self, spec: BodySpec, start: Start) -> Result<u32, SimError> {
         self.streamer.retry(|world| self.stepper.add_player(world, &mut self.state, spec, start))
+    }
+
+    /// Adds, removes, places, moves or changes an object, at once. It gives the outcome of a [`Command::Move`].
+    ///
+    /// # Errors
+    /// If the command cannot be carried out, or needs a part of the world that cannot be read. The state is then
+    /// untouched.
+    pub fn apply(&mut self, command: &Command) -> Result<Option<Outcome>, SimError> {
+        let outcome = self.streamer.retry(|world| self.stepper.apply(world, &mut self.state, command))?;
+        if let Some(log) = &mut self.log {
+            log.push(command.clone());
+        }
+        Ok(outcome)
+    }
+
+    /// Replaces `commands` with those that have succeeded since the last call, in order. Until the first call none
+    /// are kept. A `Driver` makes this call on every tick, so that recordings hold the commands.
+    #[inline]
+    pub fn take_commands(&mut self, commands: &mut Vec<Command>) {
+        commands.clear();
+        std::mem::swap(self.log.get_or_insert_default(), commands);
     }
 
     /// Advances by 1/30 s, with an input frame for each player in order of number.
@@ -41,7 +65,6 @@ impl Simulation {
     ///
     /// # Errors
     /// As for [`step`](Self::step).
-    #[doc(hidden)]
     pub fn step_probed(&mut self, inputs: &[InputFrame], probes: &mut Vec<Probe>) -> Result<(), SimError> {
         self.trim();
         self.streamer.retry(|world| self.stepper.step_probed(world, &mut self.state, inputs, probes))
@@ -59,7 +82,14 @@ impl Simulation {
         &mut self.state
     }
 
-    /// What happened to each player in the last step that was taken. A step that fails leaves them as they were.
+    /// What happened in the last step or command that succeeded, in order.
+    #[inline]
+    pub fn events(&self) -> &[Event] {
+        self.stepper.events()
+    }
+
+    /// What happened to each object that was [active](State::active) when the last step began, the players first. A
+    /// step that fails leaves the reports as they were.
     #[inline]
     pub fn reports(&self) -> &[Report] {
         self.stepper.reports()
@@ -85,12 +115,7 @@ impl Simulation {
 
     #[inline]
     fn trim(&mut self) {
-        self.streamer.trim(
-            self.state
-                .players
-                .iter()
-                .filter(|player| player.present)
-                .map(|player| player.body.position.cell.landblock()),
-        );
+        let present = self.state.active().filter(|object| object.present);
+        self.streamer.trim(present.map(|object| object.cell().landblock()));
     }
 }

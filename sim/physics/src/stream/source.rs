@@ -6,8 +6,7 @@ use std::sync::Arc;
 use super::LoadError;
 use crate::motion::{HUMAN_TABLE, MotionTable};
 use crate::rules::Rules;
-use crate::transition::Mover;
-use crate::world::{CellId, Landblock, LandblockId, Position};
+use crate::world::{CellId, Landblock, LandblockId, Model, Mover, Position};
 
 /// A whole world, from which landblocks are taken as they are needed. The same question always gets the same answer.
 pub trait WorldSource: Send + Sync {
@@ -37,6 +36,15 @@ pub trait WorldSource: Send + Sync {
             return Err(LoadError::new(format_args!("Setup 0x{setup:08X}"), cause));
         }
         Ok(Mover::HUMAN)
+    }
+
+    /// What others run into when they meet an object of the Setup with this id.
+    ///
+    /// # Errors
+    /// If the world has no such Setup, or it cannot be read.
+    fn model(&self, setup: u32) -> Result<Arc<Model>, LoadError> {
+        let spheres = self.mover(setup).map(|mover| [mover.foot].into_iter().chain(mover.head).collect())?;
+        Ok(Arc::new(Model { id: setup, spheres, ..Model::default() }))
     }
 
     /// What a world file calls the room that is `cell`, if it gave it a name.

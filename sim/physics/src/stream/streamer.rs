@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{LoadError, WorldSource};
 use crate::tick::StepError;
-use crate::world::{CellId, LandblockId, NotLoaded, View, World};
+use crate::world::{CellId, LandblockId, NotLoaded, Shape, View, World};
 
 /// Landblocks this many columns and rows from a body are kept: those that it can step into, and their neighbours.
 const KEPT_REACH: u8 = 2;
@@ -28,7 +28,10 @@ pub enum SimError {
     /// A body's MotionTable is not in the world, or could not be read.
     #[error(transparent)]
     MotionTable(LoadError),
-    /// A player could not be added, or an argument of a query is outside its limits.
+    /// An object's Setup is not in the world, or could not be read.
+    #[error(transparent)]
+    Setup(LoadError),
+    /// A player could not be added, a command could not be carried out, or an argument of a query is outside its limits.
     #[error(transparent)]
     Refused(StepError),
 }
@@ -70,7 +73,6 @@ impl Streamer {
     }
 
     /// Every landblock asked for so far, once each and in that order, with its digest, or 0 if it does not exist.
-    #[doc(hidden)]
     pub fn used(&self) -> &[(LandblockId, u64)] {
         &self.used
     }
@@ -85,7 +87,6 @@ impl Streamer {
     }
 
     /// [`with`](Self::with), for a query that works on a [`View`].
-    #[doc(hidden)]
     #[inline]
     pub fn ask<T>(&mut self, mut query: impl FnMut(&View<'_>) -> T) -> Result<T, SimError> {
         self.with(|world| world.ask(&mut query))
@@ -105,18 +106,16 @@ impl Streamer {
     }
 
     /// Drops nothing until more than `count` landblocks are in memory, for a body that is put all over the world.
-    #[doc(hidden)]
     pub fn make_room_for(&mut self, count: usize) {
         self.room = self.room.max(count);
     }
 
     /// Forgets every landblock. No result changes.
-    #[doc(hidden)]
     pub fn evict_all(&mut self) {
         self.seen.iter().for_each(|&id| self.world.evict(id));
     }
 
-    /// Repeats `attempt`, loading what it lacks. Every pass loads at least one landblock or table and none is dropped
+    /// Repeats `attempt`, loading what it lacks. Every pass loads at least one landblock, table or model and none is dropped
     /// meanwhile, so this ends.
     #[inline]
     pub(super) fn retry<T>(&mut self, mut attempt: impl FnMut(&World) -> Result<T, StepError>) -> Result<T, SimError> {
@@ -145,6 +144,14 @@ impl Streamer {
             }
             StepError::MissingMotionTable(id) => {
                 self.world.insert_motion_table(id, self.source.motion_table(id).map_err(SimError::MotionTable)?);
+                Ok(())
+            }
+            StepError::MissingShape(shape) => {
+                let model = match shape {
+                    Shape::Setup(id) => self.source.model(id).map_err(SimError::Setup)?,
+                    _ => Arc::new(shape.build().ok_or(SimError::Refused(StepError::NoShape(shape)))?),
+                };
+                self.world.insert_model(shape, model);
                 Ok(())
             }
             StepError::Broken(cell) => {

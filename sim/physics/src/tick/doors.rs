@@ -1,37 +1,36 @@
-//! Opening and closing doors.
+//! Opening and closing doors, and keeping an object passable while someone is inside it.
 
 use super::State;
-use crate::geometry::Sphere;
 use crate::rules::Switch;
-use crate::world::{CellLookup, Entities, EntityId, EntityKind, Owner, View};
+use crate::world::{Behaviour, Flags, ObjectId, Objects, Owner, View};
 
-/// Opens or closes a door, and says whether that could be done. `before` is how the entities were when the tick began.
+/// Opens or closes a door, and says whether that could be done. `before` is how the objects were when the tick began.
 pub(super) fn use_door(
     view: &View<'_>,
     state: &mut State,
-    before: &Entities,
-    door: EntityId,
-    kind: EntityKind,
+    before: &Objects,
+    door: ObjectId,
+    behaviour: Behaviour,
 ) -> bool {
-    let has_moved = state.entities.is_open(door, kind) != before.is_open(door, kind);
+    let has_moved = state.entities.is_open(door, behaviour) != before.is_open(door, behaviour);
     if has_moved && view.rules().has(Switch::DoorMovesOnceATick) {
         return true;
     }
-    swing(view, state, door, kind)
+    swing(view, state, door, behaviour)
 }
 
 /// Opens or closes a door, unless it is so already.
-pub(super) fn set_door(view: &View<'_>, state: &mut State, door: EntityId, open: bool) {
-    if let Some(kind @ EntityKind::Door { .. }) = view.entity(door).map(|entity| entity.kind)
-        && state.entities.is_open(door, kind) != open
+pub(super) fn set_door(view: &View<'_>, state: &mut State, door: ObjectId, open: bool) {
+    if let Some(behaviour @ Behaviour::Door { .. }) = view.object(&state.entities, door).map(|object| object.behaviour)
+        && state.entities.is_open(door, behaviour) != open
     {
-        swing(view, state, door, kind);
+        swing(view, state, door, behaviour);
     }
 }
 
 /// Opens a closed door or closes an open one, and says whether that could be done.
-fn swing(view: &View<'_>, state: &mut State, door: EntityId, kind: EntityKind) -> bool {
-    let closes_on_someone = state.entities.is_open(door, kind) && is_anyone_in_doorway(view, state, door);
+fn swing(view: &View<'_>, state: &mut State, door: ObjectId, behaviour: Behaviour) -> bool {
+    let closes_on_someone = state.entities.is_open(door, behaviour) && is_anyone_inside(view, state, door);
     if closes_on_someone && !view.rules().has(Switch::DoorClosesOnBodies) {
         return false;
     }
@@ -42,29 +41,20 @@ fn swing(view: &View<'_>, state: &mut State, door: EntityId, kind: EntityKind) -
     true
 }
 
-/// Turns the doors solid that were closed on someone who has since got clear.
+/// Turns the objects solid that had someone inside who has since got clear.
 pub(super) fn finish_closing(view: &View<'_>, state: &mut State) {
     let mut closing = std::mem::take(&mut state.entities.closing);
-    closing.retain(|&door| is_anyone_in_doorway(view, state, door));
+    closing.retain(|&id| is_anyone_inside(view, state, id));
     state.entities.closing = closing;
 }
 
-/// Whether any body overlaps the door as it is when closed.
-fn is_anyone_in_doorway(view: &View<'_>, state: &State, door: EntityId) -> bool {
-    let Some(leaf) = view.landblock(door.landblock()).and_then(|landblock| landblock.solid(Owner::Entity(door))) else {
-        return false;
-    };
-    let overlaps = |sphere: Sphere| {
-        leaf.trees().iter().any(|posed| {
-            let local = Sphere {
-                centre: posed.frame.to_local(sphere.centre) / posed.scale,
-                radius: sphere.radius / posed.scale,
-            };
-            posed.tree.first_overlap(&local).is_some() || posed.tree.buries(&local)
-        })
-    };
-    state.players.iter().filter(|player| player.present).any(|player| {
-        let (position, mover) = (&player.body.position, player.spec.scaled_mover());
-        mover.spheres_at(position).any(|sphere| overlaps(sphere.moved(leaf.home.offset_of(position.cell))))
+/// Whether a player or a moving creature overlaps the object `id`, as that is when it is solid.
+pub(super) fn is_anyone_inside(view: &View<'_>, state: &State, id: ObjectId) -> bool {
+    let Some(solid) = view.solid(&state.entities, Owner::Entity(id)) else { return false };
+    let mut others =
+        state.active().filter(|other| other.present && other.id != id && other.flags().contains(Flags::CREATURE));
+    others.any(|other| {
+        let offset = solid.home.offset_of(other.cell());
+        other.mover().spheres_at(&other.body.position).any(|sphere| solid.overlaps(&sphere.moved(offset)))
     })
 }

@@ -1,13 +1,13 @@
 //! The hash of a state, in named parts, so that a mismatch has a name. Recordings store these, so they never change.
 //!
-//! What is fixed for a whole run, the bodies' kinds and whether they are solid, is left out.
+//! What only the opening or a command sets, such as a body's spheres or an object's shape, is left out.
 
 use std::fmt;
 
 use super::State;
 use crate::math::Hasher;
 
-/// A part of the state, over all players.
+/// A part of the state, over all players and moving objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum StatePart {
@@ -25,7 +25,7 @@ pub enum StatePart {
     Sliding,
     /// Whether each player is present, its run rate and its selection.
     Player,
-    /// Doors and items.
+    /// Doors, items, and the objects that commands have added, changed or removed.
     Entities,
     /// What the legs of animated bodies are doing. Its hash is 0 if every body is steady.
     Gait,
@@ -108,7 +108,7 @@ impl State {
         let mut parts = [Hasher::default(); 8];
         let [cell, position, heading, velocity, contact, sliding, status, entities] = &mut parts;
         let mut gait: Option<Hasher> = None;
-        for (number, player) in self.players.iter().enumerate() {
+        for (number, player) in self.active().enumerate() {
             let body = &player.body;
             cell.word(body.position.cell.0);
             position.vector(body.position.origin);
@@ -131,12 +131,7 @@ impl State {
                 animation.hash_into(hasher);
             }
         }
-        entities.list(&self.entities.toggled, |hasher, door| hasher.word(door.0));
-        entities.list(&self.entities.taken, |hasher, &(item, holder)| {
-            hasher.word(u64::from(item.0) << 32 | u64::from(holder))
-        });
-        // An empty list adds nothing, so a state of version 1 keeps its hash.
-        self.entities.closing.iter().for_each(|door| entities.word(door.0));
+        self.entities.hash_into(entities);
         let gait = gait.map_or(0, Hasher::finish);
         let parts = std::array::from_fn(|index| parts.get(index).map_or(gait, |part| part.finish()));
         StateHash { tick: self.tick, parts }

@@ -1,7 +1,7 @@
 //! What a player asks for in one tick.
 
 use crate::math::{Angle, Fx, Vec3};
-use crate::world::{EntityId, Position};
+use crate::world::{ObjectId, Position};
 
 /// One player's input for one tick. Nothing else moves a body, whether it comes from keys, a script or a peer.
 ///
@@ -63,14 +63,14 @@ pub enum InputEvent {
     Reported(Position),
     /// From now on running is at this multiple of 4 m/s, from 0 to 12.5.
     RunRate(Fx),
-    /// Selects an entity, or nothing.
-    Select(Option<EntityId>),
+    /// Selects an object, or nothing.
+    Select(Option<ObjectId>),
     /// Selects what is seen from the eyes through this point of the body's landblock, which may be nothing.
     Pick(Vec3),
-    /// Uses the selected entity, if it is within 4 m and in sight.
+    /// Uses the selected object, if it is within 4 m and in sight.
     Use,
     /// Opens a door, or with `false` closes it, from anywhere, as a server does.
-    Door(EntityId, bool),
+    Door(ObjectId, bool),
     /// Says "it happened here". It changes no state.
     Mark,
 }

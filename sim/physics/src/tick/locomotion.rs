@@ -3,15 +3,11 @@
 use super::{BodySpec, InputFrame, TICKS_PER_SECOND};
 use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
 use crate::motion::{Command, Keys, Move, Stride};
-use crate::transition::Body;
+use crate::world::{Body, GRAVITY};
 
 /// No body's own velocity exceeds this, in metres a second.
 pub const MAX_SPEED: Fx = Fx::int(50);
-/// The run rate that reaches [`MAX_SPEED`].
-pub const MAX_RUN_RATE: Fx = Fx::lit("12.5");
 
-/// The acceleration of a fall, in metres a second, each second.
-pub(super) const GRAVITY: Fx = Fx::lit("9.8");
 const TICKS: i32 = TICKS_PER_SECOND as i32;
 
 /// Walking speed on the ground, in metres a second.

@@ -3,8 +3,8 @@
 
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::rules::Switch;
-use crate::transition::{Body, Mover, Outcome};
-use crate::world::{CellLookup, EntityKind, Owner, Position, View, WALKABLE_NORMAL_Z};
+use crate::transition::{Body, Mover, Outcome, Surroundings};
+use crate::world::{Behaviour, CellLookup, Owner, Position, View, WALKABLE_NORMAL_Z};
 
 /// A foot that is within this of its contact plane is on it, in metres.
 const RESTING: Fx = Fx::lit("0.008");
@@ -13,7 +13,8 @@ const LONG_DROP: Fx = Fx::lit("0.6");
 
 /// Drops whatever the move with this `outcome` has left in `body` that would keep it from moving again.
 #[inline]
-pub(super) fn mend(view: &View<'_>, mover: &Mover, from: &Position, body: &mut Body, outcome: &Outcome) {
+pub(super) fn mend(around: Surroundings<'_, '_>, mover: &Mover, from: &Position, body: &mut Body, outcome: &Outcome) {
+    let view = around.view;
     if !outcome.ok {
         recover_from_refusal(body, outcome);
     } else if body.is_grounded() && (outcome.contact_is_stale || is_off_its_plane(view, mover, body)) {
@@ -22,7 +23,7 @@ pub(super) fn mend(view: &View<'_>, mover: &Mover, from: &Position, body: &mut B
     }
     let has_dropped =
         from.origin.z - body.position.origin.z > LONG_DROP && view.rules().has(Switch::ForgetObstacleAfterDrop);
-    if body.is_grounded() && (has_dropped || !is_lasting_obstacle(view, outcome)) {
+    if body.is_grounded() && (has_dropped || !is_lasting_obstacle(around, outcome)) {
         body.sliding_normal = None;
     }
 }
@@ -70,15 +71,16 @@ fn recover_from_refusal(body: &mut Body, outcome: &Outcome) {
 /// Whether what a move met is worth remembering. A walker who pushes squarely at a remembered obstacle tests nothing,
 /// so it would never learn that a door has opened or a player has left, or that the slope it landed on can be walked.
 #[inline]
-fn is_lasting_obstacle(view: &View<'_>, outcome: &Outcome) -> bool {
+fn is_lasting_obstacle(around: Surroundings<'_, '_>, outcome: &Outcome) -> bool {
     let landed_on_it =
         outcome.hit_environment && outcome.collision_normal.is_some_and(|normal| normal.z >= WALKABLE_NORMAL_Z);
     if landed_on_it {
         return false;
     }
-    match outcome.hit.map(|hit| hit.owner) {
-        Some(Owner::Body(_)) => false,
-        Some(Owner::Entity(id)) => view.entity(id).is_some_and(|entity| entity.kind == EntityKind::Character),
-        _ => true,
-    }
+    let Some(Owner::Entity(id)) = outcome.hit.map(|hit| hit.owner) else { return true };
+    // Before commands could remove objects, a character stood in its place for good.
+    !around.view.rules().has(Switch::ForgetObjects)
+        && id.player().is_none()
+        && !around.objects.hides(id)
+        && around.view.first_object(id).is_some_and(|object| object.behaviour == Behaviour::None)
 }

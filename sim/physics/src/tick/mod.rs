@@ -1,32 +1,40 @@
-//! Input frames, players, selection, the step from one tick to the next, and the hash of a state.
+//! Input frames, commands, events, behaviours, the step from one tick to the next, and the hash of a state.
 
+mod command;
 mod crowd;
 mod doors;
-mod gait;
+mod error;
+mod event;
 mod hash;
 mod input;
 mod locomotion;
 mod mend;
+mod moves;
 mod placing;
-mod player;
 mod selection;
-mod spec;
 mod squares;
 mod state;
 mod step;
+mod stopping;
 mod traps;
+mod turn;
 
+pub use command::{Command, Placement};
 pub use crowd::are_cells_joined;
-pub use gait::{Gait, stopping_offset};
+pub use error::StepError;
+pub use event::{Event, EventKind};
 pub use hash::{StateHash, StatePart};
 pub use input::{InputEvent, InputFrame};
-pub use locomotion::{MAX_RUN_RATE, MAX_SPEED, ground_speed};
+pub use locomotion::{MAX_SPEED, ground_speed};
+pub(crate) use moves::Move;
 pub use placing::resolve_location;
-pub use player::{Attempt, Report};
 pub use selection::{PICK_RANGE, Pick, USE_RANGE, eye_ray, pick};
-pub use spec::{BodySpec, SpecError};
-pub use state::{Player, Start, State};
-pub use step::{StepError, Stepper};
+pub use state::{Start, State};
+pub use step::Stepper;
+pub use stopping::stopping_offset;
+pub use turn::{Attempt, Report};
+
+pub use crate::world::{BodySpec, Gait, MAX_RUN_RATE, Object as Player, SpecError};
 
 /// Ticks in a second.
 pub const TICKS_PER_SECOND: u32 = 30;

@@ -1,14 +1,58 @@
-//! Where a body goes that asks to be put somewhere, before the game's own search for room.
+//! Where a body goes that asks to be put somewhere.
 
+use super::crowd::Crowd;
+use super::{Placement, State};
 use crate::math::{Fx, Vec3};
+use crate::probe::Sink;
 use crate::rules::Switch;
-use crate::transition::Mover;
-use crate::world::{CellLookup, EnvCell, Landblock, Position, View};
+use crate::transition::{Surroundings, place_body};
+use crate::world::{Body, CellId, CellLookup, EnvCell, Landblock, Mover, Object, Position, View};
 
 /// A way out of a hollow solid leads through at most this many that touch, such as the steps of a flight.
 const MAX_HOLLOWS_CROSSED: usize = 256;
 /// A way out ends with the foot this far from the last hollow that it crosses, in metres.
 const CLEARANCE: Fx = Fx::lit("0.01");
+
+/// How far from where it asked a body may find room, in metres, beyond what walls push it.
+const PLACING_REACH: Fx = Fx::int(4);
+/// A body that may not slide must end less than this far east and north of where it asked, in metres. As in the game,
+/// any distance west or south passes.
+const MAX_SHIFT_WITHOUT_SLIDING: Fx = Fx::lit("0.05");
+
+/// Where a body has found room.
+pub(super) struct Room {
+    /// The body at rest there.
+    pub body: Body,
+    /// The indoor cell that holds the position asked for, if that position named another cell.
+    pub corrected_cell: Option<CellId>,
+}
+
+/// Finds room for `object` at or near `asked`. The crowd must have been surveyed.
+pub(super) fn find_room(
+    view: &View<'_>,
+    state: &State,
+    crowd: &mut Crowd,
+    object: &Object,
+    asked: &Position,
+    placement: Placement,
+    sink: &mut impl Sink,
+) -> Option<Room> {
+    let (mover, may_slide) = (object.mover(), placement == Placement::Sliding);
+    let at = if view.rules().has(Switch::ResolveLocations) { resolve_location(view, &mover, asked)? } else { *asked };
+    let mut place_near = |at: &Position| {
+        let others = crowd.near(view, state, object, at, PLACING_REACH + mover.foot.radius * 2);
+        let (around, mut body) = (Surroundings { view, objects: &state.entities, others }, object.body);
+        place_body(around, &mover, &mut body, at, may_slide, sink).ok.then_some(body)
+    };
+    let body = if may_slide {
+        place_near(&at).or_else(|| ways_out_of_hollow(view, &mover, &at).iter().find_map(place_near))?
+    } else {
+        let (body, located) = (place_near(&at)?, view.locate(&at, mover.foot_at(&at).centre)?);
+        let shift = body.position.origin - located.origin;
+        (body.position.cell == located.cell && shift.x.max(shift.y) < MAX_SHIFT_WITHOUT_SLIDING).then_some(body)?
+    };
+    Some(Room { body, corrected_cell: (at.cell.is_indoor() && at.cell != asked.cell).then_some(at.cell) })
+}
 
 /// What a pasted location means in this world: it has a height, and the id of the room that holds the body. There is no
 /// such place if it leaves its height to the ground where there is no terrain.
@@ -19,7 +63,7 @@ pub fn resolve_location(view: &View<'_>, mover: &Mover, asked: &Position) -> Opt
 
 /// The places just outside the hollow solid that a body at `at` is in, if it is in one. The nearest in its own cell come
 /// first, and none is underneath.
-pub(super) fn ways_out_of_hollow(view: &View<'_>, mover: &Mover, at: &Position) -> Vec<Position> {
+fn ways_out_of_hollow(view: &View<'_>, mover: &Mover, at: &Position) -> Vec<Position> {
     let foot = mover.foot_at(at);
     let Some(landblock) = view.landblock(at.cell.landblock()) else { return Vec::new() };
     let Some(hollow) = landblock.hollow_around(at.cell, foot.centre) else { return Vec::new() };

@@ -1,23 +1,23 @@
-//! Picking and using entities.
+//! Picking and using objects.
 
+use super::State;
 use super::doors::use_door;
-use super::{Player, State};
 use crate::geometry::Ray;
 use crate::math::{Fx, Vec3};
 use crate::transition::EYE_HEIGHT;
-use crate::world::{CellId, CellLookup, Entities, Entity, EntityId, EntityKind, Owner, Position, View, Wall};
+use crate::world::{Behaviour, CellId, Object, ObjectId, Objects, Owner, Position, View, Wall};
 
 /// Nothing further than this can be picked, in metres.
 pub const PICK_RANGE: Fx = Fx::int(50);
-/// Nothing whose selection sphere is further than this from the eyes can be used, in metres.
+/// Nothing whose pick sphere is further than this from the eyes can be used, in metres.
 pub const USE_RANGE: Fx = Fx::int(4);
 
 /// What a ray selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pick {
-    /// The nearest entity that is in range and not hidden.
-    pub entity: Option<EntityId>,
+    /// The nearest object that is in range and not hidden.
+    pub entity: Option<ObjectId>,
     /// The first wall, with its distance in metres.
     pub wall: Option<Wall>,
 }
@@ -29,59 +29,48 @@ pub fn eye_ray(from: &Position, toward: Vec3) -> Ray {
 }
 
 /// What `ray`, of unit direction and in the coordinates of `from`'s landblock, selects. Walls are sought up to `range`.
-pub fn pick(view: &View<'_>, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Pick {
-    let wall = view.wall_distance(entities, from, ray, range);
+pub fn pick(view: &View<'_>, objects: &Objects, from: CellId, ray: &Ray, range: Fx) -> Pick {
+    let wall = view.wall_distance(objects, from, ray, range);
     let limit = wall.map_or(PICK_RANGE, |wall| wall.distance.min(PICK_RANGE));
-    let nearby =
-        from.landblock().around(1).filter_map(|id| view.landblock(id)).flat_map(|landblock| landblock.entities());
-    let met = nearby.filter_map(|(id, entity)| {
-        let sphere = entities.selection_sphere(id, entity)?.moved(from.offset_of(entity.cell));
+    let met = view.objects_around(objects, from).filter_map(|object| {
+        let sphere = objects.pick_sphere(object)?.moved(from.offset_of(object.cell()));
         // From inside a sphere, as in a doorway, only looking toward its centre counts.
         let ahead = (sphere.centre - ray.origin).dot(ray.direction) > Fx::ZERO;
         let distance = ray.sphere_hit(&sphere)?;
-        (ahead && distance < limit).then_some((distance, id))
+        (ahead && distance < limit).then_some((distance, object.id))
     });
     Pick { entity: met.min().map(|(_, id)| id), wall }
 }
 
-/// Has player `number` use what it has selected. Returns that entity if it could.
+/// Has player `number` use the object that it has selected. Returns that object if it could.
 ///
-/// `before` is how the entities were when the tick began.
-pub(super) fn use_selected(view: &View<'_>, state: &mut State, before: &Entities, number: u32) -> Option<EntityId> {
+/// `before` is how the objects were when the tick began.
+pub(super) fn use_selected(view: &View<'_>, state: &mut State, before: &Objects, number: u32) -> Option<ObjectId> {
     let player = &state.players[number as usize];
-    let id = player.selection?;
-    let entity = view.entity(id)?;
-    if !can_reach(view, &state.entities, player, id, entity) {
+    let object = view.object(&state.entities, player.selection?)?;
+    if !can_reach(view, &state.entities, &player.body.position, object) {
         return None;
     }
-    match entity.kind {
-        EntityKind::Character => {}
-        EntityKind::Door { .. } => {
-            if !use_door(view, state, before, id, entity.kind) {
-                return None;
-            }
-        }
-        EntityKind::Item => {
+    let (id, behaviour) = (object.id, object.behaviour);
+    match behaviour {
+        Behaviour::None => {}
+        Behaviour::Door { .. } => return use_door(view, state, before, id, behaviour).then_some(id),
+        Behaviour::Item => {
             state.entities.take(id, number);
-            for player in &mut state.players {
-                if player.selection == Some(id) {
-                    player.selection = None;
-                }
-            }
+            state.deselect(id);
         }
     }
     Some(id)
 }
 
-fn can_reach(view: &View<'_>, entities: &Entities, player: &Player, id: EntityId, entity: &Entity) -> bool {
-    let from = &player.body.position;
+fn can_reach(view: &View<'_>, objects: &Objects, from: &Position, object: &Object) -> bool {
     // An open door can be closed from either side: by its leaf, or by its doorway.
-    let spheres = entities.selection_sphere(id, entity).map(|now| [now, entity.selection]);
+    let spheres = objects.pick_sphere(object).zip(object.placed_pick_sphere()).map(<[_; 2]>::from);
     spheres.into_iter().flatten().any(|sphere| {
-        let centre = sphere.centre + from.cell.offset_of(entity.cell);
+        let centre = sphere.centre + from.cell.offset_of(object.cell());
         let ray = eye_ray(from, centre);
         let gap = (centre - ray.origin).length() - sphere.radius;
-        gap <= USE_RANGE
-            && view.wall_distance(entities, from.cell, &ray, gap).is_none_or(|wall| wall.hit.owner == Owner::Entity(id))
+        let is_own_wall = |wall: Wall| wall.hit.owner == Owner::Entity(object.id);
+        gap <= USE_RANGE && view.wall_distance(objects, from.cell, &ray, gap).is_none_or(is_own_wall)
     })
 }

@@ -1,28 +1,60 @@
 //! Everything that changes from tick to tick.
 
-use super::{BodySpec, Gait};
-use crate::math::Fx;
-use crate::transition::Body;
-use crate::world::{Entities, EntityId, Position};
+use crate::world::{Body, Object, ObjectId, Objects, Position, View};
 
-/// The whole state of a run. With the world and the inputs, it decides every later state.
+/// The whole state of a run. With the world, the inputs and the commands, it decides every later state.
 #[derive(Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct State {
     /// How many steps have been taken.
     pub tick: u32,
-    /// The players, by number. One who leaves keeps its number.
-    pub players: Vec<Player>,
-    /// Which doors have been used, and which items picked up.
-    pub entities: Entities,
+    /// The objects that input frames control, by number. A player who leaves keeps its number.
+    pub players: Vec<Object>,
+    /// All other objects, as far as they differ from those that the world begins with.
+    pub entities: Objects,
     /// Players block each other. In the game they do not. This is fixed for a whole run.
     pub solid_players: bool,
 }
 
 impl State {
-    /// Tick 0, with players who pass through each other.
-    pub fn new(players: Vec<Player>, entities: Entities) -> Self {
+    /// Tick 0, with players who pass through each other. Each gets the id of its number.
+    pub fn new(mut players: Vec<Object>, entities: Objects) -> Self {
+        players.iter_mut().zip(0..).for_each(|(player, number)| player.id = ObjectId::of_player(number));
         Self { players, entities, ..Self::default() }
+    }
+
+    /// The object with this id, which may be a player.
+    pub fn object<'s>(&'s self, view: &View<'s>, id: ObjectId) -> Option<&'s Object> {
+        match id.player() {
+            Some(number) => self.players.get(number as usize),
+            None => view.object(&self.entities, id),
+        }
+    }
+
+    /// The objects that have a turn in each tick, in the order of their turns: the players, then the moving objects.
+    #[inline]
+    pub fn active(&self) -> impl Iterator<Item = &Object> + Clone {
+        self.players.iter().chain(self.entities.moving())
+    }
+
+    /// The object that has turn number `turn`.
+    #[inline]
+    pub(super) fn in_turn(&self, turn: u32) -> &Object {
+        let turn = turn as usize;
+        self.players.get(turn).unwrap_or_else(|| &self.entities.moving[turn - self.players.len()])
+    }
+
+    #[inline]
+    pub(super) fn in_turn_mut(&mut self, turn: u32) -> &mut Object {
+        let (turn, players) = (turn as usize, self.players.len());
+        if turn < players { &mut self.players[turn] } else { &mut self.entities.moving[turn - players] }
+    }
+
+    /// Clears the selection of every player who has selected this object.
+    pub(super) fn deselect(&mut self, id: ObjectId) {
+        for player in &mut self.players {
+            player.selection.take_if(|selected| *selected == id);
+        }
     }
 }
 
@@ -36,34 +68,7 @@ impl Clone for State {
     fn clone_from(&mut self, source: &Self) {
         (self.tick, self.solid_players) = (source.tick, source.solid_players);
         self.players.clone_from(&source.players);
-        self.entities.toggled.clone_from(&source.entities.toggled);
-        self.entities.taken.clone_from(&source.entities.taken);
-        self.entities.closing.clone_from(&source.entities.closing);
-    }
-}
-
-/// One player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Player {
-    /// Its kind of body.
-    pub spec: BodySpec,
-    /// Its body, which stays as it was while the player is not in the world.
-    pub body: Body,
-    /// It is in the world.
-    pub present: bool,
-    /// How many times 4 m/s it runs.
-    pub run_rate: Fx,
-    /// What it has selected.
-    pub selection: Option<EntityId>,
-    /// How its input becomes motion. Choose it before the player's first tick.
-    pub gait: Gait,
-}
-
-impl Player {
-    /// A player in the world with exactly this body, and the steady gait.
-    pub fn new(spec: BodySpec, body: Body) -> Self {
-        Self { spec, body, present: true, run_rate: spec.run_rate(), selection: None, gait: Gait::STEADY }
+        self.entities.clone_from(&source.entities);
     }
 }
 

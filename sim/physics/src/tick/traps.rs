@@ -177,7 +177,7 @@ impl<S: Sink> Escape<'_, '_, S> {
             let from = body.position;
             let target = Position { origin: from.origin + offset, ..from };
             if let Ok(outcome) = move_body(self.around, &self.mover, body, &target, |_| None, &mut Quiet) {
-                mend(self.around.view, &self.mover, &from, body, &outcome);
+                mend(self.around, &self.mover, &from, body, &outcome);
             }
         }
     }

@@ -1,13 +1,13 @@
 //! The camera: a small sphere that is swept out from the player and stops at the first thing it touches.
 
-use super::body::{Mover, Surroundings};
 use super::moving_body::Located;
 use super::state::{Subject, Transition};
 use super::sub_steps::MAX_SUB_STEPS;
+use super::{Mover, Surroundings};
 use crate::geometry::Sphere;
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::probe::Quiet;
-use crate::world::{CellLookup, Entities, Position, View};
+use crate::world::{CellLookup, Objects, Position, View};
 
 /// How far above the feet the camera pivots and picking rays start, in metres.
 pub const EYE_HEIGHT: Fx = Fx::lit("1.5");
@@ -21,12 +21,11 @@ const CAMERA: Mover = Mover {
 };
 
 /// Where the camera of a player at `player` ends up when it wants to be at `wanted`, in the player's landblock.
-pub fn camera_position(view: &View<'_>, entities: &Entities, player: &Position, wanted: Vec3) -> Position {
+pub fn camera_position(view: &View<'_>, objects: &Objects, player: &Position, wanted: Vec3) -> Position {
     let locate = |origin: Vec3| view.locate(&Position { origin, ..*player }, origin);
     let pivot = locate(player.origin + Vec3::vertical(EYE_HEIGHT));
-    let swept = pivot.and_then(|pivot| {
-        sweep(Surroundings { view, entities, crowd: &[] }, pivot, wanted - pivot.origin_in(player.cell))
-    });
+    let swept =
+        pivot.and_then(|pivot| sweep(Surroundings::alone(view, objects), pivot, wanted - pivot.origin_in(player.cell)));
     swept.or_else(|| locate(wanted)).unwrap_or(*player)
 }
 

@@ -1,10 +1,10 @@
 //! Running a move for a body, and writing the result back to it.
 
-use super::body::{Body, Mover, Outcome, Surroundings};
 use super::moving_body::Located;
 use super::response::{Response, WEDGED};
 use super::state::Transition;
 use super::support::Support;
+use super::{Body, Mover, Outcome, Surroundings};
 use crate::math::{Angle, Vec3};
 use crate::probe::{Event, Rule, Sink, Step};
 use crate::rules::Switch;
@@ -63,13 +63,14 @@ pub(crate) fn place_body(
     mover: &Mover,
     body: &mut Body,
     at: &Position,
+    may_slide: bool,
     sink: &mut impl Sink,
 ) -> Outcome {
     let foot = mover.foot_at(at);
     let Some(position) = around.view.locate(at, foot.centre) else { return Outcome::default() };
     let mover = Mover { edge_slide: false, ..*mover };
     let mut transition = Transition::new(around, &mover, Located::new(around.view, position), sink);
-    let ok = transition.place();
+    let ok = transition.place(may_slide);
     if ok {
         *body = Body::at(body.position);
         transition.commit(body, |_| None);

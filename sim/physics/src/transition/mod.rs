@@ -25,7 +25,6 @@
 //! [`Experiment`](crate::probe::Experiment) is leaving that step out.
 
 mod approach;
-mod body;
 mod camera;
 mod cells;
 mod clip;
@@ -36,6 +35,7 @@ mod insert;
 mod mode;
 mod moving_body;
 mod objects;
+mod outcome;
 mod place;
 mod response;
 mod round;
@@ -46,12 +46,16 @@ mod state;
 mod steps;
 mod sub_steps;
 mod support;
+mod surroundings;
 mod terrain;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub use body::{Body, Contact, Mover, Neighbour, Outcome, Surroundings};
 pub use camera::{EYE_HEIGHT, camera_position};
 pub(crate) use commit::{move_body, place_body};
+pub use outcome::Outcome;
 pub(crate) use slip::{fits, slip, stand};
+pub use surroundings::{Others, Surroundings};
+
+pub use crate::world::{Body, Contact, Mover};

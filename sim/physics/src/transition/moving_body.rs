@@ -1,6 +1,6 @@
 //! Where a moving body is, and where it is trying to be.
 
-use super::body::Mover;
+use super::Mover;
 use crate::geometry::Sphere;
 use crate::math::{Angle, Fx, Vec3};
 use crate::query::{FOOT, HEAD, PlacedShape, Shape};

@@ -1,11 +1,13 @@
-//! Testing the objects, entities and other bodies in a cell.
+//! Testing the static objects and the objects in a cell.
+
+use std::sync::Arc;
 
 use super::mode::Mode;
 use super::state::{Surface, Transition};
-use crate::geometry::{Cylinder, Sphere};
+use crate::geometry::Cylinder;
 use crate::probe::Sink;
 use crate::verdict::Verdict;
-use crate::world::{CellId, CellRef, EntityKind, Owner, PosedTree, Shapes, Solid, SolidKind};
+use crate::world::{CellId, CellRef, Flags, PosedTree, Shapes, Solid};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of the things registered in `cell`, oldest first, and then of other bodies.
@@ -22,60 +24,54 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 return verdict;
             }
         }
-        if self.around.crowd.is_empty() { Verdict::Ok } else { self.test_crowd(cell.id) }
+        if self.around.objects.has_changes() || self.around.others.len() > 0 {
+            self.test_live_objects(cell.id)
+        } else {
+            Verdict::Ok
+        }
     }
 
+    /// The first objection of the objects that commands have put to rest in `cell`, and then of the moving bodies.
     #[inline(never)]
-    fn test_crowd(&mut self, cell: CellId) -> Verdict {
-        // Nothing can stand on a body, so only the probes care whether a foot that seeks ground meets one. An
-        // ethereal body is asked another question.
-        if !S::LISTENS && !self.mover.ethereal && matches!(self.mode, Mode::StepDown { .. } | Mode::Land { .. }) {
-            return Verdict::Ok;
-        }
-        for neighbour in self.around.crowd {
-            let sphere = Sphere {
-                centre: self.body.cell_id().point_from(neighbour.cell, neighbour.sphere.centre),
-                ..neighbour.sphere
-            };
-            let apart = (sphere.centre - self.body.trial.position.origin).horizontal();
-            if apart.length_squared() > (sphere.radius + self.body.foot_radius()).squared()
-                && self.body.at_trial().is_symmetric()
-            {
-                continue;
-            }
-            let surface = Surface { cell, owner: Owner::Body(neighbour.player), part: 0 };
-            let verdict = self.unless_ethereal(|this| this.test_creature(surface, &sphere));
-            if verdict != Verdict::Ok {
-                return verdict;
+    fn test_live_objects(&mut self, cell: CellId) -> Verdict {
+        let (view, resting) = (self.around.view, self.around.objects.resting_in_cell(cell));
+        let resting = resting.iter().filter_map(|resting| view.resting_solid(resting)).map(Arc::as_ref);
+        for solid in resting.chain(self.around.others.iter()) {
+            if solid.reach.meets(&self.body.at_trial().bounds_in(solid.home)) {
+                let verdict = self.test_object(cell, solid);
+                if verdict != Verdict::Ok {
+                    return verdict;
+                }
             }
         }
         Verdict::Ok
     }
 
+    /// The objection of one solid, by its flags and those of the moving body.
     #[inline(never)]
+    #[doc(alias = "FindObjCollisions")]
     fn test_object(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
-        match solid.kind {
-            SolidKind::Static => {
-                let verdict = self.test_solid(cell, solid);
-                if verdict != Verdict::Ok && !self.mode.is_step_down() {
-                    self.note_environment_hit();
-                }
-                verdict
+        let flags = solid.kind.flags();
+        if !solid.kind.can_be_met(self.around.objects) || self.is_camera() && flags.contains(Flags::CREATURE) {
+            Verdict::Ok
+        } else if flags.contains(Flags::STATIC) {
+            let verdict = self.test_solid(cell, solid);
+            if verdict != Verdict::Ok && !self.mode.is_step_down() {
+                self.note_environment_hit();
             }
-            SolidKind::Entity(_, EntityKind::Character) if self.is_camera() => Verdict::Ok,
-            SolidKind::Entity(..) if !solid.is_present(self.around.entities) => Verdict::Ok,
-            SolidKind::Entity(..) => self.unless_ethereal(|this| this.test_solid(cell, solid)),
+            verdict
+        } else if flags.contains(Flags::ETHEREAL) || self.mover.ethereal {
+            self.pass_through(cell, solid)
+        } else {
+            self.test_solid(cell, solid)
         }
     }
 
-    /// An ethereal body passes through what is not fixed, and forgets its collision normal while it does.
-    fn unless_ethereal(&mut self, test: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
-        if !self.mover.ethereal {
-            return test(self);
-        }
+    /// A body passes through an object if either is ethereal, and forgets its collision normal while they overlap.
+    fn pass_through(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
         if !self.mode.is_step_down() {
             let outer = std::mem::replace(&mut self.mode, Mode::CheckRoom);
-            if test(self) != Verdict::Ok {
+            if self.test_solid(cell, solid) != Verdict::Ok {
                 self.response.collision_normal = None;
             }
             self.mode = outer;
@@ -97,7 +93,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             }),
             Shapes::Spheres(spheres) => first_objection(spheres, |sphere, part| {
                 let sphere = sphere.moved(offset(self));
-                if matches!(solid.kind, SolidKind::Entity(_, EntityKind::Character)) {
+                if solid.kind.flags().contains(Flags::CREATURE) {
                     self.test_creature(surface(part), &sphere)
                 } else {
                     self.test_sphere(surface(part), &sphere)

@@ -1,7 +1,6 @@
 //! Finding room for a body that spawns or teleports.
 
 use super::mode::Mode;
-use super::moving_body::MovingBody;
 use super::state::Transition;
 use super::support::StepLimits;
 use crate::math::{Angle, Fx, Vec3};
@@ -19,8 +18,9 @@ const SEARCH_SPACING: Fx = Fx::lit("0.48");
 
 impl<S: Sink> Transition<'_, '_, S> {
     /// Pushes the body out of the walls, finds it room, and settles it on the ground if there is any near.
+    /// Only a body that `may_slide` looks for room around itself.
     #[doc(alias = "find_placement_position")]
-    pub fn place(&mut self) -> bool {
+    pub fn place(&mut self, may_slide: bool) -> bool {
         let at = self.body.trial.position;
         self.trace.emit(|| Event::Place { at });
         if !self.push_out() {
@@ -28,7 +28,8 @@ impl<S: Sink> Transition<'_, '_, S> {
         }
         self.body.accept();
 
-        let has_room = self.fits() || self.fits_higher() || self.run_check(Rule::RingSearch, Self::search_rings);
+        let has_room =
+            self.fits() || self.fits_higher() || may_slide && self.run_check(Rule::RingSearch, Self::search_rings);
         if !has_room {
             return false;
         }
@@ -56,12 +57,12 @@ impl<S: Sink> Transition<'_, '_, S> {
     /// Whether there is room at the trial position. A failure leaves no contact or collision behind.
     fn fits(&mut self) -> bool {
         self.drop_contact(Rule::CheckRoom);
-        let is_outside_hollows = |body: &MovingBody<'_, '_>| {
-            body.trial
-                .cell
-                .is_some_and(|cell| cell.landblock.hollow_around(cell.id, body.sphere(FOOT).centre).is_none())
-        };
-        let fits = self.has_room(self.attempts(Constant::SubStepAttempts)) && is_outside_hollows(&self.body);
+        let fits = self.has_room(self.attempts(Constant::SubStepAttempts))
+            && self.body.trial.cell.is_some_and(|cell| {
+                let foot = self.body.sphere(FOOT).centre;
+                cell.landblock.hollow_around(cell.id, foot).is_none()
+                    && !self.around.objects.is_inside_box(cell.id, foot)
+            });
         if !fits {
             self.drop_contact(Rule::CheckRoom);
             self.response.forget_collisions();

@@ -1,6 +1,6 @@
 //! What collisions do to a body besides moving it.
 
-use super::body::{Body, Mover};
+use super::{Body, Mover};
 use crate::math::{Fx, Vec3};
 use crate::world::Hit;
 

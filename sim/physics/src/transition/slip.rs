@@ -6,11 +6,11 @@
 
 use arrayvec::ArrayVec;
 
-use super::body::{Body, Mover, Surroundings};
 use super::mode::Mode;
 use super::moving_body::Located;
 use super::state::Transition;
 use super::support::StepLimits;
+use super::{Body, Mover, Surroundings};
 use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 use crate::probe::{Quiet, Sink};

@@ -1,10 +1,10 @@
 //! The working state of one move, and the few operations that touch more than one part of it.
 
-use super::body::{Contact, Mover, Surroundings};
 use super::mode::Mode;
 use super::moving_body::{Located, MovingBody};
 use super::response::Response;
 use super::support::{StepLimits, Support};
+use super::{Contact, Mover, Surroundings};
 use crate::geometry::Plane;
 use crate::math::{Fx, Vec3};
 use crate::probe::{CollisionPath, Event, Rule, Sink, Step, Target, Trace};

@@ -1,6 +1,6 @@
 //! Dividing a move into sub-steps, steering each, and deciding what its result means.
 
-use super::body::Contact;
+use super::Contact;
 use super::state::Transition;
 use crate::math::{Angle, EPSILON, Fx, Vec3, Wide};
 use crate::probe::{Event, Rule, Sink, Step};

@@ -1,6 +1,6 @@
 //! What holds a moving body up.
 
-use super::body::{Body, Contact};
+use super::{Body, Contact};
 use crate::geometry::{self, Plane, Polygon, Ray, Sphere};
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::probe::{Sink, Step, Trace};

@@ -3,21 +3,20 @@
 use super::moving_body::Located;
 use super::state::{Graze, Surface, Transition};
 use super::support::{Foothold, Support};
-use super::{Body, Mover, Neighbour, Surroundings};
+use super::{Body, Mover, Others, Surroundings};
 use crate::geometry::Sphere;
 use crate::math::Vec3;
 use crate::probe::{Quiet, Verdict};
 use crate::query::FOOT;
 use crate::rule_tests::scene::*;
-use crate::world::{Contents, Entities, Owner, WALKABLE_NORMAL_Z};
+use crate::world::{Contents, Entities, ObjectId, Owner, Solid, WALKABLE_NORMAL_Z};
 
 /// Runs `test` on a move that has taken over `body` and is trying the position `offset` further on.
 fn moving(contents: Contents, body: Body, offset: Point, test: impl FnOnce(&mut Transition<'_, '_, Quiet>)) {
     let (entities, mut quiet) = (Entities::default(), Quiet);
     let asked = world(contents).ask(|view| {
         let start = Located::new(view, body.position);
-        let mut transition =
-            Transition::new(Surroundings { view, entities: &entities, crowd: &[] }, &Mover::HUMAN, start, &mut quiet);
+        let mut transition = Transition::new(Surroundings::alone(view, &entities), &Mover::HUMAN, start, &mut quiet);
         transition.support = Support::of(&body);
         transition.body.shift(v(offset));
         test(&mut transition);
@@ -84,10 +83,10 @@ fn a_landing_is_refused_by_a_sphere_that_only_the_head_can_meet() {
 #[test]
 fn an_ethereal_body_that_lands_in_another_forgets_its_collision_normal() {
     let (mover, position) = (Mover { ethereal: true, ..Mover::HUMAN }, flying(YARD, [10.0, 10.0, 1.0]).position);
-    let crowd: Vec<_> = Neighbour::of_body(1, &Mover::HUMAN, &position).collect();
+    let crowd = [Solid::of_body(ObjectId::of_player(1), &Mover::HUMAN, &position)];
     let (entities, mut quiet) = (Entities::default(), Quiet);
     let normal = world(yard(HOME, vec![])).ask(|view| {
-        let around = Surroundings { view, entities: &entities, crowd: &crowd };
+        let around = Surroundings { view, objects: &entities, others: Others::all(&crowd) };
         let mut moving = Transition::new(around, &mover, Located::new(view, position), &mut quiet);
         moving.response.collision_normal = Some(Vec3::UP);
         moving.begin_landing(Vec3::UP);

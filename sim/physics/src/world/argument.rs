@@ -35,7 +35,25 @@ pub enum Argument {
     Elasticity,
     /// A sphere of another body.
     #[error("another body's sphere must have a radius from 0.02 to 12 m, and a centre within ±16384 m")]
-    Neighbour,
+    OtherBody,
+    /// The shape of an object.
+    #[error("a box or a cylinder must measure from 0.02 to 100 m, and a scaled shape must stay within ±8192 m")]
+    Shape,
+    /// The rotation of an object.
+    #[error("a rotation must be that of a quaternion of unit length")]
+    Rotation,
+    /// The name of an object.
+    #[error("a name must have at most 128 characters, all of them printable")]
+    Name,
+    /// The id of an object that is added.
+    #[error("an id must be below 0xFF000000, where those of players begin")]
+    Id,
+    /// The run rate of an object.
+    #[error("a run rate must be from 0 to 12.5")]
+    RunRate,
+    /// The sphere by which an object is selected.
+    #[error("a pick sphere must be within ±16384 m, and its radius must not be negative")]
+    PickSphere,
     /// The direction of a ray.
     #[error("a direction must be at least 0.0002 long, and within ±16384 on each axis")]
     Direction,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ids::cell_number;
-use super::{CellId, CellLookup, CellRef, CellSet, EnvCell, Landblock, LandblockId, Object, Portal, Solid};
+use super::{CellId, CellLookup, CellRef, CellSet, EnvCell, Landblock, LandblockId, Portal, Solid, StaticObject};
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{EPSILON, Frame, Fx, Vec3};
 
@@ -11,7 +11,7 @@ use crate::math::{EPSILON, Frame, Fx, Vec3};
 const MAX_CYLINDERS: usize = 10;
 
 /// The cells that `object`, which belongs to `home`, may reach.
-pub(super) fn cells_of<'w>(lookup: &impl CellLookup<'w>, home: CellId, object: &Object) -> Vec<CellId> {
+pub(super) fn cells_of<'w>(lookup: &impl CellLookup<'w>, home: CellId, object: &StaticObject) -> Vec<CellId> {
     let Some(home) = lookup.cell(home) else { return Vec::new() };
     if !object.model.cylinders.is_empty() && !object.model.has_tree() {
         return cells_of_cylinders(lookup, home, object);
@@ -72,7 +72,7 @@ pub(super) fn land_cells_under(id: LandblockId, bounds: &Aabb) -> impl Iterator<
 }
 
 /// A cylinder counts as a sphere around its base, and from indoors reaches only the cells visible from its own.
-fn cells_of_cylinders<'w>(lookup: &impl CellLookup<'w>, home: CellRef<'w>, object: &Object) -> Vec<CellId> {
+fn cells_of_cylinders<'w>(lookup: &impl CellLookup<'w>, home: CellRef<'w>, object: &StaticObject) -> Vec<CellId> {
     let cylinders = object.model.cylinders.iter().take(MAX_CYLINDERS);
     let spheres: Vec<_> = cylinders
         .map(|cylinder| Sphere { centre: object.frame.to_parent(cylinder.base), radius: cylinder.radius })

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{CellId, Entity, Hollow, Terrain};
+use super::{CellId, FirstObject, Hollow, Terrain};
 use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Cylinder, Plane, Sphere};
 use crate::math::{Frame, Fx, MAX_COORDINATE, Vec3};
@@ -16,15 +16,15 @@ pub struct Contents {
     /// Each belongs to the outdoor cell under its origin, and replaces any earlier one there.
     pub buildings: Vec<Building>,
     /// The outdoor objects. One whose origin is outside the landblock is dropped.
-    pub objects: Vec<Object>,
+    pub objects: Vec<StaticObject>,
     /// The generated objects, in order of generation. Those in a cell that has a building are dropped.
     pub scenery: Vec<SceneryObject>,
     /// The indoor cells.
     pub cells: Vec<EnvCell>,
     /// The indoor cells that nothing in use leads to. They and their objects matter only to a body that is in one.
     pub leftover_cells: BTreeSet<CellId>,
-    /// Characters, items and doors. The nth has the id of the landblock and n.
-    pub entities: Vec<Entity>,
+    /// The objects that the landblock begins with. The nth has the id of the landblock and n.
+    pub entities: Vec<FirstObject>,
     /// The insides of hollow solids, of this landblock or reaching into it.
     pub hollows: Vec<Hollow>,
     /// What could not be read.
@@ -60,7 +60,7 @@ pub struct EnvCell {
     /// It can be seen from outdoors.
     pub seen_outside: bool,
     /// Its furniture, placed in the landblock's coordinates.
-    pub objects: Vec<Object>,
+    pub objects: Vec<StaticObject>,
 }
 
 /// The geometry of an indoor cell, in its own space.
@@ -98,7 +98,7 @@ impl Portal {
 #[derive(Clone, Debug)]
 pub struct Building {
     /// Only its model's first part is solid.
-    pub shell: Object,
+    pub shell: StaticObject,
     /// Its doors and windows.
     pub portals: Vec<BuildingPortal>,
 }
@@ -112,9 +112,9 @@ pub struct BuildingPortal {
     pub portal: u16,
 }
 
-/// A model, put somewhere.
+/// A model that is a fixed part of the world.
 #[derive(Clone, Debug)]
-pub struct Object {
+pub struct StaticObject {
     /// What it is, which many objects may share.
     pub model: Arc<Model>,
     /// Where it is.
@@ -125,7 +125,7 @@ pub struct Object {
 #[derive(Clone, Debug)]
 pub struct SceneryObject {
     /// The object at scale 1, which is what decides the cells that it is registered in.
-    pub object: Object,
+    pub object: StaticObject,
     /// How much its cylinders and spheres are enlarged, and each of its parts about that part's own origin.
     pub scale: Fx,
     /// The column and row of the terrain vertex that it comes from, each from 0 to 8.
@@ -205,6 +205,24 @@ impl Model {
         scales.contains(&scale)
             && self.parts.iter().all(|part| scales.contains(&(part.scale * scale)))
             && cylinders.chain(spheres).all(|length| length.abs() * scale <= MAX_COORDINATE)
+    }
+
+    /// This model, `scale` times the size.
+    pub fn scaled(&self, scale: Fx) -> Self {
+        let grow = |sphere: &Sphere| Sphere { centre: sphere.centre * scale, radius: sphere.radius * scale };
+        let part = |part: &Part| Part {
+            tree: part.tree.clone(),
+            frame: Frame { origin: part.frame.origin * scale, ..part.frame },
+            scale: part.scale * scale,
+            bound: grow(&part.bound),
+            bounds: Aabb { min: part.bounds.min * scale, max: part.bounds.max * scale },
+        };
+        Self {
+            parts: self.parts.iter().map(part).collect(),
+            cylinders: self.cylinders.iter().map(|cylinder| cylinder.scaled(scale)).collect(),
+            spheres: self.spheres.iter().map(grow).collect(),
+            ..*self
+        }
     }
 
     /// Whether some part has a tree.

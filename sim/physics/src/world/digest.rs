@@ -3,7 +3,7 @@
 //! It covers numbers as loaded, not bytes, so line endings and the layout of a DAT file do not matter. Colours,
 //! textures and names are left out.
 
-use super::{Contents, EntityKind, EnvCell, Object};
+use super::{Behaviour, Contents, EnvCell, StaticObject};
 use crate::bsp::Tree;
 use crate::geometry::{Plane, Sphere};
 use crate::math::Hasher;
@@ -23,18 +23,19 @@ pub(super) fn first(contents: &Contents) -> u64 {
     });
     hasher.list(&contents.objects, object);
     hasher.list(&contents.cells, cell);
-    hasher.list(&contents.entities, |hasher, entity| {
-        match entity.kind {
-            EntityKind::Character => hasher.word(0_u8),
-            EntityKind::Item => hasher.word(1_u8),
-            EntityKind::Door { starts_open, open_centre } => {
+    hasher.list(&contents.entities, |hasher, first| {
+        let pick_sphere = first.object.placed_pick_sphere().unwrap_or_default();
+        match first.object.behaviour {
+            Behaviour::None => hasher.word(0_u8),
+            Behaviour::Item => hasher.word(1_u8),
+            Behaviour::Door { starts_open, open_shift } => {
                 hasher.word(2 + u8::from(starts_open));
-                hasher.vector(open_centre);
+                hasher.vector(pick_sphere.centre + open_shift);
             }
         }
-        hasher.word(entity.cell.0);
-        object(hasher, &entity.object);
-        sphere(hasher, &entity.selection);
+        hasher.word(first.object.cell().0);
+        object(hasher, &first.placed());
+        sphere(hasher, &pick_sphere);
     });
     hasher.list(&contents.faults, |hasher, fault| hasher.word(fault.cell.map_or(0, |cell| cell.0)));
     // Version 1 has no hollows, so their count is left out to keep its digests.
@@ -56,9 +57,9 @@ pub(super) fn extended(first: u64, contents: &Contents) -> u64 {
     let objects = (contents.buildings.iter().map(|building| &building.shell))
         .chain(&contents.objects)
         .chain(contents.scenery.iter().map(|scenery| &scenery.object))
-        .chain(contents.cells.iter().flat_map(|cell| &cell.objects))
-        .chain(contents.entities.iter().map(|entity| &entity.object));
-    for part in objects.flat_map(|object| &object.model.parts) {
+        .chain(contents.cells.iter().flat_map(|cell| &cell.objects));
+    let models = objects.map(|object| &object.model).chain(contents.entities.iter().map(|first| &first.model));
+    for part in models.flat_map(|model| &model.parts) {
         sphere(&mut hasher, &part.bound);
     }
     for cell in &contents.leftover_cells {
@@ -82,7 +83,7 @@ fn cell(hasher: &mut Hasher, cell: &EnvCell) {
     hasher.list(&cell.objects, object);
 }
 
-fn object(hasher: &mut Hasher, object: &Object) {
+fn object(hasher: &mut Hasher, object: &StaticObject) {
     hasher.frame(&object.frame);
     hasher.list(&object.model.parts, |hasher, part| {
         hasher.word(part.tree.as_deref().map_or(0, Tree::digest));

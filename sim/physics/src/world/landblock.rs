@@ -6,8 +6,8 @@ use super::coarse_box::CoarseBox;
 use super::hull::Hull;
 use super::terrain::square_of;
 use super::{
-    Building, CellId, CellRef, Contents, Entity, EntityId, EntityKind, EnvCell, Fault, Hit, LandblockId, Object,
-    Obstacle, Owner, PosedTree, SceneryObject, Shapes, Solid, SolidKind, Terrain, digest,
+    Building, CellId, CellRef, Contents, EnvCell, Fault, FirstObject, Flags, Hit, LandblockId, Object, ObjectId,
+    Obstacle, Owner, PosedTree, SceneryObject, Shapes, Solid, SolidKind, StaticObject, Terrain, digest,
 };
 use crate::geometry::Aabb;
 use crate::math::{EPSILON, Frame, Fx, Vec3, mark_unlikely};
@@ -59,7 +59,6 @@ pub struct Landblock {
 impl Landblock {
     /// Indexes what a loader read. Of indoor cells with the same id the first is kept, and those of other landblocks
     /// are dropped.
-    #[doc(hidden)]
     pub fn new(id: LandblockId, mut contents: Contents) -> Self {
         contents.cells.retain(|cell| cell.id.landblock() == id && cell.id.is_indoor() && cell.id.is_valid());
         contents.cells.sort_by_key(|cell| cell.id);
@@ -89,7 +88,7 @@ impl Landblock {
             let home = outdoor_home(id, &building.shell.frame);
             let Some(home) = home.filter(|&home| building_of_square[square_of(home)] == u8::MAX) else { continue };
             let owner = Owner::Building(id, index as u32);
-            let shell = Solid::of_object(owner, home, SolidKind::Static, &building.shell, Fx::ONE);
+            let shell = Solid::of_static(owner, home, &building.shell, Fx::ONE);
             let way_in = |index| (index, neighbour(index).map_or(CoarseBox::EVERYWHERE, CoarseBox::of));
             building_of_square[square_of(home)] = building_slots.len() as u8;
             building_slots.push(BuildingSlot {
@@ -107,10 +106,11 @@ impl Landblock {
             let faces = PosedTree::of_cell(cell)?;
             Solid::new(Owner::Cell(cell.id), cell.id, SolidKind::Static, cell.frame, Shapes::Trees(vec![faces]))
         });
-        let movable = placed_objects(id, &contents)
-            .filter_map(|placed| Solid::of_object(placed.owner, placed.home, placed.kind, placed.object, placed.scale));
+        let fixed = static_objects(id, &contents)
+            .filter_map(|(placed, scale)| Solid::of_static(placed.owner, placed.home, &placed.object, scale));
+        let first = tested_objects(&contents).filter_map(|first| Solid::of_object(&first.object, &first.model, true));
         let shells = building_slots.iter().filter_map(|slot| Some(slot.shell.as_ref()?.solid.clone()));
-        let mut solids: Vec<_> = interiors.chain(movable).map(Arc::new).chain(shells).collect();
+        let mut solids: Vec<_> = interiors.chain(fixed).chain(first).map(Arc::new).chain(shells).collect();
         let is_leftover = |cell: CellId| contents.leftover_cells.contains(&cell);
         solids.sort_by_key(|solid| (is_leftover(solid.home), solid.owner));
         let live_solids = solids.partition_point(|solid| !is_leftover(solid.home));
@@ -141,17 +141,6 @@ impl Landblock {
         self.id
     }
 
-    /// Its [`digest_under`](Self::digest_under) rules 1, which leaves out scenery and the bounds of parts.
-    pub fn digest(&self) -> u64 {
-        self.first_digest
-    }
-
-    /// Its [`digest_under`](Self::digest_under) the newest rules.
-    #[doc(hidden)]
-    pub fn whole_digest(&self) -> u64 {
-        self.whole_digest
-    }
-
     /// A hash of all that bears on movement and picking under `rules`, the models that it uses included, as a recording
     /// keeps it. It is never zero.
     pub fn digest_under(&self, rules: Rules) -> u64 {
@@ -160,7 +149,6 @@ impl Landblock {
 
     /// Whether its outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain that comes with
     /// a dungeon. With no terrain there may still be objects to stand on.
-    #[doc(hidden)]
     pub fn has_land(&self) -> bool {
         let contents = &self.contents;
         let (has_rooms, is_bare) =
@@ -171,13 +159,17 @@ impl Landblock {
         }
     }
 
-    /// Its entities, with their ids.
-    pub fn entities(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
-        self.contents.entities.iter().zip(0..=u16::MAX).map(|(entity, index)| (EntityId::new(self.id, index), entity))
+    /// The objects that it begins with.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.contents.entities.iter().map(|first| &first.object)
+    }
+
+    /// The one of those that has this id, with its model.
+    pub fn first_object(&self, id: ObjectId) -> Option<&FirstObject> {
+        self.contents.entities.get(id.index()).filter(|first| first.object.id == id)
     }
 }
 
-#[doc(hidden)]
 impl Landblock {
     /// What it holds, with the indoor cells in ascending order.
     #[inline]
@@ -260,7 +252,7 @@ impl Landblock {
         self.building_slots.get(usize::from(self.building_of_square[square_of(cell)]))
     }
 
-    /// Everything solid that is in use in it but terrain: cells, shells, objects, scenery, then entities.
+    /// Everything solid that is in use in it but terrain: cells, shells, objects, scenery, then its first objects.
     pub fn solids(&self) -> &[Arc<Solid>] {
         &self.solids[..self.live_solids]
     }
@@ -288,13 +280,7 @@ impl Landblock {
             let terrain = self.terrain()?;
             return Some(terrain.triangles(cell).get(usize::from(hit.part))?.map(|index| terrain.vertex(index)).into());
         }
-        let posed = self.solid(hit.owner)?.trees().get(usize::from(hit.part))?;
-        posed
-            .tree
-            .polygons()
-            .iter()
-            .find(|polygon| Some(polygon.id()) == hit.polygon)
-            .map(|polygon| posed.outline(polygon))
+        self.solid(hit.owner)?.outline(hit)
     }
 
     /// Its generated objects, each with the name of its solid, if it has one.
@@ -327,38 +313,41 @@ impl Landblock {
     }
 }
 
-/// An object or a solid entity, and the cell that it belongs to.
-pub(super) struct PlacedObject<'c> {
+/// A static object or a first object, as it is registered in cells.
+pub(super) struct PlacedObject {
     pub owner: Owner,
     pub home: CellId,
-    pub kind: SolidKind,
-    pub object: &'c Object,
-    pub scale: Fx,
+    pub object: StaticObject,
 }
 
-/// A landblock's objects in order of registration: outdoor ones, scenery, indoor ones, then solid entities.
-pub(super) fn placed_objects(id: LandblockId, contents: &Contents) -> impl Iterator<Item = PlacedObject<'_>> {
-    let fixed = move |number, home, object, scale| PlacedObject {
+/// A landblock's static objects with their scales, in order of registration: outdoor ones, scenery, then indoor ones.
+fn static_objects(id: LandblockId, contents: &Contents) -> impl Iterator<Item = (PlacedObject, Fx)> {
+    let placed = move |number, home, object: &StaticObject| PlacedObject {
         owner: Owner::Object(id, number),
         home,
-        kind: SolidKind::Static,
-        object,
-        scale,
+        object: object.clone(),
     };
     let listed = contents.objects.iter().map(|object| (object, Fx::ONE)).zip(0..);
     let scenery = contents.scenery.iter().map(|it| (&it.object, it.scale)).zip(first_scenery(contents)..);
     let outdoors = listed.chain(scenery).filter_map(move |((object, scale), number)| {
-        Some(fixed(number, outdoor_home(id, &object.frame)?, object, scale))
+        Some((placed(number, outdoor_home(id, &object.frame)?, object), scale))
     });
     let furniture = contents.cells.iter().flat_map(|cell| cell.objects.iter().map(|object| (cell.id, object)));
-    let indoors = furniture
-        .zip(contents.objects.len() as u32..)
-        .map(move |((home, object), number)| fixed(number, home, object, Fx::ONE));
-    let entities = contents.entities.iter().zip(0..=u16::MAX).filter(|(entity, _)| entity.kind != EntityKind::Item);
-    outdoors.chain(indoors).chain(entities.map(move |(entity, index)| {
-        let id = EntityId::new(id, index);
-        let kind = SolidKind::Entity(id, entity.kind);
-        PlacedObject { owner: Owner::Entity(id), home: entity.cell, kind, object: &entity.object, scale: Fx::ONE }
+    let indoors = furniture.zip(contents.objects.len() as u32..);
+    outdoors.chain(indoors.map(move |((home, object), number)| (placed(number, home, object), Fx::ONE)))
+}
+
+/// The first objects that a body can meet.
+fn tested_objects(contents: &Contents) -> impl Iterator<Item = &FirstObject> {
+    contents.entities.iter().filter(|first| !first.object.flags().contains(Flags::ETHEREAL | Flags::IGNORES_COLLISIONS))
+}
+
+/// All that a landblock registers in cells, in order: its static objects, then its first objects.
+pub(super) fn placed_objects(id: LandblockId, contents: &Contents) -> impl Iterator<Item = PlacedObject> {
+    static_objects(id, contents).map(|(placed, _)| placed).chain(tested_objects(contents).map(|first| PlacedObject {
+        owner: Owner::Entity(first.object.id),
+        home: first.object.cell(),
+        object: first.placed(),
     }))
 }
 

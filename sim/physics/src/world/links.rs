@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::box_search::{cells_of, cells_reached, land_cells_under};
 use super::landblock::{PlacedObject, placed_objects};
 use super::ray_index::RayIndex;
-use super::{CELL_SIZE, CellLookup, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Owner, Solid};
+use super::{CELL_SIZE, CellLookup, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Solid, StaticObject};
 use crate::geometry::Aabb;
 use crate::math::{Fx, Vec3};
 use crate::rules::{Rules, Switch};
@@ -48,16 +48,16 @@ impl Links {
         let mut visible = landblock.solids().to_vec();
         for source in around {
             let (offset, foreign) = (id.offset_of(source.id()), source.id() != id);
-            for PlacedObject { owner, home, object, .. } in placed_objects(source.id(), source.contents()) {
+            for PlacedObject { owner, home, object } in placed_objects(source.id(), source.contents()) {
                 let Some(solid) = source.solid(owner) else { continue };
                 // Enlarged scenery can overhang cells, and landblocks, that the search for its cells does not find.
                 let bounds = solid.bounds.moved(offset);
                 let is_scenery_here = source.scenery_object(owner).is_some() && is_over_landblock(&bounds);
-                if foreign && !is_scenery_here && !may_reach_in(object, offset) {
+                if foreign && !is_scenery_here && !may_reach_in(&object, offset) {
                     continue;
                 }
                 let pair = Pair([landblock, source]);
-                let mut cells = cells_of(&pair, home, object);
+                let mut cells = cells_of(&pair, home, &object);
                 if object.model.solid_throughout {
                     cells.extend(cells_reached(landblock, source, solid));
                 }
@@ -87,7 +87,7 @@ impl Links {
 }
 
 /// A cheap and generous test that spares most of the neighbours' objects a search.
-fn may_reach_in(object: &Object, offset: Vec3) -> bool {
+fn may_reach_in(object: &StaticObject, offset: Vec3) -> bool {
     let parts = object.model.parts.iter().flat_map(|part| {
         let corners = part.bounds.corners().into_iter().chain([Vec3::ZERO]);
         corners.map(|corner| part.frame.to_parent(corner))

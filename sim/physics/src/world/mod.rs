@@ -11,21 +11,24 @@ mod coarse_box;
 mod column;
 mod contents;
 mod digest;
-mod entity;
 mod floor;
 mod hollow;
 mod hull;
 mod ids;
 mod landblock;
+mod limits;
 mod links;
 mod location;
 mod map;
+mod nearby;
+mod object;
 mod position;
 mod prefetch;
 mod ray_index;
 mod sight;
 mod solid;
 mod store;
+mod surface;
 mod terrain;
 
 pub use argument::Argument;
@@ -33,18 +36,26 @@ pub use cell_ref::{CellLookup, CellRef};
 pub use cell_set::{CellSet, Whereabouts};
 pub(crate) use column::{Column, Girth};
 pub use contents::{
-    Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Object, Part, Portal, SceneryObject,
+    Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Part, Portal, SceneryObject, StaticObject,
 };
-pub use entity::{Entities, Entity, EntityId, EntityKind};
 pub use floor::{FLOOR_REACH, Floor, WALKABLE_NORMAL_Z};
 pub use hollow::Hollow;
 pub use ids::{CELL_SIZE, CellId, LANDBLOCK_SIZE, LandblockId};
 pub use landblock::{Landblock, outdoor_home};
+pub use limits::{MAX_NAME_CHARS, MAX_RUN_RATE};
+pub(crate) use limits::{is_rotation, is_within_reach};
 pub use links::Obstacle;
+pub(crate) use object::GRAVITY;
+pub use object::{
+    Behaviour, Body, BodySpec, Contact, Controller, FirstObject, Flags, Gait, Mover, Object, ObjectId, Objects,
+    RestingObject, Shape, SpecError,
+};
+pub use object::{Behaviour as EntityKind, Object as Entity, ObjectId as EntityId, Objects as Entities};
 pub use position::{ParsePositionError, Position};
 pub(crate) use prefetch::{LOOKAHEAD, prefetch};
 pub use sight::{MAX_SIGHT, Wall};
 pub use solid::{Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
 pub(crate) use store::ObstacleFinder;
 pub use store::{NotLoaded, View, World};
+pub use surface::{Form, Surface};
 pub use terrain::{DEEP_WATER, Ground, Terrain};

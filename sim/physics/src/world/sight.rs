@@ -2,7 +2,8 @@
 
 use super::ray_index::{RayIndex, Slabs};
 use super::{
-    CELL_SIZE, CellId, CellLookup, Entities, Hit, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Terrain, View,
+    CELL_SIZE, CellId, CellLookup, Hit, LANDBLOCK_SIZE, Landblock, LandblockId, Object, Objects, Owner, Solid, Terrain,
+    View,
 };
 use crate::geometry::Ray;
 use crate::math::{EPSILON, Fx};
@@ -23,7 +24,7 @@ pub struct Wall {
 /// A ray of unit direction on its way through the world.
 struct Sight<'a, 'w> {
     view: &'a View<'w>,
-    entities: &'a Entities,
+    objects: &'a Objects,
     from: CellId,
     ray: Ray,
     slabs: Slabs,
@@ -36,11 +37,11 @@ impl<'w> View<'w> {
     /// metres. Cells, shells, objects, closed doors and terrain all count; portals, cylinders and spheres do not.
     /// Nor do terrain and shells where they cut through an indoor cell, as they do across cellar stairs.
     /// A direction shorter than 0.2 mm meets nothing.
-    pub fn wall_distance(&self, entities: &Entities, from: CellId, ray: &Ray, range: Fx) -> Option<Wall> {
+    pub fn wall_distance(&self, objects: &Objects, from: CellId, ray: &Ray, range: Fx) -> Option<Wall> {
         let unit = Ray { origin: ray.origin, direction: ray.direction.normalized()? };
         let mut sight = Sight {
             view: self,
-            entities,
+            objects,
             from,
             ray: unit,
             slabs: Slabs::new(&unit),
@@ -70,31 +71,50 @@ impl Sight<'_, '_> {
         if landblock.is_leftover(self.from) {
             self.cast(landblock, &links.leftover_rays);
         }
+        if self.objects.has_changes() {
+            self.test_changed_objects(landblock.id());
+        }
     }
 
     fn cast(&mut self, landblock: &Landblock, solids: &RayIndex) {
         let slabs = self.slabs.moved(landblock.id().offset_of(self.from.landblock()));
         let (mut limit, mut hit) = (self.limit, self.hit);
-        solids.cast(&slabs, &mut limit, |solid, (enter, leave), limit| {
-            if !solid.is_present(self.entities) {
-                return;
-            }
-            let ray = self.ray_in(solid.home);
-            let shell_of = match solid.owner {
-                Owner::Building(..) => self.view.landblock(solid.home.landblock()),
-                _ => None,
-            };
-            let counts =
-                |t: Fx| shell_of.is_none_or(|landblock| landblock.cell_around_from(self.from, ray.at(t)).is_none());
-            for (posed, part) in solid.trees().iter().zip(0..=u16::MAX) {
-                let local = ray.to_local(&posed.frame, posed.scale);
-                if let Some((t, polygon)) = posed.tree.ray_hit(&local, enter, leave.min(*limit), counts) {
-                    let normal = posed.frame.rotation.apply(polygon.plane().normal);
-                    (*limit, hit) = (t, Some(Hit { owner: solid.owner, part, polygon: Some(polygon.id()), normal }));
-                }
-            }
-        });
+        solids.cast(&slabs, &mut limit, |solid, stretch, limit| self.test_solid(solid, stretch, limit, &mut hit));
         (self.limit, self.hit) = (limit, hit);
+    }
+
+    /// Tests the objects that commands have added to `landblock` or changed, which its index of solids does not have.
+    fn test_changed_objects(&mut self, landblock: LandblockId) {
+        let (mut limit, mut hit) = (self.limit, self.hit);
+        let mut test = |solid: &Solid| self.test_solid(solid, (Fx::ZERO, limit), &mut limit, &mut hit);
+        let resting = self.objects.resting_in_landblock(landblock).iter();
+        resting.filter_map(|resting| self.view.resting_solid(resting)).for_each(|solid| test(solid));
+        let has_tree = |object: &&Object| self.view.model(object.shape).is_some_and(|model| model.has_tree());
+        let moving = self.objects.moving().iter().filter(|object| object.cell().landblock() == landblock);
+        moving.filter(has_tree).filter_map(|object| self.view.solid_of(object)).for_each(|solid| test(&solid));
+        (self.limit, self.hit) = (limit, hit);
+    }
+
+    /// Lowers `limit` to the first polygon of `solid` on a stretch of the ray, if there is one, and makes that the `hit`.
+    #[inline]
+    fn test_solid(&self, solid: &Solid, (enter, leave): (Fx, Fx), limit: &mut Fx, hit: &mut Option<Hit>) {
+        if !solid.is_present(self.objects) {
+            return;
+        }
+        let ray = self.ray_in(solid.home);
+        let shell_of = match solid.owner {
+            Owner::Building(..) => self.view.landblock(solid.home.landblock()),
+            _ => None,
+        };
+        let counts =
+            |t: Fx| shell_of.is_none_or(|landblock| landblock.cell_around_from(self.from, ray.at(t)).is_none());
+        for (posed, part) in solid.trees().iter().zip(0..=u16::MAX) {
+            let local = ray.to_local(&posed.frame, posed.scale);
+            if let Some((t, polygon)) = posed.tree.ray_hit(&local, enter, leave.min(*limit), counts) {
+                let normal = posed.frame.rotation.apply(polygon.plane().normal);
+                (*limit, *hit) = (t, Some(Hit { owner: solid.owner, part, polygon: Some(polygon.id()), normal }));
+            }
+        }
     }
 
     /// Goes from one landblock to the next under the ray, until it is past the nearest hit.

@@ -3,7 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{CellId, Entities, EntityId, EntityKind, EnvCell, LandblockId, Object};
+use tinyvec::TinyVec;
+
+use super::{
+    Behaviour, CellId, EnvCell, Flags, LandblockId, Model, Mover, Object, ObjectId, Objects, Position, StaticObject,
+};
 use crate::bsp::Tree;
 use crate::geometry::{Aabb, Cylinder, Polygon, Sphere};
 use crate::math::{Frame, Fx, Vec3};
@@ -23,20 +27,17 @@ pub enum Owner {
     Building(LandblockId, u32),
     /// A static object. A landblock's are numbered outdoors first, then cell by cell, then its generated scenery.
     Object(LandblockId, u32),
-    /// A character or a door.
-    Entity(EntityId),
-    /// Another player's body.
-    Body(u32),
+    /// An object, which may be a player.
+    Entity(ObjectId),
 }
 
 impl Owner {
-    /// The landblock in whose coordinates it stands, unless it is a body.
+    /// The landblock that lists it. For an object, that holds only if the world began with the object.
     pub fn landblock(self) -> Option<LandblockId> {
         match self {
             Self::Cell(cell) | Self::Terrain(cell) => Some(cell.landblock()),
             Self::Building(landblock, _) | Self::Object(landblock, _) => Some(landblock),
-            Self::Entity(entity) => Some(entity.landblock()),
-            Self::Body(_) => None,
+            Self::Entity(id) => id.player().is_none().then(|| id.landblock()),
         }
     }
 }
@@ -48,8 +49,10 @@ impl fmt::Display for Owner {
             Self::Terrain(cell) => write!(f, "terrain:{cell}"),
             Self::Building(landblock, index) => write!(f, "building:{landblock}/{index}"),
             Self::Object(landblock, index) => write!(f, "object:{landblock}/{index}"),
-            Self::Entity(entity) => write!(f, "entity:{entity}"),
-            Self::Body(index) => write!(f, "body:{index}"),
+            Self::Entity(id) => match id.player() {
+                Some(number) => write!(f, "body:{number}"),
+                None => write!(f, "entity:{id}"),
+            },
         }
     }
 }
@@ -121,21 +124,64 @@ pub enum Shapes {
     /// Polygons.
     Trees(Vec<PosedTree>),
     /// Cylinders.
-    Cylinders(Vec<Cylinder>),
+    Cylinders(TinyVec<[Cylinder; 2]>),
     /// Spheres.
-    Spheres(Vec<Sphere>),
+    Spheres(TinyVec<[Sphere; 2]>),
 }
 
 /// How a solid treats those that meet it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SolidKind {
-    /// It stops everything.
+    /// The solid is a fixed part of the world, and stops everything.
     Static,
-    /// It is an entity, which ethereal bodies pass through.
-    Entity(EntityId, EntityKind),
+    /// The solid is an object's.
+    Object {
+        /// The object's id.
+        id: ObjectId,
+        /// The object's behaviour.
+        behaviour: Behaviour,
+        /// The object's flags.
+        flags: Flags,
+        /// The solid is that of a landblock's first object, as no command has changed it.
+        is_first: bool,
+    },
 }
 
-/// An indoor cell's faces, a shell, an object or an entity, as it stands in its landblock.
+impl SolidKind {
+    pub(super) fn of(object: &Object, is_first: bool) -> Self {
+        Self::Object { id: object.id, behaviour: object.behaviour, flags: object.flags(), is_first }
+    }
+
+    /// The flags of the solid's object. The fixed world is just static.
+    #[inline]
+    pub fn flags(self) -> Flags {
+        if let Self::Object { flags, .. } = self { flags } else { Flags::STATIC }
+    }
+
+    /// Whether the solid is that of a first object which has since been changed or removed.
+    #[inline]
+    pub fn is_hidden(self, objects: &Objects) -> bool {
+        matches!(self, Self::Object { id, is_first: true, .. } if objects.hides(id))
+    }
+
+    /// Whether a body can meet the solid at all: it has not been replaced, opened or picked up.
+    #[inline]
+    pub fn can_be_met(self, objects: &Objects) -> bool {
+        let Self::Object { id, behaviour, flags, .. } = self else { return true };
+        !(flags.contains(Flags::ETHEREAL | Flags::IGNORES_COLLISIONS)
+            || objects.is_passable(id, behaviour)
+            || objects.holder(id).is_some()
+            || self.is_hidden(objects))
+    }
+
+    /// Whether the solid is in the way of a body that is not ethereal.
+    #[inline]
+    pub fn is_present(self, objects: &Objects) -> bool {
+        (self.flags().contains(Flags::STATIC) || !self.flags().contains(Flags::ETHEREAL)) && self.can_be_met(objects)
+    }
+}
+
+/// An indoor cell's faces, a shell, a static object or an object, as it stands in its landblock.
 #[derive(Clone, Debug)]
 pub struct Solid {
     /// What it is.
@@ -155,48 +201,86 @@ pub struct Solid {
 }
 
 impl Solid {
-    /// Poses `object` and enlarges it by `scale`, unless nothing of it is solid. Of a building only the first part is.
-    pub(super) fn of_object(owner: Owner, home: CellId, kind: SolidKind, object: &Object, scale: Fx) -> Option<Self> {
-        let (model, frame) = (&object.model, &object.frame);
-        let is_building = matches!(owner, Owner::Building(..));
-        let shapes = if model.has_tree() || is_building {
-            let parts = model.parts.iter().take(if is_building { 1 } else { usize::MAX });
-            let solid_parts = parts.filter_map(|part| Some((part, part.tree.clone()?)));
-            let posed = solid_parts.zip(0..=u16::MAX).map(|((part, tree), number)| {
-                PosedTree::new(tree, frame.place(&part.frame), part.scale * scale, (owner, number), home)
-            });
-            Shapes::Trees(posed.collect())
-        } else if model.cylinders.is_empty() {
-            let posed = model
-                .spheres
-                .iter()
-                .map(|sphere| Sphere { centre: frame.to_parent(sphere.centre * scale), radius: sphere.radius * scale });
-            Shapes::Spheres(posed.collect())
-        } else {
-            let posed = model.cylinders.iter().map(|cylinder| Cylinder {
-                base: frame.to_parent(cylinder.base * scale),
-                radius: cylinder.radius * scale,
-                height: cylinder.height * scale,
-            });
-            Shapes::Cylinders(posed.collect())
+    /// Poses a static object and enlarges it by `scale`, unless nothing of it is solid. Each part grows about its own
+    /// origin, as the game's scenery does.
+    pub(super) fn of_static(owner: Owner, home: CellId, object: &StaticObject, scale: Fx) -> Option<Self> {
+        let shapes = pose(&object.model, &object.frame, scale, Fx::ONE, owner, home);
+        Self::new(owner, home, SolidKind::Static, object.frame, shapes)
+    }
+
+    /// Poses `model` as the shape of `object`, unless nothing of it is solid.
+    pub(super) fn of_object(object: &Object, model: &Model, is_first: bool) -> Option<Self> {
+        let (owner, frame, scale) = (Owner::Entity(object.id), object.frame(), object.spec.scale);
+        let shapes = pose(model, &frame, scale, scale, owner, object.cell());
+        Self::new(owner, object.cell(), SolidKind::of(object, is_first), frame, shapes)
+    }
+
+    /// The spheres that `object` moves as.
+    pub(crate) fn of_spheres(object: &Object) -> Option<Self> {
+        let (mover, kind) = (object.mover(), SolidKind::of(object, false));
+        let Some(rotation) = object.rotation else {
+            return Some(Self { kind, ..Self::of_body(object.id, &mover, &object.body.position) });
         };
-        Self::new(owner, home, kind, *frame, shapes)
+        let frame = Frame { origin: object.origin(), rotation };
+        let spheres = [mover.foot].into_iter().chain(mover.head);
+        let posed = spheres.map(|sphere| Sphere { centre: frame.to_parent(sphere.centre), ..sphere });
+        Self::new(Owner::Entity(object.id), object.cell(), kind, frame, Shapes::Spheres(posed.collect()))
+    }
+
+    /// The spheres of a creature with this `mover` at `position`. A move that they stop names `id`.
+    #[inline]
+    pub fn of_body(id: ObjectId, mover: &Mover, position: &Position) -> Self {
+        let [foot, head] = mover.turned(position.heading).map(|sphere| sphere.moved(position.origin));
+        let bounds = Aabb::of_sphere(&foot).union(Aabb::of_sphere(&head));
+        Self {
+            owner: Owner::Entity(id),
+            home: position.cell,
+            kind: SolidKind::Object { id, behaviour: Behaviour::None, flags: Flags::CREATURE, is_first: false },
+            frame: Frame::at(position.origin),
+            shapes: Shapes::Spheres(TinyVec::from_array_len([foot, head], 1 + usize::from(mover.head.is_some()))),
+            bounds,
+            reach: bounds.grown(BOUND_MARGIN),
+        }
     }
 
     pub(super) fn new(owner: Owner, home: CellId, kind: SolidKind, frame: Frame, shapes: Shapes) -> Option<Self> {
-        let boxes: Vec<[Aabb; 2]> = match &shapes {
-            Shapes::Trees(trees) => trees.iter().map(tree_boxes).collect(),
-            Shapes::Cylinders(cylinders) => cylinders.iter().map(|cylinder| [Aabb::of_cylinder(cylinder); 2]).collect(),
-            Shapes::Spheres(spheres) => spheres.iter().map(|sphere| [Aabb::of_sphere(sphere); 2]).collect(),
-        };
-        let [bounds, reach] = boxes.into_iter().reduce(|a, b| [a[0].union(b[0]), a[1].union(b[1])])?;
+        let union = |a: [Aabb; 2], b: [Aabb; 2]| [a[0].union(b[0]), a[1].union(b[1])];
+        let [bounds, reach] = match &shapes {
+            Shapes::Trees(trees) => trees.iter().map(tree_boxes).reduce(union),
+            Shapes::Cylinders(cylinders) => {
+                cylinders.iter().map(|cylinder| [Aabb::of_cylinder(cylinder); 2]).reduce(union)
+            }
+            Shapes::Spheres(spheres) => spheres.iter().map(|sphere| [Aabb::of_sphere(sphere); 2]).reduce(union),
+        }?;
         Some(Self { owner, home, kind, frame, shapes, bounds, reach: reach.grown(BOUND_MARGIN) })
     }
 
-    /// Whether it is in the way just now: everything is, except a door that bodies can pass.
+    /// Whether it is in the way just now. An open door is not, nor an ethereal object.
     #[inline]
-    pub fn is_present(&self, entities: &Entities) -> bool {
-        !matches!(self.kind, SolidKind::Entity(id, kind) if entities.is_passable(id, kind))
+    pub fn is_present(&self, objects: &Objects) -> bool {
+        self.kind.is_present(objects)
+    }
+
+    /// Whether `sphere`, in the coordinates of the solid's landblock, overlaps the solid or is buried in it.
+    pub(crate) fn overlaps(&self, sphere: &Sphere) -> bool {
+        match &self.shapes {
+            Shapes::Trees(trees) => trees.iter().any(|posed| {
+                let centre = posed.frame.to_local(sphere.centre) / posed.scale;
+                let local = Sphere { centre, radius: sphere.radius / posed.scale };
+                posed.tree.first_overlap(&local).is_some() || posed.tree.buries(&local)
+            }),
+            Shapes::Cylinders(cylinders) => cylinders.iter().any(|cylinder| {
+                cylinder.overlaps_from_above(sphere.centre, sphere.radius) && cylinder.overlaps_from_the_side(sphere)
+            }),
+            Shapes::Spheres(spheres) => spheres.iter().any(|other| other.meets(sphere)),
+        }
+    }
+
+    /// The corners of the polygon that `hit` names, if it names one of this solid's.
+    pub fn outline(&self, hit: &Hit) -> Option<Vec<Vec3>> {
+        let posed = self.trees().get(usize::from(hit.part))?;
+        let polygon = posed.tree.polygons().iter().find(|polygon| Some(polygon.id()) == hit.polygon)?;
+        Some(posed.outline(polygon))
     }
 
     /// Its trees, of which it has none if it is made of cylinders or spheres.
@@ -206,6 +290,30 @@ impl Solid {
             Shapes::Trees(trees) => trees,
             _ => &[],
         }
+    }
+}
+
+/// The solid shapes of `model` at `frame`, enlarged by `scale`. Its parts are `spread` times as far from its origin.
+/// Of a building only the first part is solid.
+fn pose(model: &Model, frame: &Frame, scale: Fx, spread: Fx, owner: Owner, home: CellId) -> Shapes {
+    let is_building = matches!(owner, Owner::Building(..));
+    if model.has_tree() || is_building {
+        let parts = model.parts.iter().take(if is_building { 1 } else { usize::MAX });
+        let solid_parts = parts.filter_map(|part| Some((part, part.tree.clone()?)));
+        let posed = solid_parts.zip(0..=u16::MAX).map(|((part, tree), number)| {
+            let place = frame.place(&Frame { origin: part.frame.origin * spread, ..part.frame });
+            PosedTree::new(tree, place, part.scale * scale, (owner, number), home)
+        });
+        Shapes::Trees(posed.collect())
+    } else if model.cylinders.is_empty() {
+        let place =
+            |sphere: &Sphere| Sphere { centre: frame.to_parent(sphere.centre * scale), radius: sphere.radius * scale };
+        Shapes::Spheres(model.spheres.iter().map(place).collect())
+    } else {
+        let scaled = model.cylinders.iter().map(|cylinder| cylinder.scaled(scale));
+        Shapes::Cylinders(
+            scaled.map(|cylinder| Cylinder { base: frame.to_parent(cylinder.base), ..cylinder }).collect(),
+        )
     }
 }
 

@@ -1,10 +1,11 @@
 //! The landblocks that are loaded just now.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::links::Links;
-use super::{Argument, CellId, CellLookup, CellRef, Entity, EntityId, Landblock, LandblockId, Obstacle};
+use super::{Argument, CellId, CellLookup, CellRef, Landblock, LandblockId, Model, Object, ObjectId, Obstacle, Shape};
 use crate::motion::MotionTable;
 use crate::rules::Rules;
 
@@ -23,6 +24,9 @@ pub enum NotLoaded {
     /// The MotionTable with this id is not loaded.
     #[error("MotionTable 0x{0:08X} is not loaded")]
     MotionTable(u32),
+    /// The model of this shape is not loaded.
+    #[error("the shape `{0}` is not loaded")]
+    Shape(Shape),
     /// This cell could not be read.
     #[error("cell {0} could not be read")]
     Broken(CellId),
@@ -38,6 +42,7 @@ pub struct World {
     slots: Box<[u16; 1 << 16]>,
     loaded: Vec<Entry>,
     motion_tables: Vec<(u32, Arc<MotionTable>)>,
+    models: BTreeMap<Shape, Arc<Model>>,
     rules: Rules,
 }
 
@@ -64,7 +69,7 @@ impl World {
             slots[0xFF00 | along] = ABSENT;
             slots[along << 8 | 0xFF] = ABSENT;
         }
-        Self { slots, loaded: Vec::new(), motion_tables: Vec::new(), rules }
+        Self { slots, loaded: Vec::new(), motion_tables: Vec::new(), models: BTreeMap::new(), rules }
     }
 
     /// The rules that bodies move by in it.
@@ -101,6 +106,11 @@ impl World {
         if self.motion_table(id).is_none() {
             self.motion_tables.push((id, table));
         }
+    }
+
+    /// Supplies the model of a shape: a Setup's from `WorldSource::model`, or any other from [`Shape::build`].
+    pub fn insert_model(&mut self, shape: Shape, model: Arc<Model>) {
+        self.models.entry(shape).or_insert(model);
     }
 
     /// The MotionTable with this id, if it is loaded.
@@ -143,7 +153,6 @@ impl World {
     }
 
     /// Runs `query`, and gives its answer unless the world lacked something that it asked for.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn ask<'w, T>(&'w self, query: impl FnOnce(&View<'w>) -> T) -> Result<T, NotLoaded> {
         let view = View::of(self);
@@ -209,14 +218,30 @@ impl<'w> View<'w> {
         table
     }
 
-    /// The objects and entities registered in `cell`, oldest first.
+    /// The static objects and first objects registered in `cell`, oldest first.
     pub fn obstacles(&self, cell: &CellRef<'w>) -> &'w [Obstacle] {
         ObstacleFinder::new().find(self, cell)
     }
 
-    /// The entity with the given id.
-    pub fn entity(&self, id: EntityId) -> Option<&'w Entity> {
-        self.landblock(id.landblock())?.contents().entities.get(id.index())
+    /// The object with this id as the world begins with it.
+    pub fn first_object(&self, id: ObjectId) -> Option<&'w Object> {
+        Some(&self.landblock(id.landblock())?.first_object(id)?.object)
+    }
+
+    /// The geometry that `shape` names. [`Shape::Spheres`] names none, since each object has its own.
+    #[inline]
+    pub fn model(&self, shape: Shape) -> Option<&'w Arc<Model>> {
+        match shape {
+            Shape::Spheres => None,
+            Shape::Like(id) => Some(&self.landblock(id.landblock())?.first_object(id)?.model),
+            _ => {
+                let model = self.world.models.get(&shape);
+                if model.is_none() {
+                    self.note(NotLoaded::Shape(shape));
+                }
+                model
+            }
+        }
     }
 
     #[inline]

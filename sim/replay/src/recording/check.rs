@@ -72,9 +72,11 @@ impl Checker {
             turned |= player.body.position.heading != *heading + look;
             *heading = player.body.position.heading;
         }
+        let has_moving_objects = !tick.state().entities.moving().is_empty();
         let mut check = Check::default();
         for (index, (&part, previous)) in hash.parts().iter().zip(&mut self.previous).enumerate() {
-            let changed = if 1 << index == HEADING { turned } else { part != *previous };
+            let differs = part != *previous;
+            let changed = if 1 << index == HEADING { turned || has_moving_objects && differs } else { differs };
             if changed {
                 check.changed |= 1 << index;
                 check.parts[index] = part as u16;

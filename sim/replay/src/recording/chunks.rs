@@ -3,6 +3,12 @@
 //! A chunk's length has a checksum of its own, so that damage to it is not taken for a file that was cut short. Each
 //! chunk's checksum goes on from the last one's, so that none can be dropped, repeated or moved unnoticed.
 
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use doorstep_formats::ByteSource;
+
 /// As in PNG, these bytes do not survive being treated as text.
 pub(super) const SIGNATURE: [u8; 8] = *b"\x89REC\r\n\x1a\n";
 
@@ -20,7 +26,10 @@ pub(super) mod kind {
     pub const NOTES: u8 = 129;
 }
 
-const PREAMBLE_BYTES: usize = SIGNATURE.len() + 2;
+/// A file is read this many bytes at a time, or a chunk at a time where chunks are longer.
+const WINDOW_BYTES: u64 = 64 << 10;
+/// The signature and the format version.
+pub(super) const PREAMBLE_BYTES: usize = SIGNATURE.len() + 2;
 const HEAD_BYTES: usize = 7;
 
 fn continued(checksum: u32, bytes: &[u8]) -> u32 {
@@ -62,57 +71,108 @@ impl ChunkWriter {
 }
 
 /// What comes next in a file.
-pub(super) enum Next<'a> {
-    /// A sound chunk's kind and payload.
-    Chunk(u8, &'a [u8]),
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Next {
+    /// A sound chunk of this kind.
+    Chunk(u8),
     /// Nothing, or less than a chunk.
     Short,
     /// Something that fails its checksum.
     Damaged,
 }
 
-/// Takes chunks apart.
-pub(super) struct ChunkReader<'a> {
-    bytes: &'a [u8],
-    /// Where the next chunk starts.
-    pub offset: usize,
+/// The start of a chunk, and the checksum of all that comes before it.
+#[derive(Clone, Copy)]
+pub(super) struct Bookmark {
+    pub offset: u64,
     checksum: u32,
 }
 
-impl<'a> ChunkReader<'a> {
-    /// The format version and the chunks of a file that begins with the signature, if it is long enough to have any.
-    pub fn new(bytes: &'a [u8]) -> Option<(u16, Self)> {
-        let preamble @ [.., low, high] = bytes.first_chunk::<PREAMBLE_BYTES>()?;
-        Some((
-            u16::from_le_bytes([*low, *high]),
-            Self { bytes, offset: PREAMBLE_BYTES, checksum: continued(0, preamble) },
-        ))
+impl Bookmark {
+    /// The start of the first chunk of a file with this signature and version.
+    pub fn after(preamble: &[u8; PREAMBLE_BYTES]) -> Self {
+        Self { offset: PREAMBLE_BYTES as u64, checksum: continued(0, preamble) }
+    }
+}
+
+/// Takes chunks apart, reading only a little ahead.
+pub(super) struct ChunkReader {
+    bytes: Arc<dyn ByteSource>,
+    next: Bookmark,
+    /// The bytes that were last read from the file, and the offset of the first.
+    window: Vec<u8>,
+    window_offset: u64,
+    /// Where in the window the payload of the last sound chunk is.
+    payload: Range<usize>,
+}
+
+impl ChunkReader {
+    pub fn new(bytes: Arc<dyn ByteSource>, next: Bookmark) -> Self {
+        Self { bytes, next, window: Vec::new(), window_offset: 0, payload: 0..0 }
     }
 
-    pub fn next(&mut self) -> Next<'a> {
-        let rest = &self.bytes[self.offset..];
-        let Some(found @ &[kind, a, b, c, d, ..]) = rest.first_chunk::<HEAD_BYTES>() else { return Next::Short };
+    /// Where the next chunk starts.
+    pub fn bookmark(&self) -> Bookmark {
+        self.next
+    }
+
+    pub fn go_to(&mut self, bookmark: Bookmark) {
+        self.next = bookmark;
+    }
+
+    /// The payload of the chunk that [`next`](Self::next) has just found.
+    #[inline]
+    pub fn payload(&self) -> &[u8] {
+        &self.window[self.payload.clone()]
+    }
+
+    pub fn next(&mut self) -> io::Result<Next> {
+        let Some(start) = self.load(HEAD_BYTES as u64)? else { return Ok(Next::Short) };
+        let Some(found @ &[kind, a, b, c, d, ..]) = self.window[start..].first_chunk::<HEAD_BYTES>() else {
+            return Ok(Next::Short);
+        };
         let length = u32::from_le_bytes([a, b, c, d]);
         if *found != head(kind, length) {
-            return self.failed(HEAD_BYTES);
+            return self.failed(HEAD_BYTES as u64);
         }
-        if (rest.len() as u64) < u64::from(length) + HEAD_BYTES as u64 + 4 {
-            return Next::Short;
+        let whole = HEAD_BYTES as u64 + u64::from(length) + 4;
+        let Some(start) = self.load(whole)? else { return Ok(Next::Short) };
+        let end = start + HEAD_BYTES + length as usize;
+        let checksum = continued(self.next.checksum, &self.window[start..end]);
+        if !self.window[end..].starts_with(&checksum.to_le_bytes()) {
+            return self.failed(whole);
         }
-        let (chunk, after) = rest.split_at(HEAD_BYTES + length as usize);
-        let checksum = continued(self.checksum, chunk);
-        if !after.starts_with(&checksum.to_le_bytes()) {
-            return self.failed(chunk.len() + 4);
+        (self.next, self.payload) = (Bookmark { offset: self.next.offset + whole, checksum }, start + HEAD_BYTES..end);
+        Ok(Next::Chunk(kind))
+    }
+
+    /// Brings the next `length` bytes into the window and says where they start, unless the file has fewer.
+    fn load(&mut self, length: u64) -> io::Result<Option<usize>> {
+        let (offset, left) = (self.next.offset, self.bytes.size().saturating_sub(self.next.offset));
+        if left < length {
+            return Ok(None);
         }
-        (self.offset, self.checksum) = (self.offset + chunk.len() + 4, checksum);
-        Next::Chunk(kind, &chunk[HEAD_BYTES..])
+        if offset < self.window_offset || offset + length > self.window_offset + self.window.len() as u64 {
+            self.window.resize(usize::try_from(length.max(WINDOW_BYTES).min(left)).map_err(io::Error::other)?, 0);
+            self.window_offset = offset;
+            self.bytes.read_at(offset, &mut self.window).inspect_err(|_| self.window.clear())?;
+        }
+        Ok(Some((offset - self.window_offset) as usize))
     }
 
     /// After a power cut, a file can have its full length but zeros where its last bytes should be. That is so if they
     /// begin within the `length` bytes that failed, and are too many to be part of a checksum.
-    fn failed(&self, length: usize) -> Next<'a> {
-        let rest = &self.bytes[self.offset..];
-        let zeros = rest.iter().rev().take_while(|&&byte| byte == 0).count();
-        if zeros > 4 && rest.len() - zeros < length { Next::Short } else { Next::Damaged }
+    fn failed(&self, length: u64) -> io::Result<Next> {
+        let size = self.bytes.size();
+        let mut offset = (self.next.offset + length - 1).min(size - 5);
+        while offset < size {
+            let mut block = vec![0; WINDOW_BYTES.min(size - offset) as usize];
+            self.bytes.read_at(offset, &mut block)?;
+            if block.iter().any(|&byte| byte != 0) {
+                return Ok(Next::Damaged);
+            }
+            offset += block.len() as u64;
+        }
+        Ok(Next::Short)
     }
 }

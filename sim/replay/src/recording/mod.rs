@@ -3,39 +3,43 @@
 mod check;
 mod chunks;
 mod codec;
+mod open;
 mod portable;
-mod read;
+mod reader;
 mod recorder;
 mod relabel;
 mod stored;
 mod stored_gait;
+mod stored_objects;
 mod ticks;
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use check::{Check, Checker};
+use chunks::{Bookmark, ChunkReader, Next, kind};
 use doorstep_formats::WorldOrigin;
 use doorstep_physics::rules::Rules;
-use doorstep_physics::stream::{Simulation, WorldSource};
-use doorstep_physics::tick::{InputEvent, InputFrame, State, StateHash};
-use doorstep_physics::world::LandblockId;
+use doorstep_physics::stream::{LoadError, WorldSource};
+use doorstep_physics::tick::{State, StateHash};
+use doorstep_physics::world::{LandblockId, Objects};
 pub use portable::{event_from_bytes, event_to_bytes};
+use reader::TickIndex;
+pub use reader::TickReader;
 pub use recorder::Recorder;
 
-use super::{Captions, Divergence, Driver, Flow, InputSource, Mark, Observer, Opening, RunError, Verifier};
+use super::{Captions, Divergence, Driver, MAX_FRAMES, Mark, Observer, Opening, RunError, TickInputs, Verifier};
 
 /// The version of the bytes that are written. Every earlier one is read.
-pub const FORMAT_VERSION: u16 = 2;
+pub const FORMAT_VERSION: u16 = 3;
 
 /// The largest recording, in bytes.
-pub const MAX_RECORDING_BYTES: u64 = 512 << 20;
+pub const MAX_RECORDING_BYTES: u64 = 64 << 30;
 
-/// A recording that has been read and found sound.
+/// A recording that has been found sound. Its ticks and states stay in the file until they are asked for.
 ///
 /// Tick 0 is the state in which it begins, and tick `n` the state after the `n`th input.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Recording {
     format_version: u16,
     rules: Rules,
@@ -44,31 +48,33 @@ pub struct Recording {
     landblocks: Vec<(LandblockId, u64)>,
     /// The id and the digest of each MotionTable that a body moves by.
     motion_tables: Vec<(u32, u64)>,
-    /// Tick by tick from tick 1, a frame for each player.
-    frames: Vec<InputFrame>,
-    /// From tick 1.
-    checks: Vec<Check>,
+    first_chunk: Bookmark,
+    index: Arc<TickIndex>,
     /// In order of tick.
     pub(super) stored: Vec<Stored>,
-    /// States are many times larger in memory, so they stay encoded until they are asked for.
-    state_bytes: Vec<u8>,
+    /// The tick and the player of each mark, in that order.
+    marks: Vec<(u32, u32)>,
     captions: Captions,
     lost_bytes: Option<u64>,
 }
 
 /// A whole state that a recording holds.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Stored {
     pub tick: u32,
     pub hash: StateHash,
-    bytes: Range<usize>,
+    /// The chunk that holds the state, and where in its payload the state starts.
+    chunk: Bookmark,
+    start: usize,
+    /// The resting objects of the state, which share their memory with those of the other states.
+    resting: Objects,
 }
 
 /// A landblock that is not as it was when a recording was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ChangedLandblock {
-    /// Which.
+    /// The landblock.
     pub id: LandblockId,
     /// Its digest then and now. That of a landblock that does not exist is 0.
     pub digests: [u64; 2],
@@ -82,6 +88,15 @@ impl fmt::Display for ChangedLandblock {
             _ => "differs",
         };
         write!(f, "landblock {} {change}", self.id)
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("file", &self.index.file)
+            .field("ticks", &self.ticks())
+            .finish_non_exhaustive()
     }
 }
 
@@ -114,7 +129,7 @@ impl Recording {
     /// The number of its last tick.
     #[inline]
     pub fn ticks(&self) -> u32 {
-        self.checks.len() as u32
+        self.index.last_tick
     }
 
     /// If it was cut short, as by a kill or a full disk: how many bytes at its end were too few to be read.
@@ -127,31 +142,32 @@ impl Recording {
         self.lost_bytes.is_some()
     }
 
-    /// The frames that led to `tick`, one for each player. Tick 0 and those after the last have none.
-    #[inline]
-    pub fn inputs(&self, tick: u32) -> &[InputFrame] {
-        let players = self.opening.players.len();
-        if (1..=self.ticks()).contains(&tick) { &self.frames[(tick as usize - 1) * players..][..players] } else { &[] }
+    /// A reader of its inputs, which is also the [source](crate::InputSource) that plays them.
+    pub fn source(&self) -> TickReader {
+        TickReader::new(self.index.clone())
     }
 
-    /// The frames of every tick, from tick 1.
-    pub fn all_inputs(&self) -> impl ExactSizeIterator<Item = &[InputFrame]> + DoubleEndedIterator + Clone {
-        self.frames.chunks_exact(self.opening.players.len())
+    /// The inputs of the ticks after `from`, up to `to` or the last.
+    ///
+    /// # Errors
+    /// If those are more than [`MAX_FRAMES`] frames, or the file can no longer be read.
+    pub fn inputs_between(&self, from: u32, to: u32) -> Result<Vec<TickInputs>, LoadError> {
+        let (mut reader, ticks) = (self.source(), from.saturating_add(1)..=to.min(self.ticks()));
+        if ticks.size_hint().0.saturating_mul(self.opening.players.len()) > MAX_FRAMES {
+            let cause = format!("at most {MAX_FRAMES} input frames can be edited at once; take fewer ticks");
+            return Err(LoadError::new(&self.index.file, cause));
+        }
+        ticks.map(|tick| Ok(reader.inputs(tick)?.cloned().unwrap_or_default())).collect()
     }
 
     /// The ticks at which someone said "it happened here".
     pub fn marks(&self) -> impl Iterator<Item = u32> {
-        (1..=self.ticks())
-            .filter(|&tick| self.inputs(tick).iter().any(|frame| frame.events.contains(&InputEvent::Mark)))
+        self.marks.chunk_by(|a, b| a.0 == b.0).map(|marks| marks[0].0)
     }
 
     /// Each player's marks with their notes, in order of tick.
     pub fn noted_marks(&self) -> impl Iterator<Item = Mark<'_>> {
-        self.marks().flat_map(move |tick| {
-            let marked =
-                self.inputs(tick).iter().zip(0..).filter(|(frame, _)| frame.events.contains(&InputEvent::Mark));
-            marked.map(move |(_, player)| Mark { tick, player, note: self.captions.note(tick, player) })
-        })
+        self.marks.iter().map(|&(tick, player)| Mark { tick, player, note: self.captions.note(tick, player) })
     }
 
     /// Its players' names, and the notes on its marks.
@@ -166,8 +182,11 @@ impl Recording {
 
     /// The state of `tick` as the machine that made the recording computed it, if that was stored.
     pub fn stored_state(&self, tick: u32) -> Option<State> {
-        let mut bytes = &self.state_bytes[self.find(tick)?.bytes.clone()];
-        stored::decode_state(self.format_version, &mut bytes, &self.opening).ok()
+        let stored = self.find(tick)?;
+        let mut chunks = ChunkReader::new(self.index.bytes.clone(), stored.chunk);
+        chunks.next().ok().filter(|&next| next == Next::Chunk(kind::STATES))?;
+        let mut bytes = chunks.payload().get(stored.start..)?;
+        stored::decode_state(self.format_version, &mut bytes, &self.opening, &stored.resting).ok()
     }
 
     /// The landblocks that it used and that `world` has otherwise.
@@ -181,11 +200,6 @@ impl Recording {
     pub fn changed_motion_table(&self, world: &dyn WorldSource) -> Option<u32> {
         let is_same = |id, digest| world.motion_table(id).is_ok_and(|table| table.digest() == digest);
         self.motion_tables.iter().find(|&&(id, digest)| !is_same(id, digest)).map(|&(id, _)| id)
-    }
-
-    /// Its inputs, from whatever tick the simulation is at.
-    pub fn source(&self) -> impl InputSource {
-        Inputs(self)
     }
 
     /// Simulates its inputs in `world` for `observers`. Gives the driver at the end, and where the run first differed.
@@ -205,11 +219,6 @@ impl Recording {
         Ok((driver, verifier.divergence().cloned()))
     }
 
-    #[inline]
-    pub(super) fn check(&self, tick: u32) -> Option<Check> {
-        self.checks.get(tick.checked_sub(1)? as usize).copied()
-    }
-
     pub(super) fn stored_hash(&self, tick: u32) -> Option<&StateHash> {
         self.find(tick).map(|stored| &stored.hash)
     }
@@ -221,21 +230,7 @@ impl Recording {
 
 /// `state` as it is after being stored in a recording and read back.
 pub fn saved_and_restored(state: &State) -> Option<State> {
-    let mut bytes = Vec::new();
-    stored::encode_state(state, &mut bytes);
-    stored::decode_state(FORMAT_VERSION, &mut &bytes[..], &Opening::of_state(state)).ok()
-}
-
-struct Inputs<'r>(&'r Recording);
-
-impl InputSource for Inputs<'_> {
-    #[inline]
-    fn next(&mut self, simulation: &mut Simulation, frames: &mut [InputFrame]) -> Result<Flow, RunError> {
-        let recorded = self.0.inputs(simulation.state().tick.saturating_add(1));
-        for (frame, recorded) in frames.iter_mut().zip(recorded) {
-            frame.events.extend_from_slice(&recorded.events);
-            *frame = InputFrame { events: std::mem::take(&mut frame.events), ..*recorded };
-        }
-        Ok(if recorded.is_empty() { Flow::Stop } else { Flow::Continue })
-    }
+    let (mut bytes, opening) = (Vec::new(), Opening::of_state(state));
+    stored::encode_state(state, &opening, &mut bytes);
+    stored::decode_state(FORMAT_VERSION, &mut &bytes[..], &opening, &state.entities).ok()
 }

@@ -10,7 +10,6 @@ use crate::Opening;
 
 impl Opening {
     /// Its bytes.
-    #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         Header::encode(Rules::MENDED, &WorldOrigin::Dat { path: String::new() }, self, &mut bytes);
@@ -18,7 +17,6 @@ impl Opening {
     }
 
     /// The reverse of [`to_bytes`](Self::to_bytes), within the limits that a recording's opening has.
-    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         Header::decode(FORMAT_VERSION, bytes).ok().map(|(_, _, opening)| opening)
     }

@@ -6,12 +6,13 @@ use std::io::{self, Write};
 use doorstep_formats::WorldOrigin;
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{InputEvent, State};
+use doorstep_physics::world::Objects;
 
 use super::check::Checker;
 use super::chunks::{ChunkWriter, kind};
 use super::ticks::TickCodec;
-use super::{FORMAT_VERSION, MAX_RECORDING_BYTES, codec, stored};
-use crate::{Captions, Driver, Flow, MAX_EVENTS, MAX_FRAMES, MAX_PLAYERS, MAX_TICKS, Observer, RunError, Tick};
+use super::{FORMAT_VERSION, MAX_RECORDING_BYTES, codec, stored, stored_objects};
+use crate::{Captions, Driver, Flow, MAX_EVENTS, MAX_PLAYERS, MAX_TICKS, Observer, Opening, RunError, Tick};
 
 /// Ticks go out this many at a time, so a kill or a full disk loses less than a second.
 const CHUNK_TICKS: u32 = 25;
@@ -27,6 +28,9 @@ const TICKS_AFTER_MARK: u32 = 30;
 /// After an error it writes nothing more, so what it wrote before stays sound.
 pub struct Recorder<W: Write> {
     out: W,
+    opening: Opening,
+    /// The resting objects of the state that was stored last. The next stores only how its own differ.
+    resting: Objects,
     chunks: ChunkWriter,
     codec: TickCodec,
     checker: Checker,
@@ -40,7 +44,6 @@ pub struct Recorder<W: Write> {
     /// Every state up to this tick is stored.
     store_until: u32,
     landblocks_noted: usize,
-    frames_noted: usize,
     bytes_written: u64,
     failed: bool,
 }
@@ -61,8 +64,10 @@ impl<W: Write> Recorder<W> {
         chunks.take(kind::MOTION_TABLES, &mut motion_table_digests(driver)?);
         let mut recorder = Self {
             out,
+            opening: driver.opening().clone(),
+            resting: driver.opening().entities.clone(),
             chunks,
-            codec: TickCodec::new(driver.opening()),
+            codec: TickCodec::new(FORMAT_VERSION, driver.opening()),
             checker: Checker::starting_at(state),
             landblocks: Vec::new(),
             ticks: Vec::new(),
@@ -71,7 +76,6 @@ impl<W: Write> Recorder<W> {
             tick: 0,
             store_until: 0,
             landblocks_noted: 0,
-            frames_noted: 0,
             bytes_written: 0,
             failed: false,
         };
@@ -87,7 +91,6 @@ impl<W: Write> Recorder<W> {
     }
 
     /// Stores the whole states of the last three seconds and of the next one, as a mark does. It is for a desync.
-    #[doc(hidden)]
     pub fn store_states_around_now(&mut self) {
         ((self.tick + 1).saturating_sub(TICKS_BEFORE_MARK)..=self.tick).for_each(|tick| self.store(tick));
         self.store_until = self.store_until.max(self.tick + TICKS_AFTER_MARK);
@@ -121,7 +124,6 @@ impl<W: Write> Recorder<W> {
     ///
     /// # Errors
     /// As for [`flush`](Self::flush).
-    #[doc(hidden)]
     pub fn ending_of_a_copy(&mut self) -> io::Result<Vec<u8>> {
         self.store(self.tick);
         self.flush()?;
@@ -152,19 +154,16 @@ impl<W: Write> Recorder<W> {
     fn record(&mut self, tick: &Tick<'_>) -> io::Result<()> {
         let state = tick.state();
         let events = || tick.inputs.iter().map(|frame| &frame.events);
-        self.frames_noted += state.players.len() + events().map(Vec::len).sum::<usize>();
         if state.tick != self.tick + 1 {
             return Err(io::Error::other(format!("tick {} cannot be recorded after tick {}", state.tick, self.tick)));
-        } else if state.tick > MAX_TICKS || self.frames_noted > MAX_FRAMES {
-            return Err(io::Error::other(format!(
-                "a recording has at most {MAX_TICKS} ticks, and {MAX_FRAMES} frames and events"
-            )));
+        } else if state.tick > MAX_TICKS {
+            return Err(io::Error::other(format!("a recording has at most {MAX_TICKS} ticks")));
         } else if events().any(|events| events.len() > MAX_EVENTS) {
             return Err(io::Error::other(format!("an input frame has at most {MAX_EVENTS} events")));
         }
         self.tick = state.tick;
         self.note_landblocks(tick.simulation);
-        self.codec.encode(tick.inputs, self.checker.check(tick, &state.hash()), &mut self.ticks);
+        self.codec.encode(tick.commands, tick.inputs, self.checker.check(tick, &state.hash()), &mut self.ticks);
         let (slot, stored) = &mut self.recent[(self.tick % TICKS_BEFORE_MARK) as usize];
         slot.clone_from(state);
         *stored = false;
@@ -186,7 +185,9 @@ impl<W: Write> Recorder<W> {
     fn store(&mut self, tick: u32) {
         let (state, stored) = &mut self.recent[(tick % TICKS_BEFORE_MARK) as usize];
         if !std::mem::replace(stored, true) {
-            stored::encode_state(state, &mut self.states);
+            stored_objects::encode_resting(&self.resting, &state.entities, &mut self.states);
+            self.resting.copy_resting_from(&state.entities);
+            stored::encode_state(state, &self.opening, &mut self.states);
         }
     }
 
@@ -202,7 +203,7 @@ impl<W: Write> Recorder<W> {
         let written = if self.failed {
             Err(io::Error::other("the recording ended at an earlier error"))
         } else if self.bytes_written > MAX_RECORDING_BYTES {
-            Err(io::Error::other(format!("a recording has at most {} MiB", MAX_RECORDING_BYTES >> 20)))
+            Err(io::Error::other(format!("a recording has at most {} GiB", MAX_RECORDING_BYTES >> 30)))
         } else {
             self.out.write_all(&self.chunks.bytes).and_then(|()| self.out.flush())
         };

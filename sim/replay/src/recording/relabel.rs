@@ -12,19 +12,18 @@ impl Recording {
     ///
     /// # Errors
     /// As for [`read`](Self::read).
-    #[doc(hidden)]
     pub fn relabel(file: &str, bytes: &[u8], origin: &WorldOrigin) -> Result<Vec<u8>, LoadError> {
-        let mut out = ChunkWriter::of_format(Self::read(file, bytes)?.format_version);
-        if let Some((_, mut chunks)) = ChunkReader::new(bytes) {
-            while let Next::Chunk(kind, payload) = chunks.next() {
-                let mut payload = match kind {
-                    kind::HEADER => {
-                        stored::Header::relabel(payload, origin).map_err(|cause| LoadError::new(file, cause))?
-                    }
-                    _ => payload.to_vec(),
-                };
-                out.take(kind, &mut payload);
-            }
+        let recording = Self::read(file, bytes)?;
+        let mut out = ChunkWriter::of_format(recording.format_version);
+        let mut chunks = ChunkReader::new(recording.index.bytes.clone(), recording.first_chunk);
+        while let Ok(Next::Chunk(kind)) = chunks.next() {
+            let mut payload = match kind {
+                kind::HEADER => {
+                    stored::Header::relabel(chunks.payload(), origin).map_err(|cause| LoadError::new(file, cause))?
+                }
+                _ => chunks.payload().to_vec(),
+            };
+            out.take(kind, &mut payload);
         }
         Ok(out.bytes)
     }

@@ -1,5 +1,5 @@
 //! What a recording stores, apart from the types in memory so that those can change. These never may, once a
-//! release has written them. What format 2 added follows the value of format 1 that it belongs to.
+//! release has written them. What a later format added follows the value of format 1 that it belongs to.
 
 use doorstep_formats::WorldOrigin;
 use doorstep_physics::geometry::{Plane, Sphere};
@@ -10,18 +10,18 @@ use doorstep_physics::transition;
 use doorstep_physics::world::{self, CellId, EntityId};
 use serde::{Deserialize, Serialize};
 
-use super::{codec, stored_gait};
+use super::{codec, stored_gait, stored_objects};
 use crate::MAX_PLAYERS;
 
 /// The bits of an [`Fx`].
-type Number = i64;
-type Vector = [Number; 3];
+pub(super) type Number = i64;
+pub(super) type Vector = [Number; 3];
 
-fn store_vector(vector: Vec3) -> Vector {
+pub(super) fn store_vector(vector: Vec3) -> Vector {
     vector.to_array().map(Fx::to_bits)
 }
 
-fn load_vector(vector: Vector) -> Vec3 {
+pub(super) fn load_vector(vector: Vector) -> Vec3 {
     let [x, y, z] = vector.map(Fx::from_bits);
     Vec3::new(x, y, z)
 }
@@ -98,6 +98,8 @@ impl Header {
             );
             stored_gait::encode(&player.gait, out);
         }
+        stored_objects::encode_resting(&world::Objects::UNTOUCHED, &opening.entities, out);
+        stored_objects::encode_moving(&opening.entities, out);
     }
 
     /// The rules, the world and the opening, from bytes of this version of the format.
@@ -115,8 +117,7 @@ impl Header {
         }
         let players = (0..header.players).map(|_| {
             let player: Entrant = codec::decode(&mut bytes)?;
-            let spec = player.spec.load();
-            spec.validate().map_err(|error| error.to_string())?;
+            let spec = player.spec.load()?;
             let start = match player.start {
                 Start::Spawn(at) => tick::Start::Spawn(at.load()),
                 Start::Body(body) => tick::Start::Body(body.load()),
@@ -130,6 +131,12 @@ impl Header {
             Ok(crate::Entrant { spec, start, left: player.left, run_rate, selection, gait })
         });
         let players = players.collect::<Result<_, String>>()?;
+        if format >= 3 {
+            let mut resting = world::Objects::default();
+            stored_objects::decode_resting(&mut bytes, &mut resting)?;
+            entities.copy_resting_from(&resting);
+            stored_objects::decode_moving(&mut bytes, &mut entities)?;
+        }
         codec::decode_all::<()>(bytes)?;
         let origin = match header.origin {
             Origin::File { name, text } => WorldOrigin::File { name, text },
@@ -142,7 +149,7 @@ impl Header {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Spec {
+pub(super) struct Spec {
     foot: (Vector, Number),
     head: Option<(Vector, Number)>,
     step_up: Number,
@@ -161,7 +168,7 @@ struct Spec {
 }
 
 impl Spec {
-    fn of(&BodySpec { mover, scale, run_skill, jump_skill, burden, friction }: &BodySpec) -> Self {
+    pub fn of(&BodySpec { mover, scale, run_skill, jump_skill, burden, friction }: &BodySpec) -> Self {
         let sphere = |sphere: Sphere| (store_vector(sphere.centre), sphere.radius.to_bits());
         Self {
             foot: sphere(mover.foot),
@@ -182,9 +189,9 @@ impl Spec {
         }
     }
 
-    fn load(&self) -> BodySpec {
+    pub fn load(&self) -> Result<BodySpec, String> {
         let sphere = |(centre, radius)| Sphere { centre: load_vector(centre), radius: Fx::from_bits(radius) };
-        BodySpec {
+        let spec = BodySpec {
             mover: transition::Mover {
                 foot: sphere(self.foot),
                 head: self.head.map(sphere),
@@ -202,29 +209,30 @@ impl Spec {
             jump_skill: self.jump_skill,
             burden: Fx::from_bits(self.burden),
             friction: Fx::from_bits(self.friction),
-        }
+        };
+        spec.validate().map(|()| spec).map_err(|error| error.to_string())
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Position {
+pub(super) struct Position {
     cell: u32,
     origin: Vector,
     heading: u32,
 }
 
 impl Position {
-    fn of(position: world::Position) -> Self {
+    pub fn of(position: world::Position) -> Self {
         Self { cell: position.cell.0, origin: store_vector(position.origin), heading: position.heading.0 }
     }
 
-    fn load(&self) -> world::Position {
+    pub fn load(&self) -> world::Position {
         world::Position { cell: CellId(self.cell), origin: load_vector(self.origin), heading: Angle(self.heading) }
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Body {
+pub(super) struct Body {
     position: Position,
     velocity: Vector,
     contact: Option<Contact>,
@@ -242,7 +250,7 @@ struct Contact {
 }
 
 impl Body {
-    fn of(&transition::Body { position, velocity, contact, sliding_normal, stall }: &transition::Body) -> Self {
+    pub fn of(&transition::Body { position, velocity, contact, sliding_normal, stall }: &transition::Body) -> Self {
         Self {
             position: Position::of(position),
             velocity: store_vector(velocity),
@@ -258,7 +266,7 @@ impl Body {
         }
     }
 
-    fn load(&self) -> transition::Body {
+    pub fn load(&self) -> transition::Body {
         transition::Body {
             position: self.position.load(),
             velocity: load_vector(self.velocity),
@@ -322,21 +330,39 @@ struct Player {
     selection: Option<u32>,
 }
 
-/// Appends a state.
-pub(super) fn encode_state(state: &tick::State, out: &mut Vec<u8>) {
+/// Appends a state of the run that begins with `opening`, less its resting objects.
+pub(super) fn encode_state(state: &tick::State, opening: &crate::Opening, out: &mut Vec<u8>) {
     codec::encode(&State::of(state), out);
     state.players.iter().for_each(|player| stored_gait::encode(&player.gait, out));
     encode_closing(&state.entities, out);
+    let players = state.players.iter().zip(&opening.players).zip(0_u32..);
+    let changed = players.filter(|((player, entrant), _)| player.spec != entrant.spec);
+    codec::encode(&changed.map(|((player, _), number)| (number, Spec::of(&player.spec))).collect::<Vec<_>>(), out);
+    stored_objects::encode_moving(&state.entities, out);
 }
 
-/// Takes a state of the run that begins with `opening` from the front of `bytes`.
-pub(super) fn decode_state(format: u16, bytes: &mut &[u8], opening: &crate::Opening) -> Result<tick::State, String> {
+/// Takes a state of the run that begins with `opening` from the front of `bytes`. It gets the resting objects of
+/// `resting`.
+pub(super) fn decode_state(
+    format: u16,
+    bytes: &mut &[u8],
+    opening: &crate::Opening,
+    resting: &world::Objects,
+) -> Result<tick::State, String> {
     let state = codec::decode::<State>(bytes)?.load(opening);
     let mut state = state.ok_or("a stored state has another number of players than its run")?;
     for player in &mut state.players {
         player.gait = stored_gait::decode(format, bytes)?;
     }
     state.entities.closing = decode_closing(format, bytes)?;
+    if format >= 3 {
+        for (number, spec) in codec::decode::<Vec<(u32, Spec)>>(bytes)? {
+            state.players.get_mut(number as usize).ok_or("a stored state changes a player who is not in it")?.spec =
+                spec.load()?;
+        }
+        state.entities.copy_resting_from(resting);
+        stored_objects::decode_moving(bytes, &mut state.entities)?;
+    }
     Ok(state)
 }
 
@@ -357,7 +383,7 @@ impl State {
             return None;
         }
         let players = self.players.iter().zip(&opening.players).map(|(stored, entrant)| {
-            let mut player = tick::Player::new(entrant.spec, stored.body.load());
+            let mut player = world::Object::player(entrant.spec, stored.body.load());
             player.present = stored.present;
             player.run_rate = Fx::from_bits(stored.run_rate);
             player.selection = stored.selection.map(EntityId);

@@ -1,10 +1,13 @@
-//! The bytes of one tick: each player's frame, then the check. Only what differs from the tick before is written.
+//! The bytes of one tick: each player's frame, then the commands that came before the tick, then the check.
+//! Only what differs from the tick before is written.
 
-use doorstep_physics::tick::{Gait, InputFrame};
+use doorstep_physics::tick::{Command, Gait, InputFrame};
 
 use super::check::{Check, PARTS};
+use super::codec;
 use super::stored::{decode_event, encode_event};
-use crate::Opening;
+use super::stored_objects::{decode_command, encode_command};
+use crate::{Opening, TickInputs};
 
 // The bits of the byte that a frame begins with. The first three say which of the axes follow.
 const AXES: [u8; 3] = [0x01, 0x02, 0x04];
@@ -15,34 +18,39 @@ const EVENTS: u8 = 0x40;
 /// In the first player's byte: the check begins with the set of parts that changed.
 const OTHER_PARTS: u8 = 0x80;
 
+/// In the set of parts that changed, from format 3 on: commands follow.
+const COMMANDS: u16 = 0x8000;
+
 /// What the writer and the reader both remember of the tick before.
+#[derive(Clone)]
 pub(super) struct TickCodec {
     axes: Vec<[i16; 3]>,
     changed: u16,
-    /// The set of parts that changed takes a second byte only if there is an animated gait that can change.
-    has_gaits: bool,
+    /// The set of parts that changed has a second byte. Before format 3 it has one only if a gait is animated.
+    has_long_mask: bool,
 }
 
 impl TickCodec {
-    pub fn new(opening: &Opening) -> Self {
-        let has_gaits = opening.players.iter().any(|player| player.gait != Gait::STEADY);
-        Self { axes: vec![[0; 3]; opening.players.len()], changed: 0, has_gaits }
+    pub fn new(format: u16, opening: &Opening) -> Self {
+        let has_long_mask = format >= 3 || opening.players.iter().any(|player| player.gait != Gait::STEADY);
+        Self { axes: vec![[0; 3]; opening.players.len()], changed: 0, has_long_mask }
     }
 
     /// No frame may have more than 255 events. A player without a frame is idle.
-    pub fn encode(&mut self, frames: &[InputFrame], check: Check, out: &mut Vec<u8>) {
+    pub fn encode(&mut self, commands: &[Command], frames: &[InputFrame], check: Check, out: &mut Vec<u8>) {
         let first = out.len();
         let idle = InputFrame::IDLE;
         for (number, axes) in self.axes.iter_mut().enumerate() {
             encode_frame(frames.get(number).unwrap_or(&idle), axes, out);
         }
-        if std::mem::replace(&mut self.changed, check.changed) != check.changed {
+        let mask = check.changed | if commands.is_empty() { 0 } else { COMMANDS };
+        if std::mem::replace(&mut self.changed, mask) != mask {
             out[first] |= OTHER_PARTS;
-            let [low, high] = check.changed.to_le_bytes();
-            out.push(low);
-            if self.has_gaits {
-                out.push(high);
-            }
+            out.extend(mask.to_le_bytes());
+        }
+        if !commands.is_empty() {
+            codec::encode(&(commands.len() as u32), out);
+            commands.iter().for_each(|command| encode_command(command, out));
         }
         changed_parts(check.changed).for_each(|index| out.extend(check.parts[index].to_le_bytes()));
         if check.changed != 0 {
@@ -50,23 +58,30 @@ impl TickCodec {
         }
     }
 
-    /// Takes a tick from the front of `bytes`, and appends its frames to `frames`.
+    /// Takes a tick from the front of `bytes`, and replaces `inputs` with its own.
     #[inline]
-    pub fn decode(&mut self, bytes: &mut &[u8], frames: &mut Vec<InputFrame>) -> Result<Check, String> {
+    pub fn decode(&mut self, bytes: &mut &[u8], inputs: &mut TickInputs) -> Result<Check, String> {
         let other_parts = bytes.first().is_some_and(|flags| flags & OTHER_PARTS != 0);
-        for axes in &mut self.axes {
-            frames.push(decode_frame(bytes, axes)?);
+        inputs.frames.resize(self.axes.len(), InputFrame::IDLE);
+        for (axes, frame) in self.axes.iter_mut().zip(&mut inputs.frames) {
+            decode_frame(bytes, axes, frame)?;
         }
         if other_parts {
             let [low] = take(bytes)?;
-            let [high] = if self.has_gaits { take(bytes)? } else { [0] };
+            let [high] = if self.has_long_mask { take(bytes)? } else { [0] };
             self.changed = u16::from_le_bytes([low, high]);
         }
-        let mut check = Check { changed: self.changed, ..Check::default() };
+        inputs.commands.clear();
+        if self.changed & COMMANDS != 0 {
+            for _ in 0..codec::decode::<u32>(bytes)? {
+                inputs.commands.push(decode_command(bytes)?);
+            }
+        }
+        let mut check = Check { changed: self.changed & !COMMANDS, ..Check::default() };
         for index in changed_parts(self.changed) {
             check.parts[index] = u16::from_le_bytes(take(bytes)?);
         }
-        if self.changed != 0 {
+        if check.changed != 0 {
             [check.shared] = take(bytes)?;
         }
         Ok(check)
@@ -107,7 +122,7 @@ fn encode_frame(frame: &InputFrame, axes: &mut [i16; 3], out: &mut Vec<u8>) {
 }
 
 #[inline]
-fn decode_frame(bytes: &mut &[u8], axes: &mut [i16; 3]) -> Result<InputFrame, String> {
+fn decode_frame(bytes: &mut &[u8], axes: &mut [i16; 3], frame: &mut InputFrame) -> Result<(), String> {
     let [flags] = take(bytes)?;
     for (axis, flag) in axes.iter_mut().zip(AXES) {
         if flags & flag != 0 {
@@ -121,13 +136,14 @@ fn decode_frame(bytes: &mut &[u8], axes: &mut [i16; 3]) -> Result<InputFrame, St
         _ => return Err("a frame has two looks".into()),
     };
     let [count] = if flags & EVENTS == 0 { [0] } else { take(bytes)? };
-    let mut events = Vec::with_capacity(count.into());
+    frame.events.clear();
     for _ in 0..count {
         let [kind, length] = take(bytes)?;
-        events.push(decode_event(kind, bytes.split_off(..usize::from(length)).ok_or(SHORT)?)?);
+        frame.events.push(decode_event(kind, bytes.split_off(..usize::from(length)).ok_or(SHORT)?)?);
     }
-    let [forward, sidestep, turn] = *axes;
-    Ok(InputFrame { forward, sidestep, turn, look, run: flags & RUN != 0, events })
+    [frame.forward, frame.sidestep, frame.turn] = *axes;
+    (frame.look, frame.run) = (look, flags & RUN != 0);
+    Ok(())
 }
 
 const SHORT: &str = "a chunk ends within a tick";

@@ -6,6 +6,7 @@ use doorstep_physics::tick::Player;
 use doorstep_physics::world::{EntityId, LandblockId};
 
 use super::{AXES, Bound, Condition, Quality, Test};
+use crate::entity_name::EntityName;
 use crate::navigate::{cell_label, rooms_called};
 use crate::target::Target;
 use doorstep_replay::{RunError, is_blocked, is_stuck};
@@ -63,7 +64,7 @@ impl Condition {
     }
 }
 
-/// A player who is in the world.
+/// A player who is in the world, or an object that a test names.
 struct Subject<'a> {
     simulation: &'a mut Simulation,
     number: usize,
@@ -73,8 +74,14 @@ struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn of(simulation: &'a mut Simulation, number: usize, home: LandblockId) -> Option<Self> {
-        let player = *simulation.state().players.get(number).filter(|player| player.present)?;
+        let player = simulation.state().players.get(number).filter(|player| player.present)?.clone();
         Some(Self { simulation, number, player, home })
+    }
+
+    /// The object called `name`, as the subject of a test.
+    fn turn_to(&mut self, name: &EntityName) -> Result<Subject<'_>, RunError> {
+        let player = name.find_object(self.simulation, &self.player.body.position, |_| true)?;
+        Ok(Subject { simulation: self.simulation, number: self.number, player, home: self.home })
     }
 
     fn feet(&self, frame: Option<LandblockId>) -> Vec3 {
@@ -93,6 +100,11 @@ impl<'a> Subject<'a> {
     fn passes(&mut self, test: &Test) -> Result<bool, RunError> {
         let (at, selection) = (self.player.body.position, self.player.selection);
         Ok(match test {
+            Test::Of(name, test) => match self.turn_to(name) {
+                Ok(mut subject) => subject.player.present && subject.passes(test)?,
+                Err(RunError::Entity(_)) if **test == Test::Is(Quality::Present) => false,
+                Err(error) => return Err(error),
+            },
             Test::Cell(cell) => at.cell == *cell,
             Test::In(room) => {
                 let rooms = rooms_called(&**self.simulation.streamer().source(), room, at.cell.landblock());
@@ -144,6 +156,8 @@ impl<'a> Subject<'a> {
         let (body, not) = (self.player.body, if passed { "" } else { "not " });
         let place = |feet: Vec3| format!("[{:.3} {:.3} {:.3}]", feet.x, feet.y, feet.z);
         Ok(match test {
+            Test::Of(name, test) if **test == Test::Is(Quality::Present) => format!("{name} is {not}present"),
+            Test::Of(name, test) => format!("for {name}, {}", self.turn_to(name)?.describe(test, passed)?),
             Test::Cell(_) | Test::In(_) => {
                 let cell = cell_label(&**self.simulation.streamer().source(), body.position.cell);
                 format!("the cell is {cell}, at {}", place(body.position.origin))
@@ -164,8 +178,10 @@ impl<'a> Subject<'a> {
     }
 
     fn names(&mut self, entities: Vec<EntityId>) -> Result<String, RunError> {
-        let names: Vec<_> = self.simulation.streamer_mut().ask(|view| {
-            let name = |&id| view.entity(id).map_or(format!("{id}"), |entity| format!("\"{}\" ({id})", entity.name));
+        let (streamer, state) = self.simulation.streamer_and_state();
+        let names: Vec<_> = streamer.ask(|view| {
+            let name =
+                |&id| state.object(view, id).map_or(format!("{id}"), |object| format!("\"{}\" ({id})", object.name()));
             entities.iter().map(name).collect()
         })?;
         Ok(if names.is_empty() { "nothing".into() } else { names.join(", ") })

@@ -29,6 +29,8 @@ pub struct Condition {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Test {
+    /// A test of an object's body, in place of the player's.
+    Of(EntityName, Box<Test>),
     Cell(CellId),
     /// A room of a world file, by name.
     In(String),
@@ -87,6 +89,7 @@ impl Condition {
     /// same wherever a run starts.
     pub fn anchored(mut self, home: LandblockId) -> Self {
         for (test, _) in &mut self.terms {
+            let test = if let Test::Of(_, inner) = test { inner } else { test };
             if let Test::Axis(0 | 1, _, frame) = test {
                 frame.get_or_insert(home);
             } else if let Test::Near(target, _) = test {
@@ -143,6 +146,22 @@ impl Test {
             return Ok(Self::Axis(axis, bound, parse_frame(words)?));
         }
         Ok(match keyword.as_str() {
+            "object" => {
+                let name = EntityName::parse(words)?;
+                let refusal = "an object can be tested only for where it is, how it moves, and whether it is `present`";
+                if words.peek().is_some_and(|word| word.eq_ignore_ascii_case("object")) {
+                    return Err(refusal.into());
+                }
+                match Self::parse(words)? {
+                    Self::Is(Quality::Blocked | Quality::Stuck)
+                    | Self::Selected(_)
+                    | Self::Door(..)
+                    | Self::Holding(_) => {
+                        return Err(refusal.into());
+                    }
+                    test => Self::Of(name, Box::new(test)),
+                }
+            }
             "cell" => Self::Cell(words.require("the cell")?.parse().map_err(|error| format!("{error}"))?),
             "near" => {
                 let mut target = Target::parse_before(words, &["within", "and", "limit"])?;
@@ -166,7 +185,7 @@ impl Test {
                 Some(&(_, quality)) => Self::Is(quality),
                 None => {
                     let qualities = QUALITIES.map(|(name, _)| name).join(", ");
-                    let others = "cell, in, x, y, z, near, heading, selected, holding, open, closed";
+                    let others = "cell, in, x, y, z, near, heading, selected, holding, open, closed, object";
                     return Err(format!("{} is no condition; there are {others}, {qualities}", quoted(written)));
                 }
             },
@@ -196,6 +215,7 @@ impl fmt::Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let or_nothing = |name: &Option<EntityName>| name.as_ref().map_or("nothing".into(), EntityName::to_string);
         match self {
+            Self::Of(name, test) => write!(f, "object {name} {test}"),
             Self::Cell(cell) => write!(f, "cell {cell}"),
             Self::In(room) => write!(f, "in {}", EntityName::Name(room.clone())),
             Self::Axis(axis, bound, frame) => {

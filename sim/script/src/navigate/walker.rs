@@ -43,9 +43,9 @@ impl Walker {
     pub fn new(world: &Arc<dyn WorldSource>, spec: BodySpec, home: LandblockId) -> Self {
         let mut simulation = Simulation::new(world.clone());
         for landblock in home.around(1).filter_map(|id| world.landblock(id)) {
-            for (id, entity) in landblock.entities() {
-                if matches!(entity.kind, EntityKind::Door { starts_open: false, .. }) {
-                    simulation.state_mut().entities.toggle(id);
+            for entity in landblock.objects() {
+                if matches!(entity.behaviour, EntityKind::Door { starts_open: false, .. }) {
+                    simulation.state_mut().entities.toggle(entity.id);
                 }
             }
         }
@@ -63,7 +63,7 @@ impl Walker {
     pub fn put(&mut self, body: Body) {
         let players = &mut self.simulation.state_mut().players;
         players.clear();
-        players.push(Player::new(self.spec, body));
+        players.push(Player::player(self.spec, body));
     }
 
     /// Puts the body at `at`, or as near as there is room, and says whether it comes to rest.

@@ -98,18 +98,26 @@ impl BodySetting {
         }
     }
 
+    /// Whether `keyword` begins a setting that [`apply`](Self::apply) carries out.
+    pub fn is_of_spec(keyword: &str) -> bool {
+        let names = SKILLS.iter().map(|it| it.0).chain(NUMBERS.map(|it| it.0)).chain(SWITCHES.map(|it| it.0));
+        names.chain(["foot", "head"]).any(|name| name == keyword)
+    }
+
+    /// A setting for each field of `spec`.
+    pub fn every(mut spec: BodySpec) -> Vec<Self> {
+        let mut all = Vec::new();
+        all.extend(SKILLS.iter().enumerate().map(|(index, it)| Self::Skill(index, *it.1(&mut spec))));
+        all.extend(NUMBERS.iter().enumerate().map(|(index, it)| Self::Number(index, *it.1(&mut spec))));
+        all.extend(SWITCHES.iter().enumerate().map(|(index, it)| Self::Switch(index, *it.1(&mut spec))));
+        all.extend([Self::Foot(spec.mover.foot), Self::Head(spec.mover.head)]);
+        all
+    }
+
     /// The settings that make `spec` and `gait` of the default body.
     pub fn all_for(spec: BodySpec, gait: &Gait) -> Vec<Self> {
-        fn every(mut spec: BodySpec) -> Vec<BodySetting> {
-            let mut all = Vec::new();
-            all.extend(SKILLS.iter().enumerate().map(|(index, it)| BodySetting::Skill(index, *it.1(&mut spec))));
-            all.extend(NUMBERS.iter().enumerate().map(|(index, it)| BodySetting::Number(index, *it.1(&mut spec))));
-            all.extend(SWITCHES.iter().enumerate().map(|(index, it)| BodySetting::Switch(index, *it.1(&mut spec))));
-            all.extend([BodySetting::Foot(spec.mover.foot), BodySetting::Head(spec.mover.head)]);
-            all
-        }
-        let usual = every(BodySpec::default());
-        let mut settings: Vec<_> = every(spec).into_iter().filter(|setting| !usual.contains(setting)).collect();
+        let usual = Self::every(BodySpec::default());
+        let mut settings: Vec<_> = Self::every(spec).into_iter().filter(|setting| !usual.contains(setting)).collect();
         if let Some(table) = gait.motion_table() {
             settings.push(Self::Animated(true));
             if table != HUMAN_TABLE {

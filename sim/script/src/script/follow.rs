@@ -7,7 +7,7 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, State};
-use doorstep_physics::world::{CellLookup, EntityId, EntityKind, LandblockId, Owner, Position};
+use doorstep_physics::world::{EntityId, EntityKind, LandblockId, Position, SolidKind};
 
 use super::player_runner::{PlayerRunner, Status};
 use super::step::{DEFAULT_TICK_LIMIT, Held, Span, Step};
@@ -145,11 +145,13 @@ impl Follower {
 
     /// Opens any door that keeps the entity out of sight, and says whether it could then be used.
     pub fn get_in_sight_of(&mut self, id: EntityId) -> bool {
-        let centre = self.simulation.streamer_mut().ask(|view| view.entity(id).map(|entity| entity.selection.centre));
-        if let Ok(Some(centre)) = centre
+        let (streamer, state) = self.simulation.streamer_and_state();
+        let found =
+            streamer.ask(|view| state.object(view, id).map(|object| (object.cell().landblock(), object.centre())));
+        if let Ok(Some((landblock, centre))) = found
             && !self.rehearse(|this| this.use_entity(id))
         {
-            self.open_doors(id.landblock(), Aabb::around([centre, self.feet(id.landblock())]), Some(id));
+            self.open_doors(landblock, Aabb::around([centre, self.feet(landblock)]), Some(id));
         }
         self.rehearse(|this| this.use_entity(id))
     }
@@ -217,7 +219,7 @@ impl Follower {
     }
 
     fn jump(&mut self, frame: LandblockId, jump: Jump) -> bool {
-        let (aim, player) = (Vec3::from(jump.aim), *self.player());
+        let (aim, player) = (Vec3::from(jump.aim), self.player().clone());
         self.open_doors(frame, Aabb::around([aim, self.feet(frame)]), None);
         let launch = Launch::of(&jump, &player.spec, player.run_rate, self.feet(frame));
         self.required_skill = self.required_skill.max(Some(jump.skill));
@@ -236,14 +238,13 @@ impl Follower {
         let (streamer, state) = self.simulation.streamer_and_state();
         let doors = streamer.ask(|view| {
             let mut doors = Vec::new();
-            for landblock in frame.around(1).filter_map(|id| view.landblock(id)) {
-                let area = area.moved(landblock.id().offset_of(frame));
-                let near = landblock.entities().filter(|(id, entity)| {
-                    matches!(entity.kind, EntityKind::Door { .. })
-                        && !state.entities.is_open(*id, entity.kind)
-                        && landblock.solid(Owner::Entity(*id)).is_some_and(|leaf| leaf.bounds.meets(&area))
-                });
-                doors.extend(near.map(|(id, _)| id).filter(|&id| Some(id) != except));
+            for solid in view.solids_near(&state.entities, frame.cell(1), &area) {
+                if let SolidKind::Object { id, behaviour: behaviour @ EntityKind::Door { .. }, .. } = solid.kind
+                    && !state.entities.is_open(id, behaviour)
+                    && Some(id) != except
+                {
+                    doors.push(id);
+                }
             }
             doors
         });
@@ -286,7 +287,7 @@ fn level(frame: LandblockId, Vec3 { x, y, .. }: Vec3) -> Target {
 impl Script {
     /// The script that spawns a body, and runs it through these steps.
     pub fn of_steps<'a>(spec: BodySpec, spawn: Position, parts: impl Iterator<Item = &'a Steps>) -> Self {
-        let mut script = Self::of_inputs(&Opening::solo(spec, Start::Spawn(spawn)), [[InputFrame::IDLE]; 0]);
+        let mut script = Self::of_inputs(&Opening::solo(spec, Start::Spawn(spawn)), &[]);
         for mut item in [Step::Run(None)].into_iter().chain(parts.flat_map(|steps| steps.0.iter().cloned())) {
             if let Step::Goto(Target::Point { frame, .. }) | Step::FaceToward(Target::Point { frame, .. }) = &mut item {
                 *frame = frame.filter(|&frame| frame != spawn.cell.landblock());

@@ -2,8 +2,10 @@
 
 mod approach;
 mod body;
+mod commands;
 mod destination;
 mod follow;
+mod new_object;
 mod open;
 mod parse;
 mod player_runner;
@@ -112,6 +114,12 @@ impl Script {
         let now = self.rules.unwrap_or_default();
         let names_a_version = self.rules.is_some() && !self.wants_newest_rules;
         if names_a_version || now.is_original() != earlier.is_original() { now } else { earlier }
+    }
+
+    /// The first line that adds, removes, places, moves or changes an object, if any does.
+    pub fn first_command_line(&self) -> Option<usize> {
+        let steps = self.players.iter().flat_map(|part| &part.steps);
+        steps.filter(|step| matches!(step.item, Step::Command(_))).map(|step| step.number).min()
     }
 
     /// What its `player` line calls a player, unless that is only a number.

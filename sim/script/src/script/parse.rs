@@ -1,5 +1,7 @@
 //! Reads a script: its players, how each begins, and the nesting of its steps.
 
+use std::collections::BTreeMap;
+
 use doorstep_physics::geometry::Plane;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::motion::{Animation, HUMAN_TABLE};
@@ -14,7 +16,7 @@ use super::step::{Span, Step, location, run_rate};
 use super::{EntityState, Line, PlayerScript, Script};
 use crate::entity_name::EntityName;
 use crate::gait_text;
-use crate::names::{is_quote, is_same_name, split_quoted};
+use crate::names::{is_quote, letters, split_quoted};
 use crate::words::{Words, quoted};
 use doorstep_replay::{MAX_PLAYERS, MAX_TICKS};
 
@@ -28,7 +30,8 @@ const MAX_VELOCITY: Fx = Fx::int(1000);
 const MAX_HEIGHT: Fx = Fx::int(20_000_000);
 
 const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, travel, face, \
-    turn, hold, input, wait, stop, charge, jump, teleport, correct, reported, join, leave, select, pick, use, door, mark, expect, always, sync, repeat, end";
+    turn, hold, input, wait, stop, charge, jump, teleport, correct, reported, join, leave, select, pick, use, door, \
+    add, remove, place, move, change, mark, expect, always, sync, repeat, end";
 
 impl Script {
     /// Reads a script from text that [`decode_text`](doorstep_formats::decode_text) has been through.
@@ -37,8 +40,15 @@ impl Script {
     /// Names `file`, the line and the cause of the first mistake.
     pub fn parse(file: &str, text: &str) -> Result<Self, LoadError> {
         let script = Self { file: file.into(), players: vec![PlayerScript::default()], ..Self::default() };
-        let mut parser =
-            Parser { script, current: 0, repeats: Vec::new(), steps: 0, ticks: vec![0], moved: vec![false] };
+        let mut parser = Parser {
+            script,
+            current: 0,
+            numbers: BTreeMap::new(),
+            repeats: Vec::new(),
+            steps: 0,
+            ticks: vec![0],
+            moved: vec![false],
+        };
         let mut empty = true;
         for (line, number) in text.lines().zip(1..) {
             let mut words = Words(without_comment(line));
@@ -71,6 +81,8 @@ struct Parser {
     script: Script,
     /// The player whose lines these are.
     current: usize,
+    /// The number of each player that has been named, by the letters of its name.
+    numbers: BTreeMap<String, usize>,
     /// The `repeat`s that are open, each with how often the steps within it run in all.
     repeats: Vec<Line<u64>>,
     steps: u64,
@@ -128,14 +140,15 @@ impl Parser {
         let players = &mut self.script.players;
         if let Some(repeat) = self.repeats.last() {
             return Err(format!("the `repeat` on line {} needs its `end` first", repeat.number));
-        } else if players[0] == PlayerScript::default() {
-            players[0].name = Some(name.clone());
         }
-        let is_called = |(number, part): (usize, &PlayerScript)| match &part.name {
-            Some(known) => is_same_name(known, &name),
-            None => name == number.to_string(),
-        };
-        self.current = players.iter().enumerate().position(is_called).unwrap_or(players.len());
+        let key: String = letters(&name).collect();
+        if self.numbers.is_empty() {
+            // Lines before the first `player` belong to player 0.
+            let is_unused = players[0] == PlayerScript::default();
+            players[0].name = is_unused.then(|| name.clone());
+            self.numbers.insert(if is_unused { key.clone() } else { letters("0").collect() }, 0);
+        }
+        self.current = *self.numbers.entry(key).or_insert(players.len());
         if self.current == MAX_PLAYERS {
             return Err(format!("a script has at most {MAX_PLAYERS} players"));
         } else if self.current == players.len() {
@@ -213,7 +226,7 @@ impl PlayerScript {
                 let state = self.animation.get_or_insert(Line { number, item: Animation::new(HUMAN_TABLE) });
                 return gait_text::read_part(words, &mut state.item);
             }
-            "velocity" | "contact" | "sliding" | "stall" => {
+            part if BODY_PARTS.contains(&part) => {
                 let Some(Line { item: Start::Body(body), .. }) = &mut self.start else {
                     return Err(format!("`with {keyword}` follows `start`, which takes a whole body state"));
                 };
@@ -248,7 +261,11 @@ fn exact_location(words: &mut Words<'_>) -> Result<Position, String> {
     })
 }
 
-fn body_part(keyword: &str, words: &mut Words<'_>, body: &mut Body) -> Result<(), String> {
+/// The words that begin the parts of a body other than its position.
+pub(super) const BODY_PARTS: [&str; 4] = ["velocity", "contact", "sliding", "stall"];
+
+/// Reads one of [`BODY_PARTS`] into `body`.
+pub(super) fn body_part(keyword: &str, words: &mut Words<'_>, body: &mut Body) -> Result<(), String> {
     let normal = |words: &mut Words<'_>| words.vector("the normal", Fx::lit("1.01"));
     match keyword {
         "velocity" => body.velocity = words.vector("the velocity", MAX_VELOCITY)?,

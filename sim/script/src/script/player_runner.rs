@@ -57,6 +57,10 @@ pub(super) struct PlayerRunner<'s> {
     /// The rate that `run` asked for, until a frame has set it.
     pub run_rate: Option<Fx>,
     look: i16,
+    /// A command has been carried out that no tick has followed yet.
+    has_commanded: bool,
+    /// Where the search for a spare object id goes on.
+    next_id: u32,
     events: Vec<InputEvent>,
     always: Vec<Line<&'s Condition>>,
     /// The notes on its marks so far, each with its tick.
@@ -82,6 +86,8 @@ impl<'s> PlayerRunner<'s> {
             running: false,
             run_rate: None,
             look: 0,
+            has_commanded: false,
+            next_id: 0,
             events: Vec::new(),
             always: Vec::new(),
             notes: Vec::new(),
@@ -115,7 +121,12 @@ impl<'s> PlayerRunner<'s> {
                 return Ok(Status::Sync);
             }
         }
-        Ok(if self.events.is_empty() && self.look == 0 { Status::Done } else { Status::Play(Held::default()) })
+        // A recording keeps commands with the tick that follows them.
+        Ok(if self.events.is_empty() && self.look == 0 && !self.has_commanded {
+            Status::Done
+        } else {
+            Status::Play(Held::default())
+        })
     }
 
     /// Fills in the frame, with whatever was waiting for one.
@@ -129,6 +140,7 @@ impl<'s> PlayerRunner<'s> {
         (frame.forward, frame.sidestep, frame.turn) = (forward, sidestep, turn);
         frame.look = look.wrapping_add(std::mem::take(&mut self.look));
         frame.run = run.unwrap_or(self.running);
+        self.has_commanded = false;
         frame.events.append(&mut self.events);
         // The event does nothing for a player who is not in the world, so it is sent until it has worked.
         self.run_rate = self.run_rate.filter(|&rate| rate != player.run_rate);
@@ -153,7 +165,7 @@ impl<'s> PlayerRunner<'s> {
             matches!(event, InputEvent::Join(_) | InputEvent::Teleport(_) | InputEvent::Correct(_))
         };
         match step {
-            Step::Travel(_) => self.look != 0 || !self.events.is_empty(),
+            Step::Travel(_) | Step::Command(_) => self.look != 0 || !self.events.is_empty(),
             Step::Expect(_) | Step::Always(_) | Step::Hold(_, Span::Until(..)) | Step::Sync => {
                 // Keys that are held until something happens carry events as any keys do.
                 let carries = matches!(step, Step::Hold(held, _) if *held != Held::default());
@@ -189,7 +201,7 @@ impl<'s> PlayerRunner<'s> {
             Step::Walk => self.running = false,
             Step::Run(rate) => (self.running, self.run_rate) = (true, Some(rate.unwrap_or(player.spec.run_rate()))),
             Step::Goto(target) => {
-                let player = *player;
+                let player = player.clone();
                 let way = target.way_from(&at, self.home(), simulation)?;
                 return self.go_toward(way.horizontal(), player, simulation);
             }
@@ -236,6 +248,10 @@ impl<'s> PlayerRunner<'s> {
             }
             Step::Door(EntityName::Id(id), open) => self.events.push(InputEvent::Door(*id, *open)),
             Step::Door(name, open) => self.events.push(InputEvent::Door(name.find_door(simulation, &at)?.0, *open)),
+            Step::Command(command) => {
+                command.perform(simulation, &at, &mut self.next_id)?;
+                self.has_commanded = true;
+            }
             Step::Pick(point) => self.events.push(InputEvent::Pick(at.origin + self.way_to(point, player))),
             Step::Expect(condition) => self.expect(condition, simulation, failures)?,
             Step::Always(None) => self.always.clear(),

@@ -23,6 +23,9 @@ impl Script {
             (frame.forward, frame.run) = (InputFrame::FULL, true);
         }
         let players = vec![Entrant { run_rate, ..Entrant::new(spec, Start::Body(body)) }];
-        Self::of_inputs(&Opening { players, ..Opening::default() }, (0..TICKS_PER_SECOND).map(|_| [frame.clone()]))
+        Self::of_inputs(
+            &Opening { players, ..Opening::default() },
+            &vec![vec![frame].into(); TICKS_PER_SECOND as usize],
+        )
     }
 }

@@ -4,6 +4,7 @@ use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::tick::{InputEvent, InputFrame, MAX_RUN_RATE};
 use doorstep_physics::world::{LandblockId, Position};
 
+use super::commands::CommandStep;
 use super::destination::Destination;
 use crate::Condition;
 use crate::entity_name::EntityName;
@@ -50,6 +51,8 @@ pub(super) enum Step {
     Pick(Point),
     /// Opens a door from anywhere, or closes it.
     Door(EntityName, bool),
+    /// Adds, removes, places, moves or changes an object.
+    Command(CommandStep),
     Expect(Condition),
     /// Without a condition, it ends all earlier ones.
     Always(Option<Condition>),
@@ -135,7 +138,7 @@ impl Step {
             "sync" => Self::Sync,
             "repeat" => Self::Repeat(words.whole("the number of rounds", 1..=MAX_ROUNDS)? as u32),
             "end" => Self::End,
-            _ => return Ok(None),
+            _ => return Ok(CommandStep::parse(keyword, words)?.map(Self::Command)),
         }))
     }
 }

@@ -1,22 +1,27 @@
 //! Writes down any run as a script that gives the same states.
 
+use std::sync::Arc;
+
 use doorstep_physics::math::{Fx, is_in_range};
-use doorstep_physics::tick::{InputEvent, InputFrame, MAX_RUN_RATE, Start};
+use doorstep_physics::stream::{Streamer, WorldSource};
+use doorstep_physics::tick::{Command, InputEvent, InputFrame, MAX_RUN_RATE, Placement, Start};
+use doorstep_physics::world::Objects;
 
 use super::body::BodySetting;
+use super::commands::CommandStep;
 use super::step::{Held, KEYS, Span, Step};
 use super::{EntityState, Line, PlayerScript, Script};
 use crate::entity_name::EntityName;
-use doorstep_replay::{Captions, Entrant, Opening};
+use doorstep_replay::{Captions, Entrant, Opening, TickInputs};
 
 fn unnumbered<T>(item: T) -> Line<T> {
     Line { number: 0, item }
 }
 
 impl Script {
-    /// The script that begins with `opening` and plays these frames, tick after tick. To begin at a later tick of a
-    /// run, pass [`Opening::of_state`] and the frames after it.
-    pub fn of_inputs(opening: &Opening, ticks: impl IntoIterator<Item = impl AsRef<[InputFrame]>>) -> Self {
+    /// The script that begins with `opening` and plays these inputs, tick after tick. To begin at a later tick of a
+    /// run, pass [`Opening::of_state`] and the inputs after it.
+    pub fn of_inputs(opening: &Opening, ticks: &[TickInputs]) -> Self {
         let mut players: Vec<_> = opening.players.iter().map(PlayerScript::of).collect();
         if players.is_empty() {
             players.push(PlayerScript { absent: true, ..PlayerScript::default() });
@@ -31,12 +36,24 @@ impl Script {
             }
         }
         let idle = InputFrame::IDLE;
-        for frames in ticks {
+        players[0].append_commands(&commands_for(&opening.entities));
+        for TickInputs { commands, frames } in ticks {
+            players[0].append_commands(commands);
             for (player, part) in players.iter_mut().enumerate() {
-                part.append(frames.as_ref().get(player).unwrap_or(&idle));
+                part.append(frames.get(player).unwrap_or(&idle));
             }
         }
         Self { file: "script".into(), solid_players: opening.solid_players, players, ..Self::default() }
+    }
+
+    /// Leaves out of each `add` whatever the object's shape says anyway in `world`.
+    pub fn shorten_objects(&mut self, world: Arc<dyn WorldSource>) {
+        let mut streamer = Streamer::new(world);
+        for step in self.players.iter_mut().flat_map(|part| &mut part.steps) {
+            if let Step::Command(CommandStep::Add(object)) = &mut step.item {
+                object.shorten(&mut streamer);
+            }
+        }
     }
 
     /// Puts notes on the marks of a script [of the inputs](Self::of_inputs) after tick `from` of their run.
@@ -71,6 +88,10 @@ impl PlayerScript {
         }
     }
 
+    fn append_commands(&mut self, commands: &[Command]) {
+        self.steps.extend(commands.iter().map(|command| unnumbered(Step::Command(CommandStep::of(command)))));
+    }
+
     fn append(&mut self, frame: &InputFrame) {
         self.steps.extend(frame.events.iter().filter_map(step_for).map(unnumbered));
         let mut axes = [frame.forward, frame.sidestep, frame.turn, frame.look];
@@ -97,6 +118,15 @@ impl PlayerScript {
             _ => self.steps.push(unnumbered(Step::Hold(Held { axes, run }, Span::Ticks(1)))),
         }
     }
+}
+
+/// The commands that add, change and remove objects so that they are as in `objects`.
+fn commands_for(objects: &Objects) -> Vec<Command> {
+    let add = |object: &doorstep_physics::world::Object| Command::Add(object.clone(), Placement::Forced);
+    let resting = objects
+        .resting_and_removed()
+        .map(|(id, entry)| entry.map_or(Command::Remove(id), |resting| add(&resting.object)));
+    resting.chain(objects.moving().iter().map(add)).collect()
 }
 
 /// Scripts refuse values that the physics would cut or ignore, so those are written as what they come to.

@@ -88,30 +88,26 @@ impl fmt::Display for PlayerScript {
 
 fn write_body(f: &mut fmt::Formatter<'_>, body: &Body) -> fmt::Result {
     writeln!(f, "start {}", Location(&body.position))?;
-    if body.velocity != Vec3::ZERO {
-        writeln!(f, "with velocity [{}]", Exact(body.velocity))?;
-    }
-    if let Some(contact) = body.contact {
+    body_parts(body).iter().try_for_each(|part| writeln!(f, "with {part}"))
+}
+
+/// The parts of `body` other than its position, as far as they differ from those of a body at rest in the air.
+pub(super) fn body_parts(body: &Body) -> Vec<String> {
+    let contact = body.contact.map(|contact| {
         let (steep, water) = (if contact.walkable { "" } else { " steep" }, if contact.water { " water" } else { "" });
-        writeln!(
-            f,
-            "with contact {} [{}] {}{steep}{water}",
-            contact.cell,
-            Exact(contact.plane.normal),
-            contact.plane.d
-        )?;
-    }
-    if let Some(normal) = body.sliding_normal {
-        writeln!(f, "with sliding [{}]", Exact(normal))?;
-    }
-    if body.stall != 0 {
-        writeln!(f, "with stall {}", body.stall)?;
-    }
-    Ok(())
+        format!("contact {} [{}] {}{steep}{water}", contact.cell, Exact(contact.plane.normal), contact.plane.d)
+    });
+    let parts = [
+        (body.velocity != Vec3::ZERO).then(|| format!("velocity [{}]", Exact(body.velocity))),
+        contact,
+        body.sliding_normal.map(|normal| format!("sliding [{}]", Exact(normal))),
+        (body.stall != 0).then(|| format!("stall {}", body.stall)),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 /// Prints a position with every bit, which a rotation's four numbers would not keep.
-struct Location<'a>(&'a Position);
+pub(super) struct Location<'a>(pub &'a Position);
 
 impl fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -140,6 +136,7 @@ impl fmt::Display for Step {
             Self::Select(name) => write!(f, "select {name}"),
             Self::Pick(Point { at, frame }) => write!(f, "pick {}", Exact(*at)).and(write_frame(f, *frame)),
             Self::Door(name, open) => write_door(f, name, *open),
+            Self::Command(command) => command.fmt(f),
             Self::Expect(condition) => write!(f, "expect {condition}"),
             Self::Always(Some(condition)) => write!(f, "always {condition}"),
             Self::Always(None) => f.write_str("always off"),

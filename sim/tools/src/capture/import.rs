@@ -136,7 +136,7 @@ impl Import {
 }
 
 fn first_lines(opening: &Opening, world: Option<String>) -> String {
-    let mut script = Script::of_inputs(opening, Vec::<Vec<InputFrame>>::new());
+    let mut script = Script::of_inputs(opening, &[]);
     script.world = world;
     script.to_string()
 }
@@ -194,8 +194,8 @@ fn swings(play: &Play, beats: &[Beat], world: &dyn WorldSource, warnings: &mut V
 
 fn door_at(world: &dyn WorldSource, at: &Position) -> Option<EntityId> {
     let landblock = world.landblock(at.cell.landblock())?;
-    let doors = landblock.entities().filter(|(_, entity)| matches!(entity.kind, EntityKind::Door { .. }));
-    let (distance, nearest) = doors.map(|(id, door)| ((door.origin() - at.origin).length(), id)).min()?;
+    let doors = landblock.objects().filter(|entity| matches!(entity.behaviour, EntityKind::Door { .. }));
+    let (distance, nearest) = doors.map(|door| ((door.origin() - at.origin).length(), door.id)).min()?;
     (distance <= SAME_DOOR).then_some(nearest)
 }
 

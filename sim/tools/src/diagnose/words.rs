@@ -103,10 +103,10 @@ pub fn owner_name(world: &World, owner: Owner) -> String {
             }
             None => format!("object {landblock}/{index}"),
         },
-        Owner::Body(number) => format!("player {number}"),
+        Owner::Entity(id) if id.player().is_some() => format!("player {}", id.player().unwrap_or_default()),
         Owner::Entity(id) => {
-            match world.get(id.landblock()).and_then(|home| home.contents().entities.get(id.index())) {
-                Some(entity) => format!("the {} \"{}\" ({id})", kind_name(entity.kind), printable(&entity.name)),
+            match world.get(id.landblock()).and_then(|home| home.first_object(id).map(|first| &first.object)) {
+                Some(entity) => format!("the {} \"{}\" ({id})", kind_name(entity.behaviour), printable(entity.name())),
                 None => format!("entity {id}"),
             }
         }
@@ -117,7 +117,7 @@ pub fn owner_name(world: &World, owner: Owner) -> String {
 /// "character", "item" or "door".
 pub fn kind_name(kind: EntityKind) -> &'static str {
     match kind {
-        EntityKind::Character => "character",
+        EntityKind::None => "character",
         EntityKind::Item => "item",
         EntityKind::Door { .. } => "door",
     }

@@ -109,7 +109,7 @@ impl CaseMaker {
 
     /// The distinct moves of one walk. It ends early at a part of the world that cannot be read.
     fn walk(&mut self, start: Body) -> Vec<(Kind, Query)> {
-        *self.simulation.state_mut() = State::new(vec![Player::new(self.spec, start)], Entities::default());
+        *self.simulation.state_mut() = State::new(vec![Player::player(self.spec, start)], Entities::default());
         let (mut pilot, mut moves) = (Pilot::new(self.rng.next_u64()), Vec::<(Kind, Query)>::new());
         for _ in 0..WALK_TICKS {
             let before = self.simulation.state().players[0].body;
@@ -168,7 +168,7 @@ impl CaseMaker {
 
     fn used_doors(&self) -> Vec<(EntityId, bool)> {
         let (world, entities) = (self.simulation.streamer().world(), &self.simulation.state().entities);
-        let state_of = |&id: &EntityId| Some((id, entities.is_open(id, world.entity(id).ok()??.kind)));
+        let state_of = |&id: &EntityId| Some((id, entities.is_open(id, world.object(entities, id).ok()??.behaviour)));
         entities.toggled.iter().filter_map(state_of).collect()
     }
 

@@ -103,12 +103,12 @@ impl Pilot {
     /// Usually opens a closed door that is near, and now and then closes an open one.
     fn use_door(&mut self, scenery: &Scenery, state: &State) {
         let feet = state.players[0].body.position.origin;
-        for (id, entity) in scenery.landblock().into_iter().flat_map(|landblock| landblock.entities()) {
-            if matches!(entity.kind, EntityKind::Door { .. })
-                && (entity.selection.centre - feet).max_abs() < USE_RANGE
-                && self.rng.one_in(if state.entities.is_open(id, entity.kind) { 12 } else { 2 })
+        for entity in scenery.landblock().into_iter().flat_map(|landblock| landblock.objects()) {
+            if matches!(entity.behaviour, EntityKind::Door { .. })
+                && (entity.centre() - feet).max_abs() < USE_RANGE
+                && self.rng.one_in(if state.entities.is_open(entity.id, entity.behaviour) { 12 } else { 2 })
             {
-                self.input.events.extend([InputEvent::Select(Some(id)), InputEvent::Use]);
+                self.input.events.extend([InputEvent::Select(Some(entity.id)), InputEvent::Use]);
             }
         }
     }

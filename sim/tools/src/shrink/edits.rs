@@ -1,8 +1,10 @@
 //! The ways in which a case can be made shorter or plainer. Each edit gives a case that is strictly simpler, so trying
 //! them until none keeps the problem comes to an end.
 
+use std::collections::BTreeSet;
+
 use doorstep_physics::math::{Angle, Fx, Vec3};
-use doorstep_physics::tick::{BodySpec, Gait, InputEvent, InputFrame, Start};
+use doorstep_physics::tick::{BodySpec, Command, Gait, InputEvent, InputFrame, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::Position;
 
@@ -13,15 +15,25 @@ use doorstep_replay::Entrant;
 pub(super) type Edit = fn(Case, usize) -> Option<Case>;
 
 /// Those that take the most away come first.
-pub(super) const EDITS: [Edit; 8] =
-    [drop_player, drop_ticks, drop_event, drop_given, plain_start, plain_frames, round_start, round_event];
+pub(super) const EDITS: [Edit; 10] = [
+    drop_player,
+    drop_objects,
+    drop_commands,
+    drop_ticks,
+    drop_event,
+    drop_given,
+    plain_start,
+    plain_frames,
+    round_start,
+    round_event,
+];
 
 pub(super) fn drop_player(mut case: Case, player: usize) -> Option<Case> {
     if player >= case.opening.players.len() || case.opening.players.len() == 1 {
         return None;
     }
     case.opening.players.remove(player);
-    case.ticks.iter_mut().for_each(|frames| drop(frames.remove(player)));
+    case.ticks.iter_mut().for_each(|inputs| drop(inputs.frames.remove(player)));
     let taken = &mut case.opening.entities.taken;
     taken.retain(|&(_, holder)| holder as usize != player);
     taken.iter_mut().for_each(|(_, holder)| *holder -= u32::from(*holder as usize > player));
@@ -41,14 +53,42 @@ fn stretch(count: usize, mut number: usize) -> Option<std::ops::Range<usize>> {
     None
 }
 
+/// The commands of the dropped ticks go before the next one, since later ticks may need their objects.
 fn drop_ticks(mut case: Case, number: usize) -> Option<Case> {
-    case.ticks.drain(stretch(case.ticks.len(), number)?);
+    let dropped = stretch(case.ticks.len(), number)?;
+    let commands: Vec<_> = case.ticks.drain(dropped.clone()).flat_map(|inputs| inputs.commands).collect();
+    if let Some(next) = case.ticks.get_mut(dropped.start) {
+        next.commands.splice(..0, commands);
+    }
+    Some(case)
+}
+
+/// Leaves a stretch of the objects that the opening or the commands name as the world has them.
+pub(super) fn drop_objects(mut case: Case, number: usize) -> Option<Case> {
+    let objects = &mut case.opening.entities;
+    let opening =
+        objects.resting_and_removed().map(|(id, _)| id).chain(objects.moving().iter().map(|object| object.id));
+    let commanded = case.ticks.iter().flat_map(|inputs| &inputs.commands).map(Command::id);
+    let ids: Vec<_> = opening.chain(commanded).collect::<BTreeSet<_>>().into_iter().collect();
+    let dropped = &ids[stretch(ids.len(), number)?];
+    dropped.iter().for_each(|&id| objects.remove(id, false));
+    case.ticks
+        .iter_mut()
+        .for_each(|inputs| inputs.commands.retain(|command| dropped.binary_search(&command.id()).is_err()));
+    Some(case)
+}
+
+fn drop_commands(mut case: Case, number: usize) -> Option<Case> {
+    let (dropped, mut places) = (stretch(case.ticks.iter().map(|inputs| inputs.commands.len()).sum(), number)?, 0..);
+    for inputs in &mut case.ticks {
+        inputs.commands.retain(|_| places.next().is_some_and(|place| !dropped.contains(&place)));
+    }
     Some(case)
 }
 
 /// The frame that has event `number` of the case, and that event's place in it.
 fn event(case: &mut Case, mut number: usize) -> Option<(&mut InputFrame, usize)> {
-    for frame in case.ticks.iter_mut().flatten() {
+    for frame in case.ticks.iter_mut().flat_map(|inputs| &mut inputs.frames) {
         match number.checked_sub(frame.events.len()) {
             Some(rest) => number = rest,
             None => return Some((frame, number)),
@@ -108,7 +148,7 @@ fn plain_start(mut case: Case, number: usize) -> Option<Case> {
         },
     ];
     let (player, mut idle) = (number / WAYS.len(), InputFrame::IDLE);
-    let first = case.ticks.first_mut().and_then(|frames| frames.get_mut(player)).unwrap_or(&mut idle);
+    let first = case.ticks.first_mut().and_then(|inputs| inputs.frames.get_mut(player)).unwrap_or(&mut idle);
     WAYS[number % WAYS.len()](case.opening.players.get_mut(player)?, first);
     Some(case)
 }
@@ -150,7 +190,7 @@ fn plain_frames(mut case: Case, number: usize) -> Option<Case> {
     let players = case.opening.players.len();
     let (way, player) = (WAYS[number % WAYS.len()], (number / WAYS.len()).checked_rem(players)?);
     let ticks = stretch(case.ticks.len(), number / WAYS.len() / players)?;
-    case.ticks[ticks].iter_mut().for_each(|frames| way(&mut frames[player]));
+    case.ticks[ticks].iter_mut().for_each(|inputs| way(&mut inputs.frames[player]));
     Some(case)
 }
 

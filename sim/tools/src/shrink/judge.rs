@@ -9,7 +9,7 @@ use doorstep_physics::world::Position;
 
 use super::{Case, Problem};
 use doorstep_audit::{Auditor, Finding, Invariant};
-use doorstep_replay::{Driver, RunError, has_settled, held_at, is_stuck};
+use doorstep_replay::{Driver, RunError, TickInputs, has_settled, held_at, is_stuck};
 use doorstep_script::Condition;
 
 /// The most ticks that a body is given to come down into its trap.
@@ -76,8 +76,12 @@ impl Judge {
             if found.is_some() {
                 break;
             }
-            self.driver.step(inputs, &mut [])?;
-            found = self.auditor.observe(inputs, self.driver.state(), self.driver.simulation().reports())?;
+            if !inputs.commands.is_empty() {
+                inputs.apply_commands(self.driver.simulation_mut())?;
+                self.auditor.observe_commands(self.driver.state());
+            }
+            self.driver.step(&inputs.frames, &mut [])?;
+            found = self.auditor.observe(&inputs.frames, self.driver.state(), self.driver.simulation().reports())?;
         }
         if found.is_none() {
             found = self.auditor.finish()?;
@@ -121,7 +125,7 @@ impl Judge {
             if has_settled(&mut self.auditor.twin, self.driver.state(), player)? {
                 return Ok(self.driver.state().clone());
             }
-            self.driver.step(case.ticks.get(tick as usize).map_or(&[], Vec::as_slice), &mut [])?;
+            self.driver.play(case.ticks.get(tick as usize).unwrap_or(&TickInputs::default()), &mut [])?;
         }
         Ok(first)
     }
@@ -154,7 +158,7 @@ impl Judge {
                 return Ok(None);
             }
             let Some(inputs) = ticks.next() else { return Ok(None) };
-            self.driver.step(inputs, &mut [])?;
+            self.driver.play(inputs, &mut [])?;
         }
     }
 
@@ -178,7 +182,7 @@ impl Judge {
     pub fn state_at(&mut self, case: &Case, tick: u32) -> Result<State, RunError> {
         self.driver.restart(&case.opening)?;
         for inputs in case.ticks.iter().take(tick as usize) {
-            self.driver.step(inputs, &mut [])?;
+            self.driver.play(inputs, &mut [])?;
         }
         Ok(self.driver.state().clone())
     }

@@ -31,7 +31,7 @@ pub fn shrink_at_mark(
     mark: &Mark<'_>,
     keep: Option<Condition>,
 ) -> Result<Option<Shrunk>, RunError> {
-    let mut case = Case::of(recording);
+    let mut case = Case::of(recording)?;
     case.end_at(case.ticks().min(mark.tick + TICKS_AFTER));
     let mut search = Search { world, judge: Judge::new(world.clone(), Problem::Invariant), case, mark };
     let (from, problem) = if let Some(condition) = keep {
@@ -98,7 +98,7 @@ impl Search<'_> {
             if tick > self.mark.tick && found.is_some() {
                 break;
             } else if tick > 0 {
-                driver.step(&self.case.ticks[tick as usize - 1], &mut [])?;
+                driver.play(&self.case.ticks[tick as usize - 1], &mut [])?;
             }
             for (player, until) in true_until.iter_mut().enumerate() {
                 if until.is_some_and(|until| tick <= until) {
@@ -122,7 +122,7 @@ impl Search<'_> {
         let player = self.mark.player as usize;
         let (mut driver, mut last) = (Driver::new(self.world.clone(), self.case.opening())?, None);
         for inputs in self.case.ticks.iter().take(self.mark.tick as usize) {
-            driver.step(inputs, &mut [])?;
+            driver.play(inputs, &mut [])?;
             let state = driver.state();
             if is_blocked(&state.players[player], &driver.simulation().reports()[player]) {
                 last = Some((state.tick, state.players[player].body.position));

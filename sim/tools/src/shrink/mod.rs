@@ -7,16 +7,16 @@ mod touched;
 
 use std::sync::Arc;
 
-use doorstep_physics::stream::WorldSource;
+use doorstep_physics::stream::{LoadError, WorldSource};
 use doorstep_physics::tick::InputFrame;
 use doorstep_physics::world::LandblockId;
 pub use judge::Showing;
 pub use mark::shrink_at_mark;
 
-use self::edits::{EDITS, Edit, as_spawn, drop_player};
+use self::edits::{EDITS, Edit, as_spawn, drop_objects, drop_player};
 use self::judge::Judge;
 use doorstep_audit::Invariant;
-use doorstep_replay::{Opening, Recording, RunError};
+use doorstep_replay::{Opening, Recording, RunError, TickInputs};
 use doorstep_script::{Condition, Script};
 
 /// A plain spawn is sought up to this many ticks before the problem, which is under two seconds.
@@ -30,21 +30,24 @@ const MAX_PASSES: usize = 16;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Case {
     opening: Opening,
-    /// For each tick, a frame for each player.
-    ticks: Vec<Vec<InputFrame>>,
+    /// Each has a frame for each player.
+    ticks: Vec<TickInputs>,
 }
 
 impl Case {
-    /// The run that begins with `opening` and has these frames, tick after tick. A missing frame is idle.
-    pub fn new(opening: Opening, ticks: impl IntoIterator<Item = Vec<InputFrame>>) -> Self {
-        let mut ticks: Vec<_> = ticks.into_iter().collect();
-        ticks.iter_mut().for_each(|frames| frames.resize(opening.players.len(), InputFrame::IDLE));
+    /// The run that begins with `opening` and has these inputs, tick after tick. A missing frame is idle.
+    pub fn new(opening: Opening, ticks: impl IntoIterator<Item = impl Into<TickInputs>>) -> Self {
+        let mut ticks: Vec<TickInputs> = ticks.into_iter().map(Into::into).collect();
+        ticks.iter_mut().for_each(|inputs| inputs.frames.resize(opening.players.len(), InputFrame::IDLE));
         Self { opening, ticks }
     }
 
     /// The run of a recording.
-    pub fn of(recording: &Recording) -> Self {
-        Self::new(recording.opening().clone(), recording.all_inputs().map(<[_]>::to_vec))
+    ///
+    /// # Errors
+    /// If the recording is too large to edit, or can no longer be read.
+    pub fn of(recording: &Recording) -> Result<Self, LoadError> {
+        Ok(Self::new(recording.opening().clone(), recording.inputs_between(0, u32::MAX)?))
     }
 
     /// How it begins.
@@ -71,15 +74,15 @@ impl Case {
     /// This case, lasting `ticks`, with the axes held at the end.
     fn prolonged(mut self, ticks: u32) -> Self {
         let held = |frame: &InputFrame| InputFrame { look: 0, events: Vec::new(), ..*frame };
-        if let Some(last) = self.ticks.last().map(|frames| frames.iter().map(held).collect()) {
-            self.ticks.resize(ticks as usize, last);
+        if let Some(last) = self.ticks.last().map(|inputs| inputs.frames.iter().map(held).collect::<Vec<_>>()) {
+            self.ticks.resize(ticks as usize, last.into());
         }
         self
     }
 
     /// Cuts it off at `tick`, or adds idle ticks until then.
     fn end_at(&mut self, tick: u32) {
-        self.ticks.resize(tick as usize, vec![InputFrame::IDLE; self.opening.players.len()]);
+        self.ticks.resize(tick as usize, vec![InputFrame::IDLE; self.opening.players.len()].into());
     }
 
     /// The landblock of the first player who starts in one.
@@ -110,12 +113,14 @@ pub struct Shrunk {
     pub before: Showing,
     /// How this one does.
     pub after: Showing,
+    /// The small run as a script that says no more of its objects than it must, and expects nothing.
+    pub plain_script: Script,
 }
 
 impl Shrunk {
     /// The run as a script, which ends by expecting the condition if that is the problem.
     pub fn script(&self) -> Script {
-        let mut script = self.case.script();
+        let mut script = self.plain_script.clone();
         if let Problem::Condition(condition) = &self.problem {
             script.expect(self.after.player, condition.clone());
         }
@@ -133,15 +138,22 @@ pub fn shrink(world: &Arc<dyn WorldSource>, case: Case, problem: Problem) -> Res
         other => other,
     };
     let judge = || Judge::new(world.clone(), problem.clone());
-    let Some(shrunk) = shrink_by(judge().trusting_known_traps(), case.clone(), &problem)? else { return Ok(None) };
+    let Some(shrunk) = shrink_by(world, judge().trusting_known_traps(), case.clone(), &problem)? else {
+        return Ok(None);
+    };
     let is_stuck = shrunk.after.finding.as_ref().is_some_and(|finding| finding.invariant == Invariant::Stuck);
     if is_stuck && judge().run(&shrunk.case)?.is_none_or(|showing| showing.tick != shrunk.after.tick) {
-        return shrink_by(judge(), case, &problem);
+        return shrink_by(world, judge(), case, &problem);
     }
     Ok(Some(shrunk))
 }
 
-fn shrink_by(mut judge: Judge, mut case: Case, problem: &Problem) -> Result<Option<Shrunk>, RunError> {
+fn shrink_by(
+    world: &Arc<dyn WorldSource>,
+    mut judge: Judge,
+    mut case: Case,
+    problem: &Problem,
+) -> Result<Option<Shrunk>, RunError> {
     let Some(before) = judge.run(&case)? else { return Ok(None) };
     judge.seek(before.finding.clone());
     case.end_at(before.tick);
@@ -152,7 +164,9 @@ fn shrink_by(mut judge: Judge, mut case: Case, problem: &Problem) -> Result<Opti
             break;
         }
     }
-    Ok(Some(Shrunk { case: shrinker.best, problem: problem.clone(), before, after: shrinker.showing }))
+    let mut plain_script = shrinker.best.script();
+    plain_script.shorten_objects(world.clone());
+    Ok(Some(Shrunk { plain_script, case: shrinker.best, problem: problem.clone(), before, after: shrinker.showing }))
 }
 
 struct Shrinker {
@@ -210,6 +224,7 @@ impl Shrinker {
             run_up = run_up.saturating_mul(2);
         }
         self.apply(drop_player);
+        self.apply(drop_objects);
         let latest_first = (0..self.best.ticks()).rev().take(SPAWN_TICKS as usize);
         let from_states: Vec<_> = latest_first.map(|ticks| self.after(ticks)).collect::<Result<_, _>>()?;
         let from_spawns: Vec<_> = from_states.iter().cloned().map(Case::respawned).collect();

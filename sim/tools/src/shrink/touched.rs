@@ -58,7 +58,7 @@ impl Touched {
         let (mut touched, mut driver) = (Self { margin, ..Self::default() }, Driver::new(world, &case.opening)?);
         driver.begin(&mut [&mut touched])?;
         for inputs in &case.ticks {
-            driver.step(inputs, &mut [&mut touched])?;
+            driver.play(inputs, &mut [&mut touched])?;
         }
         Ok(touched)
     }

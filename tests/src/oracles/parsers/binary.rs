@@ -64,7 +64,10 @@ pub fn recording(u: &mut Unstructured) -> Result<()> {
     let mut damaged = RECORDING.clone();
     edit(u, &mut damaged)?;
     if let Ok(recording) = Recording::read(NAME, &damaged).inspect_err(refused) {
-        assert!(recording.all_inputs().eq(original.all_inputs().take(recording.ticks() as usize)), "it was misread");
+        assert!(
+            recording.inputs_between(0, u32::MAX) == original.inputs_between(0, recording.ticks()),
+            "it was misread"
+        );
         assert!(recording.ticks() == original.ticks() || recording.is_truncated(), "a lost tail went unreported");
     }
     Ok(())

@@ -129,7 +129,7 @@ pub fn dumps(u: &mut Unstructured) -> Result<()> {
             .landblock_ids()
             .ok()?
             .into_iter()
-            .filter_map(|id| Some(world.landblock(id)?.whole_digest()))
+            .filter_map(|id| Some(world.landblock(id)?.digest_under(doorstep_sim::Rules::MENDED)))
             .collect();
         Some((digests, world.start().and_then(|start| wander(Arc::new(world), start))))
     };

@@ -52,7 +52,7 @@ pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
             footholds,
         });
     }
-    landmarks.extend(landblock.entities().map(|(id, entity)| of_entity(flood, id, entity)));
+    landmarks.extend(landblock.objects().map(|entity| of_entity(flood, entity.id, entity)));
     for waypoints in by_ground.into_values() {
         let footholds =
             footholds(flood, &waypoints, Aabb::around(waypoints.iter().map(|&waypoint| flood.feet(waypoint))).centre());
@@ -106,31 +106,31 @@ fn side(flood: &Flood<'_>, waypoint: u32) -> i32 {
 }
 
 fn of_entity(flood: &mut Flood<'_>, id: EntityId, entity: &Entity) -> Landmark {
-    let (centre, reach) = (entity.selection.centre, USE_RANGE + entity.selection.radius);
+    let (centre, reach) = (entity.centre(), USE_RANGE + entity.pick_sphere.unwrap_or_default().radius);
     let level = centre - Vec3::vertical(EYE_HEIGHT);
     let mut near: Vec<_> = flood.waypoints_near(level, (reach / flood.lattice.spacing).ceil(), reach).collect();
     near.retain(|&waypoint| (flood.feet(waypoint) - level).length_squared() <= reach.squared());
     // A body cannot stand in a shut door, and is best a little way from anything else.
-    let arm = flood.spec.scaled_mover().foot.radius * 2 + entity.selection.radius;
+    let arm = flood.spec.scaled_mover().foot.radius * 2 + entity.pick_sphere.unwrap_or_default().radius;
     near.sort_by_key(|&waypoint| {
-        let way = flood.feet(waypoint) - entity.object.frame.origin;
+        let way = flood.feet(waypoint) - entity.origin();
         ((flood.feet(waypoint) - centre).horizontal().length() < arm, way.length_squared())
     });
     let mut grounds = BTreeMap::new();
     for waypoint in near {
         let ground = flood.waypoints[waypoint as usize].ground;
         flood.stand_on(waypoint);
-        if !grounds.contains_key(&ground) && flood.walker.can_use(id, entity.kind) {
+        if !grounds.contains_key(&ground) && flood.walker.can_use(id, entity.behaviour) {
             grounds.insert(ground, Foothold { waypoint, area: 0 });
         }
     }
-    let kind = match entity.kind {
+    let kind = match entity.behaviour {
         EntityKind::Item => LandmarkKind::Item,
-        EntityKind::Character => LandmarkKind::Character,
+        EntityKind::None => LandmarkKind::Character,
         EntityKind::Door { .. } => LandmarkKind::Door,
     };
-    let (name, at) = (Some(entity.name.clone()), entity.object.frame.origin.into());
-    Landmark { kind, id: id.0, cell: entity.cell.0, name, at, footholds: grounds.into_values().collect() }
+    let (name, at) = (Some(entity.name().to_owned()), entity.origin().into());
+    Landmark { kind, id: id.0, cell: entity.cell().0, name, at, footholds: grounds.into_values().collect() }
 }
 
 /// The landblock's own ground, in strips.

@@ -64,11 +64,11 @@ fn fine_areas(flood: &Flood<'_>, landblock: &Landblock) -> Vec<Aabb> {
 /// The boxes around what stands outdoors in a landblock, and around its ways in.
 fn outdoor_features(landblock: &Landblock) -> impl Iterator<Item = Aabb> {
     let solids = landblock.solids().iter().filter(|solid| !solid.home.is_indoor()).map(|solid| solid.bounds);
-    let entities = landblock.entities().filter(|(_, entity)| !entity.cell.is_indoor());
+    let entities = landblock.objects().filter(|entity| !entity.cell().is_indoor());
     let porches =
         landblock.cells_with_bounds().filter(|(cell, _)| cell.portals.iter().any(|portal| portal.to.is_none()));
     solids
-        .chain(entities.map(|(_, entity)| Aabb::of_sphere(&entity.selection)))
+        .chain(entities.filter_map(|entity| entity.placed_pick_sphere().as_ref().map(Aabb::of_sphere)))
         .chain(porches.map(|(_, bounds)| *bounds))
 }
 

@@ -74,7 +74,8 @@ impl Goal {
         simulation: &mut Simulation,
         runner: &PlayerRunner<'_>,
     ) -> Result<Result<Self, String>, RunError> {
-        let (world, player) = (simulation.streamer().source().clone(), simulation.state().players[runner.player]);
+        let (world, player) =
+            (simulation.streamer().source().clone(), simulation.state().players[runner.player].clone());
         let from = player.body.position;
         let Destination::Named(name, _) = destination else {
             return Ok(destination.position(&world, player.spec, runner.home(), from.origin.z).map(|asked| {
@@ -105,9 +106,8 @@ impl Goal {
             }
             (_, Ok((id, _))) if entities.holder(id).is_some() => Ok(Err("it has been picked up".into())),
             (_, Ok((id, _))) => {
-                let at = simulation
-                    .streamer_mut()
-                    .ask(|view| view.entity(id).map(|it| Position::new(it.cell, it.object.frame.origin)))?;
+                let (streamer, state) = simulation.streamer_and_state();
+                let at = streamer.ask(|view| state.object(view, id).map(|it| Position::new(it.cell(), it.origin())))?;
                 Ok(Ok(Self { kind: GoalKind::Entity(id), target: at.unwrap_or(from) }))
             }
             (Err(no_room), Err(RunError::Entity(no_entity))) if !no_room.is_empty() => {

@@ -1,9 +1,8 @@
-//! What goes into a move, and what comes out.
+//! The part of an object that a move works on: its spheres, and what it carries from one move to the next.
 
 use crate::geometry::{Plane, Sphere};
 use crate::math::{Angle, Fx, Rotation, Vec3};
-use crate::probe::RulesFired;
-use crate::world::{CellId, Entities, Hit, Position, View};
+use crate::world::{CellId, Position};
 
 /// All that a body carries from one tick to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +86,18 @@ impl Mover {
         elasticity: Fx::lit("0.05"),
     };
 
+    /// What the game places and drops an object as if its Setup has no spheres, whatever its scale.
+    pub const STAND_IN: Self = Self {
+        foot: Sphere { centre: Vec3::vertical(Fx::lit("0.1")), radius: Fx::lit("0.1") },
+        head: None,
+        step_up: Fx::ZERO,
+        step_down: Fx::ZERO,
+        free_rotation: false,
+        gravity: false,
+        edge_slide: false,
+        ..Self::HUMAN
+    };
+
     /// This mover with its spheres and step heights `scale` times the size.
     #[inline]
     pub fn scaled(&self, scale: Fx) -> Self {
@@ -119,7 +130,7 @@ impl Mover {
 
     /// The foot and the head, or the foot twice, turned to `heading`.
     #[inline(always)]
-    fn turned(&self, heading: Angle) -> [Sphere; 2] {
+    pub(crate) fn turned(&self, heading: Angle) -> [Sphere; 2] {
         let [foot, head] = [self.foot, *self.head.as_ref().unwrap_or(&self.foot)];
         if self.is_symmetric() {
             return [foot, head];
@@ -139,55 +150,4 @@ impl Mover {
 #[cold]
 fn rotation_to(heading: Angle) -> Rotation {
     Rotation::from_heading(heading)
-}
-
-/// One sphere of another body that is solid and nearby.
-#[derive(Clone, Copy, Debug)]
-pub struct Neighbour {
-    /// Its player's number.
-    pub player: u32,
-    /// The cell that it is in.
-    pub cell: CellId,
-    /// The sphere, in the coordinates of that cell's landblock.
-    pub sphere: Sphere,
-}
-
-impl Neighbour {
-    /// The spheres of a `mover` at `position`. A move that it stops names it as `Owner::Body(number)`.
-    #[inline]
-    pub fn of_body(number: u32, mover: &Mover, position: &Position) -> impl Iterator<Item = Self> + use<> {
-        let cell = position.cell;
-        mover.spheres_at(position).map(move |sphere| Self { player: number, cell, sphere })
-    }
-}
-
-/// Everything that a body can run into.
-#[derive(Clone, Copy, Debug)]
-pub struct Surroundings<'a, 'w> {
-    /// The landblocks.
-    pub view: &'a View<'w>,
-    /// Which doors are open.
-    pub entities: &'a Entities,
-    /// Other bodies.
-    pub crowd: &'a [Neighbour],
-}
-
-/// How a move went. None of it is carried to the next tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// A valid position was found and the body is in it. A blocked step usually succeeds, where it started.
-    pub ok: bool,
-    /// The normal of what last stopped or turned the body; straight up if it was stopped without one.
-    pub collision_normal: Option<Vec3>,
-    /// The surface that it last ran into.
-    pub hit: Option<Hit>,
-    /// It met the fixed world while in the air.
-    pub hit_environment: bool,
-    /// Its contact plane was found at a position that it then gave up.
-    pub(crate) contact_is_stale: bool,
-    /// The move was refused because it would have ended where there is no cell.
-    pub(crate) left_every_cell: bool,
-    /// The rules that acted.
-    pub rules: RulesFired,
 }

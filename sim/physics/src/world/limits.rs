@@ -1,11 +1,15 @@
-//! The limits on the arguments of a move. Within them nothing overflows, and every loop is short.
+//! The limits on the arguments of a move or a command. Within them nothing overflows, and every loop is short.
 
 use std::ops::RangeInclusive;
 
+use super::{Argument, Behaviour, Body, Contact, Mover, Object, Shapes, Solid};
 use crate::geometry::Sphere;
-use crate::math::{Fx, Vec3, is_in_range};
-use crate::transition::{Body, Contact, Mover, Neighbour};
-use crate::world::Argument;
+use crate::math::{Fx, Rotation, Vec3, is_in_range};
+
+/// The most characters in an object's name.
+pub const MAX_NAME_CHARS: usize = 128;
+/// The greatest run rate. A body that runs at it goes 50 m/s.
+pub const MAX_RUN_RATE: Fx = Fx::lit("12.5");
 
 /// The radii of a body's spheres, in metres.
 const RADII: RangeInclusive<Fx> = Fx::lit("0.02")..=Fx::int(12);
@@ -61,9 +65,46 @@ impl Mover {
     }
 }
 
-impl Neighbour {
+impl Solid {
+    /// Checks the spheres of a solid that a caller has made.
     #[inline]
     pub(crate) fn validate(&self) -> Result<(), Argument> {
-        Argument::Neighbour.require(RADII.contains(&self.sphere.radius) && is_within_reach(self.sphere.centre))
+        let Shapes::Spheres(spheres) = &self.shapes else { return Ok(()) };
+        Argument::OtherBody
+            .require(spheres.iter().all(|sphere| RADII.contains(&sphere.radius) && is_within_reach(sphere.centre)))
     }
+}
+
+impl Object {
+    /// Checks all but the object's [spec](super::BodySpec::validate), and whether the world has its shape.
+    ///
+    /// # Errors
+    /// Names the first field that is outside its limits.
+    pub fn validate(&self) -> Result<(), Argument> {
+        self.body.validate()?;
+        self.validate_settings()
+    }
+
+    /// [`validate`](Self::validate), but for the body, which a long fall can take beyond the limits.
+    ///
+    /// # Errors
+    /// Names the first field that is outside its limits.
+    pub fn validate_settings(&self) -> Result<(), Argument> {
+        Argument::Shape.require(self.shape.is_within_limits())?;
+        Argument::Rotation.require(self.rotation.as_ref().is_none_or(is_rotation))?;
+        Argument::Name
+            .require(self.name().chars().count() <= MAX_NAME_CHARS && !self.name().contains(char::is_control))?;
+        Argument::RunRate.require((Fx::ZERO..=MAX_RUN_RATE).contains(&self.run_rate))?;
+        let open_shift = if let Behaviour::Door { open_shift, .. } = self.behaviour { open_shift } else { Vec3::ZERO };
+        let is_sound =
+            |sphere: Sphere| is_within_reach(sphere.centre) && (Fx::ZERO..=MAX_DERIVED).contains(&sphere.radius);
+        Argument::PickSphere.require(self.pick_sphere.is_none_or(is_sound) && is_within_reach(open_shift))
+    }
+}
+
+/// Whether the rows are of unit length and square to each other, as nearly as the game's stored rotations are.
+pub(crate) fn is_rotation(rotation: &Rotation) -> bool {
+    let [x, y, z] = rotation.rows();
+    [x, y, z].iter().all(|&row| is_in_range(row) && UNIT_SQUARED.contains(&row.dot(row)))
+        && UNIT_SQUARED.contains(&x.cross(y).dot(z))
 }

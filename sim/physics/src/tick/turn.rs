@@ -1,24 +1,21 @@
-//! One player's part of a tick: its events, then its move.
+//! One object's part of a tick: a player's events and its move, or the flight of any other.
 
 use super::crowd::Crowd;
 use super::doors::set_door;
-use super::locomotion::{Axes, MAX_RUN_RATE, coast};
-use super::mend::mend;
-use super::placing::{resolve_location, ways_out_of_hollow};
+use super::event::{Event, EventKind, note_move};
+use super::locomotion::{Axes, coast};
+use super::moves::Move;
+use super::placing::find_room;
 use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
-use super::traps::{Intent, escape};
-use super::{BodySpec, InputEvent, InputFrame, Player, State};
-use crate::math::{EPSILON, Fx, Rotation, Vec3, is_in_range};
+use super::{InputEvent, InputFrame, Placement, State};
+use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3, is_in_range};
 use crate::motion::{Animator, Stride};
 use crate::probe::Sink;
 use crate::rules::Switch;
-use crate::transition::{Body, Mover, Outcome, Surroundings, move_body, place_body};
-use crate::world::{CellId, Entities, EntityId, Position, View};
+use crate::transition::{Outcome, Surroundings};
+use crate::world::{Body, BodySpec, CellId, Controller, MAX_RUN_RATE, Object, ObjectId, Objects, Position, View};
 
-/// How far from where it asked a body may find room, in metres, beyond what walls push it.
-const PLACING_REACH: Fx = Fx::int(4);
-
-/// What happened to one player in a tick. It is no part of the state.
+/// What happened to one player or moving object in a tick. It is no part of the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -30,8 +27,8 @@ pub struct Report {
     pub corrected_cell: Option<CellId>,
     /// It jumped.
     pub jumped: bool,
-    /// The entity that it used.
-    pub used: Option<EntityId>,
+    /// The object that it used.
+    pub used: Option<ObjectId>,
 }
 
 /// A move that a body tried.
@@ -46,19 +43,22 @@ pub struct Attempt {
     pub outcome: Outcome,
 }
 
-/// Player `number`'s turn in a tick.
+/// One object's turn in a tick.
 pub(super) struct Turn<'a, 'w, S> {
     pub view: &'a View<'w>,
     pub state: &'a mut State,
-    /// How the entities were when the tick began.
-    pub entities_before: &'a Entities,
+    /// How the objects were when the tick began.
+    pub objects_before: &'a Objects,
     pub crowd: &'a mut Crowd,
     pub sink: &'a mut S,
+    pub events: &'a mut Vec<Event>,
+    /// The object's place among the [active](State::active) ones. A player's is its number.
     pub number: u32,
     pub report: &'a mut Report,
 }
 
 impl<S: Sink> Turn<'_, '_, S> {
+    /// The turn of a player.
     #[inline]
     pub fn play(&mut self, input: &InputFrame) {
         let mut jump = None;
@@ -92,9 +92,10 @@ impl<S: Sink> Turn<'_, '_, S> {
             InputEvent::Jump(_) if player.spec.is_overburdened() && view.rules().has(Switch::BurdenRefusesJump) => {}
             InputEvent::Jump(power) => *jump = Some(power),
             InputEvent::RunRate(rate) => player.run_rate = rate.clamp(Fx::ZERO, MAX_RUN_RATE),
-            InputEvent::Select(entity) => {
+            InputEvent::Select(wanted) => {
+                let objects = &state.entities;
                 player.selection =
-                    entity.filter(|&id| view.entity(id).is_some() && state.entities.holder(id).is_none());
+                    wanted.filter(|&id| view.object(objects, id).is_some() && objects.holder(id).is_none());
             }
             InputEvent::Pick(toward) if is_in_range(toward) => {
                 let from = player.body.position;
@@ -102,36 +103,26 @@ impl<S: Sink> Turn<'_, '_, S> {
             }
             InputEvent::Pick(_) => player.selection = None,
             InputEvent::Door(id, open) => set_door(view, state, id, open),
-            InputEvent::Use => self.report.used = use_selected(view, state, self.entities_before, self.number),
+            InputEvent::Use => {
+                let object = player.id;
+                self.report.used = use_selected(view, state, self.objects_before, self.number);
+                self.events.extend(self.report.used.map(|used| Event { object, kind: EventKind::Used(used) }));
+            }
         }
     }
 
     /// Puts the body at `at`, or as near as there is room, which makes the player present.
     pub fn place(&mut self, at: &Position) {
-        let placed = is_in_range(at.origin) && self.find_room(at);
-        self.state.players[self.number as usize].present |= placed;
-        self.report.placed = Some(placed);
-        self.crowd.survey(self.state, self.view.rules());
-    }
-
-    fn find_room(&mut self, asked: &Position) -> bool {
-        let (view, mover) = (self.view, self.state.players[self.number as usize].spec.scaled_mover());
-        let resolves = view.rules().has(Switch::ResolveLocations);
-        let Some(at) = (if resolves { resolve_location(view, &mover, asked) } else { Some(*asked) }) else {
-            return false;
-        };
-        let placed = self.place_near(&mover, &at)
-            || ways_out_of_hollow(view, &mover, &at).iter().any(|out| self.place_near(&mover, out));
-        if placed && at.cell.is_indoor() && at.cell != asked.cell {
-            self.report.corrected_cell = Some(at.cell);
+        let player = &self.state.players[self.number as usize];
+        let find = || find_room(self.view, self.state, self.crowd, player, at, Placement::Sliding, self.sink);
+        let room = is_in_range(at.origin).then(find).flatten();
+        self.report.placed = Some(room.is_some());
+        if let Some(room) = room {
+            let player = &mut self.state.players[self.number as usize];
+            (player.body, player.present) = (room.body, true);
+            self.report.corrected_cell = room.corrected_cell.or(self.report.corrected_cell);
         }
-        placed
-    }
-
-    fn place_near(&mut self, mover: &Mover, at: &Position) -> bool {
-        let crowd = self.crowd.near(self.view, self.state, self.number, at, PLACING_REACH + mover.foot.radius * 2);
-        let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
-        place_body(around, mover, &mut self.state.players[self.number as usize].body, at, self.sink).ok
+        self.crowd.survey(self.view, self.state, false);
     }
 
     /// [`place`](Self::place), after which the legs start from rest.
@@ -154,12 +145,12 @@ impl<S: Sink> Turn<'_, '_, S> {
         if let Some(power) = jump {
             self.report.jumped = leap(&mut player.body, &player.spec, &axes, power);
         }
-        self.travel(&axes, axes.steady_stride());
+        self.walk(&axes, axes.steady_stride());
     }
 
     fn advance_animated(&mut self, table: u32, axes: &Axes, jump: Option<Fx>) {
         let (Some(table), rules) = (self.view.motion_table(table), self.view.rules()) else { return };
-        let Player { body, spec, gait, .. } = &mut self.state.players[self.number as usize];
+        let Object { body, spec, gait, .. } = &mut self.state.players[self.number as usize];
         let Some(mut animation) = gait.animation else { return };
         let mut animator = Animator::new(&mut animation, table, rules);
         animator.set_grounded(body.is_grounded());
@@ -170,17 +161,37 @@ impl<S: Sink> Turn<'_, '_, S> {
             self.report.jumped = leap(body, spec, axes, power);
             animator.set_grounded(body.is_grounded());
         }
-        self.travel(axes, animator.advance());
+        self.walk(axes, animator.advance());
         let player = &mut self.state.players[self.number as usize];
         animator.set_grounded(player.body.is_grounded());
         player.gait.animation = Some(animation);
     }
 
+    /// The turn of an object in flight. Once it stands still it loses its controller, and is put to rest after the tick.
+    pub fn fly(&mut self) {
+        self.travel(Stride { offset: Vec3::ZERO, turn: Angle::ZERO }, |_| None);
+        let Object { id, body, spec, controller, .. } = self.state.in_turn_mut(self.number);
+        if body.velocity == Vec3::ZERO && (body.is_grounded() || !spec.mover.gravity) {
+            *controller = Controller::None;
+            self.events.push(Event { object: *id, kind: EventKind::CameToRest });
+        }
+    }
+
+    /// Moves a player by a `stride` of its legs. If it walks off its ground, it takes off as its `axes` say.
+    #[inline]
+    fn walk(&mut self, axes: &Axes, stride: Stride) {
+        if self.report.jumped {
+            self.events.push(Event { object: ObjectId::of_player(self.number), kind: EventKind::LeftGround });
+        }
+        let falls = self.state.players[self.number as usize].spec.mover.gravity;
+        self.travel(stride, |heading| if falls { axes.take_off(heading, Fx::ZERO) } else { None });
+    }
+
     /// Moves the body by its legs, if it is on the ground, and by its own velocity.
     #[inline]
-    fn travel(&mut self, axes: &Axes, stride: Stride) {
-        let Player { body, spec, .. } = &mut self.state.players[self.number as usize];
-        let (from, falls) = (body.position, spec.mover.gravity);
+    fn travel(&mut self, stride: Stride, take_off: impl FnOnce(Angle) -> Option<Vec3>) {
+        let Object { body, spec, .. } = self.state.in_turn_mut(self.number);
+        let from = body.position;
         let mut offset = coast(body, spec);
         if body.is_grounded() && stride.offset != Vec3::ZERO {
             offset += Rotation::from_heading(from.heading).apply(stride.offset) * spec.scale;
@@ -188,25 +199,18 @@ impl<S: Sink> Turn<'_, '_, S> {
         let target = Position { cell: from.cell, origin: from.origin + offset, heading: from.heading + stride.turn };
         if offset.is_within(EPSILON) {
             body.position.heading = target.heading;
-            return;
+        } else {
+            let object = self.state.in_turn(self.number);
+            let (mover, mut body) = (object.mover(), object.body);
+            let others = self.crowd.near_move(self.view, self.state, object, offset);
+            let around = Surroundings { view: self.view, objects: &self.state.entities, others };
+            let attempt = Move { spec: &object.spec, mover: &mover, target, is_walking: stride.offset != Vec3::ZERO };
+            let Ok(outcome) = attempt.make(around, &mut body, take_off, self.sink) else { return };
+            note_move(self.events, object.id, &object.body, &body);
+            self.state.in_turn_mut(self.number).body = body;
+            self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
         }
-        let mover = spec.scaled_mover();
-        // Slides and steps take a body aside from where it aims, but not this far.
-        let travel = offset.max_abs() * 2 + mover.foot.radius;
-        let crowd = self.crowd.near(self.view, self.state, self.number, &from, travel);
-        let around = Surroundings { view: self.view, entities: &self.state.entities, crowd };
-        let player = &mut self.state.players[self.number as usize];
-        let walk_off = |heading| if falls { axes.take_off(heading, Fx::ZERO) } else { None };
-        let intent = Intent { from, offset, velocity: player.body.velocity, is_walking: stride.offset != Vec3::ZERO };
-        let Ok(mut outcome) = move_body(around, &mover, &mut player.body, &target, walk_off, self.sink) else { return };
-        if self.view.rules().has(Switch::MendAfterMove) {
-            mend(self.view, &mover, &from, &mut player.body, &outcome);
-        }
-        if self.view.rules().has(Switch::EscapeTraps) {
-            escape(around, &player.spec, &intent, &mut player.body, &mut outcome, self.sink);
-        }
-        self.crowd.moved(self.number, &player.body.position);
-        self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
+        self.crowd.moved(self.number, &self.state.in_turn(self.number).body.position);
     }
 }
 

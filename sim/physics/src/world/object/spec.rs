@@ -1,7 +1,10 @@
-//! What kind of body a player has. It is fixed for a whole run.
+//! What kind of body an object has.
 
+use super::Mover;
 use crate::math::{EPSILON, Fx};
-use crate::transition::Mover;
+
+/// The acceleration of a fall, in metres a second, each second.
+pub(crate) const GRAVITY: Fx = Fx::lit("9.8");
 
 /// A body's size, habits and skills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +48,7 @@ impl Default for BodySpec {
 }
 
 impl BodySpec {
-    pub(super) const USUAL_FRICTION: Fx = Fx::lit("0.95");
+    pub(crate) const USUAL_FRICTION: Fx = Fx::lit("0.95");
 
     /// Checks the limits within which a tick is sure to be quick and exact.
     ///
@@ -95,11 +98,11 @@ impl BodySpec {
         let skill = i32::from(self.jump_skill);
         let best = const { Fx::lit("22.2") } * skill / (skill + 1300) + const { Fx::lit("0.05") };
         let height = (self.load_factor() * power.min(Fx::ONE) * best).max(const { Fx::lit("0.35") });
-        if power < EPSILON { Fx::ZERO } else { (super::locomotion::GRAVITY * 2).times(height).sqrt() }
+        if power < EPSILON { Fx::ZERO } else { (GRAVITY * 2).times(height).sqrt() }
     }
 
     /// Whether it carries so much that the game lets it neither charge a jump nor make one.
-    pub(super) fn is_overburdened(&self) -> bool {
+    pub(crate) fn is_overburdened(&self) -> bool {
         self.load_factor() == Fx::ZERO
     }
 

@@ -1,0 +1,163 @@
+//! The steps that add, remove, place, move and change objects.
+
+use std::fmt;
+
+use doorstep_physics::math::{Fx, MAX_COORDINATE, Rotation, Vec3};
+use doorstep_physics::stream::{SimError, Simulation};
+use doorstep_physics::tick::{Command, Placement};
+use doorstep_physics::world::{Flags, ObjectId, Position};
+use doorstep_replay::RunError;
+
+use super::new_object::{FlagChange, Matrix, NewObject, parse_rotation, placement_called, placement_word};
+use super::step::location;
+use super::write::Location;
+use crate::entity_name::EntityName;
+use crate::words::{Exact, Words};
+
+/// An object that is added with no id gets the lowest free one from here on, as a server's dynamic objects do.
+const FIRST_SPARE_ID: u32 = 0x8000_0000;
+
+/// A step that becomes a [`Command`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum CommandStep {
+    Add(Box<NewObject>),
+    Of(EntityName, Action),
+}
+
+/// What is done to an object that is in the world.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    Remove,
+    Place(Position, Option<Box<Rotation>>, Placement),
+    /// Toward a point of the object's own landblock.
+    Move(Vec3),
+    Velocity(Vec3),
+    Scale(Fx),
+    Flags(FlagChange),
+    /// A door opens, or with `false` closes.
+    Open(bool),
+}
+
+impl CommandStep {
+    /// The step that begins with `keyword`, if any does.
+    pub fn parse(keyword: &str, words: &mut Words<'_>) -> Result<Option<Self>, String> {
+        let parse_action: fn(&mut Words<'_>) -> Result<Action, String> = match keyword {
+            "add" => return NewObject::parse(words).map(|object| Some(Self::Add(Box::new(object)))),
+            "remove" => |_| Ok(Action::Remove),
+            "place" => parse_place,
+            "move" => |words| {
+                words.accept("toward");
+                words.vector("the point", MAX_COORDINATE * 2).map(Action::Move)
+            },
+            "change" => parse_change,
+            _ => return Ok(None),
+        };
+        Ok(Some(Self::Of(EntityName::parse(words)?, parse_action(words)?)))
+    }
+
+    /// The step that gives exactly this command.
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub fn of(command: &Command) -> Self {
+        let action = match *command {
+            Command::Add(ref object, placement) => return Self::Add(Box::new(NewObject::of(object, placement))),
+            Command::Remove(_) => Action::Remove,
+            Command::Place { at, rotation, placement, .. } => Action::Place(at, rotation.map(Box::new), placement),
+            Command::Move(_, target) => Action::Move(target),
+            Command::SetVelocity(_, velocity) => Action::Velocity(velocity),
+            Command::SetFlags(_, flags) => Action::Flags(FlagChange::All(flags)),
+            Command::SetScale(_, scale) => Action::Scale(scale),
+            Command::SetDoor(_, open) => Action::Open(open),
+            _ => unreachable!("clippy checks that every command is listed"),
+        };
+        Self::Of(EntityName::Id(command.id()), action)
+    }
+
+    /// Carries the step out. A name means the nearest object of that name to `from`. `next_id` is where the search
+    /// for a spare id goes on.
+    pub fn perform(&self, simulation: &mut Simulation, from: &Position, next_id: &mut u32) -> Result<(), RunError> {
+        let applied = match self {
+            Self::Add(object) => {
+                *next_id = FIRST_SPARE_ID.max(*next_id);
+                while simulation.state().entities.hides(ObjectId(*next_id)) {
+                    *next_id += 1;
+                }
+                let built = object.build(simulation.streamer_mut(), ObjectId(*next_id));
+                built.and_then(|built| simulation.apply(&Command::Add(built, object.placement)))
+            }
+            Self::Of(name, action) => {
+                let object = name.find_object(simulation, from, |_| true)?;
+                simulation.apply(&action.command(object.id, object.flags()))
+            }
+        };
+        match applied {
+            Ok(_) => Ok(()),
+            Err(error @ (SimError::Refused(_) | SimError::Setup(_))) => Err(RunError::Entity(error.to_string())),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+impl Action {
+    fn command(&self, id: ObjectId, flags: Flags) -> Command {
+        match *self {
+            Self::Remove => Command::Remove(id),
+            Self::Place(at, ref rotation, placement) => {
+                Command::Place { id, at, rotation: rotation.as_deref().copied(), placement }
+            }
+            Self::Move(target) => Command::Move(id, target),
+            Self::Velocity(velocity) => Command::SetVelocity(id, velocity),
+            Self::Scale(scale) => Command::SetScale(id, scale),
+            Self::Flags(change) => Command::SetFlags(id, change.applied_to(flags)),
+            Self::Open(open) => Command::SetDoor(id, open),
+        }
+    }
+}
+
+fn parse_place(words: &mut Words<'_>) -> Result<Action, String> {
+    let (mut placement, mut rotation) = (Placement::Sliding, None);
+    while !words.accept("at") {
+        let keyword = words.keyword();
+        match placement_called(&keyword) {
+            Some(named) => placement = named,
+            None => {
+                let expected = "the object is followed by `at` and a location; `exactly`, `without-sliding` and `rotation` come between";
+                rotation = Some(Box::new(parse_rotation(&keyword, words)?.ok_or(expected)?));
+            }
+        }
+    }
+    Ok(Action::Place(location(words)?, rotation, placement))
+}
+
+fn parse_change(words: &mut Words<'_>) -> Result<Action, String> {
+    let keyword = words.keyword();
+    Ok(match keyword.as_str() {
+        "velocity" => Action::Velocity(words.vector("the velocity", MAX_COORDINATE)?),
+        "scale" => Action::Scale(words.coordinate("the scale")?),
+        "open" | "closed" => Action::Open(keyword == "open"),
+        _ => Action::Flags(FlagChange::parse(&keyword, words)?.ok_or_else(|| {
+            format!("the object is followed by one of velocity, scale, open, closed, flags, {}", FlagChange::names())
+        })?),
+    })
+}
+
+impl fmt::Display for CommandStep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, action) = match self {
+            Self::Add(object) => return object.fmt(f),
+            Self::Of(name, action) => (name, action),
+        };
+        match action {
+            Action::Remove => write!(f, "remove {name}"),
+            Action::Place(at, rotation, placement) => {
+                write!(f, "place {name}{}", placement_word(*placement))?;
+                rotation.iter().try_for_each(|rotation| write!(f, " {}", Matrix(**rotation)))?;
+                write!(f, " at {}", Location(at))
+            }
+            Action::Move(target) => write!(f, "move {name} toward [{}]", Exact(*target)),
+            Action::Velocity(velocity) => write!(f, "change {name} velocity [{}]", Exact(*velocity)),
+            Action::Scale(scale) => write!(f, "change {name} scale {scale}"),
+            Action::Flags(change) => write!(f, "change {name} {change}"),
+            Action::Open(open) => write!(f, "change {name} {}", if *open { "open" } else { "closed" }),
+        }
+    }
+}
