@@ -21,8 +21,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu on offer, so that the binaries run with an older glibc.
-          - { os: ubuntu-22.04, runtime: linux-x64, command: doorstep, library: libdoorstep_ffi.so }
+          - { os: ubuntu-24.04, runtime: linux-x64, command: doorstep, library: libdoorstep_ffi.so }
+          - { os: ubuntu-24.04-arm, runtime: linux-arm64, command: doorstep, library: libdoorstep_ffi.so }
           # With the C runtime linked in, players need no Visual C++ redistributable.
           - os: windows-latest
             runtime: win-x64
@@ -46,8 +46,15 @@ jobs:
         run: rustup toolchain install stable --profile minimal --component clippy,rustfmt --no-self-update && rustup default stable
       - name: Check
         run: .ci/run quick
+      - name: Build for an old glibc
+        if: runner.os == 'Linux'
+        run: .ci/old-glibc
       - name: Build
+        if: runner.os != 'Linux'
         run: cargo build --locked --release -p doorstep -p doorstep-ffi
+      - name: See that the library's name is no path of this machine
+        if: runner.os == 'macOS'
+        run: otool -D "target/release/$LIBRARY" | grep -x "@rpath/$LIBRARY"
       - name: Test the .NET package
         run: |
           dotnet pack sim/ffi/dotnet/Doorstep
@@ -86,7 +93,7 @@ jobs:
         with:
           path: out
           merge-multiple: true
-      - name: Pack the three libraries
+      - name: Pack the libraries
         run: dotnet pack sim/ffi/dotnet/Doorstep --property:Runtimes="$PWD/out/runtimes" --output out
       # The package has the version in Cargo.toml, so this fails for a tag that names another.
       - name: Publish
