@@ -8,9 +8,10 @@ use doorstep_replay::{FieldDifference, distance_apart, state_differences};
 use doorstep_sim::audit::{Finding, Watch};
 use doorstep_sim::replay::{Driver, RunError};
 use doorstep_sim::{Fx, Rules};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::differences::{self, length};
+use crate::json::{self, FindingJson, NearTrapJson, Text};
 use crate::runs::{self, OpenRun};
 use crate::worlds::OpenWorld;
 
@@ -25,7 +26,7 @@ pub struct Gap {
 }
 
 impl Gap {
-    /// That between a recording's own rules and those that it was opened under, unless they are the same.
+    /// The gap between a recording's own rules and the rules that it was opened under, unless they are the same.
     pub fn of_replay(run: &OpenRun) -> Result<Option<Self>> {
         if run.world.rules() == run.recording.rules() {
             return Ok(None);
@@ -76,15 +77,63 @@ impl Gap {
     }
 
     /// The same as JSON.
-    pub fn json(&self) -> Value {
-        json!({
-            "recorded": self.rules[0].to_string(),
-            "replayed": self.rules[1].to_string(),
-            "tick": self.first.as_ref().map(|(tick, _)| tick),
-            "max_distance": self.widest.0.to_f64(),
-            "max_distance_tick": self.widest.1,
-            "end_distance": self.end.to_f64(),
-        })
+    pub fn json(&self) -> GapJson {
+        GapJson {
+            recorded: Text(self.rules[0]),
+            replayed: Text(self.rules[1]),
+            tick: self.first.as_ref().map(|&(tick, _)| tick),
+            max_distance: self.widest.0.to_f64(),
+            max_distance_tick: self.widest.1,
+            end_distance: self.end.to_f64(),
+        }
+    }
+}
+
+/// A [`Gap`] in JSON. Distances are in metres.
+#[derive(Serialize)]
+pub struct GapJson {
+    recorded: Text<Rules>,
+    replayed: Text<Rules>,
+    /// The first tick whose states differ.
+    tick: Option<u32>,
+    max_distance: f64,
+    max_distance_tick: u32,
+    end_distance: f64,
+}
+
+/// What the invariants made of a run, in JSON. Each list has at most one entry.
+#[derive(Serialize)]
+pub struct ChecksJson {
+    findings: Vec<Judged<FindingJson>>,
+    near_traps: Vec<Judged<NearTrapJson>>,
+}
+
+#[derive(Serialize)]
+struct Judged<T> {
+    #[serde(flatten)]
+    entry: T,
+    /// Only a run under the game's own rules has these fields.
+    #[serde(flatten)]
+    under_mended: Option<UnderMendedJson>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct UnderMendedJson {
+    in_the_game: bool,
+    mended_gets_away: bool,
+}
+
+impl ChecksJson {
+    /// A run's finding and near-trap, with what `mended` makes of them.
+    pub fn new(finding: Option<&Finding>, near_trap: Option<&NearTrap>, under_mended: Option<&UnderMended>) -> Self {
+        let under_mended = under_mended.map(|mended| UnderMendedJson {
+            in_the_game: true,
+            mended_gets_away: mended.finding.is_none() && mended.near_trap.is_none(),
+        });
+        Self {
+            findings: Vec::from_iter(finding.map(|it| Judged { entry: json::finding(it), under_mended })),
+            near_traps: Vec::from_iter(near_trap.map(|it| Judged { entry: json::near_trap(it), under_mended })),
+        }
     }
 }
 
@@ -111,16 +160,6 @@ impl UnderMended {
             Ok(Self { finding, near_trap, end_distance: Gap::measure(run, [&run.world, &mended])?.end })
         };
         play().map(Some).map_err(|error| runs::failed(&run.name, error))
-    }
-
-    /// A JSON list of a run's finding or near-trap, if it has one, with what `mended` makes of that.
-    pub fn listed(entry: Option<Value>, under_mended: Option<&Self>) -> Value {
-        let Some(mut entry) = entry else { return json!([]) };
-        if let Some(Self { finding, near_trap, .. }) = under_mended {
-            entry["in_the_game"] = true.into();
-            entry["mended_gets_away"] = (finding.is_none() && near_trap.is_none()).into();
-        }
-        json!([entry])
     }
 }
 

@@ -5,10 +5,16 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
 /// Prints a line of the result. A reader that has had enough, such as `head`, is no error and changes no exit status.
 pub fn say(line: impl Display) -> io::Result<()> {
     unless_closed(writeln!(io::stdout().lock(), "{}", escaped(&line.to_string())))
+}
+
+/// Prints a result as one line of JSON.
+pub fn say_json(result: &impl Serialize) -> io::Result<()> {
+    say(serde_json::to_string(result)?)
 }
 
 /// `text` with each character that could steer a terminal, but for line feeds and tabs, written as in `\u202e`. JSON

@@ -2,16 +2,17 @@
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
-use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use doorstep_formats::Query;
 use doorstep_physics::stream::printable;
-use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
+use doorstep_replay::Verifier;
+use doorstep_sim::replay::{Driver, Flow, Observer, RunError, Tick};
 use doorstep_sim::{CellId, Simulation};
 use doorstep_tools::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
 use serde_json::Value;
 
+use crate::flags::Ticks;
 use crate::output::{self, note};
 use crate::runs::{self, OpenRun};
 
@@ -42,39 +43,6 @@ pub fn from_environment() -> ProbeSet {
     // `set X=1 && doorstep` leaves a space in the value on Windows.
     let is_on = |kind: &ProbeKind| std::env::var(kind.variable()).is_ok_and(|value| value.trim() == "1");
     ProbeKind::ALL.iter().copied().filter(is_on).collect()
-}
-
-/// A range of ticks that includes both its ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ticks {
-    /// The first.
-    pub first: u32,
-    /// The last.
-    pub last: u32,
-}
-
-impl Ticks {
-    /// Every tick.
-    pub const ALL: Self = Self { first: 0, last: u32::MAX };
-
-    /// Whether `tick` is in it.
-    pub fn contains(self, tick: u32) -> bool {
-        (self.first..=self.last).contains(&tick)
-    }
-}
-
-impl FromStr for Ticks {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (first, last) = ["..=", "..", "-"].iter().find_map(|sign| text.split_once(sign)).unwrap_or((text, text));
-        let end = |text: &str, open| if text.trim().is_empty() { Some(open) } else { text.trim().parse().ok() };
-        match (end(first, 0), end(last, u32::MAX)) {
-            (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
-            (Some(_), Some(_)) => Err("the range ends before it starts"),
-            _ => Err("expected a tick or a range of them, such as 120, 100..150 or 100.."),
-        }
-    }
 }
 
 /// Prints the chosen lines of one run on standard error.
@@ -183,6 +151,20 @@ pub fn replay(run: &OpenRun, observers: &mut [&mut dyn Observer]) -> Result<()> 
         note(format_args!("warning: {}: this replay differs from what was recorded, from {divergence}", run.name));
     }
     Ok(())
+}
+
+/// Replays `run` for `observer` from the state that it stores for tick `start`. It says whether that went as recorded,
+/// in the recorded world and under the recorded rules. If not, the stored state is no guide to what a whole replay does.
+pub fn replay_from(run: &OpenRun, start: u32, observer: &mut dyn Observer) -> bool {
+    let (recording, world) = (&*run.recording, &run.world.source);
+    let is_as_recorded = run.changed.is_empty()
+        && world.rules() == recording.rules()
+        && recording.changed_motion_table(&**world).is_none();
+    let Some(state) = recording.stored_state(start).filter(|_| is_as_recorded) else { return false };
+    let Ok(mut driver) = Driver::new(world.clone(), recording.opening()) else { return false };
+    driver.restore(&state);
+    let mut verifier = Verifier::new(recording);
+    driver.run(&mut recording.source(), &mut [&mut verifier, observer]).is_ok() && verifier.divergence().is_none()
 }
 
 /// The numbers of the players of `run` who are `chosen`, or of all if none is.

@@ -10,7 +10,7 @@ use doorstep_replay::{TrackEventKind, Tracker};
 use doorstep_script::{Runner, Script};
 use doorstep_sim::TICKS_PER_SECOND;
 use doorstep_sim::load::WorldOrigin;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};
 
@@ -22,6 +22,19 @@ pub struct Args {
     /// Do not open the viewer. Nor does it open with --json
     #[arg(long)]
     no_window: bool,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Outcome {
+    ok: bool,
+    /// The replay was the same as the walk on every tick.
+    agree: bool,
+    ticks: u32,
+    hash: String,
+    replay_hash: String,
+    divergence: Option<json::DivergenceJson>,
+    recording: String,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -45,15 +58,15 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let agree = divergence.is_none() && walked == replayed;
     let ok = agree && runner.failures().is_empty();
     if common.json {
-        say(json!({
-            "ok": ok,
-            "agree": agree,
-            "ticks": walked.tick,
-            "hash": walked.hash().to_string(),
-            "replay_hash": replayed.hash().to_string(),
-            "divergence": json::divergence(divergence.as_ref()),
-            "recording": path.display().to_string(),
-        }))?;
+        say(run.world.label().on(Outcome {
+            ok,
+            agree,
+            ticks: walked.tick,
+            hash: walked.hash().to_string(),
+            replay_hash: replayed.hash().to_string(),
+            divergence: json::divergence(divergence.as_ref()),
+            recording: path.display().to_string(),
+        })?)?;
         return Ok(Status::of(ok));
     }
     let entered = tracker.events().iter().filter(|it| matches!(it.kind, TrackEventKind::ChangedCell(_))).count();

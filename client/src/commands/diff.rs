@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, say, say_json};
 use doorstep_io::runs::{self, RunFile};
 use doorstep_io::worlds::WorldArgs;
 use doorstep_io::{differences, json};
@@ -12,7 +12,7 @@ use doorstep_physics::stream::printable;
 use doorstep_replay::{Comparison, FieldDifference, Playback, distance_apart, state_differences};
 use doorstep_sim::State;
 use doorstep_sim::replay::Recording;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};
 
@@ -23,6 +23,48 @@ pub struct Args {
     a: PathBuf,
     /// Another
     b: PathBuf,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Outcome<'a> {
+    same: bool,
+    divergence: Option<Difference<'a>>,
+    first_other_input: Option<u32>,
+    ticks: [u32; 2],
+    /// Metres.
+    end_distance: Option<f64>,
+}
+
+/// Where the runs first differ, and how if any whole states show that.
+#[derive(Serialize)]
+struct Difference<'a> {
+    #[serde(flatten)]
+    first: json::DivergenceJson,
+    #[serde(flatten)]
+    values: Option<Values<'a>>,
+}
+
+/// The fields that differ in the first whole states that do.
+#[derive(Serialize)]
+struct Values<'a> {
+    values_tick: u32,
+    values: Vec<FieldJson<'a>>,
+}
+
+/// One field, with its value in each run.
+#[derive(Serialize)]
+struct FieldJson<'a> {
+    player: Option<u32>,
+    field: &'a str,
+    a: &'a str,
+    b: &'a str,
+}
+
+impl<'a> From<&'a FieldDifference> for FieldJson<'a> {
+    fn from(FieldDifference { player, field, values: [a, b], .. }: &'a FieldDifference) -> Self {
+        Self { player: *player, field, a, b }
+    }
 }
 
 /// One of the two runs.
@@ -88,19 +130,17 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let same = divergence.is_none() && ticks[0] == ticks[1];
 
     if common.json {
-        let mut divergence = json::divergence(divergence.as_ref());
-        if let Some((tick, found)) = &values {
-            let entry = |it: &FieldDifference| json!({ "player": it.player, "field": it.field, "a": it.values[0], "b": it.values[1] });
-            divergence["values_tick"] = json!(tick);
-            divergence["values"] = found.iter().map(entry).collect::<Value>();
-        }
-        say(json!({
-            "same": same,
-            "divergence": divergence,
-            "first_other_input": first_other_input,
-            "ticks": ticks,
-            "end_distance": apart.map(|apart| apart.to_f64()),
-        }))?;
+        let values = values
+            .as_ref()
+            .map(|(tick, found)| Values { values_tick: *tick, values: found.iter().map(FieldJson::from).collect() });
+        let divergence = json::divergence(divergence.as_ref()).map(|first| Difference { first, values });
+        say_json(&Outcome {
+            same,
+            divergence,
+            first_other_input,
+            ticks,
+            end_distance: apart.map(|apart| apart.to_f64()),
+        })?;
         return Ok(Status::of(same));
     }
     let names = format!("{} and {}", a.name, b.name);

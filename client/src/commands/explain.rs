@@ -3,15 +3,18 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use doorstep_io::other_rules::UnderMended;
+use doorstep_io::other_rules::{ChecksJson, UnderMended};
 use doorstep_io::output::say;
-use doorstep_io::runs::{self, ReplayArgs};
+use doorstep_io::runs::{self, OpenRun, ReplayArgs};
 use doorstep_io::{json, probing};
 use doorstep_tools::diagnose::Explainer;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::commands::shared::marks::{MarkArgs, mark_json};
+use crate::commands::shared::marks::{MarkArgs, MarkJson, mark_json};
 use crate::commands::shared::{Common, Status};
+
+/// Each attempt begins this many times as far back as the last. All that fail then cost little beside the one that does not.
+const LEAD_GROWTH: u32 = 16;
 
 /// Tell one tick in plain words: what was asked, what answered, and why the body ended where it did
 #[derive(clap::Args)]
@@ -24,11 +27,30 @@ pub struct Args {
     tick: Option<u32>,
     /// Only the player with this number
     #[arg(long, value_name = "NUMBER")]
-    body: Option<u32>,
+    player: Option<u32>,
     #[command(flatten)]
     mark: MarkArgs,
     #[command(flatten)]
     replay: ReplayArgs,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Explanation<'a> {
+    tick: u32,
+    marks: Vec<MarkJson<'a>>,
+    bodies: Vec<PlayerAccount>,
+    #[serde(flatten)]
+    checks: ChecksJson,
+}
+
+/// What the tick did to one player.
+#[derive(Serialize)]
+struct PlayerAccount {
+    /// The player's number.
+    body: u32,
+    #[serde(flatten)]
+    account: json::AccountJson,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -37,29 +59,20 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let tick = args.tick.or(args.mark.choose(&run)?.map(|mark| mark.tick)).unwrap_or(last);
     let marks: Vec<_> = run.recording.noted_marks().filter(|mark| mark.tick == tick).collect();
     ensure!(tick <= last, "{name}: it has no tick {tick}; its last is {last}");
-    let players = probing::players(&run, args.body.as_slice())?;
-    let mut explainer = Explainer::new(tick);
-    probing::replay(&run, &mut [&mut explainer])?;
+    let players = probing::players(&run, args.player.as_slice())?;
+    let explainer = explain(&run, tick, &players)?;
     let accounts = players.iter().filter_map(|&number| Some((number, explainer.accounts().get(number as usize)?)));
     let finding = explainer.finding().filter(|finding| players.contains(&finding.player));
     let near_trap = explainer.near_trap().filter(|near_trap| players.contains(&near_trap.player));
     let under_mended = if explainer.finding().is_some() || near_trap.is_some() { UnderMended::of(&run)? } else { None };
 
     if common.json {
-        let bodies = accounts.map(|(number, account)| {
-            let mut entry = json::account(account);
-            entry["body"] = number.into();
-            entry
-        });
-        let findings = UnderMended::listed(finding.map(json::finding), under_mended.as_ref());
-        let near_traps = UnderMended::listed(near_trap.as_ref().map(json::near_trap), under_mended.as_ref());
-        say(json!({
-            "tick": tick,
-            "marks": marks.iter().map(mark_json).collect::<Value>(),
-            "bodies": bodies.collect::<Value>(),
-            "findings": findings,
-            "near_traps": near_traps,
-        }))?;
+        say(run.world.label().on(Explanation {
+            tick,
+            marks: marks.iter().map(mark_json).collect(),
+            bodies: accounts.map(|(body, account)| PlayerAccount { body, account: json::account(account) }).collect(),
+            checks: ChecksJson::new(finding, near_trap.as_ref(), under_mended.as_ref()),
+        })?)?;
         return Ok(Status::Passed);
     }
     marks.iter().try_for_each(|mark| say(format_args!("{mark}\n")))?;
@@ -75,4 +88,25 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     under_mended.iter().try_for_each(say)?;
     Ok(Status::Passed)
+}
+
+/// Plays up to `tick` from a stored state shortly before it, if that explains `players` as playing from the start would.
+fn explain(run: &OpenRun, tick: u32, players: &[u32]) -> Result<Explainer> {
+    // A body at rest is explained by its last move, however long ago that was. So each attempt begins further back.
+    let mut lead = 1;
+    while lead <= tick / LEAD_GROWTH
+        && let Some(start) = run.recording.stored_ticks().rfind(|stored| (1..=tick - lead).contains(stored))
+    {
+        let mut explainer = Explainer::new(tick);
+        if !probing::replay_from(run, start, &mut explainer) {
+            break;
+        } else if !players.iter().any(|&player| explainer.needs_earlier_ticks(player)) {
+            run.warn();
+            return Ok(explainer);
+        }
+        lead = (tick - start).saturating_mul(LEAD_GROWTH);
+    }
+    let mut explainer = Explainer::new(tick);
+    probing::replay(run, &mut [&mut explainer])?;
+    Ok(explainer)
 }

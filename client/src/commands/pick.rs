@@ -9,7 +9,7 @@ use doorstep_physics::tick::{PICK_RANGE, eye_ray, resolve_location};
 use doorstep_physics::world::MAX_SIGHT;
 use doorstep_sim::{Entities, Fx, Mover, Position, Streamer, Vec3};
 use doorstep_tools::diagnose::{kind_name, surface_name};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};
 
@@ -25,8 +25,29 @@ pub struct Args {
     toward: Vec<Fx>,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Picked {
+    entity: Option<String>,
+    name: Option<String>,
+    kind: Option<&'static str>,
+    /// Metres from the eyes.
+    wall_distance: Option<f64>,
+    wall: Option<Wall>,
+}
+
+/// The first solid surface on the ray.
+#[derive(Serialize)]
+struct Wall {
+    object: String,
+    polygon: Option<String>,
+    normal: [f64; 3],
+    point: [f64; 3],
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let mut streamer = Streamer::new(common.world.open()?.source);
+    let world = common.world.open()?;
+    let mut streamer = Streamer::new(world.source.clone());
     let at = streamer.ask(|view| resolve_location(view, &Mover::HUMAN, &args.at))?;
     let at = at.context("--at: this world has no terrain there")?;
     let (cell, entities) = (at.cell, Entities::default());
@@ -43,21 +64,19 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     };
 
     if common.json {
-        let wall = picked.wall.map(|wall| {
-            json!({
-                "object": wall.hit.owner.to_string(),
-                "polygon": wall.hit.polygon.map(json::polygon),
-                "normal": json::vector(wall.hit.normal),
-                "point": json::vector(ray.at(wall.distance)),
-            })
+        let wall = picked.wall.map(|wall| Wall {
+            object: wall.hit.owner.to_string(),
+            polygon: wall.hit.polygon.map(json::polygon),
+            normal: json::vector(wall.hit.normal),
+            point: json::vector(ray.at(wall.distance)),
         });
-        say(json!({
-            "entity": entity.as_ref().map(|(id, _)| id.to_string()),
-            "name": entity.as_ref().map(|(_, entity)| entity.name()),
-            "kind": entity.as_ref().map(|(_, entity)| kind_name(entity.behaviour)),
-            "wall_distance": picked.wall.map(|wall| wall.distance.to_f64()),
-            "wall": wall,
-        }))?;
+        say(world.label().on(Picked {
+            entity: entity.as_ref().map(|(id, _)| id.to_string()),
+            name: entity.as_ref().map(|(_, entity)| entity.name().to_owned()),
+            kind: entity.as_ref().map(|(_, entity)| kind_name(entity.behaviour)),
+            wall_distance: picked.wall.map(|wall| wall.distance.to_f64()),
+            wall,
+        })?)?;
         return Ok(Status::Passed);
     }
     say(match entity {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use doorstep_io::flags::Ticks;
 use doorstep_io::output::{note, say};
-use doorstep_io::probing::{self, Ticks};
+use doorstep_io::probing;
 use doorstep_io::queries::Referees;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{files, flags, paths};
@@ -34,12 +35,12 @@ pub struct Args {
     /// With no run, draw this landblock [default: those that have rooms, near the world's start]
     #[arg(long, value_name = "ID", value_parser = flags::landblock, conflicts_with = "files")]
     landblock: Option<LandblockId>,
-    /// Only these ticks, such as 100..400
-    #[arg(long, value_name = "RANGE", requires = "files")]
+    /// Only these ticks, such as 100..400, or the first so many
+    #[arg(long, value_name = "RANGE", value_parser = flags::ticks, requires = "files")]
     ticks: Option<Ticks>,
     /// Only the players with these numbers
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',', requires = "files")]
-    body: Vec<u32>,
+    player: Vec<u32>,
     /// Replace the file even if it is not an earlier plot
     #[arg(long)]
     force: bool,
@@ -85,9 +86,12 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
             continue;
         }
         let run = runs::open(path, &common.world, args.replay.changed_world)?;
-        let (mut players, room) = (probing::players(&run, &args.body)?, MAX_TRACKS / args.files.len());
+        let (mut players, room) = (probing::players(&run, &args.player)?, MAX_TRACKS / args.files.len());
         if players.len() > room {
-            note(format_args!("warning: {}: only {room} of its players are drawn; choose them with --body", run.name));
+            note(format_args!(
+                "warning: {}: only {room} of its players are drawn; choose them with --player",
+                run.name
+            ));
             players.truncate(room);
         }
         let length = ticks.last.min(run.recording.ticks()).saturating_sub(ticks.first);

@@ -3,18 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use doorstep_io::other_rules::{Gap, UnderMended};
-use doorstep_io::output::{note, progress, say};
+use doorstep_io::other_rules::{ChecksJson, Gap, GapJson, UnderMended};
+use doorstep_io::output::{note, progress, say, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs::{self, ReplayArgs};
+use doorstep_io::worlds::WorldLabel;
 use doorstep_io::{differences, interrupt, json, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_replay::Verifier;
 use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::Driver;
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::commands::shared::checking::CheckArgs;
 use crate::commands::shared::{Common, Status};
@@ -40,7 +41,42 @@ struct Report {
     ok: bool,
     lines: Vec<String>,
     warnings: Vec<String>,
-    json: Value,
+    json: Replayed,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Outcome<'a> {
+    ok: bool,
+    recordings: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Entry<'a> {
+    Replayed(&'a Replayed),
+    Refused { file: String, ok: bool, error: String },
+}
+
+/// The replay of one file.
+#[derive(Serialize)]
+struct Replayed {
+    file: String,
+    #[serde(flatten)]
+    world: WorldLabel,
+    ok: bool,
+    ticks: u32,
+    hash: String,
+    truncated: bool,
+    lost_bytes: Option<u64>,
+    divergence: Option<json::DivergenceJson>,
+    /// How far the run is from the recorded one, if it was replayed under other rules than its own.
+    other_rules: Option<GapJson>,
+    changed_landblocks: Vec<String>,
+    failures: Vec<json::FailureJson>,
+    #[serde(flatten)]
+    checks: ChecksJson,
+    bodies: Vec<json::PlayerJson>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -66,18 +102,18 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             Ok(report) => {
                 report.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
                 report.lines.iter().filter(|_| !common.json).try_for_each(say)?;
-                entries.push(report.json.clone());
+                entries.push(Entry::Replayed(&report.json));
             }
             Err(error) => {
                 let error = format!("{error:#}");
                 note(format_args!("error: {}", printable(&error)));
-                entries.push(json!({ "file": path.display().to_string(), "ok": false, "error": error }));
+                entries.push(Entry::Refused { file: path.display().to_string(), ok: false, error });
             }
         }
     }
     let ok = reports.iter().all(|report| report.as_ref().is_ok_and(|report| report.ok));
     if common.json {
-        say(json!({ "ok": ok, "recordings": entries }))?;
+        say_json(&Outcome { ok, recordings: entries })?;
     }
     match reports.iter().filter(|report| report.is_err()).count() {
         0 => Ok(Status::of(ok)),
@@ -121,20 +157,20 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     let under_mended = if finding.is_some() || near_trap.is_some() { UnderMended::of(&run)? } else { None };
     lines.extend(under_mended.iter().map(|verdict| format!("  {verdict}")));
     let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
-    let json = json!({
-        "file": path.display().to_string(),
-        "ok": ok,
-        "ticks": state.tick,
-        "hash": state.hash().to_string(),
-        "truncated": recording.is_truncated(),
-        "lost_bytes": recording.lost_bytes(),
-        "divergence": json::divergence(divergence),
-        "other_rules": gap.as_ref().map(Gap::json),
-        "changed_landblocks": run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>(),
-        "failures": json::failures(&run.failures),
-        "near_traps": UnderMended::listed(near_trap.as_ref().map(json::near_trap), under_mended.as_ref()),
-        "findings": UnderMended::listed(finding.as_ref().map(json::finding), under_mended.as_ref()),
-        "bodies": json::bodies(state),
-    });
+    let json = Replayed {
+        file: path.display().to_string(),
+        world: run.world.label(),
+        ok,
+        ticks: state.tick,
+        hash: state.hash().to_string(),
+        truncated: recording.is_truncated(),
+        lost_bytes: recording.lost_bytes(),
+        divergence: json::divergence(divergence),
+        other_rules: gap.as_ref().map(Gap::json),
+        changed_landblocks: run.changed.iter().map(|landblock| landblock.id.to_string()).collect(),
+        failures: json::failures(&run.failures),
+        checks: ChecksJson::new(finding.as_ref(), near_trap.as_ref(), under_mended.as_ref()),
+        bodies: json::bodies(state),
+    };
     Ok(Report { ok, lines, warnings: run.warnings(), json })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use doorstep_formats::Query;
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, say, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
 use doorstep_io::queries::{QueryFile, Referees};
 use doorstep_io::{files, json, paths, recordings};
@@ -14,7 +14,8 @@ use doorstep_script::Script;
 use doorstep_sim::Rules;
 use doorstep_tools::compare::{Judgement, Ruling, Tally};
 use indicatif::ProgressDrawTarget;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::commands::shared::{Common, Status, groups};
 
@@ -39,6 +40,47 @@ pub struct Args {
     probes: ProbeArgs,
 }
 
+/// The line of one query.
+#[derive(Serialize)]
+struct Resolved {
+    id: Value,
+    ok: bool,
+    #[serde(flatten)]
+    body: json::BodyJson,
+    collision_normal: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<json::AccountJson>,
+    #[serde(flatten)]
+    comparison: Option<Comparison>,
+}
+
+/// A captured answer beside Doorstep's own.
+#[derive(Serialize)]
+struct Comparison {
+    captured: Value,
+    agrees: bool,
+    too_close: bool,
+    /// The fields that differ.
+    differences: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Vec<String>>,
+}
+
+/// The line of a query that has no answer.
+#[derive(Serialize)]
+struct Refused {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Value>,
+    error: String,
+}
+
+/// What `--script` prints with `--json`.
+#[derive(Serialize)]
+struct Written {
+    /// Its text.
+    script: String,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut file = QueryFile::open(&args.cases)?;
     let referees = Referees::open(&common.world, Rules::MENDED)?;
@@ -58,15 +100,16 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     };
     while let Some(next) = file.read()? {
         let result = match next {
-            Ok(mut query) => resolver
-                .resolve(&mut query)
-                .map_err(|cause| json!({ "id": query.id, "error": file.refuse(&query, &cause).to_string() })),
-            Err(error) => Err(json!({ "error": error.to_string() })),
+            Ok(mut query) => resolver.resolve(&mut query).map_err(|cause| Refused {
+                id: Some(query.id.clone()),
+                error: file.refuse(&query, &cause).to_string(),
+            }),
+            Err(error) => Err(Refused { id: None, error: error.to_string() }),
         };
         match result {
-            Ok(result) => say(result)?,
+            Ok(result) => say_json(&result)?,
             // Whoever writes to the pipe waits for a line.
-            Err(error) if args.cases == Path::new("-") => say(error)?,
+            Err(error) if args.cases == Path::new("-") => say_json(&error)?,
             Err(_) => {}
         }
     }
@@ -88,21 +131,25 @@ struct Resolver {
 }
 
 impl Resolver {
-    fn resolve(&mut self, query: &mut Query) -> Result<Value> {
+    fn resolve(&mut self, query: &mut Query) -> Result<Resolved> {
         let referee = self.referees.prepare(query)?;
         let (body, outcome) = query.resolve(referee.simulation_mut())?;
-        let mut result = json::body(&body);
-        result["id"] = query.id.clone();
-        result["ok"] = outcome.ok.into();
-        result["collision_normal"] = outcome.collision_normal.map(json::vector).into();
+        let mut result = Resolved {
+            id: query.id.clone(),
+            ok: outcome.ok,
+            body: json::body(&body),
+            collision_normal: outcome.collision_normal.map(json::vector),
+            explanation: None,
+            comparison: None,
+        };
         match examine_query(&mut self.log, referee.simulation_mut(), query, self.explain)? {
-            Some(account) if self.as_json => result["explanation"] = json::account(&account),
+            Some(account) if self.as_json => result.explanation = Some(json::account(&account)),
             Some(account) => note(format_args!("Case {}\n{account}\n", one_word(&query.id))),
             None => {}
         }
         if let Some(captured) = query.captured {
             let judgement = referee.judge(query, captured)?;
-            add_judgement(&mut result, &judgement);
+            result.comparison = Some(Comparison::of(&judgement));
             self.tally.add(query, &judgement);
             if matches!(judgement.ruling, Ruling::Wrong(_)) {
                 self.first_wrong.get_or_insert((query.line, query.id.clone()));
@@ -125,14 +172,19 @@ impl Resolver {
     }
 }
 
-/// Puts the captured answer beside Doorstep's own.
-fn add_judgement(result: &mut Value, judgement: &Judgement) {
-    result["captured"] = judgement.theirs.to_json();
-    result["agrees"] = (!matches!(judgement.ruling, Ruling::Wrong(_))).into();
-    result["too_close"] = (judgement.ruling == Ruling::TooClose).into();
-    result["differences"] = judgement.differences.iter().map(|difference| difference.field.name()).collect();
-    if let Ruling::Wrong(disagreement) = &judgement.ruling {
-        result["evidence"] = json!(disagreement.evidence);
+impl Comparison {
+    fn of(judgement: &Judgement) -> Self {
+        let evidence = match &judgement.ruling {
+            Ruling::Wrong(disagreement) => Some(disagreement.evidence.clone()),
+            _ => None,
+        };
+        Self {
+            captured: judgement.theirs.to_json(),
+            agrees: evidence.is_none(),
+            too_close: judgement.ruling == Ruling::TooClose,
+            differences: judgement.differences.iter().map(|difference| difference.field.name()).collect(),
+            evidence,
+        }
     }
 }
 
@@ -163,7 +215,7 @@ fn write_script(id: &str, mut file: QueryFile, mut referees: Referees, args: &Ar
         files::write(path, &text, args.force)?;
     }
     if as_json {
-        say(json!({ "script": text }))?;
+        say_json(&Written { script: text })?;
     } else if args.output.is_none() {
         say(text.trim_end())?;
     }

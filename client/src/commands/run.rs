@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use doorstep_io::other_rules::UnderMended;
+use doorstep_io::other_rules::{ChecksJson, UnderMended};
 use doorstep_io::output::{note, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
@@ -13,7 +13,7 @@ use doorstep_script::Runner;
 use doorstep_sim::State;
 use doorstep_sim::audit::Watch;
 use doorstep_tools::diagnose::counted;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::commands::shared::checking::CheckArgs;
 use crate::commands::shared::{Common, Status};
@@ -29,6 +29,18 @@ pub struct Args {
     probes: ProbeArgs,
     #[command(flatten)]
     check: CheckArgs,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Outcome {
+    ok: bool,
+    ticks: u32,
+    hash: String,
+    bodies: Vec<json::PlayerJson>,
+    #[serde(flatten)]
+    checks: ChecksJson,
+    failures: Vec<json::FailureJson>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -59,22 +71,21 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     failures.iter().for_each(|failure| note(format_args!("{name}: {failure}")));
     finding.iter().for_each(|finding| note(format_args!("{name}: {finding}")));
     near_trap.iter().for_each(|near_trap| note(format_args!("{name}: tick {}: {near_trap}", near_trap.tick)));
-    let mut under_mended = None;
+    let (label, mut under_mended) = (world.label(), None);
     if (finding.is_some() || near_trap.is_some()) && world.rules().is_original() {
         under_mended = UnderMended::of(&runs::perform(name.clone(), &script, world)?)?;
         under_mended.iter().for_each(note);
     }
     let ok = failures.is_empty() && finding.is_none();
     if common.json {
-        say(json!({
-            "ok": ok,
-            "ticks": state.tick,
-            "hash": state.hash().to_string(),
-            "bodies": json::bodies(state),
-            "near_traps": UnderMended::listed(near_trap.as_ref().map(json::near_trap), under_mended.as_ref()),
-            "findings": UnderMended::listed(finding.as_ref().map(json::finding), under_mended.as_ref()),
-            "failures": json::failures(failures),
-        }))?;
+        say(label.on(Outcome {
+            ok,
+            ticks: state.tick,
+            hash: state.hash().to_string(),
+            bodies: json::bodies(state),
+            checks: ChecksJson::new(finding.as_ref(), near_trap.as_ref(), under_mended.as_ref()),
+            failures: json::failures(failures),
+        })?)?;
     } else {
         say(format_args!("{}, hash {}", counted(state.tick, "tick"), state.hash()))?;
         describe_bodies(state).try_for_each(say)?;

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use doorstep_io::output::{note, say};
+use doorstep_io::flags::{self, Ticks};
+use doorstep_io::output::{note, say, say_json};
 use doorstep_io::recordings;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_physics::stream::printable;
 use doorstep_replay::Playback;
 use doorstep_script::Script;
 use doorstep_sim::replay::Opening;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::commands::shared::script_file::ScriptFile;
 use crate::commands::shared::{Common, Status};
@@ -21,12 +22,9 @@ pub struct Args {
     /// A recording, or a script
     #[arg(value_name = "REC")]
     file: PathBuf,
-    /// Start from the whole state of this tick
-    #[arg(long, value_name = "TICK", default_value_t = 0)]
-    from: u32,
-    /// End with this tick
-    #[arg(long, value_name = "TICK")]
-    to: Option<u32>,
+    /// Only these ticks, such as 100..400 or 100.. The script starts from the whole state of the first
+    #[arg(long, value_name = "RANGE", value_parser = flags::ticks)]
+    ticks: Option<Ticks>,
     /// Write to this file, and not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -37,11 +35,20 @@ pub struct Args {
     replay: ReplayArgs,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Written {
+    ticks: u32,
+    /// Its text.
+    script: String,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
     let (name, last) = (&run.name, run.recording.ticks());
-    let (from, to) = (args.from, args.to.unwrap_or(last));
+    let ticks = args.ticks.unwrap_or(Ticks::ALL);
+    let (from, to) = (ticks.first, if ticks.last == Ticks::ALL.last { last } else { ticks.last });
     if from > to || to > last {
         bail!("{name}: it has ticks 0 to {last}, so it has no stretch from {from} to {to}");
     }
@@ -75,7 +82,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         }
     }
     if common.json {
-        say(json!({ "ticks": to - from, "script": script.to_string() }))?;
+        say_json(&Written { ticks: to - from, script: script.to_string() })?;
     } else if args.output.is_none() {
         say(script.to_string().trim_end())?;
     }

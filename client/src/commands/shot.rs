@@ -10,7 +10,7 @@ use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
 use doorstep_sim::{BodySpec, Gait, Position, State};
 use doorstep_window::{Framing, History, Moment, Overlay, Quality, Size, still};
-use serde_json::json;
+use serde::Serialize;
 
 use super::view;
 use crate::commands::shared::{Common, Status};
@@ -51,6 +51,16 @@ pub struct Args {
     framing: Framing,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Shot {
+    file: String,
+    /// The width and height in pixels.
+    size: [u32; 2],
+    tick: u32,
+    bodies: Vec<json::PlayerJson>,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (world, [previous, current], history) = match &args.file {
         Some(file) => recorded(file, &args, common)?,
@@ -63,13 +73,18 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let moment = Moment { previous: &previous, ..Moment::still(&current, args.player) };
     ensure!(moment.player().is_some(), "player {} is not in the world at tick {}", args.player, current.tick);
     let annotations = history.annotations(args.player, current.tick, args.overlay.into_iter().collect());
-    let png = still(world.source, moment, &annotations, &args.framing, args.size, args.quality)?;
+    let png = still(world.source.clone(), moment, &annotations, &args.framing, args.size, args.quality)?;
 
     let name = args.output.display().to_string();
     files::write_own(&args.output, files::Own::Shot, &png, args.force)?;
     let Size([width, height]) = args.size;
     if common.json {
-        say(json!({ "file": name, "size": [width, height], "tick": current.tick, "bodies": json::bodies(&current) }))?;
+        say(world.label().on(Shot {
+            file: name,
+            size: [width, height],
+            tick: current.tick,
+            bodies: json::bodies(&current),
+        })?)?;
     } else {
         say(format_args!("wrote {}, {width} by {height}", printable(&name)))?;
     }

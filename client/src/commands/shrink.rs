@@ -4,21 +4,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, say, say_json};
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
 use doorstep_script::Condition;
 use doorstep_sim::WorldSource;
 use doorstep_tools::shrink::{Case, Problem, shrink, shrink_at_mark};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::commands::shared::checking::script_text;
-use crate::commands::shared::marks::{MarkArgs, mark_json};
+use crate::commands::shared::marks::{MarkArgs, MarkJson, mark_json};
 use crate::commands::shared::script_file::ScriptFile;
 use crate::commands::shared::{Common, Status};
 
-/// Reduce a recording to the shortest, simplest script that still shows its problem: that at its last mark, if any
+/// Reduce a recording to the shortest, simplest script that still shows its problem, or the one at its last mark
 #[derive(clap::Args)]
 pub struct Args {
     /// A recording, or a script
@@ -40,6 +40,28 @@ pub struct Args {
     mark: MarkArgs,
     #[command(flatten)]
     replay: ReplayArgs,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Outcome<'a> {
+    ok: bool,
+    ticks_before: u32,
+    ticks_after: Option<u32>,
+    #[serde(flatten)]
+    shrunk: Option<ShrunkJson<'a>>,
+}
+
+/// The fields that there are only if the problem showed.
+#[derive(Serialize)]
+struct ShrunkJson<'a> {
+    /// The tick of the problem in the run as it was.
+    problem_tick: u32,
+    finding: Option<json::FindingJson>,
+    mark: Option<MarkJson<'a>>,
+    script: String,
+    /// The world file that was written beside the script, if any.
+    world: Option<String>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -69,7 +91,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             None => format!("{name}: no invariant is broken; say what to keep with --keep"),
         });
         if common.json {
-            say(json!({ "ok": false, "ticks_before": ticks_before, "ticks_after": null }))?;
+            say_json(&Outcome { ok: false, ticks_before, ticks_after: None, shrunk: None })?;
         }
         return Ok(Status::Failed);
     };
@@ -86,16 +108,14 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
     let (script, ticks_after) = (args.output.display().to_string(), shrunk.case.ticks());
     if common.json {
-        say(json!({
-            "ok": true,
-            "ticks_before": ticks_before,
-            "ticks_after": ticks_after,
-            "problem_tick": shrunk.before.tick,
-            "finding": shrunk.after.finding.as_ref().map(json::finding),
-            "mark": mark.as_ref().map(mark_json),
-            "script": script,
-            "world": world_path.map(|path| path.display().to_string()),
-        }))?;
+        let written = ShrunkJson {
+            problem_tick: shrunk.before.tick,
+            finding: shrunk.after.finding.as_ref().map(json::finding),
+            mark: mark.as_ref().map(mark_json),
+            script,
+            world: world_path.map(|path| path.display().to_string()),
+        };
+        say_json(&Outcome { ok: true, ticks_before, ticks_after: Some(ticks_after), shrunk: Some(written) })?;
         return Ok(Status::Passed);
     }
     mark.iter().try_for_each(say)?;

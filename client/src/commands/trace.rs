@@ -1,15 +1,15 @@
 //! `doorstep trace`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doorstep_io::json;
+use doorstep_io::json::{self, PlayerJson, Text};
 use doorstep_io::output::{note, unless_closed};
 use doorstep_io::runs::{self, ReplayArgs};
-use doorstep_sim::Simulation;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
-use serde_json::json;
+use doorstep_sim::{Simulation, StateHash};
+use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};
 
@@ -23,14 +23,44 @@ pub struct Args {
     replay: ReplayArgs,
 }
 
-/// It gives up its output once the reader has gone away, and the replay goes on to its verdict.
-struct Tracer<W>(Option<W>);
+/// The line of one tick.
+#[derive(Serialize)]
+struct Line {
+    tick: u32,
+    hash: Text<StateHash>,
+    bodies: Vec<PlayerJson>,
+}
 
-impl<W: Write> Observer for Tracer<W> {
+/// Lines are written to standard output this many bytes at a time.
+const BATCH_BYTES: usize = 64 << 10;
+
+/// Prints a line for each tick. If the reader goes away, the replay still goes on to its verdict.
+#[derive(Default)]
+struct Tracer {
+    batch: Vec<u8>,
+    is_reader_gone: bool,
+}
+
+impl Tracer {
+    fn flush(&mut self) -> io::Result<()> {
+        let written = io::stdout().write_all(&self.batch);
+        self.batch.clear();
+        self.is_reader_gone |= written.is_err();
+        unless_closed(written)
+    }
+}
+
+impl Observer for Tracer {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
-        let (Some(output), state) = (&mut self.0, simulation.state()) else { return Ok(Flow::Continue) };
-        let line = json!({ "tick": state.tick, "hash": state.hash().to_string(), "bodies": json::bodies(state) });
-        unless_closed(writeln!(output, "{line}").inspect_err(|_| self.0 = None))?;
+        if !self.is_reader_gone {
+            let state = simulation.state();
+            let line = Line { tick: state.tick, hash: Text(state.hash()), bodies: json::bodies(state) };
+            serde_json::to_writer(&mut self.batch, &line).map_err(io::Error::from)?;
+            self.batch.push(b'\n');
+        }
+        if self.batch.len() >= BATCH_BYTES {
+            self.flush()?;
+        }
         Ok(Flow::Continue)
     }
 
@@ -42,9 +72,9 @@ impl<W: Write> Observer for Tracer<W> {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
-    let mut tracer = Tracer(Some(BufWriter::new(io::stdout().lock())));
+    let mut tracer = Tracer::default();
     let replayed = run.recording.replay(run.world.source.clone(), &mut [&mut tracer]);
-    unless_closed(tracer.0.map_or(Ok(()), |mut output| output.flush()))?;
+    tracer.flush()?;
     let (_, divergence) = replayed.map_err(|error| runs::failed(&run.name, error))?;
     if let Some(divergence) = &divergence {
         note(format_args!("{}: these states differ from the recorded ones from {divergence}", run.name));

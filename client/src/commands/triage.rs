@@ -1,16 +1,18 @@
 //! `doorstep triage`: the floor misses of a run, by cause and by place.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use doorstep_audit::NearTrap;
+use doorstep_io::other_rules::ChecksJson;
 use doorstep_io::output::say;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{json, probing};
 use doorstep_sim::audit::{Finding, Watch};
 use doorstep_tools::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};
 
@@ -30,6 +32,52 @@ pub struct Args {
     replay: ReplayArgs,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Outcome {
+    ticks: u32,
+    /// How often the floor query ran.
+    queries: u64,
+    misses: u64,
+    by_cause: BTreeMap<&'static str, u64>,
+    places: Vec<PlaceJson>,
+    wrong: Vec<MistakeJson>,
+    #[serde(flatten)]
+    checks: ChecksJson,
+}
+
+/// The misses of one cause in one cell.
+#[derive(Serialize)]
+struct PlaceJson {
+    cause: &'static str,
+    cell: String,
+    misses: u64,
+    first_tick: u32,
+    last_tick: u32,
+    /// The number of the player who missed first.
+    body: u32,
+    pos: [f64; 3],
+    min: [f64; 3],
+    max: [f64; 3],
+    footing: &'static str,
+    /// What the body stood on.
+    support: Option<String>,
+    harmless: bool,
+    note: String,
+}
+
+/// One kind of thing that the physics did wrong, and its first case.
+#[derive(Serialize)]
+struct MistakeJson {
+    kind: &'static str,
+    count: u64,
+    first_tick: u32,
+    body: u32,
+    #[serde(flatten)]
+    point: json::PointJson,
+    evidence: String,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     let (mut triage, mut watch) = (Triage::default(), Watch::new(run.world.source.clone()));
@@ -37,16 +85,15 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (finding, near_trap) = watch.conclude().map_err(|error| runs::failed(&run.name, error))?;
     let misses: u64 = Cause::ALL.into_iter().map(|cause| triage.misses(cause)).sum();
     if common.json {
-        say(json!({
-            "ticks": run.recording.ticks(),
-            "queries": triage.queries(),
-            "misses": misses,
-            "by_cause": Cause::ALL.into_iter().map(|cause| (cause.name(), triage.misses(cause))).collect::<Value>(),
-            "places": triage.places().into_iter().map(place_json).collect::<Value>(),
-            "wrong": triage.doubts().iter().map(doubt_json).collect::<Value>(),
-            "near_traps": near_trap.iter().map(json::near_trap).collect::<Value>(),
-            "findings": finding.iter().map(json::finding).collect::<Value>(),
-        }))?;
+        say(run.world.label().on(Outcome {
+            ticks: run.recording.ticks(),
+            queries: triage.queries(),
+            misses,
+            by_cause: Cause::ALL.into_iter().map(|cause| (cause.name(), triage.misses(cause))).collect(),
+            places: triage.places().into_iter().map(place_json).collect(),
+            wrong: triage.doubts().iter().map(mistake_json).collect(),
+            checks: ChecksJson::new(finding.as_ref(), near_trap.as_ref(), None),
+        })?)?;
         return Ok(Status::Passed);
     }
     let (ticks, queries) = (counted(run.recording.ticks(), "tick"), triage.queries());
@@ -109,7 +156,7 @@ fn conclude(triage: &Triage, finding: Option<&Finding>, near_trap: Option<NearTr
     }
 }
 
-fn place_json(place: &Place) -> Value {
+fn place_json(place: &Place) -> PlaceJson {
     let (footing, support) = match place.footing {
         Footing::Jumping => ("jumping", None),
         Footing::Falling => ("falling", None),
@@ -117,31 +164,30 @@ fn place_json(place: &Place) -> Value {
         Footing::Standing(owner) => ("standing", Some(owner.to_string())),
         Footing::Unsupported => ("unsupported", None),
     };
-    json!({
-        "cause": place.cause.name(),
-        "cell": place.first.cell.to_string(),
-        "misses": place.misses,
-        "first_tick": place.ticks.0,
-        "last_tick": place.ticks.1,
-        "body": place.body,
-        "pos": json::vector(place.first.foot),
-        "min": json::vector(place.bounds.min),
-        "max": json::vector(place.bounds.max),
-        "footing": footing,
-        "support": support,
-        "harmless": place.harmless,
-        "note": place.note,
-    })
+    PlaceJson {
+        cause: place.cause.name(),
+        cell: place.first.cell.to_string(),
+        misses: place.misses,
+        first_tick: place.ticks.0,
+        last_tick: place.ticks.1,
+        body: place.body,
+        pos: json::vector(place.first.foot),
+        min: json::vector(place.bounds.min),
+        max: json::vector(place.bounds.max),
+        footing,
+        support,
+        harmless: place.harmless,
+        note: place.note.clone(),
+    }
 }
 
-fn doubt_json(doubt: &Doubted) -> Value {
-    json!({
-        "kind": doubt.name,
-        "count": doubt.count,
-        "first_tick": doubt.tick,
-        "body": doubt.body,
-        "cell": doubt.position.cell.to_string(),
-        "pos": json::vector(doubt.position.origin),
-        "evidence": doubt.evidence,
-    })
+fn mistake_json(mistake: &Doubted) -> MistakeJson {
+    MistakeJson {
+        kind: mistake.name,
+        count: mistake.count,
+        first_tick: mistake.tick,
+        body: mistake.body,
+        point: json::point(&mistake.position),
+        evidence: mistake.evidence.clone(),
+    }
 }

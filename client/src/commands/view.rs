@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs::{self, OpenRun, ReplayArgs};
@@ -31,6 +31,12 @@ pub struct Args {
     probes: ProbeArgs,
 }
 
+/// What `--json` prints if the user never took over, and so nothing was recorded.
+#[derive(Default, serde::Serialize)]
+struct NothingRecorded {
+    recording: (),
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     args.record.record.iter().try_for_each(|path| doorstep_io::files::check_writable(path, args.record.force))?;
@@ -43,7 +49,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         args.tick,
     )? {
         Some(recorded) => recorded.report(common.json)?,
-        None if common.json => say(serde_json::json!({ "recording": null }))?,
+        None if common.json => say_json(&NothingRecorded::default())?,
         None => {}
     }
     Ok(Status::Passed)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use doorstep_io::probing::Ticks;
+use doorstep_io::flags::Ticks;
 use doorstep_io::queries::{QueryFile, Referees};
 use doorstep_replay::{ReportedPosition, Sample, Track};
 use doorstep_sim::{Fx, Position};

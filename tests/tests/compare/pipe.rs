@@ -109,10 +109,10 @@ fn an_accepted_group_passes_until_it_grows() {
         sandbox.write("accepted.txt", list);
         unruly(&sandbox, "*=fast", "--accept accepted.txt")
     };
-    with_list("hung").with_status(1).saying("the accepted group `hung` did not occur");
+    with_list("hung").with_status(1).saying("line 1: `hung` matches nothing");
     with_list("\u{FEFF}# ours\r\n\r\nVelocity-Anywhere # soon\r\n").with_status(0).saying(", accepted");
     with_list("velocity-anywhere 20").with_status(0);
-    with_list("velocity-anywhere 5").with_status(1).saying("Only 5 are accepted.");
+    with_list("velocity-anywhere at most 5").with_status(1).saying("Only 5 are accepted.");
     with_list("\nvelocity-anywhere many").with_status(2).saying("accepted.txt: line 2: expected a group's name");
 }
 

@@ -1,7 +1,9 @@
 //! The commands, as a user runs them.
 
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_tests::sandbox::{Said, Sandbox};
 use doorstep_tests::town_folder;
+use doorstep_tools::diagnose::Narrator;
 use serde_json::Value;
 
 /// Into the town's cottage, a jump, and then at a wall. It marks the last tick.
@@ -95,7 +97,7 @@ fn explain_tells_the_marked_tick_the_first_and_none_past_the_end() {
         sandbox.run("explain a.walk --tick 0").with_status(0).out.contains("standing on the terrain of 0xA9B40018")
     );
     sandbox.run("explain a.walk --tick 9999").with_status(2).saying(&format!("its last is {ticks}"));
-    sandbox.run("explain a.walk --body 1").with_status(2).saying("no player 1");
+    sandbox.run("explain a.walk --player 1").with_status(2).saying("no player 1");
 }
 
 #[test]
@@ -171,4 +173,47 @@ fn pick_gives_the_entity_and_the_wall_in_metres() {
     assert_eq!(json(pick("0xA9B40025 [101 99 94]", "--toward 104 116 95"))["name"], "Farmer");
     pick("0xA9B40025 [101 99 94]", "--toward 101 99 95.5").with_status(2).saying("no direction");
     pick("0x11110100 [1 1 1]", "--toward 1 2 3").with_status(2).saying("no cell 0x11110100");
+}
+
+#[test]
+fn explain_from_a_stored_state_says_what_following_the_whole_run_does() {
+    let sandbox = doorstep_tests::sandbox!();
+    sandbox.write("room.toml", "room = [{ x = [0, 8], y = [0, 8] }]");
+    // Ann pushes at a wall and then rests there, each for longer than states are apart. Bob meets it when she does, and leaves.
+    let ann = "player Ann\nspawn 2 6\nwait 6000\nhold forward for 700\nwait 700";
+    let bob = "player Bob\nspawn 6 6\nwait 6000\nhold forward for 100\nhold back for 10\nwait 1290";
+    sandbox.write("a.walk", format!("world room.toml\n{ann}\n{bob}"));
+    sandbox.run("run a.walk --record a.rec").with_status(0);
+    let run = doorstep_io::runs::open(&sandbox.path("a.rec"), &Default::default(), false).unwrap();
+    let mut narrator = Narrating::default();
+    run.recording.replay(run.world.source.clone(), &mut [&mut narrator]).unwrap();
+    for tick in [5999, 6005, 6105, 6300, 6301, 6650, 7400] {
+        let told = sandbox.run(&format!("explain a.rec --tick {tick} --json")).with_status(0).json();
+        assert_eq!(
+            [0, 1].map(|player| told["bodies"][player]["why"].as_str().unwrap()),
+            narrator.reasons[tick - 1][..],
+            "{tick}"
+        );
+    }
+    let last = &narrator.reasons[7399];
+    assert!(last[0].contains("held back, at tick 6") && !last[1].contains("held back"), "{last:?}");
+}
+
+/// Follows every tick with its probes, and keeps why each player ended where it did.
+#[derive(Default)]
+struct Narrating {
+    narrator: Narrator,
+    reasons: Vec<Vec<String>>,
+}
+
+impl Observer for Narrating {
+    fn wants_probes(&self, _tick: u32) -> bool {
+        true
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        self.reasons.push(self.narrator.tell(tick).into_iter().map(|account| account.why).collect());
+        self.narrator.follow(tick);
+        Ok(Flow::Continue)
+    }
 }

@@ -12,7 +12,7 @@ fn a_run_breaks_no_invariant_and_goes_on_from_the_middle_of_a_start() {
     sandbox.write("a.walk", TO_THE_INN);
     let whole = sandbox.run("run a.walk --record a.rec --json").with_status(0).json();
     sandbox.run("replay a.rec --check").with_status(0);
-    sandbox.run("script a.rec --from 2 -o b.walk").with_status(0);
+    sandbox.run("script a.rec --ticks 2.. -o b.walk").with_status(0);
     assert!(sandbox.read("b.walk").contains("with gait command run 3\n"));
     assert_eq!(sandbox.run("run b.walk --json").json()["bodies"], whole["bodies"]);
     assert_eq!(sandbox.run("trace a.rec").json_lines()[2]["bodies"][0]["gait"], "changing to run 3.00");

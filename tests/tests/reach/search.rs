@@ -101,7 +101,7 @@ fn strict_fails_until_every_exception_is_accepted() {
         sandbox.write("accepted.txt", exceptions);
         sandbox.run("reach --world world.toml --no-jump --strict --accept accepted.txt")
     };
-    strict("vault\ngold\none-way crypt\n").with_status(1).saying("line 3: `crypt` needs no exception");
+    strict("vault\ngold\none-way crypt\n").with_status(1).saying("line 3: `one-way crypt` matches nothing");
     strict("\u{FEFF}# Secret\r\nUnreached \"Vault\" # so far\r\n\r\n0xa9b40102\r\nGold\r\n")
         .with_status(0)
         .saying("(accepted)");

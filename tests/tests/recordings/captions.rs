@@ -23,7 +23,7 @@ fn a_script_of_a_recording_has_its_notes() {
     let sandbox = sandbox_with_hut();
     sandbox.write("a.walk", format!("world hut.toml\n{SCRIPT}"));
     sandbox.run("run a.walk --record a.rec").with_status(0);
-    sandbox.run("script a.rec --from 2").with_status(0).saying("wait 1\nmark \"on step #3\"\nwait 2\nmark\n");
+    sandbox.run("script a.rec --ticks 2..").with_status(0).saying("wait 1\nmark \"on step #3\"\nwait 2\nmark\n");
 }
 
 #[test]

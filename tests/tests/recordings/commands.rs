@@ -112,13 +112,13 @@ fn a_world_file_on_a_base_is_held_to_that_base() {
 fn a_stretch_of_a_recording_becomes_a_script() {
     let sandbox = sandbox_with_hut();
     let ran = record(&sandbox, "run 2\ngoto 55 47\njump\ngoto 60 40");
-    sandbox.run("script a.rec --from 30 -o part/b.walk").with_status(0);
+    sandbox.run("script a.rec --ticks 30.. -o part/b.walk").with_status(0);
     let again = sandbox.run("run part/b.walk --json").with_status(0).json();
     assert_eq!(
         (&again["bodies"], again["ticks"].as_u64()),
         (&ran["bodies"], ran["ticks"].as_u64().map(|all| all - 30))
     );
-    sandbox.run("script a.rec --to 9999").with_status(2).saying("no stretch from 0 to 9999");
+    sandbox.run("script a.rec --ticks 9999").with_status(2).saying("no stretch from 0 to 9999");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use doorstep_formats::Query;
 use doorstep_io::files;
 use doorstep_io::output::{note, say};
 use doorstep_sim::{Position, Start, TICKS_PER_SECOND};
-use serde_json::json;
+use serde::Serialize;
 
 use self::timing::{Move, Wanders, time_transitions};
 use crate::commands::shared::{Common, Status};
@@ -28,8 +28,17 @@ pub struct Args {
     at: Option<Position>,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Timings {
+    cases: usize,
+    ns_per_transition: f64,
+    ns_per_tick: f64,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let world = if args.cases.is_some() { common.world.with_place().open() } else { common.world.open() }?.source;
+    let world = if args.cases.is_some() { common.world.with_place().open() } else { common.world.open() }?;
+    let (label, world) = (world.label(), world.source);
     let (moves, mut wanders) = if let Some(path) = &args.cases {
         let queries = Query::parse_all(&path.display().to_string(), &files::read_text(path)?)?;
         ensure!(!queries.is_empty(), "{}: it has no cases to time", path.display());
@@ -46,7 +55,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let (transition, tick) = (time_transitions(world, &moves)?, wanders.time_ticks()?);
     if common.json {
-        say(json!({ "cases": moves.len(), "ns_per_transition": transition, "ns_per_tick": tick }))?;
+        say(label.on(Timings { cases: moves.len(), ns_per_transition: transition, ns_per_tick: tick })?)?;
     } else {
         say(format_args!("{transition:.0} ns a transition, over {} cases", moves.len()))?;
         say(format_args!(

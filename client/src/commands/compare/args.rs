@@ -44,7 +44,7 @@ pub struct Args {
     /// The folder for the simplest case of each group
     #[arg(long, value_name = "DIR", default_value = "disagreements")]
     pub out: PathBuf,
-    /// A file that names the groups which do not fail the run, one a line, each with its most cases if you like
+    /// A file of the groups that do not fail the run, one a line, as in `no-step-up at most 120`
     #[arg(long, value_name = "FILE")]
     pub accept: Option<PathBuf>,
     /// How long an answer may take. The program gets four times as long to start

@@ -1,6 +1,5 @@
 //! `doorstep compare`: where another implementation is wrong, and why.
 
-mod accepted;
 mod answer_file;
 mod args;
 mod failure;
@@ -20,13 +19,13 @@ use doorstep_sim::{Rules, WorldSource};
 use doorstep_tools::compare::Tally;
 use doorstep_tools::explore::CaseMaker;
 
-use self::accepted::Accepted;
 use self::answer_file::AnswerFile;
 pub use self::args::Args;
 use self::failure::Failure;
 use self::port::Port;
 use self::report::Report;
 use self::suite::Suite;
+use crate::commands::shared::accept::{Accepted, Kinds};
 use crate::commands::shared::{Common, Status};
 
 /// How many cases a port may be sent at once. One at a time, a busy machine spends its time on waking each side.
@@ -35,7 +34,7 @@ const BATCH_SIZE: usize = 256;
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let is_given = args.with.is_some() || args.answers.is_some() || args.cases.is_some() || args.save.is_some();
     ensure!(is_given, "there is nothing to compare with; pass --with COMMAND, or --save FILE to write the cases");
-    let accepted = args.accept.as_deref().map(Accepted::read).transpose()?.unwrap_or_default();
+    let accepted = Accepted::read(args.accept.as_deref(), Kinds::WithoutSubjects)?;
     let referees = Referees::open(&common.world, Rules::ORIGINAL)?;
     let mut file = args.cases.as_deref().map(QueryFile::open).transpose()?;
     let contestant = Contestant::open(&args)?;

@@ -6,21 +6,19 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use doorstep_io::files;
 use doorstep_io::output::escaped;
-use doorstep_io::output::{note, say};
+use doorstep_io::output::say;
 use doorstep_physics::stream::printable;
 use doorstep_tools::compare::{Example, Group, Tally};
 use doorstep_tools::diagnose::counted;
 use serde_json::{Value, json};
 
-use super::accepted::Accepted;
 use super::args::Args;
+use crate::commands::shared::accept::{Accepted, Finding, Verdict};
 use crate::commands::shared::groups::{describe, field_names};
 
 pub struct Report<'a> {
     tally: &'a Tally,
     entries: Vec<Entry>,
-    /// The accepted groups that did not occur.
-    unused: Vec<String>,
     /// Why the port was not asked every case.
     stopped: Option<String>,
     /// The suite that was written, and the number of its cases.
@@ -31,13 +29,12 @@ struct Entry {
     group: Group,
     /// The file of its simplest case.
     file: String,
-    /// The most cases that are accepted of it.
-    limit: Option<u64>,
+    verdict: Verdict,
 }
 
 impl Entry {
     fn is_accepted(&self) -> bool {
-        self.limit.is_some_and(|most| self.group.count <= most)
+        self.verdict == Verdict::Accepted
     }
 
     fn to_json(&self) -> Value {
@@ -66,14 +63,15 @@ impl<'a> Report<'a> {
         saved: Option<u64>,
     ) -> Result<Self> {
         let (groups, mut entries) = (tally.groups(), Vec::new());
-        let unused = accepted.unused(&groups);
-        for group in groups {
+        let findings: Vec<_> =
+            groups.iter().map(|group| Finding { kind: &group.name, names: Vec::new(), count: group.count }).collect();
+        for (verdict, group) in accepted.judge(&findings).into_iter().zip(groups) {
             let file = write_case(args, &group)?.display().to_string();
-            entries.push(Entry { limit: accepted.limit(&group), file, group });
+            entries.push(Entry { verdict, file, group });
         }
         entries.sort_by_key(Entry::is_accepted);
         let saved = args.save.as_ref().map(|path| path.display().to_string()).zip(saved);
-        Ok(Self { tally, entries, unused, stopped, saved })
+        Ok(Self { tally, entries, stopped, saved })
     }
 
     pub fn is_ok(&self) -> bool {
@@ -81,9 +79,6 @@ impl<'a> Report<'a> {
     }
 
     pub fn print(&self, as_json: bool) -> Result<()> {
-        for name in &self.unused {
-            note(printable(&format!("note: the accepted group `{name}` did not occur")));
-        }
         if as_json {
             return Ok(say(self.to_json())?);
         }
@@ -93,13 +88,13 @@ impl<'a> Report<'a> {
         if self.tally.cases > 0 {
             say(self.summary())?;
         }
-        for entry @ Entry { group, file, limit } in &self.entries {
+        for entry @ Entry { group, file, verdict } in &self.entries {
             if entry.is_accepted() {
                 say(format_args!("\n{}: {}, accepted", group.name, counted(group.count, "case")))?;
                 continue;
             }
             say(describe(group, file))?;
-            if let Some(most) = limit {
+            if let Verdict::OverLimit(most) = verdict {
                 say(format_args!("  Only {most} are accepted."))?;
             }
         }

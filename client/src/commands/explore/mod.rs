@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, say, say_json};
 use doorstep_io::recordings::{self, RecordArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, flags, interrupt, json, warnings};
@@ -20,10 +20,10 @@ use doorstep_sim::replay::Driver;
 use doorstep_sim::{LandblockId, Position, WorldSource};
 use doorstep_tools::diagnose::counted;
 use doorstep_tools::explore::{Expedition, ExploreError};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use self::scripts::Scripts;
-use self::summary::Summary;
+use self::summary::{ListedFinding, Summary};
 use self::threads::Threads;
 use crate::commands::shared::shards::ShardArgs;
 use crate::commands::shared::{Common, Status};
@@ -69,6 +69,14 @@ pub struct Args {
     force: bool,
 }
 
+/// What `--record` prints with `--json`.
+#[derive(Serialize)]
+struct Wander {
+    ticks: u32,
+    hash: String,
+    findings: Vec<json::FindingJson>,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
     let body = args.body.clone().unwrap_or_default();
@@ -104,12 +112,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         if !common.json {
             say(printable(&format!("{path}: {} (walks that met it: {})", found.item.text, found.count)))?;
         }
-        let mut entry = found.item.json.as_object().cloned().unwrap_or_default();
-        entry.extend([("count".into(), found.count.into()), ("script".into(), path.into())]);
-        findings.push(entry.into());
+        findings.push(ListedFinding { finding: &found.item.json, count: found.count, script: path });
     }
     if common.json {
-        say(summary.json(findings, interrupted))?;
+        say_json(&summary.json(findings, interrupted))?;
     } else {
         summary.print(&*world.source)?;
     }
@@ -165,8 +171,8 @@ fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &
     finished?;
     let (state, finding) = (driver.state(), watch.finish()?);
     if common.json {
-        let findings: Value = finding.iter().map(json::finding).collect();
-        say(json!({ "ticks": state.tick, "hash": state.hash().to_string(), "findings": findings }))?;
+        let findings = finding.iter().map(json::finding).collect();
+        say(world.label().on(Wander { ticks: state.tick, hash: state.hash().to_string(), findings })?)?;
     } else {
         say(format_args!("{}, hash {}", counted(state.tick, "tick"), state.hash()))?;
         finding.iter().try_for_each(say)?;

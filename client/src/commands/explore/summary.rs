@@ -12,7 +12,7 @@ use doorstep_script::navigate::cell_label;
 use doorstep_sim::{BodySpec, CellId, WorldSource};
 use doorstep_tools::explore::{Discovery, Exploration, MAX_DISCOVERIES};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 /// The most cells of one list that are named in the text report.
 const CELLS_SHOWN: usize = 48;
@@ -36,7 +36,7 @@ pub struct Summary {
 /// An entry of a list, as it is printed.
 #[derive(Serialize, Deserialize)]
 pub struct Item {
-    /// Entries of different parts that have the same are one.
+    /// What and where it is. Entries of different parts with the same site are merged into one.
     pub site: String,
     pub text: String,
     pub json: Value,
@@ -56,6 +56,49 @@ pub struct Found {
     pub script: String,
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+pub struct SummaryJson<'a> {
+    interrupted: bool,
+    ticks: u64,
+    cells_visited: usize,
+    cells_total: usize,
+    cells_unreachable: Vec<String>,
+    cells_never_entered: Vec<String>,
+    /// The names of the rules of collision that acted.
+    rules: Vec<&'a str>,
+    findings: Vec<ListedFinding<'a>>,
+    findings_unlisted: u64,
+    world_faults: Vec<&'a Value>,
+    pit_search_gave_up: Vec<String>,
+    near_traps: Vec<&'a Value>,
+    body_settings: &'a [String],
+}
+
+/// A finding, with how many walks met it and the path of its script.
+#[derive(Serialize)]
+pub struct ListedFinding<'a> {
+    #[serde(flatten)]
+    pub finding: &'a Value,
+    pub count: u64,
+    pub script: String,
+}
+
+/// A near-trap, with the body that met it.
+#[derive(Serialize)]
+struct ListedNearTrap {
+    #[serde(flatten)]
+    near_trap: json::NearTrapJson,
+    settings: String,
+    room: Option<String>,
+}
+
+impl Item {
+    fn new(site: String, text: String, json: impl Serialize) -> Self {
+        Self { site, text, json: serde_json::to_value(json).expect("every key of these types is a string") }
+    }
+}
+
 impl Found {
     /// A walk whose finding does not come again when it is replayed, which is a fault in itself, is kept whole.
     pub fn of(Discovery { finding, count, case, shrunk, .. }: &Discovery) -> Self {
@@ -63,8 +106,7 @@ impl Found {
             Some(shrunk) => (format!("# Found at {finding}"), shrunk.script()),
             None => (format!("# Found once, and not on a second run, at {finding}"), case.script()),
         };
-        let item =
-            Item { site: format!("{:?}", finding.site()), text: finding.to_string(), json: json::finding(finding) };
+        let item = Item::new(format!("{:?}", finding.site()), finding.to_string(), json::finding(finding));
         let stem = format!("{}-{}", finding.invariant, finding.position.cell);
         Self { item, count: *count, stem, comment, script: script.to_string() }
     }
@@ -73,18 +115,23 @@ impl Found {
 impl Summary {
     pub fn of(found: &Exploration, world: &dyn WorldSource) -> Self {
         let ids = |cells: &BTreeSet<CellId>| cells.iter().map(|cell| cell.0).collect();
-        let world_faults = found.world_faults.iter().map(|fault| Item {
-            site: format!("{:?}", (fault.kind, fault.position.cell)),
-            text: format!("fault of the world: {fault}"),
-            json: json::world_fault(fault),
+        let world_faults = found.world_faults.iter().map(|fault| {
+            Item::new(
+                format!("{:?}", (fault.kind, fault.position.cell)),
+                format!("fault of the world: {fault}"),
+                json::world_fault(fault),
+            )
         });
         let near_traps = found.near_traps.iter().map(|(near_trap, spec)| {
-            let (cell, settings, mut json) =
-                (near_trap.position.cell, BodySettings::of(*spec), json::near_trap(near_trap));
-            (json["settings"], json["room"]) = (settings.to_string().into(), world.room_name(cell).into());
+            let (cell, settings) = (near_trap.position.cell, BodySettings::of(*spec));
+            let json = ListedNearTrap {
+                near_trap: json::near_trap(near_trap),
+                settings: settings.to_string(),
+                room: world.room_name(cell),
+            };
             let room = world.room_name(cell).map(|name| format!(" (room \"{name}\")")).unwrap_or_default();
             let body = if *spec == BodySpec::default() { String::new() } else { format!(" (body {settings})") };
-            Item { site: cell.to_string(), text: format!("{near_trap}{room}{body}"), json }
+            Item::new(cell.to_string(), format!("{near_trap}{room}{body}"), json)
         });
         Self {
             ticks: found.ticks,
@@ -133,25 +180,25 @@ impl Summary {
         [self.possible_pits.iter().copied().map(CellId).collect(), missed.collect(), isolated.collect()]
     }
 
-    pub fn json(&self, findings: Vec<Value>, interrupted: bool) -> Value {
-        let [possible_pits, unreachable, never_entered] =
-            self.cell_lists().map(|cells| cells.iter().map(CellId::to_string).collect::<Value>());
-        let list = |items: &[Item]| items.iter().map(|item| item.json.clone()).collect::<Value>();
-        json!({
-            "interrupted": interrupted,
-            "ticks": self.ticks,
-            "cells_visited": self.visited.len(),
-            "cells_total": self.cells.len(),
-            "cells_unreachable": unreachable,
-            "cells_never_entered": never_entered,
-            "rules": self.rules.iter().map(|(_, name)| name).collect::<Vec<_>>(),
-            "findings": findings,
-            "findings_unlisted": self.unlisted,
-            "world_faults": list(&self.world_faults),
-            "pit_search_gave_up": possible_pits,
-            "near_traps": list(&self.near_traps),
-            "body_settings": self.bodies,
-        })
+    pub fn json<'a>(&'a self, findings: Vec<ListedFinding<'a>>, interrupted: bool) -> SummaryJson<'a> {
+        let [pit_search_gave_up, cells_unreachable, cells_never_entered] =
+            self.cell_lists().map(|cells| cells.iter().map(CellId::to_string).collect());
+        let list = |items: &'a [Item]| items.iter().map(|item| &item.json).collect();
+        SummaryJson {
+            interrupted,
+            ticks: self.ticks,
+            cells_visited: self.visited.len(),
+            cells_total: self.cells.len(),
+            cells_unreachable,
+            cells_never_entered,
+            rules: self.rules.iter().map(|(_, name)| name.as_str()).collect(),
+            findings,
+            findings_unlisted: self.unlisted,
+            world_faults: list(&self.world_faults),
+            pit_search_gave_up,
+            near_traps: list(&self.near_traps),
+            body_settings: &self.bodies,
+        }
     }
 
     /// Prints all but the findings.

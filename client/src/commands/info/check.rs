@@ -9,13 +9,21 @@ use doorstep_io::worlds::{self, OpenWorld};
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::{DatWorld, WorldSource};
 use doorstep_tools::diagnose::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::facts::Facts;
 use crate::commands::shared::Status;
 
 /// The most failures that are listed, and the most notes. All are counted.
 const MAX_LISTED: usize = 10_000;
+
+/// A count in these files, beside that in the game's end-of-life files.
+#[derive(Serialize)]
+struct CensusRow {
+    what: &'static str,
+    found: u64,
+    census: u64,
+}
 
 /// What checking a world found.
 #[derive(Default)]
@@ -75,7 +83,7 @@ fn report_totals(totals: &Totals, facts: &mut Facts) {
     facts.field("end_of_life", totals.is_end_of_life);
     if !totals.is_end_of_life {
         facts.line("census", "not compared: these are not the game's end-of-life files");
-        return facts.field("census", Value::Null);
+        return facts.field("census", ());
     }
     let rows = totals.beside_census();
     let agreed = rows.iter().filter(|row| row.found == row.census).count();
@@ -84,8 +92,8 @@ fn report_totals(totals: &Totals, facts: &mut Facts) {
     for Comparison { what, found, census } in &rows {
         facts.item(format_args!("{what:<42}{found:>9}{census:>9}{}", if found == census { "" } else { "  differs" }));
     }
-    let row = |row: &Comparison| json!({ "what": row.what, "found": row.found, "census": row.census });
-    facts.field("census", rows.iter().map(row).collect::<Value>());
+    let row = |row: &Comparison| CensusRow { what: row.what, found: row.found, census: row.census };
+    facts.field("census", rows.iter().map(row).collect::<Vec<_>>());
 }
 
 fn check_landblocks(source: &dyn WorldSource, facts: &mut Facts) -> Result<Status> {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use doorstep_io::output::say;
 use doorstep_physics::stream::printable;
 use doorstep_sim::load::WorldOrigin;
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 /// The same facts as lines for people and as JSON.
@@ -23,8 +24,8 @@ impl Facts {
         self.lines.push(printable(&format!("  {text}")));
     }
 
-    pub fn field(&mut self, key: &str, value: impl Into<Value>) {
-        self.json.insert(key.into(), value.into());
+    pub fn field(&mut self, key: &str, value: impl Serialize) {
+        self.json.insert(key.into(), serde_json::to_value(value).expect("every key of a fact is a string"));
     }
 
     /// A number, whose label is also its key.

@@ -9,13 +9,35 @@ use doorstep_io::worlds::WorldArgs;
 use doorstep_replay::FORMAT_VERSION;
 use doorstep_sim::replay::Recording;
 use doorstep_sim::{BodySpec, Rules, Start, TICKS_PER_SECOND};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::facts::Facts;
 use crate::commands::shared::Status;
 
 /// The most marks or landblocks on a line. JSON has them all.
 const MAX_SHOWN: usize = 12;
+
+/// A landblock that the run used, with its digest.
+#[derive(Serialize)]
+struct LandblockJson {
+    id: String,
+    hash: String,
+}
+
+/// How a player begins.
+#[derive(Serialize)]
+struct PlayerJson {
+    /// `None` for one who joins later.
+    start: Option<String>,
+    radius: f64,
+    step_up: f64,
+    step_down: f64,
+    scale: f64,
+    run_skill: u16,
+    jump_skill: u16,
+    gait: &'static str,
+    burden: f64,
+}
 
 /// Adds what there is to say of a recording, and with `check` whether it replays in its world or in `world`.
 pub fn describe(path: &Path, world: &WorldArgs, check: bool, facts: &mut Facts) -> Result<Status> {
@@ -36,7 +58,7 @@ pub fn describe(path: &Path, world: &WorldArgs, check: bool, facts: &mut Facts) 
         .line("replay", divergence.as_ref().map_or("agrees".into(), |divergence| format!("differs from {divergence}")));
     let ok = run.changed.is_empty() && divergence.is_none();
     facts.field("ok", ok);
-    facts.field("changed", run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Value>());
+    facts.field("changed", run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Vec<_>>());
     facts.field("first_differing_tick", divergence.map(|divergence| divergence.tick));
     Ok(Status::of(ok))
 }
@@ -72,8 +94,8 @@ fn contents(recording: &Recording, facts: &mut Facts) {
     landblocks.sort();
     facts.line("landblocks", shortened(&landblocks.iter().map(|(id, _)| id).collect::<Vec<_>>(), MAX_SHOWN));
     let digests =
-        landblocks.iter().map(|(id, digest)| json!({ "id": id.to_string(), "hash": format!("{digest:016x}") }));
-    facts.field("landblocks", digests.collect::<Value>());
+        landblocks.iter().map(|(id, digest)| LandblockJson { id: id.to_string(), hash: format!("{digest:016x}") });
+    facts.field("landblocks", digests.collect::<Vec<_>>());
 
     let players = recording.opening().players.iter().enumerate().map(|(number, entrant)| {
         let start = match entrant.start {
@@ -92,18 +114,18 @@ fn contents(recording: &Recording, facts: &mut Facts) {
                 "{size}, scale {scale}, run skill {run_skill}, jump skill {jump_skill}, burden {burden}, {gait} gait"
             ),
         );
-        json!({
-            "start": start,
-            "radius": mover.foot.radius.to_f64(),
-            "step_up": mover.step_up.to_f64(),
-            "step_down": mover.step_down.to_f64(),
-            "scale": scale.to_f64(),
-            "run_skill": run_skill,
-            "jump_skill": jump_skill,
-            "gait": gait,
-            "burden": burden.to_f64(),
-        })
+        PlayerJson {
+            start,
+            radius: mover.foot.radius.to_f64(),
+            step_up: mover.step_up.to_f64(),
+            step_down: mover.step_down.to_f64(),
+            scale: scale.to_f64(),
+            run_skill,
+            jump_skill,
+            gait,
+            burden: burden.to_f64(),
+        }
     });
-    let players: Value = players.collect();
+    let players: Vec<_> = players.collect();
     facts.field("players", players);
 }

@@ -9,9 +9,32 @@ use doorstep_io::worlds::OpenWorld;
 use doorstep_physics::math::Rotation;
 use doorstep_physics::world::{CellLookup, Shapes, outdoor_home};
 use doorstep_sim::{CellId, Landblock, LandblockId, Owner, Rules, World};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::facts::Facts;
+
+/// One generated object.
+#[derive(Serialize)]
+struct SceneryJson {
+    object: String,
+    /// The column and row of the terrain vertex whose Scene it is from.
+    vertex: [u8; 2],
+    scene: String,
+    entry: u32,
+    model: String,
+    origin: [f64; 3],
+    /// As w, x, y, z.
+    rotation: [f64; 4],
+    scale: f64,
+    cell: String,
+    shape: &'static str,
+    /// The cells in which the game has it as an obstacle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cells: Option<Vec<String>>,
+    /// The same under the rules in use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solid_in: Option<Vec<String>>,
+}
 
 pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result<()> {
     let landblock = world.source.landblock(id).with_context(|| format!("{} has no landblock {id}", world.origin))?;
@@ -42,24 +65,22 @@ pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result
             scenery.scale.to_f64(),
             scenery.entry,
         ));
-        let mut entry = json!({
-            "object": owner.to_string(),
-            "vertex": scenery.vertex,
-            "scene": scene,
-            "entry": scenery.entry,
-            "model": model,
-            "origin": json::vector(frame.origin),
-            "rotation": quaternion(&frame.rotation),
-            "scale": scenery.scale.to_f64(),
-            "cell": home.to_string(),
-            "shape": shape,
+        let [cells, solid_in] = [&in_the_game, &here]
+            .map(|registered| Some(registered.get(&owner)?.iter().map(CellId::to_string).collect()));
+        listed.push(SceneryJson {
+            object: owner.to_string(),
+            vertex: scenery.vertex,
+            scene,
+            entry: scenery.entry,
+            model,
+            origin: json::vector(frame.origin),
+            rotation: quaternion(&frame.rotation),
+            scale: scenery.scale.to_f64(),
+            cell: home.to_string(),
+            shape,
+            cells,
+            solid_in,
         });
-        for (key, registered) in [("cells", &in_the_game), ("solid_in", &here)] {
-            if let Some(cells) = registered.get(&owner) {
-                entry[key] = cells.iter().map(CellId::to_string).collect::<Value>();
-            }
-        }
-        listed.push(entry);
     }
     facts.field("scenery", listed);
     Ok(())

@@ -1,11 +1,13 @@
 //! Describing a world.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use doorstep_formats::{Census, DatFile};
 use doorstep_io::worlds::{self, OpenWorld};
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::{DatWorld, LandblockId, WorldSource};
-use serde_json::{Map, json};
+use serde::Serialize;
 
 use super::facts::Facts;
 use crate::commands::shared::Status;
@@ -13,6 +15,16 @@ use crate::commands::shared::Status;
 /// The most landblocks that are loaded only to count what they hold.
 const MAX_COUNTED: usize = 4096;
 const FILES: [DatFile; 2] = [DatFile::Cell, DatFile::Portal];
+
+/// One DAT file.
+#[derive(Serialize)]
+struct FileJson {
+    file: String,
+    bytes: u64,
+    iteration: Option<u32>,
+    /// How many records of each kind it has.
+    records: BTreeMap<String, u64>,
+}
 
 /// Adds what there is to say of a world, and with `check` whether all of it can be read.
 pub fn describe(world: &OpenWorld, check: bool, facts: &mut Facts) -> Result<Status> {
@@ -67,8 +79,7 @@ fn files(world: &DatWorld, facts: &mut Facts) {
         let kinds = understood.into_iter().map(|(kind, count)| (format!("{kind:?}"), count));
         let records: Vec<_> = kinds.chain((others > 0).then(|| ("other".into(), others))).collect();
         records.iter().for_each(|(kind, count)| facts.line(&format!("  {kind}"), count));
-        let records: Map<_, _> = records.into_iter().map(|(kind, count)| (kind, count.into())).collect();
-        json!({ "file": name, "bytes": bytes, "iteration": iteration, "records": records })
+        FileJson { file: name, bytes, iteration, records: records.into_iter().collect() }
     });
-    facts.field("files", described.to_vec());
+    facts.field("files", described);
 }

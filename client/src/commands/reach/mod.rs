@@ -1,6 +1,5 @@
 //! `doorstep reach`.
 
-mod accepted;
 mod report;
 mod text;
 
@@ -18,8 +17,8 @@ use doorstep_sim::{Gait, Landblock, LandblockId, Position, Rules};
 use doorstep_tools::reach::{Entry, Reach, Search};
 use rayon::prelude::*;
 
-use self::accepted::Accepted;
 use self::report::{Coverage, Report, Written};
+use crate::commands::shared::accept::{Accepted, Kinds};
 use crate::commands::shared::shards::{Parts, Shard, ShardArgs};
 use crate::commands::shared::{Common, Status, threads};
 use crate::plot;
@@ -63,7 +62,7 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.or_rules(Rules::ORIGINAL).open()?;
-    let mut accepted = args.accept.as_deref().map(Accepted::read).transpose()?.unwrap_or_default();
+    let accepted = Accepted::read(args.accept.as_deref(), Kinds::WithSubjects(&report::FINDING_KINDS))?;
     let spec =
         args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
     // This warns of doorways that are too small, and of a start that had to be moved.
@@ -100,8 +99,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         written.scripts = write_scripts(&reach, &world, folder, args.force)?;
         written.plan = Some(write_plan(&reach, &world, spawn, folder, args.force)?);
     }
-    let report = Report::new(&reach, &world, coverage, &written, &mut accepted);
-    accepted.warn_of_unused();
+    let report = Report::new(&reach, &world, coverage, &written, &accepted);
     if common.json {
         say(serde_json::to_string(&report)?)?;
     } else {

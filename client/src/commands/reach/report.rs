@@ -8,7 +8,10 @@ use doorstep_sim::{CellId, LandblockId, Position, WorldSource};
 use doorstep_tools::reach::{Entry, Reach, Search};
 use serde::Serialize;
 
-use super::accepted::{Accepted, Trouble};
+use crate::commands::shared::accept::{Accepted, Finding, Verdict};
+
+/// The kinds that an accept file can name.
+pub const FINDING_KINDS: [&str; 3] = ["one-way", "unreached", "gave-up"];
 
 /// All that a search found.
 #[derive(Serialize)]
@@ -101,20 +104,12 @@ pub struct Written {
 }
 
 impl Report {
-    pub fn new(
-        reach: &Reach,
-        world: &OpenWorld,
-        coverage: Coverage,
-        written: &Written,
-        accepted: &mut Accepted,
-    ) -> Self {
+    pub fn new(reach: &Reach, world: &OpenWorld, coverage: Coverage, written: &Written, accepted: &Accepted) -> Self {
         let mut scripts = written.scripts.iter().map(|path| path.display().to_string());
-        let mut rows = |entries: &[Entry], trouble: Option<Trouble>| -> Vec<_> {
+        let mut rows = |entries: &[Entry]| -> Vec<_> {
             let row = |entry: &Entry| {
                 let (location, entity) =
                     (Location::new(&*world.source, entry.position), entry.entity.map(|id| id.to_string()));
-                let names: Vec<_> =
-                    entry.name.iter().chain([entity.as_ref().unwrap_or(&location.cell)]).cloned().collect();
                 Row {
                     kind: entry.kind,
                     name: entry.name.clone(),
@@ -124,22 +119,20 @@ impl Report {
                     partly: entry.partly,
                     jump_skill: entry.jump_skill,
                     script: scripts.next(),
-                    accepted: trouble.is_some_and(|trouble| accepted.accepts(trouble, &names)),
+                    accepted: false,
                 }
             };
             entries.iter().map(row).collect()
         };
-        let (reached, one_way) = (rows(&reach.reached, None), rows(&reach.one_way, Some(Trouble::OneWay)));
-        let unreached = rows(&reach.unreached, Some(Trouble::Unreached));
-        let unreached_ground = rows(&reach.unreached_ground, None);
+        let [reached, mut one_way, mut unreached, unreached_ground] =
+            [&reach.reached, &reach.one_way, &reach.unreached, &reach.unreached_ground].map(|entries| rows(entries));
         let gave_up = reach.gave_up.iter().map(|it| {
             let (cell, name) = (CellId(it.cell).to_string(), world.source.room_name(CellId(it.cell)));
-            let names: Vec<_> = name.iter().chain([&cell]).cloned().collect();
-            GaveUp { cell, name, cause: it.cause.clone(), accepted: accepted.accepts(Trouble::GaveUp, &names) }
+            GaveUp { cell, name, cause: it.cause.clone(), accepted: false }
         });
-        let gave_up: Vec<_> = gave_up.collect();
+        let mut gave_up: Vec<_> = gave_up.collect();
         Self {
-            ok: one_way.iter().chain(&unreached).all(|row| row.accepted) && gave_up.iter().all(|it| it.accepted),
+            ok: mark_accepted(accepted, &mut one_way, &mut unreached, &mut gave_up),
             complete: gave_up.is_empty(),
             world: world.label(),
             coverage,
@@ -152,6 +145,31 @@ impl Report {
             plan: written.plan.as_ref().map(|path| path.display().to_string()),
         }
     }
+}
+
+/// Marks the findings that the accept file lets pass, and says whether that is all of them.
+fn mark_accepted(accepted: &Accepted, one_way: &mut [Row], unreached: &mut [Row], gave_up: &mut [GaveUp]) -> bool {
+    let [one_way_kind, unreached_kind, gave_up_kind] = FINDING_KINDS;
+    let finding = |kind, name: &Option<String>, id: &String| Finding {
+        kind,
+        names: name.iter().chain([id]).cloned().collect(),
+        count: 1,
+    };
+    let (mut findings, mut marks) = (Vec::new(), Vec::new());
+    for (kind, rows) in [(one_way_kind, one_way), (unreached_kind, unreached)] {
+        for row in rows {
+            findings.push(finding(kind, &row.name, row.entity.as_ref().unwrap_or(&row.location.cell)));
+            marks.push(&mut row.accepted);
+        }
+    }
+    for place in gave_up {
+        findings.push(finding(gave_up_kind, &place.name, &place.cell));
+        marks.push(&mut place.accepted);
+    }
+    for (mark, verdict) in marks.iter_mut().zip(accepted.judge(&findings)) {
+        **mark = verdict == Verdict::Accepted;
+    }
+    marks.into_iter().all(|mark| *mark)
 }
 
 impl Coverage {

@@ -4,17 +4,53 @@ use std::path::Path;
 
 use anyhow::Result;
 use doorstep_io::json;
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, say, say_json};
 use doorstep_physics::stream::printable;
 use doorstep_script::Failure;
 use doorstep_session::session::Session;
 use doorstep_session::{Ending, Roster};
 use doorstep_sim::replay::Driver;
 use doorstep_tools::diagnose::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::commands::shared::Status;
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct SessionJson<'a> {
+    ok: bool,
+    ticks: u32,
+    hash: String,
+    /// The number of this peer's player.
+    player: u32,
+    names: &'a [String],
+    rules: String,
+    bodies: Vec<json::PlayerJson>,
+    ending: &'static str,
+    desync: Option<Desync>,
+    /// The players whose scripts were cut short.
+    cut_short: Vec<u32>,
+    departures: Vec<Departure>,
+    failures: Vec<json::FailureJson>,
+    dropped_datagrams: u64,
+    recording: Option<String>,
+}
+
+/// The first tick at which any peers differed from the host, and their players.
+#[derive(Serialize)]
+struct Desync {
+    tick: u32,
+    players: Vec<u32>,
+}
+
+/// A player who left the world.
+#[derive(Serialize)]
+struct Departure {
+    player: usize,
+    tick: u32,
+}
+
+/// How a session went for this peer.
 pub struct Outcome {
     pub ending: Ending,
     departures: Vec<(usize, u32)>,
@@ -42,7 +78,7 @@ impl Outcome {
     }
 
     /// Says on standard error what went wrong with the script at `path`.
-    pub fn blame(&self, path: &Path) {
+    pub fn report_script_failures(&self, path: &Path) {
         let script = printable(&path.to_string_lossy());
         self.failures.iter().for_each(|failure| note(format_args!("{script}: {failure}")));
         if self.cut_short {
@@ -57,23 +93,22 @@ impl Outcome {
             && !self.cut_short
             && matches!(ending, Ending::Finished | Ending::HostLeft | Ending::Left);
         if as_json {
-            let departure = |&(player, tick)| json!({ "player": player, "tick": tick });
-            say(json!({
-                "ok": ok,
-                "ticks": state.tick,
-                "hash": state.hash().to_string(),
-                "player": roster.number,
-                "names": roster.names,
-                "rules": driver.rules().to_string(),
-                "bodies": json::bodies(state),
-                "ending": ending.name(),
-                "desync": self.desync().map(|tick| json!({ "tick": tick, "players": ending.dissenters() })),
-                "cut_short": ending.unfinished(),
-                "departures": self.departures.iter().map(departure).collect::<Value>(),
-                "failures": json::failures(&self.failures),
-                "dropped_datagrams": self.dropped,
-                "recording": recording,
-            }))?;
+            say_json(&SessionJson {
+                ok,
+                ticks: state.tick,
+                hash: state.hash().to_string(),
+                player: roster.number,
+                names: &roster.names,
+                rules: driver.rules().to_string(),
+                bodies: json::bodies(state),
+                ending: ending.name(),
+                desync: self.desync().map(|tick| Desync { tick, players: ending.dissenters() }),
+                cut_short: ending.unfinished(),
+                departures: self.departures.iter().map(|&(player, tick)| Departure { player, tick }).collect(),
+                failures: json::failures(&self.failures),
+                dropped_datagrams: self.dropped,
+                recording,
+            })?;
         } else {
             say(format_args!("{}, hash {}: {ending}", counted(state.tick, "tick"), state.hash()))?;
             recording.iter().try_for_each(|path| say(format_args!("recorded in {}", printable(path))))?;

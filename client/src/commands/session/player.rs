@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::worlds::OpenWorld;
@@ -18,7 +18,7 @@ use doorstep_session::{Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPEN
 use doorstep_sim::Position;
 #[cfg(feature = "window")]
 use doorstep_window::{Desktop, Run, WindowArgs};
-use serde_json::json;
+use serde::Serialize;
 
 use super::outcome::Outcome;
 use super::record::Record;
@@ -75,6 +75,16 @@ fn parse_name(text: &str) -> Result<String, String> {
 fn parse_timeout(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().filter(|seconds| (0.5..=3600.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("a timeout is from 0.5 to 3600 seconds".into())
+}
+
+/// What `--json` prints if the window is closed in the lobby.
+#[derive(Serialize)]
+struct NeverBegan {
+    ok: bool,
+    ticks: u32,
+    hash: (),
+    ending: &'static str,
+    recording: (),
 }
 
 /// This peer's player, with everything checked that can be before others depend on it.
@@ -186,7 +196,7 @@ impl Player {
         let Some((driver, record)) = begun else {
             let ending = outcome?.ending;
             if common.json {
-                say(json!({ "ok": true, "ticks": 0, "hash": null, "ending": ending.name(), "recording": null }))?;
+                say_json(&NeverBegan { ok: true, ticks: 0, hash: (), ending: ending.name(), recording: () })?;
             }
             note("the window was closed before the session began");
             return Ok(Status::Passed);
@@ -198,7 +208,7 @@ impl Player {
         let kept = wanted || fs::remove_file(&path).is_err();
         let outcome = outcome?;
         finished?;
-        args.script.iter().for_each(|script| outcome.blame(script));
+        args.script.iter().for_each(|script| outcome.report_script_failures(script));
         outcome.print(&driver, &roster, kept.then_some(&path), common.json)
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use doorstep_io::runs::OpenRun;
 use doorstep_replay::Mark;
 use doorstep_tools::diagnose::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 /// The flag of the commands that start from a mark.
 #[derive(clap::Args, Clone, Copy, Debug)]
@@ -31,6 +31,13 @@ impl MarkArgs {
 }
 
 /// A mark in a command's JSON.
-pub fn mark_json(mark: &Mark<'_>) -> Value {
-    json!({ "tick": mark.tick, "player": mark.player, "note": mark.note })
+#[derive(Serialize)]
+pub struct MarkJson<'a> {
+    tick: u32,
+    player: u32,
+    note: Option<&'a str>,
+}
+
+pub fn mark_json<'a>(mark: &Mark<'a>) -> MarkJson<'a> {
+    MarkJson { tick: mark.tick, player: mark.player, note: mark.note }
 }

@@ -1,5 +1,6 @@
 //! What several commands have in common.
 
+pub mod accept;
 pub mod checking;
 pub mod groups;
 pub mod marks;

@@ -8,13 +8,12 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use doorstep_io::files;
-use doorstep_io::output::{note, say, shortened};
+use doorstep_io::output::{note, say, say_json, shortened};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
 use doorstep_sim::{LandblockId, WorldSource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 /// The most shards of one piece of work.
 const MAX_SHARDS: usize = 1_000_000;
@@ -71,6 +70,18 @@ struct Header<'a> {
     part: usize,
     /// The CRC-32 of the second line.
     checksum: u32,
+}
+
+/// What a shard prints with `--json`.
+#[derive(Serialize)]
+struct ShardJson {
+    shard: String,
+    /// How many parts are this shard's.
+    parts: usize,
+    parts_total: usize,
+    /// How many of them were there already.
+    resumed: usize,
+    folder: String,
 }
 
 /// The files of one piece of work's parts.
@@ -177,9 +188,13 @@ impl Parts<'_> {
         let (own, folder) = (self.share(shard).count(), self.folder.display().to_string());
         let kept = own - done_now;
         Ok(if as_json {
-            say(
-                json!({ "shard": shard.to_string(), "parts": own, "parts_total": self.count, "resumed": kept, "folder": folder }),
-            )
+            say_json(&ShardJson {
+                shard: shard.to_string(),
+                parts: own,
+                parts_total: self.count,
+                resumed: kept,
+                folder,
+            })
         } else {
             say(format_args!(
                 "shard {shard}: {own} of {} parts are in the folder {}; {kept} were there already",

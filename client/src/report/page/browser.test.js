@@ -60,7 +60,7 @@ const picture = (page) => page.locator("#view").screenshot();
 
 /** The page has every line of `explain` for that tick, and no other. */
 async function assertExplains(page, name, tick, player = 0) {
-  const said = doorstep("explain", run(name), "--tick", String(tick), "--body", String(player)).split("\n");
+  const said = doorstep("explain", run(name), "--tick", String(tick), "--player", String(player)).split("\n");
   const expected = said.slice(said.findIndex((line) => line.startsWith("Tick ")) + 1, said.findIndex((line) => line.startsWith("Why:")) + 1).map((line) => line.trim());
   assert.deepEqual((await page.locator("#account p").allTextContents()).sort(), expected.filter(Boolean).sort());
 }

@@ -10,6 +10,7 @@ use doorstep_physics::transition::Body;
 use doorstep_physics::world::Owner;
 
 use super::fields::decimals;
+use super::last_blocks::{LastBlocks, was_blocked};
 use super::nesting::{Node, nest};
 use super::scene::TOLERANCE;
 use super::story::Teller;
@@ -73,10 +74,12 @@ impl fmt::Display for Account {
 #[derive(Clone, Debug)]
 pub struct Explainer {
     tick: u32,
-    narrator: Narrator,
+    last_blocks: LastBlocks,
     accounts: Vec<Account>,
     finding: Option<Finding>,
     near_trap: Option<NearTrap>,
+    /// The players whose accounts may lack what happened before the first tick that was followed.
+    incomplete: Vec<u32>,
 }
 
 impl Observer for Explainer {
@@ -91,17 +94,23 @@ impl Observer for Explainer {
         Ok(Flow::Stop)
     }
 
-    fn wants_probes(&self, _tick: u32) -> bool {
-        true
+    fn wants_probes(&self, tick: u32) -> bool {
+        tick == self.tick
     }
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
         let (simulation, state) = (&*tick.simulation, tick.state());
         if state.tick < self.tick {
-            self.narrator.follow(tick);
+            self.last_blocks.follow(tick);
             return Ok(Flow::Continue);
         }
-        self.accounts = self.narrator.tell(tick);
+        self.accounts = self.last_blocks.narrator(simulation.streamer().source())?.tell(tick);
+        for (player, report) in simulation.reports().iter().enumerate() {
+            let looks_back = report.attempt.is_none_or(|attempt| attempt.outcome.rules.contains(Rule::Steer));
+            if looks_back && state.players[player].present && !self.last_blocks.knows(player) {
+                self.incomplete.push(player as u32);
+            }
+        }
 
         let mut auditor = Auditor::new(simulation.streamer().source().clone());
         auditor.start(tick.before);
@@ -117,12 +126,24 @@ impl Observer for Explainer {
 impl Explainer {
     /// It will tell the step that leads to `tick`, or for tick 0 how the run starts.
     pub fn new(tick: u32) -> Self {
-        Self { tick, narrator: Narrator::default(), accounts: Vec::new(), finding: None, near_trap: None }
+        Self {
+            tick,
+            last_blocks: LastBlocks::default(),
+            accounts: Vec::new(),
+            finding: None,
+            near_trap: None,
+            incomplete: Vec::new(),
+        }
     }
 
     /// The account of each player, once the run has come to the tick.
     pub fn accounts(&self) -> &[Account] {
         &self.accounts
+    }
+
+    /// For a run that was not followed from tick 0: whether this player's account may lack something from before.
+    pub fn needs_earlier_ticks(&self, player: u32) -> bool {
+        self.incomplete.contains(&player)
     }
 
     /// The first invariant that the tick breaks.
@@ -186,13 +207,17 @@ impl Narrator {
         self.obstacles.resize(state.players.len(), None);
         for ((report, known), number) in simulation.reports().iter().zip(&mut self.obstacles).zip(0..) {
             let Some(scene) = Scene::of_player(world, state, number) else { continue };
-            let outcome = report.attempt.map(|attempt| attempt.outcome);
-            if outcome.is_some_and(|outcome| outcome.collision_normal.is_some()) {
-                *known = scene.obstacle(&nest(&events_of(probes, number))).map(|obstacle| (state.tick, obstacle));
-            } else if report.placed == Some(true) || outcome.is_some_and(|outcome| !outcome.rules.contains(Rule::Steer))
-            {
-                *known = None;
+            if let Some(is_blocked) = was_blocked(report) {
+                let obstacle = is_blocked.then(|| scene.obstacle(&nest(&events_of(probes, number)))).flatten();
+                *known = obstacle.map(|obstacle| (state.tick, obstacle));
             }
+        }
+    }
+
+    /// Forgets what held this player back.
+    pub(super) fn forget(&mut self, player: usize) {
+        if let Some(known) = self.obstacles.get_mut(player) {
+            *known = None;
         }
     }
 

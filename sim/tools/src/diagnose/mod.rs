@@ -7,6 +7,7 @@ mod explain;
 mod fields;
 mod floors;
 mod kind;
+mod last_blocks;
 mod line;
 mod nesting;
 mod obstacle;
