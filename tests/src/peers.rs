@@ -8,7 +8,7 @@ use doorstep_io::worlds::{self, OpenWorld};
 use doorstep_replay::{Driver, Opening};
 use doorstep_script::Script;
 use doorstep_session::{
-    Body, Datagram, Ending, Entry, Guest, Hello, Host, MAX_LEAD, Outgoing, Peer, ScriptPilot, Terms, Turn,
+    Body, Datagram, Ending, Entry, Guest, Hello, Host, HostSettings, MAX_LEAD, NextStep, Outgoing, Peer, ScriptPilot,
     WorldIdentity, seal,
 };
 use doorstep_sim::{Fx, Simulation};
@@ -42,7 +42,14 @@ pub fn peer(number: usize, players: usize, opening: Opening) -> Box<dyn Peer> {
 pub fn peer_with(number: usize, players: usize, entry: Entry) -> Box<dyn Peer> {
     let (source, world, code) = (VILLAGE.0.source.clone(), VILLAGE.1.clone(), String::new());
     if number == 0 {
-        return Box::new(Host::new(Terms { players: players as u32, code, timeout: TIMEOUT, source, world, entry }));
+        return Box::new(Host::new(HostSettings {
+            players: players as u32,
+            code,
+            timeout: TIMEOUT,
+            source,
+            world,
+            entry,
+        }));
     }
     let hello = Hello { rules: source.rules().to_string(), world, code, number: Some(number as u8), entry };
     Box::new(Guest::new(address(0), number as u64, hello, TIMEOUT))
@@ -76,7 +83,7 @@ impl<'s> Scripted<'s> {
             self.ending = self.simulate(now).unwrap_or(Some(Ending::Left));
         }
         if self.ending.is_some() {
-            self.peer.part(now);
+            self.peer.disconnect(now);
         }
         let mut outgoing = Vec::new();
         self.peer.transmit(now, &mut outgoing);
@@ -94,9 +101,9 @@ impl<'s> Scripted<'s> {
         let Some((simulation, pilot)) = &mut self.playing else { return Ok(None) };
         loop {
             match self.peer.advance(now, simulation, pilot)? {
-                Turn::Waiting => return Ok(None),
-                Turn::Ended(ending) => return Ok(Some(ending)),
-                Turn::Tick(frames) => simulation.step(&frames)?,
+                NextStep::Waiting => return Ok(None),
+                NextStep::Ended(ending) => return Ok(Some(ending)),
+                NextStep::Tick(frames) => simulation.step(&frames)?,
             }
             if self.flip_at == Some(simulation.state().tick) {
                 let rate = &mut simulation.state_mut().players[0].run_rate;

@@ -80,7 +80,7 @@ impl Suite {
         let folders = [self.snapshots.clone(), self.snapshots.join("baselines")];
         let mut paths: Vec<_> = folders.iter().flat_map(|folder| list(folder).unwrap_or_default()).collect();
         let used: Vec<_> = self.goldens.iter().flat_map(|it| [it.snapshot_path(), it.baseline_path()]).collect();
-        paths.retain(|path| (has_extension(path, "snap") || has_extension(path, "baseline")) && !used.contains(path));
+        paths.retain(|path| !used.contains(path) && (has_extension(path, "baseline") || is_snapshot_of_a_run(path)));
         paths
     }
 
@@ -187,6 +187,11 @@ fn play_in_current_world(golden: &Golden, mut outcome: Outcome, invariants: Inva
     };
     outcome.notes.push(note);
     Ok(outcome)
+}
+
+/// The folder may also hold the insta snapshots of a project's other tests, which are not Doorstep's to delete.
+fn is_snapshot_of_a_run(path: &Path) -> bool {
+    has_extension(path, "snap") && doorstep_io::files::read_text(path).is_ok_and(|text| text.contains("\nfinal hash "))
 }
 
 /// What is in a folder, but for hidden files, such as editors and macOS leave.

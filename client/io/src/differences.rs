@@ -26,17 +26,17 @@ pub fn lines(found: &[FieldDifference]) -> impl Iterator<Item = String> {
 
 /// What the stored states of a recording show of a replay that diverged from it and ended in `end`.
 pub fn against_replay(run: &OpenRun, divergence: &Divergence, end: &State) -> Result<Vec<String>, RunError> {
-    let (recording, mut told) = (&run.recording, Vec::new());
+    let (recording, mut text) = (&run.recording, Vec::new());
     if let Some(stored) = recording.stored_ticks().find(|&tick| tick >= divergence.tick) {
         let mut playback = Playback::new(recording.clone(), run.world.source.clone(), &mut [])?;
         playback.seek(stored, &mut [])?;
         let found = recording.stored_state(stored).map(|state| state_differences(&state, playback.state()));
         if let Some(found) = found.filter(|found| !found.is_empty()) {
-            told.push(format!("  at tick {stored}, recorded against replayed:"));
-            told.extend(lines(&found));
+            text.push(format!("  at tick {stored}, recorded against replayed:"));
+            text.extend(lines(&found));
         }
     }
     let apart = recording.stored_state(end.tick).map(|recorded| length(distance_apart(&recorded, end)));
-    told.extend(apart.map(|apart| format!("  it ends {apart} from where it did, after {} ticks", end.tick)));
-    Ok(told)
+    text.extend(apart.map(|apart| format!("  it ends {apart} from where it did, after {} ticks", end.tick)));
+    Ok(text)
 }

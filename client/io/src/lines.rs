@@ -12,9 +12,9 @@ const MAX_SKIPPED_BYTES: usize = 256 << 20;
 
 /// One line, without its ending.
 pub struct Line {
-    /// Its number, from 1.
+    /// The line's number, from 1.
     pub number: usize,
-    /// Its text, or why it has none.
+    /// The text, or why the line cannot be read.
     pub text: Result<String, &'static str>,
 }
 

@@ -48,7 +48,7 @@ pub fn from_environment() -> ProbeSet {
 /// Prints the chosen lines of one run on standard error.
 pub struct ProbeLog {
     args: ProbeArgs,
-    /// What makes the lines. The window's checkboxes change its set.
+    /// Makes the lines. The window's checkboxes change which probes are on in it.
     pub prober: Prober,
     /// A last field for every line, which tells the lines of several runs or cases apart.
     label: Option<(&'static str, Value)>,
@@ -122,7 +122,7 @@ pub fn one_word(id: &Value) -> String {
     printable(&id.as_str().map_or_else(|| id.to_string(), str::to_owned)).replace(char::is_whitespace, "_")
 }
 
-/// Probes one move of `doorstep resolve`, and tells it if `explain`.
+/// Probes one move of `doorstep resolve`, and gives its account in plain words if `explain`.
 pub fn examine_query(
     log: &mut ProbeLog,
     simulation: &mut Simulation,
@@ -170,8 +170,8 @@ pub fn replay_from(run: &OpenRun, start: u32, observer: &mut dyn Observer) -> bo
 /// The numbers of the players of `run` who are `chosen`, or of all if none is.
 pub fn players(run: &OpenRun, chosen: &[u32]) -> Result<Vec<u32>> {
     let count = run.recording.opening().players.len() as u32;
-    if let Some(stranger) = chosen.iter().find(|&&number| number >= count) {
-        bail!("{}: it has no player {stranger}; it has {}, numbered from 0", run.name, counted(count, "player"));
+    if let Some(missing) = chosen.iter().find(|&&number| number >= count) {
+        bail!("{}: it has no player {missing}; it has {}, numbered from 0", run.name, counted(count, "player"));
     }
     Ok((0..count).filter(|number| chosen.is_empty() || chosen.contains(number)).collect())
 }

@@ -23,9 +23,9 @@ const MAX_WARNINGS: usize = 20;
 
 /// A file with JSON on each line, or standard input. A line that cannot be used costs a warning, and only that line.
 pub struct JsonLines {
-    /// What messages call it.
+    /// What messages call the file.
     pub name: String,
-    /// How much of it has been read. It is hidden for a pipe.
+    /// Shows how much of the file has been read. The bar is hidden for a pipe.
     pub bar: ProgressBar,
     lines: Lines,
     warnings: usize,
@@ -45,7 +45,7 @@ impl JsonLines {
         Ok(Self { name, lines: Lines::new(bar.wrap_read(file)), bar, warnings: 0 })
     }
 
-    /// What `parse` makes of the next line that holds something, or `None` at the end. It has warned of any error.
+    /// What `parse` makes of the next line that holds something, or `None` at the end. An error has been printed as a warning.
     pub fn read<T>(
         &mut self,
         parse: impl Fn(&str, usize, &str) -> Result<Option<T>, LoadError>,
@@ -73,9 +73,9 @@ impl JsonLines {
 
 /// A file of cases or captured queries.
 pub struct QueryFile {
-    /// Its lines.
+    /// The file's lines.
     pub lines: JsonLines,
-    /// How many queries it has given.
+    /// How many queries have been read.
     pub queries: u64,
     has_captures: bool,
     unreadable: u64,
@@ -90,7 +90,7 @@ impl QueryFile {
         Ok(Self { lines, queries: 0, has_captures: false, unreadable: 0, unanswerable: 0, unknown_keys })
     }
 
-    /// The next query, or what is wrong with the next line, or `None` at the end. It has warned of any error.
+    /// The next query, or what is wrong with the next line, or `None` at the end. An error has been printed as a warning.
     pub fn read(&mut self) -> Result<Option<Result<Query, LoadError>>> {
         let next = self.lines.read(Query::parse)?;
         match &next {

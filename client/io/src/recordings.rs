@@ -82,7 +82,7 @@ impl RecordingFile {
         self.file.path()
     }
 
-    /// Begins in it the recording of a run at tick 0, with every state if `full`.
+    /// Begins the recording of a run at tick 0, with every state if `full`.
     pub fn begin(self, origin: &WorldOrigin, driver: &Driver, full: bool) -> Result<Recorder<Self>> {
         let origin = paths::origin_for_recording(origin, self.path());
         let mut recorder = Recorder::new(self, &origin, driver)?;
@@ -157,11 +157,11 @@ pub fn reopen(recording: &Recording, file: &Path) -> Result<OpenWorld> {
 
 /// What has become of the world file that a recording carries a copy of.
 pub enum WorldFileNow {
-    /// It says the same, or the recording's world is no file of the user's.
+    /// The file has the same text, or the recording's world is no file of the user's.
     Same,
-    /// It cannot be found.
+    /// The file cannot be found.
     Gone,
-    /// It has been edited, and this is its world.
+    /// The file has been edited, and this is the world that it gives now.
     Edited(OpenWorld),
 }
 

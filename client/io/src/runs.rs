@@ -29,25 +29,25 @@ pub struct ReplayArgs {
 pub struct OpenRun {
     /// The file, as messages call it.
     pub name: String,
-    /// Its recording. That of a script was made just now, in memory.
+    /// The run's recording. A script's was made just now, in memory.
     pub recording: Arc<Recording>,
-    /// Its world.
+    /// The run's world.
     pub world: OpenWorld,
-    /// The expectations that failed, if it is a script.
+    /// The expectations that failed, if the run is a script.
     pub failures: Vec<Failure>,
     /// The landblocks that are not as they were, if a changed world was allowed.
     pub changed: Vec<ChangedLandblock>,
 }
 
 impl OpenRun {
-    /// What a user should know before trusting it: that it was cut short, or that its world has changed.
+    /// What a user should know before trusting the run: that it was cut short, or that its world has changed.
     pub fn warnings(&self) -> Vec<String> {
         let changed = (!self.changed.is_empty())
             .then(|| format!("the world has changed: {}", output::shortened(&self.changed, LANDBLOCKS_SHOWN)));
         truncation(&self.recording).into_iter().chain(changed).map(|text| format!("{}: {text}", self.name)).collect()
     }
 
-    /// Prints its [warnings](Self::warnings) on standard error.
+    /// Prints the run's [warnings](Self::warnings) on standard error.
     pub fn warn(&self) {
         self.warnings().into_iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
     }
@@ -161,7 +161,7 @@ pub(crate) fn world_of(script: &Script, path: &Path, flags: &WorldArgs) -> Resul
         .with_context(|| format!("{}: its world cannot be opened", path.display()))
 }
 
-/// The error of a run of the file `name`. Those of input and output name their own files.
+/// Makes an error in the run of the file `name` say so. An error in reading or writing names its own file already.
 pub fn failed(name: &str, error: RunError) -> anyhow::Error {
     match error {
         RunError::Output(error) => error.into(),

@@ -11,7 +11,7 @@ const FAR_SPAWN: Fx = Fx::int(5);
 /// The most warnings of one kind that are printed.
 const MAX_SHOWN: usize = 10;
 
-/// Warns of what is doubtful in a world for these bodies, such as a doorway that is too small.
+/// Warns of what is suspect in a world for these bodies, such as a doorway that is too small.
 pub fn of_world(world: &dyn DrawnWorld, bodies: impl IntoIterator<Item = BodySpec>) {
     let (mut movers, mut warnings) = (Vec::new(), Vec::new());
     for mover in bodies.into_iter().map(|body| body.scaled_mover()) {

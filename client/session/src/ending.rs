@@ -39,7 +39,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    /// Its name in JSON.
+    /// The ending's name in JSON.
     pub fn name(self) -> &'static str {
         match self {
             Self::Finished => "finished",
@@ -54,7 +54,7 @@ impl Ending {
     }
 
     /// The players who disagree with the host.
-    pub fn dissenters(self) -> Vec<u32> {
+    pub fn desynced_players(self) -> Vec<u32> {
         if let Self::Desync { players, .. } = self { numbers(players) } else { Vec::new() }
     }
 

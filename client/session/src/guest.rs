@@ -1,4 +1,4 @@
-//! A guest's side of a session. It knocks, then answers each of the host's rulings with its hash and its next offer.
+//! A guest's side of a session. It says hello until it is let in, then answers each confirmed tick with a hash and offers.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -11,13 +11,13 @@ use doorstep_sim::replay::RunError;
 use crate::ending::Ending;
 use crate::link::{GOODBYES, Link};
 use crate::lobby::LOBBY_SILENCE;
-use crate::messages::{Reply, Ruling};
-use crate::peer::{Outgoing, Peer, Turn};
+use crate::messages::{GuestMessage, HostMessage};
+use crate::peer::{NextStep, Outgoing, Peer};
 use crate::pilot::Pilot;
-use crate::wire::{Attendance, Body, Datagram, Hello, PROTOCOL, Refusal, Roster};
+use crate::wire::{Body, Datagram, Hello, LobbyStatus, PROTOCOL, Refusal, Roster};
 
-/// How often it greets the host until the session begins.
-const KNOCK_EVERY: Duration = Duration::from_millis(50);
+/// How often a guest repeats its hello until the session begins.
+const HELLO_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A peer that joins a host.
 pub struct Guest {
@@ -26,22 +26,22 @@ pub struct Guest {
     hello: Hello,
     timeout: Duration,
     heard_at: Duration,
-    knock_at: Duration,
-    attendance: Option<Attendance>,
-    /// Since when the place that it wants has been taken.
+    next_hello_at: Duration,
+    lobby_status: Option<LobbyStatus>,
+    /// Since when the host has said that the wanted number or spawn is taken.
     place_taken_at: Option<Duration>,
     /// How the host has settled the request to join: the roster, or why not.
-    verdict: Option<Result<Roster, String>>,
+    admission: Option<Result<Roster, String>>,
     link: Link,
     /// The last tick that the pilot was shown.
     observed: Option<u32>,
     leaving: bool,
     ending: Option<Ending>,
-    parted: bool,
+    is_disconnected: bool,
 }
 
 impl Guest {
-    /// A guest that has yet to knock. `token` is a random number that marks its datagrams and the host's answers.
+    /// A guest that has yet to say hello. `token` is a random number that marks its datagrams and the host's answers.
     pub fn new(host: SocketAddr, token: u64, hello: Hello, timeout: Duration) -> Self {
         Self {
             host,
@@ -49,19 +49,19 @@ impl Guest {
             hello,
             timeout,
             heard_at: Duration::ZERO,
-            knock_at: Duration::ZERO,
-            attendance: None,
+            next_hello_at: Duration::ZERO,
+            lobby_status: None,
             place_taken_at: None,
-            verdict: None,
+            admission: None,
             link: Link::new(Duration::ZERO),
             observed: None,
             leaving: false,
             ending: None,
-            parted: false,
+            is_disconnected: false,
         }
     }
 
-    fn explain(&self, refusal: &Refusal) -> String {
+    fn refusal_text(&self, refusal: &Refusal) -> String {
         let cause = match refusal {
             Refusal::Code if self.hello.code.is_empty() => "it needs a join code; pass it with --code".into(),
             Refusal::Code => "the join code is wrong".into(),
@@ -87,13 +87,13 @@ impl Guest {
     }
 
     /// Whether a refusal may yet be taken back, since the guest who has the place may be dead and about to lose it.
-    fn may_outlast(&mut self, now: Duration, refusal: &Refusal) -> bool {
+    fn is_worth_retrying(&mut self, now: Duration, refusal: &Refusal) -> bool {
         matches!(refusal, Refusal::Number | Refusal::NoRoom)
             && now < *self.place_taken_at.get_or_insert(now) + 2 * LOBBY_SILENCE
     }
 
     /// Whether the roster has this guest's own player at its number.
-    fn is_on(&self, roster: &Roster) -> bool {
+    fn is_listed_in(&self, roster: &Roster) -> bool {
         let (own, mut listed) = (&self.hello.entry, roster.opening.players[roster.number as usize]);
         if own.steps_aside {
             listed.start = own.opening.players[0].start;
@@ -101,8 +101,8 @@ impl Guest {
         own.opening.players == [listed]
     }
 
-    fn end(&mut self, ending: Ending) -> Turn {
-        Turn::Ended(*self.ending.insert(ending))
+    fn end(&mut self, ending: Ending) -> NextStep {
+        NextStep::Ended(*self.ending.insert(ending))
     }
 }
 
@@ -113,27 +113,29 @@ impl Peer for Guest {
         if token != self.token || from.port() != self.host.port() {
             return false;
         }
-        match (body, &self.verdict) {
+        match (body, &self.admission) {
             (Body::Packet(packet), Some(Ok(_))) => {
                 if !self.link.receive(now, &packet) {
                     return false;
                 }
             }
-            // These are late or early, and the host repeats what still matters.
+            // Such a datagram is late or early, and the host repeats what still matters.
             (Body::Packet(_), _) | (Body::Waiting(_) | Body::Welcome(_), Some(_)) => {}
-            (Body::Waiting(attendance), None) => (self.attendance, self.place_taken_at) = (Some(attendance), None),
-            (Body::Welcome(roster), None) if self.is_on(&roster) => {
-                (self.verdict, self.link) = (Some(Ok(roster)), Link::new(now));
+            (Body::Waiting(lobby_status), None) => {
+                (self.lobby_status, self.place_taken_at) = (Some(lobby_status), None)
+            }
+            (Body::Welcome(roster), None) if self.is_listed_in(&roster) => {
+                (self.admission, self.link) = (Some(Ok(roster)), Link::new(now));
             }
             (Body::Refusal(refusal), None) => {
-                if !self.may_outlast(now, &refusal) {
-                    self.verdict = Some(Err(self.explain(&refusal)));
+                if !self.is_worth_retrying(now, &refusal) {
+                    self.admission = Some(Err(self.refusal_text(&refusal)));
                 }
             }
             (Body::Foreign { protocol, .. }, None) => {
                 let cause =
                     format!("the protocol version differs: the host has {protocol}, and this build has {PROTOCOL}");
-                self.verdict = Some(Err(self.refused_because(&cause)));
+                self.admission = Some(Err(self.refused_because(&cause)));
             }
             _ => return false,
         }
@@ -143,7 +145,7 @@ impl Peer for Guest {
 
     fn transmit(&mut self, now: Duration, outgoing: &mut Vec<Outgoing>) -> Duration {
         let mut send = |body| outgoing.push(Outgoing::new(self.host, self.token, body));
-        if self.parted {
+        if self.is_disconnected {
             // Its last hashes go along, so that one who leaves early is checked too.
             if self.leaving {
                 self.link.last_packets(now).into_iter().map(Body::Packet).for_each(&mut send);
@@ -151,27 +153,27 @@ impl Peer for Guest {
             (0..GOODBYES).for_each(|_| send(Body::Goodbye));
             return Duration::MAX;
         }
-        if self.verdict.is_none() {
-            if self.knock_at <= now {
+        if self.admission.is_none() {
+            if self.next_hello_at <= now {
                 send(Body::Hello(Box::new(self.hello.clone())));
-                self.knock_at = now + KNOCK_EVERY;
+                self.next_hello_at = now + HELLO_INTERVAL;
             }
-            return self.knock_at;
+            return self.next_hello_at;
         }
         self.link.transmit(now).into_iter().map(Body::Packet).for_each(send);
         self.link.due()
     }
 
-    fn attendance(&self) -> Option<Attendance> {
-        self.attendance.clone()
+    fn lobby_status(&self) -> Option<LobbyStatus> {
+        self.lobby_status.clone()
     }
 
     fn roster(&self, now: Duration) -> Result<Option<Roster>> {
-        match &self.verdict {
+        match &self.admission {
             Some(Ok(roster)) => Ok(Some(roster.clone())),
             Some(Err(cause)) => bail!("{cause}"),
             None if now < self.heard_at + self.timeout => Ok(None),
-            None if self.attendance.is_some() => bail!("{} stopped answering before the session began", self.host),
+            None if self.lobby_status.is_some() => bail!("{} stopped answering before the session began", self.host),
             None => bail!(
                 "{} did not answer within {} s; a host listens on loopback only, unless --listen says otherwise",
                 self.host,
@@ -180,28 +182,33 @@ impl Peer for Guest {
         }
     }
 
-    fn advance(&mut self, now: Duration, simulation: &mut Simulation, pilot: &mut dyn Pilot) -> Result<Turn, RunError> {
+    fn advance(
+        &mut self,
+        now: Duration,
+        simulation: &mut Simulation,
+        pilot: &mut dyn Pilot,
+    ) -> Result<NextStep, RunError> {
         if let Some(ending) = self.ending {
-            return Ok(Turn::Ended(ending));
+            return Ok(NextStep::Ended(ending));
         }
         let (tick, players) = (simulation.state().tick, simulation.state().players.len());
         if self.observed != Some(tick) {
             self.observed = Some(tick);
             pilot.observe(simulation)?;
-            self.link.send(&Reply::Hash(simulation.state().hash().whole()));
+            self.link.send(&GuestMessage::Hash(simulation.state().hash().whole()));
             while let Some(offer) = pilot.offer() {
-                self.link.send(&Reply::Offer(offer));
+                self.link.send(&GuestMessage::Offer(offer));
             }
         }
         if self.leaving {
             return Ok(self.end(Ending::Left));
         }
         Ok(match self.link.next_message() {
-            Some(Ruling::Tick(frames)) if frames.len() == players => {
-                Turn::Tick(frames.into_iter().map(|frame| frame.0).collect())
+            Some(HostMessage::Tick(frames)) if frames.len() == players => {
+                NextStep::Tick(frames.into_iter().map(|frame| frame.0).collect())
             }
-            Some(Ruling::End(ending)) => self.end(ending),
-            None if now < self.heard_at + self.timeout => Turn::Waiting,
+            Some(HostMessage::End(ending)) => self.end(ending),
+            None if now < self.heard_at + self.timeout => NextStep::Waiting,
             _ => self.end(Ending::HostLost),
         })
     }
@@ -210,8 +217,8 @@ impl Peer for Guest {
         self.leaving = true;
     }
 
-    fn part(&mut self, _now: Duration) -> bool {
-        self.parted = true;
+    fn disconnect(&mut self, _now: Duration) -> bool {
+        self.is_disconnected = true;
         true
     }
 }

@@ -1,10 +1,10 @@
 //! What two peers compare to know that they have the same world.
 
 use std::fmt;
-use std::path::Path;
 
 use anyhow::Result;
 use doorstep_io::output::progress;
+use doorstep_io::paths;
 use doorstep_io::worlds::OpenWorld;
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
@@ -19,9 +19,9 @@ use crate::limits::MAX_LABEL_BYTES;
 pub struct WorldIdentity {
     /// A hash of the numbers of every landblock. It alone is compared, so paths, line endings and textures may differ.
     pub digest: u64,
-    /// How many landblocks it has.
+    /// How many landblocks the world has.
     pub landblocks: u32,
-    /// Its name and kind. The rest of its path is nobody else's business.
+    /// The world's name and kind, without its path.
     pub label: String,
 }
 
@@ -40,8 +40,7 @@ impl WorldIdentity {
             hasher.word(digest);
         });
         bar.finish_and_clear();
-        let (name, kind) = (Path::new(world.origin.name()).file_name().unwrap_or_default(), world.origin.kind());
-        let name = name.to_string_lossy();
+        let (name, kind) = (paths::file_name(world.origin.name()), world.origin.kind());
         let name = &name[..name.floor_char_boundary(MAX_LABEL_BYTES - kind.len() - ", ".len())];
         Ok(Self { digest: hasher.finish(), landblocks: ids.len() as u32, label: format!("{name}, {kind}") })
     }

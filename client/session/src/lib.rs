@@ -1,7 +1,7 @@
 //! Lockstep sessions over UDP.
 //!
 //! Every guest has one link, to the host. A guest *offers* input frames for ticks to come, and sends the hash of each
-//! state. The host *rules* on each tick: it sends everyone all the frames, with a departure in place of the frame of a
+//! state. The host *confirms* each tick: it sends everyone all the frames, with a departure in place of the frame of a
 //! player that it has given up on. So every peer steps with the same frames, and nothing is ever rolled back.
 //!
 //! [`Host`] and [`Guest`] are told the time and handed bytes. Only `udp` has a socket or a clock.
@@ -27,8 +27,8 @@ pub use guest::Guest;
 pub use host::Host;
 pub use identity::WorldIdentity;
 pub use limits::{MAX_CODE_BYTES, MAX_DATAGRAM_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, MAX_PLAYERS};
-pub use lobby::Terms;
+pub use lobby::HostSettings;
 pub use messages::Offer;
-pub use peer::{Outgoing, Peer, Turn};
+pub use peer::{NextStep, Outgoing, Peer};
 pub use pilot::{KeyPilot, Pilot, ScriptPilot};
-pub use wire::{Attendance, Body, Datagram, Entry, Hello, PROTOCOL, Refusal, Roster, seal};
+pub use wire::{Body, Datagram, Entry, Hello, LobbyStatus, PROTOCOL, Refusal, Roster, seal};

@@ -2,9 +2,9 @@
 
 /// The most players in a session.
 pub const MAX_PLAYERS: u32 = 8;
-/// The most ticks that a guest offers frames for before it has seen them ruled. Scripts use all of them.
+/// The most ticks that a guest offers frames for before it has seen them confirmed. Scripts use all of them.
 pub const MAX_LEAD: u32 = 32;
-/// Anything longer is dropped unread.
+/// A longer datagram is dropped unread.
 pub const MAX_DATAGRAM_BYTES: usize = 4096;
 /// The longest join code.
 pub const MAX_CODE_BYTES: usize = 64;

@@ -48,7 +48,7 @@ fn connection(send_type: SendType, memory_bytes: usize) -> RenetClient {
 /// `renet` closes a connection at the first packet that it cannot use, and trusts the numbers of slices. So each packet
 /// is tried first on a spare connection, which has no room for a slice. An empty message would count for nothing against
 /// [`BACKLOG_BYTES`], so none is allowed. The spare connection is unordered, and so gives up even those that follow a gap.
-fn is_sound(packet: &[u8]) -> bool {
+fn is_valid(packet: &[u8]) -> bool {
     let mut spare = connection(SendType::ReliableUnordered { resend_time: RESEND }, PACKET_BYTES);
     spare.process_packet(packet);
     let mut messages = std::iter::from_fn(|| spare.receive_message(CHANNEL));
@@ -87,7 +87,7 @@ impl Link {
 
     /// Takes in a packet, or gives `false` and drops it.
     pub fn receive(&mut self, now: Duration, packet: &[u8]) -> bool {
-        if self.is_closed() || !is_sound(packet) {
+        if self.is_closed() || !is_valid(packet) {
             return false;
         }
         self.connection.process_packet(packet);
@@ -95,7 +95,7 @@ impl Link {
         true
     }
 
-    /// When it next has something to send.
+    /// When the link next has something to send.
     pub fn due(&self) -> Duration {
         self.due
     }

@@ -8,19 +8,19 @@ use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{Simulation, Start, WorldSource};
 
 use crate::identity::WorldIdentity;
-use crate::wire::{Attendance, Body, Datagram, Entry, Hello, Refusal, Roster};
+use crate::wire::{Body, Datagram, Entry, Hello, LobbyStatus, Refusal, Roster};
 
-/// A guest who has not knocked for this long loses its place. If it knocks again, it gets the next free one.
+/// A guest who has not said hello for this long loses its place. After its next hello it gets the next free one.
 pub(crate) const LOBBY_SILENCE: Duration = Duration::from_secs(1);
 
 /// What the host decides.
 #[derive(Clone)]
-pub struct Terms {
+pub struct HostSettings {
     /// How many play, the host among them.
     pub players: u32,
     /// The join code, or nothing to let anyone in.
     pub code: String,
-    /// How long it waits for a guest.
+    /// How long the host waits for a guest.
     pub timeout: Duration,
     /// The world, under the session's rules.
     pub source: Arc<dyn WorldSource>,
@@ -32,53 +32,53 @@ pub struct Terms {
 
 /// A guest that has been let in.
 #[derive(Clone)]
-pub(crate) struct Admitted {
+pub(crate) struct WaitingGuest {
     pub address: SocketAddr,
     pub token: u64,
     entry: Entry,
-    wish: Option<u8>,
+    wanted_number: Option<u8>,
     heard_at: Duration,
 }
 
-impl Admitted {
+impl WaitingGuest {
     pub fn plays_script(&self) -> bool {
         !self.entry.steps_aside
     }
 }
 
-/// A datagram is none of this peer's business.
+/// A datagram that this peer has no use for, such as one from a stranger.
 pub(crate) struct Dropped;
 
 pub(crate) struct Lobby {
-    terms: Terms,
+    settings: HostSettings,
     /// In order of arrival.
-    guests: Vec<Admitted>,
+    guests: Vec<WaitingGuest>,
     last_arrival: Duration,
 }
 
 impl Lobby {
-    pub fn new(terms: Terms) -> Self {
-        Self { terms, guests: Vec::new(), last_arrival: Duration::ZERO }
+    pub fn new(settings: HostSettings) -> Self {
+        Self { settings, guests: Vec::new(), last_arrival: Duration::ZERO }
     }
 
-    pub fn attendance(&self) -> Attendance {
-        let entries = [&self.terms.entry].into_iter().chain(self.guests.iter().map(|guest| &guest.entry));
-        Attendance { names: entries.map(|entry| entry.name.clone()).collect(), players: self.terms.players as u8 }
+    pub fn lobby_status(&self) -> LobbyStatus {
+        let entries = [&self.settings.entry].into_iter().chain(self.guests.iter().map(|guest| &guest.entry));
+        LobbyStatus { names: entries.map(|entry| entry.name.clone()).collect(), players: self.settings.players as u8 }
     }
 
     fn is_full(&self) -> bool {
-        self.guests.len() as u32 + 1 == self.terms.players
+        self.guests.len() as u32 + 1 == self.settings.players
     }
 
     /// Why this guest could never join. The code comes first, so that one who lacks it learns nothing else.
-    pub fn objection(&self, hello: &Hello) -> Option<Refusal> {
-        let rules = self.terms.source.rules().to_string();
-        if !self.terms.code.is_empty() && hello.code != self.terms.code {
+    pub fn reason_to_refuse(&self, hello: &Hello) -> Option<Refusal> {
+        let rules = self.settings.source.rules().to_string();
+        if !self.settings.code.is_empty() && hello.code != self.settings.code {
             Some(Refusal::Code)
         } else if hello.rules != rules {
             Some(Refusal::Rules(rules))
-        } else if hello.world.digest != self.terms.world.digest {
-            Some(Refusal::World(self.terms.world.clone()))
+        } else if hello.world.digest != self.settings.world.digest {
+            Some(Refusal::World(self.settings.world.clone()))
         } else {
             None
         }
@@ -92,9 +92,15 @@ impl Lobby {
             (_, Some(known)) if self.guests[known].address != from => return Err(Dropped),
             (Body::Hello(_), Some(known)) => self.guests[known].heard_at = now,
             (Body::Hello(hello), None) => {
-                let objection = self.objection(&hello);
-                let guest = Admitted { address: from, token, entry: hello.entry, wish: hello.number, heard_at: now };
-                if let Some(refusal) = objection.or_else(|| self.admit(guest).err()) {
+                let reason_to_refuse = self.reason_to_refuse(&hello);
+                let guest = WaitingGuest {
+                    address: from,
+                    token,
+                    entry: hello.entry,
+                    wanted_number: hello.number,
+                    heard_at: now,
+                };
+                if let Some(refusal) = reason_to_refuse.or_else(|| self.admit(guest).err()) {
                     return Ok(Some(Body::Refusal(refusal)));
                 }
             }
@@ -104,22 +110,24 @@ impl Lobby {
             }
             _ => return Err(Dropped),
         }
-        Ok(Some(Body::Waiting(self.attendance())))
+        Ok(Some(Body::Waiting(self.lobby_status())))
     }
 
     /// Everyone is placed again for each newcomer, so a full lobby is sure to have a tick 0.
-    fn admit(&mut self, guest: Admitted) -> Result<(), Refusal> {
+    fn admit(&mut self, guest: WaitingGuest) -> Result<(), Refusal> {
         // A full lobby that is still open has a guest who may be dead, so the newcomer waits for that place.
         if self.is_full() {
             return Ok(());
         }
-        let is_free = |wish| self.guests.iter().all(|other| other.wish != Some(wish));
-        if guest.wish.is_some_and(|wish| !(1..self.terms.players).contains(&u32::from(wish)) || !is_free(wish)) {
+        let is_free = |wanted_number| self.guests.iter().all(|other| other.wanted_number != Some(wanted_number));
+        if guest.wanted_number.is_some_and(|wanted_number| {
+            !(1..self.settings.players).contains(&u32::from(wanted_number)) || !is_free(wanted_number)
+        }) {
             return Err(Refusal::Number);
         }
         let arrival = guest.heard_at;
         self.guests.push(guest);
-        if Driver::new(self.terms.source.clone(), &self.line_up().0.opening).is_err() {
+        if Driver::new(self.settings.source.clone(), &self.assign_numbers().0.opening).is_err() {
             self.guests.pop();
             return Err(Refusal::NoRoom);
         }
@@ -127,21 +135,24 @@ impl Lobby {
         Ok(())
     }
 
-    /// Those who asked for a number get it, and the rest fill the gaps in order of arrival.
-    fn line_up(&self) -> (Roster, Vec<Admitted>) {
-        let mut indifferent = self.guests.iter().filter(|guest| guest.wish.is_none());
-        let wishing = |number| self.guests.iter().find(|guest| guest.wish.map(u32::from) == Some(number));
-        let numbered = (1..self.terms.players).filter_map(|number| wishing(number).or_else(|| indifferent.next()));
+    /// The roster, and the guests in order of number. A guest who asked for a number gets it,
+    /// and the rest fill the gaps in order of arrival.
+    fn assign_numbers(&self) -> (Roster, Vec<WaitingGuest>) {
+        let mut without_number = self.guests.iter().filter(|guest| guest.wanted_number.is_none());
+        let asking_for = |number| self.guests.iter().find(|guest| guest.wanted_number.map(u32::from) == Some(number));
+        let numbered =
+            (1..self.settings.players).filter_map(|number| asking_for(number).or_else(|| without_number.next()));
         let guests: Vec<_> = numbered.cloned().collect();
-        let entries: Vec<_> = [&self.terms.entry].into_iter().chain(guests.iter().map(|guest| &guest.entry)).collect();
+        let entries: Vec<_> =
+            [&self.settings.entry].into_iter().chain(guests.iter().map(|guest| &guest.entry)).collect();
         let mut opening = merge_openings(&entries);
-        spread_spawns(&mut opening, &entries, self.terms.source.clone());
+        spread_spawns(&mut opening, &entries, self.settings.source.clone());
         let names = entries.iter().map(|entry| entry.name.clone()).collect();
         (Roster { number: 0, names, opening }, guests)
     }
 
-    /// Empties it, and gives those who were waiting.
-    pub fn dismiss(&mut self) -> Vec<Admitted> {
+    /// Empties the lobby, and gives the guests who were waiting.
+    pub fn dismiss(&mut self) -> Vec<WaitingGuest> {
         std::mem::take(&mut self.guests)
     }
 
@@ -149,15 +160,15 @@ impl Lobby {
         self.guests.retain(|guest| now < guest.heard_at + LOBBY_SILENCE);
     }
 
-    /// The roster and the guests in order of number, once. By then the last has come, and every other has knocked
+    /// The roster and the guests in order of number, once. By then the last has come, and every other has said hello
     /// since, so that no session begins with a guest who died while it waited.
-    pub fn close_if_ready(&mut self) -> Option<(Roster, Vec<Admitted>)> {
+    pub fn close_if_ready(&mut self) -> Option<(Roster, Vec<WaitingGuest>)> {
         if !self.is_full() || self.guests.iter().any(|guest| guest.heard_at < self.last_arrival) {
             return None;
         }
-        let line_up = self.line_up();
+        let assigned = self.assign_numbers();
         self.guests.clear();
-        Some(line_up)
+        Some(assigned)
     }
 }
 

@@ -9,15 +9,15 @@ use crate::limits::MAX_FRAME_BYTES;
 
 /// From a guest to the host.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Reply {
-    /// The hash of its next state, from tick 0 on.
+pub(crate) enum GuestMessage {
+    /// The hash of the guest's next state, from tick 0 on.
     Hash(u64),
     Offer(Offer),
 }
 
 /// From the host to a guest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Ruling {
+pub(crate) enum HostMessage {
     /// Every player's frame for the next tick.
     Tick(Vec<Frame>),
     End(Ending),
@@ -28,22 +28,22 @@ pub(crate) enum Ruling {
 pub struct Offer {
     /// The tick that the step starts from.
     pub(crate) tick: u32,
-    /// If the frame was worked out from a forecast of that tick: the [`premise`] of the forecast.
-    pub(crate) premise: Option<u32>,
+    /// If the frame was worked out from a prediction of that tick: the [`script_view_hash`] of the prediction.
+    pub(crate) assumed_hash: Option<u32>,
     /// The frame, or `None` if the player's script has ended.
     pub(crate) frame: Option<Frame>,
 }
 
 impl Offer {
-    /// Whether it was made for the state that `simulation` is in.
+    /// Whether the offer was made for the state that `simulation` is in.
     pub(crate) fn holds_for(&self, simulation: &Simulation, number: u32) -> bool {
         self.tick == simulation.state().tick
-            && self.premise.is_none_or(|assumed| assumed == premise(simulation, number))
+            && self.assumed_hash.is_none_or(|assumed| assumed == script_view_hash(simulation, number))
     }
 }
 
 /// A hash of what a script steers by: its own player, whether that was just blocked, and the doors and items.
-pub(crate) fn premise(simulation: &Simulation, number: u32) -> u32 {
+pub(crate) fn script_view_hash(simulation: &Simulation, number: u32) -> u32 {
     let (state, mut seen) = (simulation.state(), State::default());
     let player = &state.players[number as usize];
     (seen.players, seen.entities) = (vec![player.clone()], state.entities.clone());
@@ -56,7 +56,7 @@ pub(crate) fn premise(simulation: &Simulation, number: u32) -> u32 {
 pub(crate) struct Frame(#[serde(with = "FrameFields")] pub InputFrame);
 
 impl Frame {
-    /// Whether it is small enough to be sent.
+    /// Whether the frame is small enough to be sent.
     pub fn fits(&self) -> bool {
         postcard::to_slice(self, &mut [0; MAX_FRAME_BYTES]).is_ok()
     }

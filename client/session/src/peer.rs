@@ -1,4 +1,4 @@
-//! What the host and a guest both are to the loop that runs them.
+//! The interface that the host and a guest share, through which one loop runs either.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -8,14 +8,14 @@ use doorstep_sim::{InputFrame, Simulation};
 
 use crate::ending::Ending;
 use crate::pilot::Pilot;
-use crate::wire::{Attendance, Body, Datagram, Roster};
+use crate::wire::{Body, Datagram, LobbyStatus, Roster};
 
 /// A datagram to send.
 #[derive(Clone, Debug)]
 pub struct Outgoing {
-    /// Where to.
+    /// The address of the receiver.
     pub to: SocketAddr,
-    /// All of it.
+    /// The whole datagram.
     pub bytes: Vec<u8>,
 }
 
@@ -27,7 +27,7 @@ impl Outgoing {
 
 /// What a peer is to do next.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum NextStep {
     /// Ask again when a datagram has come or time has passed.
     Waiting,
     /// Step with these frames, one for each player.
@@ -45,20 +45,25 @@ pub trait Peer {
     fn transmit(&mut self, now: Duration, outgoing: &mut Vec<Outgoing>) -> Duration;
 
     /// Who is in the lobby, if that is known.
-    fn attendance(&self) -> Option<Attendance>;
+    fn lobby_status(&self) -> Option<LobbyStatus>;
 
     /// Who plays, once the lobby is full. It fails if this peer was refused or not answered.
     fn roster(&self, now: Duration) -> anyhow::Result<Option<Roster>>;
 
-    /// What follows `simulation`, which is the roster's tick 0 stepped with every [`Turn::Tick`] so far.
-    fn advance(&mut self, now: Duration, simulation: &mut Simulation, pilot: &mut dyn Pilot) -> Result<Turn, RunError>;
+    /// What to do next with `simulation`, which is the roster's tick 0 stepped with every [`NextStep::Tick`] so far.
+    fn advance(
+        &mut self,
+        now: Duration,
+        simulation: &mut Simulation,
+        pilot: &mut dyn Pilot,
+    ) -> Result<NextStep, RunError>;
 
-    /// Its player has had enough. [`advance`](Self::advance) then gives no more ticks, and soon ends.
+    /// Leaves the session, as this peer's player asks. [`advance`](Self::advance) then gives no more ticks, and soon ends.
     fn leave(&mut self, now: Duration);
 
-    /// Its recording cannot be written. A host gives that as the reason when it [parts](Self::part).
+    /// Notes that this peer's recording cannot be written. A host gives that as the reason when it [disconnects](Self::disconnect).
     fn note_recording_failure(&mut self) {}
 
-    /// Tells the others that it is going. Once this gives `true`, one last [`transmit`](Self::transmit) is all it needs.
-    fn part(&mut self, now: Duration) -> bool;
+    /// Tells the others that this peer is going. Once this gives `true`, one last [`transmit`](Self::transmit) is enough.
+    fn disconnect(&mut self, now: Duration) -> bool;
 }

@@ -7,43 +7,52 @@ use doorstep_sim::replay::{Captions, Flow, InputSource, RunError};
 use doorstep_sim::{InputEvent, InputFrame, LoadError, Simulation};
 
 use crate::limits::MAX_FRAME_BYTES;
-use crate::messages::{Frame, Offer, premise};
+use crate::messages::{Frame, Offer, script_view_hash};
 
 /// Makes a player's offers.
 pub trait Pilot {
     /// Sees each real tick once, from tick 0.
     fn observe(&mut self, simulation: &mut Simulation) -> Result<(), RunError>;
 
-    /// Its next offer, unless it is as far ahead as it may be. It always has one for the tick last observed.
+    /// The next offer, unless the pilot is as far ahead as it may be. There is always one for the tick last observed.
     fn offer(&mut self) -> Option<Offer>;
 }
 
 /// Plays a script exactly as if there were no network.
 ///
-/// The script runs twice. One runner sees only real ticks, and judges the expectations. A copy runs ahead on a forecast
+/// The script runs twice. One runner sees only real ticks, and judges the expectations. A copy runs ahead on a prediction
 /// in which the other players do nothing, and each of its offers names what it assumed. When another player spoils the
-/// forecast, the host sees that too and throws those offers away, and the copy starts again from the real tick.
+/// prediction, the host sees that too and throws those offers away, and the copy starts again from the real tick.
 pub struct ScriptPilot<'s> {
     number: u32,
     lead: usize,
     real: Runner<'s>,
     ahead: Runner<'s>,
-    /// The tick of the latest offer, as far as it can be foreseen.
-    forecast: Simulation,
+    /// The tick of the latest offer, as far as it can be predicted.
+    prediction: Simulation,
     /// The offers for the real tick and those after it.
     planned: VecDeque<Offer>,
     /// The offer for the real tick is new, and has yet to be given.
     replanned: bool,
-    /// The forecast has run into an error, which may never come true.
-    blind: bool,
+    /// The prediction has run into an error, which may never come true.
+    prediction_failed: bool,
 }
 
 impl<'s> ScriptPilot<'s> {
     /// Plays `script` as player `number` of `simulation`, with offers for up to `lead` ticks.
     pub fn new(script: &'s Script, simulation: &Simulation, number: u32, lead: u32) -> Self {
         let real = Runner::as_player(script, number as usize);
-        let (ahead, forecast, planned) = (real.clone(), simulation.clone(), VecDeque::new());
-        Self { number, lead: lead as usize, real, ahead, forecast, planned, replanned: false, blind: false }
+        let (ahead, prediction, planned) = (real.clone(), simulation.clone(), VecDeque::new());
+        Self {
+            number,
+            lead: lead as usize,
+            real,
+            ahead,
+            prediction,
+            planned,
+            replanned: false,
+            prediction_failed: false,
+        }
     }
 
     /// The expectations that have failed on real ticks.
@@ -63,12 +72,14 @@ impl<'s> ScriptPilot<'s> {
 
     fn look_ahead(&mut self) -> Result<Offer, RunError> {
         let last = self.planned.back().expect("a tick is observed before anything is offered");
-        let Some(frame) = &last.frame else { return Ok(Offer { tick: last.tick + 1, premise: None, frame: None }) };
+        let Some(frame) = &last.frame else {
+            return Ok(Offer { tick: last.tick + 1, assumed_hash: None, frame: None });
+        };
         let mut frames = vec![InputFrame::IDLE; self.number as usize];
         frames.push(frame.0.clone());
-        self.forecast.step(&frames)?;
-        let frame = next_frame(&mut self.ahead, &mut self.forecast, self.number)?;
-        Ok(Offer { tick: last.tick + 1, premise: Some(premise(&self.forecast, self.number)), frame })
+        self.prediction.step(&frames)?;
+        let frame = next_frame(&mut self.ahead, &mut self.prediction, self.number)?;
+        Ok(Offer { tick: last.tick + 1, assumed_hash: Some(script_view_hash(&self.prediction, self.number)), frame })
     }
 }
 
@@ -93,11 +104,11 @@ impl Pilot for ScriptPilot<'_> {
         self.planned.pop_front();
         if !self.planned.front().is_some_and(|offer| offer.holds_for(simulation, self.number)) {
             self.planned.clear();
-            self.planned.push_back(Offer { tick: simulation.state().tick, premise: None, frame });
-            (self.replanned, self.blind) = (true, false);
+            self.planned.push_back(Offer { tick: simulation.state().tick, assumed_hash: None, frame });
+            (self.replanned, self.prediction_failed) = (true, false);
             if self.lead > 1 {
                 self.ahead = self.real.clone();
-                self.forecast.state_mut().clone_from(simulation.state());
+                self.prediction.state_mut().clone_from(simulation.state());
             }
         }
         Ok(())
@@ -105,10 +116,10 @@ impl Pilot for ScriptPilot<'_> {
 
     fn offer(&mut self) -> Option<Offer> {
         if !std::mem::take(&mut self.replanned) {
-            if self.planned.len() >= self.lead || self.blind {
+            if self.planned.len() >= self.lead || self.prediction_failed {
                 return None;
             }
-            let offer = self.look_ahead().inspect_err(|_| self.blind = true).ok()?;
+            let offer = self.look_ahead().inspect_err(|_| self.prediction_failed = true).ok()?;
             self.planned.push_back(offer);
         }
         self.planned.back().cloned()
@@ -153,6 +164,6 @@ impl Pilot for KeyPilot {
         }
         self.input.events.drain(..frame.0.events.len());
         self.input.look = 0;
-        Some(Offer { tick, premise: None, frame: Some(frame) })
+        Some(Offer { tick, assumed_hash: None, frame: Some(frame) })
     }
 }

@@ -9,16 +9,16 @@ use doorstep_sim::replay::{Flow, InputSource, RunError};
 use doorstep_sim::{InputEvent, InputFrame, Simulation};
 
 use crate::ending::Ending;
-use crate::peer::Turn;
+use crate::peer::NextStep;
 use crate::pilot::Pilot;
 use crate::udp::Connection;
 use crate::wire::Roster;
 
-/// A peer that need not wait still looks at its socket this often, so that the others can work meanwhile.
-const TICKS_BETWEEN_LOOKS: u32 = 16;
+/// A peer that need not wait still polls its socket this often, so that the others can work meanwhile.
+const TICKS_BETWEEN_POLLS: u32 = 16;
 
 /// Waits until the lobby is full.
-pub fn gather(connection: &mut Connection) -> Result<Roster> {
+pub fn wait_for_players(connection: &mut Connection) -> Result<Roster> {
     loop {
         if let Some(roster) = connection.poll_lobby()? {
             return Ok(roster);
@@ -30,11 +30,11 @@ pub fn gather(connection: &mut Connection) -> Result<Roster> {
 
 /// A session that has begun.
 pub struct Session<P> {
-    /// Its socket and peer.
+    /// The socket, and the host or guest on it.
     pub connection: Connection,
-    /// Who makes its input frames.
+    /// What makes this peer's input frames.
     pub pilot: P,
-    /// Why it ended, once it has.
+    /// Why the session ended, once it has.
     pub ending: Option<Ending>,
     /// Who has left the world, and at which tick.
     pub departures: Vec<(usize, u32)>,
@@ -46,16 +46,16 @@ impl<P: Pilot> Session<P> {
         Self { connection, pilot, ending: None, departures: Vec::new() }
     }
 
-    /// What follows the simulation's tick, going by what has arrived so far.
-    pub fn turn(&mut self, simulation: &mut Simulation) -> Result<Turn, RunError> {
+    /// What to do after the simulation's tick, going by what has arrived so far.
+    pub fn turn(&mut self, simulation: &mut Simulation) -> Result<NextStep, RunError> {
         let now = self.connection.now();
         if interrupt::is_requested() {
             self.connection.peer.leave(now);
         }
         let turn = self.connection.peer.advance(now, simulation, &mut self.pilot)?;
         match &turn {
-            Turn::Waiting => {}
-            Turn::Tick(frames) => {
+            NextStep::Waiting => {}
+            NextStep::Tick(frames) => {
                 let state = simulation.state();
                 for (number, (frame, player)) in frames.iter().zip(&state.players).enumerate() {
                     if player.present && frame.events.contains(&InputEvent::Leave) {
@@ -64,13 +64,13 @@ impl<P: Pilot> Session<P> {
                     }
                 }
             }
-            Turn::Ended(ending) => self.ending = Some(*ending),
+            NextStep::Ended(ending) => self.ending = Some(*ending),
         }
         Ok(turn)
     }
 
     /// Sends what is due and takes in what has arrived, without waiting.
-    pub fn look(&mut self) -> io::Result<()> {
+    pub fn poll(&mut self) -> io::Result<()> {
         self.connection.receive()?;
         self.connection.send();
         Ok(())
@@ -79,17 +79,17 @@ impl<P: Pilot> Session<P> {
 
 impl<P: Pilot> InputSource for Session<P> {
     fn next(&mut self, simulation: &mut Simulation, frames: &mut [InputFrame]) -> Result<Flow, RunError> {
-        if simulation.state().tick.is_multiple_of(TICKS_BETWEEN_LOOKS) {
-            self.look()?;
+        if simulation.state().tick.is_multiple_of(TICKS_BETWEEN_POLLS) {
+            self.poll()?;
         }
         loop {
             match self.turn(simulation)? {
-                Turn::Waiting => self.connection.wait()?,
-                Turn::Tick(ruled) => {
-                    frames.clone_from_slice(&ruled);
+                NextStep::Waiting => self.connection.wait()?,
+                NextStep::Tick(confirmed) => {
+                    frames.clone_from_slice(&confirmed);
                     return Ok(Flow::Continue);
                 }
-                Turn::Ended(_) => return Ok(Flow::Stop),
+                NextStep::Ended(_) => return Ok(Flow::Stop),
             }
         }
     }

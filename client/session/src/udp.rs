@@ -10,7 +10,7 @@ use doorstep_io::output::note;
 use crate::limits::MAX_DATAGRAM_BYTES;
 use crate::link::HEARTBEAT;
 use crate::peer::{Outgoing, Peer};
-use crate::wire::{Attendance, Roster};
+use crate::wire::{LobbyStatus, Roster};
 
 /// The port of an address that names none.
 pub const DEFAULT_PORT: u16 = 9330;
@@ -35,24 +35,31 @@ pub fn resolve(text: &str) -> Result<SocketAddr> {
 /// A peer on a socket.
 pub struct Connection {
     socket: UdpSocket,
-    /// The host or guest that it serves.
+    /// The host or guest on the socket.
     pub peer: Box<dyn Peer>,
     /// How many datagrams were malformed, or from strangers.
     pub dropped: u64,
     outgoing: Vec<Outgoing>,
     clock: (Instant, Duration),
     /// Who was last said to be in the lobby.
-    told: Option<Attendance>,
+    announced: Option<LobbyStatus>,
 }
 
 impl Connection {
     /// Serves `peer` at `address`.
     pub fn listen(address: SocketAddr, peer: Box<dyn Peer>) -> Result<Self> {
         let socket = UdpSocket::bind(address).with_context(|| format!("cannot listen on {address}"))?;
-        Ok(Self { socket, peer, dropped: 0, outgoing: Vec::new(), clock: (Instant::now(), Duration::ZERO), told: None })
+        Ok(Self {
+            socket,
+            peer,
+            dropped: 0,
+            outgoing: Vec::new(),
+            clock: (Instant::now(), Duration::ZERO),
+            announced: None,
+        })
     }
 
-    /// On any free port, and on loopback alone if that is where the host is.
+    /// Serves the guest `peer` on any free port, and on loopback alone if that is where the host is.
     pub fn toward(host: SocketAddr, peer: Box<dyn Peer>) -> Result<Self> {
         let own = match (host.is_ipv4(), host.ip().is_loopback()) {
             (true, true) => (Ipv4Addr::LOCALHOST, 0).into(),
@@ -63,12 +70,12 @@ impl Connection {
         Self::listen(own, peer)
     }
 
-    /// Where it listens.
+    /// The address of the socket.
     pub fn address(&self) -> Result<SocketAddr> {
         self.socket.local_addr().context("the socket has no address")
     }
 
-    /// How long it has been running.
+    /// How long the connection has been open, leaving out any time that the process was held up.
     pub fn now(&mut self) -> Duration {
         let (instant, (before, elapsed)) = (Instant::now(), self.clock);
         self.clock = (instant, elapsed + MAX_CLOCK_STEP.min(instant - before));
@@ -78,10 +85,10 @@ impl Connection {
     /// Who plays, once the lobby is full. Until then it says on standard error how the lobby fills.
     pub fn poll_lobby(&mut self) -> Result<Option<Roster>> {
         let now = self.now();
-        let (roster, attendance) = (self.peer.roster(now)?, self.peer.attendance());
-        if roster.is_none() && attendance != self.told {
-            attendance.iter().for_each(note);
-            self.told = attendance;
+        let (roster, lobby_status) = (self.peer.roster(now)?, self.peer.lobby_status());
+        if roster.is_none() && lobby_status != self.announced {
+            lobby_status.iter().for_each(note);
+            self.announced = lobby_status;
         }
         Ok(roster)
     }
@@ -99,9 +106,9 @@ impl Connection {
 
     /// Sends what is due, sleeps until something arrives or more is due, and takes in what has arrived.
     pub fn wait(&mut self) -> io::Result<()> {
-        let patience = self.send().max(Duration::from_millis(1));
+        let timeout = self.send().max(Duration::from_millis(1));
         self.socket.set_nonblocking(false)?;
-        self.socket.set_read_timeout(Some(patience))?;
+        self.socket.set_read_timeout(Some(timeout))?;
         if self.read_one()? { self.receive() } else { Ok(()) }
     }
 
@@ -116,7 +123,7 @@ impl Connection {
         Ok(())
     }
 
-    /// Whether there may be more.
+    /// Takes in one datagram if there is one, and says whether more may be waiting.
     fn read_one(&mut self) -> io::Result<bool> {
         let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
         match self.socket.recv_from(&mut buffer) {
@@ -176,7 +183,7 @@ impl Drop for Connection {
     fn drop(&mut self) {
         loop {
             let now = self.now();
-            if self.peer.part(now) || self.wait().is_err() {
+            if self.peer.disconnect(now) || self.wait().is_err() {
                 break;
             }
         }

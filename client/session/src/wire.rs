@@ -16,12 +16,12 @@ pub const PROTOCOL: u8 = 3;
 
 const MAGIC: [u8; 4] = *b"DSTP";
 
-/// All that crosses the wire.
+/// One UDP datagram of a session.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Datagram {
     /// The random number that a guest chose. It marks what goes either way between that guest and the host.
     pub token: u64,
-    /// What it says.
+    /// The content.
     pub body: Body,
 }
 
@@ -33,16 +33,16 @@ struct Header {
     token: u64,
 }
 
-/// What a datagram says. The order of these is the number of their kind.
+/// What a datagram says. A variant's position is its number on the wire.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Body {
     /// A guest asks to join, again and again until the session begins.
     Hello(Box<Hello>),
     /// The session has yet to begin.
-    Waiting(Attendance),
+    Waiting(LobbyStatus),
     /// The session has begun.
     Welcome(Roster),
-    /// The host will not let it in.
+    /// The host will not let the guest in.
     Refusal(Refusal),
     /// A packet of the link.
     Packet(Vec<u8>),
@@ -51,9 +51,9 @@ pub enum Body {
     /// Something in another version of the protocol. It is never sent.
     #[serde(skip)]
     Foreign {
-        /// Which.
+        /// The version.
         protocol: u8,
-        /// It asks to join.
+        /// The datagram asks to join.
         hello: bool,
     },
 }
@@ -63,38 +63,38 @@ pub enum Body {
 pub struct Hello {
     /// The guest's rules, as `--rules` names them.
     pub rules: String,
-    /// Its world.
+    /// The guest's world.
     pub world: WorldIdentity,
-    /// The join code that it was given, or nothing.
+    /// The join code that the guest was given, or nothing.
     pub code: String,
-    /// The player number that it wants, if it minds.
+    /// The player number that the guest asks for, if any.
     pub number: Option<u8>,
-    /// Its player.
+    /// The guest's player.
     pub entry: Entry,
 }
 
 /// The player that a peer brings to a session.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
-    /// What it is called, or nothing.
+    /// The player's name, or nothing.
     pub name: String,
-    /// It spawns beside anyone who is at its spawn. A person does; a script starts exactly where it says.
+    /// The player spawns beside anyone who is at its spawn. A person does; a script starts exactly where it says.
     pub steps_aside: bool,
-    /// How it would begin alone. It has one player.
+    /// How a run of this player alone would begin.
     #[serde(with = "opening")]
     pub opening: Opening,
 }
 
 /// Who is in the lobby.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Attendance {
+pub struct LobbyStatus {
     /// The host's name, then the guests' in order of arrival. One who gave none has an empty one.
     pub names: Vec<String>,
     /// How many are needed.
     pub players: u8,
 }
 
-impl fmt::Display for Attendance {
+impl fmt::Display for LobbyStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {} players are here", self.names.len(), self.players)?;
         let names: Vec<_> = self.names.iter().filter(|name| !name.is_empty()).map(|name| printable(name)).collect();
@@ -125,7 +125,7 @@ pub enum Refusal {
     World(WorldIdentity),
     /// The session has begun.
     Begun,
-    /// The player number that it wants is not to be had.
+    /// The player number that was asked for is taken, or too high.
     Number,
     /// Somebody could not be placed.
     NoRoom,
@@ -140,7 +140,7 @@ pub fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
 }
 
 impl Datagram {
-    /// Its bytes.
+    /// The datagram's bytes.
     ///
     /// # Panics
     /// If it is [`Body::Foreign`].
@@ -182,7 +182,7 @@ impl Body {
                     && opening.players.len() == 1
                     && opening.to_bytes().len() <= MAX_OPENING_BYTES
             }
-            Self::Waiting(attendance) => names_fit(&attendance.names),
+            Self::Waiting(lobby_status) => names_fit(&lobby_status.names),
             Self::Welcome(Roster { number, names, opening }) => {
                 names_fit(names) && names.len() == opening.players.len() && (*number as usize) < names.len()
             }

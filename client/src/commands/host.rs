@@ -1,9 +1,12 @@
 //! `doorstep host`.
 
+use std::hash::{BuildHasher, RandomState};
+use std::net::SocketAddr;
+
 use anyhow::Result;
 use doorstep_io::output::note;
 use doorstep_session::udp::{self, Connection};
-use doorstep_session::{Host, MAX_PLAYERS, Terms, WorldIdentity};
+use doorstep_session::{Host, HostSettings, MAX_PLAYERS, WorldIdentity};
 
 use crate::commands::session::player::{Player, PlayerArgs};
 use crate::commands::shared::{Common, Status};
@@ -17,6 +20,9 @@ pub struct Args {
     /// Where to listen: 0.0.0.0:9330 lets other machines in, and port 0 takes any free one
     #[arg(long, value_name = "ADDR", default_value_t = format!("127.0.0.1:{}", udp::DEFAULT_PORT))]
     listen: String,
+    /// Let in anyone who can reach the port. Otherwise a host that other machines can reach makes up a join code, if --code gives none
+    #[arg(long, conflicts_with = "code")]
+    no_code: bool,
     /// Make players block each other, which they do not in the game
     #[arg(long)]
     solid: bool,
@@ -29,9 +35,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let player = Player::prepare(args.player, common)?;
     let mut entry = player.entry.clone();
     entry.opening.solid_players |= args.solid;
-    let host = Host::new(Terms {
+    let makes_code = needs_code(address, &player.code(), args.no_code);
+    let code = if makes_code { random_code() } else { player.code() };
+    let host = Host::new(HostSettings {
         players: args.players,
-        code: player.code(),
+        code: code.clone(),
         timeout: player.timeout(),
         source: player.world.source.clone(),
         world: WorldIdentity::of(&player.world)?,
@@ -40,9 +48,38 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let connection = Connection::listen(address, Box::new(host))?;
     let address = connection.address()?;
     note(format_args!("listening on {address}"));
-    if !address.ip().is_loopback() && player.code().is_empty() {
-        note("warning: anyone who can reach this port can join; --code asks them for a join code");
+    if makes_code {
+        note(format_args!("others join with --code {code}"));
     }
-    // The host rules on its own frames, so they need not be early.
+    // The host confirms its own frames, so they need not be early.
     player.play(connection, address, 1, common)
+}
+
+fn needs_code(address: SocketAddr, given_code: &str, no_code: bool) -> bool {
+    !address.ip().is_loopback() && given_code.is_empty() && !no_code
+}
+
+/// Twelve letters and digits that are not easily mistaken for each other, which is 59 bits.
+fn random_code() -> String {
+    const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+    // The keys of a `RandomState` come from the system's secure source.
+    let random = RandomState::new();
+    (0..12).map(|place: u8| char::from(ALPHABET[(random.hash_one(place) % ALPHABET.len() as u64) as usize])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_that_other_machines_can_reach_has_a_code_unless_told_not_to() {
+        let needs = |address: &str, code, no_code| needs_code(address.parse().unwrap(), code, no_code);
+        assert!(needs("0.0.0.0:9330", "", false) && needs("[::]:9330", "", false));
+        assert!(
+            !needs("127.0.0.1:9330", "", false)
+                && !needs("0.0.0.0:9330", "sesame", false)
+                && !needs("0.0.0.0:9330", "", true)
+        );
+        assert_ne!(random_code(), random_code());
+    }
 }

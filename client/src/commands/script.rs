@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use doorstep_io::flags::{self, Ticks};
 use doorstep_io::output::{note, say, say_json};
 use doorstep_io::recordings;
@@ -75,11 +75,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         }
     } else {
         script.world = recordings::world_for_script(origin, Path::new("-"));
-        if script.world.is_none() {
-            note(format_args!(
-                "warning: {name}: its world is no longer in a file as it was; -o writes it beside the script"
-            ));
-        }
+        ensure!(
+            script.world.is_some(),
+            "{name}: its world is no longer in a file as it was; with -o it is written beside the script"
+        );
     }
     if common.json {
         say_json(&Written { ticks: to - from, script: script.to_string() })?;

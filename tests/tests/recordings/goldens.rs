@@ -26,7 +26,11 @@ fn changes_are_told_by_tick_and_accepted_on_request() {
 
     fs::rename(sandbox.path("recordings/jumps/a.walk"), sandbox.path("recordings/jumps/c.walk")).unwrap();
     sandbox.run("goldens").with_status(1).saying("jumps__a.walk.snap: its run is gone");
+    sandbox.write("snapshots/other_test.snap", "---\nsource: src/lib.rs\n---\nnot a run\n");
     sandbox.run("goldens --update").with_status(0);
+    assert!(
+        sandbox.path("snapshots/other_test.snap").exists() && !sandbox.path("snapshots/jumps__a.walk.snap").exists()
+    );
     sandbox.run("goldens").with_status(0);
 
     sandbox.edit("recordings/jumps/c.walk", "wait 60", "expect grounded");

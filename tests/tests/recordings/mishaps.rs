@@ -42,6 +42,7 @@ fn a_script_of_a_recording_brings_the_world_that_has_since_been_edited() {
     sandbox.write("a.walk", "world hut.toml\ngoto 53 44\njump 0.0999999999\nwait 20");
     sandbox.run("run a.walk --record a.rec").with_status(0);
     fs::write(sandbox.path("hut.toml"), "room = [{ x = [0, 4], y = [0, 4] }]").unwrap();
+    assert_eq!(sandbox.run("script a.rec").with_status(2).saying("with -o it is written beside").out, "");
     sandbox.run("script a.rec -o b.walk").with_status(0).saying("b.toml: its world");
     sandbox.run("diff a.rec b.walk").with_status(0);
 }

@@ -59,7 +59,7 @@ fn a_guest_who_dies_in_the_lobby_frees_its_place_and_its_number() {
         let mut room = Room::new(3, entry("host", false));
         room.join(number, entry("dies", false));
         room.pass(200);
-        assert_eq!(room.peers[1].as_ref().unwrap().attendance().unwrap().names, ["host", "dies"]);
+        assert_eq!(room.peers[1].as_ref().unwrap().lobby_status().unwrap().names, ["host", "dies"]);
         room.peers[1] = None;
         room.join(None, entry("waits", false));
         room.join(number, entry("replaces", false));
@@ -88,7 +88,7 @@ fn those_who_wait_are_told_when_the_host_leaves() {
     let mut room = Room::new(3, entry("host", false));
     room.join(None, entry("waits", false));
     room.pass(200);
-    assert!(room.peers[0].as_mut().unwrap().part(room.now));
+    assert!(room.peers[0].as_mut().unwrap().disconnect(room.now));
     room.pass(20);
     assert!(room.roster(1).unwrap_err().contains("left before the session began"));
 }

@@ -6,7 +6,7 @@ use doorstep_physics::transition;
 use doorstep_replay::Rng;
 use doorstep_replay::{Driver, Opening};
 use doorstep_script::{Runner, Script};
-use doorstep_session::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, Outgoing, Turn, seal};
+use doorstep_session::{Body, Datagram, Ending, KeyPilot, MAX_LEAD, NextStep, Outgoing, seal};
 use doorstep_sim::{BodySpec, Contact, Fx, InputEvent, InputFrame, Plane, Position, Start, State, Vec3};
 use doorstep_tests::peers::{Scripted, TIMEOUT, VILLAGE, address, check_datagrams, number_at, peer};
 
@@ -180,7 +180,7 @@ fn people_play_at_full_speed_while_the_delay_covers_the_round_trip() {
             if let Some(roster) = peer.roster(now).unwrap().filter(|_| due[number] <= now) {
                 let driver =
                     driver.get_or_insert_with(|| Driver::new(VILLAGE.0.source.clone(), &roster.opening).unwrap());
-                if let Turn::Tick(frames) = peer.advance(now, driver.simulation_mut(), pilot).unwrap() {
+                if let NextStep::Tick(frames) = peer.advance(now, driver.simulation_mut(), pilot).unwrap() {
                     driver.step(&frames, &mut []).unwrap();
                     due[number] = now + frame_time - Duration::from_millis(1);
                     marks[number].extend(frames[1].events.iter().map(|_| driver.state().tick));

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Error, Result};
 use doorstep_io::recordings::RecordingFile;
 use doorstep_session::session::Session;
-use doorstep_session::{KeyPilot, Roster, Turn};
+use doorstep_session::{KeyPilot, NextStep, Roster};
 use doorstep_sim::replay::{Driver, Observer, Recorder};
 use doorstep_sim::{InputFrame, Simulation};
 use doorstep_window::{Game, Phase};
@@ -14,15 +14,15 @@ use doorstep_window::{Game, Phase};
 use super::outcome::Outcome;
 use super::record::Record;
 
-/// After a stall it hurries through at most this many ticks, and lets the rest of the time go.
+/// After a stall the window hurries through at most this many ticks, and lets the rest of the time go.
 const MAX_OWED_TICKS: u32 = 8;
 
 pub struct Live<'a> {
-    /// It is there until the session ends, and then `end` is.
+    /// `None` once the session has ended, when `end` is set.
     session: Option<Session<KeyPilot>>,
-    /// It is an error if the host went away while this peer was in its lobby.
+    /// An error if the host went away while this peer was in its lobby.
     end: Option<Result<Outcome>>,
-    /// In the lobby it has this player alone.
+    /// In the lobby, a preview with this player alone.
     driver: Driver,
     begin: &'a dyn Fn(Roster) -> Result<(Driver, Record)>,
     record: Option<Record>,
@@ -76,7 +76,7 @@ impl Game for Live<'_> {
     fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         let Some(record) = &mut self.record else {
-            session.look()?;
+            session.poll()?;
             match session.connection.poll_lobby() {
                 Ok(None) => {}
                 Ok(Some(roster)) => {
@@ -84,7 +84,7 @@ impl Game for Live<'_> {
                     (self.driver, self.record) = (driver, Some(record));
                 }
                 // One who was never let in has no reason to look at the window.
-                Err(error) if session.connection.peer.attendance().is_none() => return Err(error),
+                Err(error) if session.connection.peer.lobby_status().is_none() => return Err(error),
                 Err(error) => (self.session, self.end) = (None, Some(Err(error))),
             }
             return Ok(());
@@ -96,9 +96,9 @@ impl Game for Live<'_> {
                 session.pilot.press(&keys());
             }
             match session.turn(self.driver.simulation_mut())? {
-                Turn::Waiting => break,
-                Turn::Tick(frames) => self.driver.step(&frames, &mut [record, watch])?,
-                Turn::Ended(_) => {
+                NextStep::Waiting => break,
+                NextStep::Tick(frames) => self.driver.step(&frames, &mut [record, watch])?,
+                NextStep::Ended(_) => {
                     // The others wait for this peer's goodbye, so it does not wait for the window to close.
                     self.end = self.session.take().map(|session| Ok(Outcome::of(session)));
                     return Ok(record.recorder.flush()?);
@@ -115,9 +115,9 @@ impl Game for Live<'_> {
             (Some(Ok(outcome)), _) => Phase::Over(sentence(&outcome.ending.to_string())),
             (Some(Err(error)), _) => Phase::Over(sentence(&error.to_string())),
             (None, Some(session)) if self.record.is_none() => {
-                let attendance = session.connection.peer.attendance().unwrap_or_default();
+                let lobby_status = session.connection.peer.lobby_status().unwrap_or_default();
                 let address = self.host.to_string();
-                Phase::Lobby { address, names: attendance.names, players: attendance.players.into() }
+                Phase::Lobby { address, names: lobby_status.names, players: lobby_status.players.into() }
             }
             (None, _) => Phase::Playing,
         }

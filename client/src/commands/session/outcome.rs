@@ -56,7 +56,7 @@ pub struct Outcome {
     departures: Vec<(usize, u32)>,
     dropped: u64,
     pub failures: Vec<Failure>,
-    /// Its script had steps left, and so perhaps expectations that were never tested.
+    /// This peer's script had steps left, and so perhaps expectations that were never tested.
     pub cut_short: bool,
 }
 
@@ -102,7 +102,7 @@ impl Outcome {
                 rules: driver.rules().to_string(),
                 bodies: json::bodies(state),
                 ending: ending.name(),
-                desync: self.desync().map(|tick| Desync { tick, players: ending.dissenters() }),
+                desync: self.desync().map(|tick| Desync { tick, players: ending.desynced_players() }),
                 cut_short: ending.unfinished(),
                 departures: self.departures.iter().map(|&(player, tick)| Departure { player, tick }).collect(),
                 failures: json::failures(&self.failures),

@@ -12,7 +12,7 @@ use doorstep_io::recordings::RecordArgs;
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, interrupt, runs};
 use doorstep_script::Script;
-use doorstep_session::session::{Session, gather};
+use doorstep_session::session::{Session, wait_for_players};
 use doorstep_session::udp::Connection;
 use doorstep_session::{Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, ScriptPilot};
 use doorstep_sim::Position;
@@ -95,7 +95,7 @@ pub struct Player {
     pub entry: Entry,
 }
 
-/// What plays it.
+/// What makes the player's input.
 enum Controller {
     Script(Script),
     #[cfg(feature = "window")]
@@ -155,7 +155,7 @@ impl Player {
         self.args.timeout
     }
 
-    /// How many ticks it offers ahead as a guest. A script feels no delay, so it takes the most.
+    /// How many ticks ahead a guest offers its frames. A script feels no delay, so it takes the most.
     pub fn lead(&self, delay: u32) -> u32 {
         if self.args.script.is_some() { MAX_LEAD } else { delay + 1 }
     }
@@ -169,8 +169,8 @@ impl Player {
         let mut log = ProbeLog::new(&args.probes);
         let (begun, outcome) = match controller {
             Controller::Script(script) => {
-                let (mut driver, mut record) =
-                    begin(gather(&mut connection)?).inspect_err(|_| connection.peer.note_recording_failure())?;
+                let (mut driver, mut record) = begin(wait_for_players(&mut connection)?)
+                    .inspect_err(|_| connection.peer.note_recording_failure())?;
                 let pilot = ScriptPilot::new(&script, driver.simulation(), record.roster.number, lead);
                 let mut session = Session::new(connection, pilot);
                 let ran = driver.run(&mut session, &mut [&mut record, &mut log]);
