@@ -1,6 +1,10 @@
 //! A writer of captures, which shares no code with the reader.
 
-use doorstep_sim::Position;
+use std::sync::Arc;
+
+use doorstep_script::{Runner, Script};
+use doorstep_sim::replay::{Flow, Tick};
+use doorstep_sim::{Position, WorldSource};
 use serde_json::json;
 
 /// The id of the character that the client plays.
@@ -55,6 +59,36 @@ pub struct Session {
 }
 
 impl Session {
+    /// What the game's client would send if it moved as Doorstep's body does by `script`, which only runs forward and
+    /// turns on the spot. It reports each change of keys, of cell and of ground, and else once a second if it has moved.
+    pub fn of_script(script: &str, world: Arc<dyn WorldSource>) -> Self {
+        let script = Script::parse("the client", script).unwrap();
+        let mut driver = script.start(world).unwrap();
+        let (mut session, mut was_running, mut last) = (Self::default(), false, (0, driver.state().players[0].body));
+        let mut client = |tick: &mut Tick<'_>| {
+            let (player, input, now) = (&tick.before.players[0], &tick.inputs[0], tick.before.tick);
+            let (body, is_running) = (player.body, input.forward > 0);
+            let has_moved = now >= last.0 + 30 && body.position != last.1.position;
+            let ground = |body: doorstep_sim::Body| (body.position.cell, body.contact.map(|contact| contact.plane));
+            session.time = f64::from(now) / 30.0;
+            if is_running != was_running {
+                let at = Position { heading: body.position.heading + input.look_angle(), ..body.position };
+                session.keys(is_running.then_some(FORWARD), None, &at, 1);
+                session.echo(PLAYER, None, tick.state().players[0].run_rate.to_f64() as f32);
+            } else if body.is_grounded() && (has_moved || ground(body) != ground(last.1)) {
+                session.position(&body.position);
+            } else {
+                return Ok(Flow::Continue);
+            }
+            (was_running, last) = (is_running, (now, body));
+            Ok(Flow::Continue)
+        };
+        let mut runner = Runner::new(&script);
+        driver.run(&mut runner, &mut [&mut client]).unwrap();
+        assert_eq!(runner.failures(), []);
+        session
+    }
+
     /// Adds an action of the client.
     pub fn act(&mut self, action: u32, body: &[&[u8]]) {
         self.actions += 1;
@@ -76,6 +110,12 @@ impl Session {
     pub fn keys(&mut self, forward: Option<u32>, turn: Option<u32>, at: &Position, footing: u32) {
         let mask = 0x1 | forward.map_or(0, |_| 0x4) | turn.map_or(0, |_| 0x100);
         self.report(0xF61C, &[mask, 2].into_iter().chain(forward).chain(turn).collect::<Vec<_>>(), at, &[footing]);
+    }
+
+    /// The forward key is down, or no key is, in the stance in which spells are cast.
+    pub fn keys_in_magic_stance(&mut self, forward: Option<u32>, at: &Position) {
+        let mask = 0x3 | forward.map_or(0, |_| 0x4);
+        self.report(0xF61C, &[mask, 2, 0x8000_0049].into_iter().chain(forward).collect::<Vec<_>>(), at, &[1]);
     }
 
     /// The body is here.
@@ -177,6 +217,13 @@ pub fn pcap(packets: &[(f64, Vec<u8>)]) -> Vec<u8> {
         file.extend([&SECRET.as_bytes()[..12], &[8, 0], packet].concat());
     }
     file
+}
+
+/// A pcap file as the community's logger writes it, with no length in any IP header.
+pub fn logger_pcap(datagrams: &[Sent]) -> Vec<u8> {
+    let mut packets = ip_packets(datagrams, 12_345, 9000);
+    packets.iter_mut().for_each(|(_, packet)| packet[2..4].fill(0));
+    pcap(&packets)
 }
 
 /// A pcapng file of bare IP packets, timed in nanoseconds, from an interface whose name is the [`SECRET`].

@@ -1,28 +1,32 @@
 //! `doorstep import`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use doorstep_io::output::{self, note, say};
-use doorstep_io::{files, json, worlds};
+use anyhow::Result;
+use doorstep_io::output::{note, say};
+use doorstep_io::paths;
+use doorstep_io::worlds::OpenWorld;
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::MAX_RUN_RATE;
-use doorstep_sim::{Fx, Rules, WorldSource};
-use doorstep_tools::capture::{Capture, Import, ImportOptions, Play, Sighting};
+use doorstep_sim::Fx;
+use doorstep_sim::load::WorldOrigin;
+use doorstep_tools::capture::{CombatStretch, ComparedReport, Import, ImportOptions, Parting};
 use doorstep_tools::diagnose::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use crate::capture::{ArchiveEntry, Imported, PlayArgs, is_on_stand_in};
 use crate::commands::shared::script_file::ScriptFile;
 use crate::commands::shared::{Common, Status};
 
-/// The most places of parting that are named in the text report.
-const PARTINGS_SHOWN: usize = 10;
+/// The text names at most this many partings, and as many stretches in a combat stance.
+const MAX_LISTED: usize = 10;
 
 /// Turn a capture of the original client into a script, and say how closely that follows the client
+///
+/// With no --world it uses the game's files if ACDREAM_DAT_DIR is set, and otherwise writes stand-in ground beside the script.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A pcap or pcapng file, or Dereth's JSON lines of datagrams or messages
+    /// A pcap or pcapng file, or Dereth's JSON lines; a gzip, zip or 7z file of those; or `-` for standard input
     capture: PathBuf,
     /// The script to write. It holds movement only: no name, password, chat, address or date
     #[arg(short, long, value_name = "F.walk")]
@@ -39,16 +43,12 @@ pub struct Args {
     /// Run at this multiple of 4 m/s, whatever the capture says
     #[arg(long, value_name = "RATE", value_parser = run_rate)]
     run_rate: Option<Fx>,
-    /// Which client, counted from 0, if there are several [default: the one with the most reports]
-    #[arg(long, value_name = "NUMBER")]
-    client: Option<usize>,
-    /// The server's port, if it is not from 9000 to 9013 and is higher than the client's
-    #[arg(long)]
-    port: Option<u16>,
+    #[command(flatten)]
+    play: PlayArgs,
     /// Fail unless the mean error is at most this many metres
     #[arg(long, value_name = "METRES", value_parser = not_negative)]
     within: Option<Fx>,
-    /// Replace the script if it exists
+    /// Replace the script, and its stand-in ground, if they exist
     #[arg(long)]
     force: bool,
 }
@@ -62,99 +62,133 @@ fn run_rate(text: &str) -> Result<Fx, String> {
     rate.ok_or_else(|| format!("a run rate is from 0 to {MAX_RUN_RATE}"))
 }
 
+/// What `--json` prints. Lengths are in metres, and times in seconds since the client's first report.
+#[derive(Serialize)]
+struct Summary<'a> {
+    ok: bool,
+    script: &'a str,
+    /// The world is stand-in ground.
+    stand_in: bool,
+    /// The files of the archive, if the capture came in one.
+    entries: &'a [ArchiveEntry],
+    reports: usize,
+    mean_error: Option<f64>,
+    max_error: Option<f64>,
+    positions: Vec<PositionSummary>,
+    combat: Vec<CombatSummary<'a>>,
+    skipped: &'a [String],
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct PositionSummary {
+    time: f64,
+    tick: u32,
+    cell: String,
+    pos: [f64; 3],
+    error: Option<f64>,
+    /// The client parts from our body here, and `parting` says how.
+    parts: bool,
+    parting: Option<Parting>,
+}
+
+#[derive(Serialize)]
+struct CombatSummary<'a> {
+    stance: &'a str,
+    from: f64,
+    to: f64,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let name = printable(&args.capture.display().to_string());
-    let world = worlds::open_under(common.world.name.as_deref(), None, common.world.rules.unwrap_or(Rules::ORIGINAL))?;
-    let file = files::open(&args.capture)?;
-    let bar = output::progress(file.metadata().map_or(0, |facts| facts.len()), "bytes");
-    let capture = Capture::read(&name, bar.wrap_read(file), args.port);
-    bar.finish_and_clear();
-    let capture = capture?;
-
-    let mut warnings = Vec::new();
-    let play = choose(&capture.plays, args.client, &mut warnings).with_context(|| name.clone())?;
-    let options = ImportOptions { follow: args.follow, run_rate: args.run_rate, from: args.from, to: args.to };
-    let (source, bar): (Arc<dyn WorldSource>, _) = (world.source.clone(), output::progress(0, "ticks"));
-    let import = Import::new(play, &source, &options, &mut |tick, ticks| {
-        if tick % 1024 == 0 {
-            bar.set_length(ticks.into());
-            bar.set_position(tick.into());
-        }
-    });
-    bar.finish_and_clear();
-    let import = import.with_context(|| format!("{name}: it has no report within those times"))?;
+    let Args { follow, run_rate, from, to, .. } = args;
+    let options = ImportOptions { follow, run_rate, from, to, ..ImportOptions::default() };
+    let imported = Imported::open(&args.capture, &args.play, &common.world, options)?;
+    let Imported { name, import, world, .. } = &imported;
+    let ground = match &world.origin {
+        WorldOrigin::File { text, .. } if common.world.name.is_none() => Some(text.clone()),
+        _ => None,
+    };
     let file = ScriptFile { path: &args.output, origin: &world.origin, force: args.force };
-    file.write(None, |world| import.script(world))?;
+    let ground_path = file.write(ground, |world| import.script(world))?;
+    imported.print_notes();
 
-    let skipped: Vec<_> = capture.skips.lines().collect();
-    warnings.extend(import.warnings.iter().map(|warning| printable(warning)));
-    skipped.iter().for_each(|line| note(format_args!("{name}: {line}")));
-    warnings.iter().for_each(|warning| note(format_args!("warning: {name}: {warning}")));
     let ok = args.within.is_none_or(|most| import.mean_error().is_some_and(|mean| mean <= most));
     let script = args.output.display().to_string();
+    let origin = ground_path.map(|path| paths::with_name(&world.origin, path.display().to_string()));
+    let label = OpenWorld { origin: origin.unwrap_or_else(|| world.origin.clone()), ..world.clone() }.label();
     if common.json {
-        say(json!({
-            "ok": ok,
-            "script": script,
-            "reports": import.sightings.len(),
-            "mean_error": import.mean_error().map(Fx::to_f64),
-            "max_error": import.max_error().map(Fx::to_f64),
-            "positions": import.sightings.iter().map(sighting_json).collect::<Value>(),
-            "skipped": skipped,
-            "warnings": warnings,
-        }))?;
+        say(label.on(summary(ok, &script, &imported))?)?;
     } else {
-        report(&printable(&script), &import)?;
+        let last = import.reports.last().map_or(0, |last| last.tick);
+        let (reports, ticks) = (counted(import.reports.len() as u64, "report"), counted(last + 1, "tick"));
+        say(printable(&format!("{script}: {reports} in {ticks}")))?;
+        describe(import)?;
+        say(label)?;
     }
-    if let Some(most) = args.within
-        && !ok
-    {
+    if let Some(most) = args.within.filter(|_| !ok) {
         note(format_args!("{name}: the script does not follow it within {most} m on average"));
     }
     Ok(Status::of(ok))
 }
 
-fn choose<'a>(plays: &'a [Play], asked: Option<usize>, warnings: &mut Vec<String>) -> Result<&'a Play> {
-    let busiest = (0..plays.len()).rev().max_by_key(|&number| plays[number].reports()).unwrap_or(0);
-    let all = plays
-        .iter()
-        .enumerate()
-        .map(|(number, play)| format!("{number} ({})", counted(play.reports() as u64, "report")));
-    let all = all.collect::<Vec<_>>().join(", ");
-    if asked.is_none() && plays.len() > 1 {
-        warnings.push(format!("its clients are {all}; this is client {busiest}, and --client chooses another"));
+fn summary<'a>(ok: bool, script: &'a str, imported: &'a Imported) -> Summary<'a> {
+    let import = &imported.import;
+    let position = |report: &ComparedReport| PositionSummary {
+        time: report.time.to_f64(),
+        tick: report.tick,
+        cell: report.at.cell.to_string(),
+        pos: report.at.origin.to_f64(),
+        error: report.error.map(Fx::to_f64),
+        parts: report.parting.is_some(),
+        parting: report.parting.map(|(parting, _)| parting),
+    };
+    let combat = import.combat.iter();
+    Summary {
+        ok,
+        script,
+        stand_in: is_on_stand_in(&imported.world),
+        entries: &imported.entries,
+        reports: import.reports.len(),
+        mean_error: import.mean_error().map(Fx::to_f64),
+        max_error: import.max_error().map(Fx::to_f64),
+        positions: import.reports.iter().map(position).collect(),
+        combat: combat
+            .map(|it| CombatSummary { stance: &it.stance, from: it.from.to_f64(), to: it.to.to_f64() })
+            .collect(),
+        skipped: &imported.skipped,
+        warnings: &imported.warnings,
     }
-    plays.get(asked.unwrap_or(busiest)).with_context(|| format!("it has no such client, only {all}"))
 }
 
-fn sighting_json(sighting: &Sighting) -> Value {
-    json!({
-        "time": sighting.time.to_f64(),
-        "tick": sighting.tick,
-        "cell": sighting.at.cell.to_string(),
-        "pos": json::vector(sighting.at.origin),
-        "error": sighting.error.map(Fx::to_f64),
-        "parts": sighting.parts,
-    })
-}
-
-fn report(script: &str, import: &Import) -> Result<()> {
-    let (all, last) = (&import.sightings, import.sightings.last().map_or(0, |last| last.tick));
-    let compared = all.iter().filter(|sighting| sighting.error.is_some()).count();
-    say(format_args!("{script}: {} in {}", counted(all.len() as u64, "report"), counted(last + 1, "tick")))?;
+/// Prints the errors, the stretches that are left out of those, and where the client parts from our body.
+fn describe(import: &Import) -> Result<()> {
+    let compared = import.reports.iter().filter(|report| report.error.is_some()).count();
     match import.mean_error().zip(import.max_error()) {
         Some((mean, max)) => {
             say(format_args!("{compared} compared: {mean:.3} m off on average, and {max:.3} m at most"))?
         }
         None => say("none could be compared")?,
     }
-    let partings: Vec<_> = all.iter().filter(|sighting| sighting.parts).collect();
-    for Sighting { time, tick, at, error, .. } in partings.iter().take(PARTINGS_SHOWN) {
-        let error = error.unwrap_or_default();
-        say(format_args!("we part at tick {tick} ({time:.2} s), {error:.2} m from the client at {at}"))?;
-    }
-    if partings.len() > PARTINGS_SHOWN {
-        say(format_args!("and at {} more, which the script marks", partings.len() - PARTINGS_SHOWN))?;
+    let combat = import.combat.iter().map(|CombatStretch { stance, from, to }| {
+        format!("from {from:.2} s to {to:.2} s the client is in {stance}, which is left out of those figures")
+    });
+    list(combat.collect(), "such stretches")?;
+    let partings = import.reports.iter().filter_map(|&ComparedReport { time, tick, at, parting, .. }| {
+        let (parting, distance) = parting?;
+        let how = match parting {
+            Parting::Stopped => ", which was stopped",
+            Parting::Deflected => ", which was deflected",
+            Parting::Elsewhere => "",
+        };
+        Some(format!("we part at tick {tick} ({time:.2} s), {distance:.2} m from the client{how} at {at}"))
+    });
+    list(partings.collect(), "partings, which the script marks")
+}
+
+fn list(lines: Vec<String>, what: &str) -> Result<()> {
+    lines.iter().take(MAX_LISTED).try_for_each(say)?;
+    if lines.len() > MAX_LISTED {
+        say(format_args!("and {} more {what}", lines.len() - MAX_LISTED))?;
     }
     Ok(())
 }

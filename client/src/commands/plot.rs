@@ -7,7 +7,7 @@ use doorstep_io::flags::Ticks;
 use doorstep_io::output::{note, say};
 use doorstep_io::probing;
 use doorstep_io::queries::Referees;
-use doorstep_io::runs::{self, ReplayArgs};
+use doorstep_io::runs::ReplayArgs;
 use doorstep_io::{files, flags, paths};
 use doorstep_physics::stream::printable;
 use doorstep_replay::Tracker;
@@ -15,6 +15,7 @@ use doorstep_sim::{LandblockId, Rules};
 use doorstep_tools::diagnose::counted;
 use serde::Serialize;
 
+use crate::capture;
 use crate::commands::shared::{Common, Status};
 use crate::plot::{self, MAX_TRACKS, Plot};
 
@@ -26,7 +27,7 @@ const MAX_SAMPLES: u64 = 250_000;
 /// Draw the path of a run over the floor plan, storey by storey, and its height against time; or with no run, the plan alone
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording, a script or a capture (`.jsonl`), and optionally a second one to draw over the same plan
+    /// A recording, a script, a packet capture or a log of queries (`.jsonl`), and optionally a second one to draw over the same plan
     #[arg(num_args = 0..=2, value_name = "REC")]
     files: Vec<PathBuf>,
     /// The file to write
@@ -76,8 +77,10 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
     let ticks = args.ticks.unwrap_or(Ticks::ALL);
     for path in &args.files {
-        let label = label(path, &args.files);
-        if files::has_extension(path, "jsonl") {
+        let is_capture = capture::is_capture(path);
+        // The name of a capture may be that of its player.
+        let label = if is_capture { "capture".to_owned() } else { label(path, &args.files) };
+        if files::has_extension(path, "jsonl") && !is_capture {
             let mut referees = Referees::open(&common.world, Rules::ORIGINAL)?;
             let track = plot::track_of_queries(path, &mut referees, ticks)?;
             tracks.extend(track.map(|track| (format!("{label}, our results"), track)));
@@ -85,7 +88,7 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
             world.get_or_insert(referees.world);
             continue;
         }
-        let run = runs::open(path, &common.world, args.replay.changed_world)?;
+        let (run, _) = capture::open_run(path, &common.world, args.replay.changed_world)?;
         let (mut players, room) = (probing::players(&run, &args.player)?, MAX_TRACKS / args.files.len());
         if players.len() > room {
             note(format_args!(
@@ -105,7 +108,8 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
             Some(name) => (format!("{label}, {name}"), track),
             None => (format!("{label}, player {}", track.player), track),
         }));
-        titles.push(format!("{label}, {}", counted(run.recording.ticks(), "tick")));
+        let ground = if capture::is_on_stand_in(&run.world) { ", on stand-in ground with no walls" } else { "" };
+        titles.push(format!("{label}, {}{ground}", counted(run.recording.ticks(), "tick")));
         world.get_or_insert(run.world);
     }
     let title = titles.join(" and ");

@@ -7,11 +7,13 @@ use doorstep_io::output::{self, note, say};
 use doorstep_io::runs::{self, OpenRun, ReplayArgs, RunFile};
 use doorstep_io::{files, paths, recordings};
 use doorstep_physics::stream::printable;
+use doorstep_script::Script;
 use doorstep_sim::WorldFile;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Flow, Recording, Tick};
 use serde::Serialize;
 
+use crate::capture;
 use crate::commands::shared::{Common, Status};
 use crate::report::{Enclosures, Extent, Moment, Report};
 
@@ -21,7 +23,7 @@ const MAX_ENCLOSED_BYTES: usize = 32 << 20;
 /// Write one page that tells a run to someone with nothing installed
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording, or a script
+    /// A recording, a script or a packet capture
     #[arg(value_name = "REC")]
     file: PathBuf,
     /// The page to write
@@ -52,9 +54,9 @@ struct Written<'a> {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
+    let (run, imported) = capture::open_run(&args.file, &common.world, args.replay.changed_world)?;
     run.warn();
-    let (report, bytes) = write(&run, &args)?;
+    let (report, bytes) = write(&run, imported.as_ref(), &args)?;
     let (file, problem) = (args.output.display().to_string(), report.problem());
     if common.json {
         let script = problem.reproduction.script.as_deref();
@@ -71,11 +73,12 @@ pub fn write_page(file: &Path, output: &Path, world: &doorstep_io::worlds::World
     let replay = ReplayArgs { changed_world: true };
     let (surroundings, no_geometry, force) = Default::default();
     let args = Args { file: file.into(), output: output.into(), surroundings, no_geometry, force, replay };
-    write(&runs::open(file, world, replay.changed_world)?, &args).map(drop)
+    write(&runs::open(file, world, replay.changed_world)?, None, &args).map(drop)
 }
 
-/// Writes the page. Returns its report, and its size in bytes.
-fn write<'r>(run: &'r OpenRun, args: &Args) -> Result<(Report<'r>, usize)> {
+/// Writes the page. `imported` is the script that the run's file became, if that is a capture. Returns the report, and
+/// its size in bytes.
+fn write<'r>(run: &'r OpenRun, imported: Option<&Script>, args: &Args) -> Result<(Report<'r>, usize)> {
     let bar = output::progress(2 * u64::from(run.recording.ticks()), "ticks");
     let mut count = |tick: &mut Tick<'_>| {
         if tick.state().tick.is_multiple_of(1024) {
@@ -87,14 +90,20 @@ fn write<'r>(run: &'r OpenRun, args: &Args) -> Result<(Report<'r>, usize)> {
     bar.finish_and_clear();
     let report = report?;
 
-    let recording = shareable_recording(run, &args.file, &paths::origin_for_anywhere(&run.world.origin))?;
+    let origin = paths::origin_for_anywhere(&run.world.origin);
+    let recording = match imported {
+        Some(script) => runs::record_script(script, &run.world, &origin)?.0,
+        None => shareable_recording(run, &args.file, &origin)?,
+    };
     let is_enclosed = recording.len() <= MAX_ENCLOSED_BYTES;
     if !is_enclosed {
         let most = MAX_ENCLOSED_BYTES >> 20;
         note(format_args!("warning: {}: it is over {most} MiB, so the page does not hold it", run.name));
     }
+    let path = args.file.to_string_lossy();
     let page = report.page(&Enclosures {
-        name: paths::file_name(&args.file.to_string_lossy()),
+        // The name of a capture may be that of its player.
+        name: if imported.is_some() { "capture" } else { paths::file_name(&path) },
         recording: is_enclosed.then_some(&recording),
         extent: extent(&run.world.origin, args),
     })?;

@@ -6,16 +6,17 @@ use anyhow::{Result, ensure};
 use doorstep_io::output::{note, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::runs::{self, OpenRun, ReplayArgs};
+use doorstep_io::runs::{OpenRun, ReplayArgs};
 use doorstep_window::{Review, Run, WindowArgs};
 
+use crate::capture;
 use crate::commands::desktop;
 use crate::commands::shared::{Common, Status};
 
 /// Watch a recording in a window, with a timeline. --record is for a run that you take over
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recording, or a script
+    /// A recording, a script or a packet capture
     #[arg(value_name = "REC")]
     file: PathBuf,
     /// Start paused at this tick
@@ -38,7 +39,7 @@ struct NothingRecorded {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
+    let (run, _) = capture::open_run(&args.file, &common.world, args.replay.changed_world)?;
     args.record.record.iter().try_for_each(|path| doorstep_io::files::check_writable(path, args.record.force))?;
     let review = review(&run, &args.file, args.tick, args.record)?;
     let desktop = desktop::connect(&args.window, common)?;

@@ -42,6 +42,8 @@ pub struct About<'a> {
     pub facts: &'a [Fact],
     /// What the scripts need that the download does not hold.
     pub needs: Option<&'a str>,
+    /// What a reader must know before trusting the world that is shown.
+    pub notice: Option<&'a str>,
     /// The page holds the walls of its rooms, so the view need not outline those.
     pub has_surroundings: bool,
 }

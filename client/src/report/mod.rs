@@ -27,6 +27,7 @@ use self::explanations::{Collisions, Explanations};
 pub use self::geometry::Extent;
 pub use self::moments::Moment;
 use self::reproduction::Stretches;
+use crate::capture::{STAND_IN_NOTICE, is_on_stand_in};
 use crate::plot::{Ground, MAX_TRACKS};
 
 /// A page is thinned until it is no larger than this, in bytes.
@@ -73,10 +74,12 @@ impl<'r> Report<'r> {
     pub fn of(run: &'r OpenRun, progress: &mut dyn Observer) -> Result<Self> {
         let (recording, source) = (&run.recording, &run.world.source);
         let failed = |error| runs::failed(&run.name, error);
-        let (mut findings, mut collisions) = (Findings::new(source.clone()), Collisions::default());
+        // What the invariants say of made-up ground is nothing about the game.
+        let mut findings = (!is_on_stand_in(&run.world)).then(|| Findings::new(source.clone()));
+        let mut collisions = Collisions::default();
         let (_, divergence) =
             recording.replay(source.clone(), &mut [&mut findings, &mut collisions, progress]).map_err(failed)?;
-        let (findings, near_trap) = findings.conclude().map_err(failed)?;
+        let (findings, near_trap) = findings.map(Findings::conclude).transpose().map_err(failed)?.unwrap_or_default();
         let mut moments = moments::of(run, &findings, near_trap, divergence.as_ref());
         let problem = moments::problem(&moments);
         let mut explained = moments::ticks_to_explain(&moments, problem, recording.ticks());
@@ -142,6 +145,7 @@ impl<'r> Report<'r> {
                     name: with.name,
                     facts: &facts,
                     needs: self.download.needs(),
+                    notice: is_on_stand_in(&self.run.world).then_some(STAND_IN_NOTICE),
                     has_surroundings: with.extent == Extent::Surroundings,
                 },
                 ticks: self.run.recording.ticks(),

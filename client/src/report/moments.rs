@@ -10,6 +10,7 @@ use doorstep_sim::{Fx, Position};
 use serde::{Serialize, Serializer};
 
 use super::download::Reproduction;
+use crate::capture::is_on_stand_in;
 
 /// A page lists at most this many marks, which are the last ones, and as many failed expectations.
 const MAX_MARKS: usize = 200;
@@ -127,7 +128,11 @@ pub fn of(
         moments.push(moment(kind, failure.tick, failure.player as u32, "Failed expectation", text));
     }
     if moments.is_empty() {
-        let text = "Nothing was marked, and every invariant holds.".to_owned();
+        let text = if is_on_stand_in(&run.world) {
+            "The client went wherever its keys led.".to_owned()
+        } else {
+            "Nothing was marked, and every invariant holds.".to_owned()
+        };
         moments.push(moment(Kind::End, recording.ticks(), 0, "End of the run", text));
     }
     moments.sort_by_key(|moment| moment.tick);

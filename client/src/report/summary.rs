@@ -9,6 +9,7 @@ use doorstep_tools::diagnose::counted;
 use super::download::Download;
 use super::geometry::Extent;
 use super::moments::{Kind, Moment};
+use crate::capture::is_on_stand_in;
 
 /// The text for an issue names at most this many of the run's other problems.
 const MAX_OTHER_PROBLEMS: usize = 5;
@@ -40,6 +41,7 @@ pub fn facts(run: &OpenRun, extent: Extent) -> Vec<Fact> {
         ("Run", format!("{}, {players}", counted(recording.ticks(), "tick"))),
         ("Versions", format!("Doorstep {version}, recording format {format}")),
     ];
+    facts.extend(is_on_stand_in(&run.world).then(|| ("Ground", "a stand-in, with no walls".to_owned())));
     facts.extend(runs::truncation(recording).map(|text| ("Warning", text)));
     if !run.changed.is_empty() {
         let landblocks = counted(run.changed.len() as u32, "landblock");

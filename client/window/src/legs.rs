@@ -53,7 +53,7 @@ mod tests {
 
     #[test]
     fn legs_alternate_through_a_run_keep_going_while_it_coasts_and_then_hang_still() {
-        let (table, mut animation) = (MotionTable::human(), Animation::new(HUMAN_TABLE));
+        let (table, mut animation) = (MotionTable::human(Rules::MENDED), Animation::new(HUMAN_TABLE));
         let mut angles = |key: Option<Move>, ticks| -> Vec<f32> {
             let tick = |_| {
                 let mut animator = Animator::new(&mut animation, &table, Rules::MENDED);

@@ -12,7 +12,7 @@ use crate::captures::{SECRET, Sent, datagram_lines, ip_packets, pcap, pcapng, sa
 static WORLD: LazyLock<Arc<dyn WorldSource>> =
     LazyLock::new(|| Arc::new(WorldFile::parse("village", VILLAGE).expect("the village is sound")));
 
-/// A capture is refused by name or gives a script that parses. Nothing that is said of it holds the secret.
+/// A capture is refused, or gives a script and stand-in ground that parse. Nothing that is said of it holds the secret.
 pub fn captures(u: &mut Unstructured) -> Result<()> {
     let mut session = sample();
     disturb(u, &mut session.messages)?;
@@ -29,19 +29,20 @@ pub fn captures(u: &mut Unstructured) -> Result<()> {
     }
 
     let mut said = Vec::new();
-    match Capture::read("sample", &file[..], None) {
-        Err(error) => {
-            assert!(error.to_string().starts_with("sample: "), "{error}");
-            said.push(error.to_string());
-        }
+    match Capture::read(&file[..], None) {
+        Err(cause) => said.push(cause),
         Ok(capture) => {
             said.extend(capture.skips.lines());
             let options = ImportOptions { follow: u.arbitrary()?, to: Some(Fx::int(10)), ..ImportOptions::default() };
             for play in &capture.plays {
-                let import = Import::new(play, &WORLD, &options, &mut |_, _| {}).expect("it has a first report");
+                let (ground, on_stand_in) = (play.stand_in_ground(), u.arbitrary()?);
+                let stand_in = Arc::new(WorldFile::parse("stand-in", &ground).expect("the ground is sound"));
+                let world = if on_stand_in { stand_in } else { WORLD.clone() };
+                let import = Import::new(play, &world, &ImportOptions { on_stand_in, ..options }, &mut |_, _| {})
+                    .expect("it has a first report");
                 let script = import.script(None);
                 Script::parse("imported", &script).expect("the script is sound");
-                said.extend(import.warnings.into_iter().chain([script]));
+                said.extend(import.warnings.into_iter().chain([script, ground]));
             }
         }
     }

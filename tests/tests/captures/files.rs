@@ -72,8 +72,21 @@ fn a_file_that_is_larger_than_the_buffer_is_streamed_and_clients_are_kept_apart(
     packets.extend(ip_packets(&sample().datagrams(448), 50_001, 9000));
     let imported = import(pcap(&packets), "").having("0 (3 reports), 1 (5 reports); this is client 1");
     let imported = imported.having("were not captured whole: 40, first at frame 1");
-    imported.sandbox.run("import capture -o b.walk --client 0 --within 0.001").with_status(0);
+    imported.sandbox.run("import capture -o b.walk --world village --client 0 --within 0.001").with_status(0);
     imported.sandbox.run("import capture -o c.walk --client 2").with_status(2).saying("no such client");
+}
+
+#[test]
+fn a_servers_capture_of_a_hundred_clients_has_them_all() {
+    let datagrams = run_and_stop().datagrams(448);
+    let packets: Vec<_> = (50_000..50_100).flat_map(|port| ip_packets(&datagrams, port, 9000)).collect();
+    assert_eq!(import(pcap(&packets), "--client 99").errors(), [None, Some(0), Some(0)]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_endless_file_is_refused() {
+    sandbox!().run("import /dev/zero -o a.walk").with_status(2).saying("it is no capture");
 }
 
 #[test]
@@ -82,7 +95,9 @@ fn what_is_no_use_is_refused_with_its_cause_and_no_file_is_lost() {
     chat.gossip();
     for (file, said) in [
         (Vec::new(), "it is empty"),
-        (b"\x1F\x8B\x08".to_vec(), "unpack it first"),
+        (b"Rar!\x1A\x07".to_vec(), "unpack it first"),
+        (b"\x1F\x8B\x08".to_vec(), "it cannot be read"),
+        (b"PK\x03\x04 and no more".to_vec(), "it is a damaged zip file"),
         (b"spawn here".to_vec(), "it is no capture"),
         (pcap(&[])[..10].to_vec(), "its header is damaged"),
         (pcap(&[]), "there is no movement in it: it has no messages"),

@@ -1,8 +1,10 @@
 //! `doorstep import`, on captures of the tests' own making.
 
+mod archives;
 mod files;
 mod play;
 mod privacy;
+mod stand_in;
 
 use doorstep_sim::Position;
 use doorstep_tests::captures::{FORWARD, PLAYER, Session};
@@ -35,11 +37,12 @@ struct Imported {
     script: String,
 }
 
+/// Imports a capture in the village.
 #[track_caller]
 fn import(file: impl AsRef<[u8]>, flags: &str) -> Imported {
     let sandbox = sandbox!();
     sandbox.write("capture", file);
-    let json = sandbox.run(&format!("import capture -o a.walk --json {flags}")).with_status(0).json();
+    let json = sandbox.run(&format!("import capture -o a.walk --world village --json {flags}")).with_status(0).json();
     Imported { script: sandbox.read("a.walk"), json, sandbox }
 }
 

@@ -34,7 +34,7 @@ fn where_we_part_is_marked_once_and_drawn_and_following_makes_up_for_it() {
     assert_eq!((imported.errors(), imported.script.matches("\nmark").count()), (vec![None, Some(400), Some(400)], 1));
     imported
         .sandbox
-        .run("import capture -o b.walk --run-rate 1 --within 1")
+        .run("import capture -o b.walk --world village --run-rate 1 --within 1")
         .with_status(1)
         .saying("we part at tick 30");
     imported.sandbox.run("plot a.walk -o a.svg").with_status(0);
@@ -148,6 +148,59 @@ fn a_capture_or_a_stretch_may_begin_in_the_middle_of_a_run() {
     whole.messages.last_mut().unwrap().bytes[4] = 1;
     let stretch = import(whole.message_lines(), "--from 0.4 --to 1.5").having("with gait command run 2");
     assert_eq!(stretch.errors(), [None, Some(0)]);
+}
+
+#[test]
+fn following_keeps_a_start_in_full_stride() {
+    let mut session = Session::default();
+    for (time, y) in [(0.0, 99.0), (1.0, 107.0), (1.1, 107.8)] {
+        session.time = time;
+        session.keys(Some(FORWARD), None, &street(y), 1);
+    }
+    assert_eq!(import(session.message_lines(), "--run-rate 2 --follow").errors(), [None, Some(0), Some(0)]);
+}
+
+#[test]
+fn a_client_that_stalls_and_catches_up_has_not_parted_from_us() {
+    for (last, marks) in [(114.4331, 0), (113.4331, 1)] {
+        let mut session = Session::default();
+        session.keys(Some(FORWARD), None, &street(99.0), 1);
+        for (time, y) in [(1.0, 105.4331), (2.0, last)] {
+            session.time = time;
+            session.position(&street(y));
+        }
+        for flags in ["--run-rate 2", "--run-rate 2 --follow"] {
+            assert_eq!(import(session.message_lines(), flags).script.matches("\nmark").count(), marks, "{flags}");
+        }
+    }
+}
+
+#[test]
+fn a_stretch_in_a_combat_stance_is_named_and_left_out_of_the_figures() {
+    let mut session = run_and_stop();
+    for (time, key, y) in [(8.0, Some(FORWARD), 107.2215), (9.0, None, 113.0)] {
+        session.time = time;
+        session.keys_in_magic_stance(key, &street(y));
+    }
+    let imported = import(session.message_lines(), "--within 0.001");
+    assert_eq!(imported.errors()[3..], [None, None]);
+    let said = imported.sandbox.run("import capture -o b.walk --world village").with_status(0);
+    assert!(!said.saying("from 3.00 s to 4.00 s the client is in the magic stance").out.contains("we part"));
+}
+
+#[test]
+fn an_order_from_the_server_stops_the_run_and_the_next_press_starts_it_from_rest() {
+    let mut session = Session::default();
+    session.keys(Some(FORWARD), None, &street(99.0), 1);
+    session.echo(PLAYER, None, 2.0);
+    session.time = 1.0;
+    session.lead();
+    (session.time, session.stamps) = (2.0, [1, 0]);
+    session.keys(Some(FORWARD), None, &street(107.2215), 1);
+    session.time = 3.0;
+    session.position(&street(114.6546));
+    let imported = import(session.message_lines(), "--run-rate 2").having("hold forward run for 30\nwait 30\n");
+    assert_eq!(imported.errors(), [None, None, Some(0)]);
 }
 
 #[test]

@@ -10,8 +10,8 @@ fn output(file: &[u8], flags: &str) -> (Said, Vec<u8>) {
     let sandbox = sandbox!();
     sandbox.write("capture", file);
     let said = sandbox.run(&format!("import capture -o a.walk {flags}"));
-    assert!(std::fs::read_dir(sandbox.folder()).unwrap().count() <= 2);
-    (said, std::fs::read(sandbox.path("a.walk")).unwrap_or_default())
+    assert!(std::fs::read_dir(sandbox.folder()).unwrap().count() <= 3);
+    (said, ["a.walk", "a.toml"].map(|name| std::fs::read(sandbox.path(name)).unwrap_or_default()).concat())
 }
 
 fn replaced(mut bytes: Vec<u8>, from: &[u8], to: &[u8]) -> Vec<u8> {
@@ -59,7 +59,7 @@ fn the_output_is_the_same_whoever_played_and_wherever_and_whenever() {
 #[test]
 fn so_are_the_errors_and_the_skips_wherever_a_file_is_cut() {
     let said = |file: &[u8]| {
-        let capture = Capture::read("capture", file, None).map_err(|error| error.to_string())?;
+        let capture = Capture::read(file, None)?;
         Ok::<_, String>((capture.skips.lines().collect::<Vec<_>>(), capture.plays[0].reports()))
     };
     for (one, other) in forms(false).iter().zip(&forms(true)).take(2) {

@@ -32,7 +32,9 @@ fn a_stop_from_a_run_coasts_the_same_at_any_rate() {
         let coast = strides(&play(&format!("run {rate}\nhold forward for {ticks}\nstop"))).split_off(ticks);
         assert_near(coast.iter().sum(), 0.7884, 0.000_01);
         assert!(coast.len() <= 13, "all of it comes within 0.45 s");
-        assert_near(coast[..3].iter().sum::<f64>() + 0.6 * coast[3], 0.34, 0.005);
+        for (frames, metres) in [(3, 0.3409), (5, 0.5681), (7, 0.7241), (8, 0.7565)] {
+            assert_near(coast[..frames].iter().sum(), metres, 0.000_1);
+        }
     }
 }
 
@@ -46,10 +48,39 @@ fn a_run_from_rest_covers_its_start_and_then_whole_frames() {
 }
 
 #[test]
+fn the_start_of_a_run_has_the_measured_frames() {
+    let start = strides(&play("run 1\nhold forward for 11"));
+    let measured =
+        [(1, 0.025), (2, 0.088), (4, 0.2536), (6, 0.4166), (7, 0.5026), (9, 0.6784), (10, 0.7664), (11, 0.8997)];
+    for (frames, metres) in measured {
+        assert_near(start[..frames].iter().sum(), metres, 0.000_1);
+    }
+}
+
+#[test]
+fn a_tap_of_either_key_goes_as_far_as_the_clients() {
+    assert_near(north("run 1.41\nhold forward for 7\nstop"), 1.66, 0.01);
+    assert_near(north("run 1.409\nhold back for 8"), -0.053, 0.000_1);
+    assert_near(north("run 1.409\nhold back for 8\nstop"), -0.7805, 0.000_1);
+    assert!(north("hold forward for 8\nstop") <= 0.835);
+}
+
+#[test]
+fn rules_2_keep_their_own_frames_and_their_steady_gait() {
+    let rules = Rules::original_numbered(2).unwrap();
+    assert_near(strides(&play_under(rules, "hold forward for 300\nstop"))[300..].iter().sum(), 0.8, 0.000_1);
+    for (rules, is_animated) in [(rules, false), (Rules::ORIGINAL, true), (Rules::MENDED, false)] {
+        let world = WorldFile::parse_under("level", LEVEL, rules, |_| Err(String::new())).unwrap();
+        let players = crate::play(Arc::new(world), "spawn 0xA9B3001A [90 30 94]\nwait 1");
+        assert_eq!(players[0].gait.motion_table().is_some(), is_animated, "{rules}");
+    }
+}
+
+#[test]
 fn a_walk_averages_what_the_games_does_and_coasts_too() {
     let walk = strides(&play("hold forward for 300\nstop"));
     assert_near(walk[..300].iter().sum::<f64>() / 10.0, 2.54, 0.005);
-    assert_near(walk[300..].iter().sum(), 0.8, 0.000_1);
+    assert_near(walk[300..].iter().sum(), 0.4305, 0.000_1);
 }
 
 #[test]
@@ -125,7 +156,7 @@ fn a_teleport_stops_the_legs_and_a_correction_does_not() {
     let coast =
         |step: &str| strides(&play(&format!("run\nhold forward for 30\n{step} 0xA9B3001A [90 30 94]\nwait 1\nstop")));
     assert_eq!(coast("teleport").len(), 31);
-    assert_near(coast("correct")[31..].iter().sum(), 0.7884 - 0.108, 0.000_1);
+    assert_near(coast("correct")[31..].iter().sum(), 0.7884 - 0.1136, 0.000_1);
 }
 
 #[test]

@@ -148,8 +148,7 @@ fn mistakes_in_the_rules_are_named() {
 }
 
 /// A walker pushes squarely at a door, and then opens it.
-const DOOR_PUSH: &str =
-    "world gate.toml\nspawn 0xA9B40100 [3 2.5 0]\nhold forward for 30\nselect Gate\nuse\nhold forward for 30";
+const DOOR_PUSH: &str = "world gate.toml\nbody gait steady\nspawn 0xA9B40100 [3 2.5 0]\nhold forward for 30\nselect Gate\nuse\nhold forward for 30";
 
 fn sandbox_with_gate() -> Sandbox {
     let sandbox = sandbox!();

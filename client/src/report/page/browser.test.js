@@ -14,6 +14,9 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
+// With the game's files, a capture would get no stand-in ground.
+delete process.env.ACDREAM_DAT_DIR;
+
 const RUNS = fileURLToPath(new URL("../../../../tests/data/reports/", import.meta.url));
 const TRAPS = fileURLToPath(new URL("../../../../recordings/traps/", import.meta.url));
 const LAPTOP = { viewport: { width: 1366, height: 768 } };
@@ -30,7 +33,7 @@ after(async () => {
 
 const doorstep = (...words) => execFileSync(process.env.DOORSTEP, words, { encoding: "utf8" });
 const TRAP_NAMES = readdirSync(TRAPS).filter((file) => file.endsWith(".walk")).map((file) => file.slice(0, -5));
-const run = (name) => join(name === "hour" ? folder : TRAP_NAMES.includes(name) ? TRAPS : RUNS, `${name}.walk`);
+const run = (name) => join(name === "hour" ? folder : TRAP_NAMES.includes(name) ? TRAPS : RUNS, name === "capture" ? "capture.zip" : `${name}.walk`);
 
 /** What `report` said of each run that it has been given. */
 const reports = {};
@@ -175,6 +178,15 @@ test("the verdict comes first: the body is stuck, and the game itself does this"
     }
   }));
 
+test("a zipped capture opens where its client was stopped, on ground that is called a stand-in", () =>
+  withReport("capture", {}, async (page) => {
+    assert.match(await page.textContent("#note"), /^the client was stopped/);
+    assert.match(await page.textContent("#notice"), /stand-in/);
+    assert.ok((await page.locator("#plan-signs .reported.apart").count()) > 0);
+    const { status, stderr } = await followInstructions(page);
+    assert.ok(status === 1 && stderr.includes("expected near"), stderr);
+  }));
+
 test("two marks of one tick each have their own address, note, location and text", () =>
   withReport("same-tick", {}, async (page) => {
     const seen = [];
@@ -263,7 +275,7 @@ test("without WebGL the rest of the page works", async () => {
 });
 
 for (const [size, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
-  for (const name of ["ramp", "cones", "two-players"]) {
+  for (const name of ["ramp", "cones", "two-players", "capture"]) {
     test(`${name} fits a ${size}, with the problem and the timeline on the first screen`, () =>
       withReport(name, { device }, async (page) => {
         const { width, height } = device.viewport;

@@ -51,7 +51,7 @@ export function showAbout({ name, facts, needs, notice }) {
   part("name").textContent = name;
   part("facts").append(...facts.flatMap(([term, value]) => [html("dt", {}, term), html("dd", {}, value)]));
   showText("needs", needs);
-  showText("notice", notice ?? null);
+  showText("notice", notice);
   offerFile("save", "recording-data", `${stem}.rec`);
   offerFile("download", "download-data", `${stem}-scripts.zip`);
   for (const button of document.querySelectorAll("button")) {

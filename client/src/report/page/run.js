@@ -73,7 +73,7 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  */
 /**
  * @typedef {object} Run
- * @property {{ name: string, facts: string[][], needs: string | null, hasSurroundings: boolean, notice?: string | null }} about
+ * @property {{ name: string, facts: string[][], needs: string | null, hasSurroundings: boolean, notice: string | null }} about
  * @property {number} ticks
  * @property {Moment[]} moments
  * @property {string[]} issues For each moment, the text for an issue.

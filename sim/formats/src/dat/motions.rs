@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::motion::{Clip, Command, HUMAN_TABLE, MAX_CLIP_RATE, Motion, MotionTable, Stride};
+use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::LoadError;
 
 use super::Parsed;
@@ -51,11 +52,11 @@ pub(super) fn table_of_setup(file: &Container, setup: u32) -> Result<u32, LoadEr
 }
 
 /// The MotionTable with this id. A file that lacks the human's gets the built-in one.
-pub(super) fn table(file: &Container, id: u32) -> Result<MotionTable, LoadError> {
+pub(super) fn table(file: &Container, id: u32, rules: Rules) -> Result<MotionTable, LoadError> {
     if id >> 24 != 9 {
         return Err(file.error(id, "it is no MotionTable: their ids begin with 0x09"));
     } else if id == HUMAN_TABLE && file.find(id)?.is_none() {
-        return Ok(MotionTable::human());
+        return Ok(MotionTable::human(rules));
     }
     let stored = file.load(id, StoredTable::parse)?;
     let mut loader = Loader { file, id, table: MotionTable::default() };

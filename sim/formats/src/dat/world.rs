@@ -90,7 +90,7 @@ impl WorldSource for DatWorld {
     }
 
     fn motion_table(&self, id: u32) -> Result<Arc<MotionTable>, LoadError> {
-        motions::table(&self.shapes.file, id).map(Arc::new)
+        motions::table(&self.shapes.file, id, self.rules()).map(Arc::new)
     }
 
     fn rules(&self) -> Rules {

@@ -27,7 +27,7 @@ mod warnings;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use doorstep_physics::motion::MotionTable;
+use doorstep_physics::motion::{HUMAN_TABLE, MotionTable};
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource, printable};
 use doorstep_physics::transition::Mover;
@@ -207,7 +207,11 @@ impl WorldSource for WorldFile {
     }
 
     fn motion_table(&self, id: u32) -> Result<Arc<MotionTable>, LoadError> {
-        self.base.as_ref().map_or_else(|| MemoryWorld::default().motion_table(id), |base| base.motion_table(id))
+        match &self.base {
+            Some(base) => base.motion_table(id),
+            None if id == HUMAN_TABLE => Ok(Arc::new(MotionTable::human(self.rules()))),
+            None => MemoryWorld::default().motion_table(id),
+        }
     }
 }
 

@@ -128,6 +128,10 @@ switches! {
         NearestPlayers since 2,
         /// At a burden of 2 or more, a jump is refused.
         BurdenRefusesJump since 2,
+        /// The built-in human starts and stops by frames that were measured from the game's client.
+        MeasuredStartsAndStops since 3,
+        /// Under the game's own rules, a script that names no gait gets the animated one.
+        AnimatedGaitByDefault since 3,
         /// A stored frame whose quaternion is no rotation keeps its origin, is not turned, and spoils nothing.
         InvalidRotationIsNone since 3,
     }

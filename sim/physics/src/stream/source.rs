@@ -69,7 +69,7 @@ pub trait WorldSource: Send + Sync {
             let cause = "only DAT files have MotionTables other than the human's, 0x09000001";
             return Err(LoadError::new(format_args!("MotionTable 0x{id:08X}"), cause));
         }
-        Ok(Arc::new(MotionTable::human()))
+        Ok(Arc::new(MotionTable::human(self.rules())))
     }
 
     /// The rules that its landblocks are built under, and that bodies move by in it.

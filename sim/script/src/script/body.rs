@@ -5,6 +5,7 @@ use std::fmt;
 use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::{Fx, MAX_COORDINATE};
 use doorstep_physics::motion::HUMAN_TABLE;
+use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::tick::{BodySpec, Gait};
 
 use crate::words::{Exact, Words, quoted};
@@ -31,6 +32,11 @@ const SWITCHES: [Field<bool>; 5] = [
     ("inelastic", |spec| &mut spec.mover.inelastic),
     ("ethereal", |spec| &mut spec.mover.ethereal),
 ];
+
+/// Whether a script that names no gait gets the animated one under these rules.
+pub(super) fn is_animated_by_default(rules: Rules) -> bool {
+    rules.is_original() && rules.has(Switch::AnimatedGaitByDefault)
+}
 
 /// One setting. An index is into the table of that kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use doorstep_physics::stream::{LoadError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, Gait, Start};
 use doorstep_physics::world::{CellId, EntityKind, Position};
 
-use super::body::BodySetting;
+use super::body::{BodySetting, is_animated_by_default};
 use super::{BodySettings, EntityState, PlayerScript, Script};
 use crate::entity_name::EntityName;
 use doorstep_replay::{Driver, Entrant, Opening, RunError};
@@ -68,7 +68,8 @@ impl Script {
     }
 
     fn gait(&self, part: &PlayerScript, world: &dyn WorldSource) -> Result<Gait, LoadError> {
-        let settings = BodySettings(part.body.iter().map(|setting| setting.item).collect());
+        let usual = BodySetting::Animated(is_animated_by_default(world.rules()));
+        let settings = BodySettings([usual].into_iter().chain(part.body.iter().map(|setting| setting.item)).collect());
         let line = part.body.last().map_or(0, |setting| setting.number);
         let gait = settings.gait(world).map_err(|cause| self.error_on_line(line, cause))?;
         match (&part.animation, gait.motion_table()) {

@@ -73,8 +73,10 @@ impl Script {
 
 impl PlayerScript {
     fn of(entrant: &Entrant) -> Self {
+        // The gait is always stated, since the usual one depends on the rules.
+        let steady = entrant.gait.motion_table().is_none().then_some(BodySetting::Animated(false));
         Self {
-            body: BodySetting::all_for(entrant.spec, &entrant.gait).into_iter().map(unnumbered).collect(),
+            body: BodySetting::all_for(entrant.spec, &entrant.gait).into_iter().chain(steady).map(unnumbered).collect(),
             start: (entrant.start != Start::Absent).then(|| unnumbered(entrant.start)),
             absent: entrant.left || entrant.start == Start::Absent,
             run_rate: Some(entrant.run_rate).filter(|&rate| rate != entrant.spec.run_rate()),

@@ -9,8 +9,9 @@ use doorstep_physics::tick::{InputEvent, InputFrame, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::Position;
 
+use super::body::{BodySetting, is_animated_by_default};
 use super::step::{AXES, DEFAULT_TICK_LIMIT, Held, KEYS, Point, Span, Step};
-use super::{EntityState, PlayerScript, Script};
+use super::{EntityState, Line, PlayerScript, Script};
 use crate::names::{in_quotes, is_quote};
 use crate::target::write_frame;
 use crate::words::{Exact, exact_degrees, shortest};
@@ -34,18 +35,25 @@ impl fmt::Display for Script {
             if self.players.len() > 1 {
                 writeln!(f, "\nplayer {number}")?;
             }
+            // A steady gait that nobody wrote down goes without saying, unless the rules would give another.
+            let is_implied = |setting: &&Line<BodySetting>| {
+                (setting.number, setting.item) == (0, BodySetting::Animated(false))
+                    && !self.rules.is_some_and(is_animated_by_default)
+            };
+            let settings: Vec<_> =
+                part.body.iter().filter(|it| !is_implied(it)).map(|it| it.item.to_string()).collect();
+            if !settings.is_empty() {
+                writeln!(f, "body {}", settings.join(" "))?;
+            }
             write!(f, "{part}")?;
         }
         Ok(())
     }
 }
 
+/// All of a part but its `body` line.
 impl fmt::Display for PlayerScript {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.body.is_empty() {
-            let settings: Vec<_> = self.body.iter().map(|setting| setting.item.to_string()).collect();
-            writeln!(f, "body {}", settings.join(" "))?;
-        }
         match self.start.as_ref().map(|start| &start.item) {
             Some(Start::Spawn(at)) => writeln!(f, "spawn {}", Location(at))?,
             Some(Start::Body(body)) => write_body(f, body)?,

@@ -1,22 +1,24 @@
 //! Makes a script of a client's play, runs it, and says how closely it follows.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use doorstep_physics::math::Fx;
 use doorstep_physics::motion::{Animation, Animator, Command, HUMAN_TABLE, Move};
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::WorldSource;
-use doorstep_physics::tick::{Gait, InputFrame, Start, TICKS_PER_SECOND};
-use doorstep_physics::world::{EntityId, EntityKind, Position};
-
-use super::message::{Keys, PEACE};
-use super::play::{Arrival, Entry, Play};
-use super::skills::{estimated_run_rate, jumper, seconds};
-use super::walk::{Beat, MAX_SILENCE, Swing, Verdict, Walk, beats, rounded, ticks_in, tidy};
-use doorstep_replay::{Driver, Flow, Opening, RunError, Tick};
+use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Start, TICKS_PER_SECOND};
+use doorstep_physics::world::{Behaviour, ObjectId, Position};
+use doorstep_replay::{Driver, Flow, Opening, ReportedPosition, RunError, Tick};
 use doorstep_script::{Runner, Script};
 
-const APART: Fx = doorstep_replay::ReportedPosition::APART;
+use super::message::{Keys, MAGIC};
+use super::partings::{self, Method, Ours, Parting};
+use super::play::{Arrival, Entry, Play};
+use super::skills::{estimated_run_rate, jumper, seconds};
+use super::timing::{MAX_SILENCE, TimedEntry, on_ticks, ticks_in};
+use super::transcript::{DoorStep, Transcript, rounded, tidy};
+
 /// A door of a capture is the world's door that stands nearest, within this many metres.
 const SAME_DOOR: Fx = Fx::int(2);
 /// A capture is taken to begin in the middle of a run if that follows its first reports, and better by this many metres.
@@ -27,28 +29,42 @@ const CLEARLY_BETTER: Fx = Fx::lit("0.25");
 pub struct ImportOptions {
     /// Take up the client's position at every report on the ground, so that errors do not add up.
     pub follow: bool,
+    /// The world is the play's [stand-in ground](Play::stand_in_ground). The script then always follows, and marks only
+    /// where the client was stopped or deflected.
+    pub on_stand_in: bool,
     /// The run rate throughout, in place of the server's.
     pub run_rate: Option<Fx>,
     /// Leave out the reports before this many seconds after the first.
     pub from: Fx,
-    /// Leave out those after this many.
+    /// Leave out the reports after this many seconds.
     pub to: Option<Fx>,
 }
 
-/// A position that the client reported.
+/// A position that the client reported, and how our body compares.
 #[derive(Clone, Copy, Debug)]
-pub struct Sighting {
-    /// Seconds since its first report.
+pub struct ComparedReport {
+    /// Seconds since the client's first report.
     pub time: Fx,
-    /// The tick of the script after which ours should be there.
+    /// The tick of the script after which our body should be there.
     pub tick: u32,
     /// The position.
     pub at: Position,
-    /// How far ours was from it, in metres. There is none where the script starts, where something other than known
-    /// keys moved the client's body, and where the world has no room for ours.
+    /// How far our body was from it, in metres. There is none where the script starts, where something other than known
+    /// keys moved the client's body, in a combat stance, and where the world has no room for ours.
     pub error: Option<Fx>,
-    /// It is further than half a metre, and was not just before.
-    pub parts: bool,
+    /// How the two bodies part here, if they do, and how far apart they are.
+    pub parting: Option<(Parting, Fx)>,
+}
+
+/// A time that the client spent in a combat stance, whose animations Doorstep does not have.
+#[derive(Clone, Debug)]
+pub struct CombatStretch {
+    /// What the stance is called, such as `the magic stance`.
+    pub stance: String,
+    /// The time of its first report, in seconds since the client's first.
+    pub from: Fx,
+    /// The time of its last report.
+    pub to: Fx,
 }
 
 /// A play as a script.
@@ -57,8 +73,11 @@ pub struct Import {
     rules: Rules,
     opening: Opening,
     steps: String,
+    on_stand_in: bool,
     /// Every report that the script covers.
-    pub sightings: Vec<Sighting>,
+    pub reports: Vec<ComparedReport>,
+    /// The stretches that are left out of the errors.
+    pub combat: Vec<CombatStretch>,
     /// What was guessed, left out or could not be done.
     pub warnings: Vec<String>,
 }
@@ -72,66 +91,83 @@ impl Import {
         options: &ImportOptions,
         progress: &mut dyn FnMut(u32, u32),
     ) -> Option<Self> {
-        let epoch = play.entries[0].time;
+        let (epoch, on_stand_in) = (play.entries[0].time, options.on_stand_in);
         let time_of = |entry: &Entry| seconds(entry.time - epoch);
         let first = play.entries.partition_point(|entry| time_of(entry) < options.from);
         let end = play.entries.partition_point(|entry| options.to.is_none_or(|to| time_of(entry) <= to));
         let entries = play.entries.get(first..end).filter(|entries| !entries.is_empty())?;
 
-        let (mut beats, mut warnings) = (beats(entries), Vec::new());
+        let (mut timed, mut warnings) = (on_ticks(entries), Vec::new());
         if options.run_rate.is_some() {
-            beats.iter_mut().for_each(|beat| beat.entry.run_rate = None);
+            timed.iter_mut().for_each(|timed| timed.entry.run_rate = None);
         }
         let run_rate = options.run_rate.unwrap_or_else(|| run_rate_at(&play.entries, first, &mut warnings));
-        let swings = swings(play, &beats, &**world, &mut warnings);
-        let keys = play.entries[..first].iter().rev().find_map(Entry::keys);
-        let mut walk = Walk {
-            beats: &beats,
-            swings: &swings,
+        let doors = if on_stand_in { Vec::new() } else { door_steps(play, &timed, &**world, &mut warnings) };
+        let known_keys = play.entries[..first].iter().rev().find_map(Entry::keys);
+        let keys = Keys { charging: false, ..known_keys.unwrap_or(Keys::NONE) };
+        let mut transcript = Transcript {
+            reports: &timed,
+            doors: &doors,
             body: jumper(entries),
-            keys: Keys { charging: false, ..keys.unwrap_or(Keys::NONE) },
             run_rate: rounded(run_rate, 6),
-            follow: options.follow,
+            method: Method { keys, follows: options.follow || on_stand_in, on_stand_in },
             epoch,
         };
-        if keys.is_none() {
-            walk.keys = keys_at_start(walk, world);
+        if known_keys.is_none() {
+            transcript.method.keys = keys_at_start(transcript, world);
         }
-        warn_of_entries(entries, beats.len(), &mut warnings);
+        warn_of_entries(entries, timed.len(), &mut warnings);
 
-        let mut verdicts = Vec::new();
-        if let Err(error) = measure(&walk, world, &mut verdicts, progress) {
+        let mut ours = vec![None; timed.len()];
+        if let Err(error) = measure(&transcript, world, &mut ours, progress) {
             warnings.push(format!("the script cannot be run to its end in this world: {error}"));
         }
-        verdicts.resize(beats.len(), Verdict::default());
-        let unmeasured =
-            beats.iter().zip(&verdicts).filter(|(beat, it)| beat.is_compared && it.error.is_none()).count();
+        let unmeasured = timed.iter().zip(&ours).filter(|(timed, ours)| timed.is_compared && ours.is_none()).count();
         if unmeasured > 0 {
             warnings
                 .push(format!("reports that are not compared, since our body could not be put there: {unmeasured}"));
         }
-        let sightings = beats.iter().zip(&verdicts).map(|(Beat { tick, entry, .. }, &Verdict { error, parts })| {
-            Sighting { time: time_of(entry), tick: *tick, at: entry.report.at, error, parts }
+        let comparisons = partings::compare(&timed, &ours, transcript.method);
+        let reports = timed.iter().zip(&comparisons).map(|(TimedEntry { tick, entry, .. }, it)| ComparedReport {
+            time: time_of(entry),
+            tick: *tick,
+            at: entry.report.at,
+            error: it.distance.filter(|_| !entry.in_combat()),
+            parting: it.parting.zip(it.distance),
         });
-        let (opening, steps) = (opening(&walk, &**world), walk.steps(&verdicts));
-        Some(Self { rules: world.rules(), opening, steps, sightings: sightings.collect(), warnings })
+        let in_combat = entries.chunk_by(|one, other| one.stance == other.stance).filter(|run| run[0].in_combat());
+        let combat = in_combat.map(|run| CombatStretch {
+            stance: if run[0].stance == MAGIC { "the magic stance" } else { "a weapon's stance" }.into(),
+            from: time_of(&run[0]),
+            to: time_of(&run[run.len() - 1]),
+        });
+        Some(Self {
+            rules: world.rules(),
+            opening: opening(&transcript, &**world),
+            steps: transcript.steps(&comparisons),
+            on_stand_in,
+            reports: reports.collect(),
+            combat: combat.collect(),
+            warnings,
+        })
     }
 
     /// The mean of the errors that there are, in metres.
     pub fn mean_error(&self) -> Option<Fx> {
-        mean(self.sightings.iter().filter_map(|sighting| sighting.error))
+        mean(self.reports.iter().filter_map(|report| report.error))
     }
 
-    /// The largest of them.
+    /// The largest error, in metres.
     pub fn max_error(&self) -> Option<Fx> {
-        self.sightings.iter().filter_map(|sighting| sighting.error).max()
+        self.reports.iter().filter_map(|report| report.error).max()
     }
 
     /// The text of the script, which asks for `world`.
     pub fn script(&self, world: Option<String>) -> String {
         let rules = if self.rules == Rules::ORIGINAL { "original".into() } else { self.rules.to_string() };
         let about = "# Play of the original client, from a capture. Times count from its first report.";
-        format!("{about}\nrules {rules}\n{}\n{}", first_lines(&self.opening, world), self.steps)
+        let ground = if self.on_stand_in { "# Its world is stand-in ground, with no walls.\n" } else { "" };
+        format!("{about}\n{ground}rules {rules}\n{}\n{}", first_lines(&self.opening, world), self.steps)
     }
 }
 
@@ -150,7 +186,7 @@ fn mean(values: impl Iterator<Item = Fx>) -> Option<Fx> {
 fn run_rate_at(entries: &[Entry], first: usize, warnings: &mut Vec<String>) -> Fx {
     let (earlier, later) = entries.split_at(first + 1);
     earlier.iter().rev().chain(later).find_map(|entry| entry.run_rate).unwrap_or_else(|| {
-        let rate = estimated_run_rate(entries).unwrap_or(Fx::ONE);
+        let rate = estimated_run_rate(entries).map_or(Fx::ONE, |rate| rounded(rate, 3));
         if entries.iter().filter_map(Entry::keys).any(|keys| keys.run && keys.axes[..2] != [0, 0]) {
             warnings
                 .push(format!("the server does not say how fast the player runs; the run rate {rate:.2} is a guess"));
@@ -160,108 +196,111 @@ fn run_rate_at(entries: &[Entry], first: usize, warnings: &mut Vec<String>) -> F
 }
 
 fn warn_of_entries(entries: &[Entry], kept: usize, warnings: &mut Vec<String>) {
-    let count = |test: fn(&Entry) -> bool| entries.iter().filter(|entry| test(entry)).count();
+    let count = |arrival| entries.iter().filter(|entry| entry.arrival == arrival).count();
     let silences = entries.windows(2).filter(|pair| pair[1].time - pair[0].time > MAX_SILENCE).count();
     let counts = [
         ("reports that are left out, since a script can be no longer", entries.len() - kept),
         ("silences that are cut to ten minutes", silences),
-        ("reports that came out of order, whose times are not known", count(|it| it.arrival == Arrival::UnknownTime)),
-        ("reports before the first change of keys", count(|it| it.arrival == Arrival::UnknownKeys)),
-        (
-            "changes of keys in a combat stance, which are played as if out of combat",
-            count(|it| it.keys().is_some_and(|keys| keys.stance != PEACE)),
-        ),
+        ("reports that came out of order, whose times are not known", count(Arrival::UnknownTime)),
+        ("reports before the first change of keys", count(Arrival::UnknownKeys)),
     ];
     warnings.extend(counts.into_iter().filter(|&(_, count)| count > 0).map(|(what, count)| format!("{what}: {count}")));
 }
 
 /// The changes of the doors that the world has too.
-fn swings(play: &Play, beats: &[Beat], world: &dyn WorldSource, warnings: &mut Vec<String>) -> Vec<Swing> {
-    let (mut swings, mut known) = (Vec::new(), std::collections::BTreeMap::new());
+fn door_steps(play: &Play, timed: &[TimedEntry], world: &dyn WorldSource, warnings: &mut Vec<String>) -> Vec<DoorStep> {
+    let (mut steps, mut known) = (Vec::new(), BTreeMap::new());
     for change in &play.doors {
-        let beat = beats.partition_point(|beat| beat.entry.time < change.time);
-        let Some(next) = beats.get(beat) else { break };
+        let report = timed.partition_point(|timed| timed.entry.time < change.time);
+        let Some(next) = timed.get(report) else { break };
         let door = *known.entry((change.at.cell, change.at.origin)).or_insert_with(|| door_at(world, &change.at));
         let ticks_before = ticks_in(next.entry.time - change.time);
-        swings.extend(door.map(|door| Swing { beat, ticks_before, door, open: change.open }));
+        steps.extend(door.map(|door| DoorStep { report, ticks_before, door, open: change.open }));
     }
     let lacking = known.values().filter(|door| door.is_none()).count();
     if lacking > 0 {
         warnings.push(format!("doors of the capture that this world does not have: {lacking}"));
     }
-    swings
+    steps
 }
 
-fn door_at(world: &dyn WorldSource, at: &Position) -> Option<EntityId> {
+fn door_at(world: &dyn WorldSource, at: &Position) -> Option<ObjectId> {
     let landblock = world.landblock(at.cell.landblock())?;
-    let doors = landblock.objects().filter(|entity| matches!(entity.behaviour, EntityKind::Door { .. }));
+    let doors = landblock.objects().filter(|object| matches!(object.behaviour, Behaviour::Door { .. }));
     let (distance, nearest) = doors.map(|door| ((door.origin() - at.origin).length(), door.id)).min()?;
     (distance <= SAME_DOOR).then_some(nearest)
 }
 
-/// Whether the forward key was down when the capture began shows only in where the body went next.
-fn keys_at_start(walk: Walk<'_>, world: &Arc<dyn WorldSource>) -> Keys {
-    let Some((first, keys)) = walk.beats.iter().enumerate().find_map(|(index, beat)| Some((index, beat.entry.keys()?)))
-    else {
+/// The keys that were down when the capture began. Whether the forward key was shows only in where the body went next.
+fn keys_at_start(transcript: Transcript<'_>, world: &Arc<dyn WorldSource>) -> Keys {
+    let mut with_keys = transcript.reports.iter().enumerate();
+    let Some((first, keys)) = with_keys.find_map(|(index, timed)| Some((index, timed.entry.keys()?))) else {
         return Keys::NONE;
     };
-    let beats = &walk.beats[..walk.beats.len().min(first + 3)];
+    let reports = &transcript.reports[..transcript.reports.len().min(first + 3)];
     let error_with = |keys| {
-        let mut verdicts = Vec::new();
-        measure(&Walk { beats, keys, ..walk }, world, &mut verdicts, &mut |_, _| {}).ok()?;
-        mean(verdicts.iter().filter_map(|verdict| verdict.error))
+        // Following would make up for a wrong start at the first report, and so hide most of the evidence.
+        let (method, mut ours) = (Method { keys, follows: false, ..transcript.method }, vec![None; reports.len()]);
+        measure(&Transcript { reports, method, ..transcript }, world, &mut ours, &mut |_, _| {}).ok()?;
+        mean(partings::compare(reports, &ours, method).iter().filter_map(|comparison| comparison.distance))
     };
     let going = Keys { axes: [InputFrame::FULL, 0, 0], charging: false, ..keys };
-    match (error_with(Keys::NONE), error_with(going)) {
-        (Some(from_rest), Some(under_way)) if under_way <= APART && under_way + CLEARLY_BETTER < from_rest => going,
-        _ => Keys::NONE,
-    }
+    let is_better =
+        |(from_rest, under_way)| under_way <= ReportedPosition::APART && under_way + CLEARLY_BETTER < from_rest;
+    if error_with(Keys::NONE).zip(error_with(going)).is_some_and(is_better) { going } else { Keys::NONE }
 }
 
 /// The body at the first report. If it goes forward already, its legs are in full stride.
-fn opening(walk: &Walk<'_>, world: &dyn WorldSource) -> Opening {
-    let mut animation = Animation::new(HUMAN_TABLE);
-    if walk.keys.axes[0] == InputFrame::FULL
+fn opening(transcript: &Transcript<'_>, world: &dyn WorldSource) -> Opening {
+    let (mut animation, keys) = (Animation::new(HUMAN_TABLE), transcript.method.keys);
+    if keys.axes[0] == InputFrame::FULL
         && let Ok(table) = world.motion_table(HUMAN_TABLE)
     {
-        let (command, speed) = if walk.keys.run { (Command::Run, walk.run_rate) } else { (Command::Walk, Fx::ONE) };
+        let (command, speed) = if keys.run { (Command::Run, transcript.run_rate) } else { (Command::Walk, Fx::ONE) };
         let mut animator = Animator::new(&mut animation, &table, world.rules());
         animator.set_keys([Some(Move { command, speed }), None, None]);
         for _ in 0..2 * TICKS_PER_SECOND {
             animator.advance();
         }
     }
-    let start = Start::Spawn(tidy(walk.beats[0].entry.report.at));
-    let mut opening = Opening::solo(walk.body, start).with_gait(Gait { animation: Some(animation) });
-    opening.players[0].run_rate = walk.run_rate;
+    let start = Start::Spawn(tidy(transcript.reports[0].entry.report.at));
+    let mut opening = Opening::solo(transcript.body, start).with_gait(Gait { animation: Some(animation) });
+    opening.players[0].run_rate = transcript.run_rate;
     opening
 }
 
-/// Runs the very steps that will be written, and adds a verdict for each beat up to the last that it comes to.
+/// Runs the very steps that will be written, and notes in `ours` where our body is at each report that is compared.
 fn measure(
-    walk: &Walk<'_>,
+    transcript: &Transcript<'_>,
     world: &Arc<dyn WorldSource>,
-    verdicts: &mut Vec<Verdict>,
+    ours: &mut [Option<Ours>],
     progress: &mut dyn FnMut(u32, u32),
 ) -> Result<(), RunError> {
-    let opening = opening(walk, &**world);
-    let script = Script::parse("the script", &(first_lines(&opening, None) + &walk.steps(&[])))?;
-    let ticks = walk.beats.last().map_or(0, |beat| beat.tick);
-    let mut compared = (0..walk.beats.len()).filter(|&index| walk.beats[index].is_compared);
-    let (mut is_apart, mut is_lost) = (false, false);
-    let mut judge = |tick: &mut Tick<'_>| {
-        for ((_, error), index) in tick.reported(0).zip(&mut compared) {
-            if !is_lost {
-                verdicts.resize(index, Verdict::default());
-                verdicts.push(Verdict { error: Some(error), parts: error > APART && !is_apart });
-                is_apart = error > APART;
-            }
+    let opening = opening(transcript, &**world);
+    let script = Script::parse("the script", &(first_lines(&opening, None) + &transcript.steps(&[])))?;
+    let reports = transcript.reports;
+    let mut compared = (0..reports.len()).filter(|&index| reports[index].is_compared);
+    let (mut from, mut stayed_grounded, mut is_lost) = (reports[0].entry.report.at, true, false);
+    let mut observer = |tick: &mut Tick<'_>| {
+        let (position, events) = (tick.before.players[0].body.position, &tick.inputs[0].events);
+        let mut begins_stretch_at = None;
+        for (_, index) in tick.reported(0).zip(&mut compared) {
+            ours[index] = (!is_lost).then_some(Ours { position, from, stayed_grounded });
+            begins_stretch_at = Some(position);
         }
         if let Some(placed) = tick.simulation.reports()[0].placed {
-            (is_apart, is_lost) = (false, !placed);
+            is_lost = !placed;
+            begins_stretch_at = events.iter().rev().find_map(|event| match event {
+                InputEvent::Correct(at) | InputEvent::Teleport(at) => Some(*at),
+                _ => None,
+            });
         }
-        progress(tick.state().tick, ticks);
+        if let Some(at) = begins_stretch_at {
+            (from, stayed_grounded) = (at, true);
+        }
+        stayed_grounded &= tick.state().players[0].body.is_grounded();
+        progress(tick.state().tick, reports[reports.len() - 1].tick);
         Ok(Flow::Continue)
     };
-    Driver::new(world.clone(), &opening)?.run(&mut Runner::new(&script), &mut [&mut judge])
+    Driver::new(world.clone(), &opening)?.run(&mut Runner::new(&script), &mut [&mut observer])
 }

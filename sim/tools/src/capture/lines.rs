@@ -1,6 +1,6 @@
 //! Dereth's two forms of capture: a JSON object a line, each a datagram or a whole message.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::time::Duration;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -11,8 +11,8 @@ use super::play::Micros;
 use super::skips::Skip;
 use super::traffic::Traffic;
 
-/// A longer line is skipped.
-const MAX_LINE_BYTES: u64 = 4 << 20;
+/// Reading ends after this many bytes in a row that are no line of a capture.
+const MAX_UNUSABLE_BYTES: u64 = 4 << 20;
 
 #[derive(Deserialize)]
 struct Line {
@@ -31,19 +31,24 @@ pub(super) fn read(head: &[u8], bytes: impl Read, traffic: &mut Traffic) -> Resu
         _ => None,
     };
     let mut text = BufReader::new(DecodeReaderBytesBuilder::new().encoding(unmarked_utf16).build(bytes));
-    let (mut bytes, mut is_capture) = (Vec::new(), false);
-    while let Some(read) = next_line(&mut text, &mut bytes).transpose() {
-        if read.is_err() || traffic.is_full() {
+    let (mut bytes, mut is_capture, mut unusable) = (Vec::new(), false, 0);
+    loop {
+        bytes.clear();
+        let read = text.by_ref().take(MAX_UNUSABLE_BYTES).read_until(b'\n', &mut bytes);
+        if matches!(read, Ok(0)) {
+            break;
+        } else if read.is_err() || unusable >= MAX_UNUSABLE_BYTES || traffic.is_full() {
             traffic.skips.advance("line");
-            traffic.skips.note(if read.is_err() { Skip::Damaged } else { Skip::TooLong });
+            traffic.skips.note(if traffic.is_full() { Skip::TooLong } else { Skip::Damaged });
             break;
         }
+        unusable += bytes.len() as u64;
         for line in String::from_utf8_lossy(&bytes).trim_end().split('\r') {
             traffic.skips.advance("line");
             // Files that were joined keep a byte-order mark each, and DOS tools end a file with Ctrl-Z.
             let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}' || c == '\u{1A}');
             match take_line(line, traffic) {
-                Some(()) => is_capture = true,
+                Some(()) => (is_capture, unusable) = (true, 0),
                 None if line.is_empty() => {}
                 None => traffic.skips.note(Skip::BadLine),
             }
@@ -55,16 +60,6 @@ pub(super) fn read(head: &[u8], bytes: impl Read, traffic: &mut Traffic) -> Resu
         );
     }
     Ok(())
-}
-
-/// Reads a line into `bytes`, or the start of one that is too long. Gives nothing at the end of the text.
-fn next_line(text: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<Option<()>> {
-    bytes.clear();
-    if text.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', bytes)? as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n")
-    {
-        text.skip_until(b'\n')?;
-    }
-    Ok((!bytes.is_empty()).then_some(()))
 }
 
 fn take_line(line: &str, traffic: &mut Traffic) -> Option<()> {

@@ -7,6 +7,8 @@ use doorstep_physics::world::{CellId, Position};
 
 /// The stance out of combat.
 pub(super) const PEACE: u32 = 0x8000_003D;
+/// The stance in which spells are cast.
+pub(super) const MAGIC: u32 = 0x8000_0049;
 /// The pace of a key while the run key is down.
 const RUNNING: u32 = 2;
 /// The commands that push each axis of an input frame up, and down.
@@ -53,7 +55,7 @@ pub(super) enum Message {
     Character {
         id: ObjectId,
         instance: u16,
-        news: News,
+        update: Update,
     },
     Door {
         id: ObjectId,
@@ -114,14 +116,14 @@ impl Keys {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum News {
+pub(super) enum Update {
     IsAt(CellId, Vec3),
     /// The server repeats the character's own keys, and adds how fast that makes it.
     Echo(Option<RunRate>),
     /// The server has it strike a pose or change its stance.
     Posed,
-    /// The server has it go to something or face it.
-    Led,
+    /// The server orders the character to go to something, or to face it.
+    Ordered,
 }
 
 #[derive(Clone, Copy)]
@@ -193,21 +195,21 @@ fn keys(bytes: &mut &[u8]) -> Parsed<Keys> {
 
 fn position_update(bytes: &mut &[u8]) -> Parsed<Message> {
     let (id, flags, cell) = (id(bytes)?, bytes.try_get_u32_le()?, CellId(bytes.try_get_u32_le()?));
-    let news = News::IsAt(cell, vector(bytes, MAX_COORDINATE)?);
+    let update = Update::IsAt(cell, vector(bytes, MAX_COORDINATE)?);
     let rotation = 4 - (flags & 0x78).count_ones();
     take(bytes, 4 * (rotation + 3 * (flags & 1) + (flags >> 1 & 1)) as usize)?;
-    Ok(Message::Character { id, instance: bytes.try_get_u16_le()?, news })
+    Ok(Message::Character { id, instance: bytes.try_get_u16_le()?, update })
 }
 
 fn motion_update(bytes: &mut &[u8]) -> Parsed<Message> {
     let (id, instance) = (id(bytes)?, bytes.try_get_u16_le()?);
     let head = take(bytes, 10)?;
-    let news = match (head[4] != 0, head[6]) {
-        (true, 0) => News::Echo(run_rate(bytes)?),
-        (false, 0) => News::Posed,
-        _ => News::Led,
+    let update = match (head[4] != 0, head[6]) {
+        (true, 0) => Update::Echo(run_rate(bytes)?),
+        (false, 0) => Update::Posed,
+        _ => Update::Ordered,
     };
-    Ok(Message::Character { id, instance, news })
+    Ok(Message::Character { id, instance, update })
 }
 
 fn run_rate(bytes: &mut &[u8]) -> Parsed<Option<RunRate>> {

@@ -8,52 +8,60 @@ mod frames;
 mod import;
 mod lines;
 mod message;
+mod partings;
 mod play;
 mod skills;
 mod skips;
+mod stand_in;
+mod timing;
 mod traffic;
-mod walk;
+mod transcript;
 
 use std::io::Read;
 
-use doorstep_physics::stream::LoadError;
-pub use import::{Import, ImportOptions, Sighting};
-pub use play::Play;
-pub use skips::Skips;
-
+pub use self::import::{CombatStretch, ComparedReport, Import, ImportOptions};
+pub use self::partings::Parting;
+pub use self::play::Play;
+pub use self::skips::Skips;
+pub use self::stand_in::is_stand_in;
 use self::traffic::Traffic;
+
+/// This many bytes of a file tell its kind.
+const HEAD_BYTES: u64 = 4;
 
 /// What a capture has of movement.
 #[derive(Debug)]
 pub struct Capture {
-    /// That of each client that reported any position, in order of appearance. There is at least one.
+    /// The play of each client that reported any position, in order of appearance. There is at least one.
     pub plays: Vec<Play>,
     /// What could not be used.
     pub skips: Skips,
 }
 
 impl Capture {
+    /// Whether a file that begins with `head` is a capture.
+    pub fn is_one(head: &[u8]) -> bool {
+        frames::Format::of(head).is_some() || lines::read(head, head, &mut Traffic::default()).is_ok()
+    }
+
     /// Reads a pcap or a pcapng file, or JSON lines of Dereth's, as a stream. `port` is the server's, if that is
     /// neither one of the usual ones nor lower than the client's.
     ///
     /// # Errors
-    /// If `file` is none of these, or has no movement.
-    pub fn read(file: &str, mut bytes: impl Read + Send, port: Option<u16>) -> Result<Self, LoadError> {
+    /// Says why, if the bytes are none of these or have no movement.
+    pub fn read(mut bytes: impl Read, port: Option<u16>) -> Result<Self, String> {
         let mut head = Vec::new();
-        let read = bytes.by_ref().take(frames::MAX_BLOCK_BYTES as u64 / 2).read_to_end(&mut head);
-        read.map_err(|error| LoadError::new(file, format_args!("it cannot be read: {error}")))?;
+        bytes
+            .by_ref()
+            .take(HEAD_BYTES)
+            .read_to_end(&mut head)
+            .map_err(|error| format!("it cannot be read: {error}"))?;
         let (whole, mut traffic) = (head.chain(bytes), Traffic::new(port));
-        let outcome = match head[..] {
-            [] => Err("it is empty"),
-            [0x1F, 0x8B, ..] | [b'P', b'K', 3, 4, ..] | [b'7', b'z', 0xBC, 0xAF, ..] | [b'R', b'a', b'r', b'!', ..] => {
-                Err("it is compressed; unpack it first")
-            }
-            [0x0A, 0x0D, 0x0D, 0x0A, ..] | [0xA1, 0xB2, ..] | [_, _, 0xB2, 0xA1, ..] => {
-                frames::read(whole, &mut traffic)
-            }
-            _ => lines::read(&head, whole, &mut traffic),
-        };
-        outcome.map_err(|cause| LoadError::new(file, cause))?;
+        match frames::Format::of(&head) {
+            _ if head.is_empty() => return Err("it is empty".into()),
+            Some(format) => frames::read(format, whole, &mut traffic)?,
+            None => lines::read(&head, whole, &mut traffic)?,
+        }
 
         let (messages, (plays, skips)) = (traffic.messages, traffic.finish());
         if plays.is_empty() {
@@ -62,7 +70,7 @@ impl Capture {
                 count => format!("of its messages of the game ({count}), none is a client's keys, position or jump"),
             };
             let causes: Vec<_> = [found].into_iter().chain(skips.lines()).collect();
-            return Err(LoadError::new(file, format_args!("there is no movement in it: {}", causes.join("; "))));
+            return Err(format!("there is no movement in it: {}", causes.join("; ")));
         }
         Ok(Self { plays, skips })
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use doorstep_physics::math::Fx;
 use doorstep_physics::world::Position;
 
-use super::message::{Action, Keys, Message, News, ObjectId, Report};
+use super::message::{Action, Keys, Message, ObjectId, PEACE, Report, Update};
 use super::skips::{Skip, Skips};
 
 /// A time in microseconds. It is never negative.
@@ -22,7 +22,7 @@ const MAX_UNCLAIMED: usize = 50_000;
 /// How the body got to a reported position. The later kinds outweigh the earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Arrival {
-    /// By its keys, so ours should be there too.
+    /// By its keys, so our body should be there too.
     Walked,
     /// By keys that were pressed before the capture began.
     UnknownKeys,
@@ -41,11 +41,19 @@ pub(super) struct Entry {
     pub arrival: Arrival,
     /// The run rate from here on, if the server gave it.
     pub run_rate: Option<Fx>,
+    /// The stance that the client got here in, as far as its keys say.
+    pub stance: u32,
+    /// When the server ordered the body somewhere, if it has since the last report. That ends what the keys were doing.
+    pub ordered_at: Option<Micros>,
 }
 
 impl Entry {
     pub fn keys(&self) -> Option<Keys> {
         if let Action::Keys(keys) = self.report.action { Some(keys) } else { None }
+    }
+
+    pub fn in_combat(&self) -> bool {
+        self.stance != PEACE
     }
 
     fn arrives(&mut self, how: Arrival) {
@@ -77,11 +85,11 @@ impl Play {
     }
 }
 
-struct Dispatch {
+struct CharacterUpdate {
     time: Micros,
     id: ObjectId,
     instance: u16,
-    news: News,
+    update: Update,
 }
 
 /// A client's messages as they are read.
@@ -91,9 +99,9 @@ pub(super) struct Log {
     teleports: Vec<Micros>,
     /// The character that it played first, and the one that it plays now.
     characters: Option<(ObjectId, ObjectId)>,
-    own: Vec<Dispatch>,
+    own: Vec<CharacterUpdate>,
     /// What came before its character was known, as in a capture that begins in the middle of a session.
-    unclaimed: Vec<Dispatch>,
+    unclaimed: Vec<CharacterUpdate>,
     door_places: BTreeMap<ObjectId, Position>,
     doors: Vec<DoorChange>,
 }
@@ -106,17 +114,22 @@ impl Log {
 
     pub fn add(&mut self, time: Micros, message: Message) {
         match message {
-            Message::Report(report) => {
-                self.entries.push(Entry { time, report, arrival: Arrival::Walked, run_rate: None })
-            }
+            Message::Report(report) => self.entries.push(Entry {
+                time,
+                report,
+                arrival: Arrival::Walked,
+                run_rate: None,
+                stance: PEACE,
+                ordered_at: None,
+            }),
             Message::Player(id) => self.characters.get_or_insert((id, id)).1 = id,
             Message::TeleportBegins => self.teleports.push(time),
-            Message::Character { id, instance, news } => match self.characters {
-                Some((_, own)) if own == id && !matches!(news, News::IsAt(..)) => {
-                    self.own.push(Dispatch { time, id, instance, news });
+            Message::Character { id, instance, update } => match self.characters {
+                Some((_, own)) if own == id && !matches!(update, Update::IsAt(..)) => {
+                    self.own.push(CharacterUpdate { time, id, instance, update });
                 }
                 None if id.is_player() && self.unclaimed.len() < MAX_UNCLAIMED => {
-                    self.unclaimed.push(Dispatch { time, id, instance, news });
+                    self.unclaimed.push(CharacterUpdate { time, id, instance, update });
                 }
                 _ => {}
             },
@@ -138,14 +151,15 @@ impl Log {
             return None;
         }
         let character = likeliest_character(&entries, &self.unclaimed).or(self.characters.map(|(first, _)| first));
-        self.own.extend(self.unclaimed.into_iter().filter(|dispatch| Some(dispatch.id) == character));
-        self.own.sort_by_key(|dispatch| dispatch.time);
-        hear_server(&mut entries, &self.own);
+        self.own.extend(self.unclaimed.into_iter().filter(|told| Some(told.id) == character));
+        self.own.sort_by_key(|told| told.time);
+        apply_updates(&mut entries, &self.own);
         for time in self.teleports {
             let next = entries.partition_point(|entry| entry.time <= time);
             entries.get_mut(next).into_iter().for_each(|entry| entry.arrives(Arrival::Teleported));
         }
         compare_neighbours(&mut entries);
+        note_stances(&mut entries);
         self.doors.sort_by_key(|change| change.time);
         Some(Play { entries, doors: self.doors })
     }
@@ -184,16 +198,16 @@ fn answered(entries: &[Entry], time: Micros, fits: impl Fn(&Entry) -> bool) -> O
 }
 
 /// The character of whom the server most often repeats what the client has just said.
-fn likeliest_character(entries: &[Entry], dispatches: &[Dispatch]) -> Option<ObjectId> {
+fn likeliest_character(entries: &[Entry], updates: &[CharacterUpdate]) -> Option<ObjectId> {
     let mut votes = BTreeMap::new();
-    for &Dispatch { time, id, instance, news } in dispatches {
+    for &CharacterUpdate { time, id, instance, update } in updates {
         let is_repeated = |entry: &Entry| {
             let Report { at, stamps, .. } = entry.report;
             stamps.instance == instance
-                && match news {
-                    News::IsAt(cell, origin) => (cell, origin) == (at.cell, at.origin),
-                    News::Echo(_) => entry.keys().is_some(),
-                    News::Posed | News::Led => false,
+                && match update {
+                    Update::IsAt(cell, origin) => (cell, origin) == (at.cell, at.origin),
+                    Update::Echo(_) => entry.keys().is_some(),
+                    Update::Posed | Update::Ordered => false,
                 }
         };
         if answered(entries, time, is_repeated).is_some() {
@@ -203,24 +217,25 @@ fn likeliest_character(entries: &[Entry], dispatches: &[Dispatch]) -> Option<Obj
     votes.into_iter().max_by_key(|&(_, count)| count).map(|(id, _)| id)
 }
 
-/// Notes the run rates, and where the server steered. `dispatches` are in order of time.
-fn hear_server(entries: &mut [Entry], dispatches: &[Dispatch]) {
-    let mut led_until = 0;
-    for &Dispatch { time, news, .. } in dispatches {
+/// Notes the run rates, and where the server steered. `updates` are in order of time.
+fn apply_updates(entries: &mut [Entry], updates: &[CharacterUpdate]) {
+    let mut steered_until = 0;
+    for &CharacterUpdate { time, update, .. } in updates {
         let next = entries.partition_point(|entry| entry.time <= time);
-        match news {
-            News::Echo(Some(told)) => {
+        match update {
+            Update::Echo(Some(echo)) => {
                 let entry = entries.get_mut(answered(entries, time, |entry| entry.keys().is_some()).unwrap_or(next));
-                if let Some(entry) = entry.filter(|entry| !told.backward || entry.keys().is_some_and(|keys| keys.run)) {
-                    entry.run_rate = Some(told.rate);
+                if let Some(entry) = entry.filter(|entry| !echo.backward || entry.keys().is_some_and(|keys| keys.run)) {
+                    entry.run_rate = Some(echo.rate);
                 }
             }
-            News::Posed => entries.get_mut(next).into_iter().for_each(|entry| entry.arrives(Arrival::Steered)),
-            // The server leads the body until the player next touches a key.
-            News::Led if next >= led_until => {
+            Update::Posed => entries.get_mut(next).into_iter().for_each(|entry| entry.arrives(Arrival::Steered)),
+            // The server steers the body until the player next touches a key.
+            Update::Ordered if next >= steered_until => {
+                entries.get_mut(next).into_iter().for_each(|entry| entry.ordered_at = Some(time));
                 for (entry, index) in entries[next..].iter_mut().zip(next..) {
                     entry.arrives(Arrival::Steered);
-                    led_until = index + 1;
+                    steered_until = index + 1;
                     if entry.keys().is_some() {
                         break;
                     }
@@ -228,6 +243,15 @@ fn hear_server(entries: &mut [Entry], dispatches: &[Dispatch]) {
             }
             _ => {}
         }
+    }
+}
+
+/// Gives each entry the stance of the last keys up to its own.
+fn note_stances(entries: &mut [Entry]) {
+    let mut stance = PEACE;
+    for entry in entries {
+        stance = entry.keys().map_or(stance, |keys| keys.stance);
+        entry.stance = stance;
     }
 }
 

@@ -9,7 +9,7 @@ use super::play::{Arrival, Entry, Micros, SECOND};
 /// Two speeds of take-off that differ by less than this are the same, in metres a second.
 const SAME_RISE: Fx = Fx::lit("0.0001");
 /// How far a run from rest stays behind one at full speed on average, in metres.
-const START_LAG: Fx = Fx::lit("0.564");
+const START_LAG: Fx = Fx::lit("0.5669");
 /// A shorter stretch says too little about a speed, and in a longer one the body was held up or in the air.
 const USEFUL_STRETCH: (Micros, Micros) = (SECOND * 2 / 5, SECOND * 6 / 5);
 

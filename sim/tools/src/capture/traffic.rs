@@ -1,5 +1,6 @@
 //! Sorts a capture's packets by client and direction.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
@@ -9,7 +10,7 @@ use super::play::{Log, Micros, Play};
 use super::skips::{Skip, Skips};
 
 const USUAL_PORTS: RangeInclusive<u16> = 9000..=9013;
-const MAX_CLIENTS: usize = 64;
+const MAX_CLIENTS: usize = 4096;
 /// Reading ends once this many messages have been kept, over all clients.
 const MAX_KEPT: usize = 500_000;
 
@@ -18,7 +19,6 @@ type Address = Option<SocketAddr>;
 
 #[derive(Default)]
 struct Client {
-    address: Address,
     /// By [`Sender`].
     fragments: [Reassembly; 2],
     log: Log,
@@ -28,7 +28,12 @@ struct Client {
 #[derive(Default)]
 pub(super) struct Traffic {
     server_port: Option<u16>,
+    /// In order of appearance.
     clients: Vec<Client>,
+    /// The index of each client, by its address.
+    numbers: BTreeMap<Address, usize>,
+    /// How many messages the clients' logs keep.
+    kept: usize,
     /// How many messages there were, of any kind.
     pub messages: u64,
     pub skips: Skips,
@@ -40,7 +45,7 @@ impl Traffic {
     }
 
     pub fn is_full(&self) -> bool {
-        self.clients.iter().map(|client| client.log.len()).sum::<usize>() >= MAX_KEPT
+        self.kept >= MAX_KEPT
     }
 
     /// A server answers from the port after the one that it listens on, so only the client's end names a session.
@@ -75,7 +80,12 @@ impl Traffic {
     pub fn add_message(&mut self, address: Address, time: Micros, sender: Sender, bytes: &[u8]) {
         self.messages += 1;
         match (Message::parse(sender, bytes), self.client(address)) {
-            (Ok(Some(message)), Some(number)) => self.clients[number].log.add(time, message),
+            (Ok(Some(message)), Some(number)) => {
+                let log = &mut self.clients[number].log;
+                self.kept -= log.len();
+                log.add(time, message);
+                self.kept += log.len();
+            }
             (Err(Malformed), _) => self.skips.note(Skip::BadMessage),
             _ => {}
         }
@@ -93,20 +103,22 @@ impl Traffic {
 
     /// A new connection numbers its messages afresh.
     fn reconnect(&mut self, address: Address) {
-        for client in self.clients.iter_mut().filter(|client| client.address == address) {
-            client.fragments.iter_mut().for_each(|fragments| fragments.reset(&mut self.skips));
+        if let Some(&number) = self.numbers.get(&address) {
+            self.clients[number].fragments.iter_mut().for_each(|fragments| fragments.reset(&mut self.skips));
         }
     }
 
+    /// The index of the client at `address`, which is added if it is new and there is room.
     fn client(&mut self, address: Address) -> Option<usize> {
-        let known = self.clients.iter().position(|client| client.address == address);
+        let known = self.numbers.get(&address).copied();
         if known.is_some() {
             return known;
         } else if self.clients.len() == MAX_CLIENTS {
             self.skips.note(Skip::TooManyClients);
             return None;
         }
-        self.clients.push(Client { address, ..Client::default() });
+        self.numbers.insert(address, self.clients.len());
+        self.clients.push(Client::default());
         Some(self.clients.len() - 1)
     }
 }
