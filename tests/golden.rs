@@ -7,9 +7,12 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::LazyLock;
-use std::{env, io, panic};
+use std::{env, fs, io, panic};
 
 use doorstep_golden::{Golden, Invariants, RulesChoice, Suite, Summary};
+use doorstep_physics::probe::{Event, Rule, RulesFired};
+use doorstep_physics::rules::{Rules, Switch};
+use doorstep_replay::{Flow, Observer, RunError, Tick};
 
 static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::open(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap());
 
@@ -73,4 +76,93 @@ fn every_golden_run_matches_its_snapshot() {
         // The harness hides what a passing test prints, unless it is written like this.
         writeln!(io::stderr(), "\n{summary}\n").unwrap();
     }
+}
+
+/// An observer that notes every rule that acts.
+#[derive(Default)]
+struct RulesSeen(RulesFired);
+
+impl Observer for RulesSeen {
+    fn wants_probes(&self, _: u32) -> bool {
+        true
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        for probe in tick.probes {
+            if let Event::Acted { rule, .. } | Event::ContactWrite { rule, .. } = probe.event {
+                self.0.insert(rule);
+            }
+        }
+        Ok(Flow::Continue)
+    }
+}
+
+/// Each script with its text, the shortest first. Wanders are left out, since they cover what they do by luck.
+fn scripts() -> Vec<(&'static Golden, String)> {
+    let scripts =
+        SUITE.goldens.iter().filter(|golden| golden.name.ends_with(".walk") && !golden.name.starts_with("wanders/"));
+    let mut scripts: Vec<_> = scripts.map(|golden| (golden, fs::read_to_string(&golden.path).unwrap())).collect();
+    scripts.sort_by_key(|(_, text)| text.len());
+    scripts
+}
+
+#[test]
+fn every_rule_acts_in_a_golden_run() {
+    let mut seen = RulesSeen::default();
+    let scripts = scripts();
+    // The camera is no part of a tick, so its rule leaves no probe. A script sees it through a condition.
+    if scripts.iter().any(|(_, text)| text.lines().any(|line| line.starts_with("expect camera"))) {
+        seen.0.insert(Rule::Clip);
+    }
+    let unseen = |seen: &RulesSeen| Rule::ALL.iter().filter(|&&rule| !seen.0.contains(rule)).collect::<Vec<_>>();
+    for (golden, _) in scripts {
+        if !unseen(&seen).is_empty() {
+            // The first test reports a run that cannot be played.
+            let _ = SUITE.play(golden, RulesChoice::Own, Invariants::Skipped, Some(&mut seen));
+        }
+    }
+    assert!(unseen(&seen).is_empty(), "add scripts to recordings/ in which these rules act: {:?}", unseen(&seen));
+}
+
+/// Switches that no script in `recordings/` can show, each with the file under `tests/tests` and the test there that does.
+const TESTED_ELSEWHERE: &[(Switch, &str, &str)] = &[
+    // A digest is in no state.
+    (Switch::WholeDigest, "game_data/retail.rs", "a_parts_bound_is_in_the_digest_from_version_2_on"),
+    // The golden runs are also played on platforms whose harness reads no dumps.
+    (Switch::DumpsInOwnLandblock, "game_data/dumps.rs", "a_building_that_is_measured_from_another_landblock"),
+    // It saves work, and is meant to change no route.
+    (Switch::OpenGroundIsWalkable, "reach/open_ground.rs", "every_way_that_it_takes_for_granted_can_be_walked"),
+    // Only an embedder asks for such a move.
+    (Switch::CuresInEveryMove, "objects/commands.rs", "a_single_move_has_the_cures_of_a_tick"),
+];
+
+/// Whether a script plays differently, or not at all, when `switch` is off.
+fn depends_on(golden: &Golden, switch: Switch) -> bool {
+    let play = |rules| SUITE.play(golden, rules, Invariants::Skipped, None);
+    play(RulesChoice::Own).is_ok_and(|with| {
+        with.rules().version() == Rules::MENDED.version()
+            && !play(RulesChoice::Given(with.rules().without(switch)))
+                .is_ok_and(|without| without.snapshot == with.snapshot)
+    })
+}
+
+#[test]
+fn every_switch_changes_a_golden_run_that_names_it() {
+    let (scripts, mut complaints) = (scripts(), Vec::new());
+    for &switch in Switch::ALL.iter().filter(|switch| TESTED_ELSEWHERE.iter().all(|(other, ..)| other != *switch)) {
+        let name = format!("{switch:?}");
+        if !scripts.iter().any(|(golden, text)| text.contains(&name) && depends_on(golden, switch)) {
+            complaints.push(match scripts.iter().find(|(golden, _)| depends_on(golden, switch)) {
+                Some((golden, _)) => format!("{name} changes {}; say so in a comment there", golden.name),
+                None => format!("{name} changes no golden run; add a script that it does, and name it in a comment"),
+            });
+        }
+    }
+    for (switch, file, test) in TESTED_ELSEWHERE {
+        let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tests").join(file));
+        if !text.is_ok_and(|text| text.contains(&format!("fn {test}"))) {
+            complaints.push(format!("{switch:?} is said to be tested by {test} in {file}, which is not there"));
+        }
+    }
+    assert!(complaints.is_empty(), "\n{}", complaints.join("\n"));
 }

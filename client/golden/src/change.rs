@@ -14,7 +14,7 @@ use crate::baseline::Baseline;
 use crate::outcome::{Outcome, Source};
 use crate::remarks::{self, renumbering};
 use crate::situation::Situation;
-use crate::snapshot::{END, POSE, Row};
+use crate::snapshot::{END, POSE, Row, has_hash_of_all_ticks};
 
 /// What is known of an accepted run beyond its snapshot.
 pub(crate) enum History {
@@ -30,6 +30,8 @@ pub(crate) enum History {
 pub struct Change {
     /// The run has no snapshot yet.
     pub(crate) new: bool,
+    /// Every state is as it was. Only the world differs, as when its solids are numbered otherwise.
+    pub(crate) same_states: bool,
     /// The first tick that is known to differ.
     pub(crate) tick: Option<u32>,
     /// The exact first difference, unless only the snapshot could be compared.
@@ -86,6 +88,7 @@ impl Change {
             tick: first_row
                 .and_then(|index| old.get(index).into_iter().chain(new.get(index)).map(|row| row.tick).min()),
             end_distance: remarks::moves(&old, &new, END).map(|(_, distance)| distance).max(),
+            same_states: has_hash_of_all_ticks(accepted, outcome.baseline.hash) && outcome.divergence.is_none(),
             ..Self::default()
         };
         let has_same_path = match (history, &outcome.source) {
@@ -191,6 +194,7 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.divergence, self.tick) {
             _ if self.new => return f.write_str("has no snapshot yet"),
+            _ if self.same_states => return f.write_str("has the same state on every tick, but its world has changed"),
             _ if !self.renumbered.is_empty() => {
                 return write!(f, "takes the same path, but {}", renumbering(&self.renumbered));
             }

@@ -82,6 +82,7 @@ impl RunReport {
             None => "cannot be played",
             Some(change) if change.new => "no snapshot yet",
             Some(change) if change.caused_by_rules => "changed by the newer rules",
+            Some(change) if change.same_states => "only the world has changed",
             Some(change) if !change.renumbered.is_empty() => "cells were renumbered",
             Some(_) if self.evidence.suspect.is_empty() => "changed, and no first tick is known to differ",
             Some(_) => return None,

@@ -6,6 +6,7 @@ mod damage;
 mod dumps;
 mod images;
 mod looks;
+mod oddities;
 mod other_files;
 mod records;
 mod retail;

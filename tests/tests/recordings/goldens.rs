@@ -135,6 +135,16 @@ fn a_change_is_told_by_its_largest_distance_and_by_what_the_body_met() {
 }
 
 #[test]
+fn a_solid_that_is_only_renumbered_is_reported_as_that() {
+    let sandbox = sandbox!();
+    sandbox.write("room.toml", "room = [{ x = [0, 6], y = [0, 9] }]\nprop = [{ at = [3, 5], box = [2, 1, 2] }]");
+    sandbox.write("recordings/a.walk", "world ../room.toml\nspawn 3 1\ngoto 3 8");
+    sandbox.run("goldens --update").with_status(0);
+    sandbox.edit("room.toml", "prop = [", "prop = [{ at = [1, 8], sphere = 0.2 }, ");
+    sandbox.run("goldens").with_status(1).saying("a.walk: has the same state on every tick");
+}
+
+#[test]
 fn a_run_that_cannot_start_counts_and_no_runs_are_no_pass() {
     let sandbox = authors_sandbox();
     sandbox.edit("recordings/a.walk", "goto", "spawn 0xA9B40177 [30 1 0]\ngoto");

@@ -3,6 +3,7 @@
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::Player;
+use doorstep_physics::transition::EYE_HEIGHT;
 use doorstep_physics::world::{EntityId, LandblockId};
 
 use super::{AXES, Bound, Condition, Quality, Test};
@@ -92,6 +93,13 @@ impl<'a> Subject<'a> {
         Ok(target.way_from(&self.player.body.position, self.home, self.simulation)?.length())
     }
 
+    /// How far from the eyes a camera gets that is pulled toward a point of the body's landblock.
+    fn camera_distance(&mut self, toward: Vec3) -> Result<Fx, RunError> {
+        let (at, (streamer, state)) = (self.player.body.position, self.simulation.streamer_and_state());
+        let camera = streamer.with(|world| world.place_camera(&state.entities, &at, toward))?;
+        Ok((camera.origin_in(at.cell) - at.origin - Vec3::vertical(EYE_HEIGHT)).length())
+    }
+
     fn held(&self) -> Vec<EntityId> {
         let taken = self.simulation.state().entities.taken.iter();
         taken.filter(|&&(_, holder)| holder as usize == self.number).map(|&(item, _)| item).collect()
@@ -119,6 +127,7 @@ impl<'a> Subject<'a> {
             Test::Heading(heading, within) => {
                 Angle(((at.heading - *heading).0 as i32).unsigned_abs()).to_degrees() <= *within
             }
+            &Test::Camera(toward, distance, within) => (self.camera_distance(toward)? - distance).abs() <= within,
             Test::Is(quality) => self.is(*quality)?,
             Test::Selected(None) => selection.is_none(),
             Test::Selected(Some(name)) => {
@@ -168,6 +177,7 @@ impl<'a> Subject<'a> {
                 format!("the body is at {}, {:.3} m away", place(self.feet(frame)), self.distance(target)?)
             }
             Test::Heading(..) => format!("the heading is {:.3}", body.position.heading.to_degrees()),
+            &Test::Camera(toward, ..) => format!("the camera gets {:.4} m", self.camera_distance(toward)?),
             Test::Is(_) => {
                 format!("the body is {not}{test}, at {} {}", body.position.cell, place(body.position.origin))
             }

@@ -5,7 +5,7 @@ mod evaluate;
 use std::fmt;
 use std::str::FromStr;
 
-use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE};
+use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::stream::printable;
 use doorstep_physics::world::{CellId, LandblockId, Position};
 
@@ -40,6 +40,8 @@ enum Test {
     Near(Target, Fx),
     /// To within some degrees.
     Heading(Angle, Fx),
+    /// A camera that is pulled toward the point gets some metres from the eyes, to within some metres.
+    Camera(Vec3, Fx, Fx),
     Is(Quality),
     Selected(Option<EntityName>),
     /// Whether a door is open.
@@ -174,6 +176,11 @@ impl Test {
             }
             "in" => Self::In(words.name("the room's name")?.0),
             "heading" => Self::Heading(words.degrees()?, tolerance(words, Fx::ONE)?),
+            "camera" => {
+                let toward = words.vector("the camera's point", MAX_COORDINATE)?;
+                let distance = words.number("the camera's distance", Fx::ZERO..=MAX_COORDINATE)?;
+                Self::Camera(toward, distance, tolerance(words, USUAL_TOLERANCE)?)
+            }
             "selected" => Self::Selected(EntityName::parse_or_nothing(words)?),
             "holding" => Self::Holding(EntityName::parse_or_nothing(words)?),
             "open" | "closed" => Self::Door(EntityName::parse(words)?, keyword == "open"),
@@ -185,7 +192,7 @@ impl Test {
                 Some(&(_, quality)) => Self::Is(quality),
                 None => {
                     let qualities = QUALITIES.map(|(name, _)| name).join(", ");
-                    let others = "cell, in, x, y, z, near, heading, selected, holding, open, closed, object";
+                    let others = "cell, in, x, y, z, near, heading, camera, selected, holding, open, closed, object";
                     return Err(format!("{} is no condition; there are {others}, {qualities}", quoted(written)));
                 }
             },
@@ -232,6 +239,9 @@ impl fmt::Display for Test {
             }
             Self::Near(target, within) => write!(f, "near {target} within {within}"),
             Self::Heading(heading, within) => write!(f, "heading {} within {within}", exact_degrees(*heading)),
+            Self::Camera(Vec3 { x, y, z }, distance, within) => {
+                write!(f, "camera [{x} {y} {z}] {distance} within {within}")
+            }
             Self::Is(quality) => {
                 QUALITIES.iter().filter(|(_, it)| it == quality).try_for_each(|(name, _)| f.write_str(name))
             }
