@@ -3,7 +3,7 @@
 use anyhow::Result;
 use doorstep_io::runs::OpenRun;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_replay::{TrackEventKind, Tracker};
+use doorstep_replay::{ObjectTracker, TrackEventKind, Tracker};
 use doorstep_script::{Runner, Script};
 use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::{Divergence, Observer, RunError};
@@ -55,8 +55,9 @@ impl Source {
         let world = self.world().source.clone();
         let (mut tracker, mut poses, mut maker) =
             (Tracker::of_events(), PoseSampler::default(), BaselineMaker::default());
+        let mut objects = ObjectTracker::default();
         let mut watch = (invariants == Invariants::Checked).then(|| Watch::new(world.clone()));
-        let mut observers: Vec<&mut dyn Observer> = vec![&mut tracker, &mut poses, &mut maker, &mut watch];
+        let mut observers: Vec<&mut dyn Observer> = vec![&mut tracker, &mut objects, &mut poses, &mut maker, &mut watch];
         observers.extend(onlooker.map(|onlooker| onlooker as &mut dyn Observer));
         let (driver, divergence, mut faults) = match &self {
             Self::Script(script, _) => {
@@ -80,7 +81,7 @@ impl Source {
             }
         }
         let (baseline, end) = (maker.finish(), driver.state().clone());
-        let snapshot = snapshot::write(&*world, &tracker.events(), &poses, &end, baseline.hash);
+        let snapshot = snapshot::write(&*world, &tracker.events(), &objects, &poses, &end, baseline.hash);
         Ok(Outcome { snapshot, source: self, baseline, end, divergence, faults, notes })
     }
 }

@@ -1,10 +1,10 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
 use doorstep_physics::stream::printable;
-use doorstep_replay::{TrackEvent, TrackEventKind};
+use doorstep_replay::{ObjectTracker, TrackEvent, TrackEventKind};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{
-    Body, EntityId, Owner, ParseRulesError, Position, Rules, Simulation, State, TICKS_PER_SECOND, WorldSource,
+    Body, ObjectId, Owner, ParseRulesError, Position, Rules, Simulation, State, TICKS_PER_SECOND, WorldSource,
 };
 
 /// Poses are a second apart, or as many seconds as keep them within this number.
@@ -98,6 +98,7 @@ impl Observer for PoseSampler {
 pub fn write(
     world: &dyn WorldSource,
     events: &[TrackEvent],
+    objects: &ObjectTracker,
     sampler: &PoseSampler,
     end: &State,
     all_ticks: u64,
@@ -111,8 +112,13 @@ pub fn write(
         let footing = if body.is_grounded() { "grounded" } else { "airborne" };
         row(tick, player, format!("{verb} {footing}, facing {:.1}", body.position.heading.to_degrees()), body.position)
     };
+    let name = |id| name_of(id, world, objects);
     let listed = events.iter().take(MAX_EVENTS);
-    let mut rows: Vec<_> = listed.map(|it| row(it.tick, it.player, words(it.kind, world), it.position)).collect();
+    let mut rows: Vec<_> = listed.map(|it| row(it.tick, it.player, words(it.kind, &name), it.position)).collect();
+    // A command acts after its tick, and so after the pose of that tick.
+    let commands = objects.commands().iter().take(MAX_EVENTS).map(|command| {
+        Row { tick: command.tick, what: format!("{} {}", command.verb, name(command.object)), position: command.position }
+    });
     let mut latest = vec![None; end.players.len()];
     for &sample @ (tick, player, body) in &sampler.poses {
         // A body that stands still needs no second line.
@@ -122,6 +128,7 @@ pub fn write(
         latest[player as usize] = Some(body);
     }
     rows.extend(poses_of(end).map(|sample| pose(END, sample)));
+    rows.extend(commands);
     rows.sort_by_key(|row| row.tick);
 
     let mut lines = Vec::new();
@@ -137,12 +144,17 @@ pub fn write(
     lines.join("\n")
 }
 
-fn words(kind: TrackEventKind, world: &dyn WorldSource) -> String {
-    let name = |id: EntityId| {
-        let landblock = world.landblock(id.landblock());
-        let entity = landblock.as_ref().and_then(|landblock| landblock.first_object(id)).map(|first| &first.object);
-        entity.map_or(id.to_string(), |entity| format!("\"{}\"", printable(entity.name())))
-    };
+/// An object's name in quotation marks, or else its id.
+fn name_of(id: ObjectId, world: &dyn WorldSource, objects: &ObjectTracker) -> String {
+    if let Some(number) = id.player() {
+        return format!("player {number}");
+    }
+    let first = || Some(world.landblock(id.landblock())?.first_object(id)?.object.name().to_owned());
+    let name = objects.name_of(id).map(str::to_owned).or_else(first);
+    name.map_or(id.to_string(), |name| format!("\"{}\"", printable(&name)))
+}
+
+fn words(kind: TrackEventKind, name: &impl Fn(ObjectId) -> String) -> String {
     match kind {
         TrackEventKind::Joined => "joins".into(),
         TrackEventKind::Left => "leaves".into(),

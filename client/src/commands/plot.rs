@@ -10,14 +10,14 @@ use doorstep_io::queries::Referees;
 use doorstep_io::runs::ReplayArgs;
 use doorstep_io::{files, flags, paths};
 use doorstep_physics::stream::printable;
-use doorstep_replay::Tracker;
+use doorstep_replay::{ObjectTracker, Tracker};
 use doorstep_sim::{LandblockId, Rules};
 use doorstep_tools::diagnose::counted;
 use serde::Serialize;
 
 use crate::capture;
 use crate::commands::shared::{Common, Status};
-use crate::plot::{self, MAX_TRACKS, Plot};
+use crate::plot::{self, LiveObjects, MAX_TRACKS, Plot};
 
 /// With no run, rooms are sought in this many landblocks, the nearest to the start first.
 const MAX_SEARCHED: usize = 121;
@@ -75,7 +75,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 
 fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
-    let ticks = args.ticks.unwrap_or(Ticks::ALL);
+    // The plan is that of the first run, with its objects.
+    let (ticks, mut objects) = (args.ticks.unwrap_or(Ticks::ALL), None);
     for path in &args.files {
         let is_capture = capture::is_capture(path);
         // The name of a capture may be that of its player.
@@ -99,8 +100,10 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
         }
         let length = ticks.last.min(run.recording.ticks()).saturating_sub(ticks.first);
         let interval = (u64::from(length) * players.len() as u64).div_ceil(MAX_SAMPLES) as u32;
+        let mut object_tracker = ObjectTracker::near_players(players.clone());
         let mut tracker = Tracker::of_players(players).during(ticks.first..=ticks.last).thinned(interval, []);
-        probing::replay(&run, &mut [&mut tracker])?;
+        probing::replay(&run, &mut [&mut tracker, &mut object_tracker])?;
+        objects.get_or_insert(object_tracker.finish());
         let found = tracker.finish();
         let is_alone = matches!(&found[..], [track] if track.player == 0);
         tracks.extend(found.into_iter().map(|track| match run.recording.captions().name(track.player) {
@@ -117,7 +120,8 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
         !tracks.is_empty(),
         "{title}: there is nothing to draw: those ticks are past the end, or have no player in the world"
     );
-    Ok(plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks))
+    let objects = LiveObjects { tracks: &objects.unwrap_or_default(), ticks: ticks.first..=ticks.last };
+    Ok(plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks, objects))
 }
 
 fn draw_world(args: &Args, common: &Common) -> Result<Plot> {

@@ -20,6 +20,7 @@ use doorstep_sim::WorldSource;
 
 pub use self::ground::{Ground, feet, in_world};
 use self::layout::GUTTERS;
+pub use self::plan::LiveObjects;
 pub use self::queries::track_of_queries;
 use self::svg::{Frame, Svg};
 use self::visits::VisitedStorey;
@@ -30,6 +31,8 @@ const WIDTHS: (f64, f64) = (720.0, 1120.0);
 const MARGIN: f64 = 16.0;
 /// The most storeys of a run that get a plan. Those on which least time was spent are left out.
 const MAX_STOREYS: usize = 8;
+/// The plan of a run has at most this many corners.
+const MAX_CORNERS: usize = 16_000;
 
 /// The most tracks that have a colour of their own.
 pub const MAX_TRACKS: usize = 8;
@@ -42,15 +45,15 @@ pub struct Plot {
     pub storeys: Vec<String>,
 }
 
-/// Draws tracks over `world`. Each comes with its name in the legend.
-pub fn draw(world: &dyn WorldSource, title: &str, named_tracks: &[(String, Track)]) -> Plot {
+/// Draws tracks over `world` and the `objects` that their run has changed. Each track comes with its name in the legend.
+pub fn draw(world: &dyn WorldSource, title: &str, named_tracks: &[(String, Track)], objects: LiveObjects<'_>) -> Plot {
     let (ground, tracks) = (Ground::new(world), named_tracks.iter().map(|(_, track)| track).collect::<Vec<_>>());
     let (storeys, left_out) = visits::busiest_storeys(&ground, &tracks, MAX_STOREYS);
     let shapes: Vec<_> = storeys.iter().map(|visited| visited.storey.area.shape()).collect();
     let panels = layout::rows(&shapes, WIDTHS.1 - 2.0 * MARGIN);
     let width = panels.iter().map(|panel| panel[0] + panel[2] + 2.0 * MARGIN).fold(WIDTHS.0, f64::max);
 
-    let mut svg = Svg::default();
+    let (mut svg, extras) = (Svg::default(), plan::Extras { objects, corners: MAX_CORNERS });
     svg.text("title", [MARGIN, 28.0], title);
     let top = legend::draw(&mut svg, [MARGIN, 52.0], width - 2.0 * MARGIN, named_tracks);
     let ((left, above, below), mut bottom) = (GUTTERS, top);
@@ -58,7 +61,7 @@ pub fn draw(world: &dyn WorldSource, title: &str, named_tracks: &[(String, Track
         let frame = Frame::fitting([MARGIN + x, top + y, across, down], storey.area);
         svg.text("heading", [MARGIN + x, top + y - 8.0], &storey.title);
         svg.clipped(frame.pixels, |svg| {
-            plan::draw(svg, &frame, &ground, storey);
+            plan::draw(svg, &frame, &ground, storey, &extras, |_, _| {});
             path::draw(svg, &frame, &tracks, holds);
             reported::draw_on_plan(svg, &frame, &tracks, holds);
         });

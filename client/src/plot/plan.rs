@@ -1,28 +1,29 @@
 //! The floor plan of one storey: what a body standing on it could walk on or run into.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use doorstep_physics::world::{CELL_SIZE, LANDBLOCK_SIZE, Shapes, Solid, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{CELL_SIZE, LANDBLOCK_SIZE, WALKABLE_NORMAL_Z};
+use doorstep_replay::{ObjectPose, ObjectTrack};
 use doorstep_sim::geometry::Aabb;
-use doorstep_sim::{EntityKind, Landblock, LandblockId, Owner, Vec3};
+use doorstep_sim::{Behaviour, Form, Landblock, LandblockId, ObjectId, Owner, Position, Solid, Surface, Vec3};
 use doorstep_tools::diagnose::walkable_polygons;
 
-use super::ground::{Ground, Point, in_world};
+use super::ground::{Ground, Point, feet, in_world};
 use super::labels::Subject;
 use super::storeys::{STOREY_REACH, Storey};
 use super::svg::{Area, Frame, Pixel, Svg, graduations, round_step};
 
 /// Surfaces between these heights over the floor are in a body's way, in metres.
 const IN_THE_WAY: (f64, f64) = (0.1, 1.8);
+/// An object between these heights over the floor is on the storey, in metres.
+const OBJECT_HEIGHTS: RangeInclusive<f64> = -1.0..=2.8;
 /// A wall that fills less of that than this is a step, a sill or a beam, in metres.
 const FULL_WALL: f64 = 1.0;
 /// A surface whose normal has a smaller z than this is a wall, and no slope.
 const LEAST_SLOPE_RISE: f64 = 0.1;
 /// A view of more landblocks than this shows no plan, since nothing of one could be made out.
 const MAX_LANDBLOCKS: i32 = 144;
-/// A plan has at most this many corners, and at most a tenth as many circles.
-const MAX_CORNERS: usize = 16_000;
 /// Labels and portals are drawn from this many pixels a metre.
 const DETAIL_SCALE: f64 = 5.0;
 /// A narrower cell is a doorway or a window, and is named only on a large plan, in metres.
@@ -61,6 +62,8 @@ struct Plan<'a> {
     frame: &'a Frame,
     ground: &'a Ground<'a>,
     storey: &'a Storey,
+    /// The objects that are drawn from their tracks, and not as their landblocks have them.
+    tracked: BTreeSet<ObjectId>,
     shapes: BTreeMap<Layer, Vec<Vec<Pixel>>>,
     circles: Vec<(Layer, Pixel, f64)>,
     labels: Vec<(Owner, Subject, Pixel, String)>,
@@ -68,9 +71,17 @@ struct Plan<'a> {
     corners: usize,
 }
 
-/// Draws what is on `storey` within `frame`.
-pub fn draw<'a>(svg: &mut Svg, frame: &'a Frame, ground: &'a Ground<'a>, storey: &'a Storey) {
-    draw_tinted(svg, frame, ground, storey, MAX_CORNERS, |_, _| {});
+/// The objects that a run has changed, and the ticks of that run which a plan is about.
+pub struct LiveObjects<'a> {
+    pub tracks: &'a [ObjectTrack],
+    pub ticks: RangeInclusive<u32>,
+}
+
+/// What a plan holds besides the world as it begins.
+pub struct Extras<'a> {
+    pub objects: LiveObjects<'a>,
+    /// The most corners that the plan may have. It may have a tenth as many circles.
+    pub corners: usize,
 }
 
 /// The two points at which a caller may draw between the layers of a plan.
@@ -80,17 +91,18 @@ pub enum TintLayer {
     OverFloors,
 }
 
-/// [`draw`], with at most so many `corners`, and a call of `tint` for each [`TintLayer`].
-pub fn draw_tinted<'a>(
+/// Draws what is on `storey` within `frame`, with a call of `tint` for each [`TintLayer`].
+pub fn draw<'a>(
     svg: &mut Svg,
     frame: &'a Frame,
     ground: &'a Ground<'a>,
     storey: &'a Storey,
-    corners: usize,
+    &Extras { ref objects, corners }: &Extras<'_>,
     tint: impl Fn(&mut Svg, TintLayer),
 ) {
-    let mut plan =
-        Plan { frame, ground, storey, shapes: BTreeMap::new(), circles: Vec::new(), labels: Vec::new(), corners };
+    let (tracked, (shapes, circles, labels)) = (objects.tracks.iter().map(|track| track.id).collect(), Default::default());
+    let mut plan = Plan { frame, ground, storey, tracked, shapes, circles, labels, corners };
+    let ways: Vec<_> = objects.tracks.iter().flat_map(|track| plan.add_object(track, &objects.ticks)).collect();
     let landblocks: Vec<_> = in_view(frame, storey).into_iter().filter_map(|id| ground.landblock(id)).collect();
     for landblock in &landblocks {
         landblock.solids_seen_from(storey.cell).iter().for_each(|solid| plan.add_solid(landblock, solid));
@@ -111,6 +123,7 @@ pub fn draw_tinted<'a>(
     tint(svg, TintLayer::OverFloors);
     draw_layers(svg, Layer::Steep..=Layer::Entity);
     plan.circles.iter().take(corners / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
+    svg.lines("object-way", ways);
     plan.labels.iter().for_each(|(owner, subject, at, text)| svg.label_of(Some(*owner), *subject, *at, text));
 }
 
@@ -166,35 +179,67 @@ impl Plan<'_> {
     }
 
     fn add_solid(&mut self, landblock: &Landblock, solid: &Solid) {
-        if !self.shows(landblock, &solid.bounds) || self.ground.is_dungeon(solid.home) != self.storey.site.dungeon {
-            return;
-        }
-        let floor = self.ground.datum(solid.home, solid.frame.origin) + self.storey.level;
-        let place = |point: Vec3| over(floor, in_world(landblock.id(), point.to_f64()));
         let thing = match solid.owner {
-            Owner::Object(..) => Some(Layer::Object),
+            Owner::Entity(id) if self.tracked.contains(&id) => return,
             Owner::Entity(_) => Some(Layer::Entity),
+            Owner::Object(..) => Some(Layer::Object),
             _ => None,
         };
-        let mut add_round = |low: Vec3, height: f64, radius: f64| {
-            let low = place(low);
-            if low[2] < IN_THE_WAY.1 && low[2] + height > -IN_THE_WAY.0 {
-                self.circles.push((thing.unwrap_or(Layer::Object), self.frame.pixel(low), radius * self.frame.scale));
-            }
-        };
-        match &solid.shapes {
-            Shapes::Cylinders(posts) => {
-                posts.iter().for_each(|post| add_round(post.base, post.height.to_f64(), post.radius.to_f64()))
-            }
-            Shapes::Spheres(balls) => balls.iter().for_each(|ball| {
-                add_round(ball.centre - Vec3::vertical(ball.radius), 2.0 * ball.radius.to_f64(), ball.radius.to_f64());
-            }),
-            Shapes::Trees(_) => {}
+        if self.shows(landblock, &solid.bounds) {
+            self.add_surfaces(thing, Position::new(solid.home, solid.frame.origin), solid.surfaces());
         }
-        for posed in solid.trees() {
-            for polygon in posed.tree.polygons() {
-                let outline: Vec<_> = posed.outline(polygon).into_iter().map(place).collect();
-                self.add_polygon(thing, posed.frame.rotation.apply(polygon.plane().normal).z.to_f64(), &outline);
+    }
+
+    /// Adds an object where it is first and last within `ticks`, with its name and its time. Returns its way between.
+    fn add_object(&mut self, track: &ObjectTrack, ticks: &RangeInclusive<u32>) -> Vec<Vec<Pixel>> {
+        let later = track.poses.all().iter().copied().filter(|&(tick, _)| tick > *ticks.start() && tick <= *ticks.end());
+        let poses: Vec<_> = [(*ticks.start(), track.poses.at(*ticks.start()))].into_iter().chain(later).collect();
+        let is_here = |pose: &ObjectPose| {
+            let over_floor = self.ground.height_of(&pose.position) - self.storey.level;
+            self.ground.is_dungeon(pose.position.cell) == self.storey.site.dungeon && OBJECT_HEIGHTS.contains(&over_floor)
+        };
+        let here: Vec<_> = poses.iter().map(|&(tick, pose)| (tick, pose.filter(is_here))).collect();
+        let mut present = here.iter().enumerate().filter_map(|(index, &(tick, pose))| Some((index, tick, pose?)));
+        let Some(first) = present.next() else { return Vec::new() };
+        let ((_, from, first), (index, _, last)) = (first, present.next_back().unwrap_or(first));
+        for pose in if (first.position, first.scale) == (last.position, last.scale) { vec![last] } else { vec![first, last] } {
+            self.add_surfaces(Some(Layer::Entity), pose.position, track.surfaces.iter().map(|surface| pose.place(surface)));
+        }
+        let time = match (from > *ticks.start(), here.get(index + 1)) {
+            (_, Some((gone, _))) => format!(", ticks {from} to {}", gone - 1),
+            (true, None) => format!(", from tick {from}"),
+            (false, None) => String::new(),
+        };
+        let name = track.name.as_deref().map_or_else(|| track.id.to_string(), str::to_owned);
+        let pixel = |pose: &ObjectPose| self.frame.pixel(feet(&pose.position));
+        self.labels.push((Owner::Entity(track.id), Subject::Entity, pixel(&last), name + &time));
+        let ways = here.split(|(_, pose)| pose.is_none()).map(|way| {
+            let mut pixels: Vec<_> = way.iter().filter_map(|(_, pose)| pose.as_ref().map(pixel)).collect();
+            pixels.dedup_by_key(|pixel| pixel.map(|part| (part / 2.0) as i32));
+            pixels
+        });
+        ways.filter(|way| way.len() > 1).collect()
+    }
+
+    /// Adds the surfaces of something that stands `at` a place. `thing` is its layer, unless it is a room or a shell.
+    fn add_surfaces(&mut self, thing: Option<Layer>, at: Position, surfaces: impl Iterator<Item = Surface>) {
+        if self.ground.is_dungeon(at.cell) != self.storey.site.dungeon {
+            return;
+        }
+        let floor = self.ground.datum(at.cell, at.origin) + self.storey.level;
+        let place = |point: Vec3| over(floor, in_world(at.cell.landblock(), point.to_f64()));
+        for surface in surfaces {
+            let (bottom, height, radius) = match surface.form {
+                Form::Polygon { corners, normal, .. } => {
+                    self.add_polygon(thing, normal.z.to_f64(), &corners.into_iter().map(place).collect::<Vec<_>>());
+                    continue;
+                }
+                Form::Cylinder(post) => (place(post.base), post.height, post.radius),
+                Form::Sphere(ball) => (place(ball.centre - Vec3::vertical(ball.radius)), ball.radius * 2, ball.radius),
+            };
+            if bottom[2] < IN_THE_WAY.1 && bottom[2] + height.to_f64() > -IN_THE_WAY.0 {
+                let radius = radius.to_f64() * self.frame.scale;
+                self.circles.push((thing.unwrap_or(Layer::Object), self.frame.pixel(bottom), radius));
             }
         }
     }
@@ -231,13 +276,13 @@ impl Plan<'_> {
         let (ground, level) = (self.ground, self.storey.level);
         let place =
             |cell, point: Vec3| over(ground.datum(cell, point) + level, in_world(landblock.id(), point.to_f64()));
-        for entity in landblock.objects() {
+        for entity in landblock.objects().filter(|object| !self.tracked.contains(&object.id)) {
             let at = place(entity.cell(), entity.centre());
             if (-0.5..2.5).contains(&at[2])
                 && self.shows(landblock, &Aabb::of_sphere(&entity.placed_pick_sphere().unwrap_or_default()))
             {
                 let [x, y] = self.frame.pixel(at);
-                if entity.behaviour == EntityKind::Item {
+                if entity.behaviour == Behaviour::Item {
                     self.circles.push((Layer::Entity, [x, y], 2.5));
                 }
                 if self.frame.scale >= NAME_SCALE {

@@ -11,7 +11,7 @@ use super::labels::Subject;
 use super::layout::{self, GUTTERS};
 use super::legend::{self, Key};
 use super::path::Sign;
-use super::plan::{self, TintLayer};
+use super::plan::{self, Extras, LiveObjects, TintLayer};
 use super::svg::{Area, Frame, Svg};
 use super::{MARGIN, Plot, WIDTHS};
 
@@ -52,6 +52,7 @@ pub fn draw_world(
     let mut svg = Svg::default();
     let top = draw_heading(&mut svg, title, answer, width);
     let mut bottom = top;
+    let extras = Extras { objects: LiveObjects { tracks: &[], ticks: 0..=0 }, corners: MAX_CORNERS };
     for (number, [x, y, across, down]) in panels.into_iter().enumerate() {
         let storey = &storeys[number];
         let frame = Frame::fitting([MARGIN + x, top + y, across, down], storey.area);
@@ -63,7 +64,7 @@ pub fn draw_world(
             .filter(|floor| answer.is_some_and(|answer| is_listed(answer, floor)))
             .collect();
         svg.clipped(frame.pixels, |svg| {
-            plan::draw_tinted(svg, &frame, &ground, storey, MAX_CORNERS, |svg, layer| {
+            plan::draw(svg, &frame, &ground, storey, &extras, |svg, layer| {
                 if layer == TintLayer::OverFloors {
                     tint_unreached_rooms(svg, &frame, &ground, &faults);
                 }

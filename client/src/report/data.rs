@@ -4,16 +4,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use doorstep_replay::{Sample, Track};
+use doorstep_replay::{ObjectPose, ObjectTrack, Sample, Track};
 use doorstep_sim::audit::SurfaceName;
 use doorstep_sim::replay::Recording;
-use doorstep_sim::{Contact, Fx, Owner, Position, Vec3};
+use doorstep_sim::{Contact, Form, Fx, Owner, Position, Vec3};
 use serde::Serialize;
 
 use super::explanations::Explanations;
-use super::geometry::{Room, Site, Surface, site_of};
+use super::geometry::{Anchor, PageSurface, Room, Site, site_of};
 use super::moments::{Moment, player_name};
-use super::shapes::{self, Shape};
+use super::shapes;
 use super::summary::Fact;
 use crate::plot::{Ground, feet, in_world};
 
@@ -48,15 +48,29 @@ pub struct About<'a> {
     pub has_surroundings: bool,
 }
 
-/// Surfaces that are shown or hidden together.
+/// Surfaces that stand or move together.
 #[derive(Serialize)]
 pub struct Group<'a> {
-    site: Site,
-    /// The point of the world that its shapes are measured from, in metres.
-    origin: [f64; 3],
     kind: &'static str,
-    toggles: &'a [u32],
     shapes: Vec<Vec<i64>>,
+    #[serde(flatten)]
+    placement: Placement<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Placement<'a> {
+    Fixed {
+        site: Site,
+        /// The point of the world that the shapes are measured from, in metres.
+        origin: [f64; 3],
+    },
+    Object {
+        name: Option<&'a str>,
+        /// Each is a tick, alone if the object is gone from then on. Otherwise there follow its site, 1 if it is solid, its
+        /// origin, its scale in thousandths, and its rotation as a matrix in thousandths, row by row.
+        poses: Vec<Vec<i64>>,
+    },
 }
 
 /// One player. Each series has a value for each of its samples.
@@ -121,9 +135,15 @@ fn differences(series: impl IntoIterator<Item = i64>) -> Vec<i64> {
     series.into_iter().map(|value| value - std::mem::replace(&mut last, value)).collect()
 }
 
-/// The surfaces in their groups, and the number that each surface gets.
-pub fn groups(surfaces: &[Surface]) -> (Vec<Group<'_>>, Numbers) {
-    let mut groups = BTreeMap::<_, Vec<&Surface>>::new();
+/// The surfaces in their groups, and the number that each surface gets. Of the poses of an object on its way, one in
+/// `pose_interval` is kept.
+pub fn groups<'a>(
+    ground: &Ground<'_>,
+    surfaces: &[PageSurface],
+    objects: &'a [ObjectTrack],
+    pose_interval: usize,
+) -> (Vec<Group<'a>>, Numbers) {
+    let mut groups = BTreeMap::<_, Vec<&PageSurface>>::new();
     for surface in surfaces {
         let kind = match surface.name.owner {
             Owner::Terrain(_) => "terrain",
@@ -131,26 +151,45 @@ pub fn groups(surfaces: &[Surface]) -> (Vec<Group<'_>>, Numbers) {
             Owner::Entity(_) => "entity",
             _ => "object",
         };
-        groups.entry((surface.site, surface.landblock, kind, &surface.toggles)).or_default().push(surface);
+        groups.entry((surface.anchor, kind)).or_default().push(surface);
     }
     groups.values_mut().for_each(|members| members.sort_by_key(|surface| surface.name));
     let mut numbers = Numbers::new();
     for (number, surface) in groups.values().flatten().enumerate() {
         numbers.entry(surface.name).or_default().push(number);
     }
-    let groups = groups.into_iter().map(|((site, landblock, kind, toggles), members)| {
-        let shapes = members.into_iter().map(|surface| shape(&surface.shape)).collect();
-        Group { site, origin: in_world(landblock, [0.0; 3]), kind, toggles, shapes }
+    let groups = groups.into_iter().map(|((anchor, kind), members)| {
+        let placement = match anchor {
+            Anchor::Landblock(site, landblock) => Placement::Fixed { site, origin: in_world(landblock, [0.0; 3]) },
+            Anchor::Object(index) => {
+                Placement::Object { name: objects[index].name.as_deref(), poses: poses(ground, &objects[index], pose_interval) }
+            }
+        };
+        Group { kind, shapes: members.into_iter().map(|surface| shape(&surface.form)).collect(), placement }
     });
     (groups.collect(), numbers)
 }
 
+fn poses(ground: &Ground<'_>, object: &ObjectTrack, interval: usize) -> Vec<Vec<i64>> {
+    let all = object.poses.all();
+    let is_on_its_way = |index: usize| all.get(index + 1).is_some_and(|&(next, _)| next == all[index].0 + 1);
+    let kept = all.iter().enumerate().filter(|&(index, _)| index.is_multiple_of(interval) || !is_on_its_way(index));
+    let numbers = |pose: &ObjectPose| {
+        let rotation = pose.rotation.rows().into_iter().flat_map(Vec3::to_array);
+        [site_of(ground, pose.position.cell), pose.is_solid.into()]
+            .into_iter()
+            .chain(feet(&pose.position).map(thousandths))
+            .chain([pose.scale].into_iter().chain(rotation).map(millimetres))
+    };
+    kept.map(|(_, (tick, pose))| [i64::from(*tick)].into_iter().chain(pose.iter().flat_map(numbers)).collect()).collect()
+}
+
 /// A sphere is 4 numbers, a cylinder 5, and a polygon 3 for each corner, measured from the corner before.
-fn shape(shape: &Shape) -> Vec<i64> {
-    match shape {
-        Shape::Sphere(sphere) => ball(sphere.centre, sphere.radius).into(),
-        Shape::Cylinder(post) => ball(post.base, post.radius).into_iter().chain([millimetres(post.height)]).collect(),
-        Shape::Polygon(corners) => {
+fn shape(form: &Form) -> Vec<i64> {
+    match form {
+        Form::Sphere(sphere) => ball(sphere.centre, sphere.radius).into(),
+        Form::Cylinder(post) => ball(post.base, post.radius).into_iter().chain([millimetres(post.height)]).collect(),
+        Form::Polygon { corners, .. } => {
             let axes = [0, 1, 2].map(|axis| differences(corners.iter().map(|at| millimetres(at.to_array()[axis]))));
             (0..corners.len()).flat_map(|corner| axes.each_ref().map(|axis| axis[corner])).collect()
         }

@@ -6,7 +6,7 @@ use doorstep_physics::probe::{Event, Probe};
 use doorstep_sim::audit::SurfaceName;
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
-use doorstep_sim::{Entities, Fx, Hit, Owner, Position, Simulation, Vec3, World};
+use doorstep_sim::{Fx, Hit, Objects, Owner, Position, Simulation, Vec3, World};
 use doorstep_tools::diagnose::{Account, Narrator, load_surroundings, owner_name, surface_label};
 
 use super::shapes;
@@ -39,8 +39,6 @@ pub struct Explanations {
     pub names: BTreeMap<String, BTreeSet<SurfaceName>>,
     /// The surfaces that the players' bodies met on the ticks that were probed.
     pub touched: BTreeSet<SurfaceName>,
-    /// The state of the doors, from each tick on which it changed.
-    pub entities: Vec<(u32, Entities)>,
     players: Vec<u32>,
     explained: BTreeSet<u32>,
     collisions: Collisions,
@@ -52,9 +50,9 @@ impl Explanations {
     /// It will explain these ticks of these players. To learn what the bodies touch, it also probes the ticks with
     /// `collisions`, and one in `probe_interval` of the rest.
     pub fn new(players: Vec<u32>, explained: &[u32], collisions: Collisions, probe_interval: u32) -> Self {
-        let (accounts, names, touched, entities, narrator) = Default::default();
+        let (accounts, names, touched, narrator) = Default::default();
         let explained = explained.iter().copied().collect();
-        Self { accounts, names, touched, entities, players, explained, collisions, probe_interval, narrator }
+        Self { accounts, names, touched, players, explained, collisions, probe_interval, narrator }
     }
 
     fn keep_accounts(&mut self, simulation: &Simulation, accounts: &[Account]) {
@@ -63,7 +61,7 @@ impl Explanations {
             let Some((account, player)) = accounts.iter().zip(&state.players).nth(number as usize) else { continue };
             let text = account.to_string();
             if player.present {
-                for (label, name) in named_surfaces(world, player.body.position, &text) {
+                for (label, name) in named_surfaces(world, &state.entities, player.body.position, &text) {
                     self.names.entry(label).or_default().insert(name);
                 }
             }
@@ -95,7 +93,6 @@ impl Observer for Explanations {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
         load_surroundings(simulation);
         let state = simulation.state();
-        self.entities.push((state.tick, state.entities.clone()));
         if self.explained.contains(&state.tick) {
             self.keep_accounts(simulation, &Narrator::tell_start(simulation));
         }
@@ -110,9 +107,6 @@ impl Observer for Explanations {
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
         let state = tick.state();
-        if state.entities != tick.before.entities {
-            self.entities.push((state.tick, state.entities.clone()));
-        }
         self.note_touched(tick.simulation.streamer().world(), tick.probes);
         if self.explained.contains(&state.tick) {
             self.keep_accounts(tick.simulation, &self.narrator.tell(tick));
@@ -123,16 +117,17 @@ impl Observer for Explanations {
 }
 
 /// The surfaces around `feet` that `text` names, each with the words for it.
-fn named_surfaces(world: &World, feet: Position, text: &str) -> Vec<(String, SurfaceName)> {
+fn named_surfaces(world: &World, objects: &Objects, feet: Position, text: &str) -> Vec<(String, SurfaceName)> {
     let is_named = |owner: Owner| text.contains(&owner_name(world, owner));
-    let mut names = Vec::new();
+    let area = Aabb::around([feet.origin]).grown(Fx::int(NAMED_WITHIN));
+    // A landblock that is not loaded has nothing that the text can name, so what was found without it is enough.
+    let mut solids = Vec::new();
+    let _ = world.ask(|view| solids = view.solids_near(objects, feet.cell, &area));
+    let named = solids.iter().filter(|solid| is_named(solid.owner));
+    let mut names: Vec<_> = named.flat_map(|solid| shapes::of_solid(solid)).map(|(name, _)| name).collect();
     for landblock in feet.cell.landblock().around(1).filter_map(|id| world.get(id)) {
-        let near = Aabb::around([feet.origin_in(landblock.id().cell(1))]).grown(Fx::int(NAMED_WITHIN));
-        let solids = landblock.solids_seen_from(feet.cell).iter();
-        for solid in solids.filter(|solid| solid.bounds.meets(&near) && is_named(solid.owner)) {
-            names.extend(shapes::of_solid(solid).into_iter().map(|(name, _)| name));
-        }
-        names.extend(shapes::of_terrain(landblock, &near).map(|(name, _)| name).filter(|name| is_named(name.owner)));
+        let area = area.moved(landblock.id().offset_of(feet.cell.landblock()));
+        names.extend(shapes::of_terrain(landblock, &area).map(|(name, _)| name).filter(|name| is_named(name.owner)));
     }
     let label = |name: SurfaceName| surface_label(world, &Hit::new(name.owner, name.part, name.polygon, Vec3::UP));
     names.into_iter().map(|name| (label(name), name)).filter(|(label, _)| text.contains(label)).collect()

@@ -1,17 +1,17 @@
 //! The part of the world that a page holds.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use doorstep_physics::world::Solid;
-use doorstep_replay::Track;
+use doorstep_replay::{ObjectTrack, Track};
 use doorstep_sim::audit::SurfaceName;
 use doorstep_sim::geometry::Aabb;
-use doorstep_sim::{CellId, Fx, LandblockId, Owner, Vec3};
+use doorstep_sim::{CellId, Form, Fx, LandblockId, Objects, Owner, Solid, Vec3};
 use serde::Serialize;
 
 use super::explanations::Explanations;
 use super::moments::{Moment, ticks_away};
-use super::shapes::{self, Shape};
+use super::shapes;
 use crate::plot::{Ground, in_world};
 
 /// The surroundings are the shapes that come this near to a path, in metres.
@@ -41,14 +41,28 @@ pub fn site_of(ground: &Ground<'_>, cell: CellId) -> Site {
     if ground.is_dungeon(cell) { cell.landblock().0.into() } else { OUTDOORS }
 }
 
-/// A shape, and where it stands.
-pub struct Surface {
+/// A surface that a page holds.
+pub struct PageSurface {
     pub name: SurfaceName,
-    pub shape: Shape,
-    pub landblock: LandblockId,
-    pub site: Site,
-    /// The ticks from which it is out of the way and in the way by turns, as a door is.
-    pub toggles: Vec<u32>,
+    pub form: Form,
+    pub anchor: Anchor,
+}
+
+/// What the coordinates of a surface are measured from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Anchor {
+    Landblock(Site, LandblockId),
+    /// The object whose track has this index.
+    Object(usize),
+}
+
+/// All that decides which surfaces a page holds.
+pub struct Selection<'a> {
+    pub ground: &'a Ground<'a>,
+    pub tracks: &'a [Track],
+    pub objects: &'a [ObjectTrack],
+    pub explanations: &'a Explanations,
+    pub moments: &'a [Moment],
 }
 
 /// The outline of a room that a body entered: a box, which tells nothing of the room's real shape.
@@ -61,26 +75,81 @@ pub struct Room {
     height: f64,
 }
 
-/// The surfaces that a page of this `extent` holds, the most important first.
-pub fn surfaces(
-    ground: &Ground<'_>,
-    extent: Extent,
-    tracks: &[Track],
-    explanations: &Explanations,
-    moments: &[Moment],
-) -> Vec<Surface> {
-    if extent == Extent::Nothing {
-        return Vec::new();
+impl Selection<'_> {
+    /// The surfaces that a page of this `extent` holds, the most important first.
+    pub fn surfaces(&self, extent: Extent) -> Vec<PageSurface> {
+        if extent == Extent::Nothing {
+            return Vec::new();
+        }
+        let named: BTreeSet<_> = self.explanations.names.values().flatten().copied().collect();
+        let needed = &named | &self.explanations.touched;
+        let mut fixed = self.look_up(&named);
+        fixed.extend(self.look_up(&(&needed - &named)));
+        let surroundings = if extent == Extent::Surroundings { self.near_paths() } else { Vec::new() };
+        let mut others: Vec<_> = surroundings.into_iter().filter(|surface| !needed.contains(&surface.name)).collect();
+        // An object that has a track is shown by that, and not as its landblock has it.
+        let tracked: BTreeSet<_> = self.objects.iter().map(|object| Owner::Entity(object.id)).collect();
+        [&mut fixed, &mut others].into_iter().for_each(|list| list.retain(|it| !tracked.contains(&it.name.owner)));
+        let is_shown = |name: &SurfaceName| extent == Extent::Surroundings || needed.contains(name);
+        let live = self.objects.iter().enumerate().flat_map(|(index, object)| of_object(index, object, is_shown));
+        fixed.into_iter().chain(live).chain(others).collect()
     }
-    let named: BTreeSet<_> = explanations.names.values().flatten().copied().collect();
-    let mut surfaces = look_up(ground, &named, explanations);
-    surfaces.extend(look_up(ground, &(&explanations.touched - &named), explanations));
-    if extent == Extent::Surroundings {
-        let is_new =
-            |surface: &Surface| !named.contains(&surface.name) && !explanations.touched.contains(&surface.name);
-        surfaces.extend(near_paths(ground, tracks, explanations, moments).into_iter().filter(is_new));
+
+    /// The fixed surfaces with these names. A polygon that a tree has cut in pieces has several.
+    fn look_up(&self, names: &BTreeSet<SurfaceName>) -> Vec<PageSurface> {
+        let mut surfaces = Vec::new();
+        for owner in names.iter().map(|name| name.owner).collect::<BTreeSet<_>>() {
+            let Some(landblock) = owner.landblock().and_then(|id| self.ground.landblock(id)) else { continue };
+            let (all, site): (Vec<_>, _) = match (owner, landblock.solid(owner)) {
+                (Owner::Terrain(cell), _) => (shapes::of_land_cell(&landblock, cell).collect(), OUTDOORS),
+                (_, Some(solid)) => (shapes::of_solid(solid).collect(), site_of(self.ground, solid.home)),
+                (_, None) => continue,
+            };
+            let (wanted, anchor) = (all.into_iter().filter(|it| names.contains(&it.0)), Anchor::Landblock(site, landblock.id()));
+            surfaces.extend(wanted.map(|(name, form)| PageSurface { name, form, anchor }));
+        }
+        surfaces
     }
-    surfaces
+
+    /// The fixed surfaces near the paths. The ones that were passed at the time of a moment come first.
+    fn near_paths(&self) -> Vec<PageSurface> {
+        let mut ranked = Vec::new();
+        for ((site, id), visits) in visits(self.ground, self.tracks, self.moments) {
+            let Some(landblock) = self.ground.landblock(id) else { continue };
+            let Some(whole) = visits.iter().map(|visit| visit.reach).reduce(Aabb::union) else { continue };
+            let mut add = |(name, form): (SurfaceName, Form), visits: &[Visit]| {
+                let bounds = shapes::bounds(&form);
+                if let Some(visit) = visits.iter().find(|visit| visit.reach.meets(&bounds)) {
+                    ranked.push((visit.ticks_from_moment, PageSurface { name, form, anchor: Anchor::Landblock(site, id) }));
+                }
+            };
+            let is_there = |solid: &&Arc<Solid>| {
+                solid.bounds.meets(&whole) && solid.kind.is_present(&Objects::UNTOUCHED) && site_of(self.ground, solid.home) == site
+            };
+            for solid in landblock.solids_seen_from(visits[0].cell).iter().filter(is_there) {
+                let visits: Vec<_> = visits.iter().copied().filter(|visit| visit.reach.meets(&solid.bounds)).collect();
+                if !visits.is_empty() {
+                    shapes::of_solid(solid).for_each(|surface| add(surface, &visits));
+                }
+            }
+            if site == OUTDOORS {
+                shapes::of_terrain(&landblock, &whole).for_each(|surface| add(surface, &visits));
+            }
+        }
+        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked.into_iter().map(|(_, surface)| surface).collect()
+    }
+}
+
+/// The surfaces of the object whose track has this index. A box takes the place of any polygons that are not shown.
+fn of_object(index: usize, object: &ObjectTrack, is_shown: impl Fn(&SurfaceName) -> bool) -> Vec<PageSurface> {
+    let owner = Owner::Entity(object.id);
+    let all = object.surfaces.iter().map(|surface| shapes::named(owner, surface.clone()));
+    let (mut shown, hidden): (Vec<_>, Vec<_>) = all.partition(|(name, _)| name.polygon.is_none() || is_shown(name));
+    if let Some(bounds) = hidden.iter().map(|(_, form)| shapes::bounds(form)).reduce(Aabb::union) {
+        shown.extend(shapes::of_box(&bounds).map(|form| (SurfaceName { owner, part: u16::MAX, polygon: None }, form)));
+    }
+    shown.into_iter().map(|(name, form)| PageSurface { name, form, anchor: Anchor::Object(index) }).collect()
 }
 
 /// The rooms that the tracks enter.
@@ -106,68 +175,12 @@ pub fn rooms(ground: &Ground<'_>, tracks: &[Track]) -> Vec<Room> {
     entered.into_iter().filter_map(room).take(MAX_ROOMS).collect()
 }
 
-/// The shapes with these names. A polygon that a tree has cut in pieces has several.
-fn look_up(ground: &Ground<'_>, names: &BTreeSet<SurfaceName>, explanations: &Explanations) -> Vec<Surface> {
-    let mut surfaces = Vec::new();
-    for owner in names.iter().map(|name| name.owner).collect::<BTreeSet<_>>() {
-        let Some(landblock) = owner.landblock().and_then(|id| ground.landblock(id)) else { continue };
-        let (all, site, toggles) = match (owner, landblock.solid(owner)) {
-            (Owner::Terrain(cell), _) => (shapes::of_land_cell(&landblock, cell).collect(), OUTDOORS, Vec::new()),
-            (_, Some(solid)) => (shapes::of_solid(solid), site_of(ground, solid.home), toggles(solid, explanations)),
-            (_, None) => continue,
-        };
-        for (name, shape) in all.into_iter().filter(|(name, _)| names.contains(name)) {
-            surfaces.push(Surface { name, shape, landblock: landblock.id(), site, toggles: toggles.clone() });
-        }
-    }
-    surfaces
-}
-
-fn toggles(solid: &Solid, explanations: &Explanations) -> Vec<u32> {
-    let mut ticks = Vec::new();
-    for (tick, entities) in &explanations.entities {
-        if solid.is_present(entities) == (ticks.len() % 2 == 1) {
-            ticks.push(*tick);
-        }
-    }
-    ticks
-}
-
 /// A place on a path, as seen from one landblock.
 #[derive(Clone, Copy)]
 struct Visit {
     cell: CellId,
     reach: Aabb,
     ticks_from_moment: u32,
-}
-
-/// The shapes near the paths. The ones that were passed at the time of a moment come first.
-fn near_paths(ground: &Ground<'_>, tracks: &[Track], explanations: &Explanations, moments: &[Moment]) -> Vec<Surface> {
-    let mut ranked = Vec::new();
-    for ((site, id), visits) in visits(ground, tracks, moments) {
-        let Some(landblock) = ground.landblock(id) else { continue };
-        let mut add = |(name, shape): (SurfaceName, Shape), visits: &[Visit], toggles: &[u32]| {
-            let bounds = shape.bounds();
-            if let Some(visit) = visits.iter().find(|visit| visit.reach.meets(&bounds)) {
-                let surface = Surface { name, shape, landblock: id, site, toggles: toggles.to_vec() };
-                ranked.push((visit.ticks_from_moment, surface));
-            }
-        };
-        let Some(whole) = visits.iter().map(|visit| visit.reach).reduce(Aabb::union) else { continue };
-        let solids = landblock.solids_seen_from(visits[0].cell).iter();
-        for solid in solids.filter(|solid| solid.bounds.meets(&whole) && site_of(ground, solid.home) == site) {
-            let visits: Vec<_> = visits.iter().copied().filter(|visit| visit.reach.meets(&solid.bounds)).collect();
-            if !visits.is_empty() {
-                let toggles = toggles(solid, explanations);
-                shapes::of_solid(solid).into_iter().for_each(|shape| add(shape, &visits, &toggles));
-            }
-        }
-        if site == OUTDOORS {
-            shapes::of_terrain(&landblock, &whole).for_each(|shape| add(shape, &visits, &[]));
-        }
-    }
-    ranked.sort_by_key(|&(rank, _)| rank);
-    ranked.into_iter().map(|(_, surface)| surface).collect()
 }
 
 /// For each landblock that may have something near a path, the places on the paths, nearest in time to a moment first.

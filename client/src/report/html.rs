@@ -8,13 +8,14 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 
 /// The modules of the script, by the names under which they import each other.
-const MODULES: [(&str, &str); 12] = [
+const MODULES: [(&str, &str); 13] = [
     ("#account", include_str!("page/account.js")),
     ("#chart", include_str!("page/chart.js")),
     ("#dom", include_str!("page/dom.js")),
     ("#main", include_str!("page/main.js")),
     ("#meshes", include_str!("page/meshes.js")),
     ("#moment", include_str!("page/moment.js")),
+    ("#objects", include_str!("page/objects.js")),
     ("#orbit", include_str!("page/orbit.js")),
     ("#plan", include_str!("page/plan.js")),
     ("#run", include_str!("page/run.js")),

@@ -18,13 +18,14 @@ use doorstep_io::other_rules::UnderMended;
 use doorstep_io::paths;
 use doorstep_io::runs::{self, OpenRun};
 use doorstep_physics::stream::printable;
-use doorstep_replay::{Track, Tracker};
+use doorstep_replay::{ObjectTrack, ObjectTracker, Track, Tracker};
 use doorstep_sim::replay::Observer;
 
 use self::data::{PageData, Thinning};
 use self::download::Download;
 use self::explanations::{Collisions, Explanations};
 pub use self::geometry::Extent;
+use self::geometry::Selection;
 pub use self::moments::Moment;
 use self::reproduction::Stretches;
 use crate::capture::{STAND_IN_NOTICE, is_on_stand_in};
@@ -61,6 +62,7 @@ pub struct Report<'r> {
     /// The index of the moment that the page opens on.
     problem: usize,
     tracks: Vec<Track>,
+    objects: Vec<ObjectTrack>,
     /// One tick in this many is sampled between the moments.
     sample_interval: u32,
     explanations: Explanations,
@@ -89,13 +91,14 @@ impl<'r> Report<'r> {
         let sample_interval = (u64::from(recording.ticks()) * players.len() as u64).div_ceil(MAX_SAMPLES).max(1) as u32;
         let sampled = explained.iter().copied().chain(moments.iter().map(|moment| moment.tick));
         let mut tracker = Tracker::of_players(players.iter().copied()).thinned(sample_interval, sampled);
+        let mut objects = ObjectTracker::near_players(players.clone());
         let mut explanations = Explanations::new(players, &explained, collisions, sample_interval);
         let mut stretches = Stretches::before(recording, &moments, problem);
         recording
-            .replay(source.clone(), &mut [&mut tracker, &mut explanations, &mut stretches, progress])
+            .replay(source.clone(), &mut [&mut tracker, &mut objects, &mut explanations, &mut stretches, progress])
             .map_err(failed)?;
 
-        let tracks = tracker.finish();
+        let (tracks, objects) = (tracker.finish(), objects.finish());
         for surface in findings.iter().filter_map(|finding| finding.surface) {
             explanations.names.insert(surface.to_string(), [surface].into());
         }
@@ -107,7 +110,7 @@ impl<'r> Report<'r> {
             let found = stretches.reproduce(run, &tracks, index, moment)?;
             moment.reproduction = download.offer(moment, found, run.world.rules());
         }
-        Ok(Self { run, moments, problem, tracks, sample_interval, explanations, explained, download })
+        Ok(Self { run, moments, problem, tracks, objects, sample_interval, explanations, explained, download })
     }
 
     /// The moment that the page opens on.
@@ -130,10 +133,11 @@ impl<'r> Report<'r> {
         let room = PAGE_BYTES.saturating_sub(document.text()?.len()).max(LEAST_DATA_BYTES);
 
         let ground = Ground::new(&*self.run.world.source);
-        let surfaces = geometry::surfaces(&ground, with.extent, &self.tracks, &self.explanations, &self.moments);
-        let rooms = if with.extent == Extent::Nothing { Vec::new() } else { geometry::rooms(&ground, &self.tracks) };
+        let surfaces = Selection { ground: &ground, tracks: &self.tracks, objects: &self.objects, explanations: &self.explanations, moments: &self.moments }.surfaces(with.extent);
+        let rooms = if with.extent == Extent::Nothing || is_on_stand_in(&self.run.world) { Vec::new() } else { geometry::rooms(&ground, &self.tracks) };
         for thinnings in 0..=MAX_THINNINGS {
-            let (groups, numbers) = data::groups(&surfaces[..surfaces.len().min(MAX_SURFACES >> thinnings)]);
+            let kept = &surfaces[..surfaces.len().min(MAX_SURFACES >> thinnings)];
+            let (groups, numbers) = data::groups(&ground, kept, &self.objects, 1 << thinnings);
             let thinning = Thinning {
                 explained: self.explained.iter().copied().take(MAX_EXPLAINED >> thinnings).collect(),
                 interval: self.sample_interval << thinnings,

@@ -25,6 +25,19 @@ fn a_body_that_never_stands_gets_the_plan_of_where_it_is_caught() {
 }
 
 #[test]
+fn objects_are_drawn_with_their_times_and_their_ways() {
+    let (sandbox, run) = (sandbox!(), repository("tests/data/reports/objects.walk"));
+    let plan = |ticks: &str| {
+        sandbox.run(&format!("plot {} --ticks {ticks} -o a.svg", run.display())).with_status(0);
+        sandbox.read("a.svg")
+    };
+    let whole = plan("0..");
+    assert!(whole.contains(">Gate, ticks 11 to 81<") && whole.contains(">Parcel, from tick 72<"));
+    assert_eq!(paths(&whole, "object-way").len(), 1);
+    assert!(!plan("0..10").contains("Gate") && plan("20..60").contains(">Gate<"));
+}
+
+#[test]
 fn the_plan_of_reach_tints_and_names_once_all_that_its_text_lists() {
     let sandbox = sandbox!();
     let world = r#"start = { at = [1, 1] }

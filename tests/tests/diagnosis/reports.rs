@@ -136,6 +136,18 @@ fn of_the_games_geometry_a_report_holds_only_what_the_run_needs_unless_asked() {
 }
 
 #[test]
+fn of_an_object_with_a_shape_of_the_games_a_report_holds_a_box_and_what_was_touched() {
+    let (sandbox, run) = (sandbox_with_runs(), repository("recordings/objects/gate.walk"));
+    let shapes = |flags: &str| {
+        let data = data_of(&sandbox, &format!("{} {flags}", run.display()));
+        let gate = data["groups"].as_array().unwrap().iter().find(|group| group["name"] == "Gate").unwrap();
+        assert_eq!(gate["poses"].as_array().unwrap().len(), 4, "it is added, opened, closed and removed");
+        gate["shapes"].as_array().unwrap().len()
+    };
+    assert!((6..shapes("--surroundings")).contains(&shapes("")));
+}
+
+#[test]
 fn every_moment_has_a_script_that_fails_or_says_why_it_has_none() {
     let sandbox = sandbox_with_runs();
     sandbox.write("late.walk", "world hut.toml\nspawn 60 40\nwait 2000\nmark\nhold forward for 30\nexpect y 0\n");

@@ -3,12 +3,12 @@
 import { html, part } from "#dom";
 import { nearestPose } from "#run";
 
-/** @import { Run, Scene, Surface } from "#run" */
+/** @import { Run, Scene } from "#run" */
 
 /**
  * Gives a function that turns a text into nodes, with a target for each surface that it names.
  * @param {Run} run
- * @param {(surfaces: Surface[]) => void} light
+ * @param {(surfaces: number[]) => void} light
  * @returns {(text: string) => (Node | string)[]}
  */
 export function createLinker(run, light) {
@@ -22,7 +22,7 @@ export function createLinker(run, light) {
   const link = (name) => {
     const target = html("span", { class: "surface", tabindex: 0 }, name);
     for (const event of ["pointerenter", "focus"]) {
-      target.addEventListener(event, () => light(run.names[name].map((number) => run.surfaces[number])));
+      target.addEventListener(event, () => light(run.names[name]));
     }
     target.addEventListener("pointerleave", () => {
       if (document.activeElement !== target) {

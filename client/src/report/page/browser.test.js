@@ -187,6 +187,23 @@ test("a zipped capture opens where its client was stopped, on ground that is cal
     assert.ok(status === 1 && stderr.includes("expected near"), stderr);
   }));
 
+test("an object is shown where and when it is", () =>
+  withReport("objects", {}, async (page) => {
+    const objectsAt = async (tick) => {
+      await page.locator("#scrubber").fill(String(tick));
+      const signs = await page.locator("#plan-signs").locator(".entity, .passable").all();
+      const kinds = await Promise.all(signs.map((sign) => sign.getAttribute("class")));
+      return (await page.locator("#plan-signs .object-name").allTextContents()).map((name, index) => `${name}: ${kinds[index]}`);
+    };
+    assert.equal(await page.locator("#plan-signs .hit").count(), 1);
+    assert.deepEqual(await objectsAt(5), []);
+    assert.deepEqual(await objectsAt(40), ["Gate: entity"]);
+    assert.deepEqual(await objectsAt(75), ["Gate: passable", "Parcel: entity"]);
+    const inFlight = await page.locator("#plan-signs .entity").getAttribute("d");
+    assert.deepEqual(await objectsAt(82), ["Parcel: entity"]);
+    assert.notEqual(await page.locator("#plan-signs .entity").getAttribute("d"), inFlight);
+  }));
+
 test("two marks of one tick each have their own address, note, location and text", () =>
   withReport("same-tick", {}, async (page) => {
     const seen = [];

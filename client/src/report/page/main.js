@@ -9,7 +9,7 @@ import { load, nearestPose } from "#run";
 import { Timeline } from "#timeline";
 import { View } from "#view";
 
-/** @import { Run, Surface } from "#run" */
+/** @import { Run } from "#run" */
 
 /** @param {Run} run */
 function start(run) {
@@ -30,7 +30,7 @@ function start(run) {
   const linked = createLinker(run, light);
   const showMoment = createMoments(run, linked, (moment) => timeline.goTo(moment));
 
-  /** @param {Surface[]} lit */
+  /** @param {number[]} lit */
   function light(lit) {
     const scene = { tick: timeline.tick, player: timeline.player, lit };
     view?.show(scene);

@@ -1,7 +1,8 @@
 // The floor plan around the followed body, at its height, with the bodies and their trails drawn over it.
 
 import { find, part, svg } from "#dom";
-import { isShown, nearestPose, poseAt, reportsAround, walks } from "#run";
+import { objectsAt, surfacesAt } from "#objects";
+import { nearestPose, poseAt, reportsAround, walks } from "#run";
 import { outlineOf, section } from "#section";
 
 /** @import { Player, Point, Pose, Run, Scene } from "#run" */
@@ -71,6 +72,26 @@ function playerSigns(player, followed, { tick, pixel, scale, isNamed }) {
 }
 
 /**
+ * The objects that the run has changed, where they are now, with their names.
+ * @param {Run} run
+ * @param {Pose} followed
+ * @param {{ tick: number, pixel: Projection }} view
+ * @returns {SVGElement[]}
+ */
+function objectSigns(run, followed, { tick, pixel }) {
+  return objectsAt(run, tick, followed).flatMap(({ name, isSolid, group, surfaces }) => {
+    const outlines = surfaces.map(outlineOf).filter(({ low, high }) => low[2] < followed.feet[2] + STOREY && high[2] > followed.feet[2] - STOREY);
+    if (outlines.length === 0) {
+      return [];
+    }
+    // Seen from above, the faces that look down would cancel those that look up.
+    const d = outlines.filter(({ rise }) => !(rise < -0.01)).map(({ corners }) => `${line(corners, pixel)}z`).join("");
+    const [x, y] = pixel(group.origin);
+    return [svg("path", { class: isSolid ? "entity" : "passable", d }), svg("text", { class: "object-name", x, y: y - 8 }, name ?? "")];
+  });
+}
+
+/**
  * The ground, the walls and the rooms around `centre`.
  * @param {Run} run
  * @param {Pose} pose
@@ -78,7 +99,7 @@ function playerSigns(player, followed, { tick, pixel, scale, isNamed }) {
  * @returns {SVGElement[]}
  */
 function ground(run, pose, { centre, pixel, scale }) {
-  const surfaces = run.surfaces.filter(({ group }) => group.site === pose.site && isShown(group, pose.tick));
+  const surfaces = run.surfaces.flatMap((surface) => ("group" in surface && surface.group.site === pose.site ? surface : []));
   /** @type {{ kind: string, d: string }[]} */
   const paths = [];
   for (const { kind, corners } of section(surfaces, centre, WIDTH / 2 / scale)) {
@@ -115,22 +136,26 @@ export function createPlan(run) {
   /** @param {Scene} scene */
   function draw(scene) {
     const { tick, player, lit } = (shown = scene);
-    const pose = { ...nearestPose(player, tick), tick };
+    const pose = nearestPose(player, tick);
     // The plan stays put until the body nears its edge, which is easier to follow and spares cutting the world again.
     const staysPut = [0, 1].every((axis) => Math.abs(pose.feet[axis] - centre[axis]) * scale < HEIGHT / 4);
     centre = [...(staysPut ? centre : pose.feet).slice(0, 2), Math.round(pose.feet[2] * 10) / 10];
     /** @type {Projection} */
     const pixel = ([x, y]) => [WIDTH / 2 + (x - centre[0]) * scale, HEIGHT / 2 - (y - centre[1]) * scale];
 
-    const wanted = [centre, scale, pose.site, run.groups.map((group) => isShown(group, tick))].join();
+    const wanted = [centre, scale, pose.site].join();
     if (wanted !== drawnGround) {
       groundLayer.replaceChildren(...ground(run, pose, { centre, pixel, scale }));
       drawnGround = wanted;
     }
-    const marked = [...(pose.hit < 0 ? [] : [{ kind: "hit", surface: run.surfaces[pose.hit] }]), ...lit.map((surface) => ({ kind: "lit", surface }))];
+    /** @type {(kind: string, numbers: number[]) => SVGElement[]} */
+    const marked = (kind, numbers) =>
+      surfacesAt(run, numbers, tick).map((surface) => svg("path", { class: kind, d: `${line(outlineOf(surface).corners, pixel)}z` }));
     const view = { tick, pixel, scale, isNamed: run.players.length > 1 };
     signLayer.replaceChildren(
-      ...marked.map(({ kind, surface }) => svg("path", { class: kind, d: `${line(outlineOf(surface).corners, pixel)}z` })),
+      ...objectSigns(run, pose, view),
+      ...marked("hit", [pose.hit]),
+      ...marked("lit", lit),
       ...run.players.flatMap((other) => playerSigns(other, pose, view)),
       ...scaleBar(scale),
     );

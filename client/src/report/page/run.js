@@ -40,15 +40,19 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  * @typedef {{ corners: Point[] } | { centre: Point, radius: number, height?: number }} Shape
  */
 /**
- * Shapes that are shown or hidden together.
+ * Shapes that stand together.
  * @typedef {object} Group
  * @property {number} site The landblock of its dungeon, or -1.
  * @property {Point} origin
  * @property {"terrain" | "structure" | "entity" | "object"} kind
- * @property {number[]} toggles The ticks from which it is out of the way and in the way by turns.
  * @property {Shape[]} shapes
  */
 /** @typedef {{ group: Group, shape: Shape }} Surface */
+/** @typedef {{ site: number, isSolid: boolean, origin: Point, scale: number, rotation: Point[] }} ObjectPose */
+/**
+ * An object that the run has changed. Its shapes are in its own space, and it has no pose while it is not in the world.
+ * @typedef {{ name: string | null, shapes: Shape[], poses: { tick: number, pose: ObjectPose | null }[] }} LiveObject
+ */
 /**
  * A body after a tick.
  * @typedef {object} Pose
@@ -80,7 +84,8 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  * @property {number} problem The index of the moment that the page opens on.
  * @property {Player[]} players
  * @property {Group[]} groups
- * @property {Surface[]} surfaces
+ * @property {LiveObject[]} objects
+ * @property {(Surface | { object: LiveObject, index: number })[]} surfaces By their numbers.
  * @property {Record<string, number[]>} names The surfaces that the texts name.
  * @property {Room[]} rooms
  */
@@ -88,8 +93,8 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  * @typedef {Record<"tick" | "endsWalk" | "heading" | "cell" | "site" | "footing" | "distance" | "hit", number[]>
  *   & Record<"feet" | "normal" | "spheres", number[][]> & Pick<Player, "number" | "name" | "accounts">
  *   & { reported: { tick: number[], feet: number[][], apart: number[] } }} StoredPlayer
- * @typedef {Omit<Group, "shapes"> & { shapes: number[][] }} StoredGroup
- * @typedef {Omit<Run, "players" | "groups" | "surfaces"> & { players: StoredPlayer[], groups: StoredGroup[] }} StoredRun
+ * @typedef {{ shapes: number[][] } & (Omit<Group, "shapes"> | { name: string | null, poses: number[][] })} StoredGroup
+ * @typedef {Omit<Run, "players" | "groups" | "objects" | "surfaces"> & { players: StoredPlayer[], groups: StoredGroup[] }} StoredRun
  */
 
 /**
@@ -106,9 +111,31 @@ export function unpack(id) {
 export async function load() {
   /** @type {StoredRun} */
   const stored = JSON.parse(await (await unpack("run-data")).text());
-  const groups = stored.groups.map((group) => ({ ...group, shapes: group.shapes.map(loadShape) }));
-  const surfaces = groups.flatMap((group) => group.shapes.map((shape) => ({ group, shape })));
-  return { ...stored, groups, surfaces, players: stored.players.map(loadPlayer) };
+  /** @type {Run} */
+  const run = { ...stored, groups: [], objects: [], surfaces: [], players: stored.players.map(loadPlayer) };
+  for (const storedGroup of stored.groups) {
+    const shapes = storedGroup.shapes.map(loadShape);
+    if ("poses" in storedGroup) {
+      const object = { name: storedGroup.name, shapes, poses: storedGroup.poses.map(loadObjectPose) };
+      run.objects.push(object);
+      shapes.forEach((_, index) => run.surfaces.push({ object, index }));
+    } else {
+      const group = { ...storedGroup, shapes };
+      run.groups.push(group);
+      shapes.forEach((shape) => run.surfaces.push({ group, shape }));
+    }
+  }
+  return run;
+}
+
+/**
+ * @param {number[]} numbers
+ * @returns {{ tick: number, pose: ObjectPose | null }}
+ */
+function loadObjectPose([tick, site, solid, ...thousandths]) {
+  const [x, y, z, scale, ...matrix] = thousandths.map((number) => number / 1000);
+  const rotation = [0, 3, 6].map((at) => matrix.slice(at, at + 3));
+  return { tick, pose: site === undefined ? null : { site, isSolid: solid === 1, origin: [x, y, z], scale, rotation } };
 }
 
 /**
@@ -225,7 +252,7 @@ export function nearestPose(player, tick) {
 }
 
 /**
- * A player's poses between two ticks, in unbroken walks.
+ * A player's poses between two ticks, in unbroken walks, each at one site.
  * @param {Player} player
  * @param {number} first
  * @param {number} last
@@ -237,6 +264,9 @@ export function walks(player, first, last) {
   /** @type {Pose[][]} */
   const found = [[]];
   for (const pose of [start, player.poses.slice(posesUntil(player, first), posesUntil(player, last - 1)), end].flat()) {
+    if (found[found.length - 1].at(-1)?.site !== pose.site) {
+      found.push([]);
+    }
     found[found.length - 1].push(pose);
     if (pose.endsWalk) {
       found.push([]);
@@ -260,16 +290,6 @@ export function reportsAround(player, tick, site) {
 }
 
 /**
- * Whether a group's shapes are in the way at `tick`. Those of an open door are not.
- * @param {Group} group
- * @param {number} tick
- * @returns {boolean}
- */
-export function isShown(group, tick) {
-  return group.toggles.filter((from) => from <= tick).length % 2 === 0;
-}
-
-/**
  * A player's spheres where they are in the world.
  * @param {Player} player
  * @param {Pose} pose
@@ -288,5 +308,5 @@ export function spheresAt(player, { feet, heading }) {
  * @typedef {object} Scene
  * @property {number} tick
  * @property {Player} player The one who is followed.
- * @property {Surface[]} lit The surfaces whose name is pointed at.
+ * @property {number[]} lit The numbers of the surfaces whose name is pointed at.
  */

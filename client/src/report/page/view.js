@@ -4,8 +4,9 @@ import * as twgl from "twgl.js";
 
 import { find } from "#dom";
 import { box, meshOf, ribbon, square } from "#meshes";
+import { objectsAt, surfacesAt } from "#objects";
 import { Orbit } from "#orbit";
-import { isShown, nearestPose, poseAt, reportsAround, spheresAt, walks } from "#run";
+import { nearestPose, poseAt, reportsAround, spheresAt, walks } from "#run";
 
 /** @import { Group, Player, Point, Pose, Run, Scene, Shape, Surface } from "#run" */
 
@@ -17,6 +18,7 @@ const FAR = 600;
 const ROOM_REACH = 30;
 const SKY = [0.93, 0.94, 0.96];
 const WALLS = { terrain: "#5f9c48", structure: "#c9ccd4", entity: "#e9c46a", object: "#bd9e75" };
+const OBJECT = "#c9962a";
 const [CONTACT, STEEP_CONTACT, HIT, LIT, INK, REPORTED] = ["#00b3a6", "#ee8a00", "#e62e26", "#ffd60a", "#2d3138", "#c2410c"];
 
 const VERTEX_SHADER = `#version 300 es
@@ -151,7 +153,7 @@ export class View {
     const lens = twgl.m4.perspective(0.75, width / height, 0.2, FAR);
     const camera = twgl.m4.multiply(lens, twgl.m4.inverse(twgl.m4.lookAt(eye, target, [0, 0, 1])));
     twgl.setUniforms(this.#program, { camera, eye, target });
-    this.#drawWorld(pose, tick, top + 0.35);
+    this.#drawWorld(pose, top + 0.35);
 
     // The rest is drawn over the world faintly, and again in full where nothing hides it.
     gl.depthMask(false);
@@ -160,10 +162,11 @@ export class View {
     if (!this.#run.about.hasSurroundings) {
       this.#drawRooms(pose);
     }
-    if (pose.hit >= 0) {
-      this.#drawSurfaces([this.#run.surfaces[pose.hit]], pose, HIT);
+    for (const { group, isSolid } of objectsAt(this.#run, tick, pose)) {
+      this.#overlay(group.shapes, minus(group.origin, pose.feet), OBJECT, isSolid ? 0.6 : 0.08, isSolid ? 1 : 0.5);
     }
-    this.#drawSurfaces(lit, pose, LIT);
+    this.#drawSurfaces(surfacesAt(this.#run, [pose.hit], tick), pose, HIT);
+    this.#drawSurfaces(surfacesAt(this.#run, lit, tick), pose, LIT);
     for (const other of this.#run.players) {
       this.#drawPlayer(other, tick, pose);
     }
@@ -171,16 +174,13 @@ export class View {
 
   /**
    * @param {Pose} pose
-   * @param {number} tick
    * @param {number} headroom
    */
-  #drawWorld(pose, tick, headroom) {
+  #drawWorld(pose, headroom) {
     const gl = this.#gl;
     const isIndoors = (pose.cell & 0xffff) >= 0x100;
-    const groups = this.#run.groups.filter((group) =>
-      group.site === pose.site
-      && Math.hypot(group.origin[0] - pose.feet[0], group.origin[1] - pose.feet[1]) < FAR
-      && isShown(group, tick));
+    const groups = this.#run.groups.filter(({ site, origin }) =>
+      site === pose.site && Math.hypot(origin[0] - pose.feet[0], origin[1] - pose.feet[1]) < FAR);
     gl.polygonOffset(1, 1);
     for (const group of groups.sort((one, other) => Number(other.kind === "terrain") - Number(one.kind === "terrain"))) {
       const buffers = this.#groups.get(group) ?? this.#upload(group.shapes, 12);

@@ -1,7 +1,8 @@
-//! The track of a run: where each player was, and what happened to it. Plots, reports, the viewer and snapshots all
-//! read this one type.
+//! The track of a run: where each player and object was, and what happened to it. Plots, reports, the viewer and snapshots all
+//! read these types.
 
 mod events;
+mod objects;
 mod tracker;
 
 use doorstep_physics::math::{Fx, Vec3};
@@ -9,6 +10,7 @@ use doorstep_physics::transition::{Body, Contact};
 use doorstep_physics::world::{Hit, Position};
 
 pub use self::events::{TrackEvent, TrackEventKind, is_blocked};
+pub use self::objects::{CommandEvent, ObjectPose, ObjectTrack, ObjectTracker};
 pub use self::tracker::Tracker;
 
 /// Ground whose normal has a smaller z than this is a slope.
@@ -157,9 +159,15 @@ impl<T: Copy + PartialEq> Changes<T> {
 
     /// Sets the value from `tick` on, which is no earlier than any tick before.
     pub fn set(&mut self, tick: u32, value: Option<T>) {
+        self.0.pop_if(|&mut (since, _)| since == tick);
         if self.0.last().and_then(|&(_, last)| last) != value {
             self.0.push((tick, value));
         }
+    }
+
+    /// Each tick on which the value changes, with the value from then on.
+    pub fn all(&self) -> &[(u32, Option<T>)] {
+        &self.0
     }
 
     fn until(&self, tick: u32) -> &[(u32, Option<T>)] {
