@@ -57,7 +57,8 @@ impl Source {
             (Tracker::of_events(), PoseSampler::default(), BaselineMaker::default());
         let mut objects = ObjectTracker::default();
         let mut watch = (invariants == Invariants::Checked).then(|| Watch::new(world.clone()));
-        let mut observers: Vec<&mut dyn Observer> = vec![&mut tracker, &mut objects, &mut poses, &mut maker, &mut watch];
+        let mut observers: Vec<&mut dyn Observer> =
+            vec![&mut tracker, &mut objects, &mut poses, &mut maker, &mut watch];
         observers.extend(onlooker.map(|onlooker| onlooker as &mut dyn Observer));
         let (driver, divergence, mut faults) = match &self {
             Self::Script(script, _) => {

@@ -116,8 +116,10 @@ pub fn write(
     let listed = events.iter().take(MAX_EVENTS);
     let mut rows: Vec<_> = listed.map(|it| row(it.tick, it.player, words(it.kind, &name), it.position)).collect();
     // A command acts after its tick, and so after the pose of that tick.
-    let commands = objects.commands().iter().take(MAX_EVENTS).map(|command| {
-        Row { tick: command.tick, what: format!("{} {}", command.verb, name(command.object)), position: command.position }
+    let commands = objects.commands().iter().take(MAX_EVENTS).map(|command| Row {
+        tick: command.tick,
+        what: format!("{} {}", command.verb, name(command.object)),
+        position: command.position,
     });
     let mut latest = vec![None; end.players.len()];
     for &sample @ (tick, player, body) in &sampler.poses {

@@ -100,7 +100,8 @@ pub fn draw<'a>(
     &Extras { ref objects, corners }: &Extras<'_>,
     tint: impl Fn(&mut Svg, TintLayer),
 ) {
-    let (tracked, (shapes, circles, labels)) = (objects.tracks.iter().map(|track| track.id).collect(), Default::default());
+    let (tracked, (shapes, circles, labels)) =
+        (objects.tracks.iter().map(|track| track.id).collect(), Default::default());
     let mut plan = Plan { frame, ground, storey, tracked, shapes, circles, labels, corners };
     let ways: Vec<_> = objects.tracks.iter().flat_map(|track| plan.add_object(track, &objects.ticks)).collect();
     let landblocks: Vec<_> = in_view(frame, storey).into_iter().filter_map(|id| ground.landblock(id)).collect();
@@ -192,18 +193,26 @@ impl Plan<'_> {
 
     /// Adds an object where it is first and last within `ticks`, with its name and its time. Returns its way between.
     fn add_object(&mut self, track: &ObjectTrack, ticks: &RangeInclusive<u32>) -> Vec<Vec<Pixel>> {
-        let later = track.poses.all().iter().copied().filter(|&(tick, _)| tick > *ticks.start() && tick <= *ticks.end());
+        let later =
+            track.poses.all().iter().copied().filter(|&(tick, _)| tick > *ticks.start() && tick <= *ticks.end());
         let poses: Vec<_> = [(*ticks.start(), track.poses.at(*ticks.start()))].into_iter().chain(later).collect();
         let is_here = |pose: &ObjectPose| {
             let over_floor = self.ground.height_of(&pose.position) - self.storey.level;
-            self.ground.is_dungeon(pose.position.cell) == self.storey.site.dungeon && OBJECT_HEIGHTS.contains(&over_floor)
+            self.ground.is_dungeon(pose.position.cell) == self.storey.site.dungeon
+                && OBJECT_HEIGHTS.contains(&over_floor)
         };
         let here: Vec<_> = poses.iter().map(|&(tick, pose)| (tick, pose.filter(is_here))).collect();
         let mut present = here.iter().enumerate().filter_map(|(index, &(tick, pose))| Some((index, tick, pose?)));
         let Some(first) = present.next() else { return Vec::new() };
         let ((_, from, first), (index, _, last)) = (first, present.next_back().unwrap_or(first));
-        for pose in if (first.position, first.scale) == (last.position, last.scale) { vec![last] } else { vec![first, last] } {
-            self.add_surfaces(Some(Layer::Entity), pose.position, track.surfaces.iter().map(|surface| pose.place(surface)));
+        for pose in
+            if (first.position, first.scale) == (last.position, last.scale) { vec![last] } else { vec![first, last] }
+        {
+            self.add_surfaces(
+                Some(Layer::Entity),
+                pose.position,
+                track.surfaces.iter().map(|surface| pose.place(surface)),
+            );
         }
         let time = match (from > *ticks.start(), here.get(index + 1)) {
             (_, Some((gone, _))) => format!(", ticks {from} to {}", gone - 1),

@@ -161,9 +161,10 @@ pub fn groups<'a>(
     let groups = groups.into_iter().map(|((anchor, kind), members)| {
         let placement = match anchor {
             Anchor::Landblock(site, landblock) => Placement::Fixed { site, origin: in_world(landblock, [0.0; 3]) },
-            Anchor::Object(index) => {
-                Placement::Object { name: objects[index].name.as_deref(), poses: poses(ground, &objects[index], pose_interval) }
-            }
+            Anchor::Object(index) => Placement::Object {
+                name: objects[index].name.as_deref(),
+                poses: poses(ground, &objects[index], pose_interval),
+            },
         };
         Group { kind, shapes: members.into_iter().map(|surface| shape(&surface.form)).collect(), placement }
     });
@@ -181,7 +182,8 @@ fn poses(ground: &Ground<'_>, object: &ObjectTrack, interval: usize) -> Vec<Vec<
             .chain(feet(&pose.position).map(thousandths))
             .chain([pose.scale].into_iter().chain(rotation).map(millimetres))
     };
-    kept.map(|(_, (tick, pose))| [i64::from(*tick)].into_iter().chain(pose.iter().flat_map(numbers)).collect()).collect()
+    kept.map(|(_, (tick, pose))| [i64::from(*tick)].into_iter().chain(pose.iter().flat_map(numbers)).collect())
+        .collect()
 }
 
 /// A sphere is 4 numbers, a cylinder 5, and a polygon 3 for each corner, measured from the corner before.

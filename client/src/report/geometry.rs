@@ -105,7 +105,8 @@ impl Selection<'_> {
                 (_, Some(solid)) => (shapes::of_solid(solid).collect(), site_of(self.ground, solid.home)),
                 (_, None) => continue,
             };
-            let (wanted, anchor) = (all.into_iter().filter(|it| names.contains(&it.0)), Anchor::Landblock(site, landblock.id()));
+            let (wanted, anchor) =
+                (all.into_iter().filter(|it| names.contains(&it.0)), Anchor::Landblock(site, landblock.id()));
             surfaces.extend(wanted.map(|(name, form)| PageSurface { name, form, anchor }));
         }
         surfaces
@@ -120,11 +121,16 @@ impl Selection<'_> {
             let mut add = |(name, form): (SurfaceName, Form), visits: &[Visit]| {
                 let bounds = shapes::bounds(&form);
                 if let Some(visit) = visits.iter().find(|visit| visit.reach.meets(&bounds)) {
-                    ranked.push((visit.ticks_from_moment, PageSurface { name, form, anchor: Anchor::Landblock(site, id) }));
+                    ranked.push((
+                        visit.ticks_from_moment,
+                        PageSurface { name, form, anchor: Anchor::Landblock(site, id) },
+                    ));
                 }
             };
             let is_there = |solid: &&Arc<Solid>| {
-                solid.bounds.meets(&whole) && solid.kind.is_present(&Objects::UNTOUCHED) && site_of(self.ground, solid.home) == site
+                solid.bounds.meets(&whole)
+                    && solid.kind.is_present(&Objects::UNTOUCHED)
+                    && site_of(self.ground, solid.home) == site
             };
             for solid in landblock.solids_seen_from(visits[0].cell).iter().filter(is_there) {
                 let visits: Vec<_> = visits.iter().copied().filter(|visit| visit.reach.meets(&solid.bounds)).collect();

@@ -133,8 +133,19 @@ impl<'r> Report<'r> {
         let room = PAGE_BYTES.saturating_sub(document.text()?.len()).max(LEAST_DATA_BYTES);
 
         let ground = Ground::new(&*self.run.world.source);
-        let surfaces = Selection { ground: &ground, tracks: &self.tracks, objects: &self.objects, explanations: &self.explanations, moments: &self.moments }.surfaces(with.extent);
-        let rooms = if with.extent == Extent::Nothing || is_on_stand_in(&self.run.world) { Vec::new() } else { geometry::rooms(&ground, &self.tracks) };
+        let surfaces = Selection {
+            ground: &ground,
+            tracks: &self.tracks,
+            objects: &self.objects,
+            explanations: &self.explanations,
+            moments: &self.moments,
+        }
+        .surfaces(with.extent);
+        let rooms = if with.extent == Extent::Nothing || is_on_stand_in(&self.run.world) {
+            Vec::new()
+        } else {
+            geometry::rooms(&ground, &self.tracks)
+        };
         for thinnings in 0..=MAX_THINNINGS {
             let kept = &surfaces[..surfaces.len().min(MAX_SURFACES >> thinnings)];
             let (groups, numbers) = data::groups(&ground, kept, &self.objects, 1 << thinnings);

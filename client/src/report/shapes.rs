@@ -43,10 +43,12 @@ pub fn of_land_cell(landblock: &Landblock, cell: CellId) -> impl Iterator<Item =
 
 /// The four sides and the top of a box.
 pub fn of_box(&Aabb { min, max }: &Aabb) -> impl Iterator<Item = Form> {
-    let ring = move |z| [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)].map(|(x, y)| Vec3::new(x, y, z));
+    let ring =
+        move |z| [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)].map(|(x, y)| Vec3::new(x, y, z));
     let (bottom, top) = (ring(min.z), ring(max.z));
     let normals = [Vec3::int(0, -1, 0), Vec3::int(1, 0, 0), Vec3::int(0, 1, 0), Vec3::int(-1, 0, 0)];
-    let sides = (0..4).map(move |side| ([bottom[side], bottom[(side + 1) % 4], top[(side + 1) % 4], top[side]], normals[side]));
+    let sides =
+        (0..4).map(move |side| ([bottom[side], bottom[(side + 1) % 4], top[(side + 1) % 4], top[side]], normals[side]));
     sides.chain([(top, Vec3::UP)]).map(|(corners, normal)| Form::Polygon { id: 0, corners: corners.into(), normal })
 }
 

@@ -35,7 +35,10 @@ pub use recording::{
 pub use rng::Rng;
 pub use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
 pub use stuck::{Freedom, freedom, is_stuck};
-pub use track::{Changes, CommandEvent, Footing, ObjectPose, ObjectTrack, ObjectTracker, ReportedPosition, Sample, Track, TrackEvent, TrackEventKind, Tracker, is_blocked};
+pub use track::{
+    Changes, CommandEvent, Footing, ObjectPose, ObjectTrack, ObjectTracker, ReportedPosition, Sample, Track,
+    TrackEvent, TrackEventKind, Tracker, is_blocked,
+};
 pub use verify::{Divergence, Verifier};
 
 /// The most ticks in a script or a recording: 92 hours.

@@ -135,7 +135,8 @@ impl ObjectTracker {
     }
 
     fn is_near(&self, state: &State, object: &Object) -> bool {
-        let is_near = |player: Position| (object.body.position.origin_in(player.cell) - player.origin).max_abs() <= NEAR;
+        let is_near =
+            |player: Position| (object.body.position.origin_in(player.cell) - player.origin).max_abs() <= NEAR;
         self.players.is_empty() || self.followed(state).any(is_near)
     }
 
@@ -237,7 +238,8 @@ impl Observer for ObjectTracker {
             used_objects(was).chain(used_objects(now)).for_each(|id| self.update(world, state, state.tick, id));
         }
         was.moving().iter().for_each(|object| self.update(world, state, state.tick, object.id));
-        let has_arrived = |&number: &u32| tick.simulation.reports().get(number as usize).is_some_and(|it| it.placed.is_some());
+        let has_arrived =
+            |&number: &u32| tick.simulation.reports().get(number as usize).is_some_and(|it| it.placed.is_some());
         if now.has_changes() && (state.tick.is_multiple_of(SEARCH_INTERVAL) || self.players.iter().any(has_arrived)) {
             self.search(world, state);
         }
