@@ -7,7 +7,7 @@ use doorstep_script::Failure;
 use doorstep_sim::audit::{Finding, WorldFault};
 use doorstep_sim::replay::Divergence;
 use doorstep_sim::{Body, CellId, Contact, Gait, ObjectId, Position, State, Vec3};
-use doorstep_tools::diagnose::Account;
+use doorstep_tools::diagnose::{Account, Suspect};
 use serde::{Serialize, Serializer};
 
 /// A value that is written as the string that it prints as.
@@ -224,8 +224,8 @@ struct MistakeJson {
 
 /// A move in plain words.
 pub fn account(account: &Account) -> AccountJson {
-    let Account { before, input, steps, after, why, doubts, .. } = account.clone();
-    let wrong = doubts.into_iter().map(|(kind, evidence)| MistakeJson { kind, evidence }).collect();
+    let Account { before, input, steps, after, why, suspects, .. } = account.clone();
+    let wrong = suspects.into_iter().map(|Suspect { kind, evidence }| MistakeJson { kind, evidence }).collect();
     AccountJson { before, input, steps, after, why, wrong }
 }
 

@@ -4,12 +4,13 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use anyhow::{Result, bail};
+use doorstep_audit::Inspector;
 use doorstep_formats::Query;
 use doorstep_physics::stream::printable;
 use doorstep_replay::Verifier;
 use doorstep_sim::replay::{Driver, Flow, Observer, RunError, Tick};
 use doorstep_sim::{CellId, Simulation};
-use doorstep_tools::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Scene, counted, load_surroundings};
+use doorstep_tools::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Subject, counted, load_surroundings};
 use serde_json::Value;
 
 use crate::flags::Ticks;
@@ -139,8 +140,9 @@ pub fn examine_query(
         log.label = Some(("case", query.id.clone()));
         log.print(&lines);
     }
-    let scene = Scene { world: streamer.world(), entities, mover: query.mover, body };
-    Ok(explain.then(|| Account::of_move(&scene, &query.body, &events)))
+    let subject = Subject { world: streamer.world(), objects: entities, mover: query.mover, body };
+    Ok(explain
+        .then(|| Account::of_move(&mut Inspector::new(streamer.source().clone()), &subject, &query.body, &events)))
 }
 
 /// Replays `run` for `observers`, with a warning if what they see is not what was recorded.

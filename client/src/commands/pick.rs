@@ -7,6 +7,7 @@ use doorstep_io::output::{note, say};
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::{PICK_RANGE, eye_ray, resolve_location};
 use doorstep_physics::world::MAX_SIGHT;
+use doorstep_physics::world::Objects;
 use doorstep_sim::{Entities, Fx, Mover, Position, Streamer, Vec3};
 use doorstep_tools::diagnose::{kind_name, surface_name};
 use serde::Serialize;
@@ -90,7 +91,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     })?;
     say(match picked.wall {
         Some(wall) => {
-            let (point, surface) = (ray.at(wall.distance), surface_name(streamer.world(), &wall.hit));
+            let (point, surface) =
+                (ray.at(wall.distance), surface_name(streamer.world(), &Objects::UNTOUCHED, &wall.hit));
             format!("Wall: {:.3} m away at {point:.3}, {surface}", wall.distance)
         }
         None => format!("Wall: none within {MAX_SIGHT} m"),

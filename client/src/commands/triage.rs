@@ -10,8 +10,8 @@ use doorstep_io::other_rules::ChecksJson;
 use doorstep_io::output::say;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{json, probing};
-use doorstep_sim::audit::{Finding, Watch};
-use doorstep_tools::diagnose::{Cause, Doubted, Footing, Place, Triage, counted};
+use doorstep_sim::audit::Finding;
+use doorstep_tools::diagnose::{Cause, Footing, MissGroup, Suspect, SuspectCount, Triage, counted};
 use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};
@@ -80,9 +80,9 @@ struct MistakeJson {
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
-    let (mut triage, mut watch) = (Triage::default(), Watch::new(run.world.source.clone()));
-    probing::replay(&run, &mut [&mut triage, &mut watch])?;
-    let (finding, near_trap) = watch.conclude().map_err(|error| runs::failed(&run.name, error))?;
+    let mut triage = Triage::new(run.world.source.clone());
+    probing::replay(&run, &mut [&mut triage])?;
+    let (finding, near_trap) = triage.conclude().map_err(|error| runs::failed(&run.name, error))?;
     let misses: u64 = Cause::ALL.into_iter().map(|cause| triage.misses(cause)).sum();
     if common.json {
         say(run.world.label().on(Outcome {
@@ -90,8 +90,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             queries: triage.queries(),
             misses,
             by_cause: Cause::ALL.into_iter().map(|cause| (cause.name(), triage.misses(cause))).collect(),
-            places: triage.places().into_iter().map(place_json).collect(),
-            wrong: triage.doubts().iter().map(mistake_json).collect(),
+            places: triage.groups().into_iter().map(place_json).collect(),
+            wrong: triage.suspects().iter().map(mistake_json).collect(),
             checks: ChecksJson::new(finding.as_ref(), near_trap.as_ref(), None),
         })?)?;
         return Ok(Status::Passed);
@@ -110,13 +110,13 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 }
 
 fn list_places(triage: &Triage, all: bool) -> io::Result<()> {
-    let mut places = triage.places();
+    let mut places = triage.groups();
     places.retain(|place| all || place.cause != Cause::Airborne);
     let hidden = places.split_off(if all { places.len() } else { places.len().min(PLACES_SHOWN) });
     if !places.is_empty() {
         say("")?;
     }
-    for Place { cause, misses, ticks: (first, last), first: miss, harmless, note, body, .. } in places {
+    for MissGroup { cause, misses, ticks: (first, last), first: miss, harmless, note, body, .. } in places {
         let ticks = if first == last { format!("tick {first}") } else { format!("ticks {first} to {last}") };
         let (count, verdict) = (counted(*misses, "miss"), if *harmless { "harmless" } else { "SUSPECT" });
         say(format_args!(
@@ -136,7 +136,7 @@ fn list_places(triage: &Triage, all: bool) -> io::Result<()> {
 
 fn conclude(triage: &Triage, finding: Option<&Finding>, near_trap: Option<NearTrap>, name: &str) -> io::Result<()> {
     say("")?;
-    for Doubted { name, count, tick, body, evidence, .. } in triage.doubts() {
+    for SuspectCount { first: Suspect { kind: name, evidence }, count, tick, body, .. } in triage.suspects() {
         say(format_args!(
             "Wrong ({name}) {}, first at tick {tick} for player {body}:\n  {evidence}",
             counted(*count, "time")
@@ -148,15 +148,15 @@ fn conclude(triage: &Triage, finding: Option<&Finding>, near_trap: Option<NearTr
     if let Some(near_trap) = near_trap {
         say(format_args!("At tick {}, body {} is in a {near_trap}.", near_trap.tick, near_trap.player))?;
     }
-    let suspect = || triage.places().iter().filter(|place| !place.harmless).map(|place| place.ticks.0).min();
-    let wrong_ticks = [triage.doubts().first().map(|doubt| doubt.tick), finding.map(|finding| finding.tick)];
-    match wrong_ticks.into_iter().flatten().min().or(near_trap.map(|near_trap| near_trap.tick)).or_else(suspect) {
+    let harmful_miss = || triage.groups().iter().filter(|place| !place.harmless).map(|place| place.ticks.0).min();
+    let wrong_ticks = [triage.suspects().first().map(|suspect| suspect.tick), finding.map(|finding| finding.tick)];
+    match wrong_ticks.into_iter().flatten().min().or(near_trap.map(|near_trap| near_trap.tick)).or_else(harmful_miss) {
         Some(tick) => say(format_args!("Next: doorstep explain {name} --tick {tick}")),
         None => say("Nothing is suspect, and every move agrees with the geometry."),
     }
 }
 
-fn place_json(place: &Place) -> PlaceJson {
+fn place_json(place: &MissGroup) -> PlaceJson {
     let (footing, support) = match place.footing {
         Footing::Jumping => ("jumping", None),
         Footing::Falling => ("falling", None),
@@ -181,13 +181,13 @@ fn place_json(place: &Place) -> PlaceJson {
     }
 }
 
-fn mistake_json(mistake: &Doubted) -> MistakeJson {
+fn mistake_json(mistake: &SuspectCount) -> MistakeJson {
     MistakeJson {
-        kind: mistake.name,
+        kind: mistake.first.kind,
         count: mistake.count,
         first_tick: mistake.tick,
         body: mistake.body,
         point: json::point(&mistake.position),
-        evidence: mistake.evidence.clone(),
+        evidence: mistake.first.evidence.clone(),
     }
 }

@@ -118,7 +118,7 @@ impl Observer for Explanations {
 
 /// The surfaces around `feet` that `text` names, each with the words for it.
 fn named_surfaces(world: &World, objects: &Objects, feet: Position, text: &str) -> Vec<(String, SurfaceName)> {
-    let is_named = |owner: Owner| text.contains(&owner_name(world, owner));
+    let is_named = |owner: Owner| text.contains(&owner_name(world, objects, owner));
     let area = Aabb::around([feet.origin]).grown(Fx::int(NAMED_WITHIN));
     // A landblock that is not loaded has nothing that the text can name, so what was found without it is enough.
     let mut solids = Vec::new();
@@ -129,6 +129,7 @@ fn named_surfaces(world: &World, objects: &Objects, feet: Position, text: &str) 
         let area = area.moved(landblock.id().offset_of(feet.cell.landblock()));
         names.extend(shapes::of_terrain(landblock, &area).map(|(name, _)| name).filter(|name| is_named(name.owner)));
     }
-    let label = |name: SurfaceName| surface_label(world, &Hit::new(name.owner, name.part, name.polygon, Vec3::UP));
+    let label =
+        |name: SurfaceName| surface_label(world, objects, &Hit::new(name.owner, name.part, name.polygon, Vec3::UP));
     names.into_iter().map(|name| (label(name), name)).filter(|(label, _)| text.contains(label)).collect()
 }

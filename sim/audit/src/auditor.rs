@@ -4,121 +4,122 @@ use std::sync::Arc;
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::probe::{Event, Probe, Rule};
+use doorstep_physics::probe::Event;
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
-use doorstep_physics::tick::{
-    Attempt, BodySpec, InputEvent, InputFrame, Player, Report, State, StatePart, are_cells_joined,
-};
+use doorstep_physics::tick::{Attempt, InputFrame, Report, State};
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{Position, View, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{Object, Position};
+use doorstep_replay::{ESCAPE_DISTANCE, Tick};
 
-use super::finding::Breach;
-use super::footing::{Arrival, SPRINT_STRIDE};
-use super::scene::Scene;
-use super::scenery::{MAX_LANDBLOCKS, Scenery, box_around};
-use super::surface::Surface;
-use super::world_faults::pocket;
-use super::{Finding, Invariant, NearTrap, WorldFault};
-use doorstep_replay::{ESCAPE_DISTANCE, Freedom, freedom, held_at, saved_and_restored};
+use crate::body::{BodyInWorld, TOLERANCE, extent};
+use crate::crowd::Crowd;
+use crate::finding::{Finding, NearTrap, Violation};
+use crate::geometry::Geometry;
+use crate::invariants::{
+    Arrival, Move, TrapFinder, check_blocked, check_corner, check_overlap, check_path, check_place, check_rest,
+    check_restore, may_have_passed_through,
+};
 
 /// A body that has tried to move on this many ticks without getting away is searched for a way out.
 const LINGERING_TICKS: u32 = 60;
 
-/// Bodies that are held this close together on each axis are taken to be in one trap, in metres.
-const SAME_TRAP: Fx = Fx::lit("0.15");
+/// What an auditor of very many runs leaves out, to be quick.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcuts {
+    /// `restore` is checked on one tick in this many.
+    pub restore_period: u32,
+    /// Whether a body that is held near where another was proved stuck, in any run, is taken to be stuck too.
+    pub trust_known_traps: bool,
+    /// How many landblocks stay in memory, for runs that start all over a world.
+    pub landblocks_kept: usize,
+}
 
-/// Where a body was when it last got 0.5 m further. That the run went on from there shows that it was not stuck before.
-#[derive(Clone, Copy)]
-struct Anchor {
-    position: Position,
-    tries: u32,
+impl Shortcuts {
+    /// Every check is made in full.
+    pub const NONE: Self = Self { restore_period: 1, trust_known_traps: false, landblocks_kept: 0 };
+
+    /// An auditor of the world of `geometry`, which takes these shortcuts.
+    pub fn auditor(self, geometry: &Geometry) -> Auditor {
+        let mut scratch = Simulation::new(geometry.source().clone());
+        scratch.streamer_mut().make_room_for(self.landblocks_kept);
+        Auditor {
+            geometry: geometry.fork(),
+            scratch,
+            restore_period: self.restore_period,
+            before: State::default(),
+            histories: Vec::new(),
+            crowd: Crowd::default(),
+            traps: TrapFinder::new(geometry.fork(), self.trust_known_traps),
+        }
+    }
 }
 
 /// Watches a run. Call [`start`](Self::start), then [`observe`](Self::observe) after each step, then
 /// [`finish`](Self::finish). Each gives the first invariant that it finds broken.
 pub struct Auditor {
-    pub scenery: Scenery,
+    geometry: Geometry,
     /// A second simulation, with its own landblocks and working memory, for trying things out.
-    pub twin: Simulation,
-    /// Every this many ticks, a tick is repeated from a restored state.
+    scratch: Simulation,
     restore_period: u32,
+    /// The last state seen.
     before: State,
-    anchors: Vec<Anchor>,
-    /// For each body, whether its last move met something.
-    collided: Vec<bool>,
-    others: Others,
-    probes: Vec<Probe>,
-    near_trap: Option<NearTrap>,
-    /// If present, where bodies were proved stuck in earlier runs too. One that is held near there is taken to be.
-    pub known_traps: Option<Vec<KnownTrap>>,
+    /// What is known of each player, by number.
+    histories: Vec<History>,
+    crowd: Crowd,
+    traps: TrapFinder,
 }
 
-/// The spheres of the solid players near a body.
-#[derive(Default)]
-struct Others {
-    /// Where they are after the tick.
-    after: Vec<Surface>,
-    /// Where they were when the body moved.
-    in_turn: Vec<Surface>,
-}
-
-pub struct KnownTrap {
-    rest: Position,
-    spec: BodySpec,
-    world_fault: Option<WorldFault>,
+/// What the auditor keeps of one player from tick to tick.
+struct History {
+    /// The geometry, with the player's surroundings in focus.
+    geometry: Geometry,
+    /// Where the body was when it last got 0.5 m further. That the run went on from there shows that it was not stuck.
+    anchor: Option<Position>,
+    /// On how many ticks the body has tried to move since then.
+    tries: u32,
+    /// Whether the body has met an obstacle, and not moved on since.
+    collided: bool,
+    /// The last move that left the body where it is now, and was checked for a corner.
+    stopped_push: Option<Vec3>,
 }
 
 impl Auditor {
     /// An auditor that tests every invariant on every tick.
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
-        Self {
-            scenery: Scenery::new(world.clone()),
-            twin: Simulation::new(world),
-            restore_period: 1,
-            before: State::default(),
-            anchors: Vec::new(),
-            collided: Vec::new(),
-            others: Others::default(),
-            probes: Vec::new(),
-            near_trap: None,
-            known_traps: None,
-        }
-    }
-
-    /// An auditor for many runs all over a world, which restores a state only on every `restore_period`th tick.
-    pub fn sampling(world: Arc<dyn WorldSource>, restore_period: u32) -> Self {
-        let mut auditor = Self { restore_period, ..Self::new(world) };
-        auditor.twin.streamer_mut().make_room_for(MAX_LANDBLOCKS);
-        auditor
+        Shortcuts::NONE.auditor(&Geometry::new(world))
     }
 
     /// Forgets any earlier run, and checks the state that this one starts in.
     pub fn start(&mut self, state: &State) -> Option<Finding> {
         self.before.clone_from(state);
-        self.anchors.clear();
-        self.collided.clear();
-        self.collided.extend(state.players.iter().map(|player| player.body.sliding_normal.is_some()));
-        self.near_trap = None;
+        self.traps.near_trap = None;
+        self.add_histories(state);
+        for history in &mut self.histories {
+            // Nothing is known of the move before the start, so it may have met something.
+            (history.anchor, history.tries, history.collided, history.stopped_push) = (None, 0, true, None);
+        }
+        self.crowd.survey([state; 2]);
         present(state).find_map(|(number, player)| {
             let mover = player.spec.scaled_mover();
-            self.prepare(state, number, &mover, None);
-            let scene =
-                Scene::new(&self.scenery, [&state.entities; 2], &self.others.after, &mover, player.body.position);
-            let breach = scene.place(&player.body, Some(Arrival { landed: true, wedged: true }))?;
-            Some(breach.of(state.tick, number, player.body.position, &self.scenery))
+            self.focus(state, number, &mover, None);
+            let geometry = &self.histories[number as usize].geometry;
+            let body =
+                BodyInWorld::new(geometry, [&state.entities; 2], &self.crowd.after, &mover, player.body.position);
+            Some(self.finding(check_place(&body, &player.body, Arrival::Unknown)?, state, number))
         })
     }
 
-    /// Says that commands have made `state` of the state last seen. The next step is judged from there.
+    /// Takes in what commands have made of the last state. Call it before the [`observe`](Self::observe) of any step
+    /// that commands came before, with the state from which that step began.
     pub fn observe_commands(&mut self, state: &State) {
         self.before.clone_from(state);
+        self.histories.iter_mut().for_each(|history| (history.collided, history.stopped_push) = (true, None));
     }
 
     /// Checks the step that `inputs` made to `state`, of which the simulation gave these `reports`.
     ///
     /// # Errors
     /// If a check needs a part of the world that cannot be read.
-    #[inline]
     pub fn observe(
         &mut self,
         inputs: &[InputFrame],
@@ -135,248 +136,194 @@ impl Auditor {
     /// # Errors
     /// As for [`observe`](Self::observe).
     pub fn finish(&mut self) -> Result<Option<Finding>, SimError> {
-        let state = self.before.clone();
-        present(&state).find_map(|(number, _)| self.check_freedom(&state, number).transpose()).transpose()
+        for (number, _) in present(&self.before) {
+            if let Some(violation) = self.traps.check(&mut self.scratch, &self.before, number)? {
+                return Ok(Some(self.finding(violation, &self.before, number)));
+            }
+        }
+        Ok(None)
     }
 
     /// The first place in this run where a body was searched for a way out, and had only a hard one.
-    #[doc(hidden)]
     pub fn near_trap(&self) -> Option<NearTrap> {
-        self.near_trap
+        self.traps.near_trap
+    }
+
+    /// [`observe`](Self::observe) for a tick of a driver, and the commands before it.
+    ///
+    /// # Errors
+    /// As for [`observe`](Self::observe).
+    pub fn observe_tick(&mut self, tick: &Tick<'_>) -> Result<Option<Finding>, SimError> {
+        if !tick.commands.is_empty() {
+            self.observe_commands(tick.before);
+        }
+        self.observe(tick.inputs, tick.state(), tick.simulation.reports())
+    }
+
+    fn finding(&self, violation: Violation, state: &State, number: u32) -> Finding {
+        violation.into_finding(&**self.geometry.source(), state, number)
     }
 
     #[inline]
+    fn add_histories(&mut self, state: &State) {
+        while self.histories.len() < state.players.len() {
+            let geometry = self.geometry.fork();
+            self.histories.push(History { geometry, anchor: None, tries: 0, collided: false, stopped_push: None });
+        }
+    }
+
     fn check_step(
         &mut self,
         inputs: &[InputFrame],
         state: &State,
         reports: &[Report],
     ) -> Result<Option<Finding>, SimError> {
-        let idle = InputFrame::IDLE;
+        self.add_histories(state);
+        self.crowd.survey([&self.before, state]);
         for ((player, report), number) in state.players.iter().zip(reports).zip(0..) {
+            // A body that leaves, or is put elsewhere, may have been stuck.
             let was_present = self.before.players.get(number as usize).is_some_and(|was| was.present);
-            if was_present && (!player.present || report.placed == Some(true)) {
-                let before = self.before.clone();
-                if let Some(finding) = self.check_freedom(&before, number)? {
-                    return Ok(Some(finding));
-                }
+            if was_present
+                && (!player.present || report.placed == Some(true))
+                && let Some(violation) = self.traps.check(&mut self.scratch, &self.before, number)?
+            {
+                return Ok(Some(self.finding(violation, &self.before, number)));
             }
-            if player.present {
-                let input = inputs.get(number as usize).unwrap_or(&idle);
-                if let Some(breach) = self.check_body(inputs, state, number, input, report)? {
-                    return Ok(Some(breach.of(state.tick, number, player.body.position, &self.scenery)));
-                }
-                if self.lingers(number, player, report)
-                    && let Some(finding) = self.check_freedom(state, number)?
-                {
-                    return Ok(Some(finding));
-                }
+            if !player.present {
+                continue;
+            }
+            let mut violation = self.check_body(inputs, state, number, report)?;
+            if violation.is_none() && self.histories[number as usize].lingers(player, report) {
+                violation = self.traps.check(&mut self.scratch, state, number)?;
+            }
+            if let Some(violation) = violation {
+                return Ok(Some(self.finding(violation, state, number)));
             }
         }
-        if state.tick.is_multiple_of(self.restore_period) { self.check_restore(inputs, state) } else { Ok(None) }
+        if !state.tick.is_multiple_of(self.restore_period) {
+            return Ok(None);
+        }
+        let differing = check_restore(&mut self.scratch, [&self.before, state], inputs)?;
+        Ok(differing.map(|(number, violation)| self.finding(violation, state, number)))
     }
 
+    /// Checks where player `number` is in `state`, and then how it got there.
     #[inline]
     fn check_body(
         &mut self,
         inputs: &[InputFrame],
         state: &State,
         number: u32,
-        input: &InputFrame,
         report: &Report,
-    ) -> Result<Option<Breach>, SimError> {
-        let (player, placed) = (&state.players[number as usize], report.placed == Some(true));
+    ) -> Result<Option<Violation>, SimError> {
+        let (player, idle) = (&state.players[number as usize], InputFrame::IDLE);
         let (now, mover) = (&player.body, player.spec.scaled_mover());
-        self.prepare(state, number, &mover, report.attempt.as_ref());
-        let before = self.before.players.get(number as usize).filter(|was| was.present && !placed);
-        if let Some(Player { body: was, gait, .. }) = before
-            && asks_nothing(input)
-            && (was.is_grounded() && was.velocity == Vec3::ZERO && was != now && !gait.is_moving())
-        {
-            let moved = now.position.origin_in(was.position.cell) - was.position.origin;
-            let message = format!("was at rest with no input, and changed, moving by {moved}");
-            return Ok(Some(Breach::new(Invariant::Rest, None, message)));
+        let input = inputs.get(number as usize).unwrap_or(&idle);
+        self.focus(state, number, &mover, report.attempt.as_ref());
+        let before = self.before.players.get(number as usize).filter(|was| was.present && report.placed != Some(true));
+        if let Some(violation) = before.and_then(|before| check_rest(before, input, now)) {
+            return Ok(Some(violation));
         }
-        let was = before.map(|was| &was.body);
-        let rules = report.attempt.as_ref().map(|attempt| attempt.outcome.rules).unwrap_or_default();
-        let arrival = Arrival { landed: rules.contains(Rule::Land), wedged: rules.contains(Rule::Wedged) };
+
+        let (history, was) = (&mut self.histories[number as usize], before.map(|before| &before.body));
+        let entities = [&self.before.entities, &state.entities];
+        let mut body = BodyInWorld::new(&history.geometry, entities, &self.crowd.after, &mover, now.position);
+        body.came_from = was.map(|was| was.position.origin_in(now.position.cell));
         let is_unmoved = was.is_some_and(|was| {
-            was.position.origin == now.position.origin
-                && was.position.cell == now.position.cell
-                && was.contact == now.contact
+            (was.position.origin, was.position.cell, was.contact)
+                == (now.position.origin, now.position.cell, now.contact)
         });
-        let entities = [&self.before.entities, &state.entities];
-        let mut scene = Scene::new(&self.scenery, entities, &self.others.after, &mover, now.position);
-        if !is_unmoved || self.before.entities != state.entities {
-            // What a body stands on was checked when it got there. A door that opens under it does not wake it.
-            if let Some(breach) = scene.place(now, (!is_unmoved).then_some(arrival)) {
-                return Ok(Some(breach));
-            }
-        }
-        let Some(attempt) = &report.attempt else { return Ok(None) };
-        if self.collided.len() <= number as usize {
-            self.collided.resize(number as usize + 1, false);
-        }
-        let collides = attempt.outcome.collision_normal.is_some();
-        let had_collided = std::mem::replace(&mut self.collided[number as usize], collides);
-        scene.others = &self.others.in_turn;
+        let violation = if is_unmoved {
+            // The body was checked when it got here, and only a door can have changed. One that opens under it does
+            // not wake it.
+            (self.before.entities.toggled != state.entities.toggled
+                || self.before.entities.closing != state.entities.closing)
+                .then(|| check_overlap(&body))
+                .flatten()
+        } else {
+            let arrival = was.map_or(Arrival::Unknown, |was| Arrival::of(was, report, &body));
+            check_place(&body, now, arrival)
+        };
+        let (None, Some(attempt)) = (&violation, &report.attempt) else { return Ok(violation) };
+
+        body.others = &self.crowd.during_move;
         let from = attempt.from.origin_in(now.position.cell);
-        if scene.passage(from, now.position.origin).is_none() {
-            let Some(was) = was else { return Ok(None) };
-            // Under any other rules a body forgets a door at once.
-            if self.twin.streamer().world().rules().is_original()
-                && let Some(breach) = scene.held_by_open_door(was, attempt)
-            {
-                return Ok(Some(breach));
+        if may_have_passed_through(&body, from) {
+            let path = path_of(&mut self.scratch, [&self.before, state], inputs, number, from)?;
+            if let Some(violation) = check_path(&body, &path) {
+                return Ok(Some(violation));
             }
-            // What the last move met was checked then. A drop or a long stride may since have left it far behind.
-            let only_shies = had_collided && !collides && was.sliding_normal.is_some();
-            return Ok(if only_shies { None } else { scene.blocked(was, report.jumped, attempt) });
         }
-
-        // A fast body can round a corner within a tick, so only a leg of its true path convicts it.
-        let mut path = self.path_of(inputs, state, number)?;
-        path.insert(0, from);
-        path.push(now.position.origin);
-        let entities = [&self.before.entities, &state.entities];
-        let scene = Scene::new(&self.scenery, entities, &self.others.in_turn, &mover, now.position);
-        Ok(path.windows(2).find_map(|leg| scene.passage_of_sub_step(leg[0], leg[1])))
+        let (follows_collision, has_stayed) = (history.collided, (now.position.origin - from).is_tiny());
+        history.collided = attempt.outcome.collision_normal.is_some() || (follows_collision && has_stayed);
+        let Some(before) = was else { return Ok(None) };
+        let step = Move { body: &body, before, attempt, jumped: report.jumped, follows_collision };
+        let push = has_stayed.then(|| attempt.target - attempt.from.origin);
+        let is_new_stop = std::mem::replace(&mut history.stopped_push, push) != push && has_stayed;
+        match check_blocked(&step) {
+            None if is_new_stop => check_corner(&step, &mut self.scratch, (state, number), input),
+            violation => Ok(violation),
+        }
     }
 
-    /// Brings into focus all that the body may have touched in its `attempt`, and lists the other bodies there.
+    /// Brings into focus all that the checks of a body and its `attempt` may look at.
     #[inline]
-    fn prepare(&mut self, state: &State, number: u32, mover: &Mover, attempt: Option<&Attempt>) {
-        let position = &state.players[number as usize].body.position;
-        let (from, stride) = attempt.map_or((position.origin, Fx::ZERO), |tried| {
-            (tried.from.origin_in(position.cell), (tried.target - tried.from.origin).max_abs())
+    fn focus(&mut self, state: &State, number: u32, mover: &Mover, attempt: Option<&Attempt>) {
+        let (position, radius) = (&state.players[number as usize].body.position, mover.foot.radius);
+        let (from, stride) = attempt.map_or((position.origin, Fx::ZERO), |attempt| {
+            (attempt.from.origin_in(position.cell), (attempt.target - attempt.from.origin).max_abs())
         });
-        let reach = extent(mover) + mover.foot.radius * 3 + stride * 3 + SPRINT_STRIDE;
-        let area =
-            Aabb { min: from.zip(position.origin, Fx::min), max: from.zip(position.origin, Fx::max) }.grown(reach);
-        self.scenery.focus_from(position.cell, area);
-        self.others.after.clear();
-        self.others.in_turn.clear();
-        if state.solid_players && !mover.ethereal {
-            self.gather_others(state, number, &area, false);
-            self.gather_others(state, number, &area, true);
-        }
+        let path = Aabb { min: from.zip(position.origin, Fx::min), max: from.zip(position.origin, Fx::max) };
+        let reach = extent(mover) + stride * 2;
+        let mut area = path.grown(reach + radius * 5);
+        area.min.z -= mover.step_down;
+        // Players move before all other objects, so they meet those as they were before the tick.
+        let geometry = &mut self.histories[number as usize].geometry;
+        geometry.set_objects(&self.before.entities);
+        geometry.focus_from(position.cell, area);
+        let near = if state.solid_players { path.grown(reach + radius + TOLERANCE) } else { path };
+        self.crowd.gather(self.scratch.streamer_mut(), [&self.before, state], number, &near);
     }
+}
 
-    fn gather_others(&mut self, state: &State, number: u32, area: &Aabb, in_turn: bool) {
-        let player = &state.players[number as usize];
-        let (position, mover) = (player.body.position, player.spec.scaled_mover());
-        for (now, other) in state.players.iter().zip(0..).filter(|&(_, other)| other != number) {
-            let then = self.before.players.get(other as usize).filter(|_| in_turn && other > number).unwrap_or(now);
-            let (at, size) = (then.body.position, then.spec.scaled_mover());
-            let feet = at.origin_in(position.cell);
-            let mut is_in_same_space = || {
-                let joined = |view: &View<'_>| are_cells_joined(view, (&mover, &position), (&size, &at));
-                self.twin.streamer_mut().ask(joined).unwrap_or(true)
-            };
-            if then.present && !size.ethereal && area.meets(&box_around(feet, extent(&size))) && is_in_same_space() {
-                let spheres = size.spheres_at(&Position { origin: feet, ..at });
-                let others = if in_turn { &mut self.others.in_turn } else { &mut self.others.after };
-                others.extend(spheres.zip(0..).map(|(sphere, part)| Surface::of_body(other, part, sphere)));
-            }
+impl History {
+    /// Notes a tick, and says whether the body has now tried for long enough without getting away.
+    #[inline]
+    fn lingers(&mut self, player: &Object, report: &Report) -> bool {
+        let position = player.body.position;
+        let is_near = |anchor: Position| {
+            (position.origin_in(anchor.cell) - anchor.origin).length_squared() < ESCAPE_DISTANCE.squared()
+        };
+        if !self.anchor.is_some_and(is_near) {
+            (self.anchor, self.tries) = (Some(position), 0);
         }
+        self.tries = self.tries.saturating_add(report.attempt.is_some().into());
+        report.attempt.is_some() && self.tries == LINGERING_TICKS
     }
+}
 
-    /// Where the feet were after each sub-step of the last tick.
-    #[cold]
-    fn path_of(&mut self, inputs: &[InputFrame], state: &State, number: u32) -> Result<Vec<Vec3>, SimError> {
-        self.twin.state_mut().clone_from(&self.before);
-        self.twin.step_probed(inputs, &mut self.probes)?;
-        let cell = state.players[number as usize].body.position.cell;
-        let ends = self.probes.iter().filter(|probe| probe.body == number).filter_map(|probe| match probe.event {
-            Event::SubStepEnd { position, .. } => Some(position.origin_in(cell)),
+/// The path of the feet of player `number` in a tick: `from`, the end of each sub-step, and where they are after it.
+#[cold]
+fn path_of(
+    scratch: &mut Simulation,
+    [before, after]: [&State; 2],
+    inputs: &[InputFrame],
+    number: u32,
+    from: Vec3,
+) -> Result<Vec<Vec3>, SimError> {
+    let (mut probes, end) = (Vec::new(), after.players[number as usize].body.position);
+    scratch.state_mut().clone_from(before);
+    scratch.step_probed(inputs, &mut probes)?;
+    // The sub-steps of a tick that ends elsewhere say nothing of this one.
+    let is_same_move = scratch.state().players.get(number as usize).is_some_and(|again| again.body.position == end);
+    let sub_steps =
+        probes.iter().filter(|probe| is_same_move && probe.body == number).filter_map(|probe| match probe.event {
+            Event::SubStepEnd { position, .. } => Some(position.origin_in(end.cell)),
             _ => None,
         });
-        Ok(ends.collect())
-    }
-
-    #[inline]
-    fn lingers(&mut self, number: u32, player: &Player, report: &Report) -> bool {
-        let fresh = Anchor { position: player.body.position, tries: 0 };
-        if self.anchors.len() <= number as usize {
-            self.anchors.resize(number as usize + 1, fresh);
-        }
-        let anchor = &mut self.anchors[number as usize];
-        let offset = fresh.position.origin_in(anchor.position.cell) - anchor.position.origin;
-        if offset.length_squared() >= ESCAPE_DISTANCE.squared() {
-            *anchor = fresh;
-        }
-        anchor.tries = anchor.tries.saturating_add(report.attempt.is_some().into());
-        report.attempt.is_some() && anchor.tries == LINGERING_TICKS
-    }
-
-    /// The finding, if `number`'s body is stuck in `state`.
-    pub fn check_freedom(&mut self, state: &State, number: u32) -> Result<Option<Finding>, SimError> {
-        let Some(rest) = held_at(&mut self.twin, state, number as usize)? else { return Ok(None) };
-        let Player { spec, body, .. } = &state.players[number as usize];
-        let is_it = |trap: &&KnownTrap| {
-            trap.spec == *spec && (rest.origin_in(trap.rest.cell) - trap.rest.origin).max_abs() < SAME_TRAP
-        };
-        let world_fault = if let Some(trap) = self.known_traps.iter().flatten().find(is_it) {
-            trap.world_fault.clone()
-        } else {
-            // Where the geometry shows that there is no way out, a long search for one is wasted.
-            let rules = self.twin.streamer().source().rules();
-            let world_fault = pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE);
-            if world_fault.is_none() && freedom(&mut self.twin, state, number as usize)? != Freedom::Stuck {
-                self.near_trap.get_or_insert(NearTrap { tick: state.tick, player: number, position: body.position });
-                return Ok(None);
-            }
-            // From one end of a pocket, its other end can be further than a body has to go.
-            let world_fault = world_fault.or_else(|| pocket(&mut self.scenery, spec, rules, rest, ESCAPE_DISTANCE * 2));
-            if let Some(traps) = &mut self.known_traps {
-                traps.push(KnownTrap { rest, spec: *spec, world_fault: world_fault.clone() });
-            }
-            world_fault
-        };
-        let footing = match body.contact {
-            Some(contact) if contact.walkable => "on the ground",
-            Some(contact) if contact.plane.normal.z < WALKABLE_NORMAL_Z => "on a steep slope",
-            _ => "in the air",
-        };
-        let message = format!("is {footing}, and no input takes it {ESCAPE_DISTANCE} m away");
-        let breach = Breach { world_fault, ..Breach::new(Invariant::Stuck, None, message) };
-        Ok(Some(breach.of(state.tick, number, body.position, &self.scenery)))
-    }
-
-    fn check_restore(&mut self, inputs: &[InputFrame], state: &State) -> Result<Option<Finding>, SimError> {
-        *self.twin.state_mut() = saved_and_restored(&self.before).unwrap_or_default();
-        self.twin.step(inputs)?;
-        let again = self.twin.state();
-        if again == state {
-            return Ok(None);
-        }
-        let (ours, theirs) = (state.hash(), again.hash());
-        let parts = StatePart::ALL.iter().zip(ours.parts().iter().zip(theirs.parts()));
-        let differing: Vec<_> = parts.filter(|(_, (one, other))| one != other).map(|(part, _)| part.name()).collect();
-        let number = state.players.iter().zip(&again.players).position(|(one, other)| one != other).unwrap_or(0);
-        let message = format!("differs when the tick is run from a restored state, in: {}", differing.join(", "));
-        let breach = Breach::new(Invariant::Restore, None, message);
-        Ok(state
-            .players
-            .get(number)
-            .map(|player| breach.of(state.tick, number as u32, player.body.position, &self.scenery)))
-    }
+    Ok([from].into_iter().chain(sub_steps).chain([end.origin]).collect())
 }
 
-/// At least how far any part of a body is from its feet on any axis, whichever way it faces.
-#[inline]
-pub fn extent(mover: &Mover) -> Fx {
-    let spheres = [mover.foot, mover.head.unwrap_or(mover.foot)];
-    let [foot, head] = spheres.map(|sphere| (sphere.centre.x.abs() + sphere.centre.y.abs()).max(sphere.centre.z.abs()));
-    foot.max(head) + spheres[0].radius.max(spheres[1].radius)
-}
-
-fn present(state: &State) -> impl Iterator<Item = (u32, &Player)> {
+fn present(state: &State) -> impl Iterator<Item = (u32, &Object)> {
     (0..).zip(&state.players).filter(|(_, player)| player.present)
-}
-
-#[inline]
-fn asks_nothing(input: &InputFrame) -> bool {
-    (input.forward, input.sidestep, input.turn, input.look) == (0, 0, 0, 0)
-        && !input.events.iter().any(|event| matches!(event, InputEvent::Jump(_)))
 }

@@ -2,38 +2,38 @@
 
 use std::fmt;
 
+use doorstep_physics::stream::{WorldSource, named_cell};
+use doorstep_physics::tick::State;
 use doorstep_physics::world::{CellId, Owner, Position};
 
-use super::SurfaceName;
-use super::scenery::Scenery;
-use doorstep_physics::stream::named_cell;
+use crate::geometry::SurfaceName;
 
 /// Something that must hold of every body on every tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Invariant {
-    /// It is never more than 1 cm inside anything solid.
+    /// A body is never more than 1 cm inside anything solid.
     Overlap,
-    /// It never passes through anything solid.
+    /// A body never passes through anything solid.
     PassThrough,
-    /// It is in a cell that holds it.
+    /// A body is in a cell that holds it.
     Cell,
-    /// It never falls out of the world.
+    /// A body never falls out of the world.
     Fall,
-    /// When grounded it rests on its contact plane, which is a real surface or the floor given to a wedged body.
+    /// A grounded body rests on its contact plane, which is a real surface or the floor given to a wedged body.
     Contact,
-    /// It is blocked only by something within its reach.
+    /// A body is held back only by what lies in its way, and never for good by a corner that its push leads round.
     Blocked,
-    /// Once at rest with no input, it stays bit-identical.
+    /// Once at rest with no input, a body stays bit-identical.
     Rest,
-    /// Some input takes it 0.5 m away.
+    /// Some input takes a body 0.5 m away.
     Stuck,
-    /// It continues identically from a saved and restored state.
+    /// A run continues identically from a saved and restored state.
     Restore,
 }
 
 impl Invariant {
-    /// Its name in reports.
+    /// The name that reports use.
     pub fn name(self) -> &'static str {
         match self {
             Self::Overlap => "overlap",
@@ -59,13 +59,13 @@ impl fmt::Display for Invariant {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Which one.
+    /// The invariant that is broken.
     pub invariant: Invariant,
     /// The tick whose state breaks it.
     pub tick: u32,
     /// The number of the player.
     pub player: u32,
-    /// Where its body is then.
+    /// Where the player's body is at that tick.
     pub position: Position,
     /// What a world file calls that room.
     pub room: Option<String>,
@@ -107,7 +107,7 @@ pub struct NearTrap {
     pub tick: u32,
     /// The number of the player.
     pub player: u32,
-    /// Where it is.
+    /// Where the body is.
     pub position: Position,
 }
 
@@ -124,11 +124,11 @@ impl fmt::Display for NearTrap {
 pub struct WorldFault {
     /// What sort of fault it is.
     pub kind: WorldFaultKind,
-    /// Where it is.
+    /// Where the fault is.
     pub position: Position,
     /// What a world file calls that room, once an exploration has listed the fault.
     pub room: Option<String>,
-    /// What in the geometry shows it, in words.
+    /// What in the geometry shows the fault, in words.
     pub evidence: String,
 }
 
@@ -149,7 +149,7 @@ pub enum WorldFaultKind {
 }
 
 impl WorldFaultKind {
-    /// Its name in reports.
+    /// The name that reports use.
     pub fn name(self) -> &'static str {
         match self {
             Self::MissingCell => "missing-cell",
@@ -174,30 +174,29 @@ impl fmt::Display for WorldFault {
     }
 }
 
-/// A finding, less the tick and the body, which the checks do not know.
-pub(super) struct Breach {
+/// A broken invariant, as a check of one body gives it. The auditor adds the tick and the player to make a [`Finding`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// The invariant that is broken.
     pub invariant: Invariant,
+    /// The surface concerned, if there is one.
     pub surface: Option<SurfaceName>,
+    /// What is wrong, in words that follow the body's name.
     pub message: String,
+    /// Why no physics could have done better here, if the geometry alone shows that.
     pub world_fault: Option<WorldFault>,
 }
 
-impl Breach {
-    pub fn new(invariant: Invariant, surface: Option<SurfaceName>, message: String) -> Self {
+impl Violation {
+    pub(crate) fn new(invariant: Invariant, surface: Option<SurfaceName>, message: String) -> Self {
         Self { invariant, surface, message, world_fault: None }
     }
 
-    pub fn of(self, tick: u32, player: u32, position: Position, scenery: &Scenery) -> Finding {
+    /// The finding for the body of `player` in `state`.
+    pub(crate) fn into_finding(self, world: &dyn WorldSource, state: &State, player: u32) -> Finding {
         let Self { invariant, surface, message, world_fault } = self;
-        Finding {
-            invariant,
-            tick,
-            player,
-            position,
-            room: scenery.room_name(position.cell),
-            surface,
-            message,
-            world_fault,
-        }
+        let position = state.players[player as usize].body.position;
+        let room = world.room_name(position.cell);
+        Finding { invariant, tick: state.tick, player, position, room, surface, message, world_fault }
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{Simulation, WorldSource};
 
-use super::{Auditor, Finding, NearTrap};
 use doorstep_replay::{Flow, Observer, RunError, Tick};
+
+use crate::auditor::Auditor;
+use crate::finding::{Finding, NearTrap};
 
 /// The audit ends at this many findings.
 const MAX_FINDINGS: usize = 32;
@@ -20,7 +22,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// It must see the run [begin](Observer::begin).
+    /// The observer must see the run [begin](Observer::begin).
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
         Self { auditor: Auditor::new(world), found: Vec::new() }
     }
@@ -69,7 +71,7 @@ impl Observer for Findings {
             self.auditor.observe_commands(tick.before);
         }
         if self.found.len() < MAX_FINDINGS {
-            let finding = self.auditor.observe(tick.inputs, tick.state(), tick.simulation.reports())?;
+            let finding = self.auditor.observe_tick(tick)?;
             self.keep(finding);
         }
         Ok(Flow::Continue)

@@ -1,31 +1,40 @@
-//! The invariants: what must hold of every body on every tick.
+//! The invariants: what must hold of every body on every tick. They are the one judge of whether the physics went wrong.
 //!
-//! The invariants have geometry of their own: no tree, cell set or overlap test of the collision code is asked.
+//! They have [geometry] of their own, and ask no tree or overlap test of the collision code. What the physics says of
+//! a move can convict it, but only the geometry can excuse it.
 
 #![forbid(unsafe_code)]
-#![allow(missing_docs)]
 #![deny(clippy::float_arithmetic)]
 
-pub mod auditor;
-mod boxes;
+// Each module uses only those above it.
+pub mod geometry;
+
 mod finding;
+
+mod body;
+
+mod crowd;
+
+mod flood;
+
+mod invariants;
+
+mod world_faults;
+
+mod inspector;
+
+mod auditor;
+
 mod findings;
-mod footing;
-mod nearby;
-mod open_doors;
-pub mod scene;
-pub mod scenery;
-pub mod surface;
+
 mod watch;
-pub mod world_faults;
 
-pub use auditor::Auditor;
-use doorstep_physics::math::Fx;
-pub use finding::{Finding, Invariant, NearTrap, WorldFault, WorldFaultKind};
+pub use auditor::{Auditor, Shortcuts};
+pub use body::{TOLERANCE, extent};
+pub use finding::{Finding, Invariant, NearTrap, Violation, WorldFault, WorldFaultKind};
 pub use findings::Findings;
-pub use nearby::{Nearby, SurfaceFinder};
-pub use surface::SurfaceName;
+pub use flood::{GaveUp, highest_climb, pit};
+pub use geometry::SurfaceName;
+pub use inspector::{Inspector, Nearby};
 pub use watch::Watch;
-
-/// How far a body may be inside a solid, outside its cell, or off its contact plane, in metres.
-const TOLERANCE: Fx = Fx::lit("0.01");
+pub use world_faults::listed_faults;

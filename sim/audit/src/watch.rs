@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use doorstep_physics::stream::{Simulation, WorldSource};
 
-use super::{Auditor, Finding, NearTrap};
 use doorstep_replay::{Flow, Observer, RunError, Tick};
+
+use crate::auditor::Auditor;
+use crate::finding::{Finding, NearTrap};
 
 /// An observer that keeps the first broken invariant of a run. It never stops the run.
 pub struct Watch {
@@ -14,7 +16,7 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// It must see the run [begin](Observer::begin).
+    /// The observer must see the run [begin](Observer::begin).
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
         Self { auditor: Auditor::new(world), finding: None }
     }
@@ -31,7 +33,6 @@ impl Watch {
     ///
     /// # Errors
     /// As for [`finish`](Self::finish).
-    #[doc(hidden)]
     pub fn conclude(mut self) -> Result<(Option<Finding>, Option<NearTrap>), RunError> {
         let finding = if self.finding.is_some() { self.finding } else { self.auditor.finish()? };
         Ok((finding, self.auditor.near_trap()))
@@ -49,7 +50,7 @@ impl Observer for Watch {
             self.auditor.observe_commands(tick.before);
         }
         if self.finding.is_none() {
-            self.finding = self.auditor.observe(tick.inputs, tick.state(), tick.simulation.reports())?;
+            self.finding = self.auditor.observe_tick(tick)?;
         }
         Ok(Flow::Continue)
     }

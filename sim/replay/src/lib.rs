@@ -33,8 +33,7 @@ pub use recording::{
     event_to_bytes,
 };
 pub use rng::Rng;
-pub use stuck::{ESCAPE_DISTANCE, has_settled, held_at};
-pub use stuck::{Freedom, freedom, is_stuck};
+pub use stuck::{ESCAPE_DISTANCE, Freedom, StuckVerdict, freedom, has_settled, held_at, is_stuck};
 pub use track::{
     Changes, CommandEvent, Footing, ObjectPose, ObjectTrack, ObjectTracker, ReportedPosition, Sample, Track,
     TrackEvent, TrackEventKind, Tracker, is_blocked,

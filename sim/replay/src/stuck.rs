@@ -3,7 +3,7 @@
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation};
 use doorstep_physics::tick::{InputEvent, InputFrame, State, TICKS_PER_SECOND, USE_RANGE};
-use doorstep_physics::world::{EntityKind, Object, Position};
+use doorstep_physics::world::{EntityKind, Object, Objects, Position};
 
 use super::keys::RandomKeys;
 
@@ -37,6 +37,8 @@ const RANDOM_BOUTS: u64 = 16;
 const BOUT_TICKS: u32 = 60 * TICKS_PER_SECOND;
 /// A body has settled if a second without input moves it less than this on each axis, in metres.
 const SETTLED: Fx = Fx::lit("0.05");
+/// A stuck body that stays this close to where it was on each axis is in the same trap, in metres.
+const SAME_TRAP: Fx = Fx::lit("0.15");
 
 /// How hard it is for a body to get 0.5 m away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +75,38 @@ pub fn freedom(scratch: &mut Simulation, state: &State, player: usize) -> Result
 /// As for [`freedom`].
 pub fn is_stuck(scratch: &mut Simulation, state: &State, player: usize) -> Result<bool, SimError> {
     Ok(freedom(scratch, state, player)? == Freedom::Stuck)
+}
+
+/// Remembers that one player is stuck, for a caller who asks on every tick. The search takes a fifth of a second.
+#[derive(Clone, Debug, Default)]
+pub struct StuckVerdict {
+    /// The last tick at which the player was known to be stuck, the player as it was when that was proved, and the
+    /// objects then.
+    known: Option<(u32, Object, Objects)>,
+}
+
+impl StuckVerdict {
+    /// Whether the player [is stuck](is_stuck) in `simulation`. No input frees a stuck body, so it is still stuck a tick
+    /// later unless it has been put elsewhere or changed, or the objects have.
+    ///
+    /// # Errors
+    /// As for [`freedom`].
+    pub fn is_stuck(&mut self, simulation: &Simulation, player: usize) -> Result<bool, SimError> {
+        let state = simulation.state();
+        let Some(now) = state.players.get(player).filter(|now| now.present) else { return Ok(false) };
+        if let Some((tick, then, objects)) = &mut self.known
+            && (*tick..=tick.saturating_add(1)).contains(&state.tick)
+            && simulation.reports().get(player).is_some_and(|report| report.placed.is_none() || *tick == state.tick)
+            && (now.body.position.origin_in(then.cell()) - then.origin()).max_abs() < SAME_TRAP
+            && (now.spec, &state.entities) == (then.spec, &*objects)
+        {
+            *tick = state.tick;
+            return Ok(true);
+        }
+        let stuck = is_stuck(&mut simulation.clone(), state, player)?;
+        self.known = stuck.then(|| (state.tick, now.clone(), state.entities.clone()));
+        Ok(stuck)
+    }
 }
 
 /// Where the body comes to rest, unless its [`freedom`] is [`Freedom::Free`]. This takes far less searching than telling

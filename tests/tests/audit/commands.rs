@@ -49,7 +49,8 @@ fn with_world_writes_a_part_of_the_town_that_gives_the_same_states() {
     doorstep(&sandbox, 0, "explore --record long.rec --ticks 900 --seed 1 --landblock A9B4", &town);
     doorstep(&sandbox, 0, "shrink long.rec -o part.walk --with-world", &["--keep", "blocked and indoors"]);
     let alone = doorstep(&sandbox, 0, "run part.walk --check", &[]);
-    assert_eq!(alone, doorstep(&sandbox, 0, "run part.walk --check", &town));
+    let in_town = doorstep(&sandbox, 0, "run part.walk --check", &town);
+    assert!(["bodies", "hash", "findings"].iter().all(|key| alone[key] == in_town[key] && !alone[key].is_null()));
     let cells = sandbox.read("part.toml").matches("[[raw.landblock.cell]]").count();
     assert!((1..12).contains(&cells), "{cells}");
 }

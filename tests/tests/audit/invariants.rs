@@ -108,16 +108,27 @@ fn a_grounded_body_must_rest_on_a_real_plane() {
 }
 
 #[test]
-fn only_something_within_reach_may_block() {
+fn only_something_in_the_way_may_block() {
     let held = |start| tampered(start, FORWARD, |player, before| player.body = before.body);
-    for open in ["spawn 0xA9B40013 [60 50 10]", "spawn 0xA9B40100 [61 60 10.02]", "spawn 0xA9B4001B [78 50 12.1]"] {
-        assert_breaks(held(open), Invariant::Blocked, "with no solid, edge or steep slope");
+    for open in [
+        "spawn 0xA9B40013 [60 50 10]",
+        "spawn 0xA9B4001B [78 50 12.1]",
+        // A wall behind, a wall beside, a wall 3 cm beyond the stride, an edge behind and a bank beside.
+        "spawn 0xA9B40100 [61 62.519 10.02] heading 180",
+        "spawn 0xA9B40100 [62.519 60 10.02]",
+        "spawn 0xA9B40100 [61 62.4 10.02]",
+        "spawn 0xA9B4001B [78 49.01 12.1]",
+        "spawn 0xA9B40013 [48.05 50 10]",
+    ] {
+        assert_breaks(held(open), Invariant::Blocked, "with no solid, edge or steep slope in its way");
     }
     // By a wall, an edge and a bank, nothing but the second run of the tick gives the tampering away.
-    for hemmed_in in
-        ["spawn 0xA9B40100 [61 62.4 10.02]", "spawn 0xA9B4001B [78 50.95 12.1]", "spawn 0xA9B40013 [48.05 50 10]"]
-    {
-        assert_breaks(held(hemmed_in), Invariant::Restore, "position");
+    for hemmed_in in [
+        "spawn 0xA9B40100 [61 62.5 10.02]",
+        "spawn 0xA9B4001B [78 51.2 12.1]",
+        "spawn 0xA9B40013 [48.05 50 10] heading 270",
+    ] {
+        assert_breaks(held(hemmed_in), Invariant::Restore, "differs");
     }
 }
 

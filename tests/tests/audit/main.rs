@@ -1,10 +1,14 @@
 //! The invariants, the explorer and the shrinker.
 
+mod catch_rates;
 mod commands;
+mod doorways;
 mod exploring;
 mod honesty;
 mod invariants;
 mod marks;
+mod objects;
+mod scale;
 mod shrinking;
 
 use std::sync::Arc;

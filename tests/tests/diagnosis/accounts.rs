@@ -1,12 +1,13 @@
-//! Triage, accounts of a tick, and the doubts that both raise when the physics is wrong.
+//! Triage, accounts of a tick, and the suspects that both name when the physics is wrong.
 
+use doorstep_audit::Inspector;
 use doorstep_physics::probe::Event;
 use doorstep_physics::world::EnvCell;
 use doorstep_replay::Rng;
 use doorstep_replay::{Driver, Flow, Observer, Opening};
 use doorstep_sim::{Body, BodySpec, CellId, Contact, InputEvent, InputFrame, Owner, Simulation, Start};
 use doorstep_tests::town;
-use doorstep_tools::diagnose::{Account, Cause, Doubt, Explainer, Footing, Scene, Triage};
+use doorstep_tools::diagnose::{Account, Cause, Explainer, Footing, Subject, Suspect, Triage, suspects_of_move};
 
 use crate::fixture::*;
 
@@ -22,7 +23,7 @@ fn watch<O: Observer>(simulation: &Simulation, inputs: impl IntoIterator<Item = 
 }
 
 fn triage(simulation: Simulation, inputs: impl IntoIterator<Item = InputFrame>) -> Triage {
-    watch(&simulation, inputs, Triage::default())
+    watch(&simulation, inputs, Triage::new(simulation.streamer().source().clone()))
 }
 
 fn idle(ticks: usize) -> impl Iterator<Item = InputFrame> {
@@ -41,7 +42,7 @@ fn dropped_in(cell: EnvCell, feet: [f64; 3]) -> Simulation {
 }
 
 fn summary(triage: &Triage) -> Vec<(Cause, Footing, bool)> {
-    triage.places().iter().map(|place| (place.cause, place.footing, place.harmless)).collect()
+    triage.groups().iter().map(|place| (place.cause, place.footing, place.harmless)).collect()
 }
 
 #[test]
@@ -58,7 +59,7 @@ fn standing_on_furniture_is_out_of_reach_and_harmless() {
     let cell = EnvCell { objects: vec![object(vec![floor(1.0, 0.8)])], ..room(vec![floor(5.0, 0.0)]) };
     let triage = triage(standing_in(cell, [0.0, 0.0, 0.9]), idle(5));
     assert_eq!(summary(&triage), [(Cause::OutOfReach, Footing::Standing(Owner::Object(HOME, 0)), true)]);
-    assert_eq!(triage.places()[0].note, "standing on object 0xA9B4/0, 0.800 m above floor polygon 0x0000");
+    assert_eq!(triage.groups()[0].note, "standing on object 0xA9B4/0, 0.800 m above floor polygon 0x0000");
 }
 
 #[test]
@@ -66,7 +67,7 @@ fn a_fall_past_a_floors_corner_is_rejected_and_then_a_hole() {
     let triangle = vec![[-5.0, -5.0, 0.0], [5.0, -5.0, 0.0], [-5.0, 5.0, 0.0]];
     let triage = triage(dropped_in(room(vec![triangle]), [3.0, 3.0, 2.0]), idle(40));
     assert_eq!(Cause::ALL.map(|cause| triage.misses(cause) > 0), [false, false, true, true, true]);
-    let worst = triage.places()[0];
+    let worst = triage.groups()[0];
     assert!(!worst.harmless && worst.note.contains("a hole in the world"), "{worst:?}");
 }
 
@@ -86,11 +87,11 @@ fn a_cell_that_stands_on_its_neighbours_floor_is_told_so() {
 }
 
 #[test]
-fn sound_physics_raises_no_doubt_in_the_town() {
+fn sound_physics_has_no_suspect_in_the_town() {
     for (start, seed) in town_starts().into_iter().zip(1..) {
         let mut rng = Rng::new(seed);
         let triage = triage(spawned(town(), start), (0..1000).map(|_| roaming(&mut rng)));
-        assert_eq!(triage.doubts(), []);
+        assert_eq!(triage.suspects(), []);
     }
 }
 
@@ -134,15 +135,21 @@ fn an_obstacle_is_measured_against_the_body() {
     }
 }
 
-/// The doubts about `simulation`'s body once `spoil` has done to it, or to its last tick's events, what a fault would.
-fn doubts(mut simulation: Simulation, spoil: impl FnOnce(&mut Body, &mut Vec<Event>)) -> Vec<Doubt> {
-    let mut probes = Vec::new();
+/// The suspects for `simulation`'s body once `spoil` has done to it, or to its last tick's events, what a fault would.
+fn suspects(mut simulation: Simulation, spoil: impl FnOnce(&mut Body, &mut Vec<Event>)) -> Vec<Suspect> {
+    let (mut probes, mut inspector) = (Vec::new(), Inspector::new(simulation.streamer().source().clone()));
     simulation.step_probed(&[forward()], &mut probes).unwrap();
     let mut events: Vec<_> = probes.into_iter().map(|probe| probe.event).collect();
-    let mut scene = Scene::of_player(simulation.streamer().world(), simulation.state(), 0).unwrap();
-    assert_eq!(scene.doubts(&events), []);
-    spoil(&mut scene.body, &mut events);
-    scene.doubts(&events)
+    let mut subject = Subject::of_player(simulation.streamer().world(), simulation.state(), 0).unwrap();
+    assert_eq!(suspects_of_move(&mut inspector, &subject, &events), []);
+    spoil(&mut subject.body, &mut events);
+    suspects_of_move(&mut inspector, &subject, &events)
+}
+
+#[track_caller]
+fn assert_suspect(found: &[Suspect], kind: &str, words: &[&str]) {
+    let is_it = |suspect: &Suspect| suspect.kind == kind && words.iter().all(|word| suspect.evidence.contains(word));
+    assert!(found.first().is_some_and(is_it), "{found:?}");
 }
 
 fn upstairs() -> Simulation {
@@ -156,42 +163,35 @@ fn set_plane(body: &mut Body, z: f64) {
 }
 
 #[test]
-fn a_contact_plane_left_in_the_cells_frame_is_pointed_at() {
-    let found = doubts(upstairs(), |body, _| set_plane(body, 3.0));
-    assert!(matches!(found[..], [Doubt::LocalPlane { source, .. }] if source.polygon == Some(1)), "{found:?}");
+fn a_contact_plane_that_is_out_of_place_is_pointed_at() {
+    assert_suspect(&suspects(upstairs(), |body, _| set_plane(body, 3.0)), "local-plane", &["polygon 0x0001"]);
+    assert_suspect(&suspects(upstairs(), |body, _| set_plane(body, 96.5)), "stray-plane", &["0.500 m above"]);
 }
 
 #[test]
 fn taking_the_first_floor_instead_of_the_nearest_is_pointed_at() {
-    let found = doubts(upstairs(), |body, _| set_plane(body, 94.0));
-    let [Doubt::DistantFloor { taken, nearest: Some(nearest), .. }] = found[..] else { panic!("{found:?}") };
-    assert_eq!([taken.polygon, nearest.polygon], [Some(0), Some(1)]);
-    let dropped_a_storey = doubts(upstairs(), |body, events| {
+    let found = suspects(upstairs(), |body, _| set_plane(body, 94.0));
+    assert_suspect(&found, "distant-floor", &["that of polygon 0x0000", "finds polygon 0x0001"]);
+    let dropped_a_storey = suspects(upstairs(), |body, _| {
         set_plane(body, 94.0);
         body.position.origin.z -= number(3.0);
-        for event in events {
-            match event {
-                Event::Acted { origin, .. } => *origin = body.position.origin,
-                Event::TreeQuery { hit: Some(hit), .. } => hit.polygon = Some(0),
-                _ => {}
-            }
-        }
     });
-    assert!(matches!(dropped_a_storey[..], [Doubt::UntouchedFloor { .. }]), "{dropped_a_storey:?}");
-    let sunk_in_the_dais = doubts(upstairs(), |body, _| body.position.origin.x = number(0.0));
-    assert!(matches!(sunk_in_the_dais[..], [Doubt::SunkInFloor { .. }]), "{sunk_in_the_dais:?}");
+    assert_suspect(&dropped_a_storey, "untouched-floor", &["rests on polygon 0x0000", "through polygon 0x0001"]);
+    let sunk_in_the_dais = suspects(upstairs(), |body, _| body.position.origin.x = number(0.0));
+    assert_suspect(&sunk_in_the_dais, "sunk-in-floor", &["inside polygon 0x0002"]);
 }
 
 #[test]
 fn skipping_the_other_cells_is_pointed_at() {
     let doorway = || spawned(town(), "0xA9B40101 [58.965 181.0 94.025]".parse().unwrap());
-    let skip = |_: &mut Body, events: &mut Vec<Event>| events.retain(|event| !matches!(event, Event::OtherCell { .. }));
-    let found = doubts(doorway(), skip);
-    assert!(matches!(&found[..], [Doubt::SkippedCells(cells)] if cells.contains(&CellId(0xA9B4_0102))), "{found:?}");
-
-    let found = doubts(doorway(), |body, events| {
+    let found = suspects(doorway(), |body, events| {
+        events.retain(|event| !matches!(event, Event::OtherCell { .. }));
+        body.position.origin.x += number(1.0);
+    });
+    assert_suspect(&found, "skipped-cells", &["0xA9B40102"]);
+    let found = suspects(doorway(), |body, events| {
         events.retain(|event| matches!(event, Event::SubStepEnd { .. }));
         body.position.origin.x += number(1.0);
     });
-    assert!(matches!(found[..], [Doubt::UntestedSurface(_)]), "{found:?}");
+    assert_suspect(&found, "untested-surface", &["never tested"]);
 }

@@ -129,6 +129,13 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 fn explore(plan: &Expedition, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Summary>> {
     let source: Arc<dyn WorldSource> = world.source.clone();
     let parts = plan.parts(&*source, args.part_ticks)?;
+    if plan.start.is_none() && plan.landblock.is_none() {
+        let regions = parts.chunk_by(|one, next| one.region == next.region);
+        let (chosen, all) = (regions.map(|parts| parts[0].region.len()).sum::<usize>(), source.landblock_ids()?.len());
+        if chosen < all {
+            note(format_args!("exploring {chosen} of {all} landblocks: the rest are sea, or need more --ticks"));
+        }
+    }
     let stored = || {
         let regions = parts.iter().map(|part| &*part.region).collect();
         args.shards.parts("explore", &format!("{plan:?} {}", args.part_ticks), &*source, regions)

@@ -1,7 +1,7 @@
 //! The viewer's account of the tick on screen, as `doorstep explain` gives it.
 
 use doorstep_physics::stream::printable;
-use doorstep_tools::diagnose::Account;
+use doorstep_tools::diagnose::{Account, Suspect};
 use egui::{Label, RichText, Ui};
 
 use super::style::RED;
@@ -15,7 +15,7 @@ pub fn show(ui: &mut Ui, timeline: &Timeline, tick: u32, account: Option<&Accoun
     }
     let Some(account) = account else { return };
     paragraph(ui, RichText::new(&account.why).strong());
-    for (name, evidence) in &account.doubts {
+    for Suspect { kind: name, evidence } in &account.suspects {
         paragraph(ui, RichText::new(format!("Wrong ({name}): {evidence}")).color(RED));
     }
     paragraph(ui, format!("Before: {}.", account.before).into());

@@ -107,6 +107,12 @@ switches! {
         /// A player falls when the object that it stands on is moved, changed or removed. In the game it stands in the
         /// air until it next moves.
         FallWhenSupportGoes since 3,
+        /// A walker that would stay on a corner for good goes round it, if its push leads that way. The game takes an
+        /// edge to face as its polygons do, so a body that slides into a doorway can stop on the far jamb.
+        SlideRoundCorners since 3,
+        /// A walker that pushes squarely at an obstacle which it remembers goes on if its way is clear. In the game it
+        /// stays, even if it only caught that obstacle's edge while going another way.
+        WalkPastRememberedObstacle since 3,
     }
 
     Game {

@@ -1,8 +1,9 @@
-//! Getting out of the places where the game holds a body for good. There are two kinds of them, and a rule for each.
+//! Getting out of the places where the game holds a body for good. There are three kinds of them, and a rule for each.
 //!
 //! - A fall never ends, because the body is passed to and fro between steep faces. It is given a floor.
 //! - Every step and jump is refused, because the body is hemmed in or its floor is no surface. It scrambles: it
 //!   [slips](slip) along what it touches.
+//! - A walker could turn back, but stays where it is although its push leads on. It scrambles too.
 //!
 //! Each rule first tries the game's own moves on a copy of the body, and acts only if none of them leads anywhere.
 
@@ -11,8 +12,11 @@ use super::mend::mend;
 use super::{BodySpec, TICKS_PER_SECOND};
 use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
 use crate::probe::{Event, Quiet, Rule, Sink, Trace, Verdict};
-use crate::transition::{Body, Contact, Mover, Outcome, Surroundings, fits, move_body, slip, stand};
-use crate::world::Position;
+use crate::rules::Switch;
+use crate::transition::{
+    Body, Contact, Mover, Outcome, Surroundings, fits, move_body, slip, slip_along, stand, stand_within,
+};
+use crate::world::{Hit, Position};
 
 /// A body that gets this far has got away, in metres. One with a larger foot must go that foot's radius.
 const AWAY: Fx = Fx::lit("0.55");
@@ -24,6 +28,10 @@ const HOP: Fx = Fx::lit("0.35");
 const DROP: Fx = Fx::lit("0.1");
 /// The most slips in a scramble. Each is at most as long as the foot's radius.
 const MAX_SLIPS: i32 = 16;
+/// The most slips that are tried round a corner. Each doubles the angle by which a push misses the corner.
+const MAX_CORNER_SLIPS: u32 = 24;
+/// How far a push at a corner is turned aside, as a share of its length.
+const NUDGE: Fx = Fx::lit("0.1");
 /// How far a body is let down to see whether it is held up, in metres.
 const SAG: Fx = Fx::lit("0.01");
 /// The share of that by which it goes down on the steepest walkable slope: the square of that slope's sine.
@@ -55,7 +63,7 @@ pub(super) fn escape(
     let is_held_up = !body.is_grounded() && wanted.z < Fx::ZERO && got.z * 4 > wanted.z;
     if (is_held || is_held_up) && !outcome.left_every_cell {
         let mut escape = Escape { around, spec, mover: spec.scaled_mover(), trace: Trace::new(sink) };
-        escape.run(intent, body);
+        escape.run(intent, body, outcome);
         outcome.rules = outcome.rules.union(escape.trace.rules_fired());
     }
 }
@@ -69,10 +77,13 @@ struct Escape<'a, 'w, S> {
 
 impl<S: Sink> Escape<'_, '_, S> {
     #[cold]
-    fn run(&mut self, intent: &Intent, body: &mut Body) {
+    fn run(&mut self, intent: &Intent, body: &mut Body, outcome: &Outcome) {
         let left = intent.offset - between(&intent.from, &body.position);
         if body.is_grounded() {
-            if intent.is_walking && !self.can_jump(body) && !self.can_get_away(body, intent.offset) {
+            if let Some(next) = self.way_on(intent, body, outcome) {
+                self.note_slip(body.position, next.position);
+                *body = next;
+            } else if intent.is_walking && !self.can_jump(body) && !self.can_get_away(body, intent.offset) {
                 self.scramble_on_foot(body, left.horizontal());
             }
         } else if intent.offset.z > Fx::ZERO {
@@ -82,6 +93,67 @@ impl<S: Sink> Escape<'_, '_, S> {
         } else if self.mover.gravity && !self.fits(body, Vec3::vertical(-DROP)) && !self.fall_ends(body) {
             self.give_floor(body);
         }
+    }
+
+    /// Where a walker scrambles to, if the game's moves keep it where it is although its push leads on.
+    fn way_on(&self, intent: &Intent, body: &Body, outcome: &Outcome) -> Option<Body> {
+        let (rules, radius, push) = (self.around.view.rules(), self.mover.foot.radius, intent.offset.horizontal());
+        let ahead =
+            push.normalized().filter(|_| intent.is_walking && between(&intent.from, &body.position).is_tiny())?;
+        let after = |mut copy: Body, offset: Vec3| {
+            let hit = self.try_move(&mut copy, offset);
+            (copy, between(&body.position, &copy.position), hit)
+        };
+        let (has_collided, mut hit) = (outcome.collision_normal.is_some(), outcome.hit);
+        if !has_collided && rules.has(Switch::WalkPastRememberedObstacle) {
+            let forgetful = Body { sliding_normal: None, ..*body };
+            let (_, gone, met) = after(forgetful, ahead * radius);
+            if gone.dot(ahead) * 3 > radius
+                && let (next, gone, _) = after(forgetful, intent.offset)
+                && !gone.is_tiny()
+            {
+                return Some(next);
+            }
+            hit = met;
+        }
+        // A wall that is pushed at squarely blocks, however little of the body meets it.
+        let face = hit.filter(|hit| hit.polygon.is_some()).map(|hit| hit.normal.horizontal());
+        let is_square =
+            face.and_then(Vec3::normalized).is_some_and(|face| face.cross(push).is_tiny() && face.dot(push) < Fx::ZERO);
+        if !rules.has(Switch::SlideRoundCorners) || is_square || !after(*body, intent.offset).1.is_tiny() {
+            return None;
+        }
+        let is_at_solid = has_collided && !outcome.rules.contains(Rule::EdgeSlide);
+        // A push straight at the edge between two polygons leads round neither, so it is tried a little to the right too.
+        let turned = face.map(|_| ahead + Vec3::new(ahead.y, -ahead.x, Fx::ZERO) * NUDGE);
+        let side = [ahead].into_iter().chain(turned).find_map(|way| self.side_passed(body, way, is_at_solid))?;
+        self.slip_on_foot(body, (ahead + side * NUDGE) * push.length().min(radius))
+    }
+
+    /// The side to which a walker goes round something, if slipping `ahead` again and again takes it well past. A straight
+    /// way counts only for a walker that `is_at_solid`, since the edge of a floor must go on stopping it.
+    fn side_passed(&self, start: &Body, ahead: Vec3, is_at_solid: bool) -> Option<Vec3> {
+        let (radius, mut body, mut side) = (self.mover.foot.radius, *start, None);
+        for _ in 0..MAX_CORNER_SLIPS {
+            let next = self.slip_on_foot(&body, ahead * radius)?;
+            let gone = between(&start.position, &next.position).horizontal();
+            let aside = gone - ahead * (gone.dot(ahead) / ahead.dot(ahead));
+            side = side.or(aside.normalized().filter(|_| aside.max_abs() > radius / 64));
+            if gone.dot(ahead) * 2 > radius * 3 {
+                return side.or(is_at_solid.then_some(Vec3::ZERO));
+            }
+            body = next;
+        }
+        None
+    }
+
+    /// A grounded body after it has slipped along its ground by the `level` offset, if that takes it anywhere.
+    fn slip_on_foot(&self, body: &Body, level: Vec3) -> Option<Body> {
+        let ground = body.contact?.plane.normal;
+        let offset = level - Vec3::vertical(level.dot(ground) / ground.z);
+        let slipped = slip_along(self.around, &self.mover, body.position, offset, ground)?;
+        let has_moved = between(&body.position, &slipped).max_abs() * 512 > level.max_abs();
+        has_moved.then(|| stand_within(self.around, &self.mover, slipped, self.mover.foot.radius / 2))?
     }
 
     /// Whether a body that is left alone is on the ground or away within a second.
@@ -149,13 +221,17 @@ impl<S: Sink> Escape<'_, '_, S> {
                 break;
             }
             *body = Body::at(to);
-            if to.cell != from.cell {
-                self.trace.emit(|| Event::CellTransit { from: from.cell, to });
-            }
-            self.trace.acted(Rule::Scramble, Verdict::Slid, to.origin);
-            self.trace.emit(|| Event::SubStepEnd { verdict: Verdict::Ok, position: to, stall: 0 });
+            self.note_slip(from, to);
         }
         body.position != start
+    }
+
+    fn note_slip(&mut self, from: Position, to: Position) {
+        if to.cell != from.cell {
+            self.trace.emit(|| Event::CellTransit { from: from.cell, to });
+        }
+        self.trace.acted(Rule::Scramble, Verdict::Slid, to.origin);
+        self.trace.emit(|| Event::SubStepEnd { verdict: Verdict::Ok, position: to, stall: 0 });
     }
 
     /// Whether what is under the body lets it down no more steeply than a floor may slope.
@@ -171,15 +247,16 @@ impl<S: Sink> Escape<'_, '_, S> {
         self.trace.acted(Rule::Wedged, Verdict::Ok, body.position.origin);
     }
 
-    /// Moves a copy of the body as a tick would without these rules.
-    fn try_move(&self, body: &mut Body, offset: Vec3) {
-        if offset.max_abs() > EPSILON {
-            let from = body.position;
-            let target = Position { origin: from.origin + offset, ..from };
-            if let Ok(outcome) = move_body(self.around, &self.mover, body, &target, |_| None, &mut Quiet) {
-                mend(self.around, &self.mover, &from, body, &outcome);
-            }
+    /// Moves a copy of the body as a tick would without these rules, and gives the surface that it last ran into.
+    fn try_move(&self, body: &mut Body, offset: Vec3) -> Option<Hit> {
+        if offset.max_abs() <= EPSILON {
+            return None;
         }
+        let from = body.position;
+        let target = Position { origin: from.origin + offset, ..from };
+        let outcome = move_body(self.around, &self.mover, body, &target, |_| None, &mut Quiet).ok()?;
+        mend(self.around, &self.mover, &from, body, &outcome);
+        outcome.hit
     }
 
     fn away(&self) -> Fx {

@@ -55,7 +55,7 @@ mod tree;
 pub use camera::{EYE_HEIGHT, camera_position};
 pub(crate) use commit::{move_body, place_body};
 pub use outcome::Outcome;
-pub(crate) use slip::{fits, slip, stand};
+pub(crate) use slip::{fits, slip, slip_along, stand, stand_within};
 pub use surroundings::{Others, Surroundings};
 
 pub use crate::world::{Body, Contact, Mover};

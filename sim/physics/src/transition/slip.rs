@@ -28,7 +28,21 @@ const GROUND_GAP: Fx = Fx::lit("0.01");
 pub(crate) fn slip(around: Surroundings<'_, '_>, mover: &Mover, from: Position, offset: Vec3) -> Option<Position> {
     let mut sink = Quiet;
     let mut transition = Transition::new(around, mover, Located::new(around.view, from), &mut sink);
-    transition.slip(offset).then_some(transition.body.trial.position)
+    transition.slip(offset, ArrayVec::new()).then_some(transition.body.trial.position)
+}
+
+/// [`slip`], for a body that keeps its height over the plane with the normal `ground`.
+pub(crate) fn slip_along(
+    around: Surroundings<'_, '_>,
+    mover: &Mover,
+    from: Position,
+    offset: Vec3,
+    ground: Vec3,
+) -> Option<Position> {
+    let mut sink = Quiet;
+    let mut transition = Transition::new(around, mover, Located::new(around.view, from), &mut sink);
+    let limits = [ground, -ground].map(|normal| Plane { normal, d: Fx::ZERO });
+    transition.slip(offset, limits.into_iter().collect()).then_some(transition.body.trial.position)
 }
 
 /// Whether the body would have room at `offset` from `at`.
@@ -41,20 +55,25 @@ pub(crate) fn fits(around: Surroundings<'_, '_>, mover: &Mover, at: Position, of
 
 /// A body that stands at `at`, if there is walkable ground there. The floor that a wedged body is given is none.
 pub(crate) fn stand(around: Surroundings<'_, '_>, mover: &Mover, at: Position) -> Option<Body> {
+    stand_within(around, mover, at, GROUND_GAP)
+}
+
+/// [`stand`], on ground that is as much as `gap` above or below `at`.
+pub(crate) fn stand_within(around: Surroundings<'_, '_>, mover: &Mover, at: Position, gap: Fx) -> Option<Body> {
     let mut sink = Quiet;
     let mut transition = Transition::new(around, mover, Located::new(around.view, at), &mut sink);
     // A foot that stands on an edge by its rim has to go down some way to touch that.
     let finds_ground =
         transition.find_ground(StepLimits { height: mover.foot.radius, min_ground_normal_z: WALKABLE_NORMAL_Z });
     let Located { position, cell } = transition.body.trial;
-    let stands = finds_ground && (position.origin.z - at.origin.z).abs() <= GROUND_GAP;
+    let stands = finds_ground && (position.origin.z - at.origin.z).abs() <= gap;
     (stands && cell.is_some()).then_some(Body { contact: transition.support.contact, ..Body::at(position) })
 }
 
 impl<S: Sink> Transition<'_, '_, S> {
-    /// Puts the trial position as near to `wanted` from the accepted one as there is room. Says whether there is any.
-    fn slip(&mut self, wanted: Vec3) -> bool {
-        let mut limits = ArrayVec::<Plane, MAX_LIMITS>::new();
+    /// Puts the trial position as near to `wanted` from the accepted one as there is room within the `limits`.
+    /// Says whether there is any.
+    fn slip(&mut self, wanted: Vec3, mut limits: ArrayVec<Plane, MAX_LIMITS>) -> bool {
         loop {
             self.body.revert();
             self.body.shift(nearest_within(&limits, wanted));

@@ -1,5 +1,7 @@
 //! Whether a condition holds, and what is so instead.
 
+use std::cell::RefCell;
+
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::Player;
@@ -10,7 +12,7 @@ use super::{AXES, Bound, Condition, Quality, Test};
 use crate::entity_name::EntityName;
 use crate::navigate::{cell_label, rooms_called};
 use crate::target::Target;
-use doorstep_replay::{RunError, is_blocked, is_stuck};
+use doorstep_replay::{RunError, StuckVerdict, is_blocked};
 
 impl Condition {
     /// Whether it is true of a player just now. An x and a y are in the frame of `home` unless they name a landblock.
@@ -19,7 +21,18 @@ impl Condition {
     /// # Errors
     /// If it names an entity that is not there, or the world cannot be read.
     pub fn holds(&self, simulation: &mut Simulation, player: usize, home: LandblockId) -> Result<bool, RunError> {
-        Ok(self.first_unmet(simulation, player, home)?.is_none())
+        self.holds_again(simulation, player, home, &RefCell::default())
+    }
+
+    /// [`holds`](Self::holds), for a caller who asks of one player on every tick, and keeps its `verdict` meanwhile.
+    pub(crate) fn holds_again(
+        &self,
+        simulation: &mut Simulation,
+        player: usize,
+        home: LandblockId,
+        verdict: &RefCell<StuckVerdict>,
+    ) -> Result<bool, RunError> {
+        Ok(self.first_unmet(simulation, player, home, verdict)?.is_none())
     }
 
     /// What is so instead, such as `z is 90.950`, if it does not [hold](Self::holds).
@@ -32,8 +45,9 @@ impl Condition {
         player: usize,
         home: LandblockId,
     ) -> Result<Option<String>, RunError> {
-        let Some((test, wanted)) = self.first_unmet(simulation, player, home)? else { return Ok(None) };
-        match Subject::of(simulation, player, home) {
+        let verdict = &RefCell::default();
+        let Some((test, wanted)) = self.first_unmet(simulation, player, home, verdict)? else { return Ok(None) };
+        match Subject::of(simulation, player, home, verdict) {
             Some(mut subject) => subject.describe(test, !wanted).map(Some),
             None => Ok(Some("the player is not in the world".into())),
         }
@@ -54,8 +68,9 @@ impl Condition {
         simulation: &mut Simulation,
         player: usize,
         home: LandblockId,
+        verdict: &RefCell<StuckVerdict>,
     ) -> Result<Option<&(Test, bool)>, RunError> {
-        let mut subject = Subject::of(simulation, player, home);
+        let mut subject = Subject::of(simulation, player, home, verdict);
         for term @ (test, wanted) in &self.terms {
             if subject.as_mut().map_or(Ok(false), |subject| subject.passes(test))? != *wanted {
                 return Ok(Some(term));
@@ -71,18 +86,24 @@ struct Subject<'a> {
     number: usize,
     player: Player,
     home: LandblockId,
+    verdict: &'a RefCell<StuckVerdict>,
 }
 
 impl<'a> Subject<'a> {
-    fn of(simulation: &'a mut Simulation, number: usize, home: LandblockId) -> Option<Self> {
+    fn of(
+        simulation: &'a mut Simulation,
+        number: usize,
+        home: LandblockId,
+        verdict: &'a RefCell<StuckVerdict>,
+    ) -> Option<Self> {
         let player = simulation.state().players.get(number).filter(|player| player.present)?.clone();
-        Some(Self { simulation, number, player, home })
+        Some(Self { simulation, number, player, home, verdict })
     }
 
     /// The object called `name`, as the subject of a test.
     fn turn_to(&mut self, name: &EntityName) -> Result<Subject<'_>, RunError> {
         let player = name.find_object(self.simulation, &self.player.body.position, |_| true)?;
-        Ok(Subject { simulation: self.simulation, number: self.number, player, home: self.home })
+        Ok(Subject { simulation: self.simulation, number: self.number, player, home: self.home, verdict: self.verdict })
     }
 
     fn feet(&self, frame: Option<LandblockId>) -> Vec3 {
@@ -153,7 +174,7 @@ impl<'a> Subject<'a> {
                 let report = self.simulation.reports().get(self.number).filter(|_| state.tick > 0);
                 report.is_some_and(|report| is_blocked(&self.player, report))
             }
-            Quality::Stuck => is_stuck(&mut self.simulation.clone(), state, self.number)?,
+            Quality::Stuck => self.verdict.borrow_mut().is_stuck(self.simulation, self.number)?,
             Quality::Indoors => body.position.cell.is_indoor(),
             Quality::Outdoors => !body.position.cell.is_indoor(),
             Quality::Present => true,

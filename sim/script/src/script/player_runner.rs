@@ -3,10 +3,13 @@
 //! Events and turns take no time: they wait, and ride on the next frame. A step that has to see their outcome first
 //! spends a tick on them.
 
+use std::cell::RefCell;
+
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Player, State};
 use doorstep_physics::world::LandblockId;
+use doorstep_replay::StuckVerdict;
 
 use super::approach::choose_keys;
 use super::follow::Route;
@@ -61,6 +64,7 @@ pub(super) struct PlayerRunner<'s> {
     has_commanded: bool,
     /// Where the search for a spare object id goes on.
     next_id: u32,
+    stuck: RefCell<StuckVerdict>,
     events: Vec<InputEvent>,
     always: Vec<Line<&'s Condition>>,
     /// The notes on its marks so far, each with its tick.
@@ -88,6 +92,7 @@ impl<'s> PlayerRunner<'s> {
             look: 0,
             has_commanded: false,
             next_id: 0,
+            stuck: RefCell::default(),
             events: Vec::new(),
             always: Vec::new(),
             notes: Vec::new(),
@@ -275,7 +280,8 @@ impl<'s> PlayerRunner<'s> {
 
     /// Keys are held for at least a tick, or `hold back until blocked` would end at the wall that the body is leaving.
     fn until_is_over(&self, held: &Held, condition: &Condition, simulation: &mut Simulation) -> Result<bool, RunError> {
-        Ok((self.ticks > 0 || *held == Held::default()) && condition.holds(simulation, self.player, self.home())?)
+        Ok((self.ticks > 0 || *held == Held::default())
+            && condition.holds_again(simulation, self.player, self.home(), &self.stuck)?)
     }
 
     pub fn home(&self) -> LandblockId {
@@ -342,7 +348,7 @@ impl<'s> PlayerRunner<'s> {
         failures: &mut Vec<Failure>,
     ) -> Result<(), RunError> {
         let (line, player, tick) = (self.line, self.player, simulation.state().tick);
-        if !condition.holds(simulation, player, self.home())?
+        if !condition.holds_again(simulation, player, self.home(), &self.stuck)?
             && let Err(index) = failures.binary_search_by_key(&(line, player), |failure| (failure.line, failure.player))
             && let Some(actual) = condition.mismatch(simulation, player, self.home())?
         {

@@ -11,7 +11,7 @@ use super::difference::{Field, NORMAL_TOLERANCE, POSITION_TOLERANCE, feet_in, is
 use super::fault::Fault;
 use super::judgement::{Disagreement, Judgement};
 use crate::diagnose::{metres, surface_name, way};
-use doorstep_audit::{Nearby, SurfaceFinder};
+use doorstep_audit::{Inspector, Nearby};
 
 /// A body that ends further than this from ours is not looked for in the geometry, in metres.
 const MAX_DISTANCE: Fx = Fx::int(64);
@@ -25,7 +25,7 @@ const TOUCH_MARGIN: Fx = Fx::lit("0.01");
 /// Whether a shell that the move never tests is near the body, and whether it cuts through the body where that ends.
 pub(super) fn shell_circumstances(
     world: &World,
-    surfaces: &mut SurfaceFinder,
+    surfaces: &mut Inspector,
     query: &Query,
     ours: &Answer,
     events: &[Event],
@@ -83,7 +83,7 @@ fn is_untested_shell(world: &World, events: &[Event], surface: &Nearby) -> bool 
 pub(super) struct Inquiry<'a> {
     pub world: &'a World,
     pub doors: &'a Entities,
-    pub surfaces: &'a mut SurfaceFinder,
+    pub surfaces: &'a mut Inspector,
     pub query: &'a Query,
     pub judgement: &'a Judgement,
     /// Those of our move.
@@ -144,7 +144,7 @@ impl Inquiry<'_> {
     }
 
     fn name(&self, surface: &Nearby) -> String {
-        let name = surface_name(self.world, &surface.hit);
+        let name = surface_name(self.world, self.doors, &surface.hit);
         if !self.is_shell(surface) {
             return name;
         }
@@ -177,7 +177,7 @@ impl Inquiry<'_> {
         if let Some((cell, hit)) = met
             && found.faults.insert(Fault::OtherCells)
         {
-            let name = surface_name(self.world, &hit);
+            let name = surface_name(self.world, self.doors, &hit);
             found.evidence.push(format!("We met {name} in testing the neighbouring cell {cell}."));
         }
     }

@@ -13,7 +13,7 @@ use super::difference::{Difference, Field, differences};
 use super::evidence::{Inquiry, shell_circumstances};
 use super::fault::Fault;
 use super::judgement::{Disagreement, Judgement, Ruling};
-use doorstep_audit::SurfaceFinder;
+use doorstep_audit::Inspector;
 use doorstep_replay::Rng;
 
 /// How far the start and the target are shifted on each axis to see whether rounding decides a case, in metres. The
@@ -27,7 +27,7 @@ const KEPT_LANDBLOCKS: usize = 1024;
 /// Judges answers to queries in one world, under its rules.
 pub struct Referee {
     simulation: Simulation,
-    surfaces: SurfaceFinder,
+    surfaces: Inspector,
 }
 
 impl Referee {
@@ -35,7 +35,7 @@ impl Referee {
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
         let mut simulation = Simulation::new(world.clone());
         simulation.streamer_mut().make_room_for(KEPT_LANDBLOCKS);
-        Self { simulation, surfaces: SurfaceFinder::new(world) }
+        Self { simulation, surfaces: Inspector::new(world) }
     }
 
     /// The simulation in which it resolves queries.

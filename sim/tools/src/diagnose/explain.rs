@@ -1,8 +1,8 @@
 //! One tick, or one transition, in plain words.
 
+use std::cell::OnceCell;
 use std::fmt;
 
-use doorstep_physics::math::Vec3;
 use doorstep_physics::probe::{Event, Probe, Rule, Verdict};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{InputEvent, InputFrame, Report, State};
@@ -12,11 +12,12 @@ use doorstep_physics::world::Owner;
 use super::fields::decimals;
 use super::last_blocks::{LastBlocks, was_blocked};
 use super::nesting::{Node, nest};
-use super::scene::TOLERANCE;
-use super::story::Teller;
-use super::words::{self, cell_name, compass, lie, owner_name, surface_name, way};
-use super::{Scene, events_of, load_surroundings};
-use doorstep_audit::{Auditor, Finding, NearTrap};
+use super::sentences::MoveDescriber;
+use super::subject::Subject;
+use super::suspects::{Suspect, suspects_of_move};
+use super::words::{self, cell_name, compass, owner_name, way};
+use super::{events_of, load_surroundings};
+use doorstep_audit::{Auditor, Finding, Inspector, NearTrap, TOLERANCE};
 use doorstep_replay::{Flow, Observer, RunError, Tick};
 
 /// What happened to one body, and why. It prints as a few short paragraphs.
@@ -32,26 +33,35 @@ pub struct Account {
     pub after: String,
     /// Why it ended there.
     pub why: String,
-    /// The name and description of each [`Doubt`](super::Doubt).
-    pub doubts: Vec<(&'static str, String)>,
+    /// The likely reasons, if the body has ended where an invariant is broken.
+    pub suspects: Vec<Suspect>,
 }
 
 impl Account {
-    /// Tells the move whose `events` took a body from `before` to `scene`.
-    pub fn of_move(scene: &Scene<'_>, before: &Body, events: &[Event]) -> Self {
-        Self::new(scene, Some(before), events, None)
+    /// Describes the move whose `events` took a body from `before` to where `subject` is.
+    pub fn of_move(inspector: &mut Inspector, subject: &Subject<'_>, before: &Body, events: &[Event]) -> Self {
+        Self::new(inspector, subject, Some(Subject { body: *before, ..*subject }), events, None)
     }
 
-    fn new(scene: &Scene<'_>, before: Option<&Body>, events: &[Event], earlier: Option<&(u32, String)>) -> Self {
+    fn new(
+        inspector: &mut Inspector,
+        subject: &Subject<'_>,
+        before: Option<Subject<'_>>,
+        events: &[Event],
+        earlier: Option<&(u32, String)>,
+    ) -> Self {
         let (nodes, mut steps) = (nest(events), Vec::new());
-        Teller::new(scene.world).tell(&nodes).iter().for_each(|sentence| sentence.write(0, &mut steps));
+        MoveDescriber::new(subject.world, subject.objects)
+            .describe(&nodes)
+            .iter()
+            .for_each(|sentence| sentence.write(0, &mut steps));
         Self {
             input: None,
-            before: before.map_or(ABSENT.to_owned(), |&body| Scene { body, ..*scene }.stance()),
+            before: before.map_or(ABSENT.to_owned(), |before| before.describe(inspector)),
             steps,
-            after: scene.stance(),
-            why: scene.why(before, &nodes, earlier),
-            doubts: scene.described_doubts(events),
+            after: subject.describe(inspector),
+            why: subject.why(before.as_ref().map(|before| &before.body), &nodes, earlier),
+            suspects: suspects_of_move(inspector, subject, events),
         }
     }
 }
@@ -66,15 +76,17 @@ impl fmt::Display for Account {
             writeln!(f, "\n{}\n", self.steps.join("\n"))?;
         }
         write!(f, "After: {}.\nWhy: {}", self.after, self.why)?;
-        self.doubts.iter().try_for_each(|(name, evidence)| write!(f, "\nWrong ({name}): {evidence}"))
+        self.suspects.iter().try_for_each(|Suspect { kind, evidence }| write!(f, "\nWrong ({kind}): {evidence}"))
     }
 }
 
 /// Follows a run up to one tick, tells it, and stops the run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Explainer {
     tick: u32,
     last_blocks: LastBlocks,
+    /// The tick before the one to explain: its first state, its inputs, its last state and its reports.
+    last_tick: Option<(State, Vec<InputFrame>, State, Vec<Report>)>,
     accounts: Vec<Account>,
     finding: Option<Finding>,
     near_trap: Option<NearTrap>,
@@ -102,6 +114,10 @@ impl Observer for Explainer {
         let (simulation, state) = (&*tick.simulation, tick.state());
         if state.tick < self.tick {
             self.last_blocks.follow(tick);
+            if state.tick + 1 == self.tick {
+                self.last_tick =
+                    Some((tick.before.clone(), tick.inputs.to_vec(), state.clone(), simulation.reports().to_vec()));
+            }
             return Ok(Flow::Continue);
         }
         self.accounts = self.last_blocks.narrator(simulation.streamer().source())?.tell(tick);
@@ -113,9 +129,15 @@ impl Observer for Explainer {
         }
 
         let mut auditor = Auditor::new(simulation.streamer().source().clone());
-        auditor.start(tick.before);
+        // What a move may run into depends on whether the one before it met anything.
+        if let Some((before, inputs, after, reports)) = &self.last_tick {
+            auditor.start(before);
+            auditor.observe(inputs, after, reports)?;
+        } else {
+            auditor.start(tick.before);
+        }
         // The step is judged first. What was wrong before it, and still is, shows when the state is judged alone.
-        self.finding = auditor.observe(tick.inputs, state, simulation.reports())?.filter(|it| it.tick == state.tick);
+        self.finding = auditor.observe_tick(tick)?.filter(|it| it.tick == state.tick);
         if self.finding.is_none() {
             self.judge_alone(auditor, state)?;
         }
@@ -129,6 +151,7 @@ impl Explainer {
         Self {
             tick,
             last_blocks: LastBlocks::default(),
+            last_tick: None,
             accounts: Vec::new(),
             finding: None,
             near_trap: None,
@@ -168,8 +191,9 @@ impl Explainer {
 }
 
 /// Tells any ticks of a run. It must [follow](Self::follow) every tick, with its probes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Narrator {
+    inspector: OnceCell<Inspector>,
     /// For each player, the tick on which it was last held back, and by what. A body that pushes at a wall tests
     /// nothing, since it remembers the wall: only an earlier tick knows which wall that is.
     obstacles: Vec<Option<(u32, String)>>,
@@ -179,13 +203,14 @@ impl Narrator {
     /// How each player starts, in a simulation whose [surroundings are loaded](load_surroundings).
     pub fn tell_start(simulation: &Simulation) -> Vec<Account> {
         let (world, state) = (simulation.streamer().world(), simulation.state());
+        let mut inspector = Inspector::new(simulation.streamer().source().clone());
         let tell = |number| {
-            let scene = Scene::of_player(world, state, number);
+            let subject = Subject::of_player(world, state, number);
             Account {
                 before: ABSENT.to_owned(),
-                after: scene.map_or(ABSENT.to_owned(), |scene| scene.stance()),
+                after: subject.map_or(ABSENT.to_owned(), |subject| subject.describe(&mut inspector)),
                 why: "The run starts so.".to_owned(),
-                doubts: scene.map(|scene| scene.described_doubts(&[])).unwrap_or_default(),
+                suspects: subject.map(|subject| suspects_of_move(&mut inspector, &subject, &[])).unwrap_or_default(),
                 ..Account::default()
             }
         };
@@ -206,9 +231,9 @@ impl Narrator {
         let (world, state) = (simulation.streamer().world(), simulation.state());
         self.obstacles.resize(state.players.len(), None);
         for ((report, known), number) in simulation.reports().iter().zip(&mut self.obstacles).zip(0..) {
-            let Some(scene) = Scene::of_player(world, state, number) else { continue };
+            let Some(subject) = Subject::of_player(world, state, number) else { continue };
             if let Some(is_blocked) = was_blocked(report) {
-                let obstacle = is_blocked.then(|| scene.obstacle(&nest(&events_of(probes, number)))).flatten();
+                let obstacle = is_blocked.then(|| subject.obstacle(&nest(&events_of(probes, number)))).flatten();
                 *known = obstacle.map(|obstacle| (state.tick, obstacle));
             }
         }
@@ -231,15 +256,17 @@ impl Narrator {
         probes: &[Probe],
     ) -> Account {
         let (world, index) = (simulation.streamer().world(), number as usize);
-        let was = Scene::of_player(world, before, number);
+        let inspector =
+            &mut self.inspector.get_or_init(|| Inspector::new(simulation.streamer().source().clone())).clone();
+        let was = Subject::of_player(world, before, number);
         let report = simulation.reports().get(index).copied().unwrap_or_default();
-        let mut account = match Scene::of_player(world, simulation.state(), number) {
-            Some(scene) => {
+        let mut account = match Subject::of_player(world, simulation.state(), number) {
+            Some(subject) => {
                 let earlier = self.obstacles.get(index).and_then(Option::as_ref);
-                Account::new(&scene, was.as_ref().map(|was| &was.body), &events_of(probes, number), earlier)
+                Account::new(inspector, &subject, was, &events_of(probes, number), earlier)
             }
             None => Account {
-                before: was.map_or(ABSENT.to_owned(), |was| was.stance()),
+                before: was.map_or(ABSENT.to_owned(), |was| was.describe(inspector)),
                 after: ABSENT.to_owned(),
                 why: match simulation.state().players.get(index) {
                     _ if was.is_some() => "It left.",
@@ -250,17 +277,17 @@ impl Narrator {
                 ..Account::default()
             },
         };
-        let used = report.used.map(|id| format!("It uses {}.", owner_name(world, Owner::Entity(id))));
+        let used = report.used.map(|id| format!("It uses {}.", owner_name(world, &before.entities, Owner::Entity(id))));
         let gait = simulation.state().players.get(index).map(|player| player.gait);
         let legs = gait.filter(|gait| gait.animation.is_some()).map(|gait| format!("Its gait: {gait}."));
-        account.steps.splice(..0, used.into_iter().chain(deeds(input, &report).map(str::to_owned)).chain(legs));
+        account.steps.splice(..0, used.into_iter().chain(event_results(input, &report).map(str::to_owned)).chain(legs));
         account.input = Some(words::input(input));
         account
     }
 }
 
 /// What came of the input's events.
-fn deeds(input: &InputFrame, report: &Report) -> impl Iterator<Item = &'static str> {
+fn event_results(input: &InputFrame, report: &Report) -> impl Iterator<Item = &'static str> {
     input.events.iter().filter_map(|event| match event {
         InputEvent::Jump(_) if report.jumped => Some("It jumps."),
         InputEvent::Jump(_) => Some("It cannot jump, since it is not on walkable ground."),
@@ -274,34 +301,8 @@ fn deeds(input: &InputFrame, report: &Report) -> impl Iterator<Item = &'static s
     })
 }
 
-impl Scene<'_> {
-    fn described_doubts(&self, events: &[Event]) -> Vec<(&'static str, String)> {
-        self.doubts(events).iter().map(|doubt| (doubt.name(), doubt.describe(self.world))).collect()
-    }
-
-    /// Where the body is, and on what.
-    fn stance(&self) -> String {
-        let Body { position, velocity, contact, .. } = self.body;
-        let footing = match (contact, self.support()) {
-            (None, _) => "in the air".to_owned(),
-            (Some(contact), support) => {
-                let plane = || {
-                    if self.has_level_contact() {
-                        "no surface, but the level floor that a wedged body is given".to_owned()
-                    } else {
-                        format!("a plane ({}) that is no surface there", lie(contact.plane.normal))
-                    }
-                };
-                let surface = support.map_or_else(plane, |hit| surface_name(self.world, &hit));
-                let wading = contact.water && support.is_some_and(|hit| matches!(hit.owner, Owner::Terrain(_)));
-                let verb = if contact.walkable { "standing on" } else { "touching" };
-                format!("{verb} {surface}{}", if wading { ", and sunk below it by its water" } else { "" })
-            }
-        };
-        let speed = if velocity == Vec3::ZERO { String::new() } else { format!(", with velocity {velocity:.3}") };
-        format!("in {} at {:.3}, {footing}{speed}", cell_name(self.world, position.cell), position.origin)
-    }
-
+impl Subject<'_> {
+    /// Why the body ended where it is, in words. `earlier` is what last held it back, and on which tick.
     fn why(&self, before: Option<&Body>, nodes: &[Node<'_>], earlier: Option<&(u32, String)>) -> String {
         let acted = |rule| {
             nodes
@@ -348,7 +349,7 @@ impl Scene<'_> {
         };
         if acted(Rule::Scramble) {
             let slipped = way(self.body.position.origin_in(result.cell) - result.origin);
-            why += &format!(" No ordinary move would take it anywhere, so it scrambled {slipped}.");
+            why += &format!(" The game's own moves would leave it there, so it scrambled {slipped}.");
         }
         match (before.is_some_and(Body::is_grounded), self.body.is_grounded()) {
             _ if acted(Rule::Wedged) => why += " It is wedged, so it was given a floor.",

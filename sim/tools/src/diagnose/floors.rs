@@ -96,3 +96,11 @@ impl FloorMiss {
 pub(super) fn cell_polygon(cell: CellId, polygon: u16, normal: Vec3) -> Hit {
     Hit::new(Owner::Cell(cell), 0, Some(polygon), normal)
 }
+
+/// The indoor cell with that id, if it is loaded.
+pub(super) fn indoor_cell(world: &World, id: CellId) -> Option<&EnvCell> {
+    if !id.is_indoor() {
+        return None;
+    }
+    world.get(id.landblock())?.cell(id.index())
+}

@@ -3,7 +3,7 @@
 use doorstep_physics::geometry::Plane;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::probe::{CollisionPath, Meeting, Rule, Verdict};
-use doorstep_physics::world::{CellId, Floor, Hit, Position, World};
+use doorstep_physics::world::{CellId, Floor, Hit, Objects, Position, World};
 
 use super::floors::cell_polygon;
 use super::{FloorMiss, ProbeKind, WalkablePolygon};
@@ -48,7 +48,7 @@ pub enum Reading {
     },
     /// An indoor cell was loaded.
     CellCache {
-        /// Which.
+        /// The cell that was loaded.
         cell: CellId,
         /// How many solid polygons it has.
         polygons: u32,
@@ -70,7 +70,7 @@ pub enum Reading {
     },
     /// An indoor cell's tree was tested.
     IndoorBsp {
-        /// Which.
+        /// The cell that was tested.
         cell: CellId,
         /// The foot's centre.
         centre: Vec3,
@@ -91,7 +91,7 @@ pub enum Reading {
     OtherCell {
         /// The cell that was tested first.
         primary: CellId,
-        /// This one.
+        /// The further cell.
         cell: CellId,
         /// The result.
         verdict: Verdict,
@@ -120,7 +120,7 @@ pub enum Reading {
     WalkMiss(FloorMiss),
     /// The floors of an indoor cell that was loaded.
     FloorPolygons {
-        /// Which.
+        /// The cell that was loaded.
         cell: CellId,
         /// Its walkable polygons.
         floors: Vec<WalkablePolygon>,
@@ -174,8 +174,8 @@ impl ProbeLine {
     }
 
     /// The corners of the polygon that it is about, in the coordinates of its owner's landblock.
-    pub fn outline(&self, world: &World) -> Option<Vec<Vec3>> {
+    pub fn outline(&self, world: &World, objects: &Objects) -> Option<Vec<Vec3>> {
         let hit = self.hit()?;
-        world.get(hit.owner.landblock()?)?.outline(&hit)
+        Some(world.ask(|view| view.outline(objects, &hit)).ok()??.1)
     }
 }

@@ -1,8 +1,8 @@
-//! Why a walk went as it did: probe lines, the causes of floor misses, and a tick told in plain words.
+//! Why a walk went as it did: probe lines, the causes of floor misses, and a tick described in plain words.
 //!
-//! Everything here is derived from a tick's events and from the world after it. Nothing here can change a result.
+//! Everything here is derived from a tick's events and from the world after it. Nothing here can change a result,
+//! and nothing here judges the physics: the invariants do that.
 
-mod doubt;
 mod explain;
 mod fields;
 mod floors;
@@ -12,8 +12,9 @@ mod line;
 mod nesting;
 mod obstacle;
 mod prober;
-mod scene;
-mod story;
+mod sentences;
+mod subject;
+mod suspects;
 mod triage;
 mod words;
 
@@ -21,14 +22,14 @@ pub use doorstep_formats::counted;
 use doorstep_physics::probe::{Event, Probe};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::CellLookup;
-pub use doubt::Doubt;
 pub use explain::{Account, Explainer, Narrator};
 pub use floors::{FloorMiss, NearestFloor, WalkablePolygon, walkable_polygons};
 pub use kind::{ProbeKind, ProbeSet, UnknownProbe};
 pub use line::{ProbeLine, Reading};
 pub use prober::Prober;
-pub use scene::Scene;
-pub use triage::{Cause, Doubted, Footing, Place, Triage};
+pub use subject::Subject;
+pub use suspects::{Suspect, suspects_of_move};
+pub use triage::{Cause, Footing, MissGroup, SuspectCount, Triage};
 pub use words::{kind_name, owner_name, surface_label, surface_name};
 pub(crate) use words::{metres, way};
 

@@ -4,11 +4,11 @@ use doorstep_physics::math::{EPSILON, Fx};
 use doorstep_physics::probe::{Event, Meeting, Rule};
 use doorstep_physics::world::{Hit, WALKABLE_NORMAL_Z};
 
-use super::Scene;
 use super::nesting::{Act, Node};
-use super::words::{above, lie, metres, surface_name};
+use super::subject::Subject;
+use super::words::{above, describe_normal, metres, surface_name};
 
-impl Scene<'_> {
+impl Subject<'_> {
     /// What last stopped or turned the body, in words that follow "because".
     pub(super) fn obstacle(&self, nodes: &[Node<'_>]) -> Option<String> {
         let (mut reason, mut met, mut probe) = (None, None, None);
@@ -21,7 +21,7 @@ impl Scene<'_> {
                 &Node::Event(&Event::Terrain { clearance, normal, .. })
                     if clearance < -EPSILON && normal.z < WALKABLE_NORMAL_Z =>
                 {
-                    Some(format!("the terrain there is {}", lie(normal)))
+                    Some(format!("the terrain there is {}", describe_normal(normal)))
                 }
                 Node::Event(_) => None,
                 Node::Rule(act) => match act.rule {
@@ -30,12 +30,12 @@ impl Scene<'_> {
                     }
                     Rule::StepDown => {
                         // The first of two probes finds the ground, if there is any.
-                        probe = self.fault_of_ground(act).or(probe.filter(|_| !act.passed()));
+                        probe = self.ground_problem(act).or(probe.filter(|_| !act.passed()));
                         None
                     }
                     Rule::EdgeSlide if !act.passed() => Some(probe.take().map_or_else(
                         || format!("there is no ground within {} below its next step", metres(self.mover.step_down)),
-                        |fault| format!("ahead of it {fault}"),
+                        |problem| format!("ahead of it {problem}"),
                     )),
                     Rule::OpenSea => Some("the landblock ahead is open sea".to_owned()),
                     Rule::BeginLanding => {
@@ -45,7 +45,7 @@ impl Scene<'_> {
                         reason = None;
                         None
                     }
-                    Rule::Land => self.fault_of_ground(act).map(|fault| format!("where it would land {fault}")),
+                    Rule::Land => self.ground_problem(act).map(|problem| format!("where it would land {problem}")),
                     Rule::SlideAlongCrease | Rule::SlideAlongSurface | Rule::Squeezed => {
                         met.take().map(|(how, hit)| self.ran_into(how, &hit))
                     }
@@ -58,7 +58,7 @@ impl Scene<'_> {
     }
 
     fn ran_into(&self, how: Meeting, hit: &Hit) -> String {
-        let name = surface_name(self.world, hit);
+        let name = surface_name(self.world, self.objects, hit);
         if matches!(how, Meeting::Head | Meeting::HeadGraze) {
             format!("the head ran into {name}{}", self.headroom(hit))
         } else {
@@ -73,7 +73,7 @@ impl Scene<'_> {
 
     /// How low a lintel or a level ceiling hangs. A sloping one has no one height.
     fn headroom(&self, hit: &Hit) -> String {
-        let clear = self.span_of(hit).map(|(low, _)| low - self.body.position.origin.z);
+        let clear = self.heights_of(hit).map(|(low, _)| low - self.body.position.origin.z);
         let square = hit.normal.z.abs() < EPSILON || hit.normal.z < EPSILON - Fx::ONE;
         clear.filter(|&clear| square && clear > self.mover.foot.centre.z).map_or_else(String::new, |clear| {
             format!(", which comes down to {} the feet of a body {} tall", above(clear), metres(self.height()))
@@ -82,10 +82,10 @@ impl Scene<'_> {
 
     /// Why a step up onto `hit` failed, unless that is plainly a wall.
     fn failed_climb(&self, act: &Act<'_>, hit: &Hit) -> String {
-        let rise = self.span_of(hit).map_or(Fx::ZERO, |(_, top)| top - self.body.position.origin.z);
-        match self.fault_of_ground(act) {
+        let rise = self.heights_of(hit).map_or(Fx::ZERO, |(_, top)| top - self.body.position.origin.z);
+        match self.ground_problem(act) {
             _ if rise > self.height() && hit.normal.z < EPSILON => String::new(),
-            Some(fault) => format!(", and after a step up {fault}"),
+            Some(problem) => format!(", and after a step up {problem}"),
             None if rise > self.mover.step_up => {
                 format!(", whose top is {} the feet, with a step height of {}", above(rise), metres(self.mover.step_up))
             }
@@ -94,7 +94,7 @@ impl Scene<'_> {
     }
 
     /// What was wrong with the ground that a probe found, if it found any.
-    fn fault_of_ground(&self, probe: &Act<'_>) -> Option<String> {
+    fn ground_problem(&self, probe: &Act<'_>) -> Option<String> {
         let mut ground = None;
         for node in probe.inside.iter().filter(|_| !probe.passed()) {
             match node {
@@ -107,7 +107,7 @@ impl Scene<'_> {
                     return Some(overlap.map_or("there is no room".to_owned(), |hit| {
                         format!(
                             "there is no room: the body would overlap {}{}",
-                            surface_name(self.world, hit),
+                            surface_name(self.world, self.objects, hit),
                             self.headroom(hit)
                         )
                     }));
@@ -115,6 +115,8 @@ impl Scene<'_> {
                 _ => {}
             }
         }
-        ground.filter(|normal| normal.z < WALKABLE_NORMAL_Z).map(|normal| format!("the ground is {}", lie(normal)))
+        ground
+            .filter(|normal| normal.z < WALKABLE_NORMAL_Z)
+            .map(|normal| format!("the ground is {}", describe_normal(normal)))
     }
 }

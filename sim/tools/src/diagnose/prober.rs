@@ -6,6 +6,7 @@ use doorstep_physics::stream::{Simulation, Streamer};
 use doorstep_physics::transition::{Body, Mover};
 use doorstep_physics::world::{CellId, EnvCell, FLOOR_REACH, Hit, Owner, World};
 
+use super::floors::indoor_cell;
 use super::{FloorMiss, ProbeKind, ProbeLine, ProbeSet, Reading, walkable_polygons};
 
 /// Makes the lines of the probes that are on. It only reads a simulation, so it cannot change one.
@@ -135,14 +136,6 @@ impl Prober {
             query.then_some(Reading::IndoorWalkable { cell: cell.id, centre: foot.centre, reach: FLOOR_REACH, floor });
         query.into_iter().chain(miss).collect()
     }
-}
-
-/// The indoor cell with that id, if it is loaded.
-pub(super) fn indoor_cell(world: &World, id: CellId) -> Option<&EnvCell> {
-    if !id.is_indoor() {
-        return None;
-    }
-    world.get(id.landblock())?.cell(id.index())
 }
 
 fn stored_polygon(world: &World, cell: CellId, hit: Hit) -> Option<(Hit, Vec3, u32)> {

@@ -1,15 +1,20 @@
 //! Sorts the floor misses of a run by cause and by place.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use doorstep_physics::geometry::{Aabb, Ray};
 use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::stream::Simulation;
-use doorstep_physics::world::{CellId, CellSet, FLOOR_REACH, MAX_SIGHT, Owner, Position};
+use doorstep_physics::stream::{Simulation, WorldSource};
+use doorstep_physics::world::{CellId, CellSet, FLOOR_REACH, Floor, MAX_SIGHT, Owner, Position};
 
 use super::counted;
-use super::words::{above, owner_name};
-use super::{Doubt, FloorMiss, Scene, events_of, load_surroundings};
+use super::floors::cell_polygon;
+use super::subject::Subject;
+use super::suspects::{Suspect, suspects};
+use super::words::{above, metres, owner_name, surface_name};
+use super::{FloorMiss, events_of, load_surroundings};
+use doorstep_audit::{Auditor, Finding, Inspector, NearTrap, TOLERANCE};
 use doorstep_replay::{Flow, Observer, RunError, Tick};
 
 /// Terrain this near the foot is taken to be its floor.
@@ -36,12 +41,12 @@ impl Cause {
     /// Every cause, in order of precedence.
     pub const ALL: [Self; 5] = [Self::Airborne, Self::OtherCell, Self::OutOfReach, Self::Rejected, Self::NoFloor];
 
-    /// Its name.
+    /// The name that reports use.
     pub fn name(self) -> &'static str {
         self.words().0
     }
 
-    /// What it means.
+    /// What the cause means, in words.
     pub fn meaning(self) -> &'static str {
         self.words().1
     }
@@ -74,12 +79,12 @@ pub enum Footing {
 
 /// The misses that share a cause, a cell and a footing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
-    /// Their cause.
+pub struct MissGroup {
+    /// Why the floor query found nothing.
     pub cause: Cause,
     /// What the body was doing.
     pub footing: Footing,
-    /// How many.
+    /// How many misses there were.
     pub misses: u64,
     /// The ticks of the first and the last.
     pub ticks: (u32, u32),
@@ -95,30 +100,32 @@ pub struct Place {
     pub note: String,
 }
 
-/// One kind of [`Doubt`] over a run.
+/// How often one kind of [`Suspect`] came up in a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Doubted {
-    /// The [`Doubt::name`].
-    pub name: &'static str,
-    /// How many times it arose.
+pub struct SuspectCount {
+    /// The first suspect of the kind.
+    pub first: Suspect,
+    /// How many misses there were.there were.
     pub count: u64,
-    /// When it first did.
+    /// The tick of the first.
     pub tick: u32,
-    /// For which player.
+    /// The player of the first.
     pub body: u32,
-    /// Where.
+    /// Where that player's body was.
     pub position: Position,
-    /// Its description then.
-    pub evidence: String,
 }
 
-/// Watches a run, tick by tick.
-#[derive(Clone, Debug, Default)]
+/// Watches a run: it sorts the floor misses, applies the invariants, and looks for the reason of each finding.
 pub struct Triage {
+    auditor: Auditor,
+    inspector: Inspector,
+    /// A second simulation, in which a tick with a finding is repeated with probes.
+    scratch: Simulation,
     /// For each player, whether it has jumped and not landed.
     jumping: Vec<bool>,
-    places: BTreeMap<(Cause, CellId, Footing), Place>,
-    doubts: Vec<Doubted>,
+    groups: BTreeMap<(Cause, CellId, Footing), MissGroup>,
+    suspects: Vec<SuspectCount>,
+    finding: Option<Finding>,
     queries: u64,
 }
 
@@ -127,90 +134,144 @@ impl Observer for Triage {
         load_surroundings(simulation);
         // A run may start from a whole body state, in the middle of a jump.
         self.jumping = simulation.state().players.iter().map(|player| player.body.velocity.z > Fx::ZERO).collect();
+        self.finding = self.auditor.start(simulation.state());
         Ok(Flow::Continue)
     }
 
-    fn wants_probes(&self, _tick: u32) -> bool {
-        true
-    }
-
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
-        let (simulation, probes) = (&*tick.simulation, tick.probes);
-        let state = simulation.state();
+        let (world, state) = (tick.simulation.streamer().world(), tick.state());
         self.jumping.resize(state.players.len(), false);
-        for (report, number) in simulation.reports().iter().zip(0..) {
-            let Some(scene) = Scene::of_player(simulation.streamer().world(), state, number) else { continue };
+        for (report, number) in tick.simulation.reports().iter().zip(0..) {
+            let Some(subject) = Subject::of_player(world, state, number) else { continue };
             let jumping = &mut self.jumping[number as usize];
-            *jumping = (report.jumped || (*jumping && report.placed != Some(true))) && !scene.body.is_grounded();
-            self.query_floor(&scene, state.tick, number);
-            if report.attempt.is_some() || report.placed.is_some() {
-                for doubt in scene.doubts(&events_of(probes, number)) {
-                    self.add_doubt(&scene, &doubt, state.tick, number);
-                }
+            *jumping = (report.jumped || (*jumping && report.placed != Some(true))) && !subject.body.is_grounded();
+            self.query_floor(&subject, state.tick, number);
+        }
+        let Some(finding) = self.auditor.observe_tick(tick)? else { return Ok(Flow::Continue) };
+        if let Some(subject) = Subject::of_player(world, state, finding.player).filter(|_| finding.tick == state.tick) {
+            let mut probes = Vec::new();
+            self.scratch.state_mut().clone_from(tick.before);
+            self.scratch.step_probed(tick.inputs, &mut probes)?;
+            let events = events_of(&probes, finding.player);
+            for suspect in suspects(&mut self.inspector, &subject, (finding.invariant, finding.surface), &events) {
+                self.count(suspect, &subject, state.tick, finding.player);
             }
         }
+        self.finding.get_or_insert(finding);
         Ok(Flow::Continue)
     }
 }
 
 impl Triage {
-    /// How many times the floor query ran: once a tick for each body indoors.
+    /// The observer must see the run [begin](Observer::begin).
+    pub fn new(world: Arc<dyn WorldSource>) -> Self {
+        Self {
+            auditor: Auditor::new(world.clone()),
+            inspector: Inspector::new(world.clone()),
+            scratch: Simulation::new(world),
+            jumping: Vec::new(),
+            groups: BTreeMap::new(),
+            suspects: Vec::new(),
+            finding: None,
+            queries: 0,
+        }
+    }
+
+    /// The first broken invariant of the run, which has ended, and the first near-trap that it stayed or ended in.
+    ///
+    /// # Errors
+    /// If the last check needs a part of the world that cannot be read.
+    pub fn conclude(&mut self) -> Result<(Option<Finding>, Option<NearTrap>), RunError> {
+        if self.finding.is_none() {
+            self.finding = self.auditor.finish()?;
+        }
+        Ok((self.finding.clone(), self.auditor.near_trap()))
+    }
+
+    /// How many misses there were.times the floor query ran: once a tick for each body indoors.
     pub fn queries(&self) -> u64 {
         self.queries
     }
 
-    /// How many misses had `cause`.
+    /// How many misses there were.misses had `cause`.
     pub fn misses(&self, cause: Cause) -> u64 {
-        self.places.values().filter(|place| place.cause == cause).map(|place| place.misses).sum()
+        self.groups.values().filter(|group| group.cause == cause).map(|group| group.misses).sum()
     }
 
-    /// The places, those that are not harmless first, and then the most missed.
-    pub fn places(&self) -> Vec<&Place> {
-        let mut places: Vec<_> = self.places.values().collect();
-        places.sort_by_key(|place| (place.harmless, std::cmp::Reverse(place.misses)));
-        places
+    /// The groups, those that are not harmless first, and then the most missed.
+    pub fn groups(&self) -> Vec<&MissGroup> {
+        let mut groups: Vec<_> = self.groups.values().collect();
+        groups.sort_by_key(|group| (group.harmless, std::cmp::Reverse(group.misses)));
+        groups
     }
 
-    /// The ways in which the physics disagreed with the geometry, in order of first appearance.
-    pub fn doubts(&self) -> &[Doubted] {
-        &self.doubts
+    /// The kinds of suspect, in order of first appearance.
+    pub fn suspects(&self) -> &[SuspectCount] {
+        &self.suspects
     }
 
-    fn query_floor(&mut self, scene: &Scene<'_>, tick: u32, body: u32) {
-        let (Some(cell), foot) = (scene.cell(), scene.foot()) else { return };
+    fn query_floor(&mut self, subject: &Subject<'_>, tick: u32, body: u32) {
+        let (Some(cell), foot) = (subject.cell(), subject.foot()) else { return };
         self.queries += 1;
-        if cell.floor_below(&foot, FLOOR_REACH).is_some() {
+        if let Some(floor) = cell.floor_below(&foot, FLOOR_REACH) {
+            if let Some(suspect) = wrong_answer(&mut self.inspector, subject, &floor) {
+                self.count(suspect, subject, tick, body);
+            }
             return;
         }
-        let (miss, jumping) = (FloorMiss::examine(scene.world, cell, &foot), self.jumping[body as usize]);
-        let cause = if jumping { Cause::Airborne } else { cause_of(scene, &miss) };
-        let footing = match scene.body.contact {
+        let (miss, jumping) = (FloorMiss::examine(subject.world, cell, &foot), self.jumping[body as usize]);
+        let cause = if jumping { Cause::Airborne } else { cause_of(subject, &miss) };
+        let footing = match subject.body.contact {
             _ if jumping => Footing::Jumping,
             None => Footing::Falling,
             Some(contact) if !contact.walkable => Footing::Sliding,
-            Some(_) => scene.support().map_or(Footing::Unsupported, |hit| Footing::Standing(hit.owner)),
+            Some(_) => {
+                subject.support(&mut self.inspector).map_or(Footing::Unsupported, |hit| Footing::Standing(hit.owner))
+            }
         };
         let bounds = Aabb::around([miss.foot]);
-        let place = self.places.entry((cause, cell.id, footing)).or_insert_with(|| {
-            let (harmless, note) = judge(scene, &miss, cause, footing);
-            Place { cause, footing, misses: 0, ticks: (tick, tick), bounds, body, first: miss, harmless, note }
+        let group = self.groups.entry((cause, cell.id, footing)).or_insert_with(|| {
+            let (harmless, note) = describe_miss(&mut self.inspector, subject, &miss, cause, footing);
+            MissGroup { cause, footing, misses: 0, ticks: (tick, tick), bounds, body, first: miss, harmless, note }
         });
-        (place.misses, place.ticks.1, place.bounds) = (place.misses + 1, tick, place.bounds.union(bounds));
+        (group.misses, group.ticks.1, group.bounds) = (group.misses + 1, tick, group.bounds.union(bounds));
     }
 
-    fn add_doubt(&mut self, scene: &Scene<'_>, doubt: &Doubt, tick: u32, body: u32) {
-        match self.doubts.iter_mut().find(|known| known.name == doubt.name()) {
+    fn count(&mut self, suspect: Suspect, subject: &Subject<'_>, tick: u32, body: u32) {
+        match self.suspects.iter_mut().find(|known| known.first.kind == suspect.kind) {
             Some(known) => known.count += 1,
-            None => {
-                let (position, evidence) = (scene.body.position, doubt.describe(scene.world));
-                self.doubts.push(Doubted { name: doubt.name(), count: 1, tick, body, position, evidence });
-            }
+            None => self.suspects.push(SuspectCount {
+                first: suspect,
+                count: 1,
+                tick,
+                body,
+                position: subject.body.position,
+            }),
         }
     }
 }
 
-fn cause_of(scene: &Scene<'_>, miss: &FloorMiss) -> Cause {
-    if miss.terrain_dz().is_some_and(|dz| dz.abs() <= TERRAIN_NEAR) || has_neighbours_floor(scene) {
+/// The floor query is suspect if it finds another floor than the one of the cell that a sound body stands on.
+fn wrong_answer(inspector: &mut Inspector, subject: &Subject<'_>, floor: &Floor) -> Option<Suspect> {
+    let (cell, gap) = (subject.body.position.cell, subject.foot().centre.z - floor.centre.z);
+    let support = (subject.body.is_grounded() && gap.abs() >= TOLERANCE).then(|| subject.support(inspector))??;
+    // Standing on furniture or on a neighbour's floor, a body may well be above the floors of its own cell.
+    if support.owner != Owner::Cell(cell) || !subject.touches(inspector, &support) {
+        return None;
+    }
+    let evidence = format!(
+        "The body rests on {}, but the floor query finds {}, {} {}. The query took another floor instead of the \
+         nearest, or the cell's tree has lost a polygon.",
+        surface_name(subject.world, subject.objects, &support),
+        surface_name(subject.world, subject.objects, &cell_polygon(cell, floor.polygon, floor.plane.normal)),
+        metres(gap.abs()),
+        if gap < Fx::ZERO { "higher" } else { "lower" }
+    );
+    Some(Suspect { kind: "floor-query", evidence })
+}
+
+fn cause_of(subject: &Subject<'_>, miss: &FloorMiss) -> Cause {
+    if miss.terrain_dz().is_some_and(|dz| dz.abs() <= TERRAIN_NEAR) || has_neighbours_floor(subject) {
         return Cause::OtherCell;
     }
     match miss.nearest.filter(|floor| floor.holds_foot).map(|floor| floor.dz) {
@@ -220,21 +281,27 @@ fn cause_of(scene: &Scene<'_>, miss: &FloorMiss) -> Cause {
     }
 }
 
-fn has_neighbours_floor(scene: &Scene<'_>) -> bool {
-    let spheres: Vec<_> = scene.mover.spheres_at(&scene.body.position).collect();
-    let found = scene.world.ask(|view| {
+fn has_neighbours_floor(subject: &Subject<'_>) -> bool {
+    let spheres: Vec<_> = subject.mover.spheres_at(&subject.body.position).collect();
+    let found = subject.world.ask(|view| {
         let mut set = CellSet::default();
-        set.search(view, scene.body.position.cell, &spheres);
+        set.search(view, subject.body.position.cell, &spheres);
         set.cells()
             .iter()
             .filter_map(|cell| cell.indoor)
-            .any(|cell| cell.floor_below(&scene.foot(), FLOOR_REACH).is_some())
+            .any(|cell| cell.floor_below(&subject.foot(), FLOOR_REACH).is_some())
     });
     found.unwrap_or(false)
 }
 
 /// Whether a miss is what a sound world gives, and what was going on.
-fn judge(scene: &Scene<'_>, miss: &FloorMiss, cause: Cause, footing: Footing) -> (bool, String) {
+fn describe_miss(
+    inspector: &mut Inspector,
+    subject: &Subject<'_>,
+    miss: &FloorMiss,
+    cause: Cause,
+    footing: Footing,
+) -> (bool, String) {
     let floor = match miss.nearest {
         Some(floor) if floor.holds_foot => format!("{} floor polygon 0x{:04X}", above(floor.dz), floor.polygon),
         Some(_) => format!("beside the cell's {}", counted(miss.floor_count, "floor polygon")),
@@ -242,8 +309,10 @@ fn judge(scene: &Scene<'_>, miss: &FloorMiss, cause: Cause, footing: Footing) ->
     };
     match footing {
         Footing::Jumping => (true, "in the air after a jump".to_owned()),
-        Footing::Falling => match drop_below(scene, miss.foot) {
-            Some(owner) => (true, format!("falling, {floor}, with {} below", owner_name(scene.world, owner))),
+        Footing::Falling => match drop_below(subject, miss.foot) {
+            Some(owner) => {
+                (true, format!("falling, {floor}, with {} below", owner_name(subject.world, subject.objects, owner)))
+            }
             None if cause == Cause::NoFloor => {
                 (false, format!("falling with nothing below, {floor}: a hole in the world"))
             }
@@ -251,19 +320,25 @@ fn judge(scene: &Scene<'_>, miss: &FloorMiss, cause: Cause, footing: Footing) ->
         },
         Footing::Sliding => (true, format!("sliding on ground too steep to walk, {floor}")),
         Footing::Standing(owner)
-            if owner == Owner::Cell(miss.cell) && scene.support().is_some_and(|hit| scene.bearing().contains(&hit)) =>
+            if owner == Owner::Cell(miss.cell)
+                && subject.support(inspector).is_some_and(|hit| subject.touches(inspector, &hit)) =>
         {
             (false, format!("standing on this cell's own floor, which the query should find; {floor}"))
         }
-        Footing::Standing(owner) => (true, format!("standing on {}, {floor}", owner_name(scene.world, owner))),
-        Footing::Unsupported if scene.has_level_contact() => (true, format!("wedged, and so given a floor, {floor}")),
+        Footing::Standing(owner) => {
+            (true, format!("standing on {}, {floor}", owner_name(subject.world, subject.objects, owner)))
+        }
+        Footing::Unsupported if subject.is_wedged(inspector) => {
+            (true, format!("wedged, and so given a floor, {floor}"))
+        }
         Footing::Unsupported => (false, format!("grounded on a plane that is no surface there, {floor}")),
     }
 }
 
 /// Whose surface lies straight below `point`.
-fn drop_below(scene: &Scene<'_>, point: Vec3) -> Option<Owner> {
+fn drop_below(subject: &Subject<'_>, point: Vec3) -> Option<Owner> {
     let ray = Ray { origin: point, direction: -Vec3::UP };
-    let wall = scene.world.ask(|view| view.wall_distance(scene.entities, scene.body.position.cell, &ray, MAX_SIGHT));
+    let wall =
+        subject.world.ask(|view| view.wall_distance(subject.objects, subject.body.position.cell, &ray, MAX_SIGHT));
     wall.ok().flatten().map(|wall| wall.hit.owner)
 }

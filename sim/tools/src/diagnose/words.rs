@@ -5,7 +5,7 @@ use std::fmt::Display;
 use doorstep_physics::math::{Angle, EPSILON, Fx, Vec3};
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::{InputEvent, InputFrame};
-use doorstep_physics::world::{CellId, EntityKind, Hit, Owner, Shapes, WALKABLE_NORMAL_Z, World};
+use doorstep_physics::world::{Behaviour, CellId, Flags, Hit, Objects, Owner, Shapes, WALKABLE_NORMAL_Z, World};
 
 use super::fields::decimals;
 
@@ -76,7 +76,7 @@ fn slope(normal: Vec3) -> String {
 }
 
 /// What a surface with this normal is to a walker.
-pub(super) fn lie(normal: Vec3) -> String {
+pub(super) fn describe_normal(normal: Vec3) -> String {
     match normal.z {
         z if z > Fx::ONE - EPSILON => "level".to_owned(),
         z if z >= WALKABLE_NORMAL_Z => slope(normal),
@@ -89,7 +89,7 @@ pub(super) fn lie(normal: Vec3) -> String {
 
 /// What a surface belongs to, as "cell 0xA9B40101" or "the door "Inn door" (0xA9B40002)".
 #[deny(clippy::wildcard_enum_match_arm)]
-pub fn owner_name(world: &World, owner: Owner) -> String {
+pub fn owner_name(world: &World, objects: &Objects, owner: Owner) -> String {
     match owner {
         Owner::Cell(cell) => format!("cell {}", cell_name(world, cell)),
         Owner::Terrain(cell) => format!("the terrain of {cell}"),
@@ -103,38 +103,43 @@ pub fn owner_name(world: &World, owner: Owner) -> String {
             }
             None => format!("object {landblock}/{index}"),
         },
-        Owner::Entity(id) if id.player().is_some() => format!("player {}", id.player().unwrap_or_default()),
-        Owner::Entity(id) => {
-            match world.get(id.landblock()).and_then(|home| home.first_object(id).map(|first| &first.object)) {
-                Some(entity) => format!("the {} \"{}\" ({id})", kind_name(entity.behaviour), printable(entity.name())),
-                None => format!("entity {id}"),
+        Owner::Entity(id) => match (id.player(), world.object(objects, id).ok().flatten()) {
+            (Some(number), _) => format!("player {number}"),
+            (None, Some(object)) => {
+                let is_thing = object.behaviour == Behaviour::None && !object.flags().contains(Flags::CREATURE);
+                let kind = if is_thing { "object" } else { kind_name(object.behaviour) };
+                match &object.name {
+                    Some(name) => format!("the {kind} \"{}\" ({id})", printable(name)),
+                    None => format!("the {kind} {id}"),
+                }
             }
-        }
+            (None, None) => format!("object {id}"),
+        },
         _ => unreachable!("clippy checks that every kind is listed"),
     }
 }
 
 /// "character", "item" or "door".
-pub fn kind_name(kind: EntityKind) -> &'static str {
+pub fn kind_name(kind: Behaviour) -> &'static str {
     match kind {
-        EntityKind::None => "character",
-        EntityKind::Item => "item",
-        EntityKind::Door { .. } => "door",
+        Behaviour::None => "character",
+        Behaviour::Item => "item",
+        Behaviour::Door { .. } => "door",
     }
 }
 
 /// A surface, as "polygon 0x0003 of cell 0xA9B40101 (a wall facing south)".
-pub fn surface_name(world: &World, hit: &Hit) -> String {
-    let label = surface_label(world, hit);
+pub fn surface_name(world: &World, objects: &Objects, hit: &Hit) -> String {
+    let label = surface_label(world, objects, hit);
     let is_flat = hit.polygon.is_some() || matches!(hit.owner, Owner::Terrain(_));
-    if is_flat { format!("{label} ({})", lie(hit.normal)) } else { label }
+    if is_flat { format!("{label} ({})", describe_normal(hit.normal)) } else { label }
 }
 
-/// A surface without how it lies, as "polygon 0x0003 of cell 0xA9B40101".
-pub fn surface_label(world: &World, hit: &Hit) -> String {
-    let owner = owner_name(world, hit.owner);
-    let solid = hit.owner.landblock().and_then(|id| world.get(id)?.solid(hit.owner));
-    match (hit.polygon, solid.map(|solid| &solid.shapes)) {
+/// A surface without its slope, as "polygon 0x0003 of cell 0xA9B40101".
+pub fn surface_label(world: &World, objects: &Objects, hit: &Hit) -> String {
+    let owner = owner_name(world, objects, hit.owner);
+    let solid = world.ask(|view| view.solid(objects, hit.owner)).ok().flatten();
+    match (hit.polygon, solid.as_ref().map(|solid| &solid.shapes)) {
         (Some(id), Some(Shapes::Trees(parts))) if parts.len() > 1 => {
             format!("polygon 0x{id:04X} of part {} of {owner}", hit.part)
         }

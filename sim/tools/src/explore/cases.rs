@@ -13,8 +13,9 @@ use doorstep_physics::world::{CellId, Entities, EntityId, Landblock, LandblockId
 
 use super::archive::{Archive, Novelty};
 use super::pilot::Pilot;
+use super::workbench::LANDBLOCKS_KEPT;
 use super::{ExploreError, Workbench};
-use doorstep_audit::scenery::{MAX_LANDBLOCKS, Scenery};
+use doorstep_audit::geometry::Geometry;
 use doorstep_replay::Rng;
 
 /// The ticks of one walk, and how many of them become cases.
@@ -36,7 +37,7 @@ type Kind = (RulesFired, bool);
 pub struct CaseMaker {
     bench: Workbench,
     simulation: Simulation,
-    scenery: Scenery,
+    geometry: Geometry,
     archive: Archive,
     rng: Rng,
     /// Where walks start.
@@ -90,11 +91,11 @@ impl CaseMaker {
             return Err(ExploreError::NoRoom);
         }
         let mut simulation = Simulation::new(world.clone());
-        simulation.streamer_mut().make_room_for(MAX_LANDBLOCKS);
+        simulation.streamer_mut().make_room_for(LANDBLOCKS_KEPT);
         Ok(Self {
             bench,
             simulation,
-            scenery: Scenery::new(world.clone()),
+            geometry: Geometry::new(world.clone()),
             archive,
             rng,
             landblocks,
@@ -113,7 +114,7 @@ impl CaseMaker {
         let (mut pilot, mut moves) = (Pilot::new(self.rng.next_u64()), Vec::<(Kind, Query)>::new());
         for _ in 0..WALK_TICKS {
             let before = self.simulation.state().players[0].body;
-            let input = pilot.steer(&mut self.scenery, self.simulation.state());
+            let input = pilot.steer(&mut self.geometry, self.simulation.state());
             if self.simulation.step(std::slice::from_ref(input)).is_err() {
                 break;
             }

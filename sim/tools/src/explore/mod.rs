@@ -25,7 +25,7 @@ pub use workbench::Workbench;
 use self::archive::Archive;
 use self::workbench::{Log, Outing};
 use crate::shrink::{Case, Shrunk};
-use doorstep_audit::world_faults::GaveUp;
+use doorstep_audit::GaveUp;
 use doorstep_audit::{Finding, NearTrap, WorldFault, WorldFaultKind};
 use doorstep_replay::ESCAPE_DISTANCE;
 use doorstep_replay::Rng;
@@ -39,6 +39,13 @@ const ROUNDS: u64 = 64;
 const REGION_LANDBLOCKS: usize = 1024;
 /// From a given start, walkers go at most this many landblocks each way.
 const START_REACH: u8 = 15;
+/// A world of at most this many landblocks is explored whole, however few the ticks.
+const SMALL_WORLD: usize = 256;
+/// Of a larger world, one landblock is explored for each this many ticks: a walk for each of its outdoor cells.
+const TICKS_IN_A_LANDBLOCK: u64 = 64 * WALK_TICKS;
+/// The fewest landblocks in a sample of a large world, and around a given start.
+const LEAST_SAMPLE: usize = 8;
+const LEAST_AROUND_START: usize = 121;
 /// The most parts of an exploration.
 const MAX_PARTS: u64 = 1_000_000;
 /// No more distinct findings than this are kept.
@@ -253,20 +260,35 @@ impl Expedition {
         Ok(found)
     }
 
+    /// The landblocks to explore, in ascending order. Of a world that is too large for the ticks they are a seeded
+    /// sample, or those nearest to the start, so that a small job costs little in any world.
     fn landblocks(&self, world: &dyn WorldSource) -> Result<Vec<LandblockId>, ExploreError> {
+        let most = usize::try_from(self.ticks / TICKS_IN_A_LANDBLOCK).unwrap_or(usize::MAX);
         let mut ids = match (self.landblock, self.start.map(|start| start.cell.landblock())) {
             (Some(id), _) if world.landblock(id).is_none() => return Err(ExploreError::NoLandblock(id)),
             (Some(id), Some(home)) if home != id => return Err(ExploreError::StartElsewhere(id)),
-            (Some(id), _) => vec![id],
-            (None, Some(home)) => home.around(START_REACH).collect(),
-            (None, None) => world.landblock_ids()?,
+            (Some(id), _) => return Ok(vec![id]),
+            (None, Some(home)) => {
+                let mut near: Vec<_> = home.around(START_REACH).collect();
+                near.sort_by_key(|id| id.offset_of(home).max_abs());
+                near
+            }
+            (None, None) => {
+                let (mut all, mut rng) = (world.landblock_ids()?, Rng::new(self.seed));
+                if all.len() <= SMALL_WORLD {
+                    return Ok(all);
+                }
+                (1..all.len()).rev().for_each(|last| all.swap(last, rng.below(last as u32 + 1) as usize));
+                all
+            }
         };
         // A region of nothing but sea would have ticks and nowhere to spend them.
-        if ids.len() > REGION_LANDBLOCKS {
-            let is_empty =
-                |it: &Landblock| !it.has_land() && it.contents().cells.is_empty() && it.contents().faults.is_empty();
-            ids.retain(|&id| world.landblock(id).is_some_and(|landblock| !is_empty(&landblock)));
-        }
+        let is_empty =
+            |it: &Landblock| !it.has_land() && it.contents().cells.is_empty() && it.contents().faults.is_empty();
+        let is_worth_it = |&id: &LandblockId| world.landblock(id).is_some_and(|landblock| !is_empty(&landblock));
+        let least = if self.start.is_some() { LEAST_AROUND_START } else { LEAST_SAMPLE };
+        ids = ids.into_iter().filter(is_worth_it).take(most.max(least)).collect();
+        ids.sort_unstable();
         Ok(ids)
     }
 }

@@ -5,9 +5,7 @@ use doorstep_physics::tick::{InputEvent, InputFrame, Player, State, TICKS_PER_SE
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{CELL_SIZE, EntityKind, WALKABLE_NORMAL_Z};
 
-use doorstep_audit::scenery::{Scenery, box_around};
-use doorstep_audit::surface::{Face, Shape};
-use doorstep_audit::world_faults::opening;
+use doorstep_audit::geometry::{Face, Geometry, NearSurface, Shape, box_around, opening};
 use doorstep_replay::Rng;
 
 /// How far a walker looks for something to go at, in metres.
@@ -35,7 +33,7 @@ impl Pilot {
 
     /// The input for player 0's next tick.
     #[inline]
-    pub fn steer(&mut self, scenery: &mut Scenery, state: &State) -> &InputFrame {
+    pub fn steer(&mut self, geometry: &mut Geometry, state: &State) -> &InputFrame {
         self.input.look = 0;
         self.input.events.clear();
         // With the steady gait, the same input again would change nothing either.
@@ -44,7 +42,7 @@ impl Pilot {
             self.ticks_left = self.jump_at.filter(|&at| at < self.ticks_left).map_or(0, |at| at + 1);
         }
         if self.ticks_left == 0 {
-            self.choose(scenery, state);
+            self.choose(geometry, state);
         }
         self.ticks_left -= 1;
         if self.jump_at == Some(self.ticks_left) {
@@ -56,16 +54,16 @@ impl Pilot {
         &self.input
     }
 
-    fn choose(&mut self, scenery: &mut Scenery, state: &State) {
+    fn choose(&mut self, geometry: &mut Geometry, state: &State) {
         let player = &state.players[0];
         let position = player.body.position;
-        scenery.focus(position.cell.landblock(), box_around(position.origin, SIGHT));
+        geometry.focus(position.cell.landblock(), box_around(position.origin, SIGHT));
         let rate = self.choose_gait(player);
-        self.use_door(scenery, state);
+        self.use_door(geometry, state);
         self.ticks_left = 2 + self.rng.below(24);
         let target = match self.rng.below(16) {
-            0..=5 => self.spot_on_surface(scenery, position.origin),
-            6..=8 => self.threshold(scenery, player),
+            0..=5 => self.spot_on_surface(geometry, position.origin),
+            6..=8 => self.threshold(geometry, player),
             _ => None,
         };
         let heading = match target {
@@ -75,7 +73,7 @@ impl Pilot {
                 self.ticks_left = (ticks + 1 + self.rng.below(10)).min(MAX_AIM_TICKS);
                 Angle::heading_of(way)
             }
-            None => self.roam(scenery, player),
+            None => self.roam(geometry, player),
         };
         self.input.look = InputFrame::look_between(position.heading, heading);
         self.jump_at = self.rng.one_in(4).then(|| self.rng.below(self.ticks_left));
@@ -101,9 +99,9 @@ impl Pilot {
     }
 
     /// Usually opens a closed door that is near, and now and then closes an open one.
-    fn use_door(&mut self, scenery: &Scenery, state: &State) {
+    fn use_door(&mut self, geometry: &Geometry, state: &State) {
         let feet = state.players[0].body.position.origin;
-        for entity in scenery.landblock().into_iter().flat_map(|landblock| landblock.objects()) {
+        for entity in geometry.landblock().into_iter().flat_map(|landblock| landblock.objects()) {
             if matches!(entity.behaviour, EntityKind::Door { .. })
                 && (entity.centre() - feet).max_abs() < USE_RANGE
                 && self.rng.one_in(if state.entities.is_open(entity.id, entity.behaviour) { 12 } else { 2 })
@@ -114,10 +112,10 @@ impl Pilot {
     }
 
     /// A corner, a seam or a ledge: a point on or just beside the outline of something near.
-    fn spot_on_surface(&mut self, scenery: &Scenery, feet: Vec3) -> Option<Vec3> {
-        let surfaces = scenery.surfaces(box_around(feet, SIGHT));
+    fn spot_on_surface(&mut self, geometry: &Geometry, feet: Vec3) -> Option<Vec3> {
+        let surfaces = geometry.surfaces(box_around(feet, SIGHT));
         let spot = match surfaces.get(self.rng.below(surfaces.len() as u32) as usize) {
-            Some(&(surface, offset)) => match &surface.shape {
+            Some(&NearSurface { surface, offset }) => match &surface.shape {
                 Shape::Face(face) => self.spot_on_outline(face)? - offset,
                 round => round.nearest(feet + offset + self.rng.angle().forward() * SIGHT) - offset,
             },
@@ -144,8 +142,8 @@ impl Pilot {
     }
 
     /// The middle or a jamb of one of its cell's openings or, outdoors, of a doorway that is not far.
-    fn threshold(&mut self, scenery: &Scenery, player: &Player) -> Option<Vec3> {
-        let (position, landblock) = (player.body.position, scenery.landblock()?);
+    fn threshold(&mut self, geometry: &Geometry, player: &Player) -> Option<Vec3> {
+        let (position, landblock) = (player.body.position, geometry.landblock()?);
         let portals: Vec<_> = match landblock.cell(position.cell.index()) {
             Some(cell) => cell.portals.iter().map(|portal| (cell, portal)).collect(),
             None => (landblock.contents().buildings.iter())
@@ -163,10 +161,10 @@ impl Pilot {
     }
 
     /// A heading with no point to go to: square to or along a wall or a slope, by the compass, or anywhere.
-    fn roam(&mut self, scenery: &Scenery, player: &Player) -> Angle {
+    fn roam(&mut self, geometry: &Geometry, player: &Player) -> Angle {
         let body = &player.body;
-        let ahead = scenery.land(body.position.origin + self.rng.angle().forward() * SIGHT);
-        let slope = ahead.map(|land| land.normal).filter(|normal| normal.z < WALKABLE_NORMAL_Z);
+        let ahead = geometry.terrain_at(body.position.origin + self.rng.angle().forward() * SIGHT);
+        let slope = ahead.map(|terrain| terrain.normal).filter(|normal| normal.z < WALKABLE_NORMAL_Z);
         let ground = body.contact.map(|contact| contact.plane.normal);
         let facing = [body.sliding_normal, slope, ground].into_iter().flatten().find(|way| !way.horizontal().is_tiny());
         match (self.rng.below(8), facing) {

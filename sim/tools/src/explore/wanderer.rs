@@ -9,7 +9,7 @@ use doorstep_physics::world::Position;
 
 use super::pilot::Pilot;
 use super::{Expedition, ExploreError, Workbench};
-use doorstep_audit::scenery::Scenery;
+use doorstep_audit::geometry::Geometry;
 use doorstep_replay::{Flow, InputSource, Opening, RunError};
 
 /// A wanderer that is outdoors and further than this from its start heads back, in metres.
@@ -20,7 +20,7 @@ const HOMESICK_TICKS: u32 = 300;
 /// The input source of one seeded walker that keeps near its start and never starts afresh.
 pub struct Wanderer {
     pilot: Pilot,
-    scenery: Scenery,
+    geometry: Geometry,
     home: Position,
     ticks: u64,
     ticks_away: u32,
@@ -37,8 +37,8 @@ impl Expedition {
             Some(start) => start,
             None => self.somewhere(world)?,
         };
-        let (pilot, scenery) = (Pilot::new(self.seed), Scenery::new(world.clone()));
-        let wanderer = Wanderer { pilot, scenery, home, ticks: self.ticks, ticks_away: 0 };
+        let (pilot, geometry) = (Pilot::new(self.seed), Geometry::new(world.clone()));
+        let wanderer = Wanderer { pilot, geometry, home, ticks: self.ticks, ticks_away: 0 };
         Ok((Opening::solo(self.spec, Start::Spawn(home)).with_gait(self.gait), wanderer))
     }
 
@@ -61,7 +61,7 @@ impl InputSource for Wanderer {
         let (Some(frame), true) = (frames.first_mut(), u64::from(state.tick) < self.ticks) else {
             return Ok(Flow::Stop);
         };
-        frame.clone_from(self.pilot.steer(&mut self.scenery, state));
+        frame.clone_from(self.pilot.steer(&mut self.geometry, state));
         let at = state.players[0].body.position;
         let way_home = self.home.origin_in(at.cell) - at.origin;
         self.ticks_away = if !at.cell.is_indoor() && way_home.max_abs() > LEASH { self.ticks_away + 1 } else { 0 };

@@ -12,14 +12,16 @@ use doorstep_physics::world::{CELL_SIZE, CellId, EntityId, Landblock, LandblockI
 use super::archive::{Archive, Novelty, Place};
 use super::pilot::Pilot;
 use crate::shrink::{Case, Problem, Shrunk, shrink};
-use doorstep_audit::auditor::extent;
-use doorstep_audit::scenery::{MAX_LANDBLOCKS, box_around};
-use doorstep_audit::world_faults::{GaveUp, climb, listed_faults, pit};
-use doorstep_audit::{Auditor, Finding, NearTrap, WorldFault};
+use doorstep_audit::geometry::{Geometry, box_around};
+use doorstep_audit::{
+    Auditor, Finding, GaveUp, NearTrap, Shortcuts, WorldFault, extent, highest_climb, listed_faults, pit,
+};
 use doorstep_replay::{Driver, Opening, RunError};
 
 /// One tick in this many is repeated from a restored state.
 const RESTORE_PERIOD: u32 = 32;
+/// How many landblocks stay in memory, since walks start all over a region.
+pub(super) const LANDBLOCKS_KEPT: usize = 2048;
 /// A cell is searched for room at this many points along each axis.
 const SPAWN_GRID: i32 = 5;
 
@@ -27,6 +29,7 @@ const SPAWN_GRID: i32 = 5;
 pub struct Workbench {
     driver: Driver,
     auditor: Auditor,
+    geometry: Geometry,
 }
 
 /// What there is to explore in a landblock.
@@ -71,8 +74,11 @@ impl Workbench {
     /// Tools for `world`.
     pub fn new(world: &Arc<dyn WorldSource>) -> Self {
         let mut driver = Driver::empty(world.clone());
-        driver.simulation_mut().streamer_mut().make_room_for(MAX_LANDBLOCKS);
-        Self { driver, auditor: Auditor::sampling(world.clone(), RESTORE_PERIOD) }
+        driver.simulation_mut().streamer_mut().make_room_for(LANDBLOCKS_KEPT);
+        let geometry = Geometry::new(world.clone());
+        let shortcuts =
+            Shortcuts { restore_period: RESTORE_PERIOD, landblocks_kept: LANDBLOCKS_KEPT, ..Shortcuts::NONE };
+        Self { driver, auditor: shortcuts.auditor(&geometry), geometry }
     }
 
     /// Lists a landblock's cells and faults and, if `spawning`, puts a body in each cell that has room.
@@ -117,17 +123,16 @@ impl Workbench {
 
     /// The point on the terrain, or else on top of the solids, that is over or under `point`.
     fn over_ground(&mut self, cell: CellId, point: Vec3) -> Option<Vec3> {
-        let (scenery, mut column) = (&mut self.auditor.scenery, box_around(point, Fx::ZERO));
+        let (geometry, mut column) = (&mut self.geometry, box_around(point, Fx::ZERO));
         (column.min.z, column.max.z) = (-MAX_COORDINATE, MAX_COORDINATE);
-        scenery.focus(cell.landblock(), column);
-        let height = scenery.land(point).map(|land| -land.height / land.normal.z);
-        let height =
-            height.or_else(|| scenery.surfaces(column).iter().map(|(surface, _)| surface.bounds.max.z).max())?;
+        geometry.focus(cell.landblock(), column);
+        let height = geometry.terrain_at(point).map(|terrain| -terrain.height / terrain.normal.z);
+        let height = height.or_else(|| geometry.surfaces(column).iter().map(|near| near.surface.bounds.max.z).max())?;
         Some(Vec3 { z: height, ..point })
     }
 
     fn is_under_shell(&self, position: &Position) -> bool {
-        let solids = self.auditor.scenery.landblock().map_or(&[][..], Landblock::solids);
+        let solids = self.geometry.landblock().map_or(&[][..], Landblock::solids);
         solids.iter().any(|solid| {
             solid.bounds.grown(Fx::ONE / 4).contains(position.origin + Vec3::UP)
                 && !solid.trees().is_empty()
@@ -145,8 +150,8 @@ impl Workbench {
     pub(super) fn place_of(&mut self, position: &Position) -> Place {
         let among_solids = position.cell.is_indoor() || {
             let area = box_around(position.origin, Fx::int(2));
-            self.auditor.scenery.focus(position.cell.landblock(), area);
-            self.auditor.scenery.find_map(area, |_| Some(())).is_some()
+            self.geometry.focus(position.cell.landblock(), area);
+            self.geometry.find_map(area, |_| Some(())).is_some()
         };
         Place::new(position.cell, position.origin, among_solids)
     }
@@ -171,11 +176,11 @@ impl Workbench {
         if let Some(finding) = self.auditor.start(self.driver.state()) {
             return Ok(Some(finding));
         }
-        let (mut pilot, climb) = (Pilot::new(outing.seed), climb(&outing.spec));
+        let (mut pilot, climb) = (Pilot::new(outing.seed), highest_climb(&outing.spec));
         let (mut cell, mut last_floor) = (outing.body.position.cell, None);
         let mut here: Option<(Place, Option<RulesFired>)> = None;
         while log.ticks < outing.ticks {
-            let inputs = std::slice::from_ref(pilot.steer(&mut self.auditor.scenery, self.driver.state()));
+            let inputs = std::slice::from_ref(pilot.steer(&mut self.geometry, self.driver.state()));
             self.driver.step(inputs, &mut [])?;
             log.ticks += 1;
             if let Some(finding) =
@@ -222,7 +227,7 @@ impl Workbench {
             Some(leaf.bounds.meets(&box_around(position.origin_in(leaf.home), extent(&spec.scaled_mover()))))
         };
         let has_ground =
-            position.cell.is_indoor() || body.is_grounded() || self.auditor.scenery.land(position.origin).is_some();
+            position.cell.is_indoor() || body.is_grounded() || self.geometry.terrain_at(position.origin).is_some();
         let doors = &self.driver.state().entities;
         has_ground && doors.toggled.iter().chain(&doors.closing).all(|&door| is_near(door) != Some(true))
     }
@@ -237,7 +242,7 @@ impl Workbench {
         let ticks = self.driver.restart(&outing.opening()).map_or(0, |()| outing.ticks);
         let mut pilot = Pilot::new(outing.seed);
         let step = |_| {
-            let input = pilot.steer(&mut self.auditor.scenery, self.driver.state());
+            let input = pilot.steer(&mut self.geometry, self.driver.state());
             self.driver.step(std::slice::from_ref(input), &mut []).ok().map(|_| input.clone())
         };
         (0..ticks).map_while(step).collect()
@@ -248,6 +253,6 @@ impl Workbench {
         spec: &BodySpec,
         (position, drop): (Position, Fx),
     ) -> Result<Option<WorldFault>, GaveUp> {
-        pit(&mut self.auditor.scenery, spec, position, drop)
+        pit(&mut self.geometry, spec, position, drop)
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
-use doorstep_physics::tick::{BodySpec, Command, Gait, InputEvent, InputFrame, Start};
+use doorstep_physics::tick::{BodySpec, Command, Gait, InputEvent, InputFrame, Placement, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::Position;
 
@@ -15,13 +15,14 @@ use doorstep_replay::Entrant;
 pub(super) type Edit = fn(Case, usize) -> Option<Case>;
 
 /// Those that take the most away come first.
-pub(super) const EDITS: [Edit; 10] = [
+pub(super) const EDITS: [Edit; 11] = [
     drop_player,
     drop_objects,
     drop_commands,
     drop_ticks,
     drop_event,
     drop_given,
+    plain_object,
     plain_start,
     plain_frames,
     round_start,
@@ -75,6 +76,16 @@ pub(super) fn drop_objects(mut case: Case, number: usize) -> Option<Case> {
     case.ticks
         .iter_mut()
         .for_each(|inputs| inputs.commands.retain(|command| dropped.binary_search(&command.id()).is_err()));
+    Some(case)
+}
+
+/// Takes a resting object out of the opening, and has the first tick add it in the ordinary way.
+fn plain_object(mut case: Case, number: usize) -> Option<Case> {
+    let resting = case.opening.entities.resting_and_removed().filter_map(|(_, resting)| resting);
+    let mut object = resting.map(|resting| resting.object.clone()).nth(number)?;
+    object.body = Body::at(object.body.position);
+    case.opening.entities.remove(object.id, false);
+    case.ticks.first_mut()?.commands.insert(0, Command::Add(object, Placement::Sliding));
     Some(case)
 }
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use doorstep_physics::math::Fx;
-use doorstep_physics::stream::WorldSource;
+use doorstep_physics::stream::{Simulation, WorldSource};
 use doorstep_physics::tick::State;
 use doorstep_physics::world::Position;
 
 use super::{Case, Problem};
-use doorstep_audit::{Auditor, Finding, Invariant};
+use doorstep_audit::geometry::Geometry;
+use doorstep_audit::{Auditor, Finding, Invariant, Shortcuts};
 use doorstep_replay::{Driver, RunError, TickInputs, has_settled, held_at, is_stuck};
 use doorstep_script::Condition;
 
@@ -32,6 +33,8 @@ pub struct Showing {
 pub(super) struct Judge {
     driver: Driver,
     auditor: Auditor,
+    /// A second simulation, for trying ways out.
+    scratch: Simulation,
     problem: Problem,
     /// The finding that a case must repeat, once there is one. A case that shows another has lost the problem.
     sought: Option<Finding>,
@@ -45,7 +48,8 @@ impl Judge {
     pub fn new(world: Arc<dyn WorldSource>, problem: Problem) -> Self {
         Self {
             driver: Driver::empty(world.clone()),
-            auditor: Auditor::new(world),
+            auditor: Auditor::new(world.clone()),
+            scratch: Simulation::new(world),
             problem,
             sought: None,
             is_shrinking: false,
@@ -55,7 +59,8 @@ impl Judge {
 
     /// Spares the long search for a way out near a place where one has failed, at the risk of a wrong `stuck`.
     pub fn trusting_known_traps(mut self) -> Self {
-        self.auditor.known_traps = Some(Vec::new());
+        let geometry = Geometry::new(self.scratch.streamer().source().clone());
+        self.auditor = Shortcuts { trust_known_traps: true, ..Shortcuts::NONE }.auditor(&geometry);
         self
     }
 
@@ -105,7 +110,7 @@ impl Judge {
             // Finding a body free is the quicker, but many cases start stuck.
             let middle = if earliest == 0 { 0 } else { earliest.midpoint(doomed) };
             let state = self.state_at(case, middle)?;
-            if held_at(&mut self.auditor.twin, &state, player)?.is_none() {
+            if held_at(&mut self.scratch, &state, player)?.is_none() {
                 earliest = middle + 1;
             } else {
                 doomed = middle;
@@ -115,14 +120,15 @@ impl Judge {
         if state.tick == noticed.tick {
             return Ok(noticed);
         }
-        Ok(self.auditor.check_freedom(&state, noticed.player)?.unwrap_or(noticed))
+        self.auditor.start(&state);
+        Ok(self.auditor.finish()?.filter(|found| found.player == noticed.player).unwrap_or(noticed))
     }
 
     /// The first state from tick `from` on in which the player's flight is over. Past the end of the case, no keys are held.
     fn once_settled(&mut self, case: &Case, from: u32, player: usize) -> Result<State, RunError> {
         let first = self.state_at(case, from)?;
         for tick in from..from + MAX_FLIGHT_TICKS {
-            if has_settled(&mut self.auditor.twin, self.driver.state(), player)? {
+            if has_settled(&mut self.scratch, self.driver.state(), player)? {
                 return Ok(self.driver.state().clone());
             }
             self.driver.play(case.ticks.get(tick as usize).unwrap_or(&TickInputs::default()), &mut [])?;
@@ -167,7 +173,7 @@ impl Judge {
         if !condition.is_just_stuck() {
             return condition.holds(self.driver.simulation_mut(), player, case.home());
         }
-        let (scratch, state) = (&mut self.auditor.twin, self.driver.state());
+        let (scratch, state) = (&mut self.scratch, self.driver.state());
         let Some(rest) = held_at(scratch, state, player)? else { return Ok(false) };
         if self.traps.iter().any(|trap| (rest.origin_in(trap.cell) - trap.origin).max_abs() < SAME_TRAP) {
             return Ok(true);

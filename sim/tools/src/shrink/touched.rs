@@ -12,9 +12,8 @@ use doorstep_physics::world::{CellId, Owner};
 
 use super::judge::Judge;
 use super::{Case, Showing, Shrunk};
-use doorstep_audit::auditor::extent;
-use doorstep_audit::scene::ring;
-use doorstep_audit::scenery::box_around;
+use doorstep_audit::extent;
+use doorstep_audit::geometry::{box_around, ring};
 use doorstep_replay::{Driver, Flow, Observer, RunError, Tick};
 
 /// How far around the body geometry is kept that the physics did not meet, in metres. The invariants may need some:

@@ -9,7 +9,7 @@ const LANES: usize = 8;
 /// Boxes, each with a value.
 pub(super) struct Boxes<T> {
     entries: Vec<(Aabb, T)>,
-    /// For each eight entries, their [`rough`] sides.
+    /// For each eight entries, their sides as [`rough`] gives them.
     batches: Vec<[[i16; LANES]; 6]>,
 }
 
@@ -43,7 +43,7 @@ impl<T> Boxes<T> {
         &self.entries
     }
 
-    /// The first answer that `visit` gives for the boxes that meet `area`, which it is shown in order with their places.
+    /// The first answer that `visit` gives for the boxes that meet `area`, which it is shown in order with their indices.
     #[inline(always)]
     pub fn find_map<'b, U>(&'b self, area: &Area, mut visit: impl FnMut(usize, &'b T) -> Option<U>) -> Option<U> {
         for (batch, theirs) in self.batches.iter().enumerate() {
@@ -51,11 +51,11 @@ impl<T> Boxes<T> {
             let is_apart = |axis: usize| theirs[axis].simd_gt(ours[axis + 3]) | ours[axis].simd_gt(theirs[axis + 3]);
             let mut lanes = (is_apart(0) | is_apart(1) | is_apart(2)).to_bitmask() ^ 0xFF;
             while lanes != 0 {
-                let place = batch * LANES + lanes.trailing_zeros() as usize;
+                let index = batch * LANES + lanes.trailing_zeros() as usize;
                 lanes &= lanes - 1;
-                let (bounds, value) = self.entries.get(place)?;
+                let (bounds, value) = self.entries.get(index)?;
                 if bounds.meets(&area.bounds)
-                    && let Some(answer) = visit(place, value)
+                    && let Some(answer) = visit(index, value)
                 {
                     return Some(answer);
                 }
@@ -101,7 +101,7 @@ mod tests {
     use doorstep_replay::Rng;
 
     #[test]
-    fn it_finds_what_a_scan_finds_near_the_origin_and_beyond_its_range() {
+    fn a_search_finds_what_a_scan_finds_near_the_origin_and_beyond_its_range() {
         let mut rng = Rng::new(1);
         for size in [Fx::lit("0.05"), Fx::int(20), Fx::int(2000)] {
             let mut any =
@@ -110,10 +110,10 @@ mod tests {
             for _ in 0..43 {
                 boxes.push(any(), ());
                 let area = any();
-                let expected = (0..boxes.entries().len()).filter(|&place| boxes.entries()[place].0.meets(&area));
+                let expected = (0..boxes.entries().len()).filter(|&index| boxes.entries()[index].0.meets(&area));
                 let mut found = Vec::new();
-                boxes.find_map(&Area::new(area), |place, ()| {
-                    found.push(place);
+                boxes.find_map(&Area::new(area), |index, ()| {
+                    found.push(index);
                     None::<()>
                 });
                 assert_eq!(found, expected.collect::<Vec<_>>());

@@ -1,98 +1,22 @@
 //! Distances to polygons, cylinders and spheres. None of this is shared with the collision code, so that a mistake
 //! there cannot hide itself.
 
-use std::fmt;
-
 use doorstep_physics::geometry::{Aabb, Cylinder, Sphere};
 use doorstep_physics::math::{Fx, Vec3, Wide};
-use doorstep_physics::world::{Owner, Shapes, Solid, SolidKind};
 
-/// Which surface a finding is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SurfaceName {
-    /// What it belongs to.
-    pub owner: Owner,
-    /// Which of the owner's trees, cylinders, spheres or triangles.
-    pub part: u16,
-    /// The polygon's id, for a tree.
-    pub polygon: Option<u16>,
-}
-
-impl fmt::Display for SurfaceName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.polygon, self.owner) {
-            (Some(polygon), owner) if self.part == 0 => write!(f, "polygon 0x{polygon:04X} of {owner}"),
-            (Some(polygon), owner) => write!(f, "polygon 0x{polygon:04X} of part {} of {owner}", self.part),
-            (None, owner @ Owner::Terrain(_)) => write!(f, "triangle {} of {owner}", self.part),
-            (None, owner) => write!(f, "shape {} of {owner}", self.part),
-        }
-    }
-}
-
-/// One solid shape, in its landblock's coordinates.
-#[derive(Clone, Debug)]
-pub struct Surface {
-    pub name: SurfaceName,
-    pub kind: SolidKind,
-    /// It belongs to an indoor cell, or stands in one.
-    pub indoors: bool,
-    pub bounds: Aabb,
-    pub shape: Shape,
-}
-
-impl Surface {
-    /// Every shape of `solid`, in stored order.
-    pub fn all_of(solid: &Solid) -> Vec<Self> {
-        let surface = |part, polygon, shape: Shape| Self {
-            name: SurfaceName { owner: solid.owner, part, polygon },
-            kind: solid.kind,
-            indoors: solid.home.is_indoor(),
-            bounds: shape.bounds(),
-            shape,
-        };
-        let parts = 0..=u16::MAX;
-        match &solid.shapes {
-            Shapes::Trees(trees) => {
-                let polygons = trees.iter().zip(parts).flat_map(|(posed, part)| {
-                    posed.tree.polygons().iter().map(move |polygon| (part, polygon.id(), posed.outline(polygon)))
-                });
-                let faces = polygons.filter_map(|(part, id, outline)| Some((part, id, Face::new(&outline)?)));
-                faces.map(|(part, id, face)| surface(part, Some(id), Shape::Face(face))).collect()
-            }
-            Shapes::Cylinders(posts) => {
-                posts.iter().zip(parts).map(|(&post, part)| surface(part, None, Shape::Cylinder(post))).collect()
-            }
-            Shapes::Spheres(balls) => {
-                balls.iter().zip(parts).map(|(&ball, part)| surface(part, None, Shape::Sphere(ball))).collect()
-            }
-        }
-    }
-
-    /// One sphere of another player's body.
-    pub fn of_body(player: u32, part: u16, sphere: Sphere) -> Self {
-        Self {
-            name: SurfaceName {
-                owner: Owner::Entity(doorstep_physics::world::ObjectId::of_player(player)),
-                part,
-                polygon: None,
-            },
-            kind: SolidKind::Static,
-            indoors: false,
-            bounds: Aabb::of_sphere(&sphere),
-            shape: Shape::Sphere(sphere),
-        }
-    }
-}
-
+/// The shape of one surface.
 #[derive(Clone, Debug)]
 pub enum Shape {
+    /// A polygon.
     Face(Face),
+    /// An upright cylinder.
     Cylinder(Cylinder),
+    /// A sphere.
     Sphere(Sphere),
 }
 
 impl Shape {
-    fn bounds(&self) -> Aabb {
+    pub(super) fn bounds(&self) -> Aabb {
         match self {
             Self::Face(face) => Aabb::around(face.edges.iter().map(|edge| edge.start)),
             Self::Cylinder(post) => Aabb::of_cylinder(post),
@@ -157,17 +81,24 @@ impl Shape {
 /// A flat convex polygon.
 #[derive(Clone, Debug)]
 pub struct Face {
+    /// The unit normal of its front.
     pub normal: Vec3,
+    /// The mean of its corners.
     pub middle: Vec3,
+    /// Its edges, anticlockwise as seen from the front.
     pub edges: Box<[Edge]>,
 }
 
+/// One edge of a [`Face`].
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
+    /// The corner at which the edge starts.
     pub start: Vec3,
-    /// A unit vector.
+    /// The unit vector from there to the next corner.
     pub along: Vec3,
+    /// The distance to the next corner.
     pub length: Fx,
+    /// The unit vector in the face's plane that points from the edge into the face.
     inward: Vec3,
 }
 
@@ -193,24 +124,25 @@ impl Face {
         (edges.len() >= 2).then_some(Self { normal, middle, edges })
     }
 
-    /// How far `point` is in front of its plane.
+    /// How far `point` is in front of the face's plane.
     #[inline]
     pub fn height(&self, point: Vec3) -> Fx {
         self.normal.dot(point - self.middle)
     }
 
-    /// Whether `point` is squarely in front of it or behind it.
+    /// Whether `point` is squarely in front of the face or behind it.
     #[inline]
     pub fn covers(&self, point: Vec3) -> bool {
         self.edges.iter().all(|edge| edge.inward.dot_wide(point - edge.start) >= Wide::ZERO)
     }
 
-    /// The point of its plane that is straight over or under `point`.
+    /// The point of the face's plane that is straight over or under `point`.
     #[inline]
     pub fn under(&self, point: Vec3) -> Vec3 {
         point - Vec3::vertical(self.height(point) / self.normal.z)
     }
 
+    /// The point of the face that is nearest to `point`.
     #[inline]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         let facing = self.edges.iter().filter(|edge| edge.inward.dot_wide(point - edge.start) < Wide::ZERO);

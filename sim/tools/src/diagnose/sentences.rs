@@ -2,15 +2,15 @@
 
 use doorstep_physics::math::{EPSILON, Fx, Vec3};
 use doorstep_physics::probe::{CollisionPath, Event, Meeting, Rule, Verdict};
-use doorstep_physics::world::{CellId, Owner, World};
+use doorstep_physics::world::{CellId, Objects, Owner, World};
 
 use super::counted;
 use super::fields::decimals;
 use super::nesting::{Act, Node};
-use super::words::{capitalised, cell_name, cells, lie, metres, owner_name, surface_name, way};
+use super::words::{capitalised, cell_name, cells, describe_normal, metres, owner_name, surface_name, way};
 
 /// A run of up to this many sentences is folded when it repeats.
-const LONGEST_REFRAIN: usize = 6;
+const LONGEST_REPEAT: usize = 6;
 /// A longer list of sentences than this loses its middle.
 const MAX_SENTENCES: usize = 40;
 
@@ -33,13 +33,14 @@ impl Sentence {
     }
 }
 
-/// Tells the events of one body in one tick.
-pub(super) struct Teller<'a> {
+/// Describes the events of one body in one tick.
+pub(super) struct MoveDescriber<'a> {
     world: &'a World,
+    objects: &'a Objects,
     /// The cells named so far in this sub-step.
     named: Vec<CellId>,
-    /// The rules told in full so far.
-    told: Vec<Sentence>,
+    /// The rules described in full so far.
+    described: Vec<Sentence>,
 }
 
 /// The sentences of one rule, or of one sub-step.
@@ -48,8 +49,8 @@ struct Passage {
     sentences: Vec<Sentence>,
     /// The cells that were asked and had nothing to say, since the last sentence.
     silent: Vec<CellId>,
-    /// The cell whose answer was told last, until its test is over.
-    speaking: Option<CellId>,
+    /// The cell whose answer was described last, until its test is over.
+    answering: Option<CellId>,
     /// Where the last rule left the feet.
     origin: Vec3,
     /// The terrain being tested has just become the contact plane.
@@ -57,16 +58,16 @@ struct Passage {
     nested: bool,
 }
 
-impl<'a> Teller<'a> {
-    pub fn new(world: &'a World) -> Self {
-        Self { world, named: Vec::new(), told: Vec::new() }
+impl<'a> MoveDescriber<'a> {
+    pub fn new(world: &'a World, objects: &'a Objects) -> Self {
+        Self { world, objects, named: Vec::new(), described: Vec::new() }
     }
 
-    /// Tells any placements, and then the move sub-step by sub-step.
-    pub fn tell(&mut self, nodes: &[Node<'_>]) -> Vec<Sentence> {
+    /// Describes any placements, and then the move sub-step by sub-step.
+    pub fn describe(&mut self, nodes: &[Node<'_>]) -> Vec<Sentence> {
         let ends_part = |node: &Node<'_>| matches!(node, Node::Event(Event::SubStepEnd { .. } | Event::Begin { .. }));
         let starts_part = |node: &Node<'_>| matches!(node, Node::Event(Event::Place { .. } | Event::Begin { .. }));
-        let (mut story, mut previous) = (Vec::new(), Vec::new());
+        let (mut sentences, mut previous) = (Vec::new(), Vec::new());
         for part in nodes.chunk_by(|before, after| !ends_part(before) && !starts_part(after)) {
             self.named.clear();
             let Some(text) = part.iter().find_map(|node| heading(self.world, node)) else { continue };
@@ -75,22 +76,22 @@ impl<'a> Teller<'a> {
                 details = vec![Sentence::plain("The same happens.")];
             } else {
                 previous.clone_from(&details);
-                details.iter_mut().for_each(|sentence| self.shorten_if_told(sentence));
+                details.iter_mut().for_each(|sentence| self.shorten_if_described(sentence));
             }
             details.extend(part.last().and_then(|node| ending(self.world, node)).map(Sentence::plain));
-            story.push(Sentence { text, details });
+            sentences.push(Sentence { text, details });
         }
-        fold(story)
+        fold(sentences)
     }
 
-    fn shorten_if_told(&mut self, sentence: &mut Sentence) {
+    fn shorten_if_described(&mut self, sentence: &mut Sentence) {
         if sentence.details.is_empty() {
             return;
         }
-        if self.told.contains(sentence) {
+        if self.described.contains(sentence) {
             *sentence = Sentence::plain(format!("{}, as before.", sentence.text.trim_end_matches(':')));
         } else {
-            self.told.push(sentence.clone());
+            self.described.push(sentence.clone());
         }
     }
 
@@ -127,7 +128,7 @@ impl<'a> Teller<'a> {
     fn event(&mut self, passage: &mut Passage, event: &Event) {
         let (cell, answer) = match *event {
             Event::Met { cell, how, hit } => {
-                (cell, Some(format!("{} {}", meeting(how), surface_name(self.world, &hit))))
+                (cell, Some(format!("{} {}", meeting(how), surface_name(self.world, self.objects, &hit))))
             }
             Event::TreeQuery {
                 cell,
@@ -136,11 +137,13 @@ impl<'a> Teller<'a> {
                 hit: None,
                 verdict: Verdict::Collided,
                 ..
-            } => (cell, Some(format!("the body's centre is buried in {}", owner_name(self.world, owner)))),
+            } => {
+                (cell, Some(format!("the body's centre is buried in {}", owner_name(self.world, self.objects, owner))))
+            }
             Event::Terrain { cell, clearance, normal, verdict } => (cell, terrain(passage, clearance, normal, verdict)),
             Event::TreeQuery { cell, verdict: Verdict::Ok, .. }
             | Event::OtherCell { cell, verdict: Verdict::Ok, .. } => (cell, None),
-            Event::TreeQuery { .. } | Event::OtherCell { .. } => return passage.speaking = None,
+            Event::TreeQuery { .. } | Event::OtherCell { .. } => return passage.answering = None,
             Event::ContactWrite { rule, .. } => return passage.adopted = rule == Rule::Terrain,
             _ => return,
         };
@@ -154,9 +157,9 @@ impl<'a> Teller<'a> {
                 _ => format!("In cell {}, {answer}", cell_name(self.world, cell)),
             };
             passage.sentences.push(Sentence::plain(format!("{asked}.")));
-            passage.speaking =
+            passage.answering =
                 Some(cell).filter(|_| !matches!(event, Event::Terrain { verdict, .. } if *verdict != Verdict::Ok));
-        } else if passage.speaking != Some(cell) && !passage.silent.contains(&cell) {
+        } else if passage.answering != Some(cell) && !passage.silent.contains(&cell) {
             passage.silent.push(cell);
         }
     }
@@ -210,7 +213,8 @@ fn meeting(how: Meeting) -> &'static str {
 }
 
 fn terrain(passage: &mut Passage, clearance: Fx, normal: Vec3, verdict: Verdict) -> Option<String> {
-    let (ground, adopted) = (format!("the terrain ({})", lie(normal)), std::mem::take(&mut passage.adopted));
+    let (ground, adopted) =
+        (format!("the terrain ({})", describe_normal(normal)), std::mem::take(&mut passage.adopted));
     Some(match verdict {
         Verdict::Adjusted => {
             format!("{ground} becomes the contact plane, and lifts the feet to z = {}", decimals(passage.origin.z))
@@ -274,7 +278,7 @@ fn fold(sentences: Vec<Sentence>) -> Vec<Sentence> {
     let (mut folded, mut rest) = (Vec::new(), &sentences[..]);
     while !rest.is_empty() {
         let repeats = |length: usize| rest.chunks(length).skip(1).take_while(|run| *run == &rest[..length]).count();
-        let (length, times) = (1..=LONGEST_REFRAIN.min(rest.len()))
+        let (length, times) = (1..=LONGEST_REPEAT.min(rest.len()))
             .map(|length| (length, repeats(length)))
             .find(|&(_, times)| times > 0)
             .unwrap_or((1, 0));
