@@ -7,7 +7,7 @@ use doorstep_audit::{Auditor, Finding};
 use doorstep_geometry_oracles::shapes::vector;
 use doorstep_replay::Rng;
 use doorstep_sim::{Angle, BodySpec, Fx, InputEvent, InputFrame, Simulation, Start, Vec3, WorldFile, WorldSource};
-use doorstep_tools::explore::{Expedition, ExploreError, Solo, Workbench, varied_body};
+use doorstep_tools::explore::{ExploreError, ExploreOptions, SingleThread, Worker, varied_body};
 
 use crate::buildings::Generated;
 use crate::families::FAMILIES;
@@ -19,8 +19,8 @@ pub fn traps(u: &mut Unstructured) -> Result<()> {
     let text = family.text(u);
     let world = WorldFile::parse(family.name, &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let world: Arc<dyn WorldSource> = Arc::new(world);
-    let plan = Expedition { seed, ticks: 2048, spec, start: world.start(), ..Expedition::default() };
-    match plan.run(&world, &mut Solo(Workbench::new(&world))) {
+    let plan = ExploreOptions { seed, ticks: 2048, spec, start: world.start(), ..ExploreOptions::default() };
+    match plan.run(&world, &mut SingleThread(Worker::new(&world))) {
         Ok(found) => {
             if let Some(discovery) = found.discoveries.first() {
                 panic!("{}\n{}\nin\n{text}", discovery.finding, discovery.case.script());

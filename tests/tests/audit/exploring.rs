@@ -6,15 +6,16 @@ use doorstep_audit::{Invariant, WorldFaultKind};
 use doorstep_physics::probe::Rule;
 use doorstep_physics::world::Contents;
 use doorstep_sim::{CellId, Landblock, LandblockId, MemoryWorld, WorldSource};
-use doorstep_tools::explore::{Executor, Expedition, Exploration, ExploreError, Solo, Workbench};
+use doorstep_tools::explore::{Executor, Exploration, ExploreError, ExploreOptions, SingleThread, Worker};
 
 use crate::{SHAFT, YARD, world};
 
 const HOME: LandblockId = LandblockId(0xA9B4);
 
 fn explore(world: &Arc<dyn WorldSource>, ticks: u64, start: Option<&str>) -> Exploration {
-    let plan = Expedition { seed: 7, ticks, start: start.map(|start| start.parse().unwrap()), ..Default::default() };
-    plan.run(world, &mut Solo(Workbench::new(world))).unwrap()
+    let plan =
+        ExploreOptions { seed: 7, ticks, start: start.map(|start| start.parse().unwrap()), ..Default::default() };
+    plan.run(world, &mut SingleThread(Worker::new(world))).unwrap()
 }
 
 /// The home landblock of a world file alone, after `change`.
@@ -29,10 +30,10 @@ fn kinds(found: &Exploration) -> Vec<WorldFaultKind> {
 }
 
 /// Does the jobs last to first, with several benches in turn.
-struct Backward(Vec<Workbench>);
+struct Backward(Vec<Worker>);
 
 impl Executor for Backward {
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Worker, usize) -> T + Sync) -> Vec<T> {
         let mut results: Vec<_> = (0..count).rev().map(|number| job(&mut self.0[number % 3], number)).collect();
         results.reverse();
         results
@@ -47,8 +48,8 @@ fn walkers_open_the_door_and_find_the_cellar_in_whatever_order_they_walk() {
     assert!(found.cells.iter().filter(|cell| cell.is_indoor()).all(|cell| found.entered.contains(cell)));
     assert!([Rule::StepUp, Rule::Land, Rule::SlideAlongCrease].into_iter().all(|rule| found.rules.contains(rule)));
 
-    let plan = Expedition { seed: 7, ticks: 12_000, start: start.parse().ok(), ..Default::default() };
-    assert_eq!(plan.run(&yard, &mut Backward((0..3).map(|_| Workbench::new(&yard)).collect())), Ok(found));
+    let plan = ExploreOptions { seed: 7, ticks: 12_000, start: start.parse().ok(), ..Default::default() };
+    assert_eq!(plan.run(&yard, &mut Backward((0..3).map(|_| Worker::new(&yard)).collect())), Ok(found));
 }
 
 #[test]
@@ -62,10 +63,14 @@ fn every_cell_with_room_is_started_in_and_the_rest_are_not_reached() {
 
 #[test]
 fn an_exploration_needs_somewhere_to_start() {
-    let run = |text, plan: Expedition| plan.run(&world(text), &mut Solo(Workbench::new(&world(text)))).unwrap_err();
-    assert_eq!(run("room = [{ x = [0, 4], y = [0, 4], height = 1 }]", Expedition::default()), ExploreError::NoRoom);
+    let run =
+        |text, plan: ExploreOptions| plan.run(&world(text), &mut SingleThread(Worker::new(&world(text)))).unwrap_err();
+    assert_eq!(run("room = [{ x = [0, 4], y = [0, 4], height = 1 }]", ExploreOptions::default()), ExploreError::NoRoom);
     let far = LandblockId(0x0101);
-    assert_eq!(run(SHAFT, Expedition { landblock: Some(far), ..Default::default() }), ExploreError::NoLandblock(far));
+    assert_eq!(
+        run(SHAFT, ExploreOptions { landblock: Some(far), ..Default::default() }),
+        ExploreError::NoLandblock(far)
+    );
 }
 
 #[test]

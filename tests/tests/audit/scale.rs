@@ -9,7 +9,7 @@ use doorstep_replay::StuckVerdict;
 use doorstep_sim::{
     Body, BodySpec, Fx, Landblock, LandblockId, LoadError, Position, Simulation, Start, Vec3, WorldSource,
 };
-use doorstep_tools::explore::{Expedition, Solo, Workbench};
+use doorstep_tools::explore::{ExploreOptions, SingleThread, Worker};
 
 /// A level continent, which counts how often it is asked for a landblock.
 #[derive(Default)]
@@ -54,8 +54,9 @@ fn a_scattered_crowd_is_checked_without_loading_anything_twice() {
 fn a_small_exploration_of_a_continent_loads_little_of_it() {
     let plain = Arc::new(Plain::default());
     let world: Arc<dyn WorldSource> = plain.clone();
-    let found =
-        Expedition { ticks: 2000, ..Expedition::default() }.run(&world, &mut Solo(Workbench::new(&world))).unwrap();
+    let found = ExploreOptions { ticks: 2000, ..ExploreOptions::default() }
+        .run(&world, &mut SingleThread(Worker::new(&world)))
+        .unwrap();
     assert_eq!((found.ticks, found.cells.len()), (2000, 8 * 64));
     assert!(plain.loads() < 400, "{}", plain.loads());
 }

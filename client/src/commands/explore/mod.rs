@@ -19,7 +19,7 @@ use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::Driver;
 use doorstep_sim::{LandblockId, Position, WorldSource};
 use doorstep_tools::diagnose::counted;
-use doorstep_tools::explore::{Expedition, ExploreError};
+use doorstep_tools::explore::{ExploreError, ExploreOptions};
 use serde::Serialize;
 
 use self::scripts::Scripts;
@@ -82,7 +82,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let body = args.body.clone().unwrap_or_default();
     let spec = body.spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
     warnings::of_world(&*world.source, [spec]);
-    let plan = Expedition {
+    let plan = ExploreOptions {
         seed: args.seed,
         ticks: args.ticks,
         gait: body.gait(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?,
@@ -126,7 +126,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 }
 
 /// Explores the parts, or with `--merge` loads them, and gives what they found. A shard stores its parts, and gives nothing.
-fn explore(plan: &Expedition, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Summary>> {
+fn explore(plan: &ExploreOptions, world: &OpenWorld, args: &Args, as_json: bool) -> Result<Option<Summary>> {
     let source: Arc<dyn WorldSource> = world.source.clone();
     let parts = plan.parts(&*source, args.part_ticks)?;
     if plan.start.is_none() && plan.landblock.is_none() {
@@ -166,7 +166,7 @@ fn explore(plan: &Expedition, world: &OpenWorld, args: &Args, as_json: bool) -> 
     Ok(Some(summary))
 }
 
-fn wander(plan: &Expedition, world: &OpenWorld, recording: RecordArgs, common: &Common) -> Result<Status> {
+fn wander(plan: &ExploreOptions, world: &OpenWorld, recording: RecordArgs, common: &Common) -> Result<Status> {
     ensure!(plan.ticks <= u64::from(MAX_TICKS), "a recording holds at most {MAX_TICKS} ticks; lower --ticks");
     let (opening, mut wanderer) = plan.wander(&(world.source.clone() as _))?;
     let mut driver = Driver::new(world.source.clone(), &opening)?;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use doorstep_io::{interrupt, output};
 use doorstep_sim::WorldSource;
-use doorstep_tools::explore::{Discovery, Executor, Expedition, Part, Workbench};
+use doorstep_tools::explore::{Discovery, Executor, ExploreOptions, Part, Worker};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
@@ -14,11 +14,11 @@ use super::scripts::Scripts;
 use super::summary::{Found, Summary};
 use crate::commands::shared::threads::pool;
 
-/// A pool of threads, and a workbench for each.
+/// A pool of threads, and a worker for each.
 pub struct Threads {
     world: Arc<dyn WorldSource>,
     pool: rayon::ThreadPool,
-    benches: Vec<Workbench>,
+    benches: Vec<Worker>,
     bar: ProgressBar,
     /// The ticks of the parts that are done.
     done: u64,
@@ -36,7 +36,7 @@ impl Threads {
         scripts: Option<Scripts>,
     ) -> Result<Self> {
         let pool = pool(count)?;
-        let benches = (0..pool.current_num_threads()).map(|_| Workbench::new(world)).collect();
+        let benches = (0..pool.current_num_threads()).map(|_| Worker::new(world)).collect();
         Ok(Self {
             world: world.clone(),
             pool,
@@ -49,7 +49,7 @@ impl Threads {
     }
 
     /// Explores one part, or as much of it as comes before Ctrl-C.
-    pub fn explore(&mut self, plan: &Expedition, part: &Part) -> Result<Summary> {
+    pub fn explore(&mut self, plan: &ExploreOptions, part: &Part) -> Result<Summary> {
         let world = self.world.clone();
         let found = plan.run_part(&world, part, self)?;
         self.done = self.bar.position();
@@ -64,12 +64,11 @@ impl Drop for Threads {
 }
 
 impl Executor for Threads {
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Worker, usize) -> T + Sync) -> Vec<T> {
         // Jobs are handed out one by one, since some take a hundred times as long as others.
         let next = AtomicUsize::new(0);
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&number| number < count);
-        let work =
-            |bench: &mut Workbench| std::iter::from_fn(take).map(|number| (number, job(bench, number))).collect();
+        let work = |bench: &mut Worker| std::iter::from_fn(take).map(|number| (number, job(bench, number))).collect();
         let benches = self.benches.par_iter_mut().take(count).with_max_len(1);
         let shares: Vec<Vec<_>> = self.pool.install(|| benches.map(work).collect());
         let mut results: Vec<_> = shares.into_iter().flatten().collect();

@@ -16,13 +16,13 @@ const CANDIDATES: u32 = 4;
 
 /// A cube of one cell: 1 m across among solids, and 8 m in the open. Height counts for less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct Cube {
     pub cell: CellId,
     cube: [i16; 3],
     among_solids: bool,
 }
 
-impl Place {
+impl Cube {
     #[inline]
     pub fn new(cell: CellId, feet: Vec3, among_solids: bool) -> Self {
         let [x, y, z] = feet.to_array().map(|part| part.floor() as i16);
@@ -32,7 +32,7 @@ impl Place {
 
 /// A body that came to a new place, or met a rule that was new there.
 pub(super) struct Novelty {
-    pub place: Place,
+    pub place: Cube,
     pub rules: RulesFired,
     pub body: Body,
 }
@@ -56,11 +56,11 @@ impl<K: Ord> Groups<K> {
 
 #[derive(Default)]
 pub(super) struct Archive {
-    rules_at: BTreeMap<Place, RulesFired>,
+    rules_at: BTreeMap<Cube, RulesFired>,
     bodies: Vec<Body>,
     /// How many walks each body has started.
     walks: Vec<u32>,
-    /// Those among solids, by cell.
+    /// The bodies that were saved among solids, by cell.
     by_cell: Groups<u32>,
     by_rule: Groups<u32>,
     in_the_open: Vec<u32>,
@@ -69,11 +69,11 @@ pub(super) struct Archive {
 impl Archive {
     /// The rules that have acted at `place`, if anyone has been there.
     #[inline]
-    pub fn rules_at(&self, place: &Place) -> Option<RulesFired> {
+    pub fn rules_at(&self, place: &Cube) -> Option<RulesFired> {
         self.rules_at.get(place).copied()
     }
 
-    /// Saves the body, unless another has since brought the same news.
+    /// Saves the body, unless another has since reached the same place with the same rules.
     pub fn add(&mut self, Novelty { place, rules, body }: Novelty) {
         let known = self.rules_at(&place);
         let all = known.unwrap_or_default().union(rules);
@@ -89,7 +89,7 @@ impl Archive {
         } else {
             self.in_the_open.push(saved);
         }
-        // Every stride on open ground is news of these, and would crowd out the rest.
+        // These rules act in every stride on open ground, and would crowd out the rest.
         let is_plain = |rule| matches!(rule, Rule::SubStep | Rule::Terrain | Rule::Lift | Rule::StepDown);
         for rule in rules.iter().filter(|&rule| !is_plain(rule) && !known.is_some_and(|known| known.contains(rule))) {
             self.by_rule.add(rule as u32, saved);

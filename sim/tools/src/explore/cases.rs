@@ -13,8 +13,8 @@ use doorstep_physics::world::{CellId, Entities, EntityId, Landblock, LandblockId
 
 use super::archive::{Archive, Novelty};
 use super::pilot::Pilot;
-use super::workbench::LANDBLOCKS_KEPT;
-use super::{ExploreError, Workbench};
+use super::worker::LANDBLOCKS_KEPT;
+use super::{ExploreError, Worker};
 use doorstep_audit::geometry::Geometry;
 use doorstep_replay::Rng;
 
@@ -35,7 +35,7 @@ type Kind = (RulesFired, bool);
 
 /// A seeded stream of cases, numbered from 1. It ends only in a world where nothing can move.
 pub struct CaseMaker {
-    bench: Workbench,
+    bench: Worker,
     simulation: Simulation,
     geometry: Geometry,
     archive: Archive,
@@ -74,7 +74,7 @@ impl CaseMaker {
                 landblocks.swap_remove(rng.below(landblocks.len() as u32) as usize);
             }
         }
-        let (mut bench, mut archive) = (Workbench::new(world), Archive::default());
+        let (mut bench, mut archive) = (Worker::new(world), Archive::default());
         for landblock in landblocks.iter().filter_map(|&id| world.landblock(id)) {
             bench.survey(landblock.id(), spec, true).starts.into_iter().for_each(|start| archive.add(start));
             // A walker seldom comes to these places by chance, so they get the share of a rule of their own.

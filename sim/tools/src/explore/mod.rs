@@ -1,6 +1,6 @@
 //! Sends seeded walkers through a world, and checks the invariants on every tick.
 //!
-//! The work goes in rounds. A round's walks are all drawn before any is made, and their logs are taken in in the order
+//! The work goes in rounds. A round's walks are all drawn before any is made, and their results are merged in the order
 //! drawn, so how the walks are shared among threads changes nothing.
 
 mod archive;
@@ -8,7 +8,7 @@ mod bodies;
 mod cases;
 mod pilot;
 mod wanderer;
-mod workbench;
+mod worker;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,10 +20,10 @@ use doorstep_physics::stream::{LoadError, SimError, WorldSource};
 use doorstep_physics::tick::{BodySpec, Gait};
 use doorstep_physics::world::{CellId, Landblock, LandblockId, Position};
 pub use wanderer::Wanderer;
-pub use workbench::Workbench;
+pub use worker::Worker;
 
 use self::archive::Archive;
-use self::workbench::{Log, Outing};
+use self::worker::{Walk, WalkResult};
 use crate::shrink::{Case, Shrunk};
 use doorstep_audit::GaveUp;
 use doorstep_audit::{Finding, NearTrap, WorldFault, WorldFaultKind};
@@ -51,16 +51,16 @@ const MAX_PARTS: u64 = 1_000_000;
 /// No more distinct findings than this are kept.
 pub const MAX_DISCOVERIES: usize = 200;
 
-/// Whoever does an exploration's jobs. Threads belong to the caller.
+/// Runs an exploration's jobs. Threads belong to the caller.
 pub trait Executor {
-    /// Does `job` for each number below `count`, in any order and with any [`Workbench`] for the world, and gives the
+    /// Does `job` for each number below `count`, in any order and with any [`Worker`] for the world, and gives the
     /// results in order of number.
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T>;
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Worker, usize) -> T + Sync) -> Vec<T>;
 
-    /// Hears how many ticks have been walked, and how many distinct findings they gave.
+    /// Is told how many ticks have been walked, and how many distinct findings they gave.
     fn progress(&mut self, _ticks: u64, _findings: usize) {}
 
-    /// Hears of a discovery as soon as it is shrunk. A later one at the same [site](Finding::site) only adds to its count.
+    /// Is told of a discovery as soon as it is shrunk. A later one at the same [site](Finding::site) only adds to its count.
     fn discovered(&mut self, _discovery: &Discovery) {}
 
     /// Whether to end early, with what has been found so far. It is asked before every round.
@@ -70,17 +70,17 @@ pub trait Executor {
 }
 
 /// The executor that is just the calling thread.
-pub struct Solo(pub Workbench);
+pub struct SingleThread(pub Worker);
 
-impl Executor for Solo {
-    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Workbench, usize) -> T + Sync) -> Vec<T> {
+impl Executor for SingleThread {
+    fn map<T: Send>(&mut self, count: usize, job: impl Fn(&mut Worker, usize) -> T + Sync) -> Vec<T> {
         (0..count).map(|number| job(&mut self.0, number)).collect()
     }
 }
 
 /// What to explore, and for how long. With the world, this decides the whole result.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Expedition {
+pub struct ExploreOptions {
     /// Decides every choice.
     pub seed: u64,
     /// How many ticks to walk in all.
@@ -89,7 +89,7 @@ pub struct Expedition {
     pub spec: BodySpec,
     /// How many [other kinds](varied_body) share the ticks with that one.
     pub varied_bodies: u32,
-    /// Their gait. Each walk begins with the legs as they are in this.
+    /// The walkers' gait, as it is at the start of each walk.
     pub gait: Gait,
     /// The one start. Without it there is one in every cell that has room.
     pub start: Option<Position>,
@@ -101,7 +101,7 @@ pub struct Expedition {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ExploreError {
-    /// Its landblocks cannot be listed.
+    /// The world's landblocks cannot be listed.
     #[error(transparent)]
     Load(#[from] LoadError),
     /// No body can be put at the start.
@@ -125,13 +125,13 @@ pub enum ExploreError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Discovery {
-    /// What its shrunk walk shows or, if there is none, what its walk showed.
+    /// The finding of the shrunk walk or, if there is none, of the whole walk.
     pub finding: Finding,
     /// How many walks ended in one like it.
     pub count: u64,
-    /// Its walk.
+    /// The walk that first met the finding.
     pub case: Case,
-    /// Its shrunk walk, unless the finding did not come again.
+    /// That walk once shrunk, unless the finding did not come again.
     pub shrunk: Option<Shrunk>,
 }
 
@@ -150,9 +150,9 @@ pub struct Exploration {
     pub ticks: u64,
     /// Every cell that there was to explore.
     pub cells: BTreeSet<CellId>,
-    /// Those that a body was in.
+    /// The cells that a body was in.
     pub visited: BTreeSet<CellId>,
-    /// Those that a body moved into from another.
+    /// The cells that a body moved into from another.
     pub entered: BTreeSet<CellId>,
     /// The rules that acted.
     pub rules: RulesFired,
@@ -181,7 +181,7 @@ pub struct Part {
     number: u64,
 }
 
-impl Expedition {
+impl ExploreOptions {
     /// Explores `world` in one go.
     ///
     /// # Errors
@@ -233,14 +233,19 @@ impl Expedition {
         if part.number > 0 {
             rng = Rng::new(rng.next_u64() ^ Rng::new(part.number).next_u64());
         }
-        let mut explorer =
-            Explorer { plan: *self, rng, found: Exploration::default(), shrunk_count: 0, sounded: BTreeSet::new() };
+        let mut explorer = Explorer {
+            options: *self,
+            rng,
+            found: Exploration::default(),
+            shrunk_count: 0,
+            searched_for_pits: BTreeSet::new(),
+        };
         for (&spec, done) in specs.iter().zip(1..) {
             if executor.should_stop() {
                 break;
             }
-            explorer.plan.spec = spec;
-            explorer.sounded.clear();
+            explorer.options.spec = spec;
+            explorer.searched_for_pits.clear();
             let (ticks_before, until) =
                 (explorer.found.ticks, (u128::from(part.ticks) * done / specs.len() as u128) as u64);
             match explorer.survey(&part.region, executor) {
@@ -294,21 +299,22 @@ impl Expedition {
 }
 
 struct Explorer {
-    /// The plan, with the body that is walking now.
-    plan: Expedition,
+    /// The options, with the body that is walking now.
+    options: ExploreOptions,
     rng: Rng,
     found: Exploration,
     /// How many of the discoveries have been shrunk.
     shrunk_count: usize,
     /// The cells and heights that have been tested for being pits.
-    sounded: BTreeSet<(CellId, [i32; 3])>,
+    searched_for_pits: BTreeSet<(CellId, [i32; 3])>,
 }
 
 impl Explorer {
     fn survey(&mut self, region: &[LandblockId], executor: &mut impl Executor) -> Result<Archive, SimError> {
-        let Expedition { spec, start, .. } = self.plan;
+        let ExploreOptions { spec, start, .. } = self.options;
         let mut starts = Vec::new();
-        for survey in executor.map(region.len(), |bench, number| bench.survey(region[number], spec, start.is_none())) {
+        for survey in executor.map(region.len(), |worker, number| worker.survey(region[number], spec, start.is_none()))
+        {
             self.found.cells.extend(survey.cells);
             // These faults are the same for every body.
             let is_new = |fault: &WorldFault| !self.found.world_faults.contains(fault);
@@ -317,7 +323,7 @@ impl Explorer {
             starts.extend(survey.starts);
         }
         if let Some(start) = start {
-            starts = executor.map(1, |bench, _| bench.spawn(spec, start)).into_iter().collect::<Result<_, _>>()?;
+            starts = executor.map(1, |worker, _| worker.spawn(spec, start)).into_iter().collect::<Result<_, _>>()?;
         }
         let mut archive = Archive::default();
         for start in starts {
@@ -329,24 +335,26 @@ impl Explorer {
 
     /// Walks in `region` until `until` ticks have been walked in all.
     fn explore(&mut self, region: &[LandblockId], archive: &mut Archive, until: u64, executor: &mut impl Executor) {
-        let Expedition { spec, gait, .. } = self.plan;
+        let ExploreOptions { spec, gait, .. } = self.options;
         let walks = (until.saturating_sub(self.found.ticks) / WALK_TICKS / ROUNDS)
             .clamp(WALKS_IN_A_ROUND.0, WALKS_IN_A_ROUND.1);
-        let mut barren_rounds = 0;
-        while self.found.ticks < until && barren_rounds < ROUNDS && !executor.should_stop() {
+        let mut idle_rounds = 0;
+        while self.found.ticks < until && idle_rounds < ROUNDS && !executor.should_stop() {
             let firsts = (self.found.ticks..until).step_by(WALK_TICKS as usize).take(walks as usize);
-            let outings: Vec<_> = firsts
+            let round: Vec<_> = firsts
                 .filter_map(|first| {
                     let ticks = (until - first).min(WALK_TICKS) as u32;
-                    Some(Outing { spec, gait, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
+                    Some(Walk { spec, gait, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
                 })
                 .collect();
-            let logs = executor.map(outings.len(), |bench, number| bench.walk(&outings[number], archive, region));
-            barren_rounds = if logs.iter().all(|log| log.ticks == 0) { barren_rounds + 1 } else { 0 };
+            let results = executor.map(round.len(), |worker, number| worker.walk(&round[number], archive, region));
+            idle_rounds = if results.iter().all(|result| result.ticks == 0) { idle_rounds + 1 } else { 0 };
 
-            let mut drops: Vec<_> = logs.iter().flat_map(|log| &log.drops).copied().collect();
-            drops.retain(|(at, _)| self.sounded.insert((at.cell, at.origin.to_array().map(|part| part.floor() >> 2))));
-            let pits = executor.map(drops.len(), |bench, number| bench.pit(&spec, drops[number]));
+            let mut drops: Vec<_> = results.iter().flat_map(|result| &result.drops).copied().collect();
+            drops.retain(|(at, _)| {
+                self.searched_for_pits.insert((at.cell, at.origin.to_array().map(|part| part.floor() >> 2)))
+            });
+            let pits = executor.map(drops.len(), |worker, number| worker.pit(&spec, drops[number]));
             for ((landing, _), pit) in drops.into_iter().zip(pits) {
                 match pit {
                     Ok(Some(fault)) => self.note_world_fault(fault),
@@ -354,38 +362,40 @@ impl Explorer {
                     Err(GaveUp) => self.found.possible_pits.extend([landing.cell]),
                 }
             }
-            for (outing, log) in outings.iter().zip(logs) {
-                self.take_in(outing, log, archive, executor);
+            for (walk, result) in round.iter().zip(results) {
+                self.merge_result(walk, result, archive, executor);
             }
             self.shrink_new_discoveries(executor);
             executor.progress(self.found.ticks, self.found.discoveries.len());
         }
     }
 
-    fn take_in(&mut self, outing: &Outing, log: Log, archive: &mut Archive, executor: &mut impl Executor) {
+    fn merge_result(&mut self, walk: &Walk, result: WalkResult, archive: &mut Archive, executor: &mut impl Executor) {
         let found = &mut self.found;
-        found.ticks += u64::from(log.ticks);
-        found.rules = found.rules.union(log.rules);
-        found.entered.extend(log.entered);
-        if let Some(near_trap) = log.near_trap
+        found.ticks += u64::from(result.ticks);
+        found.rules = found.rules.union(result.rules);
+        found.entered.extend(result.entered);
+        if let Some(near_trap) = result.near_trap
             && found.near_traps.len() < MAX_DISCOVERIES
             && found.near_traps.iter().all(|(known, _)| known.position.cell != near_trap.position.cell)
         {
-            found.near_traps.push((near_trap, outing.spec));
+            found.near_traps.push((near_trap, walk.spec));
         }
-        let Some(finding) = log.finding else { return log.novelties.into_iter().for_each(|new| archive.add(new)) };
+        let Some(finding) = result.finding else {
+            return result.novelties.into_iter().for_each(|new| archive.add(new));
+        };
         // Nothing is saved from a walk that went wrong, or later walks would start in the same trouble.
         if let Some(fault) = finding.world_fault {
             self.note_world_fault(fault);
         } else if let Some(known) = found.discoveries.iter_mut().find(|known| known.finding.site() == finding.site()) {
             known.count += 1;
         } else if found.discoveries.len() < MAX_DISCOVERIES {
-            let walked = Outing { ticks: log.ticks, ..*outing };
-            let inputs = executor.map(1, |bench, _| bench.inputs_of(&walked)).concat();
+            let walked = Walk { ticks: result.ticks, ..*walk };
+            let inputs = executor.map(1, |worker, _| worker.inputs_of(&walked)).concat();
             found.discoveries.push(Discovery {
                 finding,
                 count: 1,
-                case: Case::new(outing.opening(), inputs.into_iter().map(|input| vec![input])),
+                case: Case::new(walk.opening(), inputs.into_iter().map(|input| vec![input])),
                 shrunk: None,
             });
         } else {
@@ -395,7 +405,7 @@ impl Explorer {
 
     fn shrink_new_discoveries(&mut self, executor: &mut impl Executor) {
         let new = &mut self.found.discoveries[self.shrunk_count..];
-        let shrunk = executor.map(new.len(), |bench, number| bench.shrink(&new[number].case));
+        let shrunk = executor.map(new.len(), |worker, number| worker.shrink(&new[number].case));
         for (discovery, shrunk) in new.iter_mut().zip(shrunk) {
             discovery.shrunk = shrunk;
             let discovery = discovery.clone().with_shrunk_finding();

@@ -1,9 +1,9 @@
-//! A walker's mind: it picks something awkward nearby, and goes at it for a while.
+//! Makes a walker's input: it picks something awkward nearby, and goes at it for a while.
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::tick::{InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, USE_RANGE, ground_speed};
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::{CELL_SIZE, EntityKind, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{Behaviour, CELL_SIZE, WALKABLE_NORMAL_Z};
 
 use doorstep_audit::geometry::{Face, Geometry, NearSurface, Shape, box_around, opening};
 use doorstep_replay::Rng;
@@ -58,12 +58,12 @@ impl Pilot {
         let player = &state.players[0];
         let position = player.body.position;
         geometry.focus(position.cell.landblock(), box_around(position.origin, SIGHT));
-        let rate = self.choose_gait(player);
+        let rate = self.choose_pace(player);
         self.use_door(geometry, state);
         self.ticks_left = 2 + self.rng.below(24);
         let target = match self.rng.below(16) {
             0..=5 => self.spot_on_surface(geometry, position.origin),
-            6..=8 => self.threshold(geometry, player),
+            6..=8 => self.spot_in_doorway(geometry, player),
             _ => None,
         };
         let heading = match target {
@@ -87,7 +87,7 @@ impl Pilot {
     }
 
     /// Sets the axes to go straight ahead, and gives the run rate.
-    fn choose_gait(&mut self, player: &Player) -> Fx {
+    fn choose_pace(&mut self, player: &Player) -> Fx {
         let creep = self.rng.one_in(12).then(|| (InputFrame::FULL >> (1 + self.rng.below(6))) + 1);
         (self.input.forward, self.input.sidestep, self.input.turn) = (creep.unwrap_or(InputFrame::FULL), 0, 0);
         self.input.run = !self.rng.one_in(3);
@@ -101,12 +101,12 @@ impl Pilot {
     /// Usually opens a closed door that is near, and now and then closes an open one.
     fn use_door(&mut self, geometry: &Geometry, state: &State) {
         let feet = state.players[0].body.position.origin;
-        for entity in geometry.landblock().into_iter().flat_map(|landblock| landblock.objects()) {
-            if matches!(entity.behaviour, EntityKind::Door { .. })
-                && (entity.centre() - feet).max_abs() < USE_RANGE
-                && self.rng.one_in(if state.entities.is_open(entity.id, entity.behaviour) { 12 } else { 2 })
+        for object in geometry.landblock().into_iter().flat_map(|landblock| landblock.objects()) {
+            if matches!(object.behaviour, Behaviour::Door { .. })
+                && (object.centre() - feet).max_abs() < USE_RANGE
+                && self.rng.one_in(if state.entities.is_open(object.id, object.behaviour) { 12 } else { 2 })
             {
-                self.input.events.extend([InputEvent::Select(Some(entity.id)), InputEvent::Use]);
+                self.input.events.extend([InputEvent::Select(Some(object.id)), InputEvent::Use]);
             }
         }
     }
@@ -142,7 +142,7 @@ impl Pilot {
     }
 
     /// The middle or a jamb of one of its cell's openings or, outdoors, of a doorway that is not far.
-    fn threshold(&mut self, geometry: &Geometry, player: &Player) -> Option<Vec3> {
+    fn spot_in_doorway(&mut self, geometry: &Geometry, player: &Player) -> Option<Vec3> {
         let (position, landblock) = (player.body.position, geometry.landblock()?);
         let portals: Vec<_> = match landblock.cell(position.cell.index()) {
             Some(cell) => cell.portals.iter().map(|portal| (cell, portal)).collect(),

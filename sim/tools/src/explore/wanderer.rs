@@ -8,14 +8,14 @@ use doorstep_physics::tick::{InputEvent, InputFrame, Start};
 use doorstep_physics::world::Position;
 
 use super::pilot::Pilot;
-use super::{Expedition, ExploreError, Workbench};
+use super::{ExploreError, ExploreOptions, Worker};
 use doorstep_audit::geometry::Geometry;
 use doorstep_replay::{Flow, InputSource, Opening, RunError};
 
 /// A wanderer that is outdoors and further than this from its start heads back, in metres.
-const LEASH: Fx = Fx::int(24);
+const MAX_DISTANCE: Fx = Fx::int(24);
 /// If it cannot get back in this many ticks, it teleports.
-const HOMESICK_TICKS: u32 = 300;
+const MAX_RETURN_TICKS: u32 = 300;
 
 /// The input source of one seeded walker that keeps near its start and never starts afresh.
 pub struct Wanderer {
@@ -26,7 +26,7 @@ pub struct Wanderer {
     ticks_away: u32,
 }
 
-impl Expedition {
+impl ExploreOptions {
     /// One walk of all the ticks. Unless there is a start, it begins in the first room that has space, of the
     /// landblock asked for or else of that of the world's own start; failing that, outdoors there.
     ///
@@ -49,7 +49,7 @@ impl Expedition {
         };
         let with_rooms = |id: &&_| world.landblock(**id).is_some_and(|it| !it.contents().cells.is_empty());
         let &id = landblocks.iter().find(with_rooms).or(landblocks.first()).ok_or(ExploreError::NoRoom)?;
-        let starts = Workbench::new(world).survey(id, self.spec, true).starts;
+        let starts = Worker::new(world).survey(id, self.spec, true).starts;
         let first = starts.iter().min_by_key(|start| !start.place.cell.is_indoor());
         first.map(|start| start.body.position).ok_or(ExploreError::NoRoom)
     }
@@ -64,8 +64,9 @@ impl InputSource for Wanderer {
         frame.clone_from(self.pilot.steer(&mut self.geometry, state));
         let at = state.players[0].body.position;
         let way_home = self.home.origin_in(at.cell) - at.origin;
-        self.ticks_away = if !at.cell.is_indoor() && way_home.max_abs() > LEASH { self.ticks_away + 1 } else { 0 };
-        if self.ticks_away > HOMESICK_TICKS {
+        self.ticks_away =
+            if !at.cell.is_indoor() && way_home.max_abs() > MAX_DISTANCE { self.ticks_away + 1 } else { 0 };
+        if self.ticks_away > MAX_RETURN_TICKS {
             frame.events.push(InputEvent::Teleport(self.home));
         } else if self.ticks_away > 0 && frame.look != 0 {
             frame.look = InputFrame::look_between(at.heading, Angle::heading_of(way_home));

@@ -7,7 +7,7 @@ use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::TICKS_PER_SECOND;
 use doorstep_physics::world::Position;
 
-use super::judge::Judge;
+use super::checker::Checker;
 use super::{Case, Problem, Shrunk, shrink};
 use doorstep_replay::{Driver, Mark, Opening, Recording, RunError, is_blocked};
 use doorstep_script::Condition;
@@ -33,7 +33,7 @@ pub fn shrink_at_mark(
 ) -> Result<Option<Shrunk>, RunError> {
     let mut case = Case::of(recording)?;
     case.end_at(case.ticks().min(mark.tick + TICKS_AFTER));
-    let mut search = Search { world, judge: Judge::new(world.clone(), Problem::Invariant), case, mark };
+    let mut search = Search { world, checker: Checker::new(world.clone(), Problem::Invariant), case, mark };
     let (from, problem) = if let Some(condition) = keep {
         let condition = condition.anchored(search.case.home());
         (search.before_last_onset(&condition)?, Problem::Condition(condition))
@@ -57,7 +57,7 @@ pub fn shrink_at_mark(
 /// Each search gives the tick from which on the problem is the first of its kind.
 struct Search<'a> {
     world: &'a Arc<dyn WorldSource>,
-    judge: Judge,
+    checker: Checker,
     /// The run, up to just after the mark.
     case: Case,
     mark: &'a Mark<'a>,
@@ -69,7 +69,7 @@ impl Search<'_> {
         if ticks == 0 {
             return Ok(self.case.clone());
         }
-        let opening = Opening::of_state(&self.judge.state_at(&self.case, ticks)?);
+        let opening = Opening::of_state(&self.checker.state_at(&self.case, ticks)?);
         Ok(Case::new(opening, self.case.ticks[ticks as usize..].iter().cloned()))
     }
 
@@ -79,8 +79,8 @@ impl Search<'_> {
         loop {
             let from = self.mark.tick.saturating_sub(look_back);
             let part = self.after(from)?;
-            match self.judge.run(&part)? {
-                Some(showing) if showing.tick > 0 || from == 0 => return Ok(Some(from)),
+            match self.checker.run(&part)? {
+                Some(occurrence) if occurrence.tick > 0 || from == 0 => return Ok(Some(from)),
                 None if from == 0 || look_back >= TICKS_BEFORE => return Ok(None),
                 _ => look_back *= 2,
             }

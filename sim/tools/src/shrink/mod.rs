@@ -1,20 +1,20 @@
 //! Reduces a run to the shortest, plainest one that still shows its problem.
 
+mod checker;
 mod edits;
-mod judge;
 mod mark;
 mod touched;
 
 use std::sync::Arc;
 
+pub use checker::Occurrence;
 use doorstep_physics::stream::{LoadError, WorldSource};
 use doorstep_physics::tick::InputFrame;
 use doorstep_physics::world::LandblockId;
-pub use judge::Showing;
 pub use mark::shrink_at_mark;
 
+use self::checker::Checker;
 use self::edits::{EDITS, Edit, as_spawn, drop_objects, drop_player};
-use self::judge::Judge;
 use doorstep_audit::Invariant;
 use doorstep_replay::{Opening, Recording, RunError, TickInputs};
 use doorstep_script::{Condition, Script};
@@ -110,9 +110,9 @@ pub struct Shrunk {
     /// What it shows. A condition's coordinates are tied to the landblock in which the original run began.
     pub problem: Problem,
     /// How the original run showed the problem.
-    pub before: Showing,
+    pub before: Occurrence,
     /// How this one does.
-    pub after: Showing,
+    pub after: Occurrence,
     /// The small run as a script that says no more of its objects than it must, and expects nothing.
     pub plain_script: Script,
 }
@@ -137,27 +137,27 @@ pub fn shrink(world: &Arc<dyn WorldSource>, case: Case, problem: Problem) -> Res
         Problem::Condition(condition) => Problem::Condition(condition.anchored(case.home())),
         other => other,
     };
-    let judge = || Judge::new(world.clone(), problem.clone());
-    let Some(shrunk) = shrink_by(world, judge().trusting_known_traps(), case.clone(), &problem)? else {
+    let checker = || Checker::new(world.clone(), problem.clone());
+    let Some(shrunk) = shrink_by(world, checker().trusting_known_traps(), case.clone(), &problem)? else {
         return Ok(None);
     };
     let is_stuck = shrunk.after.finding.as_ref().is_some_and(|finding| finding.invariant == Invariant::Stuck);
-    if is_stuck && judge().run(&shrunk.case)?.is_none_or(|showing| showing.tick != shrunk.after.tick) {
-        return shrink_by(world, judge(), case, &problem);
+    if is_stuck && checker().run(&shrunk.case)?.is_none_or(|occurrence| occurrence.tick != shrunk.after.tick) {
+        return shrink_by(world, checker(), case, &problem);
     }
     Ok(Some(shrunk))
 }
 
 fn shrink_by(
     world: &Arc<dyn WorldSource>,
-    mut judge: Judge,
+    mut checker: Checker,
     mut case: Case,
     problem: &Problem,
 ) -> Result<Option<Shrunk>, RunError> {
-    let Some(before) = judge.run(&case)? else { return Ok(None) };
-    judge.seek(before.finding.clone());
+    let Some(before) = checker.run(&case)? else { return Ok(None) };
+    checker.seek(before.finding.clone());
     case.end_at(before.tick);
-    let mut shrinker = Shrinker { judge, best: case, showing: before.clone(), budget: MAX_TRIED_TICKS };
+    let mut shrinker = Shrinker { checker, best: case, occurrence: before.clone(), budget: MAX_TRIED_TICKS };
     shrinker.start_late()?;
     for _ in 0..MAX_PASSES {
         if EDITS.into_iter().filter(|&edit| shrinker.apply(edit)).count() == 0 {
@@ -166,13 +166,13 @@ fn shrink_by(
     }
     let mut plain_script = shrinker.best.script();
     plain_script.shorten_objects(world.clone());
-    Ok(Some(Shrunk { plain_script, case: shrinker.best, problem: problem.clone(), before, after: shrinker.showing }))
+    Ok(Some(Shrunk { plain_script, case: shrinker.best, problem: problem.clone(), before, after: shrinker.occurrence }))
 }
 
 struct Shrinker {
-    judge: Judge,
+    checker: Checker,
     best: Case,
-    showing: Showing,
+    occurrence: Occurrence,
     budget: usize,
 }
 
@@ -182,14 +182,14 @@ impl Shrinker {
         let tried_ticks = case.ticks();
         self.budget = self.budget.saturating_sub(1 + case.ticks.len());
         // A case that starts in the trouble says nothing of how a body gets into it. One with no room is just no case.
-        let tells_how = |showing: &Showing| showing.tick > 0 || self.showing.tick == 0;
-        let Some(showing) = self.judge.run(&case).ok().flatten().filter(tells_how) else { return false };
-        case.end_at(showing.tick);
+        let tells_how = |occurrence: &Occurrence| occurrence.tick > 0 || self.occurrence.tick == 0;
+        let Some(occurrence) = self.checker.run(&case).ok().flatten().filter(tells_how) else { return false };
+        case.end_at(occurrence.tick);
         // Idle ticks that an edit dropped can have been put back, for the body to come down.
         if case == self.best || (case.ticks() > tried_ticks && case.ticks() > self.best.ticks()) {
             return false;
         }
-        (self.best, self.showing) = (case, showing);
+        (self.best, self.occurrence) = (case, occurrence);
         true
     }
 
@@ -209,7 +209,7 @@ impl Shrinker {
 
     /// The best case, less its first `ticks`, from the whole state at that point.
     fn after(&mut self, ticks: u32) -> Result<Case, RunError> {
-        let opening = Opening::of_state(&self.judge.state_at(&self.best, ticks)?);
+        let opening = Opening::of_state(&self.checker.state_at(&self.best, ticks)?);
         Ok(Case { opening, ticks: self.best.ticks[ticks as usize..].to_vec() })
     }
 

@@ -10,8 +10,8 @@ use doorstep_physics::stream::{Simulation, WorldSource};
 use doorstep_physics::tick::StateHash;
 use doorstep_physics::world::{CellId, Owner};
 
-use super::judge::Judge;
-use super::{Case, Showing, Shrunk};
+use super::checker::Checker;
+use super::{Case, Occurrence, Shrunk};
 use doorstep_audit::extent;
 use doorstep_audit::geometry::{box_around, ring};
 use doorstep_replay::{Driver, Flow, Observer, RunError, Tick};
@@ -33,10 +33,11 @@ impl Shrunk {
             let part = WorldFile::parse_under("the excerpt", &text, world.rules(), |_| Err("an excerpt has no base"))?;
             let part: Arc<dyn WorldSource> = Arc::new(part);
             let same_states = Touched::by(&self.case, part.clone(), margin).is_ok_and(|it| it.hashes == touched.hashes);
-            let shown = Judge::new(part, self.problem.clone()).run(&self.case).ok().flatten();
+            let shown = Checker::new(part, self.problem.clone()).run(&self.case).ok().flatten();
             // Leaving objects out renumbers the rest, so a finding's words may differ.
-            let gist = |it: &Showing| (it.tick, it.finding.as_ref().map(|it| (it.invariant, it.world_fault.is_some())));
-            if same_states && shown.as_ref().map(gist) == Some(gist(&self.after)) {
+            let key =
+                |it: &Occurrence| (it.tick, it.finding.as_ref().map(|it| (it.invariant, it.world_fault.is_some())));
+            if same_states && shown.as_ref().map(key) == Some(key(&self.after)) {
                 return Ok(Some(text));
             }
         }

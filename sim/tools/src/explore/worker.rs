@@ -9,7 +9,7 @@ use doorstep_physics::tick::{BodySpec, Gait, InputFrame, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{CELL_SIZE, CellId, EntityId, Landblock, LandblockId, Owner, Position};
 
-use super::archive::{Archive, Novelty, Place};
+use super::archive::{Archive, Cube, Novelty};
 use super::pilot::Pilot;
 use crate::shrink::{Case, Problem, Shrunk, shrink};
 use doorstep_audit::geometry::{Geometry, box_around};
@@ -26,7 +26,7 @@ pub(super) const LANDBLOCKS_KEPT: usize = 2048;
 const SPAWN_GRID: i32 = 5;
 
 /// The working memory of one thread of an exploration.
-pub struct Workbench {
+pub struct Worker {
     driver: Driver,
     auditor: Auditor,
     geometry: Geometry,
@@ -40,9 +40,9 @@ pub(super) struct Survey {
     pub faults: Vec<WorldFault>,
 }
 
-/// A walk to be made: all that decides it.
+/// Everything that decides one walk.
 #[derive(Clone, Copy)]
-pub(super) struct Outing {
+pub(super) struct Walk {
     pub spec: BodySpec,
     pub gait: Gait,
     pub body: Body,
@@ -50,7 +50,7 @@ pub(super) struct Outing {
     pub ticks: u32,
 }
 
-impl Outing {
+impl Walk {
     pub fn opening(&self) -> Opening {
         Opening::solo(self.spec, Start::Body(self.body)).with_gait(self.gait)
     }
@@ -58,19 +58,19 @@ impl Outing {
 
 /// What came of a walk.
 #[derive(Default)]
-pub(super) struct Log {
+pub(super) struct WalkResult {
     pub ticks: u32,
     pub novelties: Vec<Novelty>,
     /// The cells that the body moved into from another.
     pub entered: Vec<CellId>,
     pub rules: RulesFired,
-    /// Where it came down from higher than it can climb, and from how high.
+    /// Where the body came down from higher than it can climb, and from how high.
     pub drops: Vec<(Position, Fx)>,
     pub finding: Option<Finding>,
     pub near_trap: Option<NearTrap>,
 }
 
-impl Workbench {
+impl Worker {
     /// Tools for `world`.
     pub fn new(world: &Arc<dyn WorldSource>) -> Self {
         let mut driver = Driver::empty(world.clone());
@@ -147,42 +147,42 @@ impl Workbench {
     }
 
     #[inline]
-    pub(super) fn place_of(&mut self, position: &Position) -> Place {
+    pub(super) fn place_of(&mut self, position: &Position) -> Cube {
         let among_solids = position.cell.is_indoor() || {
             let area = box_around(position.origin, Fx::int(2));
             self.geometry.focus(position.cell.landblock(), area);
             self.geometry.find_map(area, |_| Some(())).is_some()
         };
-        Place::new(position.cell, position.origin, among_solids)
+        Cube::new(position.cell, position.origin, among_solids)
     }
 
     /// Walks until the ticks are spent, an invariant breaks, or the body leaves the sorted `region`.
-    pub(super) fn walk(&mut self, outing: &Outing, archive: &Archive, region: &[LandblockId]) -> Log {
-        let mut log = Log::default();
+    pub(super) fn walk(&mut self, walk: &Walk, archive: &Archive, region: &[LandblockId]) -> WalkResult {
+        let mut result = WalkResult::default();
         // The survey has listed what cannot be read, and a walk that comes to it just ends.
-        log.finding = self.walk_into(outing, archive, region, &mut log).ok().flatten();
-        log.near_trap = self.auditor.near_trap();
-        log
+        result.finding = self.walk_into(walk, archive, region, &mut result).ok().flatten();
+        result.near_trap = self.auditor.near_trap();
+        result
     }
 
     fn walk_into(
         &mut self,
-        outing: &Outing,
+        walk: &Walk,
         archive: &Archive,
         region: &[LandblockId],
-        log: &mut Log,
+        result: &mut WalkResult,
     ) -> Result<Option<Finding>, RunError> {
-        self.driver.restart(&outing.opening())?;
+        self.driver.restart(&walk.opening())?;
         if let Some(finding) = self.auditor.start(self.driver.state()) {
             return Ok(Some(finding));
         }
-        let (mut pilot, climb) = (Pilot::new(outing.seed), highest_climb(&outing.spec));
-        let (mut cell, mut last_floor) = (outing.body.position.cell, None);
-        let mut here: Option<(Place, Option<RulesFired>)> = None;
-        while log.ticks < outing.ticks {
+        let (mut pilot, climb) = (Pilot::new(walk.seed), highest_climb(&walk.spec));
+        let (mut cell, mut last_floor) = (walk.body.position.cell, None);
+        let mut here: Option<(Cube, Option<RulesFired>)> = None;
+        while result.ticks < walk.ticks {
             let inputs = std::slice::from_ref(pilot.steer(&mut self.geometry, self.driver.state()));
             self.driver.step(inputs, &mut [])?;
-            log.ticks += 1;
+            result.ticks += 1;
             if let Some(finding) =
                 self.auditor.observe(inputs, self.driver.state(), self.driver.simulation().reports())?
             {
@@ -193,26 +193,26 @@ impl Workbench {
                 continue;
             };
             let body = self.driver.state().players[0].body;
-            log.rules = log.rules.union(rules);
+            result.rules = result.rules.union(rules);
             if body.position.cell != cell {
                 cell = body.position.cell;
                 if region.binary_search(&cell.landblock()).is_err() {
                     break;
                 }
-                log.entered.push(cell);
+                result.entered.push(cell);
             }
             if body.is_grounded() {
                 let height = body.position.origin.z;
                 let drop = last_floor.replace(height).map(|last| last - height);
-                log.drops.extend(drop.filter(|&drop| drop > climb).map(|drop| (body.position, drop)));
+                result.drops.extend(drop.filter(|&drop| drop > climb).map(|drop| (body.position, drop)));
             }
 
             let place = self.place_of(&body.position);
             let known = here.filter(|here| here.0 == place).map_or_else(|| archive.rules_at(&place), |here| here.1);
             let all = known.unwrap_or_default().union(rules);
             here = Some((place, Some(all)));
-            if known != Some(all) && self.can_start_from(&body, &outing.spec) {
-                log.novelties.push(Novelty { place, rules, body });
+            if known != Some(all) && self.can_start_from(&body, &walk.spec) {
+                result.novelties.push(Novelty { place, rules, body });
             }
         }
         Ok(self.auditor.finish()?)
@@ -238,9 +238,9 @@ impl Workbench {
     }
 
     /// The inputs of a walk, made again.
-    pub(super) fn inputs_of(&mut self, outing: &Outing) -> Vec<InputFrame> {
-        let ticks = self.driver.restart(&outing.opening()).map_or(0, |()| outing.ticks);
-        let mut pilot = Pilot::new(outing.seed);
+    pub(super) fn inputs_of(&mut self, walk: &Walk) -> Vec<InputFrame> {
+        let ticks = self.driver.restart(&walk.opening()).map_or(0, |()| walk.ticks);
+        let mut pilot = Pilot::new(walk.seed);
         let step = |_| {
             let input = pilot.steer(&mut self.geometry, self.driver.state());
             self.driver.step(std::slice::from_ref(input), &mut []).ok().map(|_| input.clone())

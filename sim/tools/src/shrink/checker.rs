@@ -18,11 +18,11 @@ const MAX_FLIGHT_TICKS: u32 = 90;
 /// Bodies that come to rest this close together on each axis are in the same trap, in metres.
 const SAME_TRAP: Fx = Fx::lit("0.02");
 
-/// When and to whom a problem shows.
+/// When a problem occurs in a run, and to which player.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Showing {
-    /// The first tick at which it does.
+pub struct Occurrence {
+    /// The first tick at which the problem occurs.
     pub tick: u32,
     /// The number of the player.
     pub player: usize,
@@ -30,7 +30,7 @@ pub struct Showing {
     pub finding: Option<Finding>,
 }
 
-pub(super) struct Judge {
+pub(super) struct Checker {
     driver: Driver,
     auditor: Auditor,
     /// A second simulation, for trying ways out.
@@ -38,13 +38,13 @@ pub(super) struct Judge {
     problem: Problem,
     /// The finding that a case must repeat, once there is one. A case that shows another has lost the problem.
     sought: Option<Finding>,
-    /// The original case has been judged, and these are candidates.
+    /// The original case has been checked, so the cases now run are candidates to replace it.
     is_shrinking: bool,
     /// Where a body has been shown to be stuck.
     traps: Vec<Position>,
 }
 
-impl Judge {
+impl Checker {
     pub fn new(world: Arc<dyn WorldSource>, problem: Problem) -> Self {
         Self {
             driver: Driver::empty(world.clone()),
@@ -71,7 +71,7 @@ impl Judge {
     }
 
     /// Runs `case` until it shows the problem.
-    pub fn run(&mut self, case: &Case) -> Result<Option<Showing>, RunError> {
+    pub fn run(&mut self, case: &Case) -> Result<Option<Occurrence>, RunError> {
         self.driver.restart(&case.opening)?;
         if let Problem::Condition(condition) = self.problem.clone() {
             return self.run_for_condition(&condition, case);
@@ -95,7 +95,7 @@ impl Judge {
             found = Some(self.on_arrival(case, stuck)?);
         }
         let is_sought = |found: &Finding| self.sought.as_ref().is_none_or(|sought| is_alike(sought, found));
-        Ok(found.filter(is_sought).map(|found| Showing {
+        Ok(found.filter(is_sought).map(|found| Occurrence {
             tick: found.tick,
             player: found.player as usize,
             finding: Some(found),
@@ -105,18 +105,18 @@ impl Judge {
     /// An audit notices a stuck body some time after it got stuck. This finds it at the tick when it came to the trap.
     fn on_arrival(&mut self, case: &Case, noticed: Finding) -> Result<Finding, RunError> {
         let player = noticed.player as usize;
-        let (mut earliest, mut doomed) = (0, noticed.tick);
-        while earliest < doomed {
+        let (mut earliest, mut first_held) = (0, noticed.tick);
+        while earliest < first_held {
             // Finding a body free is the quicker, but many cases start stuck.
-            let middle = if earliest == 0 { 0 } else { earliest.midpoint(doomed) };
+            let middle = if earliest == 0 { 0 } else { earliest.midpoint(first_held) };
             let state = self.state_at(case, middle)?;
             if held_at(&mut self.scratch, &state, player)?.is_none() {
                 earliest = middle + 1;
             } else {
-                doomed = middle;
+                first_held = middle;
             }
         }
-        let state = self.once_settled(case, doomed, player)?;
+        let state = self.once_settled(case, first_held, player)?;
         if state.tick == noticed.tick {
             return Ok(noticed);
         }
@@ -137,26 +137,26 @@ impl Judge {
     }
 
     /// A body is stuck from the moment that it jumps into a trap, but the run is to end in the trap.
-    fn run_for_condition(&mut self, condition: &Condition, case: &Case) -> Result<Option<Showing>, RunError> {
-        let showing = self.becomes_true(condition, case)?;
-        let Some(showing) = showing else { return Ok(None) };
+    fn run_for_condition(&mut self, condition: &Condition, case: &Case) -> Result<Option<Occurrence>, RunError> {
+        let occurrence = self.becomes_true(condition, case)?;
+        let Some(occurrence) = occurrence else { return Ok(None) };
         if !condition.asks_for_stuck() {
-            return Ok(Some(showing));
+            return Ok(Some(occurrence));
         }
-        let state = self.once_settled(case, showing.tick, showing.player)?;
-        let is_later = state.tick > showing.tick && self.holds(condition, showing.player, case)?;
-        Ok(Some(if is_later { Showing { tick: state.tick, ..showing } } else { showing }))
+        let state = self.once_settled(case, occurrence.tick, occurrence.player)?;
+        let is_later = state.tick > occurrence.tick && self.holds(condition, occurrence.player, case)?;
+        Ok(Some(if is_later { Occurrence { tick: state.tick, ..occurrence } } else { occurrence }))
     }
 
     /// The first tick at which `condition` is true of a player of whom it was false the tick before. A candidate that
     /// starts with it true of everyone has no such tick.
-    fn becomes_true(&mut self, condition: &Condition, case: &Case) -> Result<Option<Showing>, RunError> {
+    fn becomes_true(&mut self, condition: &Condition, case: &Case) -> Result<Option<Occurrence>, RunError> {
         let (mut was_false, mut ticks) = (vec![false; case.opening.players.len()], case.ticks.iter());
         loop {
             for (player, was_false) in was_false.iter_mut().enumerate() {
                 let holds = self.holds(condition, player, case)?;
                 if holds && *was_false {
-                    return Ok(Some(Showing { tick: self.driver.state().tick, player, finding: None }));
+                    return Ok(Some(Occurrence { tick: self.driver.state().tick, player, finding: None }));
                 }
                 *was_false = !holds;
             }
@@ -195,6 +195,6 @@ impl Judge {
 }
 
 fn is_alike(one: &Finding, other: &Finding) -> bool {
-    let essence = |it: &Finding| (it.invariant, it.surface, it.world_fault.as_ref().map(|fault| fault.kind));
-    essence(one) == essence(other)
+    let key = |it: &Finding| (it.invariant, it.surface, it.world_fault.as_ref().map(|fault| fault.kind));
+    key(one) == key(other)
 }
