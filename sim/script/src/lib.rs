@@ -4,7 +4,7 @@
 #![deny(clippy::float_arithmetic)]
 
 mod condition;
-mod entity_name;
+mod object_name;
 mod gait_text;
 mod names;
 pub mod navigate;

@@ -6,7 +6,7 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::{LandblockId, Position};
 
-use super::entity_name::EntityName;
+use super::object_name::ObjectName;
 use super::names::is_quote;
 use super::words::Words;
 use doorstep_replay::RunError;
@@ -16,7 +16,7 @@ pub(super) enum Target {
     /// A point in some landblock's frame, or else in that of the player's last spawn, join or teleport.
     Point { x: Fx, y: Fx, z: Option<Fx>, frame: Option<LandblockId> },
     /// Where an entity stands.
-    Entity(EntityName),
+    Object(ObjectName),
 }
 
 impl Target {
@@ -29,7 +29,7 @@ impl Target {
     pub fn parse_before(words: &mut Words<'_>, endings: &[&str]) -> Result<Self, String> {
         if words.0.trim_start().starts_with(is_quote) {
             let (text, _) = words.name("the location or the entity's name")?;
-            return Ok(text.parse().map_or_else(|_| Self::Entity(EntityName::Name(text.clone())), Self::at));
+            return Ok(text.parse().map_or_else(|_| Self::Object(ObjectName::Name(text.clone())), Self::at));
         }
         let (text, rest) = split_at_ending(*words, endings);
         let mistake = match text.parse() {
@@ -50,7 +50,7 @@ impl Target {
                 z: words.at_number().then(|| words.coordinate("z")).transpose()?,
                 frame: parse_frame(words)?,
             }),
-            Some(_) if ahead.peek().is_none() => EntityName::parse(words).map(Self::Entity),
+            Some(_) if ahead.peek().is_none() => ObjectName::parse(words).map(Self::Object),
             Some(_) if text.contains(|c: char| c.is_ascii_digit()) => Err(mistake.to_string()),
             Some(_) => Err("put a name of several words in quotation marks".into()),
         }
@@ -75,7 +75,7 @@ impl Target {
                 let feet = from.origin_in(frame.unwrap_or(home).cell(1));
                 Ok(Vec3::new(x, y, z.unwrap_or(feet.z)) - feet)
             }
-            Self::Entity(name) => {
+            Self::Object(name) => {
                 let entities = simulation.state().entities.clone();
                 let object = name.find_object(simulation, from, |id| entities.holder(id).is_none())?;
                 Ok(object.origin() - from.origin_in(object.cell()))
@@ -109,7 +109,7 @@ impl fmt::Display for Target {
                 write!(f, "{x} {y}{}", z.map_or(String::new(), |z| format!(" {z}")))?;
                 write_frame(f, *frame)
             }
-            Self::Entity(name) => name.fmt(f),
+            Self::Object(name) => name.fmt(f),
         }
     }
 }

@@ -48,3 +48,15 @@ fn a_million_rounds_that_fail_or_go_nowhere_take_a_few_searches() {
     assert_eq!(said.err.lines().count(), 1, "{}", said.err);
     walk(&sandbox, "repeat 5000\ntravel vault\nwait 1\nend").with_status(1).saying("5000 ticks");
 }
+
+#[test]
+fn it_goes_by_the_objects_that_a_script_has_added_and_removed() {
+    let guarded = with_world(&format!("{KEEP}character = [{{ name = \"Guard\", at = [1.2, 2.2] }}]").replace("[1, 1]", "[2.5, 0.6]"));
+    walk(&guarded, "travel store").with_status(1);
+    walk(&guarded, "travel 1 0.6\nremove Guard\ntravel store\nexpect in store").with_status(0);
+
+    let steps = "spawn 50 50\ntravel 50 52\nadd \"Wall\" box 30 1 9 exactly at 0xA9B40013 [50 54 0]
+        add \"Key\" box 0.3 0.3 0.3 item exactly at 0xA9B40013 [50 58 0]
+        travel Key\nselect Key\nuse\nexpect holding Key and y above 54";
+    walk(&with_world("terrain = { height = 0 }"), steps).with_status(0);
+}

@@ -6,10 +6,10 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::Player;
 use doorstep_physics::transition::EYE_HEIGHT;
-use doorstep_physics::world::{EntityId, LandblockId};
+use doorstep_physics::world::{ObjectId, LandblockId};
 
 use super::{AXES, Bound, Condition, Quality, Test};
-use crate::entity_name::EntityName;
+use crate::object_name::ObjectName;
 use crate::navigate::{cell_label, rooms_called};
 use crate::target::Target;
 use doorstep_replay::{RunError, StuckVerdict, is_blocked};
@@ -101,7 +101,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The object called `name`, as the subject of a test.
-    fn turn_to(&mut self, name: &EntityName) -> Result<Subject<'_>, RunError> {
+    fn turn_to(&mut self, name: &ObjectName) -> Result<Subject<'_>, RunError> {
         let player = name.find_object(self.simulation, &self.player.body.position, |_| true)?;
         Ok(Subject { simulation: self.simulation, number: self.number, player, home: self.home, verdict: self.verdict })
     }
@@ -121,7 +121,7 @@ impl<'a> Subject<'a> {
         Ok((camera.origin_in(at.cell) - at.origin - Vec3::vertical(EYE_HEIGHT)).length())
     }
 
-    fn held(&self) -> Vec<EntityId> {
+    fn held(&self) -> Vec<ObjectId> {
         let taken = self.simulation.state().entities.taken.iter();
         taken.filter(|&&(_, holder)| holder as usize == self.number).map(|&(item, _)| item).collect()
     }
@@ -208,7 +208,7 @@ impl<'a> Subject<'a> {
         })
     }
 
-    fn names(&mut self, entities: Vec<EntityId>) -> Result<String, RunError> {
+    fn names(&mut self, entities: Vec<ObjectId>) -> Result<String, RunError> {
         let (streamer, state) = self.simulation.streamer_and_state();
         let names: Vec<_> = streamer.ask(|view| {
             let name =

@@ -9,7 +9,7 @@ use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::stream::printable;
 use doorstep_physics::world::{CellId, LandblockId, Position};
 
-use super::entity_name::EntityName;
+use super::object_name::ObjectName;
 use super::target::{Target, parse_frame, write_frame};
 use super::words::{Words, exact_degrees, quoted};
 
@@ -30,7 +30,7 @@ pub struct Condition {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Test {
     /// A test of an object's body, in place of the player's.
-    Of(EntityName, Box<Test>),
+    Of(ObjectName, Box<Test>),
     Cell(CellId),
     /// A room of a world file, by name.
     In(String),
@@ -43,10 +43,10 @@ enum Test {
     /// A camera that is pulled toward the point gets some metres from the eyes, to within some metres.
     Camera(Vec3, Fx, Fx),
     Is(Quality),
-    Selected(Option<EntityName>),
+    Selected(Option<ObjectName>),
     /// Whether a door is open.
-    Door(EntityName, bool),
-    Holding(Option<EntityName>),
+    Door(ObjectName, bool),
+    Holding(Option<ObjectName>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,7 +149,7 @@ impl Test {
         }
         Ok(match keyword.as_str() {
             "object" => {
-                let name = EntityName::parse(words)?;
+                let name = ObjectName::parse(words)?;
                 let refusal = "an object can be tested only for where it is, how it moves, and whether it is `present`";
                 if words.peek().is_some_and(|word| word.eq_ignore_ascii_case("object")) {
                     return Err(refusal.into());
@@ -167,7 +167,7 @@ impl Test {
             "cell" => Self::Cell(words.require("the cell")?.parse().map_err(|error| format!("{error}"))?),
             "near" => {
                 let mut target = Target::parse_before(words, &["within", "and", "limit"])?;
-                let is_entity = matches!(target, Target::Entity(_));
+                let is_entity = matches!(target, Target::Object(_));
                 let within = tolerance(words, if is_entity { NEAR_ENTITY } else { USUAL_TOLERANCE })?;
                 if let Some(landblock) = parse_frame(words)? {
                     target.anchor(landblock);
@@ -181,10 +181,10 @@ impl Test {
                 let distance = words.number("the camera's distance", Fx::ZERO..=MAX_COORDINATE)?;
                 Self::Camera(toward, distance, tolerance(words, USUAL_TOLERANCE)?)
             }
-            "selected" => Self::Selected(EntityName::parse_or_nothing(words)?),
-            "holding" => Self::Holding(EntityName::parse_or_nothing(words)?),
-            "open" | "closed" => Self::Door(EntityName::parse(words)?, keyword == "open"),
-            "door" => match (EntityName::parse(words)?, words.keyword().as_str()) {
+            "selected" => Self::Selected(ObjectName::parse_or_nothing(words)?),
+            "holding" => Self::Holding(ObjectName::parse_or_nothing(words)?),
+            "open" | "closed" => Self::Door(ObjectName::parse(words)?, keyword == "open"),
+            "door" => match (ObjectName::parse(words)?, words.keyword().as_str()) {
                 (door, state @ ("open" | "closed")) => Self::Door(door, state == "open"),
                 _ => return Err("a door is `open` or `closed`; put a name of several words in quotation marks".into()),
             },
@@ -220,11 +220,11 @@ impl fmt::Display for Condition {
 
 impl fmt::Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let or_nothing = |name: &Option<EntityName>| name.as_ref().map_or("nothing".into(), EntityName::to_string);
+        let or_nothing = |name: &Option<ObjectName>| name.as_ref().map_or("nothing".into(), ObjectName::to_string);
         match self {
             Self::Of(name, test) => write!(f, "object {name} {test}"),
             Self::Cell(cell) => write!(f, "cell {cell}"),
-            Self::In(room) => write!(f, "in {}", EntityName::Name(room.clone())),
+            Self::In(room) => write!(f, "in {}", ObjectName::Name(room.clone())),
             Self::Axis(axis, bound, frame) => {
                 match bound {
                     Bound::Within(value, tolerance) => write!(f, "{} {value} within {tolerance}", AXES[*axis])?,

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use doorstep_physics::geometry::Ray;
+use doorstep_physics::geometry::{Aabb, Ray};
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND};
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::{CellId, EntityId, EntityKind, LandblockId, Position, Wall};
+use doorstep_physics::world::{CellId, ObjectId, Behaviour, LandblockId, Objects, Position, Wall};
 
 use super::chart::Jump;
 use super::launch::Launch;
@@ -44,12 +44,34 @@ impl Walker {
         let mut simulation = Simulation::new(world.clone());
         for landblock in home.around(1).filter_map(|id| world.landblock(id)) {
             for entity in landblock.objects() {
-                if matches!(entity.behaviour, EntityKind::Door { starts_open: false, .. }) {
+                if matches!(entity.behaviour, Behaviour::Door { starts_open: false, .. }) {
                     simulation.state_mut().entities.toggle(entity.id);
                 }
             }
         }
         Self { simulation, home, spec, broken: BTreeMap::new() }
+    }
+
+    /// Makes its world hold the objects that commands have added or moved, as far as they are at rest, and not those that
+    /// they have removed.
+    pub fn adopt(&mut self, objects: &Objects) {
+        let own = &mut self.simulation.state_mut().entities;
+        own.copy_resting_from(objects);
+        for object in objects.resting_and_removed().filter_map(|(_, resting)| Some(&resting?.object)) {
+            if matches!(object.behaviour, Behaviour::Door { .. }) && !own.is_open(object.id, object.behaviour) {
+                own.toggle(object.id);
+            }
+        }
+    }
+
+    /// The boxes around the [adopted](Self::adopt) objects that stand outdoors in a landblock, in its coordinates.
+    pub fn adopted_outdoors(&mut self, landblock: LandblockId) -> Vec<Aabb> {
+        let (streamer, state) = self.simulation.streamer_and_state();
+        let boxes = streamer.ask(|view| {
+            let solids = view.changed_solids_in(&state.entities, landblock);
+            solids.filter(|solid| !solid.home.is_indoor()).map(|solid| solid.bounds).collect()
+        });
+        boxes.unwrap_or_default()
     }
 
     pub fn body(&self) -> Body {
@@ -102,10 +124,10 @@ impl Walker {
     }
 
     /// Whether the body can use the entity from where it stands.
-    pub fn can_use(&mut self, id: EntityId, kind: EntityKind) -> bool {
+    pub fn can_use(&mut self, id: ObjectId, kind: Behaviour) -> bool {
         let entities = self.simulation.state().entities.clone();
         // A door is tried shut, as the player will find it.
-        if matches!(kind, EntityKind::Door { starts_open: false, .. }) {
+        if matches!(kind, Behaviour::Door { starts_open: false, .. }) {
             self.simulation.state_mut().entities.toggle(id);
         }
         let events = vec![InputEvent::Select(Some(id)), InputEvent::Use];

@@ -11,7 +11,7 @@ use doorstep_replay::RunError;
 use super::new_object::{FlagChange, Matrix, NewObject, parse_rotation, placement_called, placement_word};
 use super::step::location;
 use super::write::Location;
-use crate::entity_name::EntityName;
+use crate::object_name::ObjectName;
 use crate::words::{Exact, Words};
 
 /// An object that is added with no id gets the lowest free one from here on, as a server's dynamic objects do.
@@ -21,7 +21,7 @@ const FIRST_SPARE_ID: u32 = 0x8000_0000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum CommandStep {
     Add(Box<NewObject>),
-    Of(EntityName, Action),
+    Of(ObjectName, Action),
 }
 
 /// What is done to an object that is in the world.
@@ -52,7 +52,7 @@ impl CommandStep {
             "change" => parse_change,
             _ => return Ok(None),
         };
-        Ok(Some(Self::Of(EntityName::parse(words)?, parse_action(words)?)))
+        Ok(Some(Self::Of(ObjectName::parse(words)?, parse_action(words)?)))
     }
 
     /// The step that gives exactly this command.
@@ -69,7 +69,7 @@ impl CommandStep {
             Command::SetDoor(_, open) => Action::Open(open),
             _ => unreachable!("clippy checks that every command is listed"),
         };
-        Self::Of(EntityName::Id(command.id()), action)
+        Self::Of(ObjectName::Id(command.id()), action)
     }
 
     /// Carries the step out. A name means the nearest object of that name to `from`. `next_id` is where the search

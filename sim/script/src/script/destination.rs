@@ -8,7 +8,7 @@ use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::BodySpec;
 use doorstep_physics::world::{LandblockId, Position};
 
-use crate::entity_name::EntityName;
+use crate::object_name::ObjectName;
 use crate::navigate::{rooms_called, stand_in_room, stand_over};
 use crate::target::{parse_frame, write_frame};
 use crate::words::{Exact, Words, exact_degrees};
@@ -20,7 +20,7 @@ pub(super) enum Destination {
     /// The ground at an x and a y, perhaps of some landblock, and a heading.
     Point(Fx, Fx, Option<LandblockId>, Angle),
     /// A room or an entity, and a heading.
-    Named(EntityName, Angle),
+    Named(ObjectName, Angle),
 }
 
 impl Destination {
@@ -50,7 +50,7 @@ impl Destination {
         } else if words.at_number() && !words.peek().is_some_and(|word| word.contains(['x', 'X'])) {
             Ok(Self::Point(words.coordinate("x")?, words.coordinate("y")?, parse_frame(words)?, heading(words)?))
         } else {
-            Ok(Self::Named(EntityName::parse(words)?, heading(words)?))
+            Ok(Self::Named(ObjectName::parse(words)?, heading(words)?))
         }
     }
 
@@ -75,11 +75,11 @@ impl Destination {
             Self::Point(x, y, frame, heading) => {
                 (stand_over(world, spec, frame.unwrap_or(home), Vec3::new(x, y, z)), heading)
             }
-            Self::Named(EntityName::Name(ref name), heading) => (
+            Self::Named(ObjectName::Name(ref name), heading) => (
                 rooms_called(&**world, name, home)?.into_iter().find_map(|room| stand_in_room(world, spec, room)),
                 heading,
             ),
-            Self::Named(EntityName::Id(id), heading) => {
+            Self::Named(ObjectName::Id(id), heading) => {
                 (stand_in_room(world, spec, id.landblock().cell(id.index() as u16)), heading)
             }
         };

@@ -7,13 +7,13 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, State};
-use doorstep_physics::world::{EntityId, EntityKind, LandblockId, Position, SolidKind};
+use doorstep_physics::world::{ObjectId, Behaviour, LandblockId, Position, SolidKind};
 
 use super::player_runner::{PlayerRunner, Status};
 use super::step::{DEFAULT_TICK_LIMIT, Held, Span, Step};
 use super::{Line, PlayerScript, Script};
 use crate::Condition;
-use crate::entity_name::EntityName;
+use crate::object_name::ObjectName;
 use crate::navigate::{Detour, Jump, Launch, Leg, RequiredSkill, is_same_position};
 use crate::target::Target;
 use doorstep_replay::{Opening, RunError};
@@ -144,21 +144,21 @@ impl Follower {
     }
 
     /// Opens any door that keeps the entity out of sight, and says whether it could then be used.
-    pub fn get_in_sight_of(&mut self, id: EntityId) -> bool {
+    pub fn get_in_sight_of(&mut self, id: ObjectId) -> bool {
         let (streamer, state) = self.simulation.streamer_and_state();
         let found =
             streamer.ask(|view| state.object(view, id).map(|object| (object.cell().landblock(), object.centre())));
         if let Ok(Some((landblock, centre))) = found
-            && !self.rehearse(|this| this.use_entity(id))
+            && !self.rehearse(|this| this.use_object(id))
         {
             self.open_doors(landblock, Aabb::around([centre, self.feet(landblock)]), Some(id));
         }
-        self.rehearse(|this| this.use_entity(id))
+        self.rehearse(|this| this.use_object(id))
     }
 
     /// Selects and uses an entity, and says whether it could.
-    pub fn use_entity(&mut self, id: EntityId) -> bool {
-        self.perform(vec![Step::Select(EntityName::Id(id)), Step::Event(InputEvent::Use)])
+    pub fn use_object(&mut self, id: ObjectId) -> bool {
+        self.perform(vec![Step::Select(ObjectName::Id(id)), Step::Event(InputEvent::Use)])
             && self.simulation.reports()[self.player].used == Some(id)
     }
 
@@ -232,14 +232,14 @@ impl Follower {
 
     /// Opens the shut doors that a body with its feet in `area` could touch, as far as they are in reach. Says whether
     /// there were any.
-    fn open_doors(&mut self, frame: LandblockId, area: Aabb, except: Option<EntityId>) -> bool {
+    fn open_doors(&mut self, frame: LandblockId, area: Aabb, except: Option<ObjectId>) -> bool {
         let radius = self.player().spec.scaled_mover().foot.radius;
         let area = area.moved(Vec3::vertical(radius * 2)).grown(radius * 5 / 4);
         let (streamer, state) = self.simulation.streamer_and_state();
         let doors = streamer.ask(|view| {
             let mut doors = Vec::new();
             for solid in view.solids_near(&state.entities, frame.cell(1), &area) {
-                if let SolidKind::Object { id, behaviour: behaviour @ EntityKind::Door { .. }, .. } = solid.kind
+                if let SolidKind::Object { id, behaviour: behaviour @ Behaviour::Door { .. }, .. } = solid.kind
                     && !state.entities.is_open(id, behaviour)
                     && Some(id) != except
                 {
@@ -250,7 +250,7 @@ impl Follower {
         });
         let mut opened = false;
         for door in doors.unwrap_or_default() {
-            opened |= self.attempt(|this| this.use_entity(door) && this.expect(&format!("open {door}")));
+            opened |= self.attempt(|this| this.use_object(door) && this.expect(&format!("open {door}")));
         }
         opened
     }

@@ -32,7 +32,7 @@ use self::body::BodySetting;
 use self::destination::Destination;
 use self::step::Step;
 use super::Condition;
-use super::entity_name::EntityName;
+use super::object_name::ObjectName;
 
 /// A walk script. It prints as text that parses back to a script that does the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,7 +70,7 @@ struct PlayerScript {
     run_rate: Option<Fx>,
     /// What its legs are doing, unless they start from rest. The MotionTable is that of its `body`.
     animation: Option<Line<Animation>>,
-    entity_states: Vec<Line<EntityState>>,
+    object_states: Vec<Line<ObjectState>>,
     steps: Vec<Line<Step>>,
 }
 
@@ -86,15 +86,15 @@ impl PlayerScript {
 
 /// The state of an entity at tick 0, as a `with` line gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum EntityState {
-    Selected(EntityName),
-    Holding(EntityName),
+enum ObjectState {
+    Selected(ObjectName),
+    Holding(ObjectName),
     /// A door is open, or closed.
-    Door(EntityName, bool),
+    Door(ObjectName, bool),
     /// A door is not as the world has it.
-    Toggled(EntityName),
+    Toggled(ObjectName),
     /// A closed door is passable until its doorway is clear.
-    Closing(EntityName),
+    Closing(ObjectName),
 }
 
 impl Script {

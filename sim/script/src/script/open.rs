@@ -5,11 +5,11 @@ use std::sync::Arc;
 use doorstep_physics::motion::Animation;
 use doorstep_physics::stream::{LoadError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, Gait, Start};
-use doorstep_physics::world::{CellId, EntityKind, Position};
+use doorstep_physics::world::{CellId, Behaviour, Position};
 
 use super::body::{BodySetting, is_animated_by_default};
-use super::{BodySettings, EntityState, PlayerScript, Script};
-use crate::entity_name::EntityName;
+use super::{BodySettings, ObjectState, PlayerScript, Script};
+use crate::object_name::ObjectName;
 use doorstep_replay::{Driver, Entrant, Opening, RunError};
 
 impl Script {
@@ -23,9 +23,9 @@ impl Script {
         let mut simulation = Simulation::new(world);
         for (player, part) in self.players.iter().enumerate() {
             let from = opening.players[player].start.position().unwrap_or(Position::new(CellId(0), Default::default()));
-            for entity_state in &part.entity_states {
-                apply_entity_state(&entity_state.item, player, &from, &mut simulation, &mut opening)
-                    .map_err(|error| self.error_on_line(entity_state.number, error))?;
+            for object_state in &part.object_states {
+                apply_object_state(&object_state.item, player, &from, &mut simulation, &mut opening)
+                    .map_err(|error| self.error_on_line(object_state.number, error))?;
             }
         }
         opening
@@ -81,29 +81,29 @@ impl Script {
 }
 
 /// Ids are taken on trust, as they are in a recording.
-fn apply_entity_state(
-    entity_state: &EntityState,
+fn apply_object_state(
+    object_state: &ObjectState,
     player: usize,
     from: &Position,
     simulation: &mut Simulation,
     opening: &mut Opening,
 ) -> Result<(), RunError> {
     let entities = &mut opening.entities;
-    match entity_state {
-        EntityState::Selected(EntityName::Id(id)) => opening.players[player].selection = Some(*id),
-        EntityState::Holding(EntityName::Id(id)) => entities.take(*id, player as u32),
-        EntityState::Toggled(EntityName::Id(id)) => entities.toggle(*id),
-        EntityState::Closing(EntityName::Id(id)) => entities.keep_passable(*id),
-        EntityState::Closing(name) => entities.keep_passable(name.find_door(simulation, from)?.0),
-        EntityState::Selected(name) => {
+    match object_state {
+        ObjectState::Selected(ObjectName::Id(id)) => opening.players[player].selection = Some(*id),
+        ObjectState::Holding(ObjectName::Id(id)) => entities.take(*id, player as u32),
+        ObjectState::Toggled(ObjectName::Id(id)) => entities.toggle(*id),
+        ObjectState::Closing(ObjectName::Id(id)) => entities.keep_passable(*id),
+        ObjectState::Closing(name) => entities.keep_passable(name.find_door(simulation, from)?.0),
+        ObjectState::Selected(name) => {
             opening.players[player].selection = Some(name.find(simulation, from, |_| true)?.0)
         }
-        EntityState::Holding(name) => match name.find(simulation, from, |id| entities.holder(id).is_none())? {
-            (id, EntityKind::Item) => entities.take(id, player as u32),
+        ObjectState::Holding(name) => match name.find(simulation, from, |id| entities.holder(id).is_none())? {
+            (id, Behaviour::Item) => entities.take(id, player as u32),
             _ => return Err(RunError::Entity(format!("{name} is not an item"))),
         },
-        EntityState::Toggled(name) => entities.toggle(name.find_door(simulation, from)?.0),
-        EntityState::Door(name, open) => {
+        ObjectState::Toggled(name) => entities.toggle(name.find_door(simulation, from)?.0),
+        ObjectState::Door(name, open) => {
             let (id, starts_open) = name.find_door(simulation, from)?;
             if (starts_open != entities.toggled.contains(&id)) != *open {
                 entities.toggle(id);

@@ -13,8 +13,8 @@ use doorstep_physics::world::{CellId, Position};
 use super::body::BodySetting;
 use super::destination::Destination;
 use super::step::{Span, Step, location, run_rate};
-use super::{EntityState, Line, PlayerScript, Script};
-use crate::entity_name::EntityName;
+use super::{ObjectState, Line, PlayerScript, Script};
+use crate::object_name::ObjectName;
 use crate::gait_text;
 use crate::names::{is_quote, letters, split_quoted};
 use crate::words::{Words, quoted};
@@ -216,11 +216,11 @@ impl PlayerScript {
     fn with(&mut self, number: usize, words: &mut Words<'_>) -> Result<(), String> {
         let keyword = words.keyword();
         let item = match keyword.as_str() {
-            "selected" => EntityState::Selected(EntityName::parse(words)?),
-            "holding" => EntityState::Holding(EntityName::parse(words)?),
-            "open" | "closed" => EntityState::Door(EntityName::parse(words)?, keyword == "open"),
-            "toggled" => EntityState::Toggled(EntityName::parse(words)?),
-            "closing" => EntityState::Closing(EntityName::parse(words)?),
+            "selected" => ObjectState::Selected(ObjectName::parse(words)?),
+            "holding" => ObjectState::Holding(ObjectName::parse(words)?),
+            "open" | "closed" => ObjectState::Door(ObjectName::parse(words)?, keyword == "open"),
+            "toggled" => ObjectState::Toggled(ObjectName::parse(words)?),
+            "closing" => ObjectState::Closing(ObjectName::parse(words)?),
             "run-rate" => return run_rate(words).map(|rate| self.run_rate = Some(rate)),
             "gait" => {
                 let state = self.animation.get_or_insert(Line { number, item: Animation::new(HUMAN_TABLE) });
@@ -237,7 +237,7 @@ impl PlayerScript {
                 return Err(format!("`with` is followed by one of {known}"));
             }
         };
-        self.entity_states.push(Line { number, item });
+        self.object_states.push(Line { number, item });
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use super::follow::Route;
 use super::step::{DEFAULT_TICK_LIMIT, Held, Point, Span, Step};
 use super::{Failure, Line, PlayerScript};
 use crate::Condition;
-use crate::entity_name::EntityName;
+use crate::object_name::ObjectName;
 use crate::navigate::{GiveUp, Steering, look_along};
 use doorstep_replay::{MAX_EVENTS, RunError};
 
@@ -185,8 +185,8 @@ impl<'s> PlayerRunner<'s> {
             | Step::Face(_)
             | Step::FaceToward(_)
             | Step::Pick(_)
-            | Step::Select(EntityName::Name(_))
-            | Step::Door(EntityName::Name(_), _) => self.events.iter().any(moves),
+            | Step::Select(ObjectName::Name(_))
+            | Step::Door(ObjectName::Name(_), _) => self.events.iter().any(moves),
             // Events come before a frame's look, and these would undo it or be spoilt by it.
             Step::Event(event) => moves(event) && self.look != 0,
             _ => false,
@@ -245,13 +245,13 @@ impl<'s> PlayerRunner<'s> {
                 self.events.push(InputEvent::Mark);
                 self.notes.push((simulation.state().tick + 1, note));
             }
-            Step::Select(EntityName::Id(id)) => self.events.push(InputEvent::Select(Some(*id))),
+            Step::Select(ObjectName::Id(id)) => self.events.push(InputEvent::Select(Some(*id))),
             Step::Select(name) => {
                 let entities = simulation.state().entities.clone();
                 let (id, _) = name.find(simulation, &at, |id| entities.holder(id).is_none())?;
                 self.events.push(InputEvent::Select(Some(id)));
             }
-            Step::Door(EntityName::Id(id), open) => self.events.push(InputEvent::Door(*id, *open)),
+            Step::Door(ObjectName::Id(id), open) => self.events.push(InputEvent::Door(*id, *open)),
             Step::Door(name, open) => self.events.push(InputEvent::Door(name.find_door(simulation, &at)?.0, *open)),
             Step::Command(command) => {
                 command.perform(simulation, &at, &mut self.next_id)?;

@@ -7,7 +7,7 @@ use doorstep_physics::world::{LandblockId, Position};
 use super::commands::CommandStep;
 use super::destination::Destination;
 use crate::Condition;
-use crate::entity_name::EntityName;
+use crate::object_name::ObjectName;
 use crate::names::is_quote;
 use crate::target::{Target, parse_frame};
 use crate::words::{Words, quoted};
@@ -47,10 +47,10 @@ pub(super) enum Step {
     Event(InputEvent),
     /// A mark with a note.
     Note(String),
-    Select(EntityName),
+    Select(ObjectName),
     Pick(Point),
     /// Opens a door from anywhere, or closes it.
-    Door(EntityName, bool),
+    Door(ObjectName, bool),
     /// Adds, removes, places, moves or changes an object.
     Command(CommandStep),
     Expect(Condition),
@@ -112,7 +112,7 @@ impl Step {
             "reported" => Self::Event(InputEvent::Reported(location(words)?)),
             "join" => Self::Event(InputEvent::Join(location(words)?)),
             "leave" => Self::Event(InputEvent::Leave),
-            "door" => match (EntityName::parse(words)?, words.keyword().as_str()) {
+            "door" => match (ObjectName::parse(words)?, words.keyword().as_str()) {
                 (door, "open") => Self::Door(door, true),
                 (door, "closed") => Self::Door(door, false),
                 _ => return Err("`door` and its name are followed by `open` or `closed`".into()),
@@ -121,7 +121,7 @@ impl Step {
             "mark" if words.peek().is_none() => Self::Event(InputEvent::Mark),
             "mark" => Self::Note(note(words)?),
             "select" => {
-                EntityName::parse_or_nothing(words)?.map_or(Self::Event(InputEvent::Select(None)), Self::Select)
+                ObjectName::parse_or_nothing(words)?.map_or(Self::Event(InputEvent::Select(None)), Self::Select)
             }
             "pick" => {
                 words.accept("toward");

@@ -10,8 +10,8 @@ use doorstep_physics::world::Objects;
 use super::body::BodySetting;
 use super::commands::CommandStep;
 use super::step::{Held, KEYS, Span, Step};
-use super::{EntityState, Line, PlayerScript, Script};
-use crate::entity_name::EntityName;
+use super::{ObjectState, Line, PlayerScript, Script};
+use crate::object_name::ObjectName;
 use doorstep_replay::{Captions, Entrant, Opening, TickInputs};
 
 fn unnumbered<T>(item: T) -> Line<T> {
@@ -26,13 +26,13 @@ impl Script {
         if players.is_empty() {
             players.push(PlayerScript { absent: true, ..PlayerScript::default() });
         }
-        let doors = opening.entities.toggled.iter().map(|&door| (EntityState::Toggled(EntityName::Id(door)), 0));
+        let doors = opening.entities.toggled.iter().map(|&door| (ObjectState::Toggled(ObjectName::Id(door)), 0));
         let items =
-            opening.entities.taken.iter().map(|&(item, holder)| (EntityState::Holding(EntityName::Id(item)), holder));
-        let closing = opening.entities.closing.iter().map(|&door| (EntityState::Closing(EntityName::Id(door)), 0));
-        for (entity_state, player) in doors.chain(closing).chain(items) {
+            opening.entities.taken.iter().map(|&(item, holder)| (ObjectState::Holding(ObjectName::Id(item)), holder));
+        let closing = opening.entities.closing.iter().map(|&door| (ObjectState::Closing(ObjectName::Id(door)), 0));
+        for (object_state, player) in doors.chain(closing).chain(items) {
             if let Some(part) = players.get_mut(player as usize) {
-                part.entity_states.push(unnumbered(entity_state));
+                part.object_states.push(unnumbered(object_state));
             }
         }
         let idle = InputFrame::IDLE;
@@ -81,9 +81,9 @@ impl PlayerScript {
             absent: entrant.left || entrant.start == Start::Absent,
             run_rate: Some(entrant.run_rate).filter(|&rate| rate != entrant.spec.run_rate()),
             animation: entrant.gait.animation.filter(|_| entrant.gait != entrant.gait.at_rest()).map(unnumbered),
-            entity_states: entrant
+            object_states: entrant
                 .selection
-                .map(|id| unnumbered(EntityState::Selected(EntityName::Id(id))))
+                .map(|id| unnumbered(ObjectState::Selected(ObjectName::Id(id))))
                 .into_iter()
                 .collect(),
             ..Self::default()
@@ -142,7 +142,7 @@ fn step_for(event: &InputEvent) -> Option<Step> {
         InputEvent::Jump(power) => InputEvent::Jump(power.clamp(Fx::ZERO, Fx::ONE)),
         InputEvent::RunRate(rate) => InputEvent::RunRate(rate.clamp(Fx::ZERO, MAX_RUN_RATE)),
         InputEvent::Pick(toward) if !is_in_range(toward) => InputEvent::Select(None),
-        InputEvent::Select(Some(id)) => return Some(Step::Select(EntityName::Id(id))),
+        InputEvent::Select(Some(id)) => return Some(Step::Select(ObjectName::Id(id))),
         other => other,
     }))
 }

@@ -11,7 +11,7 @@ use doorstep_physics::world::Position;
 
 use super::body::{BodySetting, is_animated_by_default};
 use super::step::{AXES, DEFAULT_TICK_LIMIT, Held, KEYS, Point, Span, Step};
-use super::{EntityState, Line, PlayerScript, Script};
+use super::{ObjectState, Line, PlayerScript, Script};
 use crate::names::{in_quotes, is_quote};
 use crate::target::write_frame;
 use crate::words::{Exact, exact_degrees, shortest};
@@ -72,13 +72,13 @@ impl fmt::Display for PlayerScript {
                 writeln!(f, "with gait {name} {value}")?;
             }
         }
-        for entity_state in &self.entity_states {
-            match &entity_state.item {
-                EntityState::Selected(name) => writeln!(f, "with selected {name}")?,
-                EntityState::Holding(name) => writeln!(f, "with holding {name}")?,
-                EntityState::Door(name, open) => writeln!(f, "with {} {name}", if *open { "open" } else { "closed" })?,
-                EntityState::Toggled(name) => writeln!(f, "with toggled {name}")?,
-                EntityState::Closing(name) => writeln!(f, "with closing {name}")?,
+        for object_state in &self.object_states {
+            match &object_state.item {
+                ObjectState::Selected(name) => writeln!(f, "with selected {name}")?,
+                ObjectState::Holding(name) => writeln!(f, "with holding {name}")?,
+                ObjectState::Door(name, open) => writeln!(f, "with {} {name}", if *open { "open" } else { "closed" })?,
+                ObjectState::Toggled(name) => writeln!(f, "with toggled {name}")?,
+                ObjectState::Closing(name) => writeln!(f, "with closing {name}")?,
             }
         }
         if self.absent {

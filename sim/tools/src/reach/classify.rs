@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use doorstep_physics::math::Fx;
-use doorstep_physics::world::{CellId, EntityId};
+use doorstep_physics::world::{CellId, ObjectId};
 
 use super::proofs::Proofs;
 use super::{Entry, Floor, Reach, Reachability, Search};
@@ -256,7 +256,7 @@ impl<'c> Classifier<'c> {
         let area = footholds.iter().fold(0, |sum: i32, it| sum.saturating_add_unsigned(it.area));
         Entry {
             kind: landmark.kind,
-            entity: is_entity.then_some(EntityId(landmark.id)),
+            entity: is_entity.then_some(ObjectId(landmark.id)),
             name: landmark.name.clone(),
             position: self.network.charts[chart].position(landmark.cell, landmark.at),
             jump_skill: None,

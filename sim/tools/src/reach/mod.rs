@@ -15,7 +15,7 @@ use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{LoadError, SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, Start};
-use doorstep_physics::world::{LANDBLOCK_SIZE, LandblockId, Position};
+use doorstep_physics::world::{LANDBLOCK_SIZE, LandblockId, Objects, Position};
 
 use self::proofs::Proofs;
 use doorstep_script::Follower;
@@ -103,7 +103,7 @@ impl Search {
         if id != self.home && !self.is_land(id) {
             return Chart { landblock: id.0, ..Chart::default() };
         }
-        self.surveyor.chart(&self.world, id).pruned()
+        self.surveyor.chart(&self.world, id, &Objects::default()).pruned()
     }
 
     fn is_in_range(&self, id: LandblockId) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use doorstep_physics::tick::State;
-use doorstep_physics::world::{CellId, EntityId, Position};
+use doorstep_physics::world::{CellId, ObjectId, Position};
 
 use doorstep_script::navigate::{Landmark, LandmarkKind, Network, Paths, RequiredSkill};
 use doorstep_script::{Follower, Steps};
@@ -58,11 +58,11 @@ impl Proofs {
     }
 
     fn show(&mut self, landmark: &Landmark, at: &Position) -> bool {
-        let (follower, id, feet) = (&mut self.follower, EntityId(landmark.id), at.origin);
+        let (follower, id, feet) = (&mut self.follower, ObjectId(landmark.id), at.origin);
         let near = format!("near {} {} {} within 1 in {}", feet.x, feet.y, feet.z, at.cell.landblock());
         let was_used = follower.state().entities.toggled.contains(&id);
         let mut uses =
-            |condition: String| follower.get_in_sight_of(id) && follower.use_entity(id) && follower.expect(&condition);
+            |condition: String| follower.get_in_sight_of(id) && follower.use_object(id) && follower.expect(&condition);
         match landmark.kind {
             LandmarkKind::Item => uses(format!("holding {id}")),
             LandmarkKind::Door if was_used => follower.expect(&format!("open {id} and {near}")),

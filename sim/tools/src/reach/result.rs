@@ -2,7 +2,7 @@
 
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::tick::BodySpec;
-use doorstep_physics::world::{EntityId, Position};
+use doorstep_physics::world::{ObjectId, Position};
 use doorstep_script::Script;
 use doorstep_script::navigate::{GaveUp, LandmarkKind};
 
@@ -25,7 +25,7 @@ pub struct Entry {
     /// What sort of thing it is.
     pub kind: LandmarkKind,
     /// The entity, if it is one.
-    pub entity: Option<EntityId>,
+    pub entity: Option<ObjectId>,
     /// What the world calls it. Ground has the name of its room.
     pub name: Option<String>,
     /// Its cell, and where its script ends or else where it is.

@@ -6,7 +6,7 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::tick::USE_RANGE;
 use doorstep_physics::transition::EYE_HEIGHT;
-use doorstep_physics::world::{CellId, Entity, EntityId, EntityKind, EnvCell, Landblock, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{CellId, Entity, ObjectId, Behaviour, EnvCell, Landblock, WALKABLE_NORMAL_Z};
 
 use super::flood::Flood;
 use super::lattice::COARSE_SPACING;
@@ -52,7 +52,7 @@ pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
             footholds,
         });
     }
-    landmarks.extend(landblock.objects().map(|entity| of_entity(flood, entity.id, entity)));
+    landmarks.extend(landblock.objects().map(|entity| of_object(flood, entity.id, entity)));
     for waypoints in by_ground.into_values() {
         let footholds =
             footholds(flood, &waypoints, Aabb::around(waypoints.iter().map(|&waypoint| flood.feet(waypoint))).centre());
@@ -105,7 +105,7 @@ fn side(flood: &Flood<'_>, waypoint: u32) -> i32 {
     if is_open { COARSE_SPACING * 1000 } else { (flood.lattice.spacing * 1000).floor() }
 }
 
-fn of_entity(flood: &mut Flood<'_>, id: EntityId, entity: &Entity) -> Landmark {
+fn of_object(flood: &mut Flood<'_>, id: ObjectId, entity: &Entity) -> Landmark {
     let (centre, reach) = (entity.centre(), USE_RANGE + entity.pick_sphere.unwrap_or_default().radius);
     let level = centre - Vec3::vertical(EYE_HEIGHT);
     let mut near: Vec<_> = flood.waypoints_near(level, (reach / flood.lattice.spacing).ceil(), reach).collect();
@@ -125,9 +125,9 @@ fn of_entity(flood: &mut Flood<'_>, id: EntityId, entity: &Entity) -> Landmark {
         }
     }
     let kind = match entity.behaviour {
-        EntityKind::Item => LandmarkKind::Item,
-        EntityKind::None => LandmarkKind::Character,
-        EntityKind::Door { .. } => LandmarkKind::Door,
+        Behaviour::Item => LandmarkKind::Item,
+        Behaviour::None => LandmarkKind::Character,
+        Behaviour::Door { .. } => LandmarkKind::Door,
     };
     let (name, at) = (Some(entity.name().to_owned()), entity.origin().into());
     Landmark { kind, id: id.0, cell: entity.cell().0, name, at, footholds: grounds.into_values().collect() }

@@ -16,7 +16,7 @@ use doorstep_physics::math::Fx;
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::BodySpec;
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::{CellId, LandblockId};
+use doorstep_physics::world::{CellId, LandblockId, Objects};
 pub use jumps::GREATEST_SKILL;
 pub use lattice::COARSE_SPACING;
 
@@ -50,14 +50,16 @@ impl Surveyor {
         self.jump_skill.map(|skill| skill.min(self.spec.jump_skill))
     }
 
-    /// The chart of a landblock, which is empty if the world has none such.
-    pub fn chart(&self, world: &Arc<dyn WorldSource>, id: LandblockId) -> Chart {
+    /// The chart of a landblock, which is empty if the world has none such. `objects` are the changes that commands have
+    /// made to the world.
+    pub fn chart(&self, world: &Arc<dyn WorldSource>, id: LandblockId, objects: &Objects) -> Chart {
         let Some(landblock) = world.landblock(id) else { return Chart { landblock: id.0, ..Chart::default() } };
         let landblock = self.entered.into_iter().fold(landblock, with_cell_in_use);
         let start = self.start.filter(|body| body.position.cell.landblock() == id);
         let has_landmarks = !landblock.contents().cells.is_empty() || !landblock.contents().entities.is_empty();
 
         let mut flood = Flood::new(world, &landblock, self.spec, self.spacing());
+        flood.walker.adopt(objects);
         seeds::seed(&mut flood, world, start);
         gaps::join_open_country(&mut flood);
         gaps::pass_portals(&mut flood);

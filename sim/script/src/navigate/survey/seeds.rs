@@ -23,15 +23,22 @@ pub(super) fn seed(flood: &mut Flood<'_>, world: &Arc<dyn WorldSource>, start: O
     let neighbours: Vec<_> = around.filter(|near| near.has_land()).collect();
     let all = || [own].into_iter().chain(neighbours.iter().map(Arc::as_ref));
 
-    let fine_areas: Vec<_> = all().flat_map(|landblock| fine_areas(flood, landblock)).collect();
+    let (mut fine_areas, mut obstacles) = (Vec::new(), Vec::new());
+    for landblock in all() {
+        let mut features = flood.walker.adopted_outdoors(landblock.id());
+        features.extend(outdoor_features(landblock));
+        let (offset, reach) = (id.offset_of(landblock.id()), SURROUNDINGS * flood.spec.scale.max(Fx::ONE));
+        let limit = limit_for(flood, offset);
+        fine_areas.extend(features.iter().filter_map(|area| clipped(&area.moved(offset).grown(reach), &limit)));
+        // What is in a building may stick out of it.
+        let indoors = landblock.solids().iter().filter(|solid| solid.home.is_indoor() && landblock.has_way_out());
+        obstacles.extend(features.into_iter().chain(indoors.map(|solid| solid.bounds)).map(|area| area.moved(offset)));
+    }
     let fine_columns =
         |flood: &Flood<'_>| -> Vec<_> { fine_areas.iter().map(|area| flood.lattice.columns(area)).collect() };
     fine_columns(flood).into_iter().flatten().for_each(|column| flood.lattice.make_fine(column));
     if own.has_land() {
-        let moved = |near: &'_ Landblock| -> Vec<_> {
-            outdoor_obstacles(near).map(|area| area.moved(id.offset_of(near.id()))).collect()
-        };
-        flood.open_ground = OpenGround::new(id, all(), all().flat_map(moved), &flood.spec, world.rules());
+        flood.open_ground = OpenGround::new(id, all(), obstacles.into_iter(), &flood.spec, world.rules());
     }
     if let Some(body) = start {
         flood.walker.put(body);
@@ -53,14 +60,6 @@ pub(super) fn seed(flood: &mut Flood<'_>, world: &Arc<dyn WorldSource>, start: O
     }
 }
 
-/// The surroundings of what stands outdoors in a landblock, and of its ways in, as far as they are this chart's.
-fn fine_areas(flood: &Flood<'_>, landblock: &Landblock) -> Vec<Aabb> {
-    let (offset, reach) =
-        (flood.landblock.id().offset_of(landblock.id()), SURROUNDINGS * flood.spec.scale.max(Fx::ONE));
-    let limit = limit_for(flood, offset);
-    outdoor_features(landblock).filter_map(|area| clipped(&area.moved(offset).grown(reach), &limit)).collect()
-}
-
 /// The boxes around what stands outdoors in a landblock, and around its ways in.
 fn outdoor_features(landblock: &Landblock) -> impl Iterator<Item = Aabb> {
     let solids = landblock.solids().iter().filter(|solid| !solid.home.is_indoor()).map(|solid| solid.bounds);
@@ -70,12 +69,6 @@ fn outdoor_features(landblock: &Landblock) -> impl Iterator<Item = Aabb> {
     solids
         .chain(entities.filter_map(|entity| entity.placed_pick_sphere().as_ref().map(Aabb::of_sphere)))
         .chain(porches.map(|(_, bounds)| *bounds))
-}
-
-/// The boxes around all that a body outdoors may meet. What is in a building may stick out of it.
-fn outdoor_obstacles(landblock: &Landblock) -> impl Iterator<Item = Aabb> {
-    let indoors = landblock.solids().iter().filter(|solid| solid.home.is_indoor() && landblock.has_way_out());
-    outdoor_features(landblock).chain(indoors.map(|solid| solid.bounds))
 }
 
 /// How far the outdoor solids of the landblock at `offset` are followed. None reaches beyond its own neighbours.

@@ -3,10 +3,10 @@
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::Player;
-use doorstep_physics::world::{CellId, EntityId, Position};
+use doorstep_physics::world::{CellId, ObjectId, Position};
 use doorstep_replay::RunError;
 
-use crate::entity_name::EntityName;
+use crate::object_name::ObjectName;
 use crate::navigate::{Walker, rooms_called};
 use crate::script::destination::Destination;
 use crate::script::follow::Follower;
@@ -26,8 +26,12 @@ pub(super) enum GoalKind {
     Location,
     /// In any of these cells.
     Rooms(Vec<CellId>),
-    /// Where this entity can be used.
-    Entity(EntityId),
+    /// Where an object can be used.
+    Object {
+        id: ObjectId,
+        /// A command has put it where it is.
+        is_moved: bool,
+    },
     /// Anywhere outside all of these.
     ClearOf(Vec<Footprint>),
 }
@@ -80,14 +84,15 @@ impl Goal {
         let Destination::Named(name, _) = destination else {
             return Ok(destination.position(&world, player.spec, runner.home(), from.origin.z).map(|asked| {
                 let mut walker = Walker::new(&world, player.spec, asked.cell.landblock());
+                walker.adopt(&simulation.state().entities);
                 let reach = player.spec.scaled_mover().foot.radius * 2;
                 let stands = walker.spawn(asked) && (walker.feet() - asked.origin).horizontal().length() <= reach;
                 Self { kind: GoalKind::Location, target: if stands { walker.body().position } else { asked } }
             }));
         };
         let rooms = match name {
-            EntityName::Name(name) => rooms_called(&*world, name, from.cell.landblock()),
-            EntityName::Id(id) => {
+            ObjectName::Name(name) => rooms_called(&*world, name, from.cell.landblock()),
+            ObjectName::Id(id) => {
                 // An id that is no entity's may be that of a room with no name.
                 let (cell, home) = (CellId(id.0), world.landblock(id.landblock()));
                 let is_room = home
@@ -108,7 +113,7 @@ impl Goal {
             (_, Ok((id, _))) => {
                 let (streamer, state) = simulation.streamer_and_state();
                 let at = streamer.ask(|view| state.object(view, id).map(|it| Position::new(it.cell(), it.origin())))?;
-                Ok(Ok(Self { kind: GoalKind::Entity(id), target: at.unwrap_or(from) }))
+                Ok(Ok(Self { kind: GoalKind::Object { id, is_moved: entities.hides(id) }, target: at.unwrap_or(from) }))
             }
             (Err(no_room), Err(RunError::Entity(no_entity))) if !no_room.is_empty() => {
                 Err(RunError::Entity(format!("{no_room}. And {no_entity}")))
@@ -122,7 +127,7 @@ impl Goal {
         match &self.kind {
             GoalKind::Location => follower.walk_to(self.target.cell.landblock(), self.target.origin),
             GoalKind::Rooms(rooms) => rooms.contains(&follower.position().cell),
-            GoalKind::Entity(id) => follower.get_in_sight_of(*id),
+            GoalKind::Object { id, .. } => follower.get_in_sight_of(*id),
             GoalKind::ClearOf(footprints) => !footprints.iter().any(|it| it.holds(&follower.position())),
         }
     }

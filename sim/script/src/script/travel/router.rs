@@ -7,7 +7,7 @@ use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::Player;
-use doorstep_physics::world::{CellId, LANDBLOCK_SIZE, LandblockId, Position};
+use doorstep_physics::world::{CellId, LANDBLOCK_SIZE, LandblockId, Objects, Position};
 
 use super::describe;
 use super::goal::{Footprint, Goal, GoalKind};
@@ -78,6 +78,8 @@ pub(super) struct Scope {
 pub(super) struct Router {
     /// By player and landblock, and the rest of their [`Scope`].
     charts: BTreeMap<(usize, LandblockId, bool, Option<CellId>), Arc<Chart>>,
+    /// The changes to the world that those charts were made with.
+    objects: Objects,
 }
 
 impl Router {
@@ -154,13 +156,15 @@ impl Router {
     }
 
     fn charts(&mut self, request: &Request<'_>, scope: &Scope) -> Vec<Arc<Chart>> {
-        if self.charts.len() > MAX_CHARTS {
+        let objects = &request.simulation.state().entities;
+        if self.charts.len() > MAX_CHARTS || !self.objects.rest_alike(objects) {
+            self.objects.copy_resting_from(objects);
             self.charts.clear();
         }
         let (spec, &Scope { has_jumps, entered, .. }) = (request.own().spec, scope);
         let surveyor = Surveyor { spec, jump_skill: has_jumps.then_some(spec.jump_skill), start: None, entered };
         let chart = |&id| {
-            let make = || Arc::new(surveyor.chart(request.simulation.streamer().source(), id));
+            let make = || Arc::new(surveyor.chart(request.simulation.streamer().source(), id, objects));
             self.charts.entry((request.player, id, has_jumps, entered)).or_insert_with(make).clone()
         };
         scope.landblocks.iter().map(chart).collect()
@@ -242,10 +246,11 @@ impl<'a> Search<'a> {
                 }
                 ends
             }
-            GoalKind::Entity(entity) => {
+            GoalKind::Object { id: entity, is_moved } => {
                 let is_entity = |kind| !matches!(kind, LandmarkKind::Room | LandmarkKind::Ground);
                 let mut ends = self.footholds(paths, |kind, id| is_entity(kind) && entity.0 == id);
-                if self.is_crowded {
+                // An object that a command has added or moved has no footholds where it is.
+                if self.is_crowded || *is_moved {
                     ends.extend(self.nearest(reached(paths), target));
                 }
                 ends

@@ -3,23 +3,23 @@
 use std::fmt;
 
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::world::{Entity, EntityId, EntityKind, Position};
+use doorstep_physics::world::{Entity, ObjectId, Behaviour, Position};
 
 use super::names::{in_quotes, is_same_name};
 use super::words::{Words, parse_hex, quoted};
 use doorstep_replay::RunError;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum EntityName {
-    Id(EntityId),
+pub(super) enum ObjectName {
+    Id(ObjectId),
     /// Any name that [reads the same](is_same_name) matches.
     Name(String),
 }
 
-impl EntityName {
+impl ObjectName {
     pub fn parse(words: &mut Words<'_>) -> Result<Self, String> {
         let (name, is_quoted) = words.name("the entity's name or id")?;
-        Ok(parse_hex(&name).filter(|_| !is_quoted).map_or(Self::Name(name), |id| Self::Id(EntityId(id))))
+        Ok(parse_hex(&name).filter(|_| !is_quoted).map_or(Self::Name(name), |id| Self::Id(ObjectId(id))))
     }
 
     /// An entity, or the word `nothing`.
@@ -32,8 +32,8 @@ impl EntityName {
         &self,
         simulation: &mut Simulation,
         from: &Position,
-        preferred: impl Fn(EntityId) -> bool,
-    ) -> Result<(EntityId, EntityKind), RunError> {
+        preferred: impl Fn(ObjectId) -> bool,
+    ) -> Result<(ObjectId, Behaviour), RunError> {
         self.find_object(simulation, from, preferred).map(|object| (object.id, object.behaviour))
     }
 
@@ -44,7 +44,7 @@ impl EntityName {
         &self,
         simulation: &mut Simulation,
         from: &Position,
-        preferred: impl Fn(EntityId) -> bool,
+        preferred: impl Fn(ObjectId) -> bool,
     ) -> Result<Entity, RunError> {
         let (streamer, state) = simulation.streamer_and_state();
         let found = streamer.ask(|view| {
@@ -85,15 +85,15 @@ impl EntityName {
     }
 
     /// The door that it means, and whether that is open.
-    pub fn find_door(&self, simulation: &mut Simulation, from: &Position) -> Result<(EntityId, bool), RunError> {
+    pub fn find_door(&self, simulation: &mut Simulation, from: &Position) -> Result<(ObjectId, bool), RunError> {
         match self.find(simulation, from, |_| true)? {
-            (id, kind @ EntityKind::Door { .. }) => Ok((id, simulation.state().entities.is_open(id, kind))),
+            (id, kind @ Behaviour::Door { .. }) => Ok((id, simulation.state().entities.is_open(id, kind))),
             _ => Err(RunError::Entity(format!("{self} is not a door"))),
         }
     }
 }
 
-impl fmt::Display for EntityName {
+impl fmt::Display for ObjectName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Id(id) => write!(f, "{id}"),
