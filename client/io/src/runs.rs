@@ -3,18 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use doorstep_script::{Failure, Runner, Script};
-use doorstep_sim::WorldFile;
 use doorstep_sim::load::{WorldOrigin, decode_text};
-use doorstep_sim::replay::{ChangedLandblock, Recorder, Recording, RunError};
-use doorstep_sim::{ByteSource, OpenFile};
+use doorstep_sim::replay::{ChangedLandblock, Driver, Recorder, Recording, RunError};
+use doorstep_sim::{ByteSource, Fx, OpenFile, Start, WorldFile};
 
 use crate::worlds::{self, OpenWorld, WorldArgs};
 use crate::{files, output, recordings};
 
 /// The most changed landblocks that a message names.
 const LANDBLOCKS_SHOWN: usize = 5;
+/// A spawn looks no further than this for room, in metres.
+const FAR_SPAWN: Fx = Fx::int(5);
 
 /// The flag of every command that replays.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -98,9 +99,14 @@ pub fn open_script(path: &Path, flags: &WorldArgs) -> Result<(Script, OpenWorld)
 pub fn open(path: &Path, flags: &WorldArgs, changed_world: bool) -> Result<OpenRun> {
     let name = doorstep_physics::stream::printable(&path.display().to_string());
     let recording = match read(path)? {
-        RunFile::Script(script) => return perform(name, &script, world_of(&script, path, flags)?),
+        RunFile::Script(script) => {
+            let world = world_of(&script, path, flags)?;
+            check_spawns(&name, &script.start(world.source.clone())?)?;
+            return perform(name, &script, world);
+        }
         RunFile::Recording(recording) => Arc::<Recording>::from(recording),
     };
+    check_has_ticks(&name, &recording)?;
     // A world that is all in the recording cannot be the wrong one, even if a later release derives other bits from it.
     let is_its_own = || match (&flags.name, recording.origin()) {
         (None, WorldOrigin::File { name, text }) => WorldFile::parse(name, text).is_ok(),
@@ -129,6 +135,31 @@ pub fn open(path: &Path, flags: &WorldArgs, changed_world: bool) -> Result<OpenR
     }
     let world = world.under(flags.rules.unwrap_or(recording.rules()))?;
     Ok(OpenRun { name, recording, world, failures: Vec::new(), changed })
+}
+
+/// Refuses a recording that was cut short before its first tick, since it would agree with anything.
+pub fn check_has_ticks(name: &str, recording: &Recording) -> Result<()> {
+    ensure!(
+        recording.ticks() > 0 || !recording.is_truncated(),
+        "{name}: the recording was cut short before its first tick, so it holds nothing to play"
+    );
+    Ok(())
+}
+
+/// Refuses a run, which is at tick 0, if a player who asked for a room has been put outdoors and far away. That is what
+/// becomes of a location in a room of another world.
+pub fn check_spawns(name: &str, driver: &Driver) -> Result<()> {
+    for (number, (entrant, player)) in driver.opening().players.iter().zip(&driver.state().players).enumerate() {
+        let (Start::Spawn(asked), found) = (entrant.start, player.body.position) else { continue };
+        let distance = (found.origin_in(asked.cell) - asked.origin).length();
+        ensure!(
+            !asked.cell.is_indoor() || found.cell.is_indoor() || distance <= FAR_SPAWN,
+            "{name}: the spawn of player {number} is not in room {} of this world, and would be outdoors, \
+             {distance:.1} m away; is it a place in another world?",
+            asked.cell
+        );
+    }
+    Ok(())
 }
 
 /// Runs a script, and records it in memory.

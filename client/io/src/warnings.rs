@@ -2,12 +2,10 @@
 
 use doorstep_formats::DrawnWorld;
 use doorstep_sim::replay::{Driver, Flow, Observer, Tick};
-use doorstep_sim::{BodySpec, Fx, InputEvent, Position, Start};
+use doorstep_sim::{BodySpec, InputEvent, Position, Start};
 
 use crate::output::note;
 
-/// A spawn looks no further than this for room, in metres.
-const FAR_SPAWN: Fx = Fx::int(5);
 /// The most warnings of one kind that are printed.
 const MAX_SHOWN: usize = 10;
 
@@ -31,15 +29,10 @@ pub fn of_start(name: &str, world: &dyn DrawnWorld, driver: &Driver) {
     let mut warnings = Vec::new();
     for (number, (entrant, player)) in driver.opening().players.iter().zip(&driver.state().players).enumerate() {
         let (Start::Spawn(asked), found) = (entrant.start, player.body.position) else { continue };
-        let (named, distance) = (asked.cell, (found.origin_in(asked.cell) - asked.origin).length());
-        if found.cell.is_indoor() && found.cell != named {
-            let room = found.cell;
+        let (named, room) = (asked.cell, found.cell);
+        if room.is_indoor() && room != named {
             warnings
                 .push(format!("{name}: player {number} spawns in cell {room}, not {named}; the cell was corrected"));
-        } else if named.is_indoor() && !found.cell.is_indoor() && distance > FAR_SPAWN {
-            // A location in a room of another world may still find a place, outdoors and far from where it says.
-            warnings
-                .push(format!("{name}: player {number} starts outdoors, {distance:.1} m from its spawn in {named}"));
         }
     }
     print(&warnings);

@@ -13,7 +13,7 @@ use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{BodySpec, Gait, Position, Rules, Start};
 use serde::Serialize;
 
-use crate::{files, paths, warnings};
+use crate::{files, paths, runs, warnings};
 
 /// The flags that choose a world and its rules, in place of those that a script or a recording has.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -66,14 +66,9 @@ impl OpenWorld {
         self.source.rules()
     }
 
-    /// What a result says of this world. A path within the current folder is given from there.
+    /// What a result says of this world.
     pub fn label(&self) -> WorldLabel {
-        let (name, here) = (self.origin.name(), std::env::current_dir().unwrap_or_default());
-        let world = match Path::new(name).strip_prefix(here) {
-            Ok(within) => Path::new(".").join(within).display().to_string(),
-            Err(_) => name.into(),
-        };
-        WorldLabel { world, rules: self.rules().to_string() }
+        WorldLabel::new(&self.origin, self.rules())
     }
 
     /// The same world under other rules.
@@ -87,13 +82,15 @@ impl OpenWorld {
             format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", self.origin)
         })?;
         let driver = Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)).with_gait(gait))?;
-        warnings::of_start(&printable(self.origin.name()), &*self.source, &driver);
+        let name = printable(self.origin.name());
+        runs::check_spawns(&name, &driver)?;
+        warnings::of_start(&name, &*self.source, &driver);
         Ok(driver)
     }
 }
 
 /// The world and the rules that a result holds for. It prints as the line that says so.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct WorldLabel {
     /// `village`, `game`, or a path.
     world: String,
@@ -110,6 +107,16 @@ struct Labelled<'a, T> {
 }
 
 impl WorldLabel {
+    /// A path within the current folder is given from there.
+    pub fn new(origin: &WorldOrigin, rules: Rules) -> Self {
+        let (name, here) = (origin.name(), std::env::current_dir().unwrap_or_default());
+        let world = match Path::new(name).strip_prefix(here) {
+            Ok(within) => Path::new(".").join(within).display().to_string(),
+            Err(_) => name.into(),
+        };
+        Self { world, rules: rules.to_string() }
+    }
+
     /// `result`, which must be a map, with the fields `world` and `rules` added.
     pub fn on(&self, result: impl Serialize) -> serde_json::Result<serde_json::Value> {
         serde_json::to_value(Labelled { label: self, result })

@@ -74,6 +74,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     say(format_args!("walked    {ticks} ticks ({seconds} s) and {entered} changes of cell, hash {}", walked.hash()))?;
     say(format_args!("recorded  {}", printable(&path.display().to_string())))?;
     say(format_args!("replayed  {} ticks, hash {}", replayed.tick, replayed.hash()))?;
+    say(format_args!("in        {}", run.world.label()))?;
     match divergence {
         None if agree => say("The walk and its replay agree on every tick.")?,
         None => say("The replay ends in another state than the walk.")?,

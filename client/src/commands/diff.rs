@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use doorstep_io::output::{note, say, say_json};
 use doorstep_io::runs::{self, RunFile};
-use doorstep_io::worlds::WorldArgs;
+use doorstep_io::worlds::{WorldArgs, WorldLabel};
 use doorstep_io::{differences, json};
 use doorstep_physics::stream::printable;
 use doorstep_replay::{Comparison, FieldDifference, Playback, distance_apart, state_differences};
@@ -29,6 +29,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Outcome<'a> {
     same: bool,
+    worlds: [&'a WorldLabel; 2],
     divergence: Option<Difference<'a>>,
     first_other_input: Option<u32>,
     ticks: [u32; 2],
@@ -70,6 +71,8 @@ impl<'a> From<&'a FieldDifference> for FieldJson<'a> {
 /// One of the two runs.
 struct Side {
     name: String,
+    /// The world and the rules that it was recorded with.
+    label: WorldLabel,
     recording: Arc<Recording>,
     /// Its replay here, if its world is at hand.
     playback: Option<Playback>,
@@ -88,7 +91,8 @@ impl Side {
         };
         let name = printable(&path.display().to_string());
         runs::truncation(&recording).into_iter().for_each(|lost| note(format_args!("warning: {name}: {lost}")));
-        Ok(Self { name, recording, playback })
+        runs::check_has_ticks(&name, &recording)?;
+        Ok(Self { name, label: WorldLabel::new(recording.origin(), recording.rules()), recording, playback })
     }
 
     /// The state that its machine had: a stored one, or one that a replay gives while it still agrees.
@@ -136,6 +140,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         let divergence = json::divergence(divergence.as_ref()).map(|first| Difference { first, values });
         say_json(&Outcome {
             same,
+            worlds: [&a.label, &b.label],
             divergence,
             first_other_input,
             ticks,
@@ -168,6 +173,11 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         && !same
     {
         say(format_args!("  they end {} apart, at ticks {} and {}", differences::length(apart), a.tick, b.tick))?;
+    }
+    if a.label == b.label {
+        say(format_args!("  {}", a.label))?;
+    } else {
+        [&a, &b].into_iter().try_for_each(|side| say(format_args!("  {}: {}", side.name, side.label)))?;
     }
     Ok(Status::of(same))
 }

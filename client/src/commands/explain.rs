@@ -87,6 +87,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         say(format_args!("Player {} is in a {near_trap}.", near_trap.player))?;
     }
     under_mended.iter().try_for_each(say)?;
+    say(run.world.label())?;
     Ok(Status::Passed)
 }
 

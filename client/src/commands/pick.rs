@@ -97,5 +97,6 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         }
         None => format!("Wall: none within {MAX_SIGHT} m"),
     })?;
+    say(world.label())?;
     Ok(Status::Passed)
 }

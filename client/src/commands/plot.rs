@@ -8,6 +8,7 @@ use doorstep_io::output::{note, say};
 use doorstep_io::probing;
 use doorstep_io::queries::Referees;
 use doorstep_io::runs::ReplayArgs;
+use doorstep_io::worlds::WorldLabel;
 use doorstep_io::{files, flags, paths};
 use doorstep_physics::stream::printable;
 use doorstep_replay::{ObjectTracker, Tracker};
@@ -59,21 +60,22 @@ struct Written<'a> {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
-    let picture = if args.files.is_empty() { draw_world(&args, common)? } else { draw_runs(&args, common)? };
+    let (picture, world) = if args.files.is_empty() { draw_world(&args, common)? } else { draw_runs(&args, common)? };
     let bytes = files::write_own(&args.output, files::Own::Plot, &picture.svg, args.force)?;
     let name = args.output.display().to_string();
     if args.output.extension().is_some() && !files::has_extension(&args.output, "svg") {
         note(format_args!("warning: {}: it is an SVG, whatever its name says", printable(&name)));
     }
     if common.json {
-        say(serde_json::to_string(&Written { file: &name, bytes, storeys: &picture.storeys })?)?;
+        say(world.on(Written { file: &name, bytes, storeys: &picture.storeys })?)?;
     } else {
         say(format_args!("{}: {}", printable(&name), counted(picture.storeys.len() as u64, "storey")))?;
+        say(world)?;
     }
     Ok(Status::Passed)
 }
 
-fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
+fn draw_runs(args: &Args, common: &Common) -> Result<(Plot, WorldLabel)> {
     let (mut tracks, mut titles, mut world) = (Vec::new(), Vec::new(), None);
     // The plan is that of the first run, with its objects.
     let (ticks, mut objects) = (args.ticks.unwrap_or(Ticks::ALL), None);
@@ -121,10 +123,11 @@ fn draw_runs(args: &Args, common: &Common) -> Result<Plot> {
         "{title}: there is nothing to draw: those ticks are past the end, or have no player in the world"
     );
     let objects = LiveObjects { tracks: &objects.unwrap_or_default(), ticks: ticks.first..=ticks.last };
-    Ok(plot::draw(&*world.context("nothing to draw")?.source, &title, &tracks, objects))
+    let world = world.context("nothing to draw")?;
+    Ok((plot::draw(&*world.source, &title, &tracks, objects), world.label()))
 }
 
-fn draw_world(args: &Args, common: &Common) -> Result<Plot> {
+fn draw_world(args: &Args, common: &Common) -> Result<(Plot, WorldLabel)> {
     let world = common.world.open()?;
     let (mut ids, home) = (world.source.landblock_ids()?, world.source.start().map(|start| start.cell.landblock()));
     if let Some(id) = args.landblock {
@@ -138,7 +141,7 @@ fn draw_world(args: &Args, common: &Common) -> Result<Plot> {
     }
     let picture = plot::draw_world(&*world.source, &paths::title(&world.origin), &ids, None);
     ensure!(!picture.storeys.is_empty(), "{}: there is no floor to draw", world.origin);
-    Ok(picture)
+    Ok((picture, world.label()))
 }
 
 /// A file's name, with the name of its folder only if another file has the same name.

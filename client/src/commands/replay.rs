@@ -12,12 +12,12 @@ use doorstep_io::worlds::WorldLabel;
 use doorstep_io::{differences, interrupt, json, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_replay::Verifier;
-use doorstep_sim::audit::Watch;
 use doorstep_sim::replay::Driver;
+use doorstep_tools::diagnose::counted;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::commands::shared::checking::CheckArgs;
+use crate::commands::shared::checking::{Check, CheckArgs, Checked};
 use crate::commands::shared::{Common, Status};
 
 /// Simulate the inputs of recordings again, and compare with what was recorded
@@ -74,6 +74,8 @@ struct Replayed {
     other_rules: Option<GapJson>,
     changed_landblocks: Vec<String>,
     failures: Vec<json::FailureJson>,
+    /// With `--check`, on how many ticks there was a player to check.
+    ticks_checked: Option<u32>,
     #[serde(flatten)]
     checks: ChecksJson,
     bodies: Vec<json::PlayerJson>,
@@ -130,14 +132,14 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     let mut log = ProbeLog::of_file(&args.probes, (args.files.len() > 1).then_some(name));
     let mut verifier = Verifier::new(recording);
     let mut recorder = args.recording.begin(&run.world.origin, &driver)?;
-    let mut watch = args.check.watch(&run.world);
+    let mut check = args.check.begin(&run.world);
     let mut stop = args.recording.stop_on_interrupt();
-    let ran = driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut watch, &mut stop]);
+    let ran = driver.run(&mut recording.source(), &mut [&mut verifier, &mut log, &mut recorder, &mut check, &mut stop]);
     let finished = recorder.map(recordings::finish).transpose();
     ran.map_err(failed).and(finished)?;
     drop(stop);
     ensure!(!interrupt::is_requested(), "{name}: interrupted; the recording ends at tick {}", driver.state().tick);
-    let (finding, near_trap) = watch.map_or(Ok((None, None)), Watch::conclude).map_err(failed)?;
+    let Checked { ticks: ticks_checked, finding, near_trap } = Check::conclude(check, name)?;
 
     let (state, divergence) = (driver.state(), verifier.divergence());
     let mut lines = vec![match divergence {
@@ -156,6 +158,8 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
     lines.extend(near_trap.iter().map(|near_trap| format!("{name}: tick {}: {near_trap}", near_trap.tick)));
     let under_mended = if finding.is_some() || near_trap.is_some() { UnderMended::of(&run)? } else { None };
     lines.extend(under_mended.iter().map(|verdict| format!("  {verdict}")));
+    let invariants = ticks_checked.map(|ticks| format!("tested the invariants on {}; ", counted(ticks, "tick")));
+    lines.push(format!("  {}{}", invariants.unwrap_or_default(), run.world.label()));
     let ok = divergence.is_none() && run.failures.is_empty() && finding.is_none();
     let json = Replayed {
         file: path.display().to_string(),
@@ -169,6 +173,7 @@ fn replay(path: &Path, args: &Args, common: &Common) -> Result<Report> {
         other_rules: gap.as_ref().map(Gap::json),
         changed_landblocks: run.changed.iter().map(|landblock| landblock.id.to_string()).collect(),
         failures: json::failures(&run.failures),
+        ticks_checked,
         checks: ChecksJson::new(finding.as_ref(), near_trap.as_ref(), under_mended.as_ref()),
         bodies: json::bodies(state),
     };

@@ -60,9 +60,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let (file, problem) = (args.output.display().to_string(), report.problem());
     if common.json {
         let script = problem.reproduction.script.as_deref();
-        say(serde_json::to_string(&Written { file: &file, bytes, problem, script })?)?;
+        say(run.world.label().on(Written { file: &file, bytes, problem, script })?)?;
     } else {
         say(printable(&format!("{file}: {}", problem.heading)))?;
+        say(run.world.label())?;
     }
     Ok(Status::Passed)
 }

@@ -84,6 +84,7 @@ struct Written {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut file = QueryFile::open(&args.cases)?;
     let referees = Referees::open(&common.world, Rules::MENDED)?;
+    note(referees.world.label());
     if let Some(id) = &args.script {
         return write_script(id, file, referees, &args, common.json).map(|()| Status::Passed);
     }

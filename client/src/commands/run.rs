@@ -11,11 +11,10 @@ use doorstep_io::{interrupt, json, recordings, runs, warnings};
 use doorstep_physics::stream::printable;
 use doorstep_script::Runner;
 use doorstep_sim::State;
-use doorstep_sim::audit::Watch;
 use doorstep_tools::diagnose::counted;
 use serde::Serialize;
 
-use crate::commands::shared::checking::CheckArgs;
+use crate::commands::shared::checking::{Check, CheckArgs, Checked};
 use crate::commands::shared::{Common, Status};
 
 /// Run a walk script with no window
@@ -38,6 +37,10 @@ struct Outcome {
     ticks: u32,
     hash: String,
     bodies: Vec<json::PlayerJson>,
+    /// How many lines of `expect` and `always` were tested.
+    expectations: usize,
+    /// With `--check`, on how many ticks there was a player to check.
+    ticks_checked: Option<u32>,
     #[serde(flatten)]
     checks: ChecksJson,
     failures: Vec<json::FailureJson>,
@@ -46,14 +49,15 @@ struct Outcome {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let name = printable(&args.script.display().to_string());
     let (script, world) = runs::open_script(&args.script, &common.world)?;
-    let mut watch = args.check.watch(&world);
+    let mut check = args.check.begin(&world);
     let mut driver = script.start(world.source.clone())?;
+    runs::check_spawns(&name, &driver)?;
     let mut recorder = args.recording.begin(&world.origin, &driver)?;
     let mut runner = Runner::new(&script);
     warnings::of_start(&name, &*world.source, &driver);
     let (mut log, mut teleports) = (ProbeLog::new(&args.probes), warnings::of_teleports(&name));
     let mut stop = args.recording.stop_on_interrupt();
-    let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut watch, &mut teleports, &mut stop]);
+    let ran = driver.run(&mut runner, &mut [&mut log, &mut recorder, &mut check, &mut teleports, &mut stop]);
     recorder.iter_mut().for_each(|recorder| recorder.add_captions(&runner.captions()));
     // The ticks up to an error are worth keeping.
     let finished = recorder.map(recordings::finish).transpose();
@@ -64,8 +68,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     finished?;
     drop(stop);
     ensure!(!interrupt::is_requested(), "{name}: interrupted; the recording ends at tick {}", driver.state().tick);
-    let (finding, near_trap) =
-        watch.map_or(Ok((None, None)), Watch::conclude).map_err(|error| runs::failed(&name, error))?;
+    let Checked { ticks: ticks_checked, finding, near_trap } = Check::conclude(check, &name)?;
 
     let (state, failures) = (driver.state(), runner.failures());
     failures.iter().for_each(|failure| note(format_args!("{name}: {failure}")));
@@ -76,19 +79,24 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         under_mended = UnderMended::of(&runs::perform(name.clone(), &script, world)?)?;
         under_mended.iter().for_each(note);
     }
-    let ok = failures.is_empty() && finding.is_none();
+    let (ok, expectations) = (failures.is_empty() && finding.is_none(), runner.expectations_tested());
     if common.json {
         say(label.on(Outcome {
             ok,
             ticks: state.tick,
             hash: state.hash().to_string(),
             bodies: json::bodies(state),
+            expectations,
+            ticks_checked,
             checks: ChecksJson::new(finding.as_ref(), near_trap.as_ref(), under_mended.as_ref()),
             failures: json::failures(failures),
         })?)?;
     } else {
         say(format_args!("{}, hash {}", counted(state.tick, "tick"), state.hash()))?;
         describe_bodies(state).try_for_each(say)?;
+        let invariants = ticks_checked.map(|ticks| format!(", and the invariants on {}", counted(ticks, "tick")));
+        let expectations = counted(expectations as u64, "expectation");
+        say(format_args!("tested {expectations}{}; {label}", invariants.unwrap_or_default()))?;
     }
     Ok(Status::of(ok))
 }

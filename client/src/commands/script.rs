@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use doorstep_io::flags::{self, Ticks};
-use doorstep_io::output::{note, say, say_json};
+use doorstep_io::output::{note, say};
 use doorstep_io::recordings;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_physics::stream::printable;
@@ -81,7 +81,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         );
     }
     if common.json {
-        say_json(&Written { ticks: to - from, script: script.to_string() })?;
+        say(run.world.label().on(Written { ticks: to - from, script: script.to_string() })?)?;
     } else if args.output.is_none() {
         say(script.to_string().trim_end())?;
     }

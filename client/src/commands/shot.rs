@@ -87,6 +87,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         })?)?;
     } else {
         say(format_args!("wrote {}, {width} by {height}", printable(&name)))?;
+        say(world.label())?;
     }
     Ok(Status::Passed)
 }

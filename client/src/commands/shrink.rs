@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use doorstep_io::output::{note, say, say_json};
+use doorstep_io::output::{note, say};
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
@@ -61,7 +61,7 @@ struct ShrunkJson<'a> {
     mark: Option<MarkJson<'a>>,
     script: String,
     /// The world file that was written beside the script, if any.
-    world: Option<String>,
+    world_file: Option<String>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<Status> {
@@ -91,7 +91,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             None => format!("{name}: no invariant is broken; say what to keep with --keep"),
         });
         if common.json {
-            say_json(&Outcome { ok: false, ticks_before, ticks_after: None, shrunk: None })?;
+            say(world.label().on(Outcome { ok: false, ticks_before, ticks_after: None, shrunk: None })?)?;
+        } else {
+            say(world.label())?;
         }
         return Ok(Status::Failed);
     };
@@ -113,9 +115,14 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             finding: shrunk.after.finding.as_ref().map(json::finding),
             mark: mark.as_ref().map(mark_json),
             script,
-            world: world_path.map(|path| path.display().to_string()),
+            world_file: world_path.map(|path| path.display().to_string()),
         };
-        say_json(&Outcome { ok: true, ticks_before, ticks_after: Some(ticks_after), shrunk: Some(written) })?;
+        say(world.label().on(Outcome {
+            ok: true,
+            ticks_before,
+            ticks_after: Some(ticks_after),
+            shrunk: Some(written),
+        })?)?;
         return Ok(Status::Passed);
     }
     mark.iter().try_for_each(say)?;
@@ -128,5 +135,6 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     if let Some(path) = world_path {
         say(format_args!("{}: its world", printable(&path.display().to_string())))?;
     }
+    say(world.label())?;
     Ok(Status::Passed)
 }

@@ -80,5 +80,6 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         note(format_args!("{}: these states differ from the recorded ones from {divergence}", run.name));
     }
     run.failures.iter().for_each(|failure| note(format_args!("{}: {failure}", run.name)));
+    note(run.world.label());
     Ok(Status::of(divergence.is_none() && run.failures.is_empty()))
 }

@@ -98,6 +98,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     }
     let (ticks, queries) = (counted(run.recording.ticks(), "tick"), triage.queries());
     say(format_args!("{}: {ticks}; the floor query ran {}, and missed {misses}", run.name, counted(queries, "time")))?;
+    say(run.world.label())?;
     if misses > 0 {
         say("")?;
         for cause in Cause::ALL {

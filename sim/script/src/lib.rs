@@ -4,10 +4,10 @@
 #![deny(clippy::float_arithmetic)]
 
 mod condition;
-mod object_name;
 mod gait_text;
 mod names;
 pub mod navigate;
+mod object_name;
 mod script;
 mod target;
 mod words;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::world::{Entity, ObjectId, Behaviour, Position};
+use doorstep_physics::world::{Behaviour, Entity, ObjectId, Position};
 
 use super::names::{in_quotes, is_same_name};
 use super::words::{Words, parse_hex, quoted};

@@ -6,8 +6,8 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::world::{LandblockId, Position};
 
-use super::object_name::ObjectName;
 use super::names::is_quote;
+use super::object_name::ObjectName;
 use super::words::Words;
 use doorstep_replay::RunError;
 

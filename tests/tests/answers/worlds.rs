@@ -59,3 +59,36 @@ fn a_case_in_a_cell_that_the_world_lacks_is_an_error_of_its_line() {
     sandbox.write("answers.jsonl", r#"{"id":1,"ok":false,"cell":"0x01630111","pos":[101,99,94]}"#);
     sandbox.run("compare --cases cases.jsonl --answers answers.jsonl").with_status(2).saying("is not in the world");
 }
+
+#[test]
+fn every_result_names_its_world_and_rules() {
+    let sandbox = sandbox!();
+    sandbox.write("field.toml", "terrain = { height = 0 }\nstart = { at = [50, 50] }");
+    sandbox.write("a.walk", "hold forward 10");
+    sandbox.write("cases.jsonl", r#"{"id":1,"cell":"0xA9B40013","from":[50,50,0],"to":[50,50.1,0]}"#);
+    let run = |line: &str| sandbox.run(&format!("{line} --world field.toml --rules 2"));
+    for line in [
+        "run a.walk",
+        "explain a.walk",
+        "triage a.walk",
+        "shrink a.walk -o b.walk --force --keep blocked",
+        "pick --at 0xA9B40013,50,50,0 --toward 0 0 0",
+        "explore --ticks 10",
+        "explore --ticks 10 --record c.rec --force",
+        "reach --no-jump",
+        "plot a.walk -o a.svg",
+        "report a.walk -o a.html",
+    ] {
+        run(line).saying("world field.toml, rules 2");
+        let result = run(&format!("{line} --json")).json();
+        assert_eq!([&result["world"], &result["rules"]], ["field.toml", "2"], "{line}");
+    }
+    for line in ["replay a.walk", "diff a.walk a.walk", "trace a.walk", "resolve cases.jsonl"] {
+        run(line).saying("world field.toml, rules 2");
+    }
+    for line in ["info", "info --scenery 0xA9B4", "script a.walk"] {
+        assert_eq!(run(&format!("{line} --json")).json()["rules"], "2", "{line}");
+    }
+    run("run a.walk --record a.rec").with_status(0);
+    sandbox.run("diff a.rec a.walk").saying("a.rec: world field.toml").saying("a.walk: world village (built in");
+}

@@ -57,7 +57,8 @@ fn a_line_that_is_cut_short_costs_only_itself() {
 #[test]
 fn an_unknown_key_gets_one_warning() {
     let ran = resolved(sample("unknown-key").repeat(3)).with_status(0);
-    assert_eq!(ran.err, "warning: log.jsonl: line 1: the key `radius` is unknown, and is ignored\n");
+    let warnings: Vec<_> = ran.err.lines().filter(|line| line.starts_with("warning")).collect();
+    assert_eq!(warnings, ["warning: log.jsonl: line 1: the key `radius` is unknown, and is ignored"]);
 }
 
 #[test]

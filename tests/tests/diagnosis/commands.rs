@@ -92,7 +92,7 @@ fn explain_tells_the_marked_tick_the_first_and_none_past_the_end() {
     assert!(marked["bodies"][0]["why"].as_str().unwrap().contains("Its last move was held back"), "{marked}");
     let pushing = sandbox.run(&format!("explain a.walk --tick {}", ticks - 2)).with_status(0).out;
     assert!(pushing.contains("of cell 0xA9B40101 (a wall facing east)"), "{pushing}");
-    assert!(pushing.ends_with("Every invariant holds on this tick.\n"), "{pushing}");
+    assert!(pushing.contains("Every invariant holds on this tick.\n"), "{pushing}");
     assert!(
         sandbox.run("explain a.walk --tick 0").with_status(0).out.contains("standing on the terrain of 0xA9B40018")
     );

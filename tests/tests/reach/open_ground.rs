@@ -21,7 +21,11 @@ pond = [{ x = [70, 100], y = [0, 30], depth = 2 }]"#;
 fn straight_ways(rules: Rules, run_skill: u16) -> BTreeMap<[[i32; 2]; 2], [Position; 2]> {
     let world: Arc<dyn WorldSource> = Arc::new(WorldFile::parse_under("hills", HILLS, rules, |_| Err("")).unwrap());
     let spec = BodySpec { run_skill, ..BodySpec::default() };
-    let chart = Surveyor { spec, jump_skill: None, start: None, entered: None }.chart(&world, LandblockId(0xA9B4), &Default::default());
+    let chart = Surveyor { spec, jump_skill: None, start: None, entered: None }.chart(
+        &world,
+        LandblockId(0xA9B4),
+        &Default::default(),
+    );
     let ways = chart.ways.iter().filter(|way| way.detour.is_none());
     let ends = ways.map(|way| [way.from, way.to].map(|end| chart.waypoints[end as usize]));
     let square = |end: Waypoint| [0, 1].map(|axis| end.at.0[axis].div_euclid(500));

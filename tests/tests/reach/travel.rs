@@ -51,7 +51,9 @@ fn a_million_rounds_that_fail_or_go_nowhere_take_a_few_searches() {
 
 #[test]
 fn it_goes_by_the_objects_that_a_script_has_added_and_removed() {
-    let guarded = with_world(&format!("{KEEP}character = [{{ name = \"Guard\", at = [1.2, 2.2] }}]").replace("[1, 1]", "[2.5, 0.6]"));
+    let guarded = with_world(
+        &format!("{KEEP}character = [{{ name = \"Guard\", at = [1.2, 2.2] }}]").replace("[1, 1]", "[2.5, 0.6]"),
+    );
     walk(&guarded, "travel store").with_status(1);
     walk(&guarded, "travel 1 0.6\nremove Guard\ntravel store\nexpect in store").with_status(0);
 

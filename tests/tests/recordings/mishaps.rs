@@ -55,7 +55,7 @@ fn places_that_are_not_as_written_are_pointed_out() {
     sandbox.write("a.walk", "spawn 0xA9B40999 [1 1 1]");
     sandbox.run("run a.walk").with_status(2).saying("line 1: cell 0xA9B40999 is not in this world");
     sandbox.write("a.walk", "spawn 0xA9B40105 [141 10 90.95]");
-    sandbox.run("run a.walk").with_status(0).saying("player 0 starts outdoors");
+    sandbox.run("run a.walk").with_status(2).saying("not in room 0xA9B40105 of this world");
     sandbox.run("info hut.toml").with_status(2).saying("a world goes after --world");
 }
 

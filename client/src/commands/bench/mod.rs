@@ -62,6 +62,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             "{tick:.0} ns a tick with its hash, which is {:.0} times real time",
             1e9 / tick / f64::from(TICKS_PER_SECOND)
         ))?;
+        say(label)?;
     }
     Ok(Status::Passed)
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use doorstep_io::output::{note, say, say_json};
+use doorstep_io::output::{note, say};
 use doorstep_io::recordings::{self, RecordArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, flags, interrupt, json, warnings};
@@ -32,7 +32,7 @@ use crate::commands::shared::{Common, Status};
 #[derive(clap::Args)]
 pub struct Args {
     /// How many ticks to walk in all
-    #[arg(long, value_name = "N", default_value_t = 1_000_000)]
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u64).range(1..))]
     ticks: u64,
     /// Decides every choice: the same seed gives the same result
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -102,7 +102,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let _deferral = args.shards.shard.is_none().then(interrupt::defer);
     let Some(summary) = explore(&plan, &world, &args, common.json)? else { return Ok(Status::Passed) };
     let interrupted = interrupt::is_requested();
-    if summary.visited.is_empty() && plan.start.is_none() && !interrupted {
+    if summary.visited.is_empty() && !interrupted {
         return Err(ExploreError::NoRoom.into());
     }
 
@@ -115,9 +115,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         findings.push(ListedFinding { finding: &found.item.json, count: found.count, script: path });
     }
     if common.json {
-        say_json(&summary.json(findings, interrupted))?;
+        say(world.label().on(summary.json(findings, interrupted))?)?;
     } else {
         summary.print(&*world.source)?;
+        say(world.label())?;
     }
     if interrupted {
         note("interrupted: this is what was found until then");
@@ -183,6 +184,7 @@ fn wander(plan: &ExploreOptions, world: &OpenWorld, recording: RecordArgs, commo
     } else {
         say(format_args!("{}, hash {}", counted(state.tick, "tick"), state.hash()))?;
         finding.iter().try_for_each(say)?;
+        say(world.label())?;
     }
     Ok(Status::of(finding.is_none()))
 }

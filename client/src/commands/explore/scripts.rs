@@ -10,7 +10,6 @@ use doorstep_io::{files, recordings};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
 use doorstep_script::Script;
-use doorstep_sim::Rules;
 use doorstep_tools::explore::MAX_DISCOVERIES;
 
 use super::summary::Found;
@@ -21,7 +20,6 @@ pub struct Scripts {
     force: bool,
     /// What the scripts call their world.
     world: Option<String>,
-    rules: Rules,
     /// The sites of the findings that [`write_if_new`](Self::write_if_new) has written.
     sites: BTreeSet<String>,
 }
@@ -29,7 +27,7 @@ pub struct Scripts {
 impl Scripts {
     pub fn new(world: &OpenWorld, folder: &Path, force: bool) -> Self {
         let name = recordings::world_for_script(&world.origin, &folder.join("finding.walk"));
-        Self { folder: folder.into(), force, world: name, rules: world.rules(), sites: BTreeSet::new() }
+        Self { folder: folder.into(), force, world: name, sites: BTreeSet::new() }
     }
 
     /// Writes the script of a finding that has just been made, if the summary is going to list it.
@@ -44,7 +42,7 @@ impl Scripts {
     /// can share a folder.
     pub fn write(&self, found: &Found) -> Result<PathBuf> {
         let mut script = Script::parse("the script of a finding", &found.script)?;
-        (script.world, script.rules) = (self.world.clone(), Some(self.rules));
+        script.world.clone_from(&self.world);
         let text = format!("{}\n{script}", printable(&found.comment));
         let mut hasher = Hasher::default();
         text.bytes().for_each(|byte| hasher.word(byte));

@@ -9,7 +9,7 @@ use doorstep_physics::probe::Rule;
 use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_script::navigate::cell_label;
-use doorstep_sim::{BodySpec, CellId, WorldSource};
+use doorstep_sim::{BodySpec, CellId, Rules, WorldSource};
 use doorstep_tools::explore::{Discovery, Exploration, MAX_DISCOVERIES};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -52,7 +52,7 @@ pub struct Found {
     pub stem: String,
     /// The first line of its script.
     pub comment: String,
-    /// The rest, with no world or rules.
+    /// The rest, with no world.
     pub script: String,
 }
 
@@ -66,7 +66,7 @@ pub struct SummaryJson<'a> {
     cells_unreachable: Vec<String>,
     cells_never_entered: Vec<String>,
     /// The names of the rules of collision that acted.
-    rules: Vec<&'a str>,
+    rules_acted: Vec<&'a str>,
     findings: Vec<ListedFinding<'a>>,
     findings_unlisted: u64,
     world_faults: Vec<&'a Value>,
@@ -101,11 +101,13 @@ impl Item {
 
 impl Found {
     /// A walk whose finding does not come again when it is replayed, which is a fault in itself, is kept whole.
-    pub fn of(Discovery { finding, count, case, shrunk, .. }: &Discovery) -> Self {
-        let (comment, script) = match shrunk {
+    pub fn of(Discovery { finding, count, case, shrunk, .. }: &Discovery, rules: Rules) -> Self {
+        let (comment, mut script) = match shrunk {
             Some(shrunk) => (format!("# Found at {finding}"), shrunk.script()),
             None => (format!("# Found once, and not on a second run, at {finding}"), case.script()),
         };
+        // The rules decide which gait goes without saying.
+        script.rules = Some(rules);
         let item = Item::new(format!("{:?}", finding.site()), finding.to_string(), json::finding(finding));
         let stem = format!("{}-{}", finding.invariant, finding.position.cell);
         Self { item, count: *count, stem, comment, script: script.to_string() }
@@ -141,7 +143,7 @@ impl Summary {
             possible_pits: ids(&found.possible_pits),
             rules: found.rules.iter().map(|rule| (rule as u32, Rule::name(rule).into())).collect(),
             bodies: found.bodies.iter().map(|&spec| BodySettings::of(spec).to_string()).collect(),
-            findings: found.discoveries.iter().map(Found::of).collect(),
+            findings: found.discoveries.iter().map(|discovery| Found::of(discovery, world.rules())).collect(),
             unlisted: found.unlisted,
             world_faults: world_faults.collect(),
             near_traps: near_traps.collect(),
@@ -191,7 +193,7 @@ impl Summary {
             cells_total: self.cells.len(),
             cells_unreachable,
             cells_never_entered,
-            rules: self.rules.iter().map(|(_, name)| name.as_str()).collect(),
+            rules_acted: self.rules.iter().map(|(_, name)| name.as_str()).collect(),
             findings,
             findings_unlisted: self.unlisted,
             world_faults: list(&self.world_faults),

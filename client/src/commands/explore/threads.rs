@@ -82,7 +82,9 @@ impl Executor for Threads {
     }
 
     fn discovered(&mut self, discovery: &Discovery) {
-        if let Some(Err(error)) = self.scripts.as_mut().map(|scripts| scripts.write_if_new(&Found::of(discovery))) {
+        if let Some(Err(error)) =
+            self.scripts.as_mut().map(|scripts| scripts.write_if_new(&Found::of(discovery, self.world.rules())))
+        {
             self.error.get_or_insert(error);
         }
     }

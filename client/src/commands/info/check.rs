@@ -40,7 +40,10 @@ impl Problems {
         }
     }
 
-    fn report(self, facts: &mut Facts, checked: u64, unit: &str) -> Status {
+    fn report(mut self, facts: &mut Facts, checked: u64, unit: &str) -> Status {
+        if checked == 0 && self.failures.is_empty() {
+            self.failures.push(format!("the world has no {unit}, so nothing was checked"));
+        }
         let ok = self.failures.is_empty();
         facts.line("checked", counted(checked, unit));
         facts.field("checked", checked);

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use doorstep_io::output::say;
+use doorstep_io::worlds::OpenWorld;
 use doorstep_physics::stream::printable;
 use doorstep_sim::load::WorldOrigin;
 use serde::Serialize;
@@ -38,6 +39,12 @@ impl Facts {
         self.line("world", origin);
         self.field("world", origin.name());
         self.field("kind", origin.kind());
+    }
+
+    pub fn world(&mut self, world: &OpenWorld) {
+        self.origin(&world.origin);
+        self.line("rules", world.rules());
+        self.field("rules", world.rules().to_string());
     }
 
     pub fn print(self, as_json: bool) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use doorstep_io::json;
 use doorstep_io::output::shortened;
 use doorstep_io::runs::{self, RunFile};
 use doorstep_io::worlds::WorldArgs;
@@ -56,7 +57,9 @@ pub fn describe(path: &Path, world: &WorldArgs, check: bool, facts: &mut Facts) 
     facts.line("changed", shortened(&run.changed, MAX_SHOWN));
     facts
         .line("replay", divergence.as_ref().map_or("agrees".into(), |divergence| format!("differs from {divergence}")));
-    let ok = run.changed.is_empty() && divergence.is_none();
+    run.failures.iter().for_each(|failure| facts.line("failed", failure));
+    facts.field("failures", json::failures(&run.failures));
+    let ok = run.changed.is_empty() && divergence.is_none() && run.failures.is_empty();
     facts.field("ok", ok);
     facts.field("changed", run.changed.iter().map(|landblock| landblock.id.to_string()).collect::<Vec<_>>());
     facts.field("first_differing_tick", divergence.map(|divergence| divergence.tick));

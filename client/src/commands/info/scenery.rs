@@ -45,6 +45,7 @@ pub fn describe(world: &OpenWorld, id: LandblockId, facts: &mut Facts) -> Result
     let around: Vec<_> = id.around(2).map(|near| (near, world.source.landblock(near))).collect();
     let [in_the_game, here] = [Rules::ORIGINAL, world.rules()].map(|rules| registered_cells(&around, id, rules));
     let mut listed = Vec::new();
+    facts.world(world);
     facts.field("landblock", id.to_string());
     facts.line("landblock", id);
     facts.line("scenery", landblock.scenery().count());

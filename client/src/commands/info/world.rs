@@ -28,7 +28,7 @@ struct FileJson {
 
 /// Adds what there is to say of a world, and with `check` whether all of it can be read.
 pub fn describe(world: &OpenWorld, check: bool, facts: &mut Facts) -> Result<Status> {
-    facts.origin(&world.origin);
+    facts.world(world);
     let start = world.source.start();
     facts.line("start", start.map_or("none".into(), |start| start.to_string()));
     facts.field("start", start.map(|start| start.to_string()));

@@ -63,8 +63,12 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.or_rules(Rules::ORIGINAL).open()?;
     let accepted = Accepted::read(args.accept.as_deref(), Kinds::WithSubjects(&report::FINDING_KINDS))?;
-    let spec =
-        args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
+    let body = args.body.clone().unwrap_or_default();
+    let spec = body.spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
+    ensure!(
+        body.gait(&*world.source).is_ok_and(|gait| gait.motion_table().is_none()),
+        "--body: reach walks with the steady gait only; leave out `gait animated`"
+    );
     // This warns of doorways that are too small, and of a start that had to be moved.
     let driver = world.spawn(spec, Gait::STEADY, args.at)?;
     let spawn = driver.opening().players[0].start.position().filter(|at| at.height().is_some());

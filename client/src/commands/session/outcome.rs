@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use doorstep_io::json;
 use doorstep_io::output::{note, say, say_json};
+use doorstep_io::worlds::WorldLabel;
 use doorstep_physics::stream::printable;
 use doorstep_script::Failure;
 use doorstep_session::session::Session;
@@ -24,7 +25,8 @@ struct SessionJson<'a> {
     /// The number of this peer's player.
     player: u32,
     names: &'a [String],
-    rules: String,
+    #[serde(flatten)]
+    world: &'a WorldLabel,
     bodies: Vec<json::PlayerJson>,
     ending: &'static str,
     desync: Option<Desync>,
@@ -86,7 +88,14 @@ impl Outcome {
         }
     }
 
-    pub fn print(&self, driver: &Driver, roster: &Roster, recording: Option<&Path>, as_json: bool) -> Result<Status> {
+    pub fn print(
+        &self,
+        driver: &Driver,
+        world: &WorldLabel,
+        roster: &Roster,
+        recording: Option<&Path>,
+        as_json: bool,
+    ) -> Result<Status> {
         let (state, ending) = (driver.state(), self.ending);
         let recording = recording.map(|path| path.display().to_string());
         let ok = self.failures.is_empty()
@@ -99,7 +108,7 @@ impl Outcome {
                 hash: state.hash().to_string(),
                 player: roster.number,
                 names: &roster.names,
-                rules: driver.rules().to_string(),
+                world,
                 bodies: json::bodies(state),
                 ending: ending.name(),
                 desync: self.desync().map(|tick| Desync { tick, players: ending.desynced_players() }),
@@ -112,6 +121,7 @@ impl Outcome {
         } else {
             say(format_args!("{}, hash {}: {ending}", counted(state.tick, "tick"), state.hash()))?;
             recording.iter().try_for_each(|path| say(format_args!("recorded in {}", printable(path))))?;
+            say(world)?;
         }
         if as_json && !ok && self.desync().is_none() && ending != Ending::Finished {
             note(ending);

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use doorstep_io::output::{note, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
-use doorstep_io::worlds::OpenWorld;
+use doorstep_io::worlds::{OpenWorld, WorldLabel};
 use doorstep_io::{files, interrupt, runs};
 use doorstep_script::Script;
 use doorstep_session::session::{Session, wait_for_players};
@@ -209,6 +209,12 @@ impl Player {
         let outcome = outcome?;
         finished?;
         args.script.iter().for_each(|script| outcome.report_script_failures(script));
-        outcome.print(&driver, &roster, kept.then_some(&path), common.json)
+        outcome.print(
+            &driver,
+            &WorldLabel::new(&world.origin, driver.rules()),
+            &roster,
+            kept.then_some(&path),
+            common.json,
+        )
     }
 }

@@ -1,8 +1,12 @@
 //! What the commands that apply the invariants share.
 
+use anyhow::{Result, ensure};
+use doorstep_audit::NearTrap;
+use doorstep_io::runs;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_sim::Rules;
-use doorstep_sim::audit::Watch;
+use doorstep_sim::audit::{Finding, Watch};
+use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
+use doorstep_sim::{Rules, Simulation, State};
 use doorstep_tools::shrink::Shrunk;
 
 /// The flag of the commands that can apply the invariants.
@@ -15,9 +19,57 @@ pub struct CheckArgs {
 
 impl CheckArgs {
     /// The observer that the flag asks for, if any.
-    pub fn watch(self, world: &OpenWorld) -> Option<Watch> {
-        self.check.then(|| Watch::new(world.source.clone()))
+    pub fn begin(self, world: &OpenWorld) -> Option<Check> {
+        self.check.then(|| Check { watch: Watch::new(world.source.clone()), ticks: None })
     }
+}
+
+/// Applies the invariants, and counts the ticks on which there was a player to apply them to.
+pub struct Check {
+    watch: Watch,
+    /// `None` until a player has been in the world.
+    ticks: Option<u32>,
+}
+
+/// What a [`Check`] found. The default is that of a run that was not checked.
+#[derive(Default)]
+pub struct Checked {
+    /// On how many ticks after the start a player was in the world.
+    pub ticks: Option<u32>,
+    pub finding: Option<Finding>,
+    pub near_trap: Option<NearTrap>,
+}
+
+impl Check {
+    /// What `check` found in the run of the file `name`, which has ended. It is an error if nothing could be checked.
+    pub fn conclude(check: Option<Self>, name: &str) -> Result<Checked> {
+        let Some(Self { watch, ticks }) = check else { return Ok(Checked::default()) };
+        ensure!(ticks.is_some(), "{name}: no player was ever in the world, so there was nothing to check");
+        let (finding, near_trap) = watch.conclude().map_err(|error| runs::failed(name, error))?;
+        Ok(Checked { ticks, finding, near_trap })
+    }
+}
+
+impl Observer for Check {
+    fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
+        self.ticks = has_player(simulation.state()).then_some(0);
+        self.watch.begin(simulation)
+    }
+
+    fn wants_probes(&self, tick: u32) -> bool {
+        self.watch.wants_probes(tick)
+    }
+
+    fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
+        if has_player(tick.state()) {
+            *self.ticks.get_or_insert(0) += 1;
+        }
+        self.watch.observe(tick)
+    }
+}
+
+fn has_player(state: &State) -> bool {
+    state.players.iter().any(|player| player.present)
 }
 
 /// The text of a shrunk script in the world with this name, under a comment that says what it shows.

@@ -6,11 +6,11 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::Player;
 use doorstep_physics::transition::EYE_HEIGHT;
-use doorstep_physics::world::{ObjectId, LandblockId};
+use doorstep_physics::world::{LandblockId, ObjectId};
 
 use super::{AXES, Bound, Condition, Quality, Test};
-use crate::object_name::ObjectName;
 use crate::navigate::{cell_label, rooms_called};
+use crate::object_name::ObjectName;
 use crate::target::Target;
 use doorstep_replay::{RunError, StuckVerdict, is_blocked};
 

@@ -8,7 +8,7 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND};
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::{CellId, ObjectId, Behaviour, LandblockId, Objects, Position, Wall};
+use doorstep_physics::world::{Behaviour, CellId, LandblockId, ObjectId, Objects, Position, Wall};
 
 use super::chart::Jump;
 use super::launch::Launch;

@@ -8,8 +8,8 @@ use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::BodySpec;
 use doorstep_physics::world::{LandblockId, Position};
 
-use crate::object_name::ObjectName;
 use crate::navigate::{rooms_called, stand_in_room, stand_over};
+use crate::object_name::ObjectName;
 use crate::target::{parse_frame, write_frame};
 use crate::words::{Exact, Words, exact_degrees};
 

@@ -7,14 +7,14 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, State};
-use doorstep_physics::world::{ObjectId, Behaviour, LandblockId, Position, SolidKind};
+use doorstep_physics::world::{Behaviour, LandblockId, ObjectId, Position, SolidKind};
 
 use super::player_runner::{PlayerRunner, Status};
 use super::step::{DEFAULT_TICK_LIMIT, Held, Span, Step};
 use super::{Line, PlayerScript, Script};
 use crate::Condition;
-use crate::object_name::ObjectName;
 use crate::navigate::{Detour, Jump, Launch, Leg, RequiredSkill, is_same_position};
+use crate::object_name::ObjectName;
 use crate::target::Target;
 use doorstep_replay::{Opening, RunError};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::motion::Animation;
 use doorstep_physics::stream::{LoadError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, Gait, Start};
-use doorstep_physics::world::{CellId, Behaviour, Position};
+use doorstep_physics::world::{Behaviour, CellId, Position};
 
 use super::body::{BodySetting, is_animated_by_default};
 use super::{BodySettings, ObjectState, PlayerScript, Script};

@@ -13,10 +13,10 @@ use doorstep_physics::world::{CellId, Position};
 use super::body::BodySetting;
 use super::destination::Destination;
 use super::step::{Span, Step, location, run_rate};
-use super::{ObjectState, Line, PlayerScript, Script};
-use crate::object_name::ObjectName;
+use super::{Line, ObjectState, PlayerScript, Script};
 use crate::gait_text;
 use crate::names::{is_quote, letters, split_quoted};
+use crate::object_name::ObjectName;
 use crate::words::{Words, quoted};
 use doorstep_replay::{MAX_PLAYERS, MAX_TICKS};
 

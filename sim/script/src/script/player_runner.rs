@@ -4,6 +4,7 @@
 //! spends a tick on them.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
@@ -16,8 +17,8 @@ use super::follow::Route;
 use super::step::{DEFAULT_TICK_LIMIT, Held, Point, Span, Step};
 use super::{Failure, Line, PlayerScript};
 use crate::Condition;
-use crate::object_name::ObjectName;
 use crate::navigate::{GiveUp, Steering, look_along};
+use crate::object_name::ObjectName;
 use doorstep_replay::{MAX_EVENTS, RunError};
 
 /// What a player does in the coming tick.
@@ -67,6 +68,8 @@ pub(super) struct PlayerRunner<'s> {
     stuck: RefCell<StuckVerdict>,
     events: Vec<InputEvent>,
     always: Vec<Line<&'s Condition>>,
+    /// The lines of `expect` and `always` that it has come to.
+    pub tested: BTreeSet<usize>,
     /// The notes on its marks so far, each with its tick.
     pub notes: Vec<(u32, &'s str)>,
 }
@@ -95,6 +98,7 @@ impl<'s> PlayerRunner<'s> {
             stuck: RefCell::default(),
             events: Vec::new(),
             always: Vec::new(),
+            tested: BTreeSet::new(),
             notes: Vec::new(),
         }
     }
@@ -342,12 +346,13 @@ impl<'s> PlayerRunner<'s> {
     }
 
     fn expect(
-        &self,
+        &mut self,
         condition: &Condition,
         simulation: &mut Simulation,
         failures: &mut Vec<Failure>,
     ) -> Result<(), RunError> {
         let (line, player, tick) = (self.line, self.player, simulation.state().tick);
+        self.tested.insert(line);
         if !condition.holds_again(simulation, player, self.home(), &self.stuck)?
             && let Err(index) = failures.binary_search_by_key(&(line, player), |failure| (failure.line, failure.player))
             && let Some(actual) = condition.mismatch(simulation, player, self.home())?

@@ -80,6 +80,11 @@ impl<'s> Runner<'s> {
         captions
     }
 
+    /// How many lines of `expect` and `always` have been tested so far.
+    pub fn expectations_tested(&self) -> usize {
+        self.runners.iter().map(|runner| runner.tested.len()).sum()
+    }
+
     /// The lines that have failed so far, once each.
     pub fn failures(&self) -> &[Failure] {
         &self.failures

@@ -10,7 +10,7 @@ use doorstep_physics::world::Objects;
 use super::body::BodySetting;
 use super::commands::CommandStep;
 use super::step::{Held, KEYS, Span, Step};
-use super::{ObjectState, Line, PlayerScript, Script};
+use super::{Line, ObjectState, PlayerScript, Script};
 use crate::object_name::ObjectName;
 use doorstep_replay::{Captions, Entrant, Opening, TickInputs};
 

@@ -11,7 +11,7 @@ use doorstep_physics::world::Position;
 
 use super::body::{BodySetting, is_animated_by_default};
 use super::step::{AXES, DEFAULT_TICK_LIMIT, Held, KEYS, Point, Span, Step};
-use super::{ObjectState, Line, PlayerScript, Script};
+use super::{Line, ObjectState, PlayerScript, Script};
 use crate::names::{in_quotes, is_quote};
 use crate::target::write_frame;
 use crate::words::{Exact, exact_degrees, shortest};

@@ -6,7 +6,7 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::tick::USE_RANGE;
 use doorstep_physics::transition::EYE_HEIGHT;
-use doorstep_physics::world::{CellId, Entity, ObjectId, Behaviour, EnvCell, Landblock, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{Behaviour, CellId, Entity, EnvCell, Landblock, ObjectId, WALKABLE_NORMAL_Z};
 
 use super::flood::Flood;
 use super::lattice::COARSE_SPACING;

@@ -6,8 +6,8 @@ use doorstep_physics::tick::Player;
 use doorstep_physics::world::{CellId, ObjectId, Position};
 use doorstep_replay::RunError;
 
-use crate::object_name::ObjectName;
 use crate::navigate::{Walker, rooms_called};
+use crate::object_name::ObjectName;
 use crate::script::destination::Destination;
 use crate::script::follow::Follower;
 use crate::script::player_runner::PlayerRunner;
