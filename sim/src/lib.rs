@@ -32,18 +32,19 @@ pub use doorstep_physics::math::{Angle, Frame, Fx, ParseFxError, Rotation, Vec3}
 pub use doorstep_physics::motion::MotionTable;
 pub use doorstep_physics::rules::{ParseRulesError, Rules};
 pub use doorstep_physics::stream::{
-    FloorHit, LandblockBuilder, LoadError, MemoryWorld, SimError, Simulation, Streamer, WorldSource, resolve,
-    resolve_among,
+    FloorHit, LandblockBuilder, LoadError, MemoryWorld, SimError, Simulation, Streamer, TerrainPoint, WorldSource,
+    resolve, resolve_among,
 };
 pub use doorstep_physics::tick::{
-    Attempt, Command, Event, EventKind, InputEvent, InputFrame, Pick, Placement, Player, Report, Start, State,
-    StateHash, StatePart, StepError, Stepper, TICKS_PER_SECOND,
+    Attempt, Command, Event, EventKind, InputEvent, InputFrame, OrderResult, Pick, Placement, Player, Report, Start,
+    State, StateHash, StatePart, StepError, Stepper, Sweep, Swept, TICKS_PER_SECOND, Touch,
 };
 pub use doorstep_physics::transition::Outcome;
 pub use doorstep_physics::world::{
-    Argument, Behaviour, Body, BodySpec, CellId, Contact, Controller, Entities, Entity, EntityId, EntityKind, Flags,
-    Form, Gait, Hit, Landblock, LandblockId, Mover, NotLoaded, Object, ObjectId, Objects, Owner, ParsePositionError,
-    Position, Shape, Solid, SpecError, Surface, Wall, World,
+    ActiveOrder, Argument, Behaviour, Body, BodySpec, CellId, Contact, Controller, Entities, Entity, EntityId,
+    EntityKind, Flags, Form, Gait, Goal, Hit, Landblock, LandblockId, Mover, NotLoaded, Object, ObjectId, Objects,
+    Order, OrderStep, Owner, ParsePositionError, Position, ProgressMark, Pursuit, Shape, Size, Solid, SpecError,
+    Steering, Stick, Surface, TouchRecord, TouchRecords, Wall, World,
 };
 
 #[cfg(doctest)]

@@ -6,9 +6,9 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use doorstep_formats::Query;
+use doorstep_formats::{Query, TraceQuery};
 use doorstep_physics::stream::printable;
-use doorstep_sim::{LoadError, Rules};
+use doorstep_sim::{LoadError, Rules, Simulation};
 use doorstep_tools::compare::Referee;
 use doorstep_tools::diagnose::counted;
 use indicatif::ProgressBar;
@@ -71,6 +71,15 @@ impl JsonLines {
     }
 }
 
+/// A line of a file that may also have flights and orders.
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
+pub enum AnyQuery {
+    /// A case or a captured query.
+    Move(Query),
+    /// A flight or an order.
+    Trace(TraceQuery),
+}
+
 /// A file of cases or captured queries.
 pub struct QueryFile {
     /// The file's lines.
@@ -93,26 +102,53 @@ impl QueryFile {
     /// The next query, or what is wrong with the next line, or `None` at the end. An error has been printed as a warning.
     pub fn read(&mut self) -> Result<Option<Result<Query, LoadError>>> {
         let next = self.lines.read(Query::parse)?;
-        match &next {
-            Some(Ok(query)) => {
-                self.queries += 1;
-                self.has_captures |= query.captured.is_some();
-                for key in &query.unknown_keys {
-                    if self.unknown_keys.len() <= MAX_WARNINGS && self.unknown_keys.insert(key.clone()) {
-                        let cause = format_args!("the key `{key}` is unknown, and is ignored");
-                        self.lines.warn(LoadError::on_line(&self.lines.name, query.line, cause));
-                    }
-                }
-            }
-            Some(Err(_)) => self.unreadable += 1,
-            None => {}
+        next.iter().for_each(|read| self.count(read.as_ref().map(Self::facts)));
+        Ok(next)
+    }
+
+    /// [`read`](Self::read), for a caller that takes flights and orders too.
+    pub fn read_any(&mut self) -> Result<Option<Result<AnyQuery, LoadError>>> {
+        let next = self.lines.read(|file, line, text| match TraceQuery::parse(file, line, text)? {
+            Some(trace) => Ok(Some(AnyQuery::Trace(trace))),
+            None => Ok(Query::parse(file, line, text)?.map(AnyQuery::Move)),
+        })?;
+        if let Some(read) = &next {
+            self.count(read.as_ref().map(|query| match query {
+                AnyQuery::Move(query) => Self::facts(query),
+                AnyQuery::Trace(trace) => (trace.line, &trace.unknown_keys[..], false),
+            }));
         }
         Ok(next)
     }
 
+    /// A query's line, its unknown keys, and whether it was captured.
+    fn facts(query: &Query) -> (usize, &[String], bool) {
+        (query.line, &query.unknown_keys, query.captured.is_some())
+    }
+
+    fn count(&mut self, read: Result<(usize, &[String], bool), &LoadError>) {
+        let Ok((line, unknown_keys, is_captured)) = read else {
+            self.unreadable += 1;
+            return;
+        };
+        self.queries += 1;
+        self.has_captures |= is_captured;
+        for key in unknown_keys {
+            if self.unknown_keys.len() <= MAX_WARNINGS && self.unknown_keys.insert(key.clone()) {
+                let cause = format_args!("the key `{key}` is unknown, and is ignored");
+                self.lines.warn(LoadError::on_line(&self.lines.name, line, cause));
+            }
+        }
+    }
+
     /// Warns that a query has no answer, and gives the warning.
     pub fn refuse(&mut self, query: &Query, cause: &anyhow::Error) -> LoadError {
-        let error = LoadError::on_line(&self.lines.name, query.line, format_args!("{cause:#}"));
+        self.refuse_line(query.line, cause)
+    }
+
+    /// [`refuse`](Self::refuse), for whatever is on this line.
+    pub fn refuse_line(&mut self, line: usize, cause: &anyhow::Error) -> LoadError {
+        let error = LoadError::on_line(&self.lines.name, line, format_args!("{cause:#}"));
         self.unanswerable += 1;
         self.lines.warn(&error);
         error
@@ -142,14 +178,26 @@ impl Referees {
         Ok(Self { world, chosen: args.rules, referees: Vec::new() })
     }
 
-    /// Settles the query's rules, [completes it](Query::prepare), and gives its referee.
-    pub fn prepare(&mut self, query: &mut Query) -> Result<&mut Referee> {
-        let rules = *query.rules.insert(self.chosen.or(query.rules).unwrap_or(self.world.rules()));
+    /// A simulation for a flight or an order that asks for these rules.
+    pub fn simulation(&mut self, asked: Option<Rules>) -> Result<&mut Simulation> {
+        let index = self.index_for(asked)?;
+        Ok(self.referees[index].1.simulation_mut())
+    }
+
+    fn index_for(&mut self, asked: Option<Rules>) -> Result<usize> {
+        let rules = self.chosen.or(asked).unwrap_or(self.world.rules());
         let index = self.referees.iter().position(|(known, _)| *known == rules).unwrap_or(self.referees.len());
         if index == self.referees.len() {
             self.referees.push((rules, Referee::new(self.world.under(rules)?.source)));
         }
-        let referee = &mut self.referees[index].1;
+        Ok(index)
+    }
+
+    /// Settles the query's rules, [completes it](Query::prepare), and gives its referee.
+    pub fn prepare(&mut self, query: &mut Query) -> Result<&mut Referee> {
+        let index = self.index_for(query.rules)?;
+        let (rules, referee) = &mut self.referees[index];
+        query.rules = Some(*rules);
         query.prepare(referee.simulation_mut())?;
         // Every implementation refuses a move in such a cell, so an answer would only hide a wrong or forgotten --world.
         let cell = query.body.position.cell;

@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use doorstep_formats::Query;
+use doorstep_formats::{Query, Trace, TraceQuery};
 use doorstep_io::output::{note, say, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
-use doorstep_io::queries::{QueryFile, Referees};
+use doorstep_io::queries::{AnyQuery, QueryFile, Referees};
 use doorstep_io::{files, json, paths, recordings};
 use doorstep_physics::stream::printable;
 use doorstep_script::Script;
@@ -19,10 +19,10 @@ use serde_json::Value;
 
 use crate::commands::shared::{Common, Status, groups};
 
-/// Resolve one move for each line of a file, and print each result as a line of JSON
+/// Resolve one move, flight or order for each line of a file, and print each result as a line of JSON
 #[derive(clap::Args)]
 pub struct Args {
-    /// Cases, or queries captured from another client: one JSON object a line. `-` is standard input
+    /// Cases, flights, orders, or queries captured from another client: one JSON object a line. `-` is standard input
     cases: PathBuf,
     /// Tell each move in plain words: on standard error, or with --json in each result
     #[arg(long)]
@@ -52,6 +52,14 @@ struct Resolved {
     explanation: Option<json::AccountJson>,
     #[serde(flatten)]
     comparison: Option<Comparison>,
+}
+
+/// The line of a flight or an order.
+#[derive(Serialize)]
+struct Traced {
+    id: Value,
+    #[serde(flatten)]
+    trace: Trace,
 }
 
 /// A captured answer beside Doorstep's own.
@@ -99,16 +107,21 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         tally: Tally::default(),
         first_wrong: None,
     };
-    while let Some(next) = file.read()? {
+    while let Some(next) = file.read_any()? {
         let result = match next {
-            Ok(mut query) => resolver.resolve(&mut query).map_err(|cause| Refused {
-                id: Some(query.id.clone()),
-                error: file.refuse(&query, &cause).to_string(),
+            Ok(AnyQuery::Trace(query)) => resolver.trace(&query).map(|result| say_json(&result)).map_err(|cause| {
+                Refused { id: Some(query.id), error: file.refuse_line(query.line, &cause).to_string() }
             }),
+            Ok(AnyQuery::Move(mut query)) => {
+                resolver.resolve(&mut query).map(|result| say_json(&result)).map_err(|cause| Refused {
+                    id: Some(query.id.clone()),
+                    error: file.refuse(&query, &cause).to_string(),
+                })
+            }
             Err(error) => Err(Refused { id: None, error: error.to_string() }),
         };
         match result {
-            Ok(result) => say_json(&result)?,
+            Ok(printed) => printed?,
             // Whoever writes to the pipe waits for a line.
             Err(error) if args.cases == Path::new("-") => say_json(&error)?,
             Err(_) => {}
@@ -157,6 +170,10 @@ impl Resolver {
             }
         }
         Ok(result)
+    }
+
+    fn trace(&mut self, query: &TraceQuery) -> Result<Traced> {
+        Ok(Traced { id: query.id.clone(), trace: query.play(self.referees.simulation(query.rules)?)? })
     }
 
     fn report_captures(&self, file: &str) {

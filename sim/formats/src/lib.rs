@@ -29,7 +29,7 @@ pub use leftovers::with_cell_in_use;
 pub use open::{GAME_VARIABLE, OpenError, Opener, game_folder};
 pub use origin::WorldOrigin;
 pub use plural::counted;
-pub use queries::{Answer, NoAnswer, Query, QueryError, Reply, WholeTick};
+pub use queries::{Answer, NoAnswer, Query, QueryError, Reply, Trace, TraceQuery, WholeTick};
 pub use start::start_in;
 pub use text::decode_text;
 pub use world_file::{VILLAGE, VILLAGE_TOUR, WorldFile, export_world, plan};

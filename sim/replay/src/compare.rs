@@ -152,6 +152,7 @@ fn player_fields(player: &Object) -> Vec<(String, String)> {
         one("player.present", player.present.to_string()),
         one("player.run_rate", player.run_rate.to_string()),
         one("player.selection", or_none(player.selection)),
+        one("player.steering", format!("{:?}", player.steering)),
         one("gait.table", or_none(player.gait.motion_table().map(|id| format!("0x{id:08X}")))),
         player.gait.animation.iter().flat_map(gait_fields).map(|(name, it)| (format!("gait.{name}"), it)).collect(),
     ]
@@ -162,6 +163,8 @@ fn object_fields(object: &Object) -> Vec<(String, String)> {
     let settings = [
         ("flags", format!("0x{:08X}", object.flags().0)),
         ("scale", object.spec.scale.to_string()),
+        ("spin", object.spin.to_string()),
+        ("target", or_none(object.target)),
         ("controller", format!("{:?}", object.controller).to_lowercase()),
     ];
     settings.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(player_fields(object)).collect()

@@ -3,7 +3,7 @@
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{SimError, Simulation};
 use doorstep_physics::tick::{BodySpec, Gait, Start, State};
-use doorstep_physics::world::{Entities, EntityId};
+use doorstep_physics::world::{Entities, EntityId, Steering, TouchRecords};
 
 /// All that decides tick 0 of a run, apart from the world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,12 +31,25 @@ pub struct Entrant {
     pub selection: Option<EntityId>,
     /// Its gait.
     pub gait: Gait,
+    /// Its order, and what it sticks to.
+    pub steering: Steering,
+    /// What it is touching. A player who spawns finds that out anew.
+    pub touches: TouchRecords,
 }
 
 impl Entrant {
     /// A steady player who runs as fast as its skill allows and has nothing selected.
     pub fn new(spec: BodySpec, start: Start) -> Self {
-        Self { spec, start, left: false, run_rate: spec.run_rate(), selection: None, gait: Gait::STEADY }
+        Self {
+            spec,
+            start,
+            left: false,
+            run_rate: spec.run_rate(),
+            selection: None,
+            gait: Gait::STEADY,
+            steering: Steering::default(),
+            touches: TouchRecords::default(),
+        }
     }
 }
 
@@ -64,6 +77,8 @@ impl Opening {
                 run_rate: player.run_rate,
                 selection: player.selection,
                 gait: player.gait,
+                steering: player.steering,
+                touches: player.touches,
             }
         });
         Self { players: players.collect(), entities: state.entities.clone(), solid_players: state.solid_players }
@@ -78,7 +93,10 @@ impl Opening {
             let player = &mut simulation.state_mut().players[number];
             player.present &= !entrant.left;
             (player.run_rate, player.selection) = (entrant.run_rate, entrant.selection);
-            player.gait = entrant.gait;
+            (player.gait, player.steering) = (entrant.gait, entrant.steering);
+            if !matches!(entrant.start, Start::Spawn(_)) {
+                player.touches = entrant.touches;
+            }
         }
         Ok(())
     }

@@ -2,8 +2,8 @@
 
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::{
-    Body, CellId, Controller, EventKind, Flags, InputEvent, Mover, Objects, Owner, Ray, Rotation, Rules, SimError,
-    Solid, StepError, Streamer, resolve_among,
+    Body, CellId, Controller, EventKind, InputEvent, Mover, Objects, Owner, Ray, Rotation, Rules, SimError, Solid,
+    StepError, Streamer, resolve_among,
 };
 
 use super::*;

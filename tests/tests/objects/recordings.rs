@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use doorstep_script::{Runner, Script};
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Driver, Entrant, Opening, Recorder, Recording};
-use doorstep_sim::{ByteSource, Flags, Rotation, State, StatePart};
+use doorstep_sim::{ByteSource, Gait, Goal, Order, Rotation, State, StatePart};
 
 use super::*;
 
@@ -17,6 +17,7 @@ fn origin() -> WorldOrigin {
 /// The commands before a tick of a run that uses every kind.
 fn commands_at(tick: u32, simulation: &mut Simulation) -> Vec<Command> {
     let (gate, player) = (ObjectId(7), ObjectId::of_player(0));
+    let (wolf, arrow) = (ObjectId(9), ObjectId(8));
     let tilted = Some(Rotation::from_quaternion(["0.98", "0.199", "0", "0"].map(Fx::lit)));
     match tick {
         1 => {
@@ -35,6 +36,25 @@ fn commands_at(tick: u32, simulation: &mut Simulation) -> Vec<Command> {
             Command::Remove(ObjectId(0xA9B4_0000)),
         ],
         280 => vec![Command::Move(CRATE, Vec3::int(104, 97, 95)), Command::SetVelocity(CRATE, Vec3::int(0, 0, 8))],
+        285 => {
+            let streamer = simulation.streamer_mut();
+            let mut creature = streamer.new_object(wolf, Shape::Spheres, Fx::ONE, street(95.0, 95.0), None).unwrap();
+            let mut missile = Object::new(arrow, Shape::Spheres, creature.spec, creature.body);
+            creature.gait = Gait::animated();
+            missile.set_flags(Flags::MISSILE | Flags::REPORTS | Flags::GRAVITY);
+            missile.body.velocity = Vec3::int(1, 0, 20);
+            let chase = Order { sticky: true, charge: true, ..Order::new(Goal::MoveToObject(player)) };
+            vec![
+                Command::Add(creature, Placement::Sliding),
+                Command::Add(missile, Placement::Forced),
+                Command::SetTarget(arrow, Some(player)),
+                Command::SetSpin(arrow, Vec3::int(1, 2, 3)),
+                Command::SetRunRate(wolf, Fx::lit("0.7")),
+                Command::Steer(wolf, Some(chase)),
+                Command::Steer(player, Some(Order::new(Goal::MoveToPosition(street(107.0, 103.0))))),
+            ]
+        }
+        390 => vec![Command::Steer(wolf, None), Command::Stick(wolf, player)],
         320 => {
             vec![Command::Place { id: gate, at: street(98.0, 99.0), rotation: tilted, placement: Placement::Forced }]
         }

@@ -36,7 +36,7 @@ fn a_mistake_in_an_object_names_its_line() {
         ("add spheres without-sliding at 0xA9B40025 [101 99 94]", "no cell has room"),
         ("remove \"Nobody\"", "is called `Nobody`"),
         ("change \"Farmer\" open", "is not a door"),
-        ("change \"Farmer\" colour red", "one of velocity, scale"),
+        ("change \"Farmer\" colour red", "one of velocity, spin"),
         ("expect object \"Farmer\" stuck", "an object can be tested only"),
     ] {
         sandbox.write("bad.walk", format!("world village\nspawn 0xA9B40025 [101 99 94]\n{line}\n"));

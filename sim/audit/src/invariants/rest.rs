@@ -1,4 +1,4 @@
-//! The invariant `rest`: a body that is at rest and is given no input does not change by one bit.
+//! The invariant `rest`: a body that is at rest and is given no input or order does not change by one bit.
 
 use doorstep_physics::math::Vec3;
 use doorstep_physics::tick::{InputEvent, InputFrame};
@@ -11,6 +11,7 @@ use crate::finding::{Invariant, Violation};
 pub(crate) fn check_rest(before: &Object, input: &InputFrame, now: &Body) -> Option<Violation> {
     let was = &before.body;
     let is_idle = (input.forward, input.sidestep, input.turn, input.look) == (0, 0, 0, 0)
+        && !before.steering.is_active()
         && !input.events.iter().any(|event| matches!(event, InputEvent::Jump(_)));
     if !(is_idle && was.is_grounded() && was.velocity == Vec3::ZERO) || was == now || before.gait.is_moving() {
         return None;

@@ -52,6 +52,8 @@ pub(super) struct Setup {
     /// Base, radius and height.
     pub cylinders: Vec<[f32; 5]>,
     pub spheres: Vec<[f32; 4]>,
+    pub height: f32,
+    pub radius: f32,
     pub step_up: f32,
     pub step_down: f32,
     /// A sphere around the whole object.
@@ -141,7 +143,7 @@ impl Setup {
             if parts.len().max(cylinders.len()).max(spheres.len()) > MAX_SHAPES {
                 return Err(format!("it has more than the limit of {MAX_SHAPES} parts, cylinders or spheres"));
             }
-            let [_height, _radius, step_up, step_down] = reader.floats()?;
+            let [height, radius, step_up, step_down] = reader.floats()?;
             let sorting_sphere = reader.floats()?;
             reader.skip(16)?;
             reader.listed_items("lights", 48)?;
@@ -154,6 +156,8 @@ impl Setup {
                 parts,
                 cylinders,
                 spheres,
+                height,
+                radius,
                 step_up,
                 step_down,
                 sorting_sphere,

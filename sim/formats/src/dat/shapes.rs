@@ -8,7 +8,7 @@ use doorstep_physics::math::{Frame, Fx, Vec3};
 use doorstep_physics::rules::{Rules, Switch};
 use doorstep_physics::stream::LoadError;
 use doorstep_physics::transition::Mover;
-use doorstep_physics::world::{CellShape, LandblockId, Model, Part, Terrain};
+use doorstep_physics::world::{CellShape, LandblockId, Model, Part, Size, Terrain};
 
 use super::cache::Cache;
 use super::cell_records::Land;
@@ -267,7 +267,16 @@ pub(super) fn unassembled(id: u32, setup: &Setup, rules: Rules) -> Parsed<Model>
     let cylinders = setup.cylinders.iter().enumerate();
     let cylinders = cylinders
         .map(|(index, &stored)| numbers::cylinder(stored, rules).map_err(|why| format!("cylinder {index}: {why}")));
-    Ok(Model { id, cylinders: cylinders.collect::<Parsed<_>>()?, spheres: spheres_of(setup)?, ..Model::default() })
+    // Nothing collides with the size, so one that is out of bounds spoils nothing.
+    let [radius, height] = [setup.radius, setup.height].map(|length| bounds::length(length.into()).ok());
+    let stated_size = radius.zip(height).map(|(radius, height)| Size { radius, height });
+    Ok(Model {
+        id,
+        cylinders: cylinders.collect::<Parsed<_>>()?,
+        spheres: spheres_of(setup)?,
+        stated_size,
+        ..Model::default()
+    })
 }
 
 fn spheres_of(setup: &Setup) -> Parsed<Vec<Sphere>> {

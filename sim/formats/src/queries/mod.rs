@@ -5,11 +5,15 @@ mod capture;
 mod case;
 mod query;
 mod run;
+mod trace;
+mod trace_run;
 
 pub use answer::{Answer, NoAnswer, Reply};
 use doorstep_physics::stream::LoadError;
 pub use query::{Query, WholeTick};
 pub use run::QueryError;
+pub use trace::TraceQuery;
+pub use trace_run::Trace;
 
 use crate::json::{self, Field};
 

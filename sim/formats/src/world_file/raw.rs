@@ -140,6 +140,7 @@ impl Shared {
             Ok(Cylinder { base: Vec3::new(x, y, z), radius, height })
         };
         Ok(Arc::new(Model {
+            stated_size: None,
             id: table.or("id", Value::whole, 0)?,
             parts: table.list("parts", |value| self.part(value))?,
             cylinders: table.list("cylinders", cylinder)?,

@@ -37,6 +37,44 @@ impl Rotation {
         Self { rows: [Vec3::new(cos, sin, Fx::ZERO), Vec3::new(-sin, cos, Fx::ZERO), Vec3::UP], upright: true }
     }
 
+    /// The rotation that turns +y to the unit vector `forward` and keeps +x level. `heading` is that of `forward`, and
+    /// decides alone if `forward` is vertical.
+    pub fn facing(heading: Angle, forward: Vec3) -> Self {
+        let (sin, cos) = heading.sin_cos();
+        let right = Vec3::new(cos, -sin, Fx::ZERO);
+        Self::from_rows(Self::from_rows([right, forward, right.cross(forward)]).columns())
+    }
+
+    /// The rotation by `angle` about the unit vector `axis`, anticlockwise as seen from its tip.
+    pub fn about(axis: Vec3, angle: Angle) -> Self {
+        let (sin, cos) = angle.half().sin_cos();
+        Self::from_quaternion([cos, axis.x * sin, axis.y * sin, axis.z * sin])
+    }
+
+    /// The nearly equal rotation whose rows are of unit length and square to each other. It undoes the rounding that
+    /// builds up when one rotation follows another.
+    #[must_use]
+    pub fn normalized(&self) -> Self {
+        let [x, y, _] = self.rows;
+        let rows = x.normalized().zip(x.cross(y).normalized()).map(|(x, z)| [x, z.cross(x), z]);
+        rows.map_or(*self, Self::from_rows)
+    }
+
+    /// The quaternion w, x, y, z of this rotation, with w not negative.
+    pub fn to_quaternion(&self) -> [Fx; 4] {
+        let ([a, b, c], one) = (self.rows, Fx::ONE);
+        // Each of these is the quaternion times four times one of its own parts. The largest is the most exact.
+        let multiples = [
+            [one + a.x + b.y + c.z, c.y - b.z, a.z - c.x, b.x - a.y],
+            [c.y - b.z, one + a.x - b.y - c.z, a.y + b.x, a.z + c.x],
+            [a.z - c.x, a.y + b.x, one - a.x + b.y - c.z, b.z + c.y],
+            [b.x - a.y, a.z + c.x, b.z + c.y, one - a.x - b.y + c.z],
+        ];
+        let best = (0..4).max_by_key(|&part| multiples[part][part]).unwrap_or_default();
+        let length = multiples[best][best].sqrt() * if multiples[best][0] < Fx::ZERO { -2 } else { 2 };
+        multiples[best].map(|part| part / length)
+    }
+
     /// The matrix.
     #[inline]
     pub fn rows(&self) -> [Vec3; 3] {
@@ -140,6 +178,17 @@ mod tests {
         let heading = Angle::from_degrees(Fx::int(37));
         for rotation in [Rotation::from_heading(heading), Rotation::from_quaternion(heading.to_quaternion())] {
             assert!(near(rotation.apply(Vec3::int(0, 1, 0)), heading.forward()));
+        }
+    }
+
+    #[test]
+    fn quaternions_come_back_from_matrices() {
+        for (axis, degrees) in
+            [(Vec3::int(1, 2, 3), 40), (Vec3::int(9, 1, 0), 170), (Vec3::int(1, -9, 2), 200), (Vec3::UP, 180)]
+        {
+            let rotation = Rotation::about(axis.normalized().unwrap(), Angle::from_degrees(Fx::int(degrees)));
+            let (back, point) = (Rotation::from_quaternion(rotation.normalized().to_quaternion()), Vec3::int(1, 2, -1));
+            assert!(near(back.apply(point), rotation.apply(point)) && near(rotation.apply(axis), axis));
         }
     }
 

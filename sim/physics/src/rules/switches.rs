@@ -140,6 +140,8 @@ switches! {
         AnimatedGaitByDefault since 3,
         /// A stored frame whose quaternion is no rotation keeps its origin, is not turned, and spoils nothing.
         InvalidRotationIsNone since 3,
+        /// A body remembers and reports what it touches, and a missile is spent by its first collision.
+        ReportCollisions since 3,
     }
 
     Loader {

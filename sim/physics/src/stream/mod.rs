@@ -11,7 +11,7 @@ mod streamer;
 
 pub use builder::LandblockBuilder;
 pub use error::{LoadError, named_cell, printable};
-pub use queries::FloorHit;
+pub use queries::{FloorHit, TerrainPoint};
 pub use resolve::{bare_transition, resolve, resolve_altered, resolve_among};
 pub use simulation::Simulation;
 pub use source::{MemoryWorld, WorldSource};

@@ -8,7 +8,7 @@ use crate::tick::{Pick, pick};
 use crate::transition::camera_position;
 use crate::world::{
     Argument, CellId, CellLookup, Hit, LandblockId, MAX_SIGHT, NotLoaded, Object, ObjectId, Objects, Owner, Position,
-    Solid, WALKABLE_NORMAL_Z, Wall, World, is_within_reach,
+    Size, Solid, WALKABLE_NORMAL_Z, Wall, World, is_within_reach,
 };
 
 /// The search for a floor starts this far above the feet, in metres, so that feet which rest on one find it.
@@ -26,7 +26,80 @@ pub struct FloorHit {
     pub walkable: bool,
 }
 
+/// The terrain over or under a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TerrainPoint {
+    /// The point of the terrain, in its outdoor cell.
+    pub position: Position,
+    /// The normal of the terrain there.
+    pub normal: Vec3,
+    /// The terrain is gentle enough to walk on.
+    pub walkable: bool,
+    /// How far a body sinks into the terrain there, in metres. It is zero where there is no water.
+    pub water_depth: Fx,
+    /// The whole landblock is under water, so that only missiles can enter it.
+    pub open_sea: bool,
+}
+
 impl World {
+    /// The terrain over or under `at`, if there is any.
+    ///
+    /// # Errors
+    /// If the position is outside its limits, or its landblock is not loaded.
+    pub fn terrain_at(&self, at: &Position) -> Result<Option<TerrainPoint>, NotLoaded> {
+        Argument::Position.require(is_in_range(at.origin))?;
+        self.ask(|view| {
+            let at = at.rehomed()?;
+            let terrain = view.landblock(at.cell.landblock())?.terrain()?;
+            let ground = terrain.ground(at.cell, at.origin)?;
+            Some(TerrainPoint {
+                position: Position { origin: Vec3 { z: ground.plane.height_at(at.origin), ..at.origin }, ..at },
+                normal: ground.plane.normal,
+                walkable: ground.plane.normal.z >= WALKABLE_NORMAL_Z,
+                water_depth: ground.water_depth,
+                open_sea: terrain.is_open_sea(),
+            })
+        })
+    }
+
+    /// `at` with the id of the cell that holds its point, if the game's search from the cell that it names finds one.
+    ///
+    /// # Errors
+    /// As for [`terrain_at`](Self::terrain_at).
+    pub fn locate(&self, at: &Position) -> Result<Option<Position>, NotLoaded> {
+        Argument::Position.require(is_in_range(at.origin))?;
+        self.ask(|view| view.locate(at, at.origin))
+    }
+
+    /// The indoor cells that can be seen from an indoor cell, and whether it can be seen from outdoors. An outdoor cell
+    /// lists none. It is `None` if the world has no such cell.
+    ///
+    /// # Errors
+    /// As for [`has_cell`](Self::has_cell).
+    pub fn visible_cells(&self, cell: CellId) -> Result<Option<(impl Iterator<Item = CellId>, bool)>, NotLoaded> {
+        let found = self.ask(|view| view.cell(cell))?;
+        let rooms = found.map(|found| found.indoor.map_or((&[][..], true), |room| (&room.visible, room.seen_outside)));
+        Ok(rooms
+            .map(|(list, seen_outside)| (list.iter().map(move |&index| cell.landblock().cell(index)), seen_outside)))
+    }
+
+    /// The cells that `object` is in or reaches into, in ascending order.
+    ///
+    /// # Errors
+    /// If its shape or a landblock around it is not loaded.
+    pub fn cells_of(&self, object: &Object) -> Result<Vec<CellId>, NotLoaded> {
+        self.ask(|view| view.cells_of(object))
+    }
+
+    /// The radius and the height of `object`, at its scale. They are its Setup's, or else those of its shapes.
+    ///
+    /// # Errors
+    /// If its shape is not loaded.
+    pub fn size_of(&self, object: &Object) -> Result<Size, NotLoaded> {
+        self.ask(|view| view.size_of(object))
+    }
+
     /// Whether the world has this cell.
     ///
     /// # Errors

@@ -38,7 +38,8 @@ pub fn resolve_among(
 ) -> Result<Outcome, NotLoaded> {
     validate(mover, body, target)?;
     others.iter().try_for_each(Solid::validate)?;
-    let around = Surroundings { view: &View::of(world), objects, others: Others::all(others) };
+    let view = View::of(world);
+    let around = Surroundings::among(&view, objects, Others::all(others));
     if !world.rules().has(Switch::CuresInEveryMove) {
         return move_body(around, mover, body, &Position { origin: target, ..body.position }, |_| None, &mut Quiet);
     }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{SimError, Streamer, WorldSource};
 use crate::probe::Probe;
-use crate::tick::{BodySpec, Command, Event, InputFrame, Report, Start, State, Stepper};
+use crate::tick::{BodySpec, Command, Event, InputFrame, Report, Start, State, Stepper, Sweep, Swept};
 use crate::transition::Outcome;
+use crate::world::ObjectId;
 
 /// A running simulation, which loads and drops landblocks as its bodies move.
 #[derive(Clone, Debug)]
@@ -20,7 +21,7 @@ pub struct Simulation {
 impl Simulation {
     /// Tick 0 in `world`, with no players.
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
-        Self { streamer: Streamer::new(world), stepper: Stepper::default(), state: State::default(), log: None }
+        Self { streamer: Streamer::new(world), stepper: Stepper::for_one_state(), state: State::default(), log: None }
     }
 
     /// Adds a player, and gives its number.
@@ -42,6 +43,23 @@ impl Simulation {
             log.push(command.clone());
         }
         Ok(outcome)
+    }
+
+    /// Tries a move out among the objects. It changes nothing.
+    ///
+    /// # Errors
+    /// If an argument is outside its limits, the sweep begins in no cell, or it needs a part of the world that cannot
+    /// be read.
+    pub fn sweep(&mut self, sweep: &Sweep) -> Result<Swept, SimError> {
+        self.streamer.retry(|world| self.stepper.sweep(world, &self.state, sweep))
+    }
+
+    /// Whether one object [has another in sight](Stepper::can_see).
+    ///
+    /// # Errors
+    /// If either is not in the world, or a part of the world between them cannot be read.
+    pub fn can_see(&mut self, viewer: ObjectId, target: ObjectId) -> Result<bool, SimError> {
+        self.streamer.retry(|world| self.stepper.can_see(world, &self.state, viewer, target))
     }
 
     /// Replaces `commands` with those that have succeeded since the last call, in order. Until the first call none
@@ -76,9 +94,10 @@ impl Simulation {
         &self.state
     }
 
-    /// The state, to restore a saved one or to correct it.
+    /// The state, to restore a saved one or to correct it. The next step or command then has to look at every body.
     #[inline]
     pub fn state_mut(&mut self) -> &mut State {
+        self.stepper.forget_state();
         &mut self.state
     }
 

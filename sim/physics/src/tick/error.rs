@@ -26,6 +26,15 @@ pub enum StepError {
     /// A command opens or closes an object that is no door.
     #[error("object {0} is not a door")]
     NoDoor(ObjectId),
+    /// An order is given to an object that has no spheres to move as.
+    #[error("object {0} has no spheres, so it cannot be steered")]
+    NoSpheres(ObjectId),
+    /// An object is told to follow itself, or to stick to itself.
+    #[error("object {0} cannot be its own goal")]
+    OwnGoal(ObjectId),
+    /// A player is given a spin or a target.
+    #[error("object {0} is a player, which has no spin and no target")]
+    IsPlayer(ObjectId),
     /// An object is added with the id of one that is in the world.
     #[error("there is an object {0} already")]
     IdTaken(ObjectId),

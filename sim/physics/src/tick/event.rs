@@ -12,7 +12,8 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-/// The kinds of [`Event`].
+/// The kinds of [`Event`]. Only an object with [`Flags::REPORTS`](crate::world::Flags::REPORTS) has those of touches and
+/// of the environment. Every player has that flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EventKind {
@@ -30,10 +31,71 @@ pub enum EventKind {
         /// Its velocity before any bounce, in metres a second.
         velocity: Vec3,
     },
-    /// An object in flight stopped. It has no more ticks until a command moves it.
+    /// An object in flight or with an order has stopped. It has no more ticks until a command moves it.
     CameToRest,
     /// A player used this other object.
     Used(ObjectId),
+    /// The object began to touch another. The one that moved has its event first, and then the one that it ran into.
+    #[doc(alias = "DoCollision")]
+    Touched(Touch),
+    /// The object no longer touches this other one. That is found out by a move of the one that made the touch: the
+    /// first that is clear of an ethereal object, or that comes more than a second after the last touch of a solid one.
+    TouchEnded(ObjectId),
+    /// The object landed, or met terrain, a building, a room or a static object while in the air.
+    HitEnvironment {
+        /// Its velocity before any bounce, in metres a second.
+        velocity: Vec3,
+        /// It was on the ground, walkable or steep, before the move.
+        was_in_contact: bool,
+    },
+    /// The object's order ended. One that a command replaces or cancels has no such event.
+    OrderEnded(OrderResult),
+}
+
+/// The beginning of a touch, as one of the two objects is told of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Touch {
+    /// The other object.
+    pub other: ObjectId,
+    /// It was the other object that moved.
+    pub other_moved: bool,
+    /// The object that was run into is ethereal.
+    pub ethereal: bool,
+    /// The object that moved was a missile.
+    pub missile: bool,
+    /// The velocity of the object that moved, before any bounce, less that of the one that it ran into.
+    pub velocity: Vec3,
+    /// The object that is told was on the ground, walkable or steep, before the move.
+    pub in_contact: bool,
+    /// The same of the other object.
+    pub other_in_contact: bool,
+}
+
+/// Why an order ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OrderResult {
+    /// All of it was carried out.
+    Done,
+    /// The creature went further than the give-up distance.
+    GaveUp,
+    /// The object that the order is about teleported or left the world.
+    LostGoal,
+    /// The creature itself teleported or left the world, or it is a player who pressed a key.
+    Cancelled,
+}
+
+impl OrderResult {
+    /// What scripts and reports call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::GaveUp => "gave up",
+            Self::LostGoal => "lost its goal",
+            Self::Cancelled => "cancelled",
+        }
+    }
 }
 
 /// Adds the events of a move that took `object` from the body `before` to the body `after`.

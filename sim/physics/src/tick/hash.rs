@@ -1,6 +1,7 @@
 //! The hash of a state, in named parts, so that a mismatch has a name. Recordings store these, so they never change.
 //!
-//! What only the opening or a command sets, such as a body's spheres or an object's shape, is left out.
+//! What only the opening or a command sets, such as a body's spheres or an object's shape, is left out. So are the records
+//! of touches, which decide only what is reported.
 
 use std::fmt;
 
@@ -23,7 +24,7 @@ pub enum StatePart {
     Contact,
     /// Its sliding normal and stall count.
     Sliding,
-    /// Whether each player is present, its run rate and its selection.
+    /// Whether each player is present, its run rate, its selection and its order.
     Player,
     /// Doors, items, and the objects that commands have added, changed or removed.
     Entities,
@@ -81,6 +82,12 @@ impl StateHash {
         &self.parts
     }
 
+    /// The hash that the same state would have at another tick. A recording counts its ticks from where it began.
+    #[must_use]
+    pub fn at_tick(self, tick: u32) -> Self {
+        Self { tick, ..self }
+    }
+
     /// One hash of the tick and all the parts.
     #[inline]
     pub fn whole(&self) -> u64 {
@@ -131,6 +138,7 @@ impl State {
                 animation.hash_into(hasher);
             }
         }
+        self.players.iter().for_each(|player| player.steering.hash_into(status));
         self.entities.hash_into(entities);
         let gait = gait.map_or(0, Hasher::finish);
         let parts = std::array::from_fn(|index| parts.get(index).map_or(gait, |part| part.finish()));

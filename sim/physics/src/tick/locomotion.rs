@@ -3,7 +3,7 @@
 use super::{BodySpec, InputFrame, TICKS_PER_SECOND};
 use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
 use crate::motion::{Command, Keys, Move, Stride};
-use crate::world::{Body, GRAVITY};
+use crate::world::{Body, GRAVITY, MAX_RUN_RATE, Steering};
 
 /// No body's own velocity exceeds this, in metres a second.
 pub const MAX_SPEED: Fx = Fx::int(50);
@@ -32,12 +32,21 @@ const SLOW: Fx = Fx::lit("0.25");
 /// What the usual friction leaves of a velocity after one tick: the 30th root of 0.05.
 const USUAL_GLIDE: Fx = Fx::lit("0.9049661471");
 
+/// A sled that is slower than this stops dead, in metres a second.
+const SLED_STOPS: Fx = Fx::lit("1.25");
+/// A sled that is at least this fast has little friction on a slope.
+const SLED_GLIDES: Fx = Fx::lit("2.5");
+/// The cosine of 10°, from which on ground counts as a slope for a sled.
+const SLED_SLOPE: Fx = Fx::lit("0.984807753");
+/// What a gliding sled's friction of 0.2 leaves of a velocity after one tick.
+const SLED_GLIDE: Fx = Fx::lit("0.9925894760");
+
 /// How fast a body of scale 1 goes straight ahead on the ground, in metres a second.
 pub fn ground_speed(run: bool, run_rate: Fx) -> Fx {
     if run { RUN_SPEED * run_rate } else { WALK_SPEED }
 }
 
-/// What a player's axes ask of its legs.
+/// What a player's axes, or an order, ask of a body's legs.
 #[derive(Clone, Copy)]
 pub(super) struct Axes {
     forward: Fx,
@@ -58,6 +67,18 @@ impl Axes {
             run: input.run,
             run_rate,
         }
+    }
+
+    /// The keys that a body's order holds, each at the order's speed. No body goes faster than at the greatest run rate.
+    #[inline]
+    pub(super) fn of_steering(steering: &Steering, run_rate: Fx) -> Self {
+        let mut axes = Self { forward: Fx::ZERO, sidestep: Fx::ZERO, turn: Fx::ZERO, run: steering.runs, run_rate };
+        if let Some(active) = &steering.order {
+            let speed = active.order.speed;
+            let forward_speed = if speed * axes.rate() > MAX_RUN_RATE { MAX_RUN_RATE / axes.rate() } else { speed };
+            (axes.forward, axes.turn) = (forward_speed * i32::from(active.forward), speed * i32::from(active.turn));
+        }
+        axes
     }
 
     /// One tick of the steady gait on the ground, at scale 1.
@@ -119,7 +140,26 @@ impl Axes {
 /// A fall from rest does not move in its first tick.
 #[inline]
 pub(super) fn coast(body: &mut Body, spec: &BodySpec) -> Vec3 {
-    let gained = Vec3::vertical(if spec.mover.gravity && !body.is_grounded() { -GRAVITY / TICKS } else { Fx::ZERO });
+    integrate(body, spec.mover.gravity && !body.is_grounded(), |_, _| glide(spec.friction))
+}
+
+/// [`coast`], for a sled. Gravity acts on the ground too, and friction goes by the speed and the slope.
+pub(super) fn sled(body: &mut Body, spec: &BodySpec) -> Vec3 {
+    integrate(body, spec.mover.gravity, |velocity, ground| {
+        if velocity.length_squared() < SLED_STOPS.squared() {
+            Fx::ZERO
+        } else if velocity.length_squared() >= SLED_GLIDES.squared() && ground.z < SLED_SLOPE {
+            SLED_GLIDE
+        } else {
+            glide(spec.friction)
+        }
+    })
+}
+
+/// `kept` gives the share of a velocity that friction leaves on ground with a normal.
+#[inline(always)]
+fn integrate(body: &mut Body, falls: bool, kept: impl Fn(Vec3, Vec3) -> Fx) -> Vec3 {
+    let gained = Vec3::vertical(if falls { -GRAVITY / TICKS } else { Fx::ZERO });
     let mut displacement = Vec3::ZERO;
     if body.velocity != Vec3::ZERO {
         let mut velocity = limited(body.velocity, MAX_SPEED);
@@ -127,7 +167,7 @@ pub(super) fn coast(body: &mut Body, spec: &BodySpec) -> Vec3 {
         if let Some(ground) = body.contact.filter(|contact| contact.walkable).map(|contact| contact.plane.normal)
             && velocity.dot(ground) < SLOW
         {
-            velocity = (velocity - ground * velocity.dot(ground)) * glide(spec.friction);
+            velocity = (velocity - ground * velocity.dot(ground)) * kept(velocity, ground);
         }
         body.velocity = if stops { Vec3::ZERO } else { velocity };
         displacement = (body.velocity + gained / 2) / TICKS;
@@ -170,6 +210,7 @@ mod tests {
     fn the_usual_glide_is_what_the_search_finds() {
         let searched = glide(BodySpec::USUAL_FRICTION + Fx::from_bits(1));
         assert!((searched - USUAL_GLIDE).abs() < Fx::lit("0.00000001"), "{searched}");
+        assert!((glide(Fx::lit("0.2")) - SLED_GLIDE).abs() < Fx::lit("0.00000001"));
         assert_eq!([glide(Fx::ZERO), glide(Fx::ONE)], [Fx::ONE, Fx::ZERO]);
     }
 }

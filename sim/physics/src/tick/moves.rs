@@ -6,7 +6,7 @@ use crate::math::{Angle, Vec3};
 use crate::probe::Sink;
 use crate::rules::Switch;
 use crate::transition::{Outcome, Surroundings, move_body};
-use crate::world::{Body, BodySpec, Mover, NotLoaded, Position};
+use crate::world::{Body, BodySpec, Flags, Mover, NotLoaded, Position};
 
 /// A move that a body is about to try.
 pub(crate) struct Move<'a> {
@@ -43,10 +43,12 @@ impl<'a> Move<'a> {
         let offset = self.target.origin - from.origin;
         let intent = Intent { from, offset, velocity: body.velocity, is_walking: self.is_walking };
         let mut outcome = move_body(around, self.mover, body, &self.target, take_off, sink)?;
+        // What the cures try out touches nothing.
+        let around = Surroundings { log: None, ..around };
         if rules.has(Switch::MendAfterMove) {
             mend(around, self.mover, &from, body, &outcome);
         }
-        if rules.has(Switch::EscapeTraps) {
+        if rules.has(Switch::EscapeTraps) && !around.traveller_is(Flags::MISSILE) {
             escape(around, self.spec, &intent, body, &mut outcome, sink);
         }
         around.view.check().map(|()| outcome)

@@ -1,11 +1,14 @@
 //! Where a body goes that asks to be put somewhere.
 
+use std::cell::RefCell;
+
 use super::crowd::Crowd;
+use super::touches::Collisions;
 use super::{Placement, State};
 use crate::math::{Fx, Vec3};
 use crate::probe::Sink;
 use crate::rules::Switch;
-use crate::transition::{Surroundings, place_body};
+use crate::transition::{MoveLog, Surroundings, place_body};
 use crate::world::{Body, CellId, CellLookup, EnvCell, Landblock, Mover, Object, Position, View};
 
 /// A way out of a hollow solid leads through at most this many that touch, such as the steps of a flight.
@@ -25,9 +28,11 @@ pub(super) struct Room {
     pub body: Body,
     /// The indoor cell that holds the position asked for, if that position named another cell.
     pub corrected_cell: Option<CellId>,
+    /// What the body touches there.
+    pub collisions: Collisions,
 }
 
-/// Finds room for `object` at or near `asked`. The crowd must have been surveyed.
+/// Finds room for `object` at or near `asked`.
 pub(super) fn find_room(
     view: &View<'_>,
     state: &State,
@@ -41,24 +46,33 @@ pub(super) fn find_room(
     let at = if view.rules().has(Switch::ResolveLocations) { resolve_location(view, &mover, asked)? } else { *asked };
     let mut place_near = |at: &Position| {
         let others = crowd.near(view, state, object, at, PLACING_REACH + mover.foot.radius * 2);
-        let (around, mut body) = (Surroundings { view, objects: &state.entities, others }, object.body);
-        place_body(around, &mover, &mut body, at, may_slide, sink).ok.then_some(body)
+        let (log, mut body) = (RefCell::<MoveLog>::default(), object.body);
+        let around = Surroundings::among(view, &state.entities, others).of(object, &log);
+        let outcome = place_body(around, &mover, &mut body, at, may_slide, sink);
+        let log = MoveLog { velocity: object.body.velocity, ..log.into_inner() };
+        outcome.ok.then(|| (body, Collisions::new(log, &outcome, &object.body, &body)))
     };
-    let body = if may_slide {
+    let (body, collisions) = if may_slide {
         place_near(&at).or_else(|| ways_out_of_hollow(view, &mover, &at).iter().find_map(place_near))?
     } else {
-        let (body, located) = (place_near(&at)?, view.locate(&at, mover.foot_at(&at).centre)?);
+        let ((body, collisions), located) = (place_near(&at)?, view.locate(&at, mover.foot_at(&at).centre)?);
         let shift = body.position.origin - located.origin;
-        (body.position.cell == located.cell && shift.x.max(shift.y) < MAX_SHIFT_WITHOUT_SLIDING).then_some(body)?
+        (body.position.cell == located.cell && shift.x.max(shift.y) < MAX_SHIFT_WITHOUT_SLIDING)
+            .then_some((body, collisions))?
     };
-    Some(Room { body, corrected_cell: (at.cell.is_indoor() && at.cell != asked.cell).then_some(at.cell) })
+    Some(Room { body, collisions, corrected_cell: (at.cell.is_indoor() && at.cell != asked.cell).then_some(at.cell) })
 }
 
 /// What a pasted location means in this world: it has a height, and the id of the room that holds the body. There is no
 /// such place if it leaves its height to the ground where there is no terrain.
 pub fn resolve_location(view: &View<'_>, mover: &Mover, asked: &Position) -> Option<Position> {
-    let at = if asked.height().is_some() { *asked } else { on_terrain(view, asked)? };
+    let at = with_height(view, asked)?;
     Some(in_holding_room(view, mover, &at).unwrap_or(at))
+}
+
+/// `at`, on the terrain if it leaves its height to the ground.
+pub(super) fn with_height(view: &View<'_>, at: &Position) -> Option<Position> {
+    if at.height().is_some() { Some(*at) } else { on_terrain(view, at) }
 }
 
 /// The places just outside the hollow solid that a body at `at` is in, if it is in one. The nearest in its own cell come

@@ -1,6 +1,7 @@
 //! Picking and using objects.
 
 use super::State;
+use super::crowd::Crowd;
 use super::doors::use_door;
 use crate::geometry::Ray;
 use crate::math::{Fx, Vec3};
@@ -45,7 +46,13 @@ pub fn pick(view: &View<'_>, objects: &Objects, from: CellId, ray: &Ray, range: 
 /// Has player `number` use the object that it has selected. Returns that object if it could.
 ///
 /// `before` is how the objects were when the tick began.
-pub(super) fn use_selected(view: &View<'_>, state: &mut State, before: &Objects, number: u32) -> Option<ObjectId> {
+pub(super) fn use_selected(
+    view: &View<'_>,
+    state: &mut State,
+    crowd: &mut Crowd,
+    before: &Objects,
+    number: u32,
+) -> Option<ObjectId> {
     let player = &state.players[number as usize];
     let object = view.object(&state.entities, player.selection?)?;
     if !can_reach(view, &state.entities, &player.body.position, object) {
@@ -54,7 +61,7 @@ pub(super) fn use_selected(view: &View<'_>, state: &mut State, before: &Objects,
     let (id, behaviour) = (object.id, object.behaviour);
     match behaviour {
         Behaviour::None => {}
-        Behaviour::Door { .. } => return use_door(view, state, before, id, behaviour).then_some(id),
+        Behaviour::Door { .. } => return use_door(view, state, crowd, before, id, behaviour).then_some(id),
         Behaviour::Item => {
             state.entities.take(id, number);
             state.deselect(id);

@@ -37,6 +37,21 @@ impl State {
         self.players.iter().chain(self.entities.moving())
     }
 
+    /// The object with this id, if it is [active](Self::active).
+    #[inline]
+    pub fn active_object(&self, id: ObjectId) -> Option<&Object> {
+        self.turn_of(id).map(|turn| self.in_turn(turn))
+    }
+
+    /// The place of the object with this id among the [active](Self::active) ones, if it is one of them.
+    #[inline]
+    pub fn turn_of(&self, id: ObjectId) -> Option<u32> {
+        match id.player() {
+            Some(number) => ((number as usize) < self.players.len()).then_some(number),
+            None => self.entities.moving_index(id).map(|index| (self.players.len() + index) as u32),
+        }
+    }
+
     /// The object that has turn number `turn`.
     #[inline]
     pub(super) fn in_turn(&self, turn: u32) -> &Object {

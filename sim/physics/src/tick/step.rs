@@ -1,19 +1,20 @@
 //! The step from one tick to the next.
 
-use super::command::Executor;
 use super::crowd::Crowd;
 use super::doors::finish_closing;
+use super::executor::Executor;
+use super::placing::find_room;
+use super::sweep::{can_see, sweep};
 use super::turn::Turn;
-use super::{Command, Event, InputFrame, Report, Start, State, StepError};
-use crate::math::Vec3;
+use super::{Command, Event, EventKind, InputFrame, Placement, Report, Start, State, StepError, Sweep, Swept};
+use crate::math::{Vec3, is_in_range};
 use crate::probe::{Probe, Quiet, Sink};
 use crate::transition::Outcome;
 use crate::world::{
-    Body, BodySpec, CellId, Controller, LOOKAHEAD, NotLoaded, Object, ObjectId, Objects, Position, RestingObject, View,
-    World, prefetch,
+    Body, BodySpec, CellId, LOOKAHEAD, NotLoaded, Object, ObjectId, Position, RestingObject, View, World, prefetch,
 };
 
-/// With this many players, what they need no longer stays in the processor's cache from one tick to the next.
+/// With this many bodies, what they need no longer stays in the processor's cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
 
 /// Advances states. It holds only working memory, so that a tick allocates nothing once warm, and no result depends on it.
@@ -22,6 +23,9 @@ pub struct Stepper {
     /// The state as it was, to go back to if the world lacks something.
     undo: State,
     crowd: Crowd,
+    /// The stepper is always given the same state, and is told when anything else changes that. So the crowd need not
+    /// be surveyed at every call.
+    keeps_crowd: bool,
     reports: Vec<Report>,
     /// The reports of the step under way, which replace `reports` only if it is taken.
     drafts: Vec<Report>,
@@ -32,6 +36,30 @@ pub struct Stepper {
 }
 
 impl Stepper {
+    /// A stepper for one state, whose owner calls [`forget_state`](Self::forget_state) when it changes that itself.
+    pub(crate) fn for_one_state() -> Self {
+        Self { keeps_crowd: true, ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn forget_state(&mut self) {
+        self.crowd.forget();
+    }
+
+    /// Runs `work` with the crowd, and turns what the world lacked into an error.
+    fn with_crowd<T>(
+        &mut self,
+        world: &World,
+        work: impl FnOnce(&View<'_>, &mut Crowd, &mut Vec<Event>) -> Result<T, StepError>,
+    ) -> Result<T, StepError> {
+        if !self.keeps_crowd {
+            self.crowd.forget();
+        }
+        self.draft_events.clear();
+        let asked = world.ask(|view| work(view, &mut self.crowd, &mut self.draft_events));
+        asked.unwrap_or_else(|lack| Err(StepError::of_lacks(world, &[lack])))
+    }
+
     /// Adds a player to `state`, and gives its number.
     ///
     /// # Errors
@@ -51,19 +79,25 @@ impl Stepper {
             Start::Absent => Body::at(Position::new(CellId(0), Vec3::ZERO)),
         };
         let mut player = Object::player(spec, body);
-        (player.id, player.present) = (ObjectId::of_player(number), matches!(start, Start::Body(_)));
-        state.players.push(player);
-        let Start::Spawn(at) = start else { return Ok(number) };
-        let mut report = Report::default();
-        let asked = world.ask(|view| {
-            self.crowd.survey(view, state, false);
-            let (objects_before, crowd, events) = (&Objects::UNTOUCHED, &mut self.crowd, &mut self.draft_events);
-            Turn { view, state, objects_before, crowd, sink: &mut Quiet, events, number, report: &mut report }
-                .place(&at);
-            if report.placed == Some(true) { Ok(number) } else { Err(StepError::of_failed_placement(view, &at)) }
-        });
-        let added = asked.unwrap_or_else(|lack| Err(StepError::of_lacks(world, &[lack])));
-        added.inspect_err(|_| state.players.truncate(number as usize))
+        (player.id, player.present) = (ObjectId::of_player(number), start != Start::Absent);
+        self.with_crowd(world, |view, crowd, events| {
+            if let Start::Spawn(at) = start {
+                crowd.begin(view, state);
+                let find = || find_room(view, state, crowd, &player, &at, Placement::Sliding, &mut Quiet);
+                let room = is_in_range(at.origin).then(find).flatten();
+                let room = room.ok_or_else(|| StepError::of_failed_placement(view, &at))?;
+                if let Some(reported) = room.collisions.report(view, state, &player, events) {
+                    reported.apply_to(&mut player);
+                }
+                player.body = room.body;
+            }
+            if view.check().is_ok() {
+                state.players.push(player);
+                crowd.joined(view, state, number);
+            }
+            Ok(number)
+        })
+        .inspect(|_| self.events.clone_from(&self.draft_events))
     }
 
     /// Carries out a command at once, between two ticks. It gives the outcome of a [`Command::Move`].
@@ -71,21 +105,41 @@ impl Stepper {
     /// # Errors
     /// If the command cannot be carried out, or the world lacks something that it needs.
     pub fn apply(&mut self, world: &World, state: &mut State, command: &Command) -> Result<Option<Outcome>, StepError> {
-        self.undo.clone_from(state);
-        self.draft_events.clear();
-        let asked = world
-            .ask(|view| Executor { view, state, crowd: &mut self.crowd, events: &mut self.draft_events }.run(command));
-        let applied = asked.unwrap_or_else(|lack| Err(StepError::of_lacks(world, &[lack])));
-        match applied {
-            Ok(_) => self.events.clone_from(&self.draft_events),
-            Err(_) => std::mem::swap(state, &mut self.undo),
-        }
-        applied
+        self.with_crowd(world, |view, crowd, events| Executor { view, state, crowd, events }.run(command))
+            .inspect(|_| self.events.clone_from(&self.draft_events))
+    }
+
+    /// Tries a move out among the objects of `state`.
+    ///
+    /// # Errors
+    /// If an argument is outside its limits, the sweep begins in no cell, or the world lacks something on the way.
+    pub fn sweep(&mut self, world: &World, state: &State, wanted: &Sweep) -> Result<Swept, StepError> {
+        self.with_crowd(world, |view, crowd, _| {
+            crowd.begin(view, state);
+            sweep(view, state, crowd, wanted)
+        })
+    }
+
+    /// Whether a sphere of radius 5 cm gets from the top of `viewer` to `target`, at most 2,000 m away. Other creatures
+    /// and ethereal objects hide nothing.
+    ///
+    /// # Errors
+    /// If either object is not in the world, or the world lacks something on the way.
+    pub fn can_see(
+        &mut self,
+        world: &World,
+        state: &State,
+        viewer: ObjectId,
+        target: ObjectId,
+    ) -> Result<bool, StepError> {
+        self.with_crowd(world, |view, crowd, _| {
+            crowd.begin(view, state);
+            can_see(view, state, crowd, viewer, target)
+        })
     }
 
     /// Advances `state` by 1/30 s. Players move in order of number, and one without an input frame is idle. Then the
-    /// other moving objects do, in order of id.
-    /// It reads nothing but its arguments.
+    /// other moving objects do. It reads nothing but its arguments.
     ///
     /// # Errors
     /// If the world lacks something that the tick needs.
@@ -131,40 +185,45 @@ impl Stepper {
         sink: &mut S,
         mut after_turn: impl FnMut(u32, &mut S),
     ) -> Result<(), StepError> {
+        if !self.keeps_crowd {
+            self.crowd.forget();
+        }
         self.undo.clone_from(state);
         self.lacks.clear();
         self.draft_events.clear();
         self.drafts.clear();
         self.drafts.resize(state.players.len() + state.entities.moving().len(), Report::default());
-        // No body has more than a change of cell, a take-off and a landing in an ordinary tick.
-        self.draft_events.reserve(3 * self.drafts.len());
-        self.events.reserve((3 * self.drafts.len()).saturating_sub(self.events.len()));
+        // No body has more than a change of cell, a take-off, a landing and a hit in an ordinary tick.
+        self.draft_events.reserve(4 * self.drafts.len());
+        self.events.reserve((4 * self.drafts.len()).saturating_sub(self.events.len()));
         let prepared = world.ask(|view| {
-            self.crowd.survey(view, state, false);
+            self.crowd.begin(view, state);
             if !state.entities.closing.is_empty() {
-                finish_closing(view, state);
+                finish_closing(view, state, &mut self.crowd);
             }
         });
         self.lacks.extend(prepared.err());
-        let (idle, objects_before) = (InputFrame::IDLE, &self.undo.entities);
+        let (idle, objects_before, is_large) =
+            (InputFrame::IDLE, &self.undo.entities, self.drafts.len() >= LARGE_CROWD);
         for (report, number) in self.drafts.iter_mut().zip(0..) {
             let is_player = (number as usize) < state.players.len();
-            if is_player && state.players.len() >= LARGE_CROWD {
-                let (waiting, later) = (&state.players[number as usize..], number as usize + LOOKAHEAD);
+            let waiting = state.players.get(number as usize..).filter(|_| is_player);
+            let waiting = waiting.unwrap_or_else(|| &state.entities.moving()[number as usize - state.players.len()..]);
+            if is_large {
                 world.prefetch(|turns| Some(&waiting.get(turns)?.body.position));
-                state.players.get(later).into_iter().for_each(prefetch);
-                inputs.get(later).into_iter().for_each(prefetch);
+                waiting.get(LOOKAHEAD).into_iter().for_each(prefetch);
+                inputs.get(number as usize + LOOKAHEAD).into_iter().for_each(prefetch);
             }
             let asked = world.ask(|view| {
                 let (crowd, events) = (&mut self.crowd, &mut self.draft_events);
                 let mut turn = Turn { view, state, objects_before, crowd, sink, events, number, report };
-                if is_player { turn.play(inputs.get(number as usize).unwrap_or(&idle)) } else { turn.fly() }
+                if is_player { turn.play(inputs.get(number as usize).unwrap_or(&idle)) } else { turn.act() }
             });
             self.lacks.extend(asked.err());
             after_turn(number, sink);
         }
         if !state.entities.moving().is_empty() {
-            self.lacks.extend(world.ask(|view| put_to_rest(view, &mut state.entities)).err());
+            self.lacks.extend(world.ask(|view| put_to_rest(view, state, &mut self.crowd, &self.draft_events)).err());
         }
         if self.lacks.is_empty() {
             state.tick = state.tick.saturating_add(1);
@@ -175,16 +234,19 @@ impl Stepper {
             return Ok(());
         }
         std::mem::swap(state, &mut self.undo);
+        self.crowd.forget();
         Err(StepError::of_lacks(world, &self.lacks))
     }
 }
 
 /// Registers the objects that have lost their controllers in their cells.
-fn put_to_rest(view: &View<'_>, objects: &mut Objects) {
-    for index in (0..objects.moving().len()).rev() {
-        let object = &objects.moving()[index];
-        if object.controller == Controller::None {
-            objects.insert_resting(RestingObject::new(object.clone(), view.cells_of(object)));
+fn put_to_rest(view: &View<'_>, state: &mut State, crowd: &mut Crowd, events: &[Event]) {
+    for event in events.iter().filter(|event| event.kind == EventKind::CameToRest) {
+        if let Some(turn) = state.turn_of(event.object) {
+            let object = state.in_turn(turn);
+            let resting = RestingObject::new(object.clone(), view.cells_of(object));
+            state.entities.insert_resting(resting);
+            crowd.left(turn);
         }
     }
 }

@@ -1,19 +1,26 @@
-//! One object's part of a tick: a player's events and its move, or the flight of any other.
+//! One object's part of a tick: a player's events and its move, or the flight or the steering of any other.
+
+use std::cell::RefCell;
 
 use super::crowd::Crowd;
 use super::doors::set_door;
 use super::event::{Event, EventKind, note_move};
-use super::locomotion::{Axes, coast};
+use super::locomotion::{Axes, coast, sled};
 use super::moves::Move;
+use super::orientation::Orientation;
 use super::placing::find_room;
 use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
+use super::steering::{self, Pull};
+use super::touches::{Collisions, end_touches};
 use super::{InputEvent, InputFrame, Placement, State};
-use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3, is_in_range};
+use crate::math::{EPSILON, Fx, Rotation, Vec3, is_in_range};
 use crate::motion::{Animator, Stride};
 use crate::probe::Sink;
 use crate::rules::Switch;
-use crate::transition::{Outcome, Surroundings};
-use crate::world::{Body, BodySpec, CellId, Controller, MAX_RUN_RATE, Object, ObjectId, Objects, Position, View};
+use crate::transition::{MoveLog, Outcome, Surroundings};
+use crate::world::{
+    Body, BodySpec, CellId, Controller, Flags, MAX_RUN_RATE, Object, ObjectId, Objects, Position, TouchRecords, View,
+};
 
 /// What happened to one player or moving object in a tick. It is no part of the state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,9 +72,42 @@ impl<S: Sink> Turn<'_, '_, S> {
         for event in &input.events {
             self.apply(event, &mut jump);
         }
-        if self.state.players[self.number as usize].present {
-            self.advance(input, jump);
+        let player = &mut self.state.players[self.number as usize];
+        if !player.present {
+            return;
         }
+        player.body.position.heading = player.body.position.heading + input.look_angle();
+        if player.steering.is_active() {
+            if [input.forward, input.sidestep, input.turn, input.look] == [0; 4] && jump.is_none() {
+                return self.steer();
+            }
+            steering::cancel(player, self.events);
+        }
+        let axes = Axes::new(input, player.run_rate);
+        self.advance(&axes, jump, None);
+    }
+
+    /// The turn of an object that is no player. One that has nothing left to do loses its controller, and is put to rest
+    /// after the tick.
+    #[inline]
+    pub fn act(&mut self) {
+        let object = self.state.in_turn_mut(self.number);
+        if !object.needs_ticks() {
+            object.controller = Controller::None;
+            self.events.push(Event { object: object.id, kind: EventKind::CameToRest });
+        } else if !object.has_any(Flags::FROZEN) {
+            self.steer();
+        }
+    }
+
+    /// Moves a body by the keys that its order holds, which are none if it has no order.
+    fn steer(&mut self) {
+        let pull = steering::before_move(self.view, self.state, self.number, self.events);
+        let object = self.state.in_turn(self.number);
+        let (from, was_grounded) = (object.body.position, object.body.is_grounded());
+        self.advance(&Axes::of_steering(&object.steering, object.run_rate), None, pull);
+        let object = self.state.in_turn_mut(self.number);
+        steering::after_move(object, &from, object.body.is_grounded() && !was_grounded, self.events);
     }
 
     fn apply(&mut self, event: &InputEvent, jump: &mut Option<Fx>) {
@@ -77,7 +117,7 @@ impl<S: Sink> Turn<'_, '_, S> {
             InputEvent::Join(at) if !player.present => self.arrive(&at),
             _ if !player.present => {}
             InputEvent::Join(_) | InputEvent::Mark | InputEvent::Reported(_) => {}
-            InputEvent::Leave => (player.present, player.selection) = (false, None),
+            InputEvent::Leave => self.leave(),
             InputEvent::Teleport(at) => self.arrive(&at),
             InputEvent::Correct(at) => {
                 let velocity = player.body.velocity;
@@ -102,55 +142,72 @@ impl<S: Sink> Turn<'_, '_, S> {
                 player.selection = pick(view, &state.entities, from.cell, &eye_ray(&from, toward), PICK_RANGE).entity;
             }
             InputEvent::Pick(_) => player.selection = None,
-            InputEvent::Door(id, open) => set_door(view, state, id, open),
+            InputEvent::Door(id, open) => set_door(view, state, self.crowd, id, open),
             InputEvent::Use => {
                 let object = player.id;
-                self.report.used = use_selected(view, state, self.objects_before, self.number);
+                self.report.used = use_selected(view, state, self.crowd, self.objects_before, self.number);
                 self.events.extend(self.report.used.map(|used| Event { object, kind: EventKind::Used(used) }));
             }
         }
     }
 
-    /// Puts the body at `at`, or as near as there is room, which makes the player present.
-    pub fn place(&mut self, at: &Position) {
-        let player = &self.state.players[self.number as usize];
-        let find = || find_room(self.view, self.state, self.crowd, player, at, Placement::Sliding, self.sink);
+    /// Puts the body at `at`, or as near as there is room, which makes a player present.
+    fn place(&mut self, at: &Position) {
+        let object = self.state.in_turn(self.number);
+        let find = || find_room(self.view, self.state, self.crowd, object, at, Placement::Sliding, self.sink);
         let room = is_in_range(at.origin).then(find).flatten();
         self.report.placed = Some(room.is_some());
         if let Some(room) = room {
-            let player = &mut self.state.players[self.number as usize];
-            (player.body, player.present) = (room.body, true);
+            let reported = room.collisions.report(self.view, self.state, object, self.events);
+            let object = self.state.in_turn_mut(self.number);
+            reported.iter().for_each(|reported| reported.apply_to(object));
+            (object.body, object.present) = (room.body, true);
             self.report.corrected_cell = room.corrected_cell.or(self.report.corrected_cell);
         }
-        self.crowd.survey(self.view, self.state, false);
+        self.crowd.changed(self.view, self.state, self.number);
     }
 
-    /// [`place`](Self::place), after which the legs start from rest.
-    fn arrive(&mut self, at: &Position) {
+    /// [`place`](Self::place), as a teleport: the legs start from rest, and the orders of the body and its followers end.
+    pub fn arrive(&mut self, at: &Position) {
         self.place(at);
         if self.report.placed == Some(true) {
-            let gait = &mut self.state.players[self.number as usize].gait;
+            let gait = &mut self.state.in_turn_mut(self.number).gait;
             *gait = gait.at_rest();
+            self.end_orders();
         }
     }
 
+    fn leave(&mut self) {
+        end_touches(self.view, self.state, self.state.in_turn(self.number), self.events);
+        let player = self.state.in_turn_mut(self.number);
+        (player.present, player.selection, player.touches) = (false, None, TouchRecords::default());
+        self.end_orders();
+    }
+
+    fn end_orders(&mut self) {
+        let object = self.state.in_turn_mut(self.number);
+        steering::cancel(object, self.events);
+        let id = object.id;
+        steering::lose_followers(self.view, self.state, self.crowd, id, self.events);
+    }
+
+    /// Moves the body by its gait. A `pull` takes the place of the gait's stride.
     #[inline]
-    fn advance(&mut self, input: &InputFrame, jump: Option<Fx>) {
-        let player = &mut self.state.players[self.number as usize];
-        let axes = Axes::new(input, player.run_rate);
-        player.body.position.heading = player.body.position.heading + input.look_angle();
-        if let Some(table) = player.gait.motion_table() {
-            return self.advance_animated(table, &axes, jump);
+    fn advance(&mut self, axes: &Axes, jump: Option<Fx>, pull: Option<Pull>) {
+        let object = self.state.in_turn_mut(self.number);
+        object.touches.age();
+        if let Some(table) = object.gait.motion_table() {
+            return self.advance_animated(table, axes, jump, pull);
         }
         if let Some(power) = jump {
-            self.report.jumped = leap(&mut player.body, &player.spec, &axes, power);
+            self.report.jumped = leap(&mut object.body, &object.spec, axes, power);
         }
-        self.walk(&axes, axes.steady_stride());
+        self.travel(axes, axes.steady_stride(), pull);
     }
 
-    fn advance_animated(&mut self, table: u32, axes: &Axes, jump: Option<Fx>) {
+    fn advance_animated(&mut self, table: u32, axes: &Axes, jump: Option<Fx>, pull: Option<Pull>) {
         let (Some(table), rules) = (self.view.motion_table(table), self.view.rules()) else { return };
-        let Object { body, spec, gait, .. } = &mut self.state.players[self.number as usize];
+        let Object { body, spec, gait, .. } = self.state.in_turn_mut(self.number);
         let Some(mut animation) = gait.animation else { return };
         let mut animator = Animator::new(&mut animation, table, rules);
         animator.set_grounded(body.is_grounded());
@@ -161,56 +218,78 @@ impl<S: Sink> Turn<'_, '_, S> {
             self.report.jumped = leap(body, spec, axes, power);
             animator.set_grounded(body.is_grounded());
         }
-        self.walk(axes, animator.advance());
-        let player = &mut self.state.players[self.number as usize];
-        animator.set_grounded(player.body.is_grounded());
-        player.gait.animation = Some(animation);
+        self.travel(axes, animator.advance(), pull);
+        let object = self.state.in_turn_mut(self.number);
+        animator.set_grounded(object.body.is_grounded());
+        object.gait.animation = Some(animation);
     }
 
-    /// The turn of an object in flight. Once it stands still it loses its controller, and is put to rest after the tick.
-    pub fn fly(&mut self) {
-        self.travel(Stride { offset: Vec3::ZERO, turn: Angle::ZERO }, |_| None);
-        let Object { id, body, spec, controller, .. } = self.state.in_turn_mut(self.number);
-        if body.velocity == Vec3::ZERO && (body.is_grounded() || !spec.mover.gravity) {
-            *controller = Controller::None;
-            self.events.push(Event { object: *id, kind: EventKind::CameToRest });
-        }
-    }
-
-    /// Moves a player by a `stride` of its legs. If it walks off its ground, it takes off as its `axes` say.
-    #[inline]
-    fn walk(&mut self, axes: &Axes, stride: Stride) {
+    /// Moves the body by its own velocity, and by a `stride` of its legs if it is on the ground.
+    #[inline(never)]
+    fn travel(&mut self, axes: &Axes, stride: Stride, pull: Option<Pull>) {
+        let object = self.state.in_turn_mut(self.number);
         if self.report.jumped {
-            self.events.push(Event { object: ObjectId::of_player(self.number), kind: EventKind::LeftGround });
+            self.events.push(Event { object: object.id, kind: EventKind::LeftGround });
         }
-        let falls = self.state.players[self.number as usize].spec.mover.gravity;
-        self.travel(stride, |heading| if falls { axes.take_off(heading, Fx::ZERO) } else { None });
+        let from = object.body.position;
+        let mut offset = if object.has_stand_in_sphere() {
+            Vec3::ZERO
+        } else if object.has_any(Flags::SLEDDING) {
+            sled(&mut object.body, &object.spec)
+        } else {
+            coast(&mut object.body, &object.spec)
+        };
+        if let Some(pull) = pull {
+            offset += pull.offset;
+        } else if object.body.is_grounded() && stride.offset != Vec3::ZERO {
+            offset += Rotation::from_heading(from.heading).apply(stride.offset) * object.spec.scale;
+        }
+        let heading = pull.map_or(from.heading + stride.turn, |pull| pull.heading);
+        let orientation = Orientation::wanted(object, heading, offset);
+        let heading = orientation.as_ref().map_or(heading, |wanted| wanted.heading);
+
+        let mut body = object.body;
+        if offset.is_within(EPSILON) {
+            body.position.heading = heading;
+        } else {
+            let target = Position { cell: from.cell, origin: from.origin + offset, heading };
+            self.make_move(&mut body, target, axes, pull.is_some() || stride.offset != Vec3::ZERO);
+        }
+        let object = self.state.in_turn_mut(self.number);
+        if body.is_grounded() && !object.body.is_grounded() && !object.has_any(Flags::SLEDDING) {
+            object.spin = Vec3::ZERO;
+        }
+        match orientation {
+            Some(orientation) => orientation.apply_to(object, body),
+            None => object.body = body,
+        }
+        self.crowd.moved(self.number, &body.position);
     }
 
-    /// Moves the body by its legs, if it is on the ground, and by its own velocity.
-    #[inline]
-    fn travel(&mut self, stride: Stride, take_off: impl FnOnce(Angle) -> Option<Vec3>) {
-        let Object { body, spec, .. } = self.state.in_turn_mut(self.number);
-        let from = body.position;
-        let mut offset = coast(body, spec);
-        if body.is_grounded() && stride.offset != Vec3::ZERO {
-            offset += Rotation::from_heading(from.heading).apply(stride.offset) * spec.scale;
+    /// Takes `body`, a copy of the object's, toward `target`, and reports what it meets. If it walks off its ground, it
+    /// takes off as its `axes` say.
+    #[inline(always)]
+    fn make_move(&mut self, body: &mut Body, target: Position, axes: &Axes, is_walking: bool) {
+        let object = self.state.in_turn(self.number);
+        let (mover, from, log) = (object.mover(), body.position, RefCell::<MoveLog>::default());
+        let others = self.crowd.near_move(self.view, self.state, object, target.origin - from.origin);
+        let around = Surroundings::among(self.view, &self.state.entities, others).of(object, &log);
+        let take_off = |heading| if mover.gravity { axes.take_off(heading, Fx::ZERO) } else { None };
+        let attempt = Move { spec: &object.spec, mover: &mover, target, is_walking };
+        // The caller sees what the world lacked, and takes the whole tick back.
+        let Ok(outcome) = attempt.make(around, body, take_off, self.sink) else { return };
+        note_move(self.events, object.id, &object.body, body);
+        self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
+        if outcome.ok
+            && let Some(reported) = Collisions::new(log.into_inner(), &outcome, &object.body, body).report(
+                self.view,
+                self.state,
+                object,
+                self.events,
+            )
+        {
+            reported.apply_to(self.state.in_turn_mut(self.number));
         }
-        let target = Position { cell: from.cell, origin: from.origin + offset, heading: from.heading + stride.turn };
-        if offset.is_within(EPSILON) {
-            body.position.heading = target.heading;
-        } else {
-            let object = self.state.in_turn(self.number);
-            let (mover, mut body) = (object.mover(), object.body);
-            let others = self.crowd.near_move(self.view, self.state, object, offset);
-            let around = Surroundings { view: self.view, objects: &self.state.entities, others };
-            let attempt = Move { spec: &object.spec, mover: &mover, target, is_walking: stride.offset != Vec3::ZERO };
-            let Ok(outcome) = attempt.make(around, &mut body, take_off, self.sink) else { return };
-            note_move(self.events, object.id, &object.body, &body);
-            self.state.in_turn_mut(self.number).body = body;
-            self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
-        }
-        self.crowd.moved(self.number, &self.state.in_turn(self.number).body.position);
     }
 }
 

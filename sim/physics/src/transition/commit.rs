@@ -9,7 +9,7 @@ use crate::math::{Angle, Vec3};
 use crate::probe::{Event, Rule, Sink, Step};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
-use crate::world::{CellLookup, NotLoaded, Position};
+use crate::world::{CellLookup, Flags, NotLoaded, Position};
 
 /// Moves `body` toward `target`. If it leaves the ground, `take_off` gives its new velocity for its heading.
 ///
@@ -94,8 +94,12 @@ impl<S: Sink> Transition<'_, '_, S> {
         if was_grounded && !body.is_grounded() {
             body.velocity = take_off(to.heading).unwrap_or(body.velocity);
         }
+        if let Some(log) = self.around.log {
+            log.borrow_mut().velocity = body.velocity;
+        }
         if self.trace.does(Step::Bounce) {
-            body.velocity = self.response.bounce(body.velocity, self.mover, was_grounded && body.is_grounded());
+            let stayed_grounded = was_grounded && body.is_grounded() && !self.around.traveller_is(Flags::SLEDDING);
+            body.velocity = self.response.bounce(body.velocity, self.mover, stayed_grounded);
         }
         // A wedged body has been given a floor, and starts to count afresh.
         body.stall = match self.response.stall {

@@ -91,7 +91,11 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
                 if graze.sphere == FOOT { self.step_up(graze.normal) } else { self.slide(FOOT, graze.normal) };
             return FollowUp::Retry(verdict);
         }
-        if self.support.contact.is_some() || self.support.is_airborne() || self.body.trial.cell.is_none() {
+        if self.support.contact.is_some()
+            || self.support.is_airborne()
+            || self.body.trial.cell.is_none()
+            || self.is_missile()
+        {
             return FollowUp::Finish(Verdict::Ok);
         }
         let (start, limits) = (self.body.trial, self.step_limits(self.mover.step_down));

@@ -6,8 +6,9 @@ use super::mode::Mode;
 use super::state::{Surface, Transition};
 use crate::geometry::Cylinder;
 use crate::probe::Sink;
+use crate::query::FOOT;
 use crate::verdict::Verdict;
-use crate::world::{CellId, CellRef, Flags, PosedTree, Shapes, Solid};
+use crate::world::{CellId, CellRef, Flags, Object, ObjectId, PosedTree, Shapes, Solid, SolidKind};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// The first objection of the things registered in `cell`, oldest first, and then of other bodies.
@@ -52,7 +53,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     #[doc(alias = "FindObjCollisions")]
     fn test_object(&mut self, cell: CellId, solid: &'w Solid) -> Verdict {
         let flags = solid.kind.flags();
-        if !solid.kind.can_be_met(self.around.objects) || self.is_camera() && flags.contains(Flags::CREATURE) {
+        let is_passed = matches!((self.around.traveller, solid.kind),
+            (Some(object), SolidKind::Object { id, .. }) if passes_through(object, id, flags));
+        if is_passed
+            || !solid.kind.can_be_met(self.around.objects)
+            || self.is_camera() && flags.contains(Flags::CREATURE)
+        {
             Verdict::Ok
         } else if flags.contains(Flags::STATIC) {
             let verdict = self.test_solid(cell, solid);
@@ -63,7 +69,20 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         } else if flags.contains(Flags::ETHEREAL) || self.mover.ethereal {
             self.pass_through(cell, solid)
         } else {
-            self.test_solid(cell, solid)
+            let verdict = self.test_solid(cell, solid);
+            if verdict != Verdict::Ok && !self.mode.is_step_down() {
+                self.note_touch(solid);
+            }
+            verdict
+        }
+    }
+
+    fn note_touch(&self, solid: &Solid) {
+        if let (Some(log), SolidKind::Object { id, flags, .. }) = (self.around.log, solid.kind) {
+            let touched = &mut log.borrow_mut().touched;
+            if !touched.is_full() && touched.iter().all(|&(other, _)| other != id) {
+                touched.push((id, flags));
+            }
         }
     }
 
@@ -73,6 +92,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             let outer = std::mem::replace(&mut self.mode, Mode::CheckRoom);
             if self.test_solid(cell, solid) != Verdict::Ok {
                 self.response.collision_normal = None;
+                self.note_touch(solid);
+            } else if let SolidKind::Object { id, is_first: false, .. } = solid.kind
+                && let Some(object) = self.around.objects.get(id)
+                && object.box_holds(self.body.cell_id(), self.body.sphere(FOOT).centre)
+            {
+                self.note_touch(solid);
             }
             self.mode = outer;
         }
@@ -113,6 +138,28 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         }
         Verdict::Ok
     }
+}
+
+/// Whether `object` is not even tested against the object `other`, which has these `flags`.
+#[inline]
+#[doc(alias = "missile_ignore")]
+pub(crate) fn passes_through(object: &Object, other: ObjectId, flags: Flags) -> bool {
+    if object.id == other {
+        return true;
+    }
+    if object.has_any(Flags::MISSILE) {
+        let is_bystander =
+            flags.contains(Flags::ETHEREAL) || object.target.is_some() && flags.contains(Flags::CREATURE);
+        return is_bystander && object.target != Some(other);
+    }
+    // Whether two players with keys meet is a setting of the whole run.
+    let are_players = match (object.has_any(Flags::PLAYER), flags.contains(Flags::PLAYER)) {
+        (true, true) => true,
+        (true, false) => other.player().is_some(),
+        (false, true) => object.id.player().is_some(),
+        (false, false) => false,
+    };
+    are_players && !(object.has_any(Flags::PLAYER_KILLER) && flags.contains(Flags::PLAYER_KILLER))
 }
 
 /// Tests each shape with its number, up to the first that objects.

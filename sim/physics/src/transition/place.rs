@@ -36,7 +36,7 @@ impl<S: Sink> Transition<'_, '_, S> {
         self.body.accept();
 
         let min_ground_normal_z = self.trace.constant(Constant::LandingNormalZ);
-        if !self.find_ground(StepLimits { height: self.mover.step_down, min_ground_normal_z }) {
+        if !self.is_missile() && !self.find_ground(StepLimits { height: self.mover.step_down, min_ground_normal_z }) {
             self.go_back(Rule::StepDown, self.body.accepted);
         }
         self.body.accept();
@@ -61,11 +61,12 @@ impl<S: Sink> Transition<'_, '_, S> {
             && self.body.trial.cell.is_some_and(|cell| {
                 let foot = self.body.sphere(FOOT).centre;
                 cell.landblock.hollow_around(cell.id, foot).is_none()
-                    && !self.around.objects.is_inside_box(cell.id, foot)
+                    && !self.around.objects.is_inside_box(cell.id, foot, self.around.traveller.map(|object| object.id))
             });
         if !fits {
             self.drop_contact(Rule::CheckRoom);
             self.response.forget_collisions();
+            self.around.log.into_iter().for_each(|log| log.borrow_mut().touched.clear());
         }
         fits
     }

@@ -23,12 +23,16 @@ impl<S: Sink> Transition<'_, '_, S> {
     }
 
     /// A body in the air tries to land on a cylinder or a sphere that its foot meets, and is stopped if its head meets one.
+    /// A missile is stopped if its foot meets one, and its head passes.
     pub fn fly_into_round_shape(&mut self, index: usize, normal: Vec3) -> Verdict {
-        if index == FOOT {
-            return self.begin_landing(normal);
+        match (index == FOOT, self.is_missile()) {
+            (true, false) => self.begin_landing(normal),
+            (false, true) => Verdict::Ok,
+            (true, true) | (false, false) => {
+                self.set_collision_normal(normal);
+                Verdict::Collided
+            }
         }
-        self.set_collision_normal(normal);
-        Verdict::Collided
     }
 
     /// Records that the body's sphere `index` overlaps a cylinder or a sphere, whose surface there faces `outward`.

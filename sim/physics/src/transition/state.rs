@@ -11,7 +11,7 @@ use crate::probe::{CollisionPath, Event, Rule, Sink, Step, Target, Trace};
 use crate::query::Queries;
 use crate::tuning::Constant;
 use crate::verdict::Verdict;
-use crate::world::{CellId, Owner};
+use crate::world::{CellId, Flags, Owner};
 
 /// What is being moved.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,6 +107,11 @@ impl<'a, 'w, S: Sink> Transition<'a, 'w, S> {
 
     pub fn is_camera(&self) -> bool {
         self.subject != Subject::Body
+    }
+
+    /// Whether the body stops at the first thing that it hits, and needs no ground.
+    pub fn is_missile(&self) -> bool {
+        self.around.traveller_is(Flags::MISSILE)
     }
 
     /// The game's name for the question that surfaces are being asked.

@@ -37,7 +37,7 @@ impl<S: Sink> Transition<'_, '_, S> {
                 self.body.trial.position.heading = blend_headings(from.heading, heading, number, count);
             }
             self.sub_step(offset);
-            if self.response.stall > 0 {
+            if self.response.stall > 0 || self.response.collision_normal.is_some() && self.is_missile() {
                 break;
             }
         }

@@ -23,7 +23,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         if let Subject::Camera { began_indoors } = self.subject {
             return self.stop_camera_at_terrain(cell.id, ground.plane, began_indoors);
         }
-        if ground.water_depth != Fx::ZERO && terrain.is_open_sea() {
+        if ground.water_depth != Fx::ZERO && terrain.is_open_sea() && !self.is_missile() {
             return self.acted(Rule::OpenSea, Verdict::Collided);
         }
         // Unlike a polygon, terrain carries the foot's lowest point, not its nearest.

@@ -86,7 +86,7 @@ fn an_ethereal_body_that_lands_in_another_forgets_its_collision_normal() {
     let crowd = [Solid::of_body(ObjectId::of_player(1), &Mover::HUMAN, &position)];
     let (entities, mut quiet) = (Entities::default(), Quiet);
     let normal = world(yard(HOME, vec![])).ask(|view| {
-        let around = Surroundings { view, objects: &entities, others: Others::all(&crowd) };
+        let around = Surroundings::among(view, &entities, Others::all(&crowd));
         let mut moving = Transition::new(around, &mover, Located::new(view, position), &mut quiet);
         moving.response.collision_normal = Some(Vec3::UP);
         moving.begin_landing(Vec3::UP);

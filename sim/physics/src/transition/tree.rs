@@ -150,7 +150,8 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
         Verdict::Ok
     }
 
-    /// Path 6. A body in the air tries to land on whatever its foot touches, and is stopped by what its head touches.
+    /// Path 6. A body in the air tries to land on whatever its foot touches, and is stopped by what its head touches. A
+    /// missile is stopped by either.
     #[inline(never)]
     fn fly_into_tree(&mut self, test: &mut TreeTest<'w>) -> Verdict {
         let Touches { foot, head } = self.touch(test.posed);
@@ -158,6 +159,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             let normal = self.run_into(test, polygon, Meeting::Foot);
             if self.is_camera() {
                 return self.stop_camera_at_tree(test.posed, polygon, normal);
+            }
+            if self.is_missile() {
+                self.set_collision_normal(normal);
+                return Verdict::Collided;
             }
             return self.begin_landing(normal);
         }

@@ -54,6 +54,15 @@ pub enum Argument {
     /// The sphere by which an object is selected.
     #[error("a pick sphere must be within ±16384 m, and its radius must not be negative")]
     PickSphere,
+    /// The spin of an object.
+    #[error("a spin must be within ±8192 radians a second on each axis")]
+    Spin,
+    /// The numbers of an order.
+    #[error("an order's distances must be from 0 to 100000 m, and its speed above 0 and at most 10")]
+    Order,
+    /// The length of a sweep.
+    #[error("a sweep must be at most 2000 m long")]
+    SweepLength,
     /// The direction of a ray.
     #[error("a direction must be at least 0.0002 long, and within ±16384 on each axis")]
     Direction,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{CellId, FirstObject, Hollow, Terrain};
+use super::{CellId, FirstObject, Hollow, Size, Terrain};
 use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Cylinder, Plane, Sphere};
 use crate::math::{Frame, Fx, MAX_COORDINATE, Vec3};
@@ -150,6 +150,8 @@ pub struct Model {
     /// It is registered in every cell that it reaches. The game finds only those that portals lead to, and takes a
     /// cylinder for a sphere around its base.
     pub solid_throughout: bool,
+    /// The radius and the height in its Setup.
+    pub stated_size: Option<Size>,
 }
 
 /// One mesh of a model.
@@ -221,6 +223,7 @@ impl Model {
             parts: self.parts.iter().map(part).collect(),
             cylinders: self.cylinders.iter().map(|cylinder| cylinder.scaled(scale)).collect(),
             spheres: self.spheres.iter().map(grow).collect(),
+            stated_size: self.stated_size.map(|size| size.scaled(scale)),
             ..*self
         }
     }

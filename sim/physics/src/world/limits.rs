@@ -94,6 +94,8 @@ impl Object {
         Argument::Rotation.require(self.rotation.as_ref().is_none_or(is_rotation))?;
         Argument::Name
             .require(self.name().chars().count() <= MAX_NAME_CHARS && !self.name().contains(char::is_control))?;
+        Argument::Spin.require(is_in_range(self.spin))?;
+        self.steering.validate()?;
         Argument::RunRate.require((Fx::ZERO..=MAX_RUN_RATE).contains(&self.run_rate))?;
         let open_shift = if let Behaviour::Door { open_shift, .. } = self.behaviour { open_shift } else { Vec3::ZERO };
         let is_sound =

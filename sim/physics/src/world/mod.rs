@@ -26,6 +26,7 @@ mod position;
 mod prefetch;
 mod ray_index;
 mod sight;
+mod size;
 mod solid;
 mod store;
 mod surface;
@@ -47,13 +48,15 @@ pub(crate) use limits::{is_rotation, is_within_reach};
 pub use links::Obstacle;
 pub(crate) use object::GRAVITY;
 pub use object::{
-    Behaviour, Body, BodySpec, Contact, Controller, FirstObject, Flags, Gait, Mover, Object, ObjectId, Objects,
-    RestingObject, Shape, SpecError,
+    ActiveOrder, Behaviour, Body, BodySpec, Contact, Controller, FirstObject, Flags, Gait, Goal, MAX_TOUCHES, Mover,
+    Object, ObjectId, Objects, Order, OrderStep, ProgressMark, Pursuit, RestingObject, Shape, SpecError, Steering,
+    Stick, TouchRecord, TouchRecords,
 };
 pub use object::{Behaviour as EntityKind, Object as Entity, ObjectId as EntityId, Objects as Entities};
 pub use position::{ParsePositionError, Position};
 pub(crate) use prefetch::{LOOKAHEAD, prefetch};
 pub use sight::{MAX_SIGHT, Wall};
+pub use size::Size;
 pub use solid::{Hit, Owner, PosedTree, Shapes, Solid, SolidKind};
 pub(crate) use store::ObstacleFinder;
 pub use store::{NotLoaded, View, World};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::CellId;
+use super::{CellId, LandblockId};
 use crate::math::{Angle, EPSILON, Fx, MAX_COORDINATE, Vec3, mark_unlikely};
 
 /// A cell, a point in the coordinates of that cell's landblock, and a heading.
@@ -39,6 +39,12 @@ impl Position {
     #[inline]
     pub fn origin_in(&self, cell: CellId) -> Vec3 {
         self.origin + cell.offset_of(self.cell)
+    }
+
+    /// The feet, measured from the south-west corner of the whole world.
+    #[inline]
+    pub fn on_map(&self) -> Vec3 {
+        self.origin + LandblockId(0).offset_of(self.cell.landblock())
     }
 
     /// The same place and heading, named by the outdoor cell over or under it.

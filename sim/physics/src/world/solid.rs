@@ -164,11 +164,12 @@ impl SolidKind {
         matches!(self, Self::Object { id, is_first: true, .. } if objects.hides(id))
     }
 
-    /// Whether a body can meet the solid at all: it has not been replaced, opened or picked up.
+    /// Whether a body can meet the solid at all: it is no missile, and has not been replaced, opened or picked up.
     #[inline]
     pub fn can_be_met(self, objects: &Objects) -> bool {
         let Self::Object { id, behaviour, flags, .. } = self else { return true };
         !(flags.contains(Flags::ETHEREAL | Flags::IGNORES_COLLISIONS)
+            || flags.contains(Flags::MISSILE)
             || objects.is_passable(id, behaviour)
             || objects.holder(id).is_some()
             || self.is_hidden(objects))

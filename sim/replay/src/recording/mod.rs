@@ -9,6 +9,7 @@ mod reader;
 mod recorder;
 mod relabel;
 mod stored;
+mod stored_activity;
 mod stored_gait;
 mod stored_objects;
 mod ticks;

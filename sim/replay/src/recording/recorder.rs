@@ -52,11 +52,11 @@ impl<W: Write> Recorder<W> {
     /// Begins the recording of a run that is at tick 0. `out` needs no buffer.
     ///
     /// # Errors
-    /// If `out` cannot be written, the run is under way, or it has no players or too many.
+    /// If `out` cannot be written, the run is under way, or it has too many players.
     pub fn new(out: W, origin: &WorldOrigin, driver: &Driver) -> io::Result<Self> {
         let state = driver.state();
-        if state.tick != 0 || !(1..=MAX_PLAYERS).contains(&state.players.len()) {
-            return Err(io::Error::other(format!("a recording begins at tick 0, with 1 to {MAX_PLAYERS} players")));
+        if state.tick != 0 || state.players.len() > MAX_PLAYERS {
+            return Err(io::Error::other(format!("a recording begins at tick 0, with at most {MAX_PLAYERS} players")));
         }
         let (mut chunks, mut header) = (ChunkWriter::of_format(FORMAT_VERSION), Vec::new());
         stored::Header::encode(driver.rules(), origin, driver.opening(), &mut header);

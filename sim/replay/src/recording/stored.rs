@@ -10,7 +10,7 @@ use doorstep_physics::transition;
 use doorstep_physics::world::{self, CellId, EntityId};
 use serde::{Deserialize, Serialize};
 
-use super::{codec, stored_gait, stored_objects};
+use super::{codec, stored_activity, stored_gait, stored_objects};
 use crate::MAX_PLAYERS;
 
 /// The bits of an [`Fx`].
@@ -97,6 +97,7 @@ impl Header {
                 out,
             );
             stored_gait::encode(&player.gait, out);
+            stored_activity::encode(&player.steering, &player.touches, out);
         }
         stored_objects::encode_resting(&world::Objects::UNTOUCHED, &opening.entities, out);
         stored_objects::encode_moving(&opening.entities, out);
@@ -112,8 +113,9 @@ impl Header {
         })?;
         let mut entities = header.entities.load();
         entities.closing = decode_closing(format, &mut bytes)?;
-        if !(1..=MAX_PLAYERS).contains(&(header.players as usize)) {
-            return Err(format!("it has {} players, where 1 to {MAX_PLAYERS} are allowed", header.players));
+        let least = usize::from(format < 3);
+        if !(least..=MAX_PLAYERS).contains(&(header.players as usize)) {
+            return Err(format!("it has {} players, where {least} to {MAX_PLAYERS} are allowed", header.players));
         }
         let players = (0..header.players).map(|_| {
             let player: Entrant = codec::decode(&mut bytes)?;
@@ -128,7 +130,8 @@ impl Header {
                 return Err(format!("a player has the run rate {run_rate}"));
             }
             let (selection, gait) = (player.selection.map(EntityId), stored_gait::decode(format, &mut bytes)?);
-            Ok(crate::Entrant { spec, start, left: player.left, run_rate, selection, gait })
+            let (steering, touches) = stored_activity::decode(format, &mut bytes)?;
+            Ok(crate::Entrant { spec, start, left: player.left, run_rate, selection, gait, steering, touches })
         });
         let players = players.collect::<Result<_, String>>()?;
         if format >= 3 {
@@ -333,7 +336,10 @@ struct Player {
 /// Appends a state of the run that begins with `opening`, less its resting objects.
 pub(super) fn encode_state(state: &tick::State, opening: &crate::Opening, out: &mut Vec<u8>) {
     codec::encode(&State::of(state), out);
-    state.players.iter().for_each(|player| stored_gait::encode(&player.gait, out));
+    for player in &state.players {
+        stored_gait::encode(&player.gait, out);
+        stored_activity::encode(&player.steering, &player.touches, out);
+    }
     encode_closing(&state.entities, out);
     let players = state.players.iter().zip(&opening.players).zip(0_u32..);
     let changed = players.filter(|((player, entrant), _)| player.spec != entrant.spec);
@@ -353,6 +359,7 @@ pub(super) fn decode_state(
     let mut state = state.ok_or("a stored state has another number of players than its run")?;
     for player in &mut state.players {
         player.gait = stored_gait::decode(format, bytes)?;
+        (player.steering, player.touches) = stored_activity::decode(format, bytes)?;
     }
     state.entities.closing = decode_closing(format, bytes)?;
     if format >= 3 {

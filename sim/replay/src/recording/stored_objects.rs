@@ -7,6 +7,7 @@ use doorstep_physics::world::{self, CellId, Flags, ObjectId, Objects, RestingObj
 use serde::{Deserialize, Serialize};
 
 use super::stored::{Body, Number, Position, Spec, Vector, load_vector, store_vector};
+use super::stored_activity::{self, Order};
 use super::{FORMAT_VERSION, codec, stored_gait};
 
 #[derive(Serialize, Deserialize)]
@@ -22,6 +23,8 @@ struct Object {
     behaviour: Behaviour,
     controller: Controller,
     run_rate: Number,
+    spin: Vector,
+    target: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +47,7 @@ enum Behaviour {
 enum Controller {
     None,
     Flight,
+    Steering,
 }
 
 fn store_rotation(rotation: Option<Rotation>) -> Option<[Vector; 3]> {
@@ -83,12 +87,16 @@ fn encode_object(object: &world::Object, out: &mut Vec<u8>) {
             // Only players have keys. An object that asks for them when it is added gets none.
             world::Controller::None | world::Controller::Keys => Controller::None,
             world::Controller::Flight => Controller::Flight,
+            world::Controller::Steering => Controller::Steering,
             _ => unreachable!("clippy checks that every controller is listed"),
         },
         run_rate: object.run_rate.to_bits(),
+        spin: store_vector(object.spin),
+        target: object.target.map(|id| id.0),
     };
     codec::encode(&stored, out);
     stored_gait::encode(&object.gait, out);
+    stored_activity::encode(&object.steering, &object.touches, out);
 }
 
 fn decode_object(bytes: &mut &[u8]) -> Result<world::Object, String> {
@@ -120,9 +128,12 @@ fn decode_object(bytes: &mut &[u8]) -> Result<world::Object, String> {
     object.controller = match stored.controller {
         Controller::None => world::Controller::None,
         Controller::Flight => world::Controller::Flight,
+        Controller::Steering => world::Controller::Steering,
     };
     object.run_rate = Fx::from_bits(stored.run_rate);
     object.gait = stored_gait::decode(FORMAT_VERSION, bytes)?;
+    (object.spin, object.target) = (load_vector(stored.spin), stored.target.map(ObjectId));
+    (object.steering, object.touches) = stored_activity::decode(FORMAT_VERSION, bytes)?;
     match object.validate_settings() {
         Ok(()) if object.id.player().is_none() => Ok(object),
         Ok(()) => Err(format!("object {} has the id of a player", object.id)),
@@ -213,6 +224,11 @@ enum Command {
     SetFlags(u32, u32),
     SetScale(u32, Number),
     SetDoor(u32, bool),
+    SetRunRate(u32, Number),
+    SetSpin(u32, Vector),
+    SetTarget(u32, Option<u32>),
+    Steer(u32, Option<Order>),
+    Stick(u32, u32),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -246,6 +262,11 @@ pub(super) fn encode_command(command: &tick::Command, out: &mut Vec<u8>) {
         tick::Command::SetFlags(id, flags) => Command::SetFlags(id.0, flags.0),
         tick::Command::SetScale(id, scale) => Command::SetScale(id.0, scale.to_bits()),
         tick::Command::SetDoor(id, open) => Command::SetDoor(id.0, open),
+        tick::Command::SetRunRate(id, rate) => Command::SetRunRate(id.0, rate.to_bits()),
+        tick::Command::SetSpin(id, spin) => Command::SetSpin(id.0, store_vector(spin)),
+        tick::Command::SetTarget(id, target) => Command::SetTarget(id.0, target.map(|target| target.0)),
+        tick::Command::Steer(id, ref order) => Command::Steer(id.0, order.as_ref().map(Order::of)),
+        tick::Command::Stick(id, other) => Command::Stick(id.0, other.0),
         _ => unreachable!("clippy checks that every command is listed"),
     };
     codec::encode(&stored, out);
@@ -264,5 +285,10 @@ pub(super) fn decode_command(bytes: &mut &[u8]) -> Result<tick::Command, String>
         Command::SetFlags(id, flags) => tick::Command::SetFlags(ObjectId(id), Flags(flags)),
         Command::SetScale(id, scale) => tick::Command::SetScale(ObjectId(id), Fx::from_bits(scale)),
         Command::SetDoor(id, open) => tick::Command::SetDoor(ObjectId(id), open),
+        Command::SetRunRate(id, rate) => tick::Command::SetRunRate(ObjectId(id), Fx::from_bits(rate)),
+        Command::SetSpin(id, spin) => tick::Command::SetSpin(ObjectId(id), load_vector(spin)),
+        Command::SetTarget(id, target) => tick::Command::SetTarget(ObjectId(id), target.map(ObjectId)),
+        Command::Steer(id, order) => tick::Command::Steer(ObjectId(id), order.as_ref().map(Order::load)),
+        Command::Stick(id, other) => tick::Command::Stick(ObjectId(id), ObjectId(other)),
     })
 }

@@ -24,7 +24,9 @@ const COMMANDS: u16 = 0x8000;
 /// What the writer and the reader both remember of the tick before.
 #[derive(Clone)]
 pub(super) struct TickCodec {
+    /// A run with no players has one idle frame here, since the first frame says whether the mask has changed.
     axes: Vec<[i16; 3]>,
+    players: usize,
     changed: u16,
     /// The set of parts that changed has a second byte. Before format 3 it has one only if a gait is animated.
     has_long_mask: bool,
@@ -33,7 +35,8 @@ pub(super) struct TickCodec {
 impl TickCodec {
     pub fn new(format: u16, opening: &Opening) -> Self {
         let has_long_mask = format >= 3 || opening.players.iter().any(|player| player.gait != Gait::STEADY);
-        Self { axes: vec![[0; 3]; opening.players.len()], changed: 0, has_long_mask }
+        let players = opening.players.len();
+        Self { axes: vec![[0; 3]; players.max(1)], players, changed: 0, has_long_mask }
     }
 
     /// No frame may have more than 255 events. A player without a frame is idle.
@@ -66,6 +69,7 @@ impl TickCodec {
         for (axes, frame) in self.axes.iter_mut().zip(&mut inputs.frames) {
             decode_frame(bytes, axes, frame)?;
         }
+        inputs.frames.truncate(self.players);
         if other_parts {
             let [low] = take(bytes)?;
             let [high] = if self.has_long_mask { take(bytes)? } else { [0] };

@@ -206,6 +206,8 @@ impl ObjectTracker {
             Command::Place { .. } => "places",
             Command::Move(..) => "moves",
             Command::SetVelocity(..) => "launches",
+            Command::Steer(_, Some(_)) | Command::Stick(..) => "orders",
+            Command::Steer(_, None) => "stops",
             Command::SetDoor(_, true) => "opens",
             Command::SetDoor(_, false) => "closes",
             _ => "changes",

@@ -1,4 +1,4 @@
-//! The steps that add, remove, place, move and change objects.
+//! The steps that add, remove, place, move, steer and change objects.
 
 use std::fmt;
 
@@ -9,7 +9,8 @@ use doorstep_physics::world::{Flags, ObjectId, Position};
 use doorstep_replay::RunError;
 
 use super::new_object::{FlagChange, Matrix, NewObject, parse_rotation, placement_called, placement_word};
-use super::step::location;
+use super::order::{OrderText, object_or_player};
+use super::step::{location, run_rate};
 use super::write::Location;
 use crate::object_name::ObjectName;
 use crate::words::{Exact, Words};
@@ -36,6 +37,12 @@ pub(super) enum Action {
     Flags(FlagChange),
     /// A door opens, or with `false` closes.
     Open(bool),
+    RunRate(Fx),
+    Spin(Vec3),
+    Target(Option<ObjectName>),
+    /// With no order, the object stops.
+    Order(Option<Box<OrderText>>),
+    Stick(ObjectName),
 }
 
 impl CommandStep {
@@ -50,9 +57,17 @@ impl CommandStep {
                 words.vector("the point", MAX_COORDINATE * 2).map(Action::Move)
             },
             "change" => parse_change,
+            "order" => |words| {
+                let order = (!words.accept("stop")).then(|| OrderText::parse(words)).transpose()?;
+                Ok(Action::Order(order.map(Box::new)))
+            },
+            "stick" => |words| {
+                words.accept("to");
+                object_or_player(words).map(Action::Stick)
+            },
             _ => return Ok(None),
         };
-        Ok(Some(Self::Of(ObjectName::parse(words)?, parse_action(words)?)))
+        Ok(Some(Self::Of(object_or_player(words)?, parse_action(words)?)))
     }
 
     /// The step that gives exactly this command.
@@ -67,6 +82,11 @@ impl CommandStep {
             Command::SetFlags(_, flags) => Action::Flags(FlagChange::All(flags)),
             Command::SetScale(_, scale) => Action::Scale(scale),
             Command::SetDoor(_, open) => Action::Open(open),
+            Command::SetRunRate(_, rate) => Action::RunRate(rate),
+            Command::SetSpin(_, spin) => Action::Spin(spin),
+            Command::SetTarget(_, target) => Action::Target(target.map(ObjectName::Id)),
+            Command::Steer(_, ref order) => Action::Order(order.as_ref().map(OrderText::of).map(Box::new)),
+            Command::Stick(_, other) => Action::Stick(ObjectName::Id(other)),
             _ => unreachable!("clippy checks that every command is listed"),
         };
         Self::Of(ObjectName::Id(command.id()), action)
@@ -81,24 +101,50 @@ impl CommandStep {
                 while simulation.state().entities.hides(ObjectId(*next_id)) {
                     *next_id += 1;
                 }
-                let built = object.build(simulation.streamer_mut(), ObjectId(*next_id));
-                built.and_then(|built| simulation.apply(&Command::Add(built, object.placement)))
+                let target = find(object.target.as_ref(), simulation, from)?;
+                object.build(simulation.streamer_mut(), ObjectId(*next_id)).and_then(|mut built| {
+                    built.target = target;
+                    simulation.apply(&Command::Add(built, object.placement))
+                })
             }
             Self::Of(name, action) => {
                 let object = name.find_object(simulation, from, |_| true)?;
-                simulation.apply(&action.command(object.id, object.flags()))
+                let other = find(action.other(), simulation, from)?;
+                simulation.apply(&action.command(object.id, object.flags(), other))
             }
         };
         match applied {
             Ok(_) => Ok(()),
-            Err(error @ (SimError::Refused(_) | SimError::Setup(_))) => Err(RunError::Entity(error.to_string())),
+            Err(error @ (SimError::Refused(_) | SimError::Setup(_) | SimError::MotionTable(_))) => {
+                Err(RunError::Entity(error.to_string()))
+            }
             Err(error) => Err(error.into()),
         }
     }
 }
 
+/// The id that a name stands for. An id is taken on trust, since a missile may be aimed at what is added after it.
+fn find(name: Option<&ObjectName>, simulation: &mut Simulation, from: &Position) -> Result<Option<ObjectId>, RunError> {
+    match name {
+        Some(ObjectName::Id(id)) => Ok(Some(*id)),
+        Some(name) => Ok(Some(name.find_object(simulation, from, |_| true)?.id)),
+        None => Ok(None),
+    }
+}
+
 impl Action {
-    fn command(&self, id: ObjectId, flags: Flags) -> Command {
+    /// The second object that the action names, if it names one.
+    fn other(&self) -> Option<&ObjectName> {
+        match self {
+            Self::Target(target) => target.as_ref(),
+            Self::Order(order) => order.as_ref()?.object.as_ref(),
+            Self::Stick(other) => Some(other),
+            _ => None,
+        }
+    }
+
+    /// The command for the object with this `id` and these `flags`. `other` is the id of [`other`](Self::other).
+    fn command(&self, id: ObjectId, flags: Flags, other: Option<ObjectId>) -> Command {
         match *self {
             Self::Remove => Command::Remove(id),
             Self::Place(at, ref rotation, placement) => {
@@ -109,6 +155,11 @@ impl Action {
             Self::Scale(scale) => Command::SetScale(id, scale),
             Self::Flags(change) => Command::SetFlags(id, change.applied_to(flags)),
             Self::Open(open) => Command::SetDoor(id, open),
+            Self::RunRate(rate) => Command::SetRunRate(id, rate),
+            Self::Spin(spin) => Command::SetSpin(id, spin),
+            Self::Target(_) => Command::SetTarget(id, other),
+            Self::Order(ref order) => Command::Steer(id, order.as_ref().map(|order| order.about(other))),
+            Self::Stick(_) => Command::Stick(id, other.unwrap_or(id)),
         }
     }
 }
@@ -133,9 +184,16 @@ fn parse_change(words: &mut Words<'_>) -> Result<Action, String> {
     Ok(match keyword.as_str() {
         "velocity" => Action::Velocity(words.vector("the velocity", MAX_COORDINATE)?),
         "scale" => Action::Scale(words.coordinate("the scale")?),
+        "run-rate" => Action::RunRate(run_rate(words)?),
+        "spin" => Action::Spin(words.vector("the spin", MAX_COORDINATE)?),
+        "target" if words.accept("none") => Action::Target(None),
+        "target" => Action::Target(Some(object_or_player(words)?)),
         "open" | "closed" => Action::Open(keyword == "open"),
         _ => Action::Flags(FlagChange::parse(&keyword, words)?.ok_or_else(|| {
-            format!("the object is followed by one of velocity, scale, open, closed, flags, {}", FlagChange::names())
+            format!(
+                "the object is followed by one of velocity, spin, target, scale, run-rate, open, closed, flags, {}",
+                FlagChange::names()
+            )
         })?),
     })
 }
@@ -156,6 +214,13 @@ impl fmt::Display for CommandStep {
             Action::Move(target) => write!(f, "move {name} toward [{}]", Exact(*target)),
             Action::Velocity(velocity) => write!(f, "change {name} velocity [{}]", Exact(*velocity)),
             Action::Scale(scale) => write!(f, "change {name} scale {scale}"),
+            Action::RunRate(rate) => write!(f, "change {name} run-rate {rate}"),
+            Action::Spin(spin) => write!(f, "change {name} spin [{}]", Exact(*spin)),
+            Action::Target(Some(target)) => write!(f, "change {name} target {target}"),
+            Action::Target(None) => write!(f, "change {name} target none"),
+            Action::Order(Some(order)) => write!(f, "order {name} {order}"),
+            Action::Order(None) => write!(f, "order {name} stop"),
+            Action::Stick(other) => write!(f, "stick {name} to {other}"),
             Action::Flags(change) => write!(f, "change {name} {change}"),
             Action::Open(open) => write!(f, "change {name} {}", if *open { "open" } else { "closed" }),
         }

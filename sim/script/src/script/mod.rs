@@ -1,5 +1,6 @@
 //! Walk scripts: their parser and writer, and the runner that turns them into input frames.
 
+mod activity;
 mod approach;
 mod body;
 mod commands;
@@ -7,6 +8,7 @@ mod destination;
 mod follow;
 mod new_object;
 mod open;
+mod order;
 mod parse;
 mod player_runner;
 mod query;
@@ -28,6 +30,7 @@ pub use settings::BodySettings;
 pub use settings::with_settings_of;
 pub use write::{event_line, hold_line};
 
+use self::activity::Activity;
 use self::body::BodySetting;
 use self::destination::Destination;
 use self::step::Step;
@@ -70,6 +73,7 @@ struct PlayerScript {
     run_rate: Option<Fx>,
     /// What its legs are doing, unless they start from rest. The MotionTable is that of its `body`.
     animation: Option<Line<Animation>>,
+    activity: Activity,
     object_states: Vec<Line<ObjectState>>,
     steps: Vec<Line<Step>>,
 }

@@ -4,15 +4,20 @@ use std::fmt;
 
 use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::{Fx, MAX_COORDINATE, Rotation, Vec3};
+use doorstep_physics::motion::{Animation, HUMAN_TABLE};
 use doorstep_physics::stream::{SimError, Streamer};
 use doorstep_physics::tick::Placement;
-use doorstep_physics::world::{Behaviour, Body, Flags, Object, ObjectId, Position, Shape};
+use doorstep_physics::world::{Behaviour, Body, Controller, Flags, Gait, Mover, Object, ObjectId, Position, Shape};
 
+use super::activity::{ACTIVITY_PARTS, Activity};
 use super::body::BodySetting;
+use super::order::object_or_player;
 use super::parse::{BODY_PARTS, body_part};
-use super::step::location;
-use super::write::{Location, body_parts};
+use super::step::{location, run_rate};
+use super::write::{Location, body_parts, gait_parts};
+use crate::gait_text;
 use crate::names::in_quotes;
+use crate::object_name::ObjectName;
 use crate::words::{Exact, Words, quoted};
 
 /// An object that a script adds. What it does not say follows from its shape.
@@ -24,6 +29,11 @@ pub(super) struct NewObject {
     /// Its position, and any velocity and contact.
     body: Body,
     pub placement: Placement,
+    /// What a missile is aimed at. The caller looks it up.
+    pub target: Option<ObjectName>,
+    activity: Activity,
+    /// What its legs are doing, unless they start from rest.
+    animation: Option<Animation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +48,12 @@ enum Setting {
     Rotation(Rotation),
     Pick(Option<Sphere>),
     OpenShift(Vec3),
+    /// It is a missile that is one sphere of this radius around its origin.
+    Projectile(Fx),
+    Spin(Vec3),
+    RunRate(Fx),
+    /// It has a turn in the next tick, although it has nothing left to do.
+    Awake,
 }
 
 /// All of an object's flags, or one of them.
@@ -150,11 +166,14 @@ impl NewObject {
             (_, false) => None,
         };
         let (shape, mut settings, mut placement) = (parse_shape(words)?, Vec::new(), Placement::Sliding);
+        let mut target = None;
         let mut body = Body::at(Position::new(doorstep_physics::world::CellId(0), Vec3::ZERO));
         while !words.accept("at") {
             let (before, keyword) = (*words, words.keyword());
             if let Some(named) = placement_called(&keyword) {
                 placement = named;
+            } else if keyword == "target" {
+                target = Some(object_or_player(words)?);
             } else if BODY_PARTS.contains(&keyword.as_str()) {
                 body_part(&keyword, words, &mut body)?;
             } else {
@@ -167,7 +186,16 @@ impl NewObject {
             return Err("an object is a `door` or an `item`, not both".into());
         }
         body.position = location(words)?;
-        Ok(Self { name, shape, settings, body, placement })
+        Ok(Self { name, shape, settings, body, placement, target, activity: Activity::default(), animation: None })
+    }
+
+    /// Reads a `with` line that follows the `add`.
+    pub fn with(&mut self, words: &mut Words<'_>) -> Result<(), String> {
+        match words.keyword().as_str() {
+            "gait" => gait_text::read_part(words, self.animation.get_or_insert(Animation::new(HUMAN_TABLE))),
+            part if self.activity.read_part(part, words)? => Ok(()),
+            _ => Err(format!("after `add`, `with` is followed by one of gait, {ACTIVITY_PARTS}")),
+        }
     }
 
     /// The line that adds exactly this object in any world that has its shape.
@@ -181,12 +209,30 @@ impl NewObject {
                 settings.push(Setting::OpenShift(open_shift));
             }
         }
+        if object.shape == Shape::Spheres && object.flags().contains(Flags::MISSILE) {
+            settings.push(Setting::Projectile(object.spec.mover.foot.radius));
+        }
         settings.extend(BodySetting::every(object.spec).into_iter().map(Setting::Body));
         settings.push(Setting::Flags(FlagChange::All(object.flags())));
         settings.extend(object.rotation.map(Setting::Rotation));
         settings.push(Setting::Pick(object.pick_sphere));
+        if let Some(table) = object.gait.motion_table() {
+            settings.extend([BodySetting::Animated(true), BodySetting::MotionTable(table)].map(Setting::Body));
+        }
+        settings.extend((object.spin != Vec3::ZERO).then_some(Setting::Spin(object.spin)));
+        settings.extend((object.run_rate != object.spec.run_rate()).then_some(Setting::RunRate(object.run_rate)));
+        settings.extend((object.controller == Controller::Flight && !object.needs_ticks()).then_some(Setting::Awake));
         let name = Some(object.name().to_owned()).filter(|name| !name.trim().is_empty());
-        Self { name, shape: object.shape, settings, body: object.body, placement }
+        Self {
+            name,
+            shape: object.shape,
+            settings,
+            body: object.body,
+            placement,
+            target: object.target.map(ObjectName::Id),
+            activity: Activity { steering: object.steering, touches: object.touches },
+            animation: object.gait.animation.filter(|_| object.gait != object.gait.at_rest()),
+        }
     }
 
     /// Leaves out each setting that says only what the shape says anyway in the world of `streamer`.
@@ -220,8 +266,19 @@ impl NewObject {
         } else if has(Setting::Item) {
             object.make_item();
         }
+        let (mut table, mut run_rate) = (None, None);
         for &setting in &self.settings {
             match (setting, &mut object.behaviour) {
+                (Setting::Projectile(radius), _) => {
+                    let foot = Sphere { centre: Vec3::ZERO, radius };
+                    object.spec.mover = Mover { foot, gravity: true, free_rotation: true, ..Mover::STAND_IN };
+                    object.set_flags(Flags::OF_MISSILE | Flags::REPORTS | Flags::GRAVITY);
+                    object.pick_sphere = Some(foot);
+                }
+                (Setting::Spin(spin), _) => object.spin = spin,
+                (Setting::RunRate(rate), _) => run_rate = Some(rate),
+                (Setting::Awake, _) => object.controller = Controller::Flight,
+                (Setting::Body(BodySetting::MotionTable(id)), _) => table = Some(id),
                 (Setting::Body(setting), _) => setting.apply(&mut object.spec),
                 (Setting::Flags(change), _) => object.set_flags(change.applied_to(object.flags())),
                 (Setting::Pick(sphere), _) => object.pick_sphere = sphere,
@@ -229,7 +286,17 @@ impl NewObject {
                 _ => {}
             }
         }
-        object.run_rate = object.spec.run_rate();
+        object.run_rate = run_rate.unwrap_or(object.spec.run_rate());
+        (object.steering, object.touches) = (self.activity.steering, self.activity.touches);
+        if has(Setting::Body(BodySetting::Animated(true))) {
+            let table = match (table, self.shape) {
+                (Some(table), _) => table,
+                (None, Shape::Setup(id)) => streamer.source().motion_table_of(id).map_err(SimError::Setup)?,
+                (None, _) => HUMAN_TABLE,
+            };
+            object.gait =
+                Gait { animation: Some(Animation { table, ..self.animation.unwrap_or(Animation::new(table)) }) };
+        }
         Ok(object)
     }
 }
@@ -254,13 +321,17 @@ impl Setting {
                 radius: words.number("the radius", Fx::ZERO..=MAX_COORDINATE)?,
             })),
             "open-shift" => Self::OpenShift(words.vector("the shift", MAX_COORDINATE)?),
-            _ if BodySetting::is_of_spec(keyword) => {
+            "projectile" => Self::Projectile(words.number("the radius", Shape::MIN_LENGTH..=Fx::int(12))?),
+            "spin" => Self::Spin(words.vector("the spin", MAX_COORDINATE)?),
+            "run-rate" => Self::RunRate(run_rate(words)?),
+            "awake" => Self::Awake,
+            _ if BodySetting::is_of_spec(keyword) || matches!(keyword, "gait" | "motion-table") => {
                 *words = before;
                 Self::Body(BodySetting::parse(words)?)
             }
             _ => {
                 return Err(format!(
-                    "an object has no {}; before `at` come door, open, item, id, scale, velocity, rotation, exactly, \
+                    "an object has no {}; before `at` come door, open, item, projectile, id, scale, velocity, spin, target, rotation, exactly, \
                     without-sliding, flags, {}, or a setting of a body",
                     quoted(keyword),
                     FlagChange::names()
@@ -287,9 +358,16 @@ impl fmt::Display for NewObject {
                 Setting::Pick(Some(sphere)) => write!(f, " pick [{}] {}", Exact(sphere.centre), sphere.radius),
                 Setting::Pick(None) => f.write_str(" pick none"),
                 Setting::OpenShift(shift) => write!(f, " open-shift [{}]", Exact(shift)),
+                Setting::Projectile(radius) => write!(f, " projectile {radius}"),
+                Setting::Spin(spin) => write!(f, " spin [{}]", Exact(spin)),
+                Setting::RunRate(rate) => write!(f, " run-rate {rate}"),
+                Setting::Awake => f.write_str(" awake"),
             }?;
         }
         body_parts(&self.body).iter().try_for_each(|part| write!(f, " {part}"))?;
-        write!(f, "{} at {}", placement_word(self.placement), Location(&self.body.position))
+        self.target.iter().try_for_each(|target| write!(f, " target {target}"))?;
+        write!(f, "{} at {}", placement_word(self.placement), Location(&self.body.position))?;
+        let parts = self.animation.iter().flat_map(gait_parts).chain(self.activity.parts());
+        parts.into_iter().try_for_each(|part| write!(f, "\n  with {part}"))
     }
 }

@@ -7,6 +7,7 @@ use doorstep_physics::stream::{LoadError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, Gait, Start};
 use doorstep_physics::world::{Behaviour, CellId, Position};
 
+use super::activity::Activity;
 use super::body::{BodySetting, is_animated_by_default};
 use super::{BodySettings, ObjectState, PlayerScript, Script};
 use crate::object_name::ObjectName;
@@ -64,7 +65,8 @@ impl Script {
         let usual = Entrant::new(spec, start);
         let left = part.absent && part.start_line().is_some();
         let gait = self.gait(part, &**world)?;
-        Ok(Entrant { left, run_rate: part.run_rate.unwrap_or(usual.run_rate), gait, ..usual })
+        let Activity { steering, touches } = part.activity;
+        Ok(Entrant { left, run_rate: part.run_rate.unwrap_or(usual.run_rate), gait, steering, touches, ..usual })
     }
 
     fn gait(&self, part: &PlayerScript, world: &dyn WorldSource) -> Result<Gait, LoadError> {

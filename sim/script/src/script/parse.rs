@@ -10,7 +10,9 @@ use doorstep_physics::tick::Start;
 use doorstep_physics::transition::{Body, Contact};
 use doorstep_physics::world::{CellId, Position};
 
+use super::activity::ACTIVITY_PARTS;
 use super::body::BodySetting;
+use super::commands::CommandStep;
 use super::destination::Destination;
 use super::step::{Span, Step, location, run_rate};
 use super::{Line, ObjectState, PlayerScript, Script};
@@ -31,7 +33,7 @@ const MAX_HEIGHT: Fx = Fx::int(20_000_000);
 
 const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, travel, face, \
     turn, hold, input, wait, stop, charge, jump, teleport, correct, reported, join, leave, select, pick, use, door, \
-    add, remove, place, move, change, mark, expect, always, sync, repeat, end";
+    add, remove, place, move, change, order, stick, mark, expect, always, sync, repeat, end";
 
 impl Script {
     /// Reads a script from text that [`decode_text`](doorstep_formats::decode_text) has been through.
@@ -94,6 +96,12 @@ struct Parser {
 impl Parser {
     fn line(&mut self, number: usize, written: &str, words: &mut Words<'_>) -> Result<(), String> {
         let keyword = words.keyword();
+        if keyword == "with"
+            && let Some(Line { item: Step::Command(CommandStep::Add(object)), .. }) =
+                self.script.players[self.current].steps.last_mut()
+        {
+            return object.with(words);
+        }
         match keyword.as_str() {
             "world" => return self.world(words),
             "rules" => return self.rules(words),
@@ -232,9 +240,10 @@ impl PlayerScript {
                 };
                 return body_part(&keyword, words, body);
             }
+            part if self.activity.read_part(part, words)? => return Ok(()),
             _ => {
                 let known = "velocity, contact, sliding, stall, gait, run-rate, selected, holding, open, closed, toggled, closing";
-                return Err(format!("`with` is followed by one of {known}"));
+                return Err(format!("`with` is followed by one of {known}, {ACTIVITY_PARTS}"));
             }
         };
         self.object_states.push(Line { number, item });

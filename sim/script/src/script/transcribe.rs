@@ -5,8 +5,9 @@ use std::sync::Arc;
 use doorstep_physics::math::{Fx, is_in_range};
 use doorstep_physics::stream::{Streamer, WorldSource};
 use doorstep_physics::tick::{Command, InputEvent, InputFrame, MAX_RUN_RATE, Placement, Start};
-use doorstep_physics::world::Objects;
+use doorstep_physics::world::{Objects, TouchRecords};
 
+use super::activity::Activity;
 use super::body::BodySetting;
 use super::commands::CommandStep;
 use super::step::{Held, KEYS, Span, Step};
@@ -75,7 +76,9 @@ impl PlayerScript {
     fn of(entrant: &Entrant) -> Self {
         // The gait is always stated, since the usual one depends on the rules.
         let steady = entrant.gait.motion_table().is_none().then_some(BodySetting::Animated(false));
+        let touches = if matches!(entrant.start, Start::Spawn(_)) { TouchRecords::default() } else { entrant.touches };
         Self {
+            activity: Activity { steering: entrant.steering, touches },
             body: BodySetting::all_for(entrant.spec, &entrant.gait).into_iter().chain(steady).map(unnumbered).collect(),
             start: (entrant.start != Start::Absent).then(|| unnumbered(entrant.start)),
             absent: entrant.left || entrant.start == Start::Absent,

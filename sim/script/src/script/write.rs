@@ -66,12 +66,9 @@ impl fmt::Display for PlayerScript {
             writeln!(f, "with run-rate {rate}")?;
         }
         if let Some(state) = &self.animation {
-            let at_rest = doorstep_replay::gait_fields(&Animation::new(state.item.table));
-            for (name, value) in doorstep_replay::gait_fields(&state.item).iter().filter(|part| !at_rest.contains(part))
-            {
-                writeln!(f, "with gait {name} {value}")?;
-            }
+            gait_parts(&state.item).iter().try_for_each(|part| writeln!(f, "with {part}"))?;
         }
+        self.activity.parts().iter().try_for_each(|part| writeln!(f, "with {part}"))?;
         for object_state in &self.object_states {
             match &object_state.item {
                 ObjectState::Selected(name) => writeln!(f, "with selected {name}")?,
@@ -97,6 +94,13 @@ impl fmt::Display for PlayerScript {
 fn write_body(f: &mut fmt::Formatter<'_>, body: &Body) -> fmt::Result {
     writeln!(f, "start {}", Location(&body.position))?;
     body_parts(body).iter().try_for_each(|part| writeln!(f, "with {part}"))
+}
+
+/// The parts of `animation` that differ from those of a body at rest.
+pub(super) fn gait_parts(animation: &Animation) -> Vec<String> {
+    let at_rest = doorstep_replay::gait_fields(&Animation::new(animation.table));
+    let changed = doorstep_replay::gait_fields(animation).into_iter().filter(|part| !at_rest.contains(part));
+    changed.map(|(name, value)| format!("gait {name} {value}")).collect()
 }
 
 /// The parts of `body` other than its position, as far as they differ from those of a body at rest in the air.

@@ -6,7 +6,7 @@ use crate::world::ids::print_in_hex;
 use crate::world::{CellId, LandblockId};
 
 /// The name of an object, which it keeps wherever it goes. A server can use its own guids below 0xFF000000.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(alias = "guid")]
 pub struct ObjectId(pub u32);
 

@@ -4,10 +4,12 @@ mod body;
 mod flags;
 mod gait;
 mod id;
+mod order;
 mod resting;
 mod set;
 mod shape;
 mod spec;
+mod touch;
 
 use std::sync::Arc;
 
@@ -15,18 +17,20 @@ pub use body::{Body, Contact, Mover};
 pub use flags::Flags;
 pub use gait::Gait;
 pub use id::ObjectId;
+pub use order::{ActiveOrder, Goal, Order, OrderStep, ProgressMark, Pursuit, Steering, Stick};
 pub use resting::RestingObject;
 pub use set::Objects;
 pub use shape::Shape;
 pub(crate) use spec::GRAVITY;
 pub use spec::{BodySpec, SpecError};
+pub use touch::{MAX_TOUCHES, TouchRecord, TouchRecords};
 
 use super::{CellId, Model, Position, StaticObject};
 use crate::geometry::Sphere;
 use crate::math::{Angle, Frame, Fx, Hasher, Rotation, Vec3};
 
 /// A player, a door, a character, an item, or anything else that a server puts in the world.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Object {
     /// The id by which commands, events and hits name the object.
     pub id: ObjectId,
@@ -57,6 +61,66 @@ pub struct Object {
     pub selection: Option<ObjectId>,
     /// How keys become motion. Choose it before the object's first tick.
     pub gait: Gait,
+    /// How fast the object turns by itself, in radians a second, anticlockwise about this axis of the world. It ends
+    /// when the object lands.
+    #[doc(alias = "omega")]
+    pub spin: Vec3,
+    /// What a missile is aimed at.
+    pub target: Option<ObjectId>,
+    /// The object's order, and what it sticks to.
+    pub steering: Steering,
+    /// The collisions that have been reported and have not ended.
+    pub touches: TouchRecords,
+}
+
+impl Clone for Object {
+    fn clone(&self) -> Self {
+        Self { name: self.name.clone(), ..*self }
+    }
+
+    /// Every tick saves the active objects. This skips the large parts that most of them do not use.
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        #[inline(always)]
+        fn copy_used<T: Copy>(own: &mut Option<T>, source: &Option<T>) {
+            if own.is_some() || source.is_some() {
+                *own = *source;
+            }
+        }
+        let Self { name, rotation, gait, steering, touches, .. } = self;
+        if name.as_ref().map(Arc::as_ptr).map(<*const str>::cast::<u8>)
+            != source.name.as_ref().map(Arc::as_ptr).map(<*const str>::cast)
+        {
+            name.clone_from(&source.name);
+        }
+        copy_used(rotation, &source.rotation);
+        copy_used(&mut gait.animation, &source.gait.animation);
+        copy_used(&mut steering.order, &source.steering.order);
+        if !(touches.is_empty() && source.touches.is_empty()) {
+            *touches = source.touches;
+        }
+        // This names every field, so that none can be forgotten.
+        Self {
+            id: self.id,
+            shape: self.shape,
+            spec: self.spec,
+            body: self.body,
+            other_flags: self.other_flags,
+            pick_sphere: self.pick_sphere,
+            behaviour: self.behaviour,
+            controller: self.controller,
+            present: self.present,
+            run_rate: self.run_rate,
+            selection: self.selection,
+            spin: self.spin,
+            target: self.target,
+            steering: Steering { stick: self.steering.stick, runs: self.steering.runs, order: _ },
+            gait: Gait { animation: _ },
+            name: _,
+            rotation: _,
+            touches: _,
+        } = *source;
+    }
 }
 
 /// What decides where an object goes.
@@ -65,10 +129,12 @@ pub struct Object {
 pub enum Controller {
     /// Nothing: the object is at rest, and costs nothing in a tick.
     None,
-    /// A player's input frames.
+    /// A player's input frames, and an order for as long as no key is held.
     Keys,
     /// The object's own velocity, and gravity, until it comes to rest.
     Flight,
+    /// An [`Order`], or sticking to another object.
+    Steering,
 }
 
 /// What using an object does. The state of each behaviour is in [`Objects`].
@@ -105,6 +171,10 @@ impl Object {
             run_rate: spec.run_rate(),
             selection: None,
             gait: Gait::STEADY,
+            spin: Vec3::ZERO,
+            target: None,
+            steering: Steering::default(),
+            touches: TouchRecords::default(),
         }
     }
 
@@ -151,6 +221,24 @@ impl Object {
             .with(Flags::ETHEREAL, mover.ethereal)
     }
 
+    /// Whether the object has any of these flags, none of which may be of its `Mover`.
+    #[inline]
+    pub(crate) fn has_any(&self, flags: Flags) -> bool {
+        self.other_flags.intersects(flags)
+    }
+
+    /// Whether a tick would do anything to the object.
+    #[inline]
+    pub fn needs_ticks(&self) -> bool {
+        let Self { body, spec, .. } = self;
+        let falls = || spec.mover.gravity && (!body.is_grounded() || self.has_any(Flags::SLEDDING));
+        self.steering.is_active()
+            || self.gait.is_moving()
+            || self.touches.is_ageing()
+            || self.spin != Vec3::ZERO && !body.is_grounded()
+            || (body.velocity != Vec3::ZERO || falls()) && !self.has_stand_in_sphere()
+    }
+
     /// Replaces all of the object's flags, those of its `Mover` included.
     pub fn set_flags(&mut self, flags: Flags) {
         let mover = &mut self.spec.mover;
@@ -190,6 +278,13 @@ impl Object {
         self.pick_sphere.map(|sphere| sphere.moved(self.origin()))
     }
 
+    /// Whether the object is a box that holds `point`, which is in the coordinates of `cell`'s landblock. A box is only
+    /// faces, so a body that is wholly inside one overlaps nothing.
+    pub(crate) fn box_holds(&self, cell: CellId, point: Vec3) -> bool {
+        let Shape::Box(size) = self.shape else { return false };
+        Shape::standing(size).contains(self.frame().to_local(point + self.cell().offset_of(cell)) / self.spec.scale)
+    }
+
     /// Gives the object another body, rotation and scale, and takes its pick sphere along.
     pub(crate) fn set_pose(&mut self, body: Body, rotation: Option<Rotation>, scale: Fx) {
         let (old, growth) = (self.frame().rotation, scale / self.spec.scale);
@@ -212,6 +307,11 @@ impl Object {
         hasher.list(self.rotation.as_slice(), |hasher, rotation| {
             rotation.rows().into_iter().for_each(|row| hasher.vector(row))
         });
+        if self.spin != Vec3::ZERO {
+            hasher.vector(self.spin);
+        }
+        self.target.iter().for_each(|target| hasher.word(target.0));
+        self.steering.hash_into(hasher);
     }
 }
 

@@ -129,7 +129,9 @@ impl Resting {
         self.digest = self.digest.wrapping_sub(hash_of(id, entry.as_deref()));
         for key in entry.iter().flat_map(|resting| resting.lists()) {
             let Some(list) = self.by_cell.get_mut(&key) else { continue };
-            list.retain(|other| other.object.id != id);
+            if let Ok(index) = list.binary_search_by_key(&id, |other| other.object.id) {
+                list.remove(index);
+            }
             if list.is_empty() {
                 self.by_cell.remove_mut(&key);
             }

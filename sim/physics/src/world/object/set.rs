@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::resting::Resting;
-use super::{Behaviour, Object, ObjectId, RestingObject, Shape};
+use super::{Behaviour, Object, ObjectId, RestingObject};
 use crate::geometry::Sphere;
 use crate::math::{Hasher, Vec3};
 use crate::world::{CellId, LandblockId, SolidKind};
@@ -21,8 +23,10 @@ pub struct Objects {
     /// The objects that were to turn solid with someone inside, in ascending order. Bodies pass through each until it
     /// is clear.
     pub closing: Vec<ObjectId>,
-    /// The objects that have a controller, in order of id.
+    /// The objects that have a controller, in the order in which they move.
     pub(crate) moving: Vec<Object>,
+    /// The place of each in `moving`. Nothing iterates over it.
+    places: FxHashMap<ObjectId, u32>,
     /// It is `None` and never empty, so that equal sets compare equal.
     resting: Option<Arc<Resting>>,
 }
@@ -40,7 +44,10 @@ impl Clone for Objects {
         self.toggled.clone_from(&source.toggled);
         self.taken.clone_from(&source.taken);
         self.closing.clone_from(&source.closing);
-        self.moving.clone_from(&source.moving);
+        if !(self.moving.is_empty() && source.moving.is_empty()) {
+            self.moving.clone_from(&source.moving);
+            self.places.clone_from(&source.places);
+        }
         if self.resting.as_ref().map(Arc::as_ptr) != source.resting.as_ref().map(Arc::as_ptr) {
             self.resting.clone_from(&source.resting);
         }
@@ -50,8 +57,14 @@ impl Clone for Objects {
 /// What commands have made of the objects.
 impl Objects {
     /// The objects as the world begins with them.
-    pub const UNTOUCHED: Self =
-        Self { toggled: Vec::new(), taken: Vec::new(), closing: Vec::new(), moving: Vec::new(), resting: None };
+    pub const UNTOUCHED: Self = Self {
+        toggled: Vec::new(),
+        taken: Vec::new(),
+        closing: Vec::new(),
+        moving: Vec::new(),
+        places: FxHashMap::with_hasher(FxBuildHasher),
+        resting: None,
+    };
 
     /// Whether any object has been added, changed or removed. Using a door or an item does not count.
     #[inline]
@@ -62,16 +75,17 @@ impl Objects {
     /// The object with this id, if a command added or changed it. The world has the others.
     pub fn get(&self, id: ObjectId) -> Option<&Object> {
         let resting = || self.resting_object(id).map(|resting| &resting.object);
-        self.moving_index(id).ok().map(|index| &self.moving[index]).or_else(resting)
+        self.moving_index(id).map(|index| &self.moving[index]).or_else(resting)
     }
 
     /// Whether the world's first object with this id, if it has one, has been changed or removed.
     #[inline]
     pub fn hides(&self, id: ObjectId) -> bool {
-        self.moving_index(id).is_ok() || self.resting.as_ref().is_some_and(|resting| resting.get(id).is_some())
+        self.moving_index(id).is_some() || self.resting.as_ref().is_some_and(|resting| resting.get(id).is_some())
     }
 
-    /// The objects that have a controller, in order of id, which is the order in which they move.
+    /// The objects that have a controller, in the order in which they move. An object that gets one goes last, and the
+    /// last takes the place of one that loses it.
     #[inline]
     pub fn moving(&self) -> &[Object] {
         &self.moving
@@ -86,6 +100,12 @@ impl Objects {
     /// Whether the two have the same resting and removed objects. It takes no time if one is a copy of the other.
     pub fn rest_alike(&self, other: &Self) -> bool {
         self.resting == other.resting
+    }
+
+    /// A copy that lacks the moving objects.
+    pub(crate) fn without_moving(&self) -> Self {
+        let (toggled, taken, closing) = (self.toggled.clone(), self.taken.clone(), self.closing.clone());
+        Self { toggled, taken, closing, resting: self.resting.clone(), ..Self::default() }
     }
 
     /// Takes over the resting and removed objects of `source`.
@@ -110,12 +130,10 @@ impl Objects {
     }
 
     /// Whether `point`, in the coordinates of `cell`'s landblock, is inside a solid box that rests in that cell. Only the
-    /// faces of a box stop a body, so one that was placed there could never leave.
-    pub(crate) fn is_inside_box(&self, cell: CellId, point: Vec3) -> bool {
+    /// faces of a box stop a body, so one that was placed there could never leave. The object `except` does not count.
+    pub(crate) fn is_inside_box(&self, cell: CellId, point: Vec3, except: Option<ObjectId>) -> bool {
         self.resting_in_cell(cell).iter().map(Arc::as_ref).any(|RestingObject { object, .. }| {
-            let Shape::Box(size) = object.shape else { return false };
-            let local = object.frame().to_local(point + object.cell().offset_of(cell)) / object.spec.scale;
-            Shape::standing(size).contains(local) && SolidKind::of(object, false).is_present(self)
+            Some(object.id) != except && object.box_holds(cell, point) && SolidKind::of(object, false).is_present(self)
         })
     }
 
@@ -124,8 +142,11 @@ impl Objects {
     pub fn insert_moving(&mut self, object: Object) {
         self.set_resting(object.id, None);
         match self.moving_index(object.id) {
-            Ok(index) => self.moving[index] = object,
-            Err(index) => self.moving.insert(index, object),
+            Some(index) => self.moving[index] = object,
+            None => {
+                self.places.insert(object.id, self.moving.len() as u32);
+                self.moving.push(object);
+            }
         }
     }
 
@@ -155,13 +176,16 @@ impl Objects {
     }
 
     #[inline]
-    pub(crate) fn moving_index(&self, id: ObjectId) -> Result<usize, usize> {
-        self.moving.binary_search_by_key(&id, |object| object.id)
+    pub(crate) fn moving_index(&self, id: ObjectId) -> Option<usize> {
+        self.places.get(&id).map(|&place| place as usize)
     }
 
     fn stop_moving(&mut self, id: ObjectId) {
-        if let Ok(index) = self.moving_index(id) {
-            self.moving.remove(index);
+        if let Some(place) = self.places.remove(&id) {
+            self.moving.swap_remove(place as usize);
+            if let Some(moved) = self.moving.get(place as usize) {
+                self.places.insert(moved.id, place);
+            }
         }
     }
 
@@ -191,7 +215,7 @@ impl Objects {
     /// Whether bodies pass through the object now whatever its flags: it is an open door, or someone is still inside.
     #[inline]
     pub fn is_passable(&self, id: ObjectId, behaviour: Behaviour) -> bool {
-        self.is_open(id, behaviour) || self.closing.contains(&id)
+        self.is_open(id, behaviour) || self.closing.binary_search(&id).is_ok()
     }
 
     /// Lets bodies pass through a solid object until nobody is inside it.
