@@ -1,21 +1,19 @@
-//! Other implementations for `compare` to judge: Doorstep behind 32-bit floats, with faults planted in it.
+//! Ports for `compare` to judge: Doorstep with its world, its body or its answers altered. `.ci/slips` plants faults
+//! inside the physics.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use doorstep_formats::{Answer, Query};
 use doorstep_physics::bsp::Tree;
 use doorstep_physics::geometry::Polygon;
-use doorstep_physics::world::{CellShape, Contents, EnvCell, Model, WALKABLE_NORMAL_Z};
-use doorstep_sim::{CellId, Fx, Landblock, MemoryWorld, Plane, Simulation, Vec3, WorldSource};
+use doorstep_physics::world::{Contents, EnvCell, Model, WALKABLE_NORMAL_Z};
+use doorstep_sim::{Fx, Landblock, MemoryWorld, Plane, Simulation, Vec3, WorldSource};
 
 /// A fault that can be planted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bug {
     /// Indoors, the contact plane is given in the cell's frame.
     LocalPlane,
-    /// A body that stays in its cell meets nothing of any other room.
-    OtherCells,
     /// Indoors, the body is put on the first floor of its cell that is over or under it.
     FirstFloor,
     /// A building's shell is an obstacle in its rooms.
@@ -30,27 +28,23 @@ pub enum Bug {
     NoBounce,
     /// Friction does not act.
     NoFriction,
+    /// The objects of the dungeon stand 0.2 m further east and 0.1 m further south.
+    MovedFurniture,
 }
 
 /// An implementation that reads and writes 32-bit floats, and has these bugs.
 pub struct Port {
     world: Arc<dyn WorldSource>,
     bugs: Vec<Bug>,
-    /// The world as it sees it, by what decides that.
-    views: BTreeMap<View, Simulation>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct View {
-    /// If set, no other room is solid. Outdoors, none is.
-    only_room: Option<CellId>,
-    has_shells_indoors: bool,
+    /// The world with its bugs.
+    simulation: Simulation,
 }
 
 impl Port {
     /// A port of `world`.
     pub fn new(world: Arc<dyn WorldSource>, bugs: &[Bug]) -> Self {
-        Self { world, bugs: bugs.into(), views: BTreeMap::new() }
+        let simulation = Simulation::new(Arc::new(rebuilt(&*world, |contents| alter(contents, bugs))));
+        Self { world, bugs: bugs.into(), simulation }
     }
 
     /// Its answer.
@@ -66,31 +60,14 @@ impl Port {
         if let Some(tick) = query.tick.as_mut().filter(|_| self.has(Bug::NoFriction)) {
             tick.friction = Fx::ZERO;
         }
-        let start = query.body.position.cell;
-        let view = View { only_room: None, has_shells_indoors: self.has(Bug::ShellIndoors) && start.is_indoor() };
-        let mut answer = self.resolve(view, &query);
-        if self.has(Bug::OtherCells) {
-            let only_room = Some(if start.is_indoor() { start } else { CellId(0) });
-            let blinkered = self.resolve(View { only_room, ..view }, &query);
-            if blinkered.position.cell == start {
-                answer = blinkered;
-            }
-        }
+        let (body, outcome) = query.resolve(&mut self.simulation).unwrap();
+        let mut answer = Answer::of(&body, &outcome);
         self.spoil_ground(&query, &mut answer);
         in_single_precision(answer)
     }
 
     fn has(&self, bug: Bug) -> bool {
         self.bugs.contains(&bug)
-    }
-
-    fn resolve(&mut self, view: View, query: &Query) -> Answer {
-        let has_cylinders = !self.has(Bug::NoCylinders);
-        let simulation = self.views.entry(view).or_insert_with(|| {
-            Simulation::new(Arc::new(rebuilt(&*self.world, |contents| alter(contents, view, has_cylinders))))
-        });
-        let (body, outcome) = query.resolve(simulation).unwrap();
-        Answer::of(&body, &outcome)
     }
 
     fn spoil_ground(&self, query: &Query, answer: &mut Answer) {
@@ -140,15 +117,16 @@ fn first_floor(room: &EnvCell, centre: Vec3) -> Option<Plane> {
     Some(first.plane().to_parent(&room.frame, Fx::ONE))
 }
 
-fn alter(contents: &mut Contents, view: View, has_cylinders: bool) {
-    for room in contents.cells.iter_mut().filter(|room| view.only_room.is_some_and(|only| only != room.id)) {
-        room.shape = Arc::new(CellShape { tree: None, volume: room.shape.volume.clone() });
+fn alter(contents: &mut Contents, bugs: &[Bug]) {
+    if bugs.contains(&Bug::MovedFurniture) && contents.buildings.is_empty() {
+        let furniture = contents.cells.iter_mut().flat_map(|room| &mut room.objects);
+        furniture.for_each(|object| object.frame.origin += Vec3::int(2, -1, 0) / 10);
     }
-    for building in contents.buildings.iter().filter(|_| view.has_shells_indoors) {
+    for building in contents.buildings.iter().filter(|_| bugs.contains(&Bug::ShellIndoors)) {
         let porch = contents.cells.iter_mut().find(|room| room.id.index() == building.portals[0].cell).unwrap();
         porch.objects.push(building.shell.clone());
     }
-    if !has_cylinders {
+    if bugs.contains(&Bug::NoCylinders) {
         let lists = contents.cells.iter_mut().map(|room| &mut room.objects).chain([&mut contents.objects]);
         lists.for_each(|objects| objects.retain(|object| object.model.cylinders.is_empty()));
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use doorstep_formats::{Query, TraceQuery};
 use doorstep_physics::stream::printable;
 use doorstep_sim::{LoadError, Rules, Simulation};
-use doorstep_tools::compare::Referee;
+use doorstep_tools::compare::{Comparison, Referee, Tally};
 use doorstep_tools::diagnose::counted;
 use indicatif::ProgressBar;
 
@@ -168,7 +168,7 @@ pub struct Referees {
     pub world: OpenWorld,
     /// The rules of the command line, which overrule a query's own.
     chosen: Option<Rules>,
-    referees: Vec<(Rules, Referee)>,
+    referees: Vec<Referee>,
 }
 
 impl Referees {
@@ -178,17 +178,22 @@ impl Referees {
         Ok(Self { world, chosen: args.rules, referees: Vec::new() })
     }
 
+    /// Finds the causes of the wrong answers in `tally`, whose queries these referees have judged.
+    pub fn explain(&mut self, tally: Tally) -> Comparison {
+        tally.explain(&mut self.referees)
+    }
+
     /// A simulation for a flight or an order that asks for these rules.
     pub fn simulation(&mut self, asked: Option<Rules>) -> Result<&mut Simulation> {
         let index = self.index_for(asked)?;
-        Ok(self.referees[index].1.simulation_mut())
+        Ok(self.referees[index].simulation_mut())
     }
 
     fn index_for(&mut self, asked: Option<Rules>) -> Result<usize> {
         let rules = self.chosen.or(asked).unwrap_or(self.world.rules());
-        let index = self.referees.iter().position(|(known, _)| *known == rules).unwrap_or(self.referees.len());
+        let index = self.referees.iter().position(|known| known.rules() == rules).unwrap_or(self.referees.len());
         if index == self.referees.len() {
-            self.referees.push((rules, Referee::new(self.world.under(rules)?.source)));
+            self.referees.push(Referee::new(self.world.under(rules)?.source));
         }
         Ok(index)
     }
@@ -196,8 +201,8 @@ impl Referees {
     /// Settles the query's rules, [completes it](Query::prepare), and gives its referee.
     pub fn prepare(&mut self, query: &mut Query) -> Result<&mut Referee> {
         let index = self.index_for(query.rules)?;
-        let (rules, referee) = &mut self.referees[index];
-        query.rules = Some(*rules);
+        let referee = &mut self.referees[index];
+        query.rules = Some(referee.rules());
         query.prepare(referee.simulation_mut())?;
         // Every implementation refuses a move in such a cell, so an answer would only hide a wrong or forgotten --world.
         let cell = query.body.position.cell;

@@ -127,10 +127,10 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             Err(_) => {}
         }
     }
-    resolver.report_captures(&file.lines.name);
+    let any_disagrees = resolver.report_captures(&file.lines.name);
     file.finish()?;
     ensure!(file.queries > 0, "{}: it holds no queries", file.lines.name);
-    Ok(Status::of(resolver.first_wrong.is_none()))
+    Ok(Status::of(!any_disagrees))
 }
 
 /// Answers queries, and keeps count of the captured ones.
@@ -163,9 +163,10 @@ impl Resolver {
         }
         if let Some(captured) = query.captured {
             let judgement = referee.judge(query, captured)?;
-            result.comparison = Some(Comparison::of(&judgement));
+            let evidence = (judgement.ruling == Ruling::Wrong).then(|| referee.evidence(query, &captured));
+            result.comparison = Some(Comparison::of(&judgement, evidence));
             self.tally.add(query, &judgement);
-            if matches!(judgement.ruling, Ruling::Wrong(_)) {
+            if judgement.ruling == Ruling::Wrong {
                 self.first_wrong.get_or_insert((query.line, query.id.clone()));
             }
         }
@@ -176,29 +177,27 @@ impl Resolver {
         Ok(Traced { id: query.id.clone(), trace: query.play(self.referees.simulation(query.rules)?)? })
     }
 
-    fn report_captures(&self, file: &str) {
-        let Some((line, id)) = &self.first_wrong else { return };
-        note(printable(&format!("{file}: line {line}: query {id} is the first to disagree")));
-        for group in self.tally.groups() {
-            note(groups::describe(&group, &format!("line {}", group.example.query.line)));
+    /// Tells why the captured queries that disagree do so, and returns whether any does.
+    fn report_captures(mut self, file: &str) -> bool {
+        let Some((line, id)) = &self.first_wrong else { return false };
+        let comparison = self.referees.explain(self.tally);
+        if comparison.wrong > 0 {
+            note(printable(&format!("{file}: line {line}: query {id} is the first to disagree")));
         }
-        note(format_args!(
-            "\n{} of {} captured queries agree",
-            self.tally.agreed + self.tally.too_close,
-            self.tally.cases
-        ));
+        for group in &comparison.groups {
+            note(groups::describe(group, &format!("line {}", group.example.query.line)));
+        }
+        note(format_args!("\n{} of {} captured queries agree", comparison.cases - comparison.wrong, comparison.cases));
+        comparison.wrong > 0
     }
 }
 
 impl Comparison {
-    fn of(judgement: &Judgement) -> Self {
-        let evidence = match &judgement.ruling {
-            Ruling::Wrong(disagreement) => Some(disagreement.evidence.clone()),
-            _ => None,
-        };
+    /// There is `evidence` only for a wrong answer.
+    fn of(judgement: &Judgement, evidence: Option<Vec<String>>) -> Self {
         Self {
             captured: judgement.theirs.to_json(),
-            agrees: evidence.is_none(),
+            agrees: judgement.ruling != Ruling::Wrong,
             too_close: judgement.ruling == Ruling::TooClose,
             differences: judgement.differences.iter().map(|difference| difference.field.name()).collect(),
             evidence,
@@ -216,8 +215,8 @@ fn write_script(id: &str, mut file: QueryFile, mut referees: Referees, args: &Ar
     };
     file.lines.bar.finish_and_clear();
     referees.prepare(&mut query)?;
-    if query.tick.is_some() || !query.doors.is_empty() {
-        note("warning: the script keeps only the query's body and its way: not its jump, friction or doors");
+    if query.tick.is_some() || query.is_placement || !query.doors.is_empty() {
+        note("warning: the script keeps only the query's body and its way: not its jump, friction, placement or doors");
     }
     let mut script = Script::of_move(query.mover, query.body, query.target);
     script.rules = query.rules;

@@ -34,7 +34,7 @@ pub fn track_of_queries(path: &Path, referees: &mut Referees, ticks: Ticks) -> R
         if let Some(theirs) = query.captured.filter(|theirs| theirs.position.cell.is_valid()) {
             let judgement = referee.judge(&query, theirs)?;
             let fields: Vec<_> = judgement.differences.iter().map(|difference| difference.field.name()).collect();
-            let is_wrong = matches!(judgement.ruling, Ruling::Wrong(_));
+            let is_wrong = judgement.ruling == Ruling::Wrong;
             let remark = is_wrong.then(|| format!("line {}: {}", query.line, fields.join(", ")));
             track.reported.push(ReportedPosition { tick, theirs: theirs.position, ours: body.position, remark });
         }

@@ -41,6 +41,13 @@ pub(super) fn vector(vector: Vec3) -> Value {
     vector.to_array().into_iter().map(number).collect()
 }
 
+/// Whether two keys differ only as serialisers spell them: `sliding_normal`, `slidingNormal` or `SlidingNormal`.
+fn is_same_key(a: &str, b: &str) -> bool {
+    let [a, b] =
+        [a, b].map(|key| key.bytes().filter(|&byte| !matches!(byte, b'_' | b'-')).map(|it| it.to_ascii_lowercase()));
+    a.eq(b)
+}
+
 #[derive(Clone)]
 pub(super) struct Field<'v> {
     value: &'v Value,
@@ -60,11 +67,10 @@ impl<'v> Field<'v> {
         Err(if self.path.is_empty() { cause.to_string() } else { format!("`{}`: {cause}", self.path) })
     }
 
-    /// The member called `key` in any letter case, even if it is null.
+    /// The member called `key` in any [spelling](is_same_key), even if it is null.
     fn member(&self, key: &str) -> Read<Option<Self>> {
         let Some(members) = self.value.as_object() else { return self.expected("an object") };
-        let found =
-            members.get(key).or_else(|| Some(members.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?.1));
+        let found = members.get(key).or_else(|| Some(members.iter().find(|(name, _)| is_same_key(name, key))?.1));
         Ok(found.map(|value| Self { value, path: self.path_to(key) }))
     }
 
@@ -72,7 +78,7 @@ impl<'v> Field<'v> {
         if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
     }
 
-    /// The member called `key` in any letter case, unless it is absent or null.
+    /// The member called `key` in any [spelling](is_same_key), unless it is absent or null.
     pub fn optional(&self, key: &str) -> Read<Option<Self>> {
         Ok(self.member(key)?.filter(|member| !member.value.is_null()))
     }
@@ -125,11 +131,11 @@ impl<'v> Field<'v> {
     }
 
     fn strangers(&self, read: &[&str], ignored: &[&str]) -> impl Iterator<Item = &'v str> {
-        self.keys().filter(move |key| !read.iter().chain(ignored).any(|known| known.eq_ignore_ascii_case(key)))
+        self.keys().filter(move |key| !read.iter().chain(ignored).any(|known| is_same_key(known, key)))
     }
 
     fn absent<'k>(&self, known: &[&'k str]) -> impl Iterator<Item = &'k str> {
-        known.iter().copied().filter(|known| !self.keys().any(|key| key.eq_ignore_ascii_case(known)))
+        known.iter().copied().filter(|known| !self.keys().any(|key| is_same_key(key, known)))
     }
 
     fn misspelled<T>(&self, key: &str, meant: &str) -> Read<T> {

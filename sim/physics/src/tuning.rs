@@ -1,7 +1,7 @@
 //! The game's constants that shape a move. An [experiment](crate::probe::Experiment) can give each another value.
 
 use crate::math::{EPSILON, Fx};
-use crate::world::WALKABLE_NORMAL_Z;
+use crate::world::{GRAVITY, WALKABLE_NORMAL_Z};
 
 /// A constant of the game's movement rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +20,8 @@ pub enum Constant {
     SubStepAttempts,
     /// How many times a lowered body is tested, when each test pushes it back up.
     StepDownAttempts,
+    /// The acceleration of a fall, in metres a second, each second.
+    Gravity,
 }
 
 impl Constant {
@@ -33,6 +35,7 @@ impl Constant {
             Self::ShortestSlideSquared => EPSILON,
             Self::SubStepAttempts => Fx::int(3),
             Self::StepDownAttempts => Fx::int(5),
+            Self::Gravity => GRAVITY,
         }
     }
 }

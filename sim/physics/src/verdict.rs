@@ -1,7 +1,7 @@
 //! The answer that every collision test and every rule of a move gives.
 
 /// What a test or a rule says of the position being tried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     /// No objection.
     Ok,

@@ -10,7 +10,7 @@ mod woods;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("hour", hour::replay),
         ("crowds", scale::crowds),
         ("solid", scale::solid_players),
@@ -19,6 +19,7 @@ fn main() {
         ("reach", reach::by_size),
         ("woods", woods::against_open_ground),
         ("compare", compare::against_resolve),
+        ("explaining", compare::explaining),
     ];
     for (name, run) in parts.into_iter().filter(|(name, _)| name.contains(&wanted)) {
         println!("{name}:");

@@ -9,7 +9,7 @@ use doorstep_physics::bsp::Tree;
 use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use doorstep_physics::math::{Angle, EPSILON, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::probe::{CollisionPath, Event, Rule};
-use doorstep_physics::stream::bare_transition;
+use doorstep_physics::stream::{Manner, bare_transition};
 use doorstep_physics::transition::{Body, Contact, Mover};
 use doorstep_physics::world::{
     CellId, CellShape, Contents, EnvCell, Landblock, Model, Part, Position, StaticObject, World,
@@ -74,14 +74,18 @@ pub fn paths_reached(u: &mut Unstructured) -> Result<BTreeSet<CollisionPath>> {
         body.velocity = if u.ratio(1, 6)? || !body.is_grounded() { direction(u)? * Fx::int(5) } else { Vec3::ZERO };
         let (before, target) = (body, body.position.origin + offset);
         let (objects, mut events) = (doorstep_physics::world::Objects::UNTOUCHED, Vec::new());
-        let outcome = bare_transition(&near_world, &objects, &mover, &mut body, target, Some(&mut events))
-            .expect("the scene is loaded");
+        let outcome =
+            bare_transition(&near_world, &objects, &mover, &mut body, target, &mut Manner::Probed(&mut events))
+                .expect("the scene is loaded");
         reached.extend(events.iter().filter_map(|event| {
             if let Event::TreeQuery { path, hit: Some(_), .. } = event { Some(*path) } else { None }
         }));
 
         let mut moved = shifted(&before, far);
-        assert_eq!(bare_transition(&far_world, &objects, &mover, &mut moved, target + far, None), Ok(outcome));
+        assert_eq!(
+            bare_transition(&far_world, &objects, &mover, &mut moved, target + far, &mut Manner::Plain),
+            Ok(outcome)
+        );
         assert_eq!(shifted(&moved, -far), body, "the result depends on where the scene is");
         check_plausible(&mover, &before, &body, offset);
         if before.contact.is_none()

@@ -30,6 +30,11 @@ fn main() {
                 eprintln!("Unhandled exception \u{1b}[2J");
                 process::exit(134);
             }
+            Some("throw") => {
+                eprintln!("Unhandled exception. System.InvalidOperationException: {}end", "word ".repeat(200));
+                (0..500).for_each(|frame| eprintln!("   at Frame{frame}()"));
+                process::exit(134);
+            }
             Some("hang") => {
                 // A test knows from the lock whether this process lives. It ends by itself if the test fails.
                 let sign_of_life = fs::File::create("hanging").unwrap();

@@ -43,7 +43,7 @@ fn the_body_afterwards_is_compared() {
     resolved(record.to_string()).with_status(0);
     record["bodyAfter"]["contactPlane"]["d"] = json!(-3);
     record["bodyAfter"]["slidingNormal"]["x"] = json!(1);
-    let ran = resolved(record.to_string()).with_status(1).saying("displaced-plane: 1 case");
+    let ran = resolved(record.to_string()).with_status(1).saying("unexplained-contact: 1 case");
     assert_eq!(ran.json()["differences"], json!(["contact", "sliding_normal"]));
 }
 
@@ -81,7 +81,7 @@ fn a_capture_gets_groups_and_a_plot() {
     (sunk["tick"], sunk["result"]["position"]["z"]) = (json!(3), json!(93.9));
     let sandbox = with_log(format!("{}\n{sunk}\n", step()));
     let report = in_town(&sandbox, "compare --cases log.jsonl --json").with_status(1).json();
-    assert_eq!((&report["agreed"], &report["groups"][0]["name"]), (&json!(1), &json!("passes-through")));
+    assert_eq!((&report["agreed"], &report["groups"][0]["name"]), (&json!(1), &json!("unexplained-position")));
     assert!(report["groups"][0]["evidence"].to_string().contains("0.105 m inside the terrain"), "{report}");
 
     in_town(&sandbox, "plot log.jsonl -o log.svg").with_status(0);

@@ -32,7 +32,7 @@ fn unruly(sandbox: &Sandbox, deeds: &str, flags: &str) -> Said {
     Said::by(command.arg(format!("'{UNRULY}' suite.jsonl {deeds}")))
 }
 
-/// The name, the count and the simplest case of each group.
+/// The name, the count and the typical case of each group.
 fn groups(report: &Value) -> Vec<(&str, u64, u64)> {
     let groups = report["groups"].as_array().unwrap().iter();
     groups.map(|it| (it["name"].as_str().unwrap(), it["count"].as_u64().unwrap(), it["id"].as_u64().unwrap())).collect()
@@ -41,12 +41,13 @@ fn groups(report: &Value) -> Vec<(&str, u64, u64)> {
 #[test]
 fn resolve_is_a_port_that_agrees_on_moves_and_ticks_among_doors() {
     let sandbox = doorstep_tests::sandbox!();
-    for flags in ["", "--whole-ticks"] {
+    for flags in ["", "--whole-ticks", "--placements"] {
         let mut command =
             sandbox.command(&format!("compare --count 400 --landblock A9B4 --json --save s.jsonl --force {flags}"));
         let report = Said::by(command.arg("--with").arg(format!("'{DOORSTEP}' resolve -"))).with_status(0).json();
         assert_eq!((&report["cases"], &report["agreed"], &report["groups"]), (&json!(400), &json!(400), &json!([])));
-        assert!(sandbox.read("s.jsonl").contains(r#""open":true"#) && !sandbox.path("disagreements").exists());
+        let wanted = if flags == "--placements" { r#""place":true"# } else { r#""open":true"# };
+        assert!(sandbox.read("s.jsonl").contains(wanted) && !sandbox.path("disagreements").exists());
     }
 }
 
@@ -87,6 +88,35 @@ fn each_mishap_costs_its_case_and_is_named_with_it() {
 }
 
 #[test]
+fn a_crash_keeps_the_whole_message_above_a_deep_stack_trace() {
+    let said = unruly(&with_suite(), "2=throw", "").with_status(1);
+    said.saying(&format!("System.InvalidOperationException: {}end", "word ".repeat(200))).saying("at Frame0()");
+}
+
+#[test]
+fn keys_are_read_in_any_spelling_and_unknown_ones_are_named() {
+    let sandbox = doorstep_tests::sandbox!();
+    sandbox.write("case.jsonl", r#"{"id": 1, "cell": "0xA9B40025", "from": [100, 100, 99], "to": [100, 100, 98.5]}"#);
+    let with_answer = |rest: &str| {
+        sandbox.write("answer.jsonl", format!(r#"{{"Id": 1, "Cell": "0xA9B40025", "Pos": [100, 100, 98.5], {rest}}}"#));
+        sandbox.run("compare --world village --cases case.jsonl --answers answer.jsonl")
+    };
+    with_answer(r#""SlidingNormal": null, "collisionNormal": null"#).with_status(0);
+    let wrong = with_answer(r#""SlidingNormal": [1, 0, 0], "collisionNormal": [1, 0, 0]"#).with_status(1);
+    wrong.saying("in collision_normal, sliding_normal");
+    with_answer(r#""wallNormal": [1, 0, 0]"#).saying("Unknown keys in the answers, which are ignored: `wallNormal`");
+    with_answer(r#""colision_normal": [1, 0, 0]"#).with_status(1).saying("did you mean `collision_normal`?");
+}
+
+#[test]
+fn a_run_that_compared_nothing_is_no_pass() {
+    let sandbox = with_suite();
+    sandbox.write("accepted.txt", "declined");
+    unruly(&sandbox, "2=error", "--accept accepted.txt").with_status(0);
+    unruly(&sandbox, "*=error", "--accept accepted.txt").with_status(1).saying("so this is no pass");
+}
+
+#[test]
 fn a_port_is_started_a_bounded_number_of_times() {
     let sandbox = with_suite();
     sandbox.write("accepted.txt", "crashed");
@@ -110,10 +140,10 @@ fn an_accepted_group_passes_until_it_grows() {
         unruly(&sandbox, "*=fast", "--accept accepted.txt")
     };
     with_list("hung").with_status(1).saying("line 1: `hung` matches nothing");
-    with_list("\u{FEFF}# ours\r\n\r\nVelocity-Anywhere # soon\r\n").with_status(0).saying(", accepted");
-    with_list("velocity-anywhere 20").with_status(0);
-    with_list("velocity-anywhere at most 5").with_status(1).saying("Only 5 are accepted.");
-    with_list("\nvelocity-anywhere many").with_status(2).saying("accepted.txt: line 2: expected a group's name");
+    with_list("\u{FEFF}# ours\r\n\r\nUnexplained-Response # soon\r\n").with_status(0).saying(", accepted");
+    with_list("unexplained-response 20").with_status(0);
+    with_list("unexplained-response at most 5").with_status(1).saying("Only 5 are accepted.");
+    with_list("\nunexplained-response many").with_status(2).saying("accepted.txt: line 2: expected a group's name");
 }
 
 #[test]
@@ -149,6 +179,11 @@ fn a_case_can_set_the_body_and_the_doors() {
     ] {
         let report = run(&format!("compare --json --cases {words}")).with_status(1).json();
         assert_eq!(Vec::from_iter(groups(&report).iter().map(|group| group.0)), [name]);
+        let group = &report["groups"][0];
+        assert_eq!(
+            (&group["proved"], json!(group["ids"].as_array().unwrap().len())),
+            (&json!(true), group["count"].clone())
+        );
     }
     write("odd.jsonl", &|case| case["doors"] = json!([{ "id": "0xA9B4FFFF", "open": true }]));
     run("resolve odd.jsonl").with_status(2).saying("line 1: `doors`: this world has no door 0xA9B4FFFF");

@@ -3,7 +3,7 @@
 use std::fs;
 
 use doorstep_formats::{Answer, Query, Reply};
-use doorstep_physics::stream::bare_transition;
+use doorstep_physics::stream::{Manner, bare_transition};
 use doorstep_sim::{Objects, Streamer};
 use doorstep_tests::sandbox::Said;
 use doorstep_tests::{town, town_folder};
@@ -80,7 +80,9 @@ fn the_tests_that_are_skipped_without_probes_change_no_case() {
     for (line, case) in Query::parse_all("cases", &text).unwrap().iter().enumerate() {
         let (mut quiet, mut probed) = (case.body, case.body);
         let short = streamer
-            .with(|world| bare_transition(world, &Objects::UNTOUCHED, &case.mover, &mut quiet, case.target, None))
+            .with(|world| {
+                bare_transition(world, &Objects::UNTOUCHED, &case.mover, &mut quiet, case.target, &mut Manner::Plain)
+            })
             .unwrap();
         let long = streamer
             .with(|world| {
@@ -90,7 +92,7 @@ fn the_tests_that_are_skipped_without_probes_change_no_case() {
                     &case.mover,
                     &mut probed,
                     case.target,
-                    Some(&mut Vec::new()),
+                    &mut Manner::Probed(&mut Vec::new()),
                 )
             })
             .unwrap();

@@ -8,7 +8,7 @@ use doorstep_formats::{Answer, NoAnswer, Query, Reply};
 use doorstep_io::queries::JsonLines;
 use doorstep_tools::compare::Mishap;
 
-use super::failure::{Failure, usable};
+use super::failure::{Failure, UnknownKeys, usable};
 
 /// The most answers that a file may have. They are all held in memory, since they may come in any order.
 const MAX_ANSWERS: usize = 2_000_000;
@@ -19,20 +19,24 @@ type Queue = VecDeque<Result<Answer, NoAnswer>>;
 pub struct AnswerFile {
     by_id: BTreeMap<String, Queue>,
     in_order: Queue,
+    pub unknown_keys: UnknownKeys,
 }
 
 impl AnswerFile {
     pub fn read(path: &Path) -> Result<Self> {
         let (mut lines, mut count) = (JsonLines::open(path)?, 0);
-        let mut file = Self { by_id: BTreeMap::new(), in_order: Queue::new() };
+        let mut file = Self { by_id: BTreeMap::new(), in_order: Queue::new(), unknown_keys: UnknownKeys::default() };
         while let Some(next) = lines.read(Reply::parse)? {
             count += 1;
             ensure!(count <= MAX_ANSWERS, "{}: it has more than the limit of {MAX_ANSWERS} answers", lines.name);
             match next {
-                Ok(Reply { id: Some(id), answer }) => {
-                    file.by_id.entry(id).or_insert_with(|| Queue::with_capacity(1)).push_back(answer);
+                Ok(Reply { id, answer, unknown_keys }) => {
+                    file.unknown_keys.add(unknown_keys);
+                    match id {
+                        Some(id) => file.by_id.entry(id).or_insert_with(|| Queue::with_capacity(1)).push_back(answer),
+                        None => file.in_order.push_back(answer),
+                    }
                 }
-                Ok(Reply { id: None, answer }) => file.in_order.push_back(answer),
                 Err(error) => file.in_order.push_back(Err(NoAnswer::Malformed(error.to_string()))),
             }
         }

@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "with")]
     pub answers: Option<PathBuf>,
     /// Take the cases from this file. A capture needs no --with, since it holds its client's answers
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["count", "seed", "whole_ticks", "landblock", "body"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["count", "seed", "whole_ticks", "placements", "world_edge", "landblock", "body"])]
     pub cases: Option<PathBuf>,
     /// How many cases to make
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..))]
@@ -29,6 +29,12 @@ pub struct Args {
     /// Make whole ticks, with gravity, friction, jumps and take-off, and not single moves
     #[arg(long)]
     pub whole_ticks: bool,
+    /// Make placements, as for a teleport, and not moves
+    #[arg(long, conflicts_with = "whole_ticks")]
+    pub placements: bool,
+    /// Let cases lead into landblocks that do not exist
+    #[arg(long)]
+    pub world_edge: bool,
     /// Start only from these landblocks, such as 0xA9B4
     #[arg(long, value_name = "IDS", value_delimiter = ',', value_parser = flags::landblock)]
     pub landblock: Vec<LandblockId>,
@@ -41,7 +47,7 @@ pub struct Args {
     /// Replace that file if it exists
     #[arg(long)]
     pub force: bool,
-    /// The folder for the simplest case of each group
+    /// The folder for a typical case of each group
     #[arg(long, value_name = "DIR", default_value = "disagreements")]
     pub out: PathBuf,
     /// A file of the groups that do not fail the run, one a line, as in `no-step-up at most 120`

@@ -17,13 +17,13 @@ use doorstep_io::output::progress;
 use doorstep_io::queries::{QueryFile, Referees};
 use doorstep_sim::{Rules, WorldSource};
 use doorstep_tools::compare::Tally;
-use doorstep_tools::explore::CaseMaker;
+use doorstep_tools::explore::{CaseMaker, CasePlan, Question};
 
 use self::answer_file::AnswerFile;
 pub use self::args::Args;
 use self::failure::Failure;
 use self::port::Port;
-use self::report::Report;
+use self::report::{Conduct, Report};
 use self::suite::Suite;
 use crate::commands::shared::accept::{Accepted, Kinds};
 use crate::commands::shared::{Common, Status};
@@ -51,10 +51,12 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         None => contest.ask_made_cases(&args)?,
     }
     let saved = contest.suite.take().map(Suite::finish).transpose()?;
-    let report = Report::new(&args, &contest.tally, &accepted, contest.contestant.finish(), saved)?;
-    report.print(common.json)?;
+    let conduct = contest.contestant.finish();
+    let comparison = contest.referees.explain(contest.tally);
+    let report = Report::new(&args, &comparison, &accepted, conduct, saved)?;
+    report.print(&contest.referees.world.label(), common.json)?;
     file.as_ref().map_or(Ok(()), QueryFile::finish)?;
-    Ok(Status::of(report.is_ok()))
+    Ok(Status::of(report.ok))
 }
 
 /// Who answers the cases.
@@ -86,11 +88,12 @@ impl Contestant {
         matches!(self, Self::Port(port) if port.given_up().is_some())
     }
 
-    /// Lets it go, and says why if it was not asked every case.
-    fn finish(self) -> Option<String> {
+    /// Lets it go.
+    fn finish(self) -> Conduct {
         match self {
             Self::Port(port) => port.finish(),
-            Self::File(_) | Self::Logger => None,
+            Self::File(file) => Conduct { stopped: None, unknown_keys: file.unknown_keys.0 },
+            Self::Logger => Conduct::default(),
         }
     }
 }
@@ -109,7 +112,19 @@ impl Contest {
     fn ask_made_cases(&mut self, args: &Args) -> Result<()> {
         let world: Arc<dyn WorldSource> = self.referees.world.source.clone();
         let spec = args.body.clone().unwrap_or_default().spec(&*world).map_err(|cause| anyhow!("--body: {cause}"))?;
-        let cases = CaseMaker::new(&world, &args.landblock, spec, args.whole_ticks, args.seed)
+        let question = match (args.whole_ticks, args.placements) {
+            (true, _) => Question::Tick,
+            (_, true) => Question::Placement,
+            _ => Question::Move,
+        };
+        let plan = CasePlan {
+            landblocks: args.landblock.clone(),
+            spec,
+            question,
+            at_world_edge: args.world_edge,
+            seed: args.seed,
+        };
+        let cases = CaseMaker::new(&world, plan)
             .with_context(|| format!("no cases can be made in {}", self.referees.world.origin))?;
         let bar = progress(args.count.into(), "cases");
         let mut made = 0;
@@ -141,7 +156,7 @@ impl Contest {
         file.lines.bar.finish_and_clear();
         let name = &file.lines.name;
         ensure!(file.queries > 0, "{name}: it holds no cases");
-        if self.tally.cases == 0 && self.suite.is_none() {
+        if self.tally.is_empty() && self.suite.is_none() {
             file.finish()?;
             bail!("{name}: it is no capture, so it holds no answers; pass --with COMMAND or --answers FILE");
         }

@@ -11,8 +11,9 @@ use doorstep_formats::{Answer, Query, Reply};
 use doorstep_io::files;
 use doorstep_tools::compare::Mishap;
 
-use super::failure::{Failure, quoted, usable};
+use super::failure::{Failure, UnknownKeys, quoted, usable};
 use super::process::Process;
+use super::report::Conduct;
 
 /// The first start may take this many times as long as an answer.
 const START_FACTOR: u32 = 4;
@@ -37,6 +38,7 @@ pub struct Port {
     sent_ahead: usize,
     failures: u32,
     has_answered: bool,
+    unknown_keys: UnknownKeys,
 }
 
 impl Port {
@@ -60,6 +62,7 @@ impl Port {
             sent_ahead: 0,
             failures: 0,
             has_answered: false,
+            unknown_keys: UnknownKeys::default(),
         })
     }
 
@@ -81,12 +84,12 @@ impl Port {
         answer.map_err(|failure| if failure.mishap == Mishap::Declined { failure } else { self.stop_after(failure) })
     }
 
-    /// Lets it end, and says why if it was given up.
-    pub fn finish(mut self) -> Option<String> {
+    /// Lets it end.
+    pub fn finish(mut self) -> Conduct {
         if let Some(process) = &mut self.process {
             process.let_end();
         }
-        self.given_up()
+        Conduct { stopped: self.given_up(), unknown_keys: self.unknown_keys.0 }
     }
 
     fn converse(&mut self, query: &Query, following: &[Query]) -> Result<Answer, Failure> {
@@ -106,6 +109,7 @@ impl Port {
         let patience = if self.is_starting { self.timeout + self.start_time } else { self.timeout };
         let (reply, text) = await_reply(process, patience, self.is_starting)?;
         self.gives_ids = reply.id.is_some();
+        self.unknown_keys.add(reply.unknown_keys);
         if let Some(id) = reply.id.filter(|id| *id != query.name()) {
             return Err(Failure::new(Mishap::Nonsense, format!("It answered case {} instead.", quoted(&id))));
         }
@@ -123,7 +127,9 @@ impl Port {
 
     fn stop_after(&mut self, mut failure: Failure) -> Failure {
         let log = self.process.take().map(|process| process.log()).unwrap_or_default();
-        failure.details.extend(log.iter().map(|line| format!("Its standard error: {line}")));
+        if !log.is_empty() {
+            failure.details.push(format!("Its standard error:\n  {}", log.join("\n  ")));
+        }
         (self.is_starting, self.gives_ids, self.sent_ahead) = (true, false, 0);
         self.failures += 1;
         if !self.has_answered {

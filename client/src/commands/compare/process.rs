@@ -12,10 +12,12 @@ use doorstep_io::interrupt::{self, Cleanup};
 use doorstep_io::lines::{Line, Lines};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::failure::quoted;
+use super::failure::message;
 
 /// How many of its last lines of standard error are kept.
-const KEPT_LOG_LINES: usize = 8;
+const KEPT_LOG_LINES: usize = 60;
+/// How many frames of a stack trace are kept, so that a deep one does not push out the message before it.
+const KEPT_FRAMES: usize = 8;
 /// How many lines of its standard output may wait to be taken.
 const LINES_READ_AHEAD: usize = 256;
 /// How long a program gets to end by itself.
@@ -53,9 +55,14 @@ impl Process {
         let log = Arc::new(Mutex::new(VecDeque::new()));
         let kept = log.clone();
         let log_reader = thread::spawn(move || {
+            let mut frames = 0;
             for text in lines_of(stderr).filter_map(|line| line.text.ok()) {
+                frames = if text.trim_start().starts_with("at ") { frames + 1 } else { 0 };
+                if frames > KEPT_FRAMES {
+                    continue;
+                }
                 let mut kept = lock(&kept);
-                kept.push_back(quoted(&text));
+                kept.push_back(message(&text));
                 if kept.len() > KEPT_LOG_LINES {
                     kept.pop_front();
                 }

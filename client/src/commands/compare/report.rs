@@ -1,133 +1,174 @@
 //! What a comparison came to: a file for each group, and the account in words or JSON.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use doorstep_io::files;
-use doorstep_io::output::escaped;
-use doorstep_io::output::say;
-use doorstep_physics::stream::printable;
-use doorstep_tools::compare::{Example, Group, Tally};
+use doorstep_io::output::{escaped, say};
+use doorstep_io::worlds::WorldLabel;
+use doorstep_tools::compare::{Comparison, Example, Group};
 use doorstep_tools::diagnose::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::args::Args;
 use crate::commands::shared::accept::{Accepted, Finding, Verdict};
 use crate::commands::shared::groups::{describe, field_names};
 
+/// The result of `compare`.
+#[derive(Serialize)]
 pub struct Report<'a> {
-    tally: &'a Tally,
-    entries: Vec<Entry>,
+    pub ok: bool,
+    cases: u64,
+    agreed: u64,
+    too_close: u64,
+    groups: Vec<Entry<'a>>,
+    /// The fields that no answer gave.
+    not_compared: Vec<&'static str>,
+    /// The keys of the answers that mean nothing here.
+    unknown_keys: BTreeSet<String>,
     /// Why the port was not asked every case.
     stopped: Option<String>,
-    /// The suite that was written, and the number of its cases.
-    saved: Option<(String, u64)>,
+    saved: Option<Saved>,
+    /// Answers were sought, and not one could be called right or wrong.
+    #[serde(skip)]
+    has_compared_nothing: bool,
 }
 
-struct Entry {
-    group: Group,
-    /// The file of its simplest case.
-    file: String,
+/// One group.
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: &'a str,
+    count: usize,
+    ids: &'a [Value],
+    fields: Vec<&'static str>,
+    rule: Option<&'static str>,
+    proved: bool,
+    cause: &'a str,
+    functions: &'a [&'static str],
+    details: &'a [String],
+    /// The file of its typical case.
+    case: String,
+    /// The id of that case.
+    id: &'a Value,
+    evidence: &'a [String],
+    accepted: bool,
+    #[serde(skip)]
+    group: &'a Group,
+    #[serde(skip)]
     verdict: Verdict,
 }
 
-impl Entry {
-    fn is_accepted(&self) -> bool {
-        self.verdict == Verdict::Accepted
-    }
+/// The suite that was written.
+#[derive(Serialize)]
+struct Saved {
+    file: String,
+    cases: u64,
+}
 
-    fn to_json(&self) -> Value {
-        let Group { name, count, fields, rule, cause, example, .. } = &self.group;
-        json!({
-            "name": name,
-            "count": count,
-            "fields": field_names(fields),
-            "rule": rule.map(|rule| rule.name()),
-            "cause": cause,
-            "case": self.file,
-            "id": example.query.id,
-            "evidence": example.details,
-            "accepted": self.is_accepted(),
-        })
-    }
+/// What is known of whoever answered, beside its answers.
+#[derive(Default)]
+pub struct Conduct {
+    /// Why it was not asked every case.
+    pub stopped: Option<String>,
+    /// The keys of its answers that mean nothing here.
+    pub unknown_keys: BTreeSet<String>,
 }
 
 impl<'a> Report<'a> {
-    /// Sorts the wrong answers into groups, and writes the simplest case of each.
+    /// Writes the typical case of each group. `saved` is the number of cases in the suite, if one was written.
     pub fn new(
         args: &Args,
-        tally: &'a Tally,
+        comparison: &'a Comparison,
         accepted: &Accepted,
-        stopped: Option<String>,
+        Conduct { stopped, unknown_keys }: Conduct,
         saved: Option<u64>,
     ) -> Result<Self> {
-        let (groups, mut entries) = (tally.groups(), Vec::new());
-        let findings: Vec<_> =
-            groups.iter().map(|group| Finding { kind: &group.name, names: Vec::new(), count: group.count }).collect();
-        for (verdict, group) in accepted.judge(&findings).into_iter().zip(groups) {
-            let file = write_case(args, &group)?.display().to_string();
-            entries.push(Entry { verdict, file, group });
+        let mut groups = Vec::new();
+        let finding =
+            |group: &'a Group| Finding { kind: &group.name, names: Vec::new(), count: group.ids.len() as u64 };
+        let verdicts = accepted.judge(&Vec::from_iter(comparison.groups.iter().map(finding)));
+        for (group, verdict) in comparison.groups.iter().zip(verdicts) {
+            groups.push(Entry {
+                name: &group.name,
+                count: group.ids.len(),
+                ids: &group.ids,
+                fields: field_names(&group.fields),
+                rule: group.rule.map(|rule| rule.name()),
+                proved: group.proved,
+                cause: &group.cause,
+                functions: &group.functions,
+                details: &group.details,
+                case: write_case(args, group)?.display().to_string(),
+                id: &group.example.query.id,
+                evidence: &group.example.evidence,
+                accepted: verdict == Verdict::Accepted,
+                group,
+                verdict,
+            });
         }
-        entries.sort_by_key(Entry::is_accepted);
-        let saved = args.save.as_ref().map(|path| path.display().to_string()).zip(saved);
-        Ok(Self { tally, entries, stopped, saved })
+        groups.sort_by_key(|entry| entry.accepted);
+        let Comparison { cases, agreed, too_close, wrong, .. } = *comparison;
+        let has_compared_nothing = cases > 0 && agreed + wrong == 0;
+        Ok(Self {
+            ok: stopped.is_none() && !has_compared_nothing && groups.iter().all(|entry| entry.accepted),
+            cases,
+            agreed,
+            too_close,
+            groups,
+            not_compared: field_names(&comparison.not_compared),
+            unknown_keys,
+            stopped,
+            saved: args.save.as_ref().zip(saved).map(|(path, cases)| Saved { file: path.display().to_string(), cases }),
+            has_compared_nothing,
+        })
     }
 
-    pub fn is_ok(&self) -> bool {
-        self.stopped.is_none() && self.entries.iter().all(Entry::is_accepted)
-    }
-
-    pub fn print(&self, as_json: bool) -> Result<()> {
+    pub fn print(&self, world: &WorldLabel, as_json: bool) -> Result<()> {
         if as_json {
-            return Ok(say(self.to_json())?);
+            return Ok(say(world.on(self)?)?);
         }
-        if let Some((file, count)) = &self.saved {
-            say(format_args!("{}: {}", printable(file), counted(*count, "case")))?;
+        if let Some(Saved { file, cases }) = &self.saved {
+            say(format_args!("{file}: {}", counted(*cases, "case")))?;
         }
-        if self.tally.cases > 0 {
+        if self.cases > 0 {
             say(self.summary())?;
         }
-        for entry @ Entry { group, file, verdict } in &self.entries {
-            if entry.is_accepted() {
-                say(format_args!("\n{}: {}, accepted", group.name, counted(group.count, "case")))?;
+        for entry in &self.groups {
+            if entry.accepted {
+                say(format_args!("\n{}: {}, accepted", entry.name, counted(entry.count as u64, "case")))?;
                 continue;
             }
-            say(describe(group, file))?;
-            if let Verdict::OverLimit(most) = verdict {
+            say(describe(entry.group, &entry.case))?;
+            if let Verdict::OverLimit(most) = entry.verdict {
                 say(format_args!("  Only {most} are accepted."))?;
             }
         }
-        Ok(())
+        Ok(say(world)?)
     }
 
     fn summary(&self) -> String {
-        let Tally { cases, agreed, too_close, .. } = *self.tally;
+        let Self { cases, agreed, too_close, .. } = *self;
         let mut text = format!("{}: {agreed} agreed, {too_close} too close to call", counted(cases, "case"));
-        if !self.entries.is_empty() {
-            text += &format!(", {} in {}", cases - agreed - too_close, counted(self.entries.len() as u64, "group"));
+        if !self.groups.is_empty() {
+            text += &format!(", {} in {}", cases - agreed - too_close, counted(self.groups.len() as u64, "group"));
         }
-        let not_compared = field_names(&self.tally.not_compared());
-        if !not_compared.is_empty() {
-            text += &format!("\nNot compared, since no answer gave them: {}", not_compared.join(", "));
+        if self.has_compared_nothing {
+            text += "\nNo answer could be called right or wrong, so this is no pass.";
+        }
+        if !self.not_compared.is_empty() {
+            text += &format!("\nNot compared, since no answer gave them: {}", self.not_compared.join(", "));
+        }
+        if !self.unknown_keys.is_empty() {
+            let keys: Vec<_> = self.unknown_keys.iter().map(|key| format!("`{}`", key.escape_debug())).collect();
+            text += &format!("\nUnknown keys in the answers, which are ignored: {}", keys.join(", "));
         }
         if let Some(reason) = &self.stopped {
             text += &format!("\nThe port was given up: {reason}");
         }
         text
-    }
-
-    fn to_json(&self) -> Value {
-        json!({
-            "ok": self.is_ok(),
-            "cases": self.tally.cases,
-            "agreed": self.tally.agreed,
-            "too_close": self.tally.too_close,
-            "groups": self.entries.iter().map(Entry::to_json).collect::<Value>(),
-            "not_compared": field_names(&self.tally.not_compared()),
-            "stopped": self.stopped,
-            "saved": self.saved.as_ref().map(|(file, count)| json!({ "file": file, "cases": count })),
-        })
     }
 }
 

@@ -23,7 +23,7 @@ impl Suite {
     pub fn add(&mut self, query: &Query, referee: &mut Referee) -> Result<()> {
         let (mut case, ours) = (query.to_json(), referee.answer(query)?);
         case["expect"] = ours.to_json();
-        if !referee.unstable_fields(query, &ours).is_empty() {
+        if referee.is_too_close(query, &ours) {
             case["too_close"] = true.into();
         }
         self.cases += 1;

@@ -4,19 +4,24 @@ use doorstep_physics::stream::printable;
 use doorstep_tools::compare::{Field, Group};
 use doorstep_tools::diagnose::counted;
 
-/// A paragraph on `group`, after an empty line. `place` says where its simplest case is.
+/// At most this many of a group's details are printed. `--json` has them all.
+const MAX_DETAILS: usize = 6;
+
+/// A paragraph on `group`, after an empty line. `place` says where its typical case is.
 pub fn describe(group: &Group, place: &str) -> String {
-    let mut heading = format!("{}: {}", group.name, counted(group.count, "case"));
+    let mut heading = format!("{}: {}", group.name, counted(group.ids.len() as u64, "case"));
     if !group.fields.is_empty() {
-        heading += &format!(", in {}", field_names(&group.fields).join(", "));
+        let standing = if group.proved { "proved" } else { "not proved" };
+        heading += &format!(", in {}; {standing}", field_names(&group.fields).join(", "));
     }
-    if let Some(rule) = group.rule {
-        heading += &format!("; rule {rule}");
+    let mut lines = vec![String::new(), heading, format!("  {}", group.cause)];
+    lines.extend(group.details.iter().take(MAX_DETAILS).map(|detail| format!("  {detail}")));
+    if group.details.len() > MAX_DETAILS {
+        lines.push(format!("  And {} more, which `compare --json` lists.", group.details.len() - MAX_DETAILS));
     }
-    let simplest = format!("  The simplest is case {}: {place}", group.example.query.name());
-    let details = group.example.details.iter().map(|detail| format!("    {detail}"));
-    let lines = [String::new(), heading, format!("  {}", group.cause), simplest].into_iter().chain(details);
-    lines.map(|line| printable(&line)).collect::<Vec<_>>().join("\n")
+    lines.push(format!("  A typical case is {}: {place}", group.example.query.name()));
+    lines.extend(group.example.evidence.iter().flat_map(|text| text.lines()).map(|line| format!("    {line}")));
+    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 
 /// Their keys in a result.

@@ -7,8 +7,16 @@ use doorstep_physics::transition::{Body, Contact, Outcome};
 use doorstep_physics::world::{CellId, Position, WALKABLE_NORMAL_Z};
 use serde_json::{Value, json};
 
+use super::case;
 use crate::bounds;
 use crate::json::{self, Field, Read};
+
+/// The keys of an answer that are compared.
+const KEYS: &[&str] =
+    &["ok", "cell", "pos", "grounded", "contact", "sliding_normal", "collision_normal", "velocity", "stationary_fall"];
+/// The keys that `resolve` adds to those, and that of a declined case.
+const NOTES: &[&str] = &["error", "explanation", "captured", "agrees", "differences", "evidence", "world"];
+pub(super) const CONTACT_KEYS: &[&str] = &["normal", "d", "cell", "walkable", "water"];
 
 /// A body after a query. Whatever its author did not say is `None`, and so "no contact" is `Some(None)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +50,8 @@ pub struct Reply {
     pub id: Option<String>,
     /// The answer, or why the line holds none.
     pub answer: Result<Answer, NoAnswer>,
+    /// The keys of the line that mean nothing here, and so are not compared.
+    pub unknown_keys: Vec<String>,
 }
 
 /// Why a line of JSON holds no answer.
@@ -63,11 +73,12 @@ impl Reply {
         let Some(value) = json::parse_line(file, line, text)? else { return Ok(None) };
         let record = Field::root(&value);
         let text_of = |key| record.optional(key).ok().flatten().map(|field| field.text());
-        let answer = match text_of("error") {
-            Some(error) => Err(NoAnswer::Declined(error)),
-            None => read(&record).map_err(NoAnswer::Malformed),
+        let (answer, unknown_keys) = match (text_of("error"), read(&record)) {
+            (Some(error), _) => (Err(NoAnswer::Declined(error)), Vec::new()),
+            (None, Ok((answer, unknown_keys))) => (Ok(answer), unknown_keys),
+            (None, Err(cause)) => (Err(NoAnswer::Malformed(cause)), Vec::new()),
         };
-        Ok(Some(Self { id: text_of("id"), answer }))
+        Ok(Some(Self { id: text_of("id"), answer, unknown_keys }))
     }
 }
 
@@ -125,15 +136,20 @@ impl Answer {
     }
 }
 
-/// A wrong cell or a normal of the wrong length is read as it is: it is for the comparison to find.
-fn read(record: &Field<'_>) -> Read<Answer> {
+/// The answer of a line, and its unknown keys. A wrong cell or a normal of the wrong length is read as it is,
+/// since it is for the comparison to find.
+fn read(record: &Field<'_>) -> Read<(Answer, Vec<String>)> {
     // An answer that was added to a line of a saved suite counts, and not what that line expects.
     let result = match (record.optional("pos")?, record.optional("expect")?) {
         (None, Some(expected)) => expected,
         _ => record.clone(),
     };
     let cell = result.get("cell")?.any_cell()?;
-    Ok(Answer {
+    let mut unknown_keys = result.unknown_keys(KEYS, &[NOTES, case::KEYS, case::NOTES].concat())?;
+    if let Some(contact) = result.optional("contact")? {
+        unknown_keys.extend(contact.unknown_keys(CONTACT_KEYS, &[])?);
+    }
+    let answer = Answer {
         ok: result.unless_absent("ok", Field::flag)?,
         grounded: result.unless_absent("grounded", Field::flag)?,
         contact: result.nullable("contact", |contact| read_contact(contact, cell, Field::point))?,
@@ -142,7 +158,8 @@ fn read(record: &Field<'_>) -> Read<Answer> {
         velocity: result.unless_absent("velocity", Field::point)?,
         stall: result.unless_absent("stationary_fall", |count| count.whole(u8::MAX))?,
         ..Answer::at(Position::new(cell, result.get("pos")?.point()?))
-    })
+    };
+    Ok((answer, unknown_keys))
 }
 
 pub(super) fn read_contact<'v>(

@@ -7,18 +7,19 @@ use doorstep_physics::transition::{Body, Mover};
 use doorstep_physics::world::{EntityId, Position};
 use serde_json::{Value, json};
 
-use super::answer::{read_contact, write_contact};
+use super::answer::{CONTACT_KEYS, read_contact, write_contact};
 use super::query::{Query, WholeTick};
 use crate::bounds;
 use crate::json::{self, Field, Read};
 
-const KEYS: &[&str] = &[
+pub(super) const KEYS: &[&str] = &[
     "id",
     "rules",
     "cell",
     "from",
     "to",
     "tick",
+    "place",
     "heading",
     "velocity",
     "contact",
@@ -28,10 +29,10 @@ const KEYS: &[&str] = &[
     "doors",
 ];
 /// Keys that describe a case, and change no result.
-const NOTES: &[&str] = &["kind", "source", "expect", "too_close", "theirs"];
+pub(super) const NOTES: &[&str] = &["kind", "source", "expect", "too_close", "theirs"];
 /// The keys of the objects within a case.
 const INNER_KEYS: [(&str, &[&str]); 3] = [
-    ("contact", &["normal", "d", "cell", "walkable", "water"]),
+    ("contact", CONTACT_KEYS),
     ("tick", &["motion", "jump", "friction"]),
     (
         "body",
@@ -68,7 +69,10 @@ pub(super) fn read(case: &Field<'_>, line: usize) -> Read<Query> {
         sliding_normal: case.maybe("sliding_normal", Field::point)?,
         stall: case.maybe("stationary_fall", |count| count.whole(2))?.unwrap_or(0),
     };
+    let is_placement = case.maybe("place", Field::flag)?.unwrap_or(false);
     let target = match (&tick, case.optional("to")?) {
+        (None, None) if is_placement => origin,
+        _ if is_placement => return case.refuse("it has `place`, so it can have neither `to` nor `tick`"),
         (Some(tick), None) => origin + tick.maybe("motion", motion)?.unwrap_or_default(),
         (Some(_), Some(_)) => return case.refuse("it has both `to` and `tick`; a whole tick finds its own target"),
         (None, _) => case.get("to")?.point()?,
@@ -79,6 +83,7 @@ pub(super) fn read(case: &Field<'_>, line: usize) -> Read<Query> {
         mover: case.maybe("body", mover)?.unwrap_or(Mover::HUMAN),
         tick: tick.as_ref().map(whole_tick).transpose()?,
         doors: case.maybe("doors", |doors| doors.each(door))?.unwrap_or_default(),
+        is_placement,
         unknown_keys,
         ..Query::new(line, body, target)
     })
@@ -150,6 +155,7 @@ impl Query {
             "stationary_fall": stall,
         });
         match self.tick {
+            None if self.is_placement => case["place"] = true.into(),
             None => case["to"] = json::vector(self.target),
             Some(WholeTick { jump, friction }) => {
                 let (motion, jump) = (json::vector(self.motion()), jump.map(json::number));

@@ -27,6 +27,8 @@ pub struct Query {
     pub target: Vec3,
     /// Present if time passes.
     pub tick: Option<WholeTick>,
+    /// The body is put where it is, or as near as there is room, as by a teleport. It has no target.
+    pub is_placement: bool,
     /// Doors, each with whether it is open. The rest are as they start.
     pub doors: Vec<(EntityId, bool)>,
     /// The answer of the client that logged it, if one did.
@@ -67,6 +69,7 @@ impl Query {
             body,
             target,
             tick: None,
+            is_placement: false,
             doors: Vec::new(),
             captured: None,
             lacks_plane: false,

@@ -1,8 +1,8 @@
 //! Doorstep's own answer to a query.
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
-use doorstep_physics::probe::Event;
-use doorstep_physics::stream::{SimError, Simulation, bare_transition, printable};
+use doorstep_physics::probe::{Event, Experiment};
+use doorstep_physics::stream::{Manner, SimError, Simulation, bare_placement, bare_transition, printable};
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
 use doorstep_physics::transition::{Body, Outcome};
 use doorstep_physics::world::{CellLookup, Entities, EntityId, EntityKind, Position, View};
@@ -42,7 +42,14 @@ impl Query {
             let (feet, reach) = (self.body.position.origin, Vec3::vertical(GROUND_REACH));
             let mut dropped = Body::at(Position { origin: feet + reach, ..self.body.position });
             streamer.with(|world| {
-                bare_transition(world, &Entities::UNTOUCHED, &self.mover, &mut dropped, feet - reach, None)
+                bare_transition(
+                    world,
+                    &Entities::UNTOUCHED,
+                    &self.mover,
+                    &mut dropped,
+                    feet - reach,
+                    &mut Manner::Plain,
+                )
             })?;
             self.body.contact = dropped.contact.or(self.body.contact);
         }
@@ -55,7 +62,7 @@ impl Query {
     /// # Errors
     /// If the world lacks one of its doors, or it needs a part of the world that cannot be read.
     pub fn resolve(&self, simulation: &mut Simulation) -> Result<(Body, Outcome), QueryError> {
-        self.run(simulation, None)
+        self.run(simulation, Manner::Plain)
     }
 
     /// [`resolve`](Self::resolve), which also gives every event of the move.
@@ -64,30 +71,43 @@ impl Query {
     /// As for [`resolve`](Self::resolve).
     pub fn resolve_probed(&self, simulation: &mut Simulation) -> Result<(Body, Outcome, Vec<Event>), QueryError> {
         let mut events = Vec::new();
-        let (body, outcome) = self.run(simulation, Some(&mut events))?;
+        let (body, outcome) = self.run(simulation, Manner::Probed(&mut events))?;
         Ok((body, outcome, events))
     }
 
-    fn run(&self, simulation: &mut Simulation, events: Option<&mut Vec<Event>>) -> Result<(Body, Outcome), QueryError> {
+    /// [`resolve`](Self::resolve), with the rules altered as `experiment` says.
+    ///
+    /// # Errors
+    /// As for [`resolve`](Self::resolve).
+    pub fn resolve_altered(
+        &self,
+        simulation: &mut Simulation,
+        experiment: &dyn Experiment,
+    ) -> Result<(Body, Outcome), QueryError> {
+        self.run(simulation, Manner::Altered(experiment))
+    }
+
+    fn run(&self, simulation: &mut Simulation, manner: Manner<'_>) -> Result<(Body, Outcome), QueryError> {
         let streamer = simulation.streamer_mut();
         streamer.trim([self.body.position.cell.landblock()].into_iter());
         let entities = streamer.ask(|view| self.entities(view))??;
         *simulation.state_mut() = State::new(Vec::new(), entities);
         Ok(match self.tick {
-            Some(tick) => self.run_tick(tick, simulation, events)?,
-            None => self.run_move(simulation, events)?,
+            Some(tick) => self.run_tick(tick, simulation, manner)?,
+            None => self.run_move(simulation, manner)?,
         })
     }
 
-    fn run_move(
-        &self,
-        simulation: &mut Simulation,
-        mut events: Option<&mut Vec<Event>>,
-    ) -> Result<(Body, Outcome), SimError> {
+    fn run_move(&self, simulation: &mut Simulation, mut manner: Manner<'_>) -> Result<(Body, Outcome), SimError> {
         let (streamer, state) = simulation.streamer_and_state();
         let (doors, mover, mut body) = (&state.entities, &self.mover, self.body);
-        let outcome = streamer
-            .with(|world| bare_transition(world, doors, mover, &mut body, self.target, events.as_deref_mut()))?;
+        let outcome = streamer.with(|world| {
+            if self.is_placement {
+                bare_placement(world, doors, mover, &mut body, &mut manner)
+            } else {
+                bare_transition(world, doors, mover, &mut body, self.target, &mut manner)
+            }
+        })?;
         Ok((body, outcome))
     }
 
@@ -96,7 +116,7 @@ impl Query {
         &self,
         tick: WholeTick,
         simulation: &mut Simulation,
-        events: Option<&mut Vec<Event>>,
+        manner: Manner<'_>,
     ) -> Result<(Body, Outcome), SimError> {
         let spec = BodySpec { mover: self.mover, friction: tick.friction, ..WholeTick::best_jumper() };
         let (mut player, mut input, motion) = (Player::player(spec, self.body), InputFrame::IDLE, self.motion());
@@ -111,13 +131,14 @@ impl Query {
             input.events.push(InputEvent::Jump(share * share));
         }
         simulation.state_mut().players.push(player);
-        match events {
-            Some(events) => {
+        match manner {
+            Manner::Probed(events) => {
                 let mut probes = Vec::new();
                 simulation.step_probed(&[input], &mut probes)?;
                 events.extend(probes.into_iter().map(|probe| probe.event));
             }
-            None => simulation.step(&[input])?,
+            Manner::Plain => simulation.step(&[input])?,
+            Manner::Altered(experiment) => simulation.step_altered(&[input], experiment)?,
         }
         let mut stood_still = Outcome::default();
         stood_still.ok = true;

@@ -21,6 +21,7 @@ pub enum PushOut {
 /// One round's search for the polygon to push away from.
 struct Search<'t> {
     tree: &'t Tree,
+    across_planes: bool,
     /// How far from a splitting plane both sides are tried. It grows until a buried sphere finds a surface.
     reach: Fx,
     /// The search has come to a solid leaf.
@@ -31,12 +32,15 @@ struct Search<'t> {
 
 impl Tree {
     /// Moves `spheres` as one until none overlaps a polygon or, with `check_centres`, is buried in a solid.
+    ///
+    /// The game leaves a sphere in a floor whenever it also straddles another plane, so that a location with the floor's own
+    /// height has no room. With `across_planes` it is pushed out then too.
     #[doc(alias = "placement_insert")]
-    pub fn push_out(&self, spheres: &[Sphere], check_centres: bool) -> PushOut {
+    pub fn push_out(&self, spheres: &[Sphere], check_centres: bool, across_planes: bool) -> PushOut {
         let first_reach = spheres.first().map_or(Fx::ZERO, |foot| foot.radius);
         let (mut reach, mut moved) = (first_reach, Vec3::ZERO);
         for round in 0..MAX_ROUNDS {
-            let mut search = Search { tree: self, reach, buried: false, polygon: None };
+            let mut search = Search { tree: self, across_planes, reach, buried: false, polygon: None };
             let mut placed = spheres.iter().map(|sphere| sphere.moved(moved));
             let Some(sphere) = placed.find(|sphere| search.obstructs(Some(0), sphere, check_centres)) else {
                 return if round == 0 { PushOut::Clear } else { PushOut::Moved(moved) };
@@ -66,10 +70,10 @@ impl Search<'_> {
                 let height = plane.distance(sphere.centre);
                 let (near, far) = if height < Fx::ZERO { (*back, *front) } else { (*front, *back) };
                 let near_answer = self.obstructs(near, sphere, check_centre);
-                // The game answers with `buried` once it has a polygon, and so leaves a sphere in the floor whenever it
-                // also straddles another plane. A location pasted with the floor's own height would then have no room.
-                if height.abs() >= self.reach - EPSILON || self.polygon.is_some() {
+                if height.abs() >= self.reach - EPSILON {
                     near_answer
+                } else if self.polygon.is_some() {
+                    if self.across_planes { near_answer } else { self.buried }
                 } else {
                     self.obstructs(far, sphere, false)
                 }

@@ -123,6 +123,11 @@ impl Rotation {
         Self::from_rows(self.rows.map(|row| inner.unapply(row)))
     }
 
+    /// The rotation that undoes this one.
+    pub fn inverse(&self) -> Self {
+        Self::from_rows(self.columns())
+    }
+
     fn columns(&self) -> [Vec3; 3] {
         let [a, b, c] = &self.rows;
         [Vec3::new(a.x, b.x, c.x), Vec3::new(a.y, b.y, c.y), Vec3::new(a.z, b.z, c.z)]

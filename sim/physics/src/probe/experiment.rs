@@ -4,10 +4,10 @@
 //! move has the usual answers as constants, and pays nothing.
 
 use super::{CollisionPath, Rule};
-use crate::math::Fx;
+use crate::math::{Fx, Vec3};
 use crate::tuning::Constant;
 use crate::verdict::Verdict;
-use crate::world::{CellRef, Obstacle};
+use crate::world::{CellId, CellRef, Obstacle};
 
 /// Decides how a move departs from the rules.
 pub trait Experiment {
@@ -20,9 +20,9 @@ pub trait Experiment {
     /// What `rule` answers when the rules have it answer `verdict`.
     fn verdict(&self, rule: Rule, verdict: Verdict) -> Verdict;
 
-    /// Whether `motion`, in metres, counts as crossing a surface or an edge. The rules ask for more than
+    /// Whether `motion`, in metres, counts as crossing the surface or the edge with `normal`. The rules ask for more than
     /// [`MOTION_MARGIN`](crate::math::MOTION_MARGIN).
-    fn exceeds_margin(&self, motion: Fx) -> bool;
+    fn exceeds_margin(&self, motion: Fx, normal: Vec3) -> bool;
 
     /// The fixed obstacles that are tested in `cell`, in order. The rules test those `registered` there.
     fn obstacles<'a>(&'a self, cell: &CellRef<'a>, registered: &'a [Obstacle]) -> &'a [Obstacle];
@@ -48,18 +48,6 @@ pub enum Target {
 /// Something that the rules do, and that an experiment can leave out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
-    /// Running a rule that makes tests of its own. Left out, a check passes and any other rule fails.
-    Run(Rule),
-    /// Moving the body as a rule says.
-    Shift(Rule),
-    /// Setting the contact plane as a rule says.
-    SetContact(Rule),
-    /// Dropping the contact plane as a rule says.
-    DropContact(Rule),
-    /// Asking one kind of surface one question.
-    Test(Target, CollisionPath),
-    /// Testing the head, as well as the foot, against one kind of surface.
-    TestHead(Target),
     /// Dividing a long move into sub-steps.
     DivideMove,
     /// Laying a sub-step's offset into the contact plane.
@@ -98,4 +86,22 @@ pub enum Step {
     CountStall,
     /// Turning the velocity away from what was hit.
     Bounce,
+    /// Pushing a body that is being placed out of a polygon, although it straddles another plane. The game gives up.
+    PushOutAcrossPlanes,
+    /// Trying a body that has no room a little higher, before looking around. The game does not.
+    PlaceHigher,
+    /// Running a rule that makes tests of its own. Left out, a check passes and any other rule fails.
+    Run(Rule),
+    /// Moving the body as a rule says.
+    Shift(Rule),
+    /// Setting the contact plane as a rule says.
+    SetContact(Rule),
+    /// Dropping the contact plane as a rule says.
+    DropContact(Rule),
+    /// Asking one kind of surface one question.
+    Test(Target, CollisionPath),
+    /// Testing the head, as well as the foot, against one kind of surface.
+    TestHead(Target),
+    /// Testing this cell at all.
+    TestCell(CellId),
 }

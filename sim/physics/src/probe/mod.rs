@@ -38,6 +38,12 @@ pub(crate) trait Sink {
     {
         None
     }
+
+    /// The value of `constant`. Only an experiment gives another than the game's.
+    #[inline(always)]
+    fn constant(&self, constant: Constant) -> Fx {
+        self.experiment().map_or(constant.value(), |experiment| experiment.constant(constant))
+    }
 }
 
 impl Sink for &dyn Experiment {
@@ -110,7 +116,7 @@ impl<'a, S: Sink> Trace<'a, S> {
     /// The value of `constant`. Only an experiment gives another than the game's.
     #[inline(always)]
     pub fn constant(&self, constant: Constant) -> Fx {
-        self.sink.experiment().map_or(constant.value(), |experiment| experiment.constant(constant))
+        self.sink.constant(constant)
     }
 
     /// The `verdict` of `rule`. Only an experiment changes it.
@@ -119,10 +125,10 @@ impl<'a, S: Sink> Trace<'a, S> {
         self.sink.experiment().map_or(verdict, |experiment| experiment.verdict(rule, verdict))
     }
 
-    /// Whether a `motion` across a surface or an edge is more than rounding. The game compares it with 0.
+    /// Whether a `motion` across the surface or the edge with `normal` is more than rounding. The game compares it with 0.
     #[inline(always)]
-    pub fn exceeds_margin(&self, motion: Fx) -> bool {
-        self.sink.experiment().map_or(motion > MOTION_MARGIN, |experiment| experiment.exceeds_margin(motion))
+    pub fn exceeds_margin(&self, motion: Fx, normal: Vec3) -> bool {
+        self.sink.experiment().map_or(motion > MOTION_MARGIN, |experiment| experiment.exceeds_margin(motion, normal))
     }
 
     /// The fixed obstacles to test in `cell`. Only an experiment gives others than those `registered` there.

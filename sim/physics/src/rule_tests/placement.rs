@@ -33,9 +33,9 @@ fn a_sphere_sunk_in_a_solid_is_pushed_out_of_its_face() {
     ];
     let tree = Tree::new(vec![face], nodes).unwrap();
     let sphere = |z| [Sphere { centre: v([0.0, 0.0, z]), radius: fx(0.5) }];
-    assert_eq!(tree.push_out(&sphere(-0.25), true), PushOut::Moved(v([0.0, 0.0, 0.75])));
+    assert_eq!(tree.push_out(&sphere(-0.25), true, true), PushOut::Moved(v([0.0, 0.0, 0.75])));
     assert!(tree.buries(&sphere(-3.0)[0]) && !tree.buries(&sphere(0.25)[0]));
-    assert_eq!(tree.push_out(&sphere(-3.0), false), PushOut::Clear);
+    assert_eq!(tree.push_out(&sphere(-3.0), false, true), PushOut::Clear);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::bsp::{Tree, Volume};
 use crate::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use crate::math::{Frame, Fx, Vec3};
 use crate::probe::Event;
-use crate::stream::{MemoryWorld, Simulation, bare_transition};
+use crate::stream::{Manner, MemoryWorld, Simulation, bare_transition};
 use crate::tick::{BodySpec, Start};
 use crate::transition::{Body, Contact, Mover, Outcome};
 use crate::world::{
@@ -158,8 +158,15 @@ pub fn standing(cell: CellId, floor: Point) -> Body {
 pub fn shove(world: &World, body: &mut Body, offset: Point) -> (Outcome, Vec<Event>) {
     let (target, mut events) = (body.position.origin + v(offset), Vec::new());
     (
-        bare_transition(world, &crate::world::Objects::UNTOUCHED, &Mover::HUMAN, body, target, Some(&mut events))
-            .unwrap(),
+        bare_transition(
+            world,
+            &crate::world::Objects::UNTOUCHED,
+            &Mover::HUMAN,
+            body,
+            target,
+            &mut Manner::Probed(&mut events),
+        )
+        .unwrap(),
         events,
     )
 }

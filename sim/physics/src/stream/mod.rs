@@ -12,7 +12,7 @@ mod streamer;
 pub use builder::LandblockBuilder;
 pub use error::{LoadError, named_cell, printable};
 pub use queries::{FloorHit, TerrainPoint};
-pub use resolve::{bare_transition, resolve, resolve_altered, resolve_among};
+pub use resolve::{Manner, bare_placement, bare_transition, resolve, resolve_among};
 pub use simulation::Simulation;
 pub use source::{MemoryWorld, WorldSource};
 pub use streamer::{SimError, Streamer};

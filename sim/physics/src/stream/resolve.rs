@@ -4,7 +4,7 @@ use crate::math::Vec3;
 use crate::probe::{Event, Experiment, Quiet};
 use crate::rules::Switch;
 use crate::tick::Move;
-use crate::transition::{Others, Outcome, Surroundings, move_body};
+use crate::transition::{Others, Outcome, Surroundings, move_body, place_body};
 use crate::world::{
     Argument, Body, BodySpec, Mover, NotLoaded, Objects, Position, Solid, View, World, is_within_reach,
 };
@@ -60,35 +60,57 @@ pub fn bare_transition(
     mover: &Mover,
     body: &mut Body,
     target: Vec3,
-    events: Option<&mut Vec<Event>>,
+    manner: &mut Manner<'_>,
 ) -> Result<Outcome, NotLoaded> {
     validate(mover, body, target)?;
     let (view, goal) = (View::of(world), Position { origin: target, ..body.position });
     let around = Surroundings::alone(&view, objects);
-    match events {
-        Some(events) => {
+    match manner {
+        Manner::Plain => move_body(around, mover, body, &goal, |_| None, &mut Quiet),
+        Manner::Probed(events) => {
             events.clear();
-            move_body(around, mover, body, &goal, |_| None, events)
+            move_body(around, mover, body, &goal, |_| None, *events)
         }
-        None => move_body(around, mover, body, &goal, |_| None, &mut Quiet),
+        Manner::Altered(experiment) => move_body(around, mover, body, &goal, |_| None, experiment),
     }
 }
 
-/// [`bare_transition`], with the rules or the world changed as `experiment` says.
+/// The game's placement alone, as for a teleport: puts `body` at rest where it is, or as near as there is room. If there
+/// is none, the body is unchanged and the outcome is not `ok`.
 ///
 /// # Errors
 /// As for [`resolve`].
-pub fn resolve_altered(
+pub fn bare_placement(
     world: &World,
     objects: &Objects,
     mover: &Mover,
     body: &mut Body,
-    target: Vec3,
-    mut experiment: &dyn Experiment,
+    manner: &mut Manner<'_>,
 ) -> Result<Outcome, NotLoaded> {
-    validate(mover, body, target)?;
-    let goal = Position { origin: target, ..body.position };
-    move_body(Surroundings::alone(&View::of(world), objects), mover, body, &goal, |_| None, &mut experiment)
+    validate(mover, body, body.position.origin)?;
+    let (view, at, mut placed) = (View::of(world), body.position, *body);
+    let around = Surroundings::alone(&view, objects);
+    let outcome = match manner {
+        Manner::Plain => place_body(around, mover, &mut placed, &at, true, &mut Quiet),
+        Manner::Probed(events) => {
+            events.clear();
+            place_body(around, mover, &mut placed, &at, true, *events)
+        }
+        Manner::Altered(experiment) => place_body(around, mover, &mut placed, &at, true, experiment),
+    };
+    view.check()?;
+    *body = placed;
+    Ok(outcome)
+}
+
+/// How a bare transition or placement is run.
+pub enum Manner<'a> {
+    /// By the rules.
+    Plain,
+    /// By the rules, with its events replacing those in this list.
+    Probed(&'a mut Vec<Event>),
+    /// With the rules or the world changed as this experiment says.
+    Altered(&'a dyn Experiment),
 }
 
 #[inline(always)]

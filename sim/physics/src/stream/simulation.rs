@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{SimError, Streamer, WorldSource};
-use crate::probe::Probe;
+use crate::probe::{Experiment, Probe};
 use crate::tick::{BodySpec, Command, Event, InputFrame, Report, Start, State, Stepper, Sweep, Swept};
 use crate::transition::Outcome;
 use crate::world::ObjectId;
@@ -86,6 +86,15 @@ impl Simulation {
     pub fn step_probed(&mut self, inputs: &[InputFrame], probes: &mut Vec<Probe>) -> Result<(), SimError> {
         self.trim();
         self.streamer.retry(|world| self.stepper.step_probed(world, &mut self.state, inputs, probes))
+    }
+
+    /// [`step`](Self::step), with the rules altered as `experiment` says.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn step_altered(&mut self, inputs: &[InputFrame], experiment: &dyn Experiment) -> Result<(), SimError> {
+        self.trim();
+        self.streamer.retry(|world| self.stepper.step_altered(world, &mut self.state, inputs, experiment))
     }
 
     /// The state. Clone it to save it.

@@ -139,13 +139,13 @@ impl Axes {
 /// Applies a tick of friction and gravity to the body's velocity, and gives the displacement that it causes.
 /// A fall from rest does not move in its first tick.
 #[inline]
-pub(super) fn coast(body: &mut Body, spec: &BodySpec) -> Vec3 {
-    integrate(body, spec.mover.gravity && !body.is_grounded(), |_, _| glide(spec.friction))
+pub(super) fn coast(body: &mut Body, spec: &BodySpec, gravity: Fx) -> Vec3 {
+    integrate(body, (spec.mover.gravity && !body.is_grounded()).then_some(gravity), |_, _| glide(spec.friction))
 }
 
 /// [`coast`], for a sled. Gravity acts on the ground too, and friction goes by the speed and the slope.
 pub(super) fn sled(body: &mut Body, spec: &BodySpec) -> Vec3 {
-    integrate(body, spec.mover.gravity, |velocity, ground| {
+    integrate(body, spec.mover.gravity.then_some(GRAVITY), |velocity, ground| {
         if velocity.length_squared() < SLED_STOPS.squared() {
             Fx::ZERO
         } else if velocity.length_squared() >= SLED_GLIDES.squared() && ground.z < SLED_SLOPE {
@@ -156,10 +156,10 @@ pub(super) fn sled(body: &mut Body, spec: &BodySpec) -> Vec3 {
     })
 }
 
-/// `kept` gives the share of a velocity that friction leaves on ground with a normal.
+/// `gravity` is `None` if it does not act. `kept` gives the share of a velocity that friction leaves on ground with a normal.
 #[inline(always)]
-fn integrate(body: &mut Body, falls: bool, kept: impl Fn(Vec3, Vec3) -> Fx) -> Vec3 {
-    let gained = Vec3::vertical(if falls { -GRAVITY / TICKS } else { Fx::ZERO });
+fn integrate(body: &mut Body, gravity: Option<Fx>, kept: impl Fn(Vec3, Vec3) -> Fx) -> Vec3 {
+    let gained = Vec3::vertical(gravity.map_or(Fx::ZERO, |gravity| -gravity / TICKS));
     let mut displacement = Vec3::ZERO;
     if body.velocity != Vec3::ZERO {
         let mut velocity = limited(body.velocity, MAX_SPEED);

@@ -8,7 +8,7 @@ use super::sweep::{can_see, sweep};
 use super::turn::Turn;
 use super::{Command, Event, EventKind, InputFrame, Placement, Report, Start, State, StepError, Sweep, Swept};
 use crate::math::{Vec3, is_in_range};
-use crate::probe::{Probe, Quiet, Sink};
+use crate::probe::{Experiment, Probe, Quiet, Sink};
 use crate::transition::Outcome;
 use crate::world::{
     Body, BodySpec, CellId, LOOKAHEAD, NotLoaded, Object, ObjectId, Position, RestingObject, View, World, prefetch,
@@ -168,6 +168,20 @@ impl Stepper {
     /// What happened in the last step or command that succeeded, in order.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// [`step`](Self::step), with the rules altered as `experiment` says.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn step_altered(
+        &mut self,
+        world: &World,
+        state: &mut State,
+        inputs: &[InputFrame],
+        mut experiment: &dyn Experiment,
+    ) -> Result<(), StepError> {
+        self.step_into(world, state, inputs, &mut experiment, |_, _| {})
     }
 
     /// What happened to each object that was [active](State::active) when the last step began, the players first. A

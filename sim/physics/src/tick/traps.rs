@@ -16,6 +16,7 @@ use crate::rules::Switch;
 use crate::transition::{
     Body, Contact, Mover, Outcome, Surroundings, fits, move_body, slip, slip_along, stand, stand_within,
 };
+use crate::tuning::Constant;
 use crate::world::{Hit, Position};
 
 /// A body that gets this far has got away, in metres. One with a larger foot must go that foot's radius.
@@ -160,7 +161,7 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn fall_ends(&self, start: &Body) -> bool {
         let mut body = *start;
         (0..TICKS_PER_SECOND).any(|_| {
-            let offset = coast(&mut body, self.spec);
+            let offset = coast(&mut body, self.spec, Constant::Gravity.value());
             self.try_move(&mut body, offset);
             body.is_grounded() || between(&start.position, &body.position).length_squared() >= self.away().squared()
         })

@@ -18,6 +18,7 @@ use crate::motion::{Animator, Stride};
 use crate::probe::Sink;
 use crate::rules::Switch;
 use crate::transition::{MoveLog, Outcome, Surroundings};
+use crate::tuning::Constant;
 use crate::world::{
     Body, BodySpec, CellId, Controller, Flags, MAX_RUN_RATE, Object, ObjectId, Objects, Position, TouchRecords, View,
 };
@@ -237,7 +238,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         } else if object.has_any(Flags::SLEDDING) {
             sled(&mut object.body, &object.spec)
         } else {
-            coast(&mut object.body, &object.spec)
+            coast(&mut object.body, &object.spec, self.sink.constant(Constant::Gravity))
         };
         if let Some(pull) = pull {
             offset += pull.offset;

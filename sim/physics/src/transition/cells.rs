@@ -116,6 +116,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     #[doc(alias = "find_env_collisions")]
     #[inline(always)]
     fn test_cell(&mut self, cell: &CellRef<'w>) -> Verdict {
+        if !self.trace.does(Step::TestCell(cell.id)) {
+            return Verdict::Ok;
+        }
         let mut verdict = if cell.indoor.is_some() { Verdict::Ok } else { self.test_terrain(cell) };
         if verdict != Verdict::Ok || !self.queries.may_meet_solids() {
             return verdict;

@@ -87,7 +87,9 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     fn precipice_slide(&mut self) -> Verdict {
         let crossed = self.support.foothold.take().and_then(|foothold| foothold.crossed_edge());
         self.run_rule(Rule::PrecipiceSlide, |this| match crossed {
-            Some(inward) if this.trace.exceeds_margin(inward.dot(this.body.motion(FOOT))) => this.slide(FOOT, -inward),
+            Some(inward) if this.trace.exceeds_margin(inward.dot(this.body.motion(FOOT)), inward) => {
+                this.slide(FOOT, -inward)
+            }
             Some(inward) => this.slide(FOOT, inward),
             None => Verdict::Collided,
         })

@@ -4,7 +4,7 @@ use super::mode::Mode;
 use super::state::Transition;
 use super::support::StepLimits;
 use crate::math::{Angle, Fx, Vec3};
-use crate::probe::{Event, Rule, Sink};
+use crate::probe::{Event, Rule, Sink, Step};
 use crate::query::FOOT;
 use crate::tuning::Constant;
 use crate::verdict::Verdict;
@@ -74,7 +74,7 @@ impl<S: Sink> Transition<'_, '_, S> {
     /// Whether there is room slightly higher. A foot reaches a little below the feet and objects push nothing out, so
     /// a location at the very height of an object's top would otherwise have no room on it.
     fn fits_higher(&mut self) -> bool {
-        self.fits_at(Vec3::vertical(self.body.foot_radius() / 16))
+        self.trace.does(Step::PlaceHigher) && self.fits_at(Vec3::vertical(self.body.foot_radius() / 16))
     }
 
     /// Whether there is room at `offset` from the accepted position.

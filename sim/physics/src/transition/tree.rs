@@ -176,7 +176,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     #[cold]
     fn push_out_of_tree(&mut self, posed: &PosedTree) -> Verdict {
         let spheres = &posed.spheres_to_local(self.body.at_trial())[..self.body.sphere_count()];
-        match posed.tree.push_out(spheres, self.checks_centres()) {
+        match posed.tree.push_out(spheres, self.checks_centres(), self.trace.does(Step::PushOutAcrossPlanes)) {
             PushOut::Clear => Verdict::Ok,
             PushOut::Trapped => self.acted(Rule::PushOut, Verdict::Collided),
             PushOut::Moved(offset) => {
@@ -213,8 +213,10 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     #[inline(always)]
     fn touch(&mut self, posed: &'w PosedTree) -> Touches<'w> {
         let (body, trace) = (&self.body, &self.trace);
-        let moves_into =
-            |polygon: &Polygon| trace.exceeds_margin(-polygon.plane().normal.dot(local_motion(body, posed)));
+        let moves_into = |polygon: &Polygon| {
+            let normal = polygon.plane().normal;
+            trace.exceeds_margin(-normal.dot(local_motion(body, posed)), normal)
+        };
         let Touches { foot, head } = self.queries.touch(posed, body.at_trial(), moves_into);
         Touches { foot, head: head.filter(|_| trace.does(Step::TestHead(target_of(posed)))) }
     }

@@ -25,6 +25,7 @@ mod object;
 mod position;
 mod prefetch;
 mod ray_index;
+mod reposed;
 mod sight;
 mod size;
 mod solid;

@@ -103,7 +103,7 @@ impl PosedTree {
         Some(Self::new(cell.shape.tree.clone()?, cell.frame, Fx::ONE, (Owner::Cell(cell.id), 0), cell.id))
     }
 
-    fn new(tree: Arc<Tree>, frame: Frame, scale: Fx, (owner, part): (Owner, u16), home: CellId) -> Self {
+    pub(super) fn new(tree: Arc<Tree>, frame: Frame, scale: Fx, (owner, part): (Owner, u16), home: CellId) -> Self {
         Self { tree, frame, scale, keeps_heights: frame.rotation.is_upright() && scale == Fx::ONE, owner, part, home }
     }
 

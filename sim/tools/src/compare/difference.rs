@@ -9,7 +9,7 @@ use doorstep_physics::transition::Contact;
 use doorstep_physics::world::{CellId, Position};
 
 /// How far apart the feet may be, in metres. A 32-bit float resolves 0.015 mm at 192 m.
-pub(super) const POSITION_TOLERANCE: Fx = Fx::lit("0.001");
+const POSITION_TOLERANCE: Fx = Fx::lit("0.001");
 /// How far apart the normals of two contact planes may be.
 const PLANE_NORMAL_TOLERANCE: Fx = Fx::lit("0.005");
 /// How far apart two contact planes may be at the feet, in metres.
@@ -43,6 +43,18 @@ pub enum Field {
 }
 
 impl Field {
+    const ALL: [Self; 9] = [
+        Self::Ok,
+        Self::Cell,
+        Self::Pos,
+        Self::Contact,
+        Self::Grounded,
+        Self::CollisionNormal,
+        Self::SlidingNormal,
+        Self::Velocity,
+        Self::Stall,
+    ];
+
     /// Its key in a result.
     pub fn name(self) -> &'static str {
         match self {
@@ -58,7 +70,54 @@ impl Field {
         }
     }
 
-    /// Those that `answer` leaves out, and that therefore cannot be compared. A contact says whether it is grounded.
+    /// Whether both answers give this field, and differ in it by more than its tolerance.
+    pub(super) fn differs(self, ours: &Answer, theirs: &Answer) -> bool {
+        let at = ours.position;
+        let near = |tolerance: Fx| move |a: Vec3, b: Vec3| a == b || (a - b).length_squared() <= tolerance.squared();
+        let same_contact = |a: Contact, b: Contact| {
+            (a.walkable, a.water) == (b.walkable, b.water)
+                && is_same_plane(plane_in(at.cell, a), plane_in(at.cell, b), at.origin)
+        };
+        let zero_is_none = ours.zero_is_none || theirs.zero_is_none;
+        let sliding =
+            |answer: &Answer| answer.sliding_normal.map(|normal| normal.filter(|it| !(zero_is_none && it.is_tiny())));
+        match self {
+            Self::Ok => are_unequal(ours.ok, theirs.ok),
+            Self::Cell => at.cell != theirs.position.cell,
+            Self::Pos => !near(POSITION_TOLERANCE)(at.origin, feet_in(at.cell, theirs.position)),
+            Self::Contact => disagree(ours.contact, theirs.contact, both(same_contact)),
+            Self::Grounded => {
+                are_unequal(ours.grounded, theirs.grounded) || are_unequal(ours.in_contact, theirs.in_contact)
+            }
+            Self::CollisionNormal => {
+                disagree(ours.collision_normal, theirs.collision_normal, both(near(NORMAL_TOLERANCE)))
+            }
+            Self::SlidingNormal => disagree(sliding(ours), sliding(theirs), both(near(NORMAL_TOLERANCE))),
+            Self::Velocity => disagree(ours.velocity, theirs.velocity, near(VELOCITY_TOLERANCE)),
+            Self::Stall => are_unequal(ours.stall, theirs.stall),
+        }
+    }
+
+    /// This field of `answer` in words, with the feet in the coordinates of `cell`'s landblock.
+    fn show(self, answer: &Answer, cell: CellId) -> String {
+        let shown = match self {
+            Self::Ok => answer.ok.map(|ok| ok.to_string()),
+            Self::Cell => Some(answer.position.cell.to_string()),
+            Self::Pos => Some(show_vector(feet_in(cell, answer.position))),
+            Self::Contact => answer.contact.flatten().map(show_contact),
+            Self::Grounded => match (answer.grounded, answer.in_contact) {
+                (Some(false), Some(true)) => Some("false (on steep ground)".into()),
+                (grounded, in_contact) => grounded.or(in_contact).map(|stands| stands.to_string()),
+            },
+            Self::CollisionNormal => answer.collision_normal.flatten().map(show_vector),
+            Self::SlidingNormal => answer.sliding_normal.flatten().map(show_vector),
+            Self::Velocity => answer.velocity.map(show_vector),
+            Self::Stall => answer.stall.map(|stall| stall.to_string()),
+        };
+        shown.unwrap_or_else(|| "none".into())
+    }
+
+    /// The fields that `answer` leaves out, and that therefore cannot be compared. A contact says whether it is grounded.
     pub fn absent_from(answer: &Answer) -> impl Iterator<Item = Self> + use<> {
         let absent = [
             (Self::Ok, answer.ok.is_none()),
@@ -77,8 +136,8 @@ impl Field {
 pub struct Difference {
     /// The part that differs.
     pub field: Field,
-    pub(super) ours: String,
-    pub(super) theirs: String,
+    ours: String,
+    theirs: String,
 }
 
 impl fmt::Display for Difference {
@@ -89,49 +148,35 @@ impl fmt::Display for Difference {
 
 /// How two answers differ, in the fields that both of them give.
 pub fn differences(ours: &Answer, theirs: &Answer) -> Vec<Difference> {
+    let show = |field: Field, answer| field.show(answer, ours.position.cell);
+    let describe = |field| Difference { field, ours: show(field, ours), theirs: show(field, theirs) };
+    differing_fields(ours, theirs).map(describe).collect()
+}
+
+/// The fields that both answers give, and in which they differ.
+pub(super) fn differing_fields(ours: &Answer, theirs: &Answer) -> impl Iterator<Item = Field> {
+    Field::ALL.into_iter().filter(|field| field.differs(ours, theirs))
+}
+
+/// Whether two answers differ in no field that both give.
+pub(super) fn agree(ours: &Answer, theirs: &Answer) -> bool {
+    differing_fields(ours, theirs).next().is_none()
+}
+
+/// How far two answers are apart, for a search that brings them together. A metre between the feet counts as 1, and the
+/// other fields for less.
+pub(super) fn distance(ours: &Answer, theirs: &Answer) -> Fx {
     let at = ours.position;
-    let zero_is_none = ours.zero_is_none || theirs.zero_is_none;
-    let sliding =
-        |answer: &Answer| answer.sliding_normal.map(|normal| normal.filter(|it| !(zero_is_none && it.is_tiny())));
-    let same_contact = |a: Contact, b: Contact| {
-        (a.walkable, a.water) == (b.walkable, b.water)
-            && is_same_plane(plane_in(at.cell, a), plane_in(at.cell, b), at.origin)
+    let apart = |a: Vec3, b: Vec3| (a - b).length().min(Fx::int(4));
+    let normals = |a: Option<Option<Vec3>>, b: Option<Option<Vec3>>| match (a, b) {
+        (Some(Some(a)), Some(Some(b))) => apart(a, b),
+        (Some(a), Some(b)) if a.is_some() != b.is_some() => Fx::ONE,
+        _ => Fx::ZERO,
     };
-    let near = |tolerance| move |a: Vec3, b: Vec3| (a - b).length() <= tolerance;
-    let found = [
-        exactly(Field::Ok, ours.ok, theirs.ok),
-        exactly(Field::Cell, Some(at.cell), Some(theirs.position.cell)),
-        compare(
-            Field::Pos,
-            Some(at.origin),
-            Some(feet_in(at.cell, theirs.position)),
-            near(POSITION_TOLERANCE),
-            show_vector,
-        ),
-        compare(Field::Contact, ours.contact, theirs.contact, both(same_contact), or_none(show_contact)),
-        exactly(Field::Grounded, ours.grounded, theirs.grounded).or(exactly(
-            Field::Grounded,
-            ours.in_contact,
-            theirs.in_contact,
-        )),
-        compare(
-            Field::CollisionNormal,
-            ours.collision_normal,
-            theirs.collision_normal,
-            both(near(NORMAL_TOLERANCE)),
-            or_none(show_vector),
-        ),
-        compare(
-            Field::SlidingNormal,
-            sliding(ours),
-            sliding(theirs),
-            both(near(NORMAL_TOLERANCE)),
-            or_none(show_vector),
-        ),
-        compare(Field::Velocity, ours.velocity, theirs.velocity, near(VELOCITY_TOLERANCE), show_vector),
-        exactly(Field::Stall, ours.stall, theirs.stall),
-    ];
-    found.into_iter().flatten().collect()
+    let ground = |answer: &Answer| answer.contact.map(|contact| contact.map(|contact| contact.plane.normal));
+    let velocities = ours.velocity.zip(theirs.velocity).map_or(Fx::ZERO, |(a, b)| apart(a, b));
+    let directions = normals(ground(ours), ground(theirs)) + normals(ours.collision_normal, theirs.collision_normal);
+    apart(at.origin, feet_in(at.cell, theirs.position)) + directions / 4 + velocities / 32
 }
 
 /// The feet in the coordinates of `cell`'s landblock. Feet in no valid cell are taken to be in those already.
@@ -146,23 +191,17 @@ pub(super) fn plane_in(cell: CellId, contact: Contact) -> Plane {
 
 /// Whether two planes are one, as far as a body with its feet at `feet` can tell.
 pub(super) fn is_same_plane(a: Plane, b: Plane, feet: Vec3) -> bool {
-    (a.normal - b.normal).length() <= PLANE_NORMAL_TOLERANCE
+    (a.normal - b.normal).length_squared() <= PLANE_NORMAL_TOLERANCE.squared()
         && (a.distance(feet) - b.distance(feet)).abs() <= PLANE_HEIGHT_TOLERANCE
 }
 
-fn compare<T: Copy>(
-    field: Field,
-    ours: Option<T>,
-    theirs: Option<T>,
-    agree: impl Fn(T, T) -> bool,
-    show: impl Fn(T) -> String,
-) -> Option<Difference> {
-    let (ours, theirs) = (ours?, theirs?);
-    if agree(ours, theirs) { None } else { Some(Difference { field, ours: show(ours), theirs: show(theirs) }) }
+/// Whether both values are given, and fail to `agree`.
+fn disagree<T>(ours: Option<T>, theirs: Option<T>, agree: impl Fn(T, T) -> bool) -> bool {
+    ours.zip(theirs).is_some_and(|(ours, theirs)| !agree(ours, theirs))
 }
 
-fn exactly<T: Copy + PartialEq + ToString>(field: Field, ours: Option<T>, theirs: Option<T>) -> Option<Difference> {
-    compare(field, ours, theirs, |a, b| a == b, |value| value.to_string())
+fn are_unequal<T: PartialEq>(ours: Option<T>, theirs: Option<T>) -> bool {
+    disagree(ours, theirs, |a, b| a == b)
 }
 
 /// Extends a test to values that may be null, which agrees only with null.
@@ -171,10 +210,6 @@ fn both<T>(agree: impl Fn(T, T) -> bool) -> impl Fn(Option<T>, Option<T>) -> boo
         (Some(a), Some(b)) => agree(a, b),
         (a, b) => a.is_none() && b.is_none(),
     }
-}
-
-fn or_none<T>(show: impl Fn(T) -> String) -> impl Fn(Option<T>) -> String {
-    move |value| value.map_or_else(|| "none".to_owned(), &show)
 }
 
 fn show_vector(vector: Vec3) -> String {

@@ -1,21 +1,32 @@
-//! Judges another implementation's answers, and groups the wrong ones by cause.
+//! Judges another implementation's answers, and proves by experiment why the wrong ones are wrong.
 //!
-//! A [`Referee`] judges one answer: which fields differ, whether rounding could explain that, and what the geometry says
-//! of where the body ended. A [`Tally`] gathers the judgements, and only it decides on causes, because a fault is told
-//! from a coincidence by how the other cases went.
+//! A [`Referee`] judges one answer: which fields differ, and whether rounding could explain that. A [`Tally`] gathers the
+//! judgements, and then looks for the few *changes* to Doorstep with which it gives the other implementation's answers,
+//! the right ones too. Wrong answers that the same change explains form a [`Group`].
+//!
+//! | file | job |
+//! |---|---|
+//! | `difference` | the one comparison of two answers |
+//! | `change`, `words` | the changes that can be tried, and what each is called |
+//! | `experiment`, `poses` | run a case with some changes |
+//! | `close_calls` | tell whether rounding, a margin or the order of objects decides a case |
+//! | `search`, `fit` | find the changes that explain the answers, and the values of those that have one |
+//! | `groups`, `evidence` | sort the cases by cause, and describe one |
 
-mod circumstance;
+mod change;
+mod close_calls;
 mod difference;
 mod evidence;
-mod fault;
-mod grouping;
-mod judgement;
+mod experiment;
+mod fit;
+mod groups;
+mod poses;
 mod referee;
+mod search;
 mod tally;
+mod words;
 
 pub use difference::{Difference, Field, differences};
-pub use fault::Fault;
-pub use grouping::{Example, Group};
-pub use judgement::{Disagreement, Judgement, Ruling};
-pub use referee::Referee;
-pub use tally::{Mishap, Tally};
+pub use groups::{Example, Group};
+pub use referee::{Judgement, Referee, Ruling};
+pub use tally::{Comparison, Mishap, Tally};

@@ -1,33 +1,56 @@
 //! Judging one answer.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use doorstep_formats::{Answer, Query, QueryError};
-use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::stream::{Simulation, WorldSource};
-use doorstep_physics::transition::Mover;
-
-use super::circumstance::circumstances;
-use super::difference::{Difference, Field, differences};
-use super::evidence::{Inquiry, shell_circumstances};
-use super::fault::Fault;
-use super::judgement::{Disagreement, Judgement, Ruling};
 use doorstep_audit::Inspector;
-use doorstep_replay::Rng;
+use doorstep_formats::{Answer, Query, QueryError};
+use doorstep_physics::probe::RulesFired;
+use doorstep_physics::rules::Rules;
+use doorstep_physics::stream::{Simulation, WorldSource};
+use doorstep_physics::world::Owner;
 
-/// How far the start and the target are shifted on each axis to see whether rounding decides a case, in metres. The
-/// smaller shift finds narrow ranges that the larger steps over.
-const NUDGES: [Fx; 2] = [Fx::lit("0.00005"), Fx::lit("0.00001")];
-/// How many random shifts of each size are tried.
-const NUDGES_OF_EACH_SIZE: usize = 24;
+use super::close_calls::Alternatives;
+use super::difference::{Difference, differences};
+use super::poses::Generated;
+
 /// Cases come from all over a world, so this many landblocks are kept in memory.
 const KEPT_LANDBLOCKS: usize = 1024;
 
 /// Judges answers to queries in one world, under its rules.
 pub struct Referee {
-    simulation: Simulation,
-    surfaces: Inspector,
+    pub(super) simulation: Simulation,
+    pub(super) surfaces: Inspector,
+    /// The generated scenery that any case has been found to come near.
+    pub(super) generated: BTreeMap<Owner, Generated>,
+}
+
+/// What a referee made of an answer.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    /// Doorstep's answer.
+    pub ours: Answer,
+    /// The answer that was judged.
+    pub theirs: Answer,
+    /// How the two differ.
+    pub differences: Vec<Difference>,
+    /// Whether that is a fault.
+    pub ruling: Ruling,
+    /// The case is too close because shifting it a little changes Doorstep's answer, and not for a margin or an order.
+    pub(super) is_rounding: bool,
+    /// The rules that acted in Doorstep's move.
+    pub(super) rules: RulesFired,
+}
+
+/// Whether an answer is right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    /// The answer is within the tolerances.
+    Agreed,
+    /// The answer differs, but rounding, a margin or the order of objects can account for that.
+    TooClose,
+    /// The answer is wrong.
+    Wrong,
 }
 
 impl Referee {
@@ -35,7 +58,12 @@ impl Referee {
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
         let mut simulation = Simulation::new(world.clone());
         simulation.streamer_mut().make_room_for(KEPT_LANDBLOCKS);
-        Self { simulation, surfaces: Inspector::new(world) }
+        Self { simulation, surfaces: Inspector::new(world), generated: BTreeMap::new() }
+    }
+
+    /// The rules of its world.
+    pub fn rules(&self) -> Rules {
+        self.simulation.streamer().world().rules()
     }
 
     /// The simulation in which it resolves queries.
@@ -52,18 +80,9 @@ impl Referee {
         Ok(Answer::of(&body, &outcome))
     }
 
-    /// The fields of `ours`, the answer to `query`, that a sound implementation in 32-bit floats may get otherwise.
-    pub fn unstable_fields(&mut self, query: &Query, ours: &Answer) -> BTreeSet<Field> {
-        let mut rng = Rng::new(0);
-        let nudged = NUDGES.repeat(NUDGES_OF_EACH_SIZE).into_iter().map(|most| {
-            let mut shift = || Vec3::new(rng.spread(most), rng.spread(most), rng.spread(most));
-            let mut nudged = query.clone();
-            nudged.body.position.origin += shift();
-            nudged.target += shift();
-            nudged
-        });
-        let answers = nudged.chain([query.in_single_precision()]).filter_map(|nudged| self.answer(&nudged).ok());
-        answers.flat_map(|answer| differences(ours, &answer)).map(|difference| difference.field).collect()
+    /// Whether a faithful implementation may answer `query` otherwise than with `ours`, which is Doorstep's answer.
+    pub fn is_too_close(&mut self, query: &Query, ours: &Answer) -> bool {
+        !Alternatives::of(self, query, &[]).changed_fields(ours).is_empty()
     }
 
     /// Judges `theirs` as an answer to `query`.
@@ -71,60 +90,15 @@ impl Referee {
     /// # Errors
     /// If the query has no answer in this world.
     pub fn judge(&mut self, query: &Query, theirs: Answer) -> Result<Judgement, QueryError> {
-        let (body, outcome, events) = query.resolve_probed(&mut self.simulation)?;
-        let (ours, start) = (Answer::of(&body, &outcome), query.body.position.cell);
-        let has_cell = self.simulation.streamer_mut().with(|world| world.has_cell(start))?;
-        let world = self.simulation.streamer().world();
-        let mut judgement = Judgement {
-            ours,
-            theirs,
-            differences: differences(&ours, &theirs),
-            ruling: Ruling::Agreed,
-            circumstances: circumstances(world, query, &ours, &events),
-            length: events.len(),
+        let (body, outcome) = query.resolve(&mut self.simulation)?;
+        let ours = Answer::of(&body, &outcome);
+        let differences = differences(&ours, &theirs);
+        let (ruling, is_rounding) = match (!differences.is_empty()).then(|| Alternatives::of(self, query, &[])) {
+            None => (Ruling::Agreed, false),
+            Some(others) if others.excuse_by_rounding(&ours, &theirs) => (Ruling::TooClose, true),
+            Some(others) if others.include(&theirs) => (Ruling::TooClose, false),
+            Some(_) => (Ruling::Wrong, false),
         };
-        judgement.circumstances.extend(shell_circumstances(world, &mut self.surfaces, query, &ours, &events));
-        if !has_cell {
-            // A move that both refuse must not pass for agreement.
-            let (ours, theirs) = ("not in this world".to_owned(), start.to_string());
-            judgement.differences = vec![Difference { field: Field::Cell, ours, theirs }];
-            judgement.ruling =
-                Ruling::Wrong(Disagreement { faults: [Fault::UnknownCell].into(), evidence: Vec::new() });
-        } else if judgement.differences.is_empty() {
-            judgement.ruling = Ruling::Agreed;
-        } else if self.is_too_close(query, &judgement) {
-            judgement.ruling = Ruling::TooClose;
-        } else {
-            let (streamer, state) = self.simulation.streamer_and_state();
-            let (world, doors, surfaces) = (streamer.world(), &state.entities, &mut self.surfaces);
-            let mut found = Inquiry { world, doors, surfaces, query, judgement: &judgement, events: &events }.run();
-            found.faults.extend(self.reenact(query, &judgement));
-            judgement.ruling = Ruling::Wrong(found);
-        }
-        Ok(judgement)
-    }
-
-    /// Where rounding can send the body another way, it can change any field. Elsewhere it excuses only those it changes.
-    fn is_too_close(&mut self, query: &Query, judgement: &Judgement) -> bool {
-        let unstable = self.unstable_fields(query, &judgement.ours);
-        unstable.contains(&Field::Pos) || judgement.differences.iter().all(|it| unstable.contains(&it.field))
-    }
-
-    /// The faults that put our body where theirs is, when we commit them too.
-    fn reenact(&mut self, query: &Query, judgement: &Judgement) -> Vec<Fault> {
-        let with = |mover| Query { mover, ..query.clone() };
-        let attempts = [
-            (Fault::IgnoresBody, with(Mover::HUMAN)),
-            (Fault::IgnoresDoors, Query { doors: Vec::new(), ..query.clone() }),
-            (Fault::NoStepUp, with(Mover { step_up: Fx::ZERO, ..query.mover })),
-            (Fault::NoEdgeSlide, with(Mover { edge_slide: false, ..query.mover })),
-        ];
-        // Where the feet differ, only they must match, so that a second fault in the other fields hides nothing.
-        let theirs =
-            if judgement.differs_in(Field::Pos) { Answer::at(judgement.theirs.position) } else { judgement.theirs };
-        let explains = |(_, altered): &(Fault, Query)| {
-            altered != query && self.answer(altered).is_ok_and(|answer| differences(&answer, &theirs).is_empty())
-        };
-        attempts.into_iter().filter(explains).map(|(fault, _)| fault).collect()
+        Ok(Judgement { ours, theirs, differences, ruling, is_rounding, rules: outcome.rules })
     }
 }

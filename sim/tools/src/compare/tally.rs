@@ -1,36 +1,32 @@
-//! Counts judgements, in memory that does not grow with their number.
+//! Gathers the judgements of many cases, and explains them at the end.
 
 use std::cmp::Reverse;
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use doorstep_formats::{Answer, Query};
-use doorstep_physics::math::Vec3;
-use doorstep_physics::transition::Mover;
 
-use super::circumstance::Circumstance;
-use super::difference::Field;
-use super::fault::Fault;
-use super::grouping::{Census, Example, Group, Pile, Signature, UNSORTED, group};
-use super::judgement::{Judgement, Ruling};
+use super::difference::{Difference, Field};
+use super::groups::{Example, Group};
+use super::referee::{Judgement, Referee, Ruling};
+use super::search::{Case, Search};
 
-/// Beyond this many kinds of wrong answer, new kinds are not told apart by their circumstances.
-const MAX_PILES: usize = 20_000;
-/// Each optional part of a case weighs as much against it as this many events of its move.
-const PART_WEIGHT: usize = 20;
+/// A cause is tested against at most this many of the cases that agree.
+const MAX_AGREED_KEPT: u64 = 20_000;
+/// At most this many wrong cases are experimented on. Of the rest only the id is kept.
+const MAX_WRONG_KEPT: u64 = 100_000;
 
 /// Why a case got no answer that could be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mishap {
     /// The program ended.
     Crashed,
-    /// It did not answer in time.
+    /// The program did not answer in time.
     Hung,
-    /// It printed something else.
+    /// The program printed something else.
     Noise,
-    /// Its answer is incomplete, beyond all bounds, or for another case.
+    /// The answer is incomplete, beyond all bounds, or for another case.
     Nonsense,
-    /// It answered with an error.
+    /// The program answered with an error.
     Declined,
     /// A file of answers has none for the case.
     Unanswered,
@@ -52,108 +48,111 @@ impl Mishap {
 /// The judgements of many cases.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
+    cases: u64,
+    agreed: u64,
+    too_close: u64,
+    wrong: u64,
+    /// The fields that every answer left out, once there has been one.
+    never_given: Option<BTreeSet<Field>>,
+    /// The cases to experiment on.
+    kept: Vec<Case>,
+    /// The wrong cases that there was no room for.
+    overflow: Option<Group>,
+    mishaps: BTreeMap<Mishap, Group>,
+}
+
+/// What a comparison came to.
+#[derive(Clone, Debug)]
+pub struct Comparison {
     /// How many cases there were. Each has agreed, was too close to call, or is in one group.
     pub cases: u64,
     /// How many agreed.
     pub agreed: u64,
     /// How many were too close to call.
     pub too_close: u64,
-    /// The fields that every answer left out, once there has been one.
-    never_given: Option<BTreeSet<Field>>,
-    census: Census,
-    piles: BTreeMap<Signature, Pile>,
-    mishaps: BTreeMap<Mishap, Pile>,
+    /// How many were answered wrongly. The other cases in groups got no answer.
+    pub wrong: u64,
+    /// The fields that no answer gave, and that were therefore never compared.
+    pub not_compared: Vec<Field>,
+    /// The groups, worst first: those in which the body ends elsewhere, then the others, and last those with no answer.
+    pub groups: Vec<Group>,
 }
 
 impl Tally {
+    /// Whether no case has been added.
+    pub fn is_empty(&self) -> bool {
+        self.cases == 0
+    }
+
     /// Counts a case that was answered.
     pub fn add(&mut self, query: &Query, judgement: &Judgement) {
+        let Judgement { ours, theirs, ruling, is_rounding, rules, .. } = *judgement;
         self.cases += 1;
-        let absent: BTreeSet<_> = Field::absent_from(&judgement.theirs).collect();
+        let absent: BTreeSet<_> = Field::absent_from(&theirs).collect();
         self.never_given = Some(self.never_given.as_ref().map_or_else(|| absent.clone(), |so_far| so_far & &absent));
-        match &judgement.ruling {
-            Ruling::TooClose => return self.too_close += 1,
-            Ruling::Agreed => self.agreed += 1,
-            Ruling::Wrong(disagreement) => {
-                let mut signature = Signature {
-                    fields: judgement.differences.iter().map(|difference| difference.field).collect(),
-                    faults: disagreement.faults.clone(),
-                    circumstances: judgement.circumstances.clone(),
-                };
-                if self.piles.len() >= MAX_PILES && !self.piles.contains_key(&signature) {
-                    signature.circumstances = [Circumstance::Always].into();
-                }
-                let example = Example {
-                    query: query.clone(),
-                    ours: judgement.ours,
-                    theirs: Some(judgement.theirs),
-                    details: judgement.details(),
-                    complexity: optional_parts(query) * PART_WEIGHT + judgement.length,
-                };
-                add_to(self.piles.entry(signature), example);
-            }
+        let (count, most) = match ruling {
+            Ruling::TooClose if is_rounding => return self.too_close += 1,
+            Ruling::TooClose => (&mut self.too_close, MAX_AGREED_KEPT),
+            Ruling::Agreed => (&mut self.agreed, MAX_AGREED_KEPT),
+            Ruling::Wrong => (&mut self.wrong, MAX_WRONG_KEPT),
+        };
+        *count += 1;
+        if *count <= most {
+            self.kept.push(Case { query: query.clone(), ours, theirs, ruling, rules, referee: 0 });
+        } else if ruling == Ruling::Wrong {
+            let overflow = self.overflow.get_or_insert_with(|| {
+                let evidence = judgement.differences.iter().map(Difference::to_string).collect();
+                let cause = format!("Only the first {MAX_WRONG_KEPT} wrong answers are examined. Ask fewer cases.");
+                unproved("not-examined", &cause, Example { query: query.clone(), ours, theirs: Some(theirs), evidence })
+            });
+            overflow.ids.push(query.id.clone());
         }
-        judgement.circumstances.iter().for_each(|&circumstance| *self.census.entry(circumstance).or_default() += 1);
     }
 
-    /// Counts a case that was not answered. `details` tell what happened.
-    pub fn add_mishap(&mut self, query: &Query, ours: Answer, mishap: Mishap, details: Vec<String>) {
+    /// Counts a case that was not answered. `evidence` tells what happened.
+    pub fn add_mishap(&mut self, query: &Query, ours: Answer, mishap: Mishap, evidence: Vec<String>) {
         self.cases += 1;
-        let example = Example { query: query.clone(), ours, theirs: None, details, complexity: optional_parts(query) };
-        add_to(self.mishaps.entry(mishap), example);
-    }
-
-    /// The fields that no answer gave, and that were therefore never compared.
-    pub fn not_compared(&self) -> Vec<Field> {
-        self.never_given.iter().flatten().copied().collect()
-    }
-
-    /// The groups, worst first: known faults, from which the others may follow, and then the rest, each by size. Those in
-    /// which only a normal differs come last.
-    pub fn groups(&self) -> Vec<Group> {
-        let mut groups = group(&self.piles, &self.census);
-        groups.extend(self.mishaps.iter().map(|(mishap, pile)| {
-            let ((name, cause), example) = (mishap.name_and_cause(), pile.simplest.clone());
-            Group {
-                name: name.into(),
-                fault: None,
-                count: pile.count,
-                fields: Vec::new(),
-                rule: None,
-                cause: cause.into(),
-                example,
-            }
-        }));
-        let is_normal = |field: &Field| matches!(field, Field::CollisionNormal | Field::SlidingNormal);
-        groups.sort_by_key(|group| {
-            let is_slight = !group.fields.is_empty() && group.fields.iter().all(is_normal);
-            (group.name == UNSORTED, is_slight, group.fault.is_none_or(Fault::is_symptom), Reverse(group.count))
+        let group = self.mishaps.entry(mishap).or_insert_with(|| {
+            let (name, cause) = mishap.name_and_cause();
+            unproved(name, cause, Example { query: query.clone(), ours, theirs: None, evidence })
         });
-        groups
+        group.ids.push(query.id.clone());
     }
-}
 
-fn add_to<K: Ord>(entry: Entry<'_, K, Pile>, example: Example) {
-    match entry {
-        Entry::Vacant(place) => drop(place.insert(Pile { count: 1, simplest: example })),
-        Entry::Occupied(pile) => {
-            let pile = pile.into_mut();
-            pile.count += 1;
-            if example.complexity < pile.simplest.complexity {
-                pile.simplest = example;
-            }
+    /// Finds the causes of the wrong answers. Each case is run by the one of `referees` that has its rules, or else by
+    /// the first.
+    pub fn explain(mut self, referees: &mut [Referee]) -> Comparison {
+        for case in &mut self.kept {
+            case.referee = referees.iter().position(|referee| Some(referee.rules()) == case.query.rules).unwrap_or(0);
+        }
+        let mut groups = Search::run(referees, &self.kept).into_groups();
+        groups.sort_by_key(|group| (!group.fields.contains(&Field::Pos), !group.proved, Reverse(group.ids.len())));
+        groups.extend(self.overflow);
+        // Knowing the causes moves some cases between the wrong and the too close.
+        let wrong = groups.iter().map(|group| group.ids.len() as u64).sum();
+        groups.extend(self.mishaps.into_values());
+        Comparison {
+            cases: self.cases,
+            agreed: self.agreed,
+            too_close: self.too_close + self.wrong - wrong,
+            wrong,
+            not_compared: self.never_given.into_iter().flatten().collect(),
+            groups,
         }
     }
 }
 
-fn optional_parts(query: &Query) -> usize {
-    let body = &query.body;
-    let parts = [
-        body.velocity != Vec3::ZERO,
-        body.sliding_normal.is_some(),
-        body.stall > 0,
-        query.mover != Mover::HUMAN,
-        !query.doors.is_empty(),
-    ];
-    parts.into_iter().filter(|&is_there| is_there).count()
+/// A group with no cases yet, and nothing to prove.
+fn unproved(name: &str, cause: &str, example: Example) -> Group {
+    Group {
+        name: name.into(),
+        ids: Vec::new(),
+        fields: Vec::new(),
+        rule: None,
+        proved: false,
+        cause: cause.into(),
+        functions: Vec::new(),
+        details: Vec::new(),
+        example,
+    }
 }

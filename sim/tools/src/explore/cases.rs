@@ -8,8 +8,11 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::probe::{Rule, RulesFired};
 use doorstep_physics::stream::{Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
-use doorstep_physics::transition::Body;
-use doorstep_physics::world::{CellId, Entities, EntityId, Landblock, LandblockId, Owner, Position, WALKABLE_NORMAL_Z};
+use doorstep_physics::transition::{Body, Outcome};
+use doorstep_physics::world::{
+    CellId, CellLookup, Entities, EntityId, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Position, Shapes, Terrain,
+    WALKABLE_NORMAL_Z,
+};
 
 use super::archive::{Archive, Novelty};
 use super::pilot::Pilot;
@@ -23,15 +26,82 @@ const WALK_TICKS: usize = 64;
 const CASES_IN_A_WALK: usize = 8;
 /// Of a larger world, this many landblocks are drawn.
 const MAX_SURVEYED: usize = 128;
-/// In a landblock, walks start on top of at most this many objects, and beside as many edges of steep terrain.
-const MAX_EXTRA_STARTS: usize = 32;
+/// In a landblock, walks start at no more than this many places of each rare sort, such as the tops of cylinders.
+const MAX_EXTRA_STARTS: usize = 12;
+/// How far a body that is being placed looks for room, in metres.
+const PLACEMENT_REACH: Fx = Fx::int(4);
 /// The cases end after this many walks in a row in which nothing moved.
 const MAX_BARREN_WALKS: u32 = 1000;
 /// A case of the same kind counts for this many times as much against another if it is in the same cell.
 const SAME_CELL_WEIGHT: u64 = 4;
 
-/// What tells moves apart: the rules that acted, and whether the body changed cell.
-type Kind = (RulesFired, bool);
+/// In one of this many ticks, a walk is varied by a move that no keys would make.
+const VARIED_TICKS: u32 = 6;
+
+/// What the cases ask.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Question {
+    /// A single move to a target.
+    #[default]
+    Move,
+    /// A whole tick, with gravity, friction and jumps.
+    Tick,
+    /// Where a body that is teleported finds room.
+    Placement,
+}
+
+/// Which cases to make.
+#[derive(Clone, Debug, Default)]
+pub struct CasePlan {
+    /// The landblocks to start from. If there are none, cases start anywhere.
+    pub landblocks: Vec<LandblockId>,
+    /// The body.
+    pub spec: BodySpec,
+    /// What is asked.
+    pub question: Question,
+    /// Cases may lead into a landblock that does not exist. Implementations differ there by design.
+    pub at_world_edge: bool,
+    /// The same seed gives the same cases.
+    pub seed: u64,
+}
+
+/// What tells moves apart.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    rules: RulesFired,
+    changes_cell: bool,
+    /// The body ends in another landblock, or reaches over the border of its own.
+    is_at_border: bool,
+    is_in_water: bool,
+    has_sub_steps: bool,
+    /// What was hit has polygons, and whether it is an object's.
+    hit: Option<(bool, bool)>,
+}
+
+impl Kind {
+    fn of(case: &Query, after: &Body, outcome: &Outcome) -> Self {
+        let (from, to) = (case.body.position, after.position);
+        Self {
+            rules: outcome.rules,
+            changes_cell: to.cell != from.cell,
+            is_at_border: landblocks_reached(case).any(|id| id != Some(from.cell.landblock())),
+            is_in_water: after.contact.is_some_and(|contact| contact.water),
+            has_sub_steps: case.motion().length() > case.mover.foot.radius,
+            hit: outcome.hit.map(|hit| (hit.polygon.is_some(), matches!(hit.owner, Owner::Object(..)))),
+        }
+    }
+}
+
+/// The landblocks that the body of an outdoor case may reach into, with `None` for any beyond the map.
+fn landblocks_reached(case: &Query) -> impl Iterator<Item = Option<LandblockId>> {
+    let Position { cell, origin, .. } = case.body.position;
+    let falls =
+        if case.tick.is_some() { case.body.velocity.horizontal().length() / TICKS_PER_SECOND as i32 } else { Fx::ZERO };
+    let searches = if case.is_placement { PLACEMENT_REACH } else { Fx::ZERO };
+    let reach = case.motion().horizontal().length() + falls + searches + case.mover.foot.radius;
+    let corners = [(-1, -1), (-1, 1), (1, -1), (1, 1)].into_iter().filter(move |_| !cell.is_indoor());
+    corners.map(move |(x, y)| Some(cell.rehome(origin + Vec3::int(x, y, 0) * reach)?.0.landblock()))
+}
 
 /// A seeded stream of cases, numbered from 1. It ends only in a world where nothing can move.
 pub struct CaseMaker {
@@ -43,7 +113,10 @@ pub struct CaseMaker {
     /// Where walks start.
     landblocks: Vec<LandblockId>,
     spec: BodySpec,
-    whole_ticks: bool,
+    question: Question,
+    at_world_edge: bool,
+    /// Where the cases that are no part of a walk are tried.
+    trial: Simulation,
     /// How many cases have been made of each kind, and of each kind in each cell.
     by_kind: BTreeMap<Kind, u64>,
     by_cell: BTreeMap<(Kind, CellId), u64>,
@@ -52,22 +125,16 @@ pub struct CaseMaker {
 }
 
 impl CaseMaker {
-    /// Moves of a body of this `spec`, or its whole ticks, that start from `landblocks`. If that is empty, they start
-    /// anywhere.
+    /// The cases of `plan` in `world`.
     ///
     /// # Errors
     /// If there is nowhere to start.
-    pub fn new(
-        world: &Arc<dyn WorldSource>,
-        landblocks: &[LandblockId],
-        spec: BodySpec,
-        whole_ticks: bool,
-        seed: u64,
-    ) -> Result<Self, ExploreError> {
+    pub fn new(world: &Arc<dyn WorldSource>, plan: CasePlan) -> Result<Self, ExploreError> {
+        let CasePlan { mut landblocks, spec, question, at_world_edge, seed } = plan;
         if let Some(&absent) = landblocks.iter().find(|&&id| world.landblock(id).is_none()) {
             return Err(ExploreError::NoLandblock(absent));
         }
-        let (mut rng, mut landblocks) = (Rng::new(seed), landblocks.to_vec());
+        let mut rng = Rng::new(seed);
         if landblocks.is_empty() {
             landblocks = world.landblock_ids()?;
             while landblocks.len() > MAX_SURVEYED {
@@ -78,9 +145,13 @@ impl CaseMaker {
         for landblock in landblocks.iter().filter_map(|&id| world.landblock(id)) {
             bench.survey(landblock.id(), spec, true).starts.into_iter().for_each(|start| archive.add(start));
             // A walker seldom comes to these places by chance, so they get the share of a rule of their own.
-            let tops = tops(&landblock).take(MAX_EXTRA_STARTS).map(|at| (at, Rule::CheckSupport));
-            let brinks = brinks(&landblock).take(MAX_EXTRA_STARTS).map(|at| (at, Rule::CliffSlide));
-            for (at, rule) in tops.chain(brinks) {
+            let mut starts = Vec::new();
+            for (mut places, rule) in rare_places(&landblock) {
+                for _ in 0..places.len().min(MAX_EXTRA_STARTS) {
+                    starts.push((places.swap_remove(rng.below(places.len() as u32) as usize), rule));
+                }
+            }
+            for (at, rule) in starts {
                 if let Some(mut start) = bench.spawn(spec, at).ok().filter(|start| start.body.is_grounded()) {
                     start.rules.insert(rule);
                     archive.add(start);
@@ -94,13 +165,15 @@ impl CaseMaker {
         simulation.streamer_mut().make_room_for(LANDBLOCKS_KEPT);
         Ok(Self {
             bench,
+            trial: simulation.clone(),
             simulation,
             geometry: Geometry::new(world.clone()),
             archive,
             rng,
             landblocks,
             spec,
-            whole_ticks,
+            question,
+            at_world_edge,
             by_kind: BTreeMap::new(),
             by_cell: BTreeMap::new(),
             ready: Vec::new(),
@@ -120,10 +193,9 @@ impl CaseMaker {
             }
             let Some(attempt) = self.simulation.reports()[0].attempt else { continue };
             let (body, rules) = (self.simulation.state().players[0].body, attempt.outcome.rules);
-            let mut case = if self.whole_ticks {
-                self.whole_tick(before, input)
-            } else {
-                self.single_move(before, attempt.target)
+            let mut case = match self.question {
+                Question::Tick => self.whole_tick(before, input),
+                Question::Move | Question::Placement => self.single_move(before, attempt.target),
             };
             case.mover = self.spec.scaled_mover();
             case.doors = self.used_doors();
@@ -136,11 +208,44 @@ impl CaseMaker {
             {
                 self.archive.add(Novelty { place: self.bench.place_of(&body.position), rules, body });
             }
-            if moves.last().is_none_or(|(_, last)| *last != case) {
-                moves.push(((rules, body.position.cell != before.position.cell), case));
+            if self.question != Question::Tick && self.rng.one_in(VARIED_TICKS) {
+                moves.extend(self.vary(&case));
+            }
+            if self.question != Question::Placement && moves.last().is_none_or(|(_, last)| *last != case) {
+                moves.push((Kind::of(&case, &body, &attempt.outcome), case));
             }
         }
+        if !self.at_world_edge {
+            let streamer = self.simulation.streamer_mut();
+            let mut exists = |id: LandblockId| streamer.ask(|view| view.landblock(id).is_some()) == Ok(true);
+            moves.retain(|(kind, case)| {
+                !kind.rules.contains(Rule::NoCell) && landblocks_reached(case).all(|id| id.is_some_and(&mut exists))
+            });
+        }
         moves
+    }
+
+    /// A case near `walked` that the walk would not come to: a placement, a long stride, or a throw at what is there.
+    fn vary(&mut self, walked: &Query) -> Option<(Kind, Query)> {
+        let (mut case, feet, radius) = (walked.clone(), walked.body.position.origin, walked.mover.foot.radius);
+        let (aside, rise) = (self.rng.angle().forward() * (radius * self.rng.share()), radius * self.rng.share());
+        if self.question == Question::Placement {
+            let origin = feet + aside * Fx::int(2) + Vec3::vertical(rise - radius / 4);
+            (case.body, case.target) = (Body::at(Position { origin, ..walked.body.position }), origin);
+            case.is_placement = true;
+        } else if walked.body.is_grounded() && self.rng.one_in(3) {
+            case.target = feet + aside * Fx::int(3);
+        } else {
+            // The body is first moved up and aside, so that it starts with room, and then thrown back past where it was.
+            (case.body, case.target) = (Body::at(walked.body.position), feet + aside + Vec3::vertical(rise));
+            let (raised, _) = case.resolve(&mut self.trial).ok()?;
+            let way = (feet - raised.position.origin_in(walked.body.position.cell) + walked.motion())
+                * self.rng.between(Fx::ONE, Fx::int(2));
+            case.body = Body { velocity: way * Fx::int(TICKS_PER_SECOND as i32), ..Body::at(raised.position) };
+            case.target = raised.position.origin + way;
+        }
+        let (after, outcome) = case.resolve(&mut self.trial).ok()?;
+        Some((Kind::of(&case, &after, &outcome), case))
     }
 
     /// The move of the tick just taken. Off the ground, its velocity is the one that covers the move.
@@ -190,11 +295,34 @@ impl CaseMaker {
     }
 }
 
-/// The points just above a landblock's objects.
-fn tops(landblock: &Landblock) -> impl Iterator<Item = Position> {
-    let objects = landblock.solids().iter().filter(|solid| matches!(solid.owner, Owner::Object(..)));
-    objects
-        .map(|solid| Position::new(solid.home, Vec3 { z: solid.bounds.max.z + Fx::ONE / 8, ..solid.bounds.centre() }))
+/// The places of each sort that a walker seldom comes to, each with a rule that few other places call for.
+fn rare_places(landblock: &Landblock) -> [(Vec<Position>, Rule); 6] {
+    let tops = |is_wanted: fn(&Shapes) -> bool| {
+        let objects =
+            landblock.solids().iter().filter(|it| matches!(it.owner, Owner::Object(..)) && is_wanted(&it.shapes));
+        objects
+            .map(|it| Position::new(it.home, Vec3 { z: it.bounds.max.z + Fx::ONE / 8, ..it.bounds.centre() }))
+            .collect()
+    };
+    // Points just inside the landblock, beside those of the terrain's vertices that are wanted.
+    let beside_vertices = |is_wanted: &dyn Fn(&Terrain, usize) -> bool| {
+        let terrain = landblock.terrain().filter(|_| landblock.has_land());
+        let vertices = terrain
+            .into_iter()
+            .flat_map(|it| (0..81).filter(|&index| is_wanted(it, index)).map(|index| it.vertex(index)));
+        let middle = Vec3::int(LANDBLOCK_SIZE / 2, LANDBLOCK_SIZE / 2, 0);
+        let inward =
+            |vertex: Vec3| vertex + (middle - vertex).map(|part| part.clamp(-Fx::ONE, Fx::ONE)).horizontal() + Vec3::UP;
+        vertices.filter_map(|vertex| Position::new(landblock.id().cell(1), inward(vertex)).rehomed()).collect()
+    };
+    [
+        (tops(|shapes| matches!(shapes, Shapes::Trees(_))), Rule::CheckSupport),
+        (tops(|shapes| matches!(shapes, Shapes::Cylinders(_))), Rule::RestOnCylinder),
+        (tops(|shapes| matches!(shapes, Shapes::Spheres(_))), Rule::RestOnSphere),
+        (brinks(landblock).collect(), Rule::CliffSlide),
+        (beside_vertices(&|terrain, index| terrain.wet()[index]), Rule::OpenSea),
+        (beside_vertices(&|_, index| (index / 9) % 8 == 0 || (index % 9) % 8 == 0), Rule::NoCell),
+    ]
 }
 
 /// The points just beyond the edges of the triangles of terrain that are too steep to walk.

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use bodies::varied_body;
-pub use cases::CaseMaker;
+pub use cases::{CaseMaker, CasePlan, Question};
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{LoadError, SimError, WorldSource};
 use doorstep_physics::tick::{BodySpec, Gait};
