@@ -29,6 +29,9 @@ const MAX_FRUITLESS_FITS: usize = 100;
 const MAX_CHANGES: usize = 200;
 /// A change may spoil one case for every so many that it explains, since two faults can cancel out.
 const EXPLAINED_FOR_ONE_SPOILED: usize = 50;
+/// A change must explain one of every so many wrong cases whose answer it alters. A false one that was believed would
+/// hide the true one.
+const ALTERED_FOR_ONE_EXPLAINED: usize = 3;
 /// Each end of a fitted value's range is sought in this many steps from the outside,
 const BRACKETING_STEPS: i32 = 60;
 /// and then by this many bisections,
@@ -76,6 +79,8 @@ pub(super) struct Search<'a> {
     explained_by_chance: BTreeMap<usize, bool>,
     /// The changes that have been found to spoil other cases.
     refuted: BTreeSet<Change>,
+    /// The changes that explain too few of the cases that they alter, until another is believed.
+    unconvincing: BTreeSet<Change>,
 }
 
 impl<'a> Search<'a> {
@@ -91,6 +96,7 @@ impl<'a> Search<'a> {
             dependants: BTreeMap::new(),
             explained_by_chance: BTreeMap::new(),
             refuted: BTreeSet::new(),
+            unconvincing: BTreeSet::new(),
         };
         let mut wrong: Vec<_> = (0..cases.len()).filter(|&index| cases[index].ruling == Ruling::Wrong).collect();
         if wrong.is_empty() {
@@ -276,41 +282,47 @@ impl<'a> Search<'a> {
     fn believe_best(&mut self, index: usize, changes: Vec<Change>) -> bool {
         let mut passed = Vec::new();
         for change in BTreeSet::from_iter(changes) {
-            if !self.refuted.contains(&change) && self.explains(change, index) {
-                match self.test(change) {
-                    Some(score) => passed.push((Reverse(score), !self.is_familiar(change), change)),
-                    None => drop(self.refuted.insert(change)),
-                }
+            if !self.refuted.contains(&change) && !self.unconvincing.contains(&change) && self.explains(change, index) {
+                passed.extend(self.test(change).map(|score| (Reverse(score), !self.is_familiar(change), change)));
             }
         }
         let Some(&(top, _, best)) = passed.iter().min() else { return false };
         self.equals.insert(best, passed.iter().filter(|it| it.0 == top && it.2 != best).map(|it| it.2).collect());
         self.believed = self.believed_and(best);
+        self.unconvincing.clear();
         self.cases_open_to(best).into_iter().for_each(|index| self.update(index));
         true
     }
 
-    /// How many more cases `change` explains than it spoils, unless it spoils too many.
+    /// How many more cases `change` explains than it spoils, unless it misses or spoils too many.
     fn test(&mut self, change: Change) -> Option<usize> {
         let changes = self.believed_and(change);
         let (explained, open): (Vec<_>, Vec<_>) =
             self.evidence_on(change).partition(|&index| self.standings[index].is_explained);
-        // A slight turn or another constant can tip a close call, which would be no evidence of it.
-        let is_gained = |&index: &usize| {
-            self.matches(index, &changes) && !(change.is_tailored() && self.is_explained_by_chance(index))
-        };
-        let gained = open.into_iter().filter(is_gained).count();
-        let mut spoiled = 0;
+        let (mut altered, mut gained, mut spoiled) = (0, 0, 0);
+        for index in open {
+            let (Some(before), Some(after)) = (self.standings[index].answer, self.answer(index, &changes)) else { continue };
+            if !agree(&after, &self.cases[index].theirs) {
+                altered += usize::from(!agree(&before, &after));
+            // A slight turn or another constant can tip a close call, which would be no evidence of it.
+            } else if !(change.is_tailored() && self.is_explained_by_chance(index)) {
+                (altered, gained) = (altered + 1, gained + 1);
+            }
+        }
+        if gained == 0 || gained * ALTERED_FOR_ONE_EXPLAINED < altered {
+            self.unconvincing.insert(change);
+            return None;
+        }
         for index in explained {
-            if !self.matches(index, &changes) && !self.alternatives(index, &changes).include(&self.cases[index].theirs)
-            {
+            if !self.matches(index, &changes) && !self.alternatives(index, &changes).include(&self.cases[index].theirs) {
                 spoiled += 1;
                 if spoiled * EXPLAINED_FOR_ONE_SPOILED > gained {
+                    self.refuted.insert(change);
                     return None;
                 }
             }
         }
-        (gained > 0).then(|| gained - spoiled)
+        Some(gained - spoiled)
     }
 
     /// Runs case `index` again, after the changes believed have changed.
