@@ -2,10 +2,11 @@
 //! finding the causes of a port's wrong answers.
 
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Instant;
 
 use doorstep_io::worlds::open_under;
-use doorstep_sim::Rules;
+use doorstep_sim::{Rules, WorldSource};
 use doorstep_tests::ports::{Bug, Port};
 use doorstep_tests::sandbox::Said;
 use doorstep_tests::town_folder;
@@ -28,7 +29,7 @@ pub fn against_resolve() {
 
 /// One port has faults that can all be proved. The other also has one that cannot, which costs every fruitless try.
 pub fn explaining() {
-    let world = open_under(town_folder().to_str(), None, Rules::ORIGINAL).unwrap().source;
+    let world: Arc<dyn WorldSource> = open_under(town_folder().to_str(), None, Rules::ORIGINAL).unwrap().source;
     let cases: Vec<_> = CaseMaker::new(&world, CasePlan::default()).unwrap().take(20_000).collect();
     let provable = [Bug::NoStepUp, Bug::NoEdgeSlide, Bug::NoBounce, Bug::NoCylinders];
     for bugs in [&provable[..], &[&provable[..], &[Bug::FirstFloor]].concat()] {

@@ -219,7 +219,12 @@ impl Changed<'_> {
             list.reverse();
         }
         if cell.indoor.is_some() && self.changes.contains(&Change::ShellIndoors) {
-            let shells = cell.landblock.solids().iter().filter(|solid| matches!(solid.owner, Owner::Building(..)));
+            // Cell dumps have no terrain or buildings, and place a shell as an outdoor object.
+            let is_dump = cell.landblock.terrain().is_none() && cell.landblock.contents().buildings.is_empty();
+            let shells = cell.landblock.solids().iter().filter(|solid| match solid.owner {
+                Owner::Object(..) => is_dump && !solid.home.is_indoor(),
+                owner => matches!(owner, Owner::Building(..)),
+            });
             list.extend(shells.map(|shell| Obstacle { reach: shell.reach, solid: shell.clone() }));
         }
         list

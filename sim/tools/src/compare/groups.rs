@@ -26,7 +26,7 @@ const UNEXPLAINED_FOR_ONE_CASE: usize = 4;
 /// A fitted value, or a change to one part of the world, can be made to suit one case or two, so each needs this many on average.
 const CASES_FOR_A_VALUE: usize = 3;
 
-/// At most this many other changes that explain a group as well are told.
+/// At most this many changes in other functions that explain a group as well are told.
 const MAX_EQUALS_TOLD: usize = 3;
 
 /// Cases that went wrong in the same way.
@@ -199,10 +199,9 @@ impl Search<'_> {
             };
             let missed = sorting.unexplained.iter().filter(is_missed).count();
             let values = changes.iter().filter(|it| it.is_tailored()).count();
-            let is_everything = sorting.unexplained.is_empty() && by_name.len() == 1;
             let is_proved = explained * of >= (explained + missed) * least
                 && (explained >= SURE_CASES || explained * UNEXPLAINED_FOR_ONE_CASE >= sorting.unexplained.len())
-                && (explained >= values * CASES_FOR_A_VALUE || (is_everything && values == 1));
+                && explained >= values * CASES_FOR_A_VALUE;
             if !is_proved {
                 doubted.extend(changes);
             }
@@ -228,7 +227,9 @@ impl Search<'_> {
             .collect::<Vec<_>>();
         let functions = BTreeSet::from_iter(shown_by.iter().flat_map(|(change, _)| words::functions(*change)));
         let first = descriptions.remove(0);
-        let equals = self.equals[&shown_by[0].0].iter().filter(|&&other| words::name(other) != *name);
+        let equals = self.equals[&shown_by[0].0]
+            .iter()
+            .filter(|&&other| words::functions(other).any(|it| !functions.contains(it)));
         descriptions.extend(equals.filter_map(|&other| words::equally_good(other)).take(MAX_EQUALS_TOLD));
         let has_one_cause = |index: &usize| sorting.explained[index].iter().all(|&change| words::name(change) == *name);
         let pure: Vec<_> = cases.iter().copied().filter(has_one_cause).collect();

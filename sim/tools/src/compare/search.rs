@@ -301,7 +301,9 @@ impl<'a> Search<'a> {
             self.evidence_on(change).partition(|&index| self.standings[index].is_explained);
         let (mut altered, mut gained, mut spoiled) = (0, 0, 0);
         for index in open {
-            let (Some(before), Some(after)) = (self.standings[index].answer, self.answer(index, &changes)) else { continue };
+            let (Some(before), Some(after)) = (self.standings[index].answer, self.answer(index, &changes)) else {
+                continue;
+            };
             if !agree(&after, &self.cases[index].theirs) {
                 altered += usize::from(!agree(&before, &after));
             // A slight turn or another constant can tip a close call, which would be no evidence of it.
@@ -314,7 +316,8 @@ impl<'a> Search<'a> {
             return None;
         }
         for index in explained {
-            if !self.matches(index, &changes) && !self.alternatives(index, &changes).include(&self.cases[index].theirs) {
+            if !self.matches(index, &changes) && !self.alternatives(index, &changes).include(&self.cases[index].theirs)
+            {
                 spoiled += 1;
                 if spoiled * EXPLAINED_FOR_ONE_SPOILED > gained {
                     self.refuted.insert(change);
