@@ -20,7 +20,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "Find out why it happened",
         &["run", "replay", "explain", "plot", "triage", "trace", "diff", "pick", "shrink", "script"],
     ),
-    ("Check your content", &["info", "reach", "explore", "goldens"]),
+    ("Check your content", &["lint", "info", "reach", "explore", "goldens"]),
     ("Check your own port of the physics", &["compare", "resolve"]),
     ("Embed it", &["bench"]),
     ("Set up", &["completions"]),

@@ -103,6 +103,7 @@ pub mod geometry {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod load {
+    pub use doorstep_formats::content::ContentPaths;
     pub use doorstep_formats::{
         Colour, DrawnWorld, GAME_VARIABLE, OpenError, Opener, WorldOrigin, decode_text, export_world, game_folder, plan,
     };

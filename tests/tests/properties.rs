@@ -84,3 +84,8 @@ fn parsers_read_or_refuse_edited_samples() {
 fn captures_are_imported_or_refused_and_keep_their_secrets() {
     check("captures", 150, oracles::captures);
 }
+
+#[test]
+fn server_content_is_read_whole_or_refused_by_line() {
+    check("content", 200, oracles::content);
+}

@@ -120,10 +120,13 @@ fn hash_in(path: PathBuf) -> Option<u64> {
 /// The bytes of a recording of the run's inputs by this build, in its world as that is now.
 fn record_anew(run: &OpenRun) -> Result<Vec<u8>> {
     let recording = &run.recording;
-    let mut origin = recording.origin().clone();
-    if let (WorldOrigin::File { text, .. }, WorldOrigin::File { text: now, .. }) = (&mut origin, &run.world.origin) {
+    let mut origin = recording.origin().bare().clone();
+    if let (WorldOrigin::File { text, .. }, WorldOrigin::File { text: now, .. }) =
+        (&mut origin, run.world.origin.bare())
+    {
         text.clone_from(now);
     }
+    let origin = origin.with_content(recording.origin().content());
     let mut driver = Driver::new(run.world.source.clone(), recording.opening())?;
     let mut recorder = Recorder::new(Vec::new(), &origin, &driver)?;
     if recording.stored_ticks().len() > recording.ticks() as usize {

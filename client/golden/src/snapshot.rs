@@ -151,7 +151,7 @@ fn name_of(id: ObjectId, world: &dyn WorldSource, objects: &ObjectTracker) -> St
     if let Some(number) = id.player() {
         return format!("player {number}");
     }
-    let first = || Some(world.landblock(id.landblock())?.first_object(id)?.object.name().to_owned());
+    let first = || Some(world.landblock(world.homes().of(id))?.first_object(id)?.object.name().to_owned());
     let name = objects.name_of(id).map(str::to_owned).or_else(first);
     name.map_or(id.to_string(), |name| format!("\"{}\"", printable(&name)))
 }

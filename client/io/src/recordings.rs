@@ -6,11 +6,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use doorstep_sim::Rules;
-use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::load::{ContentPaths, WorldOrigin};
 use doorstep_sim::replay::{Driver, Recorder, Recording};
 
 use crate::files::{self, NewFile};
-use crate::worlds::{self, OpenWorld};
+use crate::worlds::{self, OpenWorld, WorldArgs};
 use crate::{interrupt, paths};
 
 /// The most recordings that get a name of their own in one second.
@@ -121,7 +121,7 @@ pub fn protect_world(recording: &Recording, file: &Path) {
 /// What the `world` line of a script at `file` should say, unless the world is a file that is not as it was.
 pub fn world_for_script(origin: &WorldOrigin, file: &Path) -> Option<String> {
     let name = origin.name();
-    if let WorldOrigin::File { text, .. } = origin
+    if let WorldOrigin::File { text, .. } = origin.bare()
         && !says_the_same(&worlds::open(Some(name), None).ok()?.origin, text)
     {
         return None;
@@ -129,9 +129,20 @@ pub fn world_for_script(origin: &WorldOrigin, file: &Path) -> Option<String> {
     Some(if paths::is_reserved(name) { name.into() } else { paths::for_script(Path::new(name), file) })
 }
 
+/// What the `content` and `stock` lines of a script at `file` should say.
+pub fn content_for_script(origin: &WorldOrigin, file: &Path) -> ContentPaths {
+    origin.content().map(|path| paths::for_script(Path::new(path), file))
+}
+
+/// The content that the recording at `file` names, with the paths that it has on this machine where it is found.
+fn located_content(recording: &Recording, file: &Path) -> ContentPaths {
+    let find = |name: &str| Some(paths::search(name, file.parent().unwrap_or(file)).first()?.display().to_string());
+    recording.origin().content().map(|name| find(name).unwrap_or_else(|| name.into()))
+}
+
 /// The origin that the recording at `file` holds, with the path that the world has on this machine if it is found.
 pub fn located(recording: &Recording, file: &Path) -> Option<WorldOrigin> {
-    let origin = recording.origin();
+    let origin = &recording.origin().with_content(located_content(recording, file));
     if paths::is_reserved(origin.name()) {
         return Some(origin.clone());
     }
@@ -140,7 +151,17 @@ pub fn located(recording: &Recording, file: &Path) -> Option<WorldOrigin> {
 
 /// Opens the world that the recording at `file` names, under its rules.
 pub fn reopen(recording: &Recording, file: &Path) -> Result<OpenWorld> {
-    let origin = match (located(recording, file), recording.origin()) {
+    reopen_with(recording, file, &WorldArgs::default())
+}
+
+/// [`reopen`], with the world and the content that `flags` name in place of the recording's own.
+pub fn reopen_with(recording: &Recording, file: &Path, flags: &WorldArgs) -> Result<OpenWorld> {
+    let content = flags.content_or(located_content(recording, file));
+    if let Some(name) = &flags.name {
+        return worlds::reopen(&worlds::find(Some(name), None)?.with_content(content), recording.rules());
+    }
+    let flag = if content.is_empty() { "--world" } else { "--world, --content or --stock" };
+    let origin = match (located(recording, file), recording.origin().bare()) {
         (Some(found), _) => found,
         // A world file travels in the recording, and its path matters only for finding its base.
         (None, origin @ WorldOrigin::File { name, .. }) => {
@@ -151,8 +172,8 @@ pub fn reopen(recording: &Recording, file: &Path) -> Result<OpenWorld> {
             bail!("{}: its world, {origin}, is not found here; say where it is with --world", file.display())
         }
     };
-    worlds::reopen(&origin, recording.rules())
-        .with_context(|| format!("{}: its world cannot be opened; name it with --world", file.display()))
+    worlds::reopen(&origin.with_content(content), recording.rules())
+        .with_context(|| format!("{}: its world cannot be opened; name it with {flag}", file.display()))
 }
 
 /// What has become of the world file that a recording carries a copy of.
@@ -167,7 +188,7 @@ pub enum WorldFileNow {
 
 /// Looks at the world file of the recording at `file` as it is now, under `rules`.
 pub fn world_file_now(recording: &Recording, file: &Path, rules: Rules) -> Result<WorldFileNow> {
-    let origin @ WorldOrigin::File { name, text } = recording.origin() else { return Ok(WorldFileNow::Same) };
+    let origin @ WorldOrigin::File { name, text } = recording.origin().bare() else { return Ok(WorldFileNow::Same) };
     if paths::is_reserved(name) {
         return Ok(WorldFileNow::Same);
     }
@@ -178,7 +199,7 @@ pub fn world_file_now(recording: &Recording, file: &Path, rules: Rules) -> Resul
     if says_the_same(&now, text) {
         Ok(WorldFileNow::Same)
     } else {
-        worlds::reopen(&now, rules).map(WorldFileNow::Edited)
+        worlds::reopen(&now.with_content(located_content(recording, file)), rules).map(WorldFileNow::Edited)
     }
 }
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use doorstep_script::{Failure, Runner, Script};
-use doorstep_sim::load::{WorldOrigin, decode_text};
+use doorstep_sim::load::{ContentPaths, WorldOrigin, decode_text};
 use doorstep_sim::replay::{ChangedLandblock, Driver, Recorder, Recording, RunError};
 use doorstep_sim::{ByteSource, Fx, OpenFile, Start, WorldFile};
 
 use crate::worlds::{self, OpenWorld, WorldArgs};
-use crate::{files, output, recordings};
+use crate::{files, output, paths, recordings};
 
 /// The most changed landblocks that a message names.
 const LANDBLOCKS_SHOWN: usize = 5;
@@ -109,14 +109,13 @@ pub fn open(path: &Path, flags: &WorldArgs, changed_world: bool) -> Result<OpenR
     check_has_ticks(&name, &recording)?;
     // A world that is all in the recording cannot be the wrong one, even if a later release derives other bits from it.
     let is_its_own = || match (&flags.name, recording.origin()) {
-        (None, WorldOrigin::File { name, text }) => WorldFile::parse(name, text).is_ok(),
+        (None, WorldOrigin::File { name, text }) if flags.content_paths().is_empty() => {
+            WorldFile::parse(name, text).is_ok()
+        }
         _ => false,
     };
     // Rules decide what is loaded, so digests are compared under the recording's own.
-    let world = match &flags.name {
-        Some(name) => worlds::open_under(Some(name), None, recording.rules())?,
-        None => recordings::reopen(&recording, path)?,
-    };
+    let world = recordings::reopen_with(&recording, path, flags)?;
     let changed = recording.changed_landblocks(&*world.source);
     if !changed.is_empty() && !changed_world && !is_its_own() {
         bail!(
@@ -180,16 +179,29 @@ pub fn record_script(script: &Script, world: &OpenWorld, origin: &WorldOrigin) -
 
 pub(crate) fn world_of(script: &Script, path: &Path, flags: &WorldArgs) -> Result<OpenWorld> {
     let rules = flags.rules.or(script.rules).unwrap_or_default();
+    let content = flags.content_or(content_of(script, path));
     if let Some(name) = &flags.name {
-        return worlds::open_under(Some(name), None, rules);
+        return worlds::reopen(&worlds::find(Some(name), None)?.with_content(content), rules);
     }
-    if script.world.is_none() && worlds::is_place_ambiguous() && (flags.has_place || script.names_a_place()) {
+    if script.world.is_none()
+        && worlds::is_place_ambiguous()
+        && (flags.has_place || script.names_a_place() || !content.is_empty())
+    {
         return Err(worlds::ambiguous_place("world").context(path.display().to_string()));
     }
-    // A script from Windows is at home everywhere.
-    let named = script.world.as_ref().map(|name| if cfg!(windows) { name.clone() } else { name.replace('\\', "/") });
-    worlds::open_under(named.as_deref(), path.parent(), rules)
+    worlds::find(script.world.as_deref().map(native).as_deref(), path.parent())
+        .and_then(|origin| worlds::reopen(&origin.with_content(content), rules))
         .with_context(|| format!("{}: its world cannot be opened", path.display()))
+}
+
+/// The paths that the `content` and `stock` lines of the script at `path` mean.
+pub(crate) fn content_of(script: &Script, path: &Path) -> ContentPaths {
+    script.content.map(|name| paths::resolve(&native(name), &path.with_file_name("")).display().to_string())
+}
+
+/// A script from Windows is at home everywhere.
+fn native(path: &str) -> String {
+    if cfg!(windows) { path.into() } else { path.replace('\\', "/") }
 }
 
 /// Makes an error in the run of the file `name` say so. An error in reading or writing names its own file already.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use doorstep_script::Script;
 use doorstep_sim::Rules;
-use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::load::{ContentPaths, WorldOrigin};
 use doorstep_sim::replay::Recording;
 
 use crate::paths;
@@ -26,9 +26,9 @@ type Slot = Arc<Mutex<Option<OpenWorld>>>;
 #[derive(PartialEq)]
 enum Key {
     /// The file or folder that a script names.
-    Path(PathBuf, Rules),
+    Path(PathBuf, ContentPaths, Rules),
     /// The name of a script's world that has no path.
-    Name(String, Rules),
+    Name(String, ContentPaths, Rules),
     /// What a recording remembers, and the folder from which that is sought.
     Recording { origin: WorldOrigin, folder: PathBuf, rules: Rules },
 }
@@ -39,11 +39,12 @@ impl WorldCache {
         let open = || runs::world_of(script, path, &WorldArgs { rules: Some(rules), ..WorldArgs::default() });
         // Whether a script that names no world gets one depends on its steps.
         let Some(name) = &script.world else { return open() };
+        let content = runs::content_of(script, path);
         let key = if paths::is_reserved(name) {
-            Key::Name(name.clone(), rules)
+            Key::Name(name.clone(), content, rules)
         } else {
             let file = path.with_file_name("").join(name);
-            Key::Path(file.canonicalize().unwrap_or(file), rules)
+            Key::Path(file.canonicalize().unwrap_or(file), content, rules)
         };
         self.get(key, open)
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use doorstep_physics::stream::printable;
-use doorstep_sim::load::{DrawnWorld, GAME_VARIABLE, Opener, WorldOrigin, game_folder};
+use doorstep_sim::load::{ContentPaths, DrawnWorld, GAME_VARIABLE, Opener, WorldOrigin, game_folder};
 use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{BodySpec, Gait, Position, Rules, Start};
 use serde::Serialize;
@@ -21,7 +21,13 @@ pub struct WorldArgs {
     /// `village`, a world file, a folder of cell dumps, a folder of DAT files, or `game` for the one in ACDREAM_DAT_DIR
     #[arg(id = "world", long = "world", global = true, value_name = "WORLD")]
     pub name: Option<String>,
-    /// `mended`, `original` for the game's own with its faults, or a version such as `1` or `original-2` [default: the run's own; else original for reach, compare and import, and mended for the rest]
+    /// A server's SQL that puts objects in the world: a file, a zip file or a folder. It can be repeated, and later ones win
+    #[arg(long, global = true, value_name = "PATH")]
+    pub content: Vec<String>,
+    /// The same, but run first: the stock world that the content builds on
+    #[arg(long, global = true, value_name = "PATH")]
+    pub stock: Vec<String>,
+    /// `mended`, `original` for the game's own with its faults, or a version such as `1` or `original-2` [default: the run's own; else original for lint, reach, compare and import, and mended for the rest]
     #[arg(long, global = true, value_name = "RULES")]
     pub rules: Option<Rules>,
     /// Some other input of the command names a place, so the village is not taken for granted.
@@ -32,10 +38,22 @@ pub struct WorldArgs {
 impl WorldArgs {
     /// Opens the world that the flags name: by default the village, under `mended`.
     pub fn open(&self) -> Result<OpenWorld> {
-        if self.name.is_none() && self.has_place && is_place_ambiguous() {
+        if self.name.is_none() && (self.has_place || !self.content_paths().is_empty()) && is_place_ambiguous() {
             return Err(ambiguous_place("--world"));
         }
-        open_under(self.name.as_deref(), None, self.rules.unwrap_or_default())
+        let origin = find(self.name.as_deref(), None)?.with_content(self.content_paths());
+        reopen(&origin, self.rules.unwrap_or_default())
+    }
+
+    /// The server content that the flags name.
+    pub fn content_paths(&self) -> ContentPaths {
+        self.content_or(ContentPaths::default())
+    }
+
+    /// The server content of a script or a recording that has its `own`, but for what the flags put in its place.
+    pub fn content_or(&self, own: ContentPaths) -> ContentPaths {
+        let choose = |given: &[String], own| if given.is_empty() { own } else { given.to_vec() };
+        ContentPaths { stock: choose(&self.stock, own.stock), own: choose(&self.content, own.own) }
     }
 
     /// These flags, for a command whose rules are `usual` unless they name others.
@@ -94,6 +112,9 @@ impl OpenWorld {
 pub struct WorldLabel {
     /// `village`, `game`, or a path.
     world: String,
+    /// The paths of its server content, the stock first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    content: Vec<String>,
     rules: String,
 }
 
@@ -114,7 +135,7 @@ impl WorldLabel {
             Ok(within) => Path::new(".").join(within).display().to_string(),
             Err(_) => name.into(),
         };
-        Self { world, rules: rules.to_string() }
+        Self { world, content: origin.content().iter().cloned().collect(), rules: rules.to_string() }
     }
 
     /// `result`, which must be a map, with the fields `world` and `rules` added.
@@ -129,7 +150,9 @@ impl fmt::Display for WorldLabel {
             WorldOrigin::VILLAGE => " (built in; not a place in the game)",
             _ => "",
         };
-        write!(f, "world {}{remark}, rules {}", printable(&self.world), self.rules)?;
+        let content =
+            if self.content.is_empty() { String::new() } else { format!(" with {}", self.content.join(", ")) };
+        write!(f, "world {}{remark}{}, rules {}", printable(&self.world), printable(&content), self.rules)?;
         if self.rules == Rules::MENDED.to_string() { f.write_str(" (mended)") } else { Ok(()) }
     }
 }
@@ -155,10 +178,15 @@ pub fn open(name: Option<&str>, relative_to: Option<&Path>) -> Result<OpenWorld>
 /// Opens the world called `name`, by default the village. A relative path starts from the folder `relative_to`, or
 /// else from the current one.
 pub fn open_under(name: Option<&str>, relative_to: Option<&Path>, rules: Rules) -> Result<OpenWorld> {
+    reopen(&find(name, relative_to)?, rules)
+}
+
+/// Finds the world that [`open_under`] would open.
+pub fn find(name: Option<&str>, relative_to: Option<&Path>) -> Result<WorldOrigin> {
     let name = name.unwrap_or(WorldOrigin::VILLAGE);
     let path =
         if paths::is_reserved(name) { name.into() } else { paths::resolve(name, relative_to.unwrap_or(Path::new(""))) };
-    reopen(&opener().find(path)?, rules)
+    Ok(opener().find(path)?)
 }
 
 /// Opens the world that a recording remembers.

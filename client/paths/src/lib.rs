@@ -80,11 +80,12 @@ pub fn origin_for_anywhere(origin: &WorldOrigin) -> WorldOrigin {
 
 /// `origin` with another name or path.
 pub fn with_name(origin: &WorldOrigin, new_name: String) -> WorldOrigin {
-    let mut origin = origin.clone();
-    let (WorldOrigin::File { name, .. } | WorldOrigin::Dumps { path: name } | WorldOrigin::Dat { path: name }) =
-        &mut origin;
-    *name = new_name;
-    origin
+    match origin.clone() {
+        WorldOrigin::File { text, .. } => WorldOrigin::File { name: new_name, text },
+        WorldOrigin::Dumps { .. } => WorldOrigin::Dumps { path: new_name },
+        WorldOrigin::Dat { .. } => WorldOrigin::Dat { path: new_name },
+        WorldOrigin::WithContent { world, content } => with_name(&world, new_name).with_content(content),
+    }
 }
 
 /// The path that `name` means in a script or a world file that is in `folder`.
@@ -121,8 +122,17 @@ pub fn search(name: &str, folder: &Path) -> Vec<PathBuf> {
     places
 }
 
-/// `origin` with its path as `rename` gives it. The base of a world file gets a key if `is_private` says so.
+/// `origin` with its paths as `rename` gives them. The base of a world file gets a key if `is_private` says so.
 fn renamed(
+    origin: &WorldOrigin,
+    rename: impl Fn(&Path) -> String,
+    is_private: impl FnOnce(&str) -> bool,
+) -> WorldOrigin {
+    let content = origin.content().map(|path| rename(Path::new(path)));
+    renamed_world(origin.bare(), rename, is_private).with_content(content)
+}
+
+fn renamed_world(
     origin: &WorldOrigin,
     rename: impl FnOnce(&Path) -> String,
     is_private: impl FnOnce(&str) -> bool,

@@ -78,7 +78,13 @@ impl Imported {
         let name = printable(&path.display().to_string());
         let rules = flags.rules.unwrap_or(Rules::ORIGINAL);
         let world_name = flags.name.as_deref().or(game_folder().map(|_| WorldOrigin::GAME));
-        let named_world = world_name.map(|world| worlds::open_under(Some(world), None, rules)).transpose()?;
+        let named_world = world_name
+            .map(|world| WorldArgs { name: Some(world.into()), ..flags.or_rules(rules) }.open())
+            .transpose()?;
+        anyhow::ensure!(
+            named_world.is_some() || flags.content_paths().is_empty(),
+            "server content needs a world; give --world"
+        );
 
         let (capture, entries) = read(path, &name, choice)?;
         let mut warnings = Vec::new();

@@ -109,7 +109,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         _ => None,
     };
     let file = ScriptFile { path: &args.output, origin: &world.origin, force: args.force };
-    let ground_path = file.write(ground, |world| import.script(world))?;
+    let ground_path =
+        file.write(ground, |world, content| import.script(world) + &doorstep_script::content_lines(&content))?;
     imported.print_notes();
 
     let ok = args.within.is_none_or(|most| import.mean_error().is_some_and(|mean| mean <= most));

@@ -13,6 +13,7 @@ mod host;
 mod import;
 mod info;
 mod join;
+mod lint;
 mod pick;
 #[cfg(feature = "window")]
 mod play;
@@ -87,6 +88,7 @@ commands! {
     Shrink in shrink,
     Explore in explore,
     Reach in reach,
+    Lint in lint,
     Bench in bench,
     Host in host,
     Join in join,

@@ -220,8 +220,9 @@ fn write_script(id: &str, mut file: QueryFile, mut referees: Referees, args: &Ar
     }
     let mut script = Script::of_move(query.mover, query.body, query.target);
     script.rules = query.rules;
-    script.world =
-        recordings::world_for_script(&referees.world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
+    let (origin, path) = (&referees.world.origin, args.output.as_deref().unwrap_or(Path::new("-")));
+    (script.world, script.content) =
+        (recordings::world_for_script(origin, path), recordings::content_for_script(origin, path));
     let heading = printable(&format!(
         "Query {} of {}, and the second that follows.",
         query.id,

@@ -66,8 +66,8 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let origin = &run.world.origin;
     if let Some(path) = &args.output {
         let file = ScriptFile { path, origin, force: args.force };
-        let world_path = file.write(None, |world| {
-            script.world = world;
+        let world_path = file.write(None, |world, content| {
+            (script.world, script.content) = (world, content);
             script.to_string()
         })?;
         if let Some(path) = world_path {
@@ -75,6 +75,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         }
     } else {
         script.world = recordings::world_for_script(origin, Path::new("-"));
+        script.content = recordings::content_for_script(origin, Path::new("-"));
         ensure!(
             script.world.is_some(),
             "{name}: its world is no longer in a file as it was; with -o it is written beside the script"

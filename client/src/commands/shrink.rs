@@ -105,7 +105,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     };
     let file = ScriptFile { path: &args.output, origin: &world.origin, force: args.force };
     let comment = mark.and_then(|mark| mark.note).map(|note| format!("# {}\n", printable(note))).unwrap_or_default();
-    let text = |named| format!("{comment}{}", script_text(&shrunk, named, world.rules()));
+    let text = |named, content| format!("{comment}{}", script_text(&shrunk, named, content, world.rules()));
     let world_path = file.write(args.with_world.then(excerpt).transpose()?, text)?;
 
     let (script, ticks_after) = (args.output.display().to_string(), shrunk.case.ticks());

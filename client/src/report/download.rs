@@ -30,6 +30,7 @@ pub struct Download {
     world_name: String,
     /// The text of the world file of that name, unless the world is built in or is a folder.
     world_text: Option<String>,
+    content: doorstep_sim::load::ContentPaths,
     needs: Option<String>,
     /// The name and the text of each script.
     scripts: Vec<(String, String)>,
@@ -38,7 +39,7 @@ pub struct Download {
 impl Download {
     /// A download with no scripts yet, for a world whose `origin` holds no path.
     pub fn for_world(origin: &WorldOrigin) -> Self {
-        let (world_name, world_text, folder) = match origin {
+        let (world_name, world_text, folder) = match origin.bare() {
             WorldOrigin::File { name, text } if name == WorldOrigin::VILLAGE && text == VILLAGE => {
                 (name.clone(), None, None)
             }
@@ -55,7 +56,10 @@ impl Download {
                 format!("It also needs the folder “{name}” beside it, whose files a report never holds.")
             }
         });
-        Self { world_name, world_text, needs, scripts: Vec::new() }
+        let content = origin.content();
+        let sql = content.iter().map(|path| format!("It needs the SQL “{}” beside it.", paths::file_name(path)));
+        let needs = needs.into_iter().chain(sql).reduce(|all, next| format!("{all} {next}"));
+        Self { world_name, world_text, content, needs, scripts: Vec::new() }
     }
 
     /// Adds the script that was found for `moment`, if any, and says how to use it.
@@ -65,6 +69,7 @@ impl Download {
             Found::Nothing(outcome) => return Reproduction { outcome, ..Reproduction::default() },
         };
         (script.world, script.rules) = (Some(self.world_name.clone()), Some(rules));
+        script.content = self.content.clone();
         let stem = format!("tick-{}", moment.tick);
         let mut names = (2..).map(|number| format!("{stem}-{number}.walk"));
         let mut name = format!("{stem}.walk");

@@ -127,7 +127,7 @@ impl Cast {
             && let (Some(&hinge), Some(first)) = (block.shaped.get(&id), block.landblock.first_object(id))
         {
             let baked_at = Affine3A::from_translation(lift(first.object.cell())) * transform(&first.object.frame());
-            return Some((MeshKey::Entity(id), place * baked_at.inverse(), hinge));
+            return Some((MeshKey::Entity(block.landblock.id(), id), place * baked_at.inverse(), hinge));
         }
         if object.flags().contains(Flags::CREATURE) || object.behaviour == Behaviour::Item {
             return None;

@@ -103,8 +103,8 @@ fn upload(store: &mut Store, baked: Baked) -> Block {
     baked.parts.iter().for_each(|(key, mesh)| store.add_mesh(MeshKey::Part(*key), mesh));
     let shaped = baked.landblock.objects().filter_map(|entity| {
         let id = entity.id;
-        let mesh = baked.entities.get(&id.index())?;
-        store.add_mesh(MeshKey::Entity(id), mesh);
+        let mesh = baked.entities.get(&id)?;
+        store.add_mesh(MeshKey::Entity(baked.landblock.id(), id), mesh);
         let EntityKind::Door { open_shift, .. } = entity.behaviour else { return Some((id, None)) };
         Some((id, Some(Hinge::between(vector(entity.centre()), vector(entity.centre() + open_shift), mesh.points()))))
     });

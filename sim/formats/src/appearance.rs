@@ -9,6 +9,8 @@ use doorstep_physics::stream::{LoadError, MemoryWorld, WorldSource};
 use doorstep_physics::transition::Mover;
 use doorstep_physics::world::{CellId, Landblock, Owner};
 
+use crate::content::{Coverage, ObjectSetup};
+
 /// Red, green, blue and opacity, in sRGB.
 pub type Colour = [u8; 4];
 
@@ -22,6 +24,21 @@ pub trait DrawnWorld: WorldSource {
     /// What its author may not have meant, each with its place: a doorway too small for this body, or a pasted location
     /// that names the wrong cell.
     fn warnings(&self, _mover: &Mover) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// How much of a server's world it holds.
+    fn coverage(&self) -> Coverage {
+        Coverage::SomeCells
+    }
+
+    /// The Setup with this id, if it can be read. It is posed as a closed door if `motion_table` has such a pose.
+    fn object_setup(&self, id: u32, _motion_table: Option<u32>) -> Option<ObjectSetup> {
+        (id == ObjectSetup::HUMAN).then(ObjectSetup::human)
+    }
+
+    /// The meshes of [that Setup](Self::object_setup).
+    fn object_parts(&self, _id: u32, _motion_table: Option<u32>) -> Vec<DrawnPart> {
         Vec::new()
     }
 

@@ -1,4 +1,4 @@
-//! World files, cell dumps and DAT files, each turned into the world types of the physics, and how those worlds look.
+//! World files, cell dumps, DAT files and server content, each turned into the world types of the physics, and how those worlds look.
 //!
 //! Bytes come in as text or through a [`ByteSource`], and only the [`Opener`] opens files. Programs that embed Doorstep
 //! use `doorstep-sim`, which lists the items that are promised to stay; anything else here may change in any release.
@@ -9,6 +9,7 @@
 mod appearance;
 mod bounds;
 mod bytes;
+pub mod content;
 mod dat;
 mod dumps;
 mod json;

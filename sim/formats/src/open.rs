@@ -10,6 +10,7 @@ use std::sync::Arc;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::LoadError;
 
+use crate::content::ContentWorld;
 use crate::{DatFile, DatWorld, DrawnWorld, Dumps, OpenFile, VILLAGE, WorldFile, WorldOrigin, decode_text};
 
 /// The environment variable that names the folder of the game's DAT files.
@@ -94,6 +95,9 @@ impl Opener {
                 Arc::new(dumps.finish(path)?)
             }
             WorldOrigin::Dat { path } => Arc::new(self.open_dat(path)?.under(rules)),
+            WorldOrigin::WithContent { world, content } => {
+                Arc::new(ContentWorld::new(self.open(world, rules)?, Arc::new(self.read_content(content)?)))
+            }
         })
     }
 

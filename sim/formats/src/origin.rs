@@ -4,6 +4,8 @@ use std::fmt;
 
 use doorstep_physics::stream::printable;
 
+use crate::content::ContentPaths;
+
 /// Where a world came from: enough to open it again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum WorldOrigin {
@@ -24,6 +26,13 @@ pub enum WorldOrigin {
         /// The folder, or `game` for whichever one holds the game's files on the machine at hand.
         path: String,
     },
+    /// One of the others, with server content spawned in it.
+    WithContent {
+        /// The world without the content.
+        world: Box<WorldOrigin>,
+        /// The SQL.
+        content: ContentPaths,
+    },
 }
 
 impl WorldOrigin {
@@ -34,8 +43,27 @@ impl WorldOrigin {
 
     /// The name of the file, or the path of the folder.
     pub fn name(&self) -> &str {
-        let (Self::File { name, .. } | Self::Dumps { path: name } | Self::Dat { path: name }) = self;
-        name
+        match self {
+            Self::File { name, .. } | Self::Dumps { path: name } | Self::Dat { path: name } => name,
+            Self::WithContent { world, .. } => world.name(),
+        }
+    }
+
+    /// The world without any server content.
+    pub fn bare(&self) -> &Self {
+        if let Self::WithContent { world, .. } = self { world } else { self }
+    }
+
+    /// The paths of its server content.
+    pub fn content(&self) -> ContentPaths {
+        if let Self::WithContent { content, .. } = self { content.clone() } else { ContentPaths::default() }
+    }
+
+    /// The [bare](Self::bare) world with this content, which may be none.
+    #[must_use]
+    pub fn with_content(&self, content: ContentPaths) -> Self {
+        let world = self.bare().clone();
+        if content.is_empty() { world } else { Self::WithContent { world: Box::new(world), content } }
     }
 
     /// What kind of world it is, in a word or two.
@@ -44,6 +72,7 @@ impl WorldOrigin {
             Self::File { .. } => "world file",
             Self::Dumps { .. } => "cell dumps",
             Self::Dat { .. } => "DAT files",
+            Self::WithContent { world, .. } => world.kind(),
         }
     }
 }

@@ -176,5 +176,6 @@ fn world_fields(state: &State) -> Vec<(String, String)> {
         ("entities.toggled".into(), format!("{:?}", state.entities.toggled)),
         ("entities.closing".into(), format!("{:?}", state.entities.closing)),
         ("entities.taken".into(), format!("{:?}", state.entities.taken)),
+        ("entities.mechanisms".into(), format!("{:?}", state.entities.mechanisms())),
     ]
 }

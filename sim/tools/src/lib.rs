@@ -15,3 +15,5 @@ pub mod diagnose;
 pub mod compare;
 
 pub mod reach;
+
+pub mod lint;

@@ -68,6 +68,7 @@ impl Files<'_> {
                 let file = |name| self.bytes(&format!("{path}/{name}")).map(|bytes| (name, bytes.to_vec()));
                 Arc::new(DatWorld::open(file("client_cell_1.dat")?, file("client_portal.dat")?)?.under(rules))
             }
+            WorldOrigin::WithContent { .. } => return Err("server content is not read here".into()),
             WorldOrigin::Dumps { path } => return Err(format!("{path}: no cell dumps are in the repository").into()),
         })
     }

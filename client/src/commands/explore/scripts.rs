@@ -10,6 +10,7 @@ use doorstep_io::{files, recordings};
 use doorstep_physics::math::Hasher;
 use doorstep_physics::stream::printable;
 use doorstep_script::Script;
+use doorstep_sim::load::ContentPaths;
 use doorstep_tools::explore::MAX_DISCOVERIES;
 
 use super::summary::Found;
@@ -20,6 +21,7 @@ pub struct Scripts {
     force: bool,
     /// What the scripts call their world.
     world: Option<String>,
+    content: ContentPaths,
     /// The sites of the findings that [`write_if_new`](Self::write_if_new) has written.
     sites: BTreeSet<String>,
 }
@@ -27,7 +29,8 @@ pub struct Scripts {
 impl Scripts {
     pub fn new(world: &OpenWorld, folder: &Path, force: bool) -> Self {
         let name = recordings::world_for_script(&world.origin, &folder.join("finding.walk"));
-        Self { folder: folder.into(), force, world: name, sites: BTreeSet::new() }
+        let content = recordings::content_for_script(&world.origin, &folder.join("finding.walk"));
+        Self { folder: folder.into(), force, world: name, content, sites: BTreeSet::new() }
     }
 
     /// Writes the script of a finding that has just been made, if the summary is going to list it.
@@ -43,6 +46,7 @@ impl Scripts {
     pub fn write(&self, found: &Found) -> Result<PathBuf> {
         let mut script = Script::parse("the script of a finding", &found.script)?;
         script.world.clone_from(&self.world);
+        script.content.clone_from(&self.content);
         let text = format!("{}\n{script}", printable(&found.comment));
         let mut hasher = Hasher::default();
         text.bytes().for_each(|byte| hasher.word(byte));

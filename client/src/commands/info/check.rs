@@ -63,7 +63,7 @@ impl Problems {
 
 /// Reads all of a world. It fails only for what a body can meet.
 pub fn check(world: &OpenWorld, facts: &mut Facts) -> Result<Status> {
-    match &world.origin {
+    match world.origin.bare() {
         WorldOrigin::Dat { path } => Ok(check_records(&worlds::opener().open_dat(path)?.under(world.rules()), facts)),
         _ => check_landblocks(world.source.as_ref(), facts),
     }

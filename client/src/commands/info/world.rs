@@ -36,15 +36,15 @@ pub fn describe(world: &OpenWorld, check: bool, facts: &mut Facts) -> Result<Sta
         Ok(ids) => {
             extent(&ids, facts);
             // A world file may stand on the game's data, which is too large to count by loading it.
-            if !matches!(world.origin, WorldOrigin::Dat { .. }) && ids.len() <= MAX_COUNTED {
+            if !matches!(world.origin.bare(), WorldOrigin::Dat { .. }) && ids.len() <= MAX_COUNTED {
                 contents(world.source.as_ref(), &ids, facts);
             }
         }
         // The check says the same, among all else that is wrong.
-        Err(_) if check && matches!(world.origin, WorldOrigin::Dat { .. }) => {}
+        Err(_) if check && matches!(world.origin.bare(), WorldOrigin::Dat { .. }) => {}
         Err(error) => return Err(error.into()),
     }
-    if let WorldOrigin::Dat { path } = &world.origin {
+    if let WorldOrigin::Dat { path } = world.origin.bare() {
         files(&worlds::opener().open_dat(path)?, facts);
     }
     if check { super::check::check(world, facts) } else { Ok(Status::Passed) }

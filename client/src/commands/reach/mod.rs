@@ -174,11 +174,13 @@ fn write_plan(reach: &Reach, world: &OpenWorld, spawn: Position, folder: &Path, 
 /// Gives the path of each entry's script: those that are reached, and then those that are one-way.
 fn write_scripts(reach: &Reach, world: &OpenWorld, folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
     let world_name = recordings::world_for_script(&world.origin, &folder.join("script.walk"));
+    let content = recordings::content_for_script(&world.origin, &folder.join("script.walk"));
     let entries =
         reach.reached.iter().map(|entry| ("reach", entry)).chain(reach.one_way.iter().map(|entry| ("one-way", entry)));
     let write = |(list, entry): (&str, &Entry)| {
         let mut script = reach.script(entry).ok_or_else(|| anyhow!("{} has no script", entry.position.cell))?;
         (script.world, script.rules) = (world_name.clone(), Some(world.rules()));
+        script.content = content.clone();
         let path = folder.join(format!("{list}-{}.walk", file_stem(entry)));
         let what = printable(&text::title(entry.kind, entry.name.as_deref()));
         files::write_own(&path, files::Own::Script, format!("# doorstep reach: the way to {what}\n{script}"), force)?;

@@ -73,9 +73,14 @@ fn has_player(state: &State) -> bool {
 }
 
 /// The text of a shrunk script in the world with this name, under a comment that says what it shows.
-pub fn script_text(shrunk: &Shrunk, world: Option<String>, rules: Rules) -> String {
+pub fn script_text(
+    shrunk: &Shrunk,
+    world: Option<String>,
+    content: doorstep_sim::load::ContentPaths,
+    rules: Rules,
+) -> String {
     let mut script = shrunk.script();
-    (script.world, script.rules) = (world, Some(rules));
+    (script.world, script.content, script.rules) = (world, content, Some(rules));
     let comment = shrunk.after.finding.as_ref().map(|finding| format!("# Found at {finding}\n"));
     format!("{}{script}", comment.unwrap_or_default())
 }

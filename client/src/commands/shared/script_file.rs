@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use doorstep_io::files::{self, NewFile};
 use doorstep_io::{paths, recordings};
-use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::load::{ContentPaths, WorldOrigin};
 
 /// Where a script goes.
 pub struct ScriptFile<'a> {
@@ -17,16 +17,23 @@ pub struct ScriptFile<'a> {
 }
 
 impl ScriptFile<'_> {
-    /// Writes the script, which `text` makes from the name of its world.
+    /// Writes the script, which `text` makes from the name of its world and the paths of its content.
     ///
     /// That world is `excerpt` if there is one, or else the run's own. If no file holds it, it is written beside the
     /// script, and its path is returned.
     pub fn write(
         &self,
         excerpt: Option<String>,
-        text: impl FnOnce(Option<String>) -> String,
+        text: impl FnOnce(Option<String>, ContentPaths) -> String,
     ) -> Result<Option<PathBuf>> {
         let named = recordings::world_for_script(self.origin, self.path);
+        // An excerpt holds the content's objects too.
+        let content = if excerpt.is_some() {
+            ContentPaths::default()
+        } else {
+            recordings::content_for_script(self.origin, self.path)
+        };
+        let text = |world| text(world, content);
         let world = match excerpt {
             None if named.is_none() => self.own_copy_of_world(),
             excerpt => excerpt,
@@ -52,7 +59,7 @@ impl ScriptFile<'_> {
 
     /// The text of the world file as it was when the run was recorded.
     fn own_copy_of_world(&self) -> Option<String> {
-        match paths::origin_for_anywhere(self.origin) {
+        match paths::origin_for_anywhere(self.origin.bare()) {
             WorldOrigin::File { text, .. } => Some(text),
             _ => None,
         }

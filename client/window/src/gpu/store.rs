@@ -18,7 +18,7 @@ pub enum MeshKey {
     Open(LandblockId),
     Dungeon(LandblockId),
     Leftover(LandblockId),
-    Entity(EntityId),
+    Entity(LandblockId, EntityId),
     /// Of the surfaces of a shape, about its own origin. All objects of that shape share it.
     Shape(Shape),
     /// Of generated scenery. All landblocks share it.
@@ -92,7 +92,7 @@ impl Store {
     pub fn forget(&mut self, landblock: LandblockId) {
         self.meshes.retain(|key, _| match *key {
             MeshKey::Open(id) | MeshKey::Dungeon(id) | MeshKey::Leftover(id) => id != landblock,
-            MeshKey::Entity(id) => id.landblock() != landblock,
+            MeshKey::Entity(home, _) => home != landblock,
             MeshKey::Shape(_) | MeshKey::Part(_) | MeshKey::Limb(_) | MeshKey::Gem => true,
         });
     }

@@ -42,8 +42,8 @@ pub struct Baked {
     pub plantings: Vec<(PartKey, Affine3A)>,
     /// The parts of scenery that no landblock baked before had needed.
     pub parts: Vec<(PartKey, Mesh)>,
-    /// The entities that the world gives a shape to, by their place in the landblock's list.
-    pub entities: BTreeMap<usize, Mesh>,
+    /// The entities that the world gives a shape to.
+    pub entities: BTreeMap<doorstep_sim::ObjectId, Mesh>,
     /// The textures that no landblock baked before had needed.
     pub images: Vec<(u32, Image)>,
 }
@@ -185,7 +185,7 @@ impl Baker {
 impl Baked {
     fn mesh_for(&mut self, owner: Owner, home: CellId) -> &mut Mesh {
         match owner {
-            Owner::Entity(id) => self.entities.entry(id.index()).or_default(),
+            Owner::Entity(id) => self.entities.entry(id).or_default(),
             _ if self.landblock.is_leftover(home) => &mut self.leftover,
             _ if self.sealed.contains(&home) => &mut self.dungeon,
             _ => &mut self.open,

@@ -112,6 +112,10 @@ impl Looks {
         }
     }
 
+    pub fn parts_of(&self, portal: &Container, setup: &Setup) -> Vec<DrawnPart> {
+        self.setup(portal, setup).into_iter().map(|part| part.drawn).collect()
+    }
+
     fn style(&self, portal: &Container) -> Style {
         *self.style.get_or_init(|| {
             let mut style = Style::Plain;

@@ -1,4 +1,4 @@
-//! MotionTables, and the root frames of the Animations that they name. Only what walking uses is kept.
+//! MotionTables, and the Animations that they name. Only what walking uses is kept, and the pose of a closed door.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,15 @@ use doorstep_physics::stream::LoadError;
 
 use super::Parsed;
 use super::container::Container;
-use super::portal_records::Setup;
+use super::numbers::StoredFrame;
+use super::portal_records::{Setup, skip_hook};
 use super::reader::Reader;
 use crate::bounds;
 
 /// The key of the stance out of combat. A command's key is this plus its low 16 bits.
 const PEACE: u32 = 0x003D_0000;
+/// The key of the cycle in which a door stands closed.
+const CLOSED: u32 = PEACE | 0x000C;
 /// The most frames in an Animation that walking uses.
 const MAX_FRAMES: u32 = 4096;
 /// The most clips in all the motions that walking uses.
@@ -76,6 +79,34 @@ pub(super) fn table(file: &Container, id: u32, rules: Rules) -> Result<MotionTab
         return Err(file.error(id, "it has no cycle for standing out of combat, so it cannot move a body"));
     }
     Ok(loader.table)
+}
+
+/// The Setup `id`, posed as `table` has a closed door if it has such a pose, and whether it has. The pose that a Setup
+/// stores may stand ajar.
+pub(super) fn closed_setup(file: &Container, id: u32, table: Option<u32>) -> Option<(Setup, bool)> {
+    let mut setup = file.load(id, Setup::parse).ok().filter(|_| id >> 24 == 2)?;
+    let pose = table.filter(|table| table >> 24 == 9).and_then(|table| {
+        let stored = file.load(table, StoredTable::parse).ok()?;
+        let clip = stored.cycles.get(&CLOSED)?.clips.first()?;
+        file.load(clip.animation, |id, bytes| part_frames(id, bytes, clip.low.max(0) as u32)).ok()
+    });
+    for (part, &frame) in setup.parts.iter_mut().zip(pose.iter().flatten()) {
+        part.frame = frame;
+    }
+    Some((setup, pose.is_some()))
+}
+
+/// Where each part is in one frame of an Animation, or in its last if it has fewer.
+fn part_frames(id: u32, bytes: &[u8], frame: u32) -> Parsed<Vec<StoredFrame>> {
+    let mut reader = Reader::new(bytes);
+    reader.own_id(id)?;
+    let (flags, parts, count) = (reader.u32()?, reader.u32()?, reader.u32()?);
+    reader.items("root frames", if flags & 0x1 == 0 { 0 } else { count }, 28)?;
+    for _ in 0..frame.min(count.checked_sub(1).ok_or("it has no frame")?) {
+        reader.items("parts", parts, 28)?;
+        reader.list("hooks", 8, skip_hook)?;
+    }
+    reader.many("parts", parts, 28, Reader::floats)
 }
 
 impl StoredTable {

@@ -185,7 +185,7 @@ fn pose(reader: &mut Reader<'_>, parts: &mut [SetupPart]) -> Parsed<()> {
 }
 
 /// An animation hook stores no length, so its kind must be known even to pass over it.
-fn skip_hook(reader: &mut Reader<'_>) -> Parsed<()> {
+pub(super) fn skip_hook(reader: &mut Reader<'_>) -> Parsed<()> {
     let (kind, _direction) = (reader.u32()?, reader.u32()?);
     let payload = match kind {
         4 | 17 => 0,

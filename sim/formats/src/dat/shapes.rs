@@ -15,8 +15,9 @@ use super::cell_records::Land;
 use super::container::Container;
 use super::portal_records::{self, DetailLevel, Mesh, Setup, SetupPart, Structure};
 use super::scene_records::{self, REGION, Region, SceneEntry, SceneTables};
-use super::{Parsed, numbers};
+use super::{Parsed, motions, numbers};
 use crate::bounds;
+use crate::content::ObjectSetup;
 
 /// How many bytes of records each cache keeps for landblocks that are gone. In memory they take about ten times that.
 pub(super) const SPARE_BYTES: usize = 1 << 20;
@@ -157,6 +158,17 @@ impl Shapes {
             Arc::make_mut(&mut model).parts.iter_mut().for_each(|part| part.tree = None);
         }
         Ok(model)
+    }
+
+    /// What a server needs of a Setup, in the pose that `motion_table` gives a closed door.
+    pub fn object_setup(&self, id: u32, motion_table: Option<u32>) -> Option<ObjectSetup> {
+        let (setup, has_closed_pose) = motions::closed_setup(&self.file, id, motion_table)?;
+        let mut model = self.assemble(id, &setup).ok()?;
+        if !setup.has_physics_tree {
+            model.parts.iter_mut().for_each(|part| part.tree = None);
+        }
+        let [radius, height] = [setup.radius, setup.height].map(|size| bounds::length(size.into()).unwrap_or_default());
+        Some(ObjectSetup { model: Arc::new(model), mover: self.mover(id).ok(), radius, height, has_closed_pose })
     }
 
     pub fn mover(&self, id: u32) -> Result<Mover, LoadError> {

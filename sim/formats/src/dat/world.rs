@@ -13,8 +13,9 @@ use super::looks::Looks;
 use super::retail::HOLTBURG;
 use super::shapes::Shapes;
 use super::{images, landblocks, motions};
+use crate::content::{Coverage, ObjectSetup};
 use crate::start::start_in;
-use crate::{Appearance, ByteSource, DrawnWorld, Texture};
+use crate::{Appearance, ByteSource, DrawnPart, DrawnWorld, Texture};
 
 /// How many landblocks are searched for a start, in files that lack that town.
 const STARTS_TRIED: usize = 64;
@@ -112,6 +113,19 @@ impl WorldSource for DatWorld {
 impl DrawnWorld for DatWorld {
     fn appearance(&self, landblock: &Landblock) -> Appearance {
         self.looks.of(&self.cells, &self.shapes.file, landblock)
+    }
+
+    fn coverage(&self) -> Coverage {
+        Coverage::Whole
+    }
+
+    fn object_setup(&self, id: u32, motion_table: Option<u32>) -> Option<ObjectSetup> {
+        self.shapes.object_setup(id, motion_table)
+    }
+
+    fn object_parts(&self, id: u32, motion_table: Option<u32>) -> Vec<DrawnPart> {
+        let setup = motions::closed_setup(&self.shapes.file, id, motion_table);
+        setup.map(|(setup, _)| self.looks.parts_of(&self.shapes.file, &setup)).unwrap_or_default()
     }
 
     fn texture(&self, id: u32) -> Result<Texture, LoadError> {

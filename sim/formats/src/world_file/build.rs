@@ -18,7 +18,7 @@ use super::shell::Shell;
 use super::site::{FLOOR_LIFT, Setting, Site, Subject};
 use super::spaces::Spaces;
 use super::things::Catalogue;
-use super::{cells, fixtures, land};
+use super::{cells, fixtures, land, mechanisms};
 use crate::Colour;
 
 const MAX_BUILDINGS: usize = 256;
@@ -61,6 +61,7 @@ pub(super) fn build(site: &mut Site, plan: &Plan) -> Checked<Option<Position>> {
         }
     }
     catalogue.furnish(site, &root, &setting, &plan.layout)?;
+    mechanisms::wire_up(site)?;
 
     let middle = Place::at(Fx::int(LANDBLOCK_SIZE / 2), Fx::int(LANDBLOCK_SIZE / 2));
     match (&plan.start, first_room.or(middle_of_first_room(site, &setting))) {

@@ -10,6 +10,7 @@ mod fixture;
 mod fixtures;
 mod hollows;
 mod land;
+mod mechanisms;
 mod mistake;
 mod models;
 mod paint;
@@ -42,7 +43,8 @@ use self::site::{Site, first_objects};
 use self::table::{Misread, Read, Value};
 use self::warnings::Warnings;
 use super::{Appearance, Texture};
-use crate::DrawnWorld;
+use crate::content::{Coverage, ObjectSetup};
+use crate::{DrawnPart, DrawnWorld};
 
 /// The text of the built-in village.
 pub const VILLAGE: &str = include_str!("village.toml");
@@ -192,6 +194,11 @@ impl WorldSource for WorldFile {
         self.start
     }
 
+    fn arrivals(&self, id: LandblockId) -> Vec<Position> {
+        let mechanisms = self.landblocks.values().flat_map(|built| built.landblock.mechanisms());
+        mechanisms.filter_map(|(_, mechanism)| mechanism.destination).filter(|at| at.cell.landblock() == id).collect()
+    }
+
     fn model(&self, setup: u32) -> Result<Arc<Model>, LoadError> {
         self.base.as_ref().map_or_else(|| MemoryWorld::default().model(setup), |base| base.model(setup))
     }
@@ -254,6 +261,19 @@ impl DrawnWorld for WorldFile {
 
     fn warnings(&self, mover: &Mover) -> Vec<String> {
         self.warnings.for_body(mover)
+    }
+
+    fn coverage(&self) -> Coverage {
+        self.base.as_ref().map_or(Coverage::SomeLandblocks, |base| base.coverage())
+    }
+
+    fn object_setup(&self, id: u32, motion_table: Option<u32>) -> Option<ObjectSetup> {
+        let none = MemoryWorld::default();
+        self.base.as_deref().unwrap_or(&none).object_setup(id, motion_table)
+    }
+
+    fn object_parts(&self, id: u32, motion_table: Option<u32>) -> Vec<DrawnPart> {
+        self.base.as_ref().map(|base| base.object_parts(id, motion_table)).unwrap_or_default()
     }
 
     fn texture(&self, id: u32) -> Result<Texture, LoadError> {

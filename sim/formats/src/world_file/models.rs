@@ -111,6 +111,16 @@ pub(super) fn of_item(looks: &[Part]) -> (Made, Sphere) {
     (made, Sphere { radius: around.radius.max(Fx::lit("0.25")), ..around })
 }
 
+/// A lever, a plate or a portal, which is touched as a cylinder around its looks, and the sphere by which it is selected.
+pub(super) fn of_trigger(looks: &[Part]) -> (Made, Sphere) {
+    let facets: Vec<_> = looks.iter().flat_map(facets).collect();
+    let Aabb { min, max } = Aabb::around(facets.iter().flat_map(|facet| facet.points.iter().copied()));
+    let radius = min.horizontal().max_abs().max(max.horizontal().max_abs());
+    let cylinder = Cylinder { base: Vec3::vertical(min.z), radius, height: max.z - min.z };
+    let model = Model { cylinders: vec![cylinder], ..Model::default() };
+    (Made::new(model, facets), of_item(looks).1)
+}
+
 /// A closed door, the sphere by which it is selected, and that sphere's centre once it has swung about its left edge.
 pub(super) fn of_door(path: &Path, door: &Door) -> Checked<(Made, Sphere, Vec3)> {
     let (half, height) = (path.length("width", door.width)? / 2, path.length("height", door.height)?);

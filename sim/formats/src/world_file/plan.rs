@@ -195,6 +195,33 @@ pub struct Layout {
     pub items: Vec<Entity>,
     /// Doors that are in no doorway of this plan.
     pub doors: Vec<Door>,
+    /// They work doors when they are used.
+    pub levers: Vec<Entity>,
+    /// They work doors when they are stepped on.
+    pub plates: Vec<Entity>,
+    /// They send a player elsewhere.
+    pub portals: Vec<Entity>,
+}
+
+/// How a door, an item, a lever, a plate or a portal works. Each has only some of these.
+#[derive(Clone, Debug, Default)]
+pub struct Workings {
+    /// The code of a door's lock.
+    pub lock: Option<String>,
+    /// The side of a locked door from which it opens with no key.
+    pub opens_from: Option<Direction>,
+    /// A door opens only by a lever or a plate.
+    pub is_remote: bool,
+    /// After this many seconds a door returns to its first state, or a lever or a plate works again.
+    pub resets_after: Option<Fx>,
+    /// The code of the locks that an item opens.
+    pub unlocks: Option<String>,
+    /// After this many locks the item is gone.
+    pub uses: Option<u16>,
+    /// The names of what it works in turn.
+    pub activates: Vec<String>,
+    /// Where a portal leads.
+    pub to: Option<Place>,
 }
 
 /// A box of free space.
@@ -234,13 +261,24 @@ pub struct Opening {
     pub door: Option<String>,
     /// That door starts open.
     pub open: bool,
+    /// How that door works.
+    pub workings: Workings,
 }
 
 impl Opening {
     /// 1.4 m by 2.2 m.
     pub fn doorway(place: Place) -> Self {
         let (width, height) = (Fx::lit("1.4"), Fx::lit("2.2"));
-        Self { place, width, height, sill: Fx::ZERO, glazed: false, door: None, open: false }
+        Self {
+            place,
+            width,
+            height,
+            sill: Fx::ZERO,
+            glazed: false,
+            door: None,
+            open: false,
+            workings: Workings::default(),
+        }
     }
 
     /// 0.8 m by 1 m, and 1 m up.
@@ -393,7 +431,7 @@ impl Prop {
     }
 }
 
-/// A character or an item.
+/// A character, an item, a lever, a plate or a portal.
 #[derive(Clone, Debug)]
 pub struct Entity {
     /// What players and scripts call it.
@@ -406,6 +444,8 @@ pub struct Entity {
     pub colour: Option<Colour>,
     /// A character collides as a creature's two spheres, not as a cylinder.
     pub creature: bool,
+    /// How it works.
+    pub workings: Workings,
 }
 
 /// A door. It opens toward its heading.
@@ -423,4 +463,6 @@ pub struct Door {
     pub open: bool,
     /// Its colour, if not that of dark wood.
     pub colour: Option<Colour>,
+    /// How it works.
+    pub workings: Workings,
 }

@@ -11,7 +11,11 @@ use super::table::{Read, Table, Value};
 /// The newest version of the format. A file that names none is of version 1.
 pub(super) const VERSION: u32 = 1;
 
-const LAYOUT: &str = "room doorway window floor_opening ramp stairs block polygon prop character item door";
+const LAYOUT: &str =
+    "room doorway window floor_opening ramp stairs block polygon prop character item door lever plate portal";
+const DOOR_WORKINGS: &str = "lock opens_from by_hand resets_after activates";
+const DIRECTIONS: [(&str, Direction); 4] =
+    [("north", Direction::North), ("east", Direction::East), ("south", Direction::South), ("west", Direction::West)];
 const SHAPES: &str = "box cylinder cone sphere offset colour";
 
 pub(super) fn file(root: Value<'_>) -> Read<Table<'_>> {
@@ -119,8 +123,9 @@ fn roof(value: Value<'_>) -> Read<Roof> {
 fn layout(table: &Table<'_>, rules: Rules) -> Read<Layout> {
     Ok(Layout {
         rooms: table.list("room", room)?,
-        doorways: table.list("doorway", |value| opening(value, "door open", Opening::doorway))?,
-        windows: table.list("window", |value| opening(value, "glazed", Opening::window))?,
+        doorways: table
+            .list("doorway", |value| opening(value, &format!("door open {DOOR_WORKINGS}"), Opening::doorway, rules))?,
+        windows: table.list("window", |value| opening(value, "glazed", Opening::window, rules))?,
         floor_openings: table.list("floor_opening", |value| {
             let table = value.table("x y z")?;
             let (x, y) = (table.need("x", Value::span)?, table.need("y", Value::span)?);
@@ -138,7 +143,10 @@ fn layout(table: &Table<'_>, rules: Rules) -> Read<Layout> {
         polygons: table.list("polygon", sheet)?,
         props: table.list("prop", |value| prop(value, rules))?,
         characters: table.list("character", |value| entity(value, "creature", rules))?,
-        items: table.list("item", |value| entity(value, "", rules))?,
+        items: table.list("item", |value| entity(value, "unlocks uses", rules))?,
+        levers: table.list("lever", |value| entity(value, "activates resets_after", rules))?,
+        plates: table.list("plate", |value| entity(value, "activates resets_after", rules))?,
+        portals: table.list("portal", |value| entity(value, "to", rules))?,
         doors: table.list("door", |value| door(value, rules))?,
     })
 }
@@ -155,11 +163,12 @@ fn room(value: Value<'_>) -> Read<Room> {
     })
 }
 
-fn opening(value: Value<'_>, more_keys: &str, usual: fn(Place) -> Opening) -> Read<Opening> {
+fn opening(value: Value<'_>, more_keys: &str, usual: fn(Place) -> Opening, rules: Rules) -> Read<Opening> {
     let table = value.table(&format!("at width height sill {more_keys}"))?;
     let usual = usual(table.need("at", point)?);
-    if let (Some(open), None) = (table.get("open"), table.get("door")) {
-        return Err(open.misread("`open` is for a doorway with a `door`"));
+    let of_door = ["open"].into_iter().chain(DOOR_WORKINGS.split(' ')).find_map(|key| Some((key, table.get(key)?)));
+    if let (Some((key, value)), None) = (of_door, table.get("door")) {
+        return Err(value.misread(format!("`{key}` is for a doorway with a `door`")));
     }
     Ok(Opening {
         width: table.or("width", Value::number, usual.width)?,
@@ -168,7 +177,26 @@ fn opening(value: Value<'_>, more_keys: &str, usual: fn(Place) -> Opening) -> Re
         glazed: table.or("glazed", Value::flag, false)?,
         door: table.maybe("door", Value::text)?,
         open: table.or("open", Value::flag, false)?,
+        workings: workings(&table, rules)?,
         ..usual
+    })
+}
+
+fn workings(table: &Table<'_>, rules: Rules) -> Read<Workings> {
+    if let (Some(side), None) = (table.get("opens_from"), table.get("lock")) {
+        return Err(side.misread("`opens_from` is for a door with a `lock`"));
+    }
+    let names =
+        |value: Value<'_>| if value.is_text() { value.text().map(|name| vec![name]) } else { value.list(Value::text) };
+    Ok(Workings {
+        lock: table.maybe("lock", Value::text)?,
+        opens_from: table.maybe("opens_from", |side| side.choice(&DIRECTIONS))?,
+        is_remote: !table.or("by_hand", Value::flag, true)?,
+        resets_after: table.maybe("resets_after", Value::number)?,
+        unlocks: table.maybe("unlocks", Value::text)?,
+        uses: table.maybe("uses", Value::whole)?,
+        activates: table.or("activates", names, Vec::new())?,
+        to: table.maybe("to", |to| if to.is_text() { location(to, rules) } else { point(to) })?,
     })
 }
 
@@ -199,12 +227,7 @@ fn direction(value: Value<'_>) -> Read<Direction> {
             value.misread("for any heading, give `at`, `heading`, `width` and `length` in place of `x`, `y` and `up`")
         );
     }
-    value.choice(&[
-        ("north", Direction::North),
-        ("east", Direction::East),
-        ("south", Direction::South),
-        ("west", Direction::West),
-    ])
+    value.choice(&DIRECTIONS)
 }
 
 fn course(table: &Table<'_>) -> Read<Course> {
@@ -285,11 +308,12 @@ fn entity(value: Value<'_>, more_keys: &str, rules: Rules) -> Read<Entity> {
         form: form(&table)?,
         colour: table.maybe("colour", Value::colour)?,
         creature: table.or("creature", Value::flag, false)?,
+        workings: workings(&table, rules)?,
     })
 }
 
 fn door(value: Value<'_>, rules: Rules) -> Read<Door> {
-    let table = value.table("name at heading width height open colour")?;
+    let table = value.table(&format!("name at heading width height open colour {DOOR_WORKINGS}"))?;
     let usual = Opening::doorway(place(&table, rules)?);
     Ok(Door {
         name: table.need("name", Value::text)?,
@@ -298,5 +322,6 @@ fn door(value: Value<'_>, rules: Rules) -> Read<Door> {
         height: table.or("height", Value::number, usual.height)?,
         open: table.or("open", Value::flag, false)?,
         colour: table.maybe("colour", Value::colour)?,
+        workings: workings(&table, rules)?,
     })
 }

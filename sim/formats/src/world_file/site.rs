@@ -11,6 +11,7 @@ use doorstep_physics::world::{
 
 use super::facets::Mesh;
 use super::hollows::placed;
+use super::mechanisms::Wiring;
 use super::mistake::{Checked, Path};
 use super::models::Made;
 use super::plan::Place;
@@ -50,6 +51,8 @@ pub(super) struct Site {
     pub rules: Rules,
     pub lots: BTreeMap<LandblockId, Lot>,
     pub warnings: Warnings<Path>,
+    /// What is wired up once all is placed.
+    pub wiring: Vec<Wiring>,
     faces: usize,
 }
 

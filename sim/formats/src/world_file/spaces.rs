@@ -179,7 +179,8 @@ impl Spaces {
         if let Some(name) = &opening.door {
             let (middle, heading) = (hole.centre(), Angle::heading_of(-side.normal()));
             let place = Place { x: middle.x, y: middle.y, z: Some(hole.min.z), heading, cell: None };
-            let door = Door { name: name.clone(), place, width, height, open: opening.open, colour: None };
+            let workings = opening.workings.clone();
+            let door = Door { name: name.clone(), place, width, height, open: opening.open, colour: None, workings };
             self.doors.push((path.clone(), door));
         }
         if opening.glazed { Ok(()) } else { self.join(path, room, side, hole, beyond) }

@@ -1,11 +1,12 @@
-//! Places props, characters, items and doors.
+//! Places props, characters, items, doors, levers, plates and portals.
 
 use std::collections::BTreeMap;
 
 use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::Fx;
-use doorstep_physics::world::{EntityId, EntityKind, FirstObject, Owner, Position};
+use doorstep_physics::world::{EntityId, EntityKind, FirstObject, Owner, Position, Role};
 
+use super::mechanisms::{self, Wiring};
 use super::mistake::{Checked, Path};
 use super::models::{self, Made};
 use super::plan::{self, Form, Layout, Model, Part, Place};
@@ -71,7 +72,8 @@ impl<'p> Catalogue<'p> {
             let frame = frame_of(&at);
             let open_shift = frame.to_parent(open_centre) - frame.to_parent(selection.centre);
             let kind = EntityKind::Door { starts_open: door.open, open_shift };
-            add_entity(site, &path, &door.name, kind, &at, (made, selection))?;
+            let id = add_entity(site, &path, &door.name, kind, &at, (made, selection))?;
+            Wiring::note(site, &path, setting, (id, Role::Door), &door.workings)?;
         }
         // Characters that look alike share a mesh, which would otherwise be most of a crowded world's memory.
         let mut figures = BTreeMap::new();
@@ -91,7 +93,21 @@ impl<'p> Catalogue<'p> {
         for (path, item) in path.each("item", &layout.items, MAX_THINGS)? {
             let looks = self.looks(&path, item)?.unwrap_or_else(|| models::parcel(item.colour));
             let at = site.locate(&path, setting, &item.place)?;
-            add_entity(site, &path, &item.name, EntityKind::Item, &at, models::of_item(&looks))?;
+            let id = add_entity(site, &path, &item.name, EntityKind::Item, &at, models::of_item(&looks))?;
+            Wiring::note(site, &path, setting, (id, Role::Key), &item.workings)?;
+        }
+        for (key, role, list) in [
+            ("lever", Role::Lever, &layout.levers),
+            ("plate", Role::Plate, &layout.plates),
+            ("portal", Role::Portal, &layout.portals),
+        ] {
+            for (path, trigger) in path.each(key, list, MAX_THINGS)? {
+                let looks =
+                    self.looks(&path, trigger)?.unwrap_or_else(|| mechanisms::usual_looks(role, trigger.colour));
+                let (at, made) = (site.locate(&path, setting, &trigger.place)?, models::of_trigger(&looks));
+                let id = add_entity(site, &path, &trigger.name, EntityKind::None, &at, made)?;
+                Wiring::note(site, &path, setting, (id, role), &trigger.workings)?;
+            }
         }
         Ok(())
     }
@@ -104,7 +120,7 @@ fn add_entity(
     kind: EntityKind,
     at: &Position,
     (made, selection): (Made, Sphere),
-) -> Checked<()> {
+) -> Checked<EntityId> {
     if !(1..=LONGEST_NAME).contains(&name.trim().chars().count()) || name.contains(char::is_control) {
         return path.key("name").refuse(format!("a name needs 1 to {LONGEST_NAME} characters, all of them printable"));
     }
@@ -116,5 +132,5 @@ fn add_entity(
     let id = EntityId::new(at.cell.landblock(), lot.contents.entities.len() as u16);
     let pick_sphere = Sphere { centre: frame.to_parent(selection.centre), ..selection };
     lot.contents.entities.push(FirstObject::new(id, name.trim(), kind, at.cell, object, pick_sphere));
-    site.draw(path, Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh)
+    site.draw(path, Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh).map(|()| id)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::LoadError;
 use crate::motion::{HUMAN_TABLE, MotionTable};
 use crate::rules::Rules;
-use crate::world::{CellId, Landblock, LandblockId, Model, Mover, Position};
+use crate::world::{CellId, Homes, Landblock, LandblockId, Model, Mover, Position};
 
 /// A whole world, from which landblocks are taken as they are needed. The same question always gets the same answer.
 pub trait WorldSource: Send + Sync {
@@ -23,6 +23,16 @@ pub trait WorldSource: Send + Sync {
     /// Where a player begins when nobody says, if the world has such a place.
     fn start(&self) -> Option<Position> {
         None
+    }
+
+    /// The landblocks of the first objects that go by a server's guids.
+    fn homes(&self) -> Homes {
+        Homes::default()
+    }
+
+    /// The places in a landblock that portals lead to, from there or from anywhere else.
+    fn arrivals(&self, _id: LandblockId) -> Vec<Position> {
+        Vec::new()
     }
 
     /// The spheres and step heights of the Setup with this id.

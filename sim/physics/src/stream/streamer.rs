@@ -57,7 +57,8 @@ impl fmt::Debug for Streamer {
 impl Streamer {
     /// Nothing is loaded until it is needed.
     pub fn new(source: Arc<dyn WorldSource>) -> Self {
-        let world = World::under(source.rules());
+        let mut world = World::under(source.rules());
+        world.set_homes(source.homes());
         Self { source, world, seen: BTreeSet::new(), used: Vec::new(), room: ALWAYS_ROOM_FOR }
     }
 

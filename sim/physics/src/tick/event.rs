@@ -50,6 +50,26 @@ pub enum EventKind {
     },
     /// The object's order ended. One that a command replaces or cancels has no such event.
     OrderEnded(OrderResult),
+    /// A player set this object's mechanism going: by a use, a touch, or a chain that began with either.
+    Activated(ObjectId),
+    /// A player opened this object's lock with a key.
+    Unlocked(ObjectId),
+    /// A player went through this portal.
+    TookPortal(ObjectId),
+    /// This object's mechanism would not work for a player.
+    Refused(ObjectId, Refusal),
+}
+
+/// Why a mechanism would not work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// It is locked, and the player has no key to it.
+    Locked,
+    /// It is switched off or has not reset yet, or the player has only just left a portal.
+    NotReady,
+    /// It is a portal with no destination, or with no room there.
+    LeadsNowhere,
 }
 
 /// The beginning of a touch, as one of the two objects is told of it.

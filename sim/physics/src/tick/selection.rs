@@ -55,12 +55,14 @@ pub(super) fn use_selected(
 ) -> Option<ObjectId> {
     let player = &state.players[number as usize];
     let object = view.object(&state.entities, player.selection?)?;
-    if !can_reach(view, &state.entities, &player.body.position, object) {
+    if !can_use(view, &state.entities, player, object) {
         return None;
     }
     let (id, behaviour) = (object.id, object.behaviour);
     match behaviour {
         Behaviour::None => {}
+        // A door's mechanism decides whether it opens.
+        Behaviour::Door { .. } if view.mechanism(object).is_some() => {}
         Behaviour::Door { .. } => return use_door(view, state, crowd, before, id, behaviour).then_some(id),
         Behaviour::Item => {
             state.entities.take(id, number);
@@ -70,7 +72,19 @@ pub(super) fn use_selected(
     Some(id)
 }
 
-fn can_reach(view: &View<'_>, objects: &Objects, from: &Position, object: &Object) -> bool {
+/// Whether `player` can use `object` from where it stands.
+pub fn can_use(view: &View<'_>, objects: &Objects, player: &Object, object: &Object) -> bool {
+    let mechanism = view.mechanism(object);
+    match mechanism.and_then(|mechanism| mechanism.use_range) {
+        _ if mechanism.is_some_and(|mechanism| !mechanism.by_hand) => false,
+        Some(range) => {
+            objects.holder(object.id).is_none() && range.distance_from(player, &object.body.position) <= range.distance
+        }
+        None => is_in_sight(view, objects, &player.body.position, object),
+    }
+}
+
+fn is_in_sight(view: &View<'_>, objects: &Objects, from: &Position, object: &Object) -> bool {
     // An open door can be closed from either side: by its leaf, or by its doorway.
     let spheres = objects.pick_sphere(object).zip(object.placed_pick_sphere()).map(<[_; 2]>::from);
     spheres.into_iter().flatten().any(|sphere| {

@@ -3,6 +3,7 @@
 use super::crowd::Crowd;
 use super::doors::finish_closing;
 use super::executor::Executor;
+use super::mechanisms::Mechanisms;
 use super::placing::find_room;
 use super::sweep::{can_see, sweep};
 use super::turn::Turn;
@@ -238,6 +239,11 @@ impl Stepper {
         }
         if !state.entities.moving().is_empty() {
             self.lacks.extend(world.ask(|view| put_to_rest(view, state, &mut self.crowd, &self.draft_events)).err());
+        }
+        if self.lacks.is_empty() && (world.has_mechanisms() || !state.entities.mechanisms().is_empty()) {
+            let (before, crowd, reports, events) =
+                (&self.undo, &mut self.crowd, &mut self.drafts, &mut self.draft_events);
+            self.lacks.extend(world.ask(|view| Mechanisms { view, state, before, crowd, reports, events }.run()).err());
         }
         if self.lacks.is_empty() {
             state.tick = state.tick.saturating_add(1);

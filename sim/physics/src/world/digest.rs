@@ -36,6 +36,10 @@ pub(super) fn first(contents: &Contents) -> u64 {
         hasher.word(first.object.cell().0);
         object(hasher, &first.placed());
         sphere(hasher, &pick_sphere);
+        if let Some(mechanism) = &first.mechanism {
+            first.object.hash_settings(hasher);
+            mechanism.hash_into(hasher);
+        }
     });
     hasher.list(&contents.faults, |hasher, fault| hasher.word(fault.cell.map_or(0, |cell| cell.0)));
     // Version 1 has no hollows, so their count is left out to keep its digests.

@@ -6,8 +6,8 @@ use super::coarse_box::CoarseBox;
 use super::hull::Hull;
 use super::terrain::square_of;
 use super::{
-    Building, CellId, CellRef, Contents, EnvCell, Fault, FirstObject, Flags, Hit, LandblockId, Object, ObjectId,
-    Obstacle, Owner, PosedTree, SceneryObject, Shapes, Solid, SolidKind, StaticObject, Terrain, digest,
+    Building, CellId, CellRef, Contents, EnvCell, Fault, FirstObject, Flags, Hit, LandblockId, Mechanism, Object,
+    ObjectId, Obstacle, Owner, PosedTree, SceneryObject, Shapes, Solid, SolidKind, StaticObject, Terrain, digest,
 };
 use crate::geometry::Aabb;
 use crate::math::{EPSILON, Frame, Fx, Vec3, mark_unlikely};
@@ -52,6 +52,8 @@ pub struct Landblock {
     /// The object number of its first piece of scenery.
     first_scenery: u32,
     has_way_out: bool,
+    /// The id and the place in the list of each first object that has a mechanism, in order of id.
+    mechanisms: Box<[(ObjectId, usize)]>,
     first_digest: u64,
     whole_digest: u64,
 }
@@ -118,8 +120,12 @@ impl Landblock {
         let mut live_cells = contents.cells.iter().filter(|cell| !is_leftover(cell.id));
         let has_way_out = live_cells.any(|cell| cell.portals.iter().any(|portal| portal.to.is_none()));
         let first_digest = digest::first(&contents);
+        let listed = contents.entities.iter().zip(0..).filter(|(first, _)| first.mechanism.is_some());
+        let mut mechanisms: Box<[_]> = listed.map(|(first, index)| (first.object.id, index)).collect();
+        mechanisms.sort_unstable();
         Self {
             id,
+            mechanisms,
             first_scenery: first_scenery(&contents),
             whole_digest: digest::extended(first_digest, &contents),
             contents,
@@ -166,7 +172,14 @@ impl Landblock {
 
     /// The one of those that has this id, with its model.
     pub fn first_object(&self, id: ObjectId) -> Option<&FirstObject> {
-        self.contents.entities.get(id.index()).filter(|first| first.object.id == id)
+        let listed = self.mechanisms.binary_search_by_key(&id, |&(id, _)| id).map(|found| self.mechanisms[found].1);
+        self.contents.entities.get(listed.unwrap_or(id.index())).filter(|first| first.object.id == id)
+    }
+
+    /// Those that have a mechanism, each with that, in order of id.
+    pub fn mechanisms(&self) -> impl Iterator<Item = (&Object, &Arc<Mechanism>)> {
+        let listed = self.mechanisms.iter().map(|&(_, index)| &self.contents.entities[index]);
+        listed.filter_map(|first| Some((&first.object, first.mechanism.as_ref()?)))
     }
 }
 

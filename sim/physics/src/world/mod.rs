@@ -13,6 +13,7 @@ mod contents;
 mod digest;
 mod floor;
 mod hollow;
+mod homes;
 mod hull;
 mod ids;
 mod landblock;
@@ -42,6 +43,7 @@ pub use contents::{
 };
 pub use floor::{FLOOR_REACH, Floor, WALKABLE_NORMAL_Z};
 pub use hollow::Hollow;
+pub use homes::Homes;
 pub use ids::{CELL_SIZE, CellId, LANDBLOCK_SIZE, LandblockId};
 pub use landblock::{Landblock, outdoor_home};
 pub use limits::{MAX_NAME_CHARS, MAX_RUN_RATE};
@@ -54,6 +56,7 @@ pub use object::{
     Stick, TouchRecord, TouchRecords,
 };
 pub use object::{Behaviour as EntityKind, Object as Entity, ObjectId as EntityId, Objects as Entities};
+pub use object::{Key, Lock, Mechanism, MechanismState, Role, UseRange};
 pub use position::{ParsePositionError, Position};
 pub(crate) use prefetch::{LOOKAHEAD, prefetch};
 pub use sight::{MAX_SIGHT, Wall};

@@ -74,6 +74,7 @@ impl<'w> View<'w> {
                 Some(resting) => self.resting_solid(resting).cloned(),
                 None => self.solid_of(objects.get(id)?).map(Arc::new),
             },
+            Owner::Entity(id) if id.player().is_none() => self.landblock(self.home_of(id))?.solid(owner).cloned(),
             _ => self.landblock(owner.landblock()?)?.solid(owner).cloned(),
         }
     }

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::links::Links;
-use super::{Argument, CellId, CellLookup, CellRef, Landblock, LandblockId, Model, Object, ObjectId, Obstacle, Shape};
+use super::{
+    Argument, CellId, CellLookup, CellRef, Homes, Landblock, LandblockId, Mechanism, Model, Object, ObjectId, Obstacle,
+    Shape,
+};
 use crate::motion::MotionTable;
 use crate::rules::Rules;
 
@@ -44,6 +47,9 @@ pub struct World {
     motion_tables: Vec<(u32, Arc<MotionTable>)>,
     models: BTreeMap<Shape, Arc<Model>>,
     rules: Rules,
+    homes: Homes,
+    /// Some landblock that has been loaded has a mechanism.
+    has_mechanisms: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +75,32 @@ impl World {
             slots[0xFF00 | along] = ABSENT;
             slots[along << 8 | 0xFF] = ABSENT;
         }
-        Self { slots, loaded: Vec::new(), motion_tables: Vec::new(), models: BTreeMap::new(), rules }
+        Self {
+            slots,
+            loaded: Vec::new(),
+            motion_tables: Vec::new(),
+            models: BTreeMap::new(),
+            rules,
+            homes: Homes::default(),
+            has_mechanisms: false,
+        }
+    }
+
+    /// Supplies the landblocks of the first objects that go by a server's guids.
+    pub fn set_homes(&mut self, homes: Homes) {
+        self.homes = homes;
+    }
+
+    /// The landblock that begins with the object with this id, if any does.
+    #[inline]
+    pub fn home_of(&self, id: ObjectId) -> LandblockId {
+        self.homes.of(id)
+    }
+
+    /// Whether any body can have met a mechanism so far.
+    #[inline]
+    pub(crate) fn has_mechanisms(&self) -> bool {
+        self.has_mechanisms
     }
 
     /// The rules that bodies move by in it.
@@ -87,6 +118,7 @@ impl World {
         if self.is_known(id) {
             return;
         }
+        self.has_mechanisms |= landblock.as_ref().is_some_and(|landblock| landblock.mechanisms().next().is_some());
         self.slots[usize::from(id.0)] = landblock.as_ref().map_or(ABSENT, |_| self.loaded.len() as u16 + 1);
         self.loaded.extend(landblock.map(|landblock| Entry { landblock, links: None }));
         for near in id.around(1) {
@@ -225,7 +257,21 @@ impl<'w> View<'w> {
 
     /// The object with this id as the world begins with it.
     pub fn first_object(&self, id: ObjectId) -> Option<&'w Object> {
-        Some(&self.landblock(id.landblock())?.first_object(id)?.object)
+        Some(&self.landblock(self.home_of(id))?.first_object(id)?.object)
+    }
+
+    /// The landblock that begins with the object with this id, if any does.
+    #[inline]
+    pub fn home_of(&self, id: ObjectId) -> LandblockId {
+        self.world.home_of(id)
+    }
+
+    /// The mechanism that the world gives `object`. One that a command has added has none.
+    pub fn mechanism(&self, object: &Object) -> Option<&'w Mechanism> {
+        if object.shape != Shape::Like(object.id) {
+            return None;
+        }
+        self.landblock(self.home_of(object.id))?.first_object(object.id)?.mechanism.as_deref()
     }
 
     /// The geometry that `shape` names. [`Shape::Spheres`] names none, since each object has its own.
@@ -233,7 +279,7 @@ impl<'w> View<'w> {
     pub fn model(&self, shape: Shape) -> Option<&'w Arc<Model>> {
         match shape {
             Shape::Spheres => None,
-            Shape::Like(id) => Some(&self.landblock(id.landblock())?.first_object(id)?.model),
+            Shape::Like(id) => Some(&self.landblock(self.home_of(id))?.first_object(id)?.model),
             _ => {
                 let model = self.world.models.get(&shape);
                 if model.is_none() {

@@ -2,6 +2,7 @@
 //! release has written them. What a later format added follows the value of format 1 that it belongs to.
 
 use doorstep_formats::WorldOrigin;
+use doorstep_formats::content::ContentPaths;
 use doorstep_physics::geometry::{Plane, Sphere};
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::rules::Rules;
@@ -38,9 +39,22 @@ pub(super) struct Header {
 
 #[derive(Serialize, Deserialize)]
 enum Origin {
-    File { name: String, text: String },
-    Dumps { path: String },
-    Dat { path: String },
+    File {
+        name: String,
+        text: String,
+    },
+    Dumps {
+        path: String,
+    },
+    Dat {
+        path: String,
+    },
+    /// `world` is the bytes of another origin, so that a damaged file cannot nest them without end.
+    WithContent {
+        world: Vec<u8>,
+        stock: Vec<String>,
+        own: Vec<String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,7 +79,24 @@ impl Origin {
             WorldOrigin::File { name, text } => Self::File { name, text },
             WorldOrigin::Dumps { path } => Self::Dumps { path },
             WorldOrigin::Dat { path } => Self::Dat { path },
+            WorldOrigin::WithContent { world, content } => {
+                let mut bytes = Vec::new();
+                codec::encode(&Self::of(world.bare()), &mut bytes);
+                Self::WithContent { world: bytes, stock: content.stock, own: content.own }
+            }
         }
+    }
+
+    fn load(self) -> Result<WorldOrigin, String> {
+        Ok(match self {
+            Self::File { name, text } => WorldOrigin::File { name, text },
+            Self::Dumps { path } => WorldOrigin::Dumps { path },
+            Self::Dat { path } => WorldOrigin::Dat { path },
+            Self::WithContent { world, stock, own } => match codec::decode_all(&world)? {
+                Self::WithContent { .. } => return Err("its world has content twice over".into()),
+                world => world.load()?.with_content(ContentPaths { stock, own }),
+            },
+        })
     }
 }
 
@@ -101,6 +132,7 @@ impl Header {
         }
         stored_objects::encode_resting(&world::Objects::UNTOUCHED, &opening.entities, out);
         stored_objects::encode_moving(&opening.entities, out);
+        stored_objects::encode_mechanisms(&opening.entities, out);
     }
 
     /// The rules, the world and the opening, from bytes of this version of the format.
@@ -139,13 +171,10 @@ impl Header {
             stored_objects::decode_resting(&mut bytes, &mut resting)?;
             entities.copy_resting_from(&resting);
             stored_objects::decode_moving(&mut bytes, &mut entities)?;
+            stored_objects::decode_mechanisms(&mut bytes, &mut entities)?;
         }
         codec::decode_all::<()>(bytes)?;
-        let origin = match header.origin {
-            Origin::File { name, text } => WorldOrigin::File { name, text },
-            Origin::Dumps { path } => WorldOrigin::Dumps { path },
-            Origin::Dat { path } => WorldOrigin::Dat { path },
-        };
+        let origin = header.origin.load()?;
         let opening = crate::Opening { players, entities, solid_players: header.solid_players };
         Ok((rules, origin, opening))
     }
@@ -345,6 +374,7 @@ pub(super) fn encode_state(state: &tick::State, opening: &crate::Opening, out: &
     let changed = players.filter(|((player, entrant), _)| player.spec != entrant.spec);
     codec::encode(&changed.map(|((player, _), number)| (number, Spec::of(&player.spec))).collect::<Vec<_>>(), out);
     stored_objects::encode_moving(&state.entities, out);
+    stored_objects::encode_mechanisms(&state.entities, out);
 }
 
 /// Takes a state of the run that begins with `opening` from the front of `bytes`. It gets the resting objects of
@@ -369,6 +399,7 @@ pub(super) fn decode_state(
         }
         state.entities.copy_resting_from(resting);
         stored_objects::decode_moving(bytes, &mut state.entities)?;
+        stored_objects::decode_mechanisms(bytes, &mut state.entities)?;
     }
     Ok(state)
 }

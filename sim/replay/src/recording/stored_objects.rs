@@ -155,6 +155,24 @@ pub(super) fn decode_moving(bytes: &mut &[u8], objects: &mut Objects) -> Result<
     Ok(())
 }
 
+/// Appends the states of mechanisms.
+pub(super) fn encode_mechanisms(objects: &Objects, out: &mut Vec<u8>) {
+    let states = objects.mechanisms().iter().map(|state| (state.id.0, state.ticks_left, state.is_unlocked, state.uses));
+    codec::encode(&states.collect::<Vec<_>>(), out);
+}
+
+/// Takes the states of mechanisms from the front of `bytes`, and puts them in `objects`.
+pub(super) fn decode_mechanisms(bytes: &mut &[u8], objects: &mut Objects) -> Result<(), String> {
+    let states: Vec<(u32, u32, bool, u16)> = codec::decode(bytes)?;
+    if !states.is_sorted_by_key(|state| state.0) {
+        return Err("its mechanisms are out of order".into());
+    }
+    for (id, ticks_left, is_unlocked, uses) in states {
+        objects.set_mechanism(world::MechanismState { id: ObjectId(id), ticks_left, is_unlocked, uses });
+    }
+    Ok(())
+}
+
 /// One entry in a list of how the resting objects have changed.
 #[derive(Serialize, Deserialize)]
 enum Change {

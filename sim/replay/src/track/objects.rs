@@ -143,7 +143,7 @@ impl ObjectTracker {
     /// Notes how the object with this id stands in `state`, from `tick` on.
     fn update(&mut self, world: &World, state: &State, tick: u32, id: ObjectId) {
         let objects = &state.entities;
-        let first = || world.get(id.landblock())?.first_object(id).map(|first| &first.object);
+        let first = || world.get(world.home_of(id))?.first_object(id).map(|first| &first.object);
         let object = if objects.hides(id) { objects.get(id) } else { first() };
         if !self.indices.contains_key(&id)
             && let Some(first) = first()

@@ -169,7 +169,9 @@ fn has_teleported(was: &Player, now: &Player, input: &InputFrame, report: &Repor
         return false;
     }
     let (from, to) = (was.body.position, now.body.position);
-    input.events.iter().any(|event| matches!(event, InputEvent::Teleport(_) | InputEvent::Join(_)))
+    // With no such event, a portal has moved the body.
+    !input.events.iter().any(|event| matches!(event, InputEvent::Correct(_)))
+        || input.events.iter().any(|event| matches!(event, InputEvent::Teleport(_) | InputEvent::Join(_)))
         || (to.origin_in(from.cell) - from.origin).max_abs() > LONGEST_CORRECTION
 }
 

@@ -19,16 +19,17 @@ mod transcribe;
 mod travel;
 mod write;
 
+use doorstep_formats::content::ContentPaths;
 use doorstep_physics::math::Fx;
 use doorstep_physics::motion::Animation;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::Start;
-use doorstep_physics::world::Position;
+use doorstep_physics::world::{MechanismState, Position};
 pub use follow::{Follower, Steps};
 pub use runner::{Failure, Runner};
 pub use settings::BodySettings;
 pub use settings::with_settings_of;
-pub use write::{event_line, hold_line};
+pub use write::{content_lines, event_line, hold_line};
 
 use self::activity::Activity;
 use self::body::BodySetting;
@@ -44,6 +45,8 @@ pub struct Script {
     file: String,
     /// The world that it asks for. A path is relative to the script's folder.
     pub world: Option<String>,
+    /// The server content that it asks for, with paths as for its world.
+    pub content: ContentPaths,
     /// The rules that it asks for. Whoever opens its world opens it under these.
     pub rules: Option<Rules>,
     /// It asks for them as `mended` or `original`, and not by version.
@@ -99,6 +102,8 @@ enum ObjectState {
     Toggled(ObjectName),
     /// A closed door is passable until its doorway is clear.
     Closing(ObjectName),
+    /// A lock, a key, a lever or a door is not in its first state, or a player has just left a portal.
+    Mechanism(MechanismState),
 }
 
 impl Script {

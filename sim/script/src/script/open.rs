@@ -96,6 +96,7 @@ fn apply_object_state(
         ObjectState::Holding(ObjectName::Id(id)) => entities.take(*id, player as u32),
         ObjectState::Toggled(ObjectName::Id(id)) => entities.toggle(*id),
         ObjectState::Closing(ObjectName::Id(id)) => entities.keep_passable(*id),
+        ObjectState::Mechanism(state) => entities.set_mechanism(*state),
         ObjectState::Closing(name) => entities.keep_passable(name.find_door(simulation, from)?.0),
         ObjectState::Selected(name) => {
             opening.players[player].selection = Some(name.find(simulation, from, |_| true)?.0)

@@ -8,7 +8,7 @@ use doorstep_physics::motion::{Animation, HUMAN_TABLE};
 use doorstep_physics::stream::LoadError;
 use doorstep_physics::tick::Start;
 use doorstep_physics::transition::{Body, Contact};
-use doorstep_physics::world::{CellId, Position};
+use doorstep_physics::world::{CellId, MechanismState, Position};
 
 use super::activity::ACTIVITY_PARTS;
 use super::body::BodySetting;
@@ -31,7 +31,7 @@ const MAX_VELOCITY: Fx = Fx::int(1000);
 /// The limit of such a state's heights, which a body that falls out of its world takes far beyond any location's.
 const MAX_HEIGHT: Fx = Fx::int(20_000_000);
 
-const KEYWORDS: &str = "world, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, travel, face, \
+const KEYWORDS: &str = "world, content, stock, rules, body, spawn, start, with, absent, player, solid-players, walk, run, run-rate, goto, travel, face, \
     turn, hold, input, wait, stop, charge, jump, teleport, correct, reported, join, leave, select, pick, use, door, \
     add, remove, place, move, change, order, stick, mark, expect, always, sync, repeat, end";
 
@@ -79,6 +79,15 @@ fn without_comment(line: &str) -> &str {
     line
 }
 
+/// The rest of the line, with quotation marks or without.
+fn path(words: &mut Words<'_>, what: &str) -> Result<String, String> {
+    match words.0.trim() {
+        "" => Err(format!("{what} is missing")),
+        name if name.starts_with(is_quote) => Ok(words.name(what)?.0),
+        _ => Ok(std::mem::take(&mut words.0).trim().into()),
+    }
+}
+
 struct Parser {
     script: Script,
     /// The player whose lines these are.
@@ -104,6 +113,8 @@ impl Parser {
         }
         match keyword.as_str() {
             "world" => return self.world(words),
+            "content" => self.script.content.own.push(path(words, "the path of the content")?),
+            "stock" => self.script.content.stock.push(path(words, "the path of the stock")?),
             "rules" => return self.rules(words),
             "player" => return self.player(words),
             "solid-players" => self.script.solid_players = true,
@@ -123,11 +134,7 @@ impl Parser {
     }
 
     fn world(&mut self, words: &mut Words<'_>) -> Result<(), String> {
-        let name = match words.0.trim() {
-            "" => return Err("the world's name or path is missing".into()),
-            name if name.starts_with(is_quote) => words.name("the world")?.0,
-            _ => std::mem::take(&mut words.0).trim().into(),
-        };
+        let name = path(words, "the world's name or path")?;
         self.script.world.replace(name).map_or(Ok(()), |_| Err("the script has named its world already".into()))
     }
 
@@ -229,6 +236,7 @@ impl PlayerScript {
             "open" | "closed" => ObjectState::Door(ObjectName::parse(words)?, keyword == "open"),
             "toggled" => ObjectState::Toggled(ObjectName::parse(words)?),
             "closing" => ObjectState::Closing(ObjectName::parse(words)?),
+            "mechanism" => ObjectState::Mechanism(mechanism_state(words)?),
             "run-rate" => return run_rate(words).map(|rate| self.run_rate = Some(rate)),
             "gait" => {
                 let state = self.animation.get_or_insert(Line { number, item: Animation::new(HUMAN_TABLE) });
@@ -242,13 +250,22 @@ impl PlayerScript {
             }
             part if self.activity.read_part(part, words)? => return Ok(()),
             _ => {
-                let known = "velocity, contact, sliding, stall, gait, run-rate, selected, holding, open, closed, toggled, closing";
+                let known = "velocity, contact, sliding, stall, gait, run-rate, selected, holding, open, closed, toggled, closing, mechanism";
                 return Err(format!("`with` is followed by one of {known}, {ACTIVITY_PARTS}"));
             }
         };
         self.object_states.push(Line { number, item });
         Ok(())
     }
+}
+
+/// An id, and then any of `ticks N`, `unlocked` and `uses N`.
+fn mechanism_state(words: &mut Words<'_>) -> Result<MechanismState, String> {
+    let ObjectName::Id(id) = ObjectName::parse(words)? else { return Err("`with mechanism` takes an id".into()) };
+    let ticks_left = if words.accept("ticks") { words.whole("the number of ticks", 0..=i32::MAX)? as u32 } else { 0 };
+    let is_unlocked = words.accept("unlocked");
+    let uses = if words.accept("uses") { words.whole("the number of uses", 0..=u16::MAX.into())? as u16 } else { 0 };
+    Ok(MechanismState { id, ticks_left, is_unlocked, uses })
 }
 
 /// A location, or one that is further up or down than a `/loc` may be.

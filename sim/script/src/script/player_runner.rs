@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Player, State};
-use doorstep_physics::world::LandblockId;
+use doorstep_physics::tick::{EventKind, Gait, InputEvent, InputFrame, Player, State};
+use doorstep_physics::world::{LandblockId, ObjectId};
 use doorstep_replay::StuckVerdict;
 
 use super::approach::choose_keys;
@@ -209,6 +209,7 @@ impl<'s> PlayerRunner<'s> {
         match step {
             Step::Walk => self.running = false,
             Step::Run(rate) => (self.running, self.run_rate) = (true, Some(rate.unwrap_or(player.spec.run_rate()))),
+            Step::Goto(_) if self.ticks > 0 && has_taken_portal(simulation, self.player) => self.bearing = None,
             Step::Goto(target) => {
                 let player = player.clone();
                 let way = target.way_from(&at, self.home(), simulation)?;
@@ -361,4 +362,10 @@ impl<'s> PlayerRunner<'s> {
         }
         Ok(())
     }
+}
+
+/// Whether a portal sent the player off in the last tick.
+fn has_taken_portal(simulation: &Simulation, player: usize) -> bool {
+    let id = ObjectId::of_player(player as u32);
+    simulation.events().iter().any(|event| event.object == id && matches!(event.kind, EventKind::TookPortal(_)))
 }

@@ -31,7 +31,8 @@ impl Script {
         let items =
             opening.entities.taken.iter().map(|&(item, holder)| (ObjectState::Holding(ObjectName::Id(item)), holder));
         let closing = opening.entities.closing.iter().map(|&door| (ObjectState::Closing(ObjectName::Id(door)), 0));
-        for (object_state, player) in doors.chain(closing).chain(items) {
+        let mechanisms = opening.entities.mechanisms().iter().map(|&state| (ObjectState::Mechanism(state), 0));
+        for (object_state, player) in doors.chain(closing).chain(items).chain(mechanisms) {
             if let Some(part) = players.get_mut(player as usize) {
                 part.object_states.push(unnumbered(object_state));
             }

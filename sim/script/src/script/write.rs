@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use doorstep_formats::content::ContentPaths;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::motion::Animation;
 use doorstep_physics::stream::printable;
@@ -16,15 +17,24 @@ use crate::names::{in_quotes, is_quote};
 use crate::target::write_frame;
 use crate::words::{Exact, exact_degrees, shortest};
 
+/// The lines by which a script asks for this server content.
+pub fn content_lines(content: &ContentPaths) -> String {
+    let stock = content.stock.iter().map(|path| path_line("stock", path));
+    stock.chain(content.own.iter().map(|path| path_line("content", path))).collect()
+}
+
+fn path_line(keyword: &str, path: &str) -> String {
+    let path = printable(path);
+    let needs_quotes = path.contains(['#', ' ']) || path.contains(is_quote);
+    format!("{keyword} {}\n", if needs_quotes { in_quotes(&path) } else { path })
+}
+
 impl fmt::Display for Script {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.world.as_deref().map(printable) {
-            Some(world) if world.contains(['#', ' ']) || world.contains(is_quote) => {
-                writeln!(f, "world {}", in_quotes(&world))?
-            }
-            Some(world) => writeln!(f, "world {world}")?,
-            None => {}
+        if let Some(world) = &self.world {
+            f.write_str(&path_line("world", world))?;
         }
+        f.write_str(&content_lines(&self.content))?;
         if let Some(rules) = self.rules {
             writeln!(f, "rules {rules}")?;
         }
@@ -76,6 +86,10 @@ impl fmt::Display for PlayerScript {
                 ObjectState::Door(name, open) => writeln!(f, "with {} {name}", if *open { "open" } else { "closed" })?,
                 ObjectState::Toggled(name) => writeln!(f, "with toggled {name}")?,
                 ObjectState::Closing(name) => writeln!(f, "with closing {name}")?,
+                ObjectState::Mechanism(state) => {
+                    let lock = if state.is_unlocked { " unlocked" } else { "" };
+                    writeln!(f, "with mechanism {} ticks {}{lock} uses {}", state.id, state.ticks_left, state.uses)?;
+                }
             }
         }
         if self.absent {

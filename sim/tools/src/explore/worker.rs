@@ -223,7 +223,7 @@ impl Worker {
     fn can_start_from(&self, body: &Body, spec: &BodySpec) -> bool {
         let (position, world) = (&body.position, self.driver.simulation().streamer().world());
         let is_near = |door: EntityId| {
-            let leaf = world.get(door.landblock())?.solid(Owner::Entity(door))?;
+            let leaf = world.get(world.home_of(door))?.solid(Owner::Entity(door))?;
             Some(leaf.bounds.meets(&box_around(position.origin_in(leaf.home), extent(&spec.scaled_mover()))))
         };
         let has_ground =

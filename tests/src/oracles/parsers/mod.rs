@@ -10,6 +10,8 @@ use arbitrary::{Result, Unstructured};
 use doorstep::timing::wandering;
 use doorstep_sim::{BodySpec, LoadError, Position, Simulation, Start, StateHash, WorldSource};
 
+pub(super) use self::text::edited;
+
 /// What every sample is called.
 const NAME: &str = "sample";
 

@@ -46,7 +46,7 @@ const AWKWARD: [&str; 20] = [
 ];
 
 /// `sample` with a few of its words and lines replaced, dropped or copied.
-fn edited(u: &mut Unstructured, sample: &str) -> Result<String> {
+pub(in crate::oracles) fn edited(u: &mut Unstructured, sample: &str) -> Result<String> {
     let mut text = sample.to_owned();
     for _ in 0..u.int_in_range(0..=5)? {
         if text.is_empty() {

@@ -33,7 +33,8 @@ impl ObjectId {
         self.0.checked_sub(Self::FIRST_PLAYER)
     }
 
-    /// The landblock that lists the object, if the object is one of the world's first objects.
+    /// The landblock that lists the object, if it is one of a world file's. A world's [`Homes`](crate::world::Homes)
+    /// know that of a server's guid too.
     pub fn landblock(self) -> LandblockId {
         CellId(self.0).landblock()
     }

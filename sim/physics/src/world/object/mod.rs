@@ -4,6 +4,7 @@ mod body;
 mod flags;
 mod gait;
 mod id;
+mod mechanism;
 mod order;
 mod resting;
 mod set;
@@ -17,6 +18,7 @@ pub use body::{Body, Contact, Mover};
 pub use flags::Flags;
 pub use gait::Gait;
 pub use id::ObjectId;
+pub use mechanism::{Key, Lock, Mechanism, MechanismState, Role, UseRange};
 pub use order::{ActiveOrder, Goal, Order, OrderStep, ProgressMark, Pursuit, Steering, Stick};
 pub use resting::RestingObject;
 pub use set::Objects;
@@ -322,6 +324,8 @@ pub struct FirstObject {
     pub object: Object,
     /// What [`Shape::Like`] means for the object's id.
     pub model: Arc<Model>,
+    /// What activating the object does, beyond its behaviour.
+    pub mechanism: Option<Arc<Mechanism>>,
 }
 
 impl FirstObject {
@@ -351,11 +355,13 @@ impl FirstObject {
             Behaviour::Item => Flags::ETHEREAL | Flags::IGNORES_COLLISIONS,
             Behaviour::Door { .. } => Flags::IGNORES_COLLISIONS,
         });
-        Self { object, model: placed.model }
+        Self { object, model: placed.model, mechanism: None }
     }
 
-    /// The model where the object stands.
+    /// The model at the object's scale, where the object stands.
     pub fn placed(&self) -> StaticObject {
-        StaticObject { model: self.model.clone(), frame: self.object.frame() }
+        let scale = self.object.spec.scale;
+        let model = if scale == Fx::ONE { self.model.clone() } else { Arc::new(self.model.scaled(scale)) };
+        StaticObject { model, frame: self.object.frame() }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::resting::Resting;
-use super::{Behaviour, Object, ObjectId, RestingObject};
+use super::{Behaviour, MechanismState, Object, ObjectId, RestingObject};
 use crate::geometry::Sphere;
 use crate::math::{Hasher, Vec3};
 use crate::world::{CellId, LandblockId, SolidKind};
@@ -23,6 +23,8 @@ pub struct Objects {
     /// The objects that were to turn solid with someone inside, in ascending order. Bodies pass through each until it
     /// is clear.
     pub closing: Vec<ObjectId>,
+    /// The mechanisms that are not in their first state, in order of id.
+    mechanisms: Vec<MechanismState>,
     /// The objects that have a controller, in the order in which they move.
     pub(crate) moving: Vec<Object>,
     /// The place of each in `moving`. Nothing iterates over it.
@@ -44,6 +46,7 @@ impl Clone for Objects {
         self.toggled.clone_from(&source.toggled);
         self.taken.clone_from(&source.taken);
         self.closing.clone_from(&source.closing);
+        self.mechanisms.clone_from(&source.mechanisms);
         if !(self.moving.is_empty() && source.moving.is_empty()) {
             self.moving.clone_from(&source.moving);
             self.places.clone_from(&source.places);
@@ -61,6 +64,7 @@ impl Objects {
         toggled: Vec::new(),
         taken: Vec::new(),
         closing: Vec::new(),
+        mechanisms: Vec::new(),
         moving: Vec::new(),
         places: FxHashMap::with_hasher(FxBuildHasher),
         resting: None,
@@ -163,6 +167,7 @@ impl Objects {
         self.toggled.retain(|&door| door != id);
         self.taken.retain(|&(item, _)| item != id);
         self.closing.retain(|&closing| closing != id);
+        self.set_mechanism(MechanismState::first(id));
     }
 
     /// Adds to `hasher` all but the bodies of the moving objects. Recordings store the result.
@@ -171,6 +176,10 @@ impl Objects {
         hasher.list(&self.taken, |hasher, &(item, holder)| hasher.word(u64::from(item.0) << 32 | u64::from(holder)));
         // What follows adds nothing while it is empty, so the states of older recordings keep their hashes.
         self.closing.iter().for_each(|door| hasher.word(door.0));
+        for state in &self.mechanisms {
+            hasher.word(u64::from(state.id.0) << 32 | u64::from(state.ticks_left));
+            hasher.word(u32::from(state.uses) << 1 | u32::from(state.is_unlocked));
+        }
         self.moving.iter().for_each(|object| object.hash_settings(hasher));
         self.resting.iter().for_each(|resting| hasher.word(resting.digest()));
     }
@@ -203,8 +212,31 @@ impl Objects {
     }
 }
 
-/// The state of doors and items.
+/// The state of doors, items and mechanisms.
 impl Objects {
+    /// The mechanisms that are not in their first state, in order of id.
+    #[inline]
+    pub fn mechanisms(&self) -> &[MechanismState] {
+        &self.mechanisms
+    }
+
+    /// The state of an object's mechanism.
+    pub fn mechanism_state(&self, id: ObjectId) -> MechanismState {
+        let found = self.mechanisms.binary_search_by_key(&id, |state| state.id);
+        found.map_or(MechanismState::first(id), |index| self.mechanisms[index])
+    }
+
+    /// Replaces the state of an object's mechanism.
+    pub fn set_mechanism(&mut self, state: MechanismState) {
+        let is_first = state == MechanismState::first(state.id);
+        match self.mechanisms.binary_search_by_key(&state.id, |state| state.id) {
+            Ok(index) if is_first => drop(self.mechanisms.remove(index)),
+            Ok(index) => self.mechanisms[index] = state,
+            Err(_) if is_first => {}
+            Err(index) => self.mechanisms.insert(index, state),
+        }
+    }
+
     /// Whether the object is a door that is open now.
     #[inline]
     pub fn is_open(&self, id: ObjectId, behaviour: Behaviour) -> bool {
