@@ -6,14 +6,16 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::atomic::{AtomicI32, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 
 /// A command gets this long to wind up. A second signal ends it at once.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// A signal this soon after the first is the same request: `timeout` signals both its command and their process group.
+const ECHO: Duration = Duration::from_secs(1);
 
 type Cleanups = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 
@@ -26,7 +28,9 @@ static CLEANUPS: Mutex<Cleanups> = Mutex::new(BTreeMap::new());
 /// Starts to handle the signals. `main` calls this once.
 pub fn install() -> io::Result<()> {
     platform::listen(|signal| {
-        if SIGNAL.swap(signal, Ordering::SeqCst) != 0 || DEFERRALS.load(Ordering::SeqCst) == 0 {
+        static FIRST: OnceLock<Instant> = OnceLock::new();
+        SIGNAL.store(signal, Ordering::SeqCst);
+        if FIRST.get_or_init(Instant::now).elapsed() > ECHO || DEFERRALS.load(Ordering::SeqCst) == 0 {
             exit_if_requested();
         }
         thread::spawn(|| {

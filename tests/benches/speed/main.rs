@@ -1,6 +1,7 @@
 //! How replaying, crowds, large worlds, rays, scenery, `reach` and `compare` perform. An argument picks the parts whose
 //! names hold it.
 
+mod commands;
 mod compare;
 mod hour;
 mod rays;
@@ -10,8 +11,9 @@ mod woods;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("hour", hour::replay),
+        ("commands", commands::against_replay),
         ("crowds", scale::crowds),
         ("solid", scale::solid_players),
         ("worlds", scale::worlds),

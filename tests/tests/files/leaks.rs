@@ -1,7 +1,7 @@
 //! What is written for sharing says nothing of the machine, and what is printed cannot steer a terminal.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use base64::Engine;
@@ -26,7 +26,13 @@ fn unpacked(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let packed = text.split(['<', '>']).filter_map(|part| STANDARD.decode(part.trim()).ok());
     let inflated = packed.filter_map(|bytes| miniz_oxide::inflate::decompress_to_vec_zlib(&bytes).ok());
-    inflated.fold(text.to_string(), |all, bytes| all + &String::from_utf8_lossy(&bytes))
+    inflated.fold(text.to_string(), |all, bytes| all + &String::from_utf8_lossy(&bytes) + &unzipped(&bytes))
+}
+
+/// The text of all that `bytes` hold, if they are a zip file.
+fn unzipped(bytes: &[u8]) -> String {
+    let Ok(mut zip) = zip::ZipArchive::new(io::Cursor::new(bytes)) else { return String::new() };
+    (0..zip.len()).map(|index| io::read_to_string(zip.by_index(index).unwrap()).unwrap()).collect()
 }
 
 #[test]
@@ -103,7 +109,7 @@ fn nothing_that_any_command_writes_holds_the_users_name_and_all_of_it_finds_its_
         }
         assert!(!text.contains(USER) && !text.contains(sandbox_name), "{} holds a path", path.display());
     }
-    assert!(runs >= 20 && unpacked(&fs::read(sandbox.path("dat.html")).unwrap()).contains("town@"), "{runs}");
+    assert!(runs >= 20 && unpacked(&fs::read(sandbox.path("dat.html")).unwrap()).contains("world town@"), "{runs}");
 }
 
 fn hold_a_session(sandbox: &Sandbox) {
