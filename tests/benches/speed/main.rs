@@ -17,6 +17,7 @@ fn main() {
         ("crowds", scale::crowds),
         ("solid", scale::solid_players),
         ("worlds", scale::worlds),
+        ("objects", scale::resting_objects),
         ("rays", rays::against_a_scan),
         ("reach", reach::by_size),
         ("woods", woods::against_open_ground),

@@ -6,8 +6,8 @@ use std::time::Instant;
 use doorstep::timing::{Wanders, nanoseconds_each, wandering};
 use doorstep_physics::world::Contents;
 use doorstep_sim::{
-    Angle, BodySpec, Fx, InputFrame, Landblock, LandblockId, MemoryWorld, Player, Position, Simulation, Start, Vec3,
-    World, WorldFile, WorldSource,
+    Angle, BodySpec, Command, Fx, InputFrame, Landblock, LandblockId, MemoryWorld, ObjectId, Placement, Player,
+    Position, Shape, Simulation, Start, Vec3, World, WorldFile, WorldSource,
 };
 use doorstep_tests::town;
 
@@ -141,4 +141,49 @@ pub fn in_turns<const N: usize>(mut time: impl FnMut(usize) -> f64) -> [f64; N] 
     std::array::from_fn(|which| {
         rounds.select_nth_unstable_by(ROUNDS / 2, |a, b| a[which].total_cmp(&b[which])).1[which]
     })
+}
+
+/// The same ticks of one walker and of thirty, in a world with no objects and in one where commands have put 100,000
+/// boxes, 62 or 63 in each landblock. The boxes hang 100 m up, so that they share the walkers' cells and change no path.
+pub fn resting_objects() {
+    const OBJECTS: usize = 100_000;
+    let pattern = town().landblock(PATTERN).unwrap();
+    let mut empty = Simulation::new(Arc::new(tiled(pattern.contents(), tiles(40, 40))));
+    empty.streamer_mut().make_room_for(usize::MAX);
+    let (mut full, began) = (empty.clone(), Instant::now());
+    for (number, landblock) in tiles(40, 40).cycle().take(OBJECTS).enumerate() {
+        let square = (number / 1600) as i32;
+        let at = Position::new(landblock.cell(1), Vec3::int(square % 8 * 24 + 12, square / 8 * 24 + 12, 200));
+        let object =
+            full.streamer_mut().new_object(ObjectId(number as u32), Shape::Box(Vec3::int(1, 1, 1)), Fx::ONE, at, None);
+        full.apply(&Command::Add(object.unwrap(), Placement::Forced)).unwrap();
+    }
+    println!("  adding {OBJECTS} objects, and loading their landblocks: {:.2} s", began.elapsed().as_secs_f64());
+    for walkers in [1, 30] {
+        let mut simulations = [empty.clone(), full.clone()];
+        for simulation in &mut simulations {
+            for (number, landblock) in tiles(40, 40).step_by(37).take(walkers).enumerate() {
+                simulation.add_player(BodySpec::default(), start(landblock, number + 1)).unwrap();
+            }
+        }
+        let ticks: Vec<Vec<_>> =
+            (0..3000).map(|tick| (0..walkers).map(|number| wandering(number, tick % 300)).collect()).collect();
+        let starts = simulations.each_ref().map(|simulation| simulation.state().clone());
+        let [without, with] = in_turns::<2>(|which| {
+            let (simulation, began) = (&mut simulations[which], Instant::now());
+            for part in ticks.chunks(300) {
+                simulation.state_mut().clone_from(&starts[which]);
+                for frames in part {
+                    simulation.step(frames).unwrap();
+                    std::hint::black_box(simulation.state().hash());
+                }
+            }
+            began.elapsed().as_secs_f64() * 1e9 / ticks.len() as f64
+        });
+        assert_eq!(simulations[0].state().players, simulations[1].state().players);
+        println!(
+            "  a hashed tick of {walkers:>2}: {without:.0} ns with none, {with:.0} ns with all, {:.2} times",
+            with / without
+        );
+    }
 }
