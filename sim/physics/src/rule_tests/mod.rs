@@ -2,6 +2,8 @@
 
 mod camera;
 mod cells;
+mod limits;
+mod objects;
 mod placement;
 mod registration;
 pub(crate) mod scene;

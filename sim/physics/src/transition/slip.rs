@@ -139,6 +139,12 @@ mod tests {
     }
 
     #[test]
+    fn a_move_that_breaks_a_limit_only_by_rounding_is_left_alone() {
+        let wanted = Vec3::new(Fx::ONE, Fx::ZERO, -ROUNDING / 2);
+        assert_eq!(nearest_within(&[limit(0, 0, 1, 0)], wanted), wanted);
+    }
+
+    #[test]
     fn a_limit_that_a_later_one_makes_needless_does_not_hold_the_move() {
         check(&[limit(0, 0, 1, 1), limit(1, 0, 1, 0)], Vec3::int(-4, 0, -2), Vec3::int(-1, 0, 1));
     }
