@@ -11,7 +11,7 @@ mod woods;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("hour", hour::replay),
         ("commands", commands::against_replay),
         ("crowds", scale::crowds),

@@ -58,9 +58,7 @@ fn a_solid_leaf_buries_a_centre_beyond_its_bound_if_the_sphere_reaches_that() {
     let mover = Mover { head: None, ..Mover::HUMAN };
     let has_room = |depth: f64| {
         let (at, objects) = (Position::new(ROOM, v([0.0, 0.0, -depth]) - mover.foot.centre), &Objects::default());
-        world
-            .ask(|view| fits(Surroundings::alone(view, objects), &mover, at, Vec3::ZERO))
-            .unwrap()
+        world.ask(|view| fits(Surroundings::alone(view, objects), &mover, at, Vec3::ZERO)).unwrap()
     };
     assert_eq!([0.9, 1.2, 1.45, 1.55].map(has_room), [false, false, false, true]);
 }
