@@ -57,7 +57,18 @@ internal static class LevelGround
             way += (body.Velocity + (gained / 2)) * TickLength;
         }
         body.Velocity += gained;
-        return IsTiny(way) ? (true, null) : Move(mover, body, body.Feet + way);
+        if (IsTiny(way))
+        {
+            return (true, null);
+        }
+        bool walked = body.OnWalkable && motion != Vector3.Zero;
+        (bool Ok, Vector3? CollisionNormal) result = Move(mover, body, body.Feet + way);
+        // A walker that leaves the ground takes its pace with it.
+        if (walked && !body.OnWalkable && mover.Gravity)
+        {
+            body.Velocity = motion / TickLength;
+        }
+        return result;
     }
 
     /// <summary>One move toward a target, in the coordinates of the body's landblock.</summary>
@@ -70,9 +81,11 @@ internal static class LevelGround
         int steps = (int)MathF.Ceiling(way.Length() / foot.Radius);
         bool stands = body.Contact is not null && body.Velocity.Z <= Epsilon;
         bool landed = false;
+        Vector3? slidingNormal = null;
         int stall = body.Stall;
         for (int step = 1; step <= steps; step++)
         {
+            slidingNormal = null;
             Vector3 offset = stands ? way with { Z = 0 } / steps : way / steps;
             if (offset.Length() < Epsilon)
             {
@@ -89,6 +102,7 @@ internal static class LevelGround
                 landed |= !stands;
                 stands = true;
             }
+            slidingNormal = landed ? Vector3.Zero : null;
             stall = IsTiny(next - feet) ? stall + 1 : 0;
             feet = next;
             if (stall > 0)
@@ -106,7 +120,7 @@ internal static class LevelGround
             body.Velocity = body.Velocity with { Z = -mover.Elasticity * body.Velocity.Z };
         }
         body.Stall = stall % 3;
-        body.SlidingNormal = landed ? Vector3.Zero : null;
+        body.SlidingNormal = slidingNormal;
         Place(body, feet);
         body.Contact = stands ? new Contact(new Plane(Vector3.UnitZ, -Height), body.Cell, true, false) : null;
         return (true, landed ? Vector3.UnitZ : null);
