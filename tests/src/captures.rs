@@ -134,9 +134,16 @@ impl Session {
         self.tell(&[&head, &[7, 0], &rate.to_le_bytes(), &[0, 0]]);
     }
 
-    /// The server leads the player to a place.
+    /// The server gives the player an order that cannot be read.
     pub fn lead(&mut self) {
         self.tell(&[&words(&[0xF74C, PLAYER, INSTANCE, 0, 0x3D_0007]), &[0; 48]]);
+    }
+
+    /// The server orders the player to run to within half a metre of a place, or of an object that stands there.
+    pub fn order(&mut self, object: Option<u32>, to: &Position) {
+        let head = [0xF74C, PLAYER, INSTANCE, 0, if object.is_some() { 0x3D_0006 } else { 0x3D_0007 }];
+        let settings = [0.5, 0.0, f32::MAX, 1.0, 15.0, 0.0, 2.0].map(f32::to_bits);
+        self.tell(&[&words(&head), &words(object.as_slice()), &place(to)[..16], &words(&[0x213]), &words(&settings)]);
     }
 
     /// The server describes a closed door, with every optional part.

@@ -204,6 +204,23 @@ fn an_order_from_the_server_stops_the_run_and_the_next_press_starts_it_from_rest
 }
 
 #[test]
+fn an_order_steers_our_body_too_and_counts_unless_it_is_about_an_object() {
+    for object in [None, Some(0x8000_0001)] {
+        let mut session = run_and_stop();
+        session.order(object, &street(120.0));
+        (session.time, session.stamps) = (8.0, [1, 0]);
+        session.position(&street(114.6546));
+        session.time = 10.0;
+        session.keys(None, None, &street(120.4), 1);
+        let imported = import(session.message_lines(), "").having("stop-distance 0.5 charge on use-sizes off goto");
+        assert!(!imported.script.contains("mark") && imported.script.matches("\nreported").count() == 4);
+        let counted: Vec<_> = imported.errors()[3..].iter().flatten().copied().collect();
+        assert!(counted.len() == if object.is_some() { 0 } else { 2 } && counted.iter().all(|&error| error < 30), "{counted:?}");
+        assert_eq!(imported.sandbox.run("run a.walk --json").json()["ticks"], 151);
+    }
+}
+
+#[test]
 fn a_door_opens_when_the_server_says_so() {
     let before_the_hut = |y: f64| format!("0xA9B40012 [50 {y} 10.005]").parse::<Position>().unwrap();
     let mut session = Session::default();

@@ -154,7 +154,7 @@ test("the address names a tick and a player, and a mark takes the page to its ow
 for (const name of TRAP_NAMES) {
   test(`each problem of the trap ${name} fails again from what the page offers, and the plan shows its ground`, () =>
     withReport(name, {}, async (page) => {
-      assert.ok((await page.locator("#plan-ground").locator(".floor, .ledge, .steep").count()) > 0);
+      assert.ok((await page.locator("#plan-ground").locator(".floor, .ledge, .steep, .land").count()) > 0);
       const entries = await page.locator("#moments button").all();
       for (const entry of entries) {
         await entry.dispatchEvent("click");

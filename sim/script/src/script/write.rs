@@ -6,11 +6,12 @@ use doorstep_formats::content::ContentPaths;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::motion::Animation;
 use doorstep_physics::stream::printable;
-use doorstep_physics::tick::{InputEvent, InputFrame, Start};
+use doorstep_physics::tick::{Command, InputEvent, InputFrame, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::Position;
 
 use super::body::{BodySetting, is_animated_by_default};
+use super::commands::CommandStep;
 use super::step::{AXES, DEFAULT_TICK_LIMIT, Held, KEYS, Point, Span, Step};
 use super::{Line, ObjectState, PlayerScript, Script};
 use crate::names::{in_quotes, is_quote};
@@ -171,6 +172,11 @@ impl fmt::Display for Step {
             Self::End => f.write_str("end"),
         }
     }
+}
+
+/// The step that carries out a command.
+pub fn command_line(command: &Command) -> String {
+    Step::Command(CommandStep::of(command)).to_string()
 }
 
 /// The step that sends an event.

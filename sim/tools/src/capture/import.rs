@@ -49,8 +49,8 @@ pub struct ComparedReport {
     pub tick: u32,
     /// The position.
     pub at: Position,
-    /// How far our body was from it, in metres. There is none where the script starts, where something other than known
-    /// keys moved the client's body, in a combat stance, and where the world has no room for ours.
+    /// How far our body was from it, in metres. There is none where the script starts, where neither known keys nor a
+    /// known order moved the client's body, in a combat stance or on the way to an object, and where the world has no room for ours.
     pub error: Option<Fx>,
     /// How the two bodies part here, if they do, and how far apart they are.
     pub parting: Option<(Parting, Fx)>,
@@ -132,7 +132,7 @@ impl Import {
             time: time_of(entry),
             tick: *tick,
             at: entry.report.at,
-            error: it.distance.filter(|_| !entry.in_combat()),
+            error: it.distance.filter(|_| !entry.is_rough()),
             parting: it.parting.zip(it.distance),
         });
         let in_combat = entries.chunk_by(|one, other| one.stance == other.stance).filter(|run| run[0].in_combat());

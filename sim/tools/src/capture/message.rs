@@ -3,7 +3,7 @@
 use bytes::{Buf, TryGetError};
 use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::tick::{InputFrame, MAX_RUN_RATE, MAX_SPEED};
-use doorstep_physics::world::{CellId, Position};
+use doorstep_physics::world::{CellId, Goal, Order, Position};
 
 /// The stance out of combat.
 pub(super) const PEACE: u32 = 0x8000_003D;
@@ -15,6 +15,11 @@ const RUNNING: u32 = 2;
 const COMMANDS: [[u32; 2]; 3] = [[0x4500_0005, 0x4500_0006], [0x6500_000F, 0x6500_0010], [0x6500_000D, 0x6500_000E]];
 /// The speed of going backward at run rate 1.
 const BACKWARD: Fx = Fx::lit("-0.65");
+/// The kinds of motion that are orders.
+const GO_TO_OBJECT: u8 = 6;
+const GO_TO_POSITION: u8 = 7;
+const FACE_OBJECT: u8 = 8;
+const FACE_HEADING: u8 = 9;
 /// The bit of an object's state that an open door has.
 const ETHEREAL: u32 = 0x4;
 
@@ -122,8 +127,16 @@ pub(super) enum Update {
     Echo(Option<RunRate>),
     /// The server has it strike a pose or change its stance.
     Posed,
-    /// The server orders the character to go to something, or to face it.
-    Ordered,
+    /// The server orders the character to go to something, or to face it. The order is missing if it cannot be read.
+    Ordered(Option<ServerOrder>),
+}
+
+/// An order as the server sends it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ServerOrder {
+    pub order: Order,
+    /// The real goal is an object, which may be of any size and may move. `order` goes by where that was at the time.
+    pub is_about_object: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -207,9 +220,54 @@ fn motion_update(bytes: &mut &[u8]) -> Parsed<Message> {
     let update = match (head[4] != 0, head[6]) {
         (true, 0) => Update::Echo(run_rate(bytes)?),
         (false, 0) => Update::Posed,
-        _ => Update::Ordered,
+        (_, kind) => Update::Ordered(order(kind, bytes).ok().flatten()),
     };
     Ok(Message::Character { id, instance, update })
+}
+
+/// The order in a motion of this `kind`, if that is one.
+fn order(kind: u8, bytes: &mut &[u8]) -> Parsed<Option<ServerOrder>> {
+    let is_about_object = matches!(kind, GO_TO_OBJECT | FACE_OBJECT);
+    take(bytes, if is_about_object { 4 } else { 0 })?;
+    let degrees = |bytes: &mut &[u8]| number(bytes, Fx::int(720)).map(Angle::from_degrees);
+    let order = match kind {
+        GO_TO_OBJECT | GO_TO_POSITION => {
+            let goal = Position::new(CellId(bytes.try_get_u32_le()?), vector(bytes, MAX_COORDINATE)?);
+            let flags = bytes.try_get_u32_le()?;
+            let (stop_distance, least_distance, give_up_distance) = (distance(bytes)?, distance(bytes)?, distance(bytes)?);
+            let (speed, run_threshold, heading) = (number(bytes, Order::MAX_SPEED)?, distance(bytes)?, degrees(bytes)?);
+            let has = |flag: u32| flags & flag != 0;
+            goal.cell.is_valid().then(|| Order {
+                stop_distance,
+                least_distance,
+                give_up_distance: (give_up_distance < Order::MAX_DISTANCE).then_some(give_up_distance),
+                speed,
+                run_threshold,
+                final_heading: (has(0x40) && !is_about_object).then_some(heading),
+                may_walk: has(0x1),
+                may_run: has(0x2),
+                charge: has(0x10),
+                away: has(0x100),
+                towards: has(0x200),
+                use_sizes: has(0x400),
+                ..Order::new(Goal::MoveToPosition(goal))
+            })
+        }
+        FACE_OBJECT => Some(Order::new(Goal::TurnToHeading(degrees(bytes)?))),
+        FACE_HEADING => {
+            take(bytes, 4)?;
+            let speed = number(bytes, Order::MAX_SPEED)?;
+            Some(Order { speed, ..Order::new(Goal::TurnToHeading(degrees(bytes)?)) })
+        }
+        _ => None,
+    };
+    Ok(order.filter(|order| order.speed > Fx::ZERO).map(|order| ServerOrder { order, is_about_object }))
+}
+
+/// A distance of an order. The server sends the largest float for no limit.
+fn distance(bytes: &mut &[u8]) -> Parsed<Fx> {
+    let metres = Fx::from_f64(bytes.try_get_f32_le()?.into()).unwrap_or(Order::MAX_DISTANCE);
+    Ok(metres.clamp(Fx::ZERO, Order::MAX_DISTANCE))
 }
 
 fn run_rate(bytes: &mut &[u8]) -> Parsed<Option<RunRate>> {

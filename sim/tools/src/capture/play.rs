@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use doorstep_physics::math::Fx;
 use doorstep_physics::world::Position;
 
-use super::message::{Action, Keys, Message, ObjectId, PEACE, Report, Update};
+use super::message::{Action, Keys, Message, ObjectId, PEACE, Report, ServerOrder, Stamps, Update};
 use super::skips::{Skip, Skips};
 
 /// A time in microseconds. It is never negative.
@@ -24,6 +24,8 @@ const MAX_UNCLAIMED: usize = 50_000;
 pub(super) enum Arrival {
     /// By its keys, so our body should be there too.
     Walked,
+    /// By an order from the server, which our body is given too.
+    Ordered,
     /// By keys that were pressed before the capture began.
     UnknownKeys,
     /// By keys whose time is not known, since a report came late.
@@ -43,8 +45,10 @@ pub(super) struct Entry {
     pub run_rate: Option<Fx>,
     /// The stance that the client got here in, as far as its keys say.
     pub stance: u32,
-    /// When the server ordered the body somewhere, if it has since the last report. That ends what the keys were doing.
+    /// When the server last gave the body an order, if it has since the last report. That ends what the keys were doing.
     pub ordered_at: Option<Micros>,
+    /// The order that the body got here by, if that could be read.
+    pub order: Option<ServerOrder>,
 }
 
 impl Entry {
@@ -54,6 +58,11 @@ impl Entry {
 
     pub fn in_combat(&self) -> bool {
         self.stance != PEACE
+    }
+
+    /// Whether Doorstep knows only roughly how the client moved here: in a combat stance, or toward an object.
+    pub fn is_rough(&self) -> bool {
+        self.in_combat() || self.order.is_some_and(|order| order.is_about_object)
     }
 
     fn arrives(&mut self, how: Arrival) {
@@ -120,7 +129,7 @@ impl Log {
                 arrival: Arrival::Walked,
                 run_rate: None,
                 stance: PEACE,
-                ordered_at: None,
+                ordered_at: None, order: None,
             }),
             Message::Player(id) => self.characters.get_or_insert((id, id)).1 = id,
             Message::TeleportBegins => self.teleports.push(time),
@@ -207,7 +216,7 @@ fn likeliest_character(entries: &[Entry], updates: &[CharacterUpdate]) -> Option
                 && match update {
                     Update::IsAt(cell, origin) => (cell, origin) == (at.cell, at.origin),
                     Update::Echo(_) => entry.keys().is_some(),
-                    Update::Posed | Update::Ordered => false,
+                    Update::Posed | Update::Ordered(_) => false,
                 }
         };
         if answered(entries, time, is_repeated).is_some() {
@@ -219,7 +228,6 @@ fn likeliest_character(entries: &[Entry], updates: &[CharacterUpdate]) -> Option
 
 /// Notes the run rates, and where the server steered. `updates` are in order of time.
 fn apply_updates(entries: &mut [Entry], updates: &[CharacterUpdate]) {
-    let mut steered_until = 0;
     for &CharacterUpdate { time, update, .. } in updates {
         let next = entries.partition_point(|entry| entry.time <= time);
         match update {
@@ -230,19 +238,21 @@ fn apply_updates(entries: &mut [Entry], updates: &[CharacterUpdate]) {
                 }
             }
             Update::Posed => entries.get_mut(next).into_iter().for_each(|entry| entry.arrives(Arrival::Steered)),
-            // The server steers the body until the player next touches a key.
-            Update::Ordered if next >= steered_until => {
-                entries.get_mut(next).into_iter().for_each(|entry| entry.ordered_at = Some(time));
-                for (entry, index) in entries[next..].iter_mut().zip(next..) {
-                    entry.arrives(Arrival::Steered);
-                    steered_until = index + 1;
-                    if entry.keys().is_some() {
-                        break;
-                    }
-                }
+            Update::Ordered(order) => {
+                entries.get_mut(next).into_iter().for_each(|entry| (entry.ordered_at, entry.order) = (Some(time), order));
             }
             _ => {}
         }
+    }
+    // The server steers the body until the player next touches a key.
+    let mut steering = None;
+    for entry in entries {
+        steering = entry.ordered_at.map(|_| entry.order).or(steering);
+        if let Some(order) = steering {
+            entry.order = order;
+            entry.arrives(if order.is_some() { Arrival::Ordered } else { Arrival::Steered });
+        }
+        steering = steering.filter(|_| entry.keys().is_none());
     }
 }
 
@@ -261,11 +271,13 @@ fn compare_neighbours(entries: &mut [Entry]) {
     for index in 1..entries.len() {
         let (before, entry) = (entries[index - 1], &mut entries[index]);
         let (old, new) = (before.report.stamps, entry.report.stamps);
+        // An order changes this stamp, and is played.
+        let server_control = if entry.order.is_some() { old.server_control } else { new.server_control };
         let stance_before = stance;
         stance = before.keys().map(|keys| keys.stance).or(stance);
         if (old.instance, old.teleport) != (new.instance, new.teleport) {
             entry.arrives(Arrival::Teleported);
-        } else if old != new || stance_before.is_some() && stance != stance_before {
+        } else if old != (Stamps { server_control, ..new }) || stance_before.is_some() && stance != stance_before {
             entry.arrives(Arrival::Steered);
         } else if stance.is_none() && before.report.at.origin != entry.report.at.origin {
             entry.arrives(Arrival::UnknownKeys);

@@ -25,7 +25,7 @@ const TURN_A_TICK: Fx = Fx::lit("0.05");
 pub(super) struct TimedEntry {
     pub tick: u32,
     pub entry: Entry,
-    /// Known keys took the client there, so our body should be there too.
+    /// Known keys or a known order took the client there, so our body should be there too.
     pub is_compared: bool,
 }
 
@@ -70,7 +70,7 @@ pub(super) fn on_ticks(entries: &[Entry]) -> Vec<TimedEntry> {
         }
         keys = new_keys;
         // Our body is compared as the tick begins, before it takes up any position of that tick.
-        let is_compared = tick > 0 && entry.arrival == Arrival::Walked && (tick != last.tick || last.is_compared);
+        let is_compared = tick > 0 && entry.arrival <= Arrival::Ordered && (tick != last.tick || last.is_compared);
         timed.push(TimedEntry { tick, entry, is_compared });
     }
     timed

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use doorstep_physics::math::{Angle, Fx};
-use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, TICKS_PER_SECOND};
-use doorstep_physics::world::{ObjectId, Position};
-use doorstep_script::{event_line, hold_line};
+use doorstep_physics::tick::{BodySpec, Command, InputEvent, InputFrame, TICKS_PER_SECOND};
+use doorstep_physics::world::{Goal, ObjectId, Order, Position};
+use doorstep_script::{command_line, event_line, hold_line};
 
 use super::message::{Action, Keys};
 use super::partings::{Comparison, Method, Parting};
@@ -67,7 +67,16 @@ impl Transcript<'_> {
             let (arrival, at) = (arrivals.max().unwrap_or(Arrival::Walked), tidy(last.entry.report.at));
             let has_turned = writer.keys.axes[2] != 0 || at.heading != heading;
             let look = if arrival == Arrival::Walked { writer.look(last.tick, at.heading - heading) } else { 0 };
-            writer.hold_until(last.tick, next, look, writer.release_tick(group, arrival));
+            let (release, order) = (writer.release_tick(group, arrival), last.entry.order.map(|it| it.order));
+            // A command cannot share a tick with the events before it.
+            if order.is_some() && group.iter().any(|report| report.entry.ordered_at.is_some()) && last.tick > writer.tick {
+                writer.hold_until(release.clamp(writer.tick + 1, last.tick), first, 0, release);
+                writer.steer(order);
+            }
+            writer.hold_until(last.tick, next, look, release);
+            if order.is_some() && group.iter().any(|report| report.entry.keys().is_some()) && last.tick > 0 {
+                writer.steer(None);
+            }
             for (report, index) in group.iter().zip(first..).filter(|(report, _)| report.is_compared) {
                 writer.compare(report, comparisons.get(index).copied().unwrap_or_default());
             }
@@ -146,6 +155,14 @@ impl Writer<'_> {
         if is_under_way { mouse_turn(self.keys, ticks, turn) / ticks as i16 } else { 0 }
     }
 
+    /// Gives our body an order, or ends the one that it has.
+    fn steer(&mut self, mut order: Option<Order>) {
+        if let Some(Order { goal: Goal::MoveToPosition(at), .. }) = &mut order {
+            *at = tidy(*at);
+        }
+        self.line(command_line(&Command::Steer(ObjectId::of_player(0), order)));
+    }
+
     fn compare(&mut self, report: &TimedEntry, Comparison { distance, parting }: Comparison) {
         let step = event_line(&InputEvent::Reported(tidy(report.entry.report.at)));
         let apart = distance.map(|distance| format!(", {distance:.2} m from ours")).unwrap_or_default();
@@ -166,6 +183,7 @@ impl Writer<'_> {
         let follows = report.entry.in_combat() || (self.transcript.method.follows && report.entry.report.in_contact);
         let (event, why) = match arrival {
             Arrival::Teleported => (InputEvent::Teleport(at), "the server teleported the body"),
+            Arrival::Ordered => (InputEvent::Correct(at), "the server gave an order"),
             Arrival::Steered => (InputEvent::Correct(at), "the server steered, or the stance changed"),
             Arrival::UnknownTime => (InputEvent::Correct(at), "a report came late"),
             Arrival::UnknownKeys => (InputEvent::Correct(at), "the keys are not known yet"),
