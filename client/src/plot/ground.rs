@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use doorstep_physics::world::LANDBLOCK_SIZE;
-use doorstep_sim::{CellId, Landblock, LandblockId, Position, Vec3, WorldSource};
+use doorstep_sim::{CellId, Landblock, LandblockId, Owner, Position, Vec3, WorldSource};
 
 /// Metres east and north of the world's corner, and the height.
 pub type Point = [f64; 3];
@@ -34,6 +34,14 @@ impl<'w> Ground<'w> {
 
     pub fn landblock(&self, id: LandblockId) -> Option<Arc<Landblock>> {
         self.read.borrow_mut().entry(id).or_insert_with(|| self.source.landblock(id)).clone()
+    }
+
+    /// The landblock that begins with `owner`. The id of an object of server content does not say which that is.
+    pub fn landblock_of(&self, owner: Owner) -> Option<Arc<Landblock>> {
+        match owner {
+            Owner::Entity(id) if id.player().is_none() => self.landblock(self.source.homes().of(id)),
+            _ => self.landblock(owner.landblock()?),
+        }
     }
 
     /// Whether `cell` is cut off from the outdoors.

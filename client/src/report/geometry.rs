@@ -99,7 +99,7 @@ impl Selection<'_> {
     fn look_up(&self, names: &BTreeSet<SurfaceName>) -> Vec<PageSurface> {
         let mut surfaces = Vec::new();
         for owner in names.iter().map(|name| name.owner).collect::<BTreeSet<_>>() {
-            let Some(landblock) = owner.landblock().and_then(|id| self.ground.landblock(id)) else { continue };
+            let Some(landblock) = self.ground.landblock_of(owner) else { continue };
             let (all, site): (Vec<_>, _) = match (owner, landblock.solid(owner)) {
                 (Owner::Terrain(cell), _) => (shapes::of_land_cell(&landblock, cell).collect(), OUTDOORS),
                 (_, Some(solid)) => (shapes::of_solid(solid).collect(), site_of(self.ground, solid.home)),

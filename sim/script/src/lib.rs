@@ -15,5 +15,6 @@ mod words;
 pub use condition::{Condition, ParseConditionError};
 pub use names::is_same_name;
 pub use script::{
-    BodySettings, Failure, Follower, Runner, Script, Steps, content_lines, command_line, event_line, hold_line, with_settings_of,
+    BodySettings, Failure, Follower, Runner, Script, Steps, command_line, content_lines, event_line, hold_line,
+    with_settings_of,
 };

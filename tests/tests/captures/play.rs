@@ -215,7 +215,10 @@ fn an_order_steers_our_body_too_and_counts_unless_it_is_about_an_object() {
         let imported = import(session.message_lines(), "").having("stop-distance 0.5 charge on use-sizes off goto");
         assert!(!imported.script.contains("mark") && imported.script.matches("\nreported").count() == 4);
         let counted: Vec<_> = imported.errors()[3..].iter().flatten().copied().collect();
-        assert!(counted.len() == if object.is_some() { 0 } else { 2 } && counted.iter().all(|&error| error < 30), "{counted:?}");
+        assert!(
+            counted.len() == if object.is_some() { 0 } else { 2 } && counted.iter().all(|&error| error < 30),
+            "{counted:?}"
+        );
         assert_eq!(imported.sandbox.run("run a.walk --json").json()["ticks"], 151);
     }
 }

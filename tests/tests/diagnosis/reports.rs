@@ -148,6 +148,18 @@ fn of_an_object_with_a_shape_of_the_games_a_report_holds_a_box_and_what_was_touc
 }
 
 #[test]
+fn a_door_of_server_content_is_shown_as_what_stopped_the_body() {
+    let sandbox = sandbox_with_runs();
+    for (from, to) in [("crypt.toml", "crypt.toml"), ("weenies.sql", "sql/1.sql"), ("0200.sql", "sql/2.sql")] {
+        sandbox.write(to, fs::read(repository(&format!("docs/content/{from}"))).unwrap());
+    }
+    sandbox
+        .write("a.walk", "world crypt.toml\ncontent sql\nspawn 0x02000100 [8 5 0] heading 90\nhold forward for 30\n");
+    let data = data_of(&sandbox, "a.walk");
+    assert!(data["names"].as_object().unwrap().keys().any(|name| name.contains("0x70200001")), "{}", data["names"]);
+}
+
+#[test]
 fn every_moment_has_a_script_that_fails_or_says_why_it_has_none() {
     let sandbox = sandbox_with_runs();
     sandbox.write("late.walk", "world hut.toml\nspawn 60 40\nwait 2000\nmark\nhold forward for 30\nexpect y 0\n");

@@ -29,7 +29,7 @@ pub use follow::{Follower, Steps};
 pub use runner::{Failure, Runner};
 pub use settings::BodySettings;
 pub use settings::with_settings_of;
-pub use write::{content_lines, command_line, event_line, hold_line};
+pub use write::{command_line, content_lines, event_line, hold_line};
 
 use self::activity::Activity;
 use self::body::BodySetting;

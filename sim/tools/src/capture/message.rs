@@ -234,7 +234,8 @@ fn order(kind: u8, bytes: &mut &[u8]) -> Parsed<Option<ServerOrder>> {
         GO_TO_OBJECT | GO_TO_POSITION => {
             let goal = Position::new(CellId(bytes.try_get_u32_le()?), vector(bytes, MAX_COORDINATE)?);
             let flags = bytes.try_get_u32_le()?;
-            let (stop_distance, least_distance, give_up_distance) = (distance(bytes)?, distance(bytes)?, distance(bytes)?);
+            let (stop_distance, least_distance, give_up_distance) =
+                (distance(bytes)?, distance(bytes)?, distance(bytes)?);
             let (speed, run_threshold, heading) = (number(bytes, Order::MAX_SPEED)?, distance(bytes)?, degrees(bytes)?);
             let has = |flag: u32| flags & flag != 0;
             goal.cell.is_valid().then(|| Order {

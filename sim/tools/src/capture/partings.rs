@@ -66,7 +66,9 @@ pub(super) fn compare(timed: &[TimedEntry], ours: &[Option<Ours>], method: Metho
             ours.map(|Ours { position, .. }| timed.entry.report.at.origin_in(position.cell) - position.origin)
         })
         .collect();
-    let takes_up = |entry: &TimedEntry| entry.entry.in_combat() || entry.entry.order.is_some() || (method.follows && entry.entry.report.in_contact);
+    let takes_up = |entry: &TimedEntry| {
+        entry.entry.in_combat() || entry.entry.order.is_some() || (method.follows && entry.entry.report.in_contact)
+    };
     let (mut comparisons, mut keys) = (Vec::new(), method.keys);
     let (mut stalled_until, mut last_parting) = (0, None);
     for (index, report) in timed.iter().enumerate() {
@@ -112,7 +114,10 @@ fn classify(before: &TimedEntry, report: &TimedEntry, ours: &Ours, keys: Keys) -
     let (from, to, ticks) = (before.entry.report.at, report.entry.report.at, (report.tick - before.tick).max(1));
     let expected = (ours.position.origin_in(ours.from.cell) - ours.from.origin).horizontal();
     let went = (to.origin_in(from.cell) - from.origin).horizontal();
-    let is_walk = keys.axes[..2] != [0, 0] && report.entry.order.is_none() && ours.stayed_grounded && report.entry.report.in_contact;
+    let is_walk = keys.axes[..2] != [0, 0]
+        && report.entry.order.is_none()
+        && ours.stayed_grounded
+        && report.entry.report.in_contact;
     let Some(direction) = expected.normalized().filter(|_| is_walk) else { return Parting::Elsewhere };
     let (length, along) = (expected.length(), went.dot(direction));
     let is_short = length - along > APART.max(length * JITTER_TICKS / ticks as i32);

@@ -129,7 +129,8 @@ impl Log {
                 arrival: Arrival::Walked,
                 run_rate: None,
                 stance: PEACE,
-                ordered_at: None, order: None,
+                ordered_at: None,
+                order: None,
             }),
             Message::Player(id) => self.characters.get_or_insert((id, id)).1 = id,
             Message::TeleportBegins => self.teleports.push(time),
@@ -239,7 +240,10 @@ fn apply_updates(entries: &mut [Entry], updates: &[CharacterUpdate]) {
             }
             Update::Posed => entries.get_mut(next).into_iter().for_each(|entry| entry.arrives(Arrival::Steered)),
             Update::Ordered(order) => {
-                entries.get_mut(next).into_iter().for_each(|entry| (entry.ordered_at, entry.order) = (Some(time), order));
+                entries
+                    .get_mut(next)
+                    .into_iter()
+                    .for_each(|entry| (entry.ordered_at, entry.order) = (Some(time), order));
             }
             _ => {}
         }

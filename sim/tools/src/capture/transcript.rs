@@ -69,7 +69,10 @@ impl Transcript<'_> {
             let look = if arrival == Arrival::Walked { writer.look(last.tick, at.heading - heading) } else { 0 };
             let (release, order) = (writer.release_tick(group, arrival), last.entry.order.map(|it| it.order));
             // A command cannot share a tick with the events before it.
-            if order.is_some() && group.iter().any(|report| report.entry.ordered_at.is_some()) && last.tick > writer.tick {
+            if order.is_some()
+                && group.iter().any(|report| report.entry.ordered_at.is_some())
+                && last.tick > writer.tick
+            {
                 writer.hold_until(release.clamp(writer.tick + 1, last.tick), first, 0, release);
                 writer.steer(order);
             }
