@@ -64,3 +64,10 @@ fn it_waits_for_someone_who_stands_in_the_way_and_names_one_who_stays() {
         .saying("line 5:")
         .saying("but player 1 \"porter\" is in the way, at 0xA9B40102");
 }
+
+#[test]
+fn it_brushes_between_two_who_stand() {
+    let standing = "player a\nspawn 2.908 1.274\nplayer b\nspawn 3.49 3.68";
+    walk(&with_world(TWO_ROOMS), &format!("solid-players\n{standing}\nplayer c\nspawn 1.753 0.7\ntravel 10.89 3.99"))
+        .with_status(0);
+}

@@ -29,6 +29,8 @@ const NEAR_WAYPOINTS: usize = 32;
 const MAX_CHARTS: usize = 512;
 /// A route round other bodies is planned with this gap to each, in metres.
 const GAP_TO_OTHERS: Fx = Fx::lit("0.02");
+/// The gap of a route that brushes past other bodies. Half the spacing of waypoints is enough to have one in any opening.
+const BRUSHING_GAP: Fx = Fx::lit("-0.25");
 
 /// A player who wants a route.
 pub(super) struct Request<'a> {
@@ -141,12 +143,28 @@ impl Router {
         scope: &Scope,
         is_obstacle: impl Fn(usize) -> bool,
     ) -> Option<Route> {
+        self.find_with_gap(request, goal, scope, is_obstacle, GAP_TO_OTHERS)
+    }
+
+    /// A route within `scope` that may slide along other players, for an opening too narrow to hold a waypoint.
+    pub fn find_brushing_past(&mut self, request: &Request<'_>, goal: &Goal, scope: &Scope) -> Option<Route> {
+        self.find_with_gap(request, goal, scope, |_| true, BRUSHING_GAP)
+    }
+
+    fn find_with_gap(
+        &mut self,
+        request: &Request<'_>,
+        goal: &Goal,
+        scope: &Scope,
+        is_obstacle: impl Fn(usize) -> bool,
+        gap: Fx,
+    ) -> Option<Route> {
         let mut follower = Follower::new(request.rehearsal(is_obstacle), request.player, request.running);
         follower.rest().then_some(())?;
         let others = follower.state().players.iter().enumerate();
         let others = others.filter(|&(number, other)| number != request.player && is_solid(other));
         let footprints: Vec<_> =
-            others.map(|(_, other)| Footprint::new(request.own(), other, other.body.position, GAP_TO_OTHERS)).collect();
+            others.map(|(_, other)| Footprint::new(request.own(), other, other.body.position, gap)).collect();
         let charts = self.charts(request, scope);
         let mut search = Search::new(&charts, goal);
         search.avoid(&footprints);

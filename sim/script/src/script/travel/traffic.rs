@@ -161,7 +161,11 @@ impl Traffic {
             return Ok(Decision::Wait(State::BlockedBy(other)));
         }
         let is_worth_it = |route: &Route| others_state.is_none() || route.len() <= direct.len() + MAX_EXTRA_TICKS;
-        if let Some(route) = router.find_round(request, &goal, &scope, |_| true).filter(is_worth_it) {
+        let mut round = router.find_round(request, &goal, &scope, |_| true).filter(is_worth_it);
+        if round.is_none() && others_state.is_none() {
+            round = router.find_brushing_past(request, &goal, &scope);
+        }
+        if let Some(route) = round {
             self.travellers.entry(player).and_modify(|own| own.path = route.iter().map(|&(at, _)| at).collect());
             return Ok(Decision::Go(up_to_next_door(route)));
         }
@@ -184,7 +188,8 @@ impl Traffic {
     fn step_aside(&mut self, router: &mut Router, request: &Request<'_>, scope: &Scope) -> Option<Decision> {
         let (player, (other, path)) = (request.player, self.obstructed_traveller(request)?);
         let goal = Goal { kind: GoalKind::ClearOf(path), target: request.own().body.position };
-        if let Some(mut route) = router.find_round(request, &goal, scope, |_| true) {
+        let round = router.find_round(request, &goal, scope, |_| true);
+        if let Some(mut route) = round.or_else(|| router.find_brushing_past(request, &goal, scope)) {
             route.pop_back();
             return Some(Decision::StepAside(route, other));
         }
