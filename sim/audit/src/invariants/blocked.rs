@@ -4,13 +4,13 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3, Wide};
 use doorstep_physics::tick::Attempt;
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::SolidKind;
+use doorstep_physics::world::{SolidKind, WALKABLE_NORMAL_Z};
 
 use super::contact::{Arrival, is_bouncing, supporting_surface};
 use super::obstacles::{MARGIN, Way};
 use crate::body::{BodyInWorld, TOLERANCE};
 use crate::finding::{Invariant, Violation};
-use crate::geometry::SurfaceName;
+use crate::geometry::{SurfaceName, box_around};
 
 /// A body that gets less than this share of the way is held back. Going onto the steepest walkable slope leaves 0.44.
 const LEAST_PROGRESS: Fx = Fx::lit("0.4");
@@ -41,6 +41,18 @@ impl<'a> Move<'a> {
     #[inline]
     pub(super) fn offset(&self) -> Vec3 {
         self.attempt.target - self.attempt.from.origin
+    }
+
+    /// Whether the body began on the level floor that a wedged body is given. `contact` checked that it was wedged.
+    pub(super) fn began_wedged(&self) -> bool {
+        self.before.is_grounded() && !self.began_on_surface()
+    }
+
+    /// Whether a real surface lay in the contact plane that the body began on.
+    fn began_on_surface(&self) -> bool {
+        let mut at_start = *self.body;
+        at_start.position.origin = self.way().from;
+        self.before.contact.is_some_and(|contact| supporting_surface(&at_start, &contact, Arrival::Unknown).is_some())
     }
 
     /// The normal of the obstacle that the body remembers, if the move pushes on it.
@@ -86,7 +98,7 @@ fn has_cause(step: &Move<'_>, way: &Way<'_>, got: Vec3) -> bool {
     let (offset, radius) = (step.offset(), step.body.mover.foot.radius);
     // A body that pushes on an obstacle which it met before slides along it, and tests nothing in that direction.
     let remembered = step.remembered();
-    if remembered.is_some() && step.follows_collision && !got.is_tiny() {
+    if remembered.is_some() && step.follows_collision && !(got.is_tiny() && way.ground.is_some()) {
         return true;
     }
     let is_obstructed = |offset: Vec3| {
@@ -100,17 +112,21 @@ fn has_cause(step: &Move<'_>, way: &Way<'_>, got: Vec3) -> bool {
             Way { ground, ..*way }.is_obstructed(-normal * radius) || is_obstructed(offset - normal * normal.dot(offset))
         })
         || presses_on_slope(step, way)
+ || step.began_wedged()
 }
 
 /// Whether a body that was not walking began on a real surface, and moved into that surface's plane.
 fn presses_on_slope(step: &Move<'_>, way: &Way<'_>) -> bool {
-    let mut at_start = *step.body;
-    at_start.position.origin = way.from;
-    step.before.contact.is_some_and(|contact| {
-        way.ground.is_none()
-            && contact.plane.normal.dot(step.offset()) < Fx::ZERO
-            && supporting_surface(&at_start, &contact, Arrival::Unknown).is_some()
-    })
+    let presses = step.before.contact.is_some_and(|contact| contact.plane.normal.dot(step.offset()) < Fx::ZERO);
+    // A foot that caught a steep slope by its rim slides on that slope's plane, as much as a radius from the slope.
+    let foot = step.body.foot_at(way.from);
+    let is_steep = step.before.contact.is_some_and(|contact| contact.plane.normal.z < WALKABLE_NORMAL_Z);
+    let is_near_slope = || {
+        step.body.any(box_around(foot.centre, foot.radius * 2), |near| {
+            near.distance_within(foot.centre, foot.radius * 2).is_some() && near.nearest(foot.centre).z < foot.centre.z
+        })
+    };
+    way.ground.is_none() && presses && (step.began_on_surface() || (is_steep && is_near_slope()))
 }
 
 /// The open door that stands where the body remembers an obstacle.

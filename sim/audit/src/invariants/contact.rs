@@ -23,7 +23,7 @@ pub(crate) enum Arrival {
     OnFoot,
     /// It may have landed there, which takes a body back along its path from where it touched.
     FromTheAir,
-    /// It was there already, or nothing is known of how it came.
+    /// It failed to move or to fall, or nothing is known of how it came.
     Unknown,
 }
 
@@ -31,13 +31,22 @@ impl Arrival {
     /// The arrival of a `body` that was `before`, and made the move in `report`.
     #[inline]
     pub fn of(before: &Body, report: &Report, body: &BodyInWorld<'_>) -> Self {
-        // In a stride that is longer than its foot's radius, a walker can go over an edge and land again.
-        let is_short = |attempt: Attempt| {
-            (attempt.target - attempt.from.origin).length_squared() <= body.mover.foot.radius.squared()
+        let got = body.position.origin_in(before.position.cell) - before.position.origin;
+        // In a stride that is longer than its foot's radius, a walker can go over an edge and land again. One that
+        // made little of its stride may have failed to move.
+        let is_plain_stride = |attempt: Attempt| {
+            let wanted = attempt.target - attempt.from.origin;
+            wanted.length_squared() <= body.mover.foot.radius.squared()
+                && got.dot_wide(wanted * Fx::int(4)) >= wanted.length_squared()
         };
-        if (body.position.origin_in(before.position.cell) - before.position.origin).max_abs() < TOLERANCE / 2 {
+        let wanted_rise = report.attempt.map_or(Fx::ZERO, |attempt| attempt.target.z - attempt.from.origin.z);
+        let failed_to_fall = wanted_rise < -MARGIN && got.z * 4 > wanted_rise;
+        if got.max_abs() < TOLERANCE / 2 || failed_to_fall {
             Self::Unknown
-        } else if before.is_grounded() && !report.jumped && !is_bouncing(before) && report.attempt.is_none_or(is_short)
+        } else if before.is_grounded()
+            && !report.jumped
+            && !is_bouncing(before)
+            && report.attempt.is_none_or(is_plain_stride)
         {
             Self::OnFoot
         } else {
@@ -177,22 +186,27 @@ fn is_wedged(body: &BodyInWorld<'_>, arrival: Arrival) -> bool {
             body.spheres_at(lowered).any(|sphere| near.distance_within(sphere.centre, reach(&sphere)).is_some())
         })
     };
-    // How far the foot is over the terrain at some points around it, and whether the terrain there is steep.
+    // How far the foot is over the terrain at some points around it, and the terrain there.
     let mut terrain = ring(lowest_point(foot), TOLERANCE).filter_map(|point| {
         let terrain = body.geometry.terrain_at(point).filter(|terrain| terrain.clearance() >= -TOLERANCE * 3)?;
-        Some((terrain.clearance() / terrain.normal.z, terrain.is_steep()))
+        Some((terrain.clearance() / terrain.normal.z, terrain))
     });
     if arrival == Arrival::Unknown {
         return is_within(foot.radius, Fx::ZERO) || terrain.any(|(gap, _)| gap <= foot.radius);
     }
+    // A body that has landed on a slope, and is held there by something else, has no more use of it than of a steep one.
+    let counts = |normal: Vec3| arrival == Arrival::OnFoot || is_same_normal(normal, Vec3::UP);
     let mut drop = WEDGED_DROP;
     body.find_map(body.bounds_at(feet).grown(WEDGED_DROP), |near| {
-        let floor = near.floor_plane().filter(|_| near.distance_beside(foot.centre) <= foot.radius)?;
+        let floor = near
+            .floor_plane()
+            .filter(|floor| counts(floor.normal) && near.distance_beside(foot.centre) <= foot.radius)?;
         let gap = (floor.distance(foot.centre) - foot.radius) / floor.normal.z;
         drop = if gap >= -TOLERANCE { drop.min(gap.max(Fx::ZERO)) } else { drop };
         None::<()>
     });
-    for (gap, is_steep) in terrain {
+    for (gap, terrain) in terrain {
+        let is_steep = terrain.is_steep() || !counts(terrain.normal);
         if is_steep && gap <= drop {
             return true;
         }
@@ -204,7 +218,9 @@ fn is_wedged(body: &BodyInWorld<'_>, arrival: Arrival) -> bool {
                 && near.nearest(sphere.centre).z < sphere.centre.z - MARGIN
         })
     });
-    leans || (1..=4).any(|quarters| is_within(-MARGIN / 4, drop * quarters / 4))
+    leans
+        || (1..=4)
+            .any(|quarters| is_within(if drop < WEDGED_DROP { -MARGIN / 4 } else { Fx::ZERO }, drop * quarters / 4))
 }
 
 #[inline]

@@ -32,7 +32,11 @@ pub(crate) fn check_corner(
     input: &InputFrame,
 ) -> Result<Option<Violation>, SimError> {
     let (player, way) = (&state.players[number as usize], step.way());
-    if way.ground.is_none() || step.offset().max_abs() < TOLERANCE || is_square_to_wall(&way, step.offset()) {
+    if way.ground.is_none()
+        || step.before.velocity != Vec3::ZERO
+        || step.offset().max_abs() < TOLERANCE
+        || is_square_to_wall(&way, step.offset())
+    {
         return Ok(None);
     }
     *scratch.state_mut() = State::new(vec![player.clone()], state.entities.clone());
@@ -50,7 +54,7 @@ pub(crate) fn check_corner(
         Ok::<_, SimError>(true)
     };
     // Most stopped bodies slide on in the very next tick, and most others are in a real corner.
-    let corner = if stays_for(1)? { corner_passed(&way, step.offset()) } else { None };
+    let corner = if stays_for(1)? && !step.began_wedged() { corner_passed(&way, step.offset()) } else { None };
     let Some(corner) = corner else { return Ok(None) };
     if !stays_for(TICKS_PER_SECOND / 2)? {
         return Ok(None);
@@ -87,7 +91,7 @@ fn corner_passed(way: &Way<'_>, offset: Vec3) -> Option<SurfaceName> {
             if pushes > MAX_PUSHES || push.z.abs() > push.length() * MAX_PUSH_Z {
                 return None;
             }
-            next += way.over(push.horizontal());
+            next += push - normal * normal.dot(push);
             corner.get_or_insert(name);
         }
         let is_even =

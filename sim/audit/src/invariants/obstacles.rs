@@ -12,6 +12,8 @@ use crate::geometry::{NearSurface, Shape, TerrainPoint, box_around, opening, rin
 pub(super) const MARGIN: Fx = Fx::lit("0.002");
 /// A body that comes nearer to a surface by less than this is going along it, in metres.
 const PARALLEL: Fx = Fx::lit("0.00001");
+/// A body that is this deep in a surface has met it even if the surface is its floor, in metres.
+const SUNK: Fx = Fx::lit("0.00015");
 /// How many points are tried for each foot's radius of the way. Most obstacles are found among the few, and the many
 /// are tried before a way is called clear.
 const POINTS_IN_A_RADIUS: [i32; 2] = [1, 32];
@@ -66,7 +68,12 @@ impl Way<'_> {
     /// Whether the body meets anything at `feet`. Changes of the terrain count within `spread` of that point.
     fn is_obstructed_at(&self, feet: Vec3, spread: Fx) -> bool {
         let low = lowest_point(self.body.foot_at(feet));
-        let mut around = ring(low, spread).take(if spread == Fx::ZERO { 1 } else { usize::MAX });
+        // A change of slope turns a walker a little aside.
+        let slopes = self.ground.zip(self.terrain_under(feet)).filter(|_| spread > Fx::ZERO);
+        let swerve = slopes
+            .map_or(Fx::ZERO, |(normal, terrain)| (terrain.normal - normal).length() * (feet - self.from).length());
+        let wider = ring(low, spread + swerve).filter(|_| swerve > MARGIN);
+        let mut around = ring(low, spread).take(if spread == Fx::ZERO { 1 } else { usize::MAX }).chain(wider);
         self.meets_solid(feet, Fx::ZERO)
             || self.is_cut_in_two(feet)
             || around.any(|point| self.is_barred(point, spread) || self.meets_ground(feet + self.over(point - low)))
@@ -87,7 +94,6 @@ impl Way<'_> {
             return self.terrain_under(feet).is_some_and(|terrain| terrain.clearance() <= MARGIN);
         };
         let Some(floor) = self.floor_at(feet) else { return true };
-        // A change of slope turns a walker a little aside.
         let swerve = (floor.normal - normal).length() * (feet - self.from).length();
         let sunk = floor.sunk.max(self.floor_at(self.from).map_or(Fx::ZERO, |start| start.sunk));
         let heights = [sunk, floor.rise, floor.rise + sunk].into_iter().filter(|height| height.abs() > MARGIN);
@@ -207,7 +213,7 @@ impl Way<'_> {
                     distance < radius
                         || near.distance_within(sphere.centre + self.from - feet, distance + PARALLEL).is_none()
                 };
-                !is_underfoot() && has_closed_in()
+                distance < radius - SUNK || (!is_underfoot() && has_closed_in())
             })
         })
     }

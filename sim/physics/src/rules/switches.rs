@@ -113,6 +113,9 @@ switches! {
         /// A walker that pushes squarely at an obstacle which it remembers goes on if its way is clear. In the game it
         /// stays, even if it only caught that obstacle's edge while going another way.
         WalkPastRememberedObstacle since 3,
+        /// A body whose foot ends a move sunk in the steep plane that it slides on is in the air. In the game it keeps
+        /// that plane, and is then lifted clear of it, by up to the foot's radius.
+        LeaveSunkSlope since 3,
     }
 
     Game {

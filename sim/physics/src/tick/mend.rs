@@ -17,7 +17,9 @@ pub(super) fn mend(around: Surroundings<'_, '_>, mover: &Mover, from: &Position,
     let view = around.view;
     if !outcome.ok {
         recover_from_refusal(body, outcome);
-    } else if body.is_grounded() && (outcome.contact_is_stale || is_off_its_plane(view, mover, body)) {
+    } else if (body.is_grounded() && (outcome.contact_is_stale || is_off_its_plane(view, mover, body)))
+        || is_sunk_in_steep_plane(view, mover, body)
+    {
         // It would stand in the air, above ground that it never got to or under ground that it has left.
         body.contact = None;
     }
@@ -26,6 +28,18 @@ pub(super) fn mend(around: Surroundings<'_, '_>, mover: &Mover, from: &Position,
     if body.is_grounded() && (has_dropped || !is_lasting_obstacle(around, outcome)) {
         body.sliding_normal = None;
     }
+}
+
+/// Whether the foot is behind the plane of the steep surface that it slides on.
+#[inline]
+fn is_sunk_in_steep_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
+    body.contact.is_some_and(|contact| {
+        let foot = || mover.foot_at(&body.position).moved(contact.cell.offset_of(body.position.cell));
+        contact.plane.normal.z < WALKABLE_NORMAL_Z
+            && view.rules().has(Switch::LeaveSunkSlope)
+            && contact.plane.distance(foot().centre) < mover.foot.radius
+            && is_off_its_plane(view, mover, body)
+    })
 }
 
 /// Whether the foot has been slid or pushed off the plane that it was found to rest on.

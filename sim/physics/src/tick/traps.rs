@@ -101,6 +101,7 @@ impl<S: Sink> Escape<'_, '_, S> {
         let (rules, radius, push) = (self.around.view.rules(), self.mover.foot.radius, intent.offset.horizontal());
         let ahead =
             push.normalized().filter(|_| intent.is_walking && between(&intent.from, &body.position).is_tiny())?;
+        let stride = push.length().min(radius);
         let after = |mut copy: Body, offset: Vec3| {
             let hit = self.try_move(&mut copy, offset);
             (copy, between(&body.position, &copy.position), hit)
@@ -110,7 +111,7 @@ impl<S: Sink> Escape<'_, '_, S> {
             let forgetful = Body { sliding_normal: None, ..*body };
             let (_, gone, met) = after(forgetful, ahead * radius);
             if gone.dot(ahead) * 3 > radius
-                && let (next, gone, _) = after(forgetful, intent.offset)
+                && let (next, gone, _) = after(forgetful, ahead * stride)
                 && !gone.is_tiny()
             {
                 return Some(next);
@@ -128,7 +129,7 @@ impl<S: Sink> Escape<'_, '_, S> {
         // A push straight at the edge between two polygons leads round neither, so it is tried a little to the right too.
         let turned = face.map(|_| ahead + Vec3::new(ahead.y, -ahead.x, Fx::ZERO) * NUDGE);
         let side = [ahead].into_iter().chain(turned).find_map(|way| self.side_passed(body, way, is_at_solid))?;
-        self.slip_on_foot(body, (ahead + side * NUDGE) * push.length().min(radius))
+        self.slip_on_foot(body, (ahead + side * NUDGE) * stride)
     }
 
     /// The side to which a walker goes round something, if slipping `ahead` again and again takes it well past. A straight
@@ -152,7 +153,9 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn slip_on_foot(&self, body: &Body, level: Vec3) -> Option<Body> {
         let ground = body.contact?.plane.normal;
         let offset = level - Vec3::vertical(level.dot(ground) / ground.z);
-        let slipped = slip_along(self.around, &self.mover, body.position, offset, ground)?;
+        // A long slip can meet more surfaces than it can heed.
+        let slip_by = |offset: Vec3| slip_along(self.around, &self.mover, body.position, offset, ground);
+        let slipped = slip_by(offset).or_else(|| slip_by(offset / 3))?;
         let has_moved = between(&body.position, &slipped).max_abs() * 512 > level.max_abs();
         has_moved.then(|| stand_within(self.around, &self.mover, slipped, self.mover.foot.radius / 2))?
     }

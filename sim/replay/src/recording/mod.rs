@@ -231,7 +231,8 @@ impl Recording {
 
 /// `state` as it is after being stored in a recording and read back.
 pub fn saved_and_restored(state: &State) -> Option<State> {
-    let (mut bytes, opening) = (Vec::new(), Opening::of_state(state));
+    // Room for a usual state, since this runs on every checked tick.
+    let (mut bytes, opening) = (Vec::with_capacity(256 * state.players.len()), Opening::of_state(state));
     stored::encode_state(state, &opening, &mut bytes);
     stored::decode_state(FORMAT_VERSION, &mut &bytes[..], &opening, &state.entities).ok()
 }
