@@ -86,6 +86,38 @@ impl Sandbox {
     pub fn run(&self, line: &str) -> Said {
         Said::by(&mut self.command(line))
     }
+
+    /// Runs in `folder` each command in the `console` blocks of a page of the manual, checks that it prints the lines
+    /// that are shown, and counts the commands. `…` stands for the rest of a line, or for whole lines.
+    pub fn check_examples(&self, folder: &str, page: &str) -> usize {
+        let page = page.replace('\r', "");
+        let blocks = page.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
+        let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+        for example in &examples {
+            let (command, shown) = example.split_once('\n').unwrap();
+            let printed = self.output(command, &self.path(folder));
+            let mut lines = printed.lines();
+            for line in shown.lines().filter(|&line| line != "…") {
+                let matches =
+                    |printed: &str| line.strip_suffix('…').map_or(printed == line, |start| printed.starts_with(start));
+                assert!(lines.any(matches), "`{command}` does not print\n{line}\nbut\n{printed}");
+            }
+        }
+        examples.len()
+    }
+
+    /// What `command` prints. Its words are apart by spaces, except within quotation marks.
+    fn output(&self, command: &str, folder: &Path) -> String {
+        let parts = command.split('"').enumerate();
+        let words: Vec<_> = parts
+            .flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() })
+            .collect();
+        if words[0] == "cat" {
+            return fs::read_to_string(folder.join(words[1])).unwrap();
+        }
+        let said = Said::by(self.command("").args(&words[1..]).current_dir(folder));
+        said.err + &said.out
+    }
 }
 
 /// Sends a signal, such as `TERM`, to a process that the test has started.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use doorstep_physics::world::{CELL_SIZE, LANDBLOCK_SIZE, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{CELL_SIZE, LANDBLOCK_SIZE, Role, WALKABLE_NORMAL_Z};
 use doorstep_replay::{ObjectPose, ObjectTrack};
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::{Behaviour, Form, Landblock, LandblockId, ObjectId, Owner, Position, Solid, Surface, Vec3};
@@ -291,7 +291,9 @@ impl Plan<'_> {
                 && self.shows(landblock, &Aabb::of_sphere(&entity.placed_pick_sphere().unwrap_or_default()))
             {
                 let [x, y] = self.frame.pixel(at);
-                if entity.behaviour == Behaviour::Item {
+                let role = landblock.mechanisms().find(|(it, _)| it.id == entity.id).map(|(_, it)| it.role);
+                if entity.behaviour == Behaviour::Item || matches!(role, Some(Role::Lever | Role::Plate | Role::Portal))
+                {
                     self.circles.push((Layer::Entity, [x, y], 2.5));
                 }
                 if self.frame.scale >= NAME_SCALE {

@@ -22,7 +22,7 @@ const MAX_CORNERS: usize = 400_000;
 /// The class of each kind of ground, and its words in the legend. Each is drawn over the ones before it.
 const TINTS: [(&str, &str); 4] = [
     ("reached", "reached and left"),
-    ("jumped-to", "only by jumping"),
+    ("jumped-to", "only by jumping, or on an assumption"),
     ("unreached", "unreached"),
     ("one-way", "one-way"),
 ];
@@ -122,6 +122,7 @@ fn is_listed(answer: &Reach, floor: &Floor) -> bool {
 fn tint_floors(svg: &mut Svg, frame: &Frame, floors: &[&Floor], layer: TintLayer) {
     let tint = |floor: &Floor| match floor.reachability {
         Reachability::Reached => usize::from(floor.by_jumping),
+        Reachability::Assumed => 1,
         Reachability::Unreached => 2,
         Reachability::OneWay => 3,
     };

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use doorstep_formats::DrawnWorld;
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
+use doorstep_physics::tick::Refusal;
 use doorstep_sim::{EntityId, EntityKind, InputEvent};
 use glam::{UVec2, Vec2};
 use serde_json::json;
@@ -286,6 +287,14 @@ impl<'s, 'g> Client<'s, 'g> {
             News::NotUsed(None) => "Click something first, to select it".into(),
             News::NotUsed(Some(id)) => {
                 format!("{}: too far, or out of sight", self.stage.name_of(&self.session.watch.current.entities, id))
+            }
+            News::Refused(id, why) => {
+                let why = match why {
+                    Refusal::Locked => "locked",
+                    Refusal::LeadsNowhere => "it leads nowhere",
+                    _ => "not ready",
+                };
+                format!("{}: {why}", self.stage.name_of(&self.session.watch.current.entities, id))
             }
             News::Used(id) => {
                 let verb = match self

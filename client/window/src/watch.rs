@@ -2,6 +2,7 @@
 
 use doorstep_io::probing::ProbeLog;
 use doorstep_physics::probe::Probe;
+use doorstep_physics::tick::{Event, EventKind, Refusal};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{CellId, EntityId, InputEvent, InputFrame, Position, Report, Simulation, State};
 use doorstep_tools::diagnose::ProbeLine;
@@ -15,6 +16,8 @@ pub enum News {
     Used(EntityId),
     /// It tried to use what it has selected, or nothing, and could not.
     NotUsed(Option<EntityId>),
+    /// This lock, lever or portal would not work for it.
+    Refused(EntityId, Refusal),
     NoRoom(Position),
     /// It was put in this room, although its location named another cell.
     Corrected(CellId),
@@ -55,11 +58,17 @@ impl Watch {
         }
     }
 
-    fn gather_news(&mut self, input: &InputFrame, report: &Report) {
-        let selection = self.current.players[self.followed].selection;
+    fn gather_news(&mut self, input: &InputFrame, report: &Report, events: &[Event]) {
+        let player = &self.current.players[self.followed];
+        let selection = player.selection;
+        let refusal = events.iter().find_map(|event| match event.kind {
+            EventKind::Refused(id, why) if event.object == player.id => Some(News::Refused(id, why)),
+            _ => None,
+        });
+        self.news.extend(refusal);
         self.news.extend(input.events.iter().filter_map(|event| match *event {
             InputEvent::Mark => Some(News::Marked(self.current.tick)),
-            InputEvent::Use => Some(report.used.map_or(News::NotUsed(selection), News::Used)),
+            InputEvent::Use if refusal.is_none() => Some(report.used.map_or(News::NotUsed(selection), News::Used)),
             InputEvent::Teleport(to) if report.placed == Some(false) => Some(News::NoRoom(to)),
             InputEvent::Teleport(_) | InputEvent::Join(_) => report.corrected_cell.map(News::Corrected),
             _ => None,
@@ -92,7 +101,7 @@ impl Observer for Watch {
         if let Some((input, report)) = tick.inputs.get(self.followed).zip(tick.simulation.reports().get(self.followed))
         {
             (self.last_look, self.total_look) = (input.look, self.total_look + i64::from(input.look));
-            self.gather_news(input, report);
+            self.gather_news(input, report, tick.simulation.events());
         }
         if self.current.tick > self.history.end { self.history.observe(tick) } else { Ok(Flow::Continue) }
     }

@@ -2,6 +2,7 @@
 
 mod lint;
 mod mechanisms;
+mod quest;
 mod spawning;
 mod sql;
 

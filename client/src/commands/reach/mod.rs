@@ -74,6 +74,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let spawn = driver.opening().players[0].start.position().filter(|at| at.height().is_some());
     let spawn = spawn.unwrap_or(driver.state().players[0].body.position);
     let search = Search::new(world.source.clone(), spec, spawn, !args.no_jump, args.landblocks)?;
+    let search = if args.at.is_none() { search.from_every_entrance() } else { search };
     if let Some(folder) = args.out.as_deref()
         && args.shards.shard.is_none()
     {

@@ -28,6 +28,8 @@ pub struct Report {
     pub outdoor_area: u64,
     pub reached: Vec<Row>,
     pub one_way: Vec<Row>,
+    /// What is reached only on an assumption. It fails no check.
+    pub assumed: Vec<Row>,
     pub unreached: Vec<Row>,
     pub unreached_ground: Vec<Row>,
     pub gave_up: Vec<GaveUp>,
@@ -80,6 +82,10 @@ pub struct Row {
     /// The rest of its floor is reached and left.
     pub partly: bool,
     pub jump_skill: Option<u16>,
+    /// What must be so for a player to get there, or back.
+    pub assumption: Option<String>,
+    /// The door, the portal or the gap that is to blame.
+    pub cause: Option<String>,
     /// The path of the script that walks there, if one was written.
     pub script: Option<String>,
     pub accepted: bool,
@@ -118,14 +124,17 @@ impl Report {
                     entity,
                     partly: entry.partly,
                     jump_skill: entry.jump_skill,
+                    assumption: entry.assumption.clone(),
+                    cause: entry.cause.clone(),
                     script: scripts.next(),
                     accepted: false,
                 }
             };
             entries.iter().map(row).collect()
         };
-        let [reached, mut one_way, mut unreached, unreached_ground] =
-            [&reach.reached, &reach.one_way, &reach.unreached, &reach.unreached_ground].map(|entries| rows(entries));
+        let [reached, mut one_way, assumed, mut unreached, unreached_ground] =
+            [&reach.reached, &reach.one_way, &reach.assumed, &reach.unreached, &reach.unreached_ground]
+                .map(|entries| rows(entries));
         let gave_up = reach.gave_up.iter().map(|it| {
             let (cell, name) = (CellId(it.cell).to_string(), world.source.room_name(CellId(it.cell)));
             GaveUp { cell, name, cause: it.cause.clone(), accepted: false }
@@ -139,6 +148,7 @@ impl Report {
             outdoor_area: reach.outdoor_area,
             reached,
             one_way,
+            assumed,
             unreached,
             unreached_ground,
             gave_up,

@@ -35,6 +35,7 @@ pub fn lines(report: &Report) -> Vec<String> {
     [
         list("unreached", report.unreached.iter().map(|row| line(row, "would take"))),
         list("one-way: there is a way in, and none back", report.one_way.iter().map(|row| line(row, "takes"))),
+        list("reached only on an assumption", report.assumed.iter().map(|row| line(row, "takes"))),
         list("reached only by jumping", by_jumping.map(|row| line(row, "takes"))),
         list("unreached ground in rooms that are reached", ledges.map(|row| line(row, "would take"))),
         list("the search gave up", report.gave_up.iter().map(gave_up)),
@@ -62,16 +63,19 @@ fn line(row: &Row, takes: &str) -> String {
     let area = row.area.filter(|_| row.partly || row.kind == LandmarkKind::Ground);
     line.extend(area.map(|area| format!(", {area:.1} square metres")));
     line.extend(row.jump_skill.map(|skill| format!(", {takes} jump skill {skill}")));
+    line.extend(row.assumption.as_ref().map(|assumption| format!(", if {assumption}")));
+    line.extend(row.cause.as_ref().map(|cause| format!(", since {cause}")));
     line.extend(row.script.as_ref().map(|script| format!(": {script}")));
     line + if row.accepted { " (accepted)" } else { "" }
 }
 
 fn summary(report: &Report) -> Vec<String> {
     let Coverage { start, resolution, landblocks, landblocks_not_searched } = &report.coverage;
-    let kinds = [LandmarkKind::Room, LandmarkKind::Item, LandmarkKind::Character, LandmarkKind::Door];
+    use LandmarkKind::*;
+    let kinds = [Room, Item, Character, Door, Container, Lever, Plate, Portal, Object];
     let counts = kinds.into_iter().filter_map(|kind| {
         let count = |rows: &[Row]| rows.iter().filter(|row| row.kind == kind && !row.partly).count();
-        let all = count(&report.reached) + count(&report.one_way) + count(&report.unreached);
+        let all = count(&report.reached) + count(&report.one_way) + count(&report.assumed) + count(&report.unreached);
         (all > 0).then(|| format!("{} of {all} {}s", count(&report.reached), kind.name()))
     });
     let counts: Vec<_> = counts.collect();

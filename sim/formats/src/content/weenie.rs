@@ -156,6 +156,11 @@ impl Weenie {
         name.chars().take(MAX_NAME_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
     }
 
+    /// Whether it keeps a shop.
+    pub fn is_vendor(&self) -> bool {
+        self.type_number == 12
+    }
+
     /// Its type.
     pub fn kind(&self) -> WeenieType {
         match self.type_number {

@@ -1,6 +1,6 @@
 //! A world with server content spawned in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use doorstep_physics::geometry::{Aabb, Sphere};
@@ -20,6 +20,8 @@ use crate::{Appearance, DrawnPart, DrawnWorld, Piece, Texture};
 
 /// The spawned objects of this many landblocks are remembered.
 const MAX_REMEMBERED: usize = 256;
+/// An entrance to start from is sought in this many landblocks.
+const STARTS_TRIED: usize = 64;
 /// The least radius of what a click must meet, in metres.
 const LEAST_PICK_RADIUS: Fx = Fx::lit("0.25");
 
@@ -60,6 +62,20 @@ impl ContentWorld {
     /// Tries positions in the world without the content.
     pub fn placer(&self) -> Placer {
         Placer::new(self.base.clone(), self.base.coverage())
+    }
+
+    /// Where players come into a landblock, each with the portal or whatever else sends them there from outside it.
+    pub fn entrances(&self, id: LandblockId) -> Vec<(Arc<Weenie>, Position)> {
+        let (mut lander, spawned) = (self.placer(), self.spawned(id));
+        let is_outside = |weenie: &Weenie| {
+            let mut landblocks =
+                self.content.instances_of(weenie.class_id).map(|it| it.place.cell.landblock()).peekable();
+            let is_generated_here =
+                || spawned.listing.entries.iter().any(|entry| entry.weenie.class_id == weenie.class_id);
+            landblocks.peek().is_none() && !is_generated_here() || landblocks.any(|other| other != id)
+        };
+        let destinations = self.content.destinations_in(id).filter(|(weenie, _)| is_outside(weenie));
+        destinations.filter_map(|(weenie, place)| Some((weenie.clone(), lander.land(&place).ok()?.asked))).collect()
     }
 
     /// Spawns the content of a landblock, unless that has been done lately.
@@ -178,6 +194,9 @@ impl WorldSource for ContentWorld {
     }
 
     fn arrivals(&self, id: LandblockId) -> Vec<Position> {
+        if self.content.destinations_in(id).next().is_none() && self.content.instances_in(id).next().is_none() {
+            return self.base.arrivals(id);
+        }
         let mut lander = self.placer();
         let from_afar = self.content.destinations_in(id).filter_map(|(_, place)| Some(lander.land(&place).ok()?.asked));
         let mut arrivals: Vec<_> = from_afar.chain(self.base.arrivals(id)).collect();
@@ -187,8 +206,12 @@ impl WorldSource for ContentWorld {
         arrivals
     }
 
+    /// That of the world if it is outdoors among the author's own work, and otherwise where a portal leads into that.
     fn start(&self) -> Option<Position> {
-        self.base.start()
+        let own = self.content.instances().filter(|instance| self.content.is_own(instance.source.file));
+        let (own, usual): (BTreeSet<_>, _) = (own.map(|it| it.place.cell.landblock()).collect(), self.base.start());
+        let entrance = || own.iter().take(STARTS_TRIED).find_map(|&id| Some(self.entrances(id).first()?.1));
+        usual.filter(|at| !at.cell.is_indoor() && own.contains(&at.cell.landblock())).or_else(entrance).or(usual)
     }
 
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {

@@ -19,6 +19,32 @@ pub struct Chart {
     pub patches: Vec<Patch>,
     /// Where the survey is incomplete.
     pub gave_up: Vec<GaveUp>,
+    /// The landblock has locks, levers or portals, or any server content.
+    pub has_mechanisms: bool,
+    /// The moves that need a gate out of the way. None of them is among the ways.
+    pub crossings: Vec<Crossing>,
+    /// Where portals lead to.
+    pub arrivals: Vec<Arrival>,
+}
+
+/// A move through a door that not everyone can open, or past where a creature stands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Crossing {
+    /// The id of the door or the creature.
+    pub gate: u32,
+    /// The move.
+    pub way: Way,
+}
+
+/// The destination of a portal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arrival {
+    /// The id of its cell.
+    pub cell: u32,
+    /// Its point.
+    pub at: Point,
+    /// The waypoint that a body gets to from there.
+    pub waypoint: u32,
 }
 
 /// A point, in whole millimetres.
@@ -100,6 +126,16 @@ pub enum LandmarkKind {
     Character,
     /// A door.
     Door,
+    /// A chest.
+    Container,
+    /// A lever or a button.
+    Lever,
+    /// A pressure plate.
+    Plate,
+    /// A portal.
+    Portal,
+    /// Any other object that holds a key, works something, or sends a player off.
+    Object,
     /// Ground that is in no room.
     Ground,
 }
@@ -148,7 +184,8 @@ impl Chart {
 
     /// Whether every number of a waypoint in it is that of one of its waypoints, as in any chart that a survey made.
     pub fn is_whole(&self) -> bool {
-        let ends = self.ways.iter().flat_map(|way| [way.from, way.to]);
+        let ways = self.ways.iter().chain(self.crossings.iter().map(|crossing| &crossing.way));
+        let ends = ways.flat_map(|way| [way.from, way.to]).chain(self.arrivals.iter().map(|arrival| arrival.waypoint));
         let footholds =
             self.landmarks.iter().flat_map(|landmark| &landmark.footholds).map(|foothold| foothold.waypoint);
         let mut numbers = ends.chain(footholds).chain(self.patches.iter().map(|patch| patch.waypoint));
@@ -171,8 +208,18 @@ impl LandmarkKind {
             Self::Item => "item",
             Self::Character => "character",
             Self::Door => "door",
+            Self::Container => "container",
+            Self::Lever => "lever",
+            Self::Plate => "plate",
+            Self::Portal => "portal",
+            Self::Object => "object",
             Self::Ground => "ground",
         }
+    }
+
+    /// Whether a landmark of this kind is an object, and not floor.
+    pub fn is_object(self) -> bool {
+        !matches!(self, Self::Room | Self::Ground)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Cheapest paths and strongly connected components, over waypoints and ways.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use super::chart::{Way, Waypoint};
 
@@ -63,6 +63,7 @@ pub struct Graph {
 }
 
 /// The cheapest paths from some sources: those that need the least skill, and of these short ones.
+#[derive(Clone)]
 pub struct Paths {
     /// For each node that was reached, the skill that it takes and the length of its path.
     pub costs: Vec<Option<(RequiredSkill, u64)>>,
@@ -124,6 +125,34 @@ impl Graph {
             }
         }
         tree
+    }
+
+    /// The edges of the shortest path from any of `sources` to `target`, over those that are `allowed`. It looks no
+    /// further than it must.
+    pub(super) fn shortest_path(
+        &self,
+        sources: &[u32],
+        target: u32,
+        allowed: impl Fn(u32, &Edge) -> bool,
+    ) -> Option<Vec<u32>> {
+        let mut last_edges: BTreeMap<u32, Option<u32>> = BTreeMap::new();
+        let mut open: BinaryHeap<_> = sources.iter().map(|&node| Reverse((0, node, None))).collect();
+        while !last_edges.contains_key(&target) {
+            let Reverse((length, node, last_edge)) = open.pop()?;
+            if *last_edges.entry(node).or_insert(last_edge) != last_edge {
+                continue;
+            }
+            for (number, next) in self.leaving(node, Direction::Forward) {
+                let edge = &self.edges[number as usize];
+                if !last_edges.contains_key(&next) && allowed(number, edge) {
+                    open.push(Reverse((length + edge.length, next, Some(number))));
+                }
+            }
+        }
+        let earlier = |&edge: &u32| last_edges[&self.edges[edge as usize].from];
+        let mut path: Vec<_> = std::iter::successors(last_edges[&target], earlier).collect();
+        path.reverse();
+        Some(path)
     }
 
     /// For each node, the number of its strongly connected component, by Kosaraju's method.

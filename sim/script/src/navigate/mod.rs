@@ -8,16 +8,21 @@ mod graph;
 mod launch;
 mod network;
 mod prune;
+mod quest;
 mod rooms;
 mod standing;
 mod steer;
 mod survey;
 mod walker;
 
-pub use chart::{Chart, Detour, Foothold, GaveUp, Jump, Landmark, LandmarkKind, Patch, Point, Way, Waypoint};
+pub use chart::{
+    Arrival, Chart, Crossing, Detour, Foothold, GaveUp, Jump, Landmark, LandmarkKind, Patch, Point, Way, Waypoint,
+};
 pub use graph::{Direction, Edge, Graph, Paths, RequiredSkill};
 pub(crate) use launch::Launch;
+pub(crate) use network::Action;
 pub use network::{Leg, Network};
+pub use quest::{FASTEST_RUN, Passage, PassageKind, Progress, Quest, Race, Terms, Thing};
 pub use rooms::cell_label;
 pub(crate) use rooms::rooms_called;
 pub(crate) use standing::{stand_in_room, stand_over};

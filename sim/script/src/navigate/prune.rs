@@ -10,6 +10,10 @@ impl Chart {
     /// reached from what, and with which skill, stays the same.
     #[must_use]
     pub fn pruned(mut self) -> Self {
+        // A race to a door needs the shortest way, and not just any.
+        if !self.crossings.is_empty() {
+            return self;
+        }
         let graph = Graph::of(&self.waypoints, &self.ways);
         let ground = |waypoint: u32| self.waypoints[waypoint as usize].ground;
         // Each ground's first waypoint is its hub, which every waypoint that is kept has a path to and from.
@@ -27,7 +31,7 @@ impl Chart {
             self.landmarks.iter().flat_map(|landmark| &landmark.footholds).map(|foothold| foothold.waypoint);
         let shared = self.waypoints.iter().zip(0..).filter(|(waypoint, _)| waypoint.shared).map(|(_, number)| number);
         let mut wanted: Vec<_> = crossings.flat_map(|way| [way.from, way.to]).chain(footholds).chain(shared).collect();
-        wanted.extend(&sources);
+        wanted.extend(sources.iter().copied().chain(self.arrivals.iter().map(|arrival| arrival.waypoint)));
 
         let mut kept = vec![false; self.waypoints.len()];
         for direction in [Direction::Forward, Direction::Backward] {
@@ -54,6 +58,7 @@ impl Chart {
         for foothold in self.landmarks.iter_mut().flat_map(|landmark| &mut landmark.footholds) {
             foothold.waypoint = numbers[foothold.waypoint as usize];
         }
+        self.arrivals.iter_mut().for_each(|arrival| arrival.waypoint = numbers[arrival.waypoint as usize]);
         let ways = self.ways.into_iter().filter(|way| kept[way.from as usize] && kept[way.to as usize]);
         self.ways =
             ways.map(|way| Way { from: numbers[way.from as usize], to: numbers[way.to as usize], ..way }).collect();

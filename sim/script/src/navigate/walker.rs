@@ -1,6 +1,6 @@
-//! A body that tries moves in a world of its own, where every door is open.
+//! A body that tries moves in a world of its own, where every door is open that anyone can open.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use doorstep_physics::geometry::{Aabb, Ray};
@@ -9,6 +9,9 @@ use doorstep_physics::stream::{SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{Behaviour, CellId, LandblockId, ObjectId, Objects, Position, Wall};
+
+use doorstep_physics::tick::EventKind;
+use doorstep_physics::world::{FirstObject, Mechanism, MechanismState, Object, Role};
 
 use super::chart::Jump;
 use super::launch::Launch;
@@ -30,6 +33,17 @@ pub(super) fn layer(spec: &BodySpec) -> Fx {
     spec.mover.foot.radius * spec.scale * 5 / 4
 }
 
+/// Whether an object is in the way of some players and not of others: a door that not everyone can open by hand, or a
+/// creature that can be killed.
+pub(super) fn is_gate(object: &Object, mechanism: &Mechanism) -> bool {
+    let opens_for_all = mechanism.by_hand && mechanism.is_active && mechanism.responds && mechanism.lock.is_none();
+    is_shut_door(object) && !opens_for_all || mechanism.can_be_killed && !object.spec.mover.ethereal
+}
+
+fn is_shut_door(object: &Object) -> bool {
+    matches!(object.behaviour, Behaviour::Door { starts_open: false, .. })
+}
+
 /// Its points are in the coordinates of one landblock.
 pub(crate) struct Walker {
     simulation: Simulation,
@@ -37,19 +51,40 @@ pub(crate) struct Walker {
     pub spec: BodySpec,
     /// The cells that it needed and that could not be read, each with the cause.
     pub broken: BTreeMap<CellId, String>,
+    /// The plates and portals that it has run into.
+    pub activated: BTreeSet<ObjectId>,
+    /// A move that runs into one of these fails.
+    portals: BTreeSet<ObjectId>,
+    /// The objects with every gate in the way.
+    usual: Objects,
+    /// The objects as they are to stay, whatever plate the body steps on.
+    kept: Objects,
 }
 
 impl Walker {
     pub fn new(world: &Arc<dyn WorldSource>, spec: BodySpec, home: LandblockId) -> Self {
         let mut simulation = Simulation::new(world.clone());
+        let (objects, mut portals) = (&mut simulation.state_mut().entities, BTreeSet::new());
         for landblock in home.around(1).filter_map(|id| world.landblock(id)) {
-            for entity in landblock.objects() {
-                if matches!(entity.behaviour, Behaviour::Door { starts_open: false, .. }) {
-                    simulation.state_mut().entities.toggle(entity.id);
+            for FirstObject { object, mechanism, .. } in &landblock.contents().entities {
+                let mechanism = mechanism.as_deref();
+                if is_shut_door(object) && !mechanism.is_some_and(|mechanism| is_gate(object, mechanism)) {
+                    objects.toggle(object.id);
                 }
+                portals.extend(
+                    mechanism.filter(|it| it.role == Role::Portal && it.destination.is_some()).map(|_| object.id),
+                );
             }
         }
-        Self { simulation, home, spec, broken: BTreeMap::new() }
+        if !portals.is_empty() {
+            // A portal only notes the body, and never loads the place that it leads to.
+            objects.set_mechanism(MechanismState {
+                ticks_left: u32::MAX,
+                ..MechanismState::first(ObjectId::of_player(0))
+            });
+        }
+        let (usual, kept) = (objects.clone(), objects.clone());
+        Self { simulation, home, spec, broken: BTreeMap::new(), activated: BTreeSet::new(), portals, usual, kept }
     }
 
     /// Makes its world hold the objects that commands have added or moved, as far as they are at rest, and not those that
@@ -62,6 +97,16 @@ impl Walker {
                 own.toggle(object.id);
             }
         }
+        (self.usual, self.kept) = (own.clone(), own.clone());
+    }
+
+    /// Takes these gates out of the way, and puts all others back.
+    pub fn clear_away(&mut self, gates: &[&Object]) {
+        self.kept.clone_from(&self.usual);
+        for gate in gates {
+            if is_shut_door(gate) { self.kept.toggle(gate.id) } else { self.kept.remove(gate.id, true) }
+        }
+        self.simulation.state_mut().entities.clone_from(&self.kept);
     }
 
     /// The boxes around the [adopted](Self::adopt) objects that stand outdoors in a landblock, in its coordinates.
@@ -127,11 +172,12 @@ impl Walker {
     pub fn can_use(&mut self, id: ObjectId, kind: Behaviour) -> bool {
         let entities = self.simulation.state().entities.clone();
         // A door is tried shut, as the player will find it.
-        if matches!(kind, Behaviour::Door { starts_open: false, .. }) {
+        if matches!(kind, Behaviour::Door { starts_open: false, .. }) && entities.is_open(id, kind) {
             self.simulation.state_mut().entities.toggle(id);
         }
         let events = vec![InputEvent::Select(Some(id)), InputEvent::Use];
-        let used = self.step(InputFrame { events, ..InputFrame::IDLE }) && self.simulation.reports()[0].used.is_some();
+        let stepped = self.simulation.step(&[InputFrame { events, ..InputFrame::IDLE }]);
+        let used = self.note(stepped).is_some() && self.simulation.reports()[0].used.is_some();
         self.simulation.state_mut().entities = entities;
         used
     }
@@ -157,13 +203,20 @@ impl Walker {
         false
     }
 
-    fn player(&self) -> &Player {
+    pub fn player(&self) -> &Player {
         &self.simulation.state().players[0]
     }
 
     fn step(&mut self, frame: InputFrame) -> bool {
         let stepped = self.simulation.step(&[frame]);
-        self.note(stepped).is_some()
+        let mut events = self.simulation.events().iter();
+        let activated =
+            events.find_map(|event| if let EventKind::Activated(id) = event.kind { Some(id) } else { None });
+        if let Some(id) = activated {
+            self.activated.insert(id);
+            self.simulation.state_mut().entities.clone_from(&self.kept);
+        }
+        self.note(stepped).is_some() && activated.is_none_or(|id| !self.portals.contains(&id))
     }
 
     fn note<T>(&mut self, result: Result<T, SimError>) -> Option<T> {

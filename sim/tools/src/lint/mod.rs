@@ -5,6 +5,7 @@
 
 mod finding;
 mod placement;
+mod quest;
 mod rows;
 
 use std::collections::BTreeSet;
@@ -17,6 +18,8 @@ use doorstep_physics::world::{BodySpec, LandblockId, Position};
 use self::finding::Subject;
 pub use self::finding::{Finding, Kind, Severity};
 
+/// The most landblocks that are played only because the author has changed a weenie in them.
+const MAX_PLAYED_STOCK: usize = 16;
 /// The most items that one message lists.
 const MAX_LISTED: usize = 8;
 
@@ -41,6 +44,7 @@ pub struct Linter {
     own: BTreeSet<LandblockId>,
     /// The other landblocks that the author's weenies stand in, or lead into.
     affected: BTreeSet<LandblockId>,
+    stage: Option<Stage>,
 }
 
 /// A database, and the world that it is spawned in if there is one.
@@ -59,7 +63,7 @@ impl Linter {
         let own_instances = content.instances().filter(|instance| content.is_own(instance.source.file));
         let own: BTreeSet<_> = own_instances.map(|instance| instance.place.cell.landblock()).collect();
         let affected = affected_landblocks(&content).difference(&own).copied().collect();
-        Self { whole: checked(&content), stock: content.stock().map(checked), own, affected }
+        Self { whole: checked(&content), stock: content.stock().map(checked), own, affected, stage }
     }
 
     /// The landblocks that the author's files bear on, in ascending order.
@@ -92,6 +96,17 @@ impl Linter {
                 .filter(|it| it.severity == Severity::Error || content.is_own(it.source.file)),
         );
         findings.extend(rows::note_unknown_weenies(content));
+        if let Some(weenie) = content
+            .weenies()
+            .find(|it| content.is_own(it.edited_in))
+            .filter(|_| self.stage.is_some() && !self.plays_stock())
+        {
+            let text = format!(
+                "these weenies bear on {} stock landblocks, where their placement is checked but no quest is played",
+                self.affected.len()
+            );
+            findings.push(Finding::at(Kind::NotChecked, Severity::Note, weenie.source, text));
+        }
         let mut placer = self.whole.world.as_ref().map(|world| world.placer());
         for weenie in content.weenies().filter(|weenie| content.is_own(weenie.edited_in)) {
             findings
@@ -110,6 +125,11 @@ impl Linter {
         findings
     }
 
+    /// A change to a common door bears on thousands of landblocks, and playing each twice would take hours.
+    fn plays_stock(&self) -> bool {
+        self.affected.len() <= MAX_PLAYED_STOCK
+    }
+
     fn check_in(&self, checked: &Checked, id: LandblockId) -> Vec<Finding> {
         let Some(world) = &checked.world else {
             return rows::check_landblock(&checked.content, &Listing::of(&checked.content, id));
@@ -117,6 +137,9 @@ impl Linter {
         let spawned = world.spawned(id);
         let mut findings = rows::check_landblock(&checked.content, &spawned.listing);
         findings.extend(placement::check_landblock(world, &spawned));
+        if let Some(stage) = self.stage.as_ref().filter(|_| self.own.contains(&id) || self.plays_stock()) {
+            quest::check_landblock(world, stage, &spawned.listing, &mut findings);
+        }
         findings
     }
 }

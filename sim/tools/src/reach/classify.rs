@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use doorstep_physics::math::Fx;
 use doorstep_physics::world::{CellId, ObjectId};
 
+use super::analysis::{Analysis, Ends};
 use super::proofs::Proofs;
 use super::{Entry, Floor, Reach, Reachability, Search};
-use doorstep_script::navigate::{
-    Chart, Direction, Foothold, GaveUp, Landmark, LandmarkKind, Network, Paths, Point, RequiredSkill,
-};
+use doorstep_script::navigate::{Chart, Direction, Foothold, GaveUp, Landmark, LandmarkKind, Paths, Point};
 
 /// The search is made again this often, without the ways that a script failed to follow.
 const MAX_ROUNDS: usize = 16;
+/// The nearest point that is reached is sought for this many entries.
+const MAX_GAPS: usize = 200;
 /// Smaller ground than this is listed only if it is one-way, in square decimetres.
 const SMALLEST_LEDGE: u32 = 200;
 
@@ -21,33 +22,31 @@ impl Search {
     pub fn finish(self, charts: &[Chart]) -> Reach {
         let waypoints = charts.iter().flat_map(|chart| &chart.waypoints);
         let mut too_far: BTreeSet<_> = waypoints.map(|waypoint| CellId(waypoint.cell).landblock()).collect();
-        too_far.retain(|&id| !self.is_in_range(id));
-        let Self { surveyor, spawn, home, proofs, .. } = self;
-        let (network, ability) = (Network::new(charts.iter().collect()), surveyor.ability());
-        let start: Vec<_> =
-            charts.iter().position(|chart| chart.id() == home).map(|at| network.node(at, 0)).into_iter().collect();
-        let back = network.search(&start, Direction::Backward, ability);
-        let with_any_skill = network.search(&start, Direction::Forward, surveyor.jump_skill);
-        let mut classifier = Classifier {
-            forward: network.search(&start, Direction::Forward, ability),
-            network,
-            back,
-            with_any_skill,
-            proofs,
-            ability,
-        };
+        too_far.retain(|&id| !self.is_in_range(id) && charts.iter().all(|chart| chart.id() != id));
+        let Self { surveyor, spawn, home, proofs, world, enters_everywhere, is_shut_in, .. } = self;
+        let analysis = Analysis::new(charts, &*world, surveyor.spec, surveyor.ability(), |network| {
+            let start = charts.iter().position(|chart| chart.id() == home).map(|at| network.node(at, 0));
+            // To be back where a portal has dropped the player is no way out of a dungeon.
+            let is_dropped = enters_everywhere && is_shut_in && world.arrivals(home).contains(&spawn);
+            let homes = start.filter(|_| !is_dropped).into_iter().collect();
+            Ends { starts: start.into_iter().collect(), homes, lobby: start.filter(|_| enters_everywhere) }
+        });
+        let with_any_skill = analysis.network.search(&analysis.starts, Direction::Forward, surveyor.jump_skill);
+        let mut classifier = Classifier { analysis, with_any_skill, proofs };
         let mut reach = classifier.round();
         for _ in 1..MAX_ROUNDS {
-            let banned = classifier.network.banned.len();
+            let banned = classifier.analysis.network.banned.len();
             if banned == 0 {
                 break;
             }
-            classifier.forward = classifier.network.search(&start, Direction::Forward, ability);
+            classifier.analysis.search_again();
             reach = classifier.round();
-            if classifier.network.banned.len() == banned {
+            if classifier.analysis.network.banned.len() == banned {
                 break;
             }
         }
+
+        classifier.name_causes(&mut reach);
 
         let mut left_out = BTreeSet::new();
         for (number, chart) in charts.iter().enumerate() {
@@ -55,7 +54,8 @@ impl Search {
             for (waypoint, index) in chart.waypoints.iter().zip(0..) {
                 let id = CellId(waypoint.cell).landblock();
                 if too_far.contains(&id)
-                    && classifier.reachability(classifier.network.node(number, index)) != Reachability::Unreached
+                    && classifier.reachability(classifier.analysis.network.node(number, index))
+                        != Reachability::Unreached
                     && left_out.insert(id)
                 {
                     reach.gave_up.push(GaveUp {
@@ -67,24 +67,26 @@ impl Search {
             let outdoors =
                 chart.landmarks.iter().filter(|it| it.kind == LandmarkKind::Ground && !CellId(it.cell).is_indoor());
             for foothold in outdoors.flat_map(|ground| &ground.footholds) {
-                if classifier.reachability(classifier.network.node(number, foothold.waypoint))
+                if classifier.reachability(classifier.analysis.network.node(number, foothold.waypoint))
                     != Reachability::Unreached
                 {
                     reach.outdoor_area += u64::from(foothold.area / 100);
                 }
             }
             reach.floors.extend(chart.patches.iter().map(|patch| {
-                let node = classifier.network.node(number, patch.waypoint);
+                let node = classifier.analysis.network.node(number, patch.waypoint);
                 Floor {
                     reachability: classifier.reachability(node),
-                    by_jumping: classifier.forward.costs[node as usize]
+                    by_jumping: classifier.analysis.progress.certain.costs[node as usize]
                         .is_some_and(|(required_skill, _)| required_skill.is_some()),
                     corner: chart.position(patch.cell, patch.corner),
                     size: Point([patch.size[0], patch.size[1], 0]).into(),
                 }
             }));
         }
-        if reach.outdoor_area == 0 && reach.reached.is_empty() && reach.one_way.is_empty() && reach.unreached.is_empty()
+        if reach.outdoor_area == 0
+            && reach.reached.is_empty()
+            && [&reach.one_way, &reach.assumed, &reach.unreached].iter().all(|list| list.is_empty())
         {
             let cause = "nothing was checked: there is no room, entity or ground outdoors here".into();
             reach.gave_up.push(GaveUp { cell: spawn.cell.0, cause });
@@ -96,13 +98,8 @@ impl Search {
 }
 
 struct Classifier<'c> {
-    network: Network<'c>,
-    ability: RequiredSkill,
-    /// The paths from the start.
-    forward: Paths,
-    /// The paths to it.
-    back: Paths,
-    /// The paths from it for any skill, with no way banned.
+    analysis: Analysis<'c>,
+    /// The paths from the start for any skill, with no way banned.
     with_any_skill: Paths,
     proofs: Proofs,
 }
@@ -112,15 +109,11 @@ type Charted<'c> = (usize, &'c Landmark);
 
 impl<'c> Classifier<'c> {
     fn reachability(&self, node: u32) -> Reachability {
-        match (self.forward.costs[node as usize], self.back.costs[node as usize]) {
-            (None, _) => Reachability::Unreached,
-            (_, None) => Reachability::OneWay,
-            _ => Reachability::Reached,
-        }
+        self.analysis.reachability(node)
     }
 
     fn round(&mut self) -> Reach {
-        let charts = self.network.charts.clone();
+        let charts = self.analysis.network.charts.clone();
         let all =
             || charts.iter().enumerate().flat_map(|(number, chart)| chart.landmarks.iter().map(move |it| (number, it)));
         let (mut reach, mut traps) = (Reach::default(), Vec::new());
@@ -137,7 +130,7 @@ impl<'c> Classifier<'c> {
         }
 
         // One-way ground that is in no room is listed once for each region of it, and a doorway only if it has no room.
-        let mut listed = vec![false; self.network.graph.nodes()];
+        let mut listed = vec![false; self.analysis.network.graph.nodes()];
         let (doorways, outdoors): (Vec<_>, Vec<_>) = traps.into_iter().partition(|it| CellId(it.1.cell).is_indoor());
         self.list_traps(outdoors, &mut listed, &mut reach);
         for room in all().filter(|it| it.1.kind == LandmarkKind::Room) {
@@ -147,13 +140,35 @@ impl<'c> Classifier<'c> {
         reach
     }
 
+    /// Says of each entry that is unreached or one-way which door, portal or gap is to blame.
+    fn name_causes(&self, reach: &mut Reach) {
+        if self.analysis.quest.things.is_empty() {
+            return;
+        }
+        let causes = self.analysis.causes();
+        let (shut, traps): (Vec<_>, Vec<_>) =
+            causes.iter().partition(|it| it.region.iter().any(|&node| !self.analysis.may_reach(node)));
+        for (entries, causes, has_gaps) in [(&mut reach.unreached, shut, true), (&mut reach.one_way, traps, false)] {
+            for (entry, number) in entries.iter_mut().zip(0..) {
+                let id = entry.entity.map_or(entry.position.cell.0, |id| id.0);
+                let cause =
+                    causes.iter().find(|cause| cause.cuts_off.iter().any(|it| (it.kind, it.id) == (entry.kind, id)));
+                let gap = || self.analysis.gap_to(&entry.position);
+                entry.cause =
+                    cause.map(|it| self.analysis.describe(it)).or_else(|| (has_gaps && number < MAX_GAPS).then(gap)?);
+            }
+        }
+    }
+
     /// The footholds that have a reachability, with nodes for waypoints: the easiest first, and of those the largest.
     fn footholds(&self, (chart, landmark): Charted<'_>, reachability: Reachability) -> Vec<Foothold> {
-        let all =
-            landmark.footholds.iter().map(|it| Foothold { waypoint: self.network.node(chart, it.waypoint), ..*it });
+        let all = landmark
+            .footholds
+            .iter()
+            .map(|it| Foothold { waypoint: self.analysis.network.node(chart, it.waypoint), ..*it });
         let mut footholds: Vec<_> = all.filter(|it| self.reachability(it.waypoint) == reachability).collect();
         footholds.sort_by_key(|it| {
-            self.forward.costs[it.waypoint as usize]
+            self.analysis.progress.certain.costs[it.waypoint as usize]
                 .map(|(required_skill, length)| (required_skill, u32::MAX - it.area, length))
         });
         footholds
@@ -165,12 +180,16 @@ impl<'c> Classifier<'c> {
         let (is_room, both_ways) = (landmark.1.kind == LandmarkKind::Room, self.prove(landmark, &reached));
         let partly = both_ways.is_some();
         let trap = if is_room || !partly { self.prove(landmark, &one_way) } else { None };
-        if !partly && trap.is_none() {
+        let assumed = self.footholds(landmark, Reachability::Assumed);
+        if !partly && trap.is_none() && !assumed.is_empty() {
+            let assumption = self.analysis.assumption(assumed.iter().map(|it| it.waypoint));
+            return reach.assumed.push(Entry { assumption, ..self.entry(landmark, &assumed) });
+        } else if !partly && trap.is_none() {
             let all = landmark
                 .1
                 .footholds
                 .iter()
-                .map(|it| Foothold { waypoint: self.network.node(landmark.0, it.waypoint), ..*it });
+                .map(|it| Foothold { waypoint: self.analysis.network.node(landmark.0, it.waypoint), ..*it });
             let entry = self.unreached(landmark, &all.collect::<Vec<_>>(), reach);
             return reach.unreached.push(entry);
         } else if is_room && trap.is_none() && !one_way.is_empty() {
@@ -184,14 +203,16 @@ impl<'c> Classifier<'c> {
             self.list_ledges(ground, reached.get(1..).unwrap_or_default(), reach);
             for foothold in unreached.into_iter().filter(|it| it.area >= SMALLEST_LEDGE) {
                 let entry = self.unreached(ground, &[foothold], &mut Reach::default());
-                reach.unreached_ground.push(Entry { position: self.network.position(foothold.waypoint), ..entry });
+                reach
+                    .unreached_ground
+                    .push(Entry { position: self.analysis.network.position(foothold.waypoint), ..entry });
             }
         }
     }
 
     fn list_ledges(&mut self, ground: Charted<'_>, footholds: &[Foothold], reach: &mut Reach) {
         for &foothold in footholds.iter().filter(|it| it.area >= SMALLEST_LEDGE) {
-            if self.forward.costs[foothold.waypoint as usize]
+            if self.analysis.progress.certain.costs[foothold.waypoint as usize]
                 .is_some_and(|(required_skill, _)| required_skill.is_some())
             {
                 reach.reached.extend(self.prove(ground, &[foothold]));
@@ -216,12 +237,12 @@ impl<'c> Classifier<'c> {
 
     /// Marks the one-way nodes that are joined to `node`, by ways in either direction.
     fn mark_region(&self, node: u32, marked: &mut [bool]) {
-        let (graph, mut open) = (&self.network.graph, vec![node]);
+        let (graph, mut open) = (&self.analysis.network.graph, vec![node]);
         while let Some(node) = open.pop() {
             if self.reachability(node) == Reachability::OneWay && !std::mem::replace(&mut marked[node as usize], true) {
                 let ways = graph.leaving(node, Direction::Forward).chain(graph.leaving(node, Direction::Backward));
                 open.extend(
-                    ways.filter(|&(edge, _)| graph.edges[edge as usize].required_skill <= self.ability)
+                    ways.filter(|&(edge, _)| graph.edges[edge as usize].required_skill <= self.analysis.ability)
                         .map(|(_, next)| next),
                 );
             }
@@ -230,38 +251,44 @@ impl<'c> Classifier<'c> {
 
     /// The entry for the first of the footholds that a script gets to.
     fn prove(&mut self, landmark: Charted<'_>, footholds: &[Foothold]) -> Option<Entry> {
-        let proof = footholds
-            .iter()
-            .find_map(|it| self.proofs.prove(&mut self.network, &self.forward, it.waypoint, landmark.1))?;
+        let proof = footholds.iter().find_map(|it| self.proofs.prove(&mut self.analysis, it.waypoint, landmark.1))?;
         let (stage, entry) = (&self.proofs.stages[proof], self.entry(landmark, footholds));
         let position = if entry.entity.is_some() { entry.position } else { stage.end };
-        Some(Entry { position, jump_skill: stage.required_skill, proof: Some(proof), ..entry })
+        let costs = |it: &Foothold| {
+            [&self.analysis.back, &self.analysis.certain_back].map(|paths| paths.costs[it.waypoint as usize])
+        };
+        let is_doubtful = footholds.iter().all(|it| matches!(costs(it), [Some(_), None]));
+        let assumption =
+            is_doubtful.then(|| "the way back needs a key, a skill or a portal that not every player has".into());
+        Some(Entry { position, assumption, jump_skill: stage.required_skill, proof: Some(proof), ..entry })
     }
 
     /// If the charts have a way there that no script could follow, the search has given up.
     fn unreached(&self, landmark: Charted<'_>, footholds: &[Foothold], reach: &mut Reach) -> Entry {
         let required_skill =
             footholds.iter().filter_map(|it| Some(self.with_any_skill.costs[it.waypoint as usize]?.0)).min();
-        if required_skill.is_some_and(|required_skill| required_skill <= self.ability) {
+        if required_skill.is_some_and(|required_skill| required_skill <= self.analysis.ability) {
             reach.gave_up.push(unproven(landmark.1));
         }
         Entry {
-            jump_skill: required_skill.filter(|&required_skill| required_skill > self.ability).flatten(),
+            jump_skill: required_skill.filter(|&required_skill| required_skill > self.analysis.ability).flatten(),
             ..self.entry(landmark, footholds)
         }
     }
 
     fn entry(&self, (chart, landmark): Charted<'_>, footholds: &[Foothold]) -> Entry {
-        let is_entity = !matches!(landmark.kind, LandmarkKind::Room | LandmarkKind::Ground);
+        let is_entity = landmark.kind.is_object();
         let area = footholds.iter().fold(0, |sum: i32, it| sum.saturating_add_unsigned(it.area));
         Entry {
             kind: landmark.kind,
             entity: is_entity.then_some(ObjectId(landmark.id)),
             name: landmark.name.clone(),
-            position: self.network.charts[chart].position(landmark.cell, landmark.at),
+            position: self.analysis.network.charts[chart].position(landmark.cell, landmark.at),
             jump_skill: None,
             area: Fx::int(area) / 100,
             partly: false,
+            assumption: None,
+            cause: None,
             proof: None,
         }
     }

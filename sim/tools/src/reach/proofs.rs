@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use doorstep_physics::tick::State;
 use doorstep_physics::world::{CellId, ObjectId, Position};
 
-use doorstep_script::navigate::{Landmark, LandmarkKind, Network, Paths, RequiredSkill};
+use doorstep_script::navigate::{Landmark, LandmarkKind, RequiredSkill};
 use doorstep_script::{Follower, Steps};
+
+use super::analysis::Analysis;
 
 /// Some steps, after those of an earlier stage.
 pub(super) struct Stage {
@@ -21,8 +23,8 @@ pub(super) struct Proofs {
     follower: Follower,
     /// The first is the start.
     pub stages: Vec<Stage>,
-    /// For each node that a stage ends on, that stage and the state after it.
-    known: BTreeMap<u32, (usize, State)>,
+    /// For each node that a stage ends on, with the keys fetched by then, that stage and the state after it.
+    known: BTreeMap<(u32, u64), (usize, State)>,
     start: State,
 }
 
@@ -34,16 +36,20 @@ impl Proofs {
         proofs
     }
 
-    /// The last stage of a walk along `tree` to `node`, which there shows that the landmark is reached. A way that
+    /// The last stage of a walk to `node`, which there shows that the landmark is reached. A way that
     /// cannot be followed is banned from the network.
-    pub fn prove(&mut self, network: &mut Network<'_>, tree: &Paths, node: u32, landmark: &Landmark) -> Option<usize> {
-        let (from, legs) = network.route(tree, node, |node| self.known.contains_key(&node));
+    pub fn prove(&mut self, analysis: &mut Analysis<'_>, node: u32, landmark: &Landmark) -> Option<usize> {
+        let Analysis { network, quest, starts, progress, ability, .. } = analysis;
+        let (_, legs) = quest.route(network, (starts, &progress.certain), *ability, node)?;
+        let last_known = legs.iter().rposition(|leg| leg.ends_edge && self.known.contains_key(&(leg.node, leg.keys)));
+        let from = last_known.and_then(|index| self.known.get(&(legs[index].node, legs[index].keys)));
+        let legs = &legs[last_known.map_or(0, |index| index + 1)..];
         if legs.iter().any(|leg| network.banned.contains(&leg.edge)) {
             return None;
         }
-        let (mut stage, state) = self.known.get(&from).map_or((0, &self.start), |(stage, state)| (*stage, state));
+        let (mut stage, state) = from.map_or((0, &self.start), |(stage, state)| (*stage, state));
         self.follower.restart(state);
-        let mut rest = &legs[..];
+        let mut rest = legs;
         while let Some(first) = rest.first() {
             let count = self.follower.advance(rest);
             if count == 0 {
@@ -51,7 +57,9 @@ impl Proofs {
                 return None;
             }
             stage = self.end_stage(Some(stage));
-            self.known.insert(rest[count - 1].node, (stage, self.follower.state().clone()));
+            if let Some(last) = rest.get(count - 1).filter(|leg| leg.ends_edge) {
+                self.known.insert((last.node, last.keys), (stage, self.follower.state().clone()));
+            }
             rest = &rest[count..];
         }
         self.show(landmark, &network.position(node)).then(|| self.end_stage(Some(stage)))
@@ -60,15 +68,24 @@ impl Proofs {
     fn show(&mut self, landmark: &Landmark, at: &Position) -> bool {
         let (follower, id, feet) = (&mut self.follower, ObjectId(landmark.id), at.origin);
         let near = format!("near {} {} {} within 1 in {}", feet.x, feet.y, feet.z, at.cell.landblock());
+        if let Some((mechanism, _)) = follower.mechanism(id).filter(|_| landmark.kind.is_object()) {
+            let is_worked =
+                !(mechanism.by_hand || mechanism.by_touch) || follower.get_in_sight_of(id) && follower.activate(id);
+            // A portal has put the body somewhere else.
+            let Position { cell, origin, .. } = follower.position();
+            let end = format!("near {:.3} {:.3} {:.3} within 1 in {}", origin.x, origin.y, origin.z, cell.landblock());
+            return is_worked
+                && follower.expect(&if landmark.kind == LandmarkKind::Item { format!("holding {id}") } else { end });
+        }
         let was_used = follower.state().entities.toggled.contains(&id);
         let mut uses =
             |condition: String| follower.get_in_sight_of(id) && follower.use_object(id) && follower.expect(&condition);
         match landmark.kind {
             LandmarkKind::Item => uses(format!("holding {id}")),
             LandmarkKind::Door if was_used => follower.expect(&format!("open {id} and {near}")),
-            LandmarkKind::Door | LandmarkKind::Character => uses(format!("selected {id} and {near}")),
             LandmarkKind::Room => follower.expect(&format!("cell {} and {near}", CellId(landmark.id))),
             LandmarkKind::Ground => follower.expect(&near),
+            _ => uses(format!("selected {id} and {near}")),
         }
     }
 

@@ -15,6 +15,8 @@ pub enum Reachability {
     Reached,
     /// They can get there, and no way back was found.
     OneWay,
+    /// They can get there only on some assumption, such as that a lock is picked.
+    Assumed,
     /// No way there was found.
     Unreached,
 }
@@ -36,6 +38,10 @@ pub struct Entry {
     pub area: Fx,
     /// The rest of it is reached both ways.
     pub partly: bool,
+    /// What must be so for a player to get there, or back.
+    pub assumption: Option<String>,
+    /// The door, the portal or the gap that keeps a player from getting there, or back. Only a world with mechanisms has it.
+    pub cause: Option<String>,
     pub(super) proof: Option<usize>,
 }
 
@@ -59,6 +65,8 @@ pub struct Reach {
     pub reached: Vec<Entry>,
     /// What can be reached, and not left.
     pub one_way: Vec<Entry>,
+    /// What can be reached only on an assumption, which no script can show.
+    pub assumed: Vec<Entry>,
     /// The rooms and entities that cannot be reached.
     pub unreached: Vec<Entry>,
     /// The floors that cannot, of rooms that can.

@@ -8,7 +8,10 @@ use doorstep_physics::tick::USE_RANGE;
 use doorstep_physics::transition::EYE_HEIGHT;
 use doorstep_physics::world::{Behaviour, CellId, Entity, EnvCell, Landblock, ObjectId, WALKABLE_NORMAL_Z};
 
+use doorstep_physics::world::{FirstObject, Mechanism, Object, Role};
+
 use super::flood::Flood;
+use super::gates;
 use super::lattice::COARSE_SPACING;
 use crate::navigate::chart::{Foothold, Landmark, LandmarkKind, Patch, Point};
 use crate::navigate::standing::Floor;
@@ -52,7 +55,12 @@ pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
             footholds,
         });
     }
-    landmarks.extend(landblock.objects().map(|entity| of_object(flood, entity.id, entity)));
+    for FirstObject { object, mechanism, .. } in &landblock.contents().entities {
+        landmarks.extend(match mechanism {
+            Some(mechanism) => of_mechanism(flood, object, mechanism),
+            None => Some(of_object(flood, object.id, object)),
+        });
+    }
     for waypoints in by_ground.into_values() {
         let footholds =
             footholds(flood, &waypoints, Aabb::around(waypoints.iter().map(|&waypoint| flood.feet(waypoint))).centre());
@@ -131,6 +139,25 @@ fn of_object(flood: &mut Flood<'_>, id: ObjectId, entity: &Entity) -> Landmark {
     };
     let (name, at) = (Some(entity.name().to_owned()), entity.origin().into());
     Landmark { kind, id: id.0, cell: entity.cell().0, name, at, footholds: grounds.into_values().collect() }
+}
+
+/// Mere scenery is no landmark, nor a key that something holds.
+fn of_mechanism(flood: &mut Flood<'_>, object: &Object, mechanism: &Mechanism) -> Option<Landmark> {
+    let has_effect = !mechanism.contents.is_empty() || !mechanism.targets.is_empty() || mechanism.destination.is_some();
+    let kind = match mechanism.role {
+        Role::Door => LandmarkKind::Door,
+        Role::Creature if object.pick_sphere.is_some() => LandmarkKind::Character,
+        _ if !(mechanism.by_hand || mechanism.by_touch) => has_effect.then_some(LandmarkKind::Object)?,
+        Role::Key => LandmarkKind::Item,
+        Role::Container => LandmarkKind::Container,
+        Role::Lever => LandmarkKind::Lever,
+        Role::Plate => LandmarkKind::Plate,
+        Role::Portal => LandmarkKind::Portal,
+        Role::Scenery | Role::Creature => has_effect.then_some(LandmarkKind::Object)?,
+    };
+    let (name, at, footholds) =
+        (Some(object.name().to_owned()), object.origin().into(), gates::footholds(flood, object, mechanism));
+    Some(Landmark { kind, id: object.id.0, cell: object.cell().0, name, at, footholds })
 }
 
 /// The landblock's own ground, in strips.

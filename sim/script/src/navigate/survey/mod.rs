@@ -3,6 +3,7 @@
 
 mod flood;
 mod gaps;
+mod gates;
 mod jumps;
 mod landmarks;
 mod lattice;
@@ -21,7 +22,7 @@ pub use jumps::GREATEST_SKILL;
 pub use lattice::COARSE_SPACING;
 
 use self::flood::{Flood, MAX_WAYPOINTS};
-use super::chart::{Chart, GaveUp};
+use super::chart::{Arrival, Chart, GaveUp};
 use super::graph::RequiredSkill;
 
 /// What decides a chart, besides the world and the landblock.
@@ -54,13 +55,23 @@ impl Surveyor {
     /// made to the world.
     pub fn chart(&self, world: &Arc<dyn WorldSource>, id: LandblockId, objects: &Objects) -> Chart {
         let Some(landblock) = world.landblock(id) else { return Chart { landblock: id.0, ..Chart::default() } };
-        let landblock = self.entered.into_iter().fold(landblock, with_cell_in_use);
+        let destinations = world.arrivals(id);
+        let entered = self.entered.into_iter().chain(destinations.iter().map(|at| at.cell));
+        let landblock = entered.fold(landblock, with_cell_in_use);
         let start = self.start.filter(|body| body.position.cell.landblock() == id);
         let has_landmarks = !landblock.contents().cells.is_empty() || !landblock.contents().entities.is_empty();
 
         let mut flood = Flood::new(world, &landblock, self.spec, self.spacing());
         flood.walker.adopt(objects);
         seeds::seed(&mut flood, world, start);
+        let mut arrivals: Vec<Arrival> = Vec::new();
+        for at in destinations {
+            let (cell, point) = (at.cell.0, at.origin.into());
+            if arrivals.iter().all(|known| (known.cell, known.at) != (cell, point)) && flood.walker.spawn(at) {
+                arrivals.extend(flood.settle().map(|waypoint| Arrival { cell, at: point, waypoint }));
+                flood.spread();
+            }
+        }
         gaps::join_open_country(&mut flood);
         gaps::pass_portals(&mut flood);
         gaps::squeeze(&mut flood);
@@ -71,6 +82,7 @@ impl Surveyor {
             jumps::try_all(&mut flood, most, has_landmarks);
         }
 
+        let crossings = gates::cross(&mut flood);
         flood.number_grounds();
         let landmarks = landmarks::find(&mut flood);
         let patches = if has_landmarks || start.is_some() { landmarks::patches(&flood) } else { Vec::new() };
@@ -82,6 +94,7 @@ impl Surveyor {
             causes.insert(cell, format!("landblock {id} has more than {MAX_WAYPOINTS} waypoints"));
         }
         let gave_up = causes.into_iter().map(|(cell, cause)| GaveUp { cell: cell.0, cause }).collect();
-        Chart { landblock: id.0, waypoints: flood.waypoints, ways: flood.ways, landmarks, patches, gave_up }
+        let (waypoints, ways, has_mechanisms) = (flood.waypoints, flood.ways, landblock.mechanisms().next().is_some());
+        Chart { landblock: id.0, waypoints, ways, landmarks, patches, gave_up, has_mechanisms, crossings, arrivals }
     }
 }

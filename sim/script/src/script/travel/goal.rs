@@ -95,8 +95,7 @@ impl Goal {
             ObjectName::Id(id) => {
                 // An id that is no entity's may be that of a room with no name.
                 let (cell, home) = (CellId(id.0), world.landblock(id.landblock()));
-                let is_room = home
-                    .is_some_and(|it| it.cell(cell.index()).is_some() && id.index() >= it.contents().entities.len());
+                let is_room = home.is_some_and(|it| it.cell(cell.index()).is_some() && it.first_object(*id).is_none());
                 if is_room { Ok(vec![cell]) } else { Err(String::new()) }
             }
         };

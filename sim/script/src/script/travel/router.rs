@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::Player;
+use doorstep_physics::stream::{Simulation, WorldSource};
+use doorstep_physics::tick::{BodySpec, Player};
 use doorstep_physics::world::{CellId, LANDBLOCK_SIZE, LandblockId, Objects, Position};
 
 use super::describe;
 use super::goal::{Footprint, Goal, GoalKind};
-use crate::navigate::{COARSE_SPACING, Chart, Direction, LandmarkKind, Network, Paths, Surveyor};
+use crate::navigate::{COARSE_SPACING, Chart, Direction, LandmarkKind, Network, Paths, Quest, Surveyor};
 use crate::script::follow::{Follower, Route};
 use crate::script::player_runner::PlayerRunner;
 
@@ -27,6 +27,8 @@ const MAX_RETRIES_IN_A_CROWD: usize = 8;
 const NEAR_WAYPOINTS: usize = 32;
 /// Charts are forgotten when there are more than this.
 const MAX_CHARTS: usize = 512;
+/// A chain of portals is sought through at most this many landblocks.
+const MAX_BY_PORTALS: usize = 64;
 /// A route round other bodies is planned with this gap to each, in metres.
 const GAP_TO_OTHERS: Fx = Fx::lit("0.02");
 /// The gap of a route that brushes past other bodies. Half the spacing of waypoints is enough to have one in any opening.
@@ -99,7 +101,8 @@ impl Router {
         }
         let from = follower.position();
         let (way, home) = (from.cell.offset_of(target.cell), from.cell.landblock());
-        if way.max_abs() > Fx::int(MAX_LANDBLOCKS_AWAY * LANDBLOCK_SIZE) {
+        let by_portals = landblocks_by_portals(&*world, home, target.cell.landblock());
+        if by_portals.is_empty() && way.max_abs() > Fx::int(MAX_LANDBLOCKS_AWAY * LANDBLOCK_SIZE) {
             return Err(format!(
                 "that is more than {MAX_LANDBLOCKS_AWAY} landblocks from {}",
                 describe(&*world, &from)
@@ -109,7 +112,9 @@ impl Router {
         let entered = Some(from.cell).filter(|&cell| landblock.as_ref().is_some_and(|it| it.is_leftover(cell)));
         let is_shut_in = landblock.is_some_and(|it| !with_cell_in_use(it, from.cell).has_way_out());
         let scope = |detour, has_jumps| {
-            let landblocks = landblocks_along(home, if is_shut_in { Vec3::ZERO } else { way }, detour);
+            let is_walked = !is_shut_in && (by_portals.is_empty() || way.max_abs() <= Fx::int(LANDBLOCK_SIZE));
+            let mut landblocks = landblocks_along(home, if is_walked { way } else { Vec3::ZERO }, detour);
+            landblocks.extend(&by_portals);
             Scope { landblocks, has_jumps, entered }
         };
         let finishes_at_once = !(request.seeks_middle && matches!(goal.kind, GoalKind::Rooms(_)));
@@ -121,7 +126,7 @@ impl Router {
             let mut can_leave = false;
             for scope in [scope(detour, false), scope(detour, true)] {
                 let charts = self.charts(request, &scope);
-                let Err(reached) = Search::new(&charts, goal).lead(&mut follower, request.own().spec.jump_skill) else {
+                let Err(reached) = Search::new(&charts, goal, request).lead(&mut follower, &request.own().spec) else {
                     return Ok((follower.into_route(), scope));
                 };
                 can_leave = reached.iter().any(|at| !scope.landblocks.contains(&at.cell.landblock()));
@@ -166,9 +171,9 @@ impl Router {
         let footprints: Vec<_> =
             others.map(|(_, other)| Footprint::new(request.own(), other, other.body.position, gap)).collect();
         let charts = self.charts(request, scope);
-        let mut search = Search::new(&charts, goal);
+        let mut search = Search::new(&charts, goal, request);
         search.avoid(&footprints);
-        let arrives = search.lead(&mut follower, request.own().spec.jump_skill).is_ok()
+        let arrives = search.lead(&mut follower, &request.own().spec).is_ok()
             || follower.attempt(|follower| goal.finish(follower));
         arrives.then(|| follower.into_route())
     }
@@ -192,14 +197,18 @@ impl Router {
 /// A search over one set of charts.
 struct Search<'a> {
     network: Network<'a>,
+    quest: Quest<'a>,
     goal: &'a Goal,
     /// Other bodies may stand on the best waypoints of the goal, so any near it will do.
     is_crowded: bool,
 }
 
 impl<'a> Search<'a> {
-    fn new(charts: &'a [Arc<Chart>], goal: &'a Goal) -> Self {
-        Self { network: Network::new(charts.iter().map(Arc::as_ref).collect()), goal, is_crowded: false }
+    fn new(charts: &'a [Arc<Chart>], goal: &'a Goal, request: &Request<'_>) -> Self {
+        let (mut network, simulation) = (Network::new(charts.iter().map(Arc::as_ref).collect()), request.simulation);
+        let (world, objects) = (&**simulation.streamer().source(), &simulation.state().entities);
+        let quest = Quest::new(&mut network, world, objects, request.player as u32, None);
+        Self { network, quest, goal, is_crowded: false }
     }
 
     /// Bans the edges that go through any of the footprints.
@@ -218,14 +227,15 @@ impl<'a> Search<'a> {
     }
 
     /// Takes the follower to the goal, or leaves it where it is and gives all the waypoints that it could get to.
-    fn lead(&mut self, follower: &mut Follower, skill: u16) -> Result<(), Vec<Position>> {
+    fn lead(&mut self, follower: &mut Follower, spec: &BodySpec) -> Result<(), Vec<Position>> {
+        let ability = Some(spec.jump_skill);
         let mut entries = self.nearest(self.nodes(), &follower.position());
         entries.retain(|&node| follower.rehearse(|follower| walk_to(follower, &self.network.position(node))));
         let (mut refused, mut paths) =
-            (BTreeSet::new(), self.network.search(&entries, Direction::Forward, Some(skill)));
+            (BTreeSet::new(), self.quest.solve(&mut self.network, &entries, spec, ability).certain);
         for _ in 0..if self.is_crowded { MAX_RETRIES_IN_A_CROWD } else { MAX_RETRIES } {
             let Some(end) = self.ends(&paths).into_iter().find(|end| !refused.contains(end)) else { break };
-            let (entry, legs) = self.network.route(&paths, end, |_| false);
+            let Some((entry, legs)) = self.quest.route(&self.network, (&entries, &paths), ability, end) else { break };
             let (entry, mut rest) = (self.network.position(entry), &legs[..]);
             let arrives = follower.attempt(|follower| {
                 walk_to(follower, &entry);
@@ -241,7 +251,7 @@ impl<'a> Search<'a> {
                 _ if arrives => return Ok(()),
                 Some(leg) => {
                     self.network.banned.insert(leg.edge);
-                    paths = self.network.search(&entries, Direction::Forward, Some(skill));
+                    paths = self.quest.solve(&mut self.network, &entries, spec, ability).certain;
                 }
                 None => drop(refused.insert(end)),
             }
@@ -265,8 +275,7 @@ impl<'a> Search<'a> {
                 ends
             }
             GoalKind::Object { id: entity, is_moved } => {
-                let is_entity = |kind| !matches!(kind, LandmarkKind::Room | LandmarkKind::Ground);
-                let mut ends = self.footholds(paths, |kind, id| is_entity(kind) && entity.0 == id);
+                let mut ends = self.footholds(paths, |kind, id| kind.is_object() && entity.0 == id);
                 // An object that a command has added or moved has no footholds where it is.
                 if self.is_crowded || *is_moved {
                     ends.extend(self.nearest(reached(paths), target));
@@ -338,4 +347,26 @@ fn landblocks_along(from: LandblockId, way: Vec3, detour: u8) -> BTreeSet<Landbl
     let corners = (0..=steps).flat_map(|step| [(step, (step - 1).max(0)), (step, step)]);
     let line = corners.filter_map(|(x, y)| LandblockId::at(column + east * x / steps, row + north * y / steps));
     line.flat_map(|id| id.around(detour)).collect()
+}
+
+/// The landblocks along the shortest chain of portals from one landblock to another, if there is such a chain. It is
+/// sought only where a dungeon is at either end, since a walk is the way between any other two.
+fn landblocks_by_portals(world: &dyn WorldSource, from: LandblockId, to: LandblockId) -> Vec<LandblockId> {
+    let is_dungeon = |id| world.landblock(id).is_some_and(|landblock| !landblock.has_land());
+    let (mut found, mut next) = (vec![(from, None)], 0);
+    while next < found.len().min(MAX_BY_PORTALS) && from != to && (next > 0 || is_dungeon(from) || is_dungeon(to)) {
+        if found[next].0 == to {
+            return std::iter::successors(Some(found[next]), |&(_, earlier)| Some(found[earlier?]))
+                .map(|it| it.0)
+                .collect();
+        }
+        let landblock = world.landblock(found[next].0);
+        for at in landblock.iter().flat_map(|it| it.mechanisms()).filter_map(|(_, mechanism)| mechanism.destination) {
+            if found.iter().all(|&(id, _)| id != at.cell.landblock()) {
+                found.push((at.cell.landblock(), Some(next)));
+            }
+        }
+        next += 1;
+    }
+    Vec::new()
 }

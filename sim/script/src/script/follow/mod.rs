@@ -1,12 +1,14 @@
 //! Takes a body along a route by the steps of a script, in a simulation of its own. A step that does not end where it
 //! should is taken back, so the steps that are left are a proof.
 
+mod actions;
+
 use std::collections::VecDeque;
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, State};
+use doorstep_physics::tick::{BodySpec, EventKind, InputEvent, InputFrame, Player, Start, State};
 use doorstep_physics::world::{Behaviour, LandblockId, ObjectId, Position, SolidKind};
 
 use super::player_runner::{PlayerRunner, Status};
@@ -45,12 +47,22 @@ pub struct Follower {
     route: Route,
     /// The most skill that any of them took.
     required_skill: RequiredSkill,
+    /// The objects that have been activated since this was last cleared.
+    activated: Vec<ObjectId>,
 }
 
 impl Follower {
     /// Follows routes as `player`, at a run or at a walk.
     pub fn new(simulation: Simulation, player: usize, running: bool) -> Self {
-        Self { simulation, player, running, steps: Vec::new(), route: Route::new(), required_skill: None }
+        Self {
+            simulation,
+            player,
+            running,
+            steps: Vec::new(),
+            route: Route::new(),
+            required_skill: None,
+            activated: Vec::new(),
+        }
     }
 
     /// The state after the steps so far.
@@ -91,6 +103,10 @@ impl Follower {
     /// cannot, and the body is then where it was.
     pub fn advance(&mut self, legs: &[Leg<'_>]) -> usize {
         let first = legs[0];
+        if let Some(action) = first.action {
+            return usize::from(self.attempt(|this| this.act(action, &first)));
+        }
+        let legs = &legs[..legs.iter().take(SHORTCUT.0).take_while(|leg| leg.action.is_none()).count()];
         let ahead = legs.iter().take(DOOR_LEGS).map(|leg| leg.end + first.frame.offset_of(leg.frame));
         self.open_doors(first.frame, Aabb::around(ahead.chain([self.feet(first.frame)])), None);
 
@@ -153,7 +169,7 @@ impl Follower {
         {
             self.open_doors(landblock, Aabb::around([centre, self.feet(landblock)]), Some(id));
         }
-        self.rehearse(|this| this.use_object(id))
+        self.rehearse(|this| this.activate(id))
     }
 
     /// Selects and uses an entity, and says whether it could.
@@ -274,6 +290,9 @@ impl Follower {
             runner.play(held, self.simulation.state(), &mut frames[self.player]);
             let from = self.position();
             self.simulation.step(&frames)?;
+            let events = self.simulation.events().iter();
+            self.activated
+                .extend(events.filter_map(|it| if let EventKind::Activated(id) = it.kind { Some(id) } else { None }));
             self.route.push_back((from, Some(std::mem::take(&mut frames[self.player]))));
         }
         Ok(false)
@@ -288,9 +307,12 @@ impl Script {
     /// The script that spawns a body, and runs it through these steps.
     pub fn of_steps<'a>(spec: BodySpec, spawn: Position, parts: impl Iterator<Item = &'a Steps>) -> Self {
         let mut script = Self::of_inputs(&Opening::solo(spec, Start::Spawn(spawn)), &[]);
+        let mut home = spawn.cell.landblock();
         for mut item in [Step::Run(None)].into_iter().chain(parts.flat_map(|steps| steps.0.iter().cloned())) {
             if let Step::Goto(Target::Point { frame, .. }) | Step::FaceToward(Target::Point { frame, .. }) = &mut item {
-                *frame = frame.filter(|&frame| frame != spawn.cell.landblock());
+                *frame = frame.filter(|&frame| frame != home);
+            } else if let Step::Event(InputEvent::Teleport(to)) = item {
+                home = to.cell.landblock();
             }
             script.players[0].steps.push(Line { number: 0, item });
         }
