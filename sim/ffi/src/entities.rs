@@ -6,7 +6,7 @@ use doorstep_sim::{Entities, Entity, EntityId, EntityKind, LandblockId, NotLoade
 
 use crate::error::{DoorstepStatus, Error, Result, guard};
 use crate::numbers::DoorstepVec3;
-use crate::pointers::{Output, borrow, to_c_array};
+use crate::pointers::{borrow, deliver, to_c_array};
 use crate::world::DoorstepWorld;
 
 /// The room for an entity's name. A longer one is cut short.
@@ -39,7 +39,7 @@ pub struct DoorstepEntity {
     /// It is an item that a player has picked up.
     pub taken: bool,
     /// What players and scripts call it.
-    pub name: [c_char; DOORSTEP_NAME_BYTES],
+    pub name: [c_char; 128],
 }
 
 impl DoorstepEntity {
@@ -56,7 +56,7 @@ impl DoorstepEntity {
             },
             open: entities.is_open(id, entity.behaviour),
             taken: entities.holder(id).is_some(),
-            name: to_c_array(entity.name()),
+            name: to_c_array::<DOORSTEP_NAME_BYTES>(entity.name()),
         }
     }
 }
@@ -65,18 +65,6 @@ impl DoorstepEntity {
 pub fn list(world: &World, entities: &Entities, landblock: u16) -> Result<Vec<DoorstepEntity>, NotLoaded> {
     let objects = world.objects_in(entities, LandblockId(landblock))?;
     Ok(objects.into_iter().map(|object| DoorstepEntity::new(object, entities)).collect())
-}
-
-/// Writes as many of `found` as there is room for, and how many there are.
-pub unsafe fn deliver(
-    found: Vec<DoorstepEntity>,
-    entities: *mut DoorstepEntity,
-    capacity: usize,
-    count: *mut usize,
-) -> Result<()> {
-    let (slots, count) = unsafe { (Output::array(entities, capacity, "entities")?, Output::new(count, "count")?) };
-    count.set(found.len())?;
-    slots.zip(found).try_for_each(|(slot, entity)| slot.set(entity))
 }
 
 /// Lists the entities of a landblock, such as 0xA9B4. It writes at most `capacity` of them, and sets `count` to how
@@ -91,7 +79,7 @@ pub unsafe extern "C" fn doorstep_world_entities(
 ) -> DoorstepStatus {
     guard(|| {
         let found = unsafe { borrow(world, "world") }?.ask(|world, entities| list(world, entities, landblock))?;
-        unsafe { deliver(found, entities, capacity, count) }
+        unsafe { deliver(found.into_iter(), entities, capacity, count, "entities") }
     })
 }
 

@@ -16,9 +16,9 @@ use doorstep_sim::{Argument, CellId, LoadError, SimError, StepError};
 pub enum DoorstepStatus {
     /// It succeeded.
     Ok = 0,
-    /// A pointer is null, or a value is a NaN or outside its limits.
+    /// A pointer is null, a value is a NaN or outside its limits, or an id is taken or names the wrong kind of object.
     InvalidArgument = 1,
-    /// The world has no such cell or door, or no start.
+    /// The world has no such cell, object or shape, or no start.
     NotFound = 2,
     /// There is no room for a body there.
     NoRoom = 3,
@@ -85,9 +85,9 @@ impl From<OpenError> for Error {
 impl From<SimError> for Error {
     fn from(error: SimError) -> Self {
         let status = match error {
-            SimError::Refused(StepError::NoCell(_)) => DoorstepStatus::NotFound,
+            SimError::Refused(StepError::NoCell(_) | StepError::NoObject(_) | StepError::NoShape(_)) => DoorstepStatus::NotFound,
             SimError::Refused(StepError::NoRoom(_)) => DoorstepStatus::NoRoom,
-            SimError::Refused(StepError::Spec(_) | StepError::Invalid(_)) => DoorstepStatus::InvalidArgument,
+            SimError::Refused(_) => DoorstepStatus::InvalidArgument,
             _ => DoorstepStatus::BadData,
         };
         Self::new(status, error)

@@ -1,4 +1,4 @@
-//! The C interface to Doorstep. `include/doorstep.h` is generated from this crate, and the .NET package calls it.
+//! The C interface to Doorstep. `include/doorstep.h` is generated from this crate, and so are the .NET package's bindings.
 //!
 //! # Safety
 //!
@@ -9,21 +9,26 @@
 #![expect(unsafe_code, reason = "C passes raw pointers")]
 
 mod body;
+mod cells;
 mod entities;
 mod error;
 mod input;
 mod moves;
 mod numbers;
+mod objects;
 mod open;
+mod orders;
 mod pointers;
 mod recording;
+mod reports;
 mod sight;
 mod simulation;
 mod state;
+mod sweeps;
 mod world;
 
 /// The version of the interface that this header describes.
-pub const DOORSTEP_INTERFACE_VERSION: u32 = 1;
+pub const DOORSTEP_INTERFACE_VERSION: u32 = 2;
 
 /// The version of the library that is loaded. A program works with any from its header's version on.
 #[unsafe(no_mangle)]

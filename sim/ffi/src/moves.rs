@@ -164,7 +164,7 @@ pub unsafe extern "C" fn doorstep_move_batch(
 #[repr(C)]
 pub struct DoorstepCase {
     /// One line of JSON, with no line ending.
-    pub json: [c_char; DOORSTEP_CASE_BYTES],
+    pub json: [c_char; 640],
 }
 
 /// Writes a move that is about to be made as a line for `doorstep resolve --explain`, which makes it with the human
@@ -177,7 +177,7 @@ pub unsafe extern "C" fn doorstep_move_describe(
 ) -> DoorstepStatus {
     guard(|| {
         let (body, description) = unsafe { (borrow(body, "body")?.read()?, Output::new(description, "description")?) };
-        description.set(DoorstepCase { json: to_c_array(&case_json(&body, target.read("target")?)) })
+        description.set(DoorstepCase { json: to_c_array::<DOORSTEP_CASE_BYTES>(&case_json(&body, target.read("target")?)) })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use doorstep_sim::{Angle, Body, CellId, Fx, Position, Vec3};
+use doorstep_sim::{Angle, Body, CellId, Fx, Object, Position, Vec3};
 
 use crate::error::{DoorstepStatus, Error, Result, guard};
 use crate::pointers::{Output, text};
@@ -55,6 +55,41 @@ impl From<Vec3> for DoorstepVec3 {
     #[inline]
     fn from(Vec3 { x, y, z }: Vec3) -> Self {
         Self { x: to_double(x), y: to_double(y), z: to_double(z) }
+    }
+}
+
+/// A rotation, as the game stores it.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct DoorstepQuaternion {
+    /// The cosine of half the angle.
+    pub w: f64,
+    /// The axis times the sine of half the angle: its part to the east.
+    pub x: f64,
+    /// Its part to the north.
+    pub y: f64,
+    /// Its part upward.
+    pub z: f64,
+}
+
+impl DoorstepQuaternion {
+    pub fn of(object: &Object) -> Self {
+        let parts = object.rotation.map_or_else(|| object.body.position.heading.to_quaternion(), |it| it.to_quaternion());
+        let [w, x, y, z] = parts.map(to_double);
+        Self { w, x, y, z }
+    }
+
+    /// Its parts, unless all are zero.
+    pub fn read(&self) -> Result<Option<[Fx; 4]>> {
+        let parts = [self.w, self.x, self.y, self.z];
+        let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
+        if parts == [0.0; 4] {
+            return Ok(None);
+        } else if !(0.99..=1.01).contains(&length) {
+            return Err(Error::invalid(format_args!("`rotation` must be of unit length, not {length:?}")));
+        }
+        let [w, x, y, z] = parts.map(|part| to_fixed(part / length, "rotation"));
+        Ok(Some([w?, x?, y?, z?]))
     }
 }
 

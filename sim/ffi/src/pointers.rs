@@ -78,6 +78,19 @@ impl<T> Output<*mut T> {
     }
 }
 
+/// Writes as many of `found` to the array `name` as there is room for, and how many there are to `count`.
+pub unsafe fn deliver<T>(
+    found: impl ExactSizeIterator<Item = T>,
+    array: *mut T,
+    capacity: usize,
+    count: *mut usize,
+    name: &str,
+) -> Result<()> {
+    let (slots, count) = unsafe { (Output::array(array, capacity, name)?, Output::new(count, "count")?) };
+    count.set(found.len())?;
+    slots.zip(found).try_for_each(|(slot, item)| slot.set(item))
+}
+
 pub unsafe fn free<T>(handle: *mut T) {
     if !handle.is_null() {
         guard(|| {

@@ -10,36 +10,45 @@ use doorstep_sim::{InputFrame, Simulation};
 use crate::error::{DoorstepStatus, Error, Result};
 use crate::open::io_error;
 
-/// A recording begins at tick 0, so it follows the simulation with a run of its own. Starting one then changes neither
-/// the tick nor the hash that the caller sees.
+/// While a run is recorded, its simulation is the driver's, and counts its ticks from where the recording began.
 pub struct Recording {
-    driver: Driver,
+    pub driver: Driver,
+    /// The tick of the run that is tick 0 of the recording.
+    pub first_tick: u32,
     recorder: Recorder<File>,
     path: PathBuf,
 }
 
 impl Recording {
     pub fn start(path: &Path, origin: &WorldOrigin, simulation: &Simulation) -> Result<Self> {
-        if !(1..=MAX_PLAYERS).contains(&simulation.state().players.len()) {
-            let message = format!("a recording needs 1 to {MAX_PLAYERS} players");
+        if simulation.state().players.len() > MAX_PLAYERS {
+            let message = format!("a recording has at most {MAX_PLAYERS} players");
             return Err(Error::new(DoorstepStatus::WrongState, message));
         }
-        let driver = Driver::new(simulation.streamer().source().clone(), &Opening::of_state(simulation.state()))?;
+        let (mut simulation, opening) = (simulation.clone(), Opening::of_state(simulation.state()));
+        let first_tick = std::mem::take(&mut simulation.state_mut().tick);
+        let driver = Driver::opened(simulation, opening);
         let file = File::create_new(path).map_err(|cause| io_error(path, &cause))?;
         let recorder =
             Recorder::new(file, &doorstep_paths::origin_for_recording(origin, path), &driver).map_err(|cause| {
                 let _ = fs::remove_file(path);
                 io_error(path, &cause)
             })?;
-        Ok(Self { driver, recorder, path: path.into() })
+        Ok(Self { driver, first_tick, recorder, path: path.into() })
     }
 
     pub fn step(&mut self, frames: &[InputFrame]) -> Result<()> {
-        let stepped = self.driver.step(frames, &mut [&mut self.recorder]);
-        stepped.map(drop).map_err(|error| Error::from(error).at(self.path.display()))
+        self.driver.step(frames, &mut [&mut self.recorder]).map(drop).map_err(|error| match Error::from(error) {
+            error if error.status == DoorstepStatus::Io => error.at(self.path.display()),
+            error => error,
+        })
     }
 
-    pub fn finish(self) -> Result<()> {
-        self.recorder.finish().map(drop).map_err(|cause| io_error(&self.path, &cause))
+    /// Ends the file, and gives the simulation back with the run's own tick.
+    pub fn finish(self) -> (Simulation, Result<()>) {
+        let mut simulation = self.driver.into_simulation();
+        let tick = &mut simulation.state_mut().tick;
+        *tick = tick.saturating_add(self.first_tick);
+        (simulation, self.recorder.finish().map(drop).map_err(|cause| io_error(&self.path, &cause)))
     }
 }

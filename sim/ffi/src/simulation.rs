@@ -5,26 +5,29 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
 use doorstep_sim::load::WorldOrigin;
-use doorstep_sim::{BodySpec, Gait, InputFrame, Simulation, Start};
+use doorstep_sim::{BodySpec, Command, Gait, InputFrame, Outcome, Simulation, Start};
 
 use crate::body::{DoorstepBody, DoorstepMover};
 use crate::entities::{self, DoorstepEntity};
 use crate::error::{DoorstepStatus, Error, Result, guard};
 use crate::input::{DoorstepEvent, DoorstepInput, fill_frames, no_such_player};
 use crate::numbers::{DoorstepPosition, to_double, to_fixed};
-use crate::pointers::{Output, borrow, free, slice, text};
+use crate::pointers::{Output, borrow, deliver, free, slice, text};
 use crate::recording::Recording;
+use crate::reports::Reports;
 use crate::world::DoorstepWorld;
 
 /// How many steps make a second.
 pub const DOORSTEP_TICKS_PER_SECOND: u32 = 30;
 const _: () = assert!(DOORSTEP_TICKS_PER_SECOND as i64 == doorstep_sim::TICKS_PER_SECOND as i64);
 
-/// Players in a world, who move a tick at a time. It has its own doors, which begin as the world's files have them.
+/// Players and objects in a world, which move a tick at a time. It has its own doors, which begin as the world's files have them.
 pub struct DoorstepSimulation(Mutex<Run>);
 
 pub struct Run {
-    pub simulation: Simulation,
+    /// It is empty while the recording has the run.
+    simulation: Simulation,
+    pub reports: Reports,
     origin: WorldOrigin,
     frames: Vec<InputFrame>,
     recording: Option<Recording>,
@@ -35,7 +38,32 @@ impl Run {
         Ok(unsafe { borrow(handle, "simulation") }?.0.lock()?)
     }
 
-    /// A recording holds only inputs, so nothing else may change the state while one is being made.
+    pub fn simulation(&mut self) -> &mut Simulation {
+        match &mut self.recording {
+            Some(recording) => recording.driver.simulation_mut(),
+            None => &mut self.simulation,
+        }
+    }
+
+    /// The tick at which the recording began, from which the simulation counts its own, if there is a recording.
+    pub fn first_recorded_tick(&self) -> Option<u32> {
+        self.recording.as_ref().map(|recording| recording.first_tick)
+    }
+
+    pub fn apply(&mut self, command: &Command) -> Result<Option<Outcome>> {
+        let simulation = self.recording.as_mut().map_or(&mut self.simulation, |it| it.driver.simulation_mut());
+        let outcome = simulation.apply(command)?;
+        self.reports.add(simulation.events());
+        Ok(outcome)
+    }
+
+    fn finish_recording(&mut self) -> Result<()> {
+        let finished;
+        (self.simulation, finished) = self.recording.take().ok_or_else(not_recording)?.finish();
+        finished
+    }
+
+    /// A recording holds only inputs and commands, so nothing else may change the state while one is being made.
     pub fn ensure_not_recording(&self) -> Result<()> {
         match self.recording {
             Some(_) => Err(Error::new(DoorstepStatus::WrongState, "the simulation is recording; finish that first")),
@@ -46,6 +74,7 @@ impl Run {
     fn add_player(&mut self, spec: &DoorstepBodySpec, start: Start) -> Result<u32> {
         self.ensure_not_recording()?;
         let number = self.simulation.add_player(spec.read()?, start)?;
+        self.reports.add(self.simulation.events());
         if spec.animated {
             self.simulation.state_mut().players[number as usize].gait = Gait::animated();
         }
@@ -53,18 +82,35 @@ impl Run {
     }
 
     fn step(&mut self, inputs: &[DoorstepInput], events: &[DoorstepEvent]) -> Result<()> {
-        self.frames.resize(self.simulation.state().players.len(), InputFrame::IDLE);
+        let players = self.simulation().state().players.len();
+        self.frames.resize(players, InputFrame::IDLE);
         fill_frames(&mut self.frames, inputs, events)?;
-        self.simulation.step(&self.frames)?;
-        let Some(recording) = &mut self.recording else { return Ok(()) };
-        recording.step(&self.frames).inspect_err(|_| self.recording = None)
+        let Some(recording) = &mut self.recording else {
+            self.simulation.step(&self.frames)?;
+            self.reports.add_step(self.simulation.events());
+            return Ok(());
+        };
+        let stepped = recording.step(&self.frames);
+        let is_unwritten = stepped.as_ref().is_err_and(|error| error.status == DoorstepStatus::Io);
+        if stepped.is_ok() || is_unwritten {
+            self.reports.add_step(recording.driver.simulation().events());
+        }
+        if is_unwritten {
+            // The caller is told of the first error.
+            let _ = self.finish_recording();
+        }
+        stepped
     }
+}
+
+pub fn not_recording() -> Error {
+    Error::new(DoorstepStatus::WrongState, "the simulation is not recording")
 }
 
 impl Drop for Run {
     fn drop(&mut self) {
         // There is nobody to tell of an error, and the file then reads as cut short.
-        let _ = self.recording.take().map(Recording::finish);
+        let _ = self.finish_recording();
     }
 }
 
@@ -119,7 +165,7 @@ pub unsafe extern "C" fn doorstep_simulation_new(
         let (world, handle) = unsafe { (borrow(world, "world")?, Output::new(simulation, "simulation")?) };
         let mut simulation = Simulation::new(world.source.clone());
         simulation.state_mut().solid_players = solid_players;
-        let run = Run { simulation, origin: world.origin.clone(), frames: Vec::new(), recording: None };
+        let run = Run { simulation, reports: Reports::default(), origin: world.origin.clone(), frames: Vec::new(), recording: None };
         handle.hand_over(DoorstepSimulation(Mutex::new(run)))
     })
 }
@@ -157,7 +203,7 @@ pub unsafe extern "C" fn doorstep_simulation_add_body(
         let (mut run, body) = unsafe { (Run::lock(simulation)?, borrow(body, "body")?.read()?) };
         body.validate()?;
         let cell = body.position.cell;
-        if !run.simulation.streamer_mut().with(|world| world.has_cell(cell))? {
+        if !run.simulation().streamer_mut().with(|world| world.has_cell(cell))? {
             return Err(Error::no_cell(cell));
         }
         number.set(run.add_player(spec, Start::Body(body))?)
@@ -206,8 +252,8 @@ pub unsafe extern "C" fn doorstep_simulation_player(
     player: *mut DoorstepPlayer,
 ) -> DoorstepStatus {
     guard(|| {
-        let (run, output) = unsafe { (Run::lock(simulation)?, Output::new(player, "player")?) };
-        let player = run.simulation.state().players.get(number as usize).ok_or_else(|| no_such_player(number))?;
+        let (mut run, output) = unsafe { (Run::lock(simulation)?, Output::new(player, "player")?) };
+        let player = run.simulation().state().players.get(number as usize).ok_or_else(|| no_such_player(number))?;
         output.set(DoorstepPlayer {
             body: player.body.into(),
             run_rate: to_double(player.run_rate),
@@ -229,16 +275,16 @@ pub unsafe extern "C" fn doorstep_simulation_entities(
 ) -> DoorstepStatus {
     guard(|| {
         let mut run = unsafe { Run::lock(simulation) }?;
-        let (streamer, state) = run.simulation.streamer_and_state();
+        let (streamer, state) = run.simulation().streamer_and_state();
         let found = streamer.with(|world| entities::list(world, &state.entities, landblock))?;
-        unsafe { entities::deliver(found, entities, capacity, count) }
+        unsafe { deliver(found.into_iter(), entities, capacity, count, "entities") }
     })
 }
 
-/// Records every tick from now on in a new file, which the `doorstep` command replays and explains. The present state
+/// Records every tick and command from now on in a new file, which the `doorstep` command replays and explains. The present state
 /// is its tick 0. A file that exists is never replaced, and a crash loses less than a second.
 ///
-/// It needs 1 to 256 players. Until it is finished none can be added, and no state can be restored.
+/// Until it is finished no player can be added, and no state can be restored. Objects come and go as ever.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_simulation_start_recording(
     simulation: *mut DoorstepSimulation,
@@ -248,15 +294,13 @@ pub unsafe extern "C" fn doorstep_simulation_start_recording(
         let (mut run, path) = unsafe { (Run::lock(simulation)?, text(path, "path")?) };
         run.ensure_not_recording()?;
         run.recording = Some(Recording::start(Path::new(path), &run.origin, &run.simulation)?);
+        run.simulation = Simulation::new(run.simulation.streamer().source().clone());
         Ok(())
     })
 }
 
-/// Ends the recording, and closes its file.
+/// Ends the recording with the last step, and closes its file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_simulation_finish_recording(simulation: *mut DoorstepSimulation) -> DoorstepStatus {
-    guard(|| {
-        let recording = unsafe { Run::lock(simulation) }?.recording.take();
-        recording.ok_or_else(|| Error::new(DoorstepStatus::WrongState, "the simulation is not recording"))?.finish()
-    })
+    guard(|| unsafe { Run::lock(simulation) }?.finish_recording())
 }

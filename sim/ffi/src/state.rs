@@ -6,7 +6,7 @@ use doorstep_sim::State;
 
 use crate::error::{DoorstepStatus, guard};
 use crate::pointers::{Output, borrow, free};
-use crate::simulation::{DoorstepSimulation, Run};
+use crate::simulation::{DoorstepSimulation, Run, not_recording};
 
 /// A saved state. With the world and the inputs, it decides every later one.
 pub struct DoorstepState(Mutex<State>);
@@ -22,9 +22,11 @@ pub struct DoorstepSummary {
     pub player_count: u32,
 }
 
-impl From<&State> for DoorstepSummary {
-    fn from(state: &State) -> Self {
-        Self { hash: state.hash().whole(), tick: state.tick, player_count: state.players.len() as u32 }
+impl DoorstepSummary {
+    /// Of a `state` that counts its ticks from `first_tick`.
+    fn of(state: &State, first_tick: u32) -> Self {
+        let tick = state.tick.saturating_add(first_tick);
+        Self { hash: state.hash().at_tick(tick).whole(), tick, player_count: state.players.len() as u32 }
     }
 }
 
@@ -35,8 +37,23 @@ pub unsafe extern "C" fn doorstep_simulation_summary(
     summary: *mut DoorstepSummary,
 ) -> DoorstepStatus {
     guard(|| {
-        let (run, summary) = unsafe { (Run::lock(simulation)?, Output::new(summary, "summary")?) };
-        summary.set(run.simulation.state().into())
+        let (mut run, summary) = unsafe { (Run::lock(simulation)?, Output::new(summary, "summary")?) };
+        let first_tick = run.first_recorded_tick().unwrap_or(0);
+        summary.set(DoorstepSummary::of(run.simulation().state(), first_tick))
+    })
+}
+
+/// The same as the recording has them, which counts its ticks from where it began. Right after a step, this is the hash
+/// that a replay comes to.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn doorstep_simulation_recorded_summary(
+    simulation: *mut DoorstepSimulation,
+    summary: *mut DoorstepSummary,
+) -> DoorstepStatus {
+    guard(|| {
+        let (mut run, summary) = unsafe { (Run::lock(simulation)?, Output::new(summary, "summary")?) };
+        run.first_recorded_tick().ok_or_else(not_recording)?;
+        summary.set(DoorstepSummary::of(run.simulation().state(), 0))
     })
 }
 
@@ -60,7 +77,7 @@ pub unsafe extern "C" fn doorstep_state_summary(
 ) -> DoorstepStatus {
     guard(|| {
         let (state, summary) = unsafe { (borrow(state, "state")?, Output::new(summary, "summary")?) };
-        summary.set((&*state.0.lock()?).into())
+        summary.set(DoorstepSummary::of(&*state.0.lock()?, 0))
     })
 }
 
@@ -71,13 +88,15 @@ pub unsafe extern "C" fn doorstep_simulation_save(
     state: *mut DoorstepState,
 ) -> DoorstepStatus {
     guard(|| {
-        let (run, state) = unsafe { (Run::lock(simulation)?, borrow(state, "state")?) };
-        state.0.lock()?.clone_from(run.simulation.state());
+        let (mut run, state) = unsafe { (Run::lock(simulation)?, borrow(state, "state")?) };
+        let mut saved = state.0.lock()?;
+        saved.clone_from(run.simulation().state());
+        saved.tick = saved.tick.saturating_add(run.first_recorded_tick().unwrap_or(0));
         Ok(())
     })
 }
 
-/// Puts a simulation in a state that it, or another of the same world, was saved in.
+/// Puts a simulation in a state that it, or another of the same world, was saved in. Unread reports are dropped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_simulation_restore(
     simulation: *mut DoorstepSimulation,
@@ -86,7 +105,8 @@ pub unsafe extern "C" fn doorstep_simulation_restore(
     guard(|| {
         let (mut run, state) = unsafe { (Run::lock(simulation)?, borrow(state, "state")?) };
         run.ensure_not_recording()?;
-        run.simulation.state_mut().clone_from(&*state.0.lock()?);
+        run.simulation().state_mut().clone_from(&*state.0.lock()?);
+        run.reports = Default::default();
         Ok(())
     })
 }

@@ -204,6 +204,12 @@ impl Driver {
         &mut self.simulation
     }
 
+    /// Ends the run, and gives its simulation back.
+    pub fn into_simulation(mut self) -> Simulation {
+        self.simulation.forget_commands();
+        self.simulation
+    }
+
     /// Runs until the source has no more frames or an observer stops it.
     ///
     /// # Errors

@@ -14,7 +14,15 @@ switch (args)
     case ["bench", var town, var doorstep]:
         Benchmark.Run(town, doorstep);
         return 0;
+    case ["bench-server", var town]:
+        ServerBenchmark.Run(town);
+        return 0;
+    case ["bench-scattered", var continent]:
+        ScatteredBenchmark.Run(continent);
+        return 0;
     default:
-        Console.Error.WriteLine("usage: test TOWN EMPTY-FOLDER | walk RECORDING | cases TOWN | bench TOWN DOORSTEP");
+        Console.Error.WriteLine(
+            "usage: test TOWN EMPTY-FOLDER | walk RECORDING | cases TOWN | bench TOWN DOORSTEP | bench-server TOWN"
+            + " | bench-scattered CONTINENT");
         return 2;
 }

@@ -1,10 +1,10 @@
 using System.Numerics;
-using System.Runtime.CompilerServices;
 using System.Text;
+using static Doorstep.Checks.Expectations;
 
 namespace Doorstep.Checks;
 
-/// <summary>Every member of the package, which also shows that its structs are laid out as the header's are.</summary>
+/// <summary>Every member of the package that <see cref="ServerTests"/> leaves.</summary>
 internal static class Tests
 {
     private static readonly Position Street = new(0xA9B40025, new Vector3(101, 99, 94));
@@ -25,6 +25,7 @@ internal static class Tests
         MistakesThrow(village, folder);
         BatchesAgreeAndNothingIsAllocated(town);
         WorldFilesOpen(town, folder);
+        ServerTests.Run(village, town, folder);
         Console.WriteLine("the package passes its tests");
     }
 
@@ -213,28 +214,5 @@ internal static class Tests
         File.WriteAllText(path, $"base = '{Path.GetRelativePath(folder, town)}'\r\n", Encoding.Unicode);
         using World over = World.OpenFile(path), plain = World.OpenDat(town);
         Expect(over.Start is not null && over.Start == plain.Start);
-    }
-
-    private static bool Near(double value, double expected, double within = 0.001) => Math.Abs(value - expected) <= within;
-
-    private static void Expect(bool holds, [CallerArgumentExpression(nameof(holds))] string text = "")
-    {
-        if (!holds)
-        {
-            throw new InvalidOperationException($"expected {text}");
-        }
-    }
-
-    private static T Throws<T>(string words, Action action) where T : Exception
-    {
-        try
-        {
-            action();
-        }
-        catch (T exception) when (exception.GetType() == typeof(T) && exception.Message.Contains(words))
-        {
-            return exception;
-        }
-        throw new InvalidOperationException($"expected {typeof(T).Name} with \"{words}\"");
     }
 }

@@ -4,21 +4,21 @@ namespace Doorstep;
 public enum Status
 {
     /// <summary>It succeeded.</summary>
-    Ok,
+    Ok = (int)DoorstepStatus.Ok,
     /// <summary>A value is a NaN or outside its limits. It is thrown as <see cref="ArgumentException"/>.</summary>
-    InvalidArgument,
-    /// <summary>The world has no such cell or door, or no start.</summary>
-    NotFound,
+    InvalidArgument = (int)DoorstepStatus.InvalidArgument,
+    /// <summary>The world has no such cell, object or shape, or no start.</summary>
+    NotFound = (int)DoorstepStatus.NotFound,
     /// <summary>There is no room for a body there.</summary>
-    NoRoom,
+    NoRoom = (int)DoorstepStatus.NoRoom,
     /// <summary>The world's text has a mistake, or its files are damaged.</summary>
-    BadData,
+    BadData = (int)DoorstepStatus.BadData,
     /// <summary>A file cannot be opened or written. It is thrown as <see cref="IOException"/>.</summary>
-    IO,
+    IO = (int)DoorstepStatus.Io,
     /// <summary>The simulation cannot do that just now. It is thrown as <see cref="InvalidOperationException"/>.</summary>
-    WrongState,
+    WrongState = (int)DoorstepStatus.WrongState,
     /// <summary>A bug in Doorstep. Dispose of the objects that the call was given.</summary>
-    Internal,
+    Internal = (int)DoorstepStatus.Internal,
 }
 
 /// <summary>A failure for which .NET has no exception of its own.</summary>

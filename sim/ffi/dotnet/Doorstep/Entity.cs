@@ -1,5 +1,4 @@
 using System.Numerics;
-using System.Runtime.CompilerServices;
 
 namespace Doorstep;
 
@@ -7,70 +6,54 @@ namespace Doorstep;
 public enum EntityKind
 {
     /// <summary>Stands in the way.</summary>
-    Character,
+    Character = (int)DoorstepEntityKind.Character,
     /// <summary>Is never in the way. Using it picks it up.</summary>
-    Item,
+    Item = (int)DoorstepEntityKind.Item,
     /// <summary>Is solid while closed.</summary>
-    Door,
+    Door = (int)DoorstepEntityKind.Door,
 }
 
 /// <summary>A character, an item or a door, as it was when it was listed.</summary>
 public sealed record Entity
 {
-    internal Entity(string name) => Name = name;
+    private unsafe Entity(DoorstepEntity raw)
+    {
+        (Id, Name, Kind) = (raw.id, Native.Decode(raw.name), (EntityKind)raw.kind);
+        (Cell, Origin, IsOpen, IsTaken) = (raw.cell, raw.origin, raw.open, raw.taken);
+    }
+
+    internal unsafe delegate DoorstepStatus Lister(DoorstepEntity* entities, nuint capacity, nuint* count);
 
     /// <summary>Its landblock in the high half, and its place in that landblock's list in the low one.</summary>
-    public uint Id { get; internal init; }
+    public uint Id { get; }
 
     /// <summary>What players and scripts call it. It is cut short after 127 bytes.</summary>
     public string Name { get; }
 
     /// <summary>What it is.</summary>
-    public EntityKind Kind { get; internal init; }
+    public EntityKind Kind { get; }
 
     /// <summary>The cell that it stands in.</summary>
-    public uint Cell { get; internal init; }
+    public uint Cell { get; }
 
     /// <summary>Where it stands, in its landblock's coordinates.</summary>
-    public Vector3 Origin { get; internal init; }
+    public Vector3 Origin { get; }
 
     /// <summary>It is a door that is open.</summary>
-    public bool IsOpen { get; internal init; }
+    public bool IsOpen { get; }
 
     /// <summary>It is an item that a player has picked up.</summary>
-    public bool IsTaken { get; internal init; }
-}
+    public bool IsTaken { get; }
 
-internal readonly record struct NativeEntity(
-    Vec3 Origin, uint Id, uint Cell, EntityKind Kind, bool Open, bool Taken, NameText Name)
-{
-    public delegate Status Lister(Span<NativeEntity> entities, out nuint count);
-
-    public static Entity[] List(Lister list)
+    internal static unsafe Entity[] List(Lister list)
     {
-        Native.Check(list([], out var count));
-        var found = new NativeEntity[count];
-        Native.Check(list(found, out _));
-        return Array.ConvertAll(found, entity => entity.ToEntity());
-    }
-
-    private Entity ToEntity()
-    {
-        var name = Name;
-        return new Entity(Native.Decode(name))
+        nuint count;
+        Native.Check(list(null, 0, &count));
+        var found = new DoorstepEntity[count];
+        fixed (DoorstepEntity* entities = found)
         {
-            Id = Id,
-            Kind = Kind,
-            Cell = Cell,
-            Origin = Origin.Rounded,
-            IsOpen = Open,
-            IsTaken = Taken,
-        };
+            Native.Check(list(entities, count, &count));
+        }
+        return Array.ConvertAll(found[..Math.Min(found.Length, (int)count)], raw => new Entity(raw));
     }
-}
-
-[InlineArray(128)]
-internal struct NameText
-{
-    private byte first;
 }

@@ -5,43 +5,56 @@ namespace Doorstep;
 /// <summary>One player's keys and mouse for one tick. An axis runs from -<see cref="Full"/> to <see cref="Full"/>.</summary>
 public readonly record struct Input
 {
+    internal readonly DoorstepInput Raw;
+
+    internal Input(DoorstepInput raw) => Raw = raw;
+
     /// <summary>An axis pushed all the way.</summary>
-    public const short Full = short.MaxValue;
+    public const short Full = Native.DOORSTEP_FULL;
 
     /// <summary>Forward, or backward if negative.</summary>
-    public short Forward { get; init; }
+    public short Forward { get => Raw.forward; init => Raw.forward = value; }
 
     /// <summary>To the right, or to the left if negative.</summary>
-    public short Sidestep { get; init; }
+    public short Sidestep { get => Raw.sidestep; init => Raw.sidestep = value; }
 
     /// <summary>Turning right at the game's rate, or left if negative.</summary>
-    public short Turn { get; init; }
+    public short Turn { get => Raw.turn; init => Raw.turn = value; }
 
     /// <summary>An instant turn to the right, as from a mouse, in 1/65,536 of a full turn.</summary>
-    public short Look { get; init; }
+    public short Look { get => Raw.look; init => Raw.look = value; }
 
     /// <summary>Run, not walk.</summary>
-    public bool Run { get; init; }
+    public bool Run { get => Raw.run; init => Raw.run = value; }
 }
 
 /// <summary>Something that a player does once. One that cannot be done just then does nothing.</summary>
 public readonly record struct InputEvent
 {
-    private readonly Position position;
-    private readonly double value;
-    private readonly Kind kind;
-    private readonly int player;
-    private readonly uint entity;
+    private readonly DoorstepEvent raw;
 
     private InputEvent(Kind kind, int player, Position position = default, double value = 0, uint entity = 0)
     {
-        (this.kind, this.player, this.position, this.value, this.entity) = (kind, player, position, value, entity);
+        raw = new() { kind = (uint)kind, player = (uint)player, position = position.Raw, value = value, entity = entity };
     }
 
-    private enum Kind
+    private enum Kind : uint
     {
-        Join = 1, Leave, Teleport, Jump, RunRate, Select, Deselect, Pick, Use, Mark, Charge, Correct, CancelCharge,
-        OpenDoor, CloseDoor,
+        Join = Native.DOORSTEP_EVENT_JOIN,
+        Leave = Native.DOORSTEP_EVENT_LEAVE,
+        Teleport = Native.DOORSTEP_EVENT_TELEPORT,
+        Jump = Native.DOORSTEP_EVENT_JUMP,
+        RunRate = Native.DOORSTEP_EVENT_RUN_RATE,
+        Select = Native.DOORSTEP_EVENT_SELECT,
+        Deselect = Native.DOORSTEP_EVENT_DESELECT,
+        Pick = Native.DOORSTEP_EVENT_PICK,
+        Use = Native.DOORSTEP_EVENT_USE,
+        Mark = Native.DOORSTEP_EVENT_MARK,
+        Charge = Native.DOORSTEP_EVENT_CHARGE,
+        Correct = Native.DOORSTEP_EVENT_CORRECT,
+        CancelCharge = Native.DOORSTEP_EVENT_CANCEL_CHARGE,
+        OpenDoor = Native.DOORSTEP_EVENT_OPEN_DOOR,
+        CloseDoor = Native.DOORSTEP_EVENT_CLOSE_DOOR,
     }
 
     /// <summary>A player who is not in the world enters it here, or as near as there is room.</summary>
@@ -90,5 +103,5 @@ public readonly record struct InputEvent
     public static InputEvent Mark(int player) => new(Kind.Mark, player);
 
     /// <summary>Its kind and its player.</summary>
-    public override string ToString() => $"{kind} of player {player}";
+    public override string ToString() => $"{(Kind)raw.kind} of player {raw.player}";
 }

@@ -1,12 +1,16 @@
 //! A state and the world that it is in, kept together for those who do not want to load landblocks themselves.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{SimError, Streamer, WorldSource};
 use crate::probe::{Experiment, Probe};
 use crate::tick::{BodySpec, Command, Event, InputFrame, Report, Start, State, Stepper, Sweep, Swept};
 use crate::transition::Outcome;
-use crate::world::ObjectId;
+use crate::world::{LandblockId, ObjectId};
+
+/// The landblocks around a command or a sweep are kept for this many ticks.
+const VISIT_TICKS: u32 = 300;
 
 /// A running simulation, which loads and drops landblocks as its bodies move.
 #[derive(Clone, Debug)]
@@ -16,12 +20,14 @@ pub struct Simulation {
     state: State,
     /// The commands that have succeeded since they were last taken, if anyone wants them.
     log: Option<Vec<Command>>,
+    /// The tick of the last command or sweep in each landblock. Objects that only commands move are never active.
+    visits: BTreeMap<LandblockId, u32>,
 }
 
 impl Simulation {
     /// Tick 0 in `world`, with no players.
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
-        Self { streamer: Streamer::new(world), stepper: Stepper::for_one_state(), state: State::default(), log: None }
+        Self { streamer: Streamer::new(world), stepper: Stepper::for_one_state(), state: State::default(), log: None, visits: BTreeMap::new() }
     }
 
     /// Adds a player, and gives its number.
@@ -42,6 +48,11 @@ impl Simulation {
         if let Some(log) = &mut self.log {
             log.push(command.clone());
         }
+        if let Command::Add(..) | Command::Place { .. } | Command::Move(..) = command
+            && let Some(object) = self.state.entities.get(command.id())
+        {
+            self.visits.insert(object.cell().landblock(), self.state.tick);
+        }
         Ok(outcome)
     }
 
@@ -51,6 +62,7 @@ impl Simulation {
     /// If an argument is outside its limits, the sweep begins in no cell, or it needs a part of the world that cannot
     /// be read.
     pub fn sweep(&mut self, sweep: &Sweep) -> Result<Swept, SimError> {
+        self.visits.insert(sweep.from.cell.landblock(), self.state.tick);
         self.streamer.retry(|world| self.stepper.sweep(world, &self.state, sweep))
     }
 
@@ -68,6 +80,11 @@ impl Simulation {
     pub fn take_commands(&mut self, commands: &mut Vec<Command>) {
         commands.clear();
         std::mem::swap(self.log.get_or_insert_default(), commands);
+    }
+
+    /// Keeps no more commands, until they are [taken](Self::take_commands) again.
+    pub fn forget_commands(&mut self) {
+        self.log = None;
     }
 
     /// Advances by 1/30 s, with an input frame for each player in order of number.
@@ -144,6 +161,7 @@ impl Simulation {
     #[inline]
     fn trim(&mut self) {
         let present = self.state.active().filter(|object| object.present);
-        self.streamer.trim(present.map(|object| object.cell().landblock()));
+        let recent = self.visits.iter().filter(|&(_, &tick)| self.state.tick.wrapping_sub(tick) <= VISIT_TICKS);
+        self.streamer.trim(present.map(|object| object.cell().landblock()).chain(recent.map(|(&id, _)| id)));
     }
 }

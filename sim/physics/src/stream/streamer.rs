@@ -99,11 +99,14 @@ impl Streamer {
         if self.world.loaded().len() > self.room {
             let centres: BTreeSet<_> = wanted.collect();
             let kept: BTreeSet<_> = centres.into_iter().flat_map(|id| id.around(KEPT_REACH)).collect();
-            let far: Vec<_> =
-                self.world.loaded().map(|landblock| landblock.id()).filter(|id| !kept.contains(id)).collect();
-            far.into_iter().for_each(|id| self.world.evict(id));
+            self.retain(|id| kept.contains(&id));
             self.room = ALWAYS_ROOM_FOR.max(2 * self.world.loaded().len());
         }
+    }
+
+    pub(super) fn retain(&mut self, is_kept: impl Fn(LandblockId) -> bool) {
+        let others: Vec<_> = self.world.loaded().map(|landblock| landblock.id()).filter(|&id| !is_kept(id)).collect();
+        others.into_iter().for_each(|id| self.world.evict(id));
     }
 
     /// Drops nothing until more than `count` landblocks are in memory, for a body that is put all over the world.

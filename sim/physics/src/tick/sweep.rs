@@ -7,7 +7,6 @@ use tinyvec::ArrayVec;
 use super::crowd::Crowd;
 use super::steering::in_the_world;
 use super::{State, StepError};
-use crate::geometry::Sphere;
 use crate::math::{Fx, Vec3, is_in_range};
 use crate::probe::Quiet;
 use crate::transition::{MoveLog, Surroundings, move_body};
@@ -42,8 +41,7 @@ pub struct Sweep {
 impl Sweep {
     /// The straight flight of a missile that is one sphere around its origin.
     pub fn missile(radius: Fx, from: Position, to: Position) -> Self {
-        let mover = Mover { foot: Sphere { centre: Vec3::ZERO, radius }, free_rotation: true, ..Mover::STAND_IN };
-        Self { mover, flags: Flags::MISSILE, from, to, source: None, target: None }
+        Self { mover: Mover::ball(radius), flags: Flags::MISSILE, from, to, source: None, target: None }
     }
 }
 

@@ -165,6 +165,22 @@ impl Landblock {
         }
     }
 
+    /// An estimate of the memory that it takes once it is linked to its neighbours, without the models and the shapes
+    /// of cells, which landblocks share.
+    pub fn memory_bytes(&self) -> usize {
+        // Each solid is also posed, listed in a few cells, and indexed for rays.
+        let solid = size_of::<Solid>() + size_of::<PosedTree>() + 4 * size_of::<Obstacle>();
+        let contents = &self.contents;
+        size_of::<Self>()
+            + self.terrain().map_or(0, size_of_val)
+            + size_of_val(&contents.objects[..])
+            + size_of_val(&contents.scenery[..])
+            + size_of_val(&contents.cells[..])
+            + size_of_val(&contents.entities[..])
+            + size_of_val(&self.rooms[..])
+            + self.solids.len() * solid
+    }
+
     /// The objects that it begins with.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.contents.entities.iter().map(|first| &first.object)

@@ -20,6 +20,8 @@ const CHUNK_TICKS: u32 = 25;
 const KEYFRAME_TICKS: u32 = 300;
 /// Whole states are stored for this many ticks up to a mark, since people press the key after the fact.
 const TICKS_BEFORE_MARK: u32 = 90;
+/// With more moving objects than this, the states before a mark would take too much memory, and are not kept.
+const MAX_MOVING_BEFORE_MARK: usize = 500;
 /// Whole states are stored for this many ticks after a mark.
 const TICKS_AFTER_MARK: u32 = 30;
 
@@ -38,7 +40,8 @@ pub struct Recorder<W: Write> {
     landblocks: Vec<u8>,
     ticks: Vec<u8>,
     states: Vec<u8>,
-    /// The latest states, at their tick modulo the length, each with whether it has been stored.
+    /// The latest states, at their tick modulo the length, each with whether it has been stored. Of a large crowd only
+    /// the last is kept, at 0.
     recent: Vec<(State, bool)>,
     tick: u32,
     /// Every state up to this tick is stored.
@@ -62,6 +65,8 @@ impl<W: Write> Recorder<W> {
         stored::Header::encode(driver.rules(), origin, driver.opening(), &mut header);
         chunks.take(kind::HEADER, &mut header);
         chunks.take(kind::MOTION_TABLES, &mut motion_table_digests(driver)?);
+        let mut recent = vec![(state.clone(), false)];
+        recent.resize(TICKS_BEFORE_MARK as usize, (State::default(), true));
         let mut recorder = Self {
             out,
             opening: driver.opening().clone(),
@@ -72,7 +77,7 @@ impl<W: Write> Recorder<W> {
             landblocks: Vec::new(),
             ticks: Vec::new(),
             states: Vec::new(),
-            recent: vec![(state.clone(), false); TICKS_BEFORE_MARK as usize],
+            recent,
             tick: 0,
             store_until: 0,
             landblocks_noted: 0,
@@ -164,7 +169,8 @@ impl<W: Write> Recorder<W> {
         self.tick = state.tick;
         self.note_landblocks(tick.simulation);
         self.codec.encode(tick.commands, tick.inputs, self.checker.check(tick, &state.hash()), &mut self.ticks);
-        let (slot, stored) = &mut self.recent[(self.tick % TICKS_BEFORE_MARK) as usize];
+        let is_crowded = state.entities.moving().len() > MAX_MOVING_BEFORE_MARK;
+        let (slot, stored) = &mut self.recent[if is_crowded { 0 } else { (self.tick % TICKS_BEFORE_MARK) as usize }];
         slot.clone_from(state);
         *stored = false;
         if events().any(|events| events.contains(&InputEvent::Mark)) {
@@ -183,8 +189,10 @@ impl<W: Write> Recorder<W> {
     }
 
     fn store(&mut self, tick: u32) {
-        let (state, stored) = &mut self.recent[(tick % TICKS_BEFORE_MARK) as usize];
-        if !std::mem::replace(stored, true) {
+        let usual = (tick % TICKS_BEFORE_MARK) as usize;
+        let slot = if self.recent[usual].0.tick == tick { usual } else { 0 };
+        let (state, stored) = &mut self.recent[slot];
+        if state.tick == tick && !std::mem::replace(stored, true) {
             stored_objects::encode_resting(&self.resting, &state.entities, &mut self.states);
             self.resting.copy_resting_from(&state.entities);
             stored::encode_state(state, &self.opening, &mut self.states);

@@ -270,10 +270,9 @@ impl NewObject {
         for &setting in &self.settings {
             match (setting, &mut object.behaviour) {
                 (Setting::Projectile(radius), _) => {
-                    let foot = Sphere { centre: Vec3::ZERO, radius };
-                    object.spec.mover = Mover { foot, gravity: true, free_rotation: true, ..Mover::STAND_IN };
+                    object.spec.mover = Mover::ball(radius);
                     object.set_flags(Flags::OF_MISSILE | Flags::REPORTS | Flags::GRAVITY);
-                    object.pick_sphere = Some(foot);
+                    object.pick_sphere = Some(object.spec.mover.foot);
                 }
                 (Setting::Spin(spin), _) => object.spin = spin,
                 (Setting::RunRate(rate), _) => run_rate = Some(rate),

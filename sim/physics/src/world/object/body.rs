@@ -98,6 +98,11 @@ impl Mover {
         ..Self::HUMAN
     };
 
+    /// One sphere around the origin, which turns freely and has no gravity: a missile's.
+    pub fn ball(radius: Fx) -> Self {
+        Self { foot: Sphere { centre: Vec3::ZERO, radius }, free_rotation: true, ..Self::STAND_IN }
+    }
+
     /// This mover with its spheres and step heights `scale` times the size.
     #[inline]
     pub fn scaled(&self, scale: Fx) -> Self {
