@@ -32,8 +32,8 @@ pub use doorstep_physics::math::{Angle, Frame, Fx, ParseFxError, Rotation, Vec3}
 pub use doorstep_physics::motion::MotionTable;
 pub use doorstep_physics::rules::{ParseRulesError, Rules};
 pub use doorstep_physics::stream::{
-    FloorHit, LandblockBuilder, LoadError, MemoryWorld, SharedWorld, SimError, Simulation, Streamer, TerrainPoint, WorldSource,
-    resolve, resolve_among,
+    FloorHit, LandblockBuilder, LoadError, MemoryWorld, SharedWorld, SimError, Simulation, Streamer, TerrainPoint,
+    WorldSource, resolve, resolve_among,
 };
 pub use doorstep_physics::tick::{
     Attempt, Command, Event, EventKind, InputEvent, InputFrame, OrderResult, Pick, Placement, Player, Report, Start,

@@ -116,6 +116,9 @@ pub struct FindingJson {
     tick: u32,
     /// The player's number.
     body: u32,
+    /// The id of the object, if the body is no player's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    object: Option<String>,
     #[serde(flatten)]
     point: PointJson,
     room: Option<String>,
@@ -137,6 +140,7 @@ pub fn finding(finding: &Finding) -> FindingJson {
         invariant: finding.invariant.name(),
         tick: finding.tick,
         body: finding.player,
+        object: finding.object.map(|id| id.to_string()),
         point: point(&finding.position),
         room: finding.room.clone(),
         surface: finding.surface.map(|surface| SurfaceJson {

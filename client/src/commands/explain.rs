@@ -62,7 +62,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let players = probing::players(&run, args.player.as_slice())?;
     let explainer = explain(&run, tick, &players)?;
     let accounts = players.iter().filter_map(|&number| Some((number, explainer.accounts().get(number as usize)?)));
-    let finding = explainer.finding().filter(|finding| players.contains(&finding.player));
+    let finding = explainer.finding().filter(|finding| finding.object.is_some() || players.contains(&finding.player));
     let near_trap = explainer.near_trap().filter(|near_trap| players.contains(&near_trap.player));
     let under_mended = if explainer.finding().is_some() || near_trap.is_some() { UnderMended::of(&run)? } else { None };
 

@@ -108,9 +108,10 @@ pub fn of(
     for mark in &marks[marks.len().saturating_sub(MAX_MARKS)..] {
         moments.push(moment(Kind::Mark, mark.tick, mark.player, "Mark", mark.note.unwrap_or_default().into()));
     }
-    for Finding { invariant, tick, player, position, message, world_fault, .. } in findings {
+    for Finding { invariant, tick, player, object, position, message, world_fault, .. } in findings {
         let cause = world_fault.as_ref().map(|fault| format!(" It is a fault of the world: {}.", fault.evidence));
-        let text = format!("The verdict is “{invariant}”: the body {message}.{}", cause.unwrap_or_default());
+        let body = object.map_or_else(|| "the body".into(), |id| format!("object {id}"));
+        let text = format!("The verdict is “{invariant}”: {body} {message}.{}", cause.unwrap_or_default());
         let (kind, what) = (Kind::Finding { invariant: *invariant }, format!("Broken invariant “{invariant}”"));
         moments.push(Moment { location: Some(*position), ..moment(kind, *tick, *player, &what, text) });
     }

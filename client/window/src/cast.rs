@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use doorstep_physics::world::View;
 use doorstep_sim::{
-    Behaviour, Body, BodySpec, Entities, EntityId, Flags, LandblockId, MotionTable, Object, Player, Position, Shape,
+    Behaviour, Body, BodySpec, EntityId, Flags, LandblockId, MotionTable, Object, Player, Position, Shape,
     TICKS_PER_SECOND, WorldSource,
 };
 use glam::{Affine3A, Vec3};
@@ -13,15 +13,18 @@ use glam::{Affine3A, Vec3};
 use super::camera::Camera;
 use super::gpu::{Draw, MeshKey, Store};
 use super::legs;
-use super::moment::Moment;
+use super::moment::{Moment, Pose};
 use super::scene::{Hinge, Stance, lift, mesh_of_solid};
 use super::scenery::Block;
-use super::space::{corner, scalar, transform, vector};
+use super::space::{corner, radians, scalar, transform, vector};
 
 const PLAYER_TINTS: [[u8; 3]; 6] =
     [[52, 104, 190], [200, 66, 54], [230, 176, 48], [60, 158, 130], [150, 84, 180], [228, 226, 216]];
 const CHARACTER_TINTS: [[u8; 3]; 4] = [[164, 62, 52], [88, 128, 70], [196, 150, 70], [118, 82, 140]];
 const ITEM_TINT: [u8; 3] = [250, 196, 70];
+const MISSILE_TINT: [u8; 3] = [255, 120, 40];
+/// Half the length of a missile as it is drawn, and the least half of its width, in metres.
+const MISSILE_SIZE: (f32, f32) = (0.45, 0.06);
 /// The height of the person that [`Stance`] poses, in metres.
 const FIGURE_HEIGHT: f32 = 1.83;
 /// How long a door takes to swing, in seconds. It is solid or not from the first tick.
@@ -34,6 +37,8 @@ pub const TOO_NEAR: f32 = 0.9;
 pub struct Cast {
     /// Each player's limbs, and how far its light has changed to that of a room.
     players: Vec<(Stance, f32)>,
+    /// The limbs of each creature that is moving or coming to a stand.
+    creatures: BTreeMap<EntityId, Stance>,
     /// The MotionTables that players move by, or nothing for one that cannot be read.
     tables: BTreeMap<u32, Option<Arc<MotionTable>>>,
     /// How far open each door is.
@@ -88,7 +93,7 @@ impl Cast {
         now: &Surroundings<'_>,
     ) {
         let shift = Affine3A::from_translation(corner(now.anchor, block.landblock.id()));
-        let objects = now.entities;
+        let objects = &now.moment.current.entities;
         for object in view.objects_in(objects, block.landblock.id()) {
             let id = object.id;
             if block.sealed.contains(&object.cell()) != now.in_dungeon || objects.holder(id).is_some() {
@@ -96,9 +101,11 @@ impl Cast {
             }
             let (indoors, glow) =
                 (f32::from(object.cell().is_indoor()), if now.hovered == Some(id) { 0.3 } else { 0.0 });
+            let pose = now.moment.pose_of(object);
+            let shift = shift * to_pose(object, &pose);
             let look = Draw { indoors, glow, ..Draw::new(MeshKey::Gem, shift) };
             let Some((mesh, place, hinge)) = self.mesh_of(store, view, block, object) else {
-                add_stand_in(draws, look, view, object, now.seconds);
+                add_stand_in(draws, look, view, object, self.stance_of(id, &pose), now.seconds);
                 continue;
             };
             let swing = hinge.map_or(Affine3A::IDENTITY, |hinge| {
@@ -111,8 +118,17 @@ impl Cast {
         }
     }
 
+    fn stance_of(&mut self, id: EntityId, pose: &Pose) -> Stance {
+        let mut stance = self.creatures.remove(&id).unwrap_or_default();
+        legs::follow_speed(&mut stance, pose.stride.truncate().length() * TICKS_PER_SECOND as f32, self.elapsed);
+        if stance.swing > 0.001 {
+            self.creatures.insert(id, stance);
+        }
+        stance
+    }
+
     /// The mesh of `object`, what takes that mesh to the object's place, and a door's hinge in the mesh's own space.
-    /// A creature or an item that its world gives no looks has none.
+    /// A creature, a missile or an item that its world gives no looks has none.
     fn mesh_of(
         &mut self,
         store: &mut Store,
@@ -129,7 +145,8 @@ impl Cast {
             let baked_at = Affine3A::from_translation(lift(first.object.cell())) * transform(&first.object.frame());
             return Some((MeshKey::Entity(block.landblock.id(), id), place * baked_at.inverse(), hinge));
         }
-        if object.flags().contains(Flags::CREATURE) || object.behaviour == Behaviour::Item {
+        let is_stand_in = object.flags().intersects(Flags::CREATURE | Flags::MISSILE) || object.shape == Shape::Spheres;
+        if is_stand_in || object.behaviour == Behaviour::Item {
             return None;
         }
         let key = MeshKey::Shape(object.shape);
@@ -147,7 +164,7 @@ impl Cast {
 /// What decides how entities are drawn in a frame.
 pub struct Surroundings<'a> {
     pub anchor: LandblockId,
-    pub entities: &'a Entities,
+    pub moment: Moment<'a>,
     pub in_dungeon: bool,
     pub hovered: Option<EntityId>,
     pub seconds: f32,
@@ -165,15 +182,26 @@ pub fn height_of(player: &Player) -> f32 {
     scalar(top.centre.z + top.radius).max(0.1)
 }
 
-/// Draws a creature as a figure, and any other object that has no mesh as a gem.
-fn add_stand_in(draws: &mut Vec<Draw>, look: Draw, view: &View<'_>, object: &Object, seconds: f32) {
+/// What takes an object from where the tick left it to `pose`.
+fn to_pose(object: &Object, pose: &Pose) -> Affine3A {
+    Affine3A::from_translation(pose.feet)
+        * Affine3A::from_rotation_z(radians(object.body.position.heading) - pose.heading)
+        * Affine3A::from_translation(-vector(object.origin()))
+}
+
+/// Draws a creature as a figure, a missile as a dart, and any other object that has no mesh as a gem.
+fn add_stand_in(draws: &mut Vec<Draw>, look: Draw, view: &View<'_>, object: &Object, stance: Stance, seconds: f32) {
     let raised = look.place * Affine3A::from_translation(lift(object.cell()));
     if object.flags().contains(Flags::CREATURE) {
         let height =
             view.solid_of(object).map_or(FIGURE_HEIGHT, |solid| scalar(solid.bounds.max.z - object.origin().z));
         let (place, tint) =
             (raised * transform(&object.frame()), CHARACTER_TINTS[object.id.index() % CHARACTER_TINTS.len()]);
-        add_figure(draws, Draw { place, tint, ..look }, height / FIGURE_HEIGHT, Stance::default());
+        add_figure(draws, Draw { place, tint, ..look }, height / FIGURE_HEIGHT, stance);
+    } else if object.flags().contains(Flags::MISSILE) {
+        let width = scalar(object.mover().foot.radius).max(MISSILE_SIZE.1);
+        let dart = transform(&object.frame()) * Affine3A::from_scale(Vec3::new(width, MISSILE_SIZE.0, width));
+        draws.push(Draw { place: raised * dart, tint: MISSILE_TINT, glow: 0.6, ..look });
     } else {
         let size = Vec3::splat(scalar(object.pick_sphere.unwrap_or(object.mover().foot).radius) * 0.7);
         let spin = Affine3A::from_scale_rotation_translation(

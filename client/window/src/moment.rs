@@ -1,6 +1,6 @@
 //! An instant between two ticks.
 
-use doorstep_sim::{CellId, LandblockId, Player, Position, State};
+use doorstep_sim::{CellId, LandblockId, Object, Player, Position, State};
 use glam::Vec3;
 
 use super::space::{corner, fixed, radians, vector};
@@ -23,7 +23,7 @@ pub struct Moment<'a> {
     pub look_ahead: f32,
 }
 
-/// Where a player is drawn.
+/// Where a player or another object is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     pub cell: CellId,
@@ -49,17 +49,26 @@ impl<'a> Moment<'a> {
     /// Where player `number` is, or was last, unless it has never been in the world.
     pub fn pose(&self, number: usize) -> Option<Pose> {
         let to = self.current.players.get(number).map(|player| player.body.position).filter(|at| at.cell.is_valid())?;
+        let pose = self.between(self.previous.players.get(number), to);
+        Some(Pose { heading: pose.heading + if number == self.followed { self.look_ahead } else { 0.0 }, ..pose })
+    }
+
+    /// Where an object of the current state is.
+    pub fn pose_of(&self, object: &Object) -> Pose {
+        self.between(self.previous.active_object(object.id), object.body.position)
+    }
+
+    fn between(&self, before: Option<&Object>, to: Position) -> Pose {
         let stride = |from: &Position| vector(to.origin - from.origin_in(to.cell));
-        let before =
-            self.previous.players.get(number).filter(|player| player.present).map(|player| player.body.position);
+        let before = before.filter(|object| object.present).map(|object| object.body.position);
         let from = before.filter(|from| stride(from).length() <= LONGEST_STRIDE).unwrap_or(to);
-        let (left, ahead) = (1.0 - self.blend, if number == self.followed { self.look_ahead } else { 0.0 });
-        Some(Pose {
+        let left = 1.0 - self.blend;
+        Pose {
             cell: to.cell,
             feet: vector(to.origin) - stride(&from) * left,
-            heading: radians(to.heading) - radians(to.heading - from.heading) * left + ahead,
+            heading: radians(to.heading) - radians(to.heading - from.heading) * left,
             stride: stride(&from),
-        })
+        }
     }
 }
 

@@ -99,8 +99,7 @@ impl Stage {
 
         let mut draws = Vec::new();
         self.cast.add_players(&mut draws, &**self.world.source(), &moment, &camera);
-        let around =
-            Surroundings { anchor, entities: &moment.current.entities, in_dungeon, hovered, seconds: self.seconds };
+        let around = Surroundings { anchor, moment, in_dungeon, hovered, seconds: self.seconds };
         let mut blocks: Vec<_> = centre.around(reach).filter_map(|id| Some((id, self.scenery.block(id)?))).collect();
         blocks.sort_by_key(|&(id, _)| corner(centre, id).length() as u32);
         let mut planted = Vec::new();

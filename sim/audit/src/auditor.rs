@@ -19,6 +19,7 @@ use crate::invariants::{
     Arrival, Move, TrapFinder, check_blocked, check_corner, check_overlap, check_path, check_place, check_rest,
     check_restore, may_have_passed_through,
 };
+use crate::objects::ObjectChecker;
 
 /// A body that has tried to move on this many ticks without getting away is searched for a way out.
 const LINGERING_TICKS: u32 = 60;
@@ -49,6 +50,7 @@ impl Shortcuts {
             before: State::default(),
             histories: Vec::new(),
             crowd: Crowd::default(),
+            objects: ObjectChecker::new(geometry.fork()),
             traps: TrapFinder::new(geometry.fork(), self.trust_known_traps),
         }
     }
@@ -66,6 +68,7 @@ pub struct Auditor {
     /// What is known of each player, by number.
     histories: Vec<History>,
     crowd: Crowd,
+    objects: ObjectChecker,
     traps: TrapFinder,
 }
 
@@ -161,7 +164,7 @@ impl Auditor {
     }
 
     fn finding(&self, violation: Violation, state: &State, number: u32) -> Finding {
-        violation.into_finding(&**self.geometry.source(), state, number)
+        violation.into_finding(&**self.geometry.source(), state.tick, &state.players[number as usize])
     }
 
     #[inline]
@@ -200,11 +203,16 @@ impl Auditor {
                 return Ok(Some(self.finding(violation, state, number)));
             }
         }
+        if !self.before.entities.moving().is_empty()
+            && let Some(finding) = self.objects.check_step(&mut self.scratch, [&self.before, state], inputs, reports)?
+        {
+            return Ok(Some(finding));
+        }
         if !state.tick.is_multiple_of(self.restore_period) {
             return Ok(None);
         }
         let differing = check_restore(&mut self.scratch, [&self.before, state], inputs)?;
-        Ok(differing.map(|(number, violation)| self.finding(violation, state, number)))
+        Ok(differing.map(|(object, violation)| violation.into_finding(&**self.geometry.source(), state.tick, object)))
     }
 
     /// Checks where player `number` is in `state`, and then how it got there.
@@ -249,7 +257,7 @@ impl Auditor {
         body.others = &self.crowd.during_move;
         let from = attempt.from.origin_in(now.position.cell);
         if may_have_passed_through(&body, from) {
-            let path = path_of(&mut self.scratch, [&self.before, state], inputs, number, from)?;
+            let path = path_of(&mut self.scratch, &self.before, inputs, player, from)?;
             if let Some(violation) = check_path(&body, &path) {
                 return Ok(Some(violation));
             }
@@ -302,22 +310,23 @@ impl History {
     }
 }
 
-/// The path of the feet of player `number` in a tick: `from`, the end of each sub-step, and where they are after it.
+/// The path of the feet in a tick: `from`, the end of each sub-step, and where they are in `object` after it.
 #[cold]
-fn path_of(
+pub(crate) fn path_of(
     scratch: &mut Simulation,
-    [before, after]: [&State; 2],
+    before: &State,
     inputs: &[InputFrame],
-    number: u32,
+    object: &Object,
     from: Vec3,
 ) -> Result<Vec<Vec3>, SimError> {
-    let (mut probes, end) = (Vec::new(), after.players[number as usize].body.position);
+    let (mut probes, end, turn) = (Vec::new(), object.body.position, before.turn_of(object.id));
     scratch.state_mut().clone_from(before);
     scratch.step_probed(inputs, &mut probes)?;
     // The sub-steps of a tick that ends elsewhere say nothing of this one.
-    let is_same_move = scratch.state().players.get(number as usize).is_some_and(|again| again.body.position == end);
+    let again = scratch.state().active_object(object.id).or_else(|| scratch.state().entities.get(object.id));
+    let is_same_move = again.is_some_and(|again| again.body.position == end);
     let sub_steps =
-        probes.iter().filter(|probe| is_same_move && probe.body == number).filter_map(|probe| match probe.event {
+        probes.iter().filter(|probe| is_same_move && Some(probe.body) == turn).filter_map(|probe| match probe.event {
             Event::SubStepEnd { position, .. } => Some(position.origin_in(end.cell)),
             _ => None,
         });

@@ -25,6 +25,8 @@ pub(crate) struct BodyInWorld<'a> {
     /// Where the feet were before the tick, if that is known. A command can put an object on a body, which is then no
     /// fault of the physics.
     pub came_from: Option<Vec3>,
+    /// Objects with any of these flags are not solid to the body.
+    pub passes: Flags,
 }
 
 impl<'a> BodyInWorld<'a> {
@@ -39,7 +41,7 @@ impl<'a> BodyInWorld<'a> {
         let mut spheres = mover.spheres_at(&Position { origin: Vec3::ZERO, ..position });
         let foot = spheres.next().unwrap_or_default();
         let shape = [foot, spheres.next().unwrap_or(foot)];
-        Self { geometry, objects, others, mover, position, shape, came_from: None }
+        Self { geometry, objects, others, mover, position, shape, came_from: None, passes: Flags::PLAYER }
     }
 
     #[inline]
@@ -118,7 +120,10 @@ impl<'a> BodyInWorld<'a> {
     /// Whether `surface` is solid to the body while the objects are as in `objects`.
     #[inline]
     pub fn is_solid(&self, surface: &Surface, objects: &Objects) -> bool {
-        surface.kind.is_present(objects) && (!self.mover.ethereal || surface.kind.flags().contains(Flags::STATIC))
+        let flags = surface.kind.flags();
+        surface.kind.is_present(objects)
+            && (!self.mover.ethereal || flags.contains(Flags::STATIC))
+            && !flags.intersects(self.passes)
     }
 
     /// Whether a surface that a sphere at `centre` meets after the tick must stop the body.

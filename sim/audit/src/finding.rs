@@ -3,8 +3,7 @@
 use std::fmt;
 
 use doorstep_physics::stream::{WorldSource, named_cell};
-use doorstep_physics::tick::State;
-use doorstep_physics::world::{CellId, Owner, Position};
+use doorstep_physics::world::{CellId, Object, ObjectId, Owner, Position};
 
 use crate::geometry::SurfaceName;
 
@@ -63,9 +62,11 @@ pub struct Finding {
     pub invariant: Invariant,
     /// The tick whose state breaks it.
     pub tick: u32,
-    /// The number of the player.
+    /// The number of the player, or 0 if `object` is set.
     pub player: u32,
-    /// Where the player's body is at that tick.
+    /// The object whose body it is, unless that is a player's.
+    pub object: Option<ObjectId>,
+    /// Where the body is at that tick.
     pub position: Position,
     /// What a world file calls that room.
     pub room: Option<String>,
@@ -88,10 +89,11 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { invariant, tick, player, position, message, .. } = self;
+        let Self { invariant, tick, player, object, position, message, .. } = self;
+        let body = object.map_or_else(|| format!("body {player}"), |id| format!("object {id}"));
         write!(
             f,
-            "tick {tick}: {invariant}: body {player} at {} {:.3} {message}",
+            "tick {tick}: {invariant}: {body} at {} {:.3} {message}",
             named_cell(position.cell, self.room.as_deref()),
             position.origin
         )?;
@@ -192,11 +194,12 @@ impl Violation {
         Self { invariant, surface, message, world_fault: None }
     }
 
-    /// The finding for the body of `player` in `state`.
-    pub(crate) fn into_finding(self, world: &dyn WorldSource, state: &State, player: u32) -> Finding {
+    /// The finding for the body of a player or another object, as it is at `tick`.
+    pub(crate) fn into_finding(self, world: &dyn WorldSource, tick: u32, body: &Object) -> Finding {
         let Self { invariant, surface, message, world_fault } = self;
-        let position = state.players[player as usize].body.position;
+        let (position, number) = (body.body.position, body.id.player());
+        let (player, object) = (number.unwrap_or(0), number.is_none().then_some(body.id));
         let room = world.room_name(position.cell);
-        Finding { invariant, tick: state.tick, player, position, room, surface, message, world_fault }
+        Finding { invariant, tick, player, object, position, room, surface, message, world_fault }
     }
 }

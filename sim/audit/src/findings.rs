@@ -51,7 +51,8 @@ impl Findings {
         let Some(finding) = finding else { return };
         let is_same_fault = |known: &Finding| {
             let apart = finding.position.origin_in(known.position.cell) - known.position.origin;
-            (known.invariant, known.player) == (finding.invariant, finding.player) && apart.max_abs() < SAME_PLACE
+            (known.invariant, known.player, known.object) == (finding.invariant, finding.player, finding.object)
+                && apart.max_abs() < SAME_PLACE
         };
         if !self.found.iter().any(is_same_fault) {
             self.found.push(finding);

@@ -23,6 +23,8 @@ mod world_faults;
 
 mod inspector;
 
+mod objects;
+
 mod auditor;
 
 mod findings;

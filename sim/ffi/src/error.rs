@@ -85,7 +85,9 @@ impl From<OpenError> for Error {
 impl From<SimError> for Error {
     fn from(error: SimError) -> Self {
         let status = match error {
-            SimError::Refused(StepError::NoCell(_) | StepError::NoObject(_) | StepError::NoShape(_)) => DoorstepStatus::NotFound,
+            SimError::Refused(StepError::NoCell(_) | StepError::NoObject(_) | StepError::NoShape(_)) => {
+                DoorstepStatus::NotFound
+            }
             SimError::Refused(StepError::NoRoom(_)) => DoorstepStatus::NoRoom,
             SimError::Refused(_) => DoorstepStatus::InvalidArgument,
             _ => DoorstepStatus::BadData,

@@ -177,7 +177,8 @@ pub unsafe extern "C" fn doorstep_move_describe(
 ) -> DoorstepStatus {
     guard(|| {
         let (body, description) = unsafe { (borrow(body, "body")?.read()?, Output::new(description, "description")?) };
-        description.set(DoorstepCase { json: to_c_array::<DOORSTEP_CASE_BYTES>(&case_json(&body, target.read("target")?)) })
+        description
+            .set(DoorstepCase { json: to_c_array::<DOORSTEP_CASE_BYTES>(&case_json(&body, target.read("target")?)) })
     })
 }
 

@@ -74,7 +74,8 @@ pub struct DoorstepQuaternion {
 
 impl DoorstepQuaternion {
     pub fn of(object: &Object) -> Self {
-        let parts = object.rotation.map_or_else(|| object.body.position.heading.to_quaternion(), |it| it.to_quaternion());
+        let parts =
+            object.rotation.map_or_else(|| object.body.position.heading.to_quaternion(), |it| it.to_quaternion());
         let [w, x, y, z] = parts.map(to_double);
         Self { w, x, y, z }
     }

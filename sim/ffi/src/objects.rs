@@ -64,6 +64,23 @@ pub const DOORSTEP_FLAG_PLAYER_KILLER: u32 = 0x20000000;
 pub const DOORSTEP_FLAG_PLAYER: u32 = 0x40000000;
 /// Nothing stands on the object, and it keeps doors from turning solid. The game has no such bit.
 pub const DOORSTEP_FLAG_CREATURE: u32 = 0x80000000;
+const _: () = assert!(
+    DOORSTEP_FLAG_STATIC == Flags::STATIC.0
+        && DOORSTEP_FLAG_ETHEREAL == Flags::ETHEREAL.0
+        && DOORSTEP_FLAG_REPORTS == Flags::REPORTS.0
+        && DOORSTEP_FLAG_IGNORES_COLLISIONS == Flags::IGNORES_COLLISIONS.0
+        && DOORSTEP_FLAG_MISSILE == Flags::MISSILE.0
+        && DOORSTEP_FLAG_ALIGN_PATH == Flags::ALIGN_PATH.0
+        && DOORSTEP_FLAG_GRAVITY == Flags::GRAVITY.0
+        && DOORSTEP_FLAG_INELASTIC == Flags::INELASTIC.0
+        && DOORSTEP_FLAG_AS_ENVIRONMENT == Flags::AS_ENVIRONMENT.0
+        && DOORSTEP_FLAG_EDGE_SLIDE == Flags::EDGE_SLIDE.0
+        && DOORSTEP_FLAG_SLEDDING == Flags::SLEDDING.0
+        && DOORSTEP_FLAG_FROZEN == Flags::FROZEN.0
+        && DOORSTEP_FLAG_PLAYER_KILLER == Flags::PLAYER_KILLER.0
+        && DOORSTEP_FLAG_PLAYER == Flags::PLAYER.0
+        && DOORSTEP_FLAG_CREATURE == Flags::CREATURE.0
+);
 
 /// What others run into.
 #[repr(C)]
@@ -472,31 +489,4 @@ pub unsafe extern "C" fn doorstep_simulation_moving(
         });
         unsafe { deliver(found, motions, capacity, count, "motions") }
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_flags_are_those_of_the_physics() {
-        let ours = [
-            DOORSTEP_FLAG_STATIC,
-            DOORSTEP_FLAG_ETHEREAL,
-            DOORSTEP_FLAG_REPORTS,
-            DOORSTEP_FLAG_IGNORES_COLLISIONS,
-            DOORSTEP_FLAG_GRAVITY,
-            DOORSTEP_FLAG_INELASTIC,
-            DOORSTEP_FLAG_EDGE_SLIDE,
-            DOORSTEP_FLAG_CREATURE,
-            DOORSTEP_FLAG_MISSILE,
-            DOORSTEP_FLAG_ALIGN_PATH,
-            DOORSTEP_FLAG_AS_ENVIRONMENT,
-            DOORSTEP_FLAG_SLEDDING,
-            DOORSTEP_FLAG_FROZEN,
-            DOORSTEP_FLAG_PLAYER,
-            DOORSTEP_FLAG_PLAYER_KILLER,
-        ];
-        assert!(Flags::NAMED.iter().map(|(flag, _)| flag.0).eq(ours));
-    }
 }

@@ -165,7 +165,13 @@ pub unsafe extern "C" fn doorstep_simulation_new(
         let (world, handle) = unsafe { (borrow(world, "world")?, Output::new(simulation, "simulation")?) };
         let mut simulation = Simulation::new(world.source.clone());
         simulation.state_mut().solid_players = solid_players;
-        let run = Run { simulation, reports: Reports::default(), origin: world.origin.clone(), frames: Vec::new(), recording: None };
+        let run = Run {
+            simulation,
+            reports: Reports::default(),
+            origin: world.origin.clone(),
+            frames: Vec::new(),
+            recording: None,
+        };
         handle.hand_over(DoorstepSimulation(Mutex::new(run)))
     })
 }

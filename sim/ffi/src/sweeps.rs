@@ -66,7 +66,9 @@ pub unsafe extern "C" fn doorstep_simulation_sweep(
             target: sweep.has_target.then_some(ObjectId(sweep.target)),
         };
         let (swept, mut touched_count) = (unsafe { Run::lock(simulation) }?.simulation().sweep(&sweep)?, 0);
-        unsafe { deliver(swept.touched().iter().map(|id| id.0), touched, capacity, &raw mut touched_count, "touched") }?;
+        unsafe {
+            deliver(swept.touched().iter().map(|id| id.0), touched, capacity, &raw mut touched_count, "touched")
+        }?;
         output.set(DoorstepSwept {
             end: swept.end.into(),
             collision_normal: swept.collision_normal.map(Into::into).unwrap_or_default(),

@@ -12,14 +12,15 @@ use doorstep_tools::explore::{ExploreError, ExploreOptions, SingleThread, Worker
 use crate::buildings::Generated;
 use crate::families::FAMILIES;
 
-/// A short exploration of a world of any family, by any kind of body, finds nothing.
+/// A short exploration of a world of any family, by any kind of body, alone or in company, finds nothing.
 pub fn traps(u: &mut Unstructured) -> Result<()> {
     let (family, seed) = (u.choose(&FAMILIES)?, u.arbitrary::<u16>()?.into());
     let spec = if u.arbitrary()? { varied_body(BodySpec::default(), &mut Rng::new(seed)) } else { BodySpec::default() };
     let text = family.text(u);
     let world = WorldFile::parse(family.name, &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let world: Arc<dyn WorldSource> = Arc::new(world);
-    let plan = ExploreOptions { seed, ticks: 2048, spec, start: world.start(), ..ExploreOptions::default() };
+    let company = seed.is_multiple_of(3);
+    let plan = ExploreOptions { seed, ticks: 2048, spec, company, start: world.start(), ..ExploreOptions::default() };
     match plan.run(&world, &mut SingleThread(Worker::new(&world))) {
         Ok(found) => {
             if let Some(discovery) = found.discoveries.first() {

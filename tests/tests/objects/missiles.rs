@@ -1,5 +1,6 @@
 //! What the reference flights do not cover: spent missiles, orientation, sleds, dropped items, sweeps and sight.
 
+use doorstep_sim::audit::{Auditor, Invariant};
 use doorstep_sim::{Body, EventKind, Mover, Owner, Sphere, Sweep};
 
 use super::*;
@@ -126,4 +127,20 @@ fn sight_passes_creatures_and_open_doors_but_not_closed_ones() {
     simulation.apply(&Command::SetDoor(CRATE, true)).unwrap();
     assert_eq!(simulation.can_see(viewer, target), Ok(true));
     assert!(simulation.can_see(viewer, ObjectId(4)).is_err());
+}
+
+#[test]
+fn an_arrow_that_goes_through_a_box_is_a_finding() {
+    let mut simulation = level_ground();
+    let mut auditor = Auditor::new(simulation.streamer().source().clone());
+    launch(&mut simulation, field(100.0, 100.0, 1.0), Vec3::int(0, 45, 0), Flags::MISSILE);
+    // Only the auditor is told of the box.
+    let mut with_box = simulation.clone();
+    add_box(&mut with_box, CRATE, field(100.0, 100.75, 0.0));
+    assert_eq!(auditor.start(with_box.state()), None);
+    simulation.step(&[]).unwrap();
+    let reports = simulation.reports().to_vec();
+    add_box(&mut simulation, CRATE, field(100.0, 100.75, 0.0));
+    let finding = auditor.observe(&[], simulation.state(), &reports).unwrap().unwrap();
+    assert_eq!((finding.invariant, finding.object), (Invariant::PassThrough, Some(ARROW)));
 }

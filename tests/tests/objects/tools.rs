@@ -43,3 +43,8 @@ fn a_mistake_in_an_object_names_its_line() {
         sandbox.run("run bad.walk").with_status(2).saying("bad.walk: line 3: ").saying(cause);
     }
 }
+
+#[test]
+fn creatures_and_arrows_break_no_invariant_in_an_exploration() {
+    sandbox!().run("explore --company --ticks 20000 --vary-bodies 3").with_status(0);
+}

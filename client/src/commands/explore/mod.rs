@@ -56,6 +56,9 @@ pub struct Args {
     #[arg(long, value_name = "N", num_args = 0..=1, default_value_t = 0, default_missing_value = "7", hide_default_value = true)]
     #[arg(value_parser = clap::value_parser!(u32).range(..=1000))]
     vary_bodies: u32,
+    /// Have a creature run after each walker, and arrows fly from it, and check those too
+    #[arg(long, conflicts_with = "record")]
+    company: bool,
     /// The most ticks of a part. Parts are explored apart from each other, and are what shards share out
     #[arg(long, value_name = "N", default_value_t = 10_000_000, value_parser = clap::value_parser!(u64).range(256..))]
     part_ticks: u64,
@@ -86,6 +89,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         seed: args.seed,
         ticks: args.ticks,
         gait: body.gait(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?,
+        company: args.company,
         start: args.at,
         landblock: args.landblock,
         spec,

@@ -24,17 +24,17 @@ impl CheckArgs {
     }
 }
 
-/// Applies the invariants, and counts the ticks on which there was a player to apply them to.
+/// Applies the invariants, and counts the ticks on which there was a body to apply them to.
 pub struct Check {
     watch: Watch,
-    /// `None` until a player has been in the world.
+    /// `None` until a player or a moving object has been in the world.
     ticks: Option<u32>,
 }
 
 /// What a [`Check`] found. The default is that of a run that was not checked.
 #[derive(Default)]
 pub struct Checked {
-    /// On how many ticks after the start a player was in the world.
+    /// On how many ticks after the start a player or a moving object was in the world.
     pub ticks: Option<u32>,
     pub finding: Option<Finding>,
     pub near_trap: Option<NearTrap>,
@@ -44,7 +44,10 @@ impl Check {
     /// What `check` found in the run of the file `name`, which has ended. It is an error if nothing could be checked.
     pub fn conclude(check: Option<Self>, name: &str) -> Result<Checked> {
         let Some(Self { watch, ticks }) = check else { return Ok(Checked::default()) };
-        ensure!(ticks.is_some(), "{name}: no player was ever in the world, so there was nothing to check");
+        ensure!(
+            ticks.is_some(),
+            "{name}: no player was ever in the world and no object moved, so there was nothing to check"
+        );
         let (finding, near_trap) = watch.conclude().map_err(|error| runs::failed(name, error))?;
         Ok(Checked { ticks, finding, near_trap })
     }
@@ -52,7 +55,7 @@ impl Check {
 
 impl Observer for Check {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
-        self.ticks = has_player(simulation.state()).then_some(0);
+        self.ticks = has_body(simulation.state()).then_some(0);
         self.watch.begin(simulation)
     }
 
@@ -61,15 +64,15 @@ impl Observer for Check {
     }
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
-        if has_player(tick.state()) {
+        if has_body(tick.state()) {
             *self.ticks.get_or_insert(0) += 1;
         }
         self.watch.observe(tick)
     }
 }
 
-fn has_player(state: &State) -> bool {
-    state.players.iter().any(|player| player.present)
+fn has_body(state: &State) -> bool {
+    state.active().any(|object| object.present)
 }
 
 /// The text of a shrunk script in the world with this name, under a comment that says what it shows.

@@ -29,7 +29,7 @@ pub(crate) fn check_overlap(body: &BodyInWorld<'_>) -> Option<Violation> {
 }
 
 #[inline]
-fn check_cell(body: &BodyInWorld<'_>) -> Option<Violation> {
+pub(crate) fn check_cell(body: &BodyInWorld<'_>) -> Option<Violation> {
     let (id, centre) = (body.position.cell, body.foot().centre);
     let outside = body.geometry.landblock().filter(|_| id.is_valid()).and_then(|landblock| {
         if id.is_indoor() {

@@ -77,7 +77,10 @@ impl World {
     ///
     /// # Errors
     /// As for [`has_cell`](Self::has_cell).
-    pub fn visible_cells(&self, cell: CellId) -> Result<Option<(impl ExactSizeIterator<Item = CellId>, bool)>, NotLoaded> {
+    pub fn visible_cells(
+        &self,
+        cell: CellId,
+    ) -> Result<Option<(impl ExactSizeIterator<Item = CellId>, bool)>, NotLoaded> {
         let found = self.ask(|view| view.cell(cell))?;
         let rooms = found.map(|found| found.indoor.map_or((&[][..], true), |room| (&room.visible, room.seen_outside)));
         Ok(rooms

@@ -27,7 +27,13 @@ pub struct Simulation {
 impl Simulation {
     /// Tick 0 in `world`, with no players.
     pub fn new(world: Arc<dyn WorldSource>) -> Self {
-        Self { streamer: Streamer::new(world), stepper: Stepper::for_one_state(), state: State::default(), log: None, visits: BTreeMap::new() }
+        Self {
+            streamer: Streamer::new(world),
+            stepper: Stepper::for_one_state(),
+            state: State::default(),
+            log: None,
+            visits: BTreeMap::new(),
+        }
     }
 
     /// Adds a player, and gives its number.

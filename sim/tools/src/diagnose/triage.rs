@@ -148,7 +148,8 @@ impl Observer for Triage {
             self.query_floor(&subject, state.tick, number);
         }
         let Some(finding) = self.auditor.observe_tick(tick)? else { return Ok(Flow::Continue) };
-        if let Some(subject) = Subject::of_player(world, state, finding.player).filter(|_| finding.tick == state.tick) {
+        let is_a_players_now = finding.object.is_none() && finding.tick == state.tick;
+        if let Some(subject) = Subject::of_player(world, state, finding.player).filter(|_| is_a_players_now) {
             let mut probes = Vec::new();
             self.scratch.state_mut().clone_from(tick.before);
             self.scratch.step_probed(tick.inputs, &mut probes)?;

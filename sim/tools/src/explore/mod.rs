@@ -6,6 +6,7 @@
 mod archive;
 mod bodies;
 mod cases;
+mod company;
 mod pilot;
 mod wanderer;
 mod worker;
@@ -91,6 +92,8 @@ pub struct ExploreOptions {
     pub varied_bodies: u32,
     /// The walkers' gait, as it is at the start of each walk.
     pub gait: Gait,
+    /// Each walker has a creature running after it, and shoots arrows.
+    pub company: bool,
     /// The one start. Without it there is one in every cell that has room.
     pub start: Option<Position>,
     /// The one landblock to stay in.
@@ -335,7 +338,7 @@ impl Explorer {
 
     /// Walks in `region` until `until` ticks have been walked in all.
     fn explore(&mut self, region: &[LandblockId], archive: &mut Archive, until: u64, executor: &mut impl Executor) {
-        let ExploreOptions { spec, gait, .. } = self.options;
+        let ExploreOptions { spec, gait, company, .. } = self.options;
         let walks = (until.saturating_sub(self.found.ticks) / WALK_TICKS / ROUNDS)
             .clamp(WALKS_IN_A_ROUND.0, WALKS_IN_A_ROUND.1);
         let mut idle_rounds = 0;
@@ -344,7 +347,14 @@ impl Explorer {
             let round: Vec<_> = firsts
                 .filter_map(|first| {
                     let ticks = (until - first).min(WALK_TICKS) as u32;
-                    Some(Walk { spec, gait, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
+                    Some(Walk {
+                        spec,
+                        gait,
+                        company,
+                        body: archive.draw(&mut self.rng)?,
+                        seed: self.rng.next_u64(),
+                        ticks,
+                    })
                 })
                 .collect();
             let results = executor.map(round.len(), |worker, number| worker.walk(&round[number], archive, region));
@@ -395,7 +405,7 @@ impl Explorer {
             found.discoveries.push(Discovery {
                 finding,
                 count: 1,
-                case: Case::new(walk.opening(), inputs.into_iter().map(|input| vec![input])),
+                case: Case::new(walk.opening(), inputs),
                 shrunk: None,
             });
         } else {

@@ -5,18 +5,19 @@ use std::sync::Arc;
 use doorstep_physics::math::{Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{SimError, WorldSource};
-use doorstep_physics::tick::{BodySpec, Gait, InputFrame, Start};
+use doorstep_physics::tick::{BodySpec, Gait, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{CELL_SIZE, CellId, EntityId, Landblock, LandblockId, Owner, Position};
 
 use super::archive::{Archive, Cube, Novelty};
+use super::company;
 use super::pilot::Pilot;
 use crate::shrink::{Case, Problem, Shrunk, shrink};
 use doorstep_audit::geometry::{Geometry, box_around};
 use doorstep_audit::{
     Auditor, Finding, GaveUp, NearTrap, Shortcuts, WorldFault, extent, highest_climb, listed_faults, pit,
 };
-use doorstep_replay::{Driver, Opening, RunError};
+use doorstep_replay::{Driver, Opening, Rng, RunError, TickInputs};
 
 /// One tick in this many is repeated from a restored state.
 const RESTORE_PERIOD: u32 = 32;
@@ -45,6 +46,7 @@ pub(super) struct Survey {
 pub(super) struct Walk {
     pub spec: BodySpec,
     pub gait: Gait,
+    pub company: bool,
     pub body: Body,
     pub seed: u64,
     pub ticks: u32,
@@ -179,7 +181,12 @@ impl Worker {
         let (mut pilot, climb) = (Pilot::new(walk.seed), highest_climb(&walk.spec));
         let (mut cell, mut last_floor) = (walk.body.position.cell, None);
         let mut here: Option<(Cube, Option<RulesFired>)> = None;
+        let mut rng = Rng::new(walk.seed);
         while result.ticks < walk.ticks {
+            if walk.company {
+                company::command(self.driver.simulation_mut(), &mut rng);
+                self.auditor.observe_commands(self.driver.state());
+            }
             let inputs = std::slice::from_ref(pilot.steer(&mut self.geometry, self.driver.state()));
             self.driver.step(inputs, &mut [])?;
             result.ticks += 1;
@@ -238,12 +245,17 @@ impl Worker {
     }
 
     /// The inputs of a walk, made again.
-    pub(super) fn inputs_of(&mut self, walk: &Walk) -> Vec<InputFrame> {
+    pub(super) fn inputs_of(&mut self, walk: &Walk) -> Vec<TickInputs> {
         let ticks = self.driver.restart(&walk.opening()).map_or(0, |()| walk.ticks);
-        let mut pilot = Pilot::new(walk.seed);
+        let (mut pilot, mut rng) = (Pilot::new(walk.seed), Rng::new(walk.seed));
         let step = |_| {
-            let input = pilot.steer(&mut self.geometry, self.driver.state());
-            self.driver.step(std::slice::from_ref(input), &mut []).ok().map(|_| input.clone())
+            let mut commands = Vec::new();
+            if walk.company {
+                company::command(self.driver.simulation_mut(), &mut rng);
+                self.driver.simulation_mut().take_commands(&mut commands);
+            }
+            let frames = vec![pilot.steer(&mut self.geometry, self.driver.state()).clone()];
+            self.driver.step(&frames, &mut []).ok().map(|_| TickInputs { commands, frames })
         };
         (0..ticks).map_while(step).collect()
     }
