@@ -17,7 +17,7 @@ pub struct Moment<'a> {
     pub current: &'a State,
     /// From 0 at the previous tick to 1 at the current one.
     pub blend: f32,
-    /// The number of the player whom the camera follows.
+    /// The number of the player whom the camera follows. In a run with no players it counts the moving objects.
     pub followed: usize,
     /// How far that player's mouse has turned beyond what the blend shows, in radians. With it, looking has no lag.
     pub look_ahead: f32,
@@ -43,13 +43,19 @@ impl<'a> Moment<'a> {
 
     /// The player whom the camera follows.
     pub fn player(&self) -> Option<&'a Player> {
-        self.current.players.get(self.followed).filter(|player| player.body.position.cell.is_valid())
+        self.numbered(self.followed)
+    }
+
+    fn numbered(&self, number: usize) -> Option<&'a Object> {
+        let State { players, entities, .. } = self.current;
+        let bodies = if players.is_empty() { entities.moving() } else { players };
+        bodies.get(number).filter(|object| object.cell().is_valid())
     }
 
     /// Where player `number` is, or was last, unless it has never been in the world.
     pub fn pose(&self, number: usize) -> Option<Pose> {
-        let to = self.current.players.get(number).map(|player| player.body.position).filter(|at| at.cell.is_valid())?;
-        let pose = self.between(self.previous.players.get(number), to);
+        let object = self.numbered(number)?;
+        let pose = self.between(self.previous.players.get(number).or(self.previous.active_object(object.id)), object.body.position);
         Some(Pose { heading: pose.heading + if number == self.followed { self.look_ahead } else { 0.0 }, ..pose })
     }
 

@@ -265,7 +265,9 @@ impl<'g> Session<'g> {
     /// Follows the next player of a recording.
     pub fn follow_next(&mut self) {
         if self.timeline().is_some() {
-            self.watch.followed = (self.watch.followed + 1) % self.watch.current.players.len();
+            let state = &self.watch.current;
+            let count = if state.players.is_empty() { state.entities.moving().len() } else { state.players.len() };
+            self.watch.followed = (self.watch.followed + 1) % count.max(1);
         }
     }
 
@@ -276,7 +278,9 @@ impl<'g> Session<'g> {
 
     /// Leaves a recording at the current tick, and plays on from there into a new one.
     pub fn take_over(&mut self) -> Result<()> {
-        if let Run::Review(review) = &self.run {
+        if let Run::Review(review) = &self.run
+            && !self.watch.current.players.is_empty()
+        {
             self.run = Run::Solo(Box::new(review.take_over(self.watch.followed)?));
             self.watch.history.truncate(self.watch.current.tick);
             self.watch.marks.clear();

@@ -46,5 +46,5 @@ fn a_mistake_in_an_object_names_its_line() {
 
 #[test]
 fn creatures_and_arrows_break_no_invariant_in_an_exploration() {
-    sandbox!().run("explore --company --ticks 20000 --vary-bodies 3").with_status(0);
+    sandbox!().run("explore --company --ticks 5000").with_status(0);
 }

@@ -318,7 +318,7 @@ impl Planner<'_, '_> {
     /// The players who stand on `old`, the object as it is before the command, and would have no ground after it.
     fn players_left_in_the_air(&mut self, old: &Object, change: &Change) -> Vec<u32> {
         let (view, mut standing) = (self.view, Vec::new());
-        let can_carry = old.controller == Controller::None && !self.state.players.is_empty();
+        let can_carry = old.controller == Controller::None && !change.stays_passable && !self.state.players.is_empty();
         let solid = (can_carry && view.rules().has(Switch::FallWhenSupportGoes)).then(|| view.solid_of(old)).flatten();
         let Some(solid) = solid else { return Vec::new() };
         self.crowd.visit_near(view, self.state, &solid, |player| {

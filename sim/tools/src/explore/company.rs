@@ -43,14 +43,15 @@ fn order(walker: Position, rng: &mut Rng) -> Order {
     Order { charge: true, sticky: rng.one_in(2), speed: rng.between(Fx::ONE, Fx::int(3)), ..Order::new(goal) }
 }
 
-/// It is aimed at an object that is not there, so that it passes through the walker and the creature.
+/// It is aimed at an object that is not there, so that it passes through the walker and the creature. As a
+/// player, it is not in their way once it is spent either.
 fn arrow(walker: &BodySpec, at: Position, rng: &mut Rng) -> Object {
     let mover = Mover::ball(rng.between(Fx::lit("0.05"), Fx::lit("0.3")));
     let velocity = (rng.angle().forward() + Vec3::vertical(rng.spread(Fx::ONE))) * rng.between(Fx::ONE, Fx::int(35));
     let from = Position { origin: walker.scaled_mover().foot_at(&at).centre, ..at };
     let body = Body { velocity, ..Body::at(from) };
     let mut arrow = Object::new(ARROW, Shape::Spheres, BodySpec { mover, ..BodySpec::default() }, body);
-    arrow.set_flags(Flags::OF_MISSILE.with(Flags::GRAVITY, rng.one_in(2)));
+    arrow.set_flags((Flags::OF_MISSILE | Flags::PLAYER).with(Flags::GRAVITY, rng.one_in(2)));
     arrow.target = Some(NOBODY);
     arrow
 }
