@@ -55,7 +55,10 @@ impl<'a> Moment<'a> {
     /// Where player `number` is, or was last, unless it has never been in the world.
     pub fn pose(&self, number: usize) -> Option<Pose> {
         let object = self.numbered(number)?;
-        let pose = self.between(self.previous.players.get(number).or(self.previous.active_object(object.id)), object.body.position);
+        let pose = self.between(
+            self.previous.players.get(number).or(self.previous.active_object(object.id)),
+            object.body.position,
+        );
         Some(Pose { heading: pose.heading + if number == self.followed { self.look_ahead } else { 0.0 }, ..pose })
     }
 

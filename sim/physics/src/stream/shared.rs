@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use super::{LoadError, Streamer, WorldSource};
 use crate::motion::MotionTable;
 use crate::rules::Rules;
-use crate::world::{CellId, Landblock, LandblockId, Model, Mover, Position};
+use crate::world::{CellId, Homes, Landblock, LandblockId, Model, Mover, Position};
 
 /// A world that keeps the landblocks which it has read, so that all who use it share them.
 ///
@@ -116,6 +116,14 @@ impl WorldSource for SharedWorld {
 
     fn start(&self) -> Option<Position> {
         self.source.start()
+    }
+
+    fn homes(&self) -> Homes {
+        self.source.homes()
+    }
+
+    fn arrivals(&self, id: LandblockId) -> Vec<Position> {
+        self.source.arrivals(id)
     }
 
     fn mover(&self, setup: u32) -> Result<Mover, LoadError> {
