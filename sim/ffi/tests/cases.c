@@ -86,7 +86,7 @@ static void print_result(const DoorstepBody *body, const DoorstepOutcome *outcom
 
 int main(int argc, char **argv) {
     EXPECT(argc == 2);
-    OK(doorstep_world_open_dat(argv[1], "original", &world));
+    OK(doorstep_world_open_dat(argv[1], "2", &world));
     read_cases();
 
     pthread_t threads[THREADS];

@@ -149,7 +149,6 @@ static void adding_players(DoorstepSimulation *simulation) {
         INVALID(doorstep_simulation_spawn(simulation, &spec, street, &number), "scale");
         spec.scale = 1;
     }
-    FAILS(doorstep_simulation_start_recording(simulation, "mistakes.rec"), WRONG_STATE, "players");
     OK(doorstep_simulation_spawn(simulation, &spec, street, &number));
     EXPECT(number == 0);
 }

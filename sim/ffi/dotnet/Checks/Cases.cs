@@ -18,7 +18,7 @@ internal static class Cases
     /// <summary>Makes the moves on many threads in one world, and prints a line of JSON for each.</summary>
     public static void Resolve(string town)
     {
-        using var world = World.OpenDat(town, "original");
+        using var world = World.OpenDat(town, "2");
         var (bodies, targets) = Read(town);
         var outcomes = new Outcome[bodies.Length];
         Parallel.For(0, bodies.Length, index => outcomes[index] = world.Move(Mover.Human, ref bodies[index], targets[index]));

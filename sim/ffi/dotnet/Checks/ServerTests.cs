@@ -53,7 +53,7 @@ internal static class ServerTests
         var found = simulation.GetObject(Gate);
         Expect(found is { Id: Gate, Scale: 2, Height: 6, IsActive: false } && Near(Quaternion.Dot(found.Rotation, tilt), 1));
         Span<uint> cells = stackalloc uint[8];
-        Expect(cells[..simulation.GetCells(Gate, cells)] is [0xA9B4001D, 0xA9B40025]);
+        Expect(cells[..simulation.GetCells(Gate, cells)] is [0xA9B4001C, 0xA9B4001D, 0xA9B40024, 0xA9B40025]);
 
         Expect(simulation.Place(Wolf, Street(101, 108), Placement.WithoutSliding) is null);
         Expect(simulation.Place(Wolf, Street(101, 108)) is { Y: not 108 });
