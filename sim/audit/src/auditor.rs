@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
-use doorstep_physics::probe::Event;
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{Attempt, InputFrame, Report, State};
 use doorstep_physics::transition::Mover;
@@ -17,7 +16,7 @@ use crate::finding::{Finding, NearTrap, Violation};
 use crate::geometry::Geometry;
 use crate::invariants::{
     Arrival, Move, TrapFinder, check_blocked, check_corner, check_overlap, check_path, check_place, check_rest,
-    check_restore, may_have_passed_through,
+    check_restore, may_have_passed_through, path_of,
 };
 use crate::objects::ObjectChecker;
 
@@ -308,29 +307,6 @@ impl History {
         self.tries = self.tries.saturating_add(report.attempt.is_some().into());
         report.attempt.is_some() && self.tries == LINGERING_TICKS
     }
-}
-
-/// The path of the feet in a tick: `from`, the end of each sub-step, and where they are in `object` after it.
-#[cold]
-pub(crate) fn path_of(
-    scratch: &mut Simulation,
-    before: &State,
-    inputs: &[InputFrame],
-    object: &Object,
-    from: Vec3,
-) -> Result<Vec<Vec3>, SimError> {
-    let (mut probes, end, turn) = (Vec::new(), object.body.position, before.turn_of(object.id));
-    scratch.state_mut().clone_from(before);
-    scratch.step_probed(inputs, &mut probes)?;
-    // The sub-steps of a tick that ends elsewhere say nothing of this one.
-    let again = scratch.state().active_object(object.id).or_else(|| scratch.state().entities.get(object.id));
-    let is_same_move = again.is_some_and(|again| again.body.position == end);
-    let sub_steps =
-        probes.iter().filter(|probe| is_same_move && Some(probe.body) == turn).filter_map(|probe| match probe.event {
-            Event::SubStepEnd { position, .. } => Some(position.origin_in(end.cell)),
-            _ => None,
-        });
-    Ok([from].into_iter().chain(sub_steps).chain([end.origin]).collect())
 }
 
 fn present(state: &State) -> impl Iterator<Item = (u32, &Object)> {

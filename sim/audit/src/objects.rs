@@ -6,11 +6,10 @@ use doorstep_physics::stream::{SimError, Simulation};
 use doorstep_physics::tick::{InputFrame, Report, State};
 use doorstep_physics::world::{Flags, Objects};
 
-use crate::auditor::path_of;
 use crate::body::{BodyInWorld, TOLERANCE, extent};
 use crate::finding::Finding;
 use crate::geometry::Geometry;
-use crate::invariants::{check_cell, check_overlap, check_path, may_have_passed_through};
+use crate::invariants::{check_cell, check_overlap, check_path, may_have_passed_through, path_of};
 
 /// Checks moving objects against the fixed world, and against the resting objects that are not creatures.
 pub(crate) struct ObjectChecker {

@@ -2,6 +2,10 @@
 
 use doorstep_physics::geometry::{Aabb, Sphere};
 use doorstep_physics::math::Vec3;
+use doorstep_physics::probe::Event;
+use doorstep_physics::stream::{SimError, Simulation};
+use doorstep_physics::tick::{InputFrame, State};
+use doorstep_physics::world::Object;
 
 use crate::body::{BodyInWorld, TOLERANCE};
 use crate::finding::{Invariant, Violation};
@@ -14,6 +18,29 @@ pub(crate) fn may_have_passed_through(body: &BodyInWorld<'_>, from: Vec3) -> boo
     // Less than a radius on each axis is less than a width in all.
     let to = body.position.origin;
     (to - from).max_abs() >= body.least_radius() - TOLERANCE && crossed(body, from, to).is_some()
+}
+
+/// The path of the feet in a tick: `from`, the end of each sub-step, and where they are in `object` after it.
+#[cold]
+pub(crate) fn path_of(
+    scratch: &mut Simulation,
+    before: &State,
+    inputs: &[InputFrame],
+    object: &Object,
+    from: Vec3,
+) -> Result<Vec<Vec3>, SimError> {
+    let (mut probes, end, turn) = (Vec::new(), object.body.position, before.turn_of(object.id));
+    scratch.state_mut().clone_from(before);
+    scratch.step_probed(inputs, &mut probes)?;
+    // The sub-steps of a tick that ends elsewhere say nothing of this one.
+    let again = scratch.state().active_object(object.id).or_else(|| scratch.state().entities.get(object.id));
+    let is_same_move = again.is_some_and(|again| again.body.position == end);
+    let sub_steps =
+        probes.iter().filter(|probe| is_same_move && Some(probe.body) == turn).filter_map(|probe| match probe.event {
+            Event::SubStepEnd { position, .. } => Some(position.origin_in(end.cell)),
+            _ => None,
+        });
+    Ok([from].into_iter().chain(sub_steps).chain([end.origin]).collect())
 }
 
 /// Checks a `path` of the feet, each leg of which goes straight or, if it steps down, first across and then down.

@@ -113,6 +113,7 @@ internal static class ServerTests
         simulation.SetTarget(Arrow, Hero);
         Expect(simulation.Play(12) is [{ Id: Arrow, Other: Hero, Missile: true, Velocity.Y: 30 }, { Id: Hero, OtherMoved: true }]);
         Expect(simulation.GetObject(Arrow).Flags == PhysicsState.Reports);
+        simulation.Remove(Arrow);
 
         simulation.Add(new ObjectSpec(Gate, Shape.Cylinder(1, 3), Street(101, 103)));
         Expect(!simulation.CanSee(Wolf, Hero));
