@@ -1,4 +1,4 @@
-//! The game's constants that shape a move. An [experiment](crate::probe::Experiment) can give each another value.
+//! The game's constants that shape a move. An `Experiment` can give each another value.
 
 use crate::math::{EPSILON, Fx};
 use crate::world::{GRAVITY, WALKABLE_NORMAL_Z};

@@ -16,7 +16,7 @@ use crate::world::{CellRef, Obstacle};
 /// An event, and whose it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Probe {
-    /// The number of the player whose body was moving, or the [turn](crate::tick::State::turn_of) of another object.
+    /// The number of the player whose body was moving, or the turn of another object.
     pub body: u32,
     /// What happened.
     pub event: Event,
