@@ -48,3 +48,5 @@ pub const MAX_PLAYERS: usize = 32_768;
 pub const MAX_FRAMES: usize = 20_000_000;
 /// The most events in one input frame.
 pub const MAX_EVENTS: usize = 255;
+/// The most commands before one tick of a recording.
+pub const MAX_COMMANDS: usize = 1 << 18;

@@ -90,8 +90,12 @@ impl Opening {
         simulation.state_mut().solid_players = self.solid_players;
         for (number, entrant) in self.players.iter().enumerate() {
             simulation.add_player(entrant.spec, entrant.start).map_err(|error| (number, error))?;
-            let player = &mut simulation.state_mut().players[number];
-            player.present &= !entrant.left;
+            if entrant.left {
+                simulation.state_mut().players[number].present = false;
+            }
+        }
+        // A change to the state makes the simulation survey all its players again, so the rest is set in one go.
+        for (player, entrant) in simulation.state_mut().players.iter_mut().zip(&self.players) {
             (player.run_rate, player.selection) = (entrant.run_rate, entrant.selection);
             (player.gait, player.steering) = (entrant.gait, entrant.steering);
             if !matches!(entrant.start, Start::Spawn(_)) {

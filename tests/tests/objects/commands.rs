@@ -187,3 +187,16 @@ fn a_single_move_has_the_cures_of_a_tick() {
     assert!(y_after_the_obstacle_has_gone(Rules::MENDED) > 101.9);
     assert!(y_after_the_obstacle_has_gone(Rules::ORIGINAL) < 100.1);
 }
+
+#[test]
+fn the_id_of_one_of_the_worlds_objects_is_free_only_once_that_is_removed() {
+    let mut simulation = on_the_street();
+    let id = farmer(&simulation).id;
+    let add = Command::Add(tall_box(&mut simulation, id, street(101.0, 102.0)), Placement::Forced);
+    assert!(matches!(simulation.apply(&add), Err(SimError::Refused(StepError::IdTaken(taken))) if taken == id));
+
+    for command in [Command::Remove(id), add, Command::Remove(id)] {
+        simulation.apply(&command).unwrap();
+    }
+    assert!(simulation.state().entities.hides(id), "the farmer is back");
+}

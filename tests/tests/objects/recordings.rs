@@ -162,3 +162,11 @@ fn three_hundred_players_are_recorded_and_read_a_little_at_a_time_in_any_order()
     assert_eq!((reader.inputs(0).unwrap().is_none(), reader.inputs(2501).unwrap().is_none()), (true, true));
     assert!(longest_read.load(Ordering::Relaxed) < size / 10);
 }
+
+#[test]
+fn a_recording_cannot_begin_after_a_command() {
+    let mut driver = Driver::empty(village());
+    add_box(driver.simulation_mut(), CRATE, street(101.0, 102.0));
+    let error = Recorder::new(Vec::new(), &origin(), &driver).err().unwrap();
+    assert_eq!(error.to_string(), "a recording must begin before the first command");
+}

@@ -93,6 +93,11 @@ impl Simulation {
         self.log = None;
     }
 
+    /// Whether [`take_commands`](Self::take_commands) would give any.
+    pub fn has_commands(&self) -> bool {
+        self.log.as_ref().is_some_and(|log| !log.is_empty())
+    }
+
     /// Advances by 1/30 s, with an input frame for each player in order of number.
     ///
     /// # Errors

@@ -185,7 +185,8 @@ impl Planner<'_, '_> {
 
     fn add(&mut self, mut object: Object, placement: Placement) -> Result<Change, StepError> {
         Argument::Id.require(object.id.player().is_none()).map_err(StepError::Invalid)?;
-        if self.state.entities.get(object.id).is_some() {
+        let objects = &self.state.entities;
+        if objects.get(object.id).is_some() || !objects.hides(object.id) && self.has_first_objects_id(&object) {
             return Err(StepError::IdTaken(object.id));
         }
         // Only players have keys.
@@ -212,9 +213,17 @@ impl Planner<'_, '_> {
             (player.present, player.selection, player.touches) = (false, None, TouchRecords::default());
             Edit::Activate(player)
         } else {
-            Edit::Remove(object.shape == Shape::Like(object.id))
+            Edit::Remove(object.shape == Shape::Like(object.id) || self.has_first_objects_id(object))
         };
         Change { loses_followers: true, ..Change::new(object.id, edit) }
+    }
+
+    /// Whether the world begins with an object that has this one's id. Any id reads as some landblock's, so only a listed
+    /// guid or an id of a landblock close by is looked up: a server's own ids must not load landblocks all over the map.
+    fn has_first_objects_id(&self, object: &Object) -> bool {
+        let home = self.view.home_of(object.id);
+        let is_close = object.cell().landblock().around(1).any(|landblock| landblock == home);
+        (is_close || home != object.id.landblock()) && self.view.first_object(object.id).is_some()
     }
 
     fn set_door(&mut self, door: &Object, open: bool) -> Result<Change, StepError> {

@@ -83,10 +83,12 @@ impl<'w> Mechanisms<'_, 'w> {
             spheres
                 .any(|sphere| solid.overlaps(&Sphere { radius: sphere.radius + TOUCH_MARGIN, ..sphere.moved(offset) }))
         };
-        self.view.obstacles(&self.view.cell(player.cell())?).iter().find_map(|obstacle| {
-            let SolidKind::Object { id, .. } = obstacle.solid.kind else { return None };
-            let is_trigger = self.mechanism(id)?.by_touch && !obstacle.solid.kind.is_hidden(&self.state.entities);
-            (is_trigger && touches(player, &obstacle.solid) && !touches(was, &obstacle.solid)).then_some(id)
+        let objects = &self.state.entities;
+        let first = self.view.obstacles(&self.view.cell(player.cell())?).iter().map(|obstacle| &obstacle.solid);
+        let changed = objects.resting_in_cell(player.cell()).iter().filter_map(|one| self.view.resting_solid(one));
+        first.filter(|solid| !solid.kind.is_hidden(objects)).chain(changed).find_map(|solid| {
+            let SolidKind::Object { id, .. } = solid.kind else { return None };
+            (self.mechanism(id)?.by_touch && touches(player, solid) && !touches(was, solid)).then_some(id)
         })
     }
 
@@ -165,11 +167,16 @@ impl<'w> Mechanisms<'_, 'w> {
         else {
             return false;
         };
+        let turn = self.state.turn_of(item);
         let entities = &mut self.state.entities;
         entities.set_mechanism(MechanismState { is_unlocked: true, ..entities.mechanism_state(id) });
         let uses = entities.mechanism_state(item).uses.saturating_add(1);
         match key.uses {
-            Some(most) if uses >= most => entities.remove(item, true),
+            Some(most) if uses >= most => {
+                entities.remove(item, true);
+                turn.into_iter().for_each(|turn| self.crowd.left(turn));
+                self.crowd.begin(self.view, self.state);
+            }
             Some(_) => entities.set_mechanism(MechanismState { uses, ..MechanismState::first(item) }),
             None => {}
         }

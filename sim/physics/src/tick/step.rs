@@ -269,4 +269,5 @@ fn put_to_rest(view: &View<'_>, state: &mut State, crowd: &mut Crowd, events: &[
             crowd.left(turn);
         }
     }
+    crowd.begin(view, state);
 }

@@ -12,7 +12,9 @@ use super::check::Checker;
 use super::chunks::{ChunkWriter, kind};
 use super::ticks::TickCodec;
 use super::{FORMAT_VERSION, MAX_RECORDING_BYTES, codec, stored, stored_objects};
-use crate::{Captions, Driver, Flow, MAX_EVENTS, MAX_PLAYERS, MAX_TICKS, Observer, Opening, RunError, Tick};
+use crate::{
+    Captions, Driver, Flow, MAX_COMMANDS, MAX_EVENTS, MAX_PLAYERS, MAX_TICKS, Observer, Opening, RunError, Tick,
+};
 
 /// Ticks go out this many at a time, so a kill or a full disk loses less than a second.
 const CHUNK_TICKS: u32 = 25;
@@ -55,11 +57,13 @@ impl<W: Write> Recorder<W> {
     /// Begins the recording of a run that is at tick 0. `out` needs no buffer.
     ///
     /// # Errors
-    /// If `out` cannot be written, the run is under way, or it has too many players.
+    /// If `out` cannot be written, the run has had a tick or a command, or it has too many players.
     pub fn new(out: W, origin: &WorldOrigin, driver: &Driver) -> io::Result<Self> {
         let state = driver.state();
         if state.tick != 0 || state.players.len() > MAX_PLAYERS {
             return Err(io::Error::other(format!("a recording begins at tick 0, with at most {MAX_PLAYERS} players")));
+        } else if driver.simulation().has_commands() {
+            return Err(io::Error::other("a recording must begin before the first command"));
         }
         let (mut chunks, mut header) = (ChunkWriter::of_format(FORMAT_VERSION), Vec::new());
         stored::Header::encode(driver.rules(), origin, driver.opening(), &mut header);
@@ -165,6 +169,8 @@ impl<W: Write> Recorder<W> {
             return Err(io::Error::other(format!("a recording has at most {MAX_TICKS} ticks")));
         } else if events().any(|events| events.len() > MAX_EVENTS) {
             return Err(io::Error::other(format!("an input frame has at most {MAX_EVENTS} events")));
+        } else if tick.commands.len() > MAX_COMMANDS {
+            return Err(io::Error::other(format!("at most {MAX_COMMANDS} commands can come before one tick")));
         }
         self.tick = state.tick;
         self.note_landblocks(tick.simulation);

@@ -7,7 +7,7 @@ use super::check::{Check, PARTS};
 use super::codec;
 use super::stored::{decode_event, encode_event};
 use super::stored_objects::{decode_command, encode_command};
-use crate::{Opening, TickInputs};
+use crate::{MAX_COMMANDS, Opening, TickInputs};
 
 // The bits of the byte that a frame begins with. The first three say which of the axes follow.
 const AXES: [u8; 3] = [0x01, 0x02, 0x04];
@@ -77,7 +77,11 @@ impl TickCodec {
         }
         inputs.commands.clear();
         if self.changed & COMMANDS != 0 {
-            for _ in 0..codec::decode::<u32>(bytes)? {
+            let count = codec::decode::<u32>(bytes)?;
+            if count as usize > MAX_COMMANDS {
+                return Err(format!("a tick has {count} commands, and may have at most {MAX_COMMANDS}"));
+            }
+            for _ in 0..count {
                 inputs.commands.push(decode_command(bytes)?);
             }
         }

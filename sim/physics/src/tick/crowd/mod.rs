@@ -62,7 +62,7 @@ impl Crowd {
         self.is_current = false;
     }
 
-    /// Call it before a tick or a command.
+    /// Call it before a tick or a command, and after objects have [left](Self::left) in the middle of one.
     #[inline]
     pub fn begin(&mut self, view: &View<'_>, state: &State) {
         if !view.rules().has(Switch::NearestPlayers) {

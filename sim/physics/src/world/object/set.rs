@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::resting::Resting;
-use super::{Behaviour, MechanismState, Object, ObjectId, RestingObject};
+use super::{Behaviour, MechanismState, Object, ObjectId, RestingObject, Shape};
 use crate::geometry::Sphere;
 use crate::math::{Hasher, Vec3};
 use crate::world::{CellId, LandblockId, SolidKind};
@@ -106,10 +106,13 @@ impl Objects {
         self.resting == other.resting
     }
 
-    /// A copy that lacks the moving objects.
+    /// A copy in which the moving objects have been removed.
     pub(crate) fn without_moving(&self) -> Self {
         let (toggled, taken, closing) = (self.toggled.clone(), self.taken.clone(), self.closing.clone());
-        Self { toggled, taken, closing, resting: self.resting.clone(), ..Self::default() }
+        let mut copy = Self { toggled, taken, closing, resting: self.resting.clone(), ..Self::default() };
+        let first = self.moving.iter().filter(|object| object.shape == Shape::Like(object.id));
+        first.for_each(|object| copy.set_resting(object.id, Some(None)));
+        copy
     }
 
     /// Takes over the resting and removed objects of `source`.
