@@ -42,9 +42,9 @@ pub use doorstep_physics::tick::{
 pub use doorstep_physics::transition::Outcome;
 pub use doorstep_physics::world::{
     ActiveOrder, Argument, Behaviour, Body, BodySpec, CellId, Contact, Controller, Entities, Entity, EntityId,
-    EntityKind, Flags, Form, Gait, Goal, Hit, Landblock, LandblockId, Mover, NotLoaded, Object, ObjectId, Objects,
-    Order, OrderStep, Owner, ParsePositionError, Position, ProgressMark, Pursuit, Shape, Size, Solid, SpecError,
-    Steering, Stick, Surface, TouchRecord, TouchRecords, Wall, World,
+    EntityKind, Flags, Form, Gait, Goal, Hit, Landblock, LandblockId, Legs, Mover, NotLoaded, Object, ObjectId,
+    Objects, Order, OrderStep, Owner, ParsePositionError, Position, ProgressMark, Pursuit, Shape, Size, Solid,
+    SpecError, Steering, Stick, Surface, TouchRecord, TouchRecords, Wall, World,
 };
 
 #[cfg(doctest)]

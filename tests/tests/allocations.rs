@@ -13,12 +13,12 @@ const STARTS: [&str; 4] = [
 
 #[test]
 fn warm_steady_ticks_allocate_nothing() {
-    check(Gait::STEADY);
+    check(Gait::Steady);
 }
 
 #[test]
 fn warm_animated_ticks_allocate_nothing() {
-    check(Gait::animated());
+    check(Gait::HUMAN);
 }
 
 fn check(gait: Gait) {
@@ -27,7 +27,7 @@ fn check(gait: Gait) {
     for start in STARTS {
         simulation.add_player(BodySpec::default(), Start::Spawn(start.parse().unwrap())).unwrap();
     }
-    simulation.state_mut().players.iter_mut().for_each(|player| player.gait = gait);
+    simulation.state_mut().players.iter_mut().for_each(|player| player.spec.gait = gait);
     let mut inputs: Vec<Vec<_>> =
         (0..1500).map(|tick| (0..STARTS.len()).map(|number| wandering(number, tick)).collect()).collect();
     inputs[700][0]

@@ -74,7 +74,7 @@ impl SituationKey {
             from.landblock() != to.landblock(),
             to.is_indoor(),
             before.body.is_grounded() && before.body.velocity != Vec3::ZERO,
-            after.gait.motion_table().is_some(),
+            after.spec.gait.motion_table().is_some(),
             after.spec.scale != Fx::ONE,
             input.sidestep != 0,
             input.forward < 0,

@@ -17,8 +17,8 @@ pub enum GaitName {
 impl From<GaitName> for Gait {
     fn from(name: GaitName) -> Self {
         match name {
-            GaitName::Steady => Self::STEADY,
-            GaitName::Animated => Self::animated(),
+            GaitName::Steady => Self::Steady,
+            GaitName::Animated => Self::HUMAN,
         }
     }
 }

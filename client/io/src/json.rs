@@ -6,7 +6,7 @@ use doorstep_audit::NearTrap;
 use doorstep_script::Failure;
 use doorstep_sim::audit::{Finding, WorldFault};
 use doorstep_sim::replay::Divergence;
-use doorstep_sim::{Body, CellId, Contact, Gait, ObjectId, Position, State, Vec3};
+use doorstep_sim::{Body, CellId, Contact, Legs, ObjectId, Position, State, Vec3};
 use doorstep_tools::diagnose::{Account, Suspect};
 use serde::{Serialize, Serializer};
 
@@ -93,7 +93,7 @@ pub fn body(body: &Body) -> BodyJson {
 pub struct PlayerJson {
     #[serde(flatten)]
     body: BodyJson,
-    gait: Text<Gait>,
+    gait: Text<Legs>,
     present: bool,
     selection: Option<Text<ObjectId>>,
 }
@@ -102,7 +102,7 @@ pub struct PlayerJson {
 pub fn bodies(state: &State) -> Vec<PlayerJson> {
     let players = state.players.iter().map(|player| PlayerJson {
         body: body(&player.body),
-        gait: Text(player.gait),
+        gait: Text(player.legs),
         present: player.present,
         selection: player.selection.map(Text),
     });

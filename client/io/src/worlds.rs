@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use doorstep_physics::stream::printable;
 use doorstep_sim::load::{ContentPaths, DrawnWorld, GAME_VARIABLE, Opener, WorldOrigin, game_folder};
 use doorstep_sim::replay::{Driver, Opening};
-use doorstep_sim::{BodySpec, Gait, Position, Rules, Start};
+use doorstep_sim::{BodySpec, Position, Rules, Start};
 use serde::Serialize;
 
 use crate::{files, paths, runs, warnings};
@@ -95,11 +95,11 @@ impl OpenWorld {
     }
 
     /// Tick 0 of one player at `at`, or at the world's start. It prints the [warnings](warnings::of_start) about that.
-    pub fn spawn(&self, spec: BodySpec, gait: Gait, at: Option<Position>) -> Result<Driver> {
+    pub fn spawn(&self, spec: BodySpec, at: Option<Position>) -> Result<Driver> {
         let at = at.or_else(|| self.source.start()).with_context(|| {
             format!("{} has no place to start; give one, as in --at \"0xA9B40019 [84 7.1 94]\"", self.origin)
         })?;
-        let driver = Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)).with_gait(gait))?;
+        let driver = Driver::new(self.source.clone(), &Opening::solo(spec, Start::Spawn(at)))?;
         let name = printable(self.origin.name());
         runs::check_spawns(&name, &driver)?;
         warnings::of_start(&name, &*self.source, &driver);

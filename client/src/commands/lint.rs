@@ -10,7 +10,7 @@ use doorstep_io::worlds::{self, OpenWorld, WorldLabel};
 use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_sim::load::{WorldOrigin, game_folder};
-use doorstep_sim::{Gait, Position, Rules};
+use doorstep_sim::{Position, Rules};
 use doorstep_tools::diagnose::counted;
 use doorstep_tools::lint::{Finding, Kind, Linter, Severity, Stage};
 use rayon::prelude::*;
@@ -119,7 +119,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 fn stage(world: &OpenWorld, args: &Args) -> Result<Stage> {
     let spec =
         args.body.clone().unwrap_or_default().spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
-    let start = args.at.map(|at| world.spawn(spec, Gait::STEADY, Some(at))).transpose()?;
+    let start = args.at.map(|at| world.spawn(spec, Some(at))).transpose()?;
     Ok(Stage { world: world.source.clone(), spec, start: start.map(|driver| driver.state().players[0].body.position) })
 }
 

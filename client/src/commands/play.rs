@@ -36,7 +36,7 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let world = common.world.open()?;
     let spec = BodySpec { run_skill: args.run_skill, jump_skill: args.jump_skill, ..BodySpec::default() };
-    let driver = world.spawn(spec, args.gait.into(), args.at)?;
+    let driver = world.spawn(BodySpec { gait: args.gait.into(), ..spec }, args.at)?;
     let desktop = desktop::connect(&args.window, common)?;
     let solo = Solo::new(driver, &world.origin, &args.record)?;
     let recorded = desktop.show(world.source, Run::Solo(Box::new(solo)), ProbeLog::new(&args.probes), None)?;

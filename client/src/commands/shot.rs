@@ -8,7 +8,7 @@ use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
-use doorstep_sim::{BodySpec, Gait, Position, State};
+use doorstep_sim::{BodySpec, Position, State};
 use doorstep_window::{Framing, History, Moment, Overlay, Quality, Size, still};
 use serde::Serialize;
 
@@ -66,7 +66,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         Some(file) => recorded(file, &args, common)?,
         None => {
             let world = common.world.open()?;
-            let state = world.spawn(BodySpec::default(), Gait::STEADY, args.at)?.state().clone();
+            let state = world.spawn(BodySpec::default(), args.at)?.state().clone();
             (world, [state.clone(), state], History::default())
         }
     };

@@ -64,7 +64,7 @@ impl Cast {
                 continue;
             }
             let Some(pose) = moment.pose(number) else { continue };
-            if let Some(animation) = &player.gait.animation
+            if let Some(animation) = &player.legs.animation
                 && let Some(table) =
                     self.tables.entry(animation.table).or_insert_with(|| world.motion_table(animation.table).ok())
             {

@@ -149,10 +149,10 @@ impl DoorstepObjectSpec {
             (object.spec.mover, object.pick_sphere) = (Mover::ball(radius()?), None);
         }
         if self.animated {
-            object.gait = match (self.motion_table, shape) {
-                (0, Shape::Setup(id)) => Gait::animated_by(streamer.source().motion_table_of(id)?),
-                (0, _) => Gait::animated(),
-                (table, _) => Gait::animated_by(table),
+            object.spec.gait = match (self.motion_table, shape) {
+                (0, Shape::Setup(id)) => Gait::Animated(streamer.source().motion_table_of(id)?),
+                (0, _) => Gait::HUMAN,
+                (table, _) => Gait::Animated(table),
             };
         }
         if self.door {

@@ -75,9 +75,6 @@ impl Run {
         self.ensure_not_recording()?;
         let number = self.simulation.add_player(spec.read()?, start)?;
         self.reports.add(self.simulation.events());
-        if spec.animated {
-            self.simulation.state_mut().players[number as usize].gait = Gait::animated();
-        }
         Ok(number)
     }
 
@@ -142,6 +139,7 @@ impl DoorstepBodySpec {
             friction: to_fixed(self.friction, "friction")?,
             run_skill: self.run_skill,
             jump_skill: self.jump_skill,
+            gait: if self.animated { Gait::HUMAN } else { Gait::Steady },
         })
     }
 }
@@ -149,7 +147,7 @@ impl DoorstepBodySpec {
 /// The game's human, as a script has it by default: no run skill, a jump skill of 300, and a constant speed.
 #[unsafe(no_mangle)]
 pub extern "C" fn doorstep_body_spec_human() -> DoorstepBodySpec {
-    let BodySpec { mover, scale, burden, friction, run_skill, jump_skill } = BodySpec::default();
+    let BodySpec { mover, scale, burden, friction, run_skill, jump_skill, gait: _ } = BodySpec::default();
     let [scale, burden, friction] = [scale, burden, friction].map(to_double);
     DoorstepBodySpec { mover: mover.into(), scale, burden, friction, run_skill, jump_skill, animated: false }
 }

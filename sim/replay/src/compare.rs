@@ -153,8 +153,8 @@ fn player_fields(player: &Object) -> Vec<(String, String)> {
         one("player.run_rate", player.run_rate.to_string()),
         one("player.selection", or_none(player.selection)),
         one("player.steering", format!("{:?}", player.steering)),
-        one("gait.table", or_none(player.gait.motion_table().map(|id| format!("0x{id:08X}")))),
-        player.gait.animation.iter().flat_map(gait_fields).map(|(name, it)| (format!("gait.{name}"), it)).collect(),
+        one("gait.table", or_none(player.spec.gait.motion_table().map(|id| format!("0x{id:08X}")))),
+        player.legs.animation.iter().flat_map(gait_fields).map(|(name, it)| (format!("gait.{name}"), it)).collect(),
     ]
     .concat()
 }

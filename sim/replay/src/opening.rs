@@ -2,8 +2,8 @@
 
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{SimError, Simulation};
-use doorstep_physics::tick::{BodySpec, Gait, Start, State};
-use doorstep_physics::world::{Entities, EntityId, Steering, TouchRecords};
+use doorstep_physics::tick::{BodySpec, Start, State};
+use doorstep_physics::world::{Entities, EntityId, Legs, Steering, TouchRecords};
 
 /// All that decides tick 0 of a run, apart from the world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,8 +29,8 @@ pub struct Entrant {
     pub run_rate: Fx,
     /// What it has selected.
     pub selection: Option<EntityId>,
-    /// Its gait.
-    pub gait: Gait,
+    /// What its legs are doing.
+    pub legs: Legs,
     /// Its order, and what it sticks to.
     pub steering: Steering,
     /// What it is touching. A player who spawns finds that out anew.
@@ -38,7 +38,7 @@ pub struct Entrant {
 }
 
 impl Entrant {
-    /// A steady player who runs as fast as its skill allows and has nothing selected.
+    /// A player who runs as fast as its skill allows and has nothing selected.
     pub fn new(spec: BodySpec, start: Start) -> Self {
         Self {
             spec,
@@ -46,7 +46,7 @@ impl Entrant {
             left: false,
             run_rate: spec.run_rate(),
             selection: None,
-            gait: Gait::STEADY,
+            legs: Legs::at_rest(spec.gait),
             steering: Steering::default(),
             touches: TouchRecords::default(),
         }
@@ -54,13 +54,6 @@ impl Entrant {
 }
 
 impl Opening {
-    /// This opening, with every player given this gait.
-    #[must_use]
-    pub fn with_gait(mut self, gait: Gait) -> Self {
-        self.players.iter_mut().for_each(|entrant| entrant.gait = gait);
-        self
-    }
-
     /// One player in an untouched world.
     pub fn solo(spec: BodySpec, start: Start) -> Self {
         Self { players: vec![Entrant::new(spec, start)], ..Self::default() }
@@ -76,7 +69,7 @@ impl Opening {
                 left: !player.present && !never_came,
                 run_rate: player.run_rate,
                 selection: player.selection,
-                gait: player.gait,
+                legs: player.legs,
                 steering: player.steering,
                 touches: player.touches,
             }
@@ -97,7 +90,7 @@ impl Opening {
         // A change to the state makes the simulation survey all its players again, so the rest is set in one go.
         for (player, entrant) in simulation.state_mut().players.iter_mut().zip(&self.players) {
             (player.run_rate, player.selection) = (entrant.run_rate, entrant.selection);
-            (player.gait, player.steering) = (entrant.gait, entrant.steering);
+            (player.legs, player.steering) = (entrant.legs.fitted_to(entrant.spec.gait), entrant.steering);
             if !matches!(entrant.start, Start::Spawn(_)) {
                 player.touches = entrant.touches;
             }

@@ -144,7 +144,7 @@ impl<'a> Search<'a> {
     fn new(scratch: &'a mut Simulation, state: &State, player: usize) -> Option<Self> {
         let mut player = state.players.get(player).filter(|player| player.present)?.clone();
         // A jump that is being charged holds the body only for as long as its player likes.
-        player.gait.animation.iter_mut().for_each(|animation| animation.charge(false));
+        player.legs.animation.iter_mut().for_each(|animation| animation.charge(false));
         let (home, alone) = (player.body.position, State::new(vec![player], state.entities.clone()));
         Some(Self { scratch, home, stages: vec![alone], gaits: GAITS })
     }

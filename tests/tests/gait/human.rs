@@ -72,7 +72,7 @@ fn rules_2_keep_their_own_frames_and_their_steady_gait() {
     for (rules, is_animated) in [(rules, false), (Rules::ORIGINAL, true), (Rules::MENDED, false)] {
         let world = WorldFile::parse_under("level", LEVEL, rules, |_| Err(String::new())).unwrap();
         let players = crate::play(Arc::new(world), "spawn 0xA9B3001A [90 30 94]\nwait 1");
-        assert_eq!(players[0].gait.motion_table().is_some(), is_animated, "{rules}");
+        assert_eq!(players[0].spec.gait.motion_table().is_some(), is_animated, "{rules}");
     }
 }
 
@@ -144,9 +144,9 @@ fn too_heavy_a_burden_refuses_the_charge_and_the_jump() {
 #[test]
 fn only_the_game_loses_one_of_two_modifiers_at_a_change_of_pace() {
     let steps = "run\nhold forward for 20\nhold forward right turn-right for 5\nhold right turn-right back for 50";
-    let kept = |rules| play_under(rules, steps).last().unwrap().gait.to_string();
+    let kept = |rules| play_under(rules, steps).last().unwrap().legs.to_string();
     assert_eq!(kept(Rules::MENDED), "walk -0.65 + turn 1.50 + sidestep 1.25");
-    let drift = |rules| play_under(rules, steps).last().unwrap().gait.animation.unwrap().sequence.velocity.x.to_f64();
+    let drift = |rules| play_under(rules, steps).last().unwrap().legs.animation.unwrap().sequence.velocity.x.to_f64();
     assert_near(drift(Rules::MENDED), 1.56, 0.000_1);
     assert_eq!(drift(Rules::ORIGINAL), 0.0);
 }

@@ -40,7 +40,7 @@ fn commands_at(tick: u32, simulation: &mut Simulation) -> Vec<Command> {
             let streamer = simulation.streamer_mut();
             let mut creature = streamer.new_object(wolf, Shape::Spheres, Fx::ONE, street(95.0, 95.0), None).unwrap();
             let mut missile = Object::new(arrow, Shape::Spheres, creature.spec, creature.body);
-            creature.gait = Gait::animated();
+            creature.spec.gait = Gait::HUMAN;
             missile.set_flags(Flags::MISSILE | Flags::REPORTS | Flags::GRAVITY);
             missile.body.velocity = Vec3::int(1, 0, 20);
             let chase = Order { sticky: true, charge: true, ..Order::new(Goal::MoveToObject(player)) };

@@ -27,7 +27,7 @@ fn chase(gait: Gait) -> Simulation {
     simulation.add_player(BodySpec::default(), Start::Spawn(field(112.0, 100.0, 0.0))).unwrap();
     let at = field(100.0, 100.0, 0.0);
     let mut wolf = simulation.streamer_mut().new_object(WOLF, Shape::Spheres, Fx::ONE, at, None).unwrap();
-    wolf.gait = gait;
+    wolf.spec.gait = gait;
     simulation.apply(&Command::Add(wolf, Placement::Sliding)).unwrap();
     steer(&mut simulation, WOLF, Goal::MoveToObject(PLAYER));
     simulation
@@ -35,7 +35,7 @@ fn chase(gait: Gait) -> Simulation {
 
 #[test]
 fn a_creature_of_either_gait_arrives_and_then_costs_nothing() {
-    let gaps = [Gait::STEADY, Gait::animated()].map(|gait| {
+    let gaps = [Gait::Steady, Gait::HUMAN].map(|gait| {
         let mut simulation = chase(gait);
         assert_eq!(endings_over(&mut simulation, &InputFrame::IDLE, 240), [(WOLF, OrderResult::Done)]);
         assert!(simulation.state().entities.moving().is_empty());
@@ -55,13 +55,13 @@ fn an_order_ends_when_its_goal_or_its_creature_teleports_or_leaves() {
         (place(WOLF, Placement::Sliding), Some(OrderResult::Cancelled)),
         (place(PLAYER, Placement::Forced), None),
     ] {
-        let mut simulation = chase(Gait::STEADY);
+        let mut simulation = chase(Gait::Steady);
         simulation.apply(&command).unwrap();
         assert_eq!(endings(simulation.events().to_vec()), Vec::from_iter(expected.map(|result| (WOLF, result))));
         assert_eq!(object(&simulation, WOLF).steering.is_active(), expected.is_none());
     }
     let teleport = InputFrame { events: vec![InputEvent::Teleport(at)], ..InputFrame::IDLE };
-    assert_eq!(endings_over(&mut chase(Gait::STEADY), &teleport, 1), [(WOLF, OrderResult::LostGoal)]);
+    assert_eq!(endings_over(&mut chase(Gait::Steady), &teleport, 1), [(WOLF, OrderResult::LostGoal)]);
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_player_follows_an_order_until_it_presses_a_key() {
 
 #[test]
 fn a_blocked_creature_counts_its_failures_and_goes_on_when_the_door_opens() {
-    let mut simulation = chase(Gait::STEADY);
+    let mut simulation = chase(Gait::Steady);
     let shape = Shape::Box(Vec3::int(1, 40, 3));
     let mut door = simulation.streamer_mut().new_object(CRATE, shape, Fx::ONE, field(103.0, 100.0, 0.0), None).unwrap();
     door.make_door(false);
@@ -116,7 +116,7 @@ fn a_body_of_the_humans_spheres_has_the_size_of_the_humans_setup() {
 
 #[test]
 fn a_bad_order_is_refused_and_leaves_the_last_one() {
-    let mut simulation = chase(Gait::STEADY);
+    let mut simulation = chase(Gait::Steady);
     let (follow, before) = (|id| Order::new(Goal::MoveToObject(id)), simulation.state().clone());
     for (order, cause) in [
         (follow(WOLF), "its own goal"),

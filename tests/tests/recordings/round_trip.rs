@@ -56,7 +56,7 @@ fn entrant() -> impl Strategy<Value = Entrant> {
             spec.mover.edge_slide = edge_slide;
             spec.mover.head = spec.mover.head.filter(|_| run_skill % 3 != 0);
             let mut entrant = Entrant::new(spec, at.map_or(Start::Absent, Start::Spawn));
-            entrant.gait = if animated { Gait::animated() } else { Gait::STEADY };
+            entrant.spec.gait = if animated { Gait::HUMAN } else { Gait::Steady };
             entrant
         },
     )

@@ -88,7 +88,6 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let plan = ExploreOptions {
         seed: args.seed,
         ticks: args.ticks,
-        gait: body.gait(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?,
         company: args.company,
         start: args.at,
         landblock: args.landblock,

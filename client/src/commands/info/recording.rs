@@ -110,7 +110,7 @@ fn contents(recording: &Recording, facts: &mut Facts) {
         facts.line(&format!("body {number}"), start.as_deref().unwrap_or("joins later"));
         let size =
             format!("radius {:.3}, steps {:.3} up and {:.3} down", mover.foot.radius, mover.step_up, mover.step_down);
-        let gait = if entrant.gait.motion_table().is_some() { "animated" } else { "steady" };
+        let gait = if entrant.spec.gait.motion_table().is_some() { "animated" } else { "steady" };
         facts.line(
             "",
             format_args!(

@@ -65,12 +65,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let accepted = Accepted::read(args.accept.as_deref(), Kinds::WithSubjects(&report::FINDING_KINDS))?;
     let body = args.body.clone().unwrap_or_default();
     let spec = body.spec(&*world.source).map_err(|cause| anyhow!("--body: {cause}"))?;
-    ensure!(
-        body.gait(&*world.source).is_ok_and(|gait| gait.motion_table().is_none()),
-        "--body: reach walks with the steady gait only; leave out `gait animated`"
-    );
+    ensure!(spec.gait == Gait::Steady, "--body: reach walks with the steady gait only; leave out `gait animated`");
     // This warns of doorways that are too small, and of a start that had to be moved.
-    let driver = world.spawn(spec, Gait::STEADY, args.at)?;
+    let driver = world.spawn(spec, args.at)?;
     let spawn = driver.opening().players[0].start.position().filter(|at| at.height().is_some());
     let spawn = spawn.unwrap_or(driver.state().players[0].body.position);
     let search = Search::new(world.source.clone(), spec, spawn, !args.no_jump, args.landblocks)?;

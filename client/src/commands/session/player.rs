@@ -15,6 +15,7 @@ use doorstep_script::Script;
 use doorstep_session::session::{Session, wait_for_players};
 use doorstep_session::udp::Connection;
 use doorstep_session::{Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, ScriptPilot};
+use doorstep_sim::BodySpec;
 use doorstep_sim::Position;
 #[cfg(feature = "window")]
 use doorstep_window::{Desktop, Run, WindowArgs};
@@ -125,7 +126,8 @@ impl Player {
             #[cfg(feature = "window")]
             None => {
                 let world = common.world.open()?;
-                let opening = world.spawn(Default::default(), args.gait.into(), args.at)?.opening().clone();
+                let opening =
+                    world.spawn(BodySpec { gait: args.gait.into(), ..BodySpec::default() }, args.at)?.opening().clone();
                 (Controller::Keys(Box::new(crate::commands::desktop::connect(&args.window, common)?)), world, opening)
             }
             #[cfg(not(feature = "window"))]

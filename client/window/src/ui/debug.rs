@@ -134,7 +134,7 @@ fn describe(player: &Player, world: &mut Streamer, annotations: &Annotations) ->
         ("heading", format!("{:.1}°", body.position.heading.to_degrees())),
         ("velocity", format!("{:.3}", body.velocity)),
         ("footing", footing.into()),
-        ("gait", player.gait.to_string()),
+        ("gait", player.legs.to_string()),
         (
             "contact",
             body.contact.map_or_else(none, |contact| format!("{:.3} d={:.3}", contact.plane.normal, contact.plane.d)),

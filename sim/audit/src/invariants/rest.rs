@@ -13,7 +13,7 @@ pub(crate) fn check_rest(before: &Object, input: &InputFrame, now: &Body) -> Opt
     let is_idle = (input.forward, input.sidestep, input.turn, input.look) == (0, 0, 0, 0)
         && !before.steering.is_active()
         && !input.events.iter().any(|event| matches!(event, InputEvent::Jump(_)));
-    if !(is_idle && was.is_grounded() && was.velocity == Vec3::ZERO) || was == now || before.gait.is_moving() {
+    if !(is_idle && was.is_grounded() && was.velocity == Vec3::ZERO) || was == now || before.legs.is_moving() {
         return None;
     }
     let moved = now.position.origin_in(was.position.cell) - was.position.origin;

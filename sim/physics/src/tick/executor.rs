@@ -251,7 +251,7 @@ impl Planner<'_, '_> {
             Argument::Shape.require(model.allows_scale(object.spec.scale)).map_err(StepError::Invalid)?;
         }
         // A table that the world lacks would otherwise fail every later tick, and not this command.
-        if let Some(id) = object.gait.motion_table() {
+        if let Some(id) = object.spec.gait.motion_table() {
             self.view.motion_table(id).ok_or(StepError::MissingMotionTable(id))?;
         }
         Ok(())

@@ -132,7 +132,7 @@ impl State {
             status.word(player.present);
             status.number(player.run_rate);
             status.list(player.selection.as_slice(), |hasher, entity| hasher.word(entity.0));
-            if let Some(animation) = &player.gait.animation {
+            if let Some(animation) = &player.legs.animation {
                 let hasher = gait.get_or_insert_default();
                 hasher.count(number);
                 animation.hash_into(hasher);

@@ -12,7 +12,7 @@ const MAX_COAST_TICKS: u32 = 10 * TICKS_PER_SECOND;
 /// Where an animated body would come to rest on open, level ground, in its own space, if it held the axes of `input`
 /// for one tick and then let go.
 pub fn stopping_offset(view: &View<'_>, player: &Object, input: &InputFrame) -> Vec3 {
-    let Some(mut animation) = player.gait.animation else { return Vec3::ZERO };
+    let Some(mut animation) = player.legs.animation else { return Vec3::ZERO };
     let Some(table) = view.motion_table(animation.table) else { return Vec3::ZERO };
     let mut animator = Animator::new(&mut animation, table, view.rules());
     animator.set_grounded(true);

@@ -20,7 +20,8 @@ use crate::rules::Switch;
 use crate::transition::{MoveLog, Outcome, Surroundings};
 use crate::tuning::Constant;
 use crate::world::{
-    Body, BodySpec, CellId, Controller, Flags, MAX_RUN_RATE, Object, ObjectId, Objects, Position, TouchRecords, View,
+    Body, BodySpec, CellId, Controller, Flags, Legs, MAX_RUN_RATE, Object, ObjectId, Objects, Position, TouchRecords,
+    View,
 };
 
 /// What happened to one player or moving object in a tick. It is no part of the state.
@@ -126,7 +127,7 @@ impl<S: Sink> Turn<'_, '_, S> {
                 self.state.players[self.number as usize].body.velocity = velocity;
             }
             InputEvent::Charge(down) => {
-                if let Some(animation) = &mut player.gait.animation {
+                if let Some(animation) = &mut player.legs.animation {
                     animation.charge(down && player.body.is_grounded() && !player.spec.is_overburdened());
                 }
             }
@@ -172,8 +173,8 @@ impl<S: Sink> Turn<'_, '_, S> {
     pub fn arrive(&mut self, at: &Position) {
         self.place(at);
         if self.report.placed == Some(true) {
-            let gait = &mut self.state.in_turn_mut(self.number).gait;
-            *gait = gait.at_rest();
+            let object = self.state.in_turn_mut(self.number);
+            object.legs = Legs::at_rest(object.spec.gait);
             self.end_orders();
         }
     }
@@ -197,7 +198,7 @@ impl<S: Sink> Turn<'_, '_, S> {
     fn advance(&mut self, axes: &Axes, jump: Option<Fx>, pull: Option<Pull>) {
         let object = self.state.in_turn_mut(self.number);
         object.touches.age();
-        if let Some(table) = object.gait.motion_table() {
+        if let Some(table) = object.spec.gait.motion_table() {
             return self.advance_animated(table, axes, jump, pull);
         }
         if let Some(power) = jump {
@@ -208,8 +209,8 @@ impl<S: Sink> Turn<'_, '_, S> {
 
     fn advance_animated(&mut self, table: u32, axes: &Axes, jump: Option<Fx>, pull: Option<Pull>) {
         let (Some(table), rules) = (self.view.motion_table(table), self.view.rules()) else { return };
-        let Object { body, spec, gait, .. } = self.state.in_turn_mut(self.number);
-        let Some(mut animation) = gait.animation else { return };
+        let Object { body, spec, legs, .. } = self.state.in_turn_mut(self.number);
+        let Some(mut animation) = legs.fitted_to(spec.gait).animation else { return };
         let mut animator = Animator::new(&mut animation, table, rules);
         animator.set_grounded(body.is_grounded());
         animator.set_keys(axes.keys());
@@ -222,7 +223,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         self.travel(axes, animator.advance(), pull);
         let object = self.state.in_turn_mut(self.number);
         animator.set_grounded(object.body.is_grounded());
-        object.gait.animation = Some(animation);
+        object.legs.animation = Some(animation);
     }
 
     /// Moves the body by its own velocity, and by a `stride` of its legs if it is on the ground.

@@ -51,9 +51,9 @@ pub(crate) use limits::{is_rotation, is_within_reach};
 pub use links::Obstacle;
 pub(crate) use object::GRAVITY;
 pub use object::{
-    ActiveOrder, Behaviour, Body, BodySpec, Contact, Controller, FirstObject, Flags, Gait, Goal, MAX_TOUCHES, Mover,
-    Object, ObjectId, Objects, Order, OrderStep, ProgressMark, Pursuit, RestingObject, Shape, SpecError, Steering,
-    Stick, TouchRecord, TouchRecords,
+    ActiveOrder, Behaviour, Body, BodySpec, Contact, Controller, FirstObject, Flags, Gait, Goal, Legs, MAX_TOUCHES,
+    Mover, Object, ObjectId, Objects, Order, OrderStep, ProgressMark, Pursuit, RestingObject, Shape, SpecError,
+    Steering, Stick, TouchRecord, TouchRecords,
 };
 pub use object::{Behaviour as EntityKind, Object as Entity, ObjectId as EntityId, Objects as Entities};
 pub use object::{Key, Lock, Mechanism, MechanismState, Role, UseRange};

@@ -229,7 +229,7 @@ impl<W: Write> Recorder<W> {
 
 /// The id and the digest of each MotionTable that a body moves by.
 fn motion_table_digests(driver: &Driver) -> io::Result<Vec<u8>> {
-    let ids: BTreeSet<_> = driver.state().players.iter().filter_map(|player| player.gait.motion_table()).collect();
+    let ids: BTreeSet<_> = driver.state().players.iter().filter_map(|player| player.spec.gait.motion_table()).collect();
     let mut bytes = Vec::new();
     for id in ids {
         let table = driver.simulation().streamer().source().motion_table(id).map_err(io::Error::other)?;

@@ -8,7 +8,7 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::{self, BodySpec, InputEvent};
 use doorstep_physics::transition;
-use doorstep_physics::world::{self, CellId, EntityId};
+use doorstep_physics::world::{self, CellId, EntityId, Gait};
 use serde::{Deserialize, Serialize};
 
 use super::{codec, stored_activity, stored_gait, stored_objects};
@@ -127,7 +127,7 @@ impl Header {
                 &Entrant { spec: Spec::of(&player.spec), start, left: player.left, run_rate, selection },
                 out,
             );
-            stored_gait::encode(&player.gait, out);
+            stored_gait::encode(&player.legs.fitted_to(player.spec.gait), out);
             stored_activity::encode(&player.steering, &player.touches, out);
         }
         stored_objects::encode_resting(&world::Objects::UNTOUCHED, &opening.entities, out);
@@ -161,9 +161,18 @@ impl Header {
             if !(Fx::ZERO..=tick::MAX_RUN_RATE).contains(&run_rate) {
                 return Err(format!("a player has the run rate {run_rate}"));
             }
-            let (selection, gait) = (player.selection.map(EntityId), stored_gait::decode(format, &mut bytes)?);
+            let (selection, legs) = (player.selection.map(EntityId), stored_gait::decode(format, &mut bytes)?);
             let (steering, touches) = stored_activity::decode(format, &mut bytes)?;
-            Ok(crate::Entrant { spec, start, left: player.left, run_rate, selection, gait, steering, touches })
+            Ok(crate::Entrant {
+                spec: BodySpec { gait: legs.gait(), ..spec },
+                start,
+                left: player.left,
+                run_rate,
+                selection,
+                legs,
+                steering,
+                touches,
+            })
         });
         let players = players.collect::<Result<_, String>>()?;
         if format >= 3 {
@@ -200,7 +209,7 @@ pub(super) struct Spec {
 }
 
 impl Spec {
-    pub fn of(&BodySpec { mover, scale, run_skill, jump_skill, burden, friction }: &BodySpec) -> Self {
+    pub fn of(&BodySpec { mover, scale, run_skill, jump_skill, burden, friction, gait: _ }: &BodySpec) -> Self {
         let sphere = |sphere: Sphere| (store_vector(sphere.centre), sphere.radius.to_bits());
         Self {
             foot: sphere(mover.foot),
@@ -241,6 +250,8 @@ impl Spec {
             jump_skill: self.jump_skill,
             burden: Fx::from_bits(self.burden),
             friction: Fx::from_bits(self.friction),
+            // The stored legs say which gait the body has.
+            gait: Gait::Steady,
         };
         spec.validate().map(|()| spec).map_err(|error| error.to_string())
     }
@@ -366,7 +377,7 @@ struct Player {
 pub(super) fn encode_state(state: &tick::State, opening: &crate::Opening, out: &mut Vec<u8>) {
     codec::encode(&State::of(state), out);
     for player in &state.players {
-        stored_gait::encode(&player.gait, out);
+        stored_gait::encode(&player.legs.fitted_to(player.spec.gait), out);
         stored_activity::encode(&player.steering, &player.touches, out);
     }
     encode_closing(&state.entities, out);
@@ -388,14 +399,15 @@ pub(super) fn decode_state(
     let state = codec::decode::<State>(bytes)?.load(opening);
     let mut state = state.ok_or("a stored state has another number of players than its run")?;
     for player in &mut state.players {
-        player.gait = stored_gait::decode(format, bytes)?;
+        player.legs = stored_gait::decode(format, bytes)?;
         (player.steering, player.touches) = stored_activity::decode(format, bytes)?;
     }
     state.entities.closing = decode_closing(format, bytes)?;
     if format >= 3 {
         for (number, spec) in codec::decode::<Vec<(u32, Spec)>>(bytes)? {
-            state.players.get_mut(number as usize).ok_or("a stored state changes a player who is not in it")?.spec =
-                spec.load()?;
+            let player =
+                state.players.get_mut(number as usize).ok_or("a stored state changes a player who is not in it")?;
+            player.spec = BodySpec { gait: player.legs.gait(), ..spec.load()? };
         }
         state.entities.copy_resting_from(resting);
         stored_objects::decode_moving(bytes, &mut state.entities)?;

@@ -2,7 +2,7 @@
 
 use doorstep_physics::math::Fx;
 use doorstep_physics::motion::{Animation, Command, Move, Pending, QueuedClip, Sequence};
-use doorstep_physics::tick::Gait;
+use doorstep_physics::world::Legs;
 use serde::{Deserialize, Serialize};
 
 use super::codec;
@@ -27,15 +27,15 @@ struct StoredAnimation {
 }
 
 /// Appends a gait. A steady one takes a single byte.
-pub(super) fn encode(gait: &Gait, out: &mut Vec<u8>) {
-    codec::encode(&gait.animation.as_ref().map(StoredAnimation::of), out);
+pub(super) fn encode(legs: &Legs, out: &mut Vec<u8>) {
+    codec::encode(&legs.animation.as_ref().map(StoredAnimation::of), out);
 }
 
 /// Takes a gait from the front of `bytes`. In format 1 every gait is steady, and takes none.
-pub(super) fn decode(format: u16, bytes: &mut &[u8]) -> Result<Gait, String> {
+pub(super) fn decode(format: u16, bytes: &mut &[u8]) -> Result<Legs, String> {
     let stored: Option<StoredAnimation> = if format >= 2 { codec::decode(bytes)? } else { None };
     let animation = stored.map(|stored| stored.load().ok_or("a gait is in a state that no run comes to"));
-    Ok(Gait { animation: animation.transpose()? })
+    Ok(Legs { animation: animation.transpose()? })
 }
 
 impl StoredAnimation {

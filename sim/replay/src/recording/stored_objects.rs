@@ -95,7 +95,7 @@ fn encode_object(object: &world::Object, out: &mut Vec<u8>) {
         target: object.target.map(|id| id.0),
     };
     codec::encode(&stored, out);
-    stored_gait::encode(&object.gait, out);
+    stored_gait::encode(&object.legs.fitted_to(object.spec.gait), out);
     stored_activity::encode(&object.steering, &object.touches, out);
 }
 
@@ -131,7 +131,8 @@ fn decode_object(bytes: &mut &[u8]) -> Result<world::Object, String> {
         Controller::Steering => world::Controller::Steering,
     };
     object.run_rate = Fx::from_bits(stored.run_rate);
-    object.gait = stored_gait::decode(FORMAT_VERSION, bytes)?;
+    object.legs = stored_gait::decode(FORMAT_VERSION, bytes)?;
+    object.spec.gait = object.legs.gait();
     (object.spin, object.target) = (load_vector(stored.spin), stored.target.map(ObjectId));
     (object.steering, object.touches) = stored_activity::decode(FORMAT_VERSION, bytes)?;
     match object.validate_settings() {

@@ -34,7 +34,7 @@ pub(super) struct TickCodec {
 
 impl TickCodec {
     pub fn new(format: u16, opening: &Opening) -> Self {
-        let has_long_mask = format >= 3 || opening.players.iter().any(|player| player.gait != Gait::STEADY);
+        let has_long_mask = format >= 3 || opening.players.iter().any(|player| player.spec.gait != Gait::Steady);
         let players = opening.players.len();
         Self { axes: vec![[0; 3]; players.max(1)], players, changed: 0, has_long_mask }
     }

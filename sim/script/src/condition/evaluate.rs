@@ -168,7 +168,7 @@ impl<'a> Subject<'a> {
         Ok(match quality {
             Quality::Grounded => body.is_grounded(),
             Quality::Airborne => !body.is_grounded(),
-            Quality::Resting => body.is_grounded() && body.velocity == Vec3::ZERO && !self.player.gait.is_moving(),
+            Quality::Resting => body.is_grounded() && body.velocity == Vec3::ZERO && !self.player.legs.is_moving(),
             // The reports at tick 0 may be those of an earlier run.
             Quality::Blocked => {
                 let report = self.simulation.reports().get(self.number).filter(|_| state.tick > 0);

@@ -8,7 +8,7 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
 use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND};
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::{Behaviour, CellId, LandblockId, ObjectId, Objects, Position, Wall};
+use doorstep_physics::world::{Behaviour, CellId, Gait, LandblockId, ObjectId, Objects, Position, Wall};
 
 use doorstep_physics::tick::EventKind;
 use doorstep_physics::world::{FirstObject, Mechanism, MechanismState, Object, Role};
@@ -84,6 +84,8 @@ impl Walker {
             });
         }
         let (usual, kept) = (objects.clone(), objects.clone());
+        // A chart is made with the steady gait, whatever the gait of the body that will follow it.
+        let spec = BodySpec { gait: Gait::Steady, ..spec };
         Self { simulation, home, spec, broken: BTreeMap::new(), activated: BTreeSet::new(), portals, usual, kept }
     }
 

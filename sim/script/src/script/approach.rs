@@ -21,8 +21,8 @@ pub(super) fn choose_keys(
 ) -> Result<(InputFrame, Angle), SimError> {
     let forward = InputFrame { forward: InputFrame::FULL, run, ..InputFrame::IDLE };
     let sidestep = InputFrame { sidestep: InputFrame::FULL, ..InputFrame::IDLE };
-    let is_sidestepping = player.gait.animation.is_some_and(|it| it.current.command == Command::Sidestep);
-    let is_at_rest = !player.gait.is_moving();
+    let is_sidestepping = player.legs.animation.is_some_and(|it| it.current.command == Command::Sidestep);
+    let is_at_rest = !player.legs.is_moving();
     let mut choices = Vec::new();
     if !is_sidestepping {
         choices.push(forward);

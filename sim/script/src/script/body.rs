@@ -6,7 +6,7 @@ use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::{Fx, MAX_COORDINATE};
 use doorstep_physics::motion::HUMAN_TABLE;
 use doorstep_physics::rules::{Rules, Switch};
-use doorstep_physics::tick::{BodySpec, Gait};
+use doorstep_physics::tick::BodySpec;
 
 use crate::words::{Exact, Words, quoted};
 
@@ -120,11 +120,11 @@ impl BodySetting {
         all
     }
 
-    /// The settings that make `spec` and `gait` of the default body.
-    pub fn all_for(spec: BodySpec, gait: &Gait) -> Vec<Self> {
+    /// The settings that make `spec` of the default body.
+    pub fn all_for(spec: BodySpec) -> Vec<Self> {
         let usual = Self::every(BodySpec::default());
         let mut settings: Vec<_> = Self::every(spec).into_iter().filter(|setting| !usual.contains(setting)).collect();
-        if let Some(table) = gait.motion_table() {
+        if let Some(table) = spec.gait.motion_table() {
             settings.push(Self::Animated(true));
             if table != HUMAN_TABLE {
                 settings.push(Self::MotionTable(table));

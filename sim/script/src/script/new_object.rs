@@ -7,7 +7,9 @@ use doorstep_physics::math::{Fx, MAX_COORDINATE, Rotation, Vec3};
 use doorstep_physics::motion::{Animation, HUMAN_TABLE};
 use doorstep_physics::stream::{SimError, Streamer};
 use doorstep_physics::tick::Placement;
-use doorstep_physics::world::{Behaviour, Body, Controller, Flags, Gait, Mover, Object, ObjectId, Position, Shape};
+use doorstep_physics::world::{
+    Behaviour, Body, Controller, Flags, Gait, Legs, Mover, Object, ObjectId, Position, Shape,
+};
 
 use super::activity::{ACTIVITY_PARTS, Activity};
 use super::body::BodySetting;
@@ -216,7 +218,7 @@ impl NewObject {
         settings.push(Setting::Flags(FlagChange::All(object.flags())));
         settings.extend(object.rotation.map(Setting::Rotation));
         settings.push(Setting::Pick(object.pick_sphere));
-        if let Some(table) = object.gait.motion_table() {
+        if let Some(table) = object.spec.gait.motion_table() {
             settings.extend([BodySetting::Animated(true), BodySetting::MotionTable(table)].map(Setting::Body));
         }
         settings.extend((object.spin != Vec3::ZERO).then_some(Setting::Spin(object.spin)));
@@ -231,7 +233,7 @@ impl NewObject {
             placement,
             target: object.target.map(ObjectName::Id),
             activity: Activity { steering: object.steering, touches: object.touches },
-            animation: object.gait.animation.filter(|_| object.gait != object.gait.at_rest()),
+            animation: object.legs.animation.filter(|_| object.legs != Legs::at_rest(object.spec.gait)),
         }
     }
 
@@ -293,8 +295,9 @@ impl NewObject {
                 (None, Shape::Setup(id)) => streamer.source().motion_table_of(id).map_err(SimError::Setup)?,
                 (None, _) => HUMAN_TABLE,
             };
-            object.gait =
-                Gait { animation: Some(Animation { table, ..self.animation.unwrap_or(Animation::new(table)) }) };
+            object.spec.gait = Gait::Animated(table);
+            object.legs =
+                Legs { animation: Some(Animation { table, ..self.animation.unwrap_or(Animation::new(table)) }) };
         }
         Ok(object)
     }

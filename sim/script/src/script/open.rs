@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use doorstep_physics::motion::Animation;
 use doorstep_physics::stream::{LoadError, Simulation, WorldSource};
-use doorstep_physics::tick::{BodySpec, Gait, Start};
-use doorstep_physics::world::{Behaviour, CellId, Position};
+use doorstep_physics::tick::{BodySpec, Start};
+use doorstep_physics::world::{Behaviour, CellId, Legs, Position};
 
 use super::activity::Activity;
 use super::body::{BodySetting, is_animated_by_default};
@@ -62,21 +62,21 @@ impl Script {
                 self.error_on_line(line, "a `spawn` must come first, since this world has no start of its own")
             })?),
         };
-        let usual = Entrant::new(spec, start);
+        let legs = self.legs(part, &**world)?;
+        let usual = Entrant::new(BodySpec { gait: legs.gait(), ..spec }, start);
         let left = part.absent && part.start_line().is_some();
-        let gait = self.gait(part, &**world)?;
         let Activity { steering, touches } = part.activity;
-        Ok(Entrant { left, run_rate: part.run_rate.unwrap_or(usual.run_rate), gait, steering, touches, ..usual })
+        Ok(Entrant { left, run_rate: part.run_rate.unwrap_or(usual.run_rate), legs, steering, touches, ..usual })
     }
 
-    fn gait(&self, part: &PlayerScript, world: &dyn WorldSource) -> Result<Gait, LoadError> {
+    fn legs(&self, part: &PlayerScript, world: &dyn WorldSource) -> Result<Legs, LoadError> {
         let usual = BodySetting::Animated(is_animated_by_default(world.rules()));
         let settings = BodySettings([usual].into_iter().chain(part.body.iter().map(|setting| setting.item)).collect());
         let line = part.body.last().map_or(0, |setting| setting.number);
         let gait = settings.gait(world).map_err(|cause| self.error_on_line(line, cause))?;
         match (&part.animation, gait.motion_table()) {
-            (None, _) => Ok(gait),
-            (Some(state), Some(table)) => Ok(Gait { animation: Some(Animation { table, ..state.item }) }),
+            (None, _) => Ok(Legs::at_rest(gait)),
+            (Some(state), Some(table)) => Ok(Legs { animation: Some(Animation { table, ..state.item }) }),
             (Some(state), None) => Err(self.error_on_line(state.number, "this needs `body gait animated`")),
         }
     }

@@ -313,7 +313,7 @@ impl<'s> PlayerRunner<'s> {
         });
         player.run_rate = self.run_rate.or(queued_rate).unwrap_or(player.run_rate);
         let frame = self.steering.next_frame(&player, self.running, way);
-        if player.gait != Gait::STEADY {
+        if player.spec.gait != Gait::Steady {
             return self.approach(way, &player, frame.is_none(), simulation);
         }
         Ok(frame.map(|frame| {
@@ -337,7 +337,7 @@ impl<'s> PlayerRunner<'s> {
             self.bearing.get_or_insert(bearing);
             self.look = InputFrame::look_between(heading, bearing - drift);
             return Ok(Some(Held { axes: [keys.forward, keys.sidestep, 0, 0], run: Some(keys.run) }));
-        } else if player.gait.is_moving() && self.steering.stalled_ticks < DEFAULT_TICK_LIMIT {
+        } else if player.legs.is_moving() && self.steering.stalled_ticks < DEFAULT_TICK_LIMIT {
             return Ok(Some(Held::default()));
         }
         if let Some(bearing) = self.bearing.take() {

@@ -17,7 +17,7 @@ pub struct BodySettings(pub(super) Vec<BodySetting>);
 impl BodySettings {
     /// Those that make `spec` of the default body.
     pub fn of(spec: BodySpec) -> Self {
-        Self(BodySetting::all_for(spec, &Gait::STEADY))
+        Self(BodySetting::all_for(spec))
     }
 
     /// The body that they describe.
@@ -33,14 +33,14 @@ impl BodySettings {
         }
         self.0.iter().for_each(|setting| setting.apply(&mut spec));
         spec.validate().map_err(|error| error.to_string())?;
-        Ok(spec)
+        Ok(BodySpec { gait: self.gait(world)?, ..spec })
     }
 
     /// Its gait. An animated body moves by the MotionTable that is named, or else by that of its Setup.
     ///
     /// # Errors
     /// Says why, if `world` lacks that table or a steady body names one.
-    pub fn gait(&self, world: &dyn WorldSource) -> Result<Gait, String> {
+    pub(super) fn gait(&self, world: &dyn WorldSource) -> Result<Gait, String> {
         let (mut animated, mut setup, mut named) = (false, None, None);
         for &setting in &self.0 {
             match setting {
@@ -51,13 +51,13 @@ impl BodySettings {
             }
         }
         let table = match (animated, named, setup) {
-            (false, None, _) => return Ok(Gait::STEADY),
+            (false, None, _) => return Ok(Gait::Steady),
             (false, Some(_), _) => return Err("`motion-table` needs `gait animated`".into()),
             (true, Some(id), _) => id,
             (true, None, Some(id)) => world.motion_table_of(id).map_err(|error| error.to_string())?,
             (true, None, None) => HUMAN_TABLE,
         };
-        world.motion_table(table).map(|_| Gait::animated_by(table)).map_err(|error| error.to_string())
+        world.motion_table(table).map(|_| Gait::Animated(table)).map_err(|error| error.to_string())
     }
 }
 
@@ -83,6 +83,6 @@ impl fmt::Display for BodySettings {
 
 /// `spec`, with every setting in which `other` differs from the default body.
 pub fn with_settings_of(mut spec: BodySpec, other: BodySpec) -> BodySpec {
-    BodySetting::all_for(other, &Gait::STEADY).into_iter().for_each(|setting| setting.apply(&mut spec));
-    spec
+    BodySetting::all_for(other).into_iter().for_each(|setting| setting.apply(&mut spec));
+    BodySpec { gait: other.gait, ..spec }
 }

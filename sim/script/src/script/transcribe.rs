@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::math::{Fx, is_in_range};
 use doorstep_physics::stream::{Streamer, WorldSource};
 use doorstep_physics::tick::{Command, InputEvent, InputFrame, MAX_RUN_RATE, Placement, Start};
-use doorstep_physics::world::{Objects, TouchRecords};
+use doorstep_physics::world::{Legs, Objects, TouchRecords};
 
 use super::activity::Activity;
 use super::body::BodySetting;
@@ -76,15 +76,19 @@ impl Script {
 impl PlayerScript {
     fn of(entrant: &Entrant) -> Self {
         // The gait is always stated, since the usual one depends on the rules.
-        let steady = entrant.gait.motion_table().is_none().then_some(BodySetting::Animated(false));
+        let steady = entrant.spec.gait.motion_table().is_none().then_some(BodySetting::Animated(false));
         let touches = if matches!(entrant.start, Start::Spawn(_)) { TouchRecords::default() } else { entrant.touches };
         Self {
             activity: Activity { steering: entrant.steering, touches },
-            body: BodySetting::all_for(entrant.spec, &entrant.gait).into_iter().chain(steady).map(unnumbered).collect(),
+            body: BodySetting::all_for(entrant.spec).into_iter().chain(steady).map(unnumbered).collect(),
             start: (entrant.start != Start::Absent).then(|| unnumbered(entrant.start)),
             absent: entrant.left || entrant.start == Start::Absent,
             run_rate: Some(entrant.run_rate).filter(|&rate| rate != entrant.spec.run_rate()),
-            animation: entrant.gait.animation.filter(|_| entrant.gait != entrant.gait.at_rest()).map(unnumbered),
+            animation: entrant
+                .legs
+                .animation
+                .filter(|_| entrant.legs != Legs::at_rest(entrant.spec.gait))
+                .map(unnumbered),
             object_states: entrant
                 .selection
                 .map(|id| unnumbered(ObjectState::Selected(ObjectName::Id(id))))

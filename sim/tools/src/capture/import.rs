@@ -8,7 +8,7 @@ use doorstep_physics::motion::{Animation, Animator, Command, HUMAN_TABLE, Move};
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::tick::{Gait, InputEvent, InputFrame, Start, TICKS_PER_SECOND};
-use doorstep_physics::world::{Behaviour, ObjectId, Position};
+use doorstep_physics::world::{Behaviour, BodySpec, Legs, ObjectId, Position};
 use doorstep_replay::{Driver, Flow, Opening, ReportedPosition, RunError, Tick};
 use doorstep_script::{Runner, Script};
 
@@ -264,7 +264,8 @@ fn opening(transcript: &Transcript<'_>, world: &dyn WorldSource) -> Opening {
         }
     }
     let start = Start::Spawn(tidy(transcript.reports[0].entry.report.at));
-    let mut opening = Opening::solo(transcript.body, start).with_gait(Gait { animation: Some(animation) });
+    let mut opening = Opening::solo(BodySpec { gait: Gait::Animated(animation.table), ..transcript.body }, start);
+    opening.players[0].legs = Legs { animation: Some(animation) };
     opening.players[0].run_rate = transcript.run_rate;
     opening
 }

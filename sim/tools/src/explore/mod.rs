@@ -18,7 +18,7 @@ pub use bodies::varied_body;
 pub use cases::{CaseMaker, CasePlan, Question};
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{LoadError, SimError, WorldSource};
-use doorstep_physics::tick::{BodySpec, Gait};
+use doorstep_physics::tick::BodySpec;
 use doorstep_physics::world::{CellId, Landblock, LandblockId, Position};
 pub use wanderer::Wanderer;
 pub use worker::Worker;
@@ -90,8 +90,6 @@ pub struct ExploreOptions {
     pub spec: BodySpec,
     /// How many [other kinds](varied_body) share the ticks with that one.
     pub varied_bodies: u32,
-    /// The walkers' gait, as it is at the start of each walk.
-    pub gait: Gait,
     /// Each walker has a creature running after it, and shoots arrows.
     pub company: bool,
     /// The one start. Without it there is one in every cell that has room.
@@ -338,7 +336,7 @@ impl Explorer {
 
     /// Walks in `region` until `until` ticks have been walked in all.
     fn explore(&mut self, region: &[LandblockId], archive: &mut Archive, until: u64, executor: &mut impl Executor) {
-        let ExploreOptions { spec, gait, company, .. } = self.options;
+        let ExploreOptions { spec, company, .. } = self.options;
         let walks = (until.saturating_sub(self.found.ticks) / WALK_TICKS / ROUNDS)
             .clamp(WALKS_IN_A_ROUND.0, WALKS_IN_A_ROUND.1);
         let mut idle_rounds = 0;
@@ -347,14 +345,7 @@ impl Explorer {
             let round: Vec<_> = firsts
                 .filter_map(|first| {
                     let ticks = (until - first).min(WALK_TICKS) as u32;
-                    Some(Walk {
-                        spec,
-                        gait,
-                        company,
-                        body: archive.draw(&mut self.rng)?,
-                        seed: self.rng.next_u64(),
-                        ticks,
-                    })
+                    Some(Walk { spec, company, body: archive.draw(&mut self.rng)?, seed: self.rng.next_u64(), ticks })
                 })
                 .collect();
             let results = executor.map(round.len(), |worker, number| worker.walk(&round[number], archive, region));

@@ -37,8 +37,8 @@ impl Pilot {
         self.input.look = 0;
         self.input.events.clear();
         // With the steady gait, the same input again would change nothing either.
-        let Player { body, gait, .. } = &state.players[0];
-        if self.held_from.as_ref() == Some(body) && gait.animation.is_none() {
+        let Player { body, legs, .. } = &state.players[0];
+        if self.held_from.as_ref() == Some(body) && legs.animation.is_none() {
             self.ticks_left = self.jump_at.filter(|&at| at < self.ticks_left).map_or(0, |at| at + 1);
         }
         if self.ticks_left == 0 {
@@ -81,7 +81,7 @@ impl Pilot {
             (self.input.forward, self.input.sidestep, self.input.turn) = (0, 0, 0);
         }
         // If the body happens to be standing, this makes a standing long jump.
-        if player.gait.animation.is_some() {
+        if player.legs.animation.is_some() {
             self.input.events.push(InputEvent::Charge(self.jump_at.is_some()));
         }
     }

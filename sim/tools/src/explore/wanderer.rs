@@ -39,7 +39,7 @@ impl ExploreOptions {
         };
         let (pilot, geometry) = (Pilot::new(self.seed), Geometry::new(world.clone()));
         let wanderer = Wanderer { pilot, geometry, home, ticks: self.ticks, ticks_away: 0 };
-        Ok((Opening::solo(self.spec, Start::Spawn(home)).with_gait(self.gait), wanderer))
+        Ok((Opening::solo(self.spec, Start::Spawn(home)), wanderer))
     }
 
     fn somewhere(&self, world: &Arc<dyn WorldSource>) -> Result<Position, ExploreError> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::math::{Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{SimError, WorldSource};
-use doorstep_physics::tick::{BodySpec, Gait, Start};
+use doorstep_physics::tick::{BodySpec, Start};
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{CELL_SIZE, CellId, EntityId, Landblock, LandblockId, Owner, Position};
 
@@ -45,7 +45,6 @@ pub(super) struct Survey {
 #[derive(Clone, Copy)]
 pub(super) struct Walk {
     pub spec: BodySpec,
-    pub gait: Gait,
     pub company: bool,
     pub body: Body,
     pub seed: u64,
@@ -54,7 +53,7 @@ pub(super) struct Walk {
 
 impl Walk {
     pub fn opening(&self) -> Opening {
-        Opening::solo(self.spec, Start::Body(self.body)).with_gait(self.gait)
+        Opening::solo(self.spec, Start::Body(self.body))
     }
 }
 

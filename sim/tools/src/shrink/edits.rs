@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::tick::{BodySpec, Command, Gait, InputEvent, InputFrame, Placement, Start};
 use doorstep_physics::transition::Body;
+use doorstep_physics::world::Legs;
 use doorstep_physics::world::Position;
 
 use super::Case;
@@ -140,9 +141,9 @@ fn drop_given(mut case: Case, number: usize) -> Option<Case> {
 
 fn plain_start(mut case: Case, number: usize) -> Option<Case> {
     const WAYS: [fn(&mut Entrant, &mut InputFrame); 11] = [
-        |entrant, _| entrant.gait = Gait::STEADY,
-        |entrant, _| entrant.gait = entrant.gait.at_rest(),
-        |entrant, _| entrant.spec = BodySpec::default(),
+        |entrant, _| (entrant.spec.gait, entrant.legs) = (Gait::Steady, Legs::default()),
+        |entrant, _| entrant.legs = Legs::at_rest(entrant.spec.gait),
+        |entrant, _| entrant.spec = BodySpec { gait: entrant.spec.gait, ..BodySpec::default() },
         |entrant, _| entrant.selection = None,
         |entrant, _| entrant.run_rate = entrant.spec.run_rate(),
         |entrant, _| entrant.run_rate = rounded(entrant.run_rate, 0),

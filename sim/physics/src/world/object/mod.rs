@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use body::{Body, Contact, Mover};
 pub use flags::Flags;
-pub use gait::Gait;
+pub use gait::{Gait, Legs};
 pub use id::ObjectId;
 pub use mechanism::{Key, Lock, Mechanism, MechanismState, Role, UseRange};
 pub use order::{ActiveOrder, Goal, Order, OrderStep, ProgressMark, Pursuit, Steering, Stick};
@@ -61,8 +61,8 @@ pub struct Object {
     pub run_rate: Fx,
     /// The object that a player has selected.
     pub selection: Option<ObjectId>,
-    /// How keys become motion. Choose it before the object's first tick.
-    pub gait: Gait,
+    /// What the object's legs are doing.
+    pub legs: Legs,
     /// How fast the object turns by itself, in radians a second, anticlockwise about this axis of the world. It ends
     /// when the object lands.
     #[doc(alias = "omega")]
@@ -89,14 +89,14 @@ impl Clone for Object {
                 *own = *source;
             }
         }
-        let Self { name, rotation, gait, steering, touches, .. } = self;
+        let Self { name, rotation, legs, steering, touches, .. } = self;
         if name.as_ref().map(Arc::as_ptr).map(<*const str>::cast::<u8>)
             != source.name.as_ref().map(Arc::as_ptr).map(<*const str>::cast)
         {
             name.clone_from(&source.name);
         }
         copy_used(rotation, &source.rotation);
-        copy_used(&mut gait.animation, &source.gait.animation);
+        copy_used(&mut legs.animation, &source.legs.animation);
         copy_used(&mut steering.order, &source.steering.order);
         if !(touches.is_empty() && source.touches.is_empty()) {
             *touches = source.touches;
@@ -117,7 +117,7 @@ impl Clone for Object {
             spin: self.spin,
             target: self.target,
             steering: Steering { stick: self.steering.stick, runs: self.steering.runs, order: _ },
-            gait: Gait { animation: _ },
+            legs: Legs { animation: _ },
             name: _,
             rotation: _,
             touches: _,
@@ -172,7 +172,7 @@ impl Object {
             present: true,
             run_rate: spec.run_rate(),
             selection: None,
-            gait: Gait::STEADY,
+            legs: Legs::at_rest(spec.gait),
             spin: Vec3::ZERO,
             target: None,
             steering: Steering::default(),
@@ -235,7 +235,7 @@ impl Object {
         let Self { body, spec, .. } = self;
         let falls = || spec.mover.gravity && (!body.is_grounded() || self.has_any(Flags::SLEDDING));
         self.steering.is_active()
-            || self.gait.is_moving()
+            || self.legs.is_moving()
             || self.touches.is_ageing()
             || self.spin != Vec3::ZERO && !body.is_grounded()
             || (body.velocity != Vec3::ZERO || falls()) && !self.has_stand_in_sphere()

@@ -1,6 +1,6 @@
 //! What kind of body an object has.
 
-use super::Mover;
+use super::{Gait, Mover};
 use crate::math::{EPSILON, Fx};
 
 /// The acceleration of a fall, in metres a second, each second.
@@ -21,6 +21,8 @@ pub struct BodySpec {
     pub burden: Fx,
     /// The share of its own velocity that it loses in a second on the ground.
     pub friction: Fx,
+    /// How its keys become motion.
+    pub gait: Gait,
 }
 
 /// A number of a [`BodySpec`] is outside its limits.
@@ -43,6 +45,7 @@ impl Default for BodySpec {
             jump_skill: 300,
             burden: Fx::ZERO,
             friction: Self::USUAL_FRICTION,
+            gait: Gait::Steady,
         }
     }
 }

@@ -94,8 +94,8 @@ impl Follower {
 
     /// Waits until the body is at rest on the ground, and says whether it is.
     pub fn rest(&mut self) -> bool {
-        let Player { body, gait, .. } = self.player();
-        (body.is_grounded() && !gait.is_moving() && body.velocity == Vec3::ZERO)
+        let Player { body, legs, .. } = self.player();
+        (body.is_grounded() && !legs.is_moving() && body.velocity == Vec3::ZERO)
             || self.perform(vec![Step::Hold(Held::default(), Span::Until(Condition::resting(), DEFAULT_TICK_LIMIT))])
     }
 
