@@ -36,15 +36,15 @@ pub use doorstep_physics::stream::{
     WorldSource, resolve, resolve_among,
 };
 pub use doorstep_physics::tick::{
-    Attempt, Command, Event, EventKind, InputEvent, InputFrame, OrderResult, Pick, Placement, Player, Report, Start,
-    State, StateHash, StatePart, StepError, Stepper, Sweep, Swept, TICKS_PER_SECOND, Touch,
+    Attempt, Command, Event, EventKind, InputEvent, InputFrame, OrderResult, Pick, Placement, Report, Start, State,
+    StateHash, StatePart, StepError, Stepper, Sweep, Swept, TICKS_PER_SECOND, Touch,
 };
 pub use doorstep_physics::transition::Outcome;
 pub use doorstep_physics::world::{
-    ActiveOrder, Argument, Behaviour, Body, BodySpec, CellId, Contact, Controller, Entities, Entity, EntityId,
-    EntityKind, Flags, Form, Gait, Goal, Hit, Landblock, LandblockId, Legs, Mover, NotLoaded, Object, ObjectId,
-    Objects, Order, OrderStep, Owner, ParsePositionError, Position, ProgressMark, Pursuit, Shape, Size, Solid,
-    SpecError, Steering, Stick, Surface, TouchRecord, TouchRecords, Wall, World,
+    ActiveOrder, Argument, Behaviour, Body, BodySpec, CellId, Contact, Controller, Flags, Form, Gait, Goal, Hit,
+    Landblock, LandblockId, Legs, Mover, NotLoaded, Object, ObjectId, Objects, Order, OrderStep, Owner,
+    ParsePositionError, Position, ProgressMark, Pursuit, Shape, Size, Solid, SpecError, Steering, Stick, Surface,
+    TouchRecord, TouchRecords, Wall, World,
 };
 
 #[cfg(doctest)]

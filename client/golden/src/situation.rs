@@ -3,7 +3,7 @@
 use std::fmt;
 
 use doorstep_physics::probe::RulesFired;
-use doorstep_sim::{Fx, InputFrame, Owner, Player, Report, Vec3};
+use doorstep_sim::{Fx, InputFrame, Object, Owner, Report, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// One body's tick.
@@ -62,7 +62,7 @@ pub struct SituationKey {
 
 impl SituationKey {
     /// The tick that took a player from `before` to `after`.
-    pub fn of(before: &Player, after: &Player, input: &InputFrame, report: &Report) -> Self {
+    pub fn of(before: &Object, after: &Object, input: &InputFrame, report: &Report) -> Self {
         let (from, to, contact) = (before.body.position.cell, after.body.position.cell, after.body.contact);
         let holds: [bool; CONDITIONS.len()] = [
             after.present && (contact.is_none() || before.body.contact.is_none()),
@@ -91,7 +91,7 @@ impl SituationKey {
     }
 
     /// Tick 0, on which a player is put in the world.
-    pub fn of_start(player: &Player) -> Self {
+    pub fn of_start(player: &Object) -> Self {
         let mut report = Report::default();
         report.placed = Some(player.present);
         Self::of(player, player, &InputFrame::IDLE, &report)
@@ -107,7 +107,7 @@ impl SituationKey {
         if let Some((owner, part, polygon)) = self.met {
             let (met, kind) = match (owner, polygon) {
                 (Owner::Terrain(_), _) => (owner.to_string(), "terrain"),
-                (Owner::Entity(id), _) if id.player().is_some() => (owner.to_string(), "another body"),
+                (Owner::Object(id), _) if id.player().is_some() => (owner.to_string(), "another body"),
                 (_, None) => (format!("round shape {part} of {owner}"), "a cylinder or a sphere"),
                 (Owner::Cell(_), Some(id)) => (format!("polygon 0x{id:04X} of {owner}"), "a room's polygon"),
                 (Owner::Building(..), Some(id)) => (format!("polygon 0x{id:04X} of {owner}"), "a building's shell"),

@@ -167,10 +167,10 @@ fn words(kind: TrackEventKind, name: &impl Fn(ObjectId) -> String) -> String {
         TrackEventKind::Fell => "falls".into(),
         TrackEventKind::Landed => "lands".into(),
         TrackEventKind::Blocked(None) => "blocked".into(),
-        TrackEventKind::Blocked(Some(Owner::Entity(id))) if id.player().is_none() => format!("blocked by {}", name(id)),
+        TrackEventKind::Blocked(Some(Owner::Object(id))) if id.player().is_none() => format!("blocked by {}", name(id)),
         TrackEventKind::Blocked(Some(owner)) => format!("blocked by {owner}"),
-        TrackEventKind::Selected(entity) => format!("selects {}", entity.map_or("nothing".into(), name)),
-        TrackEventKind::Used(entity) => format!("uses {}", name(entity)),
+        TrackEventKind::Selected(object) => format!("selects {}", object.map_or("nothing".into(), name)),
+        TrackEventKind::Used(object) => format!("uses {}", name(object)),
         TrackEventKind::Marked => "marks".into(),
         other => format!("{other:?}"),
     }

@@ -134,13 +134,13 @@ pub fn examine_query(
         return Ok(None);
     }
     let (body, _, events) = query.resolve_probed(simulation)?;
-    let (streamer, entities) = (simulation.streamer(), &simulation.state().entities);
+    let (streamer, objects) = (simulation.streamer(), &simulation.state().objects);
     if log.wants_probes(0) {
         let lines = log.prober.lines_of_move(streamer, &query.mover, &body, &events);
         log.label = Some(("case", query.id.clone()));
         log.print(&lines);
     }
-    let subject = Subject { world: streamer.world(), objects: entities, mover: query.mover, body };
+    let subject = Subject { world: streamer.world(), objects, mover: query.mover, body };
     Ok(explain
         .then(|| Account::of_move(&mut Inspector::new(streamer.source().clone()), &subject, &query.body, &events)))
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{Simulation, Start, WorldSource};
 
-use crate::identity::WorldIdentity;
+use crate::identity::WorldIdobject;
 use crate::wire::{Body, Datagram, Entry, Hello, LobbyStatus, Refusal, Roster};
 
 /// A guest who has not said hello for this long loses its place. After its next hello it gets the next free one.
@@ -25,7 +25,7 @@ pub struct HostSettings {
     /// The world, under the session's rules.
     pub source: Arc<dyn WorldSource>,
     /// What guests' worlds are compared with.
-    pub world: WorldIdentity,
+    pub world: WorldIdobject,
     /// The host's own player. Its opening also says whether players are solid.
     pub entry: Entry,
 }
@@ -177,14 +177,14 @@ fn merge_openings(entries: &[&Entry]) -> Opening {
     let mut opening = entries[0].opening.clone();
     for (Entry { opening: own, .. }, number) in entries[1..].iter().zip(1..) {
         opening.players.extend(&own.players);
-        opening.entities.toggled.extend(&own.entities.toggled);
-        opening.entities.taken.extend(own.entities.taken.iter().map(|&(item, _)| (item, number)));
+        opening.objects.toggled.extend(&own.objects.toggled);
+        opening.objects.taken.extend(own.objects.taken.iter().map(|&(item, _)| (item, number)));
     }
     // A door starts out used if anyone says so, and an item goes to the lowest number that claims it.
-    opening.entities.toggled.sort_unstable();
-    opening.entities.toggled.dedup();
-    opening.entities.taken.sort_unstable();
-    opening.entities.taken.dedup_by_key(|&mut (item, _)| item);
+    opening.objects.toggled.sort_unstable();
+    opening.objects.toggled.dedup();
+    opening.objects.taken.sort_unstable();
+    opening.objects.taken.dedup_by_key(|&mut (item, _)| item);
     opening
 }
 
@@ -192,7 +192,7 @@ fn merge_openings(entries: &[&Entry]) -> Opening {
 /// keeps its spawn.
 fn spread_spawns(opening: &mut Opening, entries: &[&Entry], source: Arc<dyn WorldSource>) {
     let mut trial = Simulation::new(source);
-    trial.state_mut().entities = opening.entities.clone();
+    trial.state_mut().objects = opening.objects.clone();
     let mut players: Vec<_> = opening.players.iter_mut().zip(entries).collect();
     players.sort_by_key(|(_, entry)| entry.steps_aside);
     for (entrant, entry) in players {

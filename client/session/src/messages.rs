@@ -46,7 +46,7 @@ impl Offer {
 pub(crate) fn script_view_hash(simulation: &Simulation, number: u32) -> u32 {
     let (state, mut seen) = (simulation.state(), State::default());
     let player = &state.players[number as usize];
-    (seen.players, seen.entities) = (vec![player.clone()], state.entities.clone());
+    (seen.players, seen.objects) = (vec![player.clone()], state.objects.clone());
     let blocked = simulation.reports().get(number as usize).is_some_and(|report| is_blocked(player, report));
     seen.hash().whole() as u32 ^ u32::from(blocked)
 }

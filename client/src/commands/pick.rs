@@ -8,7 +8,7 @@ use doorstep_physics::stream::printable;
 use doorstep_physics::tick::{PICK_RANGE, eye_ray, resolve_location};
 use doorstep_physics::world::MAX_SIGHT;
 use doorstep_physics::world::Objects;
-use doorstep_sim::{Entities, Fx, Mover, Position, Streamer, Vec3};
+use doorstep_sim::{Fx, Mover, Position, Streamer, Vec3};
 use doorstep_tools::diagnose::{kind_name, surface_name};
 use serde::Serialize;
 
@@ -29,7 +29,8 @@ pub struct Args {
 /// What `--json` prints.
 #[derive(Serialize)]
 struct Picked {
-    entity: Option<String>,
+    #[serde(rename = "entity")]
+    object: Option<String>,
     name: Option<String>,
     kind: Option<&'static str>,
     /// Metres from the eyes.
@@ -51,16 +52,16 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let mut streamer = Streamer::new(world.source.clone());
     let at = streamer.ask(|view| resolve_location(view, &Mover::HUMAN, &args.at))?;
     let at = at.context("--at: this world has no terrain there")?;
-    let (cell, entities) = (at.cell, Entities::default());
+    let (cell, objects) = (at.cell, Objects::default());
     if cell.is_indoor() && cell != args.at.cell {
         note(format_args!("warning: --at is in cell {cell}, not {}; the cell was corrected", args.at.cell));
     }
     ensure!(streamer.with(|world| world.has_cell(cell))?, "--at: this world has no cell {cell}");
     let ray = eye_ray(&at, Vec3::from(<[Fx; 3]>::try_from(&args.toward[..])?));
     ensure!(ray.direction != Vec3::ZERO, "--toward is where the eyes are, {:.3}, so it gives no direction", ray.origin);
-    let picked = streamer.with(|world| world.pick(&entities, cell, &ray, MAX_SIGHT))?;
-    let entity = match picked.entity {
-        Some(id) => streamer.world().object(&entities, id)?.map(|entity| (id, entity)),
+    let picked = streamer.with(|world| world.pick(&objects, cell, &ray, MAX_SIGHT))?;
+    let object = match picked.object {
+        Some(id) => streamer.world().object(&objects, id)?.map(|object| (id, object)),
         None => None,
     };
 
@@ -72,17 +73,17 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             point: json::vector(ray.at(wall.distance)),
         });
         say(world.label().on(Picked {
-            entity: entity.as_ref().map(|(id, _)| id.to_string()),
-            name: entity.as_ref().map(|(_, entity)| entity.name().to_owned()),
-            kind: entity.as_ref().map(|(_, entity)| kind_name(entity.behaviour)),
+            object: object.as_ref().map(|(id, _)| id.to_string()),
+            name: object.as_ref().map(|(_, object)| object.name().to_owned()),
+            kind: object.as_ref().map(|(_, object)| kind_name(object.behaviour)),
             wall_distance: picked.wall.map(|wall| wall.distance.to_f64()),
             wall,
         })?)?;
         return Ok(Status::Passed);
     }
-    say(match entity {
-        Some((id, entity)) => {
-            format!("Selected: the {} \"{}\" ({id})", kind_name(entity.behaviour), printable(entity.name()))
+    say(match object {
+        Some((id, object)) => {
+            format!("Selected: the {} \"{}\" ({id})", kind_name(object.behaviour), printable(object.name()))
         }
         None if picked.wall.is_some_and(|wall| wall.distance < PICK_RANGE) => {
             "Selected: nothing before the wall".into()

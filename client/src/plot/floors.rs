@@ -66,7 +66,7 @@ fn spots(ground: &Ground<'_>, landblock: &Landblock, notable: &[Position]) -> Ve
     }
     let notable = notable.iter().filter(|at| at.cell.landblock() == id);
     spots.extend(notable.map(|at| spot(at.cell, Aabb::around([at.origin]), 1.0)));
-    let entities = landblock.objects();
-    spots.extend(entities.map(|entity| spot(entity.cell(), Aabb::around([entity.origin()]), 0.0)));
+    let objects = landblock.objects();
+    spots.extend(objects.map(|object| spot(object.cell(), Aabb::around([object.origin()]), 0.0)));
     spots
 }

@@ -39,7 +39,7 @@ impl<'w> Ground<'w> {
     /// The landblock that begins with `owner`. The id of an object of server content does not say which that is.
     pub fn landblock_of(&self, owner: Owner) -> Option<Arc<Landblock>> {
         match owner {
-            Owner::Entity(id) if id.player().is_none() => self.landblock(self.source.homes().of(id)),
+            Owner::Object(id) if id.player().is_none() => self.landblock(self.source.homes().of(id)),
             _ => self.landblock(owner.landblock()?),
         }
     }

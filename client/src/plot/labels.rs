@@ -19,7 +19,7 @@ pub enum Subject {
     Fault,
     Mark,
     Report,
-    Entity,
+    Object,
     Cell,
 }
 
@@ -29,7 +29,7 @@ impl Subject {
             Self::Fault => "label fault-name",
             Self::Mark => "label",
             Self::Report => "label reported-name",
-            Self::Entity => "label name",
+            Self::Object => "label name",
             Self::Cell => "label cell-name",
         }
     }
@@ -38,7 +38,7 @@ impl Subject {
 /// A label, and the point that it names.
 pub struct Label {
     pub subject: Subject,
-    /// The cell or entity that it names, which needs only one label.
+    /// The cell or object that it names, which needs only one label.
     pub owner: Option<Owner>,
     pub at: [f64; 2],
     pub text: String,
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn labels_of_one_point_go_around_it_and_the_least_important_is_dropped() {
         let label = |subject| Label { subject, owner: None, at: [100.0, 100.0], text: "a long label".into() };
-        let crowd = [Subject::Entity; 4].into_iter().chain([Subject::Mark]).map(label).collect();
+        let crowd = [Subject::Object; 4].into_iter().chain([Subject::Mark]).map(label).collect();
         let placed = arrange(crowd, [0.0, 0.0, 200.0, 200.0]);
         assert_eq!(placed.len(), 4);
         assert!(placed[0].subject == Subject::Mark);

@@ -28,7 +28,7 @@ const MAX_LANDBLOCKS: i32 = 144;
 const DETAIL_SCALE: f64 = 5.0;
 /// A narrower cell is a doorway or a window, and is named only on a large plan, in metres.
 const NARROWEST_ROOM: f64 = 2.0;
-/// Entities are named from this many pixels a metre.
+/// Objects are named from this many pixels a metre.
 const NAME_SCALE: f64 = 14.0;
 
 /// The kinds of shape, in the order in which they are drawn.
@@ -43,11 +43,11 @@ enum Layer {
     Ramp,
     Ledge,
     Steep,
-    Object,
+    Static,
     Portal,
     LowWall,
     Wall,
-    Entity,
+    Object,
 }
 
 impl Layer {
@@ -122,7 +122,7 @@ pub fn draw<'a>(
     tint(svg, TintLayer::OverTerrain);
     draw_layers(svg, Layer::SteepLand..=Layer::Ledge);
     tint(svg, TintLayer::OverFloors);
-    draw_layers(svg, Layer::Steep..=Layer::Entity);
+    draw_layers(svg, Layer::Steep..=Layer::Object);
     plan.circles.iter().take(corners / 10).for_each(|&(layer, at, radius)| svg.circle(layer.class(), at, radius));
     svg.lines("object-way", ways);
     plan.labels.iter().for_each(|(owner, subject, at, text)| svg.label_of(Some(*owner), *subject, *at, text));
@@ -181,9 +181,9 @@ impl Plan<'_> {
 
     fn add_solid(&mut self, landblock: &Landblock, solid: &Solid) {
         let thing = match solid.owner {
-            Owner::Entity(id) if self.tracked.contains(&id) => return,
-            Owner::Entity(_) => Some(Layer::Entity),
-            Owner::Object(..) => Some(Layer::Object),
+            Owner::Object(id) if self.tracked.contains(&id) => return,
+            Owner::Object(_) => Some(Layer::Object),
+            Owner::Static(..) => Some(Layer::Static),
             _ => None,
         };
         if self.shows(landblock, &solid.bounds) {
@@ -209,7 +209,7 @@ impl Plan<'_> {
             if (first.position, first.scale) == (last.position, last.scale) { vec![last] } else { vec![first, last] }
         {
             self.add_surfaces(
-                Some(Layer::Entity),
+                Some(Layer::Object),
                 pose.position,
                 track.surfaces.iter().map(|surface| pose.place(surface)),
             );
@@ -221,7 +221,7 @@ impl Plan<'_> {
         };
         let name = track.name.as_deref().map_or_else(|| track.id.to_string(), str::to_owned);
         let pixel = |pose: &ObjectPose| self.frame.pixel(feet(&pose.position));
-        self.labels.push((Owner::Entity(track.id), Subject::Entity, pixel(&last), name + &time));
+        self.labels.push((Owner::Object(track.id), Subject::Object, pixel(&last), name + &time));
         let ways = here.split(|(_, pose)| pose.is_none()).map(|way| {
             let mut pixels: Vec<_> = way.iter().filter_map(|(_, pose)| pose.as_ref().map(pixel)).collect();
             pixels.dedup_by_key(|pixel| pixel.map(|part| (part / 2.0) as i32));
@@ -248,7 +248,7 @@ impl Plan<'_> {
             };
             if bottom[2] < IN_THE_WAY.1 && bottom[2] + height.to_f64() > -IN_THE_WAY.0 {
                 let radius = radius.to_f64() * self.frame.scale;
-                self.circles.push((thing.unwrap_or(Layer::Object), self.frame.pixel(bottom), radius));
+                self.circles.push((thing.unwrap_or(Layer::Static), self.frame.pixel(bottom), radius));
             }
         }
     }
@@ -280,24 +280,24 @@ impl Plan<'_> {
         }
     }
 
-    /// The names of entities and cells, and the portals between cells.
+    /// The names of objects and cells, and the portals between cells.
     fn add_details(&mut self, landblock: &Landblock) {
         let (ground, level) = (self.ground, self.storey.level);
         let place =
             |cell, point: Vec3| over(ground.datum(cell, point) + level, in_world(landblock.id(), point.to_f64()));
-        for entity in landblock.objects().filter(|object| !self.tracked.contains(&object.id)) {
-            let at = place(entity.cell(), entity.centre());
+        for object in landblock.objects().filter(|object| !self.tracked.contains(&object.id)) {
+            let at = place(object.cell(), object.centre());
             if (-0.5..2.5).contains(&at[2])
-                && self.shows(landblock, &Aabb::of_sphere(&entity.placed_pick_sphere().unwrap_or_default()))
+                && self.shows(landblock, &Aabb::of_sphere(&object.placed_pick_sphere().unwrap_or_default()))
             {
                 let [x, y] = self.frame.pixel(at);
-                let role = landblock.mechanisms().find(|(it, _)| it.id == entity.id).map(|(_, it)| it.role);
-                if entity.behaviour == Behaviour::Item || matches!(role, Some(Role::Lever | Role::Plate | Role::Portal))
+                let role = landblock.mechanisms().find(|(it, _)| it.id == object.id).map(|(_, it)| it.role);
+                if object.behaviour == Behaviour::Item || matches!(role, Some(Role::Lever | Role::Plate | Role::Portal))
                 {
-                    self.circles.push((Layer::Entity, [x, y], 2.5));
+                    self.circles.push((Layer::Object, [x, y], 2.5));
                 }
                 if self.frame.scale >= NAME_SCALE {
-                    self.labels.push((Owner::Entity(entity.id), Subject::Entity, [x, y], entity.name().to_owned()));
+                    self.labels.push((Owner::Object(object.id), Subject::Object, [x, y], object.name().to_owned()));
                 }
             }
         }

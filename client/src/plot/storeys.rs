@@ -25,7 +25,7 @@ pub struct Site {
     pub dungeon: bool,
 }
 
-/// A place that a plan should show: a floor, a point on a path, or an entity.
+/// A place that a plan should show: a floor, a point on a path, or an object.
 pub struct Spot {
     pub cell: CellId,
     /// Its height over the [datum](Ground::datum).

@@ -154,7 +154,7 @@ impl Svg {
 
     /// A [label](Self::label) for `owner`, which gets only the most important of its labels.
     pub fn label_of(&mut self, owner: Option<Owner>, subject: Subject, at: Pixel, text: &str) {
-        if self.labels.len() < MAX_LABELS || subject < Subject::Entity {
+        if self.labels.len() < MAX_LABELS || subject < Subject::Object {
             self.labels.push(Label { subject, owner, at, text: shortened(text, LONGEST_LABEL) });
         }
     }

@@ -112,7 +112,7 @@ fn is_listed(answer: &Reach, floor: &Floor) -> bool {
     let cell = floor.corner.cell;
     let is_same_ground = |entry: &Entry| {
         let other = entry.position.cell;
-        entry.entity.is_none() && (other == cell || (!cell.is_indoor() && !other.is_indoor()))
+        entry.object.is_none() && (other == cell || (!cell.is_indoor() && !other.is_indoor()))
     };
     floor.reachability != Reachability::Unreached
         || answer.unreached.iter().chain(&answer.unreached_ground).any(is_same_ground)
@@ -154,8 +154,8 @@ fn tint_unreached_rooms(svg: &mut Svg, frame: &Frame, ground: &Ground<'_>, fault
 fn draw_fault(svg: &mut Svg, frame: &Frame, entry: &Entry, fault: &str) {
     let (at, cell) = (frame.pixel(feet(&entry.position)), entry.position.cell);
     let name = entry.name.clone().unwrap_or_else(|| format!("{:04X}", cell.index()));
-    let (owner, name) = match entry.entity {
-        Some(entity) => (Some(Owner::Entity(entity)), name),
+    let (owner, name) = match entry.object {
+        Some(object) => (Some(Owner::Object(object)), name),
         None if entry.kind == LandmarkKind::Room => (Some(Owner::Cell(cell)), name),
         None => (None, format!("{:.0} m² of ground", entry.area)),
     };

@@ -148,7 +148,7 @@ pub fn groups<'a>(
         let kind = match surface.name.owner {
             Owner::Terrain(_) => "terrain",
             Owner::Cell(_) | Owner::Building(..) => "structure",
-            Owner::Entity(_) => "entity",
+            Owner::Object(_) => "entity",
             _ => "object",
         };
         groups.entry((surface.anchor, kind)).or_default().push(surface);

@@ -61,7 +61,7 @@ impl Explanations {
             let Some((account, player)) = accounts.iter().zip(&state.players).nth(number as usize) else { continue };
             let text = account.to_string();
             if player.present {
-                for (label, name) in named_surfaces(world, &state.entities, player.body.position, &text) {
+                for (label, name) in named_surfaces(world, &state.objects, player.body.position, &text) {
                     self.names.entry(label).or_default().insert(name);
                 }
             }

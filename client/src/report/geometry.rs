@@ -88,7 +88,7 @@ impl Selection<'_> {
         let surroundings = if extent == Extent::Surroundings { self.near_paths() } else { Vec::new() };
         let mut others: Vec<_> = surroundings.into_iter().filter(|surface| !needed.contains(&surface.name)).collect();
         // An object that has a track is shown by that, and not as its landblock has it.
-        let tracked: BTreeSet<_> = self.objects.iter().map(|object| Owner::Entity(object.id)).collect();
+        let tracked: BTreeSet<_> = self.objects.iter().map(|object| Owner::Object(object.id)).collect();
         [&mut fixed, &mut others].into_iter().for_each(|list| list.retain(|it| !tracked.contains(&it.name.owner)));
         let is_shown = |name: &SurfaceName| extent == Extent::Surroundings || needed.contains(name);
         let live = self.objects.iter().enumerate().flat_map(|(index, object)| of_object(index, object, is_shown));
@@ -149,7 +149,7 @@ impl Selection<'_> {
 
 /// The surfaces of the object whose track has this index. A box takes the place of any polygons that are not shown.
 fn of_object(index: usize, object: &ObjectTrack, is_shown: impl Fn(&SurfaceName) -> bool) -> Vec<PageSurface> {
-    let owner = Owner::Entity(object.id);
+    let owner = Owner::Object(object.id);
     let all = object.surfaces.iter().map(|surface| shapes::named(owner, surface.clone()));
     let (mut shown, hidden): (Vec<_>, Vec<_>) = all.partition(|(name, _)| name.polygon.is_none() || is_shown(name));
     if let Some(bounds) = hidden.iter().map(|(_, form)| shapes::bounds(form)).reduce(Aabb::union) {

@@ -197,6 +197,6 @@ impl Rig {
 /// Where the camera's sphere stops on its way to `wanted`, unless there is no room for it at all.
 fn swept(world: &mut Streamer, moment: &Moment<'_>, pose: &Pose, wanted: Vec3) -> Option<Vec3> {
     let player = pose.position();
-    let stop = world.with(|world| world.place_camera(&moment.current.entities, &player, fixed(wanted))).ok()?;
+    let stop = world.with(|world| world.place_camera(&moment.current.objects, &player, fixed(wanted))).ok()?;
     (stop != player).then(|| vector(stop.origin_in(pose.cell)))
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use doorstep_physics::world::View;
 use doorstep_sim::{
-    Behaviour, Body, BodySpec, EntityId, Flags, LandblockId, MotionTable, Object, Player, Position, Shape,
-    TICKS_PER_SECOND, WorldSource,
+    Behaviour, Body, BodySpec, Flags, LandblockId, MotionTable, Object, ObjectId, Position, Shape, TICKS_PER_SECOND,
+    WorldSource,
 };
 use glam::{Affine3A, Vec3};
 
@@ -38,11 +38,11 @@ pub struct Cast {
     /// Each player's limbs, and how far its light has changed to that of a room.
     players: Vec<(Stance, f32)>,
     /// The limbs of each creature that is moving or coming to a stand.
-    creatures: BTreeMap<EntityId, Stance>,
+    creatures: BTreeMap<ObjectId, Stance>,
     /// The MotionTables that players move by, or nothing for one that cannot be read.
     tables: BTreeMap<u32, Option<Arc<MotionTable>>>,
     /// How far open each door is.
-    doors: BTreeMap<EntityId, f32>,
+    doors: BTreeMap<ObjectId, f32>,
     /// The shapes that have been given a mesh, each with its hinge as a door, or nothing for one that has no surface.
     shapes: BTreeMap<Shape, Option<Hinge>>,
     /// How long the last frame took, in seconds. It is infinite for a still picture, in which all has settled.
@@ -93,7 +93,7 @@ impl Cast {
         now: &Surroundings<'_>,
     ) {
         let shift = Affine3A::from_translation(corner(now.anchor, block.landblock.id()));
-        let objects = &now.moment.current.entities;
+        let objects = &now.moment.current.objects;
         for object in view.objects_in(objects, block.landblock.id()) {
             let id = object.id;
             if block.sealed.contains(&object.cell()) != now.in_dungeon || objects.holder(id).is_some() {
@@ -118,7 +118,7 @@ impl Cast {
         }
     }
 
-    fn stance_of(&mut self, id: EntityId, pose: &Pose) -> Stance {
+    fn stance_of(&mut self, id: ObjectId, pose: &Pose) -> Stance {
         let mut stance = self.creatures.remove(&id).unwrap_or_default();
         legs::follow_speed(&mut stance, pose.stride.truncate().length() * TICKS_PER_SECOND as f32, self.elapsed);
         if stance.swing > 0.001 {
@@ -143,7 +143,7 @@ impl Cast {
             && let (Some(&hinge), Some(first)) = (block.shaped.get(&id), block.landblock.first_object(id))
         {
             let baked_at = Affine3A::from_translation(lift(first.object.cell())) * transform(&first.object.frame());
-            return Some((MeshKey::Entity(block.landblock.id(), id), place * baked_at.inverse(), hinge));
+            return Some((MeshKey::Object(block.landblock.id(), id), place * baked_at.inverse(), hinge));
         }
         let is_stand_in = object.flags().intersects(Flags::CREATURE | Flags::MISSILE) || object.shape == Shape::Spheres;
         if is_stand_in || object.behaviour == Behaviour::Item {
@@ -161,12 +161,12 @@ impl Cast {
     }
 }
 
-/// What decides how entities are drawn in a frame.
+/// What decides how objects are drawn in a frame.
 pub struct Surroundings<'a> {
     pub anchor: LandblockId,
     pub moment: Moment<'a>,
     pub in_dungeon: bool,
-    pub hovered: Option<EntityId>,
+    pub hovered: Option<ObjectId>,
     pub seconds: f32,
 }
 
@@ -176,7 +176,7 @@ pub fn player_tint(number: usize) -> [u8; 3] {
 }
 
 /// From a player's feet to the top of its spheres, in metres.
-pub fn height_of(player: &Player) -> f32 {
+pub fn height_of(player: &Object) -> f32 {
     let mover = player.spec.scaled_mover();
     let top = mover.head.unwrap_or(mover.foot);
     scalar(top.centre.z + top.radius).max(0.1)

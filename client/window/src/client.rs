@@ -10,7 +10,7 @@ use doorstep_formats::DrawnWorld;
 use doorstep_io::{files, json};
 use doorstep_physics::stream::printable;
 use doorstep_physics::tick::Refusal;
-use doorstep_sim::{EntityId, EntityKind, InputEvent};
+use doorstep_sim::{Behaviour, InputEvent, ObjectId};
 use glam::{UVec2, Vec2};
 use serde_json::json;
 
@@ -98,13 +98,13 @@ impl<'s, 'g> Client<'s, 'g> {
         self.stage.rig.turn(turn);
     }
 
-    /// Selects what is under the cursor. The frame names the entity, so it replays in a window of any size.
+    /// Selects what is under the cursor. The frame names the object, so it replays in a window of any size.
     pub fn click(&mut self) {
         if let Some(cursor) = self.cursor
             && self.session.is_live()
         {
-            let entity = self.stage.entity_under(&self.session.moment(), cursor);
-            self.session.controls.click(entity, Instant::now());
+            let object = self.stage.object_under(&self.session.moment(), cursor);
+            self.session.controls.click(object, Instant::now());
         }
     }
 
@@ -286,7 +286,7 @@ impl<'s, 'g> Client<'s, 'g> {
             News::NoRoom(place) => format!("No cell has room for a body at {place}"),
             News::NotUsed(None) => "Click something first, to select it".into(),
             News::NotUsed(Some(id)) => {
-                format!("{}: too far, or out of sight", self.stage.name_of(&self.session.watch.current.entities, id))
+                format!("{}: too far, or out of sight", self.stage.name_of(&self.session.watch.current.objects, id))
             }
             News::Refused(id, why) => {
                 let why = match why {
@@ -294,26 +294,26 @@ impl<'s, 'g> Client<'s, 'g> {
                     Refusal::LeadsNowhere => "it leads nowhere",
                     _ => "not ready",
                 };
-                format!("{}: {why}", self.stage.name_of(&self.session.watch.current.entities, id))
+                format!("{}: {why}", self.stage.name_of(&self.session.watch.current.objects, id))
             }
             News::Used(id) => {
                 let verb = match self
                     .stage
                     .world
                     .with(|world| {
-                        Ok(world.object(&self.session.watch.current.entities, id)?.map(|entity| entity.behaviour))
+                        Ok(world.object(&self.session.watch.current.objects, id)?.map(|object| object.behaviour))
                     })
                     .ok()
                     .flatten()
                 {
-                    Some(EntityKind::Item) => "Picked up",
-                    Some(door @ EntityKind::Door { .. }) if self.session.watch.current.entities.is_open(id, door) => {
+                    Some(Behaviour::Item) => "Picked up",
+                    Some(door @ Behaviour::Door { .. }) if self.session.watch.current.objects.is_open(id, door) => {
                         "Opened"
                     }
-                    Some(EntityKind::Door { .. }) => "Closed",
+                    Some(Behaviour::Door { .. }) => "Closed",
                     _ => "Greeted",
                 };
-                format!("{verb}: {}", self.stage.name_of(&self.session.watch.current.entities, id))
+                format!("{verb}: {}", self.stage.name_of(&self.session.watch.current.objects, id))
             }
         }
     }
@@ -322,8 +322,8 @@ impl<'s, 'g> Client<'s, 'g> {
     fn write_status(&mut self, cursor: Option<Vec2>, labels: &[Label]) -> Result<()> {
         let Some(file) = &mut self.status else { return Ok(()) };
         let (moment, state) = (self.session.moment(), &self.session.watch.current);
-        let hovered = cursor.and_then(|cursor| self.stage.entity_under(&moment, cursor));
-        let mut name = |id: Option<EntityId>| id.map(|id| self.stage.name_of(&self.session.watch.current.entities, id));
+        let hovered = cursor.and_then(|cursor| self.stage.object_under(&moment, cursor));
+        let mut name = |id: Option<ObjectId>| id.map(|id| self.stage.name_of(&self.session.watch.current.objects, id));
         let (lobby, ending) = match self.session.phase() {
             Phase::Lobby { names, .. } => (Some(names), None),
             Phase::Playing => (None, None),

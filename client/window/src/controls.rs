@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 use std::time::{Duration, Instant};
 
-use doorstep_sim::{EntityId, Fx, InputEvent, InputFrame, TICKS_PER_SECOND};
+use doorstep_sim::{Fx, InputEvent, InputFrame, ObjectId, TICKS_PER_SECOND};
 
 /// A jump has full power once its key has been held for this many ticks.
 const FULL_CHARGE: u32 = TICKS_PER_SECOND;
 /// Any more events, as may gather during a pause, wait for the next tick. Recordings and datagrams have limits.
 const EVENTS_PER_FRAME: usize = 4;
-/// Two clicks on one entity this close in time use it.
+/// Two clicks on one object this close in time use it.
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 /// The unit of an input frame's `look`, in radians.
 pub const LOOK_UNIT: f32 = TAU / 65_536.0;
@@ -43,7 +43,7 @@ pub struct Controls {
     /// Radians to the right that no frame has carried yet.
     look: f32,
     /// A click that may turn out to be the first of two.
-    last_click: Option<(EntityId, Instant)>,
+    last_click: Option<(ObjectId, Instant)>,
     events: Vec<InputEvent>,
 }
 
@@ -87,11 +87,11 @@ impl Controls {
     }
 
     /// Selects what was clicked, and uses it if that makes a double click.
-    pub fn click(&mut self, entity: Option<EntityId>, now: Instant) {
-        self.send(InputEvent::Select(entity));
+    pub fn click(&mut self, object: Option<ObjectId>, now: Instant) {
+        self.send(InputEvent::Select(object));
         match self.last_click.take() {
-            Some((last, then)) if Some(last) == entity && now - then < DOUBLE_CLICK => self.send(InputEvent::Use),
-            _ => self.last_click = entity.map(|entity| (entity, now)),
+            Some((last, then)) if Some(last) == object && now - then < DOUBLE_CLICK => self.send(InputEvent::Use),
+            _ => self.last_click = object.map(|object| (object, now)),
         }
     }
 
@@ -210,11 +210,11 @@ mod tests {
     }
 
     #[test]
-    fn only_two_quick_clicks_on_the_same_entity_use_it() {
-        let (start, door, keeper) = (Instant::now(), Some(EntityId(1)), Some(EntityId(2)));
-        let uses = |clicks: &[(Option<EntityId>, u64)]| {
+    fn only_two_quick_clicks_on_the_same_object_use_it() {
+        let (start, door, keeper) = (Instant::now(), Some(ObjectId(1)), Some(ObjectId(2)));
+        let uses = |clicks: &[(Option<ObjectId>, u64)]| {
             let mut controls = Controls::default();
-            clicks.iter().for_each(|&(entity, at)| controls.click(entity, start + Duration::from_millis(at)));
+            clicks.iter().for_each(|&(object, at)| controls.click(object, start + Duration::from_millis(at)));
             controls.events.iter().filter(|&&event| event == InputEvent::Use).count()
         };
         assert_eq!(uses(&[(door, 0), (door, 100), (door, 200)]), 1);

@@ -1,6 +1,6 @@
 //! An instant between two ticks.
 
-use doorstep_sim::{CellId, LandblockId, Object, Player, Position, State};
+use doorstep_sim::{CellId, LandblockId, Object, Position, State};
 use glam::Vec3;
 
 use super::space::{corner, fixed, radians, vector};
@@ -42,13 +42,13 @@ impl<'a> Moment<'a> {
     }
 
     /// The player whom the camera follows.
-    pub fn player(&self) -> Option<&'a Player> {
+    pub fn player(&self) -> Option<&'a Object> {
         self.numbered(self.followed)
     }
 
     fn numbered(&self, number: usize) -> Option<&'a Object> {
-        let State { players, entities, .. } = self.current;
-        let bodies = if players.is_empty() { entities.moving() } else { players };
+        let State { players, objects, .. } = self.current;
+        let bodies = if players.is_empty() { objects.moving() } else { players };
         bodies.get(number).filter(|object| object.cell().is_valid())
     }
 
@@ -103,7 +103,7 @@ mod tests {
         let [previous, current] = [from, to].map(|(at, degrees)| {
             let position = Position { heading: Angle::from_degrees(Fx::int(degrees)), ..at.parse().unwrap() };
             let mut state = State::default();
-            state.players.push(Player::player(Default::default(), Body::at(position)));
+            state.players.push(Object::player(Default::default(), Body::at(position)));
             state
         });
         Moment { previous: &previous, blend: 0.5, ..Moment::still(&current, 0) }.pose(0).unwrap()

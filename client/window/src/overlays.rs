@@ -7,7 +7,7 @@ use doorstep_physics::stream::printable;
 use doorstep_physics::world::{Form, Shapes};
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::load::Colour;
-use doorstep_sim::{CellId, Entities, Fx, Hit, Landblock, LandblockId, Owner, Player, Position, Sphere, World};
+use doorstep_sim::{CellId, Fx, Hit, Landblock, LandblockId, Object, Objects, Owner, Position, Sphere, World};
 use glam::Vec3;
 
 use super::moment::{LONGEST_STRIDE, Moment, Pose};
@@ -124,7 +124,7 @@ impl Ink {
             match overlay {
                 Overlay::Spheres => self.add_bodies(moment),
                 Overlay::Polygons => {
-                    self.add_solids(world, &moment.current.entities, &player.body.position);
+                    self.add_solids(world, &moment.current.objects, &player.body.position);
                     nearby
                         .clone()
                         .filter(|_| !in_dungeon)
@@ -186,7 +186,7 @@ impl Ink {
         }
     }
 
-    fn add_solids(&mut self, world: &World, objects: &Entities, at: &Position) {
+    fn add_solids(&mut self, world: &World, objects: &Objects, at: &Position) {
         let area = Aabb::of_sphere(&Sphere { centre: at.origin, radius: OUTLINED });
         let solids = world.solids_near(objects, at.cell, &area).unwrap_or_default();
         for solid in solids.iter().filter(|solid| solid.is_present(objects)) {
@@ -218,7 +218,7 @@ impl Ink {
         }
     }
 
-    fn add_contact(&mut self, player: &Player, pose: &Pose) {
+    fn add_contact(&mut self, player: &Object, pose: &Pose) {
         let Some(contact) = player.body.contact else { return };
         let feet = pose.position().origin_in(contact.cell);
         let foot = self.place(contact.cell, feet - contact.plane.normal * contact.plane.distance(feet));

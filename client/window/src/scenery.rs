@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, mpsc};
 
 use doorstep_formats::DrawnWorld;
-use doorstep_sim::{CellId, EntityId, EntityKind, Landblock, LandblockId};
+use doorstep_sim::{Behaviour, CellId, Landblock, LandblockId, ObjectId};
 use glam::Affine3A;
 
 use super::gpu::{MeshKey, Store};
@@ -21,8 +21,8 @@ pub struct Block {
     pub sealed: BTreeSet<CellId>,
     /// Where each part of its trees and rocks stands.
     pub plantings: Vec<(PartKey, Affine3A)>,
-    /// The entities that have a mesh of their own, with the hinge of each door.
-    pub shaped: BTreeMap<EntityId, Option<Hinge>>,
+    /// The objects that have a mesh of their own, with the hinge of each door.
+    pub shaped: BTreeMap<ObjectId, Option<Hinge>>,
 }
 
 type Arrival = (LandblockId, Option<Baked>);
@@ -101,12 +101,12 @@ fn upload(store: &mut Store, baked: Baked) -> Block {
     store.add_mesh(MeshKey::Dungeon(id), &baked.dungeon);
     store.add_mesh(MeshKey::Leftover(id), &baked.leftover);
     baked.parts.iter().for_each(|(key, mesh)| store.add_mesh(MeshKey::Part(*key), mesh));
-    let shaped = baked.landblock.objects().filter_map(|entity| {
-        let id = entity.id;
-        let mesh = baked.entities.get(&id)?;
-        store.add_mesh(MeshKey::Entity(baked.landblock.id(), id), mesh);
-        let EntityKind::Door { open_shift, .. } = entity.behaviour else { return Some((id, None)) };
-        Some((id, Some(Hinge::between(vector(entity.centre()), vector(entity.centre() + open_shift), mesh.points()))))
+    let shaped = baked.landblock.objects().filter_map(|object| {
+        let id = object.id;
+        let mesh = baked.objects.get(&id)?;
+        store.add_mesh(MeshKey::Object(baked.landblock.id(), id), mesh);
+        let Behaviour::Door { open_shift, .. } = object.behaviour else { return Some((id, None)) };
+        Some((id, Some(Hinge::between(vector(object.centre()), vector(object.centre() + open_shift), mesh.points()))))
     });
     Block { shaped: shaped.collect(), landblock: baked.landblock, sealed: baked.sealed, plantings: baked.plantings }
 }

@@ -266,7 +266,7 @@ impl<'g> Session<'g> {
     pub fn follow_next(&mut self) {
         if self.timeline().is_some() {
             let state = &self.watch.current;
-            let count = if state.players.is_empty() { state.entities.moving().len() } else { state.players.len() };
+            let count = if state.players.is_empty() { state.objects.moving().len() } else { state.players.len() };
             self.watch.followed = (self.watch.followed + 1) % count.max(1);
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use doorstep_formats::DrawnWorld;
 use doorstep_physics::stream::printable;
 use doorstep_physics::world::CellLookup;
-use doorstep_sim::{EntityId, EntityKind, Objects, Streamer};
+use doorstep_sim::{Behaviour, ObjectId, Objects, Streamer};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::camera::{Camera, Rig};
@@ -14,7 +14,7 @@ use super::cast::{Cast, Surroundings, height_of, player_tint};
 use super::gpu::{Draw, MeshKey, Picture, Store};
 use super::moment::Moment;
 use super::overlays::{Annotations, Ink, Pen, player_name};
-use super::picking::{entity_under, is_in_sight};
+use super::picking::{is_in_sight, object_under};
 use super::scene::{Limb, gem, ring};
 use super::scenery::{REACH, Scenery};
 use super::space::{corner, fixed, scalar, vector};
@@ -68,16 +68,16 @@ impl Stage {
         }
     }
 
-    /// The entity under a pixel of the last picture.
-    pub fn entity_under(&mut self, moment: &Moment<'_>, cursor: Vec2) -> Option<EntityId> {
+    /// The object under a pixel of the last picture.
+    pub fn object_under(&mut self, moment: &Moment<'_>, cursor: Vec2) -> Option<ObjectId> {
         let camera = self.rig.camera;
-        self.world.ask(|view| entity_under(view, &moment.current.entities, &camera, cursor)).ok().flatten()
+        self.world.ask(|view| object_under(view, &moment.current.objects, &camera, cursor)).ok().flatten()
     }
 
-    /// What an entity is called.
-    pub fn name_of(&mut self, objects: &Objects, id: EntityId) -> String {
+    /// What an object is called.
+    pub fn name_of(&mut self, objects: &Objects, id: ObjectId) -> String {
         self.world
-            .with(|world| Ok(world.object(objects, id)?.map(|entity| printable(entity.name()))))
+            .with(|world| Ok(world.object(objects, id)?.map(|object| printable(object.name()))))
             .ok()
             .flatten()
             .unwrap_or_default()
@@ -88,7 +88,7 @@ impl Stage {
         self.cast.elapsed = cue.elapsed.unwrap_or(f32::INFINITY);
         self.seconds = (self.seconds + cue.elapsed.unwrap_or(0.0)) % 86_400.0;
         let camera = self.rig.follow(&mut self.world, &moment, cue.size, self.cast.elapsed);
-        let (anchor, hovered) = (camera.anchor(), cue.cursor.and_then(|cursor| self.entity_under(&moment, cursor)));
+        let (anchor, hovered) = (camera.anchor(), cue.cursor.and_then(|cursor| self.object_under(&moment, cursor)));
 
         let in_dungeon = self.scenery.is_sealed(store, camera.cell);
         let below = anchor.cell(1).rehome(fixed(camera.eye)).map_or(anchor, |(cell, _)| cell.landblock());
@@ -140,21 +140,21 @@ impl Stage {
         (Picture { camera, draws, ink: ink.vertices, daylight: !in_dungeon, lantern, seconds: self.seconds }, labels)
     }
 
-    /// Draws a ring under an entity, and gives its name if that is in sight.
-    fn mark(&mut self, ink: &mut Ink, moment: &Moment<'_>, id: EntityId, pen: Pen) -> Option<Label> {
-        let (camera, entities) = (self.rig.camera, &moment.current.entities);
-        let entity = self.world.world().object(entities, id).ok()??;
-        let sphere = entities.pick_sphere(entity)?;
-        let (centre, radius) = (ink.place(entity.cell(), sphere.centre), scalar(sphere.radius));
-        let foot = centre.with_z(vector(entity.origin()).z + 0.05);
-        let width = if entity.behaviour == EntityKind::Item { radius } else { radius * 0.7 };
+    /// Draws a ring under an object, and gives its name if that is in sight.
+    fn mark(&mut self, ink: &mut Ink, moment: &Moment<'_>, id: ObjectId, pen: Pen) -> Option<Label> {
+        let (camera, objects) = (self.rig.camera, &moment.current.objects);
+        let object = self.world.world().object(objects, id).ok()??;
+        let sphere = objects.pick_sphere(object)?;
+        let (centre, radius) = (ink.place(object.cell(), sphere.centre), scalar(sphere.radius));
+        let foot = centre.with_z(vector(object.origin()).z + 0.05);
+        let width = if object.behaviour == Behaviour::Item { radius } else { radius * 0.7 };
         ink.patch(pen, &ring(foot, Vec3::X * width, Vec3::Y * width)[1..]);
 
         let (at, _) = camera.project(centre + Vec3::Z * (radius + 0.05))?;
-        let in_sight = self.world.ask(|view| is_in_sight(view, entities, &camera, id, centre)).unwrap_or(false);
+        let in_sight = self.world.ask(|view| is_in_sight(view, objects, &camera, id, centre)).unwrap_or(false);
         let Pen([red, green, blue, _], ..) = pen;
         Some(Label {
-            text: self.name_of(entities, id),
+            text: self.name_of(objects, id),
             at,
             colour: if in_sight { [red, green, blue] } else { [190; 3] },
         })

@@ -4,7 +4,7 @@ use doorstep_io::probing::ProbeLog;
 use doorstep_physics::probe::Probe;
 use doorstep_physics::tick::{Event, EventKind, Refusal};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
-use doorstep_sim::{CellId, EntityId, InputEvent, InputFrame, Position, Report, Simulation, State};
+use doorstep_sim::{CellId, InputEvent, InputFrame, ObjectId, Position, Report, Simulation, State};
 use doorstep_tools::diagnose::ProbeLine;
 
 use super::history::History;
@@ -13,11 +13,11 @@ use super::history::History;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum News {
     Marked(u32),
-    Used(EntityId),
+    Used(ObjectId),
     /// It tried to use what it has selected, or nothing, and could not.
-    NotUsed(Option<EntityId>),
+    NotUsed(Option<ObjectId>),
     /// This lock, lever or portal would not work for it.
-    Refused(EntityId, Refusal),
+    Refused(ObjectId, Refusal),
     NoRoom(Position),
     /// It was put in this room, although its location named another cell.
     Corrected(CellId),

@@ -105,8 +105,7 @@ impl Auditor {
             let mover = player.spec.scaled_mover();
             self.focus(state, number, &mover, None);
             let geometry = &self.histories[number as usize].geometry;
-            let body =
-                BodyInWorld::new(geometry, [&state.entities; 2], &self.crowd.after, &mover, player.body.position);
+            let body = BodyInWorld::new(geometry, [&state.objects; 2], &self.crowd.after, &mover, player.body.position);
             Some(self.finding(check_place(&body, &player.body, Arrival::Unknown)?, state, number))
         })
     }
@@ -202,7 +201,7 @@ impl Auditor {
                 return Ok(Some(self.finding(violation, state, number)));
             }
         }
-        if !self.before.entities.moving().is_empty()
+        if !self.before.objects.moving().is_empty()
             && let Some(finding) = self.objects.check_step(&mut self.scratch, [&self.before, state], inputs, reports)?
         {
             return Ok(Some(finding));
@@ -233,8 +232,8 @@ impl Auditor {
         }
 
         let (history, was) = (&mut self.histories[number as usize], before.map(|before| &before.body));
-        let entities = [&self.before.entities, &state.entities];
-        let mut body = BodyInWorld::new(&history.geometry, entities, &self.crowd.after, &mover, now.position);
+        let objects = [&self.before.objects, &state.objects];
+        let mut body = BodyInWorld::new(&history.geometry, objects, &self.crowd.after, &mover, now.position);
         body.came_from = was.map(|was| was.position.origin_in(now.position.cell));
         let is_unmoved = was.is_some_and(|was| {
             (was.position.origin, was.position.cell, was.contact)
@@ -243,8 +242,8 @@ impl Auditor {
         let violation = if is_unmoved {
             // The body was checked when it got here, and only a door can have changed. One that opens under it does
             // not wake it.
-            (self.before.entities.toggled != state.entities.toggled
-                || self.before.entities.closing != state.entities.closing)
+            (self.before.objects.toggled != state.objects.toggled
+                || self.before.objects.closing != state.objects.closing)
                 .then(|| check_overlap(&body))
                 .flatten()
         } else {
@@ -286,7 +285,7 @@ impl Auditor {
         area.min.z -= mover.step_down;
         // Players move before all other objects, so they meet those as they were before the tick.
         let geometry = &mut self.histories[number as usize].geometry;
-        geometry.set_objects(&self.before.entities);
+        geometry.set_objects(&self.before.objects);
         geometry.focus_from(position.cell, area);
         let near = if state.solid_players { path.grown(reach + radius + TOLERANCE) } else { path };
         self.crowd.gather(self.scratch.streamer_mut(), [&self.before, state], number, &near);

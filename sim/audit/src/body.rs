@@ -133,7 +133,7 @@ impl<'a> BodyInWorld<'a> {
     pub fn must_stop_at(&self, near: NearSurface<'_>, centre: Vec3) -> bool {
         let surface = near.surface;
         let in_same_space = match (self.is_indoors(), surface.name.owner) {
-            (_, Owner::Entity(id)) if id.player().is_some() => true,
+            (_, Owner::Object(id)) if id.player().is_some() => true,
             (true, Owner::Building(..)) => false,
             (true, _) if surface.indoors => true,
             (true, _) => self.geometry.room_around(near.nearest(centre), TOLERANCE).is_none(),

@@ -30,15 +30,15 @@ impl ObjectChecker {
         inputs: &[InputFrame],
         reports: &[Report],
     ) -> Result<Option<Finding>, SimError> {
-        self.resting.copy_resting_from(&before.entities);
+        self.resting.copy_resting_from(&before.objects);
         self.geometry.set_objects(&self.resting);
         for (was, report) in before.active().zip(reports).skip(before.players.len()) {
-            let (Some(object), Some(attempt)) = (after.entities.get(was.id), &report.attempt) else { continue };
+            let (Some(object), Some(attempt)) = (after.objects.get(was.id), &report.attempt) else { continue };
             let (mover, position) = (object.mover(), object.body.position);
             let from = attempt.from.origin_in(position.cell);
             let reach = extent(&mover) + (attempt.target - attempt.from.origin).max_abs() + mover.step_down + Fx::ONE;
             self.geometry.focus_from(position.cell, Aabb::around([from, position.origin]).grown(reach));
-            let mut body = BodyInWorld::new(&self.geometry, [&before.entities, &after.entities], &[], &mover, position);
+            let mut body = BodyInWorld::new(&self.geometry, [&before.objects, &after.objects], &[], &mover, position);
             (body.came_from, body.passes) = (Some(from), Flags::CREATURE | Flags::PLAYER);
             // A command can force an object into a wall or a wrong cell, and turning is never tested.
             if from == position.origin || body.deepest(from, TOLERANCE).is_some() {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use doorstep_sim::{Entities, Entity, EntityId, EntityKind, LandblockId, NotLoaded, World};
+use doorstep_sim::{Behaviour, LandblockId, NotLoaded, Object, ObjectId, Objects, World};
 
 use crate::error::{DoorstepStatus, Error, Result, guard};
 use crate::numbers::DoorstepVec3;
@@ -43,16 +43,16 @@ pub struct DoorstepEntity {
 }
 
 impl DoorstepEntity {
-    fn new(entity: &Entity, entities: &Entities) -> Self {
+    fn new(entity: &Object, entities: &Objects) -> Self {
         let id = entity.id;
         Self {
             origin: entity.origin().into(),
             id: id.0,
             cell: entity.cell().0,
             kind: match entity.behaviour {
-                EntityKind::None => DoorstepEntityKind::Character,
-                EntityKind::Item => DoorstepEntityKind::Item,
-                EntityKind::Door { .. } => DoorstepEntityKind::Door,
+                Behaviour::None => DoorstepEntityKind::Character,
+                Behaviour::Item => DoorstepEntityKind::Item,
+                Behaviour::Door { .. } => DoorstepEntityKind::Door,
             },
             open: entities.is_open(id, entity.behaviour),
             taken: entities.holder(id).is_some(),
@@ -62,7 +62,7 @@ impl DoorstepEntity {
 }
 
 /// The entities of a landblock, as `entities` has them.
-pub fn list(world: &World, entities: &Entities, landblock: u16) -> Result<Vec<DoorstepEntity>, NotLoaded> {
+pub fn list(world: &World, entities: &Objects, landblock: u16) -> Result<Vec<DoorstepEntity>, NotLoaded> {
     let objects = world.objects_in(entities, LandblockId(landblock))?;
     Ok(objects.into_iter().map(|object| DoorstepEntity::new(object, entities)).collect())
 }
@@ -87,9 +87,9 @@ pub unsafe extern "C" fn doorstep_world_entities(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_world_set_door(world: *const DoorstepWorld, door: u32, open: bool) -> DoorstepStatus {
     guard(|| {
-        let (world, door) = (unsafe { borrow(world, "world") }?, EntityId(door));
+        let (world, door) = (unsafe { borrow(world, "world") }?, ObjectId(door));
         let kind = world.ask(|world, objects| Ok(world.object(objects, door)?.map(|entity| entity.behaviour)))?;
-        let Some(kind @ EntityKind::Door { .. }) = kind else {
+        let Some(kind @ Behaviour::Door { .. }) = kind else {
             return Err(Error::new(DoorstepStatus::NotFound, format_args!("{door} is no door of this world")));
         };
         world.change_entities(|entities| {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use doorstep_sim::{EntityId, Fx, InputEvent, InputFrame};
+use doorstep_sim::{Fx, InputEvent, InputFrame, ObjectId};
 
 use crate::error::{Error, Result};
 use crate::numbers::{DoorstepPosition, to_fixed};
@@ -85,7 +85,7 @@ impl DoorstepEvent {
             DOORSTEP_EVENT_TELEPORT => InputEvent::Teleport(position()?),
             DOORSTEP_EVENT_JUMP => InputEvent::Jump(self.value_in(0.0..=1.0, "a jump's power")?),
             DOORSTEP_EVENT_RUN_RATE => InputEvent::RunRate(self.value_in(0.0..=12.5, "a run rate")?),
-            DOORSTEP_EVENT_SELECT => InputEvent::Select(Some(EntityId(self.entity))),
+            DOORSTEP_EVENT_SELECT => InputEvent::Select(Some(ObjectId(self.entity))),
             DOORSTEP_EVENT_DESELECT => InputEvent::Select(None),
             DOORSTEP_EVENT_PICK => InputEvent::Pick(position()?.origin),
             DOORSTEP_EVENT_USE => InputEvent::Use,
@@ -93,8 +93,8 @@ impl DoorstepEvent {
             DOORSTEP_EVENT_CHARGE => InputEvent::Charge(true),
             DOORSTEP_EVENT_CORRECT => InputEvent::Correct(position()?),
             DOORSTEP_EVENT_CANCEL_CHARGE => InputEvent::Charge(false),
-            DOORSTEP_EVENT_OPEN_DOOR => InputEvent::Door(EntityId(self.entity), true),
-            DOORSTEP_EVENT_CLOSE_DOOR => InputEvent::Door(EntityId(self.entity), false),
+            DOORSTEP_EVENT_OPEN_DOOR => InputEvent::Door(ObjectId(self.entity), true),
+            DOORSTEP_EVENT_CLOSE_DOOR => InputEvent::Door(ObjectId(self.entity), false),
             other => return Err(Error::invalid(format_args!("{other} is no kind of event"))),
         })
     }

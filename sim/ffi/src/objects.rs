@@ -220,8 +220,8 @@ fn with_object<T>(
 ) -> Result<T> {
     let ((streamer, state), id) = (simulation.streamer_and_state(), ObjectId(id));
     let found = streamer.with(|world| {
-        let object = if id.player().is_some() { state.active_object(id) } else { world.object(&state.entities, id)? };
-        object.map(|object| read(world, &state.entities, object)).transpose()
+        let object = if id.player().is_some() { state.active_object(id) } else { world.object(&state.objects, id)? };
+        object.map(|object| read(world, &state.objects, object)).transpose()
     })?;
     Ok(found.ok_or(SimError::Refused(StepError::NoObject(id)))?)
 }
@@ -481,7 +481,7 @@ pub unsafe extern "C" fn doorstep_simulation_moving(
 ) -> DoorstepStatus {
     guard(|| {
         let mut run = unsafe { Run::lock(simulation) }?;
-        let found = run.simulation().state().entities.moving().iter().map(|Object { id, body, .. }| DoorstepMotion {
+        let found = run.simulation().state().objects.moving().iter().map(|Object { id, body, .. }| DoorstepMotion {
             position: body.position.into(),
             velocity: body.velocity.into(),
             id: id.0,

@@ -53,8 +53,8 @@ impl From<Hit> for DoorstepHit {
             Owner::Cell(cell) => (DoorstepOwner::Cell, cell.0, 0),
             Owner::Terrain(cell) => (DoorstepOwner::Terrain, cell.0, 0),
             Owner::Building(landblock, index) => (DoorstepOwner::Building, landblock.0.into(), index),
-            Owner::Object(landblock, index) => (DoorstepOwner::Object, landblock.0.into(), index),
-            Owner::Entity(id) => {
+            Owner::Static(landblock, index) => (DoorstepOwner::Object, landblock.0.into(), index),
+            Owner::Object(id) => {
                 id.player().map_or((DoorstepOwner::Entity, id.0, 0), |number| (DoorstepOwner::Body, number, 0))
             }
             _ => (DoorstepOwner::Other, 0, 0),

@@ -280,7 +280,7 @@ pub unsafe extern "C" fn doorstep_simulation_entities(
     guard(|| {
         let mut run = unsafe { Run::lock(simulation) }?;
         let (streamer, state) = run.simulation().streamer_and_state();
-        let found = streamer.with(|world| entities::list(world, &state.entities, landblock))?;
+        let found = streamer.with(|world| entities::list(world, &state.objects, landblock))?;
         unsafe { deliver(found.into_iter(), entities, capacity, count, "entities") }
     })
 }

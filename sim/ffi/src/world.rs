@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, RwLock};
 
 use doorstep_sim::load::WorldOrigin;
-use doorstep_sim::{CellId, Entities, NotLoaded, SharedWorld, Streamer, World, WorldSource};
+use doorstep_sim::{CellId, NotLoaded, Objects, SharedWorld, Streamer, World, WorldSource};
 
 use crate::body::DoorstepMover;
 use crate::error::{DoorstepStatus, Error, Result, guard};
@@ -31,13 +31,13 @@ struct Shard(RwLock<Shared>);
 #[derive(Clone)]
 struct Shared {
     streamer: Arc<Streamer>,
-    entities: Entities,
+    entities: Objects,
 }
 
 impl DoorstepWorld {
     pub fn new(source: Arc<dyn WorldSource>, origin: WorldOrigin) -> Self {
         let source = Arc::new(SharedWorld::new(source));
-        let shared = Shared { streamer: Arc::new(Streamer::new(source.clone())), entities: Entities::default() };
+        let shared = Shared { streamer: Arc::new(Streamer::new(source.clone())), entities: Objects::default() };
         let shards = std::array::from_fn(|_| Shard(RwLock::new(shared.clone())));
         Self { source, origin, shards, writing: Mutex::default() }
     }
@@ -51,7 +51,7 @@ impl DoorstepWorld {
 
     /// Answers `query`, after loading whatever it lacks.
     #[inline]
-    pub fn ask<T>(&self, mut query: impl FnMut(&World, &Entities) -> Result<T, NotLoaded>) -> Result<T> {
+    pub fn ask<T>(&self, mut query: impl FnMut(&World, &Objects) -> Result<T, NotLoaded>) -> Result<T> {
         let shared = self.this_threads_shard().read()?;
         match query(shared.streamer.world(), &shared.entities) {
             Ok(answer) => Ok(answer),
@@ -68,7 +68,7 @@ impl DoorstepWorld {
     pub fn ask_from<T>(
         &self,
         cell: CellId,
-        mut query: impl FnMut(&World, &Entities) -> Result<T, NotLoaded>,
+        mut query: impl FnMut(&World, &Objects) -> Result<T, NotLoaded>,
     ) -> Result<T> {
         self.note_use(cell);
         self.ask(|world, entities| world.has_cell(cell)?.then(|| query(world, entities)).transpose())?
@@ -82,7 +82,7 @@ impl DoorstepWorld {
 
     /// Loads into a copy, so that other threads go on with their queries while files are read.
     #[cold]
-    fn load_and_ask<T>(&self, query: &mut dyn FnMut(&World, &Entities) -> Result<T, NotLoaded>) -> Result<T> {
+    fn load_and_ask<T>(&self, query: &mut dyn FnMut(&World, &Objects) -> Result<T, NotLoaded>) -> Result<T> {
         let _writing = self.writing.lock()?;
         // Holding the old streamer also keeps it from being freed under a shard's lock.
         let Shared { streamer: old, entities } = self.this_threads_shard().read()?.clone();
@@ -96,7 +96,7 @@ impl DoorstepWorld {
         Ok(answer?)
     }
 
-    pub fn change_entities(&self, change: impl Fn(&mut Entities)) -> Result<()> {
+    pub fn change_entities(&self, change: impl Fn(&mut Objects)) -> Result<()> {
         let _writing = self.writing.lock()?;
         for shard in &self.shards {
             change(&mut shard.0.write()?.entities);

@@ -91,7 +91,7 @@ pub fn state_differences(first: &State, second: &State) -> Vec<FieldDifference> 
         compare(Some(number), player_fields(first), player_fields(second));
     }
     compare(None, world_fields(first), world_fields(second));
-    let [first, second] = [first, second].map(|state| &state.entities);
+    let [first, second] = [first, second].map(|state| &state.objects);
     let mut ids: BTreeSet<_> = first.moving().iter().chain(second.moving()).map(|object| object.id).collect();
     if !first.rest_alike(second) {
         ids.extend(first.resting_and_removed().chain(second.resting_and_removed()).map(|(id, _)| id));
@@ -173,9 +173,9 @@ fn object_fields(object: &Object) -> Vec<(String, String)> {
 fn world_fields(state: &State) -> Vec<(String, String)> {
     vec![
         ("players".into(), state.players.len().to_string()),
-        ("entities.toggled".into(), format!("{:?}", state.entities.toggled)),
-        ("entities.closing".into(), format!("{:?}", state.entities.closing)),
-        ("entities.taken".into(), format!("{:?}", state.entities.taken)),
-        ("entities.mechanisms".into(), format!("{:?}", state.entities.mechanisms())),
+        ("entities.toggled".into(), format!("{:?}", state.objects.toggled)),
+        ("entities.closing".into(), format!("{:?}", state.objects.closing)),
+        ("entities.taken".into(), format!("{:?}", state.objects.taken)),
+        ("entities.mechanisms".into(), format!("{:?}", state.objects.mechanisms())),
     ]
 }

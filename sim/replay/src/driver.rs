@@ -24,7 +24,7 @@ pub enum RunError {
     Input(#[from] LoadError),
     /// A condition names something that is not there, or is of the wrong kind.
     #[error("{}", printable(.0))]
-    Entity(String),
+    Object(String),
     /// An observer cannot write.
     #[error(transparent)]
     Output(#[from] io::Error),

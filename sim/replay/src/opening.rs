@@ -3,7 +3,7 @@
 use doorstep_physics::math::Fx;
 use doorstep_physics::stream::{SimError, Simulation};
 use doorstep_physics::tick::{BodySpec, Start, State};
-use doorstep_physics::world::{Entities, EntityId, Legs, Steering, TouchRecords};
+use doorstep_physics::world::{Legs, ObjectId, Objects, Steering, TouchRecords};
 
 /// All that decides tick 0 of a run, apart from the world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,7 +11,7 @@ pub struct Opening {
     /// The players, by number.
     pub players: Vec<Entrant>,
     /// How the objects differ from those that the world begins with.
-    pub entities: Entities,
+    pub objects: Objects,
     /// Players block each other.
     pub solid_players: bool,
 }
@@ -28,7 +28,7 @@ pub struct Entrant {
     /// How many times 4 m/s it runs.
     pub run_rate: Fx,
     /// What it has selected.
-    pub selection: Option<EntityId>,
+    pub selection: Option<ObjectId>,
     /// What its legs are doing.
     pub legs: Legs,
     /// Its order, and what it sticks to.
@@ -74,12 +74,12 @@ impl Opening {
                 touches: player.touches,
             }
         });
-        Self { players: players.collect(), entities: state.entities.clone(), solid_players: state.solid_players }
+        Self { players: players.collect(), objects: state.objects.clone(), solid_players: state.solid_players }
     }
 
     /// Replaces the simulation's state. An error comes with the number of the player who could not be added.
     pub fn apply(&self, simulation: &mut Simulation) -> Result<(), (usize, SimError)> {
-        *simulation.state_mut() = State::new(Vec::new(), self.entities.clone());
+        *simulation.state_mut() = State::new(Vec::new(), self.objects.clone());
         simulation.state_mut().solid_players = self.solid_players;
         for (number, entrant) in self.players.iter().enumerate() {
             simulation.add_player(entrant.spec, entrant.start).map_err(|error| (number, error))?;

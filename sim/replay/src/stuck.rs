@@ -3,7 +3,7 @@
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation};
 use doorstep_physics::tick::{InputEvent, InputFrame, State, TICKS_PER_SECOND, USE_RANGE};
-use doorstep_physics::world::{EntityKind, Object, Objects, Position};
+use doorstep_physics::world::{Behaviour, Object, Objects, Position};
 
 use super::keys::RandomKeys;
 
@@ -98,13 +98,13 @@ impl StuckVerdict {
             && (*tick..=tick.saturating_add(1)).contains(&state.tick)
             && simulation.reports().get(player).is_some_and(|report| report.placed.is_none() || *tick == state.tick)
             && (now.body.position.origin_in(then.cell()) - then.origin()).max_abs() < SAME_TRAP
-            && (now.spec, &state.entities) == (then.spec, &*objects)
+            && (now.spec, &state.objects) == (then.spec, &*objects)
         {
             *tick = state.tick;
             return Ok(true);
         }
         let stuck = is_stuck(&mut simulation.clone(), state, player)?;
-        self.known = stuck.then(|| (state.tick, now.clone(), state.entities.clone()));
+        self.known = stuck.then(|| (state.tick, now.clone(), state.objects.clone()));
         Ok(stuck)
     }
 }
@@ -145,7 +145,7 @@ impl<'a> Search<'a> {
         let mut player = state.players.get(player).filter(|player| player.present)?.clone();
         // A jump that is being charged holds the body only for as long as its player likes.
         player.legs.animation.iter_mut().for_each(|animation| animation.charge(false));
-        let (home, alone) = (player.body.position, State::new(vec![player], state.entities.clone()));
+        let (home, alone) = (player.body.position, State::new(vec![player], state.objects.clone()));
         Some(Self { scratch, home, stages: vec![alone], gaits: GAITS })
     }
 
@@ -209,12 +209,12 @@ impl<'a> Search<'a> {
         let (home, start) = (self.home, &self.stages[0]);
         let is_closed_door_in_reach = |object: &&Object| {
             let apart = object.centre() - home.origin_in(object.cell());
-            matches!(object.behaviour, EntityKind::Door { .. })
-                && !start.entities.is_open(object.id, object.behaviour)
+            matches!(object.behaviour, Behaviour::Door { .. })
+                && !start.objects.is_open(object.id, object.behaviour)
                 && apart.max_abs() < USE_RANGE * 2 + object.pick_sphere.unwrap_or_default().radius
         };
         let events: Vec<_> = self.scratch.streamer_mut().ask(|view| {
-            let doors = view.objects_around(&start.entities, home.cell).filter(is_closed_door_in_reach);
+            let doors = view.objects_around(&start.objects, home.cell).filter(is_closed_door_in_reach);
             doors.flat_map(|door| [InputEvent::Select(Some(door.id)), InputEvent::Use]).collect()
         })?;
         if events.is_empty() {
@@ -256,7 +256,7 @@ impl<'a> Search<'a> {
             && body.is_grounded() == other_body.is_grounded()
             // The obstacle that a body remembers steers its next try.
             && is_same_spot(body.sliding_normal.unwrap_or_default(), other_body.sliding_normal.unwrap_or_default())
-            && one.entities == other.entities
+            && one.objects == other.objects
     }
 
     fn go_to(&mut self, stage: usize) {

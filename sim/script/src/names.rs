@@ -1,4 +1,4 @@
-//! The names of rooms, entities and players: how they are compared, and how they are written in quotation marks.
+//! The names of rooms, objects and players: how they are compared, and how they are written in quotation marks.
 
 use unicode_normalization::UnicodeNormalization;
 

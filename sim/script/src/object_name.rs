@@ -1,9 +1,9 @@
-//! Entities as scripts call them: by name or by id.
+//! Objects as scripts call them: by name or by id.
 
 use std::fmt;
 
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::world::{Behaviour, Entity, ObjectId, Position};
+use doorstep_physics::world::{Behaviour, Object, ObjectId, Position};
 
 use super::names::{in_quotes, is_same_name};
 use super::words::{Words, parse_hex, quoted};
@@ -18,11 +18,11 @@ pub(super) enum ObjectName {
 
 impl ObjectName {
     pub fn parse(words: &mut Words<'_>) -> Result<Self, String> {
-        let (name, is_quoted) = words.name("the entity's name or id")?;
+        let (name, is_quoted) = words.name("the object's name or id")?;
         Ok(parse_hex(&name).filter(|_| !is_quoted).map_or(Self::Name(name), |id| Self::Id(ObjectId(id))))
     }
 
-    /// An entity, or the word `nothing`.
+    /// An object, or the word `nothing`.
     pub fn parse_or_nothing(words: &mut Words<'_>) -> Result<Option<Self>, String> {
         if words.accept("nothing") || words.accept("none") { Ok(None) } else { Self::parse(words).map(Some) }
     }
@@ -45,19 +45,19 @@ impl ObjectName {
         simulation: &mut Simulation,
         from: &Position,
         preferred: impl Fn(ObjectId) -> bool,
-    ) -> Result<Entity, RunError> {
+    ) -> Result<Object, RunError> {
         let (streamer, state) = simulation.streamer_and_state();
         let found = streamer.ask(|view| {
             let name = match self {
                 Self::Id(id) => return state.object(view, *id).cloned().ok_or_else(Vec::new),
                 Self::Name(name) => name,
             };
-            let objects = &state.entities;
+            let objects = &state.objects;
             let carried = objects.taken.iter().filter_map(|&(id, _)| view.object(objects, id));
             let mut near: Vec<_> =
                 view.objects_around(objects, from.cell).chain(carried).filter(|object| object.name.is_some()).collect();
-            let distance = |object: &Entity| (object.centre() - from.origin_in(object.cell())).length_squared();
-            let is_named = |object: &&Entity| is_same_name(object.name(), name);
+            let distance = |object: &Object| (object.centre() - from.origin_in(object.cell())).length_squared();
+            let is_named = |object: &&Object| is_same_name(object.name(), name);
             let best = near
                 .iter()
                 .copied()
@@ -70,12 +70,12 @@ impl ObjectName {
             })
         })?;
         found.map_err(|nearest: Vec<String>| {
-            RunError::Entity(match self {
-                Self::Id(id) => format!("this world has no entity {id}"),
-                Self::Name(name) if nearest.is_empty() => format!("no entity near the body is called {}", quoted(name)),
+            RunError::Object(match self {
+                Self::Id(id) => format!("this world has no object {id}"),
+                Self::Name(name) if nearest.is_empty() => format!("no object near the body is called {}", quoted(name)),
                 Self::Name(name) => {
                     format!(
-                        "no entity near the body is called {}; the nearest are {}",
+                        "no object near the body is called {}; the nearest are {}",
                         quoted(name),
                         nearest.join(", ")
                     )
@@ -87,8 +87,8 @@ impl ObjectName {
     /// The door that it means, and whether that is open.
     pub fn find_door(&self, simulation: &mut Simulation, from: &Position) -> Result<(ObjectId, bool), RunError> {
         match self.find(simulation, from, |_| true)? {
-            (id, kind @ Behaviour::Door { .. }) => Ok((id, simulation.state().entities.is_open(id, kind))),
-            _ => Err(RunError::Entity(format!("{self} is not a door"))),
+            (id, kind @ Behaviour::Door { .. }) => Ok((id, simulation.state().objects.is_open(id, kind))),
+            _ => Err(RunError::Object(format!("{self} is not a door"))),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What `goto`, `face` and `near` aim at: a point, a pasted location or an entity.
+//! What `goto`, `face` and `near` aim at: a point, a pasted location or an object.
 
 use std::fmt;
 
@@ -15,7 +15,7 @@ use doorstep_replay::RunError;
 pub(super) enum Target {
     /// A point in some landblock's frame, or else in that of the player's last spawn, join or teleport.
     Point { x: Fx, y: Fx, z: Option<Fx>, frame: Option<LandblockId> },
-    /// Where an entity stands.
+    /// Where an object stands.
     Object(ObjectName),
 }
 
@@ -28,7 +28,7 @@ impl Target {
     /// Takes a target from the front of `words`. A pasted location ends before the first of `endings`.
     pub fn parse_before(words: &mut Words<'_>, endings: &[&str]) -> Result<Self, String> {
         if words.0.trim_start().starts_with(is_quote) {
-            let (text, _) = words.name("the location or the entity's name")?;
+            let (text, _) = words.name("the location or the object's name")?;
             return Ok(text.parse().map_or_else(|_| Self::Object(ObjectName::Name(text.clone())), Self::at));
         }
         let (text, rest) = split_at_ending(*words, endings);
@@ -43,7 +43,7 @@ impl Target {
         let first = ahead.next();
         let is_coordinate = first.is_some_and(|word| !word.contains(char::is_alphabetic) || word.parse::<Fx>().is_ok());
         match first {
-            None => Err("say where: x and y, a location, or an entity's name".into()),
+            None => Err("say where: x and y, a location, or an object's name".into()),
             Some(_) if is_coordinate => Ok(Self::Point {
                 x: words.coordinate("x")?,
                 y: words.coordinate("y")?,
@@ -76,8 +76,8 @@ impl Target {
                 Ok(Vec3::new(x, y, z.unwrap_or(feet.z)) - feet)
             }
             Self::Object(name) => {
-                let entities = simulation.state().entities.clone();
-                let object = name.find_object(simulation, from, |id| entities.holder(id).is_none())?;
+                let objects = simulation.state().objects.clone();
+                let object = name.find_object(simulation, from, |id| objects.holder(id).is_none())?;
                 Ok(object.origin() - from.origin_in(object.cell()))
             }
         }

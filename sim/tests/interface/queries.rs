@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use doorstep_sim::{
-    Argument, Body, BodySpec, CellId, Contact, Entities, Fx, InputEvent, InputFrame, Mover, NotLoaded, ObjectId, Owner,
+    Argument, Body, BodySpec, CellId, Contact, Fx, InputEvent, InputFrame, Mover, NotLoaded, ObjectId, Objects, Owner,
     Plane, Position, Ray, SimError, Simulation, Solid, Sphere, Start, StepError, Stepper, Streamer, VILLAGE, Vec3,
     World, WorldFile, resolve, resolve_among,
 };
@@ -44,9 +44,9 @@ impl Move {
     }
 
     fn make(&mut self, streamer: &mut Streamer) -> Result<bool, SimError> {
-        let (entities, others) = (Entities::default(), [Solid::of_body(ObjectId(1), &self.other.0, &self.other.1)]);
-        let outcome = streamer
-            .with(|world| resolve_among(world, &entities, &others, &self.mover, &mut self.body, self.target))?;
+        let (objects, others) = (Objects::default(), [Solid::of_body(ObjectId(1), &self.other.0, &self.other.1)]);
+        let outcome =
+            streamer.with(|world| resolve_among(world, &objects, &others, &self.mover, &mut self.body, self.target))?;
         Ok(outcome.ok)
     }
 }
@@ -107,7 +107,7 @@ fn a_body_at_the_other_end_of_the_world_is_in_nobodys_way() {
 
 #[test]
 fn the_other_queries_refuse_absurd_arguments() {
-    let (world, none, here) = (World::default(), Entities::default(), standing().position);
+    let (world, none, here) = (World::default(), Objects::default(), standing().position);
     let up = Ray { origin: here.origin, direction: Vec3::UP };
     let refused = |ray, range| world.cast_ray(&none, here.cell, &ray, range).unwrap_err();
     assert_eq!(refused(Ray { direction: Vec3::ZERO, ..up }, Fx::ONE), Argument::Direction.into());
@@ -126,7 +126,7 @@ fn the_other_queries_refuse_absurd_arguments() {
 fn the_floor_is_terrain_a_room_or_a_roof_and_only_within_range() {
     let mut streamer = village();
     let mut floor =
-        |from, range| streamer.with(|world| world.find_floor(&Entities::default(), &at(from), range)).unwrap();
+        |from, range| streamer.with(|world| world.find_floor(&Objects::default(), &at(from), range)).unwrap();
 
     let street = floor("0xA9B40001 [101 99 94]", Fx::ZERO).unwrap();
     assert_eq!((street.position, street.walkable), (at("0xA9B40025 [101 99 94]"), true));

@@ -8,7 +8,7 @@ use doorstep_formats::Query;
 use doorstep_physics::geometry::{Polygon, Ray};
 use doorstep_physics::tick::eye_ray;
 use doorstep_physics::world::MAX_SIGHT;
-use doorstep_sim::{Angle, Entities, Fx, Landblock, Streamer, Vec3};
+use doorstep_sim::{Angle, Fx, Landblock, Objects, Streamer, Vec3};
 use doorstep_tests::{town, town_folder};
 
 /// Every polygon of a landblock's cells, shells and objects, in its coordinates. The scan is spared the terrain.
@@ -22,7 +22,7 @@ fn polygons(landblock: &Landblock) -> Vec<Polygon> {
 }
 
 pub fn against_a_scan() {
-    let (world, entities) = (town(), Entities::default());
+    let (world, objects) = (town(), Objects::default());
     let cases =
         Query::parse_all("cases.jsonl", &fs::read_to_string(town_folder().join("cases.jsonl")).unwrap()).unwrap();
     // From the eyes of each reference case's body, all round and up to 27° up or down.
@@ -37,7 +37,7 @@ pub fn against_a_scan() {
     let mut streamer = Streamer::new(world.clone());
     let through_trees = nanoseconds_each(rays.len(), || {
         for (cell, ray) in &rays {
-            black_box(streamer.ask(|view| view.wall_distance(&entities, *cell, ray, MAX_SIGHT)).unwrap());
+            black_box(streamer.ask(|view| view.wall_distance(&objects, *cell, ray, MAX_SIGHT)).unwrap());
         }
     });
     let landblocks = world.landblock_ids().unwrap().into_iter().filter_map(|id| world.landblock(id));

@@ -6,7 +6,7 @@ use std::time::Instant;
 use doorstep::timing::{Wanders, nanoseconds_each, wandering};
 use doorstep_physics::world::Contents;
 use doorstep_sim::{
-    Angle, BodySpec, Command, Fx, InputFrame, Landblock, LandblockId, MemoryWorld, ObjectId, Placement, Player,
+    Angle, BodySpec, Command, Fx, InputFrame, Landblock, LandblockId, MemoryWorld, Object, ObjectId, Placement,
     Position, Shape, Simulation, Start, Vec3, World, WorldFile, WorldSource,
 };
 use doorstep_tests::town;
@@ -87,7 +87,7 @@ fn solid_crowds(name: &str, turn_back: bool) {
         }
         let (start, mut inputs) = (simulation.state().clone(), Vec::new());
         for tick in 0..TICKS {
-            let frame = |(number, player): (usize, &Player)| {
+            let frame = |(number, player): (usize, &Object)| {
                 let (at, mut frame) = (player.body.position, wandering(number, tick));
                 let inward = Vec3::int(79 + side, 79 + side, 0) - at.origin.horizontal();
                 if turn_back && inward.max_abs() > Fx::int(side) {

@@ -155,7 +155,7 @@ fn nearest_wall(tick: &mut Tick, inspector: &mut Inspector) -> Option<(Vec3, Vec
     let centre = Mover::HUMAN.foot_at(&position).centre;
     let near = inspector.within(position.cell, Sphere { centre, radius: Fx::int(3) });
     let wall = near.into_iter().find(|near| {
-        let is_in_same_space = near.indoors == position.cell.is_indoor() && !matches!(near.hit.owner, Owner::Entity(_));
+        let is_in_same_space = near.indoors == position.cell.is_indoor() && !matches!(near.hit.owner, Owner::Object(_));
         let is_squarely_beside = (near.plane.distance(centre) - near.distance).abs() < Fx::lit("0.0001");
         is_in_same_space && is_squarely_beside && near.plane.normal.z.abs() < Fx::lit("0.01")
     })?;

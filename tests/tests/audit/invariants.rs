@@ -3,7 +3,7 @@
 
 use doorstep_audit::{Auditor, Finding, Invariant, WorldFaultKind};
 use doorstep_script::Script;
-use doorstep_sim::{CellId, Fx, InputFrame, Player, Vec3};
+use doorstep_sim::{CellId, Fx, InputFrame, Object, Vec3};
 
 use crate::{INTO_THE_SHAFT, SHAFT, YARD, audit, world};
 
@@ -16,7 +16,7 @@ fn vector(x: f64, y: f64, z: f64) -> Vec3 {
 
 /// What is found in the first tick of a script in the yard, if the physics had left player 0 as `tamper` says. It is
 /// given that player as it was before the tick, too.
-fn tampered(start: &str, input: InputFrame, tamper: impl Fn(&mut Player, &Player)) -> Option<Finding> {
+fn tampered(start: &str, input: InputFrame, tamper: impl Fn(&mut Object, &Object)) -> Option<Finding> {
     let yard = world(YARD);
     let mut driver = Script::parse("script", start).unwrap().start(yard.clone()).unwrap();
     let (mut auditor, before, inputs) = (Auditor::new(yard), driver.state().clone(), [input]);
@@ -134,13 +134,13 @@ fn only_something_in_the_way_may_block() {
 
 #[test]
 fn a_body_at_rest_may_not_change_by_one_bit() {
-    let creep = |player: &mut Player, _: &Player| player.body.position.origin.x += Fx::from_bits(1);
+    let creep = |player: &mut Object, _: &Object| player.body.position.origin.x += Fx::from_bits(1);
     assert_breaks(tampered("spawn 0xA9B40013 [60 50 10]", InputFrame::IDLE, creep), Invariant::Rest, "at rest");
 }
 
 #[test]
 fn a_tick_must_come_out_the_same_from_a_restored_state() {
-    let hurried = |player: &mut Player, _: &Player| player.run_rate += Fx::ONE;
+    let hurried = |player: &mut Object, _: &Object| player.run_rate += Fx::ONE;
     assert_breaks(tampered("spawn 0xA9B40013 [60 50 10]", FORWARD, hurried), Invariant::Restore, "in: player");
 }
 

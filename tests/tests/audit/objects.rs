@@ -29,10 +29,10 @@ fn walk(commands: &[(u32, Command)], is_blind: bool) -> (Option<Finding>, Vec3) 
             simulation.apply(command).unwrap();
             auditor.observe_commands(simulation.state());
         }
-        let objects = is_blind.then(|| std::mem::take(&mut simulation.state_mut().entities));
+        let objects = is_blind.then(|| std::mem::take(&mut simulation.state_mut().objects));
         simulation.step(&inputs).unwrap();
         if let Some(objects) = objects {
-            simulation.state_mut().entities = objects;
+            simulation.state_mut().objects = objects;
         }
         let finding = auditor.observe(&inputs, simulation.state(), simulation.reports()).unwrap();
         // A blind physics also differs from its second run, which is not what these tests are about.

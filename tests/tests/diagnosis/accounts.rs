@@ -58,7 +58,7 @@ fn misses_on_the_way_up_and_down_a_jump_are_airborne() {
 fn standing_on_furniture_is_out_of_reach_and_harmless() {
     let cell = EnvCell { objects: vec![object(vec![floor(1.0, 0.8)])], ..room(vec![floor(5.0, 0.0)]) };
     let triage = triage(standing_in(cell, [0.0, 0.0, 0.9]), idle(5));
-    assert_eq!(summary(&triage), [(Cause::OutOfReach, Footing::Standing(Owner::Object(HOME, 0)), true)]);
+    assert_eq!(summary(&triage), [(Cause::OutOfReach, Footing::Standing(Owner::Static(HOME, 0)), true)]);
     assert_eq!(triage.groups()[0].note, "standing on object 0xA9B4/0, 0.800 m above floor polygon 0x0000");
 }
 

@@ -163,7 +163,7 @@ fn plot_of_a_long_run_stays_small() {
 }
 
 #[test]
-fn pick_gives_the_entity_and_the_wall_in_metres() {
+fn pick_gives_the_object_and_the_wall_in_metres() {
     let sandbox = sandbox_with_walk();
     let pick = |at: &str, words: &str| Said::by(sandbox.command(&format!("pick --json {words}")).args(["--at", at]));
     let json = |said: Said| said.with_status(0).json();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorstep_physics::bsp::{Tree, Volume};
 use doorstep_physics::geometry::Polygon;
 use doorstep_physics::math::Frame;
-use doorstep_physics::world::{CellShape, Contents, EntityKind, EnvCell, FirstObject, Model, ObjectId, StaticObject};
+use doorstep_physics::world::{Behaviour, CellShape, Contents, EnvCell, FirstObject, Model, ObjectId, StaticObject};
 use doorstep_replay::Rng;
 use doorstep_sim::{
     BodySpec, CellId, Fx, InputEvent, InputFrame, Landblock, LandblockId, MemoryWorld, Plane, Position, Rules,
@@ -71,7 +71,7 @@ pub fn object(faces: Vec<Face>) -> StaticObject {
 }
 
 /// The first object at `index` in the landblock. It can be selected within 0.5 m of `centre`, and only `faces` are solid.
-pub fn entity(index: u16, kind: EntityKind, centre: [f64; 3], faces: Option<StaticObject>) -> FirstObject {
+pub fn first_object(index: u16, kind: Behaviour, centre: [f64; 3], faces: Option<StaticObject>) -> FirstObject {
     let placed = faces.unwrap_or_else(|| StaticObject { model: Arc::default(), frame: Frame::at(point(centre)) });
     let pick_sphere = Sphere { centre: point(centre), radius: number(0.5) };
     FirstObject::new(ObjectId::new(ROOM.landblock(), index), "Thing", kind, ROOM, placed, pick_sphere)
@@ -81,12 +81,15 @@ pub fn level_plane(z: f64) -> Plane {
     Plane { normal: Vec3::UP, d: number(-z) }
 }
 
-pub fn world_of(cells: Vec<EnvCell>, entities: Vec<FirstObject>) -> Arc<dyn WorldSource> {
-    world_under(Rules::MENDED, cells, entities)
+pub fn world_of(cells: Vec<EnvCell>, objects: Vec<FirstObject>) -> Arc<dyn WorldSource> {
+    world_under(Rules::MENDED, cells, objects)
 }
 
-pub fn world_under(rules: Rules, cells: Vec<EnvCell>, entities: Vec<FirstObject>) -> Arc<dyn WorldSource> {
-    let mut world = MemoryWorld::from_iter([Landblock::new(HOME, Contents { cells, entities, ..Contents::default() })]);
+pub fn world_under(rules: Rules, cells: Vec<EnvCell>, objects: Vec<FirstObject>) -> Arc<dyn WorldSource> {
+    let mut world = MemoryWorld::from_iter([Landblock::new(
+        HOME,
+        Contents { cells, first_objects: objects, ..Contents::default() },
+    )]);
     world.rules = rules;
     Arc::new(world)
 }

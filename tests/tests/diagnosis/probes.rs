@@ -93,7 +93,7 @@ fn lines_keep_world_and_local_frames_apart_and_lead_to_their_polygon() {
         assert!(texts.iter().any(|text| text == expected), "{expected} is not in {texts:#?}");
     }
     assert_eq!(
-        lines.last().unwrap().outline(simulation.streamer().world(), &simulation.state().entities).unwrap()[0],
+        lines.last().unwrap().outline(simulation.streamer().world(), &simulation.state().objects).unwrap()[0],
         point([8.0, 18.0, 94.0])
     );
 }

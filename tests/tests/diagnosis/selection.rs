@@ -1,12 +1,12 @@
-//! Selecting and using entities, by input frames.
+//! Selecting and using objects, by input frames.
 
-use doorstep_physics::world::EntityKind;
-use doorstep_sim::{BodySpec, EntityId, InputEvent, Rules, Simulation, Start};
+use doorstep_physics::world::Behaviour;
+use doorstep_sim::{BodySpec, InputEvent, ObjectId, Rules, Simulation, Start};
 
 use crate::fixture::*;
 
-const DOOR: EntityId = EntityId(0xA9B4_0000);
-const ITEM: EntityId = EntityId(0xA9B4_0001);
+const DOOR: ObjectId = ObjectId(0xA9B4_0000);
+const ITEM: ObjectId = ObjectId(0xA9B4_0001);
 const ITEM_CENTRE: [f64; 3] = [0.0, 3.0, 1.0];
 
 /// A wall along y = 0 with a closed door in its gap from x = -1 to 1, an item behind it, and a player at `feet`.
@@ -17,20 +17,23 @@ fn hall(feet: [f64; 3]) -> Simulation {
 fn hall_under(rules: Rules, feet: [f64; 3]) -> Simulation {
     let both_sides = |face: Face| [face.iter().rev().copied().collect(), face];
     let walls = [wall(0.0, -20.0, -1.0), wall(0.0, 1.0, 20.0)].into_iter().flat_map(both_sides);
-    let kind = EntityKind::Door { starts_open: false, open_shift: point([-1.5, -1.0, 0.0]) };
-    let door = entity(0, kind, [0.0, 0.0, 1.5], Some(object(both_sides(wall(0.0, -1.0, 1.0)).into())));
+    let kind = Behaviour::Door { starts_open: false, open_shift: point([-1.5, -1.0, 0.0]) };
+    let door = first_object(0, kind, [0.0, 0.0, 1.5], Some(object(both_sides(wall(0.0, -1.0, 1.0)).into())));
     let cell = room(walls.chain([floor(20.0, 0.0)]).collect());
-    spawned(world_under(rules, vec![cell], vec![door, entity(1, EntityKind::Item, ITEM_CENTRE, None)]), in_room(feet))
+    spawned(
+        world_under(rules, vec![cell], vec![door, first_object(1, Behaviour::Item, ITEM_CENTRE, None)]),
+        in_room(feet),
+    )
 }
 
-fn click(simulation: &mut Simulation, toward: [f64; 3]) -> Option<EntityId> {
+fn click(simulation: &mut Simulation, toward: [f64; 3]) -> Option<ObjectId> {
     simulation.step(&[doing(&[InputEvent::Pick(point(toward))])]).unwrap();
     simulation.state().players[0].selection
 }
 
-fn uses(simulation: &mut Simulation, entity: EntityId) -> bool {
-    simulation.step(&[doing(&[InputEvent::Select(Some(entity)), InputEvent::Use])]).unwrap();
-    simulation.reports()[0].used == Some(entity)
+fn uses(simulation: &mut Simulation, object: ObjectId) -> bool {
+    simulation.step(&[doing(&[InputEvent::Select(Some(object)), InputEvent::Use])]).unwrap();
+    simulation.reports()[0].used == Some(object)
 }
 
 fn walks_to(simulation: &mut Simulation) -> f64 {
@@ -111,7 +114,7 @@ fn an_item_that_is_picked_up_is_gone_for_everyone() {
     simulation.add_player(BodySpec::default(), Start::Spawn(in_room([2.0, 2.0, 0.0]))).unwrap();
     let grab = doing(&[InputEvent::Select(Some(ITEM)), InputEvent::Use]);
     simulation.step(&[grab.clone(), grab]).unwrap();
-    assert_eq!(simulation.state().entities.taken, [(ITEM, 0)]);
+    assert_eq!(simulation.state().objects.taken, [(ITEM, 0)]);
     assert!(simulation.state().players.iter().all(|player| player.selection.is_none()));
     assert_eq!(click(&mut simulation, ITEM_CENTRE), None);
 }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use doorstep_geometry_oracles::exact::{Point, cross, dot, minus};
 use doorstep_physics::geometry::Ray;
 use doorstep_physics::tick::{PICK_RANGE, pick};
-use doorstep_physics::world::{EntityKind, MAX_SIGHT};
+use doorstep_physics::world::{Behaviour, MAX_SIGHT};
 use doorstep_replay::Rng;
-use doorstep_sim::{CellId, Entities, Fx, Landblock, Owner, Streamer, WorldSource};
+use doorstep_sim::{CellId, Fx, Landblock, Objects, Owner, Streamer, WorldSource};
 use doorstep_tests::town;
 
 use crate::fixture::*;
 
 fn wall_distance(world: Arc<dyn WorldSource>, direction: [f64; 3]) -> Option<Fx> {
     let ray = Ray { origin: point([0.0, 0.0, 1.0]), direction: point(direction) };
-    let wall = Streamer::new(world).ask(|view| view.wall_distance(&Entities::default(), ROOM, &ray, MAX_SIGHT));
+    let wall = Streamer::new(world).ask(|view| view.wall_distance(&Objects::default(), ROOM, &ray, MAX_SIGHT));
     wall.unwrap().map(|wall| wall.distance)
 }
 
@@ -48,21 +48,22 @@ fn wall_distance_is_to_the_nearer_wall_in_units_of_the_direction() {
 /// The place in the list of the character picked by looking north, with characters at these distances.
 fn picked(distances: &[f64], mut faces: Vec<Face>) -> Option<usize> {
     faces.push(floor(100.0, 0.0));
-    let entities = distances.iter().zip(0..).map(|(&y, index)| entity(index, EntityKind::None, [0.0, y, 1.0], None));
+    let objects =
+        distances.iter().zip(0..).map(|(&y, index)| first_object(index, Behaviour::None, [0.0, y, 1.0], None));
     let ray = Ray { origin: point([0.0, 0.0, 1.0]), direction: point([0.0, 1.0, 0.0]) };
-    let mut streamer = Streamer::new(world_of(vec![room(faces)], entities.collect()));
-    streamer.ask(|view| pick(view, &Entities::default(), ROOM, &ray, PICK_RANGE)).unwrap().entity.map(|id| id.index())
+    let mut streamer = Streamer::new(world_of(vec![room(faces)], objects.collect()));
+    streamer.ask(|view| pick(view, &Objects::default(), ROOM, &ray, PICK_RANGE)).unwrap().object.map(|id| id.index())
 }
 
 #[test]
-fn a_wall_hides_an_entity_from_picking() {
+fn a_wall_hides_an_object_from_picking() {
     assert_eq!(picked(&[20.0], vec![wall(10.0, -5.0, 5.0)]), None);
     assert_eq!(picked(&[20.0], Vec::new()), Some(0));
     assert_eq!(picked(&[20.0], vec![wall(30.0, -5.0, 5.0)]), Some(0));
 }
 
 #[test]
-fn picking_takes_the_nearest_entity_ahead_within_fifty_metres() {
+fn picking_takes_the_nearest_object_ahead_within_fifty_metres() {
     assert_eq!(picked(&[20.0, -3.0, 8.0, 30.0], Vec::new()), Some(2));
     assert_eq!(picked(&[50.4], Vec::new()), Some(0));
     assert_eq!(picked(&[50.6], Vec::new()), None);
@@ -124,7 +125,7 @@ fn wall_distance_agrees_with_a_scan_of_every_polygon_in_the_town() {
             let expected = hits.min_by(f64::total_cmp);
             let (streamer, state) = simulation.streamer_and_state();
             let ray = Ray { origin, direction };
-            let found = streamer.ask(|view| view.wall_distance(&state.entities, cell, &ray, number(RANGE))).unwrap();
+            let found = streamer.ask(|view| view.wall_distance(&state.objects, cell, &ray, number(RANGE))).unwrap();
             let apart = found.map_or(RANGE, |wall| wall.distance.to_f64()) - expected.unwrap_or(RANGE);
             assert!(apart.abs() < 1e-3, "from {cell}, {ray:?} gives {found:?}, and the scan {expected:?}");
             met[usize::from(found.is_some())] += 1;

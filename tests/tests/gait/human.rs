@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use doorstep_formats::WorldFile;
-use doorstep_sim::{Player, Rules};
+use doorstep_sim::{Object, Rules};
 
 use crate::{assert_near, moved, strides};
 
@@ -11,13 +11,13 @@ const LEVEL: &str = "landblock = 0xA9B3\n[terrain]\nheight = 94\nrings = 1";
 const FRAME: f64 = 2.0 / 15.0;
 
 #[track_caller]
-fn play_under(rules: Rules, steps: &str) -> Vec<Player> {
+fn play_under(rules: Rules, steps: &str) -> Vec<Object> {
     let world = WorldFile::parse_under("level", LEVEL, rules, |_| Err(String::new())).unwrap();
     crate::play(Arc::new(world), &format!("body gait animated\nspawn 0xA9B3001A [90 30 94]\n{steps}"))
 }
 
 #[track_caller]
-fn play(steps: &str) -> Vec<Player> {
+fn play(steps: &str) -> Vec<Object> {
     play_under(Rules::ORIGINAL, steps)
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use doorstep_script::Script;
-use doorstep_sim::Player;
+use doorstep_sim::Object;
 use doorstep_tests::dat::{Files, Motion, Motions, WALKER, animation, at, sample};
 use doorstep_tests::sandbox;
 
@@ -57,7 +57,7 @@ fn script(steps: &str) -> String {
     format!("body gait animated\nspawn 0x10200001 [12 12 20]\n{steps}")
 }
 
-fn play(files: &Files, steps: &str) -> Vec<Player> {
+fn play(files: &Files, steps: &str) -> Vec<Object> {
     crate::play(Arc::new(files.world()), &script(steps))
 }
 

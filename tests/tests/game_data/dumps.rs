@@ -73,7 +73,7 @@ fn a_surface_is_an_object_of_its_owner() {
 #[test]
 fn a_placement_turns_anticlockwise() {
     let landblock = world(&folder()).unwrap().landblock(LandblockId(0x1020)).unwrap();
-    let slab = landblock.solid(Owner::Object(landblock.id(), 0)).unwrap();
+    let slab = landblock.solid(Owner::Static(landblock.id(), 0)).unwrap();
     assert_near(slab.bounds.min, [92.0, 100.0, 5.0], 0.001);
     assert_near(slab.bounds.max, [100.0, 120.0, 6.0], 0.001);
 }

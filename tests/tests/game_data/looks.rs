@@ -6,7 +6,7 @@ use doorstep_tests::dat::*;
 
 use crate::HOME_ID;
 
-const BANNER_OBJECT: Owner = Owner::Object(HOME_ID, 2);
+const BANNER_OBJECT: Owner = Owner::Static(HOME_ID, 2);
 
 fn appearance(files: &Files) -> Appearance {
     let world = files.world();
@@ -32,7 +32,7 @@ fn cells_and_buildings_leave_out_the_faces_without_an_image_and_objects_do_not()
     files.cell.insert(HOME | 0xFFFE, info.record(HOME | 0xFFFE));
     assert_eq!(shown(&files, Owner::Cell(HOME_ID.cell(0x100))), [1, 1, 1]);
     assert_eq!(shown(&files, Owner::Building(HOME_ID, 0)), [0; 0]);
-    assert_eq!(shown(&files, Owner::Object(HOME_ID, 0)), [0; 5]);
+    assert_eq!(shown(&files, Owner::Static(HOME_ID, 0)), [0; 5]);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_texture_coordinate_that_a_vertex_lacks_is_the_origin() {
     // The last drawn polygon's last index comes just before the drawing tree.
     let tree = record.windows(4).position(|tag| tag == b"TROP").unwrap();
     record[tree - 1] = 9;
-    let uvs = piece(&files, Owner::Object(HOME_ID, 3)).drawing.faces[5].uvs.clone();
+    let uvs = piece(&files, Owner::Static(HOME_ID, 3)).drawing.faces[5].uvs.clone();
     assert_eq!(uvs, [[0.0, 0.0], [1.0, 0.0], [2.0, 0.0], [0.0, 0.0]]);
 }
 
@@ -95,9 +95,9 @@ fn faces_have_both_sides_and_parts_their_pose() {
         [Surface::Plain([0xC0, 0x80, 0x40, 128]), Surface::Image { id: SURFACES[1], opacity: 255 }]
     );
 
-    let large = of(Owner::Object(HOME_ID, 1))[1];
+    let large = of(Owner::Static(HOME_ID, 1))[1];
     assert_eq!((large.frame.origin, large.scale.to_f64()), (Vec3::int(100, 134, 20), [3.0, 0.5, 2.0]));
-    assert_eq!(of(Owner::Object(HOME_ID, 3))[0].home, HOME_ID.cell(0x102));
+    assert_eq!(of(Owner::Static(HOME_ID, 3))[0].home, HOME_ID.cell(0x102));
 
     let [grass, road, pond] = [0, 1, 80].map(|vertex| appearance.ground.as_ref().unwrap()[vertex]);
     assert!(grass[1] > grass[0] && road[0] > road[1] && pond[2] > pond[1]);

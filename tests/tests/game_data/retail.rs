@@ -3,7 +3,7 @@
 use doorstep_formats::{DatFile, RecordKind, Severity};
 use doorstep_physics::geometry::Ray;
 use doorstep_physics::world::Contents;
-use doorstep_sim::{Entities, Fx, Landblock, Owner, Rules, Streamer, Vec3, WorldSource};
+use doorstep_sim::{Fx, Landblock, Objects, Owner, Rules, Streamer, Vec3, WorldSource};
 use doorstep_tests::dat::*;
 use serde_json::json;
 
@@ -76,8 +76,7 @@ fn a_leftover_cell_matters_only_to_a_body_that_is_in_it() {
     let mut streamer = Streamer::new(std::sync::Arc::new(files.world()));
     let mut wall_from = |index| {
         let ray = Ray { origin: Vec3::int(65, 60, 21), direction: Vec3::int(1, 0, 0) };
-        let wall =
-            streamer.ask(|view| view.wall_distance(&Entities::default(), HOME_ID.cell(index), &ray, Fx::int(50)));
+        let wall = streamer.ask(|view| view.wall_distance(&Objects::default(), HOME_ID.cell(index), &ray, Fx::int(50)));
         wall.unwrap().unwrap().hit.owner
     };
     assert_eq!([wall_from(0x101), wall_from(0x103)], [0x102, 0x103].map(|index| Owner::Cell(HOME_ID.cell(index))));

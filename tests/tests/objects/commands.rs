@@ -21,22 +21,22 @@ fn an_added_object_is_met_by_bodies_rays_clicks_and_the_query_until_it_is_remove
         let (ray, area) =
             (Ray { origin, direction: Vec3::int(0, 1, 0) }, Aabb { min: origin, max: Vec3::int(101, 103, 95) });
         let (streamer, state) = simulation.streamer_and_state();
-        let picked = streamer.with(|world| world.pick(&state.entities, cell, &ray, Fx::int(5))).unwrap();
-        let solids = streamer.with(|world| world.solids_near(&state.entities, cell, &area)).unwrap();
+        let picked = streamer.with(|world| world.pick(&state.objects, cell, &ray, Fx::int(5))).unwrap();
+        let solids = streamer.with(|world| world.solids_near(&state.objects, cell, &area)).unwrap();
         (
             picked.wall.map(|wall| wall.hit.owner),
-            picked.entity == Some(CRATE),
+            picked.object == Some(CRATE),
             solids.iter().map(|solid| solid.surfaces().count()).sum(),
         )
     };
     add_box(&mut simulation, CRATE, street(101.0, 102.0));
-    assert_eq!(seen(&mut simulation), (Some(Owner::Entity(CRATE)), true, 6_usize));
+    assert_eq!(seen(&mut simulation), (Some(Owner::Object(CRATE)), true, 6_usize));
     assert!((100.9..101.03).contains(&walk_north(&mut simulation)));
 
     simulation.apply(&Command::Remove(CRATE)).unwrap();
     assert_eq!(seen(&mut simulation), (None, false, 0));
     assert!(walk_north(&mut simulation) > 106.0);
-    assert_eq!(simulation.state().entities, Objects::default());
+    assert_eq!(simulation.state().objects, Objects::default());
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn an_object_that_may_slide_finds_room_beside_another() {
     let guard =
         simulation.streamer_mut().new_object(CRATE, Shape::Spheres, Fx::ONE, street(101.0, 99.0), None).unwrap();
     simulation.apply(&Command::Add(guard, Placement::Sliding)).unwrap();
-    let guard = simulation.state().entities.get(CRATE).unwrap();
+    let guard = simulation.state().objects.get(CRATE).unwrap();
     let apart = (guard.origin() - simulation.state().players[0].origin()).length().to_f64();
     assert!((0.95..1.5).contains(&apart) && guard.body.is_grounded(), "{apart}");
 }
@@ -120,8 +120,8 @@ fn an_object_turns_solid_only_when_it_is_clear() {
     simulation.apply(&Command::SetFlags(CRATE, Flags::ETHEREAL)).unwrap();
     assert!(walk_north(&mut simulation) > 104.0);
     simulation.apply(&Command::SetFlags(CRATE, Flags::NONE)).unwrap();
-    assert_eq!(simulation.state().entities.closing, [CRATE]);
-    assert!(walk_north(&mut simulation) > 109.0 && simulation.state().entities.closing.is_empty());
+    assert_eq!(simulation.state().objects.closing, [CRATE]);
+    assert!(walk_north(&mut simulation) > 109.0 && simulation.state().objects.closing.is_empty());
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_thrown_object_flies_lands_and_comes_to_rest() {
     let thrown =
         simulation.streamer_mut().new_object(CRATE, Shape::Spheres, Fx::ONE, street(94.0, 99.0), None).unwrap();
     simulation.apply(&Command::Add(thrown, Placement::Sliding)).unwrap();
-    assert!(simulation.state().entities.moving().is_empty());
+    assert!(simulation.state().objects.moving().is_empty());
     simulation.apply(&Command::SetVelocity(CRATE, Vec3::int(3, 0, 5))).unwrap();
 
     let mut kinds = Vec::new();
@@ -149,7 +149,7 @@ fn a_thrown_object_flies_lands_and_comes_to_rest() {
         panic!("{kinds:?}");
     };
     assert!((-5.5..-4.5).contains(&velocity.z.to_f64()));
-    assert_eq!(simulation.state().entities.get(CRATE).unwrap().controller, Controller::None);
+    assert_eq!(simulation.state().objects.get(CRATE).unwrap().controller, Controller::None);
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn a_moving_object_and_a_player_stop_each_other() {
     (drifter.spec.friction, drifter.body.velocity) = (Fx::ZERO, Vec3::int(0, -1, 0));
     simulation.apply(&Command::Add(drifter, Placement::Sliding)).unwrap();
     let player = walk_north(&mut simulation);
-    let drifter = simulation.state().entities.get(CRATE).unwrap().origin().y.to_f64();
+    let drifter = simulation.state().objects.get(CRATE).unwrap().origin().y.to_f64();
     assert!(drifter < 102.5 && (0.95..1.2).contains(&(drifter - player)), "{player} {drifter}");
 }
 
@@ -198,5 +198,5 @@ fn the_id_of_one_of_the_worlds_objects_is_free_only_once_that_is_removed() {
     for command in [Command::Remove(id), add, Command::Remove(id)] {
         simulation.apply(&command).unwrap();
     }
-    assert!(simulation.state().entities.hides(id), "the farmer is back");
+    assert!(simulation.state().objects.hides(id), "the farmer is back");
 }

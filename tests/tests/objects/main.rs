@@ -68,7 +68,7 @@ fn add_human(simulation: &mut Simulation, id: ObjectId, at: Position, flags: Fla
 }
 
 fn object(simulation: &Simulation, id: ObjectId) -> &Object {
-    simulation.state().entities.get(id).unwrap()
+    simulation.state().objects.get(id).unwrap()
 }
 
 /// The events of so many ticks in which player 0 has this `frame`, each with its tick among those.

@@ -55,7 +55,7 @@ fn spin_turns_an_object_about_an_axis_of_the_world_until_it_lands() {
     events_over(&mut simulation, &InputFrame::IDLE, 15);
     assert!(is_near(object(&simulation, ARROW).frame().rotation.apply(AHEAD), [0.0, 0.0, 1.0]));
     events_over(&mut simulation, &InputFrame::IDLE, 90);
-    assert!(object(&simulation, ARROW).spin == Vec3::ZERO && simulation.state().entities.moving().is_empty());
+    assert!(object(&simulation, ARROW).spin == Vec3::ZERO && simulation.state().objects.moving().is_empty());
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_dropped_item_stays_on_this_side_of_a_wall_and_falls_to_the_floor() {
     events_over(&mut simulation, &InputFrame::IDLE, 60);
     let item = object(&simulation, ARROW);
     assert!((100.6..100.76).contains(&item.origin().y.to_f64()) && item.body.is_grounded(), "{item:?}");
-    assert!(simulation.state().entities.moving().is_empty());
+    assert!(simulation.state().objects.moving().is_empty());
 }
 
 #[test]
@@ -103,8 +103,8 @@ fn a_sweep_of_sixty_metres_meets_what_a_missile_would_and_changes_nothing() {
         let y = swept.end.origin_in(sweep.from.cell).y.to_f64();
         ((y * 10.0).ceil() / 10.0, swept.is_clear, swept.touched().to_vec(), swept.hit.map(|hit| hit.owner))
     };
-    assert_eq!(sweep(100.0, None), (179.5, false, vec![bystander], Some(Owner::Entity(bystander))));
-    assert_eq!(sweep(100.0, Some(target)), (208.5, false, vec![target], Some(Owner::Entity(target))));
+    assert_eq!(sweep(100.0, None), (179.5, false, vec![bystander], Some(Owner::Object(bystander))));
+    assert_eq!(sweep(100.0, Some(target)), (208.5, false, vec![target], Some(Owner::Object(target))));
     let clear = sweep(101.0, None);
     assert!(clear.0 >= 210.0 && clear.1 && clear.2.is_empty());
     assert_eq!(*simulation.state(), before);

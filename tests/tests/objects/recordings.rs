@@ -86,7 +86,7 @@ fn every_command_replays_and_every_stored_state_comes_back_whole() {
     let (driver, divergence) = recording.replay(village(), &mut []).unwrap();
     assert_eq!((divergence, driver.state()), (None, &states[650]));
     assert_eq!(recording.stored_ticks().collect::<Vec<_>>(), [0, 300, 600, 650]);
-    assert!(!states[300].entities.moving().is_empty());
+    assert!(!states[300].objects.moving().is_empty());
     for tick in recording.stored_ticks() {
         assert_eq!(recording.stored_state(tick).as_ref(), Some(&states[tick as usize]));
     }
@@ -113,7 +113,7 @@ fn a_script_or_a_recording_from_any_tick_on_gives_the_same_states() {
             Recording::read("late.rec", &recorder.finish().unwrap()).unwrap().replay(village(), &mut []).unwrap();
         assert_eq!(divergence, None);
         for end in [scripted.state(), replayed.state()] {
-            assert_eq!((&end.players, &end.entities), (&states[650].players, &states[650].entities), "{script}");
+            assert_eq!((&end.players, &end.objects), (&states[650].players, &states[650].objects), "{script}");
         }
     }
 }
@@ -125,7 +125,7 @@ fn a_resting_object_that_differs_shows_in_the_hash() {
     add_box(&mut other, CRATE, street(110.0, 99.001));
     let (one, other) = (one.state().hash(), other.state().hash());
     let differing = StatePart::ALL.iter().zip(one.parts().iter().zip(other.parts())).filter(|(_, (a, b))| a != b);
-    assert_eq!(differing.map(|(part, _)| *part).collect::<Vec<_>>(), [StatePart::Entities]);
+    assert_eq!(differing.map(|(part, _)| *part).collect::<Vec<_>>(), [StatePart::Objects]);
 }
 
 /// Bytes that note the longest read.

@@ -38,7 +38,7 @@ fn a_creature_of_either_gait_arrives_and_then_costs_nothing() {
     let gaps = [Gait::Steady, Gait::HUMAN].map(|gait| {
         let mut simulation = chase(gait);
         assert_eq!(endings_over(&mut simulation, &InputFrame::IDLE, 240), [(WOLF, OrderResult::Done)]);
-        assert!(simulation.state().entities.moving().is_empty());
+        assert!(simulation.state().objects.moving().is_empty());
         (object(&simulation, WOLF).origin() - simulation.state().players[0].origin()).length().to_f64()
     });
     // The two radii and the stop distance make 1.958 m. An animated body takes a few steps to stop.
@@ -97,10 +97,10 @@ fn a_door_stays_passable_for_a_creature_that_rests_in_it() {
     simulation.apply(&Command::Add(door, Placement::Forced)).unwrap();
     simulation.apply(&Command::SetDoor(CRATE, false)).unwrap();
     events_over(&mut simulation, &InputFrame::IDLE, 5);
-    assert_eq!(simulation.state().entities.closing, [CRATE]);
+    assert_eq!(simulation.state().objects.closing, [CRATE]);
     steer(&mut simulation, WOLF, Goal::MoveToPosition(field(100.0, 105.0, 0.0)));
     assert_eq!(endings_over(&mut simulation, &InputFrame::IDLE, 60), [(WOLF, OrderResult::Done)]);
-    assert!(simulation.state().entities.closing.is_empty());
+    assert!(simulation.state().objects.closing.is_empty());
 }
 
 #[test]

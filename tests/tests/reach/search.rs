@@ -138,7 +138,7 @@ fn it_says_what_it_covered_and_does_not_pass_on_nothing() {
     field
         .run("reach --world world.toml --strict")
         .with_status(0)
-        .saying("no room or entity")
+        .saying("no room or object")
         .saying("(36864 square metres");
     // A cell with no name that is this low counts as a window, not as a room.
     let crawl = with_world("room = [{ x = [0, 3], y = [0, 3], height = 1 }]");

@@ -3,7 +3,7 @@
 use crate::{KEEP, walk, with_world};
 
 #[test]
-fn it_opens_doors_on_the_way_to_a_room_an_entity_or_a_location() {
+fn it_opens_doors_on_the_way_to_a_room_an_object_or_a_location() {
     let sandbox = with_world(KEEP);
     let steps = "travel \"store\"\nexpect in store and open \"Store door\"\ntravel 0xA9B40100 [2.5 0.8 0]\nexpect near 2.5 0.8 0
         travel Rope\nselect Rope\nuse\nexpect holding Rope\ntravel 1 1\nexpect in hall\ntravel 0xA9B40101\nexpect in store";

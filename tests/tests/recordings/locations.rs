@@ -80,7 +80,7 @@ fn mistakes_in_a_location_are_named() {
     let sandbox = sandbox!();
     for (script, said) in [
         ("goto Kitchen door", "quotation marks"),
-        ("goto Nobody", "no entity near the body is called `Nobody`"),
+        ("goto Nobody", "no object near the body is called `Nobody`"),
         ("face 0xA9B40025 [1 2]", "found 2"),
         ("start 42.1N, 33.6E", "needs a height"),
     ] {

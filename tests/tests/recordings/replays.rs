@@ -8,7 +8,7 @@ use doorstep_replay::{
     state_differences,
 };
 use doorstep_sim::{
-    BodySpec, CellId, Contact, EntityId, Fx, InputEvent, InputFrame, Plane, Start, State, StatePart, Vec3,
+    BodySpec, CellId, Contact, Fx, InputEvent, InputFrame, ObjectId, Plane, Start, State, StatePart, Vec3,
 };
 
 use crate::{HUT, SAMPLE, read, record};
@@ -46,7 +46,7 @@ fn one_flipped_bit_is_named_by_its_tick_and_part() {
         }),
         (StatePart::Sliding, |state, _| state.players[0].body.stall ^= 1),
         (StatePart::Player, |state, bit| flip(&mut state.players[0].run_rate, bit)),
-        (StatePart::Entities, |state, bit| state.entities.toggled.push(EntityId(1 << bit))),
+        (StatePart::Objects, |state, bit| state.objects.toggled.push(ObjectId(1 << bit))),
     ];
     for (part, fault) in faults {
         for (tick, bit) in (0..32).flat_map(|bit| [(3, bit), (9, bit)]) {

@@ -2,7 +2,7 @@
 
 use doorstep_replay::{Driver, Entrant, Flow, Opening, Recorder, Tick};
 use doorstep_script::{Runner, Script};
-use doorstep_sim::{Angle, BodySpec, CellId, EntityId, Fx, Gait, InputEvent, InputFrame, Position, Start, State, Vec3};
+use doorstep_sim::{Angle, BodySpec, CellId, Fx, Gait, InputEvent, InputFrame, ObjectId, Position, Start, State, Vec3};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -31,10 +31,10 @@ fn event() -> impl Strategy<Value = InputEvent> {
         position().prop_map(InputEvent::Correct),
         position().prop_map(InputEvent::Reported),
         any::<bool>().prop_map(InputEvent::Charge),
-        (0..5u32, any::<bool>()).prop_map(|(index, open)| InputEvent::Door(EntityId(0xA9B40000 + index), open)),
+        (0..5u32, any::<bool>()).prop_map(|(index, open)| InputEvent::Door(ObjectId(0xA9B40000 + index), open)),
         number(-1, 2).prop_map(InputEvent::Jump),
         number(-2, 15).prop_map(InputEvent::RunRate),
-        proptest::option::of(0..5u32).prop_map(|index| InputEvent::Select(index.map(|it| EntityId(0xA9B40000 + it)))),
+        proptest::option::of(0..5u32).prop_map(|index| InputEvent::Select(index.map(|it| ObjectId(0xA9B40000 + it)))),
         (number(45, 55), number(45, 55)).prop_map(|(x, y)| InputEvent::Pick(Vec3::new(x, y, Fx::int(11)))),
         proptest::sample::select(&[InputEvent::Use, InputEvent::Use, InputEvent::Mark, InputEvent::Leave]),
     ]

@@ -71,14 +71,14 @@ fn points_are_in_the_frame_of_the_last_spawn_or_teleport() {
 }
 
 #[test]
-fn entities_go_by_name_in_any_case_or_by_id() {
+fn objects_go_by_name_in_any_case_or_by_id() {
     let state = check(
         "goto 50 48; pick 50 54.2 11; expect not selected Keeper; select \"FRONT door\"; use
          expect door \"Front door\" open; goto 50 52; expect indoors; pick 50 54.2 11; expect selected keeper
          select \"Key #1\" # not the first comment sign
          use; expect holding \"Key #1\" and selected nothing and not holding nothing",
     );
-    let door = state.entities.toggled[0];
+    let door = state.objects.toggled[0];
     check(&format!("goto 50 48; expect closed {door}; select {door}; use; expect open {door}; select nothing"));
     check("with open \"Front door\"; with holding \"Key #1\"; goto 50 52; expect indoors and holding \"Key #1\"");
 }
@@ -157,7 +157,7 @@ fn mistakes_are_named_with_their_line() {
         ("expect flying", "line 1: `flying` is no condition"),
         ("expect cell 0xA9B40050", "line 1: 0xA9B40050 is no cell"),
         ("select \"Front", "line 1: a quotation mark is not closed"),
-        ("wait 1;select Kepper", "line 2: no entity near the body is called `Kepper`; the nearest are `Front door`"),
+        ("wait 1;select Kepper", "line 2: no object near the body is called `Kepper`; the nearest are `Front door`"),
         ("expect open Keeper", "line 1: \"Keeper\" is not a door"),
         ("walk;body scale 100", "line 2: a body's scale must be from"),
         ("body height 2", "line 1: a body has no `height`"),

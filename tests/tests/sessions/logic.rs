@@ -90,7 +90,7 @@ fn scripts_that_jostle_do_too() {
 #[test]
 fn a_script_sees_a_door_open_at_the_tick_at_which_another_opens_it() {
     let end = check_as_one_script(&door_and_item(), false, 4);
-    assert_eq!((end.entities.toggled.len(), end.entities.taken.len()), (1, 1));
+    assert_eq!((end.objects.toggled.len(), end.objects.taken.len()), (1, 1));
 }
 
 #[test]

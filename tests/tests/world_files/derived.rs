@@ -132,12 +132,12 @@ fn things_stand_on_a_base_world_in_the_cells_that_hold_them() {
     let over: World = drawn.clone();
     assert_eq!(over.landblock_ids(), town().landblock_ids());
     let landblock = over.landblock(HOME).unwrap();
-    assert_eq!(landblock.contents().entities[0].object.cell(), HOME.cell(0x101));
+    assert_eq!(landblock.contents().first_objects[0].object.cell(), HOME.cell(0x101));
     let to_the_cottage = "spawn 0xA9B40018 [57.435 188.83 94]\ngoto 57.435 184\n";
     walk(&town(), &format!("{to_the_cottage}expect indoors"));
     walk(&over, &format!("{to_the_cottage}expect y 187.73 within 0.09"));
     // The added prop moves the numbers of the base's indoor objects, and their meshes must move with them.
-    for piece in drawn.appearance(&landblock).pieces.iter().filter(|piece| matches!(piece.owner, Owner::Object(..))) {
+    for piece in drawn.appearance(&landblock).pieces.iter().filter(|piece| matches!(piece.owner, Owner::Static(..))) {
         assert!(landblock.solid(piece.owner).is_none_or(|solid| solid.home == piece.home), "{}", piece.owner);
     }
 }

@@ -68,7 +68,7 @@ fn a_whole_landblock_of_the_town_keeps_every_bit() {
     for id in [LandblockId(0xA9B4), LandblockId(0xA9B5), LandblockId(0x0163)] {
         let landblock = town().landblock(id).unwrap();
         let cells = landblock.contents().cells.iter().map(|cell| cell.id).chain((1..=64).map(|index| id.cell(index)));
-        let owners = (0..1000).map(|number| Owner::Object(id, number)).collect();
+        let owners = (0..1000).map(|number| Owner::Static(id, number)).collect();
         let exported = world(&export_world(&*town(), &cells.collect(), &owners, None));
         assert_eq!(
             exported.landblock(id).unwrap().digest_under(doorstep_sim::Rules::MENDED),

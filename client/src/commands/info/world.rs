@@ -65,7 +65,7 @@ fn contents(source: &dyn WorldSource, ids: &[LandblockId], facts: &mut Facts) {
     for landblock in ids.iter().filter_map(|&id| source.landblock(id)) {
         let held = landblock.contents();
         let objects = held.objects.len() + held.cells.iter().map(|cell| cell.objects.len()).sum::<usize>();
-        let counts = [held.cells.len(), held.buildings.len(), objects, held.entities.len()];
+        let counts = [held.cells.len(), held.buildings.len(), objects, held.first_objects.len()];
         totals.iter_mut().zip(counts).for_each(|((_, total), count)| *total += count as u64);
     }
     totals.into_iter().for_each(|(label, total)| facts.count(label, total));

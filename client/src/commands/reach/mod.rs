@@ -44,7 +44,7 @@ pub struct Args {
     /// Exit with 1 if anything is unreached or one-way, or the search is incomplete
     #[arg(long)]
     strict: bool,
-    /// A file of what --strict is to let pass: a name, a cell or an entity's id a line
+    /// A file of what --strict is to let pass: a name, a cell or an object's id a line
     #[arg(long, value_name = "FILE")]
     accept: Option<PathBuf>,
     /// Write the floor plan, and a script for everything that can be reached, to this folder
@@ -192,7 +192,7 @@ fn file_stem(entry: &Entry) -> String {
     let name = entry.name.iter().flat_map(|name| name.chars()).take(32);
     let name: String = name.map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' }).collect();
     let (kind, cell) = (entry.kind.name(), entry.position.cell);
-    let id = match entry.entity {
+    let id = match entry.object {
         Some(id) => id.to_string(),
         None if kind == "room" => cell.to_string(),
         None => {

@@ -68,15 +68,16 @@ pub struct Location {
     pub position: Position,
 }
 
-/// A room, an entity or some other ground.
+/// A room, an object or some other ground.
 #[derive(Serialize)]
 pub struct Row {
     pub kind: LandmarkKind,
     pub name: Option<String>,
     #[serde(flatten)]
     pub location: Location,
-    /// The id, if it is an entity.
-    pub entity: Option<String>,
+    /// The id, if it is an object.
+    #[serde(rename = "entity")]
+    pub object: Option<String>,
     /// How much of its floor the row is about, in square metres.
     pub area: Option<f64>,
     /// The rest of its floor is reached and left.
@@ -114,14 +115,14 @@ impl Report {
         let mut scripts = written.scripts.iter().map(|path| path.display().to_string());
         let mut rows = |entries: &[Entry]| -> Vec<_> {
             let row = |entry: &Entry| {
-                let (location, entity) =
-                    (Location::new(&*world.source, entry.position), entry.entity.map(|id| id.to_string()));
+                let (location, object) =
+                    (Location::new(&*world.source, entry.position), entry.object.map(|id| id.to_string()));
                 Row {
                     kind: entry.kind,
                     name: entry.name.clone(),
-                    area: entity.is_none().then(|| entry.area.to_f64()),
+                    area: object.is_none().then(|| entry.area.to_f64()),
                     location,
-                    entity,
+                    object,
                     partly: entry.partly,
                     jump_skill: entry.jump_skill,
                     assumption: entry.assumption.clone(),
@@ -168,7 +169,7 @@ fn mark_accepted(accepted: &Accepted, one_way: &mut [Row], unreached: &mut [Row]
     let (mut findings, mut marks) = (Vec::new(), Vec::new());
     for (kind, rows) in [(one_way_kind, one_way), (unreached_kind, unreached)] {
         for row in rows {
-            findings.push(finding(kind, &row.name, row.entity.as_ref().unwrap_or(&row.location.cell)));
+            findings.push(finding(kind, &row.name, row.object.as_ref().unwrap_or(&row.location.cell)));
             marks.push(&mut row.accepted);
         }
     }

@@ -57,7 +57,7 @@ fn list(heading: &str, rows: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 fn line(row: &Row, takes: &str) -> String {
-    let cell = named(&row.location.cell, row.entity.as_ref().and(row.location.room.as_deref()));
+    let cell = named(&row.location.cell, row.object.as_ref().and(row.location.room.as_deref()));
     let (part, origin) = (if row.partly { "part of " } else { "" }, row.location.position.origin);
     let mut line = format!("{part}{} at {cell} {origin:.2}", title(row.kind, row.name.as_deref()));
     let area = row.area.filter(|_| row.partly || row.kind == LandmarkKind::Ground);
@@ -85,7 +85,7 @@ fn summary(report: &Report) -> Vec<String> {
     };
     let mut lines = vec![
         if counts.is_empty() {
-            "there is no room or entity to reach".into()
+            "there is no room or object to reach".into()
         } else {
             format!("reached and left: {}", counts.join(", "))
         },

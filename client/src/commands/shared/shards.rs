@@ -125,7 +125,7 @@ fn digest(world: &dyn WorldSource, id: LandblockId) -> u64 {
     if let Some(landblock) = world.landblock(id) {
         hasher.word(landblock.digest_under(doorstep_sim::Rules::MENDED));
         add_text(&mut hasher, &format!("{:?}", landblock.contents().room_names));
-        landblock.objects().for_each(|entity| add_text(&mut hasher, entity.name()));
+        landblock.objects().for_each(|object| add_text(&mut hasher, object.name()));
     }
     hasher.finish()
 }

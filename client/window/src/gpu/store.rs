@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use doorstep_sim::{EntityId, LandblockId, Shape};
+use doorstep_sim::{LandblockId, ObjectId, Shape};
 use glam::Vec3;
 use wgpu::util::DeviceExt;
 
@@ -18,7 +18,7 @@ pub enum MeshKey {
     Open(LandblockId),
     Dungeon(LandblockId),
     Leftover(LandblockId),
-    Entity(LandblockId, EntityId),
+    Object(LandblockId, ObjectId),
     /// Of the surfaces of a shape, about its own origin. All objects of that shape share it.
     Shape(Shape),
     /// Of generated scenery. All landblocks share it.
@@ -92,7 +92,7 @@ impl Store {
     pub fn forget(&mut self, landblock: LandblockId) {
         self.meshes.retain(|key, _| match *key {
             MeshKey::Open(id) | MeshKey::Dungeon(id) | MeshKey::Leftover(id) => id != landblock,
-            MeshKey::Entity(home, _) => home != landblock,
+            MeshKey::Object(home, _) => home != landblock,
             MeshKey::Shape(_) | MeshKey::Part(_) | MeshKey::Limb(_) | MeshKey::Gem => true,
         });
     }

@@ -7,7 +7,7 @@ use doorstep_formats::{Appearance, DrawnPart, DrawnWorld, Piece, Surface};
 use doorstep_physics::math::Frame;
 use doorstep_physics::world::{EnvCell, Form, Solid};
 use doorstep_sim::load::Colour;
-use doorstep_sim::{CellId, EntityKind, Landblock, Owner};
+use doorstep_sim::{Behaviour, CellId, Landblock, Owner};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::carve::{Room, carve, sealed_cells};
@@ -42,8 +42,8 @@ pub struct Baked {
     pub plantings: Vec<(PartKey, Affine3A)>,
     /// The parts of scenery that no landblock baked before had needed.
     pub parts: Vec<(PartKey, Mesh)>,
-    /// The entities that the world gives a shape to.
-    pub entities: BTreeMap<doorstep_sim::ObjectId, Mesh>,
+    /// The objects that the world gives a shape to.
+    pub objects: BTreeMap<doorstep_sim::ObjectId, Mesh>,
     /// The textures that no landblock baked before had needed.
     pub images: Vec<(u32, Image)>,
 }
@@ -65,7 +65,7 @@ impl Baker {
     pub fn bake(&self, landblock: Arc<Landblock>) -> Baked {
         let (appearance, sealed) = (self.source.appearance(&landblock), sealed_cells(&landblock));
         let rooms = Room::all(&landblock, &sealed);
-        let (open, dungeon, leftover, entities, mut images) = Default::default();
+        let (open, dungeon, leftover, objects, mut images) = Default::default();
         let (plantings, parts) = (plantings(&landblock, &appearance), self.new_parts(&appearance, &mut images));
         let mut baked = Baked {
             landblock: landblock.clone(),
@@ -75,7 +75,7 @@ impl Baker {
             leftover,
             plantings,
             parts,
-            entities,
+            objects,
             images: Vec::new(),
         };
         add_terrain(&mut baked.open, &landblock, appearance.ground.as_deref(), &rooms);
@@ -88,7 +88,7 @@ impl Baker {
         let drawn: BTreeSet<_> =
             appearance.pieces.iter().map(|piece| piece.owner).chain(planted.map(|(owner, _)| owner)).collect();
         for solid in landblock.solids().iter().chain(landblock.leftover_solids()) {
-            if !drawn.contains(&solid.owner) && !matches!(solid.owner, Owner::Entity(_)) {
+            if !drawn.contains(&solid.owner) && !matches!(solid.owner, Owner::Object(_)) {
                 add_round_shapes(baked.mesh_for(solid.owner, solid.home), solid);
             }
         }
@@ -185,7 +185,7 @@ impl Baker {
 impl Baked {
     fn mesh_for(&mut self, owner: Owner, home: CellId) -> &mut Mesh {
         match owner {
-            Owner::Entity(id) => self.entities.entry(id).or_default(),
+            Owner::Object(id) => self.objects.entry(id).or_default(),
             _ if self.landblock.is_leftover(home) => &mut self.leftover,
             _ if self.sealed.contains(&home) => &mut self.dungeon,
             _ => &mut self.open,
@@ -216,11 +216,11 @@ fn role_of<'a>(piece: &Piece, landblock: &Landblock, rooms: &'a [Room]) -> Role<
         Owner::Building(..) => Role::Shell(rooms),
         owner if landblock.scenery_object(owner).is_some() => Role::Natural,
         // Cell dumps have no buildings: their shells are plain objects that stand around the rooms.
-        Owner::Object(..) if !piece.home.is_indoor() && !rooms.is_empty() && stands_around_a_room() => {
+        Owner::Static(..) if !piece.home.is_indoor() && !rooms.is_empty() && stands_around_a_room() => {
             Role::Shell(rooms)
         }
-        Owner::Entity(id) => match landblock.first_object(id).map(|first| first.object.behaviour) {
-            Some(EntityKind::Door { .. }) => Role::Built,
+        Owner::Object(id) => match landblock.first_object(id).map(|first| first.object.behaviour) {
+            Some(Behaviour::Door { .. }) => Role::Built,
             _ => Role::Figure,
         },
         _ => Role::Built,

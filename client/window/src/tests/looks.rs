@@ -155,7 +155,7 @@ impl DrawnWorld for Gallery {
         let spans = [(93, 94), (94, 96), (96, 98), (98, 99), (99, 100), (92, 93)];
         let screens = spans.into_iter().zip(0..).map(|((left, right), surface)| face(left, right, 94, surface));
         let piece = Piece {
-            owner: Owner::Object(landblock.id(), 0),
+            owner: Owner::Static(landblock.id(), 0),
             home: landblock.id().cell(1),
             frame: Frame::IDENTITY,
             scale: math::Vec3::splat(Fx::ONE),

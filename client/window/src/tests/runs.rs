@@ -16,7 +16,7 @@ use super::{BEFORE_THE_INN, spawn, village};
 use crate::camera::{Rig, Viewpoint};
 use crate::controls::Motion;
 use crate::overlays::Ink;
-use crate::picking::entity_under;
+use crate::picking::object_under;
 use crate::session::Session;
 use crate::timeline::Seek;
 use crate::{Overlay, Review, Run, Solo};
@@ -71,7 +71,7 @@ fn a_recording_is_the_same_at_any_frame_rate_size_camera_and_overlays() {
         walk_in(&mut session, frame, |session| {
             let moment = session.moment();
             let camera = rig.follow(&mut world, &moment, size.into(), 0.01);
-            world.ask(|view| entity_under(view, &moment.current.entities, &camera, Vec2::from(size) / 2.0)).unwrap();
+            world.ask(|view| object_under(view, &moment.current.objects, &camera, Vec2::from(size) / 2.0)).unwrap();
             let annotations =
                 session.watch.history.annotations(0, moment.current.tick, overlays.iter().copied().collect());
             Ink { anchor: camera.anchor(), vertices: Vec::new() }.add_overlays(

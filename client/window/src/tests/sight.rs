@@ -3,14 +3,14 @@
 use doorstep_formats::VILLAGE_TOUR;
 use doorstep_script::{Runner, Script};
 use doorstep_sim::replay::{Driver, Flow, Tick};
-use doorstep_sim::{Entity, EntityId, InputEvent, InputFrame, Streamer};
+use doorstep_sim::{InputEvent, InputFrame, Object, ObjectId, Streamer};
 use glam::{Vec2, Vec3};
 
 use super::{BEFORE_THE_INN, spawn, village};
 use crate::Moment;
 use crate::camera::{Camera, Rig, Viewpoint};
 use crate::cast::TOO_NEAR;
-use crate::picking::entity_under;
+use crate::picking::object_under;
 use crate::space::{scalar, vector};
 
 struct Onlooker {
@@ -27,16 +27,16 @@ impl Onlooker {
         Self { driver, world, camera }
     }
 
-    fn find(&self, name: &str) -> (EntityId, Entity) {
+    fn find(&self, name: &str) -> (ObjectId, Object) {
         let landblock = self.world.source().landblock(self.camera.anchor()).unwrap();
-        landblock.objects().find(|entity| entity.name() == name).map(|entity| (entity.id, entity.clone())).unwrap()
+        landblock.objects().find(|object| object.name() == name).map(|object| (object.id, object.clone())).unwrap()
     }
 
-    /// What a click selects, this many pixels from the middle of the entity `name`.
+    /// What a click selects, this many pixels from the middle of the object `name`.
     fn click(&mut self, name: &str, offset: Vec2) -> Option<String> {
         let (pixel, _) = self.camera.project(vector(self.find(name).1.centre())).unwrap();
         let picked = |view: &doorstep_physics::world::View<'_>| {
-            let id = entity_under(view, &self.driver.state().entities, &self.camera, pixel + offset)?;
+            let id = object_under(view, &self.driver.state().objects, &self.camera, pixel + offset)?;
             Some(view.first_object(id)?.name().to_owned())
         };
         self.world.ask(picked).unwrap()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use clap::ValueEnum;
 use doorstep_physics::world::CellSet;
 use doorstep_script::navigate::cell_label;
-use doorstep_sim::{Hit, Player, Streamer};
+use doorstep_sim::{Hit, Object, Streamer};
 use doorstep_tools::diagnose::{ProbeKind, ProbeLine};
 use egui::{Grid, Label, RichText, Ui};
 
@@ -112,7 +112,7 @@ fn checkboxes<T>(ui: &mut Ui, name: &str, items: &[T], mut add: impl FnMut(&mut 
     });
 }
 
-fn describe(player: &Player, world: &mut Streamer, annotations: &Annotations) -> [(&'static str, String); 10] {
+fn describe(player: &Object, world: &mut Streamer, annotations: &Annotations) -> [(&'static str, String); 10] {
     let (body, none) = (&player.body, || "none".to_owned());
     let spheres: Vec<_> = player.spec.scaled_mover().spheres_at(&body.position).collect();
     let cell_set = world.ask(|view| {

@@ -84,7 +84,7 @@ impl Surface {
     /// One sphere of another player's body.
     pub(crate) fn of_body(player: u32, part: u16, sphere: Sphere) -> Self {
         Self {
-            name: SurfaceName { owner: Owner::Entity(ObjectId::of_player(player)), part, polygon: None },
+            name: SurfaceName { owner: Owner::Object(ObjectId::of_player(player)), part, polygon: None },
             kind: SolidKind::Static,
             indoors: false,
             bounds: Aabb::of_sphere(&sphere),

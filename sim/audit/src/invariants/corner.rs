@@ -39,7 +39,7 @@ pub(crate) fn check_corner(
     {
         return Ok(None);
     }
-    *scratch.state_mut() = State::new(vec![player.clone()], state.entities.clone());
+    *scratch.state_mut() = State::new(vec![player.clone()], state.objects.clone());
     let (start, held) = (player.body.position, [InputFrame { look: 0, events: Vec::new(), ..*input }]);
     let mut stays_for = |ticks: u32| {
         for _ in 0..ticks {

@@ -33,7 +33,7 @@ pub(crate) fn path_of(
     scratch.state_mut().clone_from(before);
     scratch.step_probed(inputs, &mut probes)?;
     // The sub-steps of a tick that ends elsewhere say nothing of this one.
-    let again = scratch.state().active_object(object.id).or_else(|| scratch.state().entities.get(object.id));
+    let again = scratch.state().active_object(object.id).or_else(|| scratch.state().objects.get(object.id));
     let is_same_move = again.is_some_and(|again| again.body.position == end);
     let sub_steps =
         probes.iter().filter(|probe| is_same_move && Some(probe.body) == turn).filter_map(|probe| match probe.event {

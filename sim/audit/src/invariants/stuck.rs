@@ -50,7 +50,7 @@ impl TrapFinder {
         } else {
             // Where the geometry shows that there is no way out, a long search for one is wasted.
             let rules = self.geometry.source().rules();
-            self.geometry.set_objects(&state.entities);
+            self.geometry.set_objects(&state.objects);
             let world_fault = pocket(&mut self.geometry, spec, rules, rest, ESCAPE_DISTANCE);
             if world_fault.is_none() && freedom(scratch, state, number as usize)? != Freedom::Stuck {
                 self.near_trap.get_or_insert(NearTrap { tick: state.tick, player: number, position: body.position });

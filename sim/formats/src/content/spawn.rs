@@ -123,7 +123,7 @@ impl Placer {
     /// Says why it would not spawn.
     pub fn try_out(&mut self, weenie: &Weenie, place: &Place) -> Result<Placed, Failure> {
         let placed = self.spawn(TRIAL, weenie, place);
-        self.simulation.state_mut().entities.remove(TRIAL, false);
+        self.simulation.state_mut().objects.remove(TRIAL, false);
         placed
     }
 
@@ -135,7 +135,7 @@ impl Placer {
         let player =
             Object::new(TRIAL, Shape::Spheres, BodySpec::default(), Body::at(Position::new(place.cell, Vec3::ZERO)));
         let placed = self.put(player, &place.moved(Vec3::vertical(LIFT)), Placement::Sliding);
-        self.simulation.state_mut().entities.remove(TRIAL, false);
+        self.simulation.state_mut().objects.remove(TRIAL, false);
         placed
     }
 
@@ -186,7 +186,7 @@ impl Placer {
         let placement = if weenie.kind() == WeenieType::Unplaced { Placement::Forced } else { Placement::Sliding };
         let placed = self.put(object, place, placement)?;
         if placed.at.cell.landblock() != place.cell.landblock() {
-            self.simulation.state_mut().entities.remove(id, false);
+            self.simulation.state_mut().objects.remove(id, false);
             return Err(Failure::OtherLandblock);
         }
         Ok(placed)
@@ -194,15 +194,15 @@ impl Placer {
 
     /// Lets all that has gravity fall, and gives the objects as they then are.
     pub(super) fn settle(&mut self) -> Objects {
-        let in_place = self.simulation.state().entities.clone();
+        let in_place = self.simulation.state().objects.clone();
         // Dumps have no ground outdoors.
         let ticks = if self.coverage == Coverage::SomeCells { 0 } else { MAX_FALL_TICKS };
         for _ in 0..ticks {
-            if self.simulation.state().entities.moving().is_empty() || self.simulation.step(&[]).is_err() {
+            if self.simulation.state().objects.moving().is_empty() || self.simulation.step(&[]).is_err() {
                 break;
             }
         }
-        let mut settled = self.simulation.state().entities.clone();
+        let mut settled = self.simulation.state().objects.clone();
         for id in Vec::from_iter(settled.moving().iter().map(|object| object.id)) {
             in_place.get(id).cloned().into_iter().for_each(|object| settled.insert_moving(object));
         }
@@ -242,7 +242,7 @@ impl Placer {
             Err(SimError::Refused(StepError::NoRoom(_) | StepError::NoCell(_))) => return Err(Failure::NoRoom),
             Err(error) => return Err(Failure::Unsupported(error.to_string())),
         }
-        let at = self.simulation.state().entities.get(id).map_or(asked, |object| object.body.position);
+        let at = self.simulation.state().objects.get(id).map_or(asked, |object| object.body.position);
         Ok(Placed { asked, at, is_in_other_cell, needs_search })
     }
 }

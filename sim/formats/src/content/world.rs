@@ -127,7 +127,7 @@ impl ContentWorld {
         let parts =
             weenie.setup().map(|setup| self.base.object_parts(setup, closing_table(weenie))).unwrap_or_default();
         let piece = |part: DrawnPart| Piece {
-            owner: Owner::Entity(object.id),
+            owner: Owner::Object(object.id),
             home: object.cell(),
             frame: object.frame().place(&Frame { origin: part.frame.origin * scale, ..part.frame }),
             scale: part.scale * scale,
@@ -181,7 +181,7 @@ impl WorldSource for ContentWorld {
             return Some(bare);
         }
         let mut contents = bare.contents().clone();
-        contents.entities.extend(self.spawned(id).objects.iter().cloned());
+        contents.first_objects.extend(self.spawned(id).objects.iter().cloned());
         Some(Arc::new(Landblock::new(id, contents)))
     }
 
@@ -246,7 +246,7 @@ impl DrawnWorld for ContentWorld {
             if pieces.is_empty() {
                 appearance
                     .pieces
-                    .extend(as_solids.iter().filter(|piece| piece.owner == Owner::Entity(entry.id)).cloned());
+                    .extend(as_solids.iter().filter(|piece| piece.owner == Owner::Object(entry.id)).cloned());
             }
             appearance.pieces.extend(pieces);
         }

@@ -101,7 +101,7 @@ impl Looks {
         let outdoors = contents.objects.iter().map(|object| (under(object), object));
         let indoors = contents.cells.iter().flat_map(|cell| cell.objects.iter().map(|object| (Some(cell.id), object)));
         for ((home, object), index) in outdoors.chain(indoors).zip(0..) {
-            draw(Owner::Object(id, index), home, object);
+            draw(Owner::Static(id, index), home, object);
         }
         let planted: BTreeSet<_> = contents.scenery.iter().map(|scenery| scenery.object.model.id).collect();
         let parts_of = |model| self.model(portal, model).iter().map(|part| part.drawn.clone()).collect();

@@ -4,7 +4,7 @@ use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::tick::{BodySpec, MAX_SPEED, TICKS_PER_SECOND};
 use doorstep_physics::transition::{Body, Mover};
-use doorstep_physics::world::{EntityId, Position};
+use doorstep_physics::world::{ObjectId, Position};
 use serde_json::{Value, json};
 
 use super::answer::{CONTACT_KEYS, read_contact, write_contact};
@@ -107,8 +107,8 @@ fn whole_tick(tick: &Field<'_>) -> Read<WholeTick> {
     })
 }
 
-fn door(door: &Field<'_>) -> Read<(EntityId, bool)> {
-    Ok((EntityId(door.get("id")?.id()?), door.get("open")?.flag()?))
+fn door(door: &Field<'_>) -> Read<(ObjectId, bool)> {
+    Ok((ObjectId(door.get("id")?.id()?), door.get("open")?.flag()?))
 }
 
 fn mover(body: &Field<'_>) -> Read<Mover> {

@@ -4,7 +4,7 @@ use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::BodySpec;
 use doorstep_physics::transition::{Body, Mover};
-use doorstep_physics::world::EntityId;
+use doorstep_physics::world::ObjectId;
 use serde_json::Value;
 
 use super::answer::Answer;
@@ -30,7 +30,7 @@ pub struct Query {
     /// The body is put where it is, or as near as there is room, as by a teleport. It has no target.
     pub is_placement: bool,
     /// Doors, each with whether it is open. The rest are as they start.
-    pub doors: Vec<(EntityId, bool)>,
+    pub doors: Vec<(ObjectId, bool)>,
     /// The answer of the client that logged it, if one did.
     pub captured: Option<Answer>,
     /// It was logged as standing, but not on what. [`prepare`](Self::prepare) finds the ground.

@@ -3,9 +3,10 @@
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::probe::{Event, Experiment};
 use doorstep_physics::stream::{Manner, SimError, Simulation, bare_placement, bare_transition, printable};
-use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, State, TICKS_PER_SECOND, ground_speed};
 use doorstep_physics::transition::{Body, Outcome};
-use doorstep_physics::world::{CellLookup, Entities, EntityId, EntityKind, Position, View};
+use doorstep_physics::world::Object;
+use doorstep_physics::world::{Behaviour, CellLookup, ObjectId, Objects, Position, View};
 
 use super::query::{Query, WholeTick};
 
@@ -22,7 +23,7 @@ pub enum QueryError {
     World(#[from] SimError),
     /// It sets a door that the world does not have. The text lists those of its landblock.
     #[error("`doors`: this world has no door {0}; the body's landblock has {1}")]
-    NoDoor(EntityId, String),
+    NoDoor(ObjectId, String),
 }
 
 impl Query {
@@ -42,14 +43,7 @@ impl Query {
             let (feet, reach) = (self.body.position.origin, Vec3::vertical(GROUND_REACH));
             let mut dropped = Body::at(Position { origin: feet + reach, ..self.body.position });
             streamer.with(|world| {
-                bare_transition(
-                    world,
-                    &Entities::UNTOUCHED,
-                    &self.mover,
-                    &mut dropped,
-                    feet - reach,
-                    &mut Manner::Plain,
-                )
+                bare_transition(world, &Objects::UNTOUCHED, &self.mover, &mut dropped, feet - reach, &mut Manner::Plain)
             })?;
             self.body.contact = dropped.contact.or(self.body.contact);
         }
@@ -90,8 +84,8 @@ impl Query {
     fn run(&self, simulation: &mut Simulation, manner: Manner<'_>) -> Result<(Body, Outcome), QueryError> {
         let streamer = simulation.streamer_mut();
         streamer.trim([self.body.position.cell.landblock()].into_iter());
-        let entities = streamer.ask(|view| self.entities(view))??;
-        *simulation.state_mut() = State::new(Vec::new(), entities);
+        let objects = streamer.ask(|view| self.objects(view))??;
+        *simulation.state_mut() = State::new(Vec::new(), objects);
         Ok(match self.tick {
             Some(tick) => self.run_tick(tick, simulation, manner)?,
             None => self.run_move(simulation, manner)?,
@@ -100,7 +94,7 @@ impl Query {
 
     fn run_move(&self, simulation: &mut Simulation, mut manner: Manner<'_>) -> Result<(Body, Outcome), SimError> {
         let (streamer, state) = simulation.streamer_and_state();
-        let (doors, mover, mut body) = (&state.entities, &self.mover, self.body);
+        let (doors, mover, mut body) = (&state.objects, &self.mover, self.body);
         let outcome = streamer.with(|world| {
             if self.is_placement {
                 bare_placement(world, doors, mover, &mut body, &mut manner)
@@ -119,7 +113,7 @@ impl Query {
         manner: Manner<'_>,
     ) -> Result<(Body, Outcome), SimError> {
         let spec = BodySpec { mover: self.mover, friction: tick.friction, ..WholeTick::best_jumper() };
-        let (mut player, mut input, motion) = (Player::player(spec, self.body), InputFrame::IDLE, self.motion());
+        let (mut player, mut input, motion) = (Object::player(spec, self.body), InputFrame::IDLE, self.motion());
         if motion != Vec3::ZERO {
             player.body.position.heading = Angle::heading_of(motion);
             player.run_rate = motion.length() * TICKS_PER_SECOND as i32 / ground_speed(true, Fx::ONE);
@@ -146,22 +140,22 @@ impl Query {
         Ok((simulation.state().players[0].body, outcome))
     }
 
-    fn entities(&self, view: &View<'_>) -> Result<Entities, QueryError> {
-        let mut entities = Entities::default();
+    fn objects(&self, view: &View<'_>) -> Result<Objects, QueryError> {
+        let mut objects = Objects::default();
         for &(id, open) in &self.doors {
-            let Some(kind @ EntityKind::Door { .. }) = view.first_object(id).map(|object| object.behaviour) else {
+            let Some(kind @ Behaviour::Door { .. }) = view.first_object(id).map(|object| object.behaviour) else {
                 return Err(QueryError::NoDoor(id, self.list_doors(view)));
             };
-            if entities.is_open(id, kind) != open {
-                entities.toggle(id);
+            if objects.is_open(id, kind) != open {
+                objects.toggle(id);
             }
         }
-        Ok(entities)
+        Ok(objects)
     }
 
     fn list_doors(&self, view: &View<'_>) -> String {
         let all = view.landblock(self.body.position.cell.landblock()).into_iter().flat_map(|home| home.objects());
-        let doors = all.filter(|object| matches!(object.behaviour, EntityKind::Door { .. })).take(MAX_LISTED);
+        let doors = all.filter(|object| matches!(object.behaviour, Behaviour::Door { .. })).take(MAX_LISTED);
         let names: Vec<_> = doors.map(|door| format!("{} \"{}\"", door.id, printable(door.name()))).collect();
         if names.is_empty() { "none".into() } else { names.join(", ") }
     }

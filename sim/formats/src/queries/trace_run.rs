@@ -173,7 +173,7 @@ fn play_order(
         ticks.push(OrderTick {
             place: position.into(),
             heading: position.heading.to_degrees().to_f64(),
-            object: simulation.state().entities.get(ORDERS_OBJECT).map(|object| object.body.position.into()),
+            object: simulation.state().objects.get(ORDERS_OBJECT).map(|object| object.body.position.into()),
         });
     }
     Ok(Trace::Order { ticks, end })
@@ -188,5 +188,5 @@ fn human(simulation: &mut Simulation, id: ObjectId, creature: &Creature) -> Resu
 }
 
 fn find(simulation: &Simulation, id: ObjectId) -> Result<&Object, SimError> {
-    simulation.state().entities.get(id).ok_or(SimError::Refused(StepError::NoObject(id)))
+    simulation.state().objects.get(id).ok_or(SimError::Refused(StepError::NoObject(id)))
 }

@@ -7,7 +7,7 @@ use doorstep_physics::geometry::{Plane, Sphere};
 use doorstep_physics::math::{Frame, Fx, Rotation, Vec3};
 use doorstep_physics::stream::WorldSource;
 use doorstep_physics::world::{
-    CellId, EntityKind, EnvCell, FirstObject, Hollow, Landblock, Model, Owner, Part, Position, SceneryObject,
+    Behaviour, CellId, EnvCell, FirstObject, Hollow, Landblock, Model, Owner, Part, Position, SceneryObject,
     StaticObject,
 };
 
@@ -18,7 +18,7 @@ use super::site::first_objects;
 /// A world file in which a run that touched only `cells` and `owners` of `world` gives the same hashes.
 ///
 /// It has those cells and owners, the buildings and terrain of those cells, and the cells one portal away, with their
-/// trees as they are. Every entity of their landblocks is kept, so that none changes its id. Colours are not.
+/// trees as they are. Every object of their landblocks is kept, so that none changes its id. Colours are not.
 pub fn export_world(
     world: &dyn WorldSource,
     cells: &BTreeSet<CellId>,
@@ -52,7 +52,7 @@ impl<'a> Kept<'a> {
             let Some(solid) = landblock.solid(owner) else { continue };
             cells.insert(solid.home);
             // An object finds the cells that it is in through portals, so it needs those that it passes through.
-            if matches!(owner, Owner::Object(..) | Owner::Entity(_)) {
+            if matches!(owner, Owner::Static(..) | Owner::Object(_)) {
                 let near = landblock.cells_seen_from(solid.home).filter(|(_, bounds)| bounds.meets(&solid.bounds));
                 cells.extend(near.map(|(cell, _)| cell.id));
             }
@@ -180,7 +180,7 @@ impl Writer {
         let faults = contents.faults.iter().filter(|fault| fault.cell.is_none_or(|cell| kept.cells.contains(&cell)));
         let faults = faults
             .map(|fault| Fields::default().maybe("cell", fault.cell).with("message", quoted(&fault.message)).inline());
-        let is_kept = |number: u32| kept.owners.contains(&Owner::Object(id, number));
+        let is_kept = |number: u32| kept.owners.contains(&Owner::Static(id, number));
         let scenery = landblock.scenery().filter(|(owner, _)| kept.owners.contains(owner));
         let mut text = self
             .objects(fields, &contents.objects, 0, &is_kept)
@@ -202,7 +202,10 @@ impl Writer {
             let fields = self.cell(cell);
             text += &self.objects(fields, &cell.objects, firsts[&cell.id], &is_kept).under("landblock.cell");
         }
-        contents.entities.iter().fold(text, |text, entity| text + &self.entity(entity).under("landblock.entity"))
+        contents
+            .first_objects
+            .iter()
+            .fold(text, |text, object| text + &self.first_object(object).under("landblock.entity"))
     }
 
     fn cell(&mut self, cell: &EnvCell) -> Fields {
@@ -220,18 +223,18 @@ impl Writer {
             .with("seen_outside", cell.seen_outside)
     }
 
-    fn entity(&mut self, first: &FirstObject) -> Fields {
-        let (entity, selection) = (&first.object, first.object.placed_pick_sphere().unwrap_or_default());
-        let fields = Fields::default().with("name", quoted(entity.name()));
-        let fields = match entity.behaviour {
-            EntityKind::None => fields.with("kind", quoted("character")),
-            EntityKind::Item => fields.with("kind", quoted("item")),
-            EntityKind::Door { starts_open, open_shift } => fields
+    fn first_object(&mut self, first: &FirstObject) -> Fields {
+        let (object, selection) = (&first.object, first.object.placed_pick_sphere().unwrap_or_default());
+        let fields = Fields::default().with("name", quoted(object.name()));
+        let fields = match object.behaviour {
+            Behaviour::None => fields.with("kind", quoted("character")),
+            Behaviour::Item => fields.with("kind", quoted("item")),
+            Behaviour::Door { starts_open, open_shift } => fields
                 .with("kind", quoted("door"))
                 .with("open", starts_open)
                 .with("open_centre", point(selection.centre + open_shift)),
         };
-        self.object(fields.with("cell", entity.cell()), &first.placed()).with("selection", sphere(&selection))
+        self.object(fields.with("cell", object.cell()), &first.placed()).with("selection", sphere(&selection))
     }
 
     /// Adds those of `objects`, which are numbered from `first`, that are kept.

@@ -75,7 +75,7 @@ pub(super) fn wire_up(site: &mut Site) -> Checked<()> {
             mechanism.destination = Some(destination(site, &path.key("to"), &place)?);
         }
         let Some(lot) = site.lots.get_mut(&id.landblock()) else { continue };
-        let objects = &mut lot.contents.entities;
+        let objects = &mut lot.contents.first_objects;
         for (path, name) in path.each("activates", &activates, MAX_CHAIN - 1)? {
             let (wanted, known) = (name.trim().to_lowercase(), mechanism.targets.len());
             let named = objects.iter().map(|first| &first.object).filter(|it| it.name().to_lowercase() == wanted);

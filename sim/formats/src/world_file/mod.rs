@@ -249,7 +249,7 @@ impl DrawnWorld for WorldFile {
             true
         });
         for piece in &mut appearance.pieces {
-            if let (Owner::Object(_, number), Some(before), Some(after)) =
+            if let (Owner::Static(_, number), Some(before), Some(after)) =
                 (&mut piece.owner, before.get(&piece.home), after.get(&piece.home))
             {
                 *number += after - before;

@@ -19,7 +19,7 @@ pub struct Plan {
     pub landblock: LandblockId,
     /// Without it a dungeon has no ground, and any other world is level at height 0.
     pub terrain: Option<Land>,
-    /// Shapes that props and entities use by name.
+    /// Shapes that props and objects use by name.
     pub models: Vec<Model>,
     /// At most one to a land cell.
     pub buildings: Vec<Building>,
@@ -190,17 +190,17 @@ pub struct Layout {
     /// Static objects.
     pub props: Vec<Prop>,
     /// They stand in the way, and can be selected.
-    pub characters: Vec<Entity>,
+    pub characters: Vec<Object>,
     /// They can be picked up.
-    pub items: Vec<Entity>,
+    pub items: Vec<Object>,
     /// Doors that are in no doorway of this plan.
     pub doors: Vec<Door>,
     /// They work doors when they are used.
-    pub levers: Vec<Entity>,
+    pub levers: Vec<Object>,
     /// They work doors when they are stepped on.
-    pub plates: Vec<Entity>,
+    pub plates: Vec<Object>,
     /// They send a player elsewhere.
-    pub portals: Vec<Entity>,
+    pub portals: Vec<Object>,
 }
 
 /// How a door, an item, a lever, a plate or a portal works. Each has only some of these.
@@ -363,7 +363,7 @@ pub struct Sheet {
 /// Parts that are used together.
 #[derive(Clone, Debug)]
 pub struct Model {
-    /// What props and entities call it.
+    /// What props and objects call it.
     pub name: String,
     /// Its parts.
     pub parts: Vec<Part>,
@@ -402,7 +402,7 @@ pub enum Shape {
     Sphere(Fx),
 }
 
-/// What a prop or an entity is made of.
+/// What a prop or an object is made of.
 #[derive(Clone, Debug)]
 pub enum Form {
     /// One part.
@@ -433,7 +433,7 @@ impl Prop {
 
 /// A character, an item, a lever, a plate or a portal.
 #[derive(Clone, Debug)]
-pub struct Entity {
+pub struct Object {
     /// What players and scripts call it.
     pub name: String,
     /// Where it stands.

@@ -6,7 +6,7 @@ use doorstep_physics::bsp::{Node, Tree, Volume};
 use doorstep_physics::geometry::{Aabb, Cylinder, Plane, Polygon, Sphere};
 use doorstep_physics::math::{Frame, Fx, MAX_COORDINATE, Rotation, Vec3};
 use doorstep_physics::world::{
-    Building, BuildingPortal, CellId, CellShape, Contents, EntityKind, EnvCell, Fault, FirstObject, Hollow, Landblock,
+    Behaviour, Building, BuildingPortal, CellId, CellShape, Contents, EnvCell, Fault, FirstObject, Hollow, Landblock,
     LandblockId, Model, ObjectId, Part, Portal, SceneryObject, StaticObject, Terrain,
 };
 
@@ -207,10 +207,10 @@ impl Shared {
                 cell if cell.id.is_indoor() && seen.insert(cell.id) => Ok(cell),
                 cell => Err(value.misread(format!("cell {} is outdoors, or is given twice", cell.id))),
             })?,
-            entities: {
+            first_objects: {
                 let index = std::cell::Cell::new(0_u16);
                 table.list("entity", |value| {
-                    self.entity(value, ObjectId::new(id, index.replace(index.get().wrapping_add(1))))
+                    self.first_object(value, ObjectId::new(id, index.replace(index.get().wrapping_add(1))))
                 })?
             },
             hollows: table.list("hollows", hollow)?,
@@ -258,14 +258,14 @@ impl Shared {
         })
     }
 
-    fn entity(&self, value: Value<'_>, id: ObjectId) -> Read<FirstObject> {
+    fn first_object(&self, value: Value<'_>, id: ObjectId) -> Read<FirstObject> {
         let table = value.table("name kind cell model origin rotation selection open open_centre")?;
         let selection = table.need("selection", sphere)?;
-        let door = EntityKind::Door {
+        let door = Behaviour::Door {
             starts_open: table.or("open", Value::flag, false)?,
             open_shift: table.or("open_centre", point, selection.centre)? - selection.centre,
         };
-        let kinds = [("character", EntityKind::None), ("item", EntityKind::Item), ("door", door)];
+        let kinds = [("character", Behaviour::None), ("item", Behaviour::Item), ("door", door)];
         let (name, behaviour) = (table.need("name", Value::text)?, table.need("kind", |kind| kind.choice(&kinds))?);
         let cell = table.need("cell", |value| cell_id(value, id.landblock()))?;
         Ok(FirstObject::new(id, &name, behaviour, cell, self.placed(&table)?, selection))

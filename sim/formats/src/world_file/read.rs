@@ -142,11 +142,11 @@ fn layout(table: &Table<'_>, rules: Rules) -> Read<Layout> {
         })?,
         polygons: table.list("polygon", sheet)?,
         props: table.list("prop", |value| prop(value, rules))?,
-        characters: table.list("character", |value| entity(value, "creature", rules))?,
-        items: table.list("item", |value| entity(value, "unlocks uses", rules))?,
-        levers: table.list("lever", |value| entity(value, "activates resets_after", rules))?,
-        plates: table.list("plate", |value| entity(value, "activates resets_after", rules))?,
-        portals: table.list("portal", |value| entity(value, "to", rules))?,
+        characters: table.list("character", |value| object(value, "creature", rules))?,
+        items: table.list("item", |value| object(value, "unlocks uses", rules))?,
+        levers: table.list("lever", |value| object(value, "activates resets_after", rules))?,
+        plates: table.list("plate", |value| object(value, "activates resets_after", rules))?,
+        portals: table.list("portal", |value| object(value, "to", rules))?,
         doors: table.list("door", |value| door(value, rules))?,
     })
 }
@@ -300,9 +300,9 @@ fn prop(value: Value<'_>, rules: Rules) -> Read<Prop> {
     })
 }
 
-fn entity(value: Value<'_>, more_keys: &str, rules: Rules) -> Read<Entity> {
+fn object(value: Value<'_>, more_keys: &str, rules: Rules) -> Read<Object> {
     let table = value.table(&format!("name at heading model {SHAPES} {more_keys}"))?;
-    Ok(Entity {
+    Ok(Object {
         name: table.need("name", Value::text)?,
         place: place(&table, rules)?,
         form: form(&table)?,

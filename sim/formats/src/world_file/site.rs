@@ -21,7 +21,7 @@ use crate::{Appearance, Colour, DrawnWorld, Piece};
 
 /// A ground floor is this far above the terrain, as in the game.
 pub(super) const FLOOR_LIFT: Fx = Fx::lit("0.02");
-/// The most objects that a file adds to a landblock, and the most entities in one.
+/// The most objects that a file adds to a landblock, and the most objects in one.
 pub(super) const MAX_THINGS: usize = 8192;
 /// The most faces that a whole plan is drawn with. A landblock full of characters takes about half of these.
 const MAX_FACES: usize = 3_000_000;
@@ -245,7 +245,7 @@ impl Lot {
         let pieces = self.meshes.into_iter().map(|(subject, home, frame, Mesh { drawing, surfaces })| {
             let owner = match subject {
                 Subject::Known(owner) => owner,
-                Subject::Object(index) => Owner::Object(id, firsts.get(&home).unwrap_or(&0) + index as u32),
+                Subject::Object(index) => Owner::Static(id, firsts.get(&home).unwrap_or(&0) + index as u32),
             };
             Piece { owner, home, frame, scale: Vec3::splat(Fx::ONE), drawing, surfaces }
         });

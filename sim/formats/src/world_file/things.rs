@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use doorstep_physics::geometry::Sphere;
 use doorstep_physics::math::Fx;
-use doorstep_physics::world::{EntityId, EntityKind, FirstObject, Owner, Position, Role};
+use doorstep_physics::world::{Behaviour, FirstObject, ObjectId, Owner, Position, Role};
 
 use super::mechanisms::{self, Wiring};
 use super::mistake::{Checked, Path};
@@ -41,9 +41,9 @@ impl<'p> Catalogue<'p> {
         self.0.get(&name.to_lowercase()).ok_or_else(unknown)
     }
 
-    /// The parts that an entity is drawn with, if it says.
-    fn looks(&self, path: &Path, entity: &plan::Entity) -> Checked<Option<Vec<Part>>> {
-        let parts = entity.form.as_ref().map(|form| match form {
+    /// The parts that an object is drawn with, if it says.
+    fn looks(&self, path: &Path, object: &plan::Object) -> Checked<Option<Vec<Part>>> {
+        let parts = object.form.as_ref().map(|form| match form {
             Form::Part(part) => models::check(path, part).map(|()| vec![*part]),
             Form::Model(name) => self.named(path, name).map(|(parts, _)| parts.to_vec()),
         });
@@ -71,8 +71,8 @@ impl<'p> Catalogue<'p> {
                 (site.locate(&path, setting, &door.place)?, models::of_door(&path, door)?);
             let frame = frame_of(&at);
             let open_shift = frame.to_parent(open_centre) - frame.to_parent(selection.centre);
-            let kind = EntityKind::Door { starts_open: door.open, open_shift };
-            let id = add_entity(site, &path, &door.name, kind, &at, (made, selection))?;
+            let kind = Behaviour::Door { starts_open: door.open, open_shift };
+            let id = add_first_object(site, &path, &door.name, kind, &at, (made, selection))?;
             Wiring::note(site, &path, setting, (id, Role::Door), &door.workings)?;
         }
         // Characters that look alike share a mesh, which would otherwise be most of a crowded world's memory.
@@ -88,12 +88,12 @@ impl<'p> Catalogue<'p> {
                 }
                 Some(Form::Part(_)) => make(),
             };
-            add_entity(site, &path, &character.name, EntityKind::None, &at, made)?;
+            add_first_object(site, &path, &character.name, Behaviour::None, &at, made)?;
         }
         for (path, item) in path.each("item", &layout.items, MAX_THINGS)? {
             let looks = self.looks(&path, item)?.unwrap_or_else(|| models::parcel(item.colour));
             let at = site.locate(&path, setting, &item.place)?;
-            let id = add_entity(site, &path, &item.name, EntityKind::Item, &at, models::of_item(&looks))?;
+            let id = add_first_object(site, &path, &item.name, Behaviour::Item, &at, models::of_item(&looks))?;
             Wiring::note(site, &path, setting, (id, Role::Key), &item.workings)?;
         }
         for (key, role, list) in [
@@ -105,7 +105,7 @@ impl<'p> Catalogue<'p> {
                 let looks =
                     self.looks(&path, trigger)?.unwrap_or_else(|| mechanisms::usual_looks(role, trigger.colour));
                 let (at, made) = (site.locate(&path, setting, &trigger.place)?, models::of_trigger(&looks));
-                let id = add_entity(site, &path, &trigger.name, EntityKind::None, &at, made)?;
+                let id = add_first_object(site, &path, &trigger.name, Behaviour::None, &at, made)?;
                 Wiring::note(site, &path, setting, (id, role), &trigger.workings)?;
             }
         }
@@ -113,24 +113,24 @@ impl<'p> Catalogue<'p> {
     }
 }
 
-fn add_entity(
+fn add_first_object(
     site: &mut Site,
     path: &Path,
     name: &str,
-    kind: EntityKind,
+    kind: Behaviour,
     at: &Position,
     (made, selection): (Made, Sphere),
-) -> Checked<EntityId> {
+) -> Checked<ObjectId> {
     if !(1..=LONGEST_NAME).contains(&name.trim().chars().count()) || name.contains(char::is_control) {
         return path.key("name").refuse(format!("a name needs 1 to {LONGEST_NAME} characters, all of them printable"));
     }
     let object = site.object_at(at, &made);
     let (lot, frame) = (site.lot_at(at), object.frame);
-    if lot.contents.entities.len() >= MAX_THINGS {
-        return path.refuse(format!("a landblock holds at most {MAX_THINGS} entities"));
+    if lot.contents.first_objects.len() >= MAX_THINGS {
+        return path.refuse(format!("a landblock holds at most {MAX_THINGS} objects"));
     }
-    let id = EntityId::new(at.cell.landblock(), lot.contents.entities.len() as u16);
+    let id = ObjectId::new(at.cell.landblock(), lot.contents.first_objects.len() as u16);
     let pick_sphere = Sphere { centre: frame.to_parent(selection.centre), ..selection };
-    lot.contents.entities.push(FirstObject::new(id, name.trim(), kind, at.cell, object, pick_sphere));
-    site.draw(path, Subject::Known(Owner::Entity(id)), at.cell, frame, made.mesh).map(|()| id)
+    lot.contents.first_objects.push(FirstObject::new(id, name.trim(), kind, at.cell, object, pick_sphere));
+    site.draw(path, Subject::Known(Owner::Object(id)), at.cell, frame, made.mesh).map(|()| id)
 }

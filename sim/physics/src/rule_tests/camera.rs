@@ -3,11 +3,11 @@
 use super::scene::*;
 use crate::math::Vec3;
 use crate::transition::camera_position;
-use crate::world::{CellId, Contents, Entities, Position};
+use crate::world::{CellId, Contents, Objects, Position};
 
 fn camera(contents: Contents, cell: CellId, wanted: Point) -> Vec3 {
     let player = Position::new(cell, v([10.0, 10.0, 0.0]));
-    world(contents).ask(|view| camera_position(view, &Entities::default(), &player, v(wanted))).unwrap().origin
+    world(contents).ask(|view| camera_position(view, &Objects::default(), &player, v(wanted))).unwrap().origin
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn an_enlarged_model_has_larger_spheres_and_bounds() {
 #[test]
 fn the_outline_of_a_polygon_is_in_its_landblocks_coordinates() {
     let world = world(yard(HOME, vec![block([10.0, 12.0, 0.0], [0.0; 3], [1.0, 2.0, 3.0])]));
-    let top = Hit::new(Owner::Object(HOME, 0), 0, Some(5), Vec3::UP);
+    let top = Hit::new(Owner::Static(HOME, 0), 0, Some(5), Vec3::UP);
     let (_, corners) = world.ask(|view| view.outline(&Objects::default(), &top)).unwrap().unwrap();
     assert_eq!(corners, box_faces([10.0, 12.0, 0.0], [11.0, 14.0, 3.0])[5]);
 }

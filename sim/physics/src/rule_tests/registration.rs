@@ -38,7 +38,7 @@ fn objects_come_by_landblock_then_by_list_whatever_was_loaded_first() {
     for _ in 0..2 {
         assert_eq!(
             owners(&world_of(landblocks.clone()), YARD),
-            [Owner::Object(WEST, 1), Owner::Object(HOME, 0), Owner::Object(HOME, 1)]
+            [Owner::Static(WEST, 1), Owner::Static(HOME, 0), Owner::Static(HOME, 1)]
         );
         landblocks.reverse();
     }
@@ -49,7 +49,7 @@ fn an_object_blocks_across_a_landblocks_border() {
     let wall = block([1.0, 10.0, 0.0], [-3.0, -2.0, 0.0], [1.0, 2.0, 3.0]);
     let world = world_of(vec![(HOME, yard(HOME, vec![])), (EAST, yard(EAST, vec![wall]))]);
     let mut body = standing(HOME.cell(57), [189.4, 10.0, 0.0]);
-    assert_eq!(shove(&world, &mut body, [0.3, 0.0, 0.0]).0.hit.map(|hit| hit.owner), Some(Owner::Object(EAST, 0)));
+    assert_eq!(shove(&world, &mut body, [0.3, 0.0, 0.0]).0.hit.map(|hit| hit.owner), Some(Owner::Static(EAST, 0)));
     assert_near(body.position.origin, [189.4, 10.0, 0.005]);
 }
 
@@ -57,7 +57,7 @@ fn an_object_blocks_across_a_landblocks_border() {
 fn an_outdoor_object_is_in_the_room_only_if_it_reaches_through_the_door() {
     let crate_at = |x| block([x, 10.0, 0.0], [-1.0, -1.0, 0.0], [1.0, 1.0, 1.0]);
     let world = house(vec![crate_at(10.9), crate_at(11.5), crate_at(14.0)], vec![]);
-    assert_eq!(owners(&world, ROOM), [Owner::Object(HOME, 1), Owner::Object(HOME, 2)]);
+    assert_eq!(owners(&world, ROOM), [Owner::Static(HOME, 1), Owner::Static(HOME, 2)]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn an_indoor_box_reaches_outdoors_but_an_indoor_cylinder_does_not() {
         vec![post([12.2, 8.0, 0.0], 0.5, 1.0), block([12.2, 12.0, 0.0], [-0.5, -0.5, 0.0], [0.5, 0.5, 1.0])],
     );
     assert_eq!(owners(&world, ROOM).len(), 2);
-    assert_eq!(owners(&world, YARD), [Owner::Object(HOME, 1)]);
+    assert_eq!(owners(&world, YARD), [Owner::Static(HOME, 1)]);
 }
 
 #[test]
@@ -90,5 +90,5 @@ fn every_corner_of_a_tilted_box_counts() {
     let model = Arc::new(Model::of_tree(0, tree(box_faces([0.0, -1.0, 0.0], [1.0, 1.0, 1.0]))));
     let world =
         world(yard(HOME, vec![StaticObject { model, frame: Frame { origin: v([22.8, 10.0, 1.0]), rotation } }]));
-    assert_eq!(owners(&world, HOME.cell(9)), [Owner::Object(HOME, 0)]);
+    assert_eq!(owners(&world, HOME.cell(9)), [Owner::Static(HOME, 0)]);
 }

@@ -55,7 +55,7 @@ impl Simulation {
             log.push(command.clone());
         }
         if let Command::Add(..) | Command::Place { .. } | Command::Move(..) = command
-            && let Some(object) = self.state.entities.get(command.id())
+            && let Some(object) = self.state.objects.get(command.id())
         {
             self.visits.insert(object.cell().landblock(), self.state.tick);
         }

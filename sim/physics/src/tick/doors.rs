@@ -14,7 +14,7 @@ pub(super) fn use_door(
     door: ObjectId,
     behaviour: Behaviour,
 ) -> bool {
-    let has_moved = state.entities.is_open(door, behaviour) != before.is_open(door, behaviour);
+    let has_moved = state.objects.is_open(door, behaviour) != before.is_open(door, behaviour);
     if has_moved && view.rules().has(Switch::DoorMovesOnceATick) {
         return true;
     }
@@ -23,8 +23,8 @@ pub(super) fn use_door(
 
 /// Opens or closes a door, unless it is so already.
 pub(super) fn set_door(view: &View<'_>, state: &mut State, crowd: &mut Crowd, door: ObjectId, open: bool) {
-    if let Some(behaviour @ Behaviour::Door { .. }) = view.object(&state.entities, door).map(|object| object.behaviour)
-        && state.entities.is_open(door, behaviour) != open
+    if let Some(behaviour @ Behaviour::Door { .. }) = view.object(&state.objects, door).map(|object| object.behaviour)
+        && state.objects.is_open(door, behaviour) != open
     {
         swing(view, state, crowd, door, behaviour);
     }
@@ -32,27 +32,27 @@ pub(super) fn set_door(view: &View<'_>, state: &mut State, crowd: &mut Crowd, do
 
 /// Opens a closed door or closes an open one, and says whether that could be done.
 fn swing(view: &View<'_>, state: &mut State, crowd: &mut Crowd, door: ObjectId, behaviour: Behaviour) -> bool {
-    let closes_on_someone = state.entities.is_open(door, behaviour) && is_anyone_inside(view, state, crowd, door);
+    let closes_on_someone = state.objects.is_open(door, behaviour) && is_anyone_inside(view, state, crowd, door);
     if closes_on_someone && !view.rules().has(Switch::DoorClosesOnBodies) {
         return false;
     }
-    state.entities.toggle(door);
+    state.objects.toggle(door);
     if closes_on_someone {
-        state.entities.keep_passable(door);
+        state.objects.keep_passable(door);
     }
     true
 }
 
 /// Turns the objects solid that had someone inside who has since got clear.
 pub(super) fn finish_closing(view: &View<'_>, state: &mut State, crowd: &mut Crowd) {
-    let mut closing = std::mem::take(&mut state.entities.closing);
+    let mut closing = std::mem::take(&mut state.objects.closing);
     closing.retain(|&id| is_anyone_inside(view, state, crowd, id));
-    state.entities.closing = closing;
+    state.objects.closing = closing;
 }
 
 /// Whether a creature overlaps the object `id`, as that is when it is solid.
 pub(super) fn is_anyone_inside(view: &View<'_>, state: &State, crowd: &mut Crowd, id: ObjectId) -> bool {
-    let (object, solid) = (view.object(&state.entities, id), view.solid(&state.entities, Owner::Entity(id)));
+    let (object, solid) = (view.object(&state.objects, id), view.solid(&state.objects, Owner::Object(id)));
     object.zip(solid).is_some_and(|(object, solid)| overlaps_a_creature(view, state, crowd, object, &solid))
 }
 
@@ -75,10 +75,10 @@ pub(super) fn overlaps_a_creature(
     };
     let mut found = false;
     crowd.visit_near(view, state, solid, |other| found = found || is_inside(other));
-    let rests_in = |&cell| state.entities.resting_in_cell(cell).iter().any(|resting| is_inside(&resting.object));
+    let rests_in = |&cell| state.objects.resting_in_cell(cell).iter().any(|resting| is_inside(&resting.object));
     found
-        || match state.entities.resting_object(object.id).filter(|resting| resting.object == *object) {
+        || match state.objects.resting_object(object.id).filter(|resting| resting.object == *object) {
             Some(resting) => resting.cells.iter().any(rests_in),
-            None => state.entities.has_changes() && view.cells_of(object).iter().any(rests_in),
+            None => state.objects.has_changes() && view.cells_of(object).iter().any(rests_in),
         }
 }

@@ -93,7 +93,7 @@ impl Executor<'_, '_> {
         let (old_turn, is_gone) = (state.turn_of(id), matches!(edit, Edit::Remove(_)));
         match (id.player(), edit) {
             (Some(number), Edit::Activate(player)) => state.players[number as usize] = player,
-            (_, edit) => edit.apply(id, &mut state.entities),
+            (_, edit) => edit.apply(id, &mut state.objects),
         }
         match (old_turn, state.turn_of(id)) {
             (Some(_), Some(turn)) => crowd.changed(view, state, turn),
@@ -105,7 +105,7 @@ impl Executor<'_, '_> {
             state.deselect(id);
         }
         if stays_passable {
-            state.entities.keep_passable(id);
+            state.objects.keep_passable(id);
         }
         if loses_followers {
             steering::lose_followers(view, state, crowd, id, events);
@@ -185,7 +185,7 @@ impl Planner<'_, '_> {
 
     fn add(&mut self, mut object: Object, placement: Placement) -> Result<Change, StepError> {
         Argument::Id.require(object.id.player().is_none()).map_err(StepError::Invalid)?;
-        let objects = &self.state.entities;
+        let objects = &self.state.objects;
         if objects.get(object.id).is_some() || !objects.hides(object.id) && self.has_first_objects_id(&object) {
             return Err(StepError::IdTaken(object.id));
         }
@@ -230,7 +230,7 @@ impl Planner<'_, '_> {
         if !matches!(door.behaviour, Behaviour::Door { .. }) {
             return Err(StepError::NoDoor(door.id));
         }
-        let is_open = self.state.entities.is_open(door.id, door.behaviour);
+        let is_open = self.state.objects.is_open(door.id, door.behaviour);
         let closes_on_someone = is_open && !open && is_anyone_inside(self.view, self.state, self.crowd, door.id);
         if is_open == open || closes_on_someone && !self.view.rules().has(Switch::DoorClosesOnBodies) {
             return Ok(Change::new(door.id, Edit::Nothing));
@@ -293,8 +293,7 @@ impl Planner<'_, '_> {
         Argument::Target.require(is_within_reach(target)).map_err(StepError::Invalid)?;
         let (before, mover, log) = (object.body, object.mover(), RefCell::<MoveLog>::default());
         let others = self.crowd.near_move(self.view, self.state, object, target - object.origin());
-        let (around, mut body) =
-            (Surroundings::among(self.view, &self.state.entities, others).of(object, &log), before);
+        let (around, mut body) = (Surroundings::among(self.view, &self.state.objects, others).of(object, &log), before);
         // The caller sees what the world lacked, and tries again.
         let made = Move::at_once(&object.spec, &mover, &before, target).make(around, &mut body, |_| None, &mut Quiet);
         let outcome = made.unwrap_or_default();
@@ -337,7 +336,7 @@ impl Planner<'_, '_> {
             }
         });
         if !standing.is_empty() {
-            let mut after = self.state.entities.without_moving();
+            let mut after = self.state.objects.without_moving();
             change.edit.clone().apply(change.id, &mut after);
             standing.retain(|&number| {
                 let player = &self.state.players[number as usize];

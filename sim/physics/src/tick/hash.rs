@@ -27,7 +27,7 @@ pub enum StatePart {
     /// Whether each player is present, its run rate, its selection and its order.
     Player,
     /// Doors, items, and the objects that commands have added, changed or removed.
-    Entities,
+    Objects,
     /// What the legs of animated bodies are doing. Its hash is 0 if every body is steady.
     Gait,
 }
@@ -42,7 +42,7 @@ impl StatePart {
         Self::Contact,
         Self::Sliding,
         Self::Player,
-        Self::Entities,
+        Self::Objects,
         Self::Gait,
     ];
 
@@ -56,7 +56,7 @@ impl StatePart {
             Self::Contact => "contact",
             Self::Sliding => "sliding",
             Self::Player => "player",
-            Self::Entities => "entities",
+            Self::Objects => "entities",
             Self::Gait => "gait",
         }
     }
@@ -113,7 +113,7 @@ impl State {
     /// Its hash, which is the same on every machine.
     pub fn hash(&self) -> StateHash {
         let mut parts = [Hasher::default(); 8];
-        let [cell, position, heading, velocity, contact, sliding, status, entities] = &mut parts;
+        let [cell, position, heading, velocity, contact, sliding, status, objects] = &mut parts;
         let mut gait: Option<Hasher> = None;
         for (number, player) in self.active().enumerate() {
             let body = &player.body;
@@ -131,7 +131,7 @@ impl State {
             sliding.word(body.stall);
             status.word(player.present);
             status.number(player.run_rate);
-            status.list(player.selection.as_slice(), |hasher, entity| hasher.word(entity.0));
+            status.list(player.selection.as_slice(), |hasher, object| hasher.word(object.0));
             if let Some(animation) = &player.legs.animation {
                 let hasher = gait.get_or_insert_default();
                 hasher.count(number);
@@ -139,7 +139,7 @@ impl State {
             }
         }
         self.players.iter().for_each(|player| player.steering.hash_into(status));
-        self.entities.hash_into(entities);
+        self.objects.hash_into(objects);
         let gait = gait.map_or(0, Hasher::finish);
         let parts = std::array::from_fn(|index| parts.get(index).map_or(gait, |part| part.finish()));
         StateHash { tick: self.tick, parts }

@@ -48,25 +48,25 @@ impl<'w> Mechanisms<'_, 'w> {
     }
 
     fn mechanism(&self, id: ObjectId) -> Option<&'w Mechanism> {
-        self.view.mechanism(self.view.object(&self.state.entities, id)?)
+        self.view.mechanism(self.view.object(&self.state.objects, id)?)
     }
 
     /// Returns to its first state whatever has run out of time.
     fn count_down(&mut self) {
-        for index in (0..self.state.entities.mechanisms().len()).rev() {
-            let state = self.state.entities.mechanisms()[index];
+        for index in (0..self.state.objects.mechanisms().len()).rev() {
+            let state = self.state.objects.mechanisms()[index];
             match state.ticks_left {
                 0 => {}
                 1 => {
-                    self.state.entities.set_mechanism(MechanismState::first(state.id));
-                    if self.state.entities.toggled.binary_search(&state.id).is_ok()
+                    self.state.objects.set_mechanism(MechanismState::first(state.id));
+                    if self.state.objects.toggled.binary_search(&state.id).is_ok()
                         && let Some(Behaviour::Door { starts_open, .. }) =
-                            self.view.object(&self.state.entities, state.id).map(|door| door.behaviour)
+                            self.view.object(&self.state.objects, state.id).map(|door| door.behaviour)
                     {
                         set_door(self.view, self.state, self.crowd, state.id, starts_open);
                     }
                 }
-                left => self.state.entities.set_mechanism(MechanismState { ticks_left: left - 1, ..state }),
+                left => self.state.objects.set_mechanism(MechanismState { ticks_left: left - 1, ..state }),
             }
         }
     }
@@ -83,7 +83,7 @@ impl<'w> Mechanisms<'_, 'w> {
             spheres
                 .any(|sphere| solid.overlaps(&Sphere { radius: sphere.radius + TOUCH_MARGIN, ..sphere.moved(offset) }))
         };
-        let objects = &self.state.entities;
+        let objects = &self.state.objects;
         let first = self.view.obstacles(&self.view.cell(player.cell())?).iter().map(|obstacle| &obstacle.solid);
         let changed = objects.resting_in_cell(player.cell()).iter().filter_map(|one| self.view.resting_solid(one));
         first.filter(|solid| !solid.kind.is_hidden(objects)).chain(changed).find_map(|solid| {
@@ -108,12 +108,12 @@ impl<'w> Mechanisms<'_, 'w> {
 
     /// Gives the objects that the activation is passed on to.
     fn activate(&mut self, player: usize, id: ObjectId, is_by_hand: bool) -> &'w [ObjectId] {
-        let Some(object) = self.view.object(&self.state.entities, id) else { return &[] };
-        let (behaviour, at, own) = (object.behaviour, object.body.position, self.state.entities.mechanism_state(id));
+        let Some(object) = self.view.object(&self.state.objects, id) else { return &[] };
+        let (behaviour, at, own) = (object.behaviour, object.body.position, self.state.objects.mechanism_state(id));
         let Some(mechanism) = self.view.mechanism(object) else {
             // A lever can work a plain door.
             if matches!(behaviour, Behaviour::Door { .. }) {
-                use_door(self.view, self.state, self.crowd, &self.before.entities, id, behaviour);
+                use_door(self.view, self.state, self.crowd, &self.before.objects, id, behaviour);
             }
             return &[];
         };
@@ -122,7 +122,7 @@ impl<'w> Mechanisms<'_, 'w> {
             self.note(player, EventKind::Refused(id, Refusal::NotReady));
             return &[];
         }
-        let is_open = self.state.entities.is_open(id, behaviour);
+        let is_open = self.state.objects.is_open(id, behaviour);
         if let Some(lock) = mechanism.lock.as_ref().filter(|_| !own.is_unlocked)
             && !lock.is_free_from(&self.state.players[player].body.position, &at)
             && !(is_by_hand && !is_open && self.unlock(player, id, lock))
@@ -132,8 +132,8 @@ impl<'w> Mechanisms<'_, 'w> {
         }
         self.note(player, EventKind::Activated(id));
         if let Some(ticks_left) = mechanism.reset_ticks {
-            let entities = &mut self.state.entities;
-            entities.set_mechanism(MechanismState { ticks_left, ..entities.mechanism_state(id) });
+            let objects = &mut self.state.objects;
+            objects.set_mechanism(MechanismState { ticks_left, ..objects.mechanism_state(id) });
         }
         if mechanism.responds {
             self.respond(player, id, behaviour, mechanism);
@@ -143,11 +143,11 @@ impl<'w> Mechanisms<'_, 'w> {
 
     fn respond(&mut self, player: usize, id: ObjectId, behaviour: Behaviour, mechanism: &Mechanism) {
         if matches!(behaviour, Behaviour::Door { .. }) {
-            use_door(self.view, self.state, self.crowd, &self.before.entities, id, behaviour);
+            use_door(self.view, self.state, self.crowd, &self.before.objects, id, behaviour);
         }
         for &key in &mechanism.contents {
-            if self.view.object(&self.state.entities, key).is_some() {
-                self.state.entities.take(key, player as u32);
+            if self.view.object(&self.state.objects, key).is_some() {
+                self.state.objects.take(key, player as u32);
             }
         }
         if mechanism.role == Role::Portal {
@@ -161,23 +161,23 @@ impl<'w> Mechanisms<'_, 'w> {
 
     /// Opens a lock with a key that the player holds, and says whether there was one.
     fn unlock(&mut self, player: usize, id: ObjectId, lock: &Lock) -> bool {
-        let held = self.state.entities.taken.iter().filter(|&&(_, holder)| holder as usize == player);
+        let held = self.state.objects.taken.iter().filter(|&&(_, holder)| holder as usize == player);
         let keys = held.filter_map(|&(item, _)| Some((item, self.mechanism(item)?.key.as_ref()?)));
         let Some((item, key)) = keys.filter(|(_, key)| lock.takes(key)).min_by_key(|(_, key)| key.opens_any_lock)
         else {
             return false;
         };
         let turn = self.state.turn_of(item);
-        let entities = &mut self.state.entities;
-        entities.set_mechanism(MechanismState { is_unlocked: true, ..entities.mechanism_state(id) });
-        let uses = entities.mechanism_state(item).uses.saturating_add(1);
+        let objects = &mut self.state.objects;
+        objects.set_mechanism(MechanismState { is_unlocked: true, ..objects.mechanism_state(id) });
+        let uses = objects.mechanism_state(item).uses.saturating_add(1);
         match key.uses {
             Some(most) if uses >= most => {
-                entities.remove(item, true);
+                objects.remove(item, true);
                 turn.into_iter().for_each(|turn| self.crowd.left(turn));
                 self.crowd.begin(self.view, self.state);
             }
-            Some(_) => entities.set_mechanism(MechanismState { uses, ..MechanismState::first(item) }),
+            Some(_) => objects.set_mechanism(MechanismState { uses, ..MechanismState::first(item) }),
             None => {}
         }
         self.note(player, EventKind::Unlocked(id));
@@ -187,7 +187,7 @@ impl<'w> Mechanisms<'_, 'w> {
     /// Puts a player at a portal's destination.
     fn send(&mut self, number: usize, destination: Option<Position>) -> Result<(), Refusal> {
         let id = self.state.players[number].id;
-        if self.state.entities.mechanism_state(id).ticks_left > 0 {
+        if self.state.objects.mechanism_state(id).ticks_left > 0 {
             return Err(Refusal::NotReady);
         }
         // The move that led into the portal says nothing of where the body is afterwards.
@@ -195,7 +195,7 @@ impl<'w> Mechanisms<'_, 'w> {
         Turn {
             view: self.view,
             state: self.state,
-            objects_before: &self.before.entities,
+            objects_before: &self.before.objects,
             crowd: self.crowd,
             sink: &mut Quiet,
             events: self.events,
@@ -208,7 +208,7 @@ impl<'w> Mechanisms<'_, 'w> {
         }
         self.reports[number] = report;
         self.state.players[number].selection = None;
-        self.state.entities.set_mechanism(MechanismState { ticks_left: PORTAL_WAIT, ..MechanismState::first(id) });
+        self.state.objects.set_mechanism(MechanismState { ticks_left: PORTAL_WAIT, ..MechanismState::first(id) });
         Ok(())
     }
 

@@ -91,7 +91,7 @@ fn is_lasting_obstacle(around: Surroundings<'_, '_>, outcome: &Outcome) -> bool 
     if landed_on_it {
         return false;
     }
-    let Some(Owner::Entity(id)) = outcome.hit.map(|hit| hit.owner) else { return true };
+    let Some(Owner::Object(id)) = outcome.hit.map(|hit| hit.owner) else { return true };
     // Before commands could remove objects, a character stood in its place for good.
     !around.view.rules().has(Switch::ForgetObjects)
         && id.player().is_none()

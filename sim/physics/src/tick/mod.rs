@@ -41,7 +41,7 @@ pub use stopping::stopping_offset;
 pub use sweep::{Sweep, Swept};
 pub use turn::{Attempt, Report};
 
-pub use crate::world::{BodySpec, Gait, MAX_RUN_RATE, Object as Player, SpecError};
+pub use crate::world::{BodySpec, Gait, MAX_RUN_RATE, SpecError};
 
 /// Ticks in a second.
 pub const TICKS_PER_SECOND: u32 = 30;

@@ -47,7 +47,7 @@ pub(super) fn find_room(
     let mut place_near = |at: &Position| {
         let others = crowd.near(view, state, object, at, PLACING_REACH + mover.foot.radius * 2);
         let (log, mut body) = (RefCell::<MoveLog>::default(), object.body);
-        let around = Surroundings::among(view, &state.entities, others).of(object, &log);
+        let around = Surroundings::among(view, &state.objects, others).of(object, &log);
         let outcome = place_body(around, &mover, &mut body, at, may_slide, sink);
         let log = MoveLog { velocity: object.body.velocity, ..log.into_inner() };
         outcome.ok.then(|| (body, Collisions::new(log, &outcome, &object.body, &body)))

@@ -18,7 +18,7 @@ pub const USE_RANGE: Fx = Fx::int(4);
 #[non_exhaustive]
 pub struct Pick {
     /// The nearest object that is in range and not hidden.
-    pub entity: Option<ObjectId>,
+    pub object: Option<ObjectId>,
     /// The first wall, with its distance in metres.
     pub wall: Option<Wall>,
 }
@@ -40,7 +40,7 @@ pub fn pick(view: &View<'_>, objects: &Objects, from: CellId, ray: &Ray, range: 
         let distance = ray.sphere_hit(&sphere)?;
         (ahead && distance < limit).then_some((distance, object.id))
     });
-    Pick { entity: met.min().map(|(_, id)| id), wall }
+    Pick { object: met.min().map(|(_, id)| id), wall }
 }
 
 /// Has player `number` use the object that it has selected. Returns that object if it could.
@@ -54,8 +54,8 @@ pub(super) fn use_selected(
     number: u32,
 ) -> Option<ObjectId> {
     let player = &state.players[number as usize];
-    let object = view.object(&state.entities, player.selection?)?;
-    if !can_use(view, &state.entities, player, object) {
+    let object = view.object(&state.objects, player.selection?)?;
+    if !can_use(view, &state.objects, player, object) {
         return None;
     }
     let (id, behaviour) = (object.id, object.behaviour);
@@ -65,7 +65,7 @@ pub(super) fn use_selected(
         Behaviour::Door { .. } if view.mechanism(object).is_some() => {}
         Behaviour::Door { .. } => return use_door(view, state, crowd, before, id, behaviour).then_some(id),
         Behaviour::Item => {
-            state.entities.take(id, number);
+            state.objects.take(id, number);
             state.deselect(id);
         }
     }
@@ -91,7 +91,7 @@ fn is_in_sight(view: &View<'_>, objects: &Objects, from: &Position, object: &Obj
         let centre = sphere.centre + from.cell.offset_of(object.cell());
         let ray = eye_ray(from, centre);
         let gap = (centre - ray.origin).length() - sphere.radius;
-        let is_own_wall = |wall: Wall| wall.hit.owner == Owner::Entity(object.id);
+        let is_own_wall = |wall: Wall| wall.hit.owner == Owner::Object(object.id);
         gap <= USE_RANGE && view.wall_distance(objects, from.cell, &ray, gap).is_none_or(is_own_wall)
     })
 }

@@ -11,30 +11,30 @@ pub struct State {
     /// The objects that input frames control, by number. A player who leaves keeps its number.
     pub players: Vec<Object>,
     /// All other objects, as far as they differ from those that the world begins with.
-    pub entities: Objects,
+    pub objects: Objects,
     /// Players block each other. In the game they do not. This is fixed for a whole run.
     pub solid_players: bool,
 }
 
 impl State {
     /// Tick 0, with players who pass through each other. Each gets the id of its number.
-    pub fn new(mut players: Vec<Object>, entities: Objects) -> Self {
+    pub fn new(mut players: Vec<Object>, objects: Objects) -> Self {
         players.iter_mut().zip(0..).for_each(|(player, number)| player.id = ObjectId::of_player(number));
-        Self { players, entities, ..Self::default() }
+        Self { players, objects, ..Self::default() }
     }
 
     /// The object with this id, which may be a player.
     pub fn object<'s>(&'s self, view: &View<'s>, id: ObjectId) -> Option<&'s Object> {
         match id.player() {
             Some(number) => self.players.get(number as usize),
-            None => view.object(&self.entities, id),
+            None => view.object(&self.objects, id),
         }
     }
 
     /// The objects that have a turn in each tick, in the order of their turns: the players, then the moving objects.
     #[inline]
     pub fn active(&self) -> impl Iterator<Item = &Object> + Clone {
-        self.players.iter().chain(self.entities.moving())
+        self.players.iter().chain(self.objects.moving())
     }
 
     /// The object with this id, if it is [active](Self::active).
@@ -48,7 +48,7 @@ impl State {
     pub fn turn_of(&self, id: ObjectId) -> Option<u32> {
         match id.player() {
             Some(number) => ((number as usize) < self.players.len()).then_some(number),
-            None => self.entities.moving_index(id).map(|index| (self.players.len() + index) as u32),
+            None => self.objects.moving_index(id).map(|index| (self.players.len() + index) as u32),
         }
     }
 
@@ -56,13 +56,13 @@ impl State {
     #[inline]
     pub(super) fn in_turn(&self, turn: u32) -> &Object {
         let turn = turn as usize;
-        self.players.get(turn).unwrap_or_else(|| &self.entities.moving[turn - self.players.len()])
+        self.players.get(turn).unwrap_or_else(|| &self.objects.moving[turn - self.players.len()])
     }
 
     #[inline]
     pub(super) fn in_turn_mut(&mut self, turn: u32) -> &mut Object {
         let (turn, players) = (turn as usize, self.players.len());
-        if turn < players { &mut self.players[turn] } else { &mut self.entities.moving[turn - players] }
+        if turn < players { &mut self.players[turn] } else { &mut self.objects.moving[turn - players] }
     }
 
     /// Clears the selection of every player who has selected this object.
@@ -75,7 +75,7 @@ impl State {
 
 impl Clone for State {
     fn clone(&self) -> Self {
-        Self { players: self.players.clone(), entities: self.entities.clone(), ..*self }
+        Self { players: self.players.clone(), objects: self.objects.clone(), ..*self }
     }
 
     /// Keeps the memory that `self` has, so that saving a state on every tick allocates nothing.
@@ -83,7 +83,7 @@ impl Clone for State {
     fn clone_from(&mut self, source: &Self) {
         (self.tick, self.solid_players) = (source.tick, source.solid_players);
         self.players.clone_from(&source.players);
-        self.entities.clone_from(&source.entities);
+        self.objects.clone_from(&source.objects);
     }
 }
 

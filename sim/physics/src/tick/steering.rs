@@ -107,7 +107,7 @@ fn goal_object<'s>(view: &View<'s>, state: &'s State, object: &Object, id: Objec
 /// The object with this id, unless it has been removed or picked up, or is a player who has left.
 #[inline]
 pub(super) fn in_the_world<'s>(view: &View<'s>, state: &'s State, id: ObjectId) -> Option<&'s Object> {
-    state.object(view, id).filter(|object| object.present && state.entities.holder(id).is_none())
+    state.object(view, id).filter(|object| object.present && state.objects.holder(id).is_none())
 }
 
 /// Ends the order of `object`, if it has one.

@@ -207,23 +207,22 @@ impl Stepper {
         self.lacks.clear();
         self.draft_events.clear();
         self.drafts.clear();
-        self.drafts.resize(state.players.len() + state.entities.moving().len(), Report::default());
+        self.drafts.resize(state.players.len() + state.objects.moving().len(), Report::default());
         // No body has more than a change of cell, a take-off, a landing and a hit in an ordinary tick.
         self.draft_events.reserve(4 * self.drafts.len());
         self.events.reserve((4 * self.drafts.len()).saturating_sub(self.events.len()));
         let prepared = world.ask(|view| {
             self.crowd.begin(view, state);
-            if !state.entities.closing.is_empty() {
+            if !state.objects.closing.is_empty() {
                 finish_closing(view, state, &mut self.crowd);
             }
         });
         self.lacks.extend(prepared.err());
-        let (idle, objects_before, is_large) =
-            (InputFrame::IDLE, &self.undo.entities, self.drafts.len() >= LARGE_CROWD);
+        let (idle, objects_before, is_large) = (InputFrame::IDLE, &self.undo.objects, self.drafts.len() >= LARGE_CROWD);
         for (report, number) in self.drafts.iter_mut().zip(0..) {
             let is_player = (number as usize) < state.players.len();
             let waiting = state.players.get(number as usize..).filter(|_| is_player);
-            let waiting = waiting.unwrap_or_else(|| &state.entities.moving()[number as usize - state.players.len()..]);
+            let waiting = waiting.unwrap_or_else(|| &state.objects.moving()[number as usize - state.players.len()..]);
             if is_large {
                 world.prefetch(|turns| Some(&waiting.get(turns)?.body.position));
                 waiting.get(LOOKAHEAD).into_iter().for_each(prefetch);
@@ -237,10 +236,10 @@ impl Stepper {
             self.lacks.extend(asked.err());
             after_turn(number, sink);
         }
-        if !state.entities.moving().is_empty() {
+        if !state.objects.moving().is_empty() {
             self.lacks.extend(world.ask(|view| put_to_rest(view, state, &mut self.crowd, &self.draft_events)).err());
         }
-        if self.lacks.is_empty() && (world.has_mechanisms() || !state.entities.mechanisms().is_empty()) {
+        if self.lacks.is_empty() && (world.has_mechanisms() || !state.objects.mechanisms().is_empty()) {
             let (before, crowd, reports, events) =
                 (&self.undo, &mut self.crowd, &mut self.drafts, &mut self.draft_events);
             self.lacks.extend(world.ask(|view| Mechanisms { view, state, before, crowd, reports, events }.run()).err());
@@ -265,7 +264,7 @@ fn put_to_rest(view: &View<'_>, state: &mut State, crowd: &mut Crowd, events: &[
         if let Some(turn) = state.turn_of(event.object) {
             let object = state.in_turn(turn);
             let resting = RestingObject::new(object.clone(), view.cells_of(object));
-            state.entities.insert_resting(resting);
+            state.objects.insert_resting(resting);
             crowd.left(turn);
         }
     }

@@ -90,7 +90,7 @@ pub(super) fn sweep(view: &View<'_>, state: &State, crowd: &mut Crowd, sweep: &S
         let offset = whole / sub_steps * Fx::int(per_stretch.min(sub_steps - done));
         let (mut body, at) = (probe.body, probe.body.position);
         let others = crowd.near_move(view, state, &probe, offset);
-        let around = Surroundings::among(view, &state.entities, others).of(&probe, &log);
+        let around = Surroundings::among(view, &state.objects, others).of(&probe, &log);
         let target = Position { origin: at.origin + offset, ..at };
         // The caller sees what the world lacked, and tries again.
         let Ok(outcome) = move_body(around, &mover, &mut body, &target, |_| None, &mut Quiet) else { break };

@@ -135,13 +135,13 @@ impl<S: Sink> Turn<'_, '_, S> {
             InputEvent::Jump(power) => *jump = Some(power),
             InputEvent::RunRate(rate) => player.run_rate = rate.clamp(Fx::ZERO, MAX_RUN_RATE),
             InputEvent::Select(wanted) => {
-                let objects = &state.entities;
+                let objects = &state.objects;
                 player.selection =
                     wanted.filter(|&id| view.object(objects, id).is_some() && objects.holder(id).is_none());
             }
             InputEvent::Pick(toward) if is_in_range(toward) => {
                 let from = player.body.position;
-                player.selection = pick(view, &state.entities, from.cell, &eye_ray(&from, toward), PICK_RANGE).entity;
+                player.selection = pick(view, &state.objects, from.cell, &eye_ray(&from, toward), PICK_RANGE).object;
             }
             InputEvent::Pick(_) => player.selection = None,
             InputEvent::Door(id, open) => set_door(view, state, self.crowd, id, open),
@@ -275,7 +275,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         let object = self.state.in_turn(self.number);
         let (mover, from, log) = (object.mover(), body.position, RefCell::<MoveLog>::default());
         let others = self.crowd.near_move(self.view, self.state, object, target.origin - from.origin);
-        let around = Surroundings::among(self.view, &self.state.entities, others).of(object, &log);
+        let around = Surroundings::among(self.view, &self.state.objects, others).of(object, &log);
         let take_off = |heading| if mover.gravity { axes.take_off(heading, Fx::ZERO) } else { None };
         let attempt = Move { spec: &object.spec, mover: &mover, target, is_walking };
         // The caller sees what the world lacked, and takes the whole tick back.

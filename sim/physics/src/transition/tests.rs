@@ -9,14 +9,14 @@ use crate::math::Vec3;
 use crate::probe::{Quiet, Verdict};
 use crate::query::FOOT;
 use crate::rule_tests::scene::*;
-use crate::world::{Contents, Entities, ObjectId, Owner, Solid, WALKABLE_NORMAL_Z};
+use crate::world::{Contents, ObjectId, Objects, Owner, Solid, WALKABLE_NORMAL_Z};
 
 /// Runs `test` on a move that has taken over `body` and is trying the position `offset` further on.
 fn moving(contents: Contents, body: Body, offset: Point, test: impl FnOnce(&mut Transition<'_, '_, Quiet>)) {
-    let (entities, mut quiet) = (Entities::default(), Quiet);
+    let (objects, mut quiet) = (Objects::default(), Quiet);
     let asked = world(contents).ask(|view| {
         let start = Located::new(view, body.position);
-        let mut transition = Transition::new(Surroundings::alone(view, &entities), &Mover::HUMAN, start, &mut quiet);
+        let mut transition = Transition::new(Surroundings::alone(view, &objects), &Mover::HUMAN, start, &mut quiet);
         transition.support = Support::of(&body);
         transition.body.shift(v(offset));
         test(&mut transition);
@@ -74,7 +74,7 @@ fn a_landing_is_refused_by_a_sphere_that_only_the_head_can_meet() {
     // The foot moves level and 0.875 m lower, so its line never comes near enough to the ball.
     moving(yard(HOME, vec![]), flying(YARD, [10.0, 10.0, 1.0]), [0.3, 0.0, 0.0], |moving| {
         moving.begin_landing(Vec3::UP);
-        let surface = Surface { cell: YARD, owner: Owner::Object(HOME, 0), part: 0 };
+        let surface = Surface { cell: YARD, owner: Owner::Static(HOME, 0), part: 0 };
         let ball = Sphere { centre: v([10.8, 10.0, 2.35]), radius: fx(0.1) };
         assert_eq!(moving.test_sphere(surface, &ball), Verdict::Collided);
     });
@@ -84,9 +84,9 @@ fn a_landing_is_refused_by_a_sphere_that_only_the_head_can_meet() {
 fn an_ethereal_body_that_lands_in_another_forgets_its_collision_normal() {
     let (mover, position) = (Mover { ethereal: true, ..Mover::HUMAN }, flying(YARD, [10.0, 10.0, 1.0]).position);
     let crowd = [Solid::of_body(ObjectId::of_player(1), &Mover::HUMAN, &position)];
-    let (entities, mut quiet) = (Entities::default(), Quiet);
+    let (objects, mut quiet) = (Objects::default(), Quiet);
     let normal = world(yard(HOME, vec![])).ask(|view| {
-        let around = Surroundings::among(view, &entities, Others::all(&crowd));
+        let around = Surroundings::among(view, &objects, Others::all(&crowd));
         let mut moving = Transition::new(around, &mover, Located::new(view, position), &mut quiet);
         moving.response.collision_normal = Some(Vec3::UP);
         moving.begin_landing(Vec3::UP);

@@ -24,7 +24,7 @@ pub struct Contents {
     /// The indoor cells that nothing in use leads to. They and their objects matter only to a body that is in one.
     pub leftover_cells: BTreeSet<CellId>,
     /// The objects that the landblock begins with. The nth of a world file has the id of the landblock and n.
-    pub entities: Vec<FirstObject>,
+    pub first_objects: Vec<FirstObject>,
     /// The insides of hollow solids, of this landblock or reaching into it.
     pub hollows: Vec<Hollow>,
     /// What could not be read.

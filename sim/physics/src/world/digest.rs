@@ -23,7 +23,7 @@ pub(super) fn first(contents: &Contents) -> u64 {
     });
     hasher.list(&contents.objects, object);
     hasher.list(&contents.cells, cell);
-    hasher.list(&contents.entities, |hasher, first| {
+    hasher.list(&contents.first_objects, |hasher, first| {
         let pick_sphere = first.object.placed_pick_sphere().unwrap_or_default();
         match first.object.behaviour {
             Behaviour::None => hasher.word(0_u8),
@@ -62,7 +62,7 @@ pub(super) fn extended(first: u64, contents: &Contents) -> u64 {
         .chain(&contents.objects)
         .chain(contents.scenery.iter().map(|scenery| &scenery.object))
         .chain(contents.cells.iter().flat_map(|cell| &cell.objects));
-    let models = objects.map(|object| &object.model).chain(contents.entities.iter().map(|first| &first.model));
+    let models = objects.map(|object| &object.model).chain(contents.first_objects.iter().map(|first| &first.model));
     for part in models.flat_map(|model| &model.parts) {
         sphere(&mut hasher, &part.bound);
     }

@@ -65,7 +65,7 @@ impl Landblock {
         contents.cells.retain(|cell| cell.id.landblock() == id && cell.id.is_indoor() && cell.id.is_valid());
         contents.cells.sort_by_key(|cell| cell.id);
         contents.cells.dedup_by_key(|cell| cell.id);
-        contents.entities.truncate(1 << u16::BITS);
+        contents.first_objects.truncate(1 << u16::BITS);
         let number = |cell: &EnvCell| usize::from(cell.id.index() - CellId::FIRST_INDOOR);
         let mut slots = vec![u16::MAX; contents.cells.last().map_or(0, |cell| number(cell) + 1)];
         contents.cells.iter().zip(0..).for_each(|(cell, slot)| slots[number(cell)] = slot);
@@ -120,7 +120,7 @@ impl Landblock {
         let mut live_cells = contents.cells.iter().filter(|cell| !is_leftover(cell.id));
         let has_way_out = live_cells.any(|cell| cell.portals.iter().any(|portal| portal.to.is_none()));
         let first_digest = digest::first(&contents);
-        let listed = contents.entities.iter().zip(0..).filter(|(first, _)| first.mechanism.is_some());
+        let listed = contents.first_objects.iter().zip(0..).filter(|(first, _)| first.mechanism.is_some());
         let mut mechanisms: Box<[_]> = listed.map(|(first, index)| (first.object.id, index)).collect();
         mechanisms.sort_unstable();
         Self {
@@ -176,25 +176,25 @@ impl Landblock {
             + size_of_val(&contents.objects[..])
             + size_of_val(&contents.scenery[..])
             + size_of_val(&contents.cells[..])
-            + size_of_val(&contents.entities[..])
+            + size_of_val(&contents.first_objects[..])
             + size_of_val(&self.rooms[..])
             + self.solids.len() * solid
     }
 
     /// The objects that it begins with.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.contents.entities.iter().map(|first| &first.object)
+        self.contents.first_objects.iter().map(|first| &first.object)
     }
 
     /// The one of those that has this id, with its model.
     pub fn first_object(&self, id: ObjectId) -> Option<&FirstObject> {
         let listed = self.mechanisms.binary_search_by_key(&id, |&(id, _)| id).map(|found| self.mechanisms[found].1);
-        self.contents.entities.get(listed.unwrap_or(id.index())).filter(|first| first.object.id == id)
+        self.contents.first_objects.get(listed.unwrap_or(id.index())).filter(|first| first.object.id == id)
     }
 
     /// Those that have a mechanism, each with that, in order of id.
     pub fn mechanisms(&self) -> impl Iterator<Item = (&Object, &Arc<Mechanism>)> {
-        let listed = self.mechanisms.iter().map(|&(_, index)| &self.contents.entities[index]);
+        let listed = self.mechanisms.iter().map(|&(_, index)| &self.contents.first_objects[index]);
         listed.filter_map(|first| Some((&first.object, first.mechanism.as_ref()?)))
     }
 }
@@ -314,13 +314,13 @@ impl Landblock {
 
     /// Its generated objects, each with the name of its solid, if it has one.
     pub fn scenery(&self) -> impl Iterator<Item = (Owner, &SceneryObject)> {
-        (self.first_scenery..).map(|number| Owner::Object(self.id, number)).zip(&self.contents.scenery)
+        (self.first_scenery..).map(|number| Owner::Static(self.id, number)).zip(&self.contents.scenery)
     }
 
     /// The generated object that `owner` names, if it names one of this landblock's.
     pub fn scenery_object(&self, owner: Owner) -> Option<&SceneryObject> {
         match owner {
-            Owner::Object(id, number) if id == self.id => {
+            Owner::Static(id, number) if id == self.id => {
                 self.contents.scenery.get(number.checked_sub(self.first_scenery)? as usize)
             }
             _ => None,
@@ -352,7 +352,7 @@ pub(super) struct PlacedObject {
 /// A landblock's static objects with their scales, in order of registration: outdoor ones, scenery, then indoor ones.
 fn static_objects(id: LandblockId, contents: &Contents) -> impl Iterator<Item = (PlacedObject, Fx)> {
     let placed = move |number, home, object: &StaticObject| PlacedObject {
-        owner: Owner::Object(id, number),
+        owner: Owner::Static(id, number),
         home,
         object: object.clone(),
     };
@@ -368,13 +368,16 @@ fn static_objects(id: LandblockId, contents: &Contents) -> impl Iterator<Item = 
 
 /// The first objects that a body can meet.
 fn tested_objects(contents: &Contents) -> impl Iterator<Item = &FirstObject> {
-    contents.entities.iter().filter(|first| !first.object.flags().contains(Flags::ETHEREAL | Flags::IGNORES_COLLISIONS))
+    contents
+        .first_objects
+        .iter()
+        .filter(|first| !first.object.flags().contains(Flags::ETHEREAL | Flags::IGNORES_COLLISIONS))
 }
 
 /// All that a landblock registers in cells, in order: its static objects, then its first objects.
 pub(super) fn placed_objects(id: LandblockId, contents: &Contents) -> impl Iterator<Item = PlacedObject> {
     static_objects(id, contents).map(|(placed, _)| placed).chain(tested_objects(contents).map(|first| PlacedObject {
-        owner: Owner::Entity(first.object.id),
+        owner: Owner::Object(first.object.id),
         home: first.object.cell(),
         object: first.placed(),
     }))

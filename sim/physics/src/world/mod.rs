@@ -55,7 +55,6 @@ pub use object::{
     Mover, Object, ObjectId, Objects, Order, OrderStep, ProgressMark, Pursuit, RestingObject, Shape, SpecError,
     Steering, Stick, TouchRecord, TouchRecords,
 };
-pub use object::{Behaviour as EntityKind, Object as Entity, ObjectId as EntityId, Objects as Entities};
 pub use object::{Key, Lock, Mechanism, MechanismState, Role, UseRange};
 pub use position::{ParsePositionError, Position};
 pub(crate) use prefetch::{LOOKAHEAD, prefetch};

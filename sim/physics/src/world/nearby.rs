@@ -70,11 +70,11 @@ impl<'w> View<'w> {
     /// The solid that `owner` names, as it is now. Terrain and players have none here.
     pub fn solid(&self, objects: &Objects, owner: Owner) -> Option<Arc<Solid>> {
         match owner {
-            Owner::Entity(id) if objects.hides(id) => match objects.resting_object(id) {
+            Owner::Object(id) if objects.hides(id) => match objects.resting_object(id) {
                 Some(resting) => self.resting_solid(resting).cloned(),
                 None => self.solid_of(objects.get(id)?).map(Arc::new),
             },
-            Owner::Entity(id) if id.player().is_none() => self.landblock(self.home_of(id))?.solid(owner).cloned(),
+            Owner::Object(id) if id.player().is_none() => self.landblock(self.home_of(id))?.solid(owner).cloned(),
             _ => self.landblock(owner.landblock()?)?.solid(owner).cloned(),
         }
     }

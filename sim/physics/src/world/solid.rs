@@ -26,9 +26,9 @@ pub enum Owner {
     /// The shell of a building, by its place in the landblock's list.
     Building(LandblockId, u32),
     /// A static object. A landblock's are numbered outdoors first, then cell by cell, then its generated scenery.
-    Object(LandblockId, u32),
+    Static(LandblockId, u32),
     /// An object, which may be a player.
-    Entity(ObjectId),
+    Object(ObjectId),
 }
 
 impl Owner {
@@ -36,8 +36,8 @@ impl Owner {
     pub fn landblock(self) -> Option<LandblockId> {
         match self {
             Self::Cell(cell) | Self::Terrain(cell) => Some(cell.landblock()),
-            Self::Building(landblock, _) | Self::Object(landblock, _) => Some(landblock),
-            Self::Entity(id) => id.player().is_none().then(|| id.landblock()),
+            Self::Building(landblock, _) | Self::Static(landblock, _) => Some(landblock),
+            Self::Object(id) => id.player().is_none().then(|| id.landblock()),
         }
     }
 }
@@ -48,8 +48,8 @@ impl fmt::Display for Owner {
             Self::Cell(cell) => write!(f, "cell:{cell}"),
             Self::Terrain(cell) => write!(f, "terrain:{cell}"),
             Self::Building(landblock, index) => write!(f, "building:{landblock}/{index}"),
-            Self::Object(landblock, index) => write!(f, "object:{landblock}/{index}"),
-            Self::Entity(id) => match id.player() {
+            Self::Static(landblock, index) => write!(f, "object:{landblock}/{index}"),
+            Self::Object(id) => match id.player() {
                 Some(number) => write!(f, "body:{number}"),
                 None => write!(f, "entity:{id}"),
             },
@@ -211,7 +211,7 @@ impl Solid {
 
     /// Poses `model` as the shape of `object`, unless nothing of it is solid.
     pub(super) fn of_object(object: &Object, model: &Model, is_first: bool) -> Option<Self> {
-        let (owner, frame, scale) = (Owner::Entity(object.id), object.frame(), object.spec.scale);
+        let (owner, frame, scale) = (Owner::Object(object.id), object.frame(), object.spec.scale);
         let shapes = pose(model, &frame, scale, scale, owner, object.cell());
         Self::new(owner, object.cell(), SolidKind::of(object, is_first), frame, shapes)
     }
@@ -225,7 +225,7 @@ impl Solid {
         let frame = Frame { origin: object.origin(), rotation };
         let spheres = [mover.foot].into_iter().chain(mover.head);
         let posed = spheres.map(|sphere| Sphere { centre: frame.to_parent(sphere.centre), ..sphere });
-        Self::new(Owner::Entity(object.id), object.cell(), kind, frame, Shapes::Spheres(posed.collect()))
+        Self::new(Owner::Object(object.id), object.cell(), kind, frame, Shapes::Spheres(posed.collect()))
     }
 
     /// The spheres of a creature with this `mover` at `position`. A move that they stop names `id`.
@@ -234,7 +234,7 @@ impl Solid {
         let [foot, head] = mover.turned(position.heading).map(|sphere| sphere.moved(position.origin));
         let bounds = Aabb::of_sphere(&foot).union(Aabb::of_sphere(&head));
         Self {
-            owner: Owner::Entity(id),
+            owner: Owner::Object(id),
             home: position.cell,
             kind: SolidKind::Object { id, behaviour: Behaviour::None, flags: Flags::CREATURE, is_first: false },
             frame: Frame::at(position.origin),

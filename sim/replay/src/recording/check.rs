@@ -72,7 +72,7 @@ impl Checker {
             turned |= player.body.position.heading != *heading + look;
             *heading = player.body.position.heading;
         }
-        let has_moving_objects = !tick.state().entities.moving().is_empty();
+        let has_moving_objects = !tick.state().objects.moving().is_empty();
         let mut check = Check::default();
         for (index, (&part, previous)) in hash.parts().iter().zip(&mut self.previous).enumerate() {
             let differs = part != *previous;

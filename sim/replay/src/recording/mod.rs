@@ -234,5 +234,5 @@ pub fn saved_and_restored(state: &State) -> Option<State> {
     // Room for a usual state, since this runs on every checked tick.
     let (mut bytes, opening) = (Vec::with_capacity(256 * state.players.len()), Opening::of_state(state));
     stored::encode_state(state, &opening, &mut bytes);
-    stored::decode_state(FORMAT_VERSION, &mut &bytes[..], &opening, &state.entities).ok()
+    stored::decode_state(FORMAT_VERSION, &mut &bytes[..], &opening, &state.objects).ok()
 }

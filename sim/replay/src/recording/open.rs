@@ -141,7 +141,7 @@ struct Survey<'o> {
 impl<'o> Survey<'o> {
     fn new(format_version: u16, opening: &'o Opening, after_header: Bookmark) -> Self {
         let (codec, mut resting) = (TickCodec::new(format_version, opening), Objects::default());
-        resting.copy_resting_from(&opening.entities);
+        resting.copy_resting_from(&opening.objects);
         Self {
             format_version,
             opening,

@@ -74,7 +74,7 @@ impl<W: Write> Recorder<W> {
         let mut recorder = Self {
             out,
             opening: driver.opening().clone(),
-            resting: driver.opening().entities.clone(),
+            resting: driver.opening().objects.clone(),
             chunks,
             codec: TickCodec::new(FORMAT_VERSION, driver.opening()),
             checker: Checker::starting_at(state),
@@ -175,7 +175,7 @@ impl<W: Write> Recorder<W> {
         self.tick = state.tick;
         self.note_landblocks(tick.simulation);
         self.codec.encode(tick.commands, tick.inputs, self.checker.check(tick, &state.hash()), &mut self.ticks);
-        let is_crowded = state.entities.moving().len() > MAX_MOVING_BEFORE_MARK;
+        let is_crowded = state.objects.moving().len() > MAX_MOVING_BEFORE_MARK;
         let (slot, stored) = &mut self.recent[if is_crowded { 0 } else { (self.tick % TICKS_BEFORE_MARK) as usize }];
         slot.clone_from(state);
         *stored = false;
@@ -199,8 +199,8 @@ impl<W: Write> Recorder<W> {
         let slot = if self.recent[usual].0.tick == tick { usual } else { 0 };
         let (state, stored) = &mut self.recent[slot];
         if state.tick == tick && !std::mem::replace(stored, true) {
-            stored_objects::encode_resting(&self.resting, &state.entities, &mut self.states);
-            self.resting.copy_resting_from(&state.entities);
+            stored_objects::encode_resting(&self.resting, &state.objects, &mut self.states);
+            self.resting.copy_resting_from(&state.objects);
             stored::encode_state(state, &self.opening, &mut self.states);
         }
     }

@@ -8,7 +8,7 @@ use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::rules::Rules;
 use doorstep_physics::tick::{self, BodySpec, InputEvent};
 use doorstep_physics::transition;
-use doorstep_physics::world::{self, CellId, EntityId, Gait};
+use doorstep_physics::world::{self, CellId, Gait, ObjectId};
 use serde::{Deserialize, Serialize};
 
 use super::{codec, stored_activity, stored_gait, stored_objects};
@@ -32,7 +32,7 @@ pub(super) struct Header {
     rules_version: u32,
     origin: Origin,
     solid_players: bool,
-    entities: Entities,
+    objects: Objects,
     /// That many [`Entrant`]s follow.
     players: u32,
 }
@@ -111,18 +111,18 @@ impl Header {
 
     pub fn encode(rules: Rules, origin: &WorldOrigin, opening: &crate::Opening, out: &mut Vec<u8>) {
         let origin = Origin::of(origin);
-        let (solid_players, entities) = (opening.solid_players, Entities::of(&opening.entities));
+        let (solid_players, objects) = (opening.solid_players, Objects::of(&opening.objects));
         let players = opening.players.len() as u32;
-        codec::encode(&Self { rules_version: rules.version(), origin, solid_players, entities, players }, out);
+        codec::encode(&Self { rules_version: rules.version(), origin, solid_players, objects, players }, out);
         codec::encode(&rules.is_original(), out);
-        encode_closing(&opening.entities, out);
+        encode_closing(&opening.objects, out);
         for player in &opening.players {
             let start = match player.start {
                 tick::Start::Spawn(at) => Start::Spawn(Position::of(at)),
                 tick::Start::Body(body) => Start::Body(Body::of(&body)),
                 _ => Start::Absent,
             };
-            let (run_rate, selection) = (player.run_rate.to_bits(), player.selection.map(|entity| entity.0));
+            let (run_rate, selection) = (player.run_rate.to_bits(), player.selection.map(|object| object.0));
             codec::encode(
                 &Entrant { spec: Spec::of(&player.spec), start, left: player.left, run_rate, selection },
                 out,
@@ -130,9 +130,9 @@ impl Header {
             stored_gait::encode(&player.legs.fitted_to(player.spec.gait), out);
             stored_activity::encode(&player.steering, &player.touches, out);
         }
-        stored_objects::encode_resting(&world::Objects::UNTOUCHED, &opening.entities, out);
-        stored_objects::encode_moving(&opening.entities, out);
-        stored_objects::encode_mechanisms(&opening.entities, out);
+        stored_objects::encode_resting(&world::Objects::UNTOUCHED, &opening.objects, out);
+        stored_objects::encode_moving(&opening.objects, out);
+        stored_objects::encode_mechanisms(&opening.objects, out);
     }
 
     /// The rules, the world and the opening, from bytes of this version of the format.
@@ -143,8 +143,8 @@ impl Header {
         let rules = rules.ok_or_else(|| {
             format!("it has rules version {version}, and this release has up to {}", Rules::MENDED.version())
         })?;
-        let mut entities = header.entities.load();
-        entities.closing = decode_closing(format, &mut bytes)?;
+        let mut objects = header.objects.load();
+        objects.closing = decode_closing(format, &mut bytes)?;
         let least = usize::from(format < 3);
         if !(least..=MAX_PLAYERS).contains(&(header.players as usize)) {
             return Err(format!("it has {} players, where {least} to {MAX_PLAYERS} are allowed", header.players));
@@ -161,7 +161,7 @@ impl Header {
             if !(Fx::ZERO..=tick::MAX_RUN_RATE).contains(&run_rate) {
                 return Err(format!("a player has the run rate {run_rate}"));
             }
-            let (selection, legs) = (player.selection.map(EntityId), stored_gait::decode(format, &mut bytes)?);
+            let (selection, legs) = (player.selection.map(ObjectId), stored_gait::decode(format, &mut bytes)?);
             let (steering, touches) = stored_activity::decode(format, &mut bytes)?;
             Ok(crate::Entrant {
                 spec: BodySpec { gait: legs.gait(), ..spec },
@@ -178,13 +178,13 @@ impl Header {
         if format >= 3 {
             let mut resting = world::Objects::default();
             stored_objects::decode_resting(&mut bytes, &mut resting)?;
-            entities.copy_resting_from(&resting);
-            stored_objects::decode_moving(&mut bytes, &mut entities)?;
-            stored_objects::decode_mechanisms(&mut bytes, &mut entities)?;
+            objects.copy_resting_from(&resting);
+            stored_objects::decode_moving(&mut bytes, &mut objects)?;
+            stored_objects::decode_mechanisms(&mut bytes, &mut objects)?;
         }
         codec::decode_all::<()>(bytes)?;
         let origin = header.origin.load()?;
-        let opening = crate::Opening { players, entities, solid_players: header.solid_players };
+        let opening = crate::Opening { players, objects, solid_players: header.solid_players };
         Ok((rules, origin, opening))
     }
 }
@@ -326,35 +326,35 @@ impl Body {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entities {
+struct Objects {
     toggled: Vec<u32>,
     taken: Vec<(u32, u32)>,
 }
 
-impl Entities {
-    fn of(entities: &world::Entities) -> Self {
+impl Objects {
+    fn of(objects: &world::Objects) -> Self {
         Self {
-            toggled: entities.toggled.iter().map(|door| door.0).collect(),
-            taken: entities.taken.iter().map(|&(item, holder)| (item.0, holder)).collect(),
+            toggled: objects.toggled.iter().map(|door| door.0).collect(),
+            taken: objects.taken.iter().map(|&(item, holder)| (item.0, holder)).collect(),
         }
     }
 
-    fn load(&self) -> world::Entities {
-        let mut entities = world::Entities::default();
-        entities.toggled = self.toggled.iter().copied().map(EntityId).collect();
-        entities.taken = self.taken.iter().map(|&(item, holder)| (EntityId(item), holder)).collect();
-        entities
+    fn load(&self) -> world::Objects {
+        let mut objects = world::Objects::default();
+        objects.toggled = self.toggled.iter().copied().map(ObjectId).collect();
+        objects.taken = self.taken.iter().map(|&(item, holder)| (ObjectId(item), holder)).collect();
+        objects
     }
 }
 
 /// Appends the doors that were closed on someone.
-fn encode_closing(entities: &world::Entities, out: &mut Vec<u8>) {
-    codec::encode(&entities.closing.iter().map(|door| door.0).collect::<Vec<_>>(), out);
+fn encode_closing(objects: &world::Objects, out: &mut Vec<u8>) {
+    codec::encode(&objects.closing.iter().map(|door| door.0).collect::<Vec<_>>(), out);
 }
 
-fn decode_closing(format: u16, bytes: &mut &[u8]) -> Result<Vec<EntityId>, String> {
+fn decode_closing(format: u16, bytes: &mut &[u8]) -> Result<Vec<ObjectId>, String> {
     let doors: Vec<u32> = if format >= 2 { codec::decode(bytes)? } else { Vec::new() };
-    Ok(doors.into_iter().map(EntityId).collect())
+    Ok(doors.into_iter().map(ObjectId).collect())
 }
 
 /// A state, less what the header says once and for all.
@@ -362,7 +362,7 @@ fn decode_closing(format: u16, bytes: &mut &[u8]) -> Result<Vec<EntityId>, Strin
 struct State {
     tick: u32,
     players: Vec<Player>,
-    entities: Entities,
+    objects: Objects,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -380,12 +380,12 @@ pub(super) fn encode_state(state: &tick::State, opening: &crate::Opening, out: &
         stored_gait::encode(&player.legs.fitted_to(player.spec.gait), out);
         stored_activity::encode(&player.steering, &player.touches, out);
     }
-    encode_closing(&state.entities, out);
+    encode_closing(&state.objects, out);
     let players = state.players.iter().zip(&opening.players).zip(0_u32..);
     let changed = players.filter(|((player, entrant), _)| player.spec != entrant.spec);
     codec::encode(&changed.map(|((player, _), number)| (number, Spec::of(&player.spec))).collect::<Vec<_>>(), out);
-    stored_objects::encode_moving(&state.entities, out);
-    stored_objects::encode_mechanisms(&state.entities, out);
+    stored_objects::encode_moving(&state.objects, out);
+    stored_objects::encode_mechanisms(&state.objects, out);
 }
 
 /// Takes a state of the run that begins with `opening` from the front of `bytes`. It gets the resting objects of
@@ -402,16 +402,16 @@ pub(super) fn decode_state(
         player.legs = stored_gait::decode(format, bytes)?;
         (player.steering, player.touches) = stored_activity::decode(format, bytes)?;
     }
-    state.entities.closing = decode_closing(format, bytes)?;
+    state.objects.closing = decode_closing(format, bytes)?;
     if format >= 3 {
         for (number, spec) in codec::decode::<Vec<(u32, Spec)>>(bytes)? {
             let player =
                 state.players.get_mut(number as usize).ok_or("a stored state changes a player who is not in it")?;
             player.spec = BodySpec { gait: player.legs.gait(), ..spec.load()? };
         }
-        state.entities.copy_resting_from(resting);
-        stored_objects::decode_moving(bytes, &mut state.entities)?;
-        stored_objects::decode_mechanisms(bytes, &mut state.entities)?;
+        state.objects.copy_resting_from(resting);
+        stored_objects::decode_moving(bytes, &mut state.objects)?;
+        stored_objects::decode_mechanisms(bytes, &mut state.objects)?;
     }
     Ok(state)
 }
@@ -422,9 +422,9 @@ impl State {
             body: Body::of(&player.body),
             present: player.present,
             run_rate: player.run_rate.to_bits(),
-            selection: player.selection.map(|entity| entity.0),
+            selection: player.selection.map(|object| object.0),
         });
-        Self { tick: state.tick, players: players.collect(), entities: Entities::of(&state.entities) }
+        Self { tick: state.tick, players: players.collect(), objects: Objects::of(&state.objects) }
     }
 
     /// The state, unless it has another number of players than `opening`.
@@ -436,10 +436,10 @@ impl State {
             let mut player = world::Object::player(entrant.spec, stored.body.load());
             player.present = stored.present;
             player.run_rate = Fx::from_bits(stored.run_rate);
-            player.selection = stored.selection.map(EntityId);
+            player.selection = stored.selection.map(ObjectId);
             player
         });
-        let mut state = tick::State::new(players.collect(), self.entities.load());
+        let mut state = tick::State::new(players.collect(), self.objects.load());
         state.tick = self.tick;
         state.solid_players = opening.solid_players;
         Some(state)
@@ -455,7 +455,7 @@ pub(super) fn encode_event(event: &InputEvent, out: &mut Vec<u8>) -> u8 {
         InputEvent::Teleport(at) => (3, codec::encode(&Position::of(at), out)),
         InputEvent::Jump(power) => (4, codec::encode(&power.to_bits(), out)),
         InputEvent::RunRate(rate) => (5, codec::encode(&rate.to_bits(), out)),
-        InputEvent::Select(entity) => (6, codec::encode(&entity.map(|entity| entity.0), out)),
+        InputEvent::Select(object) => (6, codec::encode(&object.map(|object| object.0), out)),
         InputEvent::Pick(toward) => (7, codec::encode(&store_vector(toward), out)),
         InputEvent::Use => (8, ()),
         InputEvent::Mark => (9, ()),
@@ -476,14 +476,14 @@ pub(super) fn decode_event(kind: u8, bytes: &[u8]) -> Result<InputEvent, String>
         3 => codec::decode_all(bytes).map(|at: Position| InputEvent::Teleport(at.load())),
         4 => codec::decode_all(bytes).map(|power| InputEvent::Jump(Fx::from_bits(power))),
         5 => codec::decode_all(bytes).map(|rate| InputEvent::RunRate(Fx::from_bits(rate))),
-        6 => codec::decode_all(bytes).map(|entity: Option<u32>| InputEvent::Select(entity.map(EntityId))),
+        6 => codec::decode_all(bytes).map(|object: Option<u32>| InputEvent::Select(object.map(ObjectId))),
         7 => codec::decode_all(bytes).map(|toward| InputEvent::Pick(load_vector(toward))),
         8 => bare(InputEvent::Use),
         9 => bare(InputEvent::Mark),
         10 => codec::decode_all(bytes).map(InputEvent::Charge),
         11 => codec::decode_all(bytes).map(|at: Position| InputEvent::Correct(at.load())),
         12 => codec::decode_all(bytes).map(|at: Position| InputEvent::Reported(at.load())),
-        13 => codec::decode_all(bytes).map(|(id, open)| InputEvent::Door(EntityId(id), open)),
+        13 => codec::decode_all(bytes).map(|(id, open)| InputEvent::Door(ObjectId(id), open)),
         _ => Err(format!("it has an event of kind {kind}, which needs a later release of Doorstep")),
     }
 }

@@ -2,8 +2,9 @@
 
 use doorstep_physics::math::Fx;
 use doorstep_physics::probe::Rule;
-use doorstep_physics::tick::{InputEvent, Player, Report};
-use doorstep_physics::world::{CellId, EntityId, Owner, Position};
+use doorstep_physics::tick::{InputEvent, Report};
+use doorstep_physics::world::Object;
+use doorstep_physics::world::{CellId, ObjectId, Owner, Position};
 
 use crate::Tick;
 
@@ -45,17 +46,17 @@ pub enum TrackEventKind {
     Landed,
     /// The body began to be [blocked](is_blocked), by the given solid if by any.
     Blocked(Option<Owner>),
-    /// The player selected the given entity, or nothing.
-    Selected(Option<EntityId>),
-    /// The player used the given entity.
-    Used(EntityId),
+    /// The player selected the given object, or nothing.
+    Selected(Option<ObjectId>),
+    /// The player used the given object.
+    Used(ObjectId),
     /// The player said "it happened here".
     Marked,
 }
 
 /// Whether a body tried to move sideways in the last tick, and made less than a quarter of the way. That is less than
 /// any walkable slope takes away. A landing cuts a move short too, but is no block.
-pub fn is_blocked(player: &Player, report: &Report) -> bool {
+pub fn is_blocked(player: &Object, report: &Report) -> bool {
     report.attempt.filter(|attempt| !attempt.outcome.rules.contains(Rule::Land)).is_some_and(|attempt| {
         let wanted = (attempt.target - attempt.from.origin).horizontal();
         let made = player.body.position.origin_in(attempt.from.cell) - attempt.from.origin;
@@ -87,7 +88,7 @@ impl EventFinder {
         note(was.present && report.placed == Some(true), Teleported);
         note(report.placed == Some(false), FoundNoRoom);
         note(now.present && now.selection != was.selection, Selected(now.selection));
-        report.used.into_iter().for_each(|entity| note(true, Used(entity)));
+        report.used.into_iter().for_each(|object| note(true, Used(object)));
         note(report.jumped, Jumped);
         note(walked && was.body.is_grounded() && !now.body.is_grounded() && !report.jumped, Fell);
         note(walked && now.body.position.cell != was.body.position.cell, ChangedCell(was.body.position.cell));

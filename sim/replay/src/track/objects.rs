@@ -142,7 +142,7 @@ impl ObjectTracker {
 
     /// Notes how the object with this id stands in `state`, from `tick` on.
     fn update(&mut self, world: &World, state: &State, tick: u32, id: ObjectId) {
-        let objects = &state.entities;
+        let objects = &state.objects;
         let first = || world.get(world.home_of(id))?.first_object(id).map(|first| &first.object);
         let object = if objects.hides(id) { objects.get(id) } else { first() };
         if !self.indices.contains_key(&id)
@@ -187,7 +187,7 @@ impl ObjectTracker {
     /// Tracks the added objects that rest near the followed players.
     fn search(&mut self, world: &World, state: &State) {
         let landblocks = self.followed(state).flat_map(|player| player.cell.landblock().around(1));
-        let resting = landblocks.flat_map(|id| state.entities.resting_in_landblock(id)).map(|resting| &resting.object);
+        let resting = landblocks.flat_map(|id| state.objects.resting_in_landblock(id)).map(|resting| &resting.object);
         let new: Vec<_> = resting.filter(|it| !self.indices.contains_key(&it.id) && self.is_near(state, it)).collect();
         new.into_iter().for_each(|object| self.update(world, state, state.tick, object.id));
     }
@@ -221,7 +221,7 @@ impl ObjectTracker {
 impl Observer for ObjectTracker {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
         let (world, state) = (simulation.streamer().world(), simulation.state());
-        let objects = &state.entities;
+        let objects = &state.objects;
         let changed = objects.resting_and_removed().map(|(id, _)| id).chain(objects.moving().iter().map(|it| it.id));
         changed.chain(used_objects(objects)).for_each(|id| self.update(world, state, state.tick, id));
         Ok(Flow::Continue)
@@ -235,7 +235,7 @@ impl Observer for ObjectTracker {
             }
             self.note_command(tick.before, command);
         }
-        let (was, now) = (&tick.before.entities, &state.entities);
+        let (was, now) = (&tick.before.objects, &state.objects);
         if (&was.toggled, &was.closing, &was.taken) != (&now.toggled, &now.closing, &now.taken) {
             used_objects(was).chain(used_objects(now)).for_each(|id| self.update(world, state, state.tick, id));
         }

@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use doorstep_physics::math::Fx;
 use doorstep_physics::probe::Rule;
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{InputEvent, InputFrame, Player, Report};
+use doorstep_physics::tick::{InputEvent, InputFrame, Report};
+use doorstep_physics::world::Object;
 
 use super::events::{EventFinder, TrackEvent, is_blocked};
 use super::{ReportedPosition, Sample, Track};
@@ -164,7 +165,7 @@ impl Observer for Tracker {
 }
 
 /// Whether the body was put somewhere else. A server's small correction of its position continues its walk.
-fn has_teleported(was: &Player, now: &Player, input: &InputFrame, report: &Report) -> bool {
+fn has_teleported(was: &Object, now: &Object, input: &InputFrame, report: &Report) -> bool {
     if report.placed != Some(true) {
         return false;
     }
@@ -185,7 +186,7 @@ fn add_sample(samples: &mut Vec<Sample>, sample: Sample, ends_provisionally: boo
     samples.push(sample);
 }
 
-fn note_surfaces(track: &mut Track, tick: u32, player: &Player, report: &Report) {
+fn note_surfaces(track: &mut Track, tick: u32, player: &Object, report: &Report) {
     let outcome = report.attempt.map(|attempt| attempt.outcome);
     let hit = outcome.and_then(|outcome| outcome.hit);
     let is_still_held =

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::Player;
 use doorstep_physics::transition::EYE_HEIGHT;
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{LandblockId, ObjectId};
 
 use super::{AXES, Bound, Condition, Quality, Test};
@@ -19,7 +19,7 @@ impl Condition {
     /// Of a player who is not in the world, no test is true. The simulation's state and reports stay as they are.
     ///
     /// # Errors
-    /// If it names an entity that is not there, or the world cannot be read.
+    /// If it names an object that is not there, or the world cannot be read.
     pub fn holds(&self, simulation: &mut Simulation, player: usize, home: LandblockId) -> Result<bool, RunError> {
         self.holds_again(simulation, player, home, &RefCell::default())
     }
@@ -84,7 +84,7 @@ impl Condition {
 struct Subject<'a> {
     simulation: &'a mut Simulation,
     number: usize,
-    player: Player,
+    player: Object,
     home: LandblockId,
     verdict: &'a RefCell<StuckVerdict>,
 }
@@ -117,12 +117,12 @@ impl<'a> Subject<'a> {
     /// How far from the eyes a camera gets that is pulled toward a point of the body's landblock.
     fn camera_distance(&mut self, toward: Vec3) -> Result<Fx, RunError> {
         let (at, (streamer, state)) = (self.player.body.position, self.simulation.streamer_and_state());
-        let camera = streamer.with(|world| world.place_camera(&state.entities, &at, toward))?;
+        let camera = streamer.with(|world| world.place_camera(&state.objects, &at, toward))?;
         Ok((camera.origin_in(at.cell) - at.origin - Vec3::vertical(EYE_HEIGHT)).length())
     }
 
     fn held(&self) -> Vec<ObjectId> {
-        let taken = self.simulation.state().entities.taken.iter();
+        let taken = self.simulation.state().objects.taken.iter();
         taken.filter(|&&(_, holder)| holder as usize == self.number).map(|&(item, _)| item).collect()
     }
 
@@ -131,13 +131,13 @@ impl<'a> Subject<'a> {
         Ok(match test {
             Test::Of(name, test) => match self.turn_to(name) {
                 Ok(mut subject) => subject.player.present && subject.passes(test)?,
-                Err(RunError::Entity(_)) if **test == Test::Is(Quality::Present) => false,
+                Err(RunError::Object(_)) if **test == Test::Is(Quality::Present) => false,
                 Err(error) => return Err(error),
             },
             Test::Cell(cell) => at.cell == *cell,
             Test::In(room) => {
                 let rooms = rooms_called(&**self.simulation.streamer().source(), room, at.cell.landblock());
-                rooms.map_err(RunError::Entity)?.contains(&at.cell)
+                rooms.map_err(RunError::Object)?.contains(&at.cell)
             }
             Test::Axis(axis, bound, frame) => match (self.feet(*frame).to_array()[*axis], *bound) {
                 (found, Bound::Within(value, tolerance)) => (found - value).abs() <= tolerance,
@@ -208,12 +208,12 @@ impl<'a> Subject<'a> {
         })
     }
 
-    fn names(&mut self, entities: Vec<ObjectId>) -> Result<String, RunError> {
+    fn names(&mut self, objects: Vec<ObjectId>) -> Result<String, RunError> {
         let (streamer, state) = self.simulation.streamer_and_state();
         let names: Vec<_> = streamer.ask(|view| {
             let name =
                 |&id| state.object(view, id).map_or(format!("{id}"), |object| format!("\"{}\" ({id})", object.name()));
-            entities.iter().map(name).collect()
+            objects.iter().map(name).collect()
         })?;
         Ok(if names.is_empty() { "nothing".into() } else { names.join(", ") })
     }

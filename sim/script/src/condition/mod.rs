@@ -15,7 +15,7 @@ use super::words::{Words, exact_degrees, quoted};
 
 /// How near is near enough when nobody says, in metres. It is as near as `goto` goes.
 const USUAL_TOLERANCE: Fx = Fx::lit("0.05");
-/// How near to an entity is near enough when nobody says, in metres. It may be in the way or on a table.
+/// How near to an object is near enough when nobody says, in metres. It may be in the way or on a table.
 const NEAR_ENTITY: Fx = Fx::int(2);
 /// The most tests that `and` joins.
 const MAX_TERMS: usize = 32;
@@ -167,8 +167,8 @@ impl Test {
             "cell" => Self::Cell(words.require("the cell")?.parse().map_err(|error| format!("{error}"))?),
             "near" => {
                 let mut target = Target::parse_before(words, &["within", "and", "limit"])?;
-                let is_entity = matches!(target, Target::Object(_));
-                let within = tolerance(words, if is_entity { NEAR_ENTITY } else { USUAL_TOLERANCE })?;
+                let is_object = matches!(target, Target::Object(_));
+                let within = tolerance(words, if is_object { NEAR_ENTITY } else { USUAL_TOLERANCE })?;
                 if let Some(landblock) = parse_frame(words)? {
                     target.anchor(landblock);
                 }

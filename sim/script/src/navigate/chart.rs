@@ -13,9 +13,9 @@ pub struct Chart {
     pub waypoints: Vec<Waypoint>,
     /// The moves that took it from one waypoint to another.
     pub ways: Vec<Way>,
-    /// The landblock's rooms, entities and other ground.
+    /// The landblock's rooms, objects and other ground.
     pub landmarks: Vec<Landmark>,
-    /// The ground, for drawing. Only a landblock with rooms, entities or the start has it.
+    /// The ground, for drawing. Only a landblock with rooms, objects or the start has it.
     pub patches: Vec<Patch>,
     /// Where the survey is incomplete.
     pub gave_up: Vec<GaveUp>,
@@ -102,7 +102,7 @@ pub struct Jump {
 pub struct Landmark {
     /// What sort of thing it is.
     pub kind: LandmarkKind,
-    /// The id of the entity, or else of the cell.
+    /// The id of the object, or else of the cell.
     pub id: u32,
     /// The id of its cell.
     pub cell: u32,

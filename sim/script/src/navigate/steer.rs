@@ -1,7 +1,8 @@
 //! Steering straight at a point, a tick at a time. A script's `goto` and a survey's walks are both made of this.
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
-use doorstep_physics::tick::{InputFrame, Player, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::tick::{InputFrame, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::world::Object;
 
 /// A body has arrived within this distance of its point, in metres.
 const ARRIVED: Fx = Fx::lit("0.05");
@@ -34,7 +35,7 @@ impl Steering {
 
     /// The next frame for a body with the steady gait, or `None` once it has arrived or given up. `way` is the level
     /// vector from its feet to the point. The last frame eases off, so as not to overshoot.
-    pub fn next_frame(&mut self, player: &Player, run: bool, way: Vec3) -> Option<InputFrame> {
+    pub fn next_frame(&mut self, player: &Object, run: bool, way: Vec3) -> Option<InputFrame> {
         let stride = ground_speed(run, player.run_rate) * player.spec.scale / TICKS_PER_SECOND as i32;
         let distance = way.length();
         let (least_gain, max_stalled_ticks) = match self.give_up {
@@ -56,6 +57,6 @@ impl Steering {
 }
 
 /// The `look` of a frame that turns the player to face along `way`.
-pub(crate) fn look_along(player: &Player, way: Vec3) -> i16 {
+pub(crate) fn look_along(player: &Object, way: Vec3) -> i16 {
     InputFrame::look_between(player.body.position.heading, Angle::heading_of(way))
 }

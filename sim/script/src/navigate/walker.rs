@@ -6,12 +6,13 @@ use std::sync::Arc;
 use doorstep_physics::geometry::{Aabb, Ray};
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::{SimError, Simulation, WorldSource};
-use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, Start, TICKS_PER_SECOND};
+use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Start, TICKS_PER_SECOND};
 use doorstep_physics::transition::Body;
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{Behaviour, CellId, Gait, LandblockId, ObjectId, Objects, Position, Wall};
 
 use doorstep_physics::tick::EventKind;
-use doorstep_physics::world::{FirstObject, Mechanism, MechanismState, Object, Role};
+use doorstep_physics::world::{FirstObject, Mechanism, MechanismState, Role};
 
 use super::chart::Jump;
 use super::launch::Launch;
@@ -64,9 +65,9 @@ pub(crate) struct Walker {
 impl Walker {
     pub fn new(world: &Arc<dyn WorldSource>, spec: BodySpec, home: LandblockId) -> Self {
         let mut simulation = Simulation::new(world.clone());
-        let (objects, mut portals) = (&mut simulation.state_mut().entities, BTreeSet::new());
+        let (objects, mut portals) = (&mut simulation.state_mut().objects, BTreeSet::new());
         for landblock in home.around(1).filter_map(|id| world.landblock(id)) {
-            for FirstObject { object, mechanism, .. } in &landblock.contents().entities {
+            for FirstObject { object, mechanism, .. } in &landblock.contents().first_objects {
                 let mechanism = mechanism.as_deref();
                 if is_shut_door(object) && !mechanism.is_some_and(|mechanism| is_gate(object, mechanism)) {
                     objects.toggle(object.id);
@@ -92,7 +93,7 @@ impl Walker {
     /// Makes its world hold the objects that commands have added or moved, as far as they are at rest, and not those that
     /// they have removed.
     pub fn adopt(&mut self, objects: &Objects) {
-        let own = &mut self.simulation.state_mut().entities;
+        let own = &mut self.simulation.state_mut().objects;
         own.copy_resting_from(objects);
         for object in objects.resting_and_removed().filter_map(|(_, resting)| Some(&resting?.object)) {
             if matches!(object.behaviour, Behaviour::Door { .. }) && !own.is_open(object.id, object.behaviour) {
@@ -108,14 +109,14 @@ impl Walker {
         for gate in gates {
             if is_shut_door(gate) { self.kept.toggle(gate.id) } else { self.kept.remove(gate.id, true) }
         }
-        self.simulation.state_mut().entities.clone_from(&self.kept);
+        self.simulation.state_mut().objects.clone_from(&self.kept);
     }
 
     /// The boxes around the [adopted](Self::adopt) objects that stand outdoors in a landblock, in its coordinates.
     pub fn adopted_outdoors(&mut self, landblock: LandblockId) -> Vec<Aabb> {
         let (streamer, state) = self.simulation.streamer_and_state();
         let boxes = streamer.ask(|view| {
-            let solids = view.changed_solids_in(&state.entities, landblock);
+            let solids = view.changed_solids_in(&state.objects, landblock);
             solids.filter(|solid| !solid.home.is_indoor()).map(|solid| solid.bounds).collect()
         });
         boxes.unwrap_or_default()
@@ -132,7 +133,7 @@ impl Walker {
     pub fn put(&mut self, body: Body) {
         let players = &mut self.simulation.state_mut().players;
         players.clear();
-        players.push(Player::player(self.spec, body));
+        players.push(Object::player(self.spec, body));
     }
 
     /// Puts the body at `at`, or as near as there is room, and says whether it comes to rest.
@@ -170,17 +171,17 @@ impl Walker {
         self.step(InputFrame { forward, look, run: true, events, ..InputFrame::IDLE }) && self.rest()
     }
 
-    /// Whether the body can use the entity from where it stands.
+    /// Whether the body can use the object from where it stands.
     pub fn can_use(&mut self, id: ObjectId, kind: Behaviour) -> bool {
-        let entities = self.simulation.state().entities.clone();
+        let objects = self.simulation.state().objects.clone();
         // A door is tried shut, as the player will find it.
-        if matches!(kind, Behaviour::Door { starts_open: false, .. }) && entities.is_open(id, kind) {
-            self.simulation.state_mut().entities.toggle(id);
+        if matches!(kind, Behaviour::Door { starts_open: false, .. }) && objects.is_open(id, kind) {
+            self.simulation.state_mut().objects.toggle(id);
         }
         let events = vec![InputEvent::Select(Some(id)), InputEvent::Use];
         let stepped = self.simulation.step(&[InputFrame { events, ..InputFrame::IDLE }]);
         let used = self.note(stepped).is_some() && self.simulation.reports()[0].used.is_some();
-        self.simulation.state_mut().entities = entities;
+        self.simulation.state_mut().objects = objects;
         used
     }
 
@@ -188,7 +189,7 @@ impl Walker {
     pub fn wall_between(&mut self, cell: CellId, from: Vec3, to: Vec3) -> Option<Wall> {
         let ray = Ray { origin: from + cell.landblock().offset_of(self.home), direction: (to - from).normalized()? };
         let (streamer, state) = self.simulation.streamer_and_state();
-        let wall = streamer.ask(|view| view.wall_distance(&state.entities, cell, &ray, (to - from).length()));
+        let wall = streamer.ask(|view| view.wall_distance(&state.objects, cell, &ray, (to - from).length()));
         wall.ok().flatten()
     }
 
@@ -205,7 +206,7 @@ impl Walker {
         false
     }
 
-    pub fn player(&self) -> &Player {
+    pub fn player(&self) -> &Object {
         &self.simulation.state().players[0]
     }
 
@@ -216,7 +217,7 @@ impl Walker {
             events.find_map(|event| if let EventKind::Activated(id) = event.kind { Some(id) } else { None });
         if let Some(id) = activated {
             self.activated.insert(id);
-            self.simulation.state_mut().entities.clone_from(&self.kept);
+            self.simulation.state_mut().objects.clone_from(&self.kept);
         }
         self.note(stepped).is_some() && activated.is_none_or(|id| !self.portals.contains(&id))
     }

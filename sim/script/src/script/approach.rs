@@ -6,7 +6,8 @@
 use doorstep_physics::math::{Angle, Fx};
 use doorstep_physics::motion::Command;
 use doorstep_physics::stream::{SimError, Simulation};
-use doorstep_physics::tick::{InputFrame, Player, stopping_offset};
+use doorstep_physics::tick::{InputFrame, stopping_offset};
+use doorstep_physics::world::Object;
 
 /// A key is held if the body would then overshoot by no more than this, in metres.
 const OVERSHOOT: Fx = Fx::lit("0.025");
@@ -15,7 +16,7 @@ const OVERSHOOT: Fx = Fx::lit("0.025");
 /// move, as a turn from the way that it faces.
 pub(super) fn choose_keys(
     simulation: &mut Simulation,
-    player: &Player,
+    player: &Object,
     run: bool,
     distance: Fx,
 ) -> Result<(InputFrame, Angle), SimError> {

@@ -98,7 +98,7 @@ impl CommandStep {
         let applied = match self {
             Self::Add(object) => {
                 *next_id = FIRST_SPARE_ID.max(*next_id);
-                while simulation.state().entities.hides(ObjectId(*next_id)) {
+                while simulation.state().objects.hides(ObjectId(*next_id)) {
                     *next_id += 1;
                 }
                 let target = find(object.target.as_ref(), simulation, from)?;
@@ -116,7 +116,7 @@ impl CommandStep {
         match applied {
             Ok(_) => Ok(()),
             Err(error @ (SimError::Refused(_) | SimError::Setup(_) | SimError::MotionTable(_))) => {
-                Err(RunError::Entity(error.to_string()))
+                Err(RunError::Object(error.to_string()))
             }
             Err(error) => Err(error.into()),
         }

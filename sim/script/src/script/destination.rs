@@ -19,7 +19,7 @@ pub(super) enum Destination {
     Location(Position),
     /// The ground at an x and a y, perhaps of some landblock, and a heading.
     Point(Fx, Fx, Option<LandblockId>, Angle),
-    /// A room or an entity, and a heading.
+    /// A room or an object, and a heading.
     Named(ObjectName, Angle),
 }
 

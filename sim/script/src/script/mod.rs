@@ -91,7 +91,7 @@ impl PlayerScript {
     }
 }
 
-/// The state of an entity at tick 0, as a `with` line gives it.
+/// The state of an object at tick 0, as a `with` line gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum ObjectState {
     Selected(ObjectName),

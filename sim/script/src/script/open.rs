@@ -17,7 +17,7 @@ impl Script {
     /// Tick 0 of the script in `world`. [`Runner`](super::Runner) has the inputs from there on.
     ///
     /// # Errors
-    /// Names the line that asks for what the world does not have: room for a body, a Setup or an entity.
+    /// Names the line that asks for what the world does not have: room for a body, a Setup or an object.
     pub fn start(&self, world: Arc<dyn WorldSource>) -> Result<Driver, LoadError> {
         let players = self.players.iter().map(|part| self.entrant(part, &world)).collect::<Result<_, _>>()?;
         let mut opening = Opening { players, solid_players: self.solid_players, ..Opening::default() };
@@ -90,26 +90,26 @@ fn apply_object_state(
     simulation: &mut Simulation,
     opening: &mut Opening,
 ) -> Result<(), RunError> {
-    let entities = &mut opening.entities;
+    let objects = &mut opening.objects;
     match object_state {
         ObjectState::Selected(ObjectName::Id(id)) => opening.players[player].selection = Some(*id),
-        ObjectState::Holding(ObjectName::Id(id)) => entities.take(*id, player as u32),
-        ObjectState::Toggled(ObjectName::Id(id)) => entities.toggle(*id),
-        ObjectState::Closing(ObjectName::Id(id)) => entities.keep_passable(*id),
-        ObjectState::Mechanism(state) => entities.set_mechanism(*state),
-        ObjectState::Closing(name) => entities.keep_passable(name.find_door(simulation, from)?.0),
+        ObjectState::Holding(ObjectName::Id(id)) => objects.take(*id, player as u32),
+        ObjectState::Toggled(ObjectName::Id(id)) => objects.toggle(*id),
+        ObjectState::Closing(ObjectName::Id(id)) => objects.keep_passable(*id),
+        ObjectState::Mechanism(state) => objects.set_mechanism(*state),
+        ObjectState::Closing(name) => objects.keep_passable(name.find_door(simulation, from)?.0),
         ObjectState::Selected(name) => {
             opening.players[player].selection = Some(name.find(simulation, from, |_| true)?.0)
         }
-        ObjectState::Holding(name) => match name.find(simulation, from, |id| entities.holder(id).is_none())? {
-            (id, Behaviour::Item) => entities.take(id, player as u32),
-            _ => return Err(RunError::Entity(format!("{name} is not an item"))),
+        ObjectState::Holding(name) => match name.find(simulation, from, |id| objects.holder(id).is_none())? {
+            (id, Behaviour::Item) => objects.take(id, player as u32),
+            _ => return Err(RunError::Object(format!("{name} is not an item"))),
         },
-        ObjectState::Toggled(name) => entities.toggle(name.find_door(simulation, from)?.0),
+        ObjectState::Toggled(name) => objects.toggle(name.find_door(simulation, from)?.0),
         ObjectState::Door(name, open) => {
             let (id, starts_open) = name.find_door(simulation, from)?;
-            if (starts_open != entities.toggled.contains(&id)) != *open {
-                entities.toggle(id);
+            if (starts_open != objects.toggled.contains(&id)) != *open {
+                objects.toggle(id);
             }
         }
     }

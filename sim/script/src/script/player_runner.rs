@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{EventKind, Gait, InputEvent, InputFrame, Player, State};
+use doorstep_physics::tick::{EventKind, Gait, InputEvent, InputFrame, State};
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{LandblockId, ObjectId};
 use doorstep_replay::StuckVerdict;
 
@@ -252,8 +253,8 @@ impl<'s> PlayerRunner<'s> {
             }
             Step::Select(ObjectName::Id(id)) => self.events.push(InputEvent::Select(Some(*id))),
             Step::Select(name) => {
-                let entities = simulation.state().entities.clone();
-                let (id, _) = name.find(simulation, &at, |id| entities.holder(id).is_none())?;
+                let objects = simulation.state().objects.clone();
+                let (id, _) = name.find(simulation, &at, |id| objects.holder(id).is_none())?;
                 self.events.push(InputEvent::Select(Some(id)));
             }
             Step::Door(ObjectName::Id(id), open) => self.events.push(InputEvent::Door(*id, *open)),
@@ -293,7 +294,7 @@ impl<'s> PlayerRunner<'s> {
         self.home.unwrap_or(LandblockId(0))
     }
 
-    fn way_to(&self, point: &Point, player: &Player) -> Vec3 {
+    fn way_to(&self, point: &Point, player: &Object) -> Vec3 {
         point.at - player.body.position.origin_in(point.frame.unwrap_or(self.home()).cell(1))
     }
 
@@ -301,7 +302,7 @@ impl<'s> PlayerRunner<'s> {
     fn go_toward(
         &mut self,
         way: Vec3,
-        mut player: Player,
+        mut player: Object,
         simulation: &mut Simulation,
     ) -> Result<Option<Held>, RunError> {
         if !player.present {
@@ -326,7 +327,7 @@ impl<'s> PlayerRunner<'s> {
     fn approach(
         &mut self,
         way: Vec3,
-        player: &Player,
+        player: &Object,
         is_over: bool,
         simulation: &mut Simulation,
     ) -> Result<Option<Held>, RunError> {

@@ -95,7 +95,7 @@ impl InputSource for Runner<'_> {
     fn next(&mut self, simulation: &mut Simulation, frames: &mut [InputFrame]) -> Result<Flow, RunError> {
         let script = self.script;
         let placed = |runner: &PlayerRunner<'_>, error| match error {
-            RunError::Entity(cause) => script.error_on_line(runner.line, cause).into(),
+            RunError::Object(cause) => script.error_on_line(runner.line, cause).into(),
             other => other,
         };
         if self.runners.iter().any(|runner| runner.player >= frames.len().min(simulation.state().players.len())) {

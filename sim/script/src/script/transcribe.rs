@@ -27,18 +27,18 @@ impl Script {
         if players.is_empty() {
             players.push(PlayerScript { absent: true, ..PlayerScript::default() });
         }
-        let doors = opening.entities.toggled.iter().map(|&door| (ObjectState::Toggled(ObjectName::Id(door)), 0));
+        let doors = opening.objects.toggled.iter().map(|&door| (ObjectState::Toggled(ObjectName::Id(door)), 0));
         let items =
-            opening.entities.taken.iter().map(|&(item, holder)| (ObjectState::Holding(ObjectName::Id(item)), holder));
-        let closing = opening.entities.closing.iter().map(|&door| (ObjectState::Closing(ObjectName::Id(door)), 0));
-        let mechanisms = opening.entities.mechanisms().iter().map(|&state| (ObjectState::Mechanism(state), 0));
+            opening.objects.taken.iter().map(|&(item, holder)| (ObjectState::Holding(ObjectName::Id(item)), holder));
+        let closing = opening.objects.closing.iter().map(|&door| (ObjectState::Closing(ObjectName::Id(door)), 0));
+        let mechanisms = opening.objects.mechanisms().iter().map(|&state| (ObjectState::Mechanism(state), 0));
         for (object_state, player) in doors.chain(closing).chain(items).chain(mechanisms) {
             if let Some(part) = players.get_mut(player as usize) {
                 part.object_states.push(unnumbered(object_state));
             }
         }
         let idle = InputFrame::IDLE;
-        players[0].append_commands(&commands_for(&opening.entities));
+        players[0].append_commands(&commands_for(&opening.objects));
         for TickInputs { commands, frames } in ticks {
             players[0].append_commands(commands);
             for (player, part) in players.iter_mut().enumerate() {

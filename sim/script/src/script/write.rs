@@ -232,7 +232,7 @@ fn write_event(f: &mut fmt::Formatter<'_>, event: &InputEvent) -> fmt::Result {
         InputEvent::Charge(down) => f.write_str(if *down { "charge" } else { "charge off" }),
         InputEvent::Jump(power) => write!(f, "jump {power}"),
         InputEvent::RunRate(rate) => write!(f, "run-rate {rate}"),
-        InputEvent::Select(entity) => match entity {
+        InputEvent::Select(object) => match object {
             Some(id) => write!(f, "select {id}"),
             None => f.write_str("select nothing"),
         },

@@ -65,7 +65,7 @@ struct Inquiry<'a> {
 impl Inquiry<'_> {
     fn name(&self, hit: &Hit) -> String {
         let simulation = &self.referee.simulation;
-        surface_name(simulation.streamer().world(), &simulation.state().entities, hit)
+        surface_name(simulation.streamer().world(), &simulation.state().objects, hit)
     }
 
     /// What is within `margin` of the body's spheres at `position`, each with its distance from the sphere's skin.
@@ -82,7 +82,7 @@ impl Inquiry<'_> {
     /// Names what their body ends inside, if anything.
     fn describe_overlap(&mut self) -> Option<String> {
         let Referee { simulation, surfaces, .. } = self.referee;
-        let mut deepest = |position| surfaces.deepest(&simulation.state().entities, &self.query.mover, position);
+        let mut deepest = |position| surfaces.deepest(&simulation.state().objects, &self.query.mover, position);
         let our_depth = deepest(self.ours.position).map_or(Fx::ZERO, |(depth, _)| depth);
         let (depth, name) = deepest(self.at).filter(|&(depth, _)| depth > our_depth + DEPTH_MARGIN)?;
         let is_it = |hit: Hit| (hit.owner, hit.part, hit.polygon) == (name.owner, name.part, name.polygon);

@@ -222,7 +222,7 @@ impl Changed<'_> {
             // Cell dumps have no terrain or buildings, and place a shell as an outdoor object.
             let is_dump = cell.landblock.terrain().is_none() && cell.landblock.contents().buildings.is_empty();
             let shells = cell.landblock.solids().iter().filter(|solid| match solid.owner {
-                Owner::Object(..) => is_dump && !solid.home.is_indoor(),
+                Owner::Static(..) => is_dump && !solid.home.is_indoor(),
                 owner => matches!(owner, Owner::Building(..)),
             });
             list.extend(shells.map(|shell| Obstacle { reach: shell.reach, solid: shell.clone() }));

@@ -103,7 +103,7 @@ impl Search<'_> {
             }
         }
         let simulation = &self.referees[referee].simulation;
-        let (world, doors) = (simulation.streamer().world(), &simulation.state().entities);
+        let (world, doors) = (simulation.streamer().world(), &simulation.state().objects);
         let example = owners.last().map_or(String::new(), |&owner| owner_name(world, doors, owner));
         let which = match objects {
             Objects::One(owner) => owner_name(world, doors, owner),

@@ -277,7 +277,7 @@ impl Narrator {
                 ..Account::default()
             },
         };
-        let used = report.used.map(|id| format!("It uses {}.", owner_name(world, &before.entities, Owner::Entity(id))));
+        let used = report.used.map(|id| format!("It uses {}.", owner_name(world, &before.objects, Owner::Object(id))));
         let gait = simulation.state().players.get(index).map(|player| player.legs);
         let legs = gait.filter(|gait| gait.animation.is_some()).map(|gait| format!("Its gait: {gait}."));
         account.steps.splice(..0, used.into_iter().chain(event_results(input, &report).map(str::to_owned)).chain(legs));

@@ -90,7 +90,7 @@ impl Prober {
             }
             Event::CellTransit { from, to } if on(ProbeKind::CellTransit) => Some(Reading::CellTransit { from, to }),
             Event::Met { cell, how, hit } if on(ProbeKind::Building) => {
-                matches!(hit.owner, Owner::Building(..) | Owner::Object(..)).then_some(Reading::Building {
+                matches!(hit.owner, Owner::Building(..) | Owner::Static(..)).then_some(Reading::Building {
                     cell,
                     how,
                     hit,

@@ -26,7 +26,7 @@ impl<'a> Subject<'a> {
     /// Player `number` of `state`, if it is in the world.
     pub fn of_player(world: &'a World, state: &'a State, number: u32) -> Option<Self> {
         let player = state.players.get(number as usize).filter(|player| player.present)?;
-        Some(Self { world, objects: &state.entities, mover: player.spec.scaled_mover(), body: player.body })
+        Some(Self { world, objects: &state.objects, mover: player.spec.scaled_mover(), body: player.body })
     }
 
     pub(super) fn foot(&self) -> Sphere {

@@ -94,7 +94,7 @@ pub fn owner_name(world: &World, objects: &Objects, owner: Owner) -> String {
         Owner::Cell(cell) => format!("cell {}", cell_name(world, cell)),
         Owner::Terrain(cell) => format!("the terrain of {cell}"),
         Owner::Building(landblock, index) => format!("the shell of building {landblock}/{index}"),
-        Owner::Object(landblock, index) => match world.get(landblock).and_then(|home| home.scenery_object(owner)) {
+        Owner::Static(landblock, index) => match world.get(landblock).and_then(|home| home.scenery_object(owner)) {
             Some(scenery) => {
                 let (model, [column, row]) = (scenery.object.model.id, scenery.vertex);
                 let source =
@@ -103,7 +103,7 @@ pub fn owner_name(world: &World, objects: &Objects, owner: Owner) -> String {
             }
             None => format!("object {landblock}/{index}"),
         },
-        Owner::Entity(id) => match (id.player(), world.object(objects, id).ok().flatten()) {
+        Owner::Object(id) => match (id.player(), world.object(objects, id).ok().flatten()) {
             (Some(number), _) => format!("player {number}"),
             (None, Some(object)) => {
                 let is_thing = object.behaviour == Behaviour::None && !object.flags().contains(Flags::CREATURE);
@@ -183,7 +183,7 @@ fn event(event: &InputEvent) -> String {
         InputEvent::Charge(down) => if *down { "begin to charge a jump" } else { "stop charging a jump" }.to_owned(),
         InputEvent::Jump(power) => format!("jump with power {power:.2}"),
         InputEvent::RunRate(rate) => format!("set the run rate to {rate:.2}"),
-        InputEvent::Select(entity) => entity.map_or("select nothing".to_owned(), |id| format!("select {id}")),
+        InputEvent::Select(object) => object.map_or("select nothing".to_owned(), |id| format!("select {id}")),
         InputEvent::Pick(toward) => format!("pick toward {toward:.3}"),
         InputEvent::Use => "use the selection".to_owned(),
         InputEvent::Mark => "mark this tick".to_owned(),

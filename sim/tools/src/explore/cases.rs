@@ -7,10 +7,11 @@ use doorstep_formats::{Query, WholeTick};
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::probe::{Rule, RulesFired};
 use doorstep_physics::stream::{Simulation, WorldSource};
-use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, ground_speed};
+use doorstep_physics::tick::{BodySpec, InputEvent, InputFrame, State, TICKS_PER_SECOND, ground_speed};
 use doorstep_physics::transition::{Body, Outcome};
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{
-    CellId, CellLookup, Entities, EntityId, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Position, Shapes, Terrain,
+    CellId, CellLookup, LANDBLOCK_SIZE, Landblock, LandblockId, ObjectId, Objects, Owner, Position, Shapes, Terrain,
     WALKABLE_NORMAL_Z,
 };
 
@@ -87,7 +88,7 @@ impl Kind {
             is_at_border: landblocks_reached(case).any(|id| id != Some(from.cell.landblock())),
             is_in_water: after.contact.is_some_and(|contact| contact.water),
             has_sub_steps: case.motion().length() > case.mover.foot.radius,
-            hit: outcome.hit.map(|hit| (hit.polygon.is_some(), matches!(hit.owner, Owner::Object(..)))),
+            hit: outcome.hit.map(|hit| (hit.polygon.is_some(), matches!(hit.owner, Owner::Static(..)))),
         }
     }
 }
@@ -183,7 +184,7 @@ impl CaseMaker {
 
     /// The distinct moves of one walk. It ends early at a part of the world that cannot be read.
     fn walk(&mut self, start: Body) -> Vec<(Kind, Query)> {
-        *self.simulation.state_mut() = State::new(vec![Player::player(self.spec, start)], Entities::default());
+        *self.simulation.state_mut() = State::new(vec![Object::player(self.spec, start)], Objects::default());
         let (mut pilot, mut moves) = (Pilot::new(self.rng.next_u64()), Vec::<(Kind, Query)>::new());
         for _ in 0..WALK_TICKS {
             let before = self.simulation.state().players[0].body;
@@ -272,10 +273,10 @@ impl CaseMaker {
         Query { tick, ..Query::new(0, body, body.position.origin + motion) }
     }
 
-    fn used_doors(&self) -> Vec<(EntityId, bool)> {
-        let (world, entities) = (self.simulation.streamer().world(), &self.simulation.state().entities);
-        let state_of = |&id: &EntityId| Some((id, entities.is_open(id, world.object(entities, id).ok()??.behaviour)));
-        entities.toggled.iter().filter_map(state_of).collect()
+    fn used_doors(&self) -> Vec<(ObjectId, bool)> {
+        let (world, objects) = (self.simulation.streamer().world(), &self.simulation.state().objects);
+        let state_of = |&id: &ObjectId| Some((id, objects.is_open(id, world.object(objects, id).ok()??.behaviour)));
+        objects.toggled.iter().filter_map(state_of).collect()
     }
 
     /// Keeps those of `moves` that are least like the cases made so far.
@@ -299,7 +300,7 @@ impl CaseMaker {
 fn rare_places(landblock: &Landblock) -> [(Vec<Position>, Rule); 6] {
     let tops = |is_wanted: fn(&Shapes) -> bool| {
         let objects =
-            landblock.solids().iter().filter(|it| matches!(it.owner, Owner::Object(..)) && is_wanted(&it.shapes));
+            landblock.solids().iter().filter(|it| matches!(it.owner, Owner::Static(..)) && is_wanted(&it.shapes));
         objects
             .map(|it| Position::new(it.home, Vec3 { z: it.bounds.max.z + Fx::ONE / 8, ..it.bounds.centre() }))
             .collect()

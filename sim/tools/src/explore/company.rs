@@ -16,12 +16,12 @@ const PERIOD: u32 = 40;
 pub(super) fn command(simulation: &mut Simulation, rng: &mut Rng) {
     let state = simulation.state();
     let (spec, at) = (state.players[0].spec, state.players[0].body.position);
-    let for_creature = match state.entities.get(CREATURE) {
+    let for_creature = match state.objects.get(CREATURE) {
         None => Some(Command::Add(creature(spec, at), Placement::Sliding)),
         Some(creature) if creature.steering.is_active() && !rng.one_in(PERIOD) => None,
         Some(_) => Some(Command::Steer(CREATURE, Some(order(at, rng)))),
     };
-    let for_arrow = match state.entities.get(ARROW) {
+    let for_arrow = match state.objects.get(ARROW) {
         None => Some(Command::Add(arrow(&spec, at, rng), Placement::WithoutSliding)),
         Some(arrow) if arrow.flags().contains(Flags::MISSILE) && !rng.one_in(PERIOD) => None,
         Some(_) => Some(Command::Remove(ARROW)),

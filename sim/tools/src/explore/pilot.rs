@@ -1,8 +1,9 @@
 //! Makes a walker's input: it picks something awkward nearby, and goes at it for a while.
 
 use doorstep_physics::math::{Angle, Fx, Vec3};
-use doorstep_physics::tick::{InputEvent, InputFrame, Player, State, TICKS_PER_SECOND, USE_RANGE, ground_speed};
+use doorstep_physics::tick::{InputEvent, InputFrame, State, TICKS_PER_SECOND, USE_RANGE, ground_speed};
 use doorstep_physics::transition::Body;
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{Behaviour, CELL_SIZE, WALKABLE_NORMAL_Z};
 
 use doorstep_audit::geometry::{Face, Geometry, NearSurface, Shape, box_around, opening};
@@ -37,7 +38,7 @@ impl Pilot {
         self.input.look = 0;
         self.input.events.clear();
         // With the steady gait, the same input again would change nothing either.
-        let Player { body, legs, .. } = &state.players[0];
+        let Object { body, legs, .. } = &state.players[0];
         if self.held_from.as_ref() == Some(body) && legs.animation.is_none() {
             self.ticks_left = self.jump_at.filter(|&at| at < self.ticks_left).map_or(0, |at| at + 1);
         }
@@ -87,7 +88,7 @@ impl Pilot {
     }
 
     /// Sets the axes to go straight ahead, and gives the run rate.
-    fn choose_pace(&mut self, player: &Player) -> Fx {
+    fn choose_pace(&mut self, player: &Object) -> Fx {
         let creep = self.rng.one_in(12).then(|| (InputFrame::FULL >> (1 + self.rng.below(6))) + 1);
         (self.input.forward, self.input.sidestep, self.input.turn) = (creep.unwrap_or(InputFrame::FULL), 0, 0);
         self.input.run = !self.rng.one_in(3);
@@ -104,7 +105,7 @@ impl Pilot {
         for object in geometry.landblock().into_iter().flat_map(|landblock| landblock.objects()) {
             if matches!(object.behaviour, Behaviour::Door { .. })
                 && (object.centre() - feet).max_abs() < USE_RANGE
-                && self.rng.one_in(if state.entities.is_open(object.id, object.behaviour) { 12 } else { 2 })
+                && self.rng.one_in(if state.objects.is_open(object.id, object.behaviour) { 12 } else { 2 })
             {
                 self.input.events.extend([InputEvent::Select(Some(object.id)), InputEvent::Use]);
             }
@@ -142,7 +143,7 @@ impl Pilot {
     }
 
     /// The middle or a jamb of one of its cell's openings or, outdoors, of a doorway that is not far.
-    fn spot_in_doorway(&mut self, geometry: &Geometry, player: &Player) -> Option<Vec3> {
+    fn spot_in_doorway(&mut self, geometry: &Geometry, player: &Object) -> Option<Vec3> {
         let (position, landblock) = (player.body.position, geometry.landblock()?);
         let portals: Vec<_> = match landblock.cell(position.cell.index()) {
             Some(cell) => cell.portals.iter().map(|portal| (cell, portal)).collect(),
@@ -161,7 +162,7 @@ impl Pilot {
     }
 
     /// A heading with no point to go to: square to or along a wall or a slope, by the compass, or anywhere.
-    fn roam(&mut self, geometry: &Geometry, player: &Player) -> Angle {
+    fn roam(&mut self, geometry: &Geometry, player: &Object) -> Angle {
         let body = &player.body;
         let ahead = geometry.terrain_at(body.position.origin + self.rng.angle().forward() * SIGHT);
         let slope = ahead.map(|terrain| terrain.normal).filter(|normal| normal.z < WALKABLE_NORMAL_Z);

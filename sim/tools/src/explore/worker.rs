@@ -7,7 +7,7 @@ use doorstep_physics::probe::RulesFired;
 use doorstep_physics::stream::{SimError, WorldSource};
 use doorstep_physics::tick::{BodySpec, Start};
 use doorstep_physics::transition::Body;
-use doorstep_physics::world::{CELL_SIZE, CellId, EntityId, Landblock, LandblockId, Owner, Position};
+use doorstep_physics::world::{CELL_SIZE, CellId, Landblock, LandblockId, ObjectId, Owner, Position};
 
 use super::archive::{Archive, Cube, Novelty};
 use super::company;
@@ -137,7 +137,7 @@ impl Worker {
         solids.iter().any(|solid| {
             solid.bounds.grown(Fx::ONE / 4).contains(position.origin + Vec3::UP)
                 && !solid.trees().is_empty()
-                && !matches!(solid.owner, Owner::Entity(_))
+                && !matches!(solid.owner, Owner::Object(_))
         })
     }
 
@@ -228,13 +228,13 @@ impl Worker {
     /// that is on its way out of the world.
     fn can_start_from(&self, body: &Body, spec: &BodySpec) -> bool {
         let (position, world) = (&body.position, self.driver.simulation().streamer().world());
-        let is_near = |door: EntityId| {
-            let leaf = world.get(world.home_of(door))?.solid(Owner::Entity(door))?;
+        let is_near = |door: ObjectId| {
+            let leaf = world.get(world.home_of(door))?.solid(Owner::Object(door))?;
             Some(leaf.bounds.meets(&box_around(position.origin_in(leaf.home), extent(&spec.scaled_mover()))))
         };
         let has_ground =
             position.cell.is_indoor() || body.is_grounded() || self.geometry.terrain_at(position.origin).is_some();
-        let doors = &self.driver.state().entities;
+        let doors = &self.driver.state().objects;
         has_ground && doors.toggled.iter().chain(&doors.closing).all(|&door| is_near(door) != Some(true))
     }
 

@@ -88,7 +88,7 @@ impl Search {
             && reach.reached.is_empty()
             && [&reach.one_way, &reach.assumed, &reach.unreached].iter().all(|list| list.is_empty())
         {
-            let cause = "nothing was checked: there is no room, entity or ground outdoors here".into();
+            let cause = "nothing was checked: there is no room, object or ground outdoors here".into();
             reach.gave_up.push(GaveUp { cell: spawn.cell.0, cause });
         }
         reach.gave_up.sort_by(|one, other| (one.cell, &one.cause).cmp(&(other.cell, &other.cause)));
@@ -150,7 +150,7 @@ impl<'c> Classifier<'c> {
             causes.iter().partition(|it| it.region.iter().any(|&node| !self.analysis.may_reach(node)));
         for (entries, causes, has_gaps) in [(&mut reach.unreached, shut, true), (&mut reach.one_way, traps, false)] {
             for (entry, number) in entries.iter_mut().zip(0..) {
-                let id = entry.entity.map_or(entry.position.cell.0, |id| id.0);
+                let id = entry.object.map_or(entry.position.cell.0, |id| id.0);
                 let cause =
                     causes.iter().find(|cause| cause.cuts_off.iter().any(|it| (it.kind, it.id) == (entry.kind, id)));
                 let gap = || self.analysis.gap_to(&entry.position);
@@ -253,7 +253,7 @@ impl<'c> Classifier<'c> {
     fn prove(&mut self, landmark: Charted<'_>, footholds: &[Foothold]) -> Option<Entry> {
         let proof = footholds.iter().find_map(|it| self.proofs.prove(&mut self.analysis, it.waypoint, landmark.1))?;
         let (stage, entry) = (&self.proofs.stages[proof], self.entry(landmark, footholds));
-        let position = if entry.entity.is_some() { entry.position } else { stage.end };
+        let position = if entry.object.is_some() { entry.position } else { stage.end };
         let costs = |it: &Foothold| {
             [&self.analysis.back, &self.analysis.certain_back].map(|paths| paths.costs[it.waypoint as usize])
         };
@@ -277,11 +277,11 @@ impl<'c> Classifier<'c> {
     }
 
     fn entry(&self, (chart, landmark): Charted<'_>, footholds: &[Foothold]) -> Entry {
-        let is_entity = landmark.kind.is_object();
+        let is_object = landmark.kind.is_object();
         let area = footholds.iter().fold(0, |sum: i32, it| sum.saturating_add_unsigned(it.area));
         Entry {
             kind: landmark.kind,
-            entity: is_entity.then_some(ObjectId(landmark.id)),
+            object: is_object.then_some(ObjectId(landmark.id)),
             name: landmark.name.clone(),
             position: self.analysis.network.charts[chart].position(landmark.cell, landmark.at),
             jump_skill: None,

@@ -77,7 +77,7 @@ impl Proofs {
             return is_worked
                 && follower.expect(&if landmark.kind == LandmarkKind::Item { format!("holding {id}") } else { end });
         }
-        let was_used = follower.state().entities.toggled.contains(&id);
+        let was_used = follower.state().objects.toggled.contains(&id);
         let mut uses =
             |condition: String| follower.get_in_sight_of(id) && follower.use_object(id) && follower.expect(&condition);
         match landmark.kind {

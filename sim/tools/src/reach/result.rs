@@ -21,13 +21,13 @@ pub enum Reachability {
     Unreached,
 }
 
-/// A room, an entity or some other ground.
+/// A room, an object or some other ground.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// What sort of thing it is.
     pub kind: LandmarkKind,
-    /// The entity, if it is one.
-    pub entity: Option<ObjectId>,
+    /// The object, if it is one.
+    pub object: Option<ObjectId>,
     /// What the world calls it. Ground has the name of its room.
     pub name: Option<String>,
     /// Its cell, and where its script ends or else where it is.
@@ -58,7 +58,7 @@ pub struct Floor {
     pub size: Vec3,
 }
 
-/// What a search found. Each list is in order of landblock, and then of rooms, entities and other ground.
+/// What a search found. Each list is in order of landblock, and then of rooms, objects and other ground.
 #[derive(Default)]
 pub struct Reach {
     /// What can be reached and left, with the ledges that only a jump gets to.
@@ -67,13 +67,13 @@ pub struct Reach {
     pub one_way: Vec<Entry>,
     /// What can be reached only on an assumption, which no script can show.
     pub assumed: Vec<Entry>,
-    /// The rooms and entities that cannot be reached.
+    /// The rooms and objects that cannot be reached.
     pub unreached: Vec<Entry>,
     /// The floors that cannot, of rooms that can.
     pub unreached_ground: Vec<Entry>,
     /// Where the search is incomplete.
     pub gave_up: Vec<GaveUp>,
-    /// The floors of the landblocks that have rooms, entities or the start.
+    /// The floors of the landblocks that have rooms, objects or the start.
     pub floors: Vec<Floor>,
     /// How much ground outdoors can be reached, with a way back or without, in square metres.
     pub outdoor_area: u64,

@@ -36,7 +36,7 @@ pub(super) fn drop_player(mut case: Case, player: usize) -> Option<Case> {
     }
     case.opening.players.remove(player);
     case.ticks.iter_mut().for_each(|inputs| drop(inputs.frames.remove(player)));
-    let taken = &mut case.opening.entities.taken;
+    let taken = &mut case.opening.objects.taken;
     taken.retain(|&(_, holder)| holder as usize != player);
     taken.iter_mut().for_each(|(_, holder)| *holder -= u32::from(*holder as usize > player));
     Some(case)
@@ -67,7 +67,7 @@ fn drop_ticks(mut case: Case, number: usize) -> Option<Case> {
 
 /// Leaves a stretch of the objects that the opening or the commands name as the world has them.
 pub(super) fn drop_objects(mut case: Case, number: usize) -> Option<Case> {
-    let objects = &mut case.opening.entities;
+    let objects = &mut case.opening.objects;
     let opening =
         objects.resting_and_removed().map(|(id, _)| id).chain(objects.moving().iter().map(|object| object.id));
     let commanded = case.ticks.iter().flat_map(|inputs| &inputs.commands).map(Command::id);
@@ -82,10 +82,10 @@ pub(super) fn drop_objects(mut case: Case, number: usize) -> Option<Case> {
 
 /// Takes a resting object out of the opening, and has the first tick add it in the ordinary way.
 fn plain_object(mut case: Case, number: usize) -> Option<Case> {
-    let resting = case.opening.entities.resting_and_removed().filter_map(|(_, resting)| resting);
+    let resting = case.opening.objects.resting_and_removed().filter_map(|(_, resting)| resting);
     let mut object = resting.map(|resting| resting.object.clone()).nth(number)?;
     object.body = Body::at(object.body.position);
-    case.opening.entities.remove(object.id, false);
+    case.opening.objects.remove(object.id, false);
     case.ticks.first_mut()?.commands.insert(0, Command::Add(object, Placement::Sliding));
     Some(case)
 }
@@ -128,12 +128,12 @@ fn round_event(mut case: Case, number: usize) -> Option<Case> {
 }
 
 fn drop_given(mut case: Case, number: usize) -> Option<Case> {
-    let (doors, opening) = (case.opening.entities.toggled.len(), &mut case.opening);
+    let (doors, opening) = (case.opening.objects.toggled.len(), &mut case.opening);
     match number {
         0 => opening.solid_players = false,
-        1 => opening.entities.taken.clear(),
-        2 => opening.entities.toggled.clear(),
-        _ if number - 3 < doors => drop(opening.entities.toggled.remove(number - 3)),
+        1 => opening.objects.taken.clear(),
+        2 => opening.objects.toggled.clear(),
+        _ if number - 3 < doors => drop(opening.objects.toggled.remove(number - 3)),
         _ => return None,
     }
     Some(case)

@@ -131,7 +131,7 @@ impl Shrunk {
 /// Shrinks `case`, unless it does not show `problem` at all.
 ///
 /// # Errors
-/// If the run needs a part of the world that cannot be read, or the condition names an entity that is not there.
+/// If the run needs a part of the world that cannot be read, or the condition names an object that is not there.
 pub fn shrink(world: &Arc<dyn WorldSource>, case: Case, problem: Problem) -> Result<Option<Shrunk>, RunError> {
     let problem = match problem {
         Problem::Condition(condition) => Problem::Condition(condition.anchored(case.home())),

@@ -276,7 +276,7 @@ impl Crowd {
 /// Whether `object` is a player among players who pass through each other.
 #[inline]
 fn meets_nobody(state: &State, object: &Object) -> bool {
-    !state.solid_players && state.entities.moving().is_empty() && object.id.player().is_some()
+    !state.solid_players && state.objects.moving().is_empty() && object.id.player().is_some()
 }
 
 /// Whether `object` is tested against `other`. Two players meet only in a run with solid players.

@@ -28,7 +28,7 @@ const TOUCH_TRIES: u32 = 6;
 pub(super) fn cross(flood: &mut Flood<'_>) -> Vec<Crossing> {
     let landblock = flood.landblock;
     let gates = landblock.mechanisms().filter(|(object, mechanism)| is_gate(object, mechanism));
-    let gates: Vec<_> = gates.filter_map(|(it, _)| Some((it, landblock.solid(Owner::Entity(it.id))?.bounds))).collect();
+    let gates: Vec<_> = gates.filter_map(|(it, _)| Some((it, landblock.solid(Owner::Object(it.id))?.bounds))).collect();
     let mut crossings = Vec::new();
     let grounds = if gates.is_empty() { Vec::new() } else { flood.components(None).1 };
     for &(gate, bounds) in &gates {

@@ -1,4 +1,4 @@
-//! Which waypoints are in each room, and from which each entity can be used.
+//! Which waypoints are in each room, and from which each object can be used.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,9 @@ use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::tick::USE_RANGE;
 use doorstep_physics::transition::EYE_HEIGHT;
-use doorstep_physics::world::{Behaviour, CellId, Entity, EnvCell, Landblock, ObjectId, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::{Behaviour, CellId, EnvCell, Landblock, Object, ObjectId, WALKABLE_NORMAL_Z};
 
-use doorstep_physics::world::{FirstObject, Mechanism, Object, Role};
+use doorstep_physics::world::{FirstObject, Mechanism, Role};
 
 use super::flood::Flood;
 use super::gates;
@@ -55,7 +55,7 @@ pub(super) fn find(flood: &mut Flood<'_>) -> Vec<Landmark> {
             footholds,
         });
     }
-    for FirstObject { object, mechanism, .. } in &landblock.contents().entities {
+    for FirstObject { object, mechanism, .. } in &landblock.contents().first_objects {
         landmarks.extend(match mechanism {
             Some(mechanism) => of_mechanism(flood, object, mechanism),
             None => Some(of_object(flood, object.id, object)),
@@ -113,32 +113,32 @@ fn side(flood: &Flood<'_>, waypoint: u32) -> i32 {
     if is_open { COARSE_SPACING * 1000 } else { (flood.lattice.spacing * 1000).floor() }
 }
 
-fn of_object(flood: &mut Flood<'_>, id: ObjectId, entity: &Entity) -> Landmark {
-    let (centre, reach) = (entity.centre(), USE_RANGE + entity.pick_sphere.unwrap_or_default().radius);
+fn of_object(flood: &mut Flood<'_>, id: ObjectId, object: &Object) -> Landmark {
+    let (centre, reach) = (object.centre(), USE_RANGE + object.pick_sphere.unwrap_or_default().radius);
     let level = centre - Vec3::vertical(EYE_HEIGHT);
     let mut near: Vec<_> = flood.waypoints_near(level, (reach / flood.lattice.spacing).ceil(), reach).collect();
     near.retain(|&waypoint| (flood.feet(waypoint) - level).length_squared() <= reach.squared());
     // A body cannot stand in a shut door, and is best a little way from anything else.
-    let arm = flood.spec.scaled_mover().foot.radius * 2 + entity.pick_sphere.unwrap_or_default().radius;
+    let arm = flood.spec.scaled_mover().foot.radius * 2 + object.pick_sphere.unwrap_or_default().radius;
     near.sort_by_key(|&waypoint| {
-        let way = flood.feet(waypoint) - entity.origin();
+        let way = flood.feet(waypoint) - object.origin();
         ((flood.feet(waypoint) - centre).horizontal().length() < arm, way.length_squared())
     });
     let mut grounds = BTreeMap::new();
     for waypoint in near {
         let ground = flood.waypoints[waypoint as usize].ground;
         flood.stand_on(waypoint);
-        if !grounds.contains_key(&ground) && flood.walker.can_use(id, entity.behaviour) {
+        if !grounds.contains_key(&ground) && flood.walker.can_use(id, object.behaviour) {
             grounds.insert(ground, Foothold { waypoint, area: 0 });
         }
     }
-    let kind = match entity.behaviour {
+    let kind = match object.behaviour {
         Behaviour::Item => LandmarkKind::Item,
         Behaviour::None => LandmarkKind::Character,
         Behaviour::Door { .. } => LandmarkKind::Door,
     };
-    let (name, at) = (Some(entity.name().to_owned()), entity.origin().into());
-    Landmark { kind, id: id.0, cell: entity.cell().0, name, at, footholds: grounds.into_values().collect() }
+    let (name, at) = (Some(object.name().to_owned()), object.origin().into());
+    Landmark { kind, id: id.0, cell: object.cell().0, name, at, footholds: grounds.into_values().collect() }
 }
 
 /// Mere scenery is no landmark, nor a key that something holds.

@@ -59,7 +59,7 @@ impl Surveyor {
         let entered = self.entered.into_iter().chain(destinations.iter().map(|at| at.cell));
         let landblock = entered.fold(landblock, with_cell_in_use);
         let start = self.start.filter(|body| body.position.cell.landblock() == id);
-        let has_landmarks = !landblock.contents().cells.is_empty() || !landblock.contents().entities.is_empty();
+        let has_landmarks = !landblock.contents().cells.is_empty() || !landblock.contents().first_objects.is_empty();
 
         let mut flood = Flood::new(world, &landblock, self.spec, self.spacing());
         flood.walker.adopt(objects);

@@ -63,11 +63,11 @@ pub(super) fn seed(flood: &mut Flood<'_>, world: &Arc<dyn WorldSource>, start: O
 /// The boxes around what stands outdoors in a landblock, and around its ways in.
 fn outdoor_features(landblock: &Landblock) -> impl Iterator<Item = Aabb> {
     let solids = landblock.solids().iter().filter(|solid| !solid.home.is_indoor()).map(|solid| solid.bounds);
-    let entities = landblock.objects().filter(|entity| !entity.cell().is_indoor());
+    let objects = landblock.objects().filter(|object| !object.cell().is_indoor());
     let porches =
         landblock.cells_with_bounds().filter(|(cell, _)| cell.portals.iter().any(|portal| portal.to.is_none()));
     solids
-        .chain(entities.filter_map(|entity| entity.placed_pick_sphere().as_ref().map(Aabb::of_sphere)))
+        .chain(objects.filter_map(|object| object.placed_pick_sphere().as_ref().map(Aabb::of_sphere)))
         .chain(porches.map(|(_, bounds)| *bounds))
 }
 

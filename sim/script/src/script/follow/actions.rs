@@ -32,7 +32,7 @@ impl Follower {
     pub fn activate(&mut self, id: ObjectId) -> bool {
         let Some((mechanism, at)) = self.mechanism(id) else { return self.use_object(id) };
         let waits_for = if mechanism.role == Role::Portal { self.player().id } else { id };
-        let wait = self.state().entities.mechanism_state(waits_for).ticks_left;
+        let wait = self.state().objects.mechanism_state(waits_for).ticks_left;
         if wait > 0 && wait <= MAX_WAIT_TICKS && matches!(mechanism.role, Role::Portal | Role::Lever | Role::Plate) {
             self.perform(vec![Step::Hold(Held::default(), Span::Ticks(wait))]);
         }
@@ -60,7 +60,7 @@ impl Follower {
         let whole = self.mechanism(door).and_then(|(mechanism, _)| mechanism.reset_ticks).unwrap_or(0);
         let (condition, at) = (format!("open {door}"), self.position());
         let is_open = |this: &mut Self| this.rehearse(|this| this.expect(&condition));
-        if is_open(self) && self.state().entities.mechanism_state(door).ticks_left >= needed.min(whole * 9 / 10) {
+        if is_open(self) && self.state().objects.mechanism_state(door).ticks_left >= needed.min(whole * 9 / 10) {
             return true;
         }
         self.activate(trigger)

@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::{BodySpec, EventKind, InputEvent, InputFrame, Player, Start, State};
+use doorstep_physics::tick::{BodySpec, EventKind, InputEvent, InputFrame, Start, State};
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{Behaviour, LandblockId, ObjectId, Position, SolidKind};
 
 use super::player_runner::{PlayerRunner, Status};
@@ -94,7 +95,7 @@ impl Follower {
 
     /// Waits until the body is at rest on the ground, and says whether it is.
     pub fn rest(&mut self) -> bool {
-        let Player { body, legs, .. } = self.player();
+        let Object { body, legs, .. } = self.player();
         (body.is_grounded() && !legs.is_moving() && body.velocity == Vec3::ZERO)
             || self.perform(vec![Step::Hold(Held::default(), Span::Until(Condition::resting(), DEFAULT_TICK_LIMIT))])
     }
@@ -159,7 +160,7 @@ impl Follower {
         succeeded
     }
 
-    /// Opens any door that keeps the entity out of sight, and says whether it could then be used.
+    /// Opens any door that keeps the object out of sight, and says whether it could then be used.
     pub fn get_in_sight_of(&mut self, id: ObjectId) -> bool {
         let (streamer, state) = self.simulation.streamer_and_state();
         let found =
@@ -172,7 +173,7 @@ impl Follower {
         self.rehearse(|this| this.activate(id))
     }
 
-    /// Selects and uses an entity, and says whether it could.
+    /// Selects and uses an object, and says whether it could.
     pub fn use_object(&mut self, id: ObjectId) -> bool {
         self.perform(vec![Step::Select(ObjectName::Id(id)), Step::Event(InputEvent::Use)])
             && self.simulation.reports()[self.player].used == Some(id)
@@ -183,7 +184,7 @@ impl Follower {
         condition.parse().is_ok_and(|condition| self.perform(vec![Step::Expect(condition)]))
     }
 
-    fn player(&self) -> &Player {
+    fn player(&self) -> &Object {
         &self.state().players[self.player]
     }
 
@@ -254,9 +255,9 @@ impl Follower {
         let (streamer, state) = self.simulation.streamer_and_state();
         let doors = streamer.ask(|view| {
             let mut doors = Vec::new();
-            for solid in view.solids_near(&state.entities, frame.cell(1), &area) {
+            for solid in view.solids_near(&state.objects, frame.cell(1), &area) {
                 if let SolidKind::Object { id, behaviour: behaviour @ Behaviour::Door { .. }, .. } = solid.kind
-                    && !state.entities.is_open(id, behaviour)
+                    && !state.objects.is_open(id, behaviour)
                     && Some(id) != except
                 {
                     doors.push(id);

@@ -2,7 +2,7 @@
 
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::Simulation;
-use doorstep_physics::tick::Player;
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{CellId, ObjectId, Position};
 use doorstep_replay::RunError;
 
@@ -45,8 +45,8 @@ pub(super) struct Footprint {
 
 impl Footprint {
     /// The footprint of `other` at `at`, as it matters to `own`, with a gap of `margin` metres.
-    pub fn new(own: &Player, other: &Player, at: Position, margin: Fx) -> Self {
-        let radius = |player: &Player| {
+    pub fn new(own: &Object, other: &Object, at: Position, margin: Fx) -> Self {
+        let radius = |player: &Object| {
             let mover = player.spec.scaled_mover();
             mover.foot.radius.max(mover.head.unwrap_or(mover.foot).radius)
         };
@@ -84,7 +84,7 @@ impl Goal {
         let Destination::Named(name, _) = destination else {
             return Ok(destination.position(&world, player.spec, runner.home(), from.origin.z).map(|asked| {
                 let mut walker = Walker::new(&world, player.spec, asked.cell.landblock());
-                walker.adopt(&simulation.state().entities);
+                walker.adopt(&simulation.state().objects);
                 let reach = player.spec.scaled_mover().foot.radius * 2;
                 let stands = walker.spawn(asked) && (walker.feet() - asked.origin).horizontal().length() <= reach;
                 Self { kind: GoalKind::Location, target: if stands { walker.body().position } else { asked } }
@@ -93,14 +93,14 @@ impl Goal {
         let rooms = match name {
             ObjectName::Name(name) => rooms_called(&*world, name, from.cell.landblock()),
             ObjectName::Id(id) => {
-                // An id that is no entity's may be that of a room with no name.
+                // An id that is no object's may be that of a room with no name.
                 let (cell, home) = (CellId(id.0), world.landblock(id.landblock()));
                 let is_room = home.is_some_and(|it| it.cell(cell.index()).is_some() && it.first_object(*id).is_none());
                 if is_room { Ok(vec![cell]) } else { Err(String::new()) }
             }
         };
-        let entities = simulation.state().entities.clone();
-        match (rooms, name.find(simulation, &from, |id| entities.holder(id).is_none())) {
+        let objects = simulation.state().objects.clone();
+        match (rooms, name.find(simulation, &from, |id| objects.holder(id).is_none())) {
             (Ok(rooms), _) => {
                 let landblock = world.landblock(rooms[0].landblock());
                 let bounds =
@@ -108,14 +108,14 @@ impl Goal {
                 let middle = bounds.map_or(Vec3::ZERO, |(_, bounds)| Vec3 { z: bounds.min.z, ..bounds.centre() });
                 Ok(Ok(Self { target: Position::new(rooms[0], middle), kind: GoalKind::Rooms(rooms) }))
             }
-            (_, Ok((id, _))) if entities.holder(id).is_some() => Ok(Err("it has been picked up".into())),
+            (_, Ok((id, _))) if objects.holder(id).is_some() => Ok(Err("it has been picked up".into())),
             (_, Ok((id, _))) => {
                 let (streamer, state) = simulation.streamer_and_state();
                 let at = streamer.ask(|view| state.object(view, id).map(|it| Position::new(it.cell(), it.origin())))?;
-                Ok(Ok(Self { kind: GoalKind::Object { id, is_moved: entities.hides(id) }, target: at.unwrap_or(from) }))
+                Ok(Ok(Self { kind: GoalKind::Object { id, is_moved: objects.hides(id) }, target: at.unwrap_or(from) }))
             }
-            (Err(no_room), Err(RunError::Entity(no_entity))) if !no_room.is_empty() => {
-                Err(RunError::Entity(format!("{no_room}. And {no_entity}")))
+            (Err(no_room), Err(RunError::Object(no_object))) if !no_room.is_empty() => {
+                Err(RunError::Object(format!("{no_room}. And {no_object}")))
             }
             (_, Err(error)) => Err(error),
         }

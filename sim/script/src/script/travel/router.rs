@@ -6,7 +6,8 @@ use std::sync::Arc;
 use doorstep_formats::with_cell_in_use;
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::stream::{Simulation, WorldSource};
-use doorstep_physics::tick::{BodySpec, Player};
+use doorstep_physics::tick::BodySpec;
+use doorstep_physics::world::Object;
 use doorstep_physics::world::{CellId, LANDBLOCK_SIZE, LandblockId, Objects, Position};
 
 use super::describe;
@@ -50,7 +51,7 @@ impl<'a> Request<'a> {
         Self { simulation, player, running, run_rate, seeks_middle: false }
     }
 
-    pub fn own(&self) -> &Player {
+    pub fn own(&self) -> &Object {
         &self.simulation.state().players[self.player]
     }
 
@@ -179,7 +180,7 @@ impl Router {
     }
 
     fn charts(&mut self, request: &Request<'_>, scope: &Scope) -> Vec<Arc<Chart>> {
-        let objects = &request.simulation.state().entities;
+        let objects = &request.simulation.state().objects;
         if self.charts.len() > MAX_CHARTS || !self.objects.rest_alike(objects) {
             self.objects.copy_resting_from(objects);
             self.charts.clear();
@@ -206,7 +207,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(charts: &'a [Arc<Chart>], goal: &'a Goal, request: &Request<'_>) -> Self {
         let (mut network, simulation) = (Network::new(charts.iter().map(Arc::as_ref).collect()), request.simulation);
-        let (world, objects) = (&**simulation.streamer().source(), &simulation.state().entities);
+        let (world, objects) = (&**simulation.streamer().source(), &simulation.state().objects);
         let quest = Quest::new(&mut network, world, objects, request.player as u32, None);
         Self { network, quest, goal, is_crowded: false }
     }
@@ -274,8 +275,8 @@ impl<'a> Search<'a> {
                 }
                 ends
             }
-            GoalKind::Object { id: entity, is_moved } => {
-                let mut ends = self.footholds(paths, |kind, id| kind.is_object() && entity.0 == id);
+            GoalKind::Object { id: object, is_moved } => {
+                let mut ends = self.footholds(paths, |kind, id| kind.is_object() && object.0 == id);
                 // An object that a command has added or moved has no footholds where it is.
                 if self.is_crowded || *is_moved {
                     ends.extend(self.nearest(reached(paths), target));
@@ -319,7 +320,7 @@ impl<'a> Search<'a> {
 }
 
 /// Whether other bodies run into this player.
-pub(super) fn is_solid(player: &Player) -> bool {
+pub(super) fn is_solid(player: &Object) -> bool {
     player.present && !player.spec.mover.ethereal
 }
 
