@@ -110,21 +110,18 @@ impl Fx {
     }
 
     /// The exact product.
-    #[doc(hidden)]
     #[inline]
     pub const fn times(self, other: Self) -> Wide {
         Wide::wrap(self.fixed().wide_mul(other.fixed()))
     }
 
     /// The exact square.
-    #[doc(hidden)]
     #[inline]
     pub const fn squared(self) -> Wide {
         self.times(self)
     }
 
     /// This value as a [`Wide`], for comparing with products.
-    #[doc(hidden)]
     #[inline]
     pub const fn widen(self) -> Wide {
         self.times(Self::ONE)

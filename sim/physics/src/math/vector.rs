@@ -71,7 +71,6 @@ impl Vec3 {
     }
 
     /// The exact dot product.
-    #[doc(hidden)]
     #[inline]
     pub fn dot_wide(self, other: Self) -> Wide {
         self.x.times(other.x) + self.y.times(other.y) + self.z.times(other.z)
@@ -85,7 +84,6 @@ impl Vec3 {
     }
 
     /// The exact cross product.
-    #[doc(hidden)]
     #[inline]
     pub fn cross_wide(self, other: Self) -> [Wide; 3] {
         [
@@ -96,7 +94,6 @@ impl Vec3 {
     }
 
     /// The exact square of the length.
-    #[doc(hidden)]
     #[inline]
     pub fn length_squared(self) -> Wide {
         self.dot_wide(self)
@@ -129,7 +126,6 @@ impl Vec3 {
     }
 
     /// The unit vector along exact products of any size, unless all are zero.
-    #[doc(hidden)]
     pub fn direction_of(parts: [Wide; 3]) -> Option<Self> {
         let [x, y, z] = [parts[0].to_bits(), parts[1].to_bits(), parts[2].to_bits()];
         // Most walls and edges lie along an axis.

@@ -100,25 +100,19 @@ pub struct Motion {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MotionTable {
     /// The clips of all its motions.
-    #[doc(hidden)]
     pub clips: Vec<Clip>,
     /// What repeats while a command lasts. This and the other arrays are in the order of `Command::ALL`.
-    #[doc(hidden)]
     pub cycles: [Option<Motion>; COMMANDS],
     /// What a command adds when it is laid over another.
-    #[doc(hidden)]
     pub modifiers: [Option<Motion>; COMMANDS],
     /// What plays once on the way from the first command to the second.
-    #[doc(hidden)]
     pub links: [[Option<Motion>; COMMANDS]; COMMANDS],
     /// What plays on the way to a command from any that has no link of its own to it.
-    #[doc(hidden)]
     pub general_links: [Option<Motion>; COMMANDS],
 }
 
 impl MotionTable {
     /// Adds clips, and gives a motion that plays them.
-    #[doc(hidden)]
     pub fn add_clips(&mut self, clips: impl IntoIterator<Item = Clip>) -> Motion {
         let first = self.clips.len() as u16;
         self.clips.extend(clips);
@@ -126,7 +120,6 @@ impl MotionTable {
     }
 
     /// A hash of all that can change a result. Recordings store it.
-    #[doc(hidden)]
     pub fn digest(&self) -> u64 {
         let mut hasher = Hasher::default();
         hasher.list(&self.clips, |hasher, clip| {

@@ -119,7 +119,6 @@ impl CellId {
 
     /// The outdoor cell over or under a point in this cell's coordinates, and the point in that cell's.
     #[inline]
-    #[doc(hidden)]
     pub fn rehome(self, point: Vec3) -> Option<(Self, Vec3)> {
         let snap = |part: Fx| if part.abs() < EPSILON { Fx::ZERO } else { part };
         let point = Vec3::new(snap(point.x), snap(point.y), point.z);
