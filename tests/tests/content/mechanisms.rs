@@ -96,6 +96,6 @@ fn a_world_file_names_its_mistakes_in_mechanisms() {
 #[test]
 fn a_portal_that_has_been_moved_works_where_it_now_is() {
     let portal = instance(0x7020_0010, 800_001, "0x02000100, 4, 5, 0", false);
-    walk(&crypt(&portal), "place 0x70200010 0x02000100 [6 5 0]\ngoto 4 5\nexpect x 4\ngoto 6 5\nexpect x 2")
+    walk(&crypt(&portal), "place 0x70200010 at 0x02000100 [6 5 0]\ngoto 4 5\nexpect x 4\ngoto 6 5\nexpect x 2")
         .with_status(0);
 }

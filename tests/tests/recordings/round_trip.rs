@@ -55,9 +55,8 @@ fn entrant() -> impl Strategy<Value = Entrant> {
             let mut spec = BodySpec { run_skill, burden, ..BodySpec::default() };
             spec.mover.edge_slide = edge_slide;
             spec.mover.head = spec.mover.head.filter(|_| run_skill % 3 != 0);
-            let mut entrant = Entrant::new(spec, at.map_or(Start::Absent, Start::Spawn));
-            entrant.spec.gait = if animated { Gait::HUMAN } else { Gait::Steady };
-            entrant
+            spec.gait = if animated { Gait::HUMAN } else { Gait::Steady };
+            Entrant::new(spec, at.map_or(Start::Absent, Start::Spawn))
         },
     )
 }

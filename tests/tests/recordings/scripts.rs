@@ -164,7 +164,7 @@ fn mistakes_are_named_with_their_line() {
         ("body setup 0x02000002", "line 1: Setup 0x02000002"),
         ("wait 1;spawn 0xA9B40012 [50 44 10]", "line 2: `spawn` must come before"),
         ("spawn 0xA9B40012 [50 44 10];spawn 0xA9B40012 [50 44 10]", "line 2: this player begins on line 1 already"),
-        ("world \"\"", "line 1: the world is missing between the quotation marks"),
+        ("world \"\"", "line 1: the world's name or path is missing between the quotation marks"),
         (";spawn 0x01010100 [1 1 1]", "line 2: cell 0x01010100 is not in this world"),
         ("with stall 1", "line 1: `with stall` follows `start`"),
         ("end", "line 1: this `end` has no `repeat`"),

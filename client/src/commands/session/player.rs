@@ -15,6 +15,7 @@ use doorstep_script::Script;
 use doorstep_session::session::{Session, wait_for_players};
 use doorstep_session::udp::Connection;
 use doorstep_session::{Entry, MAX_CODE_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, ScriptPilot};
+#[cfg(feature = "window")]
 use doorstep_sim::BodySpec;
 use doorstep_sim::Position;
 #[cfg(feature = "window")]

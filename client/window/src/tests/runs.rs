@@ -227,5 +227,5 @@ fn a_viewer_seeks_to_what_was_played_probes_at_once_and_branches() {
         branched.seek(Seek::To(tick)).unwrap();
         assert_eq!(&branched.watch.current, state);
     }
-    assert!(branched.take_over().unwrap_err().to_string().contains("exists already"));
+    assert!(branched.take_over().unwrap_err().to_string().contains("a file that is needed"));
 }
