@@ -1,4 +1,4 @@
-//! Datagrams. `docs/sessions.md` lists their bytes.
+//! Datagrams. `docs/formats.md` lists their bytes.
 
 use std::fmt;
 

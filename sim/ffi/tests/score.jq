@@ -1,5 +1,5 @@
 # Compares results, one for each of $cases and in their order, with what those expect. The tolerances are those of
-# docs/conformance.md. A missing field is an error.
+# docs/compare.md. A missing field is an error.
 def distance($a; $b): [range(3) | pow($a[.] - $b[.]; 2)] | add | sqrt;
 def hex: ascii_upcase | explode | reduce .[] as $digit (0; 16 * . + $digit - (if $digit > 57 then 55 else 48 end));
 def corner: [(.[2:4], .[4:6] | 192 * hex), 0];

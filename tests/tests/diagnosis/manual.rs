@@ -17,7 +17,7 @@ fn every_console_example_prints_what_it_shows() {
     for file in FILES {
         sandbox.write(file, fs::read(repository(file)).unwrap());
     }
-    let pages = ["docs/diagnosis.md", "docs/probes.md", "docs/picking.md"];
+    let pages = ["docs/diagnosis.md", "docs/tools.md"];
     let check = |page| sandbox.check_examples("docs/diagnosis", &fs::read_to_string(repository(page)).unwrap());
     let commands: usize = pages.into_iter().map(check).sum();
     assert!(commands > 10);

@@ -38,7 +38,7 @@ fn the_ways_that_people_save_and_spell_read_alike() {
 
 #[test]
 fn the_examples_in_the_manual_load() {
-    let page = sample("docs/world-files.md");
+    let page = sample("docs/worlds.md");
     let examples: Vec<_> = page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(examples.len() >= 4);
     for example in examples {

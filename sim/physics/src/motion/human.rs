@@ -1,6 +1,6 @@
 //! The human's motion table for worlds that have none. Its frames are our own, made to give the game's distances.
 //!
-//! `docs/gait.md` says which figures were measured and which are fitted. Recordings pin every one of them.
+//! `docs/scripts.md` says which figures were measured and which are fitted. Recordings pin every one of them.
 
 use super::{Clip, Command, Motion, MotionTable, Stride};
 use crate::math::{Angle, Fx, Vec3};
