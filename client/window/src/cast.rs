@@ -150,6 +150,8 @@ impl Cast {
             return None;
         }
         let key = MeshKey::Shape(object.shape);
+        // A model that is not loaded yet must not be remembered as having no surface.
+        view.model(object.shape)?;
         let hinge = *self.shapes.entry(object.shape).or_insert_with(|| {
             let at_origin = Body::at(Position::new(object.cell(), doorstep_sim::Vec3::ZERO));
             let solid = view.solid_of(&Object::new(object.id, object.shape, BodySpec::default(), at_origin))?;

@@ -2,6 +2,7 @@
 
 mod catch_rates;
 mod commands;
+mod corners;
 mod doorways;
 mod exploring;
 mod honesty;

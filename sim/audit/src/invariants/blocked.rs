@@ -2,6 +2,7 @@
 
 use doorstep_physics::geometry::Aabb;
 use doorstep_physics::math::{Fx, Vec3, Wide};
+use doorstep_physics::probe::Rule;
 use doorstep_physics::tick::Attempt;
 use doorstep_physics::transition::Body;
 use doorstep_physics::world::{SolidKind, WALKABLE_NORMAL_Z};
@@ -71,7 +72,10 @@ pub(crate) fn check_blocked(step: &Move<'_>) -> Option<Violation> {
     let is_aimed = way.ground.is_none() || offset.z.abs() <= wanted.max_abs();
     let fell_short = is_aimed && got.dot_wide(wanted) < wanted.dot_wide(wanted * LEAST_PROGRESS);
     let least = if way.ground.is_some() { MARGIN } else { TOLERANCE };
-    let is_held = (fell_short || step.attempt.outcome.collision_normal.is_some()) && wanted.max_abs() >= least;
+    // A scramble takes the place of the move that met something, so only how far it got counts.
+    let outcome = &step.attempt.outcome;
+    let was_turned = outcome.collision_normal.is_some() && !outcome.rules.contains(Rule::Scramble);
+    let is_held = (fell_short || was_turned) && wanted.max_abs() >= least;
     if !is_held || (!denies_obstacle(step, &way, got) && has_cause(step, &way, got)) {
         return None;
     }
@@ -111,8 +115,9 @@ fn has_cause(step: &Move<'_>, way: &Way<'_>, got: Vec3) -> bool {
             let ground = step.before.contact.filter(|contact| contact.walkable).map(|contact| contact.plane.normal);
             Way { ground, ..*way }.is_obstructed(-normal * radius) || is_obstructed(offset - normal * normal.dot(offset))
         })
+        || (remembered.is_some() && way.is_at_end_of_world(offset.length()))
         || presses_on_slope(step, way)
- || step.began_wedged()
+        || step.began_wedged()
 }
 
 /// Whether a body that was not walking began on a real surface, and moved into that surface's plane.

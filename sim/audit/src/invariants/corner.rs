@@ -36,6 +36,7 @@ pub(crate) fn check_corner(
         || step.before.velocity != Vec3::ZERO
         || step.offset().max_abs() < TOLERANCE
         || is_square_to_wall(&way, step.offset())
+        || way.is_at_end_of_world(step.offset().length())
     {
         return Ok(None);
     }

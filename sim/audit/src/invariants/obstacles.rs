@@ -103,6 +103,7 @@ impl Way<'_> {
             || is_under_terrain
             || self.has_higher_floor_beside(feet)
             || self.has_crowded_floor_beside(feet, floor.owner)
+            || self.has_ball_under_head(feet)
             || heights.into_iter().any(|height| self.meets_solid_off_ground(feet, height, swerve))
     }
 
@@ -171,6 +172,17 @@ impl Way<'_> {
         })
     }
 
+    /// Whether the head would be in a ball while the body is lowered by its foot's radius, as it is to find its ground.
+    fn has_ball_under_head(&self, feet: Vec3) -> bool {
+        let lowered = feet - Vec3::vertical(self.body.mover.foot.radius);
+        self.body.spheres_at(lowered).nth(1).is_some_and(|head| {
+            self.body.any(Aabb::of_sphere(&head), |near| {
+                matches!(near.surface.shape, Shape::Sphere(_))
+                    && near.distance_within(head.centre, head.radius).is_some()
+            })
+        })
+    }
+
     /// Whether the rim of the foot is over a floor that is `wanted`, given how far the feet must rise to its plane.
     fn any_floor_beside(&self, feet: Vec3, wanted: impl Fn(Fx) -> bool) -> bool {
         let foot = self.body.foot_at(feet);
@@ -216,6 +228,11 @@ impl Way<'_> {
                 distance < radius - SUNK || (!is_underfoot() && has_closed_in())
             })
         })
+    }
+
+    /// Whether a slide of this `length` can end where no body may be. Such a move is refused whole.
+    pub fn is_at_end_of_world(&self, length: Fx) -> bool {
+        ring(lowest_point(self.body.foot_at(self.from)), length).any(|point| self.is_barred(point, Fx::ZERO))
     }
 
     /// Whether no body may be at `point`: it is open sea, or beyond the last landblock, or within `reach` of a portal

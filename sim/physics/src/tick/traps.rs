@@ -128,8 +128,16 @@ impl<S: Sink> Escape<'_, '_, S> {
         let is_at_solid = has_collided && !outcome.rules.contains(Rule::EdgeSlide);
         // A push straight at the edge between two polygons leads round neither, so it is tried a little to the right too.
         let turned = face.map(|_| ahead + Vec3::new(ahead.y, -ahead.x, Fx::ZERO) * NUDGE);
+        let body = &self.on_real_slope(body).unwrap_or(*body);
         let side = [ahead].into_iter().chain(turned).find_map(|way| self.side_passed(body, way, is_at_solid))?;
         self.slip_on_foot(body, (ahead + side * NUDGE) * stride)
+    }
+
+    /// The body on the slope that it stands on, if it was wedged and given a level floor there. It cannot slip along
+    /// that floor, which leads into the slope.
+    fn on_real_slope(&self, body: &Body) -> Option<Body> {
+        let is_level = |body: &Body| body.contact.is_some_and(|contact| contact.plane.normal == Vec3::UP);
+        is_level(body).then(|| stand(self.around, &self.mover, body.position))?.filter(|real| !is_level(real))
     }
 
     /// The side to which a walker goes round something, if slipping `ahead` again and again takes it well past. A straight
