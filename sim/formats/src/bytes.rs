@@ -46,7 +46,6 @@ impl OpenFile {
     }
 }
 
-#[cfg(any(unix, windows))]
 impl ByteSource for OpenFile {
     fn size(&self) -> u64 {
         self.size
@@ -67,5 +66,10 @@ impl ByteSource for OpenFile {
             }
         }
         Ok(())
+    }
+
+    #[cfg(not(any(unix, windows)))]
+    fn read_at(&self, _: u64, _: &mut [u8]) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 }
