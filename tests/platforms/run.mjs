@@ -5,7 +5,19 @@ import { buffer as readAll } from "node:stream/consumers";
 
 /** @typedef {{memory: WebAssembly.Memory, buffer: (length: number) => number, report: () => number}} Harness */
 
-const { instance } = await globalThis.WebAssembly.instantiate(new Uint8Array(readFileSync(argv[2])));
+const { Module, instantiate } = globalThis.WebAssembly;
+const module = new Module(new Uint8Array(readFileSync(argv[2])));
+
+// The `zip` crate links wasm-bindgen, which imports functions. The harness must call none of them.
+/** @type {Record<string, Record<string, () => never>>} */
+const imports = {};
+for (const wanted of Module.imports(module)) {
+  (imports[wanted.module] ??= {})[wanted.name] = () => {
+    throw new Error(`the harness has called ${wanted.name}`);
+  };
+}
+
+const instance = await instantiate(module, imports);
 const harness = /** @type {Harness} */ (instance.exports);
 
 /** @type {(length: number) => Uint8Array} */
