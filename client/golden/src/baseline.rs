@@ -37,7 +37,7 @@ pub struct Baseline {
 struct PartChecks {
     /// The name of a part of the state.
     name: String,
-    /// Sixteen bits of its hash, by tick.
+    /// Sixteen bits of the part's hash, by tick.
     checks: Vec<[u8; 2]>,
 }
 
@@ -142,7 +142,7 @@ impl Baseline {
         ends.max().unwrap_or_default()
     }
 
-    /// The bytes of its file.
+    /// The bytes of the baseline's file.
     pub fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
         let mut stored = self.clone();
         for axis in stored.paths.iter_mut().flat_map(|path| &mut path.feet) {

@@ -19,9 +19,9 @@ pub struct Evidence {
 
 /// Runs that may have changed for one reason.
 pub struct Cause {
-    /// The features that all of their first differing ticks have, the most suspect first.
+    /// The features that all of the runs' first differing ticks have, the most suspect first.
     pub features: Vec<String>,
-    /// Their indices.
+    /// The indices of the runs.
     pub runs: Vec<usize>,
 }
 

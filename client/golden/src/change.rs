@@ -18,7 +18,7 @@ use crate::snapshot::{END, POSE, Row, has_hash_of_all_ticks};
 
 /// What is known of an accepted run beyond its snapshot.
 pub(crate) enum History {
-    /// Every tick.
+    /// The baseline, which covers every tick.
     Baseline(Baseline),
     /// A check of every tick, and the whole states of a few.
     Recording(Box<Recording>),
@@ -65,7 +65,7 @@ pub(crate) struct FirstDifference {
     pub rules_versions: [u32; 2],
     /// The first player whose body differs, if there are several.
     pub player: Option<usize>,
-    /// That body's tick in the accepted run.
+    /// The first differing player's tick in the accepted run.
     pub then: Option<Situation>,
     pub now: Option<Situation>,
 }

@@ -17,16 +17,16 @@ use crate::snapshot;
 /// A file in `recordings/`.
 #[derive(Clone, Debug)]
 pub struct Golden {
-    /// Its path from that folder, with forward slashes.
+    /// The file's path from `recordings/`, with forward slashes.
     pub name: String,
     /// The file.
     pub path: PathBuf,
-    /// The folder of its snapshot.
+    /// The folder of the golden run's snapshot.
     pub snapshots: PathBuf,
 }
 
 impl Golden {
-    /// What insta calls its snapshot.
+    /// What insta calls the golden run's snapshot.
     pub fn snapshot_name(&self) -> String {
         self.name.replace('/', "__")
     }

@@ -15,9 +15,9 @@ use crate::snapshot::{self, PoseSampler};
 /// Whether a run is held to the invariants, which takes many times as long as playing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Invariants {
-    /// It is.
+    /// The invariants are checked.
     Checked,
-    /// It is not.
+    /// The run is played without checking the invariants.
     Skipped,
 }
 

@@ -12,7 +12,7 @@ const MAX_REMARKS: usize = 6;
 /// than half a usual wall, whose two faces lead into different cells.
 const SAME_DOORWAY: Fx = Fx::lit("0.14");
 
-/// Whose row it is, if there are several players, and its first word.
+/// The player that `row` is about, if there are several players, and the row's first word.
 fn subject_and_verb(row: &Row) -> (&str, &str) {
     let mut words = row.what.split(' ');
     match words.next().unwrap_or_default() {

@@ -23,14 +23,14 @@ use crate::summary::RunReport;
 /// How many folders deep runs are sought.
 const MAX_DEPTH: usize = 8;
 
-/// Which rules a golden run is played under.
+/// The choice of the rules that a golden run is played under.
 #[derive(Clone, Copy, Debug)]
 pub enum RulesChoice {
-    /// The version that it was accepted under, so that a new release changes nothing unasked.
+    /// The version that the run was accepted under, so that a new release changes nothing unasked.
     Accepted,
-    /// The rules that it has when it is run or replayed by itself. For most scripts they are the newest.
+    /// The rules that the run has when it is run or replayed by itself. For most scripts they are the newest.
     Own,
-    /// These rules.
+    /// The given rules, in place of the run's own.
     Given(Rules),
 }
 

@@ -22,20 +22,20 @@ const MAX_DETAILED: usize = 3;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct RunReport {
     name: String,
-    /// Whether it differs from what was accepted. One that cannot be played does.
+    /// Whether the run differs from what was accepted. One that cannot be played does.
     changed: bool,
-    /// Whether it could be played to its end.
+    /// Whether the run could be played to its end.
     played: bool,
-    /// What accepting it does not cure: an error, failed expectations, and a broken invariant.
+    /// What accepting the run does not cure: an error, failed expectations, and a broken invariant.
     pub faults: Vec<String>,
     /// What is worth knowing, and no fault.
     note: Option<String>,
-    /// Whether it has a baseline in today's format that belongs to its snapshot.
+    /// Whether the run has a baseline in today's format that belongs to its snapshot.
     has_baseline: bool,
-    /// Whether accepting it would make a recording anew.
+    /// Whether accepting the run would make a recording anew.
     #[serde(skip)]
     pub takes_force: bool,
-    /// How it has changed, if it could be played.
+    /// How the run has changed, if it could be played.
     #[serde(flatten)]
     pub change: Option<Change>,
     #[serde(skip)]
@@ -75,7 +75,7 @@ impl RunReport {
         self.change.as_ref()?.max_distance.filter(|&distance| distance > Fx::ZERO)
     }
 
-    /// The reason that it has changed for, if that takes no comparison with other runs.
+    /// The reason that the run has changed for, if that takes no comparison with other runs.
     fn plain_cause(&self) -> Option<&'static str> {
         Some(match &self.change {
             None if self.played => return None,
@@ -104,7 +104,7 @@ impl RunReport {
 #[derive(Clone, Debug, Serialize)]
 struct Group {
     cause: String,
-    /// Their names. Those that say most come first: a failed expectation, and then an early difference.
+    /// The names of the runs. The runs that say most come first: a failed expectation, and then an early difference.
     runs: Vec<String>,
     #[serde(skip)]
     indices: Vec<usize>,
@@ -113,7 +113,7 @@ struct Group {
 /// How a suite came out. As text it ends with the count of changed runs, and no line break.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
-    /// Whether it passes.
+    /// Whether the suite passes.
     pub ok: bool,
     /// How many runs differ from what was accepted, or cannot be played.
     pub changed: usize,
