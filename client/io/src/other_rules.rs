@@ -76,7 +76,7 @@ impl Gap {
         lines
     }
 
-    /// The same as JSON.
+    /// The gap as JSON.
     pub fn json(&self) -> GapJson {
         GapJson {
             recorded: Text(self.rules[0]),

@@ -56,13 +56,13 @@ impl WorldArgs {
         ContentPaths { stock: choose(&self.stock, own.stock), own: choose(&self.content, own.own) }
     }
 
-    /// These flags, for a command whose rules are `usual` unless they name others.
+    /// A copy of the flags, for a command whose rules are `usual` unless they name others.
     #[must_use]
     pub fn or_rules(&self, usual: Rules) -> Self {
         Self { rules: self.rules.or(Some(usual)), ..self.clone() }
     }
 
-    /// These flags, for a command that reads places from a file.
+    /// A copy of the flags, for a command that reads places from a file.
     #[must_use]
     pub fn with_place(&self) -> Self {
         Self { has_place: true, ..self.clone() }
@@ -72,14 +72,14 @@ impl WorldArgs {
 /// A world, and how to find it again.
 #[derive(Clone)]
 pub struct OpenWorld {
-    /// Its landblocks.
+    /// The source of the world's landblocks.
     pub source: Arc<dyn DrawnWorld>,
     /// What a recording should remember of it.
     pub origin: WorldOrigin,
 }
 
 impl OpenWorld {
-    /// The rules that it was opened under.
+    /// The rules that the world was opened under.
     pub fn rules(&self) -> Rules {
         self.source.rules()
     }
@@ -89,7 +89,7 @@ impl OpenWorld {
         WorldLabel::new(&self.origin, self.rules())
     }
 
-    /// The same world under other rules.
+    /// This world under other rules.
     pub fn under(&self, rules: Rules) -> Result<Self> {
         if rules == self.rules() { Ok(self.clone()) } else { reopen(&self.origin, rules) }
     }
@@ -112,7 +112,7 @@ impl OpenWorld {
 pub struct WorldLabel {
     /// `village`, `game`, or a path.
     world: String,
-    /// The paths of its server content, the stock first.
+    /// The paths of the world's server content, the stock first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     content: Vec<String>,
     rules: String,

@@ -55,8 +55,8 @@ pub fn path_while_written(path: &Path) -> PathBuf {
 /// A file that is being written. Its errors name it. If it is dropped before [`finish`](Self::finish), nothing changes.
 #[derive(Debug)]
 pub struct NewFile {
-    /// It is `None` for a device or a pipe, which has nothing to lose, and once the file has its name. It is dropped
-    /// before `file`, whose lock guards it.
+    /// The draft is `None` for a device or a pipe, which has nothing to lose, and once the file has its name. It is
+    /// dropped before `file`, whose lock guards it.
     draft: Option<Draft>,
     file: File,
     path: PathBuf,
@@ -65,7 +65,7 @@ pub struct NewFile {
 #[derive(Debug)]
 struct Draft {
     path: PathBuf,
-    /// The file that it will become, with links followed so that a link stays a link.
+    /// The file that the draft will become, with links followed so that a link stays a link.
     target: PathBuf,
     replaces: Replaces,
     /// Deletes the draft. It is `None` if the draft is worth keeping even unfinished.
