@@ -20,7 +20,7 @@ pub enum Ending {
     HostLeft,
     /// An error has stopped the host.
     HostFailed {
-        /// The error was in writing its recording.
+        /// The error was in writing the host's recording.
         cannot_record: bool,
     },
     /// This guest has left the session.

@@ -105,11 +105,11 @@ impl fmt::Display for LobbyStatus {
 /// Tick 0 of a session, as one peer is told it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
-    /// Which of the players this peer is.
+    /// The number of this peer's player.
     pub number: u32,
     /// The name of each player. One who gave none has an empty one.
     pub names: Vec<String>,
-    /// How they all begin.
+    /// How all the players begin.
     #[serde(with = "opening")]
     pub opening: Opening,
 }
