@@ -35,14 +35,15 @@ const SWING_TILT: f32 = 0.75;
 /// A point of view, and the size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// The cell that it is in, or for a free camera the one of the player. Its landblock is where points are measured from.
+    /// The cell that the camera is in, or for a free camera the one of the player. Its landblock is where points are
+    /// measured from.
     pub cell: CellId,
     pub eye: Vec3,
     /// Radians clockwise from north.
     pub yaw: f32,
     /// Radians above the horizon.
     pub pitch: f32,
-    /// In pixels.
+    /// The size of the picture, in pixels.
     pub size: Vec2,
 }
 
@@ -55,7 +56,7 @@ impl Camera {
         direction(self.yaw, self.pitch)
     }
 
-    /// Turns it toward a point.
+    /// Turns the camera toward a point.
     pub fn look_at(&mut self, point: Vec3) {
         let way = point - self.eye;
         (self.yaw, self.pitch) = (way.x.atan2(way.y), way.z.atan2(way.truncate().length()).clamp(-1.57, 1.57));
@@ -111,13 +112,14 @@ pub struct Rig {
     pub pitch: f32,
     /// Radians to the right of where the player faces.
     pub orbit: f32,
-    /// How far behind the player it wants to be, in metres.
+    /// How far behind the player the camera wants to be, in metres.
     pub distance: f32,
-    /// How far behind it may be just now. A wall shortens this at once, and it grows back gently.
+    /// How far behind the player the camera may be just now. A wall shortens this distance at once, and it grows back
+    /// gently.
     reach: f32,
-    /// How far it has swung up to find room, in radians. It is `None` before the first frame.
+    /// How far the camera has swung up to find room, in radians. It is `None` before the first frame.
     swing: Option<f32>,
-    /// Where it was last, which is where a free camera stays.
+    /// Where the camera was last, which is where a free camera stays.
     pub camera: Camera,
 }
 

@@ -24,7 +24,7 @@ impl Clock {
         due as u32
     }
 
-    /// How far it is from the last tick to the next, from 0 to 1.
+    /// How far the clock is from the last tick to the next, from 0 to 1.
     pub fn blend(&self) -> f32 {
         self.owed as f32 / NANOSECONDS_PER_SECOND as f32
     }

@@ -109,7 +109,7 @@ impl Controls {
         self.is_held(Motion::Jump).then(|| self.charge as f32 / FULL_CHARGE as f32)
     }
 
-    /// Which way the keys push a free camera: to its right, ahead and up.
+    /// The direction in which the keys push a free camera: to its right, ahead and up.
     pub fn flight(&self) -> glam::Vec3 {
         let axis = |more, less| f32::from(self.is_held(more)) - f32::from(self.is_held(less));
         let right = axis(Motion::StepRight, Motion::StepLeft) + axis(Motion::TurnRight, Motion::TurnLeft);

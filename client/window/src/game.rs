@@ -16,7 +16,7 @@ use serde_json::json;
 /// How far a game has come.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// It waits for its players. Until it begins, its simulation only shows where this one will start.
+    /// The game waits for its players. Until it begins, its simulation only shows where this player will start.
     Lobby {
         /// Where the host listens.
         address: String,
@@ -25,9 +25,9 @@ pub enum Phase {
         /// How many are needed.
         players: usize,
     },
-    /// It is under way.
+    /// The game is under way.
     Playing,
-    /// It has ended, for the reason that this sentence gives.
+    /// The game has ended, for the reason that this sentence gives.
     Over(String),
 }
 
@@ -44,17 +44,17 @@ pub trait Game {
     /// The call in which the lobby ends takes no tick.
     fn advance(&mut self, due: u32, keys: &mut dyn FnMut() -> InputFrame, watch: &mut dyn Observer) -> Result<()>;
 
-    /// How far it has come.
+    /// How far the game has come.
     fn phase(&self) -> Phase {
         Phase::Playing
     }
 
-    /// What its players are called, by number. A name may be empty.
+    /// What the game's players are called, by number. A name may be empty.
     fn names(&self) -> Vec<String> {
         Vec::new()
     }
 
-    /// Its recorder, and the file that that writes, once it has begun.
+    /// The game's recorder and the path of the file that it writes, once the game has begun.
     fn recording(&mut self) -> Option<(&mut Recorder<RecordingFile>, &Path)>;
 
     /// A line for the corner of the window.
@@ -90,7 +90,7 @@ impl Solo {
 }
 
 impl Recorded {
-    /// Prints where it is and how it ends.
+    /// Prints the recording's path and how the run ends.
     pub fn report(&self, as_json: bool) -> io::Result<()> {
         let (path, ticks, hash) = (self.path.display().to_string(), self.state.tick, self.state.hash().to_string());
         if as_json {

@@ -31,7 +31,7 @@ pub struct Pose {
     pub feet: Vec3,
     /// Radians clockwise from north.
     pub heading: f32,
-    /// How far it moves in the whole tick.
+    /// How far the object moves in the whole tick.
     pub stride: Vec3,
 }
 

@@ -27,11 +27,11 @@ use super::timeline::{Remark, RemarkKind, Timeline};
 pub struct Review {
     /// The run, at the tick that is shown.
     pub playback: Playback,
-    /// What happened in it, and when.
+    /// What happened in the recording, and when.
     pub timeline: Timeline,
     /// The whole run, for the overlays.
     pub history: History,
-    /// Its file.
+    /// The path of the recording's file.
     pub(super) path: PathBuf,
     narration: Narration,
     /// The search for broken invariants, until its findings are on the timeline.

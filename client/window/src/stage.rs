@@ -28,7 +28,7 @@ const NAMED: f32 = 40.0;
 #[derive(Clone, Debug)]
 pub struct Label {
     pub text: String,
-    /// The pixel under its middle.
+    /// The pixel under the label's middle.
     pub at: Vec2,
     pub colour: [u8; 3],
 }
@@ -38,7 +38,7 @@ pub struct Label {
 pub struct Cue<'a> {
     pub moment: Moment<'a>,
     pub annotations: &'a Annotations,
-    /// In pixels.
+    /// The size of the picture, in pixels.
     pub size: Vec2,
     pub cursor: Option<Vec2>,
     /// Seconds since the last frame, or `None` for a still picture, which waits until all is loaded.

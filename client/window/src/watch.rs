@@ -14,12 +14,12 @@ use super::history::History;
 pub enum News {
     Marked(u32),
     Used(ObjectId),
-    /// It tried to use what it has selected, or nothing, and could not.
+    /// The player tried to use what it has selected, or nothing, and could not.
     NotUsed(Option<ObjectId>),
     /// This lock, lever or portal would not work for it.
     Refused(ObjectId, Refusal),
     NoRoom(Position),
-    /// It was put in this room, although its location named another cell.
+    /// The player was put in this room, although its location named another cell.
     Corrected(CellId),
     Left(usize),
 }
@@ -33,7 +33,7 @@ pub struct Watch {
     pub log: ProbeLog,
     /// The lines of the current tick.
     pub lines: Vec<ProbeLine>,
-    /// Its events, from which the lines are made again when another probe is switched on.
+    /// The current tick's probe events, from which the lines are made again when another probe is switched on.
     probes: Vec<Probe>,
     pub news: Vec<News>,
     /// The tick of each mark that the followed player was seen to make.

@@ -11,13 +11,13 @@ use crate::scene::Vertex;
 pub struct Draw {
     pub mesh: MeshKey,
     pub place: Affine3A,
-    /// The colour of its cloth.
+    /// The colour of the mesh's cloth.
     pub tint: [u8; 3],
     /// From 0 for the light of day to 1 for that of a room.
     pub indoors: f32,
-    /// Light of its own.
+    /// The light that the mesh gives off by itself.
     pub glow: f32,
-    /// If not, only its shadow is.
+    /// Whether the mesh itself is seen. If not, only its shadow is.
     pub seen: bool,
 }
 

@@ -19,9 +19,9 @@ pub enum MeshKey {
     Dungeon(LandblockId),
     Leftover(LandblockId),
     Object(LandblockId, ObjectId),
-    /// Of the surfaces of a shape, about its own origin. All objects of that shape share it.
+    /// The mesh of a shape's surfaces, about its own origin, which all objects of that shape share.
     Shape(Shape),
-    /// Of generated scenery. All landblocks share it.
+    /// A mesh of generated scenery, which all landblocks share.
     Part(PartKey),
     Limb(Limb),
     Gem,

@@ -21,7 +21,7 @@ const MAX_PIECES: usize = 4096;
 
 /// The convex space of an indoor cell, in its landblock's coordinates.
 pub struct Room {
-    /// They face inward.
+    /// The planes that bound the room, facing inward.
     planes: Vec<Vec4>,
     bounds: [Vec3; 2],
 }
@@ -44,7 +44,7 @@ impl Room {
         .collect()
     }
 
-    /// Whether its middle is inside a box.
+    /// Whether the room's middle is inside a box.
     pub fn is_within(&self, [min, max]: [Vec3; 2]) -> bool {
         let middle = self.bounds[0].midpoint(self.bounds[1]);
         middle.cmpge(min).all() && middle.cmple(max).all()

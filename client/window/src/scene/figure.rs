@@ -28,11 +28,11 @@ pub enum Limb {
 /// How a person holds its limbs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stance {
-    /// How far through two paces it is, in radians.
+    /// How far through two paces the person is, in radians.
     pub phase: f32,
-    /// How far its legs swing, in radians.
+    /// How far the person's legs swing, in radians.
     pub swing: f32,
-    /// How far they part sideways, in radians.
+    /// How far the legs part sideways, in radians.
     pub spread: f32,
     /// From 0 on the ground to 1 in the air, where it spreads its arms.
     pub flight: f32,
@@ -54,7 +54,7 @@ impl Stance {
 }
 
 impl Limb {
-    /// Its shape. Arms and legs hang from the origin.
+    /// The limb's shape. Arms and legs hang from the origin.
     pub fn mesh(self) -> Mesh {
         let (mut mesh, at, round) = (Mesh::default(), Vec3::new, Affine3A::IDENTITY);
         match self {

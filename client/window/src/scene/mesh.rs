@@ -15,8 +15,8 @@ pub struct Vertex {
     pub normal: [f32; 3],
     pub uv: [f32; 2],
     pub colour: Colour,
-    /// How far it is indoors, a bit for each wet corner of its land cell, padding, and how far its instance's tint
-    /// colours it: 0 to 255 each.
+    /// How far the vertex is indoors, a bit for each wet corner of its land cell, padding, and how far its instance's
+    /// tint colours it: 0 to 255 each.
     pub traits: [u8; 4],
 }
 
@@ -47,7 +47,7 @@ pub enum Pass {
     Opaque,
     CutOut,
     Translucent,
-    /// It hides nothing, and adds its own light.
+    /// The triangle hides nothing, and adds its own light.
     Additive,
 }
 

@@ -179,7 +179,7 @@ enum Typed {
     Unfinished,
     Entered,
     Cancelled,
-    /// It does not have the keys, or has lost them to a click elsewhere.
+    /// The text box does not have the keys, or has lost them to a click elsewhere.
     Left,
 }
 

@@ -21,7 +21,7 @@ use super::session::Session;
 
 /// The width that the side panel starts with, in points.
 const SIDE_WIDTH: f32 = 340.0;
-/// But it starts with at most this share of the window, which leaves the player in view.
+/// The side panel starts with at most this share of the window, which leaves the player in view.
 const SIDE_SHARE: f32 = 0.37;
 
 /// What the panels remember between frames.

@@ -4,11 +4,11 @@ use egui::{Color32, Frame};
 
 /// Marks, keys, and what was hit.
 pub const GOLD: Color32 = Color32::from_rgb(255, 208, 80);
-/// A divergence.
+/// The colour of a divergence.
 pub const RED: Color32 = Color32::from_rgb(255, 96, 84);
 /// Changes of cell.
 pub const BLUE: Color32 = Color32::from_rgb(112, 176, 255);
-/// Broken invariants.
+/// The colour of broken invariants.
 pub const VIOLET: Color32 = Color32::from_rgb(226, 140, 255);
 
 /// The frame of a panel along an edge of the window.
