@@ -28,7 +28,7 @@ pub enum Packing {
 }
 
 impl Packing {
-    /// That of a file which begins with `head`, if it is packed.
+    /// The packing of a file which begins with `head`, if it is packed.
     pub fn of(head: &[u8]) -> Option<Self> {
         match head {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),

@@ -48,13 +48,13 @@ pub struct PlayArgs {
 /// A file in an archive.
 #[derive(Serialize)]
 pub struct ArchiveEntry {
-    /// Its path in the archive.
+    /// The file's path in the archive.
     name: String,
-    /// How many positions its busiest client reports.
+    /// How many positions the file's busiest client reports.
     reports: usize,
-    /// It is the one that was imported.
+    /// Whether this file is the one that was imported.
     chosen: bool,
-    /// Why it gave no movement, if it did not.
+    /// Why the file gave no movement, if it did not.
     error: Option<String>,
 }
 

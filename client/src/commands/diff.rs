@@ -33,7 +33,7 @@ struct Outcome<'a> {
     divergence: Option<Difference<'a>>,
     first_other_input: Option<u32>,
     ticks: [u32; 2],
-    /// Metres.
+    /// The distance between the two runs' ends, in metres.
     end_distance: Option<f64>,
 }
 
@@ -74,7 +74,7 @@ struct Side {
     /// The world and the rules that it was recorded with.
     label: WorldLabel,
     recording: Arc<Recording>,
-    /// Its replay here, if its world is at hand.
+    /// The run's replay here, if its world is at hand.
     playback: Option<Playback>,
 }
 
@@ -95,7 +95,7 @@ impl Side {
         Ok(Self { name, label: WorldLabel::new(recording.origin(), recording.rules()), recording, playback })
     }
 
-    /// The state that its machine had: a stored one, or one that a replay gives while it still agrees.
+    /// The state that this run's machine had: a stored one, or one that a replay gives while it still agrees.
     fn state(&mut self, tick: u32) -> Option<State> {
         self.recording.stored_state(tick).or_else(|| {
             let playback = self.playback.as_mut().filter(|it| it.divergence().is_none_or(|first| first.tick > tick))?;

@@ -85,7 +85,7 @@ struct Refused {
 /// What `--script` prints with `--json`.
 #[derive(Serialize)]
 struct Written {
-    /// Its text.
+    /// The text of the script.
     script: String,
 }
 

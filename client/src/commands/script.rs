@@ -39,7 +39,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Written {
     ticks: u32,
-    /// Its text.
+    /// The text of the script.
     script: String,
 }
 

@@ -67,7 +67,7 @@ struct Plan<'a> {
     shapes: BTreeMap<Layer, Vec<Vec<Pixel>>>,
     circles: Vec<(Layer, Pixel, f64)>,
     labels: Vec<(Owner, Subject, Pixel, String)>,
-    /// How many more corners it has room for.
+    /// How many more corners the plan has room for.
     corners: usize,
 }
 

@@ -28,11 +28,11 @@ pub struct Site {
 /// A place that a plan should show: a floor, a point on a path, or an object.
 pub struct Spot {
     pub cell: CellId,
-    /// Its height over the [datum](Ground::datum).
+    /// The spot's height over the [datum](Ground::datum).
     pub height: f64,
     pub z: f64,
     pub area: Area,
-    /// How much it speaks for a storey at its height. Spots of one height make a storey if they weigh 1 together.
+    /// How much the spot speaks for a storey at its height. Spots of one height make a storey if they weigh 1 together.
     pub weight: f64,
 }
 
@@ -40,9 +40,9 @@ pub struct Spot {
 pub struct Storey {
     pub title: String,
     pub site: Site,
-    /// The cell from which it is seen, since leftover cells show only from within.
+    /// The cell from which the storey is seen, since leftover cells show only from within.
     pub cell: CellId,
-    /// The height of its floor over the datum.
+    /// The height of the storey's floor over the datum.
     pub level: f64,
     /// The part of the map that its plan shows.
     pub area: Area,

@@ -52,7 +52,7 @@ impl Area {
         self.size()[0].max(self.size()[1])
     }
 
-    /// Its width over its height.
+    /// The area's width over its height.
     pub fn shape(self) -> f64 {
         self.size()[0] / self.size()[1]
     }

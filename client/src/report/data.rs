@@ -112,7 +112,7 @@ pub type Numbers = BTreeMap<SurfaceName, Vec<usize>>;
 
 /// How much of a track the page holds.
 pub struct Thinning {
-    /// These ticks are kept, with their explanations.
+    /// The ticks that are kept, with their explanations.
     pub explained: BTreeSet<u32>,
     /// Of the other ticks, one in this many is kept.
     pub interval: u32,

@@ -47,8 +47,8 @@ pub struct Explanations {
 }
 
 impl Explanations {
-    /// It will explain these ticks of these players. To learn what the bodies touch, it also probes the ticks with
-    /// `collisions`, and one in `probe_interval` of the rest.
+    /// An observer that will explain the `explained` ticks of `players`. To learn what the bodies touch, it also probes
+    /// the ticks with `collisions`, and one in `probe_interval` of the rest.
     pub fn new(players: Vec<u32>, explained: &[u32], collisions: Collisions, probe_interval: u32) -> Self {
         let (accounts, names, touched, narrator) = Default::default();
         let explained = explained.iter().copied().collect();

@@ -112,7 +112,7 @@ impl Wanders {
         Ok(())
     }
 
-    /// The moves that they try.
+    /// The moves that the wanders try.
     pub fn moves(&mut self) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
         self.run(|before, simulation| {

@@ -26,7 +26,7 @@ impl UnknownKeys {
 /// What happened in place of an answer.
 pub struct Failure {
     pub mishap: Mishap,
-    /// In sentences.
+    /// What happened, in sentences.
     pub details: Vec<String>,
 }
 

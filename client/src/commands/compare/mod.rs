@@ -63,7 +63,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 enum Contestant {
     Port(Port),
     File(AnswerFile),
-    /// The client that logged them, if one did.
+    /// The client that logged the cases, if one did.
     Logger,
 }
 
@@ -88,7 +88,7 @@ impl Contestant {
         matches!(self, Self::Port(port) if port.given_up().is_some())
     }
 
-    /// Lets it go.
+    /// Lets the contestant end, and returns what is known of its conduct.
     fn finish(self) -> Conduct {
         match self {
             Self::Port(port) => port.finish(),

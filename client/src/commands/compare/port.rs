@@ -66,7 +66,7 @@ impl Port {
         })
     }
 
-    /// Why it is asked nothing more, if that is so.
+    /// Why the port is asked nothing more, if that is so.
     pub fn given_up(&self) -> Option<String> {
         if !self.has_answered && self.failures >= MAX_FRUITLESS_STARTS {
             Some(format!("it answered nothing in {MAX_FRUITLESS_STARTS} starts"))
@@ -77,14 +77,14 @@ impl Port {
         }
     }
 
-    /// Its answer to `query`. The queries that are asked next must be the `following` ones.
+    /// The port's answer to `query`. The queries that are asked next must be the `following` ones.
     pub fn ask(&mut self, query: &Query, following: &[Query]) -> Result<Answer, Failure> {
         let answer = self.converse(query, following);
         // An error that it has caught leaves it fit for the next case.
         answer.map_err(|failure| if failure.mishap == Mishap::Declined { failure } else { self.stop_after(failure) })
     }
 
-    /// Lets it end.
+    /// Lets the port end.
     pub fn finish(mut self) -> Conduct {
         if let Some(process) = &mut self.process {
             process.let_end();

@@ -14,21 +14,21 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::failure::message;
 
-/// How many of its last lines of standard error are kept.
+/// How many of the program's last lines of standard error are kept.
 const KEPT_LOG_LINES: usize = 60;
 /// How many frames of a stack trace are kept, so that a deep one does not push out the message before it.
 const KEPT_FRAMES: usize = 8;
-/// How many lines of its standard output may wait to be taken.
+/// How many lines of the program's standard output may wait to be taken.
 const LINES_READ_AHEAD: usize = 256;
 /// How long a program gets to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// A running program. It is killed, with all that it has started, when this is dropped or a signal ends Doorstep.
 pub struct Process {
-    /// `None` once it has been killed.
+    /// `None` once the program has been killed.
     child: Arc<Mutex<Option<Box<dyn ChildWrapper>>>>,
     _cleanup: Cleanup,
-    /// `None` once its standard input is closed.
+    /// `None` once the program's standard input is closed.
     input: Option<SyncSender<String>>,
     output: Receiver<Line>,
     log: Arc<Mutex<VecDeque<String>>>,
@@ -78,13 +78,13 @@ impl Process {
         }
     }
 
-    /// The next line of its standard output.
+    /// The next line of the program's standard output.
     pub fn receive(&self, deadline: Instant) -> Result<Line, RecvTimeoutError> {
         let left = deadline.checked_duration_since(Instant::now()).ok_or(RecvTimeoutError::Timeout)?;
         self.output.recv_timeout(left)
     }
 
-    /// Closes its standard input, and gives it a moment to end and to have its last words read.
+    /// Closes the program's standard input, and gives it a moment to end and to have its last words read.
     pub fn let_end(&mut self) -> Option<ExitStatus> {
         self.input = None;
         let deadline = Instant::now() + GRACE;
@@ -97,7 +97,7 @@ impl Process {
         }
     }
 
-    /// The last lines of its standard error.
+    /// The last lines of the program's standard error.
     pub fn log(&self) -> Vec<String> {
         lock(&self.log).iter().cloned().collect()
     }

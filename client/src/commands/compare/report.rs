@@ -49,7 +49,7 @@ struct Entry<'a> {
     cause: &'a str,
     functions: &'a [&'static str],
     details: &'a [String],
-    /// The file of its typical case.
+    /// The file of the group's typical case.
     case: String,
     /// The id of that case.
     id: &'a Value,
@@ -71,9 +71,9 @@ struct Saved {
 /// What is known of whoever answered, beside its answers.
 #[derive(Default)]
 pub struct Conduct {
-    /// Why it was not asked every case.
+    /// Why the contestant was not asked every case.
     pub stopped: Option<String>,
-    /// The keys of its answers that mean nothing here.
+    /// The keys of the contestant's answers that mean nothing here.
     pub unknown_keys: BTreeSet<String>,
 }
 

@@ -36,7 +36,7 @@ pub struct Summary {
 /// An entry of a list, as it is printed.
 #[derive(Serialize, Deserialize)]
 pub struct Item {
-    /// What and where it is. Entries of different parts with the same site are merged into one.
+    /// What and where the entry is. Entries of different parts with the same site are merged into one.
     pub site: String,
     pub text: String,
     pub json: Value,
@@ -46,11 +46,11 @@ pub struct Item {
 #[derive(Serialize, Deserialize)]
 pub struct Found {
     pub item: Item,
-    /// How many walks met it.
+    /// How many walks met the finding.
     pub count: u64,
-    /// What the name of its script begins with.
+    /// What the name of the finding's script begins with.
     pub stem: String,
-    /// The first line of its script.
+    /// The first line of the finding's script.
     pub comment: String,
     /// The rest, with no world.
     pub script: String,
@@ -237,7 +237,7 @@ impl Summary {
     }
 }
 
-/// Adds those of `later` whose key none of `known` has.
+/// Adds the items of `later` whose key none of `known` has.
 fn add_new<T>(known: &mut Vec<T>, mut later: Vec<T>, key: impl Fn(&T) -> &String) {
     let keys: BTreeSet<_> = known.iter().map(&key).collect();
     later.retain(|item| !keys.contains(key(item)));

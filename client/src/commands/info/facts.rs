@@ -8,7 +8,7 @@ use doorstep_sim::load::WorldOrigin;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-/// The same facts as lines for people and as JSON.
+/// A list of facts, kept both as lines for people and as JSON.
 #[derive(Default)]
 pub struct Facts {
     lines: Vec<String>,

@@ -31,7 +31,7 @@ struct SceneryJson {
     /// The cells in which the game has it as an obstacle.
     #[serde(skip_serializing_if = "Option::is_none")]
     cells: Option<Vec<String>>,
-    /// The same under the rules in use.
+    /// The cells in which the object is an obstacle under the rules in use.
     #[serde(skip_serializing_if = "Option::is_none")]
     solid_in: Option<Vec<String>>,
 }

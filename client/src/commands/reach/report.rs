@@ -78,9 +78,9 @@ pub struct Row {
     /// The id, if it is an object.
     #[serde(rename = "entity")]
     pub object: Option<String>,
-    /// How much of its floor the row is about, in square metres.
+    /// How much of the place's floor the row is about, in square metres.
     pub area: Option<f64>,
-    /// The rest of its floor is reached and left.
+    /// The rest of the place's floor is reached and left.
     pub partly: bool,
     pub jump_skill: Option<u16>,
     /// What must be so for a player to get there, or back.

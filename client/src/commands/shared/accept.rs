@@ -15,7 +15,7 @@ const QUOTES: [char; 3] = ['"', '\u{201C}', '\u{201D}'];
 /// The kinds of finding that a command has. They tell a line's kind from the first word of its subject.
 #[derive(Clone, Copy)]
 pub enum Kinds<'a> {
-    /// These, and each finding has a subject.
+    /// Only the listed kinds, and each finding has a subject.
     WithSubjects(&'a [&'a str]),
     /// Any word, and no finding has a subject. So a number needs no `at most` before it.
     WithoutSubjects,
@@ -26,7 +26,7 @@ pub struct Finding<'a> {
     pub kind: &'a str,
     /// Every name and id that its subject goes by.
     pub names: Vec<String>,
-    /// How many it counts for against an `at most`.
+    /// How many the finding counts for against an `at most`.
     pub count: u64,
 }
 
@@ -49,9 +49,9 @@ pub struct Accepted {
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Entry {
     line: usize,
-    /// Without one, it is about findings of any kind.
+    /// The kind of finding. Without a kind, the entry is about findings of any kind.
     kind: Option<String>,
-    /// Without one, it is about all findings of its kind.
+    /// The subject of the finding. Without a subject, the entry is about all findings of its kind.
     subject: Option<String>,
     limit: Option<u64>,
 }

@@ -24,7 +24,7 @@ pub fn describe(group: &Group, place: &str) -> String {
     lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 
-/// Their keys in a result.
+/// The keys that `fields` have in a result.
 pub fn field_names(fields: &[Field]) -> Vec<&'static str> {
     fields.iter().map(|field| field.name()).collect()
 }

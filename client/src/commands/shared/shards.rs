@@ -79,7 +79,7 @@ struct ShardJson {
     /// How many parts are this shard's.
     parts: usize,
     parts_total: usize,
-    /// How many of them were there already.
+    /// How many of the shard's parts were there already.
     resumed: usize,
     folder: String,
 }

@@ -72,7 +72,7 @@ export function normalOf(corners) {
 
 /**
  * @param {Shape[]} shapes
- * @param {number} sides How many a round shape gets. It is a multiple of 4.
+ * @param {number} sides How many sides a round shape gets: a multiple of 4.
  * @returns {Mesh}
  */
 export function meshOf(shapes, sides) {

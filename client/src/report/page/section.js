@@ -102,7 +102,7 @@ function pieceOf(surface, z) {
 /**
  * The pieces of the plan within `reach` of `centre`, in the order in which to paint them.
  * @param {Surface[]} surfaces
- * @param {Point} centre Its height is that of the feet.
+ * @param {Point} centre A point at the height of the feet.
  * @param {number} reach
  * @returns {Piece[]}
  */

@@ -97,7 +97,7 @@ export class View {
   /**
    * The view, unless the browser has no WebGL 2.
    * @param {Run} run
-   * @param {Pose} pose It first looks at this from behind.
+   * @param {Pose} pose The pose that the view first looks at from behind.
    * @returns {View | null}
    */
   static create(run, pose) {
