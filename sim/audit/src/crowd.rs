@@ -25,7 +25,7 @@ pub(crate) struct Crowd {
     found: Vec<u32>,
     /// The spheres of the players that were last [gathered](Self::gather), as they are after the tick.
     pub after: Vec<Surface>,
-    /// The same, as they were when the body moved. Players move in order of number.
+    /// The gathered players' spheres, as they were when the body moved. Players move in order of number.
     pub during_move: Vec<Surface>,
 }
 

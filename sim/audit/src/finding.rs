@@ -124,7 +124,7 @@ impl fmt::Display for NearTrap {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WorldFault {
-    /// What sort of fault it is.
+    /// The sort of fault.
     pub kind: WorldFaultKind,
     /// Where the fault is.
     pub position: Position,

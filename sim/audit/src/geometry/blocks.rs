@@ -32,7 +32,7 @@ impl IndexedSolid {
 /// One landblock, indexed.
 pub(super) struct Block {
     pub landblock: Arc<Landblock>,
-    /// Its solids, those of leftover cells too.
+    /// The landblock's solids, including those of leftover cells.
     pub solids: Boxes<IndexedSolid>,
     /// The box around all the solids.
     pub bounds: Option<Aabb>,
@@ -74,7 +74,7 @@ pub(super) struct BlockCache {
 struct Loaded {
     /// `None` stands for a landblock that does not exist.
     blocks: BTreeMap<LandblockId, Option<Arc<Block>>>,
-    /// Those not in use are dropped when there are more than this many.
+    /// Blocks that are not in use are dropped when there are more than this many.
     room: usize,
 }
 

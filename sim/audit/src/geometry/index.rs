@@ -39,7 +39,7 @@ pub struct Geometry {
     last_found: Cell<(usize, usize)>,
     /// The objects, as far as commands have added, changed or removed any.
     objects: Objects,
-    /// The surfaces of those objects in `area`, each with the offset into its landblock.
+    /// The surfaces of the `objects` in `area`, each with the offset into its landblock.
     live: Boxes<(Surface, Vec3)>,
 }
 
@@ -49,7 +49,7 @@ impl Geometry {
         Self::with_cache(Arc::new(BlockCache::new(source)))
     }
 
-    /// The same geometry with a focus of its own. The two share what they load.
+    /// A copy of this geometry with a focus of its own. The two share what they load.
     #[must_use]
     pub fn fork(&self) -> Self {
         Self::with_cache(self.cache.clone())

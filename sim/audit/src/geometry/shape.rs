@@ -81,11 +81,11 @@ impl Shape {
 /// A flat convex polygon.
 #[derive(Clone, Debug)]
 pub struct Face {
-    /// The unit normal of its front.
+    /// The unit normal of the face's front.
     pub normal: Vec3,
-    /// The mean of its corners.
+    /// The mean of the face's corners.
     pub middle: Vec3,
-    /// Its edges, anticlockwise as seen from the front.
+    /// The face's edges, anticlockwise as seen from the front.
     pub edges: Box<[Edge]>,
 }
 

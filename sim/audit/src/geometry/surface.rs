@@ -8,12 +8,12 @@ use doorstep_physics::world::{self, Form, Hit, ObjectId, Owner, Solid, SolidKind
 
 use super::shape::{Face, Shape};
 
-/// Which surface a finding is about.
+/// The name of the surface that a finding is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SurfaceName {
-    /// What it belongs to.
+    /// What the surface belongs to.
     pub owner: Owner,
-    /// Which of the owner's trees, cylinders, spheres or triangles.
+    /// The index of the surface's shape among the owner's trees, cylinders, spheres or triangles.
     pub part: u16,
     /// The polygon's id, for a tree.
     pub polygon: Option<u16>,
@@ -45,11 +45,11 @@ impl fmt::Display for SurfaceName {
 /// One solid shape, in its landblock's coordinates.
 #[derive(Clone, Debug)]
 pub struct Surface {
-    /// Which surface this is.
+    /// The name by which findings refer to the surface.
     pub name: SurfaceName,
-    /// Whether it is fixed, or belongs to an object.
+    /// Whether the surface is fixed, or belongs to an object.
     pub kind: SolidKind,
-    /// Whether it belongs to an indoor cell, or stands in one.
+    /// Whether the surface belongs to an indoor cell, or stands in one.
     pub indoors: bool,
     /// The box around the shape.
     pub bounds: Aabb,

@@ -19,11 +19,11 @@ const WEDGED_DROP: Fx = Fx::lit("0.11");
 /// How a body came to where it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Arrival {
-    /// It walked there from other ground.
+    /// The body walked there from other ground.
     OnFoot,
-    /// It may have landed there, which takes a body back along its path from where it touched.
+    /// The body may have landed there, which takes a body back along its path from where it touched.
     FromTheAir,
-    /// It failed to move or to fall, or nothing is known of how it came.
+    /// The body failed to move or to fall, or nothing is known of how it came.
     Unknown,
 }
 

@@ -31,10 +31,10 @@ pub(super) struct Way<'a> {
 
 /// The floor under a walker's foot.
 pub(super) struct Floor {
-    /// How far the feet must go up to rest on it.
+    /// How far the feet must go up to rest on the floor.
     pub rise: Fx,
-    /// How much further they must go up for the whole foot to be clear of it. Terrain carries a foot's lowest point, so
-    /// on a slope the foot is partly sunk.
+    /// How much further the feet must go up for the whole foot to be clear of the floor. Terrain carries a foot's
+    /// lowest point, so on a slope the foot is partly sunk.
     sunk: Fx,
     normal: Vec3,
     owner: Owner,
