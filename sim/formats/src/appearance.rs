@@ -16,13 +16,13 @@ pub type Colour = [u8; 4];
 
 /// A world that can be drawn.
 pub trait DrawnWorld: WorldSource {
-    /// How one of its landblocks looks. What cannot be read is left out.
+    /// How one of the world's landblocks looks. What cannot be read is left out.
     fn appearance(&self, landblock: &Landblock) -> Appearance {
         Appearance::of_solids(landblock)
     }
 
-    /// What its author may not have meant, each with its place: a doorway too small for this body, or a pasted location
-    /// that names the wrong cell.
+    /// What the world's author may not have meant, each with its place: a doorway too small for this body, or a pasted
+    /// location that names the wrong cell.
     fn warnings(&self, _mover: &Mover) -> Vec<String> {
         Vec::new()
     }
@@ -58,7 +58,7 @@ impl DrawnWorld for MemoryWorld {}
 pub struct Appearance {
     /// The colour of each terrain vertex, if the world gives any.
     pub ground: Option<Box<[Colour; 81]>>,
-    /// Its meshes. Cylinders and spheres whose owner has none are left to the renderer.
+    /// The landblock's meshes. Cylinders and spheres whose owner has none are left to the renderer.
     pub pieces: Vec<Piece>,
     /// The parts of each model that its scenery uses, by id. Scenery whose model is here has no pieces.
     pub scenery_models: BTreeMap<u32, Arc<[DrawnPart]>>,
@@ -67,11 +67,11 @@ pub struct Appearance {
 /// One mesh of a model.
 #[derive(Clone, Debug)]
 pub struct DrawnPart {
-    /// Where it lies in the model.
+    /// Where the part lies in the model.
     pub frame: Frame,
-    /// How much it is stretched along each of its own axes.
+    /// How much the part is stretched along each of its own axes.
     pub scale: Vec3,
-    /// Its faces.
+    /// The part's faces.
     pub drawing: Arc<Drawing>,
     /// What the faces' surface numbers stand for.
     pub surfaces: Arc<[Surface]>,
@@ -80,15 +80,15 @@ pub struct DrawnPart {
 /// A mesh, put somewhere.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    /// What it shows. A door's piece shows it closed.
+    /// What the piece shows. A door's piece shows it closed.
     pub owner: Owner,
-    /// The cell that it belongs to.
+    /// The cell that the piece belongs to.
     pub home: CellId,
-    /// Where it lies in the landblock.
+    /// Where the piece lies in the landblock.
     pub frame: Frame,
-    /// How much it is stretched along each of its own axes.
+    /// How much the piece is stretched along each of its own axes.
     pub scale: Vec3,
-    /// Its faces, which many pieces may share.
+    /// The piece's faces, which many pieces may share.
     pub drawing: Arc<Drawing>,
     /// What the faces' surface numbers stand for here.
     pub surfaces: Arc<[Surface]>,
@@ -104,11 +104,12 @@ pub struct Drawing {
 /// A convex polygon that is seen from the side on which its vertices run anticlockwise.
 #[derive(Clone, Debug)]
 pub struct Face {
-    /// Its corners.
+    /// The face's corners.
     pub vertices: Vec<Vec3>,
     /// Texture coordinates for each corner, or none.
     pub uvs: Vec<[f32; 2]>,
-    /// Its place in the piece's surfaces. A face whose number is not there has a stand-in colour.
+    /// The index of the face's surface among the piece's surfaces. A face whose number is not there has a stand-in
+    /// colour.
     pub surface: u16,
 }
 
@@ -138,9 +139,9 @@ pub enum Surface {
 /// A decoded image.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
-    /// In pixels.
+    /// The width in pixels.
     pub width: u32,
-    /// In pixels.
+    /// The height in pixels.
     pub height: u32,
     /// Rows from the top. Cut-outs have no opacity.
     pub pixels: Vec<Colour>,

@@ -11,9 +11,9 @@ use crate::content::ContentPaths;
 pub enum WorldOrigin {
     /// A world file, built in or not. Its text goes along, so editing the file breaks no recording.
     File {
-        /// What errors call it.
+        /// What errors call the file.
         name: String,
-        /// All of it.
+        /// The whole text of the file.
         text: String,
     },
     /// A folder of cell dumps.
@@ -54,7 +54,7 @@ impl WorldOrigin {
         if let Self::WithContent { world, .. } = self { world } else { self }
     }
 
-    /// The paths of its server content.
+    /// The paths of the world's server content.
     pub fn content(&self) -> ContentPaths {
         if let Self::WithContent { content, .. } = self { content.clone() } else { ContentPaths::default() }
     }
@@ -66,7 +66,7 @@ impl WorldOrigin {
         if content.is_empty() { world } else { Self::WithContent { world: Box::new(world), content } }
     }
 
-    /// What kind of world it is, in a word or two.
+    /// The kind of world, in a word or two.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::File { .. } => "world file",

@@ -21,15 +21,15 @@ pub struct Source {
 /// A weenie at a position.
 #[derive(Clone, Copy, Debug)]
 pub struct Instance {
-    /// Its guid.
+    /// The id under which the instance places its weenie.
     pub guid: u32,
-    /// The wcid of its weenie, which may not exist.
+    /// The wcid of the instance's weenie, which may not exist.
     pub weenie: u32,
-    /// Where it is written to be.
+    /// Where the instance is written to be.
     pub place: Place,
-    /// It spawns only through a link.
+    /// The instance spawns only through a link.
     pub is_child: bool,
-    /// Its row.
+    /// The SQL row that defines the instance.
     pub source: Source,
 }
 
@@ -38,18 +38,19 @@ pub struct Instance {
 pub struct Link {
     /// The guid of the child, which may not exist.
     pub child: u32,
-    /// Its row.
+    /// The SQL row that defines the link.
     pub source: Source,
 }
 
 /// A statement that could not be run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
-    /// Where it is.
+    /// Where the statement is.
     pub source: Source,
-    /// MySQL would refuse it, and its whole file has been left out. Otherwise only the statement was skipped.
+    /// MySQL would refuse the statement, and its whole file has been left out. Otherwise only the statement was
+    /// skipped.
     pub is_refused: bool,
-    /// The cause.
+    /// Why the statement could not be run.
     pub text: String,
 }
 
@@ -176,7 +177,7 @@ impl Content {
         self.links.keys().copied()
     }
 
-    /// `FILE:LINE`.
+    /// `source` as `FILE:LINE`.
     fn describe(&self, source: Source) -> String {
         format!("{}:{}", self.file_name(source.file), source.line)
     }

@@ -40,7 +40,7 @@ impl ContentPaths {
         self.stock.iter().chain(&self.own)
     }
 
-    /// These paths, each as `change` gives it.
+    /// A copy of the paths, each as `change` gives it.
     #[must_use]
     pub fn map(&self, change: impl Fn(&str) -> String) -> Self {
         let all = |paths: &[String]| paths.iter().map(|path| change(path)).collect();

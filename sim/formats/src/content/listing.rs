@@ -18,23 +18,23 @@ const MAX_HELD: usize = 1024;
 /// An object that the server tries to spawn.
 #[derive(Clone, Debug)]
 pub struct Listed {
-    /// Its guid, or a spare id if a generator's own row makes it.
+    /// The object's guid, or a spare id if a generator's own row makes it.
     pub id: ObjectId,
-    /// The guid of its instance, or else of the instance that generates it.
+    /// The guid of the object's instance, or else of the instance that generates it.
     pub guid: u32,
-    /// Its weenie.
+    /// The object's weenie.
     pub weenie: Arc<Weenie>,
-    /// Where it is to be.
+    /// Where the object is to be.
     pub place: Place,
     /// The row that says so.
     pub source: Source,
     /// The index of the entry without which it does not spawn.
     pub parent: Option<usize>,
-    /// A generator makes it.
+    /// A generator makes the object.
     pub is_generated: bool,
-    /// What must be so for it to be there, if it is not there always.
+    /// What must be so for the object to be there, if it is not there always.
     pub condition: Option<String>,
-    /// What it activates.
+    /// What the object activates.
     pub targets: Vec<ObjectId>,
     /// The last link spot that is linked to it, if it is a portal.
     pub link_spot: Option<Instance>,
@@ -47,7 +47,7 @@ pub struct Listed {
 pub struct HeldKey {
     /// A spare id.
     pub id: ObjectId,
-    /// Its weenie.
+    /// The key's weenie.
     pub weenie: Arc<Weenie>,
     /// What must happen for a player to get it, unless it simply lies in a container.
     pub assumption: Option<String>,

@@ -30,7 +30,7 @@ const TRIAL: ObjectId = ObjectId(0xFEFF_FFFF);
 /// How much of the server's world some geometry holds. What it cannot hold is not checked, and is no fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
-    /// All of it, as DAT files do.
+    /// The whole of the server's world, as DAT files do.
     Whole,
     /// Some landblocks, each whole, as a world file does.
     SomeLandblocks,
@@ -43,33 +43,33 @@ pub enum Coverage {
 pub enum Failure {
     /// The world does not [cover](Coverage) that place, so nothing is known.
     NotCovered,
-    /// The object that it depends on did not spawn.
+    /// The object that this object depends on did not spawn.
     NoParent,
     /// No cell holds the point.
     NoCell,
     /// There is no room near the point.
     NoRoom,
-    /// It would end in another landblock.
+    /// The object would end in another landblock.
     OtherLandblock,
-    /// Its scale, its Setup or the cell is beyond what Doorstep can simulate, for this reason.
+    /// The object's scale, its Setup or the cell is beyond what Doorstep can simulate, for this reason.
     Unsupported(String),
 }
 
 /// Where something was placed.
 #[derive(Clone, Copy, Debug)]
 pub struct Placed {
-    /// Where it was written to be, with the id of the cell that holds it.
+    /// Where the object was written to be, with the id of the cell that holds it.
     pub asked: Position,
-    /// Where placement left it.
+    /// Where placement left the object.
     pub at: Position,
-    /// The cell that it named does not hold it.
+    /// The cell that was named does not hold the point.
     pub is_in_other_cell: bool,
     /// The game's own search would not have found that cell. Only the server's search of the dungeon did.
     pub needs_search: bool,
 }
 
 impl Placed {
-    /// How it was pushed aside or up, if it was. Settling onto the floor is no push.
+    /// How the object was pushed aside or up, if it was. Settling onto the floor is no push.
     pub fn push(&self) -> Option<Vec3> {
         let way = self.at.origin_in(self.asked.cell) - self.asked.origin;
         Some(Vec3 { z: way.z.max(Fx::ZERO), ..way }).filter(|push| push.length() >= LEAST_PUSH)

@@ -112,9 +112,9 @@ pub(super) enum Action {
 /// A kind of object.
 #[derive(Clone, Debug)]
 pub struct Weenie {
-    /// Its number, the wcid.
+    /// The weenie's number, the wcid.
     pub class_id: u32,
-    /// The row that defines it.
+    /// The row that defines the weenie.
     pub source: Source,
     /// The number of the last file that changed it.
     pub edited_in: u32,
@@ -150,18 +150,18 @@ impl Weenie {
         }
     }
 
-    /// What players call it, cut to the length that an object's name may have.
+    /// What players call the weenie, cut to the length that an object's name may have.
     pub fn name(&self) -> String {
         let name = self.string(1).unwrap_or(&self.class_name).trim();
         name.chars().take(MAX_NAME_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
     }
 
-    /// Whether it keeps a shop.
+    /// Whether the weenie keeps a shop.
     pub fn is_vendor(&self) -> bool {
         self.type_number == 12
     }
 
-    /// Its type.
+    /// The weenie's type.
     pub fn kind(&self) -> WeenieType {
         match self.type_number {
             7 => WeenieType::Portal,
@@ -178,27 +178,27 @@ impl Weenie {
         }
     }
 
-    /// The id of its Setup.
+    /// The id of the weenie's Setup.
     pub fn setup(&self) -> Option<u32> {
         self.whole(Group::DataId, 1).map(|id| id as u32)
     }
 
-    /// Whether it has generator rows.
+    /// Whether the weenie has generator rows.
     pub fn is_generator(&self) -> bool {
         !self.generator_rows.is_empty()
     }
 
-    /// Whether it has any emote.
+    /// Whether the weenie has any emote.
     pub fn has_emotes(&self) -> bool {
         self.has_emotes
     }
 
-    /// Whether it is the marker that gives a portal its destination.
+    /// Whether the weenie is the marker that gives a portal its destination.
     pub fn is_link_spot(&self) -> bool {
         self.class_name.eq_ignore_ascii_case("portaldestination")
     }
 
-    /// Whether players cannot see it.
+    /// Whether players cannot see the weenie.
     pub fn is_hidden(&self) -> bool {
         self.flag(18) == Some(true)
     }
@@ -208,7 +208,7 @@ impl Weenie {
         self.whole(Group::Int, 16).is_none_or(|usable| usable & 0x1 == 0) && !self.is_hidden()
     }
 
-    /// Whether touching it activates it.
+    /// Whether touching the weenie activates it.
     pub fn is_touchable(&self) -> bool {
         let flags = self.flags();
         matches!(self.kind(), WeenieType::Portal | WeenieType::Plate | WeenieType::Hotspot)
@@ -217,22 +217,22 @@ impl Weenie {
             && self.flag(12) != Some(false)
     }
 
-    /// Whether it is a creature that can be killed.
+    /// Whether the weenie is a creature that can be killed.
     pub fn is_attackable(&self) -> bool {
         self.kind() == WeenieType::Creature && self.flag(19) != Some(false)
     }
 
-    /// Whether it is locked when it spawns.
+    /// Whether the weenie is locked when it spawns.
     pub fn is_locked(&self) -> bool {
         self.flag(3) == Some(true) || self.flag(35) == Some(true)
     }
 
-    /// Whether it is a door that spawns open.
+    /// Whether the weenie is a door that spawns open.
     pub fn starts_open(&self) -> bool {
         self.flag(34) == Some(true)
     }
 
-    /// The code of its lock, in lower case.
+    /// The code of the weenie's lock, in lower case.
     pub fn lock_code(&self) -> Option<String> {
         self.string(12).map(str::to_lowercase)
     }
@@ -242,27 +242,27 @@ impl Weenie {
         self.string(13).filter(|_| self.kind() == WeenieType::Key).map(str::to_lowercase)
     }
 
-    /// The skill at which picking its lock works half the time, if it can be picked.
+    /// The skill at which picking the weenie's lock works half the time, if it can be picked.
     pub fn pick_difficulty(&self) -> Option<i64> {
         self.whole(Group::Int, 38).filter(|&difficulty| difficulty < UNPICKABLE)
     }
 
-    /// Its fixed destination, and the row that gives it.
+    /// The weenie's fixed destination, and the row that gives it.
     pub fn destination(&self) -> Option<(Place, Source)> {
         self.position(2)
     }
 
-    /// Each weenie that its generator rows make, with the row that names it.
+    /// Each weenie that this weenie's generator rows make, with the row that names it.
     pub fn generated(&self) -> impl Iterator<Item = (u32, Source)> {
         self.generator_rows.iter().filter_map(|row| Some((row.product()?, row.source)))
     }
 
-    /// Each weenie of its create list, with the row that names it.
+    /// Each weenie of this weenie's create list, with the row that names it.
     pub fn created(&self) -> impl Iterator<Item = (u32, Source)> {
         self.create_list.iter().filter(|row| row.weenie != 0).map(|row| (row.weenie, row.source))
     }
 
-    /// Its flags: its PhysicsState, with the bits that its own bools replace.
+    /// The weenie's flags: its PhysicsState, with the bits that its own bools replace.
     pub fn flags(&self) -> Flags {
         let replaced = [
             (13, Flags::ETHEREAL),
@@ -278,7 +278,7 @@ impl Weenie {
         flags.with(Flags::CREATURE, self.kind() == WeenieType::Creature)
     }
 
-    /// Its scale.
+    /// The weenie's scale.
     pub fn scale(&self) -> Fx {
         self.number(39).unwrap_or(Fx::ONE)
     }
@@ -299,7 +299,7 @@ impl Weenie {
         self.whole(Group::Int, 119) != Some(0)
     }
 
-    /// Whether activation makes it do what it does when used, such as open.
+    /// Whether activation makes the weenie do what it does when used, such as open.
     pub(super) fn responds(&self) -> bool {
         self.activation_response() & 0x2 != 0
     }
@@ -309,12 +309,12 @@ impl Weenie {
         self.whole(Group::DataId, 28).filter(|_| self.activation_response() & 0x1000 != 0).map(|spell| spell as u32)
     }
 
-    /// The guid that it activates, unless a link gives it another.
+    /// The guid that the weenie activates, unless a link gives it another.
     pub(super) fn activation_target(&self) -> Option<u32> {
         self.whole(Group::InstanceId, 16).filter(|&guid| guid != 0).map(|guid| guid as u32)
     }
 
-    /// Whether it acts on the signals that emotes send.
+    /// Whether the weenie acts on the signals that emotes send.
     pub(super) fn hears_signals(&self) -> bool {
         self.whole(Group::Int, 290).is_some_and(|hears| hears != 0)
     }
@@ -329,7 +329,7 @@ impl Weenie {
         self.flag(62) == Some(true)
     }
 
-    /// How often it can be used, if that is limited.
+    /// How often the weenie can be used, if that is limited.
     pub(super) fn uses(&self) -> Option<u16> {
         let uses = self.whole(Group::Int, 92).filter(|_| self.flag(63) != Some(true))?;
         Some(uses.clamp(1, u16::MAX.into()) as u16)
@@ -340,7 +340,7 @@ impl Weenie {
         self.position(26)
     }
 
-    /// Whether nobody at all may pass it, if it is a portal.
+    /// Whether nobody at all may pass the weenie, if it is a portal.
     pub(super) fn bars_everyone(&self) -> bool {
         self.whole(Group::Int, 111) == Some(0)
     }

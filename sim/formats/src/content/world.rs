@@ -206,7 +206,8 @@ impl WorldSource for ContentWorld {
         arrivals
     }
 
-    /// That of the world if it is outdoors among the author's own work, and otherwise where a portal leads into that.
+    /// The base world's start if that is outdoors among the author's own work, and otherwise where a portal leads into
+    /// that work.
     fn start(&self) -> Option<Position> {
         let own = self.content.instances().filter(|instance| self.content.is_own(instance.source.file));
         let (own, usual): (BTreeSet<_>, _) = (own.map(|it| it.place.cell.landblock()).collect(), self.base.start());

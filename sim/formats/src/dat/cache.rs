@@ -38,7 +38,7 @@ impl<V: Clone> Cache<V> {
         kept.0.clone()
     }
 
-    /// If it is full, drops all that is not `in_use`.
+    /// If the cache is full, drops all that is not `in_use`.
     pub fn trim(&self, in_use: impl Fn(&V) -> bool) {
         let mut shelf = self.shelf();
         if shelf.weight > shelf.room {

@@ -29,7 +29,7 @@ const MAX_PROBLEMS: usize = 1 << 16;
 pub enum RecordKind {
     /// A landblock's terrain.
     LandBlock,
-    /// Its buildings and outdoor objects.
+    /// A landblock's buildings and outdoor objects.
     LandBlockInfo,
     /// An indoor cell.
     EnvCell,
@@ -53,7 +53,7 @@ pub enum RecordKind {
     Scene,
     /// The tables of land heights and of scenery.
     Region,
-    /// Which of the game's updates the file holds.
+    /// The record of the game's updates that the file holds.
     Iteration,
 }
 
@@ -62,9 +62,9 @@ pub enum RecordKind {
 pub struct Census {
     /// The file.
     pub name: String,
-    /// Its size.
+    /// The size of the file.
     pub bytes: u64,
-    /// The number of updates that it holds, if it says.
+    /// The number of updates that the file holds, if it says.
     pub iteration: Option<u32>,
     /// How many records there are of each kind that is understood.
     pub understood: BTreeMap<RecordKind, u64>,

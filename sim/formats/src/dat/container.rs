@@ -28,7 +28,7 @@ const MAX_IMAGE_BYTES: u32 = 64 << 20;
 /// The largest of any other kind.
 const MAX_RECORD_BYTES: u32 = 4 << 20;
 
-/// Which of the game's two files something is in.
+/// One of the game's two DAT files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DatFile {
     /// Terrain, buildings and indoor cells.
@@ -46,7 +46,7 @@ impl DatFile {
         }
     }
 
-    /// The name that it had before June 2005.
+    /// The name that the file had before June 2005.
     pub(crate) fn name_before_2005(self) -> &'static str {
         match self {
             Self::Cell => "cell.dat",

@@ -28,9 +28,10 @@ const MAX_MISSING: usize = 4096;
 /// How much something that cannot be read matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
-    /// A body can meet it.
+    /// A body can meet what is unreadable.
     Failure,
-    /// No body can: it is placed nowhere, is only drawn, or is something that the game leaves out too.
+    /// No body can meet what is unreadable: it is placed nowhere, is only drawn, or is something that the game leaves
+    /// out too.
     Note,
 }
 

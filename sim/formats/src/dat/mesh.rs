@@ -27,7 +27,7 @@ pub(super) struct StoredPolygon<'b> {
 /// How one side of a polygon is drawn.
 #[derive(Clone, Copy)]
 pub(super) struct Side<'b> {
-    /// Its place in the surface list, or 0xFFFF.
+    /// The index of the side's surface in the surface list, or 0xFFFF.
     pub surface: u16,
     /// For each corner, which of its vertex's texture coordinates to use. It may be empty.
     uv_indices: &'b [u8],

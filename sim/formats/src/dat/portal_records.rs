@@ -32,7 +32,7 @@ pub(super) struct Mesh<'b> {
     pub vertices: Vertices<'b>,
     pub physics: Option<(Vec<StoredPolygon<'b>>, StoredTree<'b>)>,
     pub drawing: Option<(Vec<StoredPolygon<'b>>, StoredTree<'b>)>,
-    /// The id of its record of detail levels.
+    /// The id of the mesh's record of detail levels.
     pub detail_levels: Option<u32>,
 }
 
@@ -58,14 +58,14 @@ pub(super) struct Setup {
     pub step_down: f32,
     /// A sphere around the whole object.
     pub sorting_sphere: [f32; 4],
-    /// The id of its MotionTable, or 0.
+    /// The id of the Setup's MotionTable, or 0.
     pub motion_table: u32,
 }
 
 pub(super) struct SetupPart {
     pub mesh: u32,
     pub scale: [f32; 3],
-    /// Where it is when the object stands still.
+    /// Where the part is when the object stands still.
     pub frame: StoredFrame,
 }
 

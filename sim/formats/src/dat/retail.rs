@@ -80,7 +80,7 @@ impl Held {
     }
 }
 
-/// Those that are listed, outdoors or in any cell, and those that are generated.
+/// The number of solid static objects in `landblock`: listed outdoors or in any cell, or generated as scenery.
 fn solid_objects(landblock: &Landblock) -> usize {
     let contents = landblock.contents();
     let listed = contents.objects.iter().chain(contents.cells.iter().flat_map(|cell| &cell.objects));
@@ -116,7 +116,7 @@ impl Totals {
         }
     }
 
-    /// Its counts beside those of the game's last files.
+    /// The totals, beside the counts of the game's last files.
     pub fn beside_census(&self) -> Vec<Comparison> {
         let cell_records = |low_halves| self.cell_records.range(low_halves).map(|(_, count)| count).sum();
         let mut rows = vec![

@@ -15,7 +15,7 @@ const HAS_SCENE_GROUPS: u32 = 0x2;
 const HAS_SKY: u32 = 0x10;
 /// The size of an object in the sky, in bytes.
 const SKY_OBJECT_SIZE: usize = 36;
-/// Its size from June 2005 to July 2012. Nothing in a Region says which size it has.
+/// The size of an object in the sky from June 2005 to July 2012. Nothing in a Region says which size it has.
 const SHORT_SKY_OBJECT_SIZE: usize = 32;
 
 /// What is needed of the Region. Its terrain textures and map data are left unread.
@@ -25,7 +25,7 @@ pub(super) struct Region {
     pub scenes: Parsed<SceneTables>,
 }
 
-/// Which Scenes belong to which terrain.
+/// The tables that say which Scenes belong to which terrain.
 #[derive(Default)]
 pub(super) struct SceneTables {
     /// The ids of each group's Scenes.
@@ -39,17 +39,17 @@ pub(super) struct SceneEntry {
     pub model: u32,
     pub base: StoredFrame,
     pub frequency: f32,
-    /// How far it may lie from its base, in x and in y.
+    /// How far the object may lie from its base, in x and in y.
     pub spread: [f32; 2],
-    /// Its scale lies between these.
+    /// The limits between which the object's scale lies.
     pub scales: [f32; 2],
-    /// In degrees.
+    /// The greatest heading that the object may have, in degrees.
     pub greatest_heading: f32,
     /// The least and greatest z of the ground's normal.
     pub slope_limits: [f32; 2],
-    /// It faces uphill.
+    /// The object faces uphill.
     pub aligned: bool,
-    /// The server places it, and the client does not.
+    /// The server places the object, and the client does not.
     pub for_server: bool,
 }
 

@@ -30,9 +30,9 @@ enum Draw {
 /// The hashes of one terrain vertex.
 #[derive(Clone, Copy)]
 struct Hashes {
-    /// The part that they all share.
+    /// The part that all the hashes share.
     common: u32,
-    /// The product of its column and row in the world.
+    /// The product of the vertex's column and row in the world.
     product: u32,
 }
 
@@ -47,7 +47,7 @@ impl Hashes {
         self.common.wrapping_add(self.product.wrapping_mul(712_977_289)).wrapping_add(2_139_937_281)
     }
 
-    /// Its top two bits are the quarter turns by which the whole Scene is moved round the vertex.
+    /// A hash whose top two bits are the quarter turns by which the whole Scene is moved round the vertex.
     fn turns(self) -> u32 {
         self.common.wrapping_sub(self.product.wrapping_mul(1_870_387_557)).wrapping_sub(402_451_965)
     }

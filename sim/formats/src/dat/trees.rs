@@ -24,7 +24,7 @@ pub(super) enum TreeKind {
 /// Nodes in file order, so the root is the first and children follow their parent.
 pub(super) struct StoredTree<'b> {
     nodes: Vec<StoredNode<'b>>,
-    /// The rules that its planes are checked under.
+    /// The rules that the tree's planes are checked under.
     rules: Rules,
 }
 

@@ -44,7 +44,7 @@ impl DatWorld {
         })
     }
 
-    /// The same world under other rules.
+    /// This world under other rules.
     #[must_use]
     pub fn under(self, rules: Rules) -> Self {
         Self { shapes: Shapes::new(self.shapes.file, rules), ..self }

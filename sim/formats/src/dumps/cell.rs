@@ -53,7 +53,7 @@ fn tree(dump: &Field<'_>) -> Read<Arc<Tree>> {
     Tree::compile(polygons(&field)?).map(Arc::new).or_else(|error| field.refuse(error))
 }
 
-/// Those without area are left out: they have no plane, and nothing can touch them.
+/// Reads a list of polygons. Polygons without area are left out: they have no plane, and nothing can touch them.
 fn polygons(list: &Field<'_>) -> Read<Vec<Polygon>> {
     let read = list.each(|field| {
         let vertices = field.get("Vertices")?.each(Field::point)?;

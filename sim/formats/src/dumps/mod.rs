@@ -32,7 +32,7 @@ impl Dumps {
     /// The largest file, in bytes.
     pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
-    /// The same dumps, to be made a world under other rules than `mended`.
+    /// These dumps, to be made a world under other rules than `mended`.
     #[must_use]
     pub fn under(self, rules: Rules) -> Self {
         Self { rules, ..self }

@@ -21,23 +21,23 @@ pub(super) const CONTACT_KEYS: &[&str] = &["normal", "d", "cell", "walkable", "w
 /// A body after a query. Whatever its author did not say is `None`, and so "no contact" is `Some(None)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Answer {
-    /// Its cell and feet. The heading means nothing.
+    /// The body's cell and feet. The heading means nothing.
     pub position: Position,
     /// A valid position was found.
     pub ok: Option<bool>,
-    /// It stands on ground that it can walk on.
+    /// The body stands on ground that it can walk on.
     pub grounded: Option<bool>,
-    /// It touches ground, however steep.
+    /// The body touches ground, however steep.
     pub in_contact: Option<bool>,
-    /// That ground.
+    /// The ground that the body touches.
     pub contact: Option<Option<Contact>>,
-    /// The level normal of what it pushed against.
+    /// The level normal of what the body pushed against.
     pub sliding_normal: Option<Option<Vec3>>,
-    /// Its author does not tell a sliding normal of zero from none.
+    /// The answer's author does not tell a sliding normal of zero from none.
     pub zero_is_none: bool,
-    /// The normal of what it ran into.
+    /// The normal of what the body ran into.
     pub collision_normal: Option<Option<Vec3>>,
-    /// Its own velocity.
+    /// The body's own velocity.
     pub velocity: Option<Vec3>,
     /// The ticks in a row without progress.
     pub stall: Option<u8>,
@@ -57,7 +57,7 @@ pub struct Reply {
 /// Why a line of JSON holds no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoAnswer {
-    /// Its author said so, with this `error`.
+    /// The answer's author said so, with this `error`.
     Declined(String),
     /// A field is missing or makes no sense. The text names it.
     Malformed(String),
@@ -115,7 +115,7 @@ impl Answer {
         }
     }
 
-    /// What it says, under the names that `resolve` uses.
+    /// What the answer says, under the names that `resolve` uses.
     pub fn to_json(&self) -> Value {
         let said = [
             ("ok", self.ok.map(Value::from)),

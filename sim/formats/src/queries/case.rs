@@ -142,7 +142,7 @@ fn mover(body: &Field<'_>) -> Read<Mover> {
 }
 
 impl Query {
-    /// It as a case, which reads back to the same move. A key that every case has is never left out.
+    /// The query as a case, which reads back to the same move. A key that every case has is never left out.
     pub fn to_json(&self) -> Value {
         let Body { position, velocity, contact, sliding_normal, stall } = self.body;
         let mut case = json!({

@@ -12,18 +12,18 @@ use super::answer::Answer;
 /// One move to resolve: a body in a given state, and where it wants to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Query {
-    /// What its file calls it: a string or a number. Failing that, the number of its line.
+    /// What the query's file calls the query: a string or a number. Failing that, the number of its line.
     pub id: Value,
-    /// Its line in the file, counted from 1.
+    /// The query's line in the file, counted from 1.
     pub line: usize,
-    /// The rules that it is meant for, if it says.
+    /// The rules that the query is meant for, if it says.
     pub rules: Option<Rules>,
     /// What moves.
     pub mover: Mover,
-    /// Its state before the move.
+    /// The body's state before the move.
     pub body: Body,
-    /// Where its feet want to be, in the coordinates of its landblock. In a whole tick, where its legs alone would
-    /// take them.
+    /// Where the body's feet want to be, in the coordinates of its landblock. In a whole tick, where its legs alone
+    /// would take them.
     pub target: Vec3,
     /// Present if time passes.
     pub tick: Option<WholeTick>,
@@ -33,9 +33,9 @@ pub struct Query {
     pub doors: Vec<(ObjectId, bool)>,
     /// The answer of the client that logged it, if one did.
     pub captured: Option<Answer>,
-    /// It was logged as standing, but not on what. [`prepare`](Self::prepare) finds the ground.
+    /// The body was logged as standing, but not on what. [`prepare`](Self::prepare) finds the ground.
     pub lacks_plane: bool,
-    /// The keys of its line that mean nothing here.
+    /// The keys of the query's line that mean nothing here.
     pub unknown_keys: Vec<String>,
 }
 
@@ -77,7 +77,7 @@ impl Query {
         }
     }
 
-    /// Its id as text: a string as it is, and a number as its digits.
+    /// The query's id as text: a string as it is, and a number as its digits.
     pub fn name(&self) -> String {
         self.id.as_str().map_or_else(|| self.id.to_string(), str::to_owned)
     }

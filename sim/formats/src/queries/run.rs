@@ -18,10 +18,10 @@ const MAX_LISTED: usize = 8;
 /// Why a query has no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum QueryError {
-    /// It needs a part of the world that cannot be read.
+    /// The query needs a part of the world that cannot be read.
     #[error(transparent)]
     World(#[from] SimError),
-    /// It sets a door that the world does not have. The text lists those of its landblock.
+    /// The query sets a door that the world does not have. The text lists those of its landblock.
     #[error("`doors`: this world has no door {0}; the body's landblock has {1}")]
     NoDoor(ObjectId, String),
 }

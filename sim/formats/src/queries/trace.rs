@@ -44,13 +44,13 @@ const ORDER_KEYS: &[&str] = &[
 /// A missile's flight, or an order to a creature.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TraceQuery {
-    /// What its file calls it: a string or a number. Failing that, the number of its line.
+    /// What the query's file calls the query: a string or a number. Failing that, the number of its line.
     pub id: Value,
-    /// Its line in the file, counted from 1.
+    /// The query's line in the file, counted from 1.
     pub line: usize,
-    /// The rules that it is meant for, if it says.
+    /// The rules that the query is meant for, if it says.
     pub rules: Option<Rules>,
-    /// The keys of its line that mean nothing here.
+    /// The keys of the query's line that mean nothing here.
     pub unknown_keys: Vec<String>,
     pub(super) subject: Subject,
 }

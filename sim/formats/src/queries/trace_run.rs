@@ -28,11 +28,11 @@ pub enum Trace {
         reports: Vec<FlightReport>,
         /// The normal of what stopped the missile in the last tick.
         collision_normal: Option<[f64; 3]>,
-        /// Its velocity after the last tick.
+        /// The missile's velocity after the last tick.
         velocity: [f64; 3],
-        /// It is then on the ground.
+        /// The missile is then on the ground.
         in_contact: bool,
-        /// It is then a missile no longer.
+        /// The missile is then a missile no longer.
         spent: bool,
     },
     /// An order.

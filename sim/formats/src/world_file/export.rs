@@ -237,7 +237,7 @@ impl Writer {
         self.object(fields.with("cell", object.cell()), &first.placed()).with("selection", sphere(&selection))
     }
 
-    /// Adds those of `objects`, which are numbered from `first`, that are kept.
+    /// Adds the `objects` that are kept. They are numbered from `first`.
     fn objects(
         &mut self,
         fields: Fields,

@@ -21,7 +21,7 @@ pub(super) const WOOD: Colour = [136, 98, 62, 255];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Side {
     pub axis: usize,
-    /// It is the side with the greater coordinate.
+    /// Whether this is the side with the greater coordinate.
     pub high: bool,
 }
 

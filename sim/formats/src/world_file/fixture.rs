@@ -11,9 +11,9 @@ pub(super) struct Fixture {
     pub path: Path,
     pub facets: Vec<Facet>,
     pub bounds: Aabb,
-    /// The sides of its bounds that it fills from edge to edge.
+    /// The sides of the fixture's bounds that it fills from edge to edge.
     full_sides: Vec<Side>,
-    /// The convex pieces of its inside.
+    /// The convex pieces of the fixture's inside.
     pub hollows: Vec<Hollow>,
 }
 
@@ -23,7 +23,7 @@ impl Fixture {
         Self { path, facets, bounds, full_sides, hollows }
     }
 
-    /// Whether it stands against the whole of `facet`, which then faces no free space.
+    /// Whether the fixture stands against the whole of `facet`, which then faces no free space.
     pub fn hides(&self, facet: &Facet) -> bool {
         let against = |side: &Side| {
             let level = side.of(&self.bounds);

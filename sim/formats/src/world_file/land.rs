@@ -23,7 +23,7 @@ const WATER: Colour = [70, 118, 150, 255];
 struct Field {
     first: i32,
     last: i32,
-    /// The height of each, and whether it is wet.
+    /// The height of each vertex, and whether it is wet.
     vertices: Vec<(Fx, bool)>,
 }
 

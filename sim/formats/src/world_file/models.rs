@@ -27,7 +27,7 @@ const LEAF: Fx = Fx::lit("0.04");
 pub(super) struct Made {
     pub model: Model,
     pub mesh: Mesh,
-    /// The insides of its boxes and cones.
+    /// The insides of the object's boxes and cones.
     pub hollows: Vec<Hollow>,
 }
 

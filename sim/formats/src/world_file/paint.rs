@@ -20,7 +20,7 @@ const MAX_STRIPES: i32 = 48;
 /// The faces that a coat covers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Faces {
-    /// Those square to this axis.
+    /// The faces that are square to this axis.
     Walls(usize),
     Floors,
     Ceilings,

@@ -17,7 +17,7 @@ pub type Span = [Fx; 2];
 pub struct Plan {
     /// The landblock from whose south-west corner everything is measured.
     pub landblock: LandblockId,
-    /// Without it a dungeon has no ground, and any other world is level at height 0.
+    /// The terrain. Without terrain a dungeon has no ground, and any other world is level at height 0.
     pub terrain: Option<Land>,
     /// Shapes that props and objects use by name.
     pub models: Vec<Model>,
@@ -49,7 +49,8 @@ pub struct Place {
     pub x: Fx,
     /// Northward.
     pub y: Fx,
-    /// Without it, the floor there that is nearest to height 0, or else the ground.
+    /// The height. If none is given, the place is on the floor there that is nearest to height 0, or else on the
+    /// ground.
     pub z: Option<Fx>,
     /// Clockwise from north.
     pub heading: Angle,
@@ -67,7 +68,7 @@ impl Place {
 /// The terrain. Its vertices are 24 m apart, and its lists apply in the order of these fields.
 #[derive(Clone, Debug, Default)]
 pub struct Land {
-    /// Its height wherever nothing else applies.
+    /// The terrain's height wherever nothing else applies.
     pub height: Fx,
     /// How many rings of landblocks surround the plan's own.
     pub rings: u8,
@@ -77,11 +78,11 @@ pub struct Land {
     pub colour: Option<Colour>,
     /// Rounded rises, or hollows.
     pub hills: Vec<Hill>,
-    /// Each raises its vertices by its amount.
+    /// Patches, each of which raises its vertices by its amount.
     pub banks: Vec<Patch>,
-    /// Each puts its vertices at its amount.
+    /// Patches, each of which puts its vertices at its amount.
     pub levels: Vec<Patch>,
-    /// Each wets its vertices and lowers them by its amount.
+    /// Patches, each of which wets its vertices and lowers them by its amount.
     pub ponds: Vec<Patch>,
     /// Heights given vertex by vertex.
     pub grids: Vec<Grid>,
@@ -95,7 +96,7 @@ pub enum Rim {
     Sea,
     /// The outermost land cells rise too steeply to climb.
     Cliff,
-    /// It just ends.
+    /// The terrain just ends.
     None,
 }
 
@@ -104,9 +105,9 @@ pub enum Rim {
 pub struct Hill {
     /// The x and y of its top.
     pub at: [Fx; 2],
-    /// How far away it ends.
+    /// How far from its centre the hill ends.
     pub radius: Fx,
-    /// What it adds at its top.
+    /// The height that the hill adds at its top.
     pub height: Fx,
 }
 
@@ -133,7 +134,7 @@ pub struct Grid {
 /// Rooms, with a shell around those above ground.
 #[derive(Clone, Debug)]
 pub struct Building {
-    /// Where its frame lies. Without a z, height 0 is 2 cm above the terrain.
+    /// Where the building's frame lies. Without a z, height 0 is 2 cm above the terrain.
     pub place: Place,
     /// How far the shell stands outside the rooms.
     pub wall: Fx,
@@ -145,7 +146,7 @@ pub struct Building {
     pub roof_colour: Colour,
     /// Without any, one covers the highest rooms.
     pub roofs: Vec<Roof>,
-    /// What it holds, in its own frame.
+    /// What the building holds, in its own frame.
     pub layout: Layout,
 }
 
@@ -164,14 +165,14 @@ pub struct Roof {
     pub over: Option<[Span; 2]>,
     /// Whether the ridge runs along x. Without it, the ridge runs the longer way.
     pub ridge_along_x: Option<bool>,
-    /// Its slope in degrees, 40 unless given. At 0 there is only the flat top of the shell.
+    /// The roof's slope in degrees, 40 unless given. At 0 there is only the flat top of the shell.
     pub pitch: Option<Fx>,
 }
 
 /// What a building, or the world outside buildings, holds.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
-    /// They are the first cells, in this order.
+    /// The rooms, which are the first cells, in this order.
     pub rooms: Vec<Room>,
     /// Each is a further cell, unless it joins rooms that touch.
     pub doorways: Vec<Opening>,
@@ -189,17 +190,17 @@ pub struct Layout {
     pub polygons: Vec<Sheet>,
     /// Static objects.
     pub props: Vec<Prop>,
-    /// They stand in the way, and can be selected.
+    /// Characters, which stand in the way, and can be selected.
     pub characters: Vec<Object>,
-    /// They can be picked up.
+    /// Items, which can be picked up.
     pub items: Vec<Object>,
     /// Doors that are in no doorway of this plan.
     pub doors: Vec<Door>,
-    /// They work doors when they are used.
+    /// Levers, which work doors when they are used.
     pub levers: Vec<Object>,
-    /// They work doors when they are stepped on.
+    /// Plates, which work doors when they are stepped on.
     pub plates: Vec<Object>,
-    /// They send a player elsewhere.
+    /// Portals, which send a player elsewhere.
     pub portals: Vec<Object>,
 }
 
@@ -218,7 +219,7 @@ pub struct Workings {
     pub unlocks: Option<String>,
     /// After this many locks the item is gone.
     pub uses: Option<u16>,
-    /// The names of what it works in turn.
+    /// The names of what the object works in turn.
     pub activates: Vec<String>,
     /// Where a portal leads.
     pub to: Option<Place>,
@@ -227,13 +228,13 @@ pub struct Workings {
 /// A box of free space.
 #[derive(Clone, Debug)]
 pub struct Room {
-    /// What messages call it.
+    /// What messages call the room.
     pub name: Option<String>,
     /// From wall to wall, and floor to ceiling.
     pub space: Aabb,
-    /// Of its walls and ceiling.
+    /// The colour of the room's walls and ceiling.
     pub colour: Colour,
-    /// Of its floor.
+    /// The colour of the room's floor.
     pub floor_colour: Colour,
 }
 
@@ -247,19 +248,19 @@ impl Room {
 /// A doorway or a window. It leads to the room behind its wall or, if there is none, outdoors.
 #[derive(Clone, Debug)]
 pub struct Opening {
-    /// The middle of its width, in or near a wall. The z is that of the floor.
+    /// The middle of the opening's width, in or near a wall. The z is that of the floor.
     pub place: Place,
     /// Along the wall.
     pub width: Fx,
-    /// From its sill.
+    /// The height of the opening, from its sill.
     pub height: Fx,
     /// How far above the floor it begins.
     pub sill: Fx,
-    /// It is only drawn, and the wall stays whole.
+    /// The opening is only drawn, and the wall stays whole.
     pub glazed: bool,
     /// The name of a door that fills it.
     pub door: Option<String>,
-    /// That door starts open.
+    /// The door that fills the opening starts open.
     pub open: bool,
     /// How that door works.
     pub workings: Workings,
@@ -314,16 +315,16 @@ pub enum Direction {
 /// A ramp or stairs.
 #[derive(Clone, Copy, Debug)]
 pub struct Slope {
-    /// The box that it fills half of.
+    /// The box that the slope fills half of.
     pub space: Aabb,
-    /// The way that it rises.
+    /// The way that the slope rises.
     pub up: Direction,
-    /// Turns it to any heading, and repeats it. `space` and `up` then describe one flight that rises north, with the
-    /// middle of its foot at x = 0 and y = 0.
+    /// Turns the slope to any heading, and repeats it. `space` and `up` then describe one flight that rises north, with
+    /// the middle of its foot at x = 0 and y = 0.
     pub course: Option<Course>,
-    /// For stairs, how many steps. Without it, none is higher than 0.2 m.
+    /// For stairs, how many steps. If no number is given, no step is higher than 0.2 m.
     pub steps: Option<u16>,
-    /// Its colour, if not that of wood.
+    /// The slope's colour, if not that of wood.
     pub colour: Option<Colour>,
 }
 
@@ -332,9 +333,9 @@ pub struct Slope {
 pub struct Course {
     /// The x and y of the middle of its foot.
     pub at: [Fx; 2],
-    /// The way that its first flight rises, clockwise from north.
+    /// The way that the course's first flight rises, clockwise from north.
     pub heading: Angle,
-    /// How many flights it has. Each starts from the top of the one before.
+    /// How many flights the course has. Each starts from the top of the one before.
     pub count: u16,
     /// How far each flight turns to the right from the one before, in degrees. A landing fills the corner.
     pub turn: Fx,
@@ -343,9 +344,9 @@ pub struct Course {
 /// A solid box.
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
-    /// What it fills.
+    /// What the block fills.
     pub space: Aabb,
-    /// Its colour, if not that of wood.
+    /// The block's colour, if not that of wood.
     pub colour: Option<Colour>,
 }
 
@@ -356,29 +357,29 @@ pub struct Sheet {
     pub points: Vec<Vec3>,
     /// There is free space on both sides.
     pub two_sided: bool,
-    /// Its colour, if not that of wood.
+    /// The sheet's colour, if not that of wood.
     pub colour: Option<Colour>,
 }
 
 /// Parts that are used together.
 #[derive(Clone, Debug)]
 pub struct Model {
-    /// What props and objects call it.
+    /// What props and objects call the model.
     pub name: String,
-    /// Its parts.
+    /// The parts that make up the model.
     pub parts: Vec<Part>,
 }
 
 /// One shape of a prop.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
-    /// Its kind and size.
+    /// The part's kind and size.
     pub shape: Shape,
     /// Where the middle of its bottom is.
     pub offset: Vec3,
-    /// Its colour, if not that of wood.
+    /// The part's colour, if not that of wood.
     pub colour: Option<Colour>,
-    /// Otherwise it is only drawn.
+    /// Whether the part is an obstacle. Otherwise it is only drawn.
     pub solid: bool,
 }
 
@@ -392,13 +393,13 @@ impl Part {
 /// The shapes of parts.
 #[derive(Clone, Copy, Debug)]
 pub enum Shape {
-    /// Its size along x, y and z. It collides as polygons.
+    /// A box, by its size along x, y and z. It collides as polygons.
     Box(Vec3),
-    /// Its radius and height.
+    /// A cylinder, by its radius and height.
     Cylinder(Fx, Fx),
-    /// Its radius and height. It collides as polygons.
+    /// A cone, by its radius and height. It collides as polygons.
     Cone(Fx, Fx),
-    /// Its radius.
+    /// A sphere, by its radius.
     Sphere(Fx),
 }
 
@@ -416,7 +417,7 @@ pub enum Form {
 pub struct Prop {
     /// Where the first stands.
     pub place: Place,
-    /// What it is.
+    /// What the prop is made of.
     pub form: Form,
     /// How many there are.
     pub count: u16,
@@ -434,35 +435,35 @@ impl Prop {
 /// A character, an item, a lever, a plate or a portal.
 #[derive(Clone, Debug)]
 pub struct Object {
-    /// What players and scripts call it.
+    /// What players and scripts call the object.
     pub name: String,
-    /// Where it stands.
+    /// Where the object stands.
     pub place: Place,
-    /// How it looks, if not like a person or a small parcel.
+    /// How the object looks, if not like a person or a small parcel.
     pub form: Option<Form>,
     /// The colour of that person's clothes, or of that parcel.
     pub colour: Option<Colour>,
     /// A character collides as a creature's two spheres, not as a cylinder.
     pub creature: bool,
-    /// How it works.
+    /// How the object works.
     pub workings: Workings,
 }
 
 /// A door. It opens toward its heading.
 #[derive(Clone, Debug)]
 pub struct Door {
-    /// What players and scripts call it.
+    /// What players and scripts call the door.
     pub name: String,
-    /// The middle of its bottom edge.
+    /// The middle of the door's bottom edge.
     pub place: Place,
-    /// Across its heading.
+    /// The door's size across its heading.
     pub width: Fx,
-    /// Upward.
+    /// The door's size upward.
     pub height: Fx,
-    /// It starts open.
+    /// The door starts open.
     pub open: bool,
-    /// Its colour, if not that of dark wood.
+    /// The door's colour, if not that of dark wood.
     pub colour: Option<Colour>,
-    /// How it works.
+    /// How the door works.
     pub workings: Workings,
 }

@@ -33,7 +33,7 @@ pub(super) struct Shell {
     pub boxes: Vec<(usize, Aabb)>,
     /// The box around each roof.
     pub roofs: Vec<Aabb>,
-    /// The insides of those boxes and roofs.
+    /// The insides of the shell's boxes and roofs.
     pub hollows: Vec<Hollow>,
 }
 

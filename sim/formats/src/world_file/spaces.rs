@@ -22,7 +22,7 @@ const MAX_PORTALS: usize = 64;
 pub(super) struct Space {
     pub path: Path,
     pub area: Aabb,
-    /// The room that it is, or that it opens from.
+    /// The room that the cell is, or that it opens from.
     pub room: usize,
     pub portals: Vec<Portal>,
 }
@@ -41,7 +41,7 @@ pub(super) struct Hole {
     pub area: Aabb,
     pub axis: usize,
     pub glazed: bool,
-    /// Where it is in the plan, if it is a doorway.
+    /// Where the opening is in the plan, if it is a doorway.
     doorway: Option<Path>,
 }
 

@@ -15,7 +15,7 @@ use super::site::{MAX_THINGS, Setting, Site, Subject, frame_of};
 const MAX_MODELS: usize = 256;
 const MAX_PARTS: usize = 64;
 const LONGEST_ROW: i32 = 256;
-/// In characters.
+/// The greatest length of a name, in characters.
 const LONGEST_NAME: usize = 64;
 
 /// A plan's models, each made once.

@@ -113,7 +113,7 @@ pub(super) struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    /// It begins as if after a semicolon.
+    /// A reader of the tokens of `text`, which begins as if after a semicolon.
     pub fn new(text: &'a [u8]) -> Self {
         Self { lexer: Token::lexer(text), token: Token::Semicolon, counted: (0, 1) }
     }
