@@ -33,9 +33,9 @@ pub(super) struct BoxIndex {
 /// What a sphere may meet.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Near {
-    /// The polygons that it may overlap.
+    /// The polygons that the sphere may overlap.
     pub polygons: Mask,
-    /// The solid leaves that its centre may be in. Any number of them can share a bit.
+    /// The solid leaves that the sphere's centre may be in. Any number of them can share a bit.
     solids: Mask,
 }
 

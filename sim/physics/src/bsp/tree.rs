@@ -17,7 +17,7 @@ pub enum Node {
         bound: Sphere,
         /// The node in front of the plane.
         front: Option<u32>,
-        /// The node behind it.
+        /// The node behind the plane.
         back: Option<u32>,
     },
     /// Lists the polygons of one region.
@@ -124,13 +124,13 @@ impl Tree {
         })
     }
 
-    /// All its polygons.
+    /// All the tree's polygons.
     #[inline]
     pub fn polygons(&self) -> &[Polygon] {
         &self.polygons
     }
 
-    /// All its nodes, the root first.
+    /// All the tree's nodes, the root first.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -147,7 +147,7 @@ impl Tree {
         self.index.bounds()
     }
 
-    /// Whether any of its leaves is solid. If none is, the tree has surfaces but no inside.
+    /// Whether any of the tree's leaves is solid. If none is, the tree has surfaces but no inside.
     #[inline]
     pub fn has_solid_leaves(&self) -> bool {
         self.index.has_solids()

@@ -54,13 +54,13 @@ struct Edge<'p> {
 /// Why some vertices make no polygon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PolygonError {
-    /// It has fewer than 3 vertices or more than 255.
+    /// There are fewer than 3 vertices or more than 255.
     #[error("a polygon needs 3 to {most} vertices, not {0}", most = Polygon::MAX_VERTICES)]
     VertexCount(usize),
     /// A vertex is beyond [`MAX_COORDINATE`].
     #[error("a vertex lies beyond ±{MAX_COORDINATE} m")]
     OutOfRange,
-    /// Its vertices are in a line.
+    /// The vertices are in a line.
     #[error("the polygon has no area")]
     NoArea,
 }
@@ -92,19 +92,19 @@ impl Polygon {
         Ok(Self { plane, bounds: bounds.grown(warp), sides, vertices: vertices.into(), warp, id, is_box })
     }
 
-    /// Its name in probes: the key that its file gave it.
+    /// The polygon's name in probes: the key that its file gave it.
     #[inline]
     pub fn id(&self) -> u16 {
         self.id
     }
 
-    /// Its plane.
+    /// The polygon's plane.
     #[inline]
     pub fn plane(&self) -> &Plane {
         &self.plane
     }
 
-    /// Its corners, in stored order.
+    /// The polygon's corners, in stored order.
     #[inline]
     pub fn vertices(&self) -> &[Vec3] {
         &self.vertices
@@ -116,12 +116,12 @@ impl Polygon {
         &self.bounds
     }
 
-    /// How far its worst vertex is from its plane.
+    /// How far the polygon's worst vertex is from its plane.
     pub fn warp(&self) -> Fx {
         self.warp
     }
 
-    /// How far its lowest and its highest vertex are in front of `plane`.
+    /// How far the polygon's lowest and its highest vertex are in front of `plane`.
     #[inline]
     pub(crate) fn heights_over(&self, plane: &Plane) -> [Fx; 2] {
         let heights = self.vertices.iter().map(|&vertex| plane.distance(vertex));

@@ -19,7 +19,7 @@ impl Ray {
         self.origin + self.direction * t
     }
 
-    /// The same ray, with the same parameters, in a space that is scaled by `scale` and lies at `frame`.
+    /// This ray, with the same parameters, in a space that is scaled by `scale` and lies at `frame`.
     #[inline]
     pub fn to_local(&self, frame: &Frame, scale: Fx) -> Self {
         Self { origin: frame.to_local(self.origin) / scale, direction: frame.rotation.unapply(self.direction) / scale }

@@ -67,7 +67,7 @@ impl Neg for Plane {
 pub struct Sphere {
     /// The sphere's centre.
     pub centre: Vec3,
-    /// Its radius.
+    /// The distance from the centre to the surface.
     pub radius: Fx,
 }
 
@@ -78,7 +78,7 @@ impl Sphere {
         (self.centre - other.centre).length_squared() < (self.radius + other.radius).squared()
     }
 
-    /// The same sphere, moved by `offset`.
+    /// This sphere, moved by `offset`.
     #[inline]
     pub fn moved(&self, offset: Vec3) -> Self {
         Self { centre: self.centre + offset, radius: self.radius }
@@ -97,9 +97,9 @@ impl Sphere {
 pub struct Cylinder {
     /// The centre of the cylinder's bottom.
     pub base: Vec3,
-    /// Its radius.
+    /// The distance from the axis to the side.
     pub radius: Fx,
-    /// Its height.
+    /// The distance from the base to the top.
     pub height: Fx,
 }
 
@@ -163,7 +163,7 @@ impl Aabb {
         Self { min: self.min - Vec3::splat(margin), max: self.max + Vec3::splat(margin) }
     }
 
-    /// The same box, moved by `offset`.
+    /// This box, moved by `offset`.
     #[inline]
     pub fn moved(self, offset: Vec3) -> Self {
         Self { min: self.min + offset, max: self.max + offset }

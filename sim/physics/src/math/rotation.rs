@@ -6,7 +6,8 @@ use super::{Angle, Fx, Vec3, mark_unlikely};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rotation {
     rows: [Vec3; 3],
-    /// It turns about z only, as nearly everything in the game does, so five of the nine products can be skipped.
+    /// The rotation turns about z only, as nearly everything in the game does, so five of the nine products can be
+    /// skipped.
     upright: bool,
 }
 
@@ -81,7 +82,7 @@ impl Rotation {
         self.rows
     }
 
-    /// Whether it turns about z only.
+    /// Whether the rotation turns about z only.
     #[inline]
     pub fn is_upright(&self) -> bool {
         self.upright

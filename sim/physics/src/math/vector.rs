@@ -35,7 +35,7 @@ impl Vec3 {
         Self::new(Fx::int(x), Fx::int(y), Fx::int(z))
     }
 
-    /// The same value on every axis.
+    /// A vector that has `value` on every axis.
     #[inline]
     pub const fn splat(value: Fx) -> Self {
         Self::new(value, value, value)
@@ -105,7 +105,7 @@ impl Vec3 {
         self.length_squared().sqrt()
     }
 
-    /// Whether it is too short to have a direction: under 0.2 mm.
+    /// Whether the vector is too short to have a direction: under 0.2 mm.
     #[inline]
     pub fn is_tiny(self) -> bool {
         self.is_within(EPSILON) && self.length_squared() < EPSILON.squared()

@@ -20,7 +20,7 @@ const MAX_DEPTH: u8 = 4;
 pub struct Move {
     /// The command.
     pub command: Command,
-    /// Multiplies its rate. It is negative for backward and left.
+    /// The factor on the command's rate, which is negative for backward and left.
     pub speed: Fx,
 }
 
@@ -45,24 +45,24 @@ pub type Keys = [Option<Move>; 3];
 /// All that an animated body's legs carry from one tick to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Animation {
-    /// The id of its MotionTable, which is fixed for a whole run.
+    /// The id of the body's MotionTable, which is fixed for a whole run.
     pub table: u32,
     /// The keys of the last tick.
     pub keys: Keys,
-    /// It is off walkable ground.
+    /// The body is off walkable ground.
     pub airborne: bool,
-    /// It is charging a jump that it began standing, so it keeps its place whatever keys are held.
+    /// The body is charging a jump that it began standing, so it keeps its place whatever keys are held.
     pub charging: bool,
-    /// What it is doing.
+    /// What the body is doing.
     pub current: Move,
     /// Sidestepping and turning that are laid over `current`, newest first.
     pub modifiers: ArrayVec<[Move; 2]>,
-    /// Its clips. There are none before its first tick.
+    /// The clips that are queued. There are none before the body's first tick.
     pub sequence: Sequence,
 }
 
 impl Animation {
-    /// Standing still.
+    /// The animation of a body that stands still.
     pub fn new(table: u32) -> Self {
         Self {
             table,
@@ -75,12 +75,12 @@ impl Animation {
         }
     }
 
-    /// Whether it would go on moving for a while with no key held.
+    /// Whether the body would go on moving for a while with no key held.
     pub fn is_moving(&self) -> bool {
         self.keys != [None; 3] || self.sequence.clips.len() > 1
     }
 
-    /// Whether its speeds are within [`MAX_MOVE_SPEED`], as they are in any that a run comes to.
+    /// Whether the animation's speeds are within [`MAX_MOVE_SPEED`], as they are in any that a run comes to.
     pub fn is_valid(&self) -> bool {
         let moves = self.keys.iter().flatten().chain(&self.modifiers).chain([&self.current]);
         let mut speeds = moves.map(|it| it.speed).chain(self.sequence.clips.iter().map(|clip| clip.speed));
@@ -97,7 +97,7 @@ impl Animation {
         }
     }
 
-    /// Adds all of it to a hash.
+    /// Adds the whole animation to a hash.
     pub(crate) fn hash_into(&self, hasher: &mut Hasher) {
         let hash_move = |hasher: &mut Hasher, it: &Move| {
             hasher.word(it.command as u8);

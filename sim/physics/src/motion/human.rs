@@ -54,7 +54,7 @@ fn measured_links() -> [Clip; 4] {
     [&RUN_START[..], &RUN_STOP, &WALK_START, &WALK_STOP].map(clip_of_tenths)
 }
 
-/// The same four clips as rules 2 have them, fitted to their whole lengths alone.
+/// The starts and stops of a run and a walk as rules 2 have them, fitted to their whole lengths alone.
 fn fitted_links() -> [Clip; 4] {
     let run_start = clip_of_tenths(&[200, 380, 520, 640, 740, 820, 880, 960, 1190, 1334, 0]);
     [

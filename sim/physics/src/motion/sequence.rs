@@ -18,9 +18,9 @@ const MAX_OFFSET: Fx = Fx::int(16);
 /// A clip in a sequence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueuedClip {
-    /// Its index among the table's clips.
+    /// The clip's index among the table's clips.
     pub clip: u16,
-    /// Multiplies its rate.
+    /// The factor on the clip's rate.
     pub speed: Fx,
 }
 
@@ -29,7 +29,7 @@ pub struct QueuedClip {
 pub struct Pending {
     /// The command.
     pub command: Command,
-    /// How many clips it queued before the loop.
+    /// How many clips the command queued before the loop.
     pub clips: u8,
 }
 
@@ -148,7 +148,7 @@ impl Sequence {
         Stride { offset: stride.offset.map(|part| part.clamp(-MAX_OFFSET, MAX_OFFSET)), ..stride }
     }
 
-    /// How far through its clip it is, from 0 to 1.
+    /// How far the sequence is through its current clip, from 0 to 1.
     pub fn progress(&self, table: &MotionTable) -> Fx {
         (self.playhead / length(self.clip(table, 0).0)).clamp(Fx::ZERO, Fx::ONE)
     }

@@ -33,7 +33,7 @@ impl Command {
     /// Every command. Recordings store a command as its place here.
     pub const ALL: [Self; 6] = [Self::Ready, Self::Walk, Self::Run, Self::Sidestep, Self::Turn, Self::Falling];
 
-    /// Its name in scripts and reports.
+    /// The command's name in scripts and reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ready => "ready",
@@ -57,7 +57,7 @@ impl Command {
         }
     }
 
-    /// Whether it can be laid over another command.
+    /// Whether the command can be laid over another command.
     pub(super) fn is_side(self) -> bool {
         matches!(self, Self::Sidestep | Self::Turn)
     }
@@ -84,7 +84,7 @@ pub struct Clip {
 /// Clips that play one after another, and motion that is added to theirs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Motion {
-    /// Which of the table's clips.
+    /// The motion's clips, as a range of the table's clips.
     pub clips: Range<u16>,
     /// The velocity that is added, in metres a second.
     pub velocity: Vec3,
@@ -92,14 +92,14 @@ pub struct Motion {
     pub spin: Fx,
     /// Sidestepping and turning cannot be laid over it.
     pub admits_no_modifiers: bool,
-    /// It starts only from [`Command::Ready`].
+    /// The motion starts only from [`Command::Ready`].
     pub starts_only_from_rest: bool,
 }
 
 /// How one kind of body moves out of combat. A `WorldSource` supplies it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MotionTable {
-    /// The clips of all its motions.
+    /// The clips of all the table's motions.
     pub clips: Vec<Clip>,
     /// What repeats while a command lasts. This and the other arrays are in the order of `Command::ALL`.
     pub cycles: [Option<Motion>; COMMANDS],

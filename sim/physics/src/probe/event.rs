@@ -32,13 +32,13 @@ pub enum Meeting {
     Foot,
     /// The head ran into it.
     Head,
-    /// The foot overlaps it while moving along or away from it.
+    /// The foot overlaps the surface while moving along or away from it.
     FootGraze,
-    /// The head overlaps it while moving along or away from it.
+    /// The head overlaps the surface while moving along or away from it.
     HeadGraze,
-    /// The foot rests on it or is supported by it.
+    /// The foot rests on the surface or is supported by it.
     Ground,
-    /// A sphere overlaps it where room was asked for.
+    /// A sphere overlaps the surface where room was asked for.
     Overlap,
 }
 
@@ -49,7 +49,7 @@ pub enum Event {
     Begin {
         /// Where the body is.
         from: Position,
-        /// Where it wants its feet.
+        /// Where the body wants its feet.
         target: Vec3,
         /// How many sub-steps that is divided into.
         sub_steps: u32,
@@ -61,11 +61,11 @@ pub enum Event {
     },
     /// A sub-step starts.
     SubStep {
-        /// Its number in the move, from 1.
+        /// The sub-step's number in the move, from 1.
         number: u32,
-        /// Its share of the way to the target.
+        /// The sub-step's share of the way to the target.
         nominal: Vec3,
-        /// Its share of the way, steered along the ground and the last obstacle.
+        /// The sub-step's share of the way, steered along the ground and the last obstacle.
         offset: Vec3,
     },
     /// The cells that the spheres may touch were found.
@@ -79,18 +79,18 @@ pub enum Event {
     Met {
         /// The cell being tested.
         cell: CellId,
-        /// How it was met.
+        /// How the surface was met.
         how: Meeting,
-        /// The surface.
+        /// The surface that was met.
         hit: Hit,
     },
     /// A tree was tested. It comes after the events of any rule that the answer set off.
     TreeQuery {
         /// The cell being tested.
         cell: CellId,
-        /// Whose tree.
+        /// The owner of the tree.
         owner: Owner,
-        /// The question.
+        /// The kind of test that was made of the tree.
         path: CollisionPath,
         /// The foot's centre when it was asked.
         centre: Vec3,
@@ -102,7 +102,7 @@ pub enum Event {
         radius: Fx,
         /// The polygon that answered.
         hit: Option<Hit>,
-        /// The result.
+        /// The verdict of the tree's test.
         verdict: Verdict,
     },
     /// The terrain under the foot was tested.
@@ -111,9 +111,9 @@ pub enum Event {
         cell: CellId,
         /// How far the foot's lowest point is above it, water allowed for.
         clearance: Fx,
-        /// Its normal.
+        /// The normal of the terrain under the foot.
         normal: Vec3,
-        /// The result.
+        /// The verdict of the terrain's test.
         verdict: Verdict,
     },
     /// A further cell that the spheres touch was tested.
@@ -122,30 +122,30 @@ pub enum Event {
         primary: CellId,
         /// The further cell.
         cell: CellId,
-        /// The result.
+        /// The verdict of the cell's test.
         verdict: Verdict,
     },
     /// A rule that runs tests of its own starts. They follow, up to its [`Event::Acted`].
     Trying(Rule),
     /// A rule has acted.
     Acted {
-        /// The rule.
+        /// The rule that acted.
         rule: Rule,
-        /// Its result.
+        /// The rule's result.
         verdict: Verdict,
         /// Where the feet are being tried now.
         origin: Vec3,
     },
     /// The contact plane changed.
     ContactWrite {
-        /// The rule that changed it.
+        /// The rule that changed the contact plane.
         rule: Rule,
         /// The new plane and the cell in whose landblock it is expressed, or `None` for no contact.
         contact: Option<(Plane, CellId)>,
     },
     /// A sub-step is over.
     SubStepEnd {
-        /// It was accepted only if this is [`Verdict::Ok`].
+        /// The sub-step was accepted only if this is [`Verdict::Ok`].
         verdict: Verdict,
         /// Where the body is now.
         position: Position,
@@ -156,13 +156,13 @@ pub enum Event {
     Resolve {
         /// Where the body was.
         from: Position,
-        /// Where it wanted its feet.
+        /// Where the body wanted its feet.
         target: Vec3,
         /// Whether a valid position was found.
         ok: bool,
-        /// Where it is.
+        /// Where the body is.
         result: Position,
-        /// Whether it stands on walkable ground.
+        /// Whether the body stands on walkable ground.
         grounded: bool,
         /// The normal of what stopped or turned it.
         collision_normal: Option<Vec3>,
@@ -171,9 +171,9 @@ pub enum Event {
     },
     /// The body's cell changed.
     CellTransit {
-        /// The cell that it was in.
+        /// The cell that the body was in.
         from: CellId,
-        /// Where it is now.
+        /// Where the body is now.
         to: Position,
     },
 }

@@ -24,7 +24,8 @@ pub struct Probe {
 
 /// Where events go. The physics is compiled once for each sink, so with [`Quiet`] no trace of them is left.
 pub(crate) trait Sink {
-    /// Whether it wants any event. If it does, even tests that cannot change the result are made, so that it sees them.
+    /// Whether the sink wants any event. If it does, even tests that cannot change the result are made, so that it sees
+    /// them.
     const LISTENS: bool;
 
     /// Takes the event that `event` builds, if this sink wants any.

@@ -14,7 +14,7 @@ macro_rules! rules {
             /// Every rule.
             pub const ALL: &[Self] = &[$(Self::$rule,)*];
 
-            /// Its name in probe lines.
+            /// The rule's name in probe lines.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$rule => $name,)*

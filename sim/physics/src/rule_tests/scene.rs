@@ -76,7 +76,7 @@ pub fn room(id: CellId, min: Point, max: Point, openings: &[(usize, Option<CellI
     }
 }
 
-/// The same cell with other solid faces.
+/// `cell`, with `tree` as its solid faces.
 pub fn with_faces(cell: EnvCell, tree: Option<Arc<Tree>>) -> EnvCell {
     EnvCell { shape: Arc::new(CellShape { tree, volume: cell.shape.volume.clone() }), ..cell }
 }

@@ -39,7 +39,7 @@ impl Rules {
         (2..=Self::ORIGINAL.version).contains(&version).then_some(Self { version, ..Self::ORIGINAL })
     }
 
-    /// Its version. Those of [`ORIGINAL`](Self::ORIGINAL) are numbered in step with the others.
+    /// The version of the rules. The versions of [`ORIGINAL`](Self::ORIGINAL) are numbered in step with the others.
     pub const fn version(self) -> u32 {
         self.version
     }

@@ -5,11 +5,11 @@
 /// What a [`Switch`] is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SwitchKind {
-    /// It cures a fault of the game, so the `original` rules never have it.
+    /// The switch cures a fault of the game, so the `original` rules never have it.
     Cure,
-    /// It is a rule of the game that earlier versions lacked or had wrong.
+    /// The switch is a rule of the game that earlier versions lacked or had wrong.
     Game,
-    /// It mends how Doorstep loads a world or checks what it loaded.
+    /// The switch mends how Doorstep loads a world or checks what it loaded.
     Loader,
 }
 

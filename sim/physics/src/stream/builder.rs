@@ -33,7 +33,7 @@ impl LandblockBuilder {
         Self { id, contents: Contents::default() }
     }
 
-    /// Gives it ground: 9 by 9 vertices, 24 m apart. That of column x and row y has the index 9x + y.
+    /// Gives the landblock ground: 9 by 9 vertices, 24 m apart. The vertex of column x and row y has the index 9x + y.
     ///
     /// # Errors
     /// If a height is beyond ±8,192 m.

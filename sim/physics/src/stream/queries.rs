@@ -18,11 +18,11 @@ const FLOOR_MARGIN: Fx = Fx::lit("0.05");
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FloorHit {
-    /// The point of it that is straight below, in the cell that is there.
+    /// The point of the surface that is straight below, in the cell that is there.
     pub position: Position,
     /// The surface. Its normal points up.
     pub hit: Hit,
-    /// It is gentle enough to walk on.
+    /// The surface is gentle enough to walk on.
     pub walkable: bool,
 }
 

@@ -82,7 +82,7 @@ pub trait WorldSource: Send + Sync {
         Ok(Arc::new(MotionTable::human(self.rules())))
     }
 
-    /// The rules that its landblocks are built under, and that bodies move by in it.
+    /// The rules that the world's landblocks are built under, and that bodies move by in it.
     fn rules(&self) -> Rules {
         Rules::MENDED
     }

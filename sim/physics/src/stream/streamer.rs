@@ -20,7 +20,7 @@ pub enum SimError {
     /// A body needs a part of the world that could not be read.
     #[error("{message} (needed for cell {cell})")]
     Broken {
-        /// The cell that it needs.
+        /// The cell that the body needs.
         cell: CellId,
         /// The file, the record and the cause.
         message: String,
@@ -62,7 +62,7 @@ impl Streamer {
         Self { source, world, seen: BTreeSet::new(), used: Vec::new(), room: ALWAYS_ROOM_FOR }
     }
 
-    /// Where its landblocks come from.
+    /// Where the world's landblocks come from.
     pub fn source(&self) -> &Arc<dyn WorldSource> {
         &self.source
     }

@@ -18,11 +18,11 @@ pub enum Command {
     /// Puts an object somewhere else. It keeps its velocity. Unless the placement is forced this is a teleport, which
     /// ends the object's order and the orders of those who follow it.
     Place {
-        /// The object.
+        /// The object to place.
         id: ObjectId,
         /// Where the object is to be.
         at: Position,
-        /// Its whole rotation, if that is more than the heading of `at`. A player stays upright.
+        /// The object's whole rotation, if that is more than the heading of `at`. A player stays upright.
         rotation: Option<Rotation>,
         /// How strictly `at` is meant.
         placement: Placement,
@@ -55,7 +55,7 @@ pub enum Command {
 pub enum Placement {
     /// There, or as near as there is room, and on the ground if that is within a step. Spawns and teleports are so.
     Sliding,
-    /// The same, but it fails unless there is room within 5 cm, in the same cell.
+    /// Like `Sliding`, but the placement fails unless there is room within 5 cm, in the same cell.
     WithoutSliding,
     /// Exactly there, whatever is in the way. An object that is added keeps the contact that its body has.
     Forced,

@@ -19,16 +19,16 @@ pub struct Event {
 pub enum EventKind {
     /// The object went from one cell to another.
     ChangedCell {
-        /// The cell that it was in.
+        /// The cell that the object was in.
         from: CellId,
-        /// The cell that it is in.
+        /// The cell that the object is in.
         to: CellId,
     },
     /// The object jumped, or walked or slid off its ground.
     LeftGround,
     /// The object came to stand on walkable ground.
     Landed {
-        /// Its velocity before any bounce, in metres a second.
+        /// The object's velocity before any bounce, in metres a second.
         velocity: Vec3,
     },
     /// An object in flight or with an order has stopped. It has no more ticks until a command moves it.
@@ -43,9 +43,9 @@ pub enum EventKind {
     TouchEnded(ObjectId),
     /// The object landed, or met terrain, a building, a room or a static object while in the air.
     HitEnvironment {
-        /// Its velocity before any bounce, in metres a second.
+        /// The object's velocity before any bounce, in metres a second.
         velocity: Vec3,
-        /// It was on the ground, walkable or steep, before the move.
+        /// The object was on the ground, walkable or steep, before the move.
         was_in_contact: bool,
     },
     /// The object's order ended. One that a command replaces or cancels has no such event.
@@ -64,11 +64,11 @@ pub enum EventKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refusal {
-    /// It is locked, and the player has no key to it.
+    /// The mechanism is locked, and the player has no key to it.
     Locked,
-    /// It is switched off or has not reset yet, or the player has only just left a portal.
+    /// The mechanism is switched off or has not reset yet, or the player has only just left a portal.
     NotReady,
-    /// It is a portal with no destination, or with no room there.
+    /// The mechanism is a portal with no destination, or with no room there.
     LeadsNowhere,
 }
 
@@ -78,7 +78,7 @@ pub enum Refusal {
 pub struct Touch {
     /// The other object.
     pub other: ObjectId,
-    /// It was the other object that moved.
+    /// The other object was the one that moved.
     pub other_moved: bool,
     /// The object that was run into is ethereal.
     pub ethereal: bool,
@@ -88,7 +88,7 @@ pub struct Touch {
     pub velocity: Vec3,
     /// The object that is told was on the ground, walkable or steep, before the move.
     pub in_contact: bool,
-    /// The same of the other object.
+    /// The other object was on the ground, walkable or steep, before the move.
     pub other_in_contact: bool,
 }
 
@@ -96,7 +96,7 @@ pub struct Touch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OrderResult {
-    /// All of it was carried out.
+    /// The whole order was carried out.
     Done,
     /// The creature went further than the give-up distance.
     GaveUp,
@@ -107,7 +107,7 @@ pub enum OrderResult {
 }
 
 impl OrderResult {
-    /// What scripts and reports call it.
+    /// What scripts and reports call the result.
     pub fn name(self) -> &'static str {
         match self {
             Self::Done => "done",

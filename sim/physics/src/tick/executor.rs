@@ -52,7 +52,7 @@ enum Edit {
     Activate(Object),
     /// The object rests in these cells.
     Rest(Object, Vec<CellId>),
-    /// It says whether the world has a first object with that id.
+    /// The object is removed. The flag says whether the world has a first object with the same id.
     Remove(bool),
 }
 

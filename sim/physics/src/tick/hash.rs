@@ -12,17 +12,17 @@ use crate::math::Hasher;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum StatePart {
-    /// Which cell each body is in.
+    /// The cell that each body is in.
     Cell,
-    /// Where its feet are.
+    /// Where each body's feet are.
     Position,
-    /// Which way it faces.
+    /// The direction in which each body faces.
     Heading,
-    /// Its own velocity.
+    /// Each body's own velocity.
     Velocity,
-    /// What it stands on.
+    /// What each body stands on.
     Contact,
-    /// Its sliding normal and stall count.
+    /// Each body's sliding normal and stall count.
     Sliding,
     /// Whether each player is present, its run rate, its selection and its order.
     Player,
@@ -46,7 +46,7 @@ impl StatePart {
         Self::Gait,
     ];
 
-    /// Its name in reports.
+    /// The part's name in reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cell => "cell",
@@ -110,7 +110,7 @@ impl fmt::Display for StateHash {
 }
 
 impl State {
-    /// Its hash, which is the same on every machine.
+    /// The hash of the state, which is the same on every machine.
     pub fn hash(&self) -> StateHash {
         let mut parts = [Hasher::default(); 8];
         let [cell, position, heading, velocity, contact, sliding, status, objects] = &mut parts;

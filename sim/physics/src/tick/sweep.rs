@@ -30,7 +30,7 @@ pub struct Sweep {
     pub flags: Flags,
     /// Where the sweep begins.
     pub from: Position,
-    /// Where it is to end, at most 2,000 m away. Of the cell, only the landblock is used.
+    /// Where the move is to end, at most 2,000 m away. Of the cell, only the landblock is used.
     pub to: Position,
     /// An object that the sweep passes through, such as the one that looks or shoots.
     pub source: Option<ObjectId>,
@@ -49,11 +49,11 @@ impl Sweep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Swept {
-    /// Where it ended. A missile stops up to one radius short of what it hits.
+    /// Where the move ended. A missile stops up to one radius short of what it hits.
     pub end: Position,
-    /// Nothing stopped it or turned it aside.
+    /// Nothing stopped the move or turned it aside.
     pub is_clear: bool,
-    /// The surface that it last ran into. Walkable terrain is none.
+    /// The surface that the body last ran into. Walkable terrain is none.
     pub hit: Option<Hit>,
     /// The normal of what last stopped or turned it.
     pub collision_normal: Option<Vec3>,

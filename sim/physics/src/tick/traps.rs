@@ -35,7 +35,7 @@ const MAX_CORNER_SLIPS: u32 = 24;
 const NUDGE: Fx = Fx::lit("0.1");
 /// How far a body is let down to see whether it is held up, in metres.
 const SAG: Fx = Fx::lit("0.01");
-/// The share of that by which it goes down on the steepest walkable slope: the square of that slope's sine.
+/// The share of `SAG` by which a body goes down on the steepest walkable slope: the square of that slope's sine.
 const WALKABLE_SAG: Fx = Fx::lit("0.56");
 
 /// What a body set out to do in a tick.
@@ -43,9 +43,9 @@ pub(super) struct Intent {
     pub from: Position,
     /// The whole move.
     pub offset: Vec3,
-    /// Its own velocity, before any collision.
+    /// The body's own velocity, before any collision.
     pub velocity: Vec3,
-    /// Its legs made part of the move.
+    /// The body's legs made part of the move.
     pub is_walking: bool,
 }
 

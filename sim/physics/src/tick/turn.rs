@@ -28,15 +28,15 @@ use crate::world::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// The move that its body tried and how that went, unless it stood still.
+    /// The move that the player's or object's body tried and how that went, unless it stood still.
     pub attempt: Option<Attempt>,
-    /// Whether room was found for it, if it joined, teleported or was corrected.
+    /// Whether room was found for the player, if it joined, teleported or was corrected.
     pub placed: Option<bool>,
-    /// The room that it was placed in, if its join or teleport named another cell.
+    /// The room that the player was placed in, if its join or teleport named another cell.
     pub corrected_cell: Option<CellId>,
-    /// It jumped.
+    /// The player or object jumped.
     pub jumped: bool,
-    /// The object that it used.
+    /// The object that the player used.
     pub used: Option<ObjectId>,
 }
 
@@ -44,9 +44,9 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Attempt {
-    /// Where it started, after any teleport.
+    /// Where the body started, after any teleport.
     pub from: Position,
-    /// Where it wanted its feet, in the coordinates of that landblock.
+    /// Where the body wanted its feet, in the coordinates of that landblock.
     pub target: Vec3,
     /// How that went.
     pub outcome: Outcome,

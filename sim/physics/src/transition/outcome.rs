@@ -12,11 +12,11 @@ pub struct Outcome {
     pub ok: bool,
     /// The normal of what last stopped or turned the body; straight up if it was stopped without one.
     pub collision_normal: Option<Vec3>,
-    /// The surface that it last ran into.
+    /// The surface that the body last ran into.
     pub hit: Option<Hit>,
-    /// It met the fixed world while in the air.
+    /// The body met the fixed world while in the air.
     pub hit_environment: bool,
-    /// Its contact plane was found at a position that it then gave up.
+    /// The body's contact plane was found at a position that it then gave up.
     pub(crate) contact_is_stale: bool,
     /// The move was refused because it would have ended where there is no cell.
     pub(crate) left_every_cell: bool,

@@ -12,7 +12,7 @@ use crate::world::{Flags, MAX_TOUCHES, Object, ObjectId, Objects, Solid, View};
 pub struct Surroundings<'a, 'w> {
     /// The landblocks.
     pub view: &'a View<'w>,
-    /// Which doors are open, and which objects have been added, changed or removed.
+    /// The state of the objects: which doors are open, and which objects have been added, changed or removed.
     pub objects: &'w Objects,
     /// The players and the moving objects that are near.
     pub others: Others<'w>,

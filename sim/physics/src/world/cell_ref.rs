@@ -7,11 +7,11 @@ use crate::math::Vec3;
 /// A cell that exists.
 #[derive(Clone, Copy, Debug)]
 pub struct CellRef<'w> {
-    /// Its id.
+    /// The cell's full id, which includes its landblock.
     pub id: CellId,
-    /// Its number in its landblock, where the 64 outdoor cells come before the indoor ones.
+    /// The cell's number in its landblock, where the 64 outdoor cells come before the indoor ones.
     pub(super) list: u32,
-    /// Its landblock.
+    /// The landblock that the cell belongs to.
     pub landblock: &'w Landblock,
     /// The cell itself, if it is indoors.
     pub indoor: Option<&'w EnvCell>,
@@ -24,7 +24,7 @@ impl<'w> CellRef<'w> {
         self.landblock.cell_ref(index).and_then(|found| Some((found, found.indoor?)))
     }
 
-    /// Whether it holds `point`, given in its landblock's coordinates. An outdoor cell has no top or bottom.
+    /// Whether the cell holds `point`, given in its landblock's coordinates. An outdoor cell has no top or bottom.
     #[inline]
     pub fn contains(&self, point: Vec3) -> bool {
         match self.indoor {

@@ -23,7 +23,7 @@ pub struct CellSet<'w> {
 /// Where a search has found its spheres to be.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Whereabouts {
-    /// They are at least partly indoors.
+    /// The spheres are at least partly indoors.
     pub indoors: bool,
     /// The place in the set of the cell that is [`containing`](CellSet::containing) the centre of the first.
     pub home: Option<u8>,

@@ -33,7 +33,7 @@ pub(crate) struct Column<'s> {
     pub(super) foot: Sphere,
     pub(super) rise: Fx,
     pub(super) radius: Fx,
-    /// All of them, measured from `origin`.
+    /// All the spheres, measured from `origin`.
     spheres: &'s [Sphere],
     origin: &'s Vec3,
 }
@@ -50,7 +50,7 @@ impl<'s> Column<'s> {
         self.spheres.iter().map(|sphere| sphere.moved(*self.origin))
     }
 
-    /// Whether it is over the outdoor `cell` and reaches no other, as it nearly always is.
+    /// Whether the column is over the outdoor `cell` and reaches no other, as it nearly always is.
     #[inline(always)]
     pub(super) fn is_well_within(&self, cell: CellId) -> bool {
         let (x, y) = from_corner(cell, self.foot.centre);

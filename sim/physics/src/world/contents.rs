@@ -47,28 +47,28 @@ pub struct Fault {
 /// An indoor cell: a convex room or stretch of corridor.
 #[derive(Clone, Debug)]
 pub struct EnvCell {
-    /// Its id.
+    /// The cell's full id, which includes its landblock.
     pub id: CellId,
-    /// Where its shape lies.
+    /// Where the cell's shape lies.
     pub frame: Frame,
-    /// Its geometry, which many cells may share.
+    /// The cell's geometry, which many cells may share.
     pub shape: Arc<CellShape>,
-    /// Its openings.
+    /// The cell's openings.
     pub portals: Vec<Portal>,
     /// The indices of the cells that can be seen from it.
     pub visible: Vec<u16>,
-    /// It can be seen from outdoors.
+    /// The cell can be seen from outdoors.
     pub seen_outside: bool,
-    /// Its furniture, placed in the landblock's coordinates.
+    /// The cell's furniture, placed in the landblock's coordinates.
     pub objects: Vec<StaticObject>,
 }
 
 /// The geometry of an indoor cell, in its own space.
 #[derive(Clone, Debug, Default)]
 pub struct CellShape {
-    /// Its solid faces. Portals have none.
+    /// The cell's solid faces. Portals have none.
     pub tree: Option<Arc<Tree>>,
-    /// The space that it fills.
+    /// The space that the cell fills.
     pub volume: Volume,
 }
 
@@ -97,9 +97,9 @@ impl Portal {
 /// The outside of a building, and its ways in.
 #[derive(Clone, Debug)]
 pub struct Building {
-    /// Only its model's first part is solid.
+    /// The outside of the building. Only the first part of its model is solid.
     pub shell: StaticObject,
-    /// Its doors and windows.
+    /// The building's doors and windows.
     pub portals: Vec<BuildingPortal>,
 }
 
@@ -115,9 +115,9 @@ pub struct BuildingPortal {
 /// A model that is a fixed part of the world.
 #[derive(Clone, Debug)]
 pub struct StaticObject {
-    /// What it is, which many objects may share.
+    /// The object's model, which many objects may share.
     pub model: Arc<Model>,
-    /// Where it is.
+    /// Where the object is.
     pub frame: Frame,
 }
 
@@ -126,29 +126,29 @@ pub struct StaticObject {
 pub struct SceneryObject {
     /// The object at scale 1, which is what decides the cells that it is registered in.
     pub object: StaticObject,
-    /// How much its cylinders and spheres are enlarged, and each of its parts about that part's own origin.
+    /// How much the object's cylinders and spheres are enlarged, and each of its parts about that part's own origin.
     pub scale: Fx,
     /// The column and row of the terrain vertex that it comes from, each from 0 to 8.
     pub vertex: [u8; 2],
     /// The id of that vertex's Scene.
     pub scene: u32,
-    /// The number of its entry in the Scene.
+    /// The number of the object's entry in the Scene.
     pub entry: u32,
 }
 
 /// The shapes of an object. Only one kind is solid: its parts' trees if any, else its cylinders, else its spheres.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
-    /// Its id in the game's data, or 0.
+    /// The model's id in the game's data, or 0.
     pub id: u32,
-    /// Its meshes. Those without a tree still count toward which cells it is in.
+    /// The model's meshes. Those without a tree still count toward which cells it is in.
     pub parts: Vec<Part>,
-    /// Its cylinders.
+    /// The model's cylinders.
     pub cylinders: Vec<Cylinder>,
-    /// Its spheres.
+    /// The model's spheres.
     pub spheres: Vec<Sphere>,
-    /// It is registered in every cell that it reaches. The game finds only those that portals lead to, and takes a
-    /// cylinder for a sphere around its base.
+    /// The model is registered in every cell that it reaches. The game finds only those that portals lead to, and takes
+    /// a cylinder for a sphere around its base.
     pub solid_throughout: bool,
     /// The radius and the height in its Setup.
     pub stated_size: Option<Size>,
@@ -157,13 +157,13 @@ pub struct Model {
 /// One mesh of a model.
 #[derive(Clone, Debug)]
 pub struct Part {
-    /// Its solid faces, if it has any.
+    /// The part's solid faces, if it has any.
     pub tree: Option<Arc<Tree>>,
-    /// Where it lies in the model.
+    /// Where the part lies in the model.
     pub frame: Frame,
-    /// How much its tree is enlarged, from [`Part::MIN_SCALE`] to [`Part::MAX_SCALE`].
+    /// How much the part's tree is enlarged, from [`Part::MIN_SCALE`] to [`Part::MAX_SCALE`].
     pub scale: Fx,
-    /// A sphere around it, unscaled, in its own space.
+    /// A sphere around the part, unscaled, in its own space.
     pub bound: Sphere,
     /// The box around all its vertices, unscaled, in its own space.
     pub bounds: Aabb,
@@ -194,12 +194,12 @@ impl Model {
         Self { id, parts: vec![Part::solid(tree)], ..Self::default() }
     }
 
-    /// Whether it has any shape that stops a body.
+    /// Whether the model has any shape that stops a body.
     pub fn is_solid(&self) -> bool {
         self.has_tree() || !self.cylinders.is_empty() || !self.spheres.is_empty()
     }
 
-    /// Whether it stays within the bounds of the physics when it is enlarged by `scale`.
+    /// Whether the model stays within the bounds of the physics when it is enlarged by `scale`.
     pub fn allows_scale(&self, scale: Fx) -> bool {
         let scales = Part::MIN_SCALE..=Part::MAX_SCALE;
         let cylinders = self.cylinders.iter().flat_map(|post| [post.base.max_abs(), post.radius, post.height]);

@@ -15,9 +15,9 @@ pub const FLOOR_REACH: Fx = Fx::lit("0.5");
 pub struct Floor {
     /// The polygon's id.
     pub polygon: u16,
-    /// Its plane.
+    /// The floor's plane.
     pub plane: Plane,
-    /// Its corners.
+    /// The floor's corners.
     pub vertices: Vec<Vec3>,
     /// The sphere's centre when it rests there.
     pub centre: Vec3,

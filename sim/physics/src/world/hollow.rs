@@ -8,16 +8,16 @@ use crate::math::{Fx, MAX_COORDINATE, Vec3};
 /// The inside of a convex solid whose tree has no solid leaves. A body there would touch nothing, so none is placed there.
 #[derive(Clone, Debug)]
 pub struct Hollow {
-    /// The space that it fills.
+    /// The space that the hollow fills.
     pub volume: Volume,
-    /// The box around its volume.
+    /// The box around the hollow's volume.
     pub bounds: Aabb,
-    /// It is part of a building's shell, which holds the rooms and is solid only to a body that is outdoors.
+    /// The hollow is part of a building's shell, which holds the rooms and is solid only to a body that is outdoors.
     pub is_shell: bool,
 }
 
 impl Hollow {
-    /// How far it goes on from `point`, which is inside, along the unit vector `direction`.
+    /// How far the hollow goes on from `point`, which is inside, along the unit vector `direction`.
     pub(crate) fn depth_along(&self, point: Vec3, direction: Vec3) -> Fx {
         let ahead = self.volume.planes.iter().filter(|plane| plane.normal.dot(direction) < Fx::ZERO);
         let depths = ahead.map(|plane| plane.distance(point) / -plane.normal.dot(direction));

@@ -16,11 +16,11 @@ const MARGIN: Fx = Fx::lit("0.018");
 const POINT_BITS: u32 = 10;
 /// Rough normals keep this many fractional bits.
 const NORMAL_BITS: u32 = 15;
-/// Rough distances, which are the high halves of products of the two, keep this many.
+/// Rough distances, which are the high halves of products of coordinates and normals, keep this many bits.
 const DISTANCE_BITS: u32 = POINT_BITS + NORMAL_BITS - 16;
 /// Beyond this many metres from a cell's middle, only the exact test is trusted.
 const RANGE: Fx = Fx::int(32);
-/// The same holds for a column that is this high or wide.
+/// Only the exact test is trusted for a column that is this high or wide.
 const MAX_COLUMN: Fx = Fx::int(8);
 
 /// A number that keeps so many fractional `bits`, eight times over.
@@ -36,7 +36,7 @@ pub(super) struct Fit {
     foot: i16x8,
     /// How far the column reaches in front of the walls, with whichever end is further. Again each lane has the least.
     either_end: i16x8,
-    /// The portals that it may reach through.
+    /// The portals that the column may reach through.
     pub portals: Portals,
 }
 
@@ -80,7 +80,7 @@ impl Portals {
         self.0 == 0
     }
 
-    /// Those of `all` that are in the set, in order.
+    /// The items of `all` that are in the set, in order.
     #[inline(always)]
     pub(super) fn of<T>(mut self, mut all: &[T]) -> impl Iterator<Item = &T> {
         std::iter::from_fn(move || {

@@ -23,13 +23,13 @@ impl LandblockId {
             .then_some(Self((column << 8 | row) as u16))
     }
 
-    /// Its column and row.
+    /// The landblock's column and row.
     #[inline]
     pub fn grid(self) -> (i32, i32) {
         (i32::from(self.0 >> 8), i32::from(self.0 & 0xFF))
     }
 
-    /// Its cell with the given index.
+    /// The landblock's cell with the given index.
     #[inline]
     pub fn cell(self, index: u16) -> CellId {
         CellId(u32::from(self.0) << 16 | u32::from(index))
@@ -77,7 +77,7 @@ impl CellId {
         (8 * column + (within >> 3), 8 * row + (within & 7))
     }
 
-    /// The landblock that it belongs to.
+    /// The landblock that the cell belongs to.
     #[inline]
     pub fn landblock(self) -> LandblockId {
         LandblockId((self.0 >> 16) as u16)
@@ -89,7 +89,7 @@ impl CellId {
         self.0 as u16
     }
 
-    /// Whether it names an indoor cell.
+    /// Whether the id names an indoor cell.
     #[inline]
     pub fn is_indoor(self) -> bool {
         self.index() >= Self::FIRST_INDOOR

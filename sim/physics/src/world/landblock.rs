@@ -16,9 +16,9 @@ use crate::rules::{Rules, Switch};
 /// A building, as a body outside needs it.
 #[derive(Debug)]
 pub(crate) struct BuildingSlot {
-    /// Its place in the list of buildings.
+    /// The building's place in the list of buildings.
     index: usize,
-    /// Its shell, if that is solid.
+    /// The building's shell, if that is solid.
     pub shell: Option<Obstacle>,
     /// For each way in, the index of the cell behind it and where a sphere must be to touch that.
     pub(super) ways_in: Box<[(u16, CoarseBox)]>,
@@ -28,7 +28,7 @@ pub(crate) struct BuildingSlot {
 #[derive(Debug)]
 pub(crate) struct Room {
     pub(super) hull: Option<Hull>,
-    /// Its walls, floor and ceiling.
+    /// The room's walls, floor and ceiling.
     pub faces: Option<PosedTree>,
 }
 
@@ -45,11 +45,11 @@ pub struct Landblock {
     /// For each outdoor cell, its building's place in `building_slots`; past the end if there is none.
     building_of_square: [u8; 64],
     building_slots: Box<[BuildingSlot]>,
-    /// Those in use and then those of leftover cells, each in order of owner.
+    /// The solids in use and then the solids of leftover cells, each group in order of owner.
     solids: Box<[Arc<Solid>]>,
     /// How many of the solids are in use.
     live_solids: usize,
-    /// The object number of its first piece of scenery.
+    /// The object number of the landblock's first piece of scenery.
     first_scenery: u32,
     has_way_out: bool,
     /// The id and the place in the list of each first object that has a mechanism, in order of id.
@@ -141,7 +141,7 @@ impl Landblock {
         }
     }
 
-    /// Its id.
+    /// The landblock's id.
     #[inline]
     pub fn id(&self) -> LandblockId {
         self.id
@@ -153,8 +153,8 @@ impl Landblock {
         if rules.has(Switch::WholeDigest) { self.whole_digest } else { self.first_digest }
     }
 
-    /// Whether its outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain that comes with
-    /// a dungeon. With no terrain there may still be objects to stand on.
+    /// Whether the landblock's outdoor cells are there to be walked in. Nobody can be at sea, or on the blank terrain
+    /// that comes with a dungeon. With no terrain there may still be objects to stand on.
     pub fn has_land(&self) -> bool {
         let contents = &self.contents;
         let (has_rooms, is_bare) =
@@ -181,18 +181,18 @@ impl Landblock {
             + self.solids.len() * solid
     }
 
-    /// The objects that it begins with.
+    /// The objects that the landblock begins with.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.contents.first_objects.iter().map(|first| &first.object)
     }
 
-    /// The one of those that has this id, with its model.
+    /// The first object that has this id, with its model.
     pub fn first_object(&self, id: ObjectId) -> Option<&FirstObject> {
         let listed = self.mechanisms.binary_search_by_key(&id, |&(id, _)| id).map(|found| self.mechanisms[found].1);
         self.contents.first_objects.get(listed.unwrap_or(id.index())).filter(|first| first.object.id == id)
     }
 
-    /// Those that have a mechanism, each with that, in order of id.
+    /// The first objects that have a mechanism, each with its mechanism, in order of id.
     pub fn mechanisms(&self) -> impl Iterator<Item = (&Object, &Arc<Mechanism>)> {
         let listed = self.mechanisms.iter().map(|&(_, index)| &self.contents.first_objects[index]);
         listed.filter_map(|first| Some((&first.object, first.mechanism.as_ref()?)))
@@ -200,13 +200,13 @@ impl Landblock {
 }
 
 impl Landblock {
-    /// What it holds, with the indoor cells in ascending order.
+    /// What the landblock holds, with the indoor cells in ascending order.
     #[inline]
     pub fn contents(&self) -> &Contents {
         &self.contents
     }
 
-    /// Its terrain, if it has any.
+    /// The landblock's terrain, if it has any.
     #[inline]
     pub fn terrain(&self) -> Option<&Terrain> {
         self.contents.terrain.as_deref()
@@ -312,7 +312,7 @@ impl Landblock {
         self.solid(hit.owner)?.outline(hit)
     }
 
-    /// Its generated objects, each with the name of its solid, if it has one.
+    /// The landblock's generated objects, each with the name of its solid, if it has one.
     pub fn scenery(&self) -> impl Iterator<Item = (Owner, &SceneryObject)> {
         (self.first_scenery..).map(|number| Owner::Static(self.id, number)).zip(&self.contents.scenery)
     }

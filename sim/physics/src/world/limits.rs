@@ -51,7 +51,7 @@ fn is_sound(contact: &Contact) -> bool {
 }
 
 impl Mover {
-    /// Checks that it can be moved.
+    /// Checks that the mover can be moved.
     ///
     /// # Errors
     /// Names the first field that is outside its limits.

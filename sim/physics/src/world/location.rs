@@ -94,7 +94,7 @@ impl Word<'_> {
         }
     }
 
-    /// Whether it goes on from the word before, and does not begin a comment or another row.
+    /// Whether the word goes on from the word before, and does not begin a comment or another row.
     fn follows_on(self) -> bool {
         self.gap.chars().all(|c| c.is_whitespace() || ",[]".contains(c))
     }

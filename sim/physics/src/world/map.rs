@@ -14,7 +14,8 @@ const PARTS_PER_METRE: i32 = 10_000;
 const MAX_UNITS: Fx = Fx::int(103);
 
 impl Position {
-    /// Its map coordinates, such as `42.1N, 33.6E`, if it is outdoors. They name the land cell that it is in.
+    /// The position's map coordinates, such as `42.1N, 33.6E`, if it is outdoors. They name the land cell that it is
+    /// in.
     pub fn map_coordinates(&self) -> Option<String> {
         if self.cell.is_indoor() {
             return None;

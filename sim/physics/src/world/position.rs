@@ -16,7 +16,7 @@ pub struct Position {
     pub cell: CellId,
     /// The feet, measured from the landblock's south-west corner, indoors too.
     pub origin: Vec3,
-    /// Which way the body faces.
+    /// The direction in which the body faces.
     pub heading: Angle,
 }
 
@@ -47,7 +47,7 @@ impl Position {
         self.origin + LandblockId(0).offset_of(self.cell.landblock())
     }
 
-    /// The same place and heading, named by the outdoor cell over or under it.
+    /// This place and heading, named by the outdoor cell over or under it.
     #[inline]
     pub fn rehomed(&self) -> Option<Self> {
         self.cell.rehome(self.origin).map(|(cell, origin)| Self { cell, origin, heading: self.heading })

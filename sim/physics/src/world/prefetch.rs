@@ -28,7 +28,7 @@ pub(crate) fn prefetch<T: ?Sized>(value: &T) {
 }
 
 impl World {
-    /// Call it before each turn. `ahead` says where the body is whose turn comes so many later.
+    /// Call this before each turn. `ahead` says where the body is whose turn comes so many later.
     pub(crate) fn prefetch<'p>(&self, ahead: impl Fn(usize) -> Option<&'p Position>) {
         self.prefetch_around(ahead(5), 0);
         self.prefetch_around(ahead(4), 1);

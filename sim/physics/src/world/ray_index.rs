@@ -45,7 +45,7 @@ impl Slabs {
         Self { origin: ray.origin, reciprocal: [pace(x), pace(y), pace(z)] }
     }
 
-    /// The same ray in coordinates that differ by `offset`.
+    /// This ray in coordinates that differ by `offset`.
     #[inline]
     pub(super) fn moved(&self, offset: Vec3) -> Self {
         Self { origin: self.origin + offset, ..*self }

@@ -17,7 +17,7 @@ pub const MAX_SIGHT: Fx = Fx::int(2000);
 pub struct Wall {
     /// The ray's parameter there, which is in metres if its direction is of unit length.
     pub distance: Fx,
-    /// The polygon.
+    /// The polygon that the ray hit.
     pub hit: Hit,
 }
 

@@ -29,7 +29,7 @@ impl Size {
 }
 
 impl Model {
-    /// The size that its Setup states, or else that of its shapes.
+    /// The size that the model's Setup states, or else that of its shapes.
     pub fn size(&self) -> Size {
         let of_shapes = || {
             let parts = self.parts.iter().filter(|part| part.tree.is_some());
@@ -40,7 +40,7 @@ impl Model {
         self.stated_size.or_else(of_shapes).unwrap_or_default()
     }
 
-    /// How far its solid shapes reach from its axis, whichever way it faces. If it `may_tilt`, from its origin.
+    /// How far the model's solid shapes reach from its axis, whichever way it faces. If it `may_tilt`, from its origin.
     pub(crate) fn reach(&self, may_tilt: bool) -> Fx {
         let of_sphere =
             |Sphere { centre, radius }| if may_tilt { centre } else { centre.horizontal() }.length() + radius;

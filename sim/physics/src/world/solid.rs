@@ -32,7 +32,7 @@ pub enum Owner {
 }
 
 impl Owner {
-    /// The landblock that lists it. For an object, that holds only if the world began with the object.
+    /// The landblock that lists the owner. For an object, that holds only if the world began with the object.
     pub fn landblock(self) -> Option<LandblockId> {
         match self {
             Self::Cell(cell) | Self::Terrain(cell) => Some(cell.landblock()),
@@ -61,9 +61,9 @@ impl fmt::Display for Owner {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// What it belongs to.
+    /// What the surface belongs to.
     pub owner: Owner,
-    /// Which of the owner's trees, cylinders or spheres.
+    /// The index of the surface's shape among the owner's trees, cylinders or spheres.
     pub part: u16,
     /// The polygon's id, for a tree.
     pub polygon: Option<u16>,
@@ -83,15 +83,15 @@ impl Hit {
 pub struct PosedTree {
     /// The tree.
     pub tree: Arc<Tree>,
-    /// Where its space lies in the landblock.
+    /// Where the tree's space lies in the landblock.
     pub frame: Frame,
-    /// How much it is enlarged.
+    /// How much the tree is enlarged.
     pub scale: Fx,
-    /// It is neither tilted nor scaled, so that a vertical offset is the same inside and outside.
+    /// The tree is neither tilted nor scaled, so that a vertical offset is the same inside and outside.
     pub(crate) keeps_heights: bool,
-    /// What it belongs to.
+    /// What the tree belongs to.
     pub(crate) owner: Owner,
-    /// Which of the owner's trees it is.
+    /// The tree's index among its owner's trees.
     pub(crate) part: u16,
     /// A cell of the landblock that `frame` is in.
     pub(crate) home: CellId,
@@ -112,7 +112,7 @@ impl PosedTree {
         self.frame.to_parent(point * self.scale)
     }
 
-    /// The corners of one of its polygons, in the landblock's coordinates.
+    /// The corners of one of the tree's polygons, in the landblock's coordinates.
     pub fn outline(&self, polygon: &Polygon) -> Vec<Vec3> {
         polygon.vertices().iter().map(|&vertex| self.to_landblock(vertex)).collect()
     }
@@ -185,15 +185,15 @@ impl SolidKind {
 /// An indoor cell's faces, a shell, a static object or an object, as it stands in its landblock.
 #[derive(Clone, Debug)]
 pub struct Solid {
-    /// What it is.
+    /// What the solid belongs to.
     pub owner: Owner,
-    /// The cell that it belongs to.
+    /// The cell that the solid belongs to.
     pub home: CellId,
-    /// How it treats those that meet it.
+    /// How the solid treats those that meet it.
     pub kind: SolidKind,
-    /// Where its object stands.
+    /// Where the solid's object stands.
     pub frame: Frame,
-    /// Its shapes.
+    /// The solid's shapes.
     pub shapes: Shapes,
     /// A box that holds its shapes.
     pub bounds: Aabb,
@@ -256,7 +256,7 @@ impl Solid {
         Some(Self { owner, home, kind, frame, shapes, bounds, reach: reach.grown(BOUND_MARGIN) })
     }
 
-    /// Whether it is in the way just now. An open door is not, nor an ethereal object.
+    /// Whether the solid is in the way just now. An open door is not, nor an ethereal object.
     #[inline]
     pub fn is_present(&self, objects: &Objects) -> bool {
         self.kind.is_present(objects)
@@ -284,7 +284,7 @@ impl Solid {
         Some(posed.outline(polygon))
     }
 
-    /// Its trees, of which it has none if it is made of cylinders or spheres.
+    /// The solid's trees, of which it has none if it is made of cylinders or spheres.
     #[inline]
     pub fn trees(&self) -> &[PosedTree] {
         match &self.shapes {

@@ -55,7 +55,7 @@ pub struct World {
 #[derive(Clone, Debug)]
 struct Entry {
     landblock: Arc<Landblock>,
-    /// Present once all its neighbours have been known at the same time as it.
+    /// The links, which are present once all the landblock's neighbours have been known at the same time as it.
     links: Option<Arc<Links>>,
 }
 
@@ -234,7 +234,7 @@ impl<'w> View<'w> {
         Self { world, lack: Cell::new(None) }
     }
 
-    /// Fails if it has been asked for something that the world lacks, so that no answer counts.
+    /// Fails if the view has been asked for something that the world lacks, so that no answer counts.
     #[inline]
     pub(crate) fn check(&self) -> Result<(), NotLoaded> {
         self.lack.get().map_or(Ok(()), Err)

@@ -7,7 +7,7 @@ use crate::math::Vec3;
 /// One polygon, cylinder or sphere of a solid, in the coordinates of the solid's landblock.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Surface {
-    /// Which of the solid's trees, cylinders or spheres the surface belongs to, as in a `Hit`.
+    /// The index of the tree, cylinder or sphere of the solid that the surface belongs to, as in a `Hit`.
     pub part: u16,
     /// The surface's geometry.
     pub form: Form,

@@ -62,12 +62,12 @@ impl Terrain {
         &self.heights
     }
 
-    /// Which vertices are under water.
+    /// Whether each vertex is under water.
     pub fn wet(&self) -> &[bool; 81] {
         &self.wet
     }
 
-    /// The height of its highest vertex.
+    /// The height of the terrain's highest vertex.
     #[inline]
     pub(super) fn top(&self) -> Fx {
         self.top
@@ -85,7 +85,7 @@ impl Terrain {
         &self.squares[square_of(cell)]
     }
 
-    /// Whether it is all water, and so cannot be walked into.
+    /// Whether the terrain is all water, and so cannot be walked into.
     #[inline]
     pub fn is_open_sea(&self) -> bool {
         self.open_sea
@@ -152,7 +152,7 @@ fn vertex(heights: &[Fx; 81], index: usize) -> Vec3 {
     Vec3::new(Fx::int(index as i32 / 9 * CELL_SIZE), Fx::int(index as i32 % 9 * CELL_SIZE), heights[index])
 }
 
-/// South-west, south-east, north-west, north-east.
+/// The indices of the corners of `square`: south-west, south-east, north-west, north-east.
 fn corners(square: usize) -> [usize; 4] {
     [0, 9, 1, 10].map(|step| square / 8 * 9 + square % 8 + step)
 }

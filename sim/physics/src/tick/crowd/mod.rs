@@ -48,7 +48,7 @@ pub(super) struct Crowd {
 #[derive(Clone, Copy, Debug, Default)]
 struct Member {
     id: ObjectId,
-    /// That of a circle which the body stays within, whichever way it faces.
+    /// The radius of a circle which the body stays within, whichever way it faces.
     radius: Fx,
     followed: Option<ObjectId>,
     is_posed: bool,
@@ -62,7 +62,7 @@ impl Crowd {
         self.is_current = false;
     }
 
-    /// Call it before a tick or a command, and after objects have [left](Self::left) in the middle of one.
+    /// Call this before a tick or a command, and after objects have [left](Self::left) in the middle of one.
     #[inline]
     pub fn begin(&mut self, view: &View<'_>, state: &State) {
         if !view.rules().has(Switch::NearestPlayers) {

@@ -9,7 +9,7 @@ use crate::world::{CellId, Position};
 pub struct Body {
     /// Where the body's feet are.
     pub position: Position,
-    /// Its own velocity, from jumping and falling, in metres a second. Walking does not use it.
+    /// The body's own velocity, from jumping and falling, in metres a second. Walking does not use it.
     pub velocity: Vec3,
     /// The ground that the body stands on or slides down.
     pub contact: Option<Contact>,
@@ -26,7 +26,7 @@ impl Body {
         Self { position, velocity: Vec3::ZERO, contact: None, sliding_normal: None, stall: 0 }
     }
 
-    /// Whether it stands on ground that it can walk on.
+    /// Whether the body stands on ground that it can walk on.
     #[inline]
     pub fn is_grounded(&self) -> bool {
         self.contact.is_some_and(|contact| contact.walkable)
@@ -36,7 +36,7 @@ impl Body {
 /// The ground under a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Contact {
-    /// Its plane, in the coordinates of `cell`'s landblock and never in those of an indoor cell.
+    /// The ground's plane, in the coordinates of `cell`'s landblock and never in those of an indoor cell.
     pub plane: Plane,
     /// The cell that the body was in when it found the plane.
     pub cell: CellId,
@@ -49,13 +49,13 @@ pub struct Contact {
 /// The size and the behaviour of something that moves, with any scale already applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mover {
-    /// The sphere that it stands on, placed from its feet, with +y forward.
+    /// The sphere that the mover stands on, placed from its feet, with +y forward.
     pub foot: Sphere,
-    /// Its upper sphere, placed from its feet.
+    /// The mover's upper sphere, placed from its feet.
     pub head: Option<Sphere>,
-    /// The highest step that it tries to climb.
+    /// The highest step that the mover tries to climb.
     pub step_up: Fx,
-    /// The deepest drop that it walks down.
+    /// The deepest drop that the mover walks down.
     pub step_down: Fx,
     /// The body turns even when it is blocked.
     pub free_rotation: bool,
@@ -67,7 +67,7 @@ pub struct Mover {
     pub inelastic: bool,
     /// The body passes through characters, doors and other bodies.
     pub ethereal: bool,
-    /// The share of its speed into a surface with which it bounces back, from 0 to 0.1.
+    /// The share of the mover's speed into a surface with which it bounces back, from 0 to 0.1.
     pub elasticity: Fx,
 }
 
@@ -119,7 +119,7 @@ impl Mover {
         }
     }
 
-    /// Its spheres at `position`, the foot first, in that landblock's coordinates.
+    /// The mover's spheres at `position`, the foot first, in that landblock's coordinates.
     #[inline(always)]
     pub fn spheres_at(&self, position: &Position) -> impl Iterator<Item = Sphere> + use<> {
         let (count, origin) = (1 + usize::from(self.head.is_some()), position.origin);
@@ -144,7 +144,7 @@ impl Mover {
         [Sphere { centre: rotation.apply(foot.centre), ..foot }, Sphere { centre: rotation.apply(head.centre), ..head }]
     }
 
-    /// Whether turning leaves its spheres where they are.
+    /// Whether turning leaves the mover's spheres where they are.
     #[inline]
     pub(crate) fn is_symmetric(&self) -> bool {
         self.foot.centre.horizontal() == Vec3::ZERO

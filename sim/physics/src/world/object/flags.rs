@@ -83,7 +83,7 @@ impl Flags {
         self.0 & wanted.0 != 0
     }
 
-    /// These flags, with those of `changed` set or cleared.
+    /// A copy of the flags, with the flags of `changed` set or cleared.
     #[must_use]
     #[inline]
     pub const fn with(self, changed: Self, on: bool) -> Self {

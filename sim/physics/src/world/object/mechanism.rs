@@ -95,7 +95,7 @@ pub struct Lock {
 pub struct Key {
     /// The code of the locks that it opens, in lower case.
     pub code: Option<Arc<str>>,
-    /// It opens every lock.
+    /// The key opens every lock.
     pub opens_any_lock: bool,
     /// After this many uses it is gone.
     pub uses: Option<u16>,
@@ -104,13 +104,13 @@ pub struct Key {
 /// How a mechanism differs from its first state. A player has one while it must wait between portals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MechanismState {
-    /// The object.
+    /// The object that has the mechanism.
     pub id: ObjectId,
-    /// The ticks until it resets, or 0 if it is not going to.
+    /// The ticks until the mechanism resets, or 0 if it is not going to.
     pub ticks_left: u32,
-    /// Its lock is open.
+    /// The mechanism's lock is open.
     pub is_unlocked: bool,
-    /// How often it has been used, if it is a key that wears out.
+    /// How often the object has been used, if it is a key that wears out.
     pub uses: u16,
 }
 

@@ -46,7 +46,7 @@ pub struct Object {
     pub body: Body,
     /// The object's whole rotation, if that is more than the heading of its body.
     pub rotation: Option<Rotation>,
-    /// The flags that its `Mover` does not hold.
+    /// The flags that the object's `Mover` does not hold.
     other_flags: Flags,
     /// The sphere that a click must meet to select the object, unless it cannot be selected. Its centre is measured
     /// from the object's origin, along the world's axes.
@@ -150,7 +150,7 @@ pub enum Behaviour {
     Door {
         /// The door is open until someone uses it.
         starts_open: bool,
-        /// How far its pick sphere moves when it opens, so that the sphere does not fill the doorway.
+        /// How far the door's pick sphere moves when it opens, so that the sphere does not fill the doorway.
         open_shift: Vec3,
     },
 }

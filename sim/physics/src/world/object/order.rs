@@ -128,7 +128,7 @@ pub enum OrderStep {
 /// A distance to the goal that later ones are compared with, to tell whether a creature is getting anywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ProgressMark {
-    /// In metres.
+    /// The distance to the goal, in metres.
     pub distance: Fx,
     /// How many ticks ago the mark was set.
     pub age: u32,
@@ -172,14 +172,14 @@ pub struct ActiveOrder {
     pub marks: [ProgressMark; 2],
     /// For how many ticks in a row the creature has made too little progress. That never ends the order.
     pub failures: u32,
-    /// It is used only if the goal is an object.
+    /// The state of the pursuit, which is used only if the goal is an object.
     pub pursuit: Pursuit,
 }
 
 /// A creature that sticks to an object keeps facing it from 0.3 m away, as in a melee.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stick {
-    /// The object.
+    /// The object that the creature sticks to.
     pub other: ObjectId,
     /// The sum of the two radii.
     pub radii: Fx,

@@ -29,7 +29,7 @@ pub struct Objects {
     pub(crate) moving: Vec<Object>,
     /// The place of each in `moving`. Nothing iterates over it.
     places: FxHashMap<ObjectId, u32>,
-    /// It is `None` and never empty, so that equal sets compare equal.
+    /// The objects at rest. This is `None` and never empty, so that equal sets compare equal.
     resting: Option<Arc<Resting>>,
 }
 

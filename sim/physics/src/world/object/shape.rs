@@ -25,9 +25,9 @@ pub enum Shape {
     Box(Vec3),
     /// An upright cylinder that stands on the object's origin.
     Cylinder {
-        /// In metres.
+        /// The radius in metres.
         radius: Fx,
-        /// In metres.
+        /// The height in metres.
         height: Fx,
     },
 }
@@ -69,7 +69,7 @@ impl Shape {
     }
 }
 
-/// As scripts write it.
+/// Prints the shape as scripts write it.
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -9,19 +9,20 @@ pub(crate) const GRAVITY: Fx = Fx::lit("9.8");
 /// A body's size, habits and skills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BodySpec {
-    /// Its spheres, step heights and habits, at scale 1.
+    /// The body's spheres, step heights and habits, at scale 1.
     pub mover: Mover,
-    /// Multiplies its size, its step heights and its speed on the ground.
+    /// Multiplies the body's size, its step heights and its speed on the ground.
     pub scale: Fx,
     /// Sets the rate at which it starts out running.
     pub run_skill: u16,
-    /// Sets how high it jumps.
+    /// Sets how high the body jumps.
     pub jump_skill: u16,
-    /// What it carries, over what it can. Beyond 1 it runs and jumps less well, and from 2 on it cannot jump.
+    /// What the body carries, divided by what it can carry. Beyond 1 the body runs and jumps less well, and from 2 on
+    /// it cannot jump.
     pub burden: Fx,
-    /// The share of its own velocity that it loses in a second on the ground.
+    /// The share of the body's own velocity that it loses in a second on the ground.
     pub friction: Fx,
-    /// How its keys become motion.
+    /// How the body's keys become motion.
     pub gait: Gait,
 }
 
@@ -86,7 +87,7 @@ impl BodySpec {
         if self.scale == Fx::ONE { self.mover } else { self.mover.scaled(self.scale) }
     }
 
-    /// How many times 4 m/s its skill lets it run.
+    /// How many times 4 m/s the body's skill lets it run.
     pub fn run_rate(&self) -> Fx {
         // The game singles out this one skill.
         if self.run_skill == 800 {
@@ -96,7 +97,7 @@ impl BodySpec {
         Fx::ONE + const { Fx::lit("2.75") } * self.load_factor() * skill / (skill + 200)
     }
 
-    /// Its upward speed at the start of a jump with `power` from 0 to 1.
+    /// The body's upward speed at the start of a jump with `power` from 0 to 1.
     pub fn jump_speed(&self, power: Fx) -> Fx {
         let skill = i32::from(self.jump_skill);
         let best = const { Fx::lit("22.2") } * skill / (skill + 1300) + const { Fx::lit("0.05") };
@@ -104,7 +105,7 @@ impl BodySpec {
         if power < EPSILON { Fx::ZERO } else { (GRAVITY * 2).times(height).sqrt() }
     }
 
-    /// Whether it carries so much that the game lets it neither charge a jump nor make one.
+    /// Whether the body carries so much that the game lets it neither charge a jump nor make one.
     pub(crate) fn is_overburdened(&self) -> bool {
         self.load_factor() == Fx::ZERO
     }

@@ -11,7 +11,7 @@ pub const MAX_TOUCHES: usize = 16;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[doc(alias = "CollisionRecord")]
 pub struct TouchRecord {
-    /// The object.
+    /// The object that was touched.
     pub other: ObjectId,
     /// The object was ethereal, so the touch ends with the first move that does not renew it.
     pub ethereal: bool,
