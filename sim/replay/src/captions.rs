@@ -12,11 +12,11 @@ pub const MAX_CAPTION_CHARS: usize = 200;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mark<'a> {
-    /// When.
+    /// The tick that was marked.
     pub tick: u32,
-    /// Who.
+    /// The player who made the mark.
     pub player: u32,
-    /// What they wrote about it.
+    /// What the player wrote about the mark.
     pub note: Option<&'a str>,
 }
 

@@ -14,9 +14,9 @@ use super::{Divergence, Recording, gait_fields};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FieldDifference {
-    /// Whose it is, unless it belongs to the world.
+    /// The player whose field differs, unless the field belongs to the world.
     pub player: Option<u32>,
-    /// Its name, such as `position.z`.
+    /// The field's name, such as `position.z`.
     pub field: String,
     /// The two values, with as many digits as tell them apart.
     pub values: [String; 2],

@@ -53,7 +53,8 @@ pub trait InputSource {
 /// A tick that has just been simulated.
 #[non_exhaustive]
 pub struct Tick<'a> {
-    /// Its state and reports are those of this tick. An observer may query its world, but must leave the state alone.
+    /// The simulation, whose state and reports are those of this tick. An observer may query its world, but must leave
+    /// the state alone.
     pub simulation: &'a mut Simulation,
     /// The commands that were carried out between the tick before and this one.
     pub commands: &'a [Command],
@@ -94,7 +95,7 @@ pub trait Observer {
         Ok(Flow::Continue)
     }
 
-    /// Whether it wants the probes of the coming tick, which has this number.
+    /// Whether the observer wants the probes of the coming tick, which has this number.
     fn wants_probes(&self, _tick: u32) -> bool {
         false
     }
@@ -180,7 +181,7 @@ impl Driver {
         &self.opening
     }
 
-    /// The rules of its world.
+    /// The rules of the driver's world.
     pub fn rules(&self) -> Rules {
         self.simulation.streamer().world().rules()
     }

@@ -19,21 +19,21 @@ pub struct Opening {
 /// How one player begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entrant {
-    /// Its kind of body.
+    /// The player's kind of body.
     pub spec: BodySpec,
-    /// Where.
+    /// Where the player begins.
     pub start: Start,
-    /// It has left the world, and `start` is what it left behind.
+    /// The player has left the world, and `start` is what it left behind.
     pub left: bool,
-    /// How many times 4 m/s it runs.
+    /// How many times 4 m/s the player runs.
     pub run_rate: Fx,
-    /// What it has selected.
+    /// What the player has selected.
     pub selection: Option<ObjectId>,
-    /// What its legs are doing.
+    /// What the player's legs are doing.
     pub legs: Legs,
-    /// Its order, and what it sticks to.
+    /// The player's order, and what it sticks to.
     pub steering: Steering,
-    /// What it is touching. A player who spawns finds that out anew.
+    /// What the player is touching. A player who spawns finds that out anew.
     pub touches: TouchRecords,
 }
 

@@ -57,7 +57,7 @@ impl Playback {
         &self.recording
     }
 
-    /// Where playing it first differed from what it holds.
+    /// Where playback first differed from what the recording holds.
     pub fn divergence(&self) -> Option<&Divergence> {
         self.divergence.as_ref()
     }

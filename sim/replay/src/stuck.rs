@@ -43,9 +43,9 @@ const SAME_TRAP: Fx = Fx::lit("0.15");
 /// How hard it is for a body to get 0.5 m away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Freedom {
-    /// One walk or jump does it, perhaps after opening a door.
+    /// One walk or jump gets the body away, perhaps after opening a door.
     Free,
-    /// It takes an exact heading, several moves or luck.
+    /// Getting away takes an exact heading, several moves or luck.
     NearTrap,
     /// No input that was tried does it.
     Stuck,
@@ -69,7 +69,7 @@ pub fn freedom(scratch: &mut Simulation, state: &State, player: usize) -> Result
     })
 }
 
-/// Whether its [`freedom`] is [`Freedom::Stuck`].
+/// Whether the player's [`freedom`] is [`Freedom::Stuck`].
 ///
 /// # Errors
 /// As for [`freedom`].

@@ -60,7 +60,7 @@ pub struct Verifier<'r> {
 }
 
 impl<'r> Verifier<'r> {
-    /// It must see the run [begin](Observer::begin).
+    /// A verifier of `recording`, which must see the run [begin](Observer::begin).
     pub fn new(recording: &'r Recording) -> Self {
         Self {
             recording,

@@ -52,7 +52,7 @@ impl Check {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Checker {
     previous: [u64; PARTS],
-    /// Its own copy, so that a heading that was changed between two ticks does not go unseen.
+    /// The checker's own copy of the headings, so that a heading that was changed between two ticks does not go unseen.
     headings: Vec<Angle>,
 }
 

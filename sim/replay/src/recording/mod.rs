@@ -77,7 +77,7 @@ pub(super) struct Stored {
 pub struct ChangedLandblock {
     /// The landblock.
     pub id: LandblockId,
-    /// Its digest then and now. That of a landblock that does not exist is 0.
+    /// The landblock's digest then and now. The digest of a landblock that does not exist is 0.
     pub digests: [u64; 2],
 }
 
@@ -102,22 +102,22 @@ impl fmt::Debug for Recording {
 }
 
 impl Recording {
-    /// The version of its bytes.
+    /// The version of the recording's bytes.
     pub fn format_version(&self) -> u16 {
         self.format_version
     }
 
-    /// The rules that it was made under. It replays as it was in a world that is opened under them.
+    /// The rules that the recording was made under. It replays as it was in a world that is opened under them.
     pub fn rules(&self) -> Rules {
         self.rules
     }
 
-    /// Its world.
+    /// Where the recording's world came from.
     pub fn origin(&self) -> &WorldOrigin {
         &self.origin
     }
 
-    /// How it begins.
+    /// How the recording begins.
     pub fn opening(&self) -> &Opening {
         &self.opening
     }
@@ -127,18 +127,18 @@ impl Recording {
         &self.landblocks
     }
 
-    /// The number of its last tick.
+    /// The number of the recording's last tick.
     #[inline]
     pub fn ticks(&self) -> u32 {
         self.index.last_tick
     }
 
-    /// If it was cut short, as by a kill or a full disk: how many bytes at its end were too few to be read.
+    /// If the recording was cut short, as by a kill or a full disk: how many bytes at its end were too few to be read.
     pub fn lost_bytes(&self) -> Option<u64> {
         self.lost_bytes
     }
 
-    /// Whether it was cut short.
+    /// Whether the recording was cut short.
     pub fn is_truncated(&self) -> bool {
         self.lost_bytes.is_some()
     }
@@ -171,7 +171,7 @@ impl Recording {
         self.marks.iter().map(|&(tick, player)| Mark { tick, player, note: self.captions.note(tick, player) })
     }
 
-    /// Its players' names, and the notes on its marks.
+    /// The recording's players' names, and the notes on its marks.
     pub fn captions(&self) -> &Captions {
         &self.captions
     }
@@ -190,7 +190,7 @@ impl Recording {
         stored::decode_state(self.format_version, &mut bytes, &self.opening, &stored.resting).ok()
     }
 
-    /// The landblocks that it used and that `world` has otherwise.
+    /// The landblocks that the recording used and that `world` has otherwise.
     pub fn changed_landblocks(&self, world: &dyn WorldSource) -> Vec<ChangedLandblock> {
         let now = |id| world.landblock(id).map_or(0, |landblock| landblock.digest_under(world.rules()));
         let all = self.landblocks.iter().map(|&(id, then)| ChangedLandblock { id, digests: [then, now(id)] });
@@ -203,7 +203,8 @@ impl Recording {
         self.motion_tables.iter().find(|&&(id, digest)| !is_same(id, digest)).map(|&(id, _)| id)
     }
 
-    /// Simulates its inputs in `world` for `observers`. Gives the driver at the end, and where the run first differed.
+    /// Simulates the recording's inputs in `world` for `observers`. Gives the driver at the end, and where the run
+    /// first differed.
     ///
     /// # Errors
     /// If the world cannot be read or has no room for a body, or an observer fails.

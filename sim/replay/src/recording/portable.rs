@@ -9,7 +9,7 @@ use super::stored::{self, Header};
 use crate::Opening;
 
 impl Opening {
-    /// Its bytes.
+    /// The opening, encoded as the header of a recording.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         Header::encode(Rules::MENDED, &WorldOrigin::Dat { path: String::new() }, self, &mut bytes);

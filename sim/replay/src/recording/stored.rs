@@ -33,7 +33,7 @@ pub(super) struct Header {
     origin: Origin,
     solid_players: bool,
     objects: Objects,
-    /// That many [`Entrant`]s follow.
+    /// The number of [`Entrant`]s that follow the header.
     players: u32,
 }
 

@@ -14,7 +14,7 @@ const FREE_TICKS: u32 = 5;
 /// Something that happened to a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TrackEvent {
-    /// The tick on which it happened.
+    /// The tick on which the event happened.
     pub tick: u32,
     /// The number of the player.
     pub player: u32,

@@ -21,17 +21,17 @@ const LEVEL_NORMAL_Z: Fx = Fx::lit("0.99");
 pub struct Track {
     /// The number of the player.
     pub player: u32,
-    /// Where its body was. The first and last tick of every walk are here, and every tick with an event. Of the ticks on
-    /// which it stood still, only the first and the last are.
+    /// Where the player's body was. The first and last tick of every walk are here, and every tick with an event. Of
+    /// the ticks on which it stood still, only the first and the last are.
     pub samples: Vec<Sample>,
-    /// What happened to it.
+    /// What happened to the player.
     pub events: Vec<TrackEvent>,
     /// Where another client said that the same body was.
     pub reported: Vec<ReportedPosition>,
-    /// The plane that it stood on or slid down.
+    /// The plane that the body stood on or slid down.
     pub contacts: Changes<Contact>,
-    /// The surface that held it back. A body that stands still, or slides along a wall without testing it again, is
-    /// still held by the last one.
+    /// The surface that held the body back. A body that stands still, or slides along a wall without testing it again,
+    /// is still held by the last one.
     pub hits: Changes<Hit>,
     /// The normal of whatever stopped or turned its move on a tick.
     pub collision_normals: Changes<Vec3>,
@@ -87,13 +87,13 @@ pub struct Sample {
     pub tick: u32,
     /// Where the body is.
     pub position: Position,
-    /// What it is on.
+    /// What the body is on.
     pub footing: Footing,
-    /// It did not walk here: it started, joined or teleported.
+    /// The body did not walk here: it started, joined or teleported.
     pub arrived: bool,
-    /// It is [blocked](is_blocked).
+    /// The body is [blocked](is_blocked).
     pub blocked: bool,
-    /// Its player marked this tick.
+    /// The body's player marked this tick.
     pub marked: bool,
 }
 

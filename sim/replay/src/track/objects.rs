@@ -30,13 +30,13 @@ const MAX_COMMANDS: usize = 4096;
 /// One object through a run.
 #[derive(Clone, Debug)]
 pub struct ObjectTrack {
-    /// Its id. If the world began with it, this track stands for what the landblock has.
+    /// The object's id. If the world began with it, this track stands for what the landblock has.
     pub id: ObjectId,
-    /// What it is called.
+    /// What the object is called.
     pub name: Option<Arc<str>>,
-    /// Its surfaces in its own space, at scale 1. An object with no solid has a sphere in their place.
+    /// The object's surfaces in its own space, at scale 1. An object with no solid has a sphere in their place.
     pub surfaces: Vec<Surface>,
-    /// Where it is, whenever it is in the world.
+    /// Where the object is, whenever it is in the world.
     pub poses: Changes<ObjectPose>,
     shape: Shape,
 }
@@ -44,13 +44,13 @@ pub struct ObjectTrack {
 /// How an object stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ObjectPose {
-    /// Where its origin is.
+    /// Where the object's origin is.
     pub position: Position,
-    /// How it is turned.
+    /// How the object is turned.
     pub rotation: Rotation,
-    /// How much it is enlarged.
+    /// How much the object is enlarged.
     pub scale: Fx,
-    /// It is in a body's way. An open door, an item or an ethereal object is not.
+    /// The object is in a body's way. An open door, an item or an ethereal object is not.
     pub is_solid: bool,
 }
 
@@ -85,11 +85,11 @@ impl ObjectPose {
 /// A command that was carried out.
 #[derive(Clone, Debug)]
 pub struct CommandEvent {
-    /// The tick after which it acted.
+    /// The tick after which the command acted.
     pub tick: u32,
-    /// What it did, such as `adds` or `opens`.
+    /// What the command did, such as `adds` or `opens`.
     pub verb: &'static str,
-    /// The object that it named.
+    /// The object that the command named.
     pub object: ObjectId,
     /// Where that object was once the commands of the tick had acted, or where it was last.
     pub position: Position,
