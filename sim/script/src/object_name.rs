@@ -84,7 +84,7 @@ impl ObjectName {
         })
     }
 
-    /// The door that it means, and whether that is open.
+    /// The door that the name means, and whether that is open.
     pub fn find_door(&self, simulation: &mut Simulation, from: &Position) -> Result<(ObjectId, bool), RunError> {
         match self.find(simulation, from, |_| true)? {
             (id, kind @ Behaviour::Door { .. }) => Ok((id, simulation.state().objects.is_open(id, kind))),

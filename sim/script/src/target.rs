@@ -68,7 +68,7 @@ impl Target {
         }
     }
 
-    /// The way to it from the feet at `from`. That is level if it has no height.
+    /// The way to the target from the feet at `from`. That is level if it has no height.
     pub fn way_from(&self, from: &Position, home: LandblockId, simulation: &mut Simulation) -> Result<Vec3, RunError> {
         match self {
             &Self::Point { x, y, z, frame } => {

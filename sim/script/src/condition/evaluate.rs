@@ -15,8 +15,9 @@ use crate::target::Target;
 use doorstep_replay::{RunError, StuckVerdict, is_blocked};
 
 impl Condition {
-    /// Whether it is true of a player just now. An x and a y are in the frame of `home` unless they name a landblock.
-    /// Of a player who is not in the world, no test is true. The simulation's state and reports stay as they are.
+    /// Whether the condition is true of a player just now. An x and a y are in the frame of `home` unless they name a
+    /// landblock. Of a player who is not in the world, no test is true. The simulation's state and reports stay as they
+    /// are.
     ///
     /// # Errors
     /// If it names an object that is not there, or the world cannot be read.
@@ -53,12 +54,12 @@ impl Condition {
         }
     }
 
-    /// Whether it holds only of a body that is stuck.
+    /// Whether the condition holds only of a body that is stuck.
     pub fn asks_for_stuck(&self) -> bool {
         self.terms.contains(&(Test::Is(Quality::Stuck), true))
     }
 
-    /// Whether it is `stuck` and nothing more.
+    /// Whether the condition is `stuck` and nothing more.
     pub fn is_just_stuck(&self) -> bool {
         self.terms.len() == 1 && self.asks_for_stuck()
     }

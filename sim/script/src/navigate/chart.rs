@@ -11,7 +11,7 @@ pub struct Chart {
     pub landblock: u16,
     /// Where a body has stood at rest. The survey's start is the first, if it is in this landblock.
     pub waypoints: Vec<Waypoint>,
-    /// The moves that took it from one waypoint to another.
+    /// The moves that took a body from one waypoint to another.
     pub ways: Vec<Way>,
     /// The landblock's rooms, objects and other ground.
     pub landmarks: Vec<Landmark>,
@@ -39,9 +39,9 @@ pub struct Crossing {
 /// The destination of a portal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Arrival {
-    /// The id of its cell.
+    /// The id of the destination's cell.
     pub cell: u32,
-    /// Its point.
+    /// The point at which a body arrives.
     pub at: Point,
     /// The waypoint that a body gets to from there.
     pub waypoint: u32,
@@ -54,22 +54,22 @@ pub struct Point(pub [i32; 3]);
 /// Where a body has stood at rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waypoint {
-    /// The id of its cell.
+    /// The id of the waypoint's cell.
     pub cell: u32,
-    /// Its feet.
+    /// Where the body's feet were.
     pub at: Point,
     /// Waypoints with the same number can be walked between, both ways.
     pub ground: u32,
-    /// It is a waypoint that the chart of a neighbouring landblock may have too.
+    /// The chart of a neighbouring landblock may have this waypoint too.
     pub shared: bool,
 }
 
 /// A move from one waypoint to another: any detour, and then a straight walk.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Way {
-    /// The waypoint where it starts.
+    /// The waypoint where the way starts.
     pub from: u32,
-    /// The waypoint where it ends.
+    /// The waypoint where the way ends.
     pub to: u32,
     /// What comes before the straight walk.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -79,20 +79,20 @@ pub struct Way {
 /// Walks to some points in turn, and then perhaps a jump.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Detour {
-    /// The points.
+    /// The points that are walked to, in order.
     pub via: Vec<Point>,
-    /// The jump.
+    /// The jump that ends the detour, if there is one.
     pub jump: Option<Jump>,
 }
 
 /// A jump that is meant to come down on a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Jump {
-    /// The point.
+    /// The point that the jump is meant to come down on.
     pub aim: Point,
-    /// It goes as high as a body with this jump skill can.
+    /// The jump goes as high as a body with this jump skill can.
     pub skill: u16,
-    /// It has no power, and only lets go of the ground. Under a low ceiling no other jump gets anywhere.
+    /// The jump has no power, and only lets go of the ground. Under a low ceiling no other jump gets anywhere.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_flat: bool,
 }
@@ -100,15 +100,15 @@ pub struct Jump {
 /// Something that a player may want to get to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landmark {
-    /// What sort of thing it is.
+    /// The sort of landmark.
     pub kind: LandmarkKind,
     /// The id of the object, or else of the cell.
     pub id: u32,
-    /// The id of its cell.
+    /// The id of the landmark's cell.
     pub cell: u32,
     /// What the world calls it.
     pub name: Option<String>,
-    /// Where it is.
+    /// Where the landmark is.
     pub at: Point,
     /// For each ground that is in it, or from which it can be used, the best waypoint.
     pub footholds: Vec<Foothold>,
@@ -156,9 +156,9 @@ pub struct Patch {
     pub waypoint: u32,
     /// The id of the cell at its west end.
     pub cell: u32,
-    /// Its south-west corner.
+    /// The strip's south-west corner.
     pub corner: Point,
-    /// Its size east and north, in millimetres.
+    /// The strip's size east and north, in millimetres.
     pub size: [i32; 2],
 }
 
@@ -172,7 +172,7 @@ pub struct GaveUp {
 }
 
 impl Chart {
-    /// Its landblock.
+    /// The landblock that the chart covers.
     pub fn id(&self) -> LandblockId {
         LandblockId(self.landblock)
     }
@@ -194,14 +194,14 @@ impl Chart {
 }
 
 impl Way {
-    /// The jump skill that it takes, unless it is walked.
+    /// The jump skill that the way takes, unless it is walked.
     pub fn jump_skill(&self) -> Option<u16> {
         Some(self.detour.as_ref()?.jump?.skill)
     }
 }
 
 impl LandmarkKind {
-    /// Its name in reports.
+    /// The name of this kind of landmark in reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Room => "room",

@@ -14,13 +14,13 @@ const JUMP_PENALTY: u64 = 20_000;
 /// A way from one node to another.
 #[derive(Clone, Copy)]
 pub struct Edge {
-    /// The node that it leaves.
+    /// The node that the edge leaves.
     pub from: u32,
-    /// The node that it comes to.
+    /// The node that the edge comes to.
     pub to: u32,
-    /// The jump skill that it takes.
+    /// The jump skill that the edge takes.
     pub required_skill: RequiredSkill,
-    /// What it costs, in millimetres.
+    /// What the edge costs, in millimetres.
     pub length: u64,
 }
 
@@ -48,9 +48,9 @@ impl Edge {
 /// Whether a search goes along edges or against them.
 #[derive(Clone, Copy)]
 pub enum Direction {
-    /// Along them.
+    /// Along the edges.
     Forward,
-    /// Against them.
+    /// Against the edges.
     Backward,
 }
 
@@ -92,7 +92,7 @@ impl Graph {
         Self::new(waypoints.len(), ways.iter().map(|way| Edge::of(way, waypoints)).collect())
     }
 
-    /// How many nodes it has.
+    /// How many nodes the graph has.
     pub fn nodes(&self) -> usize {
         self.lists[0].1.len() - 1
     }

@@ -16,7 +16,7 @@ pub(crate) struct Launch {
     pub power: Fx,
     /// How far the forward axis is pushed, at a run.
     pub forward: i16,
-    /// How far its highest point is below the aim.
+    /// How far the flight's highest point is below the aim.
     pub too_low: Fx,
     /// How far short of the aim it comes down.
     pub too_short: Fx,

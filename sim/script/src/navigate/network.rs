@@ -17,7 +17,7 @@ const SQUARE: i32 = 500;
 pub struct Network<'c> {
     /// The charts, in order of number.
     pub charts: Vec<&'c Chart>,
-    /// Their ways, and the edges that join neighbouring charts.
+    /// The charts' ways, and the edges that join neighbouring charts.
     pub graph: Graph,
     /// The number of each chart's first node, and of its first edge. Edges past the last chart's join the charts.
     firsts: Vec<(u32, u32)>,
@@ -32,13 +32,13 @@ pub struct Network<'c> {
 pub struct Leg<'c> {
     /// The number of the edge.
     pub edge: u32,
-    /// The node that it ends on.
+    /// The node that the leg ends on.
     pub node: u32,
-    /// It is the last leg of its edge.
+    /// This is the last leg of its edge.
     pub ends_edge: bool,
     /// A digest of the keys that the route has fetched by its end, or 0 for none.
     pub keys: u64,
-    /// The landblock in whose coordinates its points are.
+    /// The landblock in whose coordinates the leg's points are.
     pub(crate) frame: LandblockId,
     pub(crate) detour: Option<&'c Detour>,
     pub(crate) end: Vec3,

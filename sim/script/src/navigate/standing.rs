@@ -66,7 +66,7 @@ pub(super) struct FloorFace {
 }
 
 impl FloorFace {
-    /// Those of a solid, moved by `offset`.
+    /// The floor faces of a solid, moved by `offset`.
     pub fn all_of(solid: &Solid, offset: Vec3) -> impl Iterator<Item = Self> {
         let polygons =
             solid.trees().iter().flat_map(|posed| posed.tree.polygons().iter().map(move |polygon| (posed, polygon)));
@@ -86,7 +86,7 @@ impl FloorFace {
         Floor { point, normal_z: self.normal.z, home: self.home }
     }
 
-    /// Its point that is straight under or over `point`.
+    /// The point of the face that is straight under or over `point`.
     pub fn under(&self, point: Vec3) -> Option<Floor> {
         let mut sides = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
         let is_over = sides.all(|(&from, &to)| (to - from).cross_wide(point - from)[2] >= Wide::ZERO);

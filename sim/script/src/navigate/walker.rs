@@ -45,12 +45,12 @@ fn is_shut_door(object: &Object) -> bool {
     matches!(object.behaviour, Behaviour::Door { starts_open: false, .. })
 }
 
-/// Its points are in the coordinates of one landblock.
+/// A body in a simulation of its own, for trying out moves. Its points are in the coordinates of one landblock.
 pub(crate) struct Walker {
     simulation: Simulation,
     home: LandblockId,
     pub spec: BodySpec,
-    /// The cells that it needed and that could not be read, each with the cause.
+    /// The cells that the walker needed and that could not be read, each with the cause.
     pub broken: BTreeMap<CellId, String>,
     /// The plates and portals that it has run into.
     pub activated: BTreeSet<ObjectId>,
@@ -90,8 +90,8 @@ impl Walker {
         Self { simulation, home, spec, broken: BTreeMap::new(), activated: BTreeSet::new(), portals, usual, kept }
     }
 
-    /// Makes its world hold the objects that commands have added or moved, as far as they are at rest, and not those that
-    /// they have removed.
+    /// Makes the walker's world hold the objects that commands have added or moved, as far as they are at rest, and not
+    /// those that they have removed.
     pub fn adopt(&mut self, objects: &Objects) {
         let own = &mut self.simulation.state_mut().objects;
         own.copy_resting_from(objects);

@@ -62,7 +62,7 @@ impl Destination {
         self.position(world, spec, home, start.map_or(Fx::ZERO, |start| start.origin.z))
     }
 
-    /// The position that it means to someone at height `z` whose points are in `home`. A name is a room's.
+    /// The position that the destination means to someone at height `z` whose points are in `home`. A name is a room's.
     pub fn position(
         &self,
         world: &Arc<dyn WorldSource>,

@@ -41,15 +41,15 @@ use super::object_name::ObjectName;
 /// A walk script. It prints as text that parses back to a script that does the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Script {
-    /// What errors call it.
+    /// What errors call the script.
     file: String,
-    /// The world that it asks for. A path is relative to the script's folder.
+    /// The world that the script asks for. A path is relative to the script's folder.
     pub world: Option<String>,
-    /// The server content that it asks for, with paths as for its world.
+    /// The server content that the script asks for, with paths as for its world.
     pub content: ContentPaths,
-    /// The rules that it asks for. Whoever opens its world opens it under these.
+    /// The rules that the script asks for. Whoever opens its world opens it under these.
     pub rules: Option<Rules>,
-    /// It asks for them as `mended` or `original`, and not by version.
+    /// The script asks for its rules as `mended` or `original`, and not by version.
     wants_newest_rules: bool,
     solid_players: bool,
     /// At least one.
@@ -68,13 +68,13 @@ struct Line<T> {
 struct PlayerScript {
     name: Option<String>,
     body: Vec<Line<BodySetting>>,
-    /// Without one, it spawns at the world's own start.
+    /// How the player starts. Without such a line, the player spawns at the world's own start.
     start: Option<Line<Start>>,
     /// A spawn that has to be looked up in the world, in place of `start`.
     destination: Option<Line<Destination>>,
     absent: bool,
     run_rate: Option<Fx>,
-    /// What its legs are doing, unless they start from rest. The MotionTable is that of its `body`.
+    /// What the player's legs are doing, unless they start from rest. The MotionTable is that of its `body`.
     animation: Option<Line<Animation>>,
     activity: Activity,
     object_states: Vec<Line<ObjectState>>,
@@ -82,7 +82,7 @@ struct PlayerScript {
 }
 
 impl PlayerScript {
-    /// The line that says where it begins.
+    /// The line that says where the player begins.
     fn start_line(&self) -> Option<usize> {
         self.start
             .as_ref()
@@ -107,18 +107,20 @@ enum ObjectState {
 }
 
 impl Script {
-    /// How many players it has.
+    /// How many players the script has.
     pub fn players(&self) -> usize {
         self.players.len()
     }
 
-    /// Whether it names a cell, a landblock or anything else by an id, and so could be meant for the game's world.
+    /// Whether the script names a cell, a landblock or anything else by an id, and so could be meant for the game's
+    /// world.
     pub fn names_a_place(&self) -> bool {
         // However they were written, ids and map coordinates are all printed in hex.
         self.to_string().contains("0x")
     }
 
-    /// The rules that it stood for when it was run under `earlier`: `mended` and `original` mean the version of that time.
+    /// The rules that the script stood for when it was run under `earlier`: `mended` and `original` mean the version of
+    /// that time.
     pub fn rules_as_of(&self, earlier: Rules) -> Rules {
         let now = self.rules.unwrap_or_default();
         let names_a_version = self.rules.is_some() && !self.wants_newest_rules;
@@ -131,7 +133,7 @@ impl Script {
         steps.filter(|step| matches!(step.item, Step::Command(_))).map(|step| step.number).min()
     }
 
-    /// What its `player` line calls a player, unless that is only a number.
+    /// What the script's `player` line calls a player, unless that is only a number.
     pub fn name_of(&self, player: usize) -> Option<&str> {
         self.players.get(player)?.name.as_deref().filter(|name| name.parse::<u32>().is_err())
     }

@@ -28,13 +28,13 @@ pub(super) struct NewObject {
     name: Option<String>,
     shape: Shape,
     settings: Vec<Setting>,
-    /// Its position, and any velocity and contact.
+    /// The object's position, and any velocity and contact.
     body: Body,
     pub placement: Placement,
     /// What a missile is aimed at. The caller looks it up.
     pub target: Option<ObjectName>,
     activity: Activity,
-    /// What its legs are doing, unless they start from rest.
+    /// What the object's legs are doing, unless they start from rest.
     animation: Option<Animation>,
 }
 
@@ -50,11 +50,11 @@ enum Setting {
     Rotation(Rotation),
     Pick(Option<Sphere>),
     OpenShift(Vec3),
-    /// It is a missile that is one sphere of this radius around its origin.
+    /// The object is a missile that is one sphere of this radius around its origin.
     Projectile(Fx),
     Spin(Vec3),
     RunRate(Fx),
-    /// It has a turn in the next tick, although it has nothing left to do.
+    /// The object has a turn in the next tick, although it has nothing left to do.
     Awake,
 }
 

@@ -25,12 +25,12 @@ use doorstep_replay::{MAX_EVENTS, RunError};
 /// What a player does in the coming tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {
-    /// It has yet to be asked.
+    /// The player has yet to be asked.
     Ready,
     Play(Held),
-    /// It is on a `travel`, and needs a [`Route`] from where it is.
+    /// The player is on a `travel`, and needs a [`Route`] from where it is.
     NeedsRoute,
-    /// It waits for the others.
+    /// The player waits for the others.
     Sync,
     Done,
 }
@@ -40,7 +40,7 @@ pub(super) enum Status {
 pub(super) struct PlayerRunner<'s> {
     pub player: usize,
     pub status: Status,
-    /// The line that it is busy with.
+    /// The line that the player is busy with.
     pub line: usize,
     steps: &'s [Line<Step>],
     /// The index of the step that it is busy with.
@@ -71,7 +71,7 @@ pub(super) struct PlayerRunner<'s> {
     always: Vec<Line<&'s Condition>>,
     /// The lines of `expect` and `always` that it has come to.
     pub tested: BTreeSet<usize>,
-    /// The notes on its marks so far, each with its tick.
+    /// The notes on the player's marks so far, each with its tick.
     pub notes: Vec<(u32, &'s str)>,
 }
 
@@ -160,7 +160,7 @@ impl<'s> PlayerRunner<'s> {
             .extend(self.run_rate.filter(|_| counts && frame.events.len() < MAX_EVENTS).map(InputEvent::RunRate));
     }
 
-    /// The step that it is busy with.
+    /// The step that the player is busy with.
     pub fn step(&self) -> Option<&'s Step> {
         self.steps.get(self.next).map(|step| &step.item)
     }

@@ -18,16 +18,17 @@ pub struct Failure {
     pub line: usize,
     /// The first tick at which that line failed.
     pub tick: u32,
-    /// Whose line it is.
+    /// The player whose line holds the expectation.
     pub player: usize,
-    /// The condition.
+    /// The condition that was expected to hold.
     pub expected: String,
     /// What was so instead.
     pub actual: String,
 }
 
 impl Failure {
-    /// Adds it to a list that is in order of line and player, unless that line has failed for that player before.
+    /// Adds the failure to a list that is in order of line and player, unless that line has failed for that player
+    /// before.
     fn add_to(self, failures: &mut Vec<Self>) {
         if let Err(index) = failures.binary_search_by_key(&(self.line, self.player), |it| (it.line, it.player)) {
             failures.insert(index, self);
@@ -69,7 +70,7 @@ impl<'s> Runner<'s> {
         self.runners.iter().all(|runner| runner.status == Status::Done)
     }
 
-    /// The names of its players, and the notes on the marks so far.
+    /// The names of the script's players, and the notes on the marks so far.
     pub fn captions(&self) -> Captions {
         let mut captions = Captions::default();
         for (part, runner) in self.runners.iter().enumerate() {

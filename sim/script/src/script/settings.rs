@@ -15,12 +15,12 @@ use crate::words::Words;
 pub struct BodySettings(pub(super) Vec<BodySetting>);
 
 impl BodySettings {
-    /// Those that make `spec` of the default body.
+    /// The settings that make `spec` of the default body.
     pub fn of(spec: BodySpec) -> Self {
         Self(BodySetting::all_for(spec))
     }
 
-    /// The body that they describe.
+    /// The body that the settings describe.
     ///
     /// # Errors
     /// Says why, if `world` lacks its Setup or it is outside the limits.
@@ -36,7 +36,8 @@ impl BodySettings {
         Ok(BodySpec { gait: self.gait(world)?, ..spec })
     }
 
-    /// Its gait. An animated body moves by the MotionTable that is named, or else by that of its Setup.
+    /// The gait that the settings ask for. An animated body moves by the MotionTable that is named, or else by that of
+    /// its Setup.
     ///
     /// # Errors
     /// Says why, if `world` lacks that table or a steady body names one.

@@ -54,7 +54,7 @@ pub(super) enum Step {
     /// Adds, removes, places, moves or changes an object.
     Command(CommandStep),
     Expect(Condition),
-    /// Without a condition, it ends all earlier ones.
+    /// An `always` line. Without a condition, it ends all earlier `always` lines.
     Always(Option<Condition>),
     Sync,
     Repeat(u32),
@@ -81,7 +81,7 @@ pub(super) struct Held {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Span {
     Ticks(u32),
-    /// Until it holds, which must be within so many ticks.
+    /// Until the condition holds, which must be within so many ticks.
     Until(Condition, u32),
 }
 

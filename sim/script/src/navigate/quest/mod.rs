@@ -26,13 +26,13 @@ const PASSAGE_PENALTY: u64 = 20_000;
 /// An object that has a mechanism.
 #[derive(Clone, Debug)]
 pub struct Thing {
-    /// Its name.
+    /// The object's name.
     pub name: String,
-    /// Where it stands.
+    /// Where the object stands.
     pub position: Position,
-    /// What it does.
+    /// What the object does.
     pub mechanism: Arc<Mechanism>,
-    /// The nodes from which it can be worked.
+    /// The nodes from which the object can be worked.
     pub footholds: Vec<u32>,
 }
 
@@ -43,7 +43,7 @@ pub struct Passage<'c> {
     pub object: Option<ObjectId>,
     /// What a player does.
     pub kind: PassageKind<'c>,
-    /// What it takes, if a player can take it at all.
+    /// What the passage takes, if a player can take it at all.
     pub terms: Option<Terms>,
     /// The run from a lever to its door, if the body is too slow for it.
     pub race: Option<Race>,
@@ -70,9 +70,9 @@ pub enum PassageKind<'c> {
 /// What a passage takes.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
-    /// It can be taken, and got to, with no assumption.
+    /// The passage can be taken, and got to, with no assumption.
     pub is_certain: bool,
-    /// What must be assumed for it, beyond what the way to its start needs.
+    /// What must be assumed for the passage, beyond what the way to its start needs.
     pub assumptions: Vec<String>,
     keys: Vec<ObjectId>,
     /// The edges from the trigger to the door.
@@ -83,7 +83,7 @@ pub struct Terms {
 /// A run against a door that shuts.
 #[derive(Clone, Copy, Debug)]
 pub struct Race {
-    /// How far it is.
+    /// The length of the run.
     pub metres: Fx,
     /// How long the door stays open.
     pub seconds: Fx,
@@ -93,11 +93,11 @@ pub struct Race {
 #[derive(Clone, Debug)]
 struct FoundKey {
     id: ObjectId,
-    /// What is used to get it: the key itself, or what holds it.
+    /// What is used to get the key: the key itself, or what holds it.
     holder: ObjectId,
     /// The nodes from which that can be done. A key that the player has already has none.
     nodes: Vec<u32>,
-    /// The key that opens its holder.
+    /// The key that opens this key's holder.
     needs: Option<ObjectId>,
     is_certain: bool,
     assumptions: Vec<String>,
@@ -270,7 +270,7 @@ impl Thing {
         mechanism.by_hand || mechanism.by_touch || mechanism.role == Role::Creature
     }
 
-    /// What must be assumed for it to work. Only a portal sends a player off with no assumption.
+    /// What must be assumed for the object to work. Only a portal sends a player off with no assumption.
     pub fn assumption(&self) -> Option<String> {
         self.mechanism.assumption.as_deref().map(str::to_owned)
     }

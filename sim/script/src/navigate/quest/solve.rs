@@ -108,7 +108,7 @@ impl<'c> Quest<'c> {
         key.mechanism.holder.and_then(|holder| self.things.get(&holder)).unwrap_or(key)
     }
 
-    /// Says whether it has found any.
+    /// Finds the keys that a player can newly get, and returns whether there were any.
     fn find_keys(&mut self, round: &Round<'_, 'c>) -> bool {
         let is_new = |id: ObjectId| self.keys.iter().all(|key| key.id != id) && self.objects.holder(id).is_none();
         let keys = self
@@ -158,7 +158,7 @@ impl<'c> Quest<'c> {
         })
     }
 
-    /// Says whether it has found any.
+    /// Finds the passages that a player can newly take, and returns whether there were any.
     fn find_passages(&mut self, round: &Round<'_, 'c>) -> bool {
         let mut has_found = false;
         for (index, edge) in (self.first_edge..).take(self.passages.len()).enumerate() {

@@ -34,7 +34,7 @@ pub(super) struct Node {
     pub feet: Vec3,
     /// A wall or a drop stopped a walk from here to a neighbouring column.
     pub is_edge: bool,
-    /// It is in or beside open country, and not on the coarse lattice.
+    /// The waypoint is in or beside open country, and not on the coarse lattice.
     pub is_rim: bool,
     /// The flood goes on from here. Elsewhere that is left to the neighbouring charts.
     pub is_within: bool,

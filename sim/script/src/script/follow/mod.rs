@@ -44,9 +44,9 @@ pub struct Follower {
     player: usize,
     running: bool,
     steps: Vec<Step>,
-    /// The frames of those steps.
+    /// The input frames of `steps`.
     route: Route,
-    /// The most skill that any of them took.
+    /// The most skill that any of the `steps` took.
     required_skill: RequiredSkill,
     /// The objects that have been activated since this was last cleared.
     activated: Vec<ObjectId>,
@@ -82,7 +82,7 @@ impl Follower {
         self.take_steps();
     }
 
-    /// The steps since it was last asked, and the skill that they took.
+    /// The steps since the follower was last asked, and the skill that they took.
     pub fn take_steps(&mut self) -> (Steps, RequiredSkill) {
         self.route.clear();
         (Steps(std::mem::take(&mut self.steps)), self.required_skill.take())

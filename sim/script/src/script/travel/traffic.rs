@@ -33,32 +33,32 @@ const MAX_EXTRA_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
 #[derive(Clone, Default)]
 pub(super) struct Traffic {
     travellers: BTreeMap<usize, Traveller>,
-    /// Their numbers, in order of right of way.
+    /// The travellers' numbers, in order of right of way.
     order: Vec<usize>,
 }
 
 #[derive(Clone)]
 struct Traveller {
     goal: Goal,
-    /// Where its latest route to the goal leads, tick by tick.
+    /// Where the traveller's latest route to the goal leads, tick by tick.
     path: Vec<Position>,
     state: State,
-    /// The tick until which it stands still.
+    /// The tick until which the traveller stands still.
     wait_until: u32,
-    /// The fewest ticks that it has been from its goal.
+    /// The fewest ticks that the traveller has been from its goal.
     best_ticks: usize,
-    /// The tick at which it gives up, unless it has got closer.
+    /// The tick at which the traveller gives up, unless it has got closer.
     deadline: u32,
-    /// Where everybody was when it last looked, and how many looks in a row have found them there.
+    /// Where everybody was when the traveller last looked, and how many looks in a row have found them there.
     last_seen: (Vec<Position>, u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Moving,
-    /// It stands until this player is out of its way.
+    /// The traveller stands until this player is out of its way.
     BlockedBy(usize),
-    /// It is getting out of the way of this traveller, or stands aside until that one has passed.
+    /// The traveller is getting out of the way of the player with this number, or stands aside until they pass.
     YieldingTo(usize),
 }
 
