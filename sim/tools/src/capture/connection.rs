@@ -98,7 +98,7 @@ fn fragments(flags: u32, mut body: &[u8]) -> Result<Vec<Fragment<'_>>, Malformed
 /// The fragments that one end of a connection has sent.
 #[derive(Default)]
 pub(super) struct Reassembly {
-    /// Oldest first.
+    /// The unfinished messages, oldest first.
     waiting: VecDeque<Unfinished>,
     waiting_bytes: usize,
     finished: BTreeSet<u64>,

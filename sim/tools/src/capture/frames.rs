@@ -41,7 +41,7 @@ impl Format {
 #[derive(Clone, Copy)]
 struct Interface {
     link: Linktype,
-    /// How many units of its time stamps make a second.
+    /// How many units of the interface's time stamps make a second.
     resolution: u64,
 }
 

@@ -49,8 +49,9 @@ pub struct ComparedReport {
     pub tick: u32,
     /// The position.
     pub at: Position,
-    /// How far our body was from it, in metres. There is none where the script starts, where neither known keys nor a
-    /// known order moved the client's body, in a combat stance or on the way to an object, and where the world has no room for ours.
+    /// How far our body was from the reported position, in metres. There is none where the script starts, where neither
+    /// known keys nor a known order moved the client's body, in a combat stance or on the way to an object, and where
+    /// the world has no room for ours.
     pub error: Option<Fx>,
     /// How the two bodies part here, if they do, and how far apart they are.
     pub parting: Option<(Parting, Fx)>,
@@ -61,9 +62,9 @@ pub struct ComparedReport {
 pub struct CombatStretch {
     /// What the stance is called, such as `the magic stance`.
     pub stance: String,
-    /// The time of its first report, in seconds since the client's first.
+    /// The time of the stretch's first report, in seconds since the client's first.
     pub from: Fx,
-    /// The time of its last report.
+    /// The time of the stretch's last report.
     pub to: Fx,
 }
 

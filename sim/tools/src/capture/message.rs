@@ -125,7 +125,7 @@ pub(super) enum Update {
     IsAt(CellId, Vec3),
     /// The server repeats the character's own keys, and adds how fast that makes it.
     Echo(Option<RunRate>),
-    /// The server has it strike a pose or change its stance.
+    /// The server has the body strike a pose or change its stance.
     Posed,
     /// The server orders the character to go to something, or to face it. The order is missing if it cannot be read.
     Ordered(Option<ServerOrder>),
@@ -142,7 +142,7 @@ pub(super) struct ServerOrder {
 #[derive(Clone, Copy)]
 pub(super) struct RunRate {
     pub rate: Fx,
-    /// It was worked out from going backward, which says nothing unless the run key was down.
+    /// The rate was worked out from going backward, which says nothing unless the run key was down.
     pub backward: bool,
 }
 

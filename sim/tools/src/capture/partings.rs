@@ -21,11 +21,11 @@ const ASIDE: Fx = Fx::lit("0.35");
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Parting {
-    /// It fell short of where its keys led.
+    /// The client fell short of where its keys led.
     Stopped,
-    /// It went to the side of where its keys led.
+    /// The client went to the side of where its keys led.
     Deflected,
-    /// It is somewhere else for another reason, or for one that cannot be told.
+    /// The client is somewhere else for another reason, or for one that cannot be told.
     Elsewhere,
 }
 
@@ -33,16 +33,16 @@ pub enum Parting {
 #[derive(Clone, Copy)]
 pub(super) struct Ours {
     pub position: Position,
-    /// Where it was at the report before, after taking up the client's position if it did.
+    /// Where our body was at the report before, after taking up the client's position if it did.
     pub from: Position,
-    /// It was on walkable ground all the way from there.
+    /// Our body was on walkable ground all the way from `from`.
     pub stayed_grounded: bool,
 }
 
 /// How our body compares with one report.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Comparison {
-    /// How far it was from the client's body, in metres.
+    /// How far our body was from the client's body, in metres.
     pub distance: Option<Fx>,
     /// The two part here.
     pub parting: Option<Parting>,

@@ -22,7 +22,7 @@ const MAX_UNCLAIMED: usize = 50_000;
 /// How the body got to a reported position. The later kinds outweigh the earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Arrival {
-    /// By its keys, so our body should be there too.
+    /// The body got there by its keys, so our body should be there too.
     Walked,
     /// By an order from the server, which our body is given too.
     Ordered,
@@ -30,7 +30,7 @@ pub(super) enum Arrival {
     UnknownKeys,
     /// By keys whose time is not known, since a report came late.
     UnknownTime,
-    /// The server moved it, or it changed its stance.
+    /// The server moved the body, or it changed its stance.
     Steered,
     Teleported,
 }
@@ -88,7 +88,7 @@ pub struct Play {
 }
 
 impl Play {
-    /// How many positions it reported.
+    /// How many positions the client reported.
     pub fn reports(&self) -> usize {
         self.entries.len()
     }
@@ -106,17 +106,17 @@ struct CharacterUpdate {
 pub(super) struct Log {
     entries: Vec<Entry>,
     teleports: Vec<Micros>,
-    /// The character that it played first, and the one that it plays now.
+    /// The character that the client played first, and the one that it plays now.
     characters: Option<(ObjectId, ObjectId)>,
     own: Vec<CharacterUpdate>,
-    /// What came before its character was known, as in a capture that begins in the middle of a session.
+    /// What came before the client's character was known, as in a capture that begins in the middle of a session.
     unclaimed: Vec<CharacterUpdate>,
     door_places: BTreeMap<ObjectId, Position>,
     doors: Vec<DoorChange>,
 }
 
 impl Log {
-    /// How many messages it keeps.
+    /// How many messages the log keeps.
     pub fn len(&self) -> usize {
         self.entries.len() + self.teleports.len() + self.own.len() + self.unclaimed.len() + self.doors.len()
     }
@@ -154,7 +154,7 @@ impl Log {
         }
     }
 
-    /// Its play, unless it reported no position.
+    /// The client's play, unless the client reported no position.
     pub fn finish(mut self, skips: &mut Skips) -> Option<Play> {
         let mut entries = in_order(self.entries, skips);
         if entries.is_empty() {

@@ -19,7 +19,7 @@ type Address = Option<SocketAddr>;
 
 #[derive(Default)]
 struct Client {
-    /// By [`Sender`].
+    /// The fragments from each end of the connection, indexed by [`Sender`].
     fragments: [Reassembly; 2],
     log: Log,
 }

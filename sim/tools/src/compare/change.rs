@@ -48,7 +48,7 @@ pub(super) enum Dependency {
 }
 
 impl Dependency {
-    /// The changes to it that have no value to be fitted, unless it is a part of the world.
+    /// The changes to the dependency that have no value to be fitted, unless it is a part of the world.
     pub fn changes(self) -> Vec<Change> {
         match self {
             Self::Always => {
@@ -76,7 +76,7 @@ impl Change {
         }
     }
 
-    /// Whether it has a value or a place of its own, which can be made to suit a case or two by chance.
+    /// Whether the change has a value or a place of its own, which can be made to suit a case or two by chance.
     pub fn is_tailored(self) -> bool {
         matches!(self, Self::Set(..) | Self::Alter(..) | Self::Omit(Step::TestCell(_)))
     }
@@ -208,7 +208,7 @@ pub(super) enum Parameter {
 }
 
 impl Parameter {
-    /// Those that a case brings with it.
+    /// The parameters that a case brings with it.
     pub const OF_THE_BODY: [Self; 8] = [
         Self::StepUp,
         Self::StepDown,
@@ -220,7 +220,7 @@ impl Parameter {
         Self::Friction,
     ];
 
-    /// Its right value in `query`, if that case has it.
+    /// The parameter's right value in `query`, if that case has it.
     pub fn value_in(self, query: &Query) -> Option<Fx> {
         let mover = &query.mover;
         match self {
@@ -236,7 +236,7 @@ impl Parameter {
         }
     }
 
-    /// Sets it in `query`. A constant of the rules is no part of a case, and is set by the experiment.
+    /// Sets the parameter in `query`. A constant of the rules is no part of a case, and is set by the experiment.
     pub fn set_in(self, query: &mut Query, value: Fx) {
         let mover = &mut query.mover;
         let heads = mover.head.iter_mut();

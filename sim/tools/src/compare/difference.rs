@@ -26,19 +26,19 @@ pub enum Field {
     Ok,
     /// The body's cell.
     Cell,
-    /// Its feet.
+    /// The body's feet.
     Pos,
-    /// Its contact plane, with the flags for walkable ground and water.
+    /// The body's contact plane, with the flags for walkable ground and water.
     Contact,
-    /// Whether it stands on ground.
+    /// Whether the body stands on ground.
     Grounded,
-    /// The normal of what it ran into.
+    /// The normal of what the body ran into.
     CollisionNormal,
-    /// The level normal of what it pushed against.
+    /// The level normal of what the body pushed against.
     SlidingNormal,
-    /// Its own velocity.
+    /// The body's own velocity.
     Velocity,
-    /// Its stall count.
+    /// The body's stall count.
     Stall,
 }
 
@@ -55,7 +55,7 @@ impl Field {
         Self::Stall,
     ];
 
-    /// Its key in a result.
+    /// The field's key in a result.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ok => "ok",

@@ -58,7 +58,8 @@ struct Inquiry<'a> {
     query: &'a Query,
     ours: &'a Answer,
     theirs: &'a Answer,
-    /// Where their body is. Its cell is ours if theirs is in another landblock.
+    /// Where the other implementation's body is. The cell is our body's if the other body's cell is in another
+    /// landblock.
     at: Position,
 }
 
@@ -79,7 +80,7 @@ impl Inquiry<'_> {
         near
     }
 
-    /// Names what their body ends inside, if anything.
+    /// Names what the other implementation's body ends inside, if anything.
     fn describe_overlap(&mut self) -> Option<String> {
         let Referee { simulation, surfaces, .. } = self.referee;
         let mut deepest = |position| surfaces.deepest(&simulation.state().objects, &self.query.mover, position);

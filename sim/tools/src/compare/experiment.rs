@@ -33,10 +33,10 @@ pub(super) struct Choices {
     pub places_as_the_game: bool,
 }
 
-/// Which close calls go the other way than in Doorstep.
+/// The close calls that go the other way than in Doorstep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Flips {
-    /// All those on the nth surface or edge that has any, for each bit n that is set.
+    /// All the close calls on the nth surface or edge that has any, for each bit n that is set.
     BySurface(u64),
     /// Flipping starts or stops at the nth call, for each bit n that is set.
     ByCall(u64),
@@ -51,7 +51,7 @@ impl Default for Flips {
 /// What came of a run.
 pub(super) struct Run {
     pub answer: Answer,
-    /// How many bits of its [`Flips`] mattered.
+    /// How many bits of the run's [`Flips`] mattered.
     pub close_calls: u32,
 }
 

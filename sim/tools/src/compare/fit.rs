@@ -14,19 +14,19 @@ use super::search::Search;
 
 /// A range is first tried at this many even steps.
 const SCAN_STEPS: i32 = 60;
-/// The best few of those are then refined,
+/// How many of the best steps of a range's scan are then refined.
 const REFINED: usize = 2;
-/// by halving the step this many times.
+/// How many times the step is halved to refine a value.
 const HALVINGS: usize = 16;
 /// The poses of this many objects, the nearest to the body, are fitted to a case.
 const FITTED_OBJECTS: usize = 2;
-/// The search for an object's place starts with steps of this size on each axis, in metres,
+/// The search for an object's place starts with steps of this size on each axis, in metres.
 const MAX_MOVE: Fx = Fx::ONE;
-/// halves them after this many failures in a row,
+/// The search for an object's place halves its steps after this many failures in a row.
 const FAILURES_FOR_A_HALVING: u32 = 60;
-/// and ends with steps of this size,
+/// The search for an object's place ends once its steps are down to this size, in metres.
 const MOVE_PRECISION: Fx = Fx::lit("0.00005");
-/// or after this many steps.
+/// The search for an object's place ends after this many steps at the latest.
 const MAX_MOVE_TRIES: u32 = 3000;
 /// A move has three numbers, so it is fitted to as many as this of the unexplained cases near its object.
 const CASES_FOR_A_MOVE: usize = 6;

@@ -19,9 +19,9 @@ use super::words::{self, Name};
 const LEAST_SHARE_EXPLAINED: (usize, usize) = (2, 3);
 /// Some value of a number can mimic part of another fault, so a number must explain nine in ten.
 const LEAST_SHARE_FOR_A_NUMBER: (usize, usize) = (9, 10);
-/// While many cases are unexplained, some change will explain a few by chance. So a cause needs this many cases,
+/// While many cases are unexplained, some change will explain a few by chance. So a cause needs this many cases.
 const SURE_CASES: usize = 20;
-/// or else one for every so many that are unexplained.
+/// A cause with fewer than `SURE_CASES` cases needs one case for every so many that are unexplained.
 const UNEXPLAINED_FOR_ONE_CASE: usize = 4;
 /// A fitted value, or a change to one part of the world, can be made to suit one case or two, so each needs this many on average.
 const CASES_FOR_A_VALUE: usize = 3;
@@ -32,13 +32,13 @@ const MAX_EQUALS_TOLD: usize = 3;
 /// Cases that went wrong in the same way.
 #[derive(Clone, Debug)]
 pub struct Group {
-    /// Its name, which is the same in every run.
+    /// The group's name, which is the same in every run.
     pub name: String,
-    /// The ids of its cases, in the order in which they were asked.
+    /// The ids of the group's cases, in the order in which they were asked.
     pub ids: Vec<Value>,
     /// The fields that differ in any of its cases, the commonest first.
     pub fields: Vec<Field>,
-    /// The rule that acts in its cases much more often than in those that agree, if there is one.
+    /// The rule that acts in the group's cases much more often than in those that agree, if there is one.
     pub rule: Option<Rule>,
     /// Doorstep, changed as the cause says, gives their answers.
     pub proved: bool,
@@ -150,9 +150,9 @@ impl Search<'_> {
         sorting
     }
 
-    /// Those of the `relevant` changes that matter to `answer`, which is Doorstep's to case `index` with all of them.
-    /// First come those that move the body by themselves, then those that alter another field, and last those that matter
-    /// only after another has acted.
+    /// The `relevant` changes that matter to `answer`, which is Doorstep's answer to case `index` with all of them.
+    /// First come those that move the body by themselves, then those that alter another field, and last those that
+    /// matter only after another has acted.
     fn changes_shown(&mut self, index: usize, relevant: &[Change], answer: &Answer) -> Vec<Change> {
         let ours = self.cases[index].ours;
         let mut shown = Vec::new();

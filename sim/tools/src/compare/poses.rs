@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use doorstep_physics::math::{Angle, Frame, Fx, Rotation, Vec3};
 use doorstep_physics::world::{Owner, Solid, World};
 
-/// Which objects a change applies to. The narrower choices sort first.
+/// The objects that a change applies to. The narrower choices sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Objects {
     One(Owner),
@@ -64,11 +64,11 @@ pub(super) enum Alteration {
     Missing,
     /// Scenery has scale 1.
     Unscaled,
-    /// It keeps its heading, and has this tilt in place of its own.
+    /// The object keeps its heading, and has this tilt in place of its own.
     Tilted(Axis, Fx),
-    /// It is turned clockwise by this much.
+    /// The object is turned clockwise by this much.
     Turned(Fx),
-    /// It is this many times its size.
+    /// The object is this many times its size.
     Scaled(Fx),
     Moved(Vec3),
 }
@@ -84,7 +84,7 @@ impl Alteration {
         Self::Scaled(Fx::ONE),
     ];
 
-    /// Its one number, if it has one, and the range in which that is sought.
+    /// The alteration's one number, if it has one, and the range in which that is sought.
     pub fn fitted_value(self) -> Option<(Fx, RangeInclusive<Fx>)> {
         match self {
             Self::Tilted(_, degrees) => Some((degrees, Fx::int(-60)..=Fx::int(60))),

@@ -61,12 +61,12 @@ impl Referee {
         Self { simulation, surfaces: Inspector::new(world), generated: BTreeMap::new() }
     }
 
-    /// The rules of its world.
+    /// The rules of the referee's world.
     pub fn rules(&self) -> Rules {
         self.simulation.streamer().world().rules()
     }
 
-    /// The simulation in which it resolves queries.
+    /// The simulation in which the referee resolves queries.
     pub fn simulation_mut(&mut self) -> &mut Simulation {
         &mut self.simulation
     }

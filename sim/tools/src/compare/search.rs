@@ -21,9 +21,9 @@ use super::difference::agree;
 use super::poses::{Alteration, Objects};
 use super::referee::{Referee, Ruling};
 
-/// The search ends once this many cases have been tried in vain against every change to the rules that has no value,
+/// The search ends once this many cases have been tried in vain against every change to the rules that has no value.
 const MAX_FRUITLESS_CASES: usize = 1500;
-/// and this many against those whose value must be fitted, and those to the world.
+/// The most cases that are tried in vain against the changes whose value must be fitted, and the changes to the world.
 const MAX_FRUITLESS_FITS: usize = 100;
 /// The most changes that are believed at once.
 const MAX_CHANGES: usize = 200;
@@ -32,11 +32,11 @@ const EXPLAINED_FOR_ONE_SPOILED: usize = 50;
 /// A change must explain one of every so many wrong cases whose answer it alters. A false one that was believed would
 /// hide the true one.
 const ALTERED_FOR_ONE_EXPLAINED: usize = 3;
-/// Each end of a fitted value's range is sought in this many steps from the outside,
+/// Each end of a fitted value's range is first sought in this many steps from the outside.
 const BRACKETING_STEPS: i32 = 60;
-/// and then by this many bisections,
+/// How many bisections narrow each end of a fitted value's range, after the steps from the outside.
 const BISECTIONS: usize = 10;
-/// on at most this many cases.
+/// The most cases on which the range of a fitted value is sought.
 const MAX_BRACKETING_CASES: usize = 5000;
 
 /// A case to experiment on. One that is too close is no evidence, but may turn out to show a cause that others prove.
@@ -57,9 +57,9 @@ pub(super) struct Case {
 struct Standing {
     answer: Option<Answer>,
     is_explained: bool,
-    /// Every change to the rules that has no value has been tried on it, since its answer last changed.
+    /// Every change to the rules that has no value has been tried on the case, since its answer last changed.
     is_tried: bool,
-    /// So has every other change.
+    /// Every change that `is_tried` does not cover has been tried on the case as well.
     is_fitted: bool,
 }
 
@@ -148,7 +148,7 @@ impl<'a> Search<'a> {
         self.answer(index, changes).is_some_and(|answer| agree(&answer, &self.cases[index].theirs))
     }
 
-    /// Whether `change`, beside those believed, gives their answer to case `index`.
+    /// Whether `change`, beside those believed, gives the other implementation's answer to case `index`.
     pub fn explains(&mut self, change: Change, index: usize) -> bool {
         self.matches(index, &self.believed_and(change))
     }
@@ -203,7 +203,7 @@ impl<'a> Search<'a> {
         self.dependants.get(&dependency).cloned().unwrap_or_default()
     }
 
-    /// Those of the cases open to `change` that are not too close to call.
+    /// The cases open to `change` that are not too close to call.
     fn evidence_on(&self, change: Change) -> impl Iterator<Item = usize> {
         self.cases_open_to(change).into_iter().filter(|&index| self.cases[index].ruling != Ruling::TooClose)
     }

@@ -23,15 +23,15 @@ use doorstep_replay::{Flow, Observer, RunError, Tick};
 /// What happened to one body, and why. It prints as a few short paragraphs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Account {
-    /// What its player asked for, if it has one.
+    /// What the body's player asked for, if it has one.
     pub input: Option<String>,
-    /// How it stood before.
+    /// How the body stood before.
     pub before: String,
     /// The move, a line a sentence, with details indented.
     pub steps: Vec<String>,
-    /// How it stands now.
+    /// How the body stands now.
     pub after: String,
-    /// Why it ended there.
+    /// Why the body ended there.
     pub why: String,
     /// The likely reasons, if the body has ended where an invariant is broken.
     pub suspects: Vec<Suspect>,
@@ -146,7 +146,7 @@ impl Observer for Explainer {
 }
 
 impl Explainer {
-    /// It will tell the step that leads to `tick`, or for tick 0 how the run starts.
+    /// An explainer that will tell the step that leads to `tick`, or for tick 0 how the run starts.
     pub fn new(tick: u32) -> Self {
         Self {
             tick,

@@ -9,13 +9,13 @@ use doorstep_physics::world::{CellId, EnvCell, Hit, Owner, WALKABLE_NORMAL_Z, Wo
 /// A polygon of an indoor cell that is level enough to walk on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WalkablePolygon {
-    /// Its id.
+    /// The id of the polygon.
     pub id: u16,
-    /// Its plane, in the landblock's coordinates.
+    /// The polygon's plane, in the landblock's coordinates.
     pub plane: Plane,
-    /// The box around it, in the cell's space.
+    /// The box around the polygon, in the cell's space.
     pub bounds: Aabb,
-    /// Its height at the centre of its box, in the cell's space.
+    /// The polygon's height at the centre of its box, in the cell's space.
     pub height: Fx,
 }
 
@@ -41,7 +41,7 @@ pub struct FloorMiss {
     pub local: Vec3,
     /// How many walkable polygons the cell has.
     pub floor_count: u32,
-    /// The likeliest of them.
+    /// The likeliest of the cell's walkable polygons.
     pub nearest: Option<NearestFloor>,
     /// The height of the terrain over or under the foot, if there is any.
     pub terrain_height: Option<Fx>,
@@ -50,11 +50,11 @@ pub struct FloorMiss {
 /// Of the walkable polygons whose box holds the foot, or failing those of all, the nearest above or below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NearestFloor {
-    /// Its id.
+    /// The id of the polygon.
     pub polygon: u16,
-    /// Its normal, in the landblock's coordinates.
+    /// The polygon's normal, in the landblock's coordinates.
     pub normal: Vec3,
-    /// Its box in the cell's x and y holds the foot.
+    /// The polygon's box in the cell's x and y holds the foot.
     pub holds_foot: bool,
     /// How far the foot is above its plane.
     pub dz: Fx,

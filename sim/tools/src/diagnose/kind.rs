@@ -15,21 +15,21 @@ macro_rules! kinds {
             /// Every probe.
             pub const ALL: &[Self] = &[$(Self::$kind,)*];
 
-            /// Its name, which starts its lines.
+            /// The probe's name, which starts its lines.
             pub fn tag(self) -> &'static str {
                 match self {
                     $(Self::$kind => $tag,)*
                 }
             }
 
-            /// The environment variable that turns it on. Some probes share one.
+            /// The environment variable that turns the probe on. Some probes share one.
             pub fn variable(self) -> &'static str {
                 match self {
                     $(Self::$kind => concat!("ACDREAM_PROBE_", $variable),)*
                 }
             }
 
-            /// When it fires, in words that follow "fires".
+            /// When the probe fires, in words that follow "fires".
             pub fn fires(self) -> &'static str {
                 match self {
                     $(Self::$kind => $fires,)*
@@ -83,7 +83,7 @@ impl ProbeSet {
         self == Self::NONE
     }
 
-    /// Those that are on in either.
+    /// The probes that are on in either set.
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

@@ -15,7 +15,7 @@ pub struct ProbeLine {
     pub tick: u32,
     /// The number of the player that it is about, unless it is about the world.
     pub body: Option<u32>,
-    /// What it says.
+    /// What the probe says.
     pub reading: Reading,
 }
 
@@ -26,13 +26,13 @@ pub enum Reading {
     Resolve {
         /// Where the body was.
         from: Position,
-        /// Where it wanted its feet.
+        /// Where the body wanted its feet.
         target: Vec3,
-        /// Where it is.
+        /// Where the body is.
         result: Position,
         /// Whether a valid position was found.
         ok: bool,
-        /// Whether it stands on walkable ground.
+        /// Whether the body stands on walkable ground.
         grounded: bool,
         /// The normal of what stopped or turned it.
         collision_normal: Option<Vec3>,
@@ -41,31 +41,31 @@ pub enum Reading {
     },
     /// A body's cell changed.
     CellTransit {
-        /// The cell that it was in.
+        /// The cell that the body was in.
         from: CellId,
-        /// Where it is now.
+        /// Where the body is now.
         to: Position,
     },
     /// An indoor cell was loaded.
     CellCache {
         /// The cell that was loaded.
         cell: CellId,
-        /// How many solid polygons it has.
+        /// How many solid polygons the cell has.
         polygons: u32,
-        /// How many nodes their tree has.
+        /// How many nodes the cell's tree has.
         nodes: u32,
-        /// How many portals it has.
+        /// How many portals the cell has.
         portals: u32,
-        /// The origin of its space.
+        /// The origin of the cell's space.
         origin: Vec3,
     },
     /// A shell or a static object answered.
     Building {
         /// The cell being tested.
         cell: CellId,
-        /// How it was met.
+        /// How the surface was met.
         how: Meeting,
-        /// The surface.
+        /// The surface that was met.
         hit: Hit,
     },
     /// An indoor cell's tree was tested.
@@ -80,9 +80,9 @@ pub enum Reading {
         local_previous: Vec3,
         /// The foot's radius.
         radius: Fx,
-        /// The result.
+        /// The verdict of the tree's test.
         verdict: Verdict,
-        /// The question.
+        /// The kind of test that was made of the tree.
         path: CollisionPath,
         /// The polygon that answered, its normal in the cell's space, and how many sides it has.
         polygon: Option<(Hit, Vec3, u32)>,
@@ -93,7 +93,7 @@ pub enum Reading {
         primary: CellId,
         /// The further cell.
         cell: CellId,
-        /// The result.
+        /// The verdict of the cell's test.
         verdict: Verdict,
     },
     /// The floor query ran for a body indoors.
@@ -102,14 +102,14 @@ pub enum Reading {
         cell: CellId,
         /// The foot's centre.
         centre: Vec3,
-        /// How far down it looked.
+        /// How far down the query looked.
         reach: Fx,
-        /// What it found.
+        /// What the query found.
         floor: Option<Floor>,
     },
     /// The contact plane changed.
     ContactWrite {
-        /// The rule that changed it.
+        /// The rule that changed the contact plane.
         rule: Rule,
         /// The new plane, or `None` for no contact.
         plane: Option<Plane>,
@@ -122,13 +122,13 @@ pub enum Reading {
     FloorPolygons {
         /// The cell that was loaded.
         cell: CellId,
-        /// Its walkable polygons.
+        /// The cell's walkable polygons.
         floors: Vec<WalkablePolygon>,
     },
 }
 
 impl ProbeLine {
-    /// The probe that it comes from.
+    /// The probe that the line comes from.
     pub fn kind(&self) -> ProbeKind {
         match self.reading {
             Reading::Resolve { .. } => ProbeKind::Resolve,
@@ -144,7 +144,7 @@ impl ProbeLine {
         }
     }
 
-    /// Whether it is about `wanted`, or about a move into, out of or next to it.
+    /// Whether the line is about `wanted`, or about a move into, out of or next to it.
     pub fn concerns(&self, wanted: CellId) -> bool {
         match self.reading {
             Reading::Resolve { from, result, .. } => [from.cell, result.cell].contains(&wanted),
@@ -160,7 +160,7 @@ impl ProbeLine {
         }
     }
 
-    /// The surface that it is about, if it is about one.
+    /// The surface that the line is about, if it is about one.
     pub fn hit(&self) -> Option<Hit> {
         match &self.reading {
             Reading::Resolve { hit, .. } => *hit,

@@ -13,7 +13,7 @@ pub(super) enum Node<'e> {
 pub(super) struct Act<'e> {
     pub rule: Rule,
     pub verdict: Verdict,
-    /// Where it left the feet.
+    /// Where the rule left the feet.
     pub origin: Vec3,
     pub inside: Vec<Node<'e>>,
 }

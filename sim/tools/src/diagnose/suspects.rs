@@ -192,7 +192,7 @@ fn cell_tested(node: &Node<'_>) -> Option<CellId> {
     }
 }
 
-/// Those of `set` that `walk` does not test, unless it had a reason to stop.
+/// The cells of `set` that `walk` does not test, unless it had a reason to stop.
 fn untested(set: &[CellId], walk: &[Node<'_>]) -> Vec<CellId> {
     let (mut left, mut refilled) = (set.to_vec(), false);
     for node in walk {

@@ -33,7 +33,7 @@ pub enum Cause {
     OutOfReach,
     /// A floor's box holds the foot within 0.5 m, but the polygon test refused it.
     Rejected,
-    /// None of those.
+    /// None of the other causes fits.
     NoFloor,
 }
 

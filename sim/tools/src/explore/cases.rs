@@ -51,7 +51,7 @@ pub enum Question {
     Placement,
 }
 
-/// Which cases to make.
+/// A description of the cases to make.
 #[derive(Clone, Debug, Default)]
 pub struct CasePlan {
     /// The landblocks to start from. If there are none, cases start anywhere.
@@ -62,7 +62,7 @@ pub struct CasePlan {
     pub question: Question,
     /// Cases may lead into a landblock that does not exist. Implementations differ there by design.
     pub at_world_edge: bool,
-    /// The same seed gives the same cases.
+    /// The seed of the random choices. Equal seeds give the same cases.
     pub seed: u64,
 }
 
@@ -279,7 +279,7 @@ impl CaseMaker {
         objects.toggled.iter().filter_map(state_of).collect()
     }
 
-    /// Keeps those of `moves` that are least like the cases made so far.
+    /// Keeps the `moves` that are least like the cases made so far.
     fn keep_rarest(&mut self, mut moves: Vec<(Kind, Query)>) {
         for _ in 0..CASES_IN_A_WALK {
             let likeness = |&index: &usize| {

@@ -43,7 +43,7 @@ fn order(walker: Position, rng: &mut Rng) -> Order {
     Order { charge: true, sticky: rng.one_in(2), speed: rng.between(Fx::ONE, Fx::int(3)), ..Order::new(goal) }
 }
 
-/// It is aimed at an object that is not there, so that it passes through the walker and the creature. As a
+/// An arrow that is aimed at an object that is not there, so that it passes through the walker and the creature. As a
 /// player, it is not in their way once it is spent either.
 fn arrow(walker: &BodySpec, at: Position, rng: &mut Rng) -> Object {
     let mover = Mover::ball(rng.between(Fx::lit("0.05"), Fx::lit("0.3")));

@@ -132,7 +132,7 @@ pub struct Discovery {
     pub count: u64,
     /// The walk that first met the finding.
     pub case: Case,
-    /// That walk once shrunk, unless the finding did not come again.
+    /// The walk after shrinking, unless the finding did not come again.
     pub shrunk: Option<Shrunk>,
 }
 
@@ -174,11 +174,11 @@ pub struct Exploration {
 /// A share of an exploration that needs nothing of the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Part {
-    /// Where its walkers go, in ascending order.
+    /// Where the part's walkers go, in ascending order.
     pub region: Arc<[LandblockId]>,
-    /// How many ticks they walk.
+    /// How many ticks the part's walkers walk.
     pub ticks: u64,
-    /// Its place among the parts.
+    /// The part's place among the parts.
     number: u64,
 }
 

@@ -11,9 +11,9 @@ use doorstep_replay::Rng;
 
 /// How far a walker looks for something to go at, in metres.
 const SIGHT: Fx = Fx::int(5);
-/// The most ticks that it spends on one aim.
+/// The most ticks that the pilot spends on one aim.
 const MAX_AIM_TICKS: u32 = 90;
-/// The run rates that it uses, up to the game's best.
+/// The run rates that the pilot uses, up to the game's best.
 const RUN_RATES: [Fx; 5] = [Fx::ONE, Fx::int(2), Fx::int(3), Fx::int(3), Fx::lit("4.5")];
 
 /// Makes one player's input from a seed and from what is near its body, and from nothing else.
@@ -21,9 +21,9 @@ pub(super) struct Pilot {
     rng: Rng,
     input: InputFrame,
     ticks_left: u32,
-    /// It jumps when this many ticks are left.
+    /// The pilot jumps when this many ticks are left.
     jump_at: Option<u32>,
-    /// Its body before the last tick, if that tick only held the axes.
+    /// The player's body before the last tick, if that tick only held the axes.
     held_from: Option<Body>,
 }
 

@@ -14,7 +14,7 @@ use doorstep_replay::{Flow, InputSource, Opening, RunError};
 
 /// A wanderer that is outdoors and further than this from its start heads back, in metres.
 const MAX_DISTANCE: Fx = Fx::int(24);
-/// If it cannot get back in this many ticks, it teleports.
+/// If the wanderer cannot get back in this many ticks, it teleports.
 const MAX_RETURN_TICKS: u32 = 300;
 
 /// The input source of one seeded walker that keeps near its start and never starts afresh.

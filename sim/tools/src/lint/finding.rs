@@ -8,16 +8,16 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// It is harmless, often meant, or could not be checked.
+    /// What was found is harmless, often meant, or could not be checked.
     Note,
-    /// It may go wrong on a server, or is probably not what was meant.
+    /// What was found may go wrong on a server, or is probably not what was meant.
     Warning,
     /// Something does not work.
     Error,
 }
 
 impl Severity {
-    /// Its name in reports.
+    /// The severity's name in reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Note => "note",
@@ -39,7 +39,7 @@ macro_rules! kinds {
             /// The name of every kind.
             pub const NAMES: &[&str] = &[$($name,)*];
 
-            /// Its name in reports and in accept files.
+            /// The kind's name in reports and in accept files.
             pub fn name(self) -> &'static str {
                 Self::NAMES[self as usize]
             }
@@ -103,9 +103,9 @@ kinds! {
 pub struct Finding {
     /// What sort of thing.
     pub kind: Kind,
-    /// How sure it is that a player would meet it.
+    /// How sure it is that a player would meet the fault.
     pub severity: Severity,
-    /// The instance that is its cause, if one is.
+    /// The instance that is the finding's cause, if one is.
     pub guid: Option<u32>,
     /// The name of that instance, or of the weenie.
     pub name: Option<String>,
@@ -133,7 +133,7 @@ impl Finding {
         Self { guid, name, ..Self::at(kind, severity, source, words.join(" ")) }
     }
 
-    /// The same finding, which ends with a sound position if there is one.
+    /// This finding, which ends with a sound position if there is one.
     pub(super) fn mended_at(self, sound_position: Option<Position>) -> Self {
         let Some(at) = sound_position else { return self };
         Self { text: format!("{}. The nearest sound position is @teleloc {at}", self.text), sound_position, ..self }

@@ -77,7 +77,7 @@ fn describe_failure(
     Some(Finding::about(Kind::CannotSpawn, Severity::Error, entry.into(), &text).mended_at(sound))
 }
 
-/// Such as `: it is 1.20 m under the floor`.
+/// Where `place` is from the sound position, as the end of a sentence, such as `: it is 1.20 m under the floor`.
 fn whereabouts(place: &Place, sound: Option<Position>) -> String {
     let Some(way) = sound.zip(place.position()).map(|(sound, at)| sound.origin_in(at.cell) - at.origin) else {
         return String::new();

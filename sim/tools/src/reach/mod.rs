@@ -41,7 +41,7 @@ pub enum ReachError {
 pub struct Search {
     /// The body, and how it is surveyed for.
     pub surveyor: Surveyor,
-    /// Where it spawns.
+    /// Where the player spawns.
     pub spawn: Position,
     /// The landblock in which the body comes to rest there.
     home: LandblockId,
@@ -86,7 +86,7 @@ impl Search {
         })
     }
 
-    /// The same search, for a player who also sets out from wherever a portal that is not in it leads in.
+    /// This search, for a player who also sets out from wherever a portal that is not in the search leads in.
     #[must_use]
     pub fn from_every_entrance(self) -> Self {
         Self { enters_everywhere: true, ..self }

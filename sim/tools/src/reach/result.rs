@@ -11,11 +11,11 @@ use super::proofs::Stage;
 /// Whether a player can get somewhere, and back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reachability {
-    /// They can get there, and back to the start.
+    /// A player can get there, and back to the start.
     Reached,
-    /// They can get there, and no way back was found.
+    /// A player can get there, and no way back was found.
     OneWay,
-    /// They can get there only on some assumption, such as that a lock is picked.
+    /// A player can get there only on some assumption, such as that a lock is picked.
     Assumed,
     /// No way there was found.
     Unreached,
@@ -24,19 +24,19 @@ pub enum Reachability {
 /// A room, an object or some other ground.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// What sort of thing it is.
+    /// The sort of place or object.
     pub kind: LandmarkKind,
-    /// The object, if it is one.
+    /// The object, if the entry is one.
     pub object: Option<ObjectId>,
     /// What the world calls it. Ground has the name of its room.
     pub name: Option<String>,
-    /// Its cell, and where its script ends or else where it is.
+    /// The entry's cell, and where its script ends or else where it is.
     pub position: Position,
     /// The least jump skill with which it was got to, unless it needs no jump. For what is unreached, the least that would do.
     pub jump_skill: Option<u16>,
-    /// How much of its floor has this reachability, in square metres.
+    /// How much of the entry's floor has this reachability, in square metres.
     pub area: Fx,
-    /// The rest of it is reached both ways.
+    /// The rest of the entry is reached both ways.
     pub partly: bool,
     /// What must be so for a player to get there, or back.
     pub assumption: Option<String>,
@@ -52,9 +52,9 @@ pub struct Floor {
     pub reachability: Reachability,
     /// Getting there takes a jump.
     pub by_jumping: bool,
-    /// Its south-west corner.
+    /// The strip's south-west corner.
     pub corner: Position,
-    /// Its size east and north.
+    /// The strip's size east and north.
     pub size: Vec3,
 }
 

@@ -15,7 +15,7 @@ use doorstep_replay::Entrant;
 /// Edit `n` of some kind, or `None` if there are not that many. It may leave the case as it is.
 pub(super) type Edit = fn(Case, usize) -> Option<Case>;
 
-/// Those that take the most away come first.
+/// Every kind of edit. The kinds that take the most away come first.
 pub(super) const EDITS: [Edit; 11] = [
     drop_player,
     drop_objects,

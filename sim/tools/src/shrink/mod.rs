@@ -50,12 +50,12 @@ impl Case {
         Ok(Self::new(recording.opening().clone(), recording.inputs_between(0, u32::MAX)?))
     }
 
-    /// How it begins.
+    /// How the case begins.
     pub fn opening(&self) -> &Opening {
         &self.opening
     }
 
-    /// How many ticks it lasts.
+    /// How many ticks the case lasts.
     pub fn ticks(&self) -> u32 {
         self.ticks.len() as u32
     }
@@ -80,7 +80,7 @@ impl Case {
         self
     }
 
-    /// Cuts it off at `tick`, or adds idle ticks until then.
+    /// Cuts the case off at `tick`, or adds idle ticks until then.
     fn end_at(&mut self, tick: u32) {
         self.ticks.resize(tick as usize, vec![InputFrame::IDLE; self.opening.players.len()].into());
     }
@@ -107,7 +107,7 @@ pub enum Problem {
 pub struct Shrunk {
     /// The small run, which ends on the tick of the problem.
     pub case: Case,
-    /// What it shows. A condition's coordinates are tied to the landblock in which the original run began.
+    /// What the run shows. A condition's coordinates are tied to the landblock in which the original run began.
     pub problem: Problem,
     /// How the original run showed the problem.
     pub before: Occurrence,
