@@ -13,9 +13,9 @@ use doorstep_sim::{Angle, CellId, Fx, Position, Vec3, WorldFile, WorldSource};
 
 /// The level floor at each end of a ramp or stairs, in centimetres.
 const LANDING: i32 = 120;
-/// How far from a wall the route passes, likewise.
+/// How far from a wall the route passes, in centimetres.
 const CLEAR: i32 = 60;
-/// How much longer than its slope a floor opening is, likewise.
+/// How much longer than its slope a floor opening is, in centimetres.
 const HEADROOM: i32 = 60;
 
 /// A building, or a dungeon, and a way through it.
@@ -28,10 +28,10 @@ pub struct Generated {
 }
 
 impl Generated {
-    /// Its world, and the start of its route.
+    /// The world that the plan builds, and the start of its route.
     ///
     /// # Panics
-    /// If the builder refuses it, which is a fault of the builder or of this generator.
+    /// If the builder refuses the plan, which is a fault of the builder or of this generator.
     pub fn build(&self) -> (WorldFile, Position) {
         let world = self.plan.build().unwrap_or_else(|error| panic!("{error}"));
         let start = world.start().expect("every plan has a start");

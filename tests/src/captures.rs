@@ -38,11 +38,11 @@ fn text(text: &str) -> Vec<u8> {
 /// A message, or a datagram.
 #[derive(Clone, Debug)]
 pub struct Sent {
-    /// In seconds.
+    /// The time of sending, in seconds.
     pub time: f64,
-    /// The client sent it, and not the server.
+    /// The client sent the message, and not the server.
     pub by_client: bool,
-    /// All of it.
+    /// All the bytes that were sent.
     pub bytes: Vec<u8>,
 }
 
@@ -123,7 +123,7 @@ impl Session {
         self.report(0xF753, &[], at, &[1]);
     }
 
-    /// It jumps straight up.
+    /// The body jumps straight up.
     pub fn jump(&mut self, power: f32, rise: f32, at: &Position) {
         self.report(0xF61B, &[power, 0.0, 0.0, rise].map(f32::to_bits), at, &[]);
     }

@@ -57,11 +57,11 @@ pub fn peer_with(number: usize, players: usize, entry: Entry) -> Box<dyn Peer> {
 
 /// A peer that plays a script.
 pub struct Scripted<'s> {
-    /// Its side of the session.
+    /// The peer's side of the session.
     pub peer: Box<dyn Peer>,
-    /// Its simulation and its player, once the session has begun.
+    /// The peer's simulation and its player, once the session has begun.
     pub playing: Option<(Simulation, ScriptPilot<'s>)>,
-    /// How it ended. One that is refused or cannot go on has [`Ending::Left`].
+    /// How the peer ended. One that is refused or cannot go on has [`Ending::Left`].
     pub ending: Option<Ending>,
     /// The tick at which a bit of its state flips.
     pub flip_at: Option<u32>,

@@ -47,7 +47,7 @@ impl Port {
         Self { world, bugs: bugs.into(), simulation }
     }
 
-    /// Its answer.
+    /// The port's answer to `query`.
     pub fn answer(&mut self, query: &Query) -> Answer {
         let mut query = query.in_single_precision();
         if self.has(Bug::NoStepUp) {

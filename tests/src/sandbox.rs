@@ -139,11 +139,11 @@ pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 /// What a command gave.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Said {
-    /// Its exit status.
+    /// The command's exit status.
     pub status: i32,
-    /// Its standard output.
+    /// The command's standard output.
     pub out: String,
-    /// Its standard error.
+    /// The command's standard error.
     pub err: String,
 }
 
@@ -155,27 +155,27 @@ impl Said {
         Self { status: output.status.code().unwrap(), out, err }
     }
 
-    /// It must have ended so.
+    /// Asserts that the command ended with `status`.
     #[track_caller]
     pub fn with_status(self, status: i32) -> Self {
         assert_eq!(self.status, status, "{}{}", self.out, self.err);
         self
     }
 
-    /// It must have printed this, on either stream.
+    /// Asserts that the command printed `text`, on either stream.
     #[track_caller]
     pub fn saying(self, text: &str) -> Self {
         assert!(self.out.contains(text) || self.err.contains(text), "{}{}", self.out, self.err);
         self
     }
 
-    /// Its standard output as one value.
+    /// The command's standard output as one value.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap()
     }
 
-    /// Its standard output as a value a line.
+    /// The command's standard output as a value a line.
     pub fn json_lines(&self) -> Vec<Value> {
         self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }

@@ -39,7 +39,7 @@ fn start(landblock: LandblockId, number: usize) -> Start {
     Start::Spawn(Position::new(landblock.cell(cell), Vec3::int(x, y, 94)))
 }
 
-/// The same bodies make the same moves, in simulations of ten at a time, of a hundred and so on.
+/// Times one set of bodies as they make the same moves, in simulations of ten at a time, of a hundred and so on.
 pub fn crowds() {
     let pattern = town().landblock(PATTERN).unwrap();
     let mut simulation = Simulation::new(Arc::new(tiled(pattern.contents(), tiles(40, 40))));
@@ -143,8 +143,9 @@ pub fn in_turns<const N: usize>(mut time: impl FnMut(usize) -> f64) -> [f64; N] 
     })
 }
 
-/// The same ticks of one walker and of thirty, in a world with no objects and in one where commands have put 100,000
-/// boxes, 62 or 63 in each landblock. The boxes hang 100 m up, so that they share the walkers' cells and change no path.
+/// Times the same ticks of one walker and of thirty, in a world with no objects and in one where commands have put
+/// 100,000 boxes, 62 or 63 in each landblock. The boxes hang 100 m up, so that they share the walkers' cells and change
+/// no path.
 pub fn resting_objects() {
     const OBJECTS: usize = 100_000;
     let pattern = town().landblock(PATTERN).unwrap();

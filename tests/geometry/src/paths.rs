@@ -100,7 +100,7 @@ pub fn paths_reached(u: &mut Unstructured) -> Result<BTreeSet<CollisionPath>> {
     Ok(reached)
 }
 
-/// The same body in a scene that is `offset` away. Its plane keeps its distance from the body.
+/// `body` in a scene that is `offset` away. Its plane keeps its distance from the body.
 fn shifted(body: &Body, offset: Vec3) -> Body {
     let contact = body.contact.map(|contact| {
         let plane = Plane { d: contact.plane.d - contact.plane.normal.dot(offset), ..contact.plane };

@@ -86,7 +86,7 @@ pub fn soup(u: &mut Unstructured, most: u16, size: Fx) -> Result<Vec<Polygon>> {
     Ok(polygons)
 }
 
-/// Whether it is more than a line that rounding has given an area.
+/// Whether `polygon` is more than a line that rounding has given an area.
 fn has_width(polygon: &Polygon) -> bool {
     let (corners, first) = (polygon.vertices(), polygon.vertices()[0]);
     let area: f64 =

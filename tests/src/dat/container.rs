@@ -105,9 +105,9 @@ impl<W: Write + Seek> Writer<W> {
 /// The records of both files, by id.
 #[derive(Clone, Default)]
 pub struct Files {
-    /// Those of `client_cell_1.dat`.
+    /// The records of `client_cell_1.dat`.
     pub cell: BTreeMap<u32, Vec<u8>>,
-    /// Those of `client_portal.dat`.
+    /// The records of `client_portal.dat`.
     pub portal: BTreeMap<u32, Vec<u8>>,
 }
 
@@ -138,7 +138,7 @@ impl Files {
         DatWorld::open(("cell", cell), ("portal", portal))
     }
 
-    /// The world that they make.
+    /// The world that the files make.
     pub fn world(&self) -> DatWorld {
         Self::open(self.bytes(DatFile::Cell), self.bytes(DatFile::Portal)).expect("the writer's containers are sound")
     }

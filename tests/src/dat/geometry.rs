@@ -17,7 +17,7 @@ pub struct Face {
     pub stippling: u8,
     /// For the front and the back.
     pub surfaces: [u16; 2],
-    /// It is an opening, and so is not solid.
+    /// The face is an opening, and so is not solid.
     pub is_portal: bool,
 }
 
@@ -29,7 +29,7 @@ pub fn cuboid(min: [f32; 3], max: [f32; 3]) -> Vec<Face> {
 }
 
 impl Face {
-    /// The same, facing the other way.
+    /// This face, facing the other way.
     pub fn reversed(mut self) -> Self {
         self.corners.reverse();
         self

@@ -12,11 +12,11 @@ pub fn land(id: u32, has_info: bool, vertex: impl Fn(u32, u32) -> (u16, u8)) -> 
 /// A LandBlockInfo.
 #[derive(Clone, Default)]
 pub struct Info {
-    /// How many indoor cells it claims.
+    /// How many indoor cells the record claims.
     pub cells: u32,
     /// Models, and where they stand.
     pub objects: Vec<(u32, Frame)>,
-    /// Likewise, with the cell and the portal number of each way in.
+    /// The buildings' models and where they stand, with the cell and the portal number of each way in.
     pub buildings: Vec<(u32, Frame, Vec<[u16; 2]>)>,
 }
 
@@ -41,9 +41,9 @@ impl Info {
 /// An EnvCell.
 #[derive(Clone, Default)]
 pub struct Cell {
-    /// The ids of its Surfaces.
+    /// The ids of the cell's Surfaces.
     pub surfaces: Vec<u32>,
-    /// The id of its Environment, and the key of the shape in that.
+    /// The id of the cell's Environment, and the key of the shape in that.
     pub shape: (u32, u16),
     /// Where the shape lies.
     pub frame: Frame,
@@ -124,7 +124,7 @@ pub fn detail_levels(mesh: u32, levels: &[(u32, f32)]) -> (u32, Vec<u8>) {
 pub struct Setup {
     /// The id and the scale of each GfxObj.
     pub parts: Vec<(u32, [f32; 3])>,
-    /// Each with its key, and a frame for each part.
+    /// The placements, each with its key and a frame for each part.
     pub placements: Vec<(u32, Vec<Frame>)>,
     /// Base, radius and height.
     pub cylinders: Vec<[f32; 5]>,
@@ -132,7 +132,7 @@ pub struct Setup {
     pub spheres: Vec<[f32; 4]>,
     /// Up, then down.
     pub steps: [f32; 2],
-    /// It turns even when it is blocked.
+    /// An object with this Setup turns even when it is blocked.
     pub free_heading: bool,
     /// Centre and radius. Only scenery needs one.
     pub sorting_sphere: Option<[f32; 4]>,

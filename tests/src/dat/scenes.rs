@@ -43,15 +43,15 @@ pub const fn grassland(scenery_type: u16) -> u16 {
 pub struct SceneEntry {
     /// A GfxObj or a Setup.
     pub model: u32,
-    /// Where it lies from its vertex.
+    /// Where the object lies from its vertex.
     pub base: Frame,
-    /// How often it appears, from 0 to 1.
+    /// How often the object appears, from 0 to 1.
     pub frequency: f32,
-    /// How far it may lie from its base.
+    /// How far the object may lie from its base.
     pub spread: [f32; 2],
-    /// Its scale lies between these.
+    /// The limits between which the object's scale lies.
     pub scales: [f32; 2],
-    /// In degrees.
+    /// The greatest heading that the object may have, in degrees.
     pub greatest_heading: f32,
 }
 

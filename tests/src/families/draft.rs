@@ -44,7 +44,7 @@ impl<'u, 'b> Draft<'u, 'b> {
         self.one_of(&[false, true])
     }
 
-    /// In degrees.
+    /// Any heading, in degrees.
     pub fn heading(&mut self) -> f64 {
         self.between(0.0, 359.99)
     }

@@ -16,7 +16,7 @@ const SEED_BYTES: usize = 2048;
 /// A kind of world.
 #[derive(Clone, Copy)]
 pub struct Family {
-    /// Its name, which is fit for a file's.
+    /// The family's name, which is fit to be a file name.
     pub name: &'static str,
     write: fn(&mut Draft<'_, '_>),
 }

@@ -11,7 +11,7 @@ use super::parsers::edited;
 
 const WEENIES: &str = include_str!("../../../docs/content/weenies.sql");
 const INSTANCES: &str = include_str!("../../../docs/content/0200.sql");
-/// The forms that those two files lack.
+/// The forms that `WEENIES` and `INSTANCES` lack.
 const OTHER_FORMS: &str = include_str!("../../data/samples/forms.sql");
 
 static CRYPT: LazyLock<Arc<WorldFile>> = LazyLock::new(|| {

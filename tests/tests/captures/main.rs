@@ -53,7 +53,7 @@ impl Imported {
         self.json["positions"].as_array().unwrap().iter().map(error).collect()
     }
 
-    /// Its script or its JSON must have this.
+    /// Asserts that the imported script or its JSON contains `text`.
     #[track_caller]
     fn having(self, text: &str) -> Self {
         assert!(self.script.contains(text) || self.json.to_string().contains(text), "{}{}", self.script, self.json);

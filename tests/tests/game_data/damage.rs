@@ -13,7 +13,7 @@ pub fn problems(world: &DatWorld) -> Vec<(Severity, String)> {
     problems
 }
 
-/// Those of the problems that a body can meet.
+/// The problems of `world` that a body can meet.
 pub fn failures(world: &DatWorld) -> Vec<String> {
     problems(world).into_iter().filter(|problem| problem.0 == Severity::Failure).map(|problem| problem.1).collect()
 }

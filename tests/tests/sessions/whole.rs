@@ -57,7 +57,7 @@ impl Session {
     }
 }
 
-/// What all of them report under this name.
+/// What all the peers report under `name`, on which they must agree.
 #[track_caller]
 fn agreed(ended: &[Ended], name: &str) -> Value {
     ended.iter().for_each(|peer| assert_eq!(peer.json[name], ended[0].json[name], "{name}"));
