@@ -183,7 +183,7 @@ fn last_part(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default()
 }
 
-/// Whether it is the name of the user's home folder.
+/// Whether `part` is the name of the user's home folder.
 fn is_users_name(part: &str) -> bool {
     std::env::home_dir().is_some_and(|home| home.file_name().is_some_and(|name| name.eq_ignore_ascii_case(part)))
 }
