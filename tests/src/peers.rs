@@ -9,7 +9,7 @@ use doorstep_replay::{Driver, Opening};
 use doorstep_script::Script;
 use doorstep_session::{
     Body, Datagram, Ending, Entry, Guest, Hello, Host, HostSettings, MAX_LEAD, NextStep, Outgoing, Peer, ScriptPilot,
-    WorldIdobject, seal,
+    WorldIdentity, seal,
 };
 use doorstep_sim::{Fx, Simulation};
 
@@ -17,9 +17,9 @@ use doorstep_sim::{Fx, Simulation};
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The world of these sessions.
-pub static VILLAGE: LazyLock<(OpenWorld, WorldIdobject)> = LazyLock::new(|| {
+pub static VILLAGE: LazyLock<(OpenWorld, WorldIdentity)> = LazyLock::new(|| {
     let world = worlds::open(None, None).expect("the village is built in");
-    let identity = WorldIdobject::of(&world).expect("the village can be read");
+    let identity = WorldIdentity::of(&world).expect("the village can be read");
     (world, identity)
 });
 

@@ -16,7 +16,7 @@ use crate::limits::MAX_LABEL_BYTES;
 
 /// A world, in a few bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WorldIdobject {
+pub struct WorldIdentity {
     /// A hash of the numbers of every landblock. It alone is compared, so paths, line endings and textures may differ.
     pub digest: u64,
     /// How many landblocks the world has.
@@ -25,7 +25,7 @@ pub struct WorldIdobject {
     pub label: String,
 }
 
-impl WorldIdobject {
+impl WorldIdentity {
     /// Reads all of the world, since players can go anywhere in it.
     pub fn of(world: &OpenWorld) -> Result<Self> {
         let ids = world.source.landblock_ids()?;
@@ -46,7 +46,7 @@ impl WorldIdobject {
     }
 }
 
-impl fmt::Display for WorldIdobject {
+impl fmt::Display for WorldIdentity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { digest, landblocks, label } = self;
         write!(f, "[{}, {}, digest {digest:016x}]", printable(label), counted(*landblocks, "landblock"))

@@ -25,7 +25,7 @@ mod wire;
 pub use ending::Ending;
 pub use guest::Guest;
 pub use host::Host;
-pub use identity::WorldIdobject;
+pub use identity::WorldIdentity;
 pub use limits::{MAX_CODE_BYTES, MAX_DATAGRAM_BYTES, MAX_LEAD, MAX_NAME_BYTES, MAX_OPENING_BYTES, MAX_PLAYERS};
 pub use lobby::HostSettings;
 pub use messages::Offer;

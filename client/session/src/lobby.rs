@@ -7,7 +7,7 @@ use std::time::Duration;
 use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{Simulation, Start, WorldSource};
 
-use crate::identity::WorldIdobject;
+use crate::identity::WorldIdentity;
 use crate::wire::{Body, Datagram, Entry, Hello, LobbyStatus, Refusal, Roster};
 
 /// A guest who has not said hello for this long loses its place. After its next hello it gets the next free one.
@@ -25,7 +25,7 @@ pub struct HostSettings {
     /// The world, under the session's rules.
     pub source: Arc<dyn WorldSource>,
     /// What guests' worlds are compared with.
-    pub world: WorldIdobject,
+    pub world: WorldIdentity,
     /// The host's own player. Its opening also says whether players are solid.
     pub entry: Entry,
 }

@@ -6,7 +6,7 @@ use doorstep_physics::stream::printable;
 use doorstep_sim::replay::Opening;
 use serde::{Deserialize, Serialize};
 
-use crate::identity::WorldIdobject;
+use crate::identity::WorldIdentity;
 use crate::limits::{
     MAX_CODE_BYTES, MAX_DATAGRAM_BYTES, MAX_LABEL_BYTES, MAX_NAME_BYTES, MAX_OPENING_BYTES, MAX_PLAYERS,
 };
@@ -64,7 +64,7 @@ pub struct Hello {
     /// The guest's rules, as `--rules` names them.
     pub rules: String,
     /// The guest's world.
-    pub world: WorldIdobject,
+    pub world: WorldIdentity,
     /// The join code that the guest was given, or nothing.
     pub code: String,
     /// The player number that the guest asks for, if any.
@@ -122,7 +122,7 @@ pub enum Refusal {
     /// The host has these other rules.
     Rules(String),
     /// The host has this other world.
-    World(WorldIdobject),
+    World(WorldIdentity),
     /// The session has begun.
     Begun,
     /// The player number that was asked for is taken, or too high.
@@ -186,7 +186,7 @@ impl Body {
             Self::Welcome(Roster { number, names, opening }) => {
                 names_fit(names) && names.len() == opening.players.len() && (*number as usize) < names.len()
             }
-            Self::Refusal(Refusal::Rules(label) | Refusal::World(WorldIdobject { label, .. })) => {
+            Self::Refusal(Refusal::Rules(label) | Refusal::World(WorldIdentity { label, .. })) => {
                 label.len() <= MAX_LABEL_BYTES
             }
             _ => true,

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use anyhow::Result;
 use doorstep_io::output::note;
 use doorstep_session::udp::{self, Connection};
-use doorstep_session::{Host, HostSettings, MAX_PLAYERS, WorldIdobject};
+use doorstep_session::{Host, HostSettings, MAX_PLAYERS, WorldIdentity};
 
 use crate::commands::session::player::{Player, PlayerArgs};
 use crate::commands::shared::{Common, Status};
@@ -42,7 +42,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
         code: code.clone(),
         timeout: player.timeout(),
         source: player.world.source.clone(),
-        world: WorldIdobject::of(&player.world)?,
+        world: WorldIdentity::of(&player.world)?,
         entry,
     });
     let connection = Connection::listen(address, Box::new(host))?;

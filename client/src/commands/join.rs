@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Result, ensure};
 use doorstep_session::udp::{self, Connection};
-use doorstep_session::{Guest, Hello, MAX_LEAD, MAX_PLAYERS, WorldIdobject};
+use doorstep_session::{Guest, Hello, MAX_LEAD, MAX_PLAYERS, WorldIdentity};
 
 use crate::commands::session::player::{Player, PlayerArgs};
 use crate::commands::shared::{Common, Status};
@@ -34,7 +34,7 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     let player = Player::prepare(args.player, common)?;
     let hello = Hello {
         rules: player.world.rules().to_string(),
-        world: WorldIdobject::of(&player.world)?,
+        world: WorldIdentity::of(&player.world)?,
         code: player.code(),
         number: args.number,
         entry: player.entry.clone(),

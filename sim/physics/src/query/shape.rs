@@ -28,13 +28,16 @@ impl<'a> Shape<'a> {
     pub fn new(foot: &'a Sphere, head: Option<&'a Sphere>, heading: Angle) -> Self {
         let unturned = [foot, head.unwrap_or(foot)];
         let on_axis = |sphere: &Sphere| Sphere { centre: Vec3::vertical(sphere.centre.z), radius: sphere.radius };
-        let is_symmetric = unturned.iter().all(|sphere| sphere.centre.horizontal() == Vec3::ZERO);
-        let spheres = if is_symmetric {
-            [on_axis(unturned[FOOT]), on_axis(unturned[HEAD])]
+        if unturned.iter().all(|sphere| sphere.centre.horizontal() == Vec3::ZERO) {
+            Self::of(unturned, [on_axis(unturned[FOOT]), on_axis(unturned[HEAD])], true, head.is_some())
         } else {
-            [turned(unturned[FOOT], heading), turned(unturned[HEAD], heading)]
-        };
-        Self::of(unturned, spheres, is_symmetric, head.is_some())
+            Self::off_axis(unturned, heading, head.is_some())
+        }
+    }
+
+    #[cold]
+    fn off_axis(unturned: [&'a Sphere; 2], heading: Angle, has_head: bool) -> Self {
+        Self::of(unturned, unturned.map(|sphere| turned(sphere, heading)), false, has_head)
     }
 
     #[inline(always)]
@@ -48,13 +51,8 @@ impl<'a> Shape<'a> {
     #[inline(always)]
     pub fn turn_to(&mut self, heading: Angle) {
         if !self.is_symmetric {
-            self.turn_off_axis(heading);
+            *self = Self::off_axis(self.unturned, heading, self.has_head);
         }
-    }
-
-    #[cold]
-    fn turn_off_axis(&mut self, heading: Angle) {
-        *self = Self::of(self.unturned, self.unturned.map(|sphere| turned(sphere, heading)), false, self.has_head);
     }
 
     /// Sphere `index`, as it was last turned.

@@ -19,24 +19,34 @@ pub struct Rules {
     version: u32,
     /// Whether the cures are left out.
     original: bool,
-    /// A switch that is off although the version has it.
-    without: Option<Switch>,
+    /// A bit for each [`Switch`] that is on.
+    switches: u64,
 }
 
 impl Rules {
     /// The newest numbered version, under which a body is never trapped.
-    pub const MENDED: Self = Self { version: 3, original: false, without: None };
+    pub const MENDED: Self = Self::new(3, false);
     /// The game's own rules, faults and all.
-    pub const ORIGINAL: Self = Self { original: true, ..Self::MENDED };
+    pub const ORIGINAL: Self = Self::new(Self::MENDED.version, true);
+
+    const fn new(version: u32, original: bool) -> Self {
+        let (mut switches, mut rest) = (0, Switch::ALL);
+        while let [switch, others @ ..] = rest {
+            let is_on = version >= switch.since() && !(original && matches!(switch.kind(), SwitchKind::Cure));
+            switches |= (is_on as u64) << *switch as u8;
+            rest = others;
+        }
+        Self { version, original, switches }
+    }
 
     /// Exactly what a release computed, if there is such a version.
     pub fn numbered(version: u32) -> Option<Self> {
-        (1..=Self::MENDED.version).contains(&version).then_some(Self { version, ..Self::MENDED })
+        (1..=Self::MENDED.version).contains(&version).then(|| Self::new(version, false))
     }
 
     /// The game's own rules as a release had them, if there is such a version. Version 1 had only the cured ones.
     pub fn original_numbered(version: u32) -> Option<Self> {
-        (2..=Self::ORIGINAL.version).contains(&version).then_some(Self { version, ..Self::ORIGINAL })
+        (2..=Self::ORIGINAL.version).contains(&version).then(|| Self::new(version, true))
     }
 
     /// The version of the rules. The versions of [`ORIGINAL`](Self::ORIGINAL) are numbered in step with the others.
@@ -52,16 +62,14 @@ impl Rules {
     /// Whether `switch` is on.
     #[inline]
     pub const fn has(self, switch: Switch) -> bool {
-        self.version >= switch.since()
-            && !(self.original && matches!(switch.kind(), SwitchKind::Cure))
-            && !matches!(self.without, Some(off) if off as u8 == switch as u8)
+        self.switches >> switch as u8 & 1 == 1
     }
 
     /// These rules with one switch off, to find out what that switch does. Such rules have no name, so a recording that is
     /// made under them does not replay.
     #[must_use]
     pub const fn without(self, switch: Switch) -> Self {
-        Self { without: Some(switch), ..self }
+        Self { switches: self.switches & !(1 << switch as u8), ..self }
     }
 }
 

@@ -43,8 +43,8 @@ pub fn resolve_among(
     if !world.rules().has(Switch::CuresInEveryMove) {
         return move_body(around, mover, body, &Position { origin: target, ..body.position }, |_| None, &mut Quiet);
     }
-    let (before, spec) = (*body, BodySpec { mover: *mover, ..BodySpec::default() });
-    Move::at_once(&spec, mover, &before, target)
+    let before = *body;
+    Move::at_once(&BodySpec::HUMAN, mover, &before, target)
         .make(around, body, |_| None, &mut Quiet)
         .inspect_err(|_| *body = before)
 }

@@ -12,7 +12,7 @@ const RESTING: Fx = Fx::lit("0.008");
 const LONG_DROP: Fx = Fx::lit("0.6");
 
 /// Drops whatever the move with this `outcome` has left in `body` that would keep it from moving again.
-#[inline]
+#[inline(always)]
 pub(super) fn mend(around: Surroundings<'_, '_>, mover: &Mover, from: &Position, body: &mut Body, outcome: &Outcome) {
     let view = around.view;
     if !outcome.ok {
@@ -25,25 +25,24 @@ pub(super) fn mend(around: Surroundings<'_, '_>, mover: &Mover, from: &Position,
     }
     let has_dropped =
         from.origin.z - body.position.origin.z > LONG_DROP && view.rules().has(Switch::ForgetObstacleAfterDrop);
-    if body.is_grounded() && (has_dropped || !is_lasting_obstacle(around, outcome)) {
+    if body.sliding_normal.is_some() && body.is_grounded() && (has_dropped || !is_lasting_obstacle(around, outcome)) {
         body.sliding_normal = None;
     }
 }
 
 /// Whether the foot is behind the plane of the steep surface that it slides on.
-#[inline]
+#[inline(always)]
 fn is_sunk_in_steep_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
-    body.contact.is_some_and(|contact| {
+    body.contact.as_ref().filter(|contact| contact.plane.normal.z < WALKABLE_NORMAL_Z).is_some_and(|contact| {
         let foot = || mover.foot_at(&body.position).moved(contact.cell.offset_of(body.position.cell));
-        contact.plane.normal.z < WALKABLE_NORMAL_Z
-            && view.rules().has(Switch::LeaveSunkSlope)
+        view.rules().has(Switch::LeaveSunkSlope)
             && contact.plane.distance(foot().centre) < mover.foot.radius
             && is_off_its_plane(view, mover, body)
     })
 }
 
 /// Whether the foot has been slid or pushed off the plane that it was found to rest on.
-#[inline]
+#[inline(always)]
 fn is_off_its_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
     let Some(contact) = body.contact.as_ref().filter(|_| view.rules().has(Switch::FootIsOnItsPlane)) else {
         return false;

@@ -6,12 +6,13 @@ use crate::math::{Angle, Vec3};
 use crate::probe::Sink;
 use crate::rules::Switch;
 use crate::transition::{Outcome, Surroundings, move_body};
-use crate::world::{Body, BodySpec, Flags, Mover, NotLoaded, Position};
+use crate::world::{Body, BodySpec, Flags, Mover, NotLoaded, Position, WALKABLE_NORMAL_Z};
 
 /// A move that a body is about to try.
 pub(crate) struct Move<'a> {
+    /// The body's friction and burden.
     pub spec: &'a BodySpec,
-    /// The mover of `spec`, at its scale.
+    /// The body's spheres and habits, at its scale.
     pub mover: &'a Mover,
     /// Where the body wants to be, in the coordinates of its landblock.
     pub target: Position,
@@ -41,7 +42,14 @@ impl<'a> Move<'a> {
     ) -> Result<Outcome, NotLoaded> {
         let (from, rules) = (body.position, around.view.rules());
         let offset = self.target.origin - from.origin;
-        let intent = Intent { from, offset, velocity: body.velocity, is_walking: self.is_walking };
+        let intent = Intent { from, offset, velocity: body.velocity, is_walking: self.is_walking, stall: body.stall };
+        // The count that paces a walker's search for a way out must not bring the game's wedged floor on sooner.
+        if body.stall > 0
+            && rules.has(Switch::SeekEscapeWhenHeldAgain)
+            && body.contact.is_some_and(|contact| contact.plane.normal.z >= WALKABLE_NORMAL_Z)
+        {
+            body.stall = 0;
+        }
         let mut outcome = move_body(around, self.mover, body, &self.target, take_off, sink)?;
         // What the cures try out touches nothing.
         let around = Surroundings { log: None, ..around };
@@ -49,7 +57,7 @@ impl<'a> Move<'a> {
             mend(around, self.mover, &from, body, &outcome);
         }
         if rules.has(Switch::EscapeTraps) && !around.traveller_is(Flags::MISSILE) {
-            escape(around, self.spec, &intent, body, &mut outcome, sink);
+            escape(around, (self.spec, self.mover), &intent, body, &mut outcome, sink);
         }
         around.view.check().map(|()| outcome)
     }

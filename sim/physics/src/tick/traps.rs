@@ -10,7 +10,7 @@
 use super::locomotion::coast;
 use super::mend::mend;
 use super::{BodySpec, TICKS_PER_SECOND};
-use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
+use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3, Wide};
 use crate::probe::{Event, Quiet, Rule, Sink, Trace, Verdict};
 use crate::rules::Switch;
 use crate::transition::{
@@ -19,6 +19,10 @@ use crate::transition::{
 use crate::tuning::Constant;
 use crate::world::{Hit, Position};
 
+/// The stall count of a walker that is held back goes round in this many moves.
+const SEARCH_PERIOD: u8 = 3;
+/// A way out is sought for a walker that is held back in a move which it began with this stall count.
+const SEARCH_AT: u8 = 1;
 /// A body that gets this far has got away, in metres. One with a larger foot must go that foot's radius.
 const AWAY: Fx = Fx::lit("0.55");
 /// A walker's first step, in metres. A longer one can cross a gap that stops it.
@@ -47,26 +51,63 @@ pub(super) struct Intent {
     pub velocity: Vec3,
     /// The body's legs made part of the move.
     pub is_walking: bool,
+    /// The body's [stall count](Body::stall) before the move.
+    pub stall: u8,
 }
 
-/// Applies the rules to a body whose move had this `outcome`.
-#[inline]
+/// Applies the rules to a body whose move had this `outcome`. `mover` is that of `spec`, at its scale.
+#[inline(always)]
 pub(super) fn escape(
     around: Surroundings<'_, '_>,
-    spec: &BodySpec,
+    (spec, mover): (&BodySpec, &Mover),
     intent: &Intent,
     body: &mut Body,
     outcome: &mut Outcome,
     sink: &mut impl Sink,
 ) {
     let (wanted, got) = (intent.offset, between(&intent.from, &body.position));
-    let is_held = got.dot_wide(wanted * Fx::int(4)) < wanted.length_squared();
-    let is_held_up = !body.is_grounded() && wanted.z < Fx::ZERO && got.z * 4 > wanted.z;
-    if (is_held || is_held_up) && !outcome.left_every_cell {
-        let mut escape = Escape { around, spec, mover: spec.scaled_mover(), trace: Trace::new(sink) };
-        escape.run(intent, body, outcome);
-        outcome.rules = outcome.rules.union(escape.trace.rules_fired());
+    let is_held = (got + got + got + got - wanted).dot_wide(wanted) < Wide::ZERO;
+    let is_held_up = wanted.z < Fx::ZERO && got.z * 4 > wanted.z && !body.is_grounded();
+    if !(is_held || is_held_up) || outcome.left_every_cell {
+        return;
     }
+    let is_paced = around.view.rules().has(Switch::SeekEscapeWhenHeldAgain);
+    if is_paced && body.is_grounded() {
+        body.stall = (intent.stall + 1) % SEARCH_PERIOD;
+    }
+    if !(is_paced && can_wait(intent, body, outcome)) {
+        search(around, (spec, mover), intent, body, outcome, sink);
+    }
+}
+
+#[cold]
+fn search(
+    around: Surroundings<'_, '_>,
+    (spec, mover): (&BodySpec, &Mover),
+    intent: &Intent,
+    body: &mut Body,
+    outcome: &mut Outcome,
+    sink: &mut impl Sink,
+) {
+    let is_paced = around.view.rules().has(Switch::SeekEscapeWhenHeldAgain);
+    let (held_at, spec) = (body.position, BodySpec { mover: *mover, scale: Fx::ONE, ..*spec });
+    let mut escape = Escape { around, spec: &spec, mover: *mover, trace: Trace::new(sink) };
+    escape.run(intent, body, outcome);
+    outcome.rules = outcome.rules.union(escape.trace.rules_fired());
+    if is_paced && body.is_grounded() && body.position != held_at {
+        body.stall = SEARCH_AT;
+    }
+}
+
+/// Whether the search for a way out can be left to a later move of a body that has been held back.
+#[inline]
+fn can_wait(intent: &Intent, body: &Body, outcome: &Outcome) -> bool {
+    if body.is_grounded() {
+        return intent.stall != SEARCH_AT;
+    }
+    // A jump that has been stopped dead is not tried again by the next move.
+    let has_lost_jump = intent.velocity.z > Fx::ZERO && body.velocity.z <= Fx::ZERO && intent.offset.z > Fx::ZERO;
+    outcome.ok && (intent.stall, body.stall) == (0, 1) && !has_lost_jump
 }
 
 struct Escape<'a, 'w, S> {
@@ -77,7 +118,6 @@ struct Escape<'a, 'w, S> {
 }
 
 impl<S: Sink> Escape<'_, '_, S> {
-    #[cold]
     fn run(&mut self, intent: &Intent, body: &mut Body, outcome: &Outcome) {
         let left = intent.offset - between(&intent.from, &body.position);
         if body.is_grounded() {
@@ -276,7 +316,7 @@ impl<S: Sink> Escape<'_, '_, S> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn between(from: &Position, to: &Position) -> Vec3 {
     to.origin_in(from.cell) - from.origin
 }

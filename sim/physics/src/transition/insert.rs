@@ -30,6 +30,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
 
     /// Interrupts the move for an insert that asks the tests another question. No follow-up comes after it, and only a
     /// move steps up, so the recursion is one level deep.
+    #[inline(always)]
     pub fn insert_as(&mut self, mode: Mode<'w>, attempts: u32) -> Verdict {
         debug_assert!(matches!(self.mode, Mode::Move));
         self.mode = mode;

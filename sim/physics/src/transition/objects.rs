@@ -1,43 +1,47 @@
 //! Testing the static objects and the objects in a cell.
 
-use std::sync::Arc;
-
 use super::mode::Mode;
 use super::state::{Surface, Transition};
 use crate::geometry::Cylinder;
 use crate::probe::Sink;
 use crate::query::FOOT;
 use crate::verdict::Verdict;
-use crate::world::{CellId, CellRef, Flags, Object, ObjectId, PosedTree, Shapes, Solid, SolidKind};
+use crate::world::{CellId, CellRef, Flags, Object, ObjectId, Obstacle, PosedTree, Shapes, Solid, SolidKind};
 
 impl<'w, S: Sink> Transition<'_, 'w, S> {
-    /// The first objection of the things registered in `cell`, oldest first, and then of other bodies.
+    /// The first objection of the things that the world registers in `cell`, oldest first, then of the objects that
+    /// commands have put to rest there, and then of other bodies.
     #[inline(always)]
     pub fn test_objects(&mut self, cell: &CellRef<'w>) -> Verdict {
         let registered = self.queries.obstacles(self.around.view, cell);
-        let mut obstacles = self.trace.obstacles(cell, registered).iter();
+        let mut verdict = self.test_obstacles(cell.id, self.trace.obstacles(cell, registered));
+        if verdict == Verdict::Ok && self.around.objects.has_changes() {
+            let resting = self.queries.resting_obstacles(self.around.view, self.around.objects, cell.id);
+            verdict = self.test_obstacles(cell.id, resting);
+        }
+        if verdict == Verdict::Ok && self.around.others.len() > 0 { self.test_bodies(cell.id) } else { verdict }
+    }
+
+    /// The first objection of some obstacles of `cell`.
+    #[inline(always)]
+    fn test_obstacles(&mut self, cell: CellId, obstacles: &'w [Obstacle]) -> Verdict {
+        let mut obstacles = obstacles.iter();
         // An object can move the body without objecting, by being stepped onto, so the box is made afresh after each.
         while obstacles.len() > 0 {
-            let bounds = self.body.at_trial().bounds_in(cell.id);
+            let bounds = self.body.at_trial().bounds_in(cell);
             let Some(obstacle) = obstacles.find(|obstacle| obstacle.reach.meets(&bounds)) else { break };
-            let verdict = self.test_object(cell.id, &obstacle.solid);
+            let verdict = self.test_object(cell, &obstacle.solid);
             if verdict != Verdict::Ok {
                 return verdict;
             }
         }
-        if self.around.objects.has_changes() || self.around.others.len() > 0 {
-            self.test_live_objects(cell.id)
-        } else {
-            Verdict::Ok
-        }
+        Verdict::Ok
     }
 
-    /// The first objection of the objects that commands have put to rest in `cell`, and then of the moving bodies.
+    /// The first objection of the players and the moving objects that are near.
     #[inline(never)]
-    fn test_live_objects(&mut self, cell: CellId) -> Verdict {
-        let (view, resting) = (self.around.view, self.around.objects.resting_in_cell(cell));
-        let resting = resting.iter().filter_map(|resting| view.resting_solid(resting)).map(Arc::as_ref);
-        for solid in resting.chain(self.around.others.iter()) {
+    fn test_bodies(&mut self, cell: CellId) -> Verdict {
+        for solid in self.around.others.iter() {
             if solid.reach.meets(&self.body.at_trial().bounds_in(solid.home)) {
                 let verdict = self.test_object(cell, solid);
                 if verdict != Verdict::Ok {

@@ -29,7 +29,8 @@ impl Response {
     #[inline(always)]
     pub fn of(body: &Body) -> Self {
         let sliding_normal = body.sliding_normal.map(|normal| normal.normalized().unwrap_or_default());
-        Self { velocity: body.velocity, sliding_normal, stall: body.stall, ..Self::default() }
+        let Body { velocity, stall, .. } = *body;
+        Self { velocity, collision_normal: None, sliding_normal, stall, hit: None, hit_environment: false }
     }
 
     /// Forgets everything that was run into.

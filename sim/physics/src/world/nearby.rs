@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::box_search::{cells_of, cells_reached};
 use super::{
-    CellId, CellLookup, CellSet, Hit, LandblockId, Object, ObjectId, Objects, Owner, RestingObject, Shape, Solid,
+    CellId, CellLookup, CellSet, Hit, LandblockId, Object, ObjectId, Objects, Obstacle, Owner, RestingObject, Shape, Solid,
     StaticObject, View,
 };
 use crate::geometry::Aabb;
@@ -106,6 +106,22 @@ impl<'w> View<'w> {
             resting.solid.get_or_init(|| solid.map(Arc::new));
         }
         resting.solid.get()?.as_ref()
+    }
+
+    /// The solids of the objects that commands have put to rest in `cell`, in order of id.
+    pub(crate) fn resting_obstacles<'o>(&self, objects: &'o Objects, cell: CellId) -> &'o [Obstacle] {
+        let Some(list) = objects.resting_list(cell) else { return &[] };
+        if list.obstacles.get().is_none() {
+            let solids = list.objects.iter().filter_map(|resting| self.resting_solid(resting));
+            let obstacle =
+                |solid: &Arc<Solid>| Obstacle { reach: solid.reach.moved(cell.offset_of(solid.home)), solid: solid.clone() };
+            let obstacles = solids.map(obstacle).collect();
+            // A model may only not be loaded yet.
+            if self.check().is_ok() {
+                list.obstacles.get_or_init(|| obstacles);
+            }
+        }
+        list.obstacles.get().map_or(&[], |obstacles| obstacles)
     }
 
     /// The cells in which `object` is an obstacle where it stands: those that its spheres touch, and for a shape with

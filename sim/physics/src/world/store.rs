@@ -1,6 +1,6 @@
 //! The landblocks that are loaded just now.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -219,7 +219,7 @@ impl World {
 #[derive(Debug)]
 pub struct View<'w> {
     world: &'w World,
-    lack: Cell<Option<NotLoaded>>,
+    not_loaded: OnceCell<NotLoaded>,
 }
 
 impl<'w> View<'w> {
@@ -231,13 +231,13 @@ impl<'w> View<'w> {
 
     #[inline]
     pub(crate) fn of(world: &'w World) -> Self {
-        Self { world, lack: Cell::new(None) }
+        Self { world, not_loaded: OnceCell::new() }
     }
 
     /// Fails if the view has been asked for something that the world lacks, so that no answer counts.
     #[inline]
     pub(crate) fn check(&self) -> Result<(), NotLoaded> {
-        self.lack.get().map_or(Ok(()), Err)
+        self.not_loaded.get().map_or(Ok(()), |&cause| Err(cause))
     }
 
     /// The MotionTable with this id.
@@ -300,8 +300,8 @@ impl<'w> View<'w> {
     }
 
     #[cold]
-    fn note(&self, lack: NotLoaded) {
-        self.lack.set(self.lack.get().or(Some(lack)));
+    fn note(&self, cause: NotLoaded) {
+        self.not_loaded.get_or_init(|| cause);
     }
 }
 

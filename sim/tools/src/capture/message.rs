@@ -3,7 +3,7 @@
 use bytes::{Buf, TryGetError};
 use doorstep_physics::math::{Angle, Fx, MAX_COORDINATE, Vec3};
 use doorstep_physics::tick::{InputFrame, MAX_RUN_RATE, MAX_SPEED};
-use doorstep_physics::world::{CellId, Goal, Order, Position};
+use doorstep_physics::world::{CellId, Goal, LandblockId, Order, Position};
 
 /// The stance out of combat.
 pub(super) const PEACE: u32 = 0x8000_003D;
@@ -346,7 +346,8 @@ fn id(bytes: &mut &[u8]) -> Parsed<ObjectId> {
 fn place(bytes: &mut &[u8]) -> Parsed<Position> {
     let (cell, origin) = (CellId(bytes.try_get_u32_le()?), vector(bytes, MAX_COORDINATE)?);
     let (w, [x, y, z]) = (number(bytes, Fx::int(2))?, vector(bytes, Fx::int(2))?.to_array());
-    if !cell.is_valid() {
+    let (column, row) = cell.landblock().grid();
+    if !cell.is_valid() || LandblockId::at(column, row).is_none() {
         return Err(Malformed);
     }
     Ok(Position { cell, origin, heading: Angle::from_quaternion([w, x, y, z]) })

@@ -15,7 +15,8 @@ pub struct Body {
     pub contact: Option<Contact>,
     /// The level normal of the obstacle that it last pushed against. It is zero for a floor or a ceiling.
     pub sliding_normal: Option<Vec3>,
-    /// How many ticks in a row it has made no progress, from 0 to 2.
+    /// How many ticks in a row it has made no progress, from 0 to 2. Under rules that cure traps, the
+    /// count of a body that is held back on the ground goes round and round.
     #[doc(alias = "frames_stationary_fall")]
     pub stall: u8,
 }
@@ -29,7 +30,7 @@ impl Body {
     /// Whether the body stands on ground that it can walk on.
     #[inline]
     pub fn is_grounded(&self) -> bool {
-        self.contact.is_some_and(|contact| contact.walkable)
+        matches!(self.contact, Some(Contact { walkable: true, .. }))
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Object, ObjectId};
 use crate::math::Hasher;
-use crate::world::{CellId, LandblockId, Solid};
+use crate::world::{CellId, LandblockId, Obstacle, Solid};
 
 /// An object at rest, and the cells in which it is an obstacle.
 #[derive(Debug)]
@@ -50,12 +50,28 @@ fn whole(landblock: LandblockId) -> CellId {
     landblock.cell(u16::MAX)
 }
 
+/// The objects that rest in one cell, or in one landblock.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RestingList {
+    /// The objects, in order of id.
+    pub objects: Vec<Arc<RestingObject>>,
+    /// The solids of the objects, with their reaches in the coordinates of the cell's landblock. They need the world,
+    /// so they are listed when the cell is first tested.
+    pub obstacles: OnceLock<Box<[Obstacle]>>,
+}
+
+impl RestingList {
+    fn edit(&mut self) -> &mut Vec<Arc<RestingObject>> {
+        self.obstacles.take();
+        &mut self.objects
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Resting {
     /// `None` stands for a first object of the world that has been removed.
     by_id: RedBlackTreeMapSync<ObjectId, Option<Arc<RestingObject>>>,
-    /// Each list is in order of id.
-    by_cell: HashTrieMap<CellId, Vec<Arc<RestingObject>>, archery::ArcTK, FxBuildHasher>,
+    by_cell: HashTrieMap<CellId, RestingList, archery::ArcTK, FxBuildHasher>,
     /// The sum of a hash of each entry of `by_id`.
     digest: u64,
 }
@@ -101,8 +117,13 @@ impl Resting {
     }
 
     #[inline]
+    pub fn list(&self, cell: CellId) -> Option<&RestingList> {
+        self.by_cell.get(&cell)
+    }
+
+    #[inline]
     pub fn in_cell(&self, cell: CellId) -> &[Arc<RestingObject>] {
-        self.by_cell.get(&cell).map_or(&[], Vec::as_slice)
+        self.list(cell).map_or(&[], |list| &list.objects)
     }
 
     pub fn in_landblock(&self, landblock: LandblockId) -> &[Arc<RestingObject>] {
@@ -114,9 +135,9 @@ impl Resting {
         self.digest = self.digest.wrapping_add(hash_of(id, entry.as_deref()));
         if let Some(resting) = &entry {
             for key in resting.lists() {
-                match self.by_cell.get_mut(&key) {
+                match self.by_cell.get_mut(&key).map(RestingList::edit) {
                     Some(list) => list.insert(list.partition_point(|other| other.object.id < id), resting.clone()),
-                    None => self.by_cell.insert_mut(key, vec![resting.clone()]),
+                    None => self.by_cell.insert_mut(key, RestingList { objects: vec![resting.clone()], ..RestingList::default() }),
                 }
             }
         }
@@ -128,7 +149,7 @@ impl Resting {
         self.by_id.remove_mut(&id);
         self.digest = self.digest.wrapping_sub(hash_of(id, entry.as_deref()));
         for key in entry.iter().flat_map(|resting| resting.lists()) {
-            let Some(list) = self.by_cell.get_mut(&key) else { continue };
+            let Some(list) = self.by_cell.get_mut(&key).map(RestingList::edit) else { continue };
             if let Ok(index) = list.binary_search_by_key(&id, |other| other.object.id) {
                 list.remove(index);
             }

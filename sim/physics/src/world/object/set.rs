@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::resting::Resting;
+use super::resting::{Resting, RestingList};
 use super::{Behaviour, MechanismState, Object, ObjectId, RestingObject, Shape};
 use crate::geometry::Sphere;
 use crate::math::{Hasher, Vec3};
@@ -129,6 +129,12 @@ impl Objects {
     #[inline]
     pub fn resting_in_cell(&self, cell: CellId) -> &[Arc<RestingObject>] {
         self.resting.as_ref().map_or(&[], |resting| resting.in_cell(cell))
+    }
+
+    /// The list that holds the objects of [`resting_in_cell`](Self::resting_in_cell), unless there are none.
+    #[inline]
+    pub(crate) fn resting_list(&self, cell: CellId) -> Option<&RestingList> {
+        self.resting.as_ref()?.list(cell)
     }
 
     /// The added and changed objects that rest in `landblock` or reach into it, in order of id.

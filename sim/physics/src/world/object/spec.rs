@@ -39,19 +39,20 @@ pub struct SpecError {
 impl Default for BodySpec {
     /// The game's human, with no run skill and a jump skill of 300.
     fn default() -> Self {
-        Self {
-            mover: Mover::HUMAN,
-            scale: Fx::ONE,
-            run_skill: 0,
-            jump_skill: 300,
-            burden: Fx::ZERO,
-            friction: Self::USUAL_FRICTION,
-            gait: Gait::Steady,
-        }
+        Self::HUMAN
     }
 }
 
 impl BodySpec {
+    pub(crate) const HUMAN: Self = Self {
+        mover: Mover::HUMAN,
+        scale: Fx::ONE,
+        run_skill: 0,
+        jump_skill: 300,
+        burden: Fx::ZERO,
+        friction: Self::USUAL_FRICTION,
+        gait: Gait::Steady,
+    };
     pub(crate) const USUAL_FRICTION: Fx = Fx::lit("0.95");
 
     /// Checks the limits within which a tick is sure to be quick and exact.
