@@ -28,7 +28,12 @@ pub(crate) struct Queries<'w> {
 impl<'w> Queries<'w> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { search: CellSearch::default(), clear: ClearPlace::default(), obstacles: ObstacleFinder::new(), resting: (CellId(0), &[]) }
+        Self {
+            search: CellSearch::default(),
+            clear: ClearPlace::default(),
+            obstacles: ObstacleFinder::new(),
+            resting: (CellId(0), &[]),
+        }
     }
 
     /// The fixed obstacles that are registered in `cell`, oldest first.

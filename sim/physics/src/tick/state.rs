@@ -65,6 +65,13 @@ impl State {
         if turn < players { &mut self.players[turn] } else { &mut self.objects.moving[turn - players] }
     }
 
+    /// [`clone_from`](Clone::clone_from), but the moving objects are only as many as in `source`, and may be any.
+    pub(super) fn copy_all_but_moving(&mut self, source: &Self) {
+        (self.tick, self.solid_players) = (source.tick, source.solid_players);
+        self.players.clone_from(&source.players);
+        self.objects.copy_all_but_moving(&source.objects);
+    }
+
     /// Clears the selection of every player who has selected this object.
     pub(super) fn deselect(&mut self, id: ObjectId) {
         for player in &mut self.players {

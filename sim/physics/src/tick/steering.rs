@@ -218,7 +218,7 @@ fn forward_key(order: &Order, distance: Fx) -> i8 {
 
 impl ActiveOrder {
     /// How far the goal is from a creature that stands at `at`.
-    #[inline]
+    #[inline(always)]
     #[doc(alias = "cylinder_distance")]
     fn distance_from(&self, at: Vec3) -> Fx {
         let apart = self.goal - at;
@@ -226,7 +226,7 @@ impl ActiveOrder {
             return apart.length();
         }
         let gap = apart.length() - self.radii;
-        let clearance = if apart.z >= Fx::ZERO { apart.z - self.heights[0] } else { -apart.z - self.heights[1] };
+        let clearance = apart.z.abs() - self.heights[usize::from(apart.z < Fx::ZERO)];
         let diagonal = || (gap.squared() + clearance.squared()).sqrt();
         match (gap > Fx::ZERO, clearance > Fx::ZERO) {
             (true, false) => gap,

@@ -17,6 +17,8 @@ use crate::world::{
 
 /// With this many bodies, what they need no longer stays in the processor's cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
+/// With this many landblocks, the same goes for the world around the bodies.
+const MANY_LANDBLOCKS: usize = 200;
 
 /// Advances states. It holds only working memory, so that a tick allocates nothing once warm, and no result depends on it.
 #[derive(Clone, Debug, Default)]
@@ -203,10 +205,16 @@ impl Stepper {
         if !self.keeps_crowd {
             self.crowd.forget();
         }
-        self.undo.clone_from(state);
+        // Only a player's events change a moving object before its own turn. Without any, each is saved when its turn
+        // comes, so that it is fetched from memory once.
+        let saves_in_turn = !state.objects.moving().is_empty() && inputs.iter().all(|input| input.events.is_empty());
+        if saves_in_turn {
+            self.undo.copy_all_but_moving(state);
+        } else {
+            self.undo.clone_from(state);
+        }
         self.lacks.clear();
         self.draft_events.clear();
-        self.drafts.clear();
         self.drafts.resize(state.players.len() + state.objects.moving().len(), Report::default());
         // No body has more than a change of cell, a take-off, a landing and a hit in an ordinary tick.
         self.draft_events.reserve(4 * self.drafts.len());
@@ -218,18 +226,30 @@ impl Stepper {
             }
         });
         self.lacks.extend(prepared.err());
-        let (idle, objects_before, is_large) = (InputFrame::IDLE, &self.undo.objects, self.drafts.len() >= LARGE_CROWD);
-        for (report, number) in self.drafts.iter_mut().zip(0..) {
+        let (idle, is_large) = (InputFrame::IDLE, self.drafts.len() >= LARGE_CROWD);
+        let is_spread_out = is_large && world.loaded().len() >= MANY_LANDBLOCKS;
+        for number in 0..self.drafts.len() as u32 {
             let is_player = (number as usize) < state.players.len();
             let waiting = state.players.get(number as usize..).filter(|_| is_player);
             let waiting = waiting.unwrap_or_else(|| &state.objects.moving()[number as usize - state.players.len()..]);
-            if is_large {
+            if is_spread_out {
                 world.prefetch(|turns| Some(&waiting.get(turns)?.body.position));
+            }
+            if is_large {
+                self.drafts.get(number as usize + LOOKAHEAD).into_iter().for_each(prefetch);
+                self.crowd.prefetch(number, |turns| Some(&waiting.get(turns)?.body.position));
                 waiting.get(LOOKAHEAD).into_iter().for_each(prefetch);
                 inputs.get(number as usize + LOOKAHEAD).into_iter().for_each(prefetch);
             }
+            if saves_in_turn && !is_player {
+                let index = number as usize - state.players.len();
+                self.undo.objects.moving.get(index + LOOKAHEAD).into_iter().for_each(prefetch);
+                self.undo.objects.moving[index].clone_from(&state.objects.moving[index]);
+            }
+            let report = &mut self.drafts[number as usize];
+            *report = Report::default();
             let asked = world.ask(|view| {
-                let (crowd, events) = (&mut self.crowd, &mut self.draft_events);
+                let (crowd, events, objects_before) = (&mut self.crowd, &mut self.draft_events, &self.undo.objects);
                 let mut turn = Turn { view, state, objects_before, crowd, sink, events, number, report };
                 if is_player { turn.play(inputs.get(number as usize).unwrap_or(&idle)) } else { turn.act() }
             });

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::box_search::{cells_of, cells_reached};
 use super::{
-    CellId, CellLookup, CellSet, Hit, LandblockId, Object, ObjectId, Objects, Obstacle, Owner, RestingObject, Shape, Solid,
-    StaticObject, View,
+    CellId, CellLookup, CellSet, Hit, LandblockId, Object, ObjectId, Objects, Obstacle, Owner, RestingObject, Shape,
+    Solid, StaticObject, View,
 };
 use crate::geometry::Aabb;
 use crate::math::Vec3;
@@ -113,8 +113,10 @@ impl<'w> View<'w> {
         let Some(list) = objects.resting_list(cell) else { return &[] };
         if list.obstacles.get().is_none() {
             let solids = list.objects.iter().filter_map(|resting| self.resting_solid(resting));
-            let obstacle =
-                |solid: &Arc<Solid>| Obstacle { reach: solid.reach.moved(cell.offset_of(solid.home)), solid: solid.clone() };
+            let obstacle = |solid: &Arc<Solid>| Obstacle {
+                reach: solid.reach.moved(cell.offset_of(solid.home)),
+                solid: solid.clone(),
+            };
             let obstacles = solids.map(obstacle).collect();
             // A model may only not be loaded yet.
             if self.check().is_ok() {

@@ -16,15 +16,16 @@ pub(crate) const LOOKAHEAD: usize = 8;
 const NEAR: Fx = Fx::ONE;
 const CACHE_LINE: usize = 64;
 /// The rest of a longer list is left to the processor, which reads ahead along a list by itself.
-const MOST_BYTES: usize = 8 * CACHE_LINE;
+const MOST_BYTES: usize = 16 * CACHE_LINE;
 
 /// Asks for the memory of `value`, without waiting for it.
 #[inline(always)]
 pub(crate) fn prefetch<T: ?Sized>(value: &T) {
     let (start, size) = (std::ptr::from_ref(value).cast::<u8>(), size_of_val(value).min(MOST_BYTES));
-    for offset in (0..size).step_by(CACHE_LINE).chain(size.checked_sub(1)) {
-        branches::prefetch_read_data::<u8, 0>(start.wrapping_add(offset));
+    for line in 0..size.div_ceil(CACHE_LINE) {
+        branches::prefetch_read_data::<u8, 0>(start.wrapping_add(line * CACHE_LINE));
     }
+    branches::prefetch_read_data::<u8, 0>(start.wrapping_add(size.saturating_sub(1)));
 }
 
 impl World {

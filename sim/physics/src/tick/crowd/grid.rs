@@ -1,6 +1,7 @@
 //! Points sorted into the squares of the map, so that adding, moving or finding one costs the same in any crowd.
 
 use crate::math::{Fx, Vec3};
+use crate::world::prefetch;
 
 /// A coordinate here is in units of 2 to the minus this power of a metre. It wraps far beyond the edge of the world.
 const FRACTION_BITS: u32 = 8;
@@ -113,6 +114,17 @@ impl Grid {
                     number = node.next;
                 }
             }
+        }
+    }
+
+    /// Fetches into the cache point `number`, and the heads of the lists around `centre`.
+    #[inline]
+    pub fn prefetch(&self, number: u32, centre: Vec3) {
+        self.nodes.get(number as usize).into_iter().for_each(prefetch);
+        let [column, row] =
+            square_of([centre.x, centre.y].map(|part| rough(part).wrapping_sub(1 << (SQUARE_BITS - 1))));
+        for column in [column, column.wrapping_add(1)].into_iter().filter(|_| !self.heads.is_empty()) {
+            prefetch(&self.heads[self.list_of([column, row])]);
         }
     }
 

@@ -15,7 +15,7 @@ use crate::geometry::Sphere;
 use crate::math::{Fx, Vec3, Wide};
 use crate::rules::Switch;
 use crate::transition::{Others, passes_through};
-use crate::world::{CellSet, Flags, Mover, Object, ObjectId, Position, Shapes, Solid, View};
+use crate::world::{CellSet, Flags, Mover, Object, ObjectId, Position, Shapes, Solid, View, prefetch};
 
 /// A body is tested against at most this many others: the nearest.
 const MAX_NEAREST: usize = 256;
@@ -168,6 +168,18 @@ impl Crowd {
 
 /// Questions.
 impl Crowd {
+    /// Fetches into the cache what the turns after `turn` will ask for. `ahead` says where the body is whose turn comes
+    /// so many later.
+    #[inline]
+    pub fn prefetch<'p>(&self, turn: u32, ahead: impl Fn(usize) -> Option<&'p Position>) {
+        if self.is_current
+            && let (Some(at), Some(&number)) = (ahead(4), self.numbers.get(turn as usize + 4))
+        {
+            prefetch(&self.members[number as usize]);
+            self.grid.prefetch(number, at.on_map());
+        }
+    }
+
     /// The others that `object` may meet when it tries to move by `offset`.
     #[inline]
     pub fn near_move(&mut self, view: &View<'_>, state: &State, object: &Object, offset: Vec3) -> Others<'_> {

@@ -33,9 +33,13 @@ use crate::math::{Angle, Frame, Fx, Hasher, Rotation, Vec3};
 
 /// A player, a door, a character, an item, or anything else that a server puts in the world.
 #[derive(Debug, PartialEq, Eq)]
+// The fields keep this order in memory, so that what every tick reads lies together.
+#[repr(C)]
 pub struct Object {
     /// The id by which commands, events and hits name the object.
     pub id: ObjectId,
+    /// The flags that the object's `Mover` does not hold.
+    other_flags: Flags,
     /// What players and scripts call the object.
     pub name: Option<Arc<str>>,
     /// What others run into.
@@ -44,15 +48,6 @@ pub struct Object {
     pub spec: BodySpec,
     /// Where the object is, and how it is moving. A player who has left the world keeps its last body.
     pub body: Body,
-    /// The object's whole rotation, if that is more than the heading of its body.
-    pub rotation: Option<Rotation>,
-    /// The flags that the object's `Mover` does not hold.
-    other_flags: Flags,
-    /// The sphere that a click must meet to select the object, unless it cannot be selected. Its centre is measured
-    /// from the object's origin, along the world's axes.
-    pub pick_sphere: Option<Sphere>,
-    /// What using the object does.
-    pub behaviour: Behaviour,
     /// What decides where the object goes.
     pub controller: Controller,
     /// The object is in the world. Only a player can be absent.
@@ -61,18 +56,25 @@ pub struct Object {
     pub run_rate: Fx,
     /// The object that a player has selected.
     pub selection: Option<ObjectId>,
-    /// What the object's legs are doing.
-    pub legs: Legs,
+    /// What a missile is aimed at.
+    pub target: Option<ObjectId>,
     /// How fast the object turns by itself, in radians a second, anticlockwise about this axis of the world. It ends
     /// when the object lands.
     #[doc(alias = "omega")]
     pub spin: Vec3,
-    /// What a missile is aimed at.
-    pub target: Option<ObjectId>,
+    /// The sphere that a click must meet to select the object, unless it cannot be selected. Its centre is measured
+    /// from the object's origin, along the world's axes.
+    pub pick_sphere: Option<Sphere>,
+    /// What using the object does.
+    pub behaviour: Behaviour,
+    /// The object's whole rotation, if that is more than the heading of its body.
+    pub rotation: Option<Rotation>,
     /// The object's order, and what it sticks to.
     pub steering: Steering,
     /// The collisions that have been reported and have not ended.
     pub touches: TouchRecords,
+    /// What the object's legs are doing.
+    pub legs: Legs,
 }
 
 impl Clone for Object {

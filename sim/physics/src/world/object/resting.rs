@@ -32,10 +32,9 @@ impl RestingObject {
         Self { object, cells, solid: OnceLock::new() }
     }
 
-    /// The lists that the object is in: one for each of its cells, and one for each landblock that those are in.
-    fn lists(&self) -> impl Iterator<Item = CellId> {
-        let landblocks = self.cells.chunk_by(|a, b| a.landblock() == b.landblock());
-        self.cells.iter().copied().chain(landblocks.map(|cells| whole(cells[0].landblock())))
+    /// The object's cells, landblock by landblock.
+    fn cells_by_landblock(&self) -> impl Iterator<Item = (LandblockId, &[CellId])> {
+        self.cells.chunk_by(|a, b| a.landblock() == b.landblock()).map(|cells| (cells[0].landblock(), cells))
     }
 }
 
@@ -45,41 +44,71 @@ impl PartialEq for RestingObject {
     }
 }
 
-/// The key of the list of all that is in a landblock. No cell has this index.
-fn whole(landblock: LandblockId) -> CellId {
-    landblock.cell(u16::MAX)
-}
-
-/// The objects that rest in one cell, or in one landblock.
+/// The objects that rest in one cell.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct RestingList {
+pub(crate) struct CellList {
     /// The objects, in order of id.
-    pub objects: Vec<Arc<RestingObject>>,
+    pub objects: Arc<[Arc<RestingObject>]>,
     /// The solids of the objects, with their reaches in the coordinates of the cell's landblock. They need the world,
     /// so they are listed when the cell is first tested.
-    pub obstacles: OnceLock<Box<[Obstacle]>>,
+    pub obstacles: OnceLock<Arc<[Obstacle]>>,
 }
 
-impl RestingList {
-    fn edit(&mut self) -> &mut Vec<Arc<RestingObject>> {
-        self.obstacles.take();
-        &mut self.objects
+/// The objects that rest in one landblock, or reach into it.
+#[derive(Clone, Default)]
+struct LandblockList {
+    /// The objects, in order of id.
+    objects: Vec<Arc<RestingObject>>,
+    /// The indices of the cells that have any, in ascending order.
+    cells: Vec<u16>,
+    /// The list of each of those cells.
+    lists: Vec<CellList>,
+    /// A bit for each outdoor cell among them, which spares most moves the search.
+    outdoors: u64,
+}
+
+impl LandblockList {
+    /// Applies `edit` to the list of the whole landblock, and to those of `cells`.
+    fn edit(&mut self, cells: &[CellId], edit: impl Fn(&mut Vec<Arc<RestingObject>>)) {
+        edit(&mut self.objects);
+        for cell in cells {
+            let place = self.cells.binary_search(&cell.index()).unwrap_or_else(|place| {
+                self.cells.insert(place, cell.index());
+                self.lists.insert(place, CellList::default());
+                place
+            });
+            let mut objects = self.lists[place].objects.to_vec();
+            edit(&mut objects);
+            let bit = outdoor_bit(*cell).unwrap_or(0);
+            self.outdoors = if objects.is_empty() { self.outdoors & !bit } else { self.outdoors | bit };
+            if objects.is_empty() {
+                self.cells.remove(place);
+                self.lists.remove(place);
+            } else {
+                self.lists[place] = CellList { objects: objects.into(), obstacles: OnceLock::new() };
+            }
+        }
     }
+}
+
+#[inline]
+fn outdoor_bit(cell: CellId) -> Option<u64> {
+    1_u64.checked_shl(u32::from(cell.index()).wrapping_sub(1))
 }
 
 #[derive(Clone)]
 pub(super) struct Resting {
     /// `None` stands for a first object of the world that has been removed.
     by_id: RedBlackTreeMapSync<ObjectId, Option<Arc<RestingObject>>>,
-    by_cell: HashTrieMap<CellId, RestingList, archery::ArcTK, FxBuildHasher>,
+    by_landblock: HashTrieMap<LandblockId, LandblockList, archery::ArcTK, FxBuildHasher>,
     /// The sum of a hash of each entry of `by_id`.
     digest: u64,
 }
 
 impl Default for Resting {
     fn default() -> Self {
-        let by_cell = HashTrieMap::new_with_hasher_and_ptr_kind(FxBuildHasher);
-        Self { by_id: RedBlackTreeMapSync::new_sync(), by_cell, digest: 0 }
+        let by_landblock = HashTrieMap::new_with_hasher_and_ptr_kind(FxBuildHasher);
+        Self { by_id: RedBlackTreeMapSync::new_sync(), by_landblock, digest: 0 }
     }
 }
 
@@ -117,29 +146,24 @@ impl Resting {
     }
 
     #[inline]
-    pub fn list(&self, cell: CellId) -> Option<&RestingList> {
-        self.by_cell.get(&cell)
-    }
-
-    #[inline]
-    pub fn in_cell(&self, cell: CellId) -> &[Arc<RestingObject>] {
-        self.list(cell).map_or(&[], |list| &list.objects)
+    pub fn in_cell(&self, cell: CellId) -> Option<&CellList> {
+        let list = self.by_landblock.get(&cell.landblock())?;
+        let place = match outdoor_bit(cell) {
+            Some(bit) => (list.outdoors & bit != 0).then(|| (list.outdoors & (bit - 1)).count_ones() as usize),
+            None => list.cells.binary_search(&cell.index()).ok(),
+        };
+        list.lists.get(place?)
     }
 
     pub fn in_landblock(&self, landblock: LandblockId) -> &[Arc<RestingObject>] {
-        self.in_cell(whole(landblock))
+        self.by_landblock.get(&landblock).map_or(&[], |list| &list.objects)
     }
 
     /// Adds an entry for an id that has none.
     pub fn insert(&mut self, id: ObjectId, entry: Option<Arc<RestingObject>>) {
         self.digest = self.digest.wrapping_add(hash_of(id, entry.as_deref()));
         if let Some(resting) = &entry {
-            for key in resting.lists() {
-                match self.by_cell.get_mut(&key).map(RestingList::edit) {
-                    Some(list) => list.insert(list.partition_point(|other| other.object.id < id), resting.clone()),
-                    None => self.by_cell.insert_mut(key, RestingList { objects: vec![resting.clone()], ..RestingList::default() }),
-                }
-            }
+            self.edit(resting, |list| list.insert(list.partition_point(|other| other.object.id < id), resting.clone()));
         }
         self.by_id.insert_mut(id, entry);
     }
@@ -148,13 +172,25 @@ impl Resting {
         let Some(entry) = self.by_id.get(&id).cloned() else { return };
         self.by_id.remove_mut(&id);
         self.digest = self.digest.wrapping_sub(hash_of(id, entry.as_deref()));
-        for key in entry.iter().flat_map(|resting| resting.lists()) {
-            let Some(list) = self.by_cell.get_mut(&key).map(RestingList::edit) else { continue };
-            if let Ok(index) = list.binary_search_by_key(&id, |other| other.object.id) {
-                list.remove(index);
+        if let Some(resting) = &entry {
+            self.edit(resting, |list| {
+                if let Ok(index) = list.binary_search_by_key(&id, |other| other.object.id) {
+                    list.remove(index);
+                }
+            });
+        }
+    }
+
+    /// Applies `edit` to each list that `resting` belongs in.
+    fn edit(&mut self, resting: &RestingObject, edit: impl Fn(&mut Vec<Arc<RestingObject>>)) {
+        for (landblock, cells) in resting.cells_by_landblock() {
+            if !self.by_landblock.contains_key(&landblock) {
+                self.by_landblock.insert_mut(landblock, LandblockList::default());
             }
-            if list.is_empty() {
-                self.by_cell.remove_mut(&key);
+            let Some(list) = self.by_landblock.get_mut(&landblock) else { continue };
+            list.edit(cells, &edit);
+            if list.objects.is_empty() {
+                self.by_landblock.remove_mut(&landblock);
             }
         }
     }

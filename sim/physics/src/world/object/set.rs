@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::resting::{Resting, RestingList};
+use super::resting::{CellList, Resting};
 use super::{Behaviour, MechanismState, Object, ObjectId, RestingObject, Shape};
 use crate::geometry::Sphere;
 use crate::math::{Hasher, Vec3};
@@ -43,17 +43,8 @@ impl Clone for Objects {
     /// Keeps the memory that `self` has, so that saving a state on every tick allocates nothing.
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.toggled.clone_from(&source.toggled);
-        self.taken.clone_from(&source.taken);
-        self.closing.clone_from(&source.closing);
-        self.mechanisms.clone_from(&source.mechanisms);
-        if !(self.moving.is_empty() && source.moving.is_empty()) {
-            self.moving.clone_from(&source.moving);
-            self.places.clone_from(&source.places);
-        }
-        if self.resting.as_ref().map(Arc::as_ptr) != source.resting.as_ref().map(Arc::as_ptr) {
-            self.resting.clone_from(&source.resting);
-        }
+        self.moving.clone_from(&source.moving);
+        self.copy_all_but_moving(source);
     }
 }
 
@@ -115,6 +106,23 @@ impl Objects {
         copy
     }
 
+    /// [`clone_from`](Clone::clone_from), but the moving objects are only as many as in `source`, and may be any.
+    #[inline]
+    pub(crate) fn copy_all_but_moving(&mut self, source: &Self) {
+        self.toggled.clone_from(&source.toggled);
+        self.taken.clone_from(&source.taken);
+        self.closing.clone_from(&source.closing);
+        self.mechanisms.clone_from(&source.mechanisms);
+        if !(self.places.is_empty() && source.places.is_empty()) {
+            self.moving.truncate(source.moving.len());
+            self.moving.extend_from_slice(&source.moving[self.moving.len()..]);
+            self.places.clone_from(&source.places);
+        }
+        if self.resting.as_ref().map(Arc::as_ptr) != source.resting.as_ref().map(Arc::as_ptr) {
+            self.resting.clone_from(&source.resting);
+        }
+    }
+
     /// Takes over the resting and removed objects of `source`.
     pub fn copy_resting_from(&mut self, source: &Self) {
         self.resting.clone_from(&source.resting);
@@ -128,13 +136,13 @@ impl Objects {
     /// The added and changed objects that rest as obstacles in `cell`, in order of id.
     #[inline]
     pub fn resting_in_cell(&self, cell: CellId) -> &[Arc<RestingObject>] {
-        self.resting.as_ref().map_or(&[], |resting| resting.in_cell(cell))
+        self.resting_list(cell).map_or(&[], |list| &list.objects)
     }
 
     /// The list that holds the objects of [`resting_in_cell`](Self::resting_in_cell), unless there are none.
     #[inline]
-    pub(crate) fn resting_list(&self, cell: CellId) -> Option<&RestingList> {
-        self.resting.as_ref()?.list(cell)
+    pub(crate) fn resting_list(&self, cell: CellId) -> Option<&CellList> {
+        self.resting.as_ref()?.in_cell(cell)
     }
 
     /// The added and changed objects that rest in `landblock` or reach into it, in order of id.
