@@ -106,3 +106,13 @@ fn with_the_games_files_on_the_machine_those_are_used() {
     assert_eq!(said.with_status(0).json()["world"], "game");
     assert!(sandbox.read("a.walk").contains("\nworld game\n") && !sandbox.path("a.toml").exists());
 }
+
+#[test]
+fn a_report_from_beyond_the_edge_of_the_map_is_skipped() {
+    let mut session = crate::run_and_stop();
+    session.position(&doorstep_sim::Position { cell: doorstep_sim::CellId(0xFFB4_0100), ..crate::street(108.0) });
+    let sandbox = sandbox!();
+    sandbox.write("capture", session.message_lines());
+    assert_eq!(sandbox.run("import capture -o a.walk --json").with_status(0).json()["reports"], 3);
+    sandbox.run("run a.walk").with_status(0);
+}

@@ -116,8 +116,8 @@ switches! {
         /// A body whose foot ends a move sunk in the steep plane that it slides on is in the air. In the game it keeps
         /// that plane, and is then lifted clear of it, by up to the foot's radius.
         LeaveSunkSlope since 3,
-        /// A way out of a trap is sought only for a body that is held back twice in a row, and on the ground then only
-        /// in every third move. Most bodies that are held have just met a wall.
+        /// A way out of a trap is not sought in the first move that holds a walking or a falling body back, and for a
+        /// walker then only in every third. Most bodies that are held back have just met a wall.
         SeekEscapeWhenHeldAgain since 3,
     }
 

@@ -73,7 +73,7 @@ pub(super) fn escape(
     }
     let is_paced = around.view.rules().has(Switch::SeekEscapeWhenHeldAgain);
     if is_paced && body.is_grounded() {
-        body.stall = (intent.stall + 1) % SEARCH_PERIOD;
+        body.stall = intent.stall.wrapping_add(1) % SEARCH_PERIOD;
     }
     if !(is_paced && can_wait(intent, body, outcome)) {
         search(around, (spec, mover), intent, body, outcome, sink);
@@ -105,9 +105,8 @@ fn can_wait(intent: &Intent, body: &Body, outcome: &Outcome) -> bool {
     if body.is_grounded() {
         return intent.stall != SEARCH_AT;
     }
-    // A jump that has been stopped dead is not tried again by the next move.
-    let has_lost_jump = intent.velocity.z > Fx::ZERO && body.velocity.z <= Fx::ZERO && intent.offset.z > Fx::ZERO;
-    outcome.ok && (intent.stall, body.stall) == (0, 1) && !has_lost_jump
+    // A jump loses its speed where it is stopped, so only a fall is tried again by the next move.
+    outcome.ok && intent.offset.z < Fx::ZERO && !intent.is_walking && (intent.stall, body.stall) == (0, 1)
 }
 
 struct Escape<'a, 'w, S> {
