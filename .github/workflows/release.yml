@@ -1,4 +1,4 @@
-# Tests on Linux, Windows and macOS. For a tag such as v0.1.0 it also publishes the command, the C library and the .NET
+# Tests on Linux, Windows and macOS. For a tag such as v0.2.0 it also publishes the command, the C library and the .NET
 # package, so that nobody needs Rust to use them.
 name: Test and release
 

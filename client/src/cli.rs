@@ -5,9 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use doorstep_io::output::unless_closed;
+use doorstep_io::output::{printable, unless_closed};
 use doorstep_io::{files, interrupt};
-use doorstep_physics::stream::printable;
 use doorstep_sim::{LandblockId, Position};
 
 use crate::commands::Command;

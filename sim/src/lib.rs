@@ -28,7 +28,7 @@
 
 pub use doorstep_formats::{ByteSource, DatWorld, Dumps, OpenFile, VILLAGE, WorldFile};
 pub use doorstep_physics::geometry::{Cylinder, Plane, Ray, Sphere};
-pub use doorstep_physics::math::{Angle, Frame, Fx, ParseFxError, Rotation, Vec3};
+pub use doorstep_physics::math::{Angle, Frame, Fx, MAX_COORDINATE, ParseFxError, Rotation, Vec3};
 pub use doorstep_physics::motion::MotionTable;
 pub use doorstep_physics::rules::{ParseRulesError, Rules};
 pub use doorstep_physics::stream::{
@@ -36,15 +36,15 @@ pub use doorstep_physics::stream::{
     WorldSource, resolve, resolve_among,
 };
 pub use doorstep_physics::tick::{
-    Attempt, Command, Event, EventKind, InputEvent, InputFrame, OrderResult, Pick, Placement, Report, Start, State,
-    StateHash, StatePart, StepError, Stepper, Sweep, Swept, TICKS_PER_SECOND, Touch,
+    Attempt, Command, Event, EventKind, InputEvent, InputFrame, OrderResult, PICK_RANGE, Pick, Placement, Refusal,
+    Report, Start, State, StateHash, StatePart, StepError, Stepper, Sweep, Swept, TICKS_PER_SECOND, Touch,
 };
-pub use doorstep_physics::transition::Outcome;
+pub use doorstep_physics::transition::{EYE_HEIGHT, Outcome};
 pub use doorstep_physics::world::{
-    ActiveOrder, Argument, Behaviour, Body, BodySpec, CellId, Contact, Controller, Flags, Form, Gait, Goal, Hit,
-    Landblock, LandblockId, Legs, Mover, NotLoaded, Object, ObjectId, Objects, Order, OrderStep, Owner,
-    ParsePositionError, Position, ProgressMark, Pursuit, Shape, Size, Solid, SpecError, Steering, Stick, Surface,
-    TouchRecord, TouchRecords, Wall, World,
+    ActiveOrder, Argument, Behaviour, Body, BodySpec, CELL_SIZE, CellId, Contact, Controller, Flags, Form, Gait, Goal,
+    Hit, Homes, LANDBLOCK_SIZE, Landblock, LandblockId, Legs, MAX_RUN_RATE, MAX_SIGHT, Model, Mover, NotLoaded, Object,
+    ObjectId, Objects, Order, OrderStep, Owner, ParsePositionError, Position, ProgressMark, Pursuit, Shape, Size,
+    Solid, SpecError, Steering, Stick, Surface, TouchRecord, TouchRecords, WALKABLE_NORMAL_Z, Wall, World,
 };
 
 #[cfg(doctest)]
@@ -77,7 +77,7 @@ struct Manual;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub mod audit {
-    pub use doorstep_audit::{Auditor, Finding, Invariant, SurfaceName, Watch, WorldFault, WorldFaultKind};
+    pub use doorstep_audit::{Auditor, Finding, Invariant, NearTrap, SurfaceName, Watch, WorldFault, WorldFaultKind};
 }
 
 /// Shapes that a [`Plan`](load::plan::Plan) is written in.
@@ -107,6 +107,11 @@ pub mod load {
     pub use doorstep_formats::{
         Colour, DrawnWorld, GAME_VARIABLE, OpenError, Opener, WorldOrigin, decode_text, export_world, game_folder, plan,
     };
+}
+
+/// How a [`DrawnWorld`](load::DrawnWorld) looks, for a renderer.
+pub mod looks {
+    pub use doorstep_formats::{Appearance, Drawing, DrawnPart, Face, Piece, Surface, Texture};
 }
 
 /// Recording a run of your own, and replaying it.
@@ -144,7 +149,8 @@ pub mod load {
 /// To record from the middle of a run, start a driver from [`Opening::of_state`](replay::Opening::of_state).
 pub mod replay {
     pub use doorstep_replay::{
-        Captions, ChangedLandblock, Divergence, Driver, Entrant, Flow, InputSource, MAX_PLAYERS, Mark, Observer,
-        Opening, Recorder, Recording, RunError, Tick, TickInputs, TickReader,
+        Captions, ChangedLandblock, Divergence, Driver, Entrant, FORMAT_VERSION, Flow, InputSource, MAX_CAPTION_CHARS,
+        MAX_PLAYERS, MAX_TICKS, Mark, Observer, Opening, Playback, Recorder, Recording, RunError, Tick, TickInputs,
+        TickReader, Turn, Verifier,
     };
 }

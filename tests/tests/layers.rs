@@ -39,3 +39,25 @@ fn a_layer_uses_only_those_declared_before_it() {
     check("sim/physics");
     check("sim/tools");
 }
+
+/// The names that `text` imports with each `use` that begins with `prefix`.
+fn imported<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t str> {
+    let lists = text.split(prefix).skip(1).filter_map(|rest| rest.split(';').next());
+    lists.flat_map(|list| list.split([',', '{', '}']).filter_map(|path| path.rsplit("::").next()).map(str::trim))
+}
+
+#[test]
+fn the_client_takes_from_the_stable_interface_whatever_that_has() {
+    let stable = fs::read_to_string(repository("sim/src/lib.rs")).unwrap();
+    let folders = ["src", "io/src", "golden/src", "session/src", "window/src"];
+    let files = folders.into_iter().flat_map(|folder| sources(&repository("client").join(folder)));
+    for path in files.filter(|path| path.extension().is_some_and(|kind| kind == "rs")) {
+        // The probes have an `Event` of their own, and animations a `Command`.
+        let text = fs::read_to_string(&path).unwrap().replace("physics::probe::", "").replace("physics::motion::", "");
+        for inner in ["physics", "formats", "replay", "audit"].map(|name| format!("use doorstep_{name}::")) {
+            let offered: Vec<_> = imported(&stable, &inner).filter(|name| !name.is_empty()).collect();
+            let taken = imported(&text, &inner).find(|name| offered.contains(name));
+            assert!(offered.len() > 5 && taken.is_none(), "{} goes round it for {taken:?}", path.display());
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The text of a snapshot: a line for each thing that happened, a few poses between, and the hashes.
 
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_replay::{ObjectTracker, TrackEvent, TrackEventKind};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{
@@ -114,7 +114,8 @@ pub fn write(
     };
     let name = |id| name_of(id, world, objects);
     let listed = events.iter().take(MAX_EVENTS);
-    let mut rows: Vec<_> = listed.map(|it| row(it.tick, it.player, words(it.kind, &name), it.position)).collect();
+    let mut rows: Vec<_> =
+        listed.map(|it| row(it.tick, it.id.player().unwrap_or_default(), words(it.kind, &name), it.position)).collect();
     // A command acts after its tick, and so after the pose of that tick.
     let commands = objects.commands().iter().take(MAX_EVENTS).map(|command| Row {
         tick: command.tick,

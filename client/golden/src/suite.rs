@@ -6,10 +6,10 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use doorstep_io::files::has_extension;
+use doorstep_io::output::printable;
 use doorstep_io::recordings::{self, WorldFileNow};
 use doorstep_io::runs::{self, OpenRun, RunFile};
 use doorstep_io::world_cache::WorldCache;
-use doorstep_physics::stream::printable;
 use doorstep_sim::Rules;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::Observer;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use doorstep_formats::counted;
 use doorstep_io::differences::length;
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_sim::Fx;
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! Differences between states, as text.
 
-use doorstep_replay::{FieldDifference, Playback, distance_apart, state_differences};
-use doorstep_sim::replay::{Divergence, RunError};
+use doorstep_replay::{FieldDifference, distance_apart, state_differences};
+use doorstep_sim::replay::{Divergence, Playback, RunError};
 use doorstep_sim::{Fx, State};
 
 use crate::runs::OpenRun;

@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use doorstep_physics::math::MAX_COORDINATE;
-use doorstep_sim::{CellId, Fx, Gait, LandblockId, Position};
+use doorstep_sim::{CellId, Fx, Gait, LandblockId, MAX_COORDINATE, Position};
 
 /// The value of `--gait`.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]

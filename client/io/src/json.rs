@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 
-use doorstep_audit::NearTrap;
 use doorstep_script::Failure;
-use doorstep_sim::audit::{Finding, WorldFault};
+use doorstep_sim::audit::{Finding, NearTrap, WorldFault};
 use doorstep_sim::replay::Divergence;
 use doorstep_sim::{Body, CellId, Contact, Legs, ObjectId, Position, State, Vec3};
 use doorstep_tools::diagnose::{Account, Suspect};

@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod bodies;
 pub mod differences;
 pub mod files;
 pub mod flags;

@@ -3,9 +3,8 @@
 use std::fmt;
 
 use anyhow::Result;
-use doorstep_audit::NearTrap;
 use doorstep_replay::{FieldDifference, distance_apart, state_differences};
-use doorstep_sim::audit::{Finding, Watch};
+use doorstep_sim::audit::{Finding, NearTrap, Watch};
 use doorstep_sim::replay::{Driver, RunError};
 use doorstep_sim::{Fx, Rules};
 use serde::Serialize;

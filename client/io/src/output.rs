@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+pub use doorstep_physics::stream::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 

@@ -6,15 +6,13 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use doorstep_audit::Inspector;
 use doorstep_formats::Query;
-use doorstep_physics::stream::printable;
-use doorstep_replay::Verifier;
-use doorstep_sim::replay::{Driver, Flow, Observer, RunError, Tick};
+use doorstep_sim::replay::{Driver, Flow, Observer, RunError, Tick, Verifier};
 use doorstep_sim::{CellId, Simulation};
 use doorstep_tools::diagnose::{Account, ProbeKind, ProbeLine, ProbeSet, Prober, Subject, counted, load_surroundings};
 use serde_json::Value;
 
 use crate::flags::Ticks;
-use crate::output::{self, note};
+use crate::output::{self, note, printable};
 use crate::runs::{self, OpenRun};
 
 /// The flags that choose probes and limit their lines.

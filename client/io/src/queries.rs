@@ -7,7 +7,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use doorstep_formats::{Query, TraceQuery};
-use doorstep_physics::stream::printable;
 use doorstep_sim::{LoadError, Rules, Simulation};
 use doorstep_tools::compare::{Comparison, Referee, Tally};
 use doorstep_tools::diagnose::counted;
@@ -15,7 +14,7 @@ use indicatif::ProgressBar;
 
 use crate::files;
 use crate::lines::Lines;
-use crate::output::{note, progress};
+use crate::output::{note, printable, progress};
 use crate::worlds::{OpenWorld, WorldArgs};
 
 /// A file gets no more warnings than this.

@@ -1,6 +1,6 @@
 //! Warnings about a run that goes ahead all the same: its world, and where its bodies are put.
 
-use doorstep_formats::DrawnWorld;
+use doorstep_sim::load::DrawnWorld;
 use doorstep_sim::replay::{Driver, Flow, Observer, Tick};
 use doorstep_sim::{BodySpec, InputEvent, Position, Start};
 

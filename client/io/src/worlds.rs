@@ -7,12 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use doorstep_physics::stream::printable;
 use doorstep_sim::load::{ContentPaths, DrawnWorld, GAME_VARIABLE, Opener, WorldOrigin, game_folder};
 use doorstep_sim::replay::{Driver, Opening};
 use doorstep_sim::{BodySpec, Position, Rules, Start};
 use serde::Serialize;
 
+use crate::output::printable;
 use crate::{files, paths, runs, warnings};
 
 /// The flags that choose a world and its rules, in place of those that a script or a recording has.

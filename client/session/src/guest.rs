@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_sim::Simulation;
 use doorstep_sim::replay::RunError;
 

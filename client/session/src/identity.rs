@@ -3,11 +3,10 @@
 use std::fmt;
 
 use anyhow::Result;
-use doorstep_io::output::progress;
+use doorstep_io::output::{printable, progress};
 use doorstep_io::paths;
 use doorstep_io::worlds::OpenWorld;
 use doorstep_physics::math::Hasher;
-use doorstep_physics::stream::printable;
 use doorstep_tools::diagnose::counted;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

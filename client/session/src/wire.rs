@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_sim::replay::Opening;
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
 use anyhow::{Context, Result, bail, ensure};
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use flate2::read::MultiGzDecoder;
 use sevenz_rust2::{ArchiveReader, Password};
 use zip::ZipArchive;

@@ -8,10 +8,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use doorstep_io::files;
-use doorstep_io::output::{self, note};
+use doorstep_io::output::{self, note, printable};
 use doorstep_io::runs::{self, OpenRun};
 use doorstep_io::worlds::{self, OpenWorld, WorldArgs};
-use doorstep_physics::stream::printable;
 use doorstep_script::Script;
 use doorstep_sim::load::{WorldOrigin, game_folder};
 use doorstep_sim::{Rules, WorldSource};

@@ -2,10 +2,9 @@
 
 use anyhow::{Result, bail};
 use doorstep_formats::VILLAGE_TOUR;
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, printable, say};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::{json, recordings, runs};
-use doorstep_physics::stream::printable;
 use doorstep_replay::{TrackEventKind, Tracker};
 use doorstep_script::{Runner, Script};
 use doorstep_sim::TICKS_PER_SECOND;

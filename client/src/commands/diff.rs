@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use doorstep_io::output::{note, say, say_json};
+use doorstep_io::output::{note, printable, say, say_json};
 use doorstep_io::runs::{self, RunFile};
 use doorstep_io::worlds::{WorldArgs, WorldLabel};
 use doorstep_io::{differences, json};
-use doorstep_physics::stream::printable;
-use doorstep_replay::{Comparison, FieldDifference, Playback, distance_apart, state_differences};
+use doorstep_replay::{Comparison, FieldDifference, distance_apart, state_differences};
 use doorstep_sim::State;
-use doorstep_sim::replay::Recording;
+use doorstep_sim::replay::{Playback, Recording};
 use serde::Serialize;
 
 use crate::commands::shared::{Common, Status};

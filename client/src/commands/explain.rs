@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use doorstep_io::bodies::object_label;
 use doorstep_io::other_rules::{ChecksJson, UnderMended};
-use doorstep_io::output::say;
+use doorstep_io::output::{printable, say};
 use doorstep_io::runs::{self, OpenRun, ReplayArgs};
 use doorstep_io::{json, probing};
+use doorstep_script::ObjectName;
 use doorstep_tools::diagnose::Explainer;
 use serde::Serialize;
 
@@ -28,6 +30,9 @@ pub struct Args {
     /// Only the player with this number
     #[arg(long, value_name = "NUMBER")]
     player: Option<u32>,
+    /// Only the added objects with this name or id. It may be repeated
+    #[arg(long, value_name = "NAME")]
+    object: Vec<ObjectName>,
     #[command(flatten)]
     mark: MarkArgs,
     #[command(flatten)]
@@ -40,6 +45,7 @@ struct Explanation<'a> {
     tick: u32,
     marks: Vec<MarkJson<'a>>,
     bodies: Vec<PlayerAccount>,
+    objects: Vec<ObjectAccount<'a>>,
     #[serde(flatten)]
     checks: ChecksJson,
 }
@@ -53,14 +59,29 @@ struct PlayerAccount {
     account: json::AccountJson,
 }
 
+/// What the tick did to one added object.
+#[derive(Serialize)]
+struct ObjectAccount<'a> {
+    id: String,
+    name: &'a str,
+    #[serde(flatten)]
+    account: json::AccountJson,
+}
+
 pub fn run(args: Args, common: &Common) -> Result<Status> {
     let run = runs::open(&args.file, &common.world, args.replay.changed_world)?;
     let (name, last) = (&run.name, run.recording.ticks());
     let tick = args.tick.or(args.mark.choose(&run)?.map(|mark| mark.tick)).unwrap_or(last);
     let marks: Vec<_> = run.recording.noted_marks().filter(|mark| mark.tick == tick).collect();
     ensure!(tick <= last, "{name}: it has no tick {tick}; its last is {last}");
-    let players = probing::players(&run, args.player.as_slice())?;
-    let explainer = explain(&run, tick, &players)?;
+    let mut players = probing::players(&run, args.player.as_slice())?;
+    players.retain(|_| args.player.is_some() || args.object.is_empty());
+    let explainer = explain(&run, tick, &players, &Explainer::new(tick).with_objects(args.object.clone()))?;
+    let objects = explainer.object_accounts();
+    for wanted in &args.object {
+        let is_told = objects.iter().any(|(object, _)| wanted.means(object));
+        ensure!(is_told, "{name}: at tick {tick} it has no added object {}", printable(&wanted.to_string()));
+    }
     let accounts = players.iter().filter_map(|&number| Some((number, explainer.accounts().get(number as usize)?)));
     let finding = explainer.finding().filter(|finding| finding.object.is_some() || players.contains(&finding.player));
     let near_trap = explainer.near_trap().filter(|near_trap| players.contains(&near_trap.player));
@@ -71,6 +92,14 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
             tick,
             marks: marks.iter().map(mark_json).collect(),
             bodies: accounts.map(|(body, account)| PlayerAccount { body, account: json::account(account) }).collect(),
+            objects: objects
+                .iter()
+                .map(|(object, account)| ObjectAccount {
+                    id: object.id.to_string(),
+                    name: object.name(),
+                    account: json::account(account),
+                })
+                .collect(),
             checks: ChecksJson::new(finding, near_trap.as_ref(), under_mended.as_ref()),
         })?)?;
         return Ok(Status::Passed);
@@ -78,6 +107,9 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
     marks.iter().try_for_each(|mark| say(format_args!("{mark}\n")))?;
     for (number, account) in accounts {
         say(format_args!("Tick {tick}, player {number}\n{account}\n"))?;
+    }
+    for (object, account) in objects {
+        say(format_args!("Tick {tick}, {}\n{account}\n", object_label(object.id, object.name.as_deref())))?;
     }
     match explainer.finding() {
         Some(finding) => say(format_args!("Broken invariant: {finding}"))?,
@@ -92,13 +124,13 @@ pub fn run(args: Args, common: &Common) -> Result<Status> {
 }
 
 /// Plays up to `tick` from a stored state shortly before it, if that explains `players` as playing from the start would.
-fn explain(run: &OpenRun, tick: u32, players: &[u32]) -> Result<Explainer> {
+fn explain(run: &OpenRun, tick: u32, players: &[u32], fresh: &Explainer) -> Result<Explainer> {
     // A body at rest is explained by its last move, however long ago that was. So each attempt begins further back.
     let mut lead = 1;
     while lead <= tick / LEAD_GROWTH
         && let Some(start) = run.recording.stored_ticks().rfind(|stored| (1..=tick - lead).contains(stored))
     {
-        let mut explainer = Explainer::new(tick);
+        let mut explainer = fresh.clone();
         if !probing::replay_from(run, start, &mut explainer) {
             break;
         } else if !players.iter().any(|&player| explainer.needs_earlier_ticks(player)) {
@@ -107,7 +139,7 @@ fn explain(run: &OpenRun, tick: u32, players: &[u32]) -> Result<Explainer> {
         }
         lead = (tick - start).saturating_mul(LEAD_GROWTH);
     }
-    let mut explainer = Explainer::new(tick);
+    let mut explainer = fresh.clone();
     probing::replay(run, &mut [&mut explainer])?;
     Ok(explainer)
 }

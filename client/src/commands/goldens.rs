@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use doorstep_golden::{Golden, Invariants, RulesChoice, RunReport, Suite, Summary};
-use doorstep_io::output::{progress, say};
-use doorstep_physics::stream::printable;
+use doorstep_io::output::{printable, progress, say};
 use rayon::prelude::*;
 
 use crate::commands::shared::{Common, Status};

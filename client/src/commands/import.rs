@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, printable, say};
 use doorstep_io::paths;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_physics::stream::printable;
-use doorstep_physics::tick::MAX_RUN_RATE;
-use doorstep_sim::Fx;
 use doorstep_sim::load::WorldOrigin;
+use doorstep_sim::{Fx, MAX_RUN_RATE};
 use doorstep_tools::capture::{CombatStretch, ComparedReport, Import, ImportOptions, Parting};
 use doorstep_tools::diagnose::counted;
 use serde::Serialize;

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 use doorstep_formats::content::{Content, Weenie, WeenieType};
-use doorstep_io::output::{self, say, say_json};
+use doorstep_io::output::{self, printable, say, say_json};
 use doorstep_io::worlds::{self, OpenWorld, WorldLabel};
-use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_sim::load::{WorldOrigin, game_folder};
 use doorstep_sim::{Position, Rules};

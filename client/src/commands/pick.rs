@@ -3,12 +3,9 @@
 use anyhow::{Context, Result, ensure};
 use doorstep_io::flags::coordinate;
 use doorstep_io::json;
-use doorstep_io::output::{note, say};
-use doorstep_physics::stream::printable;
-use doorstep_physics::tick::{PICK_RANGE, eye_ray, resolve_location};
-use doorstep_physics::world::MAX_SIGHT;
-use doorstep_physics::world::Objects;
-use doorstep_sim::{Fx, Mover, Position, Streamer, Vec3};
+use doorstep_io::output::{note, printable, say};
+use doorstep_physics::tick::{eye_ray, resolve_location};
+use doorstep_sim::{Fx, MAX_SIGHT, Mover, Objects, PICK_RANGE, Position, Streamer, Vec3};
 use doorstep_tools::diagnose::{kind_name, surface_name};
 use serde::Serialize;
 

@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use doorstep_io::bodies::{FirstMovers, body_name};
 use doorstep_io::flags::Ticks;
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, printable, say};
 use doorstep_io::probing;
 use doorstep_io::queries::Referees;
-use doorstep_io::runs::ReplayArgs;
+use doorstep_io::runs::{self, OpenRun, ReplayArgs};
 use doorstep_io::worlds::WorldLabel;
 use doorstep_io::{files, flags, paths};
-use doorstep_physics::stream::printable;
-use doorstep_replay::{ObjectTracker, Tracker};
-use doorstep_sim::{LandblockId, Rules};
+use doorstep_replay::{Followed, ObjectTracker, Tracker};
+use doorstep_script::ObjectName;
+use doorstep_sim::{LandblockId, ObjectId, Rules, Start};
 use doorstep_tools::diagnose::counted;
 use serde::Serialize;
 
@@ -43,6 +44,9 @@ pub struct Args {
     /// Only the players with these numbers
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',', requires = "files")]
     player: Vec<u32>,
+    /// Only the moving objects with this name or id. It may be repeated [default: with no player, the first that move]
+    #[arg(long, value_name = "NAME", requires = "files")]
+    object: Vec<ObjectName>,
     /// Replace the file even if it is not an earlier plot
     #[arg(long)]
     force: bool,
@@ -92,26 +96,21 @@ fn draw_runs(args: &Args, common: &Common) -> Result<(Plot, WorldLabel)> {
             continue;
         }
         let (run, _) = capture::open_run(path, &common.world, args.replay.changed_world)?;
-        let (mut players, room) = (probing::players(&run, &args.player)?, MAX_TRACKS / args.files.len());
-        if players.len() > room {
-            note(format_args!(
-                "warning: {}: only {room} of its players are drawn; choose them with --player",
-                run.name
-            ));
-            players.truncate(room);
-        }
+        let bodies = followed(args, &run, MAX_TRACKS / args.files.len())?;
         let length = ticks.last.min(run.recording.ticks()).saturating_sub(ticks.first);
-        let interval = (u64::from(length) * players.len() as u64).div_ceil(MAX_SAMPLES) as u32;
-        let mut object_tracker = ObjectTracker::near_players(players.clone());
-        let mut tracker = Tracker::of_players(players).during(ticks.first..=ticks.last).thinned(interval, []);
+        let interval = (u64::from(length) * bodies.len() as u64).div_ceil(MAX_SAMPLES) as u32;
+        let mut object_tracker = ObjectTracker::near(&bodies);
+        let mut tracker = Tracker::of_bodies(&bodies).during(ticks.first..=ticks.last).thinned(interval, []);
         probing::replay(&run, &mut [&mut tracker, &mut object_tracker])?;
         objects.get_or_insert(object_tracker.finish());
         let found = tracker.finish();
-        let is_alone = matches!(&found[..], [track] if track.player == 0);
-        tracks.extend(found.into_iter().map(|track| match run.recording.captions().name(track.player) {
+        let is_alone = matches!(&found[..], [track] if track.id.player() == Some(0));
+        tracks.extend(found.into_iter().map(|track| match track.id.player() {
             _ if is_alone => (label.clone(), track),
-            Some(name) => (format!("{label}, {name}"), track),
-            None => (format!("{label}, player {}", track.player), track),
+            Some(number) if run.recording.captions().name(number).is_none() => {
+                (format!("{label}, player {number}"), track)
+            }
+            _ => (format!("{label}, {}", body_name(&run.recording, track.id, track.name.as_deref())), track),
         }));
         let ground = if capture::is_on_stand_in(&run.world) { ", on stand-in ground with no walls" } else { "" };
         titles.push(format!("{label}, {}{ground}", counted(run.recording.ticks(), "tick")));
@@ -120,11 +119,37 @@ fn draw_runs(args: &Args, common: &Common) -> Result<(Plot, WorldLabel)> {
     let title = titles.join(" and ");
     ensure!(
         !tracks.is_empty(),
-        "{title}: there is nothing to draw: those ticks are past the end, or have no player in the world"
+        "{title}: there is nothing to draw: those ticks are past the end, or have nothing that moves"
     );
     let objects = LiveObjects { tracks: &objects.unwrap_or_default(), ticks: ticks.first..=ticks.last };
     let world = world.context("nothing to draw")?;
     Ok((plot::draw(&*world.source, &title, &tracks, objects), world.label()))
+}
+
+/// The players and the objects of `run` that get a path, of which there is `room` for so many.
+fn followed(args: &Args, run: &OpenRun, room: usize) -> Result<Vec<Followed>> {
+    let players = probing::players(run, &args.player)?.into_iter().map(|number| ObjectId::of_player(number).into());
+    let mut bodies: Vec<_> = players.filter(|_| args.object.is_empty() || !args.player.is_empty()).collect();
+    let begins_empty =
+        run.recording.opening().players.iter().all(|entrant| entrant.start == Start::Absent || entrant.left);
+    if begins_empty || !args.object.is_empty() {
+        let mut movers = FirstMovers::new(&args.object, room + 1);
+        let replayed = run.recording.replay(run.world.source.clone(), &mut [&mut movers]);
+        replayed.map_err(|error| runs::failed(&run.name, error))?;
+        if let Some(name) = movers.unknown.first() {
+            bail!("{}: it has no moving object {}", run.name, printable(&name.to_string()));
+        }
+        bodies.retain(|_| movers.has_player);
+        bodies.extend(movers.found.into_iter().filter(|_| !movers.has_player || !args.object.is_empty()));
+    }
+    if bodies.len() > room {
+        let name = &run.name;
+        note(format_args!(
+            "warning: {name}: only {room} of its bodies get a path; choose them with --player or --object"
+        ));
+        bodies.truncate(room);
+    }
+    Ok(bodies)
 }
 
 fn draw_world(args: &Args, common: &Common) -> Result<(Plot, WorldLabel)> {

@@ -4,15 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use doorstep_io::other_rules::{ChecksJson, Gap, GapJson, UnderMended};
-use doorstep_io::output::{note, progress, say, say_json};
+use doorstep_io::output::{note, printable, progress, say, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::worlds::WorldLabel;
 use doorstep_io::{differences, interrupt, json, recordings};
-use doorstep_physics::stream::printable;
-use doorstep_replay::Verifier;
-use doorstep_sim::replay::Driver;
+use doorstep_sim::replay::{Driver, Verifier};
 use doorstep_tools::diagnose::counted;
 use rayon::prelude::*;
 use serde::Serialize;

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use doorstep_io::output::{self, note, say};
+use doorstep_io::output::{self, note, printable, say};
 use doorstep_io::runs::{self, OpenRun, ReplayArgs, RunFile};
 use doorstep_io::{files, paths, recordings};
-use doorstep_physics::stream::printable;
 use doorstep_script::Script;
 use doorstep_sim::WorldFile;
 use doorstep_sim::load::WorldOrigin;

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use doorstep_formats::{Query, Trace, TraceQuery};
-use doorstep_io::output::{note, say, say_json};
+use doorstep_io::output::{note, printable, say, say_json};
 use doorstep_io::probing::{ProbeArgs, ProbeLog, examine_query, one_word};
 use doorstep_io::queries::{AnyQuery, QueryFile, Referees};
 use doorstep_io::{files, json, paths, recordings};
-use doorstep_physics::stream::printable;
 use doorstep_script::Script;
 use doorstep_sim::Rules;
 use doorstep_tools::compare::{Judgement, Ruling, Tally};

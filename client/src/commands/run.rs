@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use doorstep_io::other_rules::{ChecksJson, UnderMended};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, printable, say};
 use doorstep_io::probing::{ProbeArgs, ProbeLog};
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::{interrupt, json, recordings, runs, warnings};
-use doorstep_physics::stream::printable;
 use doorstep_script::Runner;
 use doorstep_sim::State;
 use doorstep_tools::diagnose::counted;

@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use doorstep_io::flags::{self, Ticks};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, printable, say};
 use doorstep_io::recordings;
 use doorstep_io::runs::{self, ReplayArgs};
-use doorstep_physics::stream::printable;
-use doorstep_replay::Playback;
 use doorstep_script::Script;
-use doorstep_sim::replay::Opening;
+use doorstep_sim::replay::{Opening, Playback};
 use serde::Serialize;
 
 use crate::commands::shared::script_file::ScriptFile;

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use doorstep_io::output::say;
+use doorstep_io::output::{printable, say};
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, json};
-use doorstep_physics::stream::printable;
 use doorstep_sim::{BodySpec, Position, State};
 use doorstep_window::{Framing, History, Moment, Overlay, Quality, Size, still};
 use serde::Serialize;

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, printable, say};
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{files, json};
-use doorstep_physics::stream::printable;
 use doorstep_script::Condition;
 use doorstep_sim::WorldSource;
 use doorstep_tools::shrink::{Case, Problem, shrink, shrink_at_mark};

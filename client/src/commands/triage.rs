@@ -5,12 +5,11 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use doorstep_audit::NearTrap;
 use doorstep_io::other_rules::ChecksJson;
 use doorstep_io::output::say;
 use doorstep_io::runs::{self, ReplayArgs};
 use doorstep_io::{json, probing};
-use doorstep_sim::audit::Finding;
+use doorstep_sim::audit::{Finding, NearTrap};
 use doorstep_tools::diagnose::{Cause, Footing, MissGroup, Suspect, SuspectCount, Triage, counted};
 use serde::Serialize;
 

@@ -1,8 +1,7 @@
 //! The storeys of a landblock by its floors, where there is no run to go by.
 
-use doorstep_physics::world::LANDBLOCK_SIZE;
 use doorstep_sim::geometry::Aabb;
-use doorstep_sim::{CellId, Landblock, LandblockId, Position, Vec3};
+use doorstep_sim::{CellId, LANDBLOCK_SIZE, Landblock, LandblockId, Position, Vec3};
 use doorstep_tools::diagnose::walkable_polygons;
 
 use super::ground::{Ground, in_world};

@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use doorstep_physics::world::LANDBLOCK_SIZE;
-use doorstep_sim::{CellId, Landblock, LandblockId, Owner, Position, Vec3, WorldSource};
+use doorstep_sim::{CellId, LANDBLOCK_SIZE, Landblock, LandblockId, Owner, Position, Vec3, WorldSource};
 
 /// Metres east and north of the world's corner, and the height.
 pub type Point = [f64; 3];
@@ -38,10 +37,7 @@ impl<'w> Ground<'w> {
 
     /// The landblock that begins with `owner`. The id of an object of server content does not say which that is.
     pub fn landblock_of(&self, owner: Owner) -> Option<Arc<Landblock>> {
-        match owner {
-            Owner::Object(id) if id.player().is_none() => self.landblock(self.source.homes().of(id)),
-            _ => self.landblock(owner.landblock()?),
-        }
+        self.landblock(self.source.homes().of_owner(owner)?)
     }
 
     /// Whether `cell` is cut off from the outdoors.

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use doorstep_physics::world::{CELL_SIZE, LANDBLOCK_SIZE, Role, WALKABLE_NORMAL_Z};
+use doorstep_physics::world::Role;
 use doorstep_replay::{ObjectPose, ObjectTrack};
 use doorstep_sim::geometry::Aabb;
-use doorstep_sim::{Behaviour, Form, Landblock, LandblockId, ObjectId, Owner, Position, Solid, Surface, Vec3};
+use doorstep_sim::{
+    Behaviour, CELL_SIZE, Form, LANDBLOCK_SIZE, Landblock, LandblockId, ObjectId, Owner, Position, Solid, Surface,
+    Vec3, WALKABLE_NORMAL_Z,
+};
 use doorstep_tools::diagnose::walkable_polygons;
 
 use super::ground::{Ground, Point, feet, in_world};

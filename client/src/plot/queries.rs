@@ -6,6 +6,7 @@ use anyhow::Result;
 use doorstep_io::flags::Ticks;
 use doorstep_io::queries::{QueryFile, Referees};
 use doorstep_replay::{ReportedPosition, Sample, Track};
+use doorstep_sim::ObjectId;
 use doorstep_sim::{Fx, Position};
 use doorstep_tools::compare::Ruling;
 
@@ -16,7 +17,7 @@ const MAX_GAP: Fx = Fx::int(1);
 /// otherwise follows the last one's.
 pub fn track_of_queries(path: &Path, referees: &mut Referees, ticks: Ticks) -> Result<Option<Track>> {
     let mut file = QueryFile::open(path)?;
-    let mut track = Track::default();
+    let mut track = Track::new(ObjectId::of_player(0));
     let (mut next_tick, mut last_end) = (0, None::<Position>);
     while let Some(next) = file.read()? {
         let Ok(mut query) = next else { continue };

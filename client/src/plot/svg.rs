@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_sim::Owner;
 
 use super::labels::{self, Label, Subject};

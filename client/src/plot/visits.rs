@@ -67,7 +67,9 @@ fn sites(ground: &Ground<'_>, tracks: &[&Track]) -> Vec<Visits> {
             let site = Site { landblock: cell.landblock(), dungeon: ground.is_dungeon(cell) };
             if sample.arrived || sites.get(current).is_none_or(|visits| visits.site.dungeon != site.dungeon) {
                 current = site_at(&mut sites, site, Area::around([point]));
-                stood = f64::INFINITY;
+                // What is shot or thrown outdoors has stood nowhere, and is drawn over the ground.
+                let is_shot = track.id.player().is_none() && sample.footing == Footing::Air && !cell.is_indoor();
+                stood = if is_shot { 0.0 } else { f64::INFINITY };
             }
             // A jump stays on the storey that it began on.
             let height = ground.height_of(&sample.position);

@@ -12,10 +12,12 @@ use serde::Serialize;
 
 use super::explanations::Explanations;
 use super::geometry::{Anchor, PageSurface, Room, Site, site_of};
-use super::moments::{Moment, player_name};
+use super::moments::Moment;
 use super::shapes;
 use super::summary::Fact;
 use crate::plot::{Ground, feet, in_world};
+use doorstep_io::bodies::body_name;
+use doorstep_sim::Mover;
 
 /// All that the page's script is given.
 #[derive(Serialize)]
@@ -77,7 +79,10 @@ enum Placement<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Player<'a> {
+    /// That of a player. Objects are numbered after all players.
     number: u32,
+    /// The id, unless it is a player's.
+    object: Option<String>,
     name: String,
     spheres: Vec<[i64; 4]>,
     accounts: BTreeMap<u32, &'a str>,
@@ -210,12 +215,12 @@ pub fn names<'a>(explanations: &'a Explanations, numbers: &Numbers) -> BTreeMap<
 pub fn player<'a>(
     ground: &Ground<'_>,
     recording: &Recording,
-    track: &Track,
+    (index, track): (usize, &Track),
     explanations: &'a Explanations,
     numbers: &Numbers,
     thinning: &Thinning,
 ) -> Player<'a> {
-    let mover = recording.opening().players[track.player as usize].spec.scaled_mover();
+    let mover = track.mover.unwrap_or(Mover::HUMAN);
     let kept: Vec<_> = (0..track.samples.len()).filter(|&index| is_kept(track, index, thinning)).collect();
     let series = |value: &dyn Fn(&Sample) -> i64| differences(kept.iter().map(|&index| value(&track.samples[index])));
     let of_contact = |value: &dyn Fn(&Sample, Contact) -> i64| {
@@ -226,12 +231,14 @@ pub fn player<'a>(
         millimetres(contact.plane.distance(foot.centre))
     };
     let hit = |sample: &Sample| Some(numbers.get(&shapes::name_of(&track.hits.at(sample.tick)?))?[0] as i64);
-    let accounts = explanations.accounts.range((track.player, 0)..=(track.player, u32::MAX));
+    let accounts = explanations.accounts.range((track.id, 0)..=(track.id, u32::MAX));
+    let accounts = accounts.filter(|&(&(_, tick), _)| track.id.player().is_some() || track.index_at(tick).is_some());
     let accounts = accounts.map(|(&(_, tick), text)| (tick, text.as_str()));
     let reports = || track.reported.iter();
     Player {
-        number: track.player,
-        name: player_name(recording, track.player),
+        number: track.id.player().unwrap_or((recording.opening().players.len() + index) as u32),
+        object: track.id.player().is_none().then(|| track.id.to_string()),
+        name: body_name(recording, track.id, track.name.as_deref()),
         spheres: [Some(mover.foot), mover.head].into_iter().flatten().map(|it| ball(it.centre, it.radius)).collect(),
         accounts: accounts.filter(|(tick, _)| thinning.explained.contains(tick)).collect(),
         tick: series(&|sample| sample.tick.into()),

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use doorstep_physics::probe::{Event, Probe};
+use doorstep_physics::probe::Event;
 use doorstep_sim::audit::SurfaceName;
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
-use doorstep_sim::{Fx, Hit, Objects, Owner, Position, Simulation, Vec3, World};
-use doorstep_tools::diagnose::{Account, Narrator, load_surroundings, owner_name, surface_label};
+use doorstep_sim::{Fx, Hit, ObjectId, Objects, Owner, Position, Simulation, Vec3, World};
+use doorstep_tools::diagnose::{Account, Narrator, Subject, load_surroundings, owner_name, surface_label};
 
 use super::shapes;
 
@@ -16,7 +16,7 @@ const NAMED_WITHIN: i32 = 6;
 /// A foot that is no higher than this over the terrain touches it, in metres.
 const TOUCHING: Fx = Fx::lit("0.05");
 
-/// The ticks of a run on which some body ran into something. Explanations of later ticks refer back to those.
+/// The ticks of a run on which some player ran into something. Explanations of later ticks refer back to those.
 #[derive(Default)]
 pub struct Collisions {
     by_tick: Vec<bool>,
@@ -24,22 +24,27 @@ pub struct Collisions {
 
 impl Observer for Collisions {
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
-        let mut attempts = tick.simulation.reports().iter().filter_map(|report| report.attempt.as_ref());
+        let mut attempts = tick
+            .simulation
+            .reports()
+            .iter()
+            .take(tick.before.players.len())
+            .filter_map(|report| report.attempt.as_ref());
         self.by_tick.resize(tick.state().tick as usize, false);
         self.by_tick.push(attempts.any(|attempt| attempt.outcome.collision_normal.is_some()));
         Ok(Flow::Continue)
     }
 }
 
-/// An observer that explains some ticks of some players. It probes as few other ticks as it can, since that is slow.
+/// An observer that explains some ticks of some bodies. It probes as few other ticks as it can, since that is slow.
 pub struct Explanations {
-    /// The text of `explain`, by player and tick.
-    pub accounts: BTreeMap<(u32, u32), String>,
+    /// The text of `explain`, by body and tick.
+    pub accounts: BTreeMap<(ObjectId, u32), String>,
     /// The surfaces that the texts name, by the words that they use.
     pub names: BTreeMap<String, BTreeSet<SurfaceName>>,
-    /// The surfaces that the players' bodies met on the ticks that were probed.
+    /// The surfaces that the bodies met on the ticks that were probed.
     pub touched: BTreeSet<SurfaceName>,
-    players: Vec<u32>,
+    bodies: BTreeSet<ObjectId>,
     explained: BTreeSet<u32>,
     collisions: Collisions,
     probe_interval: u32,
@@ -47,30 +52,31 @@ pub struct Explanations {
 }
 
 impl Explanations {
-    /// An observer that will explain the `explained` ticks of `players`. To learn what the bodies touch, it also probes
+    /// An observer that will explain the `explained` ticks of `bodies`. To learn what the bodies touch, it also probes
     /// the ticks with `collisions`, and one in `probe_interval` of the rest.
-    pub fn new(players: Vec<u32>, explained: &[u32], collisions: Collisions, probe_interval: u32) -> Self {
+    pub fn new(bodies: BTreeSet<ObjectId>, explained: &[u32], collisions: Collisions, probe_interval: u32) -> Self {
         let (accounts, names, touched, narrator) = Default::default();
         let explained = explained.iter().copied().collect();
-        Self { accounts, names, touched, players, explained, collisions, probe_interval, narrator }
+        Self { accounts, names, touched, bodies, explained, collisions, probe_interval, narrator }
     }
 
-    fn keep_accounts(&mut self, simulation: &Simulation, accounts: &[Account]) {
+    fn keep_accounts(&mut self, simulation: &Simulation, tell: impl Fn(&Narrator, ObjectId) -> Account) {
         let (world, state) = (simulation.streamer().world(), simulation.state());
-        for &number in &self.players {
-            let Some((account, player)) = accounts.iter().zip(&state.players).nth(number as usize) else { continue };
-            let text = account.to_string();
-            if player.present {
-                for (label, name) in named_surfaces(world, &state.objects, player.body.position, &text) {
+        for &id in &self.bodies {
+            let text = tell(&self.narrator, id).to_string();
+            if let Some(subject) = Subject::of(world, state, id) {
+                for (label, name) in named_surfaces(world, &state.objects, subject.body.position, &text) {
                     self.names.entry(label).or_default().insert(name);
                 }
             }
-            self.accounts.insert((number, state.tick), text);
+            self.accounts.insert((id, state.tick), text);
         }
     }
 
-    fn note_touched(&mut self, world: &World, probes: &[Probe]) {
-        for probe in probes.iter().filter(|probe| self.players.contains(&probe.body)) {
+    fn note_touched(&mut self, tick: &Tick<'_>) {
+        let world = tick.simulation.streamer().world();
+        let is_followed = |turn| self.bodies.iter().any(|&id| tick.before.turn_of(id) == Some(turn));
+        for probe in tick.probes.iter().filter(|probe| is_followed(probe.body)) {
             match probe.event {
                 Event::Met { hit, .. } => self.touched.extend([shapes::name_of(&hit)]),
                 Event::Terrain { cell, clearance, normal, .. } if clearance <= TOUCHING => {
@@ -94,7 +100,7 @@ impl Observer for Explanations {
         load_surroundings(simulation);
         let state = simulation.state();
         if self.explained.contains(&state.tick) {
-            self.keep_accounts(simulation, &Narrator::tell_start(simulation));
+            self.keep_accounts(simulation, |narrator, id| narrator.tell_start(simulation, id));
         }
         Ok(Flow::Continue)
     }
@@ -107,9 +113,9 @@ impl Observer for Explanations {
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
         let state = tick.state();
-        self.note_touched(tick.simulation.streamer().world(), tick.probes);
+        self.note_touched(tick);
         if self.explained.contains(&state.tick) {
-            self.keep_accounts(tick.simulation, &self.narrator.tell(tick));
+            self.keep_accounts(tick.simulation, |narrator, id| narrator.tell(tick, id));
         }
         self.narrator.follow(tick);
         Ok(Flow::Continue)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use doorstep_sim::replay::Recording;
 use serde::Serialize;
 
 /// The modules of the script, by the names under which they import each other.
@@ -27,7 +28,9 @@ const LIBRARY: (&str, &str) = ("twgl.js", include_str!("page/vendor/twgl.min.js"
 
 /// Bytes as the page holds them: deflated, then in Base64.
 pub fn pack(bytes: &[u8]) -> String {
-    STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6))
+    // A recording is mostly hashes, which no effort makes smaller.
+    let level = if Recording::is_one(bytes) { 1 } else { 6 };
+    STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, level))
 }
 
 /// The parts of a page that differ from one report to the next.

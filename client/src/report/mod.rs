@@ -10,15 +10,15 @@ mod reproduction;
 mod shapes;
 mod summary;
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use doorstep_audit::Findings;
+use doorstep_io::bodies::FirstMovers;
 use doorstep_io::other_rules::UnderMended;
+use doorstep_io::output::printable;
 use doorstep_io::paths;
 use doorstep_io::runs::{self, OpenRun};
-use doorstep_physics::stream::printable;
-use doorstep_replay::{ObjectTrack, ObjectTracker, Track, Tracker};
+use doorstep_replay::{Followed, ObjectTrack, ObjectTracker, Track, Tracker};
+use doorstep_sim::ObjectId;
 use doorstep_sim::replay::Observer;
 
 use self::data::{PageData, Thinning};
@@ -78,21 +78,23 @@ impl<'r> Report<'r> {
         let failed = |error| runs::failed(&run.name, error);
         // What the invariants say of made-up ground is nothing about the game.
         let mut findings = (!is_on_stand_in(&run.world)).then(|| Findings::new(source.clone()));
-        let mut collisions = Collisions::default();
-        let (_, divergence) =
-            recording.replay(source.clone(), &mut [&mut findings, &mut collisions, progress]).map_err(failed)?;
+        let (mut collisions, mut movers) = (Collisions::default(), FirstMovers::new(&[], MAX_TRACKS));
+        let (_, divergence) = recording
+            .replay(source.clone(), &mut [&mut findings, &mut collisions, &mut movers, progress])
+            .map_err(failed)?;
         let (findings, near_trap) = findings.map(Findings::conclude).transpose().map_err(failed)?.unwrap_or_default();
         let mut moments = moments::of(run, &findings, near_trap, divergence.as_ref());
         let problem = moments::problem(&moments);
         let mut explained = moments::ticks_to_explain(&moments, problem, recording.ticks());
         explained.truncate(MAX_EXPLAINED);
 
-        let players = followed_players(&moments, problem, recording.opening().players.len() as u32);
-        let sample_interval = (u64::from(recording.ticks()) * players.len() as u64).div_ceil(MAX_SAMPLES).max(1) as u32;
+        let bodies = followed(&moments, problem, recording.opening().players.len() as u32, &movers);
+        let sample_interval = (u64::from(recording.ticks()) * bodies.len() as u64).div_ceil(MAX_SAMPLES).max(1) as u32;
         let sampled = explained.iter().copied().chain(moments.iter().map(|moment| moment.tick));
-        let mut tracker = Tracker::of_players(players.iter().copied()).thinned(sample_interval, sampled);
-        let mut objects = ObjectTracker::near_players(players.clone());
-        let mut explanations = Explanations::new(players, &explained, collisions, sample_interval);
+        let mut tracker = Tracker::of_bodies(&bodies).thinned(sample_interval, sampled);
+        let mut objects = ObjectTracker::near(&bodies);
+        let mut explanations =
+            Explanations::new(bodies.iter().map(|body| body.id).collect(), &explained, collisions, sample_interval);
         let mut stretches = Stretches::before(recording, &moments, problem);
         recording
             .replay(source.clone(), &mut [&mut tracker, &mut objects, &mut explanations, &mut stretches, progress])
@@ -167,7 +169,7 @@ impl<'r> Report<'r> {
                 moments: &self.moments,
                 issues: &issues,
                 problem: self.problem,
-                players: self.tracks.iter().map(player).collect(),
+                players: self.tracks.iter().enumerate().map(player).collect(),
                 groups,
                 rooms: &rooms,
                 names: data::names(&self.explanations, &numbers),
@@ -181,14 +183,19 @@ impl<'r> Report<'r> {
     }
 }
 
-/// The numbers of the players whom the page follows, out of `count`. Those whom the moments concern are chosen first.
-fn followed_players(moments: &[Moment], problem: usize, count: u32) -> Vec<u32> {
-    let concerned = [&moments[problem]].into_iter().chain(moments).map(|moment| moment.player);
-    let mut players = BTreeSet::new();
-    for player in concerned.chain(0..count).filter(|&player| player < count) {
-        if players.len() < MAX_TRACKS {
-            players.insert(player);
+/// The bodies that the page follows, with the players first. It chooses those that the moments concern, and then the
+/// `players` of the run, or its first `movers` if no player is ever in the world.
+fn followed(moments: &[Moment], problem: usize, players: u32, movers: &FirstMovers<'_>) -> Vec<Followed> {
+    let players = if movers.has_player { players } else { 0 };
+    let concerned = [&moments[problem]].into_iter().chain(moments).map(Moment::body);
+    let ids = concerned.chain((0..players).map(ObjectId::of_player));
+    let known = ids.filter(|id| id.player().is_none_or(|number| number < players)).map(Followed::from);
+    let mut bodies = Vec::new();
+    for body in known.chain(movers.found.iter().filter(|_| players == 0).cloned()) {
+        if bodies.len() < MAX_TRACKS && !bodies.contains(&body) && !bodies.contains(&body.id.into()) {
+            bodies.push(body);
         }
     }
-    players.into_iter().collect()
+    bodies.sort_by_key(|body| body.id.player().unwrap_or(u32::MAX));
+    bodies
 }

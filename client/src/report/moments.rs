@@ -1,12 +1,12 @@
 //! The ticks of a run that a reader should look at.
 
-use doorstep_audit::NearTrap;
+use doorstep_io::bodies::body_name;
 use doorstep_io::other_rules::UnderMended;
 use doorstep_io::runs::OpenRun;
 use doorstep_replay::Track;
-use doorstep_sim::audit::{Finding, Invariant};
-use doorstep_sim::replay::{Divergence, Recording};
-use doorstep_sim::{Fx, Position};
+use doorstep_sim::audit::{Finding, Invariant, NearTrap};
+use doorstep_sim::replay::Divergence;
+use doorstep_sim::{Fx, ObjectId, Position};
 use serde::{Serialize, Serializer};
 
 use super::download::Reproduction;
@@ -49,8 +49,11 @@ pub struct Moment {
     #[serde(flatten)]
     pub kind: Kind,
     pub tick: u32,
-    /// The number of the player concerned.
+    /// The number of the player concerned, or 0 if `object` is set.
     pub player: u32,
+    /// The object concerned, unless that is a player.
+    #[serde(serialize_with = "as_text")]
+    pub object: Option<ObjectId>,
     /// What and when, and whose if there are several players.
     pub heading: String,
     /// The note, or what is wrong.
@@ -64,20 +67,20 @@ pub struct Moment {
     pub reproduction: Reproduction,
 }
 
-fn as_text<S: Serializer>(location: &Option<Position>, serializer: S) -> Result<S::Ok, S::Error> {
-    location.map(|position| position.to_string()).serialize(serializer)
+fn as_text<S: Serializer>(value: &Option<impl ToString>, serializer: S) -> Result<S::Ok, S::Error> {
+    value.as_ref().map(ToString::to_string).serialize(serializer)
 }
 
 impl Moment {
+    /// The player or the object concerned.
+    pub fn body(&self) -> ObjectId {
+        self.object.unwrap_or(ObjectId::of_player(self.player))
+    }
+
     /// Whether the invariants found it.
     pub fn is_from_audit(&self) -> bool {
         matches!(self.kind, Kind::Finding { .. } | Kind::NearTrap)
     }
-}
-
-/// What a page calls a player.
-pub fn player_name(recording: &Recording, player: u32) -> String {
-    recording.captions().name(player).map_or_else(|| format!("Player {player}"), str::to_owned)
 }
 
 /// The moments of `run` in order of tick. There is at least one.
@@ -90,12 +93,17 @@ pub fn of(
     let recording = &run.recording;
     let moment = |kind, tick, player, what: &str, text| {
         let is_personal = recording.opening().players.len() > 1 && !matches!(kind, Kind::Divergence | Kind::End);
-        let whose = if is_personal { format!(", {}", player_name(recording, player)) } else { String::new() };
+        let whose = if is_personal {
+            format!(", {}", body_name(recording, ObjectId::of_player(player), None))
+        } else {
+            String::new()
+        };
         let heading = format!("{what} at tick {tick}{whose}");
         Moment {
             kind,
             tick,
             player,
+            object: None,
             heading,
             text,
             verdict: None,
@@ -113,7 +121,12 @@ pub fn of(
         let body = object.map_or_else(|| "the body".into(), |id| format!("object {id}"));
         let text = format!("The verdict is “{invariant}”: {body} {message}.{}", cause.unwrap_or_default());
         let (kind, what) = (Kind::Finding { invariant: *invariant }, format!("Broken invariant “{invariant}”"));
-        moments.push(Moment { location: Some(*position), ..moment(kind, *tick, *player, &what, text) });
+        let mut found =
+            Moment { object: *object, location: Some(*position), ..moment(kind, *tick, *player, &what, text) };
+        if object.is_some() {
+            found.heading = format!("{what} at tick {tick}, {body}");
+        }
+        moments.push(found);
     }
     if let Some(NearTrap { tick, player, position, .. }) = near_trap {
         let text = "The body is in a near-trap: only an exact heading, several moves or luck free it.".to_owned();
@@ -143,7 +156,7 @@ pub fn of(
 /// Gives each moment its location. That of a mark on another client's report is where that client had the body.
 pub fn locate(moments: &mut [Moment], tracks: &[Track]) {
     for moment in moments.iter_mut().filter(|moment| moment.location.is_none()) {
-        let Some(track) = tracks.iter().find(|track| track.player == moment.player) else { continue };
+        let Some(track) = tracks.iter().find(|track| track.id == moment.body()) else { continue };
         let reported = reported_at(track, moment).filter(|_| moment.kind == Kind::Mark);
         moment.location = reported.or_else(|| track.position_at(moment.tick));
     }
@@ -161,7 +174,7 @@ pub fn add_verdicts(moments: &mut [Moment], under_mended: Option<&UnderMended>) 
         let here = moment.location?;
         let is_here = |other: &&Moment| {
             let is_near = |there: Position| (there.origin_in(here.cell) - here.origin).max_abs() <= SAME_PLACE;
-            other.is_from_audit() && other.player == moment.player && other.location.is_some_and(is_near)
+            other.is_from_audit() && other.body() == moment.body() && other.location.is_some_and(is_near)
         };
         let nearest = || moments.iter().filter(is_here).min_by_key(|other| other.tick.abs_diff(moment.tick));
         let found = if moment.is_from_audit() { moment } else { nearest()? };

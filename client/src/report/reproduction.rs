@@ -67,7 +67,7 @@ impl Stretches {
     pub fn reproduce(&self, run: &OpenRun, tracks: &[Track], index: usize, moment: &Moment) -> Result<Found> {
         let stretch = self.starts.get(&index).and_then(|&start| {
             let opening = self.openings.get(&start)?.as_ref()?;
-            Some(Stretch { run, start, opening, moment, track: tracks.iter().find(|it| it.player == moment.player) })
+            Some(Stretch { run, start, opening, moment, track: tracks.iter().find(|it| it.id == moment.body()) })
         });
         let (found, why_not) = match (&moment.kind, stretch) {
             (Kind::End, _) => (None, "there is no problem to show".into()),

@@ -1,9 +1,8 @@
 //! The surfaces of solids and of terrain, each with its name.
 
-use doorstep_physics::world::CELL_SIZE;
 use doorstep_sim::audit::SurfaceName;
 use doorstep_sim::geometry::Aabb;
-use doorstep_sim::{CellId, Form, Fx, Hit, Landblock, Owner, Solid, Surface, Vec3};
+use doorstep_sim::{CELL_SIZE, CellId, Form, Fx, Hit, Landblock, Owner, Solid, Surface, Vec3};
 
 pub fn bounds(form: &Form) -> Aabb {
     match form {

@@ -1,8 +1,8 @@
 //! The facts of a run, and the text for an issue about one of its moments.
 
+use doorstep_io::output::printable;
 use doorstep_io::paths;
 use doorstep_io::runs::{self, OpenRun};
-use doorstep_physics::stream::printable;
 use doorstep_sim::Rules;
 use doorstep_tools::diagnose::counted;
 

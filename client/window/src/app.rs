@@ -8,10 +8,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use doorstep_formats::DrawnWorld;
 use doorstep_io::files::NewFile;
 use doorstep_io::interrupt;
 use doorstep_io::probing::ProbeLog;
+use doorstep_sim::load::DrawnWorld;
 use glam::Vec2;
 use serde_json::Value;
 use winit::application::ApplicationHandler;

@@ -7,8 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Result, anyhow};
 use doorstep_io::files;
-use doorstep_io::output::note;
-use doorstep_physics::stream::printable;
+use doorstep_io::output::{note, printable};
 
 /// Writes the report of the recording at the first path to the second.
 pub type WriteReport = Arc<dyn Fn(&Path, &Path) -> Result<()> + Send + Sync>;

@@ -1,7 +1,6 @@
 //! Where the picture is seen from.
 
-use doorstep_physics::transition::EYE_HEIGHT;
-use doorstep_sim::{CellId, LandblockId, Streamer};
+use doorstep_sim::{CellId, EYE_HEIGHT, LandblockId, Streamer};
 use glam::{Mat4, Vec2, Vec3};
 
 use super::moment::{Moment, Pose};

@@ -6,13 +6,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use doorstep_formats::DrawnWorld;
+use doorstep_io::output::printable;
 use doorstep_io::{files, json};
-use doorstep_physics::stream::printable;
-use doorstep_physics::tick::Refusal;
-use doorstep_sim::{Behaviour, InputEvent, ObjectId};
+use doorstep_sim::load::DrawnWorld;
+use doorstep_sim::{Behaviour, InputEvent, ObjectId, Refusal};
 use glam::{UVec2, Vec2};
-use serde_json::json;
+use serde::Serialize;
 
 use super::attachments::{Reporter, free_name, tell_outcome};
 use super::camera::{Rig, Viewpoint};
@@ -331,21 +330,46 @@ impl<'s, 'g> Client<'s, 'g> {
         };
         let remarks = self.session.timeline().into_iter().flat_map(|timeline| &timeline.remarks);
         let findings: Vec<_> = remarks.filter(|it| it.kind == RemarkKind::Finding).map(|it| it.tick).collect();
-        let line = json!({
-            "tick": state.tick,
-            "hash": state.hash().to_string(),
-            "bodies": json::bodies(state),
-            "paused": self.session.is_paused(),
-            "cursor": cursor.map(|cursor| cursor.to_array().map(|part| part as i32)),
-            "hovered": name(hovered),
-            "selected": name(moment.player().and_then(|player| player.selection)),
-            "labels": labels.iter().map(|label| &label.text).collect::<Vec<_>>(),
-            "notice": self.interface.hud.notice(),
-            "lobby": lobby,
-            "ending": ending,
-            "why": self.session.account().map(|account| &account.why),
-            "findings": findings,
-        });
+        let line = serde_json::to_string(&StatusLine {
+            tick: state.tick,
+            hash: state.hash().to_string(),
+            bodies: json::bodies(state),
+            paused: self.session.is_paused(),
+            cursor: cursor.map(|cursor| cursor.to_array().map(|part| part as i32)),
+            hovered: name(hovered),
+            selected: name(moment.player().and_then(|player| player.selection)),
+            labels: labels.iter().map(|label| label.text.as_str()).collect(),
+            notice: self.interface.hud.notice(),
+            lobby,
+            ending,
+            why: self.session.account().map(|account| account.why.as_str()),
+            findings,
+        })?;
         file.write_all(format!("{line}\n").as_bytes()).context("the file of --status cannot be written")
     }
+}
+
+/// One line of `--status`: what a frame shows.
+#[derive(Serialize)]
+struct StatusLine<'a> {
+    tick: u32,
+    hash: String,
+    bodies: Vec<json::PlayerJson>,
+    paused: bool,
+    /// Where the mouse is, in pixels.
+    cursor: Option<[i32; 2]>,
+    /// The name of the object under the mouse.
+    hovered: Option<String>,
+    /// The name of the selected object.
+    selected: Option<String>,
+    labels: Vec<&'a str>,
+    notice: Option<&'a str>,
+    /// The names of those who wait for a session to begin.
+    lobby: Option<&'a Vec<String>>,
+    /// Why the session is over.
+    ending: Option<&'a String>,
+    /// The last line of the explanation that is shown.
+    why: Option<&'a str>,
+    /// The ticks on which an invariant is broken.
+    findings: Vec<u32>,
 }

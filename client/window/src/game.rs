@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use doorstep_io::json;
-use doorstep_io::output::say;
+use doorstep_io::output::{printable, say, say_json};
 use doorstep_io::recordings::{self, RecordArgs, RecordingFile};
-use doorstep_physics::stream::printable;
 use doorstep_sim::load::WorldOrigin;
 use doorstep_sim::replay::{Driver, Observer, Recorder};
 use doorstep_sim::{InputFrame, Simulation, State};
-use serde_json::json;
+use serde::Serialize;
 
 /// How far a game has come.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,12 +88,21 @@ impl Solo {
     }
 }
 
+/// What `--json` prints of a run that was played.
+#[derive(Serialize)]
+struct RecordedJson<'a> {
+    recording: &'a str,
+    ticks: u32,
+    hash: &'a str,
+    bodies: Vec<json::PlayerJson>,
+}
+
 impl Recorded {
     /// Prints the recording's path and how the run ends.
     pub fn report(&self, as_json: bool) -> io::Result<()> {
         let (path, ticks, hash) = (self.path.display().to_string(), self.state.tick, self.state.hash().to_string());
         if as_json {
-            say(json!({ "recording": path, "ticks": ticks, "hash": hash, "bodies": json::bodies(&self.state) }))
+            say_json(&RecordedJson { recording: &path, ticks, hash: &hash, bodies: json::bodies(&self.state) })
         } else {
             say(format_args!("recorded {ticks} ticks, ending in hash {hash}, to {}", printable(&path)))
         }

@@ -1,11 +1,13 @@
 //! Tells the tick that a viewer shows, in the words of `doorstep explain`.
 
-use doorstep_sim::Simulation;
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
+use doorstep_sim::{ObjectId, Simulation, State};
 use doorstep_tools::diagnose::{Account, Narrator, load_surroundings};
 
 /// What the narrator knows is saved this often, since it depends on all earlier ticks.
 const SAVE_TICKS: u32 = 128;
+/// Of a run with no player, at most this many moving objects are told.
+const MAX_OBJECTS: usize = 64;
 
 /// An observer that first sees a whole run, and can then tell any tick of it.
 #[derive(Default)]
@@ -17,7 +19,7 @@ pub struct Narration {
     followed: u32,
     /// The tick to tell.
     wanted: Option<u32>,
-    /// What that did to each player.
+    /// What that did to each body that the camera can follow.
     pub accounts: Vec<Account>,
 }
 
@@ -33,10 +35,15 @@ impl Narration {
     }
 }
 
+fn told(state: &State) -> impl Iterator<Item = ObjectId> {
+    let count = if state.players.is_empty() { MAX_OBJECTS } else { state.players.len() };
+    state.active().take(count).map(|object| object.id)
+}
+
 impl Observer for Narration {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
         load_surroundings(simulation);
-        self.accounts = Narrator::tell_start(simulation);
+        self.accounts = told(simulation.state()).map(|id| self.narrator.tell_start(simulation, id)).collect();
         if self.saved.is_empty() {
             self.saved.push(Narrator::default());
         }
@@ -50,7 +57,7 @@ impl Observer for Narration {
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
         self.followed = tick.state().tick;
         if self.wanted == Some(self.followed) {
-            self.accounts = self.narrator.tell(tick);
+            self.accounts = told(tick.state()).map(|id| self.narrator.tell(tick, id)).collect();
         }
         self.narrator.follow(tick);
         if self.followed == self.saved.len() as u32 * SAVE_TICKS {

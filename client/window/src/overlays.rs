@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use doorstep_io::output::printable;
 use doorstep_physics::math;
-use doorstep_physics::stream::printable;
-use doorstep_physics::world::{Form, Shapes};
+use doorstep_physics::world::Shapes;
 use doorstep_sim::geometry::Aabb;
 use doorstep_sim::load::Colour;
-use doorstep_sim::{CellId, Fx, Hit, Landblock, LandblockId, Object, Objects, Owner, Position, Sphere, World};
+use doorstep_sim::{CellId, Form, Fx, Hit, Landblock, LandblockId, Object, Objects, Position, Sphere, World};
 use glam::Vec3;
 
 use super::moment::{LONGEST_STRIDE, Moment, Pose};
@@ -114,7 +114,7 @@ impl Ink {
     /// Adds the overlays that are switched on. `world` must hold the landblocks around the followed player.
     pub fn add_overlays(&mut self, world: &World, moment: &Moment<'_>, annotations: &Annotations, in_dungeon: bool) {
         annotations.reported.iter().for_each(|pair| self.add_reported(pair));
-        annotations.lit.iter().for_each(|hit| self.add_hit(world, LIT, hit));
+        annotations.lit.iter().for_each(|hit| self.add_hit(world, &moment.current.objects, LIT, hit));
         let (Some(player), Some(pose)) = (moment.player(), moment.pose(moment.followed)) else { return };
         let nearby = pose.cell.landblock().around(u8::from(!in_dungeon)).filter_map(|id| {
             let centre = player.body.position.origin_in(id.cell(1));
@@ -132,7 +132,10 @@ impl Ink {
                 }
                 Overlay::Portals => nearby.clone().for_each(|(landblock, area)| self.add_portals(landblock, &area)),
                 Overlay::Contact => self.add_contact(player, &pose),
-                Overlay::Hit => annotations.last_hit.iter().for_each(|hit| self.add_hit(world, LAST_HIT, hit)),
+                Overlay::Hit => annotations
+                    .last_hit
+                    .iter()
+                    .for_each(|hit| self.add_hit(world, &moment.current.objects, LAST_HIT, hit)),
                 Overlay::Trail => {
                     let points: Vec<_> =
                         annotations.trail.iter().map(|at| self.place(at.cell, at.origin) + Vec3::Z * 0.04).collect();
@@ -229,13 +232,12 @@ impl Ink {
         self.line(pen, &[foot, foot + normal]);
     }
 
-    fn add_hit(&mut self, world: &World, pen: Pen, hit: &Hit) {
-        let Some(landblock) = hit.owner.landblock().and_then(|id| world.get(id)) else { return };
-        let solid = landblock.solid(hit.owner).filter(|_| !matches!(hit.owner, Owner::Terrain(_)));
-        let home = solid.map_or(landblock.id().cell(1), |solid| solid.home);
-        match landblock.outline(hit) {
-            Some(outline) => self.patch(pen, &self.places(home, outline)),
-            None => solid.into_iter().for_each(|solid| self.add_round_shapes(pen, home, &solid.shapes, Some(hit.part))),
+    fn add_hit(&mut self, world: &World, objects: &Objects, pen: Pen, hit: &Hit) {
+        let found = world.ask(|view| (view.outline(objects, hit), view.solid(objects, hit.owner)));
+        match found.unwrap_or_default() {
+            (Some((home, outline)), _) => self.patch(pen, &self.places(home, outline)),
+            (None, Some(solid)) => self.add_round_shapes(pen, solid.home, &solid.shapes, Some(hit.part)),
+            (None, None) => {}
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Which object is under the cursor.
 
-use doorstep_physics::tick::PICK_RANGE;
 use doorstep_physics::world::View;
-use doorstep_sim::{Fx, ObjectId, Objects, Owner, Ray};
+use doorstep_sim::{Fx, ObjectId, Objects, Owner, PICK_RANGE, Ray};
 use glam::{Vec2, Vec3};
 
 use super::camera::Camera;

@@ -10,11 +10,10 @@ use doorstep_io::output::note;
 use doorstep_io::paths::origin_for_recording;
 use doorstep_io::recordings::RecordArgs;
 use doorstep_io::runs::{OpenRun, failed};
-use doorstep_replay::Playback;
 use doorstep_sim::WorldSource;
 use doorstep_sim::audit::Finding;
 use doorstep_sim::load::WorldOrigin;
-use doorstep_sim::replay::{Observer, Recording, RunError};
+use doorstep_sim::replay::{Observer, Playback, Recording, RunError};
 use doorstep_tools::diagnose::Account;
 
 use super::game::Solo;

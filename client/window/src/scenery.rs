@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, mpsc};
 
-use doorstep_formats::DrawnWorld;
+use doorstep_sim::load::DrawnWorld;
 use doorstep_sim::{Behaviour, CellId, Landblock, LandblockId, ObjectId};
 use glam::Affine3A;
 

@@ -2,7 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use doorstep_physics::math::{self, Frame};
+use doorstep_physics::math;
+use doorstep_sim::Frame;
 use doorstep_sim::{Angle, Fx, LandblockId};
 use glam::{Affine3A, Mat3, Vec3};
 

@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use doorstep_formats::DrawnWorld;
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_physics::world::CellLookup;
+use doorstep_sim::load::DrawnWorld;
 use doorstep_sim::{Behaviour, ObjectId, Objects, Streamer};
 use glam::{Affine3A, Vec2, Vec3};
 

@@ -4,8 +4,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::Result;
-use doorstep_formats::DrawnWorld;
 use doorstep_io::flags::coordinate;
+use doorstep_sim::load::DrawnWorld;
 use glam::{UVec2, Vec3};
 
 use super::camera::{Rig, Viewpoint};

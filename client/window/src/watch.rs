@@ -2,9 +2,10 @@
 
 use doorstep_io::probing::ProbeLog;
 use doorstep_physics::probe::Probe;
-use doorstep_physics::tick::{Event, EventKind, Refusal};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
-use doorstep_sim::{CellId, InputEvent, InputFrame, ObjectId, Position, Report, Simulation, State};
+use doorstep_sim::{
+    CellId, Event, EventKind, InputEvent, InputFrame, ObjectId, Position, Refusal, Report, Simulation, State,
+};
 use doorstep_tools::diagnose::ProbeLine;
 
 use super::history::History;

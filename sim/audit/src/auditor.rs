@@ -45,6 +45,7 @@ impl Shortcuts {
         Auditor {
             geometry: geometry.fork(),
             scratch,
+            stored: Vec::new(),
             restore_period: self.restore_period,
             before: State::default(),
             histories: Vec::new(),
@@ -61,6 +62,8 @@ pub struct Auditor {
     geometry: Geometry,
     /// A second simulation, with its own landblocks and working memory, for trying things out.
     scratch: Simulation,
+    /// Working memory for the bytes of a stored state.
+    stored: Vec<u8>,
     restore_period: u32,
     /// The last state seen.
     before: State,
@@ -209,7 +212,7 @@ impl Auditor {
         if !state.tick.is_multiple_of(self.restore_period) {
             return Ok(None);
         }
-        let differing = check_restore(&mut self.scratch, [&self.before, state], inputs)?;
+        let differing = check_restore((&mut self.scratch, &mut self.stored), [&self.before, state], inputs)?;
         Ok(differing.map(|(object, violation)| violation.into_finding(&**self.geometry.source(), state.tick, object)))
     }
 
@@ -287,8 +290,24 @@ impl Auditor {
         let geometry = &mut self.histories[number as usize].geometry;
         geometry.set_objects(&self.before.objects);
         geometry.focus_from(position.cell, area);
-        let near = if state.solid_players { path.grown(reach + radius + TOLERANCE) } else { path };
-        self.crowd.gather(self.scratch.streamer_mut(), [&self.before, state], number, &near);
+        if state.solid_players {
+            // Only a move that was held back, or is long enough to pass through a body, is judged by others on its way.
+            let is_plain = |attempt: &Attempt| {
+                let missed_by = (attempt.target - position.origin_in(attempt.from.cell)).max_abs();
+                attempt.outcome.collision_normal.is_none()
+                    && missed_by <= TOLERANCE / 10
+                    && stride * 2 < least_radius(mover)
+            };
+            let near = if attempt.is_none_or(is_plain) {
+                let spheres = mover.spheres_at(position).map(|sphere| Aabb::of_sphere(&sphere));
+                spheres.fold(path, Aabb::union).grown(radius + stride + TOLERANCE)
+            } else {
+                path.grown(reach + radius + TOLERANCE)
+            };
+            self.crowd.gather(self.scratch.streamer_mut(), [&self.before, state], number, &near);
+        } else {
+            self.crowd.clear();
+        }
     }
 }
 
@@ -306,6 +325,10 @@ impl History {
         self.tries = self.tries.saturating_add(report.attempt.is_some().into());
         report.attempt.is_some() && self.tries == LINGERING_TICKS
     }
+}
+
+fn least_radius(mover: &Mover) -> Fx {
+    mover.head.map_or(mover.foot.radius, |head| head.radius.min(mover.foot.radius))
 }
 
 fn present(state: &State) -> impl Iterator<Item = (u32, &Object)> {

@@ -137,7 +137,7 @@ impl<'a> BodyInWorld<'a> {
             (true, Owner::Building(..)) => false,
             (true, _) if surface.indoors => true,
             (true, _) => self.geometry.room_around(near.nearest(centre), TOLERANCE).is_none(),
-            (false, _) => !surface.indoors || self.geometry.has_doorways(surface),
+            (false, _) => !surface.indoors || self.geometry.has_doorways(near),
         };
         in_same_space
             && self.is_solid(surface, self.objects[1])

@@ -48,12 +48,18 @@ impl Crowd {
         self.squares.dedup();
     }
 
+    /// Forgets the spheres that were last gathered.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.after.clear();
+        self.during_move.clear();
+    }
+
     /// Lists the spheres in `area` of the others who are solid to player `number`. `area` is in the coordinates of that
     /// player's landblock after the tick.
     #[inline]
     pub fn gather(&mut self, streamer: &mut Streamer, [before, after]: [&State; 2], number: u32, area: &Aabb) {
-        self.after.clear();
-        self.during_move.clear();
+        self.clear();
         let player = &after.players[number as usize];
         if self.squares.is_empty() || !is_obstacle(player) {
             return;

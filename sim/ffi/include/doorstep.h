@@ -209,7 +209,7 @@ enum DoorstepEntityKind
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Stands in the way.
+    // Anything else, such as a character or an added object.
     DOORSTEP_ENTITY_KIND_CHARACTER = 0,
     // Is never in the way. Using it picks it up.
     DOORSTEP_ENTITY_KIND_ITEM = 1,
@@ -240,9 +240,9 @@ enum DoorstepOwner
     DOORSTEP_OWNER_BUILDING = 3,
     // Static object number `index` in the landblock `id`.
     DOORSTEP_OWNER_OBJECT = 4,
-    // The character or door `id`.
+    // The character, door or added object `id`.
     DOORSTEP_OWNER_ENTITY = 5,
-    // The other body `id`.
+    // The other body `id`. In a simulation that is a player's number, and its object id is DOORSTEP_FIRST_PLAYER_ID more.
     DOORSTEP_OWNER_BODY = 6,
     // Something that this version of the interface has no name for.
     DOORSTEP_OWNER_OTHER = 7,
@@ -874,7 +874,7 @@ DoorstepStatus doorstep_position_parse(const char *location, struct DoorstepPosi
 struct DoorstepObjectSpec doorstep_object_spec_default(void);
 
 // Adds an object, and sets `placed` to where it is. `name` is what recordings and scripts call it, and may be "".
-// `placement` is one of the DOORSTEP_PLACE constants. The object takes the place of any that a world file has with its id.
+// `placement` is one of the DOORSTEP_PLACE constants. An id that is in use is an invalid argument.
 DoorstepStatus doorstep_object_add(struct DoorstepSimulation *simulation,
                                    const struct DoorstepObjectSpec *spec,
                                    const char *name,
@@ -893,8 +893,8 @@ DoorstepStatus doorstep_object_place(struct DoorstepSimulation *simulation,
                                      uint32_t placement,
                                      struct DoorstepPosition *placed);
 
-// Moves an object toward a point of its landblock, as far as the world and the other objects allow, and reports what it
-// touches. No time passes.
+// Moves an object toward a point, as far as the world and the other objects allow, and reports what it touches. No time
+// passes. The point is measured from the corner of the object's landblock, and each landblock is 192 m wide.
 DoorstepStatus doorstep_object_move(struct DoorstepSimulation *simulation,
                                     uint32_t id,
                                     struct DoorstepVec3 target,
@@ -915,6 +915,7 @@ DoorstepStatus doorstep_object_set_target(struct DoorstepSimulation *simulation,
                                           uint32_t target);
 
 // Replaces an object's flags. One that turns solid with a creature inside it stays passable until it is clear.
+// A word with none of the flags CREATURE, PLAYER and PLAYER_KILLER, such as the game's own, leaves those as they are.
 DoorstepStatus doorstep_object_set_flags(struct DoorstepSimulation *simulation, uint32_t id, uint32_t flags);
 
 // Replaces an object's scale.

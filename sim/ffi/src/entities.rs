@@ -15,7 +15,7 @@ pub const DOORSTEP_NAME_BYTES: usize = 128;
 /// The kinds of entity.
 #[repr(u32)]
 pub enum DoorstepEntityKind {
-    /// Stands in the way.
+    /// Anything else, such as a character or an added object.
     Character = 0,
     /// Is never in the way. Using it picks it up.
     Item = 1,

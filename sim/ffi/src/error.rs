@@ -32,7 +32,7 @@ pub enum DoorstepStatus {
     Internal = 7,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Error {
     pub status: DoorstepStatus,
     pub message: String,

@@ -137,14 +137,15 @@ pub unsafe extern "C" fn doorstep_move_batch(
     results: *mut DoorstepMoveResult,
 ) -> DoorstepStatus {
     guard(|| {
-        let (world, mover) = unsafe { (borrow(world, "world")?, borrow(mover, "mover")?.read()?) };
-        mover.validate()?;
+        let (world, mover) = unsafe { (borrow(world, "world")?, borrow(mover, "mover")?) };
+        let mover = mover.read().and_then(|mover| Ok(mover.validate().map(|()| mover)?));
         let targets = unsafe { slice(targets, count, "targets") }?;
         let outputs = unsafe { Output::array(bodies, count, "bodies")?.zip(Output::array(results, count, "results")?) };
         let mut first_failure = None;
         for (index, (body, result)) in outputs.enumerate() {
             let made = unsafe { borrow(bodies.add(index), "bodies") }?.read().and_then(|mut moved| {
-                let outcome = make_move(world, &[], &mover, &mut moved, &targets[index])?;
+                let outcome =
+                    make_move(world, &[], mover.as_ref().map_err(Error::clone)?, &mut moved, &targets[index])?;
                 body.set(moved.into())?;
                 Ok(outcome)
             });
@@ -156,6 +157,7 @@ pub unsafe extern "C" fn doorstep_move_batch(
                 }
             }
         }
+        mover?;
         first_failure.map_or(Ok(()), Err)
     })
 }

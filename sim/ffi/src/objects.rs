@@ -236,7 +236,7 @@ pub unsafe fn command(simulation: *mut DoorstepSimulation, make: impl FnOnce() -
 }
 
 /// Adds an object, and sets `placed` to where it is. `name` is what recordings and scripts call it, and may be "".
-/// `placement` is one of the DOORSTEP_PLACE constants. The object takes the place of any that a world file has with its id.
+/// `placement` is one of the DOORSTEP_PLACE constants. An id that is in use is an invalid argument.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_object_add(
     simulation: *mut DoorstepSimulation,
@@ -280,8 +280,8 @@ pub unsafe extern "C" fn doorstep_object_place(
     })
 }
 
-/// Moves an object toward a point of its landblock, as far as the world and the other objects allow, and reports what it
-/// touches. No time passes.
+/// Moves an object toward a point, as far as the world and the other objects allow, and reports what it touches. No time
+/// passes. The point is measured from the corner of the object's landblock, and each landblock is 192 m wide.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_object_move(
     simulation: *mut DoorstepSimulation,
@@ -327,13 +327,20 @@ pub unsafe extern "C" fn doorstep_object_set_target(
 }
 
 /// Replaces an object's flags. One that turns solid with a creature inside it stays passable until it is clear.
+/// A word with none of the flags CREATURE, PLAYER and PLAYER_KILLER, such as the game's own, leaves those as they are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn doorstep_object_set_flags(
     simulation: *mut DoorstepSimulation,
     id: u32,
     flags: u32,
 ) -> DoorstepStatus {
-    unsafe { command(simulation, || Ok(Command::SetFlags(ObjectId(id), Flags(flags)))) }
+    const KINDS: u32 = Flags::CREATURE.0 | Flags::PLAYER.0 | Flags::PLAYER_KILLER.0;
+    guard(|| {
+        let mut run = unsafe { Run::lock(simulation) }?;
+        let old = with_object(run.simulation(), id, |_, _, object| Ok(object.flags()))?;
+        let kept = if flags & KINDS == 0 { old.0 & KINDS } else { 0 };
+        run.apply(&Command::SetFlags(ObjectId(id), Flags(flags | kept))).map(drop)
+    })
 }
 
 /// Replaces an object's scale.

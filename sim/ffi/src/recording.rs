@@ -29,6 +29,11 @@ impl Recording {
         let first_tick = std::mem::take(&mut simulation.state_mut().tick);
         let driver = Driver::opened(simulation, opening);
         let file = File::create_new(path).map_err(|cause| io_error(path, &cause))?;
+        // The lock keeps the command's `--force` from replacing a file that is still being written. Windows needs none,
+        // and some network file systems have none.
+        if cfg!(unix) {
+            let _ = file.try_lock();
+        }
         let recorder =
             Recorder::new(file, &doorstep_paths::origin_for_recording(origin, path), &driver).map_err(|cause| {
                 let _ = fs::remove_file(path);

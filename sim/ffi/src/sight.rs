@@ -22,9 +22,9 @@ pub enum DoorstepOwner {
     Building = 3,
     /// Static object number `index` in the landblock `id`.
     Object = 4,
-    /// The character or door `id`.
+    /// The character, door or added object `id`.
     Entity = 5,
-    /// The other body `id`.
+    /// The other body `id`. In a simulation that is a player's number, and its object id is DOORSTEP_FIRST_PLAYER_ID more.
     Body = 6,
     /// Something that this version of the interface has no name for.
     Other = 7,

@@ -7,8 +7,8 @@ use doorstep_physics::math::{Fx, is_in_range};
 use doorstep_physics::probe::Probe;
 use doorstep_physics::rules::Rules;
 use doorstep_physics::stream::{LoadError, SimError, Simulation, WorldSource, printable};
-use doorstep_physics::tick::{Command, InputEvent, InputFrame, State};
-use doorstep_physics::world::Position;
+use doorstep_physics::tick::{Command, InputEvent, InputFrame, Report, State};
+use doorstep_physics::world::{Object, ObjectId, Position};
 
 use super::{Opening, TickInputs};
 
@@ -73,6 +73,23 @@ impl Tick<'_> {
         self.simulation.state()
     }
 
+    /// The turn of the player or the object with this id, if it had one.
+    #[inline]
+    pub fn turn_of(&self, id: ObjectId) -> Option<Turn<'_>> {
+        let (number, state) = (self.before.turn_of(id)? as usize, self.state());
+        Some(Turn {
+            was: self.before.active_object(id)?,
+            now: state.active_object(id).or_else(|| state.objects.get(id))?,
+            input: id.player().and_then(|_| self.inputs.get(number)),
+            report: self.simulation.reports().get(number)?,
+        })
+    }
+
+    /// Whether a command added an object with this id just before the tick.
+    pub(crate) fn adds(&self, id: ObjectId) -> bool {
+        self.commands.iter().any(|command| matches!(command, Command::Add(..)) && command.id() == id)
+    }
+
     /// Where the player's input says that [another client had its body](InputEvent::Reported) before this tick, and how
     /// far ours was from there, in metres.
     pub fn reported(&self, player: usize) -> impl Iterator<Item = (Position, Fx)> {
@@ -83,6 +100,20 @@ impl Tick<'_> {
             is_in_range(theirs.origin).then(|| (theirs, (theirs.origin_in(ours.cell) - ours.origin).length()))
         })
     }
+}
+
+/// What one player or moving object did in a [`Tick`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Turn<'a> {
+    /// The object as the tick began.
+    pub was: &'a Object,
+    /// The object as the tick ended.
+    pub now: &'a Object,
+    /// A player's frame, if it gave one.
+    pub input: Option<&'a InputFrame>,
+    /// What came of the turn.
+    pub report: &'a Report,
 }
 
 /// Something that watches a run. A closure that takes a [`Tick`] is one, and so is an `Option` of one.

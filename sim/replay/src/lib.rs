@@ -22,12 +22,12 @@ mod verify;
 
 pub use captions::{Captions, MAX_CAPTION_CHARS, Mark};
 pub use compare::{Comparison, FieldDifference, distance_apart, have_same_path, state_differences};
-pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick};
+pub use driver::{Driver, Flow, InputSource, Observer, RunError, Tick, Turn};
 pub use gait_fields::gait_fields;
 pub use inputs::TickInputs;
 pub use opening::{Entrant, Opening};
 pub use playback::Playback;
-pub use recording::saved_and_restored;
+pub use recording::save_and_restore;
 pub use recording::{
     ChangedLandblock, FORMAT_VERSION, MAX_RECORDING_BYTES, Recorder, Recording, TickReader, event_from_bytes,
     event_to_bytes,
@@ -35,7 +35,7 @@ pub use recording::{
 pub use rng::Rng;
 pub use stuck::{ESCAPE_DISTANCE, Freedom, StuckVerdict, freedom, has_settled, held_at, is_stuck};
 pub use track::{
-    Changes, CommandEvent, Footing, ObjectPose, ObjectTrack, ObjectTracker, ReportedPosition, Sample, Track,
+    Changes, CommandEvent, Followed, Footing, ObjectPose, ObjectTrack, ObjectTracker, ReportedPosition, Sample, Track,
     TrackEvent, TrackEventKind, Tracker, is_blocked,
 };
 pub use verify::{Divergence, Verifier};

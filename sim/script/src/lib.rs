@@ -14,6 +14,7 @@ mod words;
 
 pub use condition::{Condition, ParseConditionError};
 pub use names::is_same_name;
+pub use object_name::ObjectName;
 pub use script::{
     BodySettings, Failure, Follower, Runner, Script, Steps, command_line, content_lines, event_line, hold_line,
     with_settings_of,

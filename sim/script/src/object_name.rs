@@ -9,26 +9,42 @@ use super::names::{in_quotes, is_same_name};
 use super::words::{Words, parse_hex, quoted};
 use doorstep_replay::RunError;
 
+/// An object, as a person calls it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum ObjectName {
+pub enum ObjectName {
+    /// The object with this id.
     Id(ObjectId),
     /// Any name that [reads the same](is_same_name) matches.
     Name(String),
 }
 
+impl From<&str> for ObjectName {
+    fn from(word: &str) -> Self {
+        parse_hex(word).map_or_else(|| Self::Name(word.into()), |id| Self::Id(ObjectId(id)))
+    }
+}
+
 impl ObjectName {
-    pub fn parse(words: &mut Words<'_>) -> Result<Self, String> {
+    /// Whether `object` goes by this name.
+    pub fn means(&self, object: &Object) -> bool {
+        match self {
+            Self::Id(id) => object.id == *id,
+            Self::Name(name) => is_same_name(object.name(), name),
+        }
+    }
+
+    pub(crate) fn parse(words: &mut Words<'_>) -> Result<Self, String> {
         let (name, is_quoted) = words.name("the object's name or id")?;
-        Ok(parse_hex(&name).filter(|_| !is_quoted).map_or(Self::Name(name), |id| Self::Id(ObjectId(id))))
+        Ok(if is_quoted { Self::Name(name) } else { Self::from(&*name) })
     }
 
     /// An object, or the word `nothing`.
-    pub fn parse_or_nothing(words: &mut Words<'_>) -> Result<Option<Self>, String> {
+    pub(crate) fn parse_or_nothing(words: &mut Words<'_>) -> Result<Option<Self>, String> {
         if words.accept("nothing") || words.accept("none") { Ok(None) } else { Self::parse(words).map(Some) }
     }
 
     /// The id and the behaviour of the object that [`find_object`](Self::find_object) finds.
-    pub fn find(
+    pub(crate) fn find(
         &self,
         simulation: &mut Simulation,
         from: &Position,
@@ -40,7 +56,7 @@ impl ObjectName {
     /// The object that the name means to someone at `from`. Of several with the name, that is the nearest of those that
     /// are `preferred`, or else the nearest. Names are sought in the landblocks around, among what has been picked up,
     /// and last among all that commands have added.
-    pub fn find_object(
+    pub(crate) fn find_object(
         &self,
         simulation: &mut Simulation,
         from: &Position,
@@ -85,7 +101,7 @@ impl ObjectName {
     }
 
     /// The door that the name means, and whether that is open.
-    pub fn find_door(&self, simulation: &mut Simulation, from: &Position) -> Result<(ObjectId, bool), RunError> {
+    pub(crate) fn find_door(&self, simulation: &mut Simulation, from: &Position) -> Result<(ObjectId, bool), RunError> {
         match self.find(simulation, from, |_| true)? {
             (id, kind @ Behaviour::Door { .. }) => Ok((id, simulation.state().objects.is_open(id, kind))),
             _ => Err(RunError::Object(format!("{self} is not a door"))),

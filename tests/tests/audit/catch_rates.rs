@@ -124,8 +124,8 @@ fn walks(place: &Place, forward: i16, run_rate: Option<&str>) -> Vec<Tick> {
 /// gives `None` for a tick that it cannot break.
 #[track_caller]
 fn check(expected: Invariant, spoil: impl Fn(&mut Tick, &mut Inspector) -> Option<()>) {
-    // What `blocked` is for is the hardest to see, so only it is shown every tick.
-    let sampling = if expected == Invariant::Blocked { 1 } else { 3 };
+    // What `blocked` is for is the hardest to see, and few ticks are near a wall, so those two are shown every tick.
+    let sampling = if matches!(expected, Invariant::Blocked | Invariant::PassThrough) { 1 } else { 3 };
     let (mut failures, mut sampled) = (Vec::new(), [0; 2 * PACES.len()]);
     for place in places() {
         let (mut auditor, mut inspector) = (Auditor::new(place.world.clone()), Inspector::new(place.world.clone()));

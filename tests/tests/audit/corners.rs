@@ -10,7 +10,7 @@ fn generated(family: &str, seed: u64) -> Arc<dyn WorldSource> {
 }
 
 #[test]
-fn a_body_that_is_wedged_on_a_slope_goes_round_the_corner_that_holds_its_head() {
+fn a_wader_goes_round_the_corner_that_holds_its_head() {
     let script = "body foot [0 0 0.31] 0.31 head [0 0 1.0881] 0.31\nspawn 0xA9B4002C [131.813 81.0415 37] heading 45\n\
                   hold forward for 1\nwait 2\nturn -31.866\nhold forward for 60\nexpect y above 82";
     assert_eq!(audit(&generated("ponds", 7), script), None);
@@ -29,4 +29,28 @@ fn a_slide_off_the_end_of_the_world_is_a_cause() {
         doorstep_io::worlds::open(repository("tests/data/woods").to_str(), None).unwrap().source;
     let script = "spawn 0x7EC30006 [0 130.8 136] heading 45\nwith run-rate 2\nhold forward run for 1\nexpect y 130.8 within 0.001";
     assert_eq!(audit(&woods, script), None);
+}
+
+#[test]
+fn a_step_in_the_bed_of_a_pond_is_a_cause() {
+    let under_a_cone = "body edge-slide off foot [0 0 0.17] 0.17 head none\nspawn 0xA9B4001D [92.6 108 38.8] heading 225\n\
+                        hold forward for 1\nexpect y 108 within 0.001";
+    assert_eq!(audit(&generated("ponds", 41), under_a_cone), None);
+    let up_and_down = "body step-up 0.07 step-down 0.3\nspawn 0xA9B40013 [59.8 60.4 37] heading 135\n\
+                       with run-rate 4.5\nhold forward run for 1\nexpect y 60.187 within 0.01";
+    assert_eq!(audit(&generated("ponds", 45), up_and_down), None);
+}
+
+#[test]
+fn a_ball_that_a_jump_skims_is_a_cause() {
+    let script = "body elasticity 0.09 foot [0 0 0.33] 0.33 head none\nspawn 0xA9B40100 [10.75 7.28 0] heading 180\n\
+                  with run-rate 3\njump 0.3\nhold forward run for 1\nwait 7\nexpect y 4.584 within 0.01";
+    assert_eq!(audit(&generated("spheres", 43), script), None);
+}
+
+#[test]
+fn steep_terrain_that_the_side_of_the_foot_touches_is_a_cause() {
+    let script = "spawn 0xAAB50001 [8.43 4.16 56.2] heading 225\nwith run-rate 2\nhold forward for 1\njump 0.7\n\
+                  hold forward run for 1\nwait 6\nexpect z 56.925 within 0.001";
+    assert_eq!(audit(&generated("hillside", 53), script), None);
 }

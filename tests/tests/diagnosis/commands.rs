@@ -212,7 +212,7 @@ impl Observer for Narrating {
     }
 
     fn observe(&mut self, tick: &mut Tick<'_>) -> Result<Flow, RunError> {
-        self.reasons.push(self.narrator.tell(tick).into_iter().map(|account| account.why).collect());
+        self.reasons.push(tick.state().players.iter().map(|player| self.narrator.tell(tick, player.id).why).collect());
         self.narrator.follow(tick);
         Ok(Flow::Continue)
     }

@@ -9,5 +9,6 @@ mod plots;
 mod probes;
 mod reports;
 mod selection;
+mod servers;
 mod sight;
 mod tracks;

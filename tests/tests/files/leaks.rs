@@ -49,10 +49,16 @@ fn nothing_that_any_command_writes_holds_the_users_name_and_all_of_it_finds_its_
     ] {
         sandbox.write(&format!("{USER}/{name}"), text);
     }
+    for path in files_in(&repository("tests/data/town-pack/sql")) {
+        let name = path.file_name().unwrap().display();
+        sandbox.write(&format!("{USER}/sql/{name}"), fs::read(&path).unwrap());
+    }
     let inputs = files_in(sandbox.folder());
 
     // The outputs lie above the home folder, from where even a relative path would name it.
-    for (kind, world) in [("dat", "~/games/town"), ("over", "~/worlds/over.toml")] {
+    for (kind, world) in
+        [("dat", "~/games/town"), ("over", "~/worlds/over.toml"), ("sql", "~/games/town --content ~/sql")]
+    {
         for line in [
             "run ~/a.walk --record KIND.rec --world WORLD",
             "replay KIND.rec --record KIND-again.rec",

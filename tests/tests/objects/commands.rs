@@ -200,3 +200,18 @@ fn the_id_of_one_of_the_worlds_objects_is_free_only_once_that_is_removed() {
     }
     assert!(simulation.state().objects.hides(id), "the farmer is back");
 }
+
+#[test]
+fn a_walker_that_is_forced_along_the_ground_stays_on_it_and_reports_its_new_cell() {
+    let mut simulation = on_the_street();
+    let mut force = |at: Position| {
+        let command = Command::Place { id: ObjectId::of_player(0), at, rotation: None, placement: Placement::Forced };
+        simulation.apply(&command).unwrap();
+        assert_eq!(simulation.state().players[0].body.position, at);
+        simulation.events().iter().map(|event| event.kind).collect::<Vec<_>>()
+    };
+    let (here, there): (_, Position) = (street(101.0, 100.0), "0xA9B40024 [101 95 94.005]".parse().unwrap());
+    assert_eq!(force(here), []);
+    assert_eq!(force(there), [EventKind::ChangedCell { from: here.cell, to: there.cell }]);
+    assert_eq!(force(Position { origin: there.origin + Vec3::UP, ..there }), [EventKind::LeftGround]);
+}

@@ -8,15 +8,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use doorstep_io::output::{note, say};
+use doorstep_io::output::{note, printable, say};
 use doorstep_io::recordings::{self, RecordArgs};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, flags, interrupt, json, warnings};
-use doorstep_physics::stream::printable;
-use doorstep_replay::MAX_TICKS;
 use doorstep_script::BodySettings;
 use doorstep_sim::audit::Watch;
-use doorstep_sim::replay::Driver;
+use doorstep_sim::replay::{Driver, MAX_TICKS};
 use doorstep_sim::{LandblockId, Position, WorldSource};
 use doorstep_tools::diagnose::counted;
 use doorstep_tools::explore::{ExploreError, ExploreOptions};

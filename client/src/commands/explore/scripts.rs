@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use doorstep_io::output::printable;
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, recordings};
 use doorstep_physics::math::Hasher;
-use doorstep_physics::stream::printable;
 use doorstep_script::Script;
 use doorstep_sim::load::ContentPaths;
 use doorstep_tools::explore::MAX_DISCOVERIES;

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use doorstep_io::json;
-use doorstep_io::output::say;
+use doorstep_io::output::{printable, say};
 use doorstep_physics::probe::Rule;
-use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_script::navigate::cell_label;
 use doorstep_sim::{BodySpec, CellId, Rules, WorldSource};

@@ -1,9 +1,8 @@
 //! What `info` has to say, gathered once for both of its forms.
 
 use anyhow::Result;
-use doorstep_io::output::say;
+use doorstep_io::output::{printable, say};
 use doorstep_io::worlds::OpenWorld;
-use doorstep_physics::stream::printable;
 use doorstep_sim::load::WorldOrigin;
 use serde::Serialize;
 use serde_json::{Map, Value};

@@ -7,8 +7,7 @@ use doorstep_io::json;
 use doorstep_io::output::shortened;
 use doorstep_io::runs::{self, RunFile};
 use doorstep_io::worlds::WorldArgs;
-use doorstep_replay::FORMAT_VERSION;
-use doorstep_sim::replay::Recording;
+use doorstep_sim::replay::{FORMAT_VERSION, Recording};
 use doorstep_sim::{BodySpec, Rules, Start, TICKS_PER_SECOND};
 use serde::Serialize;
 

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use doorstep_io::json;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_physics::math::Rotation;
 use doorstep_physics::world::{CellLookup, Shapes, outdoor_home};
-use doorstep_sim::{CellId, Landblock, LandblockId, Owner, Rules, World};
+use doorstep_sim::{CellId, Landblock, LandblockId, Owner, Rotation, Rules, World};
 use serde::Serialize;
 
 use super::facts::Facts;

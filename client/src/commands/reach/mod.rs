@@ -7,10 +7,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use doorstep_io::output::{self, note, say};
+use doorstep_io::output::{self, note, printable, say};
 use doorstep_io::worlds::OpenWorld;
 use doorstep_io::{files, paths, recordings};
-use doorstep_physics::stream::printable;
 use doorstep_script::BodySettings;
 use doorstep_script::navigate::Chart;
 use doorstep_sim::{Gait, Landblock, LandblockId, Position, Rules};

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use doorstep_io::json;
-use doorstep_io::output::{note, say, say_json};
+use doorstep_io::output::{note, printable, say, say_json};
 use doorstep_io::worlds::WorldLabel;
-use doorstep_physics::stream::printable;
 use doorstep_script::Failure;
 use doorstep_session::session::Session;
 use doorstep_session::{Ending, Roster};

@@ -1,10 +1,9 @@
 //! What the commands that apply the invariants share.
 
 use anyhow::{Result, ensure};
-use doorstep_audit::NearTrap;
 use doorstep_io::runs;
 use doorstep_io::worlds::OpenWorld;
-use doorstep_sim::audit::{Finding, Watch};
+use doorstep_sim::audit::{Finding, NearTrap, Watch};
 use doorstep_sim::replay::{Flow, Observer, RunError, Tick};
 use doorstep_sim::{Rules, Simulation, State};
 use doorstep_tools::shrink::Shrunk;

@@ -1,6 +1,6 @@
 //! A group of wrong answers, in words.
 
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_tools::compare::{Field, Group};
 use doorstep_tools::diagnose::counted;
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use doorstep_io::runs::OpenRun;
-use doorstep_replay::Mark;
+use doorstep_sim::replay::Mark;
 use doorstep_tools::diagnose::counted;
 use serde::Serialize;
 

@@ -8,9 +8,8 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use doorstep_io::files;
-use doorstep_io::output::{note, say, say_json, shortened};
+use doorstep_io::output::{note, printable, say, say_json, shortened};
 use doorstep_physics::math::Hasher;
-use doorstep_physics::stream::printable;
 use doorstep_sim::{LandblockId, WorldSource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -142,6 +142,13 @@ test("a trap opens on its finding, with its script in the issue, and gives its r
     assert.equal(replayed.hash, JSON.parse(doorstep("run", run("trap"), "--json")).hash);
   }));
 
+test("a run with no player follows the objects that move", () =>
+  withReport("server", { address: "#tick=5&player=4" }, async (page) => {
+    assert.match(await page.textContent("#account-heading"), /Tick 5, Arrow-1/);
+    assert.match(await page.textContent("#account"), /Gate/);
+    assert.equal(await page.locator("#player option").count(), 7);
+  }));
+
 test("the address names a tick and a player, and a mark takes the page to its own player", () =>
   withReport("two-players", { address: "#tick=12&player=0" }, async (page, { problem }) => {
     await assertExplains(page, "two-players", 12, 0);

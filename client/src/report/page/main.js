@@ -16,7 +16,7 @@ function start(run) {
   showAbout(run.about);
   part("report").hidden = false;
   if (run.players.length === 0) {
-    throw new Error("no player of this run is ever in the world");
+    throw new Error("nothing ever moves in this run");
   }
   const problem = run.moments[run.problem];
   const first = run.players.find((player) => player.number === problem.player) ?? run.players[0];

@@ -17,6 +17,7 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  * @property {"mark" | "finding" | "near-trap" | "divergence" | "expectation" | "end"} kind
  * @property {number} tick
  * @property {number} player
+ * @property {string | null} object The id of the object concerned, unless that is a player.
  * @property {string} heading
  * @property {string} text
  * @property {string | null} verdict
@@ -67,7 +68,8 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  */
 /**
  * @typedef {object} Player
- * @property {number} number
+ * @property {number} number Objects that the page follows are numbered after the players.
+ * @property {string | null} object The id of such an object.
  * @property {string} name
  * @property {string} colour
  * @property {{ centre: Point, radius: number }[]} spheres The foot first, facing north.
@@ -91,7 +93,7 @@ const COLOURS = ["#1662c4", "#c2379b", "#0b8a6d", "#6a42c2", "#7a6a00", "#00849c
  */
 /**
  * @typedef {Record<"tick" | "endsWalk" | "heading" | "cell" | "site" | "footing" | "distance" | "hit", number[]>
- *   & Record<"feet" | "normal" | "spheres", number[][]> & Pick<Player, "number" | "name" | "accounts">
+ *   & Record<"feet" | "normal" | "spheres", number[][]> & Pick<Player, "number" | "object" | "name" | "accounts">
  *   & { reported: { tick: number[], feet: number[][], apart: number[] } }} StoredPlayer
  * @typedef {{ shapes: number[][] } & (Omit<Group, "shapes"> | { name: string | null, poses: number[][] })} StoredGroup
  * @typedef {Omit<Run, "players" | "groups" | "objects" | "surfaces"> & { players: StoredPlayer[], groups: StoredGroup[] }} StoredRun
@@ -113,6 +115,9 @@ export async function load() {
   const stored = JSON.parse(await (await unpack("run-data")).text());
   /** @type {Run} */
   const run = { ...stored, groups: [], objects: [], surfaces: [], players: stored.players.map(loadPlayer) };
+  for (const moment of run.moments.filter(({ object }) => object !== null)) {
+    moment.player = run.players.find(({ object }) => object === moment.object)?.number ?? moment.player;
+  }
   for (const storedGroup of stored.groups) {
     const shapes = storedGroup.shapes.map(loadShape);
     if ("poses" in storedGroup) {
@@ -199,8 +204,8 @@ function loadPlayer(stored, order) {
     feet: places.map((axis) => axis[index] / 1000),
     apart: aparts[index] === 1,
   }));
-  const { number, name, accounts } = stored;
-  return { number, name, accounts, poses, reported, colour: COLOURS[order], spheres: stored.spheres.map(loadRound) };
+  const { number, object, name, accounts } = stored;
+  return { number, object, name, accounts, poses, reported, colour: COLOURS[order], spheres: stored.spheres.map(loadRound) };
 }
 
 /**

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use doorstep_formats::{Appearance, DrawnPart, DrawnWorld, Piece, Surface};
-use doorstep_physics::math::Frame;
-use doorstep_physics::world::{EnvCell, Form, Solid};
-use doorstep_sim::load::Colour;
-use doorstep_sim::{Behaviour, CellId, Landblock, Owner};
+use doorstep_physics::world::EnvCell;
+use doorstep_sim::load::{Colour, DrawnWorld};
+use doorstep_sim::looks::{Appearance, DrawnPart, Piece, Surface};
+use doorstep_sim::{Behaviour, CellId, Form, Frame, Landblock, Owner, Solid};
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::carve::{Room, carve, sealed_cells};

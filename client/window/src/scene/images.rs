@@ -1,7 +1,7 @@
 //! Images with their smaller copies, and the grains that are laid over plain colours.
 
-use doorstep_formats::Texture;
 use doorstep_sim::load::Colour;
+use doorstep_sim::looks::Texture;
 use glam::Vec3;
 
 use super::mesh::{Pass, Pattern, normal_of};

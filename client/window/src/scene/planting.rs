@@ -1,7 +1,7 @@
 //! Generated scenery, which is drawn as copies of a few meshes.
 
-use doorstep_formats::Appearance;
 use doorstep_sim::Landblock;
+use doorstep_sim::looks::Appearance;
 use glam::{Affine3A, Vec3};
 
 use crate::space::{scalar, transform};

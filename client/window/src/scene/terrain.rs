@@ -1,8 +1,7 @@
 //! The ground's triangles.
 
-use doorstep_physics::world::{CELL_SIZE, WALKABLE_NORMAL_Z};
-use doorstep_sim::Landblock;
 use doorstep_sim::load::Colour;
+use doorstep_sim::{CELL_SIZE, Landblock, WALKABLE_NORMAL_Z};
 use glam::{Vec2, Vec3};
 
 use super::Pattern;

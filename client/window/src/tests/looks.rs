@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use clap::{Args, FromArgMatches};
-use doorstep_formats::{Appearance, Drawing, DrawnWorld, Face, Piece, Surface, Texture};
 use doorstep_io::worlds::{self, OpenWorld};
-use doorstep_physics::math::{self, Frame};
+use doorstep_physics::math;
 use doorstep_physics::world::{Contents, Terrain};
-use doorstep_sim::{Fx, InputFrame, Landblock, LandblockId, LoadError, Owner, WorldSource};
+use doorstep_sim::load::DrawnWorld;
+use doorstep_sim::looks::{Appearance, Drawing, Face, Piece, Surface, Texture};
+use doorstep_sim::{Frame, Fx, InputFrame, Landblock, LandblockId, LoadError, Owner, WorldSource};
 use glam::Vec3;
 
 use super::{spawn, village};

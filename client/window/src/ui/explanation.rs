@@ -1,6 +1,6 @@
 //! The viewer's account of the tick on screen, as `doorstep explain` gives it.
 
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_tools::diagnose::{Account, Suspect};
 use egui::{Label, RichText, Ui};
 

@@ -3,8 +3,8 @@
 
 use std::time::{Duration, Instant};
 
-use doorstep_physics::stream::printable;
-use doorstep_replay::MAX_CAPTION_CHARS;
+use doorstep_io::output::printable;
+use doorstep_sim::replay::MAX_CAPTION_CHARS;
 use egui::{Align2, Area, Color32, Grid, Id, Key, Rect, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::style::{GOLD, card};

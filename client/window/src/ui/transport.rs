@@ -1,6 +1,6 @@
 //! The viewer's timeline and its buttons.
 
-use doorstep_physics::stream::printable;
+use doorstep_io::output::printable;
 use doorstep_tools::diagnose::counted;
 use egui::{Color32, Rangef, Sense, Shape, Stroke, Ui, pos2, vec2};
 

@@ -201,10 +201,10 @@ impl Geometry {
         self.around[slot].as_ref()?.terrain_at(point + offset_into(slot))
     }
 
-    /// Whether anything leads from the outdoors into the cells of the landblock that `surface` is in.
-    pub(crate) fn has_doorways(&self, surface: &Surface) -> bool {
-        let mut blocks = self.around.iter().flatten();
-        blocks.any(|block| block.has_doorways && Some(block.landblock.id()) == surface.name.owner.landblock())
+    /// Whether anything leads from the outdoors into the cells of the landblock that the surface `near` is in.
+    pub(crate) fn has_doorways(&self, near: NearSurface<'_>) -> bool {
+        let mut blocks = self.around.iter().enumerate().filter(|&(slot, _)| offset_into(slot) == near.offset);
+        blocks.any(|(_, block)| block.as_ref().is_some_and(|block| block.has_doorways))
     }
 
     /// Whether the world has a landblock at `point`.

@@ -16,6 +16,9 @@ use crate::geometry::{SurfaceName, box_around};
 /// A body that gets less than this share of the way is held back. Going onto the steepest walkable slope leaves 0.44.
 const LEAST_PROGRESS: Fx = Fx::lit("0.4");
 
+/// How far a body falls in one tick from rest, in metres.
+const FIRST_FALL: Fx = Fx::lit("0.00545");
+
 /// One tick's move of a body.
 pub(crate) struct Move<'a> {
     /// The body after the move.
@@ -122,7 +125,9 @@ fn has_cause(step: &Move<'_>, way: &Way<'_>, got: Vec3) -> bool {
 
 /// Whether a body that was not walking began on a real surface, and moved into that surface's plane.
 fn presses_on_slope(step: &Move<'_>, way: &Way<'_>) -> bool {
-    let presses = step.before.contact.is_some_and(|contact| contact.plane.normal.dot(step.offset()) < Fx::ZERO);
+    // The velocity that it ends the tick with decides, which is half a tick of gravity lower than that of its move.
+    let at_the_end = step.offset() - Vec3::vertical(FIRST_FALL);
+    let presses = step.before.contact.is_some_and(|contact| contact.plane.normal.dot(at_the_end) < Fx::ZERO);
     // A foot that caught a steep slope by its rim slides on that slope's plane, as much as a radius from the slope.
     let foot = step.body.foot_at(way.from);
     let is_steep = step.before.contact.is_some_and(|contact| contact.plane.normal.z < WALKABLE_NORMAL_Z);
@@ -131,7 +136,16 @@ fn presses_on_slope(step: &Move<'_>, way: &Way<'_>) -> bool {
             near.distance_within(foot.centre, foot.radius * 2).is_some() && near.nearest(foot.centre).z < foot.centre.z
         })
     };
-    way.ground.is_none() && presses && (step.began_on_surface() || (is_steep && is_near_slope()))
+    // Terrain carries the foot's lowest point, so the foot's side touches steep terrain before it rests there.
+    let touches_steep_terrain = || {
+        let terrain = step.body.geometry.terrain_at(foot.centre);
+        terrain.is_some_and(|it| {
+            it.normal.z < WALKABLE_NORMAL_Z && (Fx::ZERO..=foot.radius + TOLERANCE).contains(&it.height)
+        })
+    };
+    way.ground.is_none()
+        && presses
+        && (step.began_on_surface() || (is_steep && (is_near_slope() || touches_steep_terrain())))
 }
 
 /// The open door that stands where the body remembers an obstacle.

@@ -99,7 +99,10 @@ impl Way<'_> {
         let heights = [sunk, floor.rise, floor.rise + sunk].into_iter().filter(|height| height.abs() > MARGIN);
         let is_edge = floor.rise < -MARGIN && sunk - floor.rise > self.shallow_step();
         let is_under_terrain = self.body.is_indoors() && floor.rise > MARGIN;
+        // Where water gets shallower the terrain rises in one step, as a floor beside the foot does.
+        let is_high_step = floor.rise > self.shallow_step();
         is_edge
+            || is_high_step
             || is_under_terrain
             || self.has_higher_floor_beside(feet)
             || self.has_crowded_floor_beside(feet, floor.owner)

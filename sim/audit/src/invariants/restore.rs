@@ -3,18 +3,20 @@
 use doorstep_physics::stream::{SimError, Simulation};
 use doorstep_physics::tick::{InputFrame, State, StatePart};
 use doorstep_physics::world::Object;
-use doorstep_replay::saved_and_restored;
+use doorstep_replay::save_and_restore;
 
 use crate::finding::{Invariant, Violation};
 
 /// Repeats in `scratch` the tick that `inputs` took from `before` to `after`. With a violation comes the first active
-/// object that differs.
+/// object that differs. `bytes` is working memory.
 pub(crate) fn check_restore<'s>(
-    scratch: &mut Simulation,
+    (scratch, bytes): (&mut Simulation, &mut Vec<u8>),
     [before, after]: [&'s State; 2],
     inputs: &[InputFrame],
 ) -> Result<Option<(&'s Object, Violation)>, SimError> {
-    *scratch.state_mut() = saved_and_restored(before).unwrap_or_default();
+    if save_and_restore(before, bytes, scratch.state_mut()).is_err() {
+        *scratch.state_mut() = State::default();
+    }
     scratch.step(inputs)?;
     let again = scratch.state();
     if again == after {

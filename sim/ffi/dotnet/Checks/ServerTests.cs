@@ -59,6 +59,8 @@ internal static class ServerTests
         Expect(simulation.Place(Wolf, Street(101, 108)) is { Y: not 108 });
         simulation.SetScale(Wolf, 0.5);
         simulation.SetRunRate(Wolf, 3);
+        simulation.SetFlags(Wolf, PhysicsState.Gravity);
+        Expect(simulation.GetObject(Wolf).Flags.HasFlag(PhysicsState.Creature));
         simulation.SetFlags(Wolf, Creature | PhysicsState.Ethereal);
         simulation.SetVelocity(Wolf, new Vector3(0, 0, 5));
         simulation.SetSpin(Wolf, Vector3.UnitZ);
@@ -119,7 +121,7 @@ internal static class ServerTests
         Expect(!simulation.CanSee(Wolf, Hero));
         simulation.SetFlags(Gate, PhysicsState.Ethereal);
         simulation.ReadReports(new Report[16]);
-        Expect(simulation.Move(Hero, Street(101, 103).Origin).Ok);
+        Expect(simulation.Move(Hero, Street(101, 103) with { Cell = 0xAAB30001, X = 101 - 192, Y = 103 + 192 }).Ok);
         Expect(simulation.ReadReports(new Report[16]).ToArray().Any(report => report is { Other: Gate, Ethereal: true }));
     }
 

@@ -161,6 +161,9 @@ internal static class Tests
         var (body, lost) = (new Body(Street), new Body(Street with { Cell = 0x12340001 }));
         Throws<ArgumentException>("`target` cannot be NaN", () => village.Move(Mover.Human, ref body, Vector3.NaN));
         Throws<ArgumentException>("radius", () => village.Move(default, ref body, Street.Origin));
+        var unmade = new MoveResult[1];
+        Throws<ArgumentException>("radius", () => village.MoveAll(default, new[] { body }, new[] { Street.Origin }, unmade));
+        Expect(unmade[0].Status == Status.InvalidArgument);
         Expect(Throws<DoorstepException>("0x12340001", () => village.Move(Mover.Human, ref lost, Street.Origin)).Status
             == Status.NotFound);
         Throws<ArgumentOutOfRangeException>("targets", () => village.MoveAll(Mover.Human, [body], [], new MoveResult[1]));

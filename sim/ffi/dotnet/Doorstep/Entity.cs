@@ -5,7 +5,7 @@ namespace Doorstep;
 /// <summary>The kinds of entity. A later release may add more.</summary>
 public enum EntityKind
 {
-    /// <summary>Stands in the way.</summary>
+    /// <summary>Anything else, such as a character or an added object.</summary>
     Character = (int)DoorstepEntityKind.Character,
     /// <summary>Is never in the way. Using it picks it up.</summary>
     Item = (int)DoorstepEntityKind.Item,
@@ -24,7 +24,7 @@ public sealed record Entity
 
     internal unsafe delegate DoorstepStatus Lister(DoorstepEntity* entities, nuint capacity, nuint* count);
 
-    /// <summary>Its landblock in the high half, and its place in that landblock's list in the low one.</summary>
+    /// <summary>The id. A world file's entity has its landblock in the high half, and its place in that landblock's list in the low one.</summary>
     public uint Id { get; }
 
     /// <summary>What players and scripts call it. It is cut short after 127 bytes.</summary>

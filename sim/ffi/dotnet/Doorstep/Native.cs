@@ -65,6 +65,7 @@ internal static unsafe partial class Native
 internal sealed unsafe class Handle<T> : SafeHandleZeroOrMinusOneIsInvalid where T : unmanaged
 {
     private readonly Action<nint> free;
+    private volatile bool isDisposed;
 
     public Handle(T* pointer, Action<nint> free) : base(ownsHandle: true)
     {
@@ -75,9 +76,17 @@ internal sealed unsafe class Handle<T> : SafeHandleZeroOrMinusOneIsInvalid where
     /// <summary>Keeps the handle from being freed until the result is disposed of.</summary>
     public Lease Use()
     {
+        // The base class refuses only once the last call has ended, which overlapping calls can put off for ever.
+        ObjectDisposedException.ThrowIf(isDisposed, this);
         var added = false;
         DangerousAddRef(ref added);
         return new Lease(this);
+    }
+
+    protected override void Dispose(bool disposing)
+    {
+        isDisposed = true;
+        base.Dispose(disposing);
     }
 
     protected override bool ReleaseHandle()

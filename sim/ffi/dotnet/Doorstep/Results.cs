@@ -15,9 +15,9 @@ public enum Owner
     Building = (int)DoorstepOwner.Building,
     /// <summary>Static object number <see cref="Hit.Index"/> in the landblock <see cref="Hit.Id"/>.</summary>
     StaticObject = (int)DoorstepOwner.Object,
-    /// <summary>The character or door <see cref="Hit.Id"/>.</summary>
+    /// <summary>The character, door or added object <see cref="Hit.Id"/>.</summary>
     Entity = (int)DoorstepOwner.Entity,
-    /// <summary>The other body <see cref="Hit.Id"/>.</summary>
+    /// <summary>The other body <see cref="Hit.Id"/>. In a simulation that is a player's number, for <see cref="Simulation.IdOfPlayer"/>.</summary>
     Body = (int)DoorstepOwner.Body,
     /// <summary>Something that this version has no name for.</summary>
     Other = (int)DoorstepOwner.Other,

@@ -6,6 +6,8 @@ namespace Doorstep;
 // A command that throws changes nothing. An id that names no object throws a DoorstepException with Status.NotFound.
 public sealed unsafe partial class Simulation
 {
+    private const double LandblockSize = 192;
+
     /// <summary>The id by which commands and reports name a player.</summary>
     public static uint IdOfPlayer(int number)
     {
@@ -13,7 +15,7 @@ public sealed unsafe partial class Simulation
         return checked(DOORSTEP_FIRST_PLAYER_ID + (uint)number);
     }
 
-    /// <summary>Adds an object. Its name is what recordings and scripts call it.</summary>
+    /// <summary>Adds an object. Its name is what recordings and scripts call it. Its id must not be in use.</summary>
     /// <returns>Where it is, or null if there is no room for it.</returns>
     public Position? Add(in ObjectSpec spec, Placement placement = Placement.Sliding, string name = "")
     {
@@ -44,7 +46,17 @@ public sealed unsafe partial class Simulation
     }
 
     /// <summary>Moves an object toward a point of its landblock, and reports what it touches. No time passes.</summary>
-    public Outcome Move(uint id, Vector3 target)
+    public Outcome Move(uint id, Vector3 target) => Move(id, (DoorstepVec3)target);
+
+    /// <summary>Moves an object toward a position that may be in another landblock, such as one that a client reports.</summary>
+    public Outcome Move(uint id, Position target)
+    {
+        var from = GetObject(id).Body.Position;
+        var (east, north) = ((target.Landblock >> 8) - (from.Landblock >> 8), (target.Landblock & 0xFF) - (from.Landblock & 0xFF));
+        return Move(id, (target with { X = target.X + (east * LandblockSize), Y = target.Y + (north * LandblockSize) }).Raw.origin);
+    }
+
+    private Outcome Move(uint id, DoorstepVec3 target)
     {
         using var simulation = handle.Use();
         DoorstepOutcome outcome;
@@ -74,6 +86,7 @@ public sealed unsafe partial class Simulation
     }
 
     /// <summary>Replaces an object's flags. One that turns solid with a creature inside stays passable until it is clear.</summary>
+    /// <remarks>A word with none of Doorstep's own three flags, such as the game's, leaves those as they are.</remarks>
     public void SetFlags(uint id, PhysicsState flags)
     {
         using var simulation = handle.Use();

@@ -27,7 +27,8 @@ pub fn export_world(
 ) -> String {
     let start = start.filter(|start| start.origin.max_abs() <= FARTHEST);
     let cells: &BTreeSet<_> = &cells.iter().copied().chain(start.map(|start| start.cell)).collect();
-    let ids = cells.iter().map(|cell| cell.landblock()).chain(owners.iter().filter_map(|owner| owner.landblock()));
+    let homes = world.homes();
+    let ids = cells.iter().map(|cell| cell.landblock()).chain(owners.iter().filter_map(|&owner| homes.of_owner(owner)));
     let mut writer = Writer::default();
     let mut landblocks = String::new();
     for landblock in ids.collect::<BTreeSet<_>>().into_iter().filter_map(|id| world.landblock(id)) {
@@ -47,8 +48,10 @@ impl<'a> Kept<'a> {
     fn new(landblock: &Landblock, touched: &BTreeSet<CellId>, owners: &'a BTreeSet<Owner>) -> Self {
         let id = landblock.id();
         let mut cells: BTreeSet<_> = touched.iter().copied().filter(|cell| cell.landblock() == id).collect();
-        for &owner in owners.iter().filter(|owner| owner.landblock() == Some(id)) {
-            cells.extend(if let Owner::Terrain(cell) = owner { Some(cell) } else { None });
+        for &owner in owners {
+            cells.extend(
+                if let Owner::Terrain(cell) = owner { Some(cell) } else { None }.filter(|cell| cell.landblock() == id),
+            );
             let Some(solid) = landblock.solid(owner) else { continue };
             cells.insert(solid.home);
             // An object finds the cells that it is in through portals, so it needs those that it passes through.

@@ -4,14 +4,14 @@ use super::Queries;
 use super::shape::{FOOT, HEAD, Key, PlacedShape};
 use crate::geometry::Sphere;
 use crate::probe::{Sink, Step, Trace};
-use crate::world::{CellRef, CellSet, View, Whereabouts};
+use crate::world::{CellRef, CellSet, Containment, View};
 
 /// The latest search for the cells around a body.
 #[derive(Default)]
 pub(super) struct CellSearch<'w> {
     set: CellSet<'w>,
     made_at: Option<Key>,
-    found: Whereabouts,
+    found: Containment,
     is_within_own_cell: bool,
     has_lost_head: bool,
 }

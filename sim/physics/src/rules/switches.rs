@@ -116,6 +116,17 @@ switches! {
         /// A body whose foot ends a move sunk in the steep plane that it slides on is in the air. In the game it keeps
         /// that plane, and is then lifted clear of it, by up to the foot's radius.
         LeaveSunkSlope since 3,
+        /// A trapped body is let down until it touches something before it is given a floor. Before, that floor could
+        /// hang some centimetres above everything.
+        WedgedFloorTouches since 3,
+        /// A body that slips onto terrain whose plane is just above its feet, as where the ground bends, rises onto that.
+        SlipRisesWithTerrain since 3,
+        /// A wader that is slid out of the cell whose bed it stood on is in the air, since the water may be deeper there.
+        LeaveBedOfOtherCell since 3,
+        /// A body does not scramble down through a gap that is too narrow for it halfway, since it could not get back.
+        NoScrambleDownNarrows since 3,
+        /// No body is placed with a surface between its foot and its head. In the game a giant can be, under a roof.
+        PlacedInOnePiece since 3,
         /// A way out of a trap is not sought in the first move that holds a walking or a falling body back, and for a
         /// walker then only in every third. Most bodies that are held back have just met a wall.
         SeekEscapeWhenHeldAgain since 3,

@@ -145,7 +145,7 @@ impl Simulation {
     }
 
     /// What happened to each object that was [active](State::active) when the last step began, the players first. A
-    /// step that fails leaves the reports as they were.
+    /// step that fails leaves the reports as they were. What C and .NET call reports are the [`events`](Self::events).
     #[inline]
     pub fn reports(&self) -> &[Report] {
         self.stepper.reports()

@@ -84,7 +84,7 @@ impl Streamer {
     /// If it needs a part of the world that could not be read, or an argument of it is outside its limits.
     #[inline]
     pub fn with<T>(&mut self, mut query: impl FnMut(&World) -> Result<T, NotLoaded>) -> Result<T, SimError> {
-        self.retry(|world| query(world).map_err(|lack| StepError::of_lacks(world, &[lack])))
+        self.retry(|world| query(world).map_err(|cause| StepError::of_not_loaded(world, &[cause])))
     }
 
     /// [`with`](Self::with), for a query that works on a [`View`].

@@ -62,10 +62,10 @@ impl StepError {
     }
 
     /// Missing landblocks come first, since without them a body may have strayed to a broken cell that it never needs.
-    pub(crate) fn of_lacks(world: &World, lacks: &[NotLoaded]) -> Self {
+    pub(crate) fn of_not_loaded(world: &World, causes: &[NotLoaded]) -> Self {
         let (mut missing, mut broken) = (Vec::new(), None);
-        for &lack in lacks {
-            match lack {
+        for &cause in causes {
+            match cause {
                 NotLoaded::MotionTable(id) => return Self::MissingMotionTable(id),
                 NotLoaded::Shape(shape) => return Self::MissingShape(shape),
                 NotLoaded::Landblock(id) => missing.extend(world.missing(id)),

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use super::crowd::Crowd;
 use super::doors::{is_anyone_inside, overlaps_a_creature};
 use super::event::{Event, note_move};
+use super::mend::RESTING;
 use super::moves::Move;
 use super::placing::find_room;
 use super::touches::{Collisions, end_touches};
@@ -14,7 +15,7 @@ use crate::geometry::Aabb;
 use crate::math::{Fx, Rotation, Vec3, is_in_range};
 use crate::probe::Quiet;
 use crate::rules::Switch;
-use crate::transition::{MoveLog, Outcome, Surroundings, stand};
+use crate::transition::{MoveLog, Outcome, Surroundings, stand, stand_within};
 use crate::world::{
     Argument, Behaviour, Body, BodySpec, CellId, CellLookup, Controller, Flags, Object, ObjectId, Objects, Position,
     RestingObject, Shape, TouchRecords, View, is_rotation, is_within_reach,
@@ -52,8 +53,10 @@ enum Edit {
     Activate(Object),
     /// The object rests in these cells.
     Rest(Object, Vec<CellId>),
-    /// The object is removed. The flag says whether the world has a first object with the same id.
-    Remove(bool),
+    Remove {
+        /// The world has a first object with that id.
+        is_first: bool,
+    },
 }
 
 impl Change {
@@ -70,7 +73,7 @@ impl Edit {
             Self::Toggle => objects.toggle(id),
             Self::Activate(object) => objects.insert_moving(object),
             Self::Rest(object, cells) => objects.insert_resting(RestingObject::new(object, cells)),
-            Self::Remove(is_first) => objects.remove(id, is_first),
+            Self::Remove { is_first } => objects.remove(id, is_first),
         }
     }
 }
@@ -90,7 +93,7 @@ impl Executor<'_, '_> {
 
     fn commit(&mut self, Change { id, edit, stays_passable, loses_followers, falling, .. }: Change) {
         let Self { view, state, crowd, events } = self;
-        let (old_turn, is_gone) = (state.turn_of(id), matches!(edit, Edit::Remove(_)));
+        let (old_turn, is_gone) = (state.turn_of(id), matches!(edit, Edit::Remove { .. }));
         match (id.player(), edit) {
             (Some(number), Edit::Activate(player)) => state.players[number as usize] = player,
             (_, edit) => edit.apply(id, &mut state.objects),
@@ -213,7 +216,7 @@ impl Planner<'_, '_> {
             (player.present, player.selection, player.touches) = (false, None, TouchRecords::default());
             Edit::Activate(player)
         } else {
-            Edit::Remove(object.shape == Shape::Like(object.id) || self.has_first_objects_id(object))
+            Edit::Remove { is_first: object.shape == Shape::Like(object.id) || self.has_first_objects_id(object) }
         };
         Change { loses_followers: true, ..Change::new(object.id, edit) }
     }
@@ -265,7 +268,16 @@ impl Planner<'_, '_> {
         placement: Placement,
     ) -> Result<(), StepError> {
         Argument::Rotation.require(rotation.as_ref().is_none_or(is_rotation)).map_err(StepError::Invalid)?;
-        let body = Body { velocity: object.body.velocity, ..self.place(object, at, placement)? };
+        let mut body = Body { velocity: object.body.velocity, ..self.place(object, at, placement)? };
+        // A server forces a walker to wherever its client reports, and that must not be a fall and a landing.
+        if placement == Placement::Forced && object.body.is_grounded() {
+            let others = self.crowd.near(self.view, self.state, object, &body.position, object.mover().foot.radius);
+            let around = Surroundings::among(self.view, &self.state.objects, others);
+            body.contact = stand_within(around, &object.mover(), body.position, RESTING).and_then(|body| body.contact);
+        }
+        if object.present {
+            note_move(self.events, object.id, &object.body, &body);
+        }
         object.set_pose(body, rotation.filter(|_| object.id.player().is_none()), object.spec.scale);
         object.present = true;
         if placement != Placement::Forced {

@@ -7,7 +7,7 @@ use crate::transition::{Body, Mover, Outcome, Surroundings};
 use crate::world::{Behaviour, CellLookup, Owner, Position, View, WALKABLE_NORMAL_Z};
 
 /// A foot that is within this of its contact plane is on it, in metres.
-const RESTING: Fx = Fx::lit("0.008");
+pub(super) const RESTING: Fx = Fx::lit("0.008");
 /// A body that comes down further than this in one move has left behind what it met, in metres.
 const LONG_DROP: Fx = Fx::lit("0.6");
 
@@ -58,8 +58,15 @@ fn is_off_its_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
         return over_terrain.abs() > RESTING;
     }
     // The top of a cylinder or a sphere counts as water too.
-    let ground = || view.landblock(contact.cell.landblock())?.terrain()?.ground(contact.cell, foot.centre);
-    ground().is_some_and(|ground| *ground.plane == contact.plane && (over_terrain + ground.water_depth).abs() > RESTING)
+    let terrain = view.landblock(contact.cell.landblock()).and_then(|landblock| landblock.terrain());
+    terrain.is_some_and(|terrain| match terrain.ground(contact.cell, foot.centre) {
+        Some(ground) => *ground.plane == contact.plane && (over_terrain + ground.water_depth).abs() > RESTING,
+        None => {
+            view.rules().has(Switch::LeaveBedOfOtherCell)
+                && !contact.cell.is_indoor()
+                && terrain.planes(contact.cell).contains(&contact.plane)
+        }
+    })
 }
 
 /// A refused move changes nothing, so in the game the next one is the same and is refused too, for ever.

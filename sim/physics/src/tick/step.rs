@@ -35,7 +35,7 @@ pub struct Stepper {
     events: Vec<Event>,
     /// The events of the step or command under way.
     draft_events: Vec<Event>,
-    lacks: Vec<NotLoaded>,
+    not_loaded: Vec<NotLoaded>,
 }
 
 impl Stepper {
@@ -60,7 +60,7 @@ impl Stepper {
         }
         self.draft_events.clear();
         let asked = world.ask(|view| work(view, &mut self.crowd, &mut self.draft_events));
-        asked.unwrap_or_else(|lack| Err(StepError::of_lacks(world, &[lack])))
+        asked.unwrap_or_else(|cause| Err(StepError::of_not_loaded(world, &[cause])))
     }
 
     /// Adds a player to `state`, and gives its number.
@@ -213,7 +213,7 @@ impl Stepper {
         } else {
             self.undo.clone_from(state);
         }
-        self.lacks.clear();
+        self.not_loaded.clear();
         self.draft_events.clear();
         self.drafts.resize(state.players.len() + state.objects.moving().len(), Report::default());
         // No body has more than a change of cell, a take-off, a landing and a hit in an ordinary tick.
@@ -225,7 +225,7 @@ impl Stepper {
                 finish_closing(view, state, &mut self.crowd);
             }
         });
-        self.lacks.extend(prepared.err());
+        self.not_loaded.extend(prepared.err());
         let (idle, is_large) = (InputFrame::IDLE, self.drafts.len() >= LARGE_CROWD);
         let is_spread_out = is_large && world.loaded().len() >= MANY_LANDBLOCKS;
         for number in 0..self.drafts.len() as u32 {
@@ -253,18 +253,20 @@ impl Stepper {
                 let mut turn = Turn { view, state, objects_before, crowd, sink, events, number, report };
                 if is_player { turn.play(inputs.get(number as usize).unwrap_or(&idle)) } else { turn.act() }
             });
-            self.lacks.extend(asked.err());
+            self.not_loaded.extend(asked.err());
             after_turn(number, sink);
         }
         if !state.objects.moving().is_empty() {
-            self.lacks.extend(world.ask(|view| put_to_rest(view, state, &mut self.crowd, &self.draft_events)).err());
+            self.not_loaded
+                .extend(world.ask(|view| put_to_rest(view, state, &mut self.crowd, &self.draft_events)).err());
         }
-        if self.lacks.is_empty() && (world.has_mechanisms() || !state.objects.mechanisms().is_empty()) {
+        if self.not_loaded.is_empty() && (world.has_mechanisms() || !state.objects.mechanisms().is_empty()) {
             let (before, crowd, reports, events) =
                 (&self.undo, &mut self.crowd, &mut self.drafts, &mut self.draft_events);
-            self.lacks.extend(world.ask(|view| Mechanisms { view, state, before, crowd, reports, events }.run()).err());
+            self.not_loaded
+                .extend(world.ask(|view| Mechanisms { view, state, before, crowd, reports, events }.run()).err());
         }
-        if self.lacks.is_empty() {
+        if self.not_loaded.is_empty() {
             state.tick = state.tick.saturating_add(1);
             // The two lists take turns, so the first step makes room in both.
             self.reports.resize(self.drafts.len(), Report::default());
@@ -274,7 +276,7 @@ impl Stepper {
         }
         std::mem::swap(state, &mut self.undo);
         self.crowd.forget();
-        Err(StepError::of_lacks(world, &self.lacks))
+        Err(StepError::of_not_loaded(world, &self.not_loaded))
     }
 }
 

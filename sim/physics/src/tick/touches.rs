@@ -150,7 +150,8 @@ impl<'a> Reporter<'a> {
     }
 
     fn hit_environment(&mut self, collisions: &Collisions) {
-        if !std::mem::replace(&mut self.reported.touches.against_environment, true) {
+        if !self.reported.touches.against_environment {
+            self.reported.touches.against_environment = true;
             let (velocity, was_in_contact) = (collisions.log.velocity, collisions.was_in_contact);
             self.tell(self.mover, EventKind::HitEnvironment { velocity, was_in_contact });
             self.reported.is_spent = true;

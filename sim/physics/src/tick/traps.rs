@@ -31,6 +31,8 @@ const FIRST_STEP: Fx = Fx::lit("0.08");
 const HOP: Fx = Fx::lit("0.35");
 /// A body with this much room under it is still falling, in metres.
 const DROP: Fx = Fx::lit("0.1");
+/// A body that is given a floor is let down through that room in this many steps.
+const SETTLING_STEPS: i32 = 20;
 /// The most slips in a scramble. Each is at most as long as the foot's radius.
 const MAX_SLIPS: i32 = 16;
 /// The most slips that are tried round a corner. Each doubles the angle by which a push misses the corner.
@@ -75,16 +77,19 @@ pub(super) fn escape(
     if is_paced && body.is_grounded() {
         body.stall = intent.stall.wrapping_add(1) % SEARCH_PERIOD;
     }
-    if !(is_paced && can_wait(intent, body, outcome)) {
-        search(around, (spec, mover), intent, body, outcome, sink);
+    let is_due = !(is_paced && can_wait(intent, body, outcome));
+    // An obstacle that is only remembered must not hold a walker even for a tick.
+    if is_due || outcome.collision_normal.is_none() && got.is_tiny() {
+        search(around, (spec, mover), (intent, is_due), body, outcome, sink);
     }
 }
 
+/// Seeks a way out for a body that is held back. Unless that `is_due`, it only tries forgetting the obstacle.
 #[cold]
 fn search(
     around: Surroundings<'_, '_>,
     (spec, mover): (&BodySpec, &Mover),
-    intent: &Intent,
+    (intent, is_due): (&Intent, bool),
     body: &mut Body,
     outcome: &mut Outcome,
     sink: &mut impl Sink,
@@ -92,7 +97,11 @@ fn search(
     let is_paced = around.view.rules().has(Switch::SeekEscapeWhenHeldAgain);
     let (held_at, spec) = (body.position, BodySpec { mover: *mover, scale: Fx::ONE, ..*spec });
     let mut escape = Escape { around, spec: &spec, mover: *mover, trace: Trace::new(sink) };
-    escape.run(intent, body, outcome);
+    if is_due {
+        escape.run(intent, body, outcome);
+    } else if let Ok(next) = escape.past_remembered_obstacle(intent, body, outcome) {
+        escape.slip_to(body, next);
+    }
     outcome.rules = outcome.rules.union(escape.trace.rules_fired());
     if is_paced && body.is_grounded() && body.position != held_at {
         body.stall = SEARCH_AT;
@@ -103,7 +112,10 @@ fn search(
 #[inline]
 fn can_wait(intent: &Intent, body: &Body, outcome: &Outcome) -> bool {
     if body.is_grounded() {
-        return intent.stall != SEARCH_AT;
+        // A walker that was steered into a graze has stopped with nothing in its own way.
+        let was_misled =
+            outcome.rules.contains(Rule::Steer) && outcome.collision_normal.is_some() && outcome.hit.is_none();
+        return intent.stall != SEARCH_AT && !was_misled;
     }
     // A jump loses its speed where it is stopped, so only a fall is tried again by the next move.
     outcome.ok && intent.offset.z < Fx::ZERO && !intent.is_walking && (intent.stall, body.stall) == (0, 1)
@@ -120,12 +132,14 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn run(&mut self, intent: &Intent, body: &mut Body, outcome: &Outcome) {
         let left = intent.offset - between(&intent.from, &body.position);
         if body.is_grounded() {
-            if let Some(next) = self.way_on(intent, body, outcome) {
-                self.note_slip(body.position, next.position);
-                *body = next;
+            let way_on = self.past_remembered_obstacle(intent, body, outcome);
+            if let Some(next) = way_on.map_or_else(|hit| self.round_corner(intent, body, outcome, hit), Some) {
+                self.slip_to(body, next);
             } else if intent.is_walking && !self.can_jump(body) && !self.can_get_away(body, intent.offset) {
                 self.scramble_on_foot(body, left.horizontal());
             }
+        } else if let Some(next) = self.wade_round_corner(intent, body, outcome) {
+            self.slip_to(body, next);
         } else if intent.offset.z > Fx::ZERO {
             if !self.can_get_away(&Body::at(body.position), intent.offset) && self.scramble(body, left) {
                 body.velocity = intent.velocity;
@@ -135,41 +149,62 @@ impl<S: Sink> Escape<'_, '_, S> {
         }
     }
 
-    /// Where a walker scrambles to, if the game's moves keep it where it is although its push leads on.
-    fn way_on(&self, intent: &Intent, body: &Body, outcome: &Outcome) -> Option<Body> {
-        let (rules, radius, push) = (self.around.view.rules(), self.mover.foot.radius, intent.offset.horizontal());
-        let ahead =
-            push.normalized().filter(|_| intent.is_walking && between(&intent.from, &body.position).is_tiny())?;
-        let stride = push.length().min(radius);
-        let after = |mut copy: Body, offset: Vec3| {
-            let hit = self.try_move(&mut copy, offset);
-            (copy, between(&body.position, &copy.position), hit)
+    /// Where a walker that has stayed where it was gets to by forgetting its obstacle. If that is nowhere, it gives the
+    /// surface that is in the way.
+    fn past_remembered_obstacle(&self, intent: &Intent, body: &Body, outcome: &Outcome) -> Result<Body, Option<Hit>> {
+        let applies = outcome.collision_normal.is_none() && self.has(Switch::WalkPastRememberedObstacle);
+        let Some((ahead, stride)) = self.stopped_push(intent, body).filter(|_| applies) else {
+            return Err(outcome.hit);
         };
-        let (has_collided, mut hit) = (outcome.collision_normal.is_some(), outcome.hit);
-        if !has_collided && rules.has(Switch::WalkPastRememberedObstacle) {
-            let forgetful = Body { sliding_normal: None, ..*body };
-            let (_, gone, met) = after(forgetful, ahead * radius);
-            if gone.dot(ahead) * 3 > radius
-                && let (next, gone, _) = after(forgetful, ahead * stride)
-                && !gone.is_tiny()
-            {
-                return Some(next);
-            }
-            hit = met;
+        let (radius, forgetful) = (self.mover.foot.radius, Body { sliding_normal: None, ..*body });
+        let (_, gone, met) = self.after_move(forgetful, ahead * radius);
+        if gone.dot(ahead) * 3 > radius
+            && let (next, gone, _) = self.after_move(forgetful, ahead * stride)
+            && !gone.is_tiny()
+        {
+            return Ok(next);
         }
+        Err(met)
+    }
+
+    /// The direction and the length of a walker's push, if it has stayed where it was. The length is at most a radius.
+    fn stopped_push(&self, intent: &Intent, body: &Body) -> Option<(Vec3, Fx)> {
+        let push = intent.offset.horizontal();
+        let has_stayed = intent.is_walking && body.is_grounded() && between(&intent.from, &body.position).is_tiny();
+        Some((push.normalized().filter(|_| has_stayed)?, push.length().min(self.mover.foot.radius)))
+    }
+
+    /// A copy of the body after a move by `offset`, how far it has gone, and the surface that it last ran into.
+    fn after_move(&self, start: Body, offset: Vec3) -> (Body, Vec3, Option<Hit>) {
+        let mut body = start;
+        let hit = self.try_move(&mut body, offset);
+        (body, between(&start.position, &body.position), hit)
+    }
+
+    /// Where a walker scrambles to, if the game's moves keep it at the surface `hit` although its push leads on.
+    fn round_corner(&self, intent: &Intent, body: &Body, outcome: &Outcome, hit: Option<Hit>) -> Option<Body> {
+        let ((ahead, stride), push) = (self.stopped_push(intent, body)?, intent.offset.horizontal());
         // A wall that is pushed at squarely blocks, however little of the body meets it.
         let face = hit.filter(|hit| hit.polygon.is_some()).map(|hit| hit.normal.horizontal());
         let is_square =
             face.and_then(Vec3::normalized).is_some_and(|face| face.cross(push).is_tiny() && face.dot(push) < Fx::ZERO);
-        if !rules.has(Switch::SlideRoundCorners) || is_square || !after(*body, intent.offset).1.is_tiny() {
+        if !self.has(Switch::SlideRoundCorners) || is_square || !self.after_move(*body, intent.offset).1.is_tiny() {
             return None;
         }
-        let is_at_solid = has_collided && !outcome.rules.contains(Rule::EdgeSlide);
+        let is_at_solid = outcome.collision_normal.is_some() && !outcome.rules.contains(Rule::EdgeSlide);
         // A push straight at the edge between two polygons leads round neither, so it is tried a little to the right too.
         let turned = face.map(|_| ahead + Vec3::new(ahead.y, -ahead.x, Fx::ZERO) * NUDGE);
         let body = &self.on_real_slope(body).unwrap_or(*body);
         let side = [ahead].into_iter().chain(turned).find_map(|way| self.side_passed(body, way, is_at_solid))?;
         self.slip_on_foot(body, (ahead + side * NUDGE) * stride)
+    }
+
+    /// [`round_corner`](Self::round_corner), for a wader. It is sunk so far below the bed that a refused step loses that.
+    fn wade_round_corner(&self, intent: &Intent, body: &Body, outcome: &Outcome) -> Option<Body> {
+        let has_stayed = intent.is_walking && intent.offset.z == Fx::ZERO && body.position.origin == intent.from.origin;
+        let standing = (has_stayed && self.has(Switch::SlideRoundCorners))
+            .then(|| stand(self.around, &self.mover, body.position))??;
+        self.round_corner(intent, &standing, outcome, outcome.hit)
     }
 
     /// The body on the slope that it stands on, if it was wedged and given a level floor there. It cannot slip along
@@ -179,7 +214,7 @@ impl<S: Sink> Escape<'_, '_, S> {
         is_level(body).then(|| stand(self.around, &self.mover, body.position))?.filter(|real| !is_level(real))
     }
 
-    /// The side to which a walker goes round something, if slipping `ahead` again and again takes it well past. A straight
+    /// The side to which a walker goes round something, if slipping `ahead` again and again takes it a radius on. A straight
     /// way counts only for a walker that `is_at_solid`, since the edge of a floor must go on stopping it.
     fn side_passed(&self, start: &Body, ahead: Vec3, is_at_solid: bool) -> Option<Vec3> {
         let (radius, mut body, mut side) = (self.mover.foot.radius, *start, None);
@@ -188,7 +223,7 @@ impl<S: Sink> Escape<'_, '_, S> {
             let gone = between(&start.position, &next.position).horizontal();
             let aside = gone - ahead * (gone.dot(ahead) / ahead.dot(ahead));
             side = side.or(aside.normalized().filter(|_| aside.max_abs() > radius / 64));
-            if gone.dot(ahead) * 2 > radius * 3 {
+            if gone.dot(ahead) > radius {
                 return side.or(is_at_solid.then_some(Vec3::ZERO));
             }
             body = next;
@@ -202,7 +237,9 @@ impl<S: Sink> Escape<'_, '_, S> {
         let offset = level - Vec3::vertical(level.dot(ground) / ground.z);
         // A long slip can meet more surfaces than it can heed.
         let slip_by = |offset: Vec3| slip_along(self.around, &self.mover, body.position, offset, ground);
-        let slipped = slip_by(offset).or_else(|| slip_by(offset / 3))?;
+        // Where the ground bends upward, no slip keeps to its plane.
+        let slip_off_plane = || slip(self.around, &self.mover, body.position, offset / 3);
+        let slipped = slip_by(offset).or_else(|| slip_by(offset / 3)).or_else(slip_off_plane)?;
         let has_moved = between(&body.position, &slipped).max_abs() * 512 > level.max_abs();
         has_moved.then(|| stand_within(self.around, &self.mover, slipped, self.mover.foot.radius / 2))?
     }
@@ -268,16 +305,25 @@ impl<S: Sink> Escape<'_, '_, S> {
         for _ in 0..count.min(MAX_SLIPS) {
             let from = body.position;
             let Some(to) = slip(self.around, &self.mover, from, offset / count) else { break };
-            if between(&from, &to).is_tiny() {
+            let step = between(&from, &to);
+            if step.is_tiny() || self.drops_through_narrows(body, step) {
                 break;
             }
-            *body = Body::at(to);
-            self.note_slip(from, to);
+            self.slip_to(body, Body::at(to));
         }
         body.position != start
     }
 
-    fn note_slip(&mut self, from: Position, to: Position) {
+    fn drops_through_narrows(&self, body: &Body, step: Vec3) -> bool {
+        step.z < -DROP
+            && self.has(Switch::NoScrambleDownNarrows)
+            && slip(self.around, &self.mover, body.position, step / 2)
+                .is_none_or(|halfway| between(&body.position, &halfway).z * 4 > step.z)
+    }
+
+    fn slip_to(&mut self, body: &mut Body, next: Body) {
+        let (from, to) = (body.position, next.position);
+        *body = next;
         if to.cell != from.cell {
             self.trace.emit(|| Event::CellTransit { from: from.cell, to });
         }
@@ -291,7 +337,17 @@ impl<S: Sink> Escape<'_, '_, S> {
         sagged.is_none_or(|sagged| -between(&at, &sagged).z < SAG * WALKABLE_SAG)
     }
 
+    /// Stands the body on a level floor that is no surface, unless there is nothing just under it to hold it up.
     fn give_floor(&mut self, body: &mut Body) {
+        if self.has(Switch::WedgedFloorTouches) {
+            let lowered = |steps: i32| Vec3::vertical(-DROP * steps / SETTLING_STEPS);
+            let Some(blocked) = (1..=SETTLING_STEPS).find(|&steps| !self.fits(body, lowered(steps))) else { return };
+            if let Some(to) =
+                slip(self.around, &self.mover, body.position, lowered(blocked - 1)).filter(|_| blocked > 1)
+            {
+                self.slip_to(body, Body::at(to));
+            }
+        }
         let floor = Contact::level_under(&self.mover.foot_at(&body.position), body.position.cell);
         *body = Body { contact: Some(floor), ..Body::at(body.position) };
         self.trace.emit(|| Event::ContactWrite { rule: Rule::Wedged, contact: Some((floor.plane, floor.cell)) });
@@ -308,6 +364,10 @@ impl<S: Sink> Escape<'_, '_, S> {
         let outcome = move_body(self.around, &self.mover, body, &target, |_| None, &mut Quiet).ok()?;
         mend(self.around, &self.mover, &from, body, &outcome);
         outcome.hit
+    }
+
+    fn has(&self, switch: Switch) -> bool {
+        self.around.view.rules().has(switch)
     }
 
     fn away(&self) -> Fx {

@@ -3,9 +3,12 @@
 use super::mode::Mode;
 use super::state::Transition;
 use super::support::StepLimits;
+use super::{Mover, Surroundings, fits};
+use crate::geometry::Sphere;
 use crate::math::{Angle, Fx, Vec3};
 use crate::probe::{Event, Rule, Sink, Step};
 use crate::query::FOOT;
+use crate::rules::Switch;
 use crate::tuning::Constant;
 use crate::verdict::Verdict;
 
@@ -58,6 +61,7 @@ impl<S: Sink> Transition<'_, '_, S> {
     fn fits(&mut self) -> bool {
         self.drop_contact(Rule::CheckRoom);
         let fits = self.has_room(self.attempts(Constant::SubStepAttempts))
+            && !self.is_cut_in_two()
             && self.body.trial.cell.is_some_and(|cell| {
                 let foot = self.body.sphere(FOOT).centre;
                 cell.landblock.hollow_around(cell.id, foot).is_none()
@@ -69,6 +73,18 @@ impl<S: Sink> Transition<'_, '_, S> {
             self.around.log.into_iter().for_each(|log| log.borrow_mut().touched.clear());
         }
         fits
+    }
+
+    /// Whether a surface comes between a foot and a head that do not touch, at the trial position.
+    fn is_cut_in_two(&self) -> bool {
+        let waist = self.body.waist().filter(|_| self.around.view.rules().has(Switch::PlacedInOnePiece));
+        waist.is_some_and(|waist| {
+            let position = self.body.trial.position;
+            let head =
+                Sphere { centre: self.mover.foot.centre + waist.centre - self.body.sphere(FOOT).centre, ..waist };
+            let around = Surroundings::alone(self.around.view, self.around.objects);
+            !fits(around, &Mover { head: Some(head), ethereal: true, ..*self.mover }, position, Vec3::ZERO)
+        })
     }
 
     /// Whether there is room slightly higher. A foot reaches a little below the feet and objects push nothing out, so

@@ -76,7 +76,12 @@ impl<S: Sink> Transition<'_, '_, S> {
     fn slip(&mut self, wanted: Vec3, mut limits: ArrayVec<Plane, MAX_LIMITS>) -> bool {
         loop {
             self.body.revert();
-            self.body.shift(nearest_within(&limits, wanted));
+            let offset = nearest_within(&limits, wanted);
+            // Only a limit that the body is behind can lead further than it wanted, and perhaps through a surface.
+            if limits.iter().any(|limit| limit.d < Fx::ZERO) && offset.length() > wanted.length() + GROUND_GAP {
+                return false;
+            }
+            self.body.shift(offset);
             self.mode = Mode::FindLimit(None);
             let verdict = self.test_cells(1);
             match std::mem::replace(&mut self.mode, Mode::Move) {

@@ -10,6 +10,9 @@ use crate::rules::Switch;
 use crate::verdict::Verdict;
 use crate::world::{CellId, CellRef, Ground, Hit, Owner};
 
+/// A slip rises by at most this much onto terrain that is above it, in metres.
+const MAX_SLIP_RISE: Fx = Fx::lit("0.01");
+
 impl<'w, S: Sink> Transition<'_, 'w, S> {
     /// Tests the terrain of an outdoor cell, which acts only on a foot that is over that cell.
     #[inline(always)]
@@ -47,7 +50,12 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
             self.response.hit = Some(Hit::new(Owner::Terrain(cell.id), is_second.into(), None, normal));
         }
         if is_sunk && matches!(self.mode, Mode::FindLimit(_)) {
-            return self.set_limit(Some(normal), clearance - normal.dot(self.body.motion(FOOT)));
+            let gap = clearance - normal.dot(self.body.motion(FOOT));
+            if (-MAX_SLIP_RISE..Fx::ZERO).contains(&gap) && self.around.view.rules().has(Switch::SlipRisesWithTerrain) {
+                self.mode = Mode::FindLimit(Some(Plane { normal, d: gap }));
+                return Verdict::Collided;
+            }
+            return self.set_limit(Some(normal), gap);
         }
         if matches!(self.mode, Mode::CheckSupport { .. }) {
             if is_sunk {

@@ -160,7 +160,8 @@ impl<'w, A: CellLookup<'w>> BoxSearch<'_, 'w, A> {
     /// Adds the rectangle of outdoor cells under the parts, as far as the landblocks next to the object's own.
     fn add_land(&mut self) {
         let base = self.parts.first().and_then(|part| self.home.rehome(part.frame.origin));
-        let Some((base, _)) = base.filter(|_| !std::mem::replace(&mut self.has_land, true)) else { return };
+        let Some((base, _)) = base.filter(|_| !self.has_land) else { return };
+        self.has_land = true;
         let corners =
             self.parts.iter().flat_map(|part| part.bounds.corners().map(|corner| part.frame.to_parent(corner)));
         let (bounds, (home_column, home_row), (base_column, base_row)) =

@@ -22,7 +22,7 @@ pub struct CellSet<'w> {
 
 /// Where a search has found its spheres to be.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Whereabouts {
+pub struct Containment {
     /// The spheres are at least partly indoors.
     pub indoors: bool,
     /// The place in the set of the cell that is [`containing`](CellSet::containing) the centre of the first.
@@ -37,10 +37,10 @@ impl<'w> CellSet<'w> {
     }
 
     /// Refills the set for `spheres`, given in the coordinates of `seed`'s landblock, by following portals from `seed`.
-    pub fn search(&mut self, lookup: &impl CellLookup<'w>, seed: CellId, spheres: &[Sphere]) -> Whereabouts {
+    pub fn search(&mut self, lookup: &impl CellLookup<'w>, seed: CellId, spheres: &[Sphere]) -> Containment {
         let Some((foot, others)) = spheres.split_first() else {
             self.cells.clear();
-            return Whereabouts::default();
+            return Containment::default();
         };
         self.search_from(lookup, seed, None, Column::new(spheres, &Vec3::ZERO, Girth::of(foot, others)))
     }
@@ -53,14 +53,14 @@ impl<'w> CellSet<'w> {
         seed: CellId,
         known: Option<&CellRef<'w>>,
         column: Column<'_>,
-    ) -> Whereabouts {
+    ) -> Containment {
         self.cells.clear();
         let indoors = seed.is_indoor();
         if !indoors && !column.is_well_within(seed) {
             return Search::new(self, lookup, seed, column).spread_from_land();
         }
         let Some(first) = (if known.is_some() { known.copied() } else { lookup.cell(seed) }) else {
-            return Whereabouts { indoors, home: None };
+            return Containment { indoors, home: None };
         };
         self.cells.push(first);
         // Most searches end here, with no way out of the first cell in reach.
@@ -77,7 +77,7 @@ impl<'w> CellSet<'w> {
         };
         let home = holds.then_some(0);
         if is_alone {
-            return Whereabouts { indoors, home };
+            return Containment { indoors, home };
         }
         Search::new(self, lookup, seed, column).spread_from_first(portals, home)
     }
@@ -135,14 +135,14 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
 
     /// Searches from the outdoor cells under the spheres.
     #[inline(always)]
-    fn spread_from_land(&mut self) -> Whereabouts {
+    fn spread_from_land(&mut self) -> Containment {
         self.add_land();
         self.spread()
     }
 
     /// Searches from the seed, which is in the set, and is the `home` of the first sphere's centre or not.
     #[inline(always)]
-    fn spread_from_first(&mut self, portals: Portals, home: Option<u8>) -> Whereabouts {
+    fn spread_from_first(&mut self, portals: Portals, home: Option<u8>) -> Containment {
         self.portals.push(portals);
         if self.indoors {
             self.room = home;
@@ -154,7 +154,7 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
 
     /// Follows the portals of each member in turn, the new ones too.
     #[inline(never)]
-    fn spread(&mut self) -> Whereabouts {
+    fn spread(&mut self) -> Containment {
         let mut next = 0;
         while let Some(&member) = self.cells.get(next) {
             if let Some(cell) = member.indoor {
@@ -164,7 +164,7 @@ impl<'s, 'w, L: CellLookup<'w>> Search<'s, 'w, L> {
             }
             next += 1;
         }
-        Whereabouts { indoors: self.indoors, home: self.room.or(self.land) }
+        Containment { indoors: self.indoors, home: self.room.or(self.land) }
     }
 
     #[inline(always)]

@@ -36,7 +36,7 @@ mod terrain;
 
 pub use argument::Argument;
 pub use cell_ref::{CellLookup, CellRef};
-pub use cell_set::{CellSet, Whereabouts};
+pub use cell_set::{CellSet, Containment};
 pub(crate) use column::{Column, Girth};
 pub use contents::{
     Building, BuildingPortal, CellShape, Contents, EnvCell, Fault, Model, Part, Portal, SceneryObject, StaticObject,

@@ -32,7 +32,7 @@ pub enum Owner {
 }
 
 impl Owner {
-    /// The landblock that lists the owner. For an object, that holds only if the world began with the object.
+    /// The landblock that lists the owner. For an object, that holds only if a world file began with the object.
     pub fn landblock(self) -> Option<LandblockId> {
         match self {
             Self::Cell(cell) | Self::Terrain(cell) => Some(cell.landblock()),

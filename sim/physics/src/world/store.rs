@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::links::Links;
 use super::{
     Argument, CellId, CellLookup, CellRef, Homes, Landblock, LandblockId, Mechanism, Model, Object, ObjectId, Obstacle,
-    Shape,
+    Owner, Shape,
 };
 use crate::motion::MotionTable;
 use crate::rules::Rules;
@@ -95,6 +95,11 @@ impl World {
     #[inline]
     pub fn home_of(&self, id: ObjectId) -> LandblockId {
         self.homes.of(id)
+    }
+
+    /// The landblock that begins with `owner`, if that is loaded.
+    pub fn landblock_of(&self, owner: Owner) -> Option<&Arc<Landblock>> {
+        self.get(self.homes.of_owner(owner)?)
     }
 
     /// Whether any body can have met a mechanism so far.

@@ -230,10 +230,14 @@ impl Recording {
     }
 }
 
-/// `state` as it is after being stored in a recording and read back.
-pub fn saved_and_restored(state: &State) -> Option<State> {
-    // Room for a usual state, since this runs on every checked tick.
-    let (mut bytes, opening) = (Vec::with_capacity(256 * state.players.len()), Opening::of_state(state));
-    stored::encode_state(state, &opening, &mut bytes);
-    stored::decode_state(FORMAT_VERSION, &mut &bytes[..], &opening, &state.objects).ok()
+/// Replaces `restored` with `state` as it is after being stored in a recording and read back. `bytes` is working memory.
+///
+/// # Errors
+/// If what was stored cannot be read.
+pub fn save_and_restore(state: &State, bytes: &mut Vec<u8>, restored: &mut State) -> Result<(), String> {
+    let specs = state.players.iter().map(|player| &player.spec);
+    bytes.clear();
+    stored::encode_state(state, specs.clone(), bytes);
+    restored.solid_players = state.solid_players;
+    stored::decode_state_into(FORMAT_VERSION, &mut &bytes[..], specs, &state.objects, restored)
 }

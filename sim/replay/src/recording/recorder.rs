@@ -201,7 +201,7 @@ impl<W: Write> Recorder<W> {
         if state.tick == tick && !std::mem::replace(stored, true) {
             stored_objects::encode_resting(&self.resting, &state.objects, &mut self.states);
             self.resting.copy_resting_from(&state.objects);
-            stored::encode_state(state, &self.opening, &mut self.states);
+            stored::encode_state(state, self.opening.players.iter().map(|entrant| &entrant.spec), &mut self.states);
         }
     }
 

@@ -373,16 +373,16 @@ struct Player {
     selection: Option<u32>,
 }
 
-/// Appends a state of the run that begins with `opening`, less its resting objects.
-pub(super) fn encode_state(state: &tick::State, opening: &crate::Opening, out: &mut Vec<u8>) {
+/// Appends a state, less its resting objects. `specs` are the bodies that its players began the run with.
+pub(super) fn encode_state<'s>(state: &tick::State, specs: impl Iterator<Item = &'s BodySpec>, out: &mut Vec<u8>) {
     codec::encode(&State::of(state), out);
     for player in &state.players {
         stored_gait::encode(&player.legs.fitted_to(player.spec.gait), out);
         stored_activity::encode(&player.steering, &player.touches, out);
     }
     encode_closing(&state.objects, out);
-    let players = state.players.iter().zip(&opening.players).zip(0_u32..);
-    let changed = players.filter(|((player, entrant), _)| player.spec != entrant.spec);
+    let players = state.players.iter().zip(specs).zip(0_u32..);
+    let changed = players.filter(|&((player, spec), _)| player.spec != *spec);
     codec::encode(&changed.map(|((player, _), number)| (number, Spec::of(&player.spec))).collect::<Vec<_>>(), out);
     stored_objects::encode_moving(&state.objects, out);
     stored_objects::encode_mechanisms(&state.objects, out);
@@ -396,9 +396,32 @@ pub(super) fn decode_state(
     opening: &crate::Opening,
     resting: &world::Objects,
 ) -> Result<tick::State, String> {
-    let state = codec::decode::<State>(bytes)?.load(opening);
-    let mut state = state.ok_or("a stored state has another number of players than its run")?;
-    for player in &mut state.players {
+    let mut state = tick::State::default();
+    state.solid_players = opening.solid_players;
+    decode_state_into(format, bytes, opening.players.iter().map(|entrant| &entrant.spec), resting, &mut state)?;
+    Ok(state)
+}
+
+/// [`decode_state`], which replaces all of `state` but its `solid_players`, and keeps only its memory. `specs` are the
+/// bodies that the players began the run with.
+pub(super) fn decode_state_into<'s>(
+    format: u16,
+    bytes: &mut &[u8],
+    specs: impl ExactSizeIterator<Item = &'s BodySpec>,
+    resting: &world::Objects,
+    state: &mut tick::State,
+) -> Result<(), String> {
+    let stored: State = codec::decode(bytes)?;
+    if stored.players.len() != specs.len() {
+        return Err("a stored state has another number of players than its run".into());
+    }
+    (state.tick, state.objects) = (stored.tick, stored.objects.load());
+    state.players.clear();
+    let players = stored.players.iter().zip(specs);
+    state.players.extend(players.map(|(stored, spec)| world::Object::player(*spec, stored.body.load())));
+    for ((player, stored), number) in state.players.iter_mut().zip(&stored.players).zip(0..) {
+        (player.id, player.present) = (ObjectId::of_player(number), stored.present);
+        (player.run_rate, player.selection) = (Fx::from_bits(stored.run_rate), stored.selection.map(ObjectId));
         player.legs = stored_gait::decode(format, bytes)?;
         (player.steering, player.touches) = stored_activity::decode(format, bytes)?;
     }
@@ -413,7 +436,7 @@ pub(super) fn decode_state(
         stored_objects::decode_moving(bytes, &mut state.objects)?;
         stored_objects::decode_mechanisms(bytes, &mut state.objects)?;
     }
-    Ok(state)
+    Ok(())
 }
 
 impl State {
@@ -425,24 +448,6 @@ impl State {
             selection: player.selection.map(|object| object.0),
         });
         Self { tick: state.tick, players: players.collect(), objects: Objects::of(&state.objects) }
-    }
-
-    /// The state, unless it has another number of players than `opening`.
-    fn load(&self, opening: &crate::Opening) -> Option<tick::State> {
-        if self.players.len() != opening.players.len() {
-            return None;
-        }
-        let players = self.players.iter().zip(&opening.players).map(|(stored, entrant)| {
-            let mut player = world::Object::player(entrant.spec, stored.body.load());
-            player.present = stored.present;
-            player.run_rate = Fx::from_bits(stored.run_rate);
-            player.selection = stored.selection.map(ObjectId);
-            player
-        });
-        let mut state = tick::State::new(players.collect(), self.objects.load());
-        state.tick = self.tick;
-        state.solid_players = opening.solid_players;
-        Some(state)
     }
 }
 

@@ -6,19 +6,19 @@ use doorstep_physics::tick::{InputEvent, Report};
 use doorstep_physics::world::Object;
 use doorstep_physics::world::{CellId, ObjectId, Owner, Position};
 
-use crate::Tick;
+use crate::Turn;
 
 /// A body that jitters against a wall is blocked once, until it has been free for this many ticks.
 const FREE_TICKS: u32 = 5;
 
-/// Something that happened to a player.
+/// Something that happened to a player or a moving object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TrackEvent {
     /// The tick on which the event happened.
     pub tick: u32,
-    /// The number of the player.
-    pub player: u32,
-    /// Where the player's body was at the end of that tick.
+    /// The player or the object.
+    pub id: ObjectId,
+    /// Where its body was at the end of that tick.
     pub position: Position,
     /// What happened.
     pub kind: TrackEventKind,
@@ -64,22 +64,20 @@ pub fn is_blocked(player: &Object, report: &Report) -> bool {
     })
 }
 
-/// Finds one player's events, tick by tick.
+/// Finds one body's events, tick by tick.
 #[derive(Clone, Debug, Default)]
 pub(super) struct EventFinder {
     last_blocked_tick: Option<u32>,
 }
 
 impl EventFinder {
-    /// Appends to `events` what happened to `player` on `tick`.
-    pub fn find(&mut self, tick: &Tick<'_>, player: u32, events: &mut Vec<TrackEvent>) {
+    /// Appends to `events` what happened in a turn of tick number `tick`.
+    pub fn find(&mut self, tick: u32, turn: &Turn<'_>, events: &mut Vec<TrackEvent>) {
         use TrackEventKind::*;
-        let (state, index) = (tick.state(), player as usize);
-        let Some((now, was)) = state.players.get(index).zip(tick.before.players.get(index)) else { return };
-        let report = &tick.simulation.reports()[index];
+        let &Turn { was, now, input, report } = turn;
         let mut note = |happened: bool, kind| {
             if happened {
-                events.push(TrackEvent { tick: state.tick, player, position: now.body.position, kind });
+                events.push(TrackEvent { tick, id: now.id, position: now.body.position, kind });
             }
         };
         let walked = now.present && was.present && report.placed != Some(true);
@@ -95,9 +93,9 @@ impl EventFinder {
         note(walked && now.body.is_grounded() && !was.body.is_grounded(), Landed);
         if is_blocked(now, report) {
             let owner = report.attempt.and_then(|attempt| attempt.outcome.hit).map(|hit| hit.owner);
-            let last = self.last_blocked_tick.replace(state.tick);
-            note(last.is_none_or(|last| state.tick.abs_diff(last) > FREE_TICKS), Blocked(owner));
+            let last = self.last_blocked_tick.replace(tick);
+            note(last.is_none_or(|last| tick.abs_diff(last) > FREE_TICKS), Blocked(owner));
         }
-        note(tick.inputs.get(index).is_some_and(|frame| frame.events.contains(&InputEvent::Mark)), Marked);
+        note(input.is_some_and(|frame| frame.events.contains(&InputEvent::Mark)), Marked);
     }
 }

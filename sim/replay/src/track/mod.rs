@@ -5,9 +5,11 @@ mod events;
 mod objects;
 mod tracker;
 
+use std::sync::Arc;
+
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::transition::{Body, Contact};
-use doorstep_physics::world::{Hit, Position};
+use doorstep_physics::world::{Hit, Mover, Object, ObjectId, Position};
 
 pub use self::events::{TrackEvent, TrackEventKind, is_blocked};
 pub use self::objects::{CommandEvent, ObjectPose, ObjectTrack, ObjectTracker};
@@ -16,15 +18,41 @@ pub use self::tracker::Tracker;
 /// Ground whose normal has a smaller z than this is a slope.
 const LEVEL_NORMAL_Z: Fx = Fx::lit("0.99");
 
-/// One player's way through a run. A [`Tracker`] gathers it. Every list is in order of tick.
-#[derive(Clone, Debug, Default)]
+/// A player or a moving object to follow through a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Followed {
+    /// The id, which a run may give to another object once the first is removed.
+    pub id: ObjectId,
+    /// If this is set, only an object with this name is followed.
+    pub name: Option<Arc<str>>,
+}
+
+impl Followed {
+    /// Whether `object` is the one to follow.
+    pub fn is(&self, object: &Object) -> bool {
+        object.id == self.id && (self.name.is_none() || self.name == object.name)
+    }
+}
+
+impl From<ObjectId> for Followed {
+    fn from(id: ObjectId) -> Self {
+        Self { id, name: None }
+    }
+}
+
+/// The way of a player or a moving object through a run. A [`Tracker`] gathers it. Every list is in order of tick.
+#[derive(Clone, Debug)]
 pub struct Track {
-    /// The number of the player.
-    pub player: u32,
-    /// Where the player's body was. The first and last tick of every walk are here, and every tick with an event. Of
+    /// Whose way it is.
+    pub id: ObjectId,
+    /// What the object was called when it first appeared.
+    pub name: Option<Arc<str>>,
+    /// The body's spheres when it first appeared, scaled.
+    pub mover: Option<Mover>,
+    /// Where the body was. The first and last tick of every walk are here, and every tick with an event. Of
     /// the ticks on which it stood still, only the first and the last are.
     pub samples: Vec<Sample>,
-    /// What happened to the player.
+    /// What happened to the body.
     pub events: Vec<TrackEvent>,
     /// Where another client said that the same body was.
     pub reported: Vec<ReportedPosition>,
@@ -38,13 +66,19 @@ pub struct Track {
 }
 
 impl Track {
-    /// The index of the last sample up to `tick`, unless the player is not in the world then.
+    /// An empty track.
+    pub fn new(id: ObjectId) -> Self {
+        let (name, mover, samples, events, reported, contacts, hits, collision_normals) = Default::default();
+        Self { id, name, mover, samples, events, reported, contacts, hits, collision_normals }
+    }
+
+    /// The index of the last sample up to `tick`, unless the body is not in the world then.
     pub fn index_at(&self, tick: u32) -> Option<usize> {
         let index = self.samples.partition_point(|sample| sample.tick <= tick).checked_sub(1)?;
         (self.samples[index].tick == tick || !self.ends_walk(index)).then_some(index)
     }
 
-    /// Where the body is at `tick`, or was at the last sample before, unless the player is not in the world then.
+    /// Where the body is at `tick`, or was at the last sample before, unless the body is not in the world then.
     pub fn position_at(&self, tick: u32) -> Option<Position> {
         self.index_at(tick).map(|index| self.samples[index].position)
     }
@@ -54,7 +88,7 @@ impl Track {
         &self.samples[..self.samples.partition_point(|sample| sample.tick <= tick)]
     }
 
-    /// Whether the sample with this index is the last before the player leaves or teleports, or the run ends.
+    /// Whether the sample with this index is the last before the body leaves or teleports, or the run ends.
     pub fn ends_walk(&self, index: usize) -> bool {
         self.samples.get(index + 1).is_none_or(|next| next.arrived)
     }

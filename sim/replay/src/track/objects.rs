@@ -11,12 +11,12 @@ use doorstep_physics::world::{
     Body, Form, Object, ObjectId, Objects, Position, Shape, SolidKind, Surface, View, World,
 };
 
-use super::Changes;
+use super::{Changes, Followed};
 use crate::{Flow, Observer, RunError, Tick};
 
-/// An added object is tracked once it is within this distance of a followed player along each axis, in metres.
+/// An added object is tracked once it is within this distance of a followed body along each axis, in metres.
 const NEAR: Fx = Fx::int(64);
-/// Resting objects near the followed players are looked for once in this many ticks.
+/// Resting objects near the followed bodies are looked for once in this many ticks.
 const SEARCH_INTERVAL: u32 = 30;
 /// At most this many objects are tracked.
 const MAX_OBJECTS: usize = 4096;
@@ -96,11 +96,11 @@ pub struct CommandEvent {
 }
 
 /// An observer that gathers an [`ObjectTrack`] for each object that is not as the world has it. Of those that commands
-/// add, it takes only the ones that come near a followed player, since a server adds many.
+/// add, it takes only the ones that come near a followed body, since a server adds many.
 #[derive(Clone, Debug, Default)]
 pub struct ObjectTracker {
-    /// The numbers of the followed players, or none for all objects wherever they are.
-    players: Vec<u32>,
+    /// The bodies that have tracks of their own, or none for all objects wherever they are.
+    bodies: Vec<Followed>,
     tracks: Vec<ObjectTrack>,
     /// The index of the latest track of each id.
     indices: BTreeMap<ObjectId, usize>,
@@ -109,9 +109,9 @@ pub struct ObjectTracker {
 }
 
 impl ObjectTracker {
-    /// Tracks what comes near these players. The default tracks objects wherever they are.
-    pub fn near_players(players: Vec<u32>) -> Self {
-        Self { players, ..Self::default() }
+    /// Tracks what comes near these players or moving objects. The default tracks objects wherever they are.
+    pub fn near(bodies: &[Followed]) -> Self {
+        Self { bodies: bodies.to_vec(), ..Self::default() }
     }
 
     /// The first commands that named a tracked object or a player, in order.
@@ -130,14 +130,15 @@ impl ObjectTracker {
     }
 
     fn followed<'s>(&self, state: &'s State) -> impl Iterator<Item = Position> + use<'s, '_> {
-        let players = self.players.iter().filter_map(|&number| state.players.get(number as usize));
-        players.filter(|player| player.present).map(|player| player.body.position)
+        let bodies =
+            self.bodies.iter().filter_map(|body| state.active_object(body.id).filter(|object| body.is(object)));
+        bodies.filter(|object| object.present).map(|object| object.body.position)
     }
 
     fn is_near(&self, state: &State, object: &Object) -> bool {
         let is_near =
             |player: Position| (object.body.position.origin_in(player.cell) - player.origin).max_abs() <= NEAR;
-        self.players.is_empty() || self.followed(state).any(is_near)
+        self.bodies.is_empty() || self.followed(state).any(is_near)
     }
 
     /// Notes how the object with this id stands in `state`, from `tick` on.
@@ -145,14 +146,15 @@ impl ObjectTracker {
         let objects = &state.objects;
         let first = || world.get(world.home_of(id))?.first_object(id).map(|first| &first.object);
         let object = if objects.hides(id) { objects.get(id) } else { first() };
+        let object = object.filter(|object| !self.bodies.iter().any(|body| body.is(object)));
         if !self.indices.contains_key(&id)
             && let Some(first) = first()
         {
             self.start_track(world, first, ObjectPose::of(first, &Objects::UNTOUCHED));
         }
         if let Some(object) = object {
-            let known = self.indices.get(&id).map(|&index| self.tracks[index].shape);
-            if known != Some(object.shape) && (known.is_some() || self.is_near(state, object)) {
+            let known = self.indices.get(&id).map(|&index| (self.tracks[index].shape, &self.tracks[index].name));
+            if known != Some((object.shape, &object.name)) && (known.is_some() || self.is_near(state, object)) {
                 self.set_pose(id, tick, None);
                 self.start_track(world, object, None);
             }
@@ -184,7 +186,7 @@ impl ObjectTracker {
         }
     }
 
-    /// Tracks the added objects that rest near the followed players.
+    /// Tracks the added objects that rest near the followed bodies.
     fn search(&mut self, world: &World, state: &State) {
         let landblocks = self.followed(state).flat_map(|player| player.cell.landblock().around(1));
         let resting = landblocks.flat_map(|id| state.objects.resting_in_landblock(id)).map(|resting| &resting.object);
@@ -240,9 +242,10 @@ impl Observer for ObjectTracker {
             used_objects(was).chain(used_objects(now)).for_each(|id| self.update(world, state, state.tick, id));
         }
         was.moving().iter().for_each(|object| self.update(world, state, state.tick, object.id));
-        let has_arrived =
-            |&number: &u32| tick.simulation.reports().get(number as usize).is_some_and(|it| it.placed.is_some());
-        if now.has_changes() && (state.tick.is_multiple_of(SEARCH_INTERVAL) || self.players.iter().any(has_arrived)) {
+        let has_arrived = |body: &Followed| {
+            tick.adds(body.id) || tick.turn_of(body.id).is_some_and(|turn| turn.report.placed.is_some())
+        };
+        if now.has_changes() && (state.tick.is_multiple_of(SEARCH_INTERVAL) || self.bodies.iter().any(has_arrived)) {
             self.search(world, state);
         }
         Ok(Flow::Continue)

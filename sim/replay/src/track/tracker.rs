@@ -7,22 +7,23 @@ use doorstep_physics::math::Fx;
 use doorstep_physics::probe::Rule;
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::tick::{InputEvent, InputFrame, Report};
-use doorstep_physics::world::Object;
+use doorstep_physics::world::{Object, ObjectId};
 
 use super::events::{EventFinder, TrackEvent, is_blocked};
-use super::{ReportedPosition, Sample, Track};
-use crate::{Flow, Observer, RunError, Tick};
+use super::{Followed, ReportedPosition, Sample, Track};
+use crate::{Flow, Observer, RunError, Tick, Turn};
 
 /// A correction of a body's position by more than this along an axis is drawn as a teleport, in metres.
 const LONGEST_CORRECTION: Fx = Fx::int(30);
 
-/// Gathers a [`Track`] for each player. By default it follows everyone, and samples every tick.
+/// Gathers a [`Track`] for each body that it follows. By default it follows every player, and samples every tick.
 #[derive(Clone, Debug)]
 pub struct Tracker {
     tracks: Vec<Track>,
     /// In step with `tracks`.
     progress: Vec<Progress>,
-    follows_everyone: bool,
+    /// In step with `tracks`, unless every player is followed.
+    chosen: Option<Vec<Followed>>,
     ticks: RangeInclusive<u32>,
     /// One tick in this many is sampled.
     interval: u32,
@@ -42,7 +43,7 @@ impl Default for Tracker {
         Self {
             tracks: Vec::new(),
             progress: Vec::new(),
-            follows_everyone: true,
+            chosen: None,
             ticks: 0..=u32::MAX,
             interval: 1,
             always_sampled: BTreeSet::new(),
@@ -51,10 +52,10 @@ impl Default for Tracker {
 }
 
 impl Tracker {
-    /// Follows only the players with these numbers.
-    pub fn of_players(players: impl IntoIterator<Item = u32>) -> Self {
-        let tracks: Vec<_> = players.into_iter().map(|player| Track { player, ..Track::default() }).collect();
-        Self { progress: vec![Progress::default(); tracks.len()], tracks, follows_everyone: false, ..Self::default() }
+    /// Follows only these players and moving objects.
+    pub fn of_bodies(bodies: &[Followed]) -> Self {
+        let (tracks, progress) = bodies.iter().map(|body| (Track::new(body.id), Progress::default())).unzip();
+        Self { tracks, progress, chosen: Some(bodies.to_vec()), ..Self::default() }
     }
 
     /// Follows everyone, but samples no more ticks than a [`Track`] promises.
@@ -74,12 +75,12 @@ impl Tracker {
         Self { interval: interval.max(1), always_sampled: always_sampled.into_iter().collect(), ..self }
     }
 
-    /// The tracks so far, in the order of the players followed.
+    /// The tracks so far, in the order of the bodies followed.
     pub fn tracks(&self) -> &[Track] {
         &self.tracks
     }
 
-    /// The tracks of the players who were ever in the world.
+    /// The tracks of the bodies that were ever in the world.
     pub fn finish(mut self) -> Vec<Track> {
         self.tracks.retain(|track| !track.samples.is_empty());
         self.tracks
@@ -88,7 +89,7 @@ impl Tracker {
     /// The events of all tracks, in order of tick and then of player.
     pub fn events(&self) -> Vec<TrackEvent> {
         let mut events: Vec<_> = self.tracks.iter().flat_map(|track| &track.events).copied().collect();
-        events.sort_by_key(|event| (event.tick, event.player));
+        events.sort_by_key(|event| (event.tick, event.id));
         events
     }
 
@@ -99,9 +100,8 @@ impl Tracker {
     }
 
     fn follow_newcomers(&mut self, players: usize) {
-        if self.follows_everyone && self.tracks.len() < players {
-            self.tracks
-                .extend((self.tracks.len() as u32..players as u32).map(|player| Track { player, ..Track::default() }));
+        if self.chosen.is_none() && self.tracks.len() < players {
+            self.tracks.extend((self.tracks.len() as u32..players as u32).map(ObjectId::of_player).map(Track::new));
             self.progress.resize(players, Progress::default());
         }
     }
@@ -115,11 +115,12 @@ impl Observer for Tracker {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
         let state = simulation.state();
         self.follow_newcomers(state.players.len());
-        for track in self.tracks.iter_mut().filter(|track| track.samples.is_empty()) {
-            let player = state.players.get(track.player as usize);
-            if let Some(player) = player.filter(|player| player.present && self.ticks.contains(&state.tick)) {
-                track.samples.push(Sample { arrived: true, ..Sample::new(state.tick, &player.body) });
-                track.contacts.set(state.tick, player.body.contact);
+        for (index, track) in self.tracks.iter_mut().enumerate().filter(|(_, track)| track.samples.is_empty()) {
+            if let Some(object) = state
+                .active_object(track.id)
+                .filter(|it| it.present && is_chosen(&self.chosen, index, it) && self.ticks.contains(&state.tick))
+            {
+                start_walk(track, state.tick, object);
             }
         }
         Ok(self.flow_after(state.tick))
@@ -132,17 +133,25 @@ impl Observer for Tracker {
         }
         self.follow_newcomers(state.players.len());
         let is_sampled = state.tick.is_multiple_of(self.interval) || self.always_sampled.contains(&state.tick);
-        for (track, progress) in self.tracks.iter_mut().zip(&mut self.progress) {
-            let index = track.player as usize;
-            let Some(now) = state.players.get(index) else { continue };
-            let was = tick.before.players.get(index).filter(|was| was.present);
-            let (input, report) = (tick.inputs.get(index).unwrap_or(&idle), &tick.simulation.reports()[index]);
+        for (index, (track, progress)) in self.tracks.iter_mut().zip(&mut self.progress).enumerate() {
+            let Some(turn @ Turn { was, now, input, report }) =
+                tick.turn_of(track.id).filter(|turn| is_chosen(&self.chosen, index, turn.now))
+            else {
+                continue;
+            };
+            let (was, input) = (Some(was).filter(|was| was.present), input.unwrap_or(&idle));
+            // A command has added the object or set it going since its last turn.
+            let has_paused = track.samples.last().is_none_or(|last| last.tick < tick.before.tick);
+            if let Some(was) = was.filter(|_| track.id.player().is_none() && (has_paused || tick.adds(track.id))) {
+                start_walk(track, tick.before.tick, was);
+                progress.ends_provisionally = false;
+            }
 
             let events_before = track.events.len();
-            progress.events.find(tick, track.player, &mut track.events);
-            if let Some(was) = was {
+            progress.events.find(state.tick, &turn, &mut track.events);
+            if let Some((was, number)) = was.zip(track.id.player()) {
                 let ours = was.body.position;
-                track.reported.extend(tick.reported(index).map(|(theirs, distance)| {
+                track.reported.extend(tick.reported(number as usize).map(|(theirs, distance)| {
                     let remark = (distance > ReportedPosition::APART).then(|| format!("{distance:.2} m apart"));
                     ReportedPosition { tick: tick.before.tick, theirs, ours, remark }
                 }));
@@ -156,12 +165,30 @@ impl Observer for Tracker {
                 marked: input.events.contains(&InputEvent::Mark),
                 ..Sample::new(state.tick, &now.body)
             };
+            introduce(track, now);
             add_sample(&mut track.samples, sample, progress.ends_provisionally);
             progress.ends_provisionally = !is_sampled && !sample.arrived && track.events.len() == events_before;
             note_surfaces(track, state.tick, now, report);
         }
         Ok(self.flow_after(state.tick))
     }
+}
+
+fn is_chosen(chosen: &Option<Vec<Followed>>, index: usize, object: &Object) -> bool {
+    chosen.as_ref().is_none_or(|chosen| chosen[index].is(object))
+}
+
+fn introduce(track: &mut Track, object: &Object) {
+    if track.mover.is_none() {
+        (track.name, track.mover) = (object.name.clone(), Some(object.spec.scaled_mover()));
+    }
+}
+
+fn start_walk(track: &mut Track, tick: u32, object: &Object) {
+    introduce(track, object);
+    track.samples.pop_if(|last| last.tick == tick);
+    track.samples.push(Sample { arrived: true, ..Sample::new(tick, &object.body) });
+    track.contacts.set(tick, object.body.contact);
 }
 
 /// Whether the body was put somewhere else. A server's small correction of its position continues its walk.

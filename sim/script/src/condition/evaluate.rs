@@ -5,8 +5,7 @@ use std::cell::RefCell;
 use doorstep_physics::math::{Angle, Fx, Vec3};
 use doorstep_physics::stream::Simulation;
 use doorstep_physics::transition::EYE_HEIGHT;
-use doorstep_physics::world::Object;
-use doorstep_physics::world::{LandblockId, ObjectId};
+use doorstep_physics::world::{Body, BodySpec, LandblockId, Object, ObjectId, Position};
 
 use super::{AXES, Bound, Condition, Quality, Test};
 use crate::navigate::{cell_label, rooms_called};
@@ -16,8 +15,8 @@ use doorstep_replay::{RunError, StuckVerdict, is_blocked};
 
 impl Condition {
     /// Whether the condition is true of a player just now. An x and a y are in the frame of `home` unless they name a
-    /// landblock. Of a player who is not in the world, no test is true. The simulation's state and reports stay as they
-    /// are.
+    /// landblock. Of a player who is not in the world no test is true, but a test of an object needs no player. The
+    /// simulation's state and reports stay as they are.
     ///
     /// # Errors
     /// If it names an object that is not there, or the world cannot be read.
@@ -48,10 +47,7 @@ impl Condition {
     ) -> Result<Option<String>, RunError> {
         let verdict = &RefCell::default();
         let Some((test, wanted)) = self.first_unmet(simulation, player, home, verdict)? else { return Ok(None) };
-        match Subject::of(simulation, player, home, verdict) {
-            Some(mut subject) => subject.describe(test, !wanted).map(Some),
-            None => Ok(Some("the player is not in the world".into())),
-        }
+        Subject::of(simulation, player, home, verdict).describe(test, !wanted).map(Some)
     }
 
     /// Whether the condition holds only of a body that is stuck.
@@ -73,7 +69,7 @@ impl Condition {
     ) -> Result<Option<&(Test, bool)>, RunError> {
         let mut subject = Subject::of(simulation, player, home, verdict);
         for term @ (test, wanted) in &self.terms {
-            if subject.as_mut().map_or(Ok(false), |subject| subject.passes(test))? != *wanted {
+            if subject.passes(test)? != *wanted {
                 return Ok(Some(term));
             }
         }
@@ -81,7 +77,7 @@ impl Condition {
     }
 }
 
-/// A player who is in the world, or an object that a test names.
+/// A player, or an object that a test names.
 struct Subject<'a> {
     simulation: &'a mut Simulation,
     number: usize,
@@ -96,9 +92,14 @@ impl<'a> Subject<'a> {
         number: usize,
         home: LandblockId,
         verdict: &'a RefCell<StuckVerdict>,
-    ) -> Option<Self> {
-        let player = simulation.state().players.get(number).filter(|player| player.present)?.clone();
-        Some(Self { simulation, number, player, home, verdict })
+    ) -> Self {
+        let player = simulation.state().players.get(number).filter(|player| player.present).cloned();
+        let player = player.unwrap_or_else(|| {
+            let mut absent = Object::player(BodySpec::default(), Body::at(Position::new(home.cell(1), Vec3::ZERO)));
+            absent.present = false;
+            absent
+        });
+        Self { simulation, number, player, home, verdict }
     }
 
     /// The object called `name`, as the subject of a test.
@@ -131,10 +132,11 @@ impl<'a> Subject<'a> {
         let (at, selection) = (self.player.body.position, self.player.selection);
         Ok(match test {
             Test::Of(name, test) => match self.turn_to(name) {
-                Ok(mut subject) => subject.player.present && subject.passes(test)?,
+                Ok(mut subject) => subject.passes(test)?,
                 Err(RunError::Object(_)) if **test == Test::Is(Quality::Present) => false,
                 Err(error) => return Err(error),
             },
+            _ if !self.player.present => false,
             Test::Cell(cell) => at.cell == *cell,
             Test::In(room) => {
                 let rooms = rooms_called(&**self.simulation.streamer().source(), room, at.cell.landblock());
@@ -189,6 +191,7 @@ impl<'a> Subject<'a> {
         Ok(match test {
             Test::Of(name, test) if **test == Test::Is(Quality::Present) => format!("{name} is {not}present"),
             Test::Of(name, test) => format!("for {name}, {}", self.turn_to(name)?.describe(test, passed)?),
+            _ if !self.player.present => "the player is not in the world".into(),
             Test::Cell(_) | Test::In(_) => {
                 let cell = cell_label(&**self.simulation.streamer().source(), body.position.cell);
                 format!("the cell is {cell}, at {}", place(body.position.origin))

@@ -78,7 +78,7 @@ impl Search<'_> {
         let mut near: Vec<_> = (dependencies.iter())
             .filter_map(|dependency| {
                 let Dependency::Object(owner) = *dependency else { return None };
-                let solid = world.get(owner.landblock()?)?.solid(owner)?;
+                let solid = world.landblock_of(owner)?.solid(owner)?;
                 let foot = query.mover.foot_at(&start).centre + solid.home.offset_of(start.cell);
                 let nearest = foot.zip(solid.bounds.min, Fx::max).zip(solid.bounds.max, Fx::min);
                 Some(((nearest - foot).length(), (solid.bounds.centre() - foot).length(), owner))

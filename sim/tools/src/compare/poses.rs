@@ -28,7 +28,7 @@ pub(super) struct Generated {
 impl Generated {
     /// `None` if `owner` is no generated scenery.
     pub fn of(world: &World, owner: Owner) -> Option<Self> {
-        let scenery = world.get(owner.landblock()?)?.scenery_object(owner)?;
+        let scenery = world.landblock_of(owner)?.scenery_object(owner)?;
         Some(Self { scene: scenery.scene, entry: scenery.entry, scale: scenery.scale })
     }
 }

@@ -116,7 +116,7 @@ impl Search<'_> {
             Alteration::Missing => "is missing, or is no obstacle".into(),
             Alteration::Unscaled => "has scale 1".into(),
             Alteration::Tilted(axis, degrees) => {
-                let solid = owners.last().and_then(|&owner| world.get(owner.landblock()?)?.solid(owner));
+                let solid = owners.last().and_then(|&owner| world.landblock_of(owner)?.solid(owner));
                 let ours = solid.map_or(Fx::ZERO, |solid| pitch(&solid.frame.rotation));
                 let axis = match axis {
                     Axis::Right => "its own x axis",

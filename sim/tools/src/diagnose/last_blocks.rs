@@ -42,7 +42,7 @@ pub(super) fn was_blocked(report: &Report) -> Option<bool> {
 impl LastBlocks {
     /// Takes in a tick, which needs no probes.
     pub fn follow(&mut self, tick: &Tick<'_>) {
-        let (reports, mut step) = (tick.simulation.reports(), None);
+        let (reports, mut step) = (&tick.simulation.reports()[..tick.before.players.len()], None);
         self.0.resize(reports.len(), LastMove::Unknown);
         for (report, last) in reports.iter().zip(&mut self.0) {
             match was_blocked(report) {

@@ -1,7 +1,7 @@
 //! Picks out of a move's events the one thing that held the body back, and measures it against the body.
 
 use doorstep_physics::math::{EPSILON, Fx};
-use doorstep_physics::probe::{Event, Meeting, Rule};
+use doorstep_physics::probe::{Event, Meeting, Rule, Verdict};
 use doorstep_physics::world::{Hit, WALKABLE_NORMAL_Z};
 
 use super::nesting::{Act, Node};
@@ -22,6 +22,10 @@ impl Subject<'_> {
                     if clearance < -EPSILON && normal.z < WALKABLE_NORMAL_Z =>
                 {
                     Some(format!("the terrain there is {}", describe_normal(normal)))
+                }
+                // A missile is stopped where it is, and no rule turns it.
+                Node::Event(Event::SubStepEnd { verdict, .. }) if *verdict != Verdict::Ok && reason.is_none() => {
+                    met.take().map(|(how, hit)| self.ran_into(how, &hit))
                 }
                 Node::Event(_) => None,
                 Node::Rule(act) => match act.rule {

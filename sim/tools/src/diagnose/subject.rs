@@ -4,7 +4,7 @@ use doorstep_audit::{Inspector, TOLERANCE};
 use doorstep_physics::geometry::{Aabb, Plane, Sphere};
 use doorstep_physics::math::{Fx, Vec3};
 use doorstep_physics::tick::State;
-use doorstep_physics::world::{Body, EnvCell, Form, Hit, Mover, Objects, Owner, World};
+use doorstep_physics::world::{Body, EnvCell, Form, Hit, Mover, ObjectId, Objects, Owner, World};
 
 use super::floors::indoor_cell;
 use super::words::{cell_name, describe_normal, surface_name};
@@ -23,10 +23,15 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// The player or the added object with this id, if it is in the world.
+    pub fn of(world: &'a World, state: &'a State, id: ObjectId) -> Option<Self> {
+        let object = state.active_object(id).or_else(|| state.objects.get(id)).filter(|object| object.present)?;
+        Some(Self { world, objects: &state.objects, mover: object.spec.scaled_mover(), body: object.body })
+    }
+
     /// Player `number` of `state`, if it is in the world.
     pub fn of_player(world: &'a World, state: &'a State, number: u32) -> Option<Self> {
-        let player = state.players.get(number as usize).filter(|player| player.present)?;
-        Some(Self { world, objects: &state.objects, mover: player.spec.scaled_mover(), body: player.body })
+        Self::of(world, state, ObjectId::of_player(number))
     }
 
     pub(super) fn foot(&self) -> Sphere {

@@ -73,12 +73,12 @@ fn describe_failure(
         Failure::OtherLandblock => "would end in another landblock",
     };
     let sound = placer.nearest_sound(Some(&entry.weenie), &entry.place);
-    let text = format!("{text}{}, so it does not spawn", whereabouts(&entry.place, sound));
+    let text = format!("{text}{}, so it does not spawn", describe_place(&entry.place, sound));
     Some(Finding::about(Kind::CannotSpawn, Severity::Error, entry.into(), &text).mended_at(sound))
 }
 
 /// Where `place` is from the sound position, as the end of a sentence, such as `: it is 1.20 m under the floor`.
-fn whereabouts(place: &Place, sound: Option<Position>) -> String {
+fn describe_place(place: &Place, sound: Option<Position>) -> String {
     let Some(way) = sound.zip(place.position()).map(|(sound, at)| sound.origin_in(at.cell) - at.origin) else {
         return String::new();
     };
@@ -150,7 +150,8 @@ pub(super) fn check_destination(placer: &mut Placer, place: &Place, subject: Sub
         Err(failure) => {
             let sound = placer.nearest_sound(None, place);
             let lack = if failure == Failure::NoRoom { "has no room" } else { "is in no cell" };
-            let text = format!("has a destination that {lack}{}, so a player is stranded", whereabouts(place, sound));
+            let text =
+                format!("has a destination that {lack}{}, so a player is stranded", describe_place(place, sound));
             (Kind::BadDestination, Severity::Error, text, sound)
         }
     };

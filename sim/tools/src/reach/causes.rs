@@ -100,7 +100,7 @@ impl<'c> Analysis<'c> {
                 ),
             );
         }
-        let whereabouts = |opener: &Thing| match opener.footholds.iter().any(|node| region.contains(node)) {
+        let where_it_is = |opener: &Thing| match opener.footholds.iter().any(|node| region.contains(node)) {
             true => "is behind it",
             false => "cannot be reached, or not on the way to it",
         };
@@ -113,13 +113,13 @@ impl<'c> Analysis<'c> {
                         key.mechanism.holder.map(|_| format!(", which {:?} has,", holder.name)).unwrap_or_default();
                     (
                         CauseKind::OpenerUnreached,
-                        format!("is locked, and its key {:?}{held} {}", key.name, whereabouts(holder)),
+                        format!("is locked, and its key {:?}{held} {}", key.name, where_it_is(holder)),
                     )
                 }
                 None => (CauseKind::NoKey, "is locked, and no key to it spawns here".into()),
             },
             (None, Some(lever)) => {
-                (CauseKind::OpenerUnreached, format!("is worked by {:?}, which {}", lever.name, whereabouts(lever)))
+                (CauseKind::OpenerUnreached, format!("is worked by {:?}, which {}", lever.name, where_it_is(lever)))
             }
             (None, None) => (
                 CauseKind::NothingOpens,

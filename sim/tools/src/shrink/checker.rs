@@ -149,12 +149,23 @@ impl Checker {
     }
 
     /// The first tick at which `condition` is true of a player of whom it was false the tick before. A candidate that
-    /// starts with it true of everyone has no such tick.
+    /// starts with it true of everyone has no such tick. It is false while an object that it names is not there.
     fn becomes_true(&mut self, condition: &Condition, case: &Case) -> Result<Option<Occurrence>, RunError> {
-        let (mut was_false, mut ticks) = (vec![false; case.opening.players.len()], case.ticks.iter());
+        let (mut was_false, mut ticks) = (vec![false; case.opening.players.len().max(1)], case.ticks.iter());
+        // A name that never means anything is a mistake.
+        let (mut unknown_name, mut has_answered) = (None, self.is_shrinking);
         loop {
             for (player, was_false) in was_false.iter_mut().enumerate() {
-                let holds = self.holds(condition, player, case)?;
+                let holds = match self.holds(condition, player, case) {
+                    Err(error @ RunError::Object(_)) => {
+                        unknown_name = Some(error);
+                        false
+                    }
+                    answer => {
+                        has_answered = true;
+                        answer?
+                    }
+                };
                 if holds && *was_false {
                     return Ok(Some(Occurrence { tick: self.driver.state().tick, player, finding: None }));
                 }
@@ -163,7 +174,9 @@ impl Checker {
             if self.is_shrinking && !was_false.contains(&true) {
                 return Ok(None);
             }
-            let Some(inputs) = ticks.next() else { return Ok(None) };
+            let Some(inputs) = ticks.next() else {
+                return unknown_name.filter(|_| !has_answered).map_or(Ok(None), Err);
+            };
             self.driver.play(inputs, &mut [])?;
         }
     }
