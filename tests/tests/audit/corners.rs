@@ -54,3 +54,12 @@ fn steep_terrain_that_the_side_of_the_foot_touches_is_a_cause() {
                   hold forward run for 1\nwait 6\nexpect z 56.925 within 0.001";
     assert_eq!(audit(&generated("hillside", 53), script), None);
 }
+
+#[test]
+fn a_walker_goes_past_the_edge_that_it_grazes_and_over_the_rim_of_a_ramp() {
+    let grazing = "spawn 0xA9B4000F [36.26 155.7 40] heading 180\nhold forward for 30\nexpect y below 154";
+    assert_eq!(audit(&generated("ponds", 80), grazing), None);
+    let by_a_ramp = "body step-down 2.35 foot [0 0 0.59] 0.59 head none\nspawn 0xA9B40100 [7.26 5.92 0] heading 292\n\
+                     hold forward for 30\nexpect x below 7.2";
+    assert_eq!(audit(&generated("low-ceiling", 81), by_a_ramp), None);
+}

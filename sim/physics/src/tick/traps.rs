@@ -158,13 +158,11 @@ impl<S: Sink> Escape<'_, '_, S> {
         };
         let (radius, forgetful) = (self.mover.foot.radius, Body { sliding_normal: None, ..*body });
         let (_, gone, met) = self.after_move(forgetful, ahead * radius);
-        if gone.dot(ahead) * 3 > radius
-            && let (next, gone, _) = self.after_move(forgetful, ahead * stride)
-            && !gone.is_tiny()
-        {
-            return Ok(next);
+        if gone.dot(ahead) * 3 <= radius {
+            return Err(met);
         }
-        Err(met)
+        let (next, gone, grazed) = self.after_move(forgetful, ahead * stride);
+        if gone.is_tiny() { Err(met.or(grazed)) } else { Ok(next) }
     }
 
     /// The direction and the length of a walker's push, if it has stayed where it was. The length is at most a radius.
@@ -191,7 +189,8 @@ impl<S: Sink> Escape<'_, '_, S> {
         if !self.has(Switch::SlideRoundCorners) || is_square || !self.after_move(*body, intent.offset).1.is_tiny() {
             return None;
         }
-        let is_at_solid = outcome.collision_normal.is_some() && !outcome.rules.contains(Rule::EdgeSlide);
+        let is_at_solid =
+            (outcome.collision_normal.is_some() || hit.is_some()) && !outcome.rules.contains(Rule::EdgeSlide);
         // A push straight at the edge between two polygons leads round neither, so it is tried a little to the right too.
         let turned = face.map(|_| ahead + Vec3::new(ahead.y, -ahead.x, Fx::ZERO) * NUDGE);
         let body = &self.on_real_slope(body).unwrap_or(*body);
@@ -235,13 +234,19 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn slip_on_foot(&self, body: &Body, level: Vec3) -> Option<Body> {
         let ground = body.contact?.plane.normal;
         let offset = level - Vec3::vertical(level.dot(ground) / ground.z);
-        // A long slip can meet more surfaces than it can heed.
+        let has_moved = |to: &Position| between(&body.position, to).max_abs() * 512 > level.max_abs();
+        let settle = |to: Option<Position>| {
+            stand_within(self.around, &self.mover, to.filter(has_moved)?, self.mover.foot.radius / 2)
+        };
         let slip_by = |offset: Vec3| slip_along(self.around, &self.mover, body.position, offset, ground);
+        // A long slip can meet more surfaces than it can heed, or leave the ground.
+        let (long, short) = (slip_by(offset), || slip_by(offset / 3));
         // Where the ground bends upward, no slip keeps to its plane.
-        let slip_off_plane = || slip(self.around, &self.mover, body.position, offset / 3);
-        let slipped = slip_by(offset).or_else(|| slip_by(offset / 3)).or_else(slip_off_plane)?;
-        let has_moved = between(&body.position, &slipped).max_abs() * 512 > level.max_abs();
-        has_moved.then(|| stand_within(self.around, &self.mover, slipped, self.mover.foot.radius / 2))?
+        let off_plane = || slip(self.around, &self.mover, body.position, offset / 3);
+        if long.is_some_and(|to| !has_moved(&to)) {
+            return None;
+        }
+        settle(long).or_else(|| settle(short().or_else(off_plane)))
     }
 
     /// Whether a body that is left alone is on the ground or away within a second.
@@ -288,9 +293,12 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn scramble_on_foot(&mut self, body: &mut Body, stride: Vec3) {
         // A body that cannot jump out of a hollow climbs its side. Any other bears down as hard as it pushes on, and so
         // follows a crease and climbs nothing steeper than 45°.
-        let climbs = self.spec.is_overburdened() && !self.can_get_away(&Body::at(body.position), stride);
+        let mut climbs = self.spec.is_overburdened() && !self.can_get_away(&Body::at(body.position), stride);
         if !self.scramble(body, if climbs { stride } else { stride - Vec3::vertical(stride.length()) }) {
-            return;
+            climbs = !climbs && self.spec.is_overburdened() && self.has(Switch::BurdenedBodyClimbs);
+            if !(climbs && self.scramble(body, stride)) {
+                return;
+            }
         }
         if let Some(standing) = stand(self.around, &self.mover, body.position) {
             *body = standing;
