@@ -5,11 +5,10 @@ namespace Doorstep.Checks;
 /// <summary>Times single moves of bodies that stand three landblocks apart on a continent, under several budgets of memory.</summary>
 internal static class ScatteredBenchmark
 {
-    private const int Passes = 20;
-
     public static void Run(string continent)
     {
-        foreach (var (count, megabytes) in ((int, int)[])[(400, 1024), (500, 1024), (2000, 1024), (500, 64), (500, 16)])
+        // In the last, the bodies need more than the budget, so most moves load a landblock.
+        foreach (var (count, megabytes, passes) in ((int, int, int)[])[(400, 1024, 20), (500, 1024, 20), (2000, 2048, 20), (500, 64, 1)])
         {
             using var world = World.OpenDat(continent);
             world.SetMemoryBudget((long)megabytes << 20);
@@ -19,7 +18,7 @@ internal static class ScatteredBenchmark
             Body[] bodies = [.. places.OfType<Terrain>().Take(count).Select(terrain => new Body(terrain.Position))];
             void MoveEach()
             {
-                for (var pass = 0; pass < Passes; pass++)
+                for (var pass = 0; pass < passes; pass++)
                 {
                     foreach (ref var body in bodies.AsSpan())
                     {
@@ -29,7 +28,7 @@ internal static class ScatteredBenchmark
             }
             MoveEach();
             Console.WriteLine(
-                $"{bodies.Length} bodies within {megabytes} MiB: {ServerBenchmark.Time(MoveEach) / Passes / bodies.Length:F1} us a move,"
+                $"{bodies.Length} bodies within {megabytes} MiB: {ServerBenchmark.Time(MoveEach) / passes / bodies.Length:F1} us a move,"
                 + $" with {world.MemoryUsed >> 20} MiB kept");
         }
     }

@@ -307,7 +307,7 @@ namespace Doorstep
 
         /// <summary>
         ///  Adds an object, and sets `placed` to where it is. `name` is what recordings and scripts call it, and may be "".
-        ///  `placement` is one of the DOORSTEP_PLACE constants. The object takes the place of any that a world file has with its id.
+        ///  `placement` is one of the DOORSTEP_PLACE constants. An id that is in use is an invalid argument.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "doorstep_object_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern DoorstepStatus doorstep_object_add(DoorstepSimulation* simulation, DoorstepObjectSpec* spec, byte* name, uint placement, DoorstepPosition* placed);
@@ -326,8 +326,8 @@ namespace Doorstep
         internal static extern DoorstepStatus doorstep_object_place(DoorstepSimulation* simulation, uint id, DoorstepPosition position, DoorstepQuaternion rotation, uint placement, DoorstepPosition* placed);
 
         /// <summary>
-        ///  Moves an object toward a point of its landblock, as far as the world and the other objects allow, and reports what it
-        ///  touches. No time passes.
+        ///  Moves an object toward a point, as far as the world and the other objects allow, and reports what it touches. No time
+        ///  passes. The point is measured from the corner of the object's landblock, and each landblock is 192 m wide.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "doorstep_object_move", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern DoorstepStatus doorstep_object_move(DoorstepSimulation* simulation, uint id, DoorstepVec3 target, DoorstepOutcome* outcome);
@@ -352,6 +352,7 @@ namespace Doorstep
 
         /// <summary>
         ///  Replaces an object's flags. One that turns solid with a creature inside it stays passable until it is clear.
+        ///  A word with none of the flags CREATURE, PLAYER and PLAYER_KILLER, such as the game's own, leaves those as they are.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "doorstep_object_set_flags", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern DoorstepStatus doorstep_object_set_flags(DoorstepSimulation* simulation, uint id, uint flags);
@@ -1612,7 +1613,7 @@ namespace Doorstep
     internal enum DoorstepEntityKind : uint
     {
         /// <summary>
-        ///  Stands in the way.
+        ///  Anything else, such as a character or an added object.
         /// </summary>
         Character = 0,
         /// <summary>
@@ -1756,11 +1757,11 @@ namespace Doorstep
         /// </summary>
         Object = 4,
         /// <summary>
-        ///  The character or door `id`.
+        ///  The character, door or added object `id`.
         /// </summary>
         Entity = 5,
         /// <summary>
-        ///  The other body `id`.
+        ///  The other body `id`. In a simulation that is a player's number, and its object id is DOORSTEP_FIRST_PLAYER_ID more.
         /// </summary>
         Body = 6,
         /// <summary>
