@@ -56,9 +56,11 @@ fn steep_terrain_that_the_side_of_the_foot_touches_is_a_cause() {
 }
 
 #[test]
-fn a_walker_goes_past_the_edge_that_it_grazes_and_over_the_rim_of_a_ramp() {
+fn a_walker_goes_round_an_edge_that_it_grazes_or_where_its_ground_changes() {
     let grazing = "spawn 0xA9B4000F [36.26 155.7 40] heading 180\nhold forward for 30\nexpect y below 154";
     assert_eq!(audit(&generated("ponds", 80), grazing), None);
+    let at_a_bend = "spawn 0xA9B40014 [59.6 72.2 48] heading 270\nhold forward for 30\nexpect x below 59.3";
+    assert_eq!(audit(&generated("ponds", 92), at_a_bend), None);
     let by_a_ramp = "body step-down 2.35 foot [0 0 0.59] 0.59 head none\nspawn 0xA9B40100 [7.26 5.92 0] heading 292\n\
                      hold forward for 30\nexpect x below 7.2";
     assert_eq!(audit(&generated("low-ceiling", 81), by_a_ramp), None);

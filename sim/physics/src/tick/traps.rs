@@ -240,13 +240,10 @@ impl<S: Sink> Escape<'_, '_, S> {
         };
         let slip_by = |offset: Vec3| slip_along(self.around, &self.mover, body.position, offset, ground);
         // A long slip can meet more surfaces than it can heed, or leave the ground.
-        let (long, short) = (slip_by(offset), || slip_by(offset / 3));
-        // Where the ground bends upward, no slip keeps to its plane.
-        let off_plane = || slip(self.around, &self.mover, body.position, offset / 3);
-        if long.is_some_and(|to| !has_moved(&to)) {
-            return None;
-        }
-        settle(long).or_else(|| settle(short().or_else(off_plane)))
+        settle(slip_by(offset))
+            .or_else(|| settle(slip_by(offset / 3)))
+            // Where the ground bends upward, no slip keeps to its plane.
+            .or_else(|| settle(slip(self.around, &self.mover, body.position, offset / 3)))
     }
 
     /// Whether a body that is left alone is on the ground or away within a second.
