@@ -13,8 +13,10 @@ use crate::commands::sandbox_with_hut;
 #[test]
 fn every_recording_of_a_release_verifies() {
     let mut verified = 0;
-    for folder in ["tests/data/formats", "tests/data/formats/release-1", "tests/data/formats/release-2"] {
-        for path in fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+    for folder in [".", "release-1", "release-2", "release-3"] {
+        for path in
+            fs::read_dir(repository("tests/data/formats").join(folder)).unwrap().map(|entry| entry.unwrap().path())
+        {
             if path.extension().is_some_and(|extension| extension == "rec") {
                 let run = runs::open(&path, &Default::default(), false).unwrap();
                 let (driver, divergence) = run.recording.replay(run.world.source.clone(), &mut []).unwrap();
@@ -101,6 +103,15 @@ fn the_golden_runs_of_the_second_rules_pass_and_their_baselines_are_read() {
     sandbox.run("goldens").with_status(0).saying("0 of 3 golden runs changed");
     sandbox.edit("recordings/world-files/l-opening.walk", "goto", "wait 3\ngoto");
     sandbox.run("goldens").with_status(1).saying("l-opening.walk: changed from tick 1, in position");
+}
+
+#[test]
+fn the_golden_runs_of_the_third_rules_pass_and_their_baselines_are_read() {
+    let sandbox = sandbox!();
+    copy_folder(&repository("tests/data/formats/release-3/goldens"), &sandbox, ".");
+    sandbox.run("goldens").with_status(0).saying("0 of 3 golden runs changed");
+    sandbox.edit("recordings/traps/narrows.walk", "run for 1", "run for 1\nturn 90");
+    sandbox.run("goldens").with_status(1).saying("narrows.walk: ");
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn summary(report: &Report) -> Vec<String> {
     ];
     if !landblocks_not_searched.is_empty() {
         let listed = shortened(landblocks_not_searched, LANDBLOCKS_SHOWN);
-        lines.push(format!("not searched, since no walk within reach leads there (use --at): {listed}"));
+        lines.push(format!("not searched, since they are too far or no walk leads there (use --at): {listed}"));
     }
     if let Some(plan) = &report.plan {
         let scripts = report.reached.len() + report.one_way.len();

@@ -127,6 +127,8 @@ switches! {
         NoScrambleDownNarrows since 3,
         /// A body that cannot jump scrambles on the level if it cannot downward, as on a slope that ends with the world.
         BurdenedBodyClimbs since 3,
+        /// A walker that a slide lifts off sloping terrain, until only the side of its foot touches that, is in the air.
+        NoHoverOverTerrain since 3,
         /// No body is placed with a surface between its foot and its head. In the game a giant can be, under a roof.
         PlacedInOnePiece since 3,
         /// A way out of a trap is not sought in the first move that holds a walking or a falling body back, and for a

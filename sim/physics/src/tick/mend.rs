@@ -3,7 +3,7 @@
 
 use crate::math::{EPSILON, Fx, Vec3};
 use crate::rules::Switch;
-use crate::transition::{Body, Mover, Outcome, Surroundings};
+use crate::transition::{Body, Contact, Mover, Outcome, Surroundings};
 use crate::world::{Behaviour, CellLookup, Owner, Position, View, WALKABLE_NORMAL_Z};
 
 /// A foot that is within this of its contact plane is on it, in metres.
@@ -49,13 +49,11 @@ fn is_off_its_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
     };
     let foot = mover.foot_at(&body.position).moved(contact.cell.offset_of(body.position.cell));
     let height = contact.plane.distance(foot.centre);
-    if !contact.water && (height - foot.radius).abs() <= RESTING {
-        return false;
-    }
     // Terrain carries the foot's lowest point, and lets it sink by the depth of the water.
     let over_terrain = height - foot.radius * contact.plane.normal.z;
     if !contact.water {
-        return over_terrain.abs() > RESTING;
+        let rests_as_on_polygon = (height - foot.radius).abs() <= RESTING;
+        return over_terrain.abs() > RESTING && (!rests_as_on_polygon || is_walkable_terrain(view, contact));
     }
     // The top of a cylinder or a sphere counts as water too.
     let terrain = view.landblock(contact.cell.landblock()).and_then(|landblock| landblock.terrain());
@@ -67,6 +65,15 @@ fn is_off_its_plane(view: &View<'_>, mover: &Mover, body: &Body) -> bool {
                 && terrain.planes(contact.cell).contains(&contact.plane)
         }
     })
+}
+
+#[inline]
+fn is_walkable_terrain(view: &View<'_>, contact: &Contact) -> bool {
+    let terrain = || view.landblock(contact.cell.landblock())?.terrain();
+    contact.walkable
+        && !contact.cell.is_indoor()
+        && view.rules().has(Switch::NoHoverOverTerrain)
+        && terrain().is_some_and(|terrain| terrain.planes(contact.cell).contains(&contact.plane))
 }
 
 /// A refused move changes nothing, so in the game the next one is the same and is refused too, for ever.

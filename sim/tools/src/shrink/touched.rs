@@ -68,8 +68,8 @@ impl Observer for Touched {
     fn begin(&mut self, simulation: &mut Simulation) -> Result<Flow, RunError> {
         let (state, source) = (simulation.state(), simulation.streamer().source());
         self.hashes.push(state.hash());
-        for player in state.players.iter().filter(|player| player.present) {
-            let (at, mover) = (player.body.position, player.spec.scaled_mover());
+        for object in state.active().filter(|object| object.present) {
+            let (at, mover) = (object.body.position, object.spec.scaled_mover());
             let reach = extent(&mover) / 2 + self.margin;
             let middle = at.origin + Vec3::vertical(extent(&mover) / 2);
             self.cells.insert(at.cell);
