@@ -239,8 +239,13 @@ impl<S: Sink> Escape<'_, '_, S> {
             stand_within(self.around, &self.mover, to.filter(has_moved)?, self.mover.foot.radius / 2)
         };
         let slip_by = |offset: Vec3| slip_along(self.around, &self.mover, body.position, offset, ground);
+        let long = slip_by(offset);
+        // Only terrain can stop a slip by a bend that is still some way off. Indoors this is a real corner.
+        if body.position.cell.is_indoor() && long.is_some_and(|to| !has_moved(&to)) {
+            return None;
+        }
         // A long slip can meet more surfaces than it can heed, or leave the ground.
-        settle(slip_by(offset))
+        settle(long)
             .or_else(|| settle(slip_by(offset / 3)))
             // Where the ground bends upward, no slip keeps to its plane.
             .or_else(|| settle(slip(self.around, &self.mover, body.position, offset / 3)))
