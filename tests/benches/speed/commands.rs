@@ -12,7 +12,15 @@ pub fn against_replay() {
     let median_seconds = |command: &str| {
         let mut seconds = [0.0; RUNS].map(|_| {
             let start = Instant::now();
-            assert!(sandbox.command(&format!("{command} a.rec")).stdout(Stdio::null()).status().unwrap().success());
+            assert!(
+                sandbox
+                    .command(&format!("{command} a.rec"))
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null())
+                    .status()
+                    .unwrap()
+                    .success()
+            );
             start.elapsed().as_secs_f64()
         });
         seconds.sort_by(f64::total_cmp);
@@ -20,7 +28,7 @@ pub fn against_replay() {
     };
     let replay = median_seconds("replay");
     println!("  replay of two hours in the village: {replay:.2} s");
-    for command in ["trace", "explain"] {
+    for command in ["replay --check", "trace", "triage", "explain", "report -o a.html"] {
         println!("  {command}: {:.2} replays", median_seconds(command) / replay);
     }
 }
