@@ -1,5 +1,6 @@
 //! Stops that look alike, of which one is cured and the others have a cause.
 
+use doorstep_audit::{Invariant, WorldFaultKind};
 use doorstep_tests::families::FAMILIES;
 use doorstep_tests::repository;
 
@@ -64,4 +65,18 @@ fn a_walker_goes_round_an_edge_that_it_grazes_or_where_its_ground_changes() {
     let by_a_ramp = "body step-down 2.35 foot [0 0 0.59] 0.59 head none\nspawn 0xA9B40100 [7.26 5.92 0] heading 292\n\
                      hold forward for 30\nexpect x below 7.2";
     assert_eq!(audit(&generated("low-ceiling", 81), by_a_ramp), None);
+}
+
+#[test]
+fn a_runner_goes_past_a_jamb_that_its_head_only_grazes() {
+    let script = "spawn 0x0163011A [16.029801 -41.948 0] heading 359.999\nwith run-rate 2\nhold forward run for 6\n\
+                  expect y above -41.6";
+    assert_eq!(audit(&doorstep_tests::town(), script), None);
+}
+
+#[test]
+fn a_walker_that_has_got_outdoors_in_a_dungeon_is_blocked_by_a_fault_of_the_world() {
+    let script = "start 0xA9B40001 [3 3 0.005] heading 0\nwith contact 0xA9B40001 [0 0 1] 0\nhold forward for 1";
+    let finding = audit(&world("room = [{ x = [0, 8], y = [0, 8] }]"), script).unwrap();
+    assert_eq!((finding.invariant, finding.world_fault.unwrap().kind), (Invariant::Blocked, WorldFaultKind::NoTerrain));
 }

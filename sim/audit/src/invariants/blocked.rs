@@ -9,6 +9,7 @@ use doorstep_physics::world::{SolidKind, WALKABLE_NORMAL_Z};
 
 use super::contact::{Arrival, is_bouncing, supporting_surface};
 use super::obstacles::{MARGIN, Way};
+use super::place::no_terrain;
 use crate::body::{BodyInWorld, TOLERANCE};
 use crate::finding::{Invariant, Violation};
 use crate::geometry::{SurfaceName, box_around};
@@ -90,7 +91,8 @@ pub(crate) fn check_blocked(step: &Move<'_>) -> Option<Violation> {
     let blamed = surface.map(|name| format!(" by {name}")).unwrap_or_default();
     let held = format!("wanted to go {wanted:.3} and was held to {got:.3}{blamed}");
     let message = format!("{held}, with no solid, edge or steep slope in its way");
-    Some(Violation::new(Invariant::Blocked, surface, message))
+    // With no terrain there is no building either, by which a body outdoors could meet a room's floor.
+    Some(Violation { world_fault: no_terrain(step.body), ..Violation::new(Invariant::Blocked, surface, message) })
 }
 
 /// Whether a walker went nowhere in a move that the physics itself reports as free. No geometry excuses that.

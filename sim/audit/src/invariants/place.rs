@@ -54,8 +54,17 @@ fn check_fall(body: &BodyInWorld<'_>) -> Option<Violation> {
     if is_over_terrain || geometry.lowest().is_some_and(|lowest| position.origin.z > lowest - ABYSS) {
         return None;
     }
-    let evidence = format!("landblock {} has no terrain", position.cell.landblock());
-    let fault = WorldFault { room: None, kind: WorldFaultKind::NoTerrain, position, evidence };
     let violation = Violation::new(Invariant::Fall, None, "is falling, and nothing solid is below it".into());
-    Some(Violation { world_fault: (!body.is_indoors()).then_some(fault), ..violation })
+    Some(Violation { world_fault: no_terrain(body), ..violation })
+}
+
+/// The fault of a world that has let the body outdoors, if it has no terrain there.
+pub(super) fn no_terrain(body: &BodyInWorld<'_>) -> Option<WorldFault> {
+    let BodyInWorld { geometry, position, .. } = *body;
+    let has_terrain = geometry.landblock().is_some_and(|landblock| landblock.terrain().is_some());
+    let is_over_none = !body.is_indoors() && !has_terrain;
+    is_over_none.then(|| {
+        let evidence = format!("landblock {} has no terrain", position.cell.landblock());
+        WorldFault { room: None, kind: WorldFaultKind::NoTerrain, position, evidence }
+    })
 }

@@ -175,7 +175,7 @@ impl<S: Sink> Escape<'_, '_, S> {
     /// A copy of the body after a move by `offset`, how far it has gone, and the surface that it last ran into.
     fn after_move(&self, start: Body, offset: Vec3) -> (Body, Vec3, Option<Hit>) {
         let mut body = start;
-        let hit = self.try_move(&mut body, offset);
+        let hit = self.try_move(&mut body, offset).and_then(|outcome| outcome.hit);
         (body, between(&start.position, &body.position), hit)
     }
 
@@ -189,8 +189,14 @@ impl<S: Sink> Escape<'_, '_, S> {
         if !self.has(Switch::SlideRoundCorners) || is_square || !self.after_move(*body, intent.offset).1.is_tiny() {
             return None;
         }
-        let is_at_solid =
-            (outcome.collision_normal.is_some() || hit.is_some()) && !outcome.rules.contains(Rule::EdgeSlide);
+        let met_solid =
+            |outcome: &Outcome| outcome.collision_normal.is_some() && !outcome.rules.contains(Rule::EdgeSlide);
+        // A walker that only remembers its obstacle has met nothing, and a graze leaves no `hit`.
+        let would_meet_solid = || {
+            let mut forgetful = Body { sliding_normal: None, ..*body };
+            hit.is_some() || self.try_move(&mut forgetful, ahead * stride).is_some_and(|outcome| met_solid(&outcome))
+        };
+        let is_at_solid = met_solid(outcome) || (!outcome.rules.contains(Rule::EdgeSlide) && would_meet_solid());
         // A push straight at the edge between two polygons leads round neither, so it is tried a little to the right too.
         let turned = face.map(|_| ahead + Vec3::new(ahead.y, -ahead.x, Fx::ZERO) * NUDGE);
         let body = &self.on_real_slope(body).unwrap_or(*body);
@@ -364,8 +370,8 @@ impl<S: Sink> Escape<'_, '_, S> {
         self.trace.acted(Rule::Wedged, Verdict::Ok, body.position.origin);
     }
 
-    /// Moves a copy of the body as a tick would without these rules, and gives the surface that it last ran into.
-    fn try_move(&self, body: &mut Body, offset: Vec3) -> Option<Hit> {
+    /// Moves a copy of the body as a tick would without these rules.
+    fn try_move(&self, body: &mut Body, offset: Vec3) -> Option<Outcome> {
         if offset.max_abs() <= EPSILON {
             return None;
         }
@@ -373,7 +379,7 @@ impl<S: Sink> Escape<'_, '_, S> {
         let target = Position { origin: from.origin + offset, ..from };
         let outcome = move_body(self.around, &self.mover, body, &target, |_| None, &mut Quiet).ok()?;
         mend(self.around, &self.mover, &from, body, &outcome);
-        outcome.hit
+        Some(outcome)
     }
 
     fn has(&self, switch: Switch) -> bool {
