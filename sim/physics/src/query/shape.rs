@@ -23,16 +23,13 @@ pub(crate) struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    /// The shape of a body that faces `heading`.
+    /// The shape of a body, which is of no use until it has been [turned](Self::turn_to) to a heading.
     #[inline(always)]
-    pub fn new(foot: &'a Sphere, head: Option<&'a Sphere>, heading: Angle) -> Self {
+    pub fn new(foot: &'a Sphere, head: Option<&'a Sphere>) -> Self {
         let unturned = [foot, head.unwrap_or(foot)];
         let on_axis = |sphere: &Sphere| Sphere { centre: Vec3::vertical(sphere.centre.z), radius: sphere.radius };
-        if unturned.iter().all(|sphere| sphere.centre.horizontal() == Vec3::ZERO) {
-            Self::of(unturned, [on_axis(unturned[FOOT]), on_axis(unturned[HEAD])], true, head.is_some())
-        } else {
-            Self::off_axis(unturned, heading, head.is_some())
-        }
+        let is_symmetric = unturned.iter().all(|sphere| sphere.centre.horizontal() == Vec3::ZERO);
+        Self::of(unturned, [on_axis(unturned[FOOT]), on_axis(unturned[HEAD])], is_symmetric, head.is_some())
     }
 
     #[cold]

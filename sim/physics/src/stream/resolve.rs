@@ -40,13 +40,17 @@ pub fn resolve_among(
     others.iter().try_for_each(Solid::validate)?;
     let view = View::of(world);
     let around = Surroundings::among(&view, objects, Others::all(others));
-    if !world.rules().has(Switch::CuresInEveryMove) {
-        return move_body(around, mover, body, &Position { origin: target, ..body.position }, |_| None, &mut Quiet);
+    let before = Body { ..*body };
+    let outcome = if world.rules().has(Switch::CuresInEveryMove) {
+        Move::at_once(&BodySpec::HUMAN, mover, body, target).make(around, body, |_| None, &mut Quiet)
+    } else {
+        move_body(around, mover, body, &Position { origin: target, ..body.position }, |_| None, &mut Quiet)
+    };
+    if view.is_lacking() {
+        *body = before;
+        view.check()?;
     }
-    let before = *body;
-    Move::at_once(&BodySpec::HUMAN, mover, &before, target)
-        .make(around, body, |_| None, &mut Quiet)
-        .inspect_err(|_| *body = before)
+    Ok(outcome)
 }
 
 /// One transition and its commit, with none of the cures that follow a move. It is what another implementation is
@@ -65,14 +69,15 @@ pub fn bare_transition(
     validate(mover, body, target)?;
     let (view, goal) = (View::of(world), Position { origin: target, ..body.position });
     let around = Surroundings::alone(&view, objects);
-    match manner {
+    let outcome = match manner {
         Manner::Plain => move_body(around, mover, body, &goal, |_| None, &mut Quiet),
         Manner::Probed(events) => {
             events.clear();
             move_body(around, mover, body, &goal, |_| None, *events)
         }
         Manner::Altered(experiment) => move_body(around, mover, body, &goal, |_| None, experiment),
-    }
+    };
+    view.check().map(|()| outcome)
 }
 
 /// The game's placement alone, as for a teleport: puts `body` at rest where it is, or as near as there is room. If there

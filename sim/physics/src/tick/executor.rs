@@ -307,8 +307,7 @@ impl Planner<'_, '_> {
         let others = self.crowd.near_move(self.view, self.state, object, target - object.origin());
         let (around, mut body) = (Surroundings::among(self.view, &self.state.objects, others).of(object, &log), before);
         // The caller sees what the world lacked, and tries again.
-        let made = Move::at_once(&object.spec, &mover, &before, target).make(around, &mut body, |_| None, &mut Quiet);
-        let outcome = made.unwrap_or_default();
+        let outcome = Move::at_once(&object.spec, &mover, &before, target).make(around, &mut body, |_| None, &mut Quiet);
         note_move(self.events, object.id, &before, &body);
         if outcome.ok {
             self.report(object, &Collisions::new(log.into_inner(), &outcome, &before, &body));

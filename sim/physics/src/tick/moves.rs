@@ -6,7 +6,7 @@ use crate::math::{Angle, Vec3};
 use crate::probe::Sink;
 use crate::rules::Switch;
 use crate::transition::{Outcome, Surroundings, move_body};
-use crate::world::{Body, BodySpec, Flags, Mover, NotLoaded, Position, WALKABLE_NORMAL_Z};
+use crate::world::{Body, BodySpec, Flags, Mover, Position, WALKABLE_NORMAL_Z};
 
 /// A move that a body is about to try.
 pub(crate) struct Move<'a> {
@@ -30,8 +30,7 @@ impl<'a> Move<'a> {
 
     /// Moves `body`. If it leaves the ground, `take_off` gives its new velocity for its heading.
     ///
-    /// # Errors
-    /// If the world lacks something that the move needs. The body is then of no use.
+    /// If the world lacks something that the move needs, the view notes that, and the body is of no use.
     #[inline(always)]
     pub fn make(
         &self,
@@ -39,7 +38,7 @@ impl<'a> Move<'a> {
         body: &mut Body,
         take_off: impl FnOnce(Angle) -> Option<Vec3>,
         sink: &mut impl Sink,
-    ) -> Result<Outcome, NotLoaded> {
+    ) -> Outcome {
         let (from, rules) = (body.position, around.view.rules());
         let offset = self.target.origin - from.origin;
         let intent = Intent { from, offset, velocity: body.velocity, is_walking: self.is_walking, stall: body.stall };
@@ -50,15 +49,15 @@ impl<'a> Move<'a> {
         {
             body.stall = 0;
         }
-        let mut outcome = move_body(around, self.mover, body, &self.target, take_off, sink)?;
+        let mut outcome = move_body(around, self.mover, body, &self.target, take_off, sink);
         // What the cures try out touches nothing.
         let around = Surroundings { log: None, ..around };
         if rules.has(Switch::MendAfterMove) {
             mend(around, self.mover, &from, body, &outcome);
         }
         if rules.has(Switch::EscapeTraps) && !around.traveller_is(Flags::MISSILE) {
-            escape(around, (self.spec, self.mover), &intent, body, &mut outcome, sink);
+            outcome.rules = outcome.rules.union(escape(around, (self.spec, self.mover), intent, body, outcome, sink));
         }
-        around.view.check().map(|()| outcome)
+        outcome
     }
 }

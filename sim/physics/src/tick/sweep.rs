@@ -92,8 +92,8 @@ pub(super) fn sweep(view: &View<'_>, state: &State, crowd: &mut Crowd, sweep: &S
         let others = crowd.near_move(view, state, &probe, offset);
         let around = Surroundings::among(view, &state.objects, others).of(&probe, &log);
         let target = Position { origin: at.origin + offset, ..at };
-        // The caller sees what the world lacked, and tries again.
-        let Ok(outcome) = move_body(around, &mover, &mut body, &target, |_| None, &mut Quiet) else { break };
+        // If the world lacks something, the move fails. The caller sees what that was, and tries again.
+        let outcome = move_body(around, &mover, &mut body, &target, |_| None, &mut Quiet);
         probe.body = body;
         (hit, collision_normal) = (outcome.hit.or(hit), outcome.collision_normal.or(collision_normal));
         is_clear = outcome.ok && collision_normal.is_none();

@@ -11,10 +11,10 @@ use super::locomotion::coast;
 use super::mend::mend;
 use super::{BodySpec, TICKS_PER_SECOND};
 use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3, Wide};
-use crate::probe::{Event, Quiet, Rule, Sink, Trace, Verdict};
+use crate::probe::{Event, Quiet, Rule, RulesFired, Sink, Trace, Verdict};
 use crate::rules::Switch;
 use crate::transition::{
-    Body, Contact, Mover, Outcome, Surroundings, fits, move_body, slip, slip_along, stand, stand_within,
+    Body, Contact, Mover, Outcome, Surroundings, fits, meets_solid, move_body, slip, slip_along, stand, stand_within,
 };
 use crate::tuning::Constant;
 use crate::world::{Hit, Position};
@@ -45,6 +45,7 @@ const SAG: Fx = Fx::lit("0.01");
 const WALKABLE_SAG: Fx = Fx::lit("0.56");
 
 /// What a body set out to do in a tick.
+#[derive(Clone, Copy)]
 pub(super) struct Intent {
     pub from: Position,
     /// The whole move.
@@ -57,74 +58,83 @@ pub(super) struct Intent {
     pub stall: u8,
 }
 
-/// Applies the rules to a body whose move had this `outcome`. `mover` is that of `spec`, at its scale.
+/// Applies the rules to a body whose move had this `outcome`, and gives those that acted. `mover` is that of `spec`, at its
+/// scale.
 #[inline(always)]
 pub(super) fn escape(
     around: Surroundings<'_, '_>,
     (spec, mover): (&BodySpec, &Mover),
-    intent: &Intent,
+    intent: Intent,
     body: &mut Body,
-    outcome: &mut Outcome,
+    outcome: Outcome,
     sink: &mut impl Sink,
-) {
+) -> RulesFired {
     let (wanted, got) = (intent.offset, between(&intent.from, &body.position));
     let is_held = (got + got + got + got - wanted).dot_wide(wanted) < Wide::ZERO;
     let is_held_up = wanted.z < Fx::ZERO && got.z * 4 > wanted.z && !body.is_grounded();
     if !(is_held || is_held_up) || outcome.left_every_cell {
-        return;
+        return RulesFired::default();
     }
     let is_paced = around.view.rules().has(Switch::SeekEscapeWhenHeldAgain);
     if is_paced && body.is_grounded() {
         body.stall = intent.stall.wrapping_add(1) % SEARCH_PERIOD;
     }
-    let is_due = !(is_paced && can_wait(intent, body, outcome));
+    let is_due = !(is_paced && can_wait(&intent, body, &outcome));
     // An obstacle that is only remembered must not hold a walker even for a tick.
-    if is_due || outcome.collision_normal.is_none() && got.is_tiny() {
-        search(around, (spec, mover), (intent, is_due), body, outcome, sink);
+    if is_due || body.is_grounded() && outcome.hit.is_none() && (got.is_tiny() || was_misled(&outcome)) {
+        // Copies that are made only here let an ordinary move keep these in registers.
+        return search(Surroundings { ..around }, (spec, mover), (&{ intent }, is_due), body, &{ outcome }, sink);
     }
+    RulesFired::default()
 }
 
-/// Seeks a way out for a body that is held back. Unless that `is_due`, it only tries forgetting the obstacle.
+/// Seeks a way out for a body that is held back. Unless that `is_due`, it does so only for a walker with a clear way.
 #[cold]
 fn search(
     around: Surroundings<'_, '_>,
     (spec, mover): (&BodySpec, &Mover),
     (intent, is_due): (&Intent, bool),
     body: &mut Body,
-    outcome: &mut Outcome,
+    outcome: &Outcome,
     sink: &mut impl Sink,
-) {
+) -> RulesFired {
     let is_paced = around.view.rules().has(Switch::SeekEscapeWhenHeldAgain);
-    let (held_at, spec) = (body.position, BodySpec { mover: *mover, scale: Fx::ONE, ..*spec });
-    let mut escape = Escape { around, spec: &spec, mover: *mover, trace: Trace::new(sink) };
-    if is_due {
+    let (held_at, mut escape) = (body.position, Escape { around, spec, mover, trace: Trace::new(sink) });
+    let stride = intent.offset.horizontal().length().min(mover.foot.radius);
+    if is_due || was_misled(outcome) && !escape.has_solid_ahead(intent, body, stride) {
         escape.run(intent, body, outcome);
-    } else if let Ok(next) = escape.past_remembered_obstacle(intent, body, outcome) {
+    } else if outcome.collision_normal.is_none()
+        && !escape.has_solid_ahead(intent, body, mover.foot.radius)
+        && let Ok(next) = escape.past_remembered_obstacle(intent, body, outcome)
+    {
         escape.slip_to(body, next);
     }
-    outcome.rules = outcome.rules.union(escape.trace.rules_fired());
     if is_paced && body.is_grounded() && body.position != held_at {
         body.stall = SEARCH_AT;
     }
+    escape.trace.rules_fired()
 }
 
 /// Whether the search for a way out can be left to a later move of a body that has been held back.
-#[inline]
+#[inline(always)]
 fn can_wait(intent: &Intent, body: &Body, outcome: &Outcome) -> bool {
     if body.is_grounded() {
-        // A walker that was steered into a graze has stopped with nothing in its own way.
-        let was_misled =
-            outcome.rules.contains(Rule::Steer) && outcome.collision_normal.is_some() && outcome.hit.is_none();
-        return intent.stall != SEARCH_AT && !was_misled;
+        return intent.stall != SEARCH_AT;
     }
     // A jump loses its speed where it is stopped, so only a fall is tried again by the next move.
     outcome.ok && intent.offset.z < Fx::ZERO && !intent.is_walking && (intent.stall, body.stall) == (0, 1)
 }
 
+/// Whether a walker was steered into a graze or over an edge, so that it may have stopped with nothing in its own way.
+#[inline(always)]
+fn was_misled(outcome: &Outcome) -> bool {
+    outcome.rules.contains(Rule::Steer) && outcome.collision_normal.is_some() && outcome.hit.is_none()
+}
+
 struct Escape<'a, 'w, S> {
     around: Surroundings<'a, 'w>,
     spec: &'a BodySpec,
-    mover: Mover,
+    mover: &'a Mover,
     trace: Trace<'a, S>,
 }
 
@@ -141,7 +151,9 @@ impl<S: Sink> Escape<'_, '_, S> {
         } else if let Some(next) = self.wade_round_corner(intent, body, outcome) {
             self.slip_to(body, next);
         } else if intent.offset.z > Fx::ZERO {
-            if !self.can_get_away(&Body::at(body.position), intent.offset) && self.scramble(body, left) {
+            let is_free =
+                self.has_room_behind(body, intent.offset) || self.can_get_away(&Body::at(body.position), intent.offset);
+            if !is_free && self.scramble(body, left) {
                 body.velocity = intent.velocity;
             }
         } else if self.mover.gravity && !self.fits(body, Vec3::vertical(-DROP)) && !self.fall_ends(body) {
@@ -163,6 +175,13 @@ impl<S: Sink> Escape<'_, '_, S> {
         }
         let (next, gone, grazed) = self.after_move(forgetful, ahead * stride);
         if gone.is_tiny() { Err(met.or(grazed)) } else { Ok(next) }
+    }
+
+    /// Whether a walker would overlap a solid if it were `distance` further on along its ground.
+    fn has_solid_ahead(&self, intent: &Intent, body: &Body, distance: Fx) -> bool {
+        intent.offset.horizontal().normalized().zip(body.contact).is_some_and(|(ahead, ground)| {
+            meets_solid(self.around, self.mover, body.position, along(ground.plane.normal, ahead * distance))
+        })
     }
 
     /// The direction and the length of a walker's push, if it has stayed where it was. The length is at most a radius.
@@ -208,7 +227,7 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn wade_round_corner(&self, intent: &Intent, body: &Body, outcome: &Outcome) -> Option<Body> {
         let has_stayed = intent.is_walking && intent.offset.z == Fx::ZERO && body.position.origin == intent.from.origin;
         let standing = (has_stayed && self.has(Switch::SlideRoundCorners))
-            .then(|| stand(self.around, &self.mover, body.position))??;
+            .then(|| stand(self.around, self.mover, body.position))??;
         self.round_corner(intent, &standing, outcome, outcome.hit)
     }
 
@@ -216,7 +235,7 @@ impl<S: Sink> Escape<'_, '_, S> {
     /// that floor, which leads into the slope.
     fn on_real_slope(&self, body: &Body) -> Option<Body> {
         let is_level = |body: &Body| body.contact.is_some_and(|contact| contact.plane.normal == Vec3::UP);
-        is_level(body).then(|| stand(self.around, &self.mover, body.position))?.filter(|real| !is_level(real))
+        is_level(body).then(|| stand(self.around, self.mover, body.position))?.filter(|real| !is_level(real))
     }
 
     /// The side to which a walker goes round something, if slipping `ahead` again and again takes it a radius on. A straight
@@ -239,12 +258,12 @@ impl<S: Sink> Escape<'_, '_, S> {
     /// A grounded body after it has slipped along its ground by the `level` offset, if that takes it anywhere.
     fn slip_on_foot(&self, body: &Body, level: Vec3) -> Option<Body> {
         let ground = body.contact?.plane.normal;
-        let offset = level - Vec3::vertical(level.dot(ground) / ground.z);
+        let offset = along(ground, level);
         let has_moved = |to: &Position| between(&body.position, to).max_abs() * 512 > level.max_abs();
         let settle = |to: Option<Position>| {
-            stand_within(self.around, &self.mover, to.filter(has_moved)?, self.mover.foot.radius / 2)
+            stand_within(self.around, self.mover, to.filter(has_moved)?, self.mover.foot.radius / 2)
         };
-        let slip_by = |offset: Vec3| slip_along(self.around, &self.mover, body.position, offset, ground);
+        let slip_by = |offset: Vec3| slip_along(self.around, self.mover, body.position, offset, ground);
         let long = slip_by(offset);
         // Only terrain can stop a slip by a bend that is still some way off. Indoors this is a real corner.
         if body.position.cell.is_indoor() && long.is_some_and(|to| !has_moved(&to)) {
@@ -254,7 +273,7 @@ impl<S: Sink> Escape<'_, '_, S> {
         settle(long)
             .or_else(|| settle(slip_by(offset / 3)))
             // Where the ground bends upward, no slip keeps to its plane.
-            .or_else(|| settle(slip(self.around, &self.mover, body.position, offset / 3)))
+            .or_else(|| settle(slip(self.around, self.mover, body.position, offset / 3)))
     }
 
     /// Whether a body that is left alone is on the ground or away within a second.
@@ -265,6 +284,15 @@ impl<S: Sink> Escape<'_, '_, S> {
             self.try_move(&mut body, offset);
             body.is_grounded() || between(&start.position, &body.position).length_squared() >= self.away().squared()
         })
+    }
+
+    /// Whether the body would fit where it gets away to by turning back, and no wall can be in between. Most jumps that
+    /// are stopped are settled by this one test.
+    fn has_room_behind(&self, body: &Body, blocked: Vec3) -> bool {
+        let ahead = blocked.horizontal().normalized().unwrap_or(Vec3::int(0, 1, 0));
+        self.has(Switch::SeekEscapeWhenHeldAgain)
+            && self.away() < self.mover.foot.radius * 3 / 2
+            && self.fits(body, -ahead * self.away())
     }
 
     /// Whether a level move takes the body away in any of seven directions besides the `blocked` one.
@@ -290,11 +318,11 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn can_jump(&self, body: &Body) -> bool {
         !self.spec.is_overburdened()
             && self.fits(body, Vec3::vertical(HOP))
-            && stand(self.around, &self.mover, body.position).is_some()
+            && stand(self.around, self.mover, body.position).is_some()
     }
 
     fn fits(&self, body: &Body, offset: Vec3) -> bool {
-        fits(self.around, &self.mover, body.position, offset)
+        fits(self.around, self.mover, body.position, offset)
     }
 
     /// Scrambles by a level `stride`, and then stands if it is held up.
@@ -308,7 +336,7 @@ impl<S: Sink> Escape<'_, '_, S> {
                 return;
             }
         }
-        if let Some(standing) = stand(self.around, &self.mover, body.position) {
+        if let Some(standing) = stand(self.around, self.mover, body.position) {
             *body = standing;
         } else if climbs || self.is_held_up(body.position) {
             self.give_floor(body);
@@ -320,7 +348,7 @@ impl<S: Sink> Escape<'_, '_, S> {
         let (start, count) = (body.position, (offset.length() / self.mover.foot.radius).ceil());
         for _ in 0..count.min(MAX_SLIPS) {
             let from = body.position;
-            let Some(to) = slip(self.around, &self.mover, from, offset / count) else { break };
+            let Some(to) = slip(self.around, self.mover, from, offset / count) else { break };
             let step = between(&from, &to);
             if step.is_tiny() || self.drops_through_narrows(body, step) {
                 break;
@@ -333,7 +361,7 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn drops_through_narrows(&self, body: &Body, step: Vec3) -> bool {
         step.z < -DROP
             && self.has(Switch::NoScrambleDownNarrows)
-            && slip(self.around, &self.mover, body.position, step / 2)
+            && slip(self.around, self.mover, body.position, step / 2)
                 .is_none_or(|halfway| between(&body.position, &halfway).z * 4 > step.z)
     }
 
@@ -349,7 +377,7 @@ impl<S: Sink> Escape<'_, '_, S> {
 
     /// Whether what is under the body lets it down no more steeply than a floor may slope.
     fn is_held_up(&self, at: Position) -> bool {
-        let sagged = slip(self.around, &self.mover, at, Vec3::vertical(-SAG));
+        let sagged = slip(self.around, self.mover, at, Vec3::vertical(-SAG));
         sagged.is_none_or(|sagged| -between(&at, &sagged).z < SAG * WALKABLE_SAG)
     }
 
@@ -359,7 +387,7 @@ impl<S: Sink> Escape<'_, '_, S> {
             let lowered = |steps: i32| Vec3::vertical(-DROP * steps / SETTLING_STEPS);
             let Some(blocked) = (1..=SETTLING_STEPS).find(|&steps| !self.fits(body, lowered(steps))) else { return };
             if let Some(to) =
-                slip(self.around, &self.mover, body.position, lowered(blocked - 1)).filter(|_| blocked > 1)
+                slip(self.around, self.mover, body.position, lowered(blocked - 1)).filter(|_| blocked > 1)
             {
                 self.slip_to(body, Body::at(to));
             }
@@ -377,8 +405,8 @@ impl<S: Sink> Escape<'_, '_, S> {
         }
         let from = body.position;
         let target = Position { origin: from.origin + offset, ..from };
-        let outcome = move_body(self.around, &self.mover, body, &target, |_| None, &mut Quiet).ok()?;
-        mend(self.around, &self.mover, &from, body, &outcome);
+        let outcome = move_body(self.around, self.mover, body, &target, |_| None, &mut Quiet);
+        mend(self.around, self.mover, &from, body, &outcome);
         Some(outcome)
     }
 
@@ -389,6 +417,11 @@ impl<S: Sink> Escape<'_, '_, S> {
     fn away(&self) -> Fx {
         AWAY.max(self.mover.foot.radius)
     }
+}
+
+/// The offset along the plane with the normal `ground` that lies over or under the `level` one.
+fn along(ground: Vec3, level: Vec3) -> Vec3 {
+    level - Vec3::vertical(level.dot(ground) / ground.z)
 }
 
 #[inline(always)]

@@ -278,8 +278,8 @@ impl<S: Sink> Turn<'_, '_, S> {
         let around = Surroundings::among(self.view, &self.state.objects, others).of(object, &log);
         let take_off = |heading| if mover.gravity { axes.take_off(heading, Fx::ZERO) } else { None };
         let attempt = Move { spec: &object.spec, mover: &mover, target, is_walking };
-        // The caller sees what the world lacked, and takes the whole tick back.
-        let Ok(outcome) = attempt.make(around, body, take_off, self.sink) else { return };
+        // If the world lacks something, the caller sees that, and takes the whole tick back.
+        let outcome = attempt.make(around, body, take_off, self.sink);
         note_move(self.events, object.id, &object.body, body);
         self.report.attempt = Some(Attempt { from, target: target.origin, outcome });
         if outcome.ok

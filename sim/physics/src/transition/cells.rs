@@ -83,6 +83,7 @@ impl<'w, S: Sink> Transition<'_, 'w, S> {
     }
 
     /// Searches for the cells that the body may touch at its trial position.
+    #[inline(always)]
     fn find_cells(&mut self) {
         let (view, body) = (self.around.view, &self.body);
         let waist = || body.waist().filter(|_| view.rules().has(Switch::HeadStaysInCells));

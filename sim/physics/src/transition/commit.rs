@@ -9,12 +9,11 @@ use crate::math::{Angle, Vec3};
 use crate::probe::{Event, Rule, Sink, Step};
 use crate::rules::Switch;
 use crate::verdict::Verdict;
-use crate::world::{CellLookup, Flags, NotLoaded, Position};
+use crate::world::{CellLookup, Flags, Position};
 
 /// Moves `body` toward `target`. If it leaves the ground, `take_off` gives its new velocity for its heading.
 ///
-/// # Errors
-/// If the world lacks something that the move needs. The body is then unchanged.
+/// If the world lacks something that the move needs, the view notes that, and the body is unchanged.
 #[inline(always)]
 pub(crate) fn move_body(
     around: Surroundings<'_, '_>,
@@ -23,12 +22,14 @@ pub(crate) fn move_body(
     target: &Position,
     take_off: impl FnOnce(Angle) -> Option<Vec3>,
     sink: &mut impl Sink,
-) -> Result<Outcome, NotLoaded> {
+) -> Outcome {
     let from = body.position;
     let start = Located::new(around.view, from);
     let mut transition = Transition::with(around, mover, start, Support::of(body), Response::of(body), sink);
     let mut ok = transition.travel(target.origin, target.heading);
-    around.view.check()?;
+    if around.view.is_lacking() {
+        return Outcome::default();
+    }
     if transition.body.accepted.cell.is_none() {
         transition.acted(Rule::NoCell, Verdict::Collided);
         ok = false;
@@ -54,7 +55,7 @@ pub(crate) fn move_body(
         collision_normal,
         hit,
     });
-    Ok(transition.outcome(ok))
+    transition.outcome(ok)
 }
 
 /// Puts `body` at rest at `at`, or as near as there is room. If there is none, the body is unchanged.
@@ -108,6 +109,7 @@ impl<S: Sink> Transition<'_, '_, S> {
         };
     }
 
+    #[inline(always)]
     fn outcome(&self, ok: bool) -> Outcome {
         Outcome {
             ok,

@@ -56,7 +56,7 @@ pub use camera::{EYE_HEIGHT, camera_position};
 pub(crate) use commit::{move_body, place_body};
 pub(crate) use objects::passes_through;
 pub use outcome::Outcome;
-pub(crate) use slip::{fits, slip, slip_along, stand, stand_within};
+pub(crate) use slip::{fits, meets_solid, slip, slip_along, stand, stand_within};
 pub(crate) use surroundings::MoveLog;
 pub use surroundings::{Others, Surroundings};
 

@@ -38,11 +38,9 @@ pub(super) struct MovingBody<'a, 'w> {
 impl<'a, 'w> MovingBody<'a, 'w> {
     #[inline(always)]
     pub fn new(mover: &'a Mover, start: Located<'w>) -> Self {
-        Self {
-            accepted: start,
-            trial: start,
-            shape: Shape::new(&mover.foot, mover.head.as_ref(), start.position.heading),
-        }
+        let mut body = Self { accepted: start, trial: start, shape: Shape::new(&mover.foot, mover.head.as_ref()) };
+        body.shape.turn_to(start.position.heading);
+        body
     }
 
     /// The id of the trial's cell. Points at the trial are in the coordinates of that cell's landblock.

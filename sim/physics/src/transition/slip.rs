@@ -53,6 +53,14 @@ pub(crate) fn fits(around: Surroundings<'_, '_>, mover: &Mover, at: Position, of
     transition.has_room(1) && transition.body.trial.cell.is_some()
 }
 
+/// Whether the body would overlap a solid at `offset` from `at`. Terrain that it would be sunk in hides any.
+pub(crate) fn meets_solid(around: Surroundings<'_, '_>, mover: &Mover, at: Position, offset: Vec3) -> bool {
+    let mut sink = Quiet;
+    let mut transition = Transition::new(around, mover, Located::new(around.view, at), &mut sink);
+    transition.body.shift(offset);
+    transition.insert_as(Mode::CheckRoom, 1) == Verdict::Collided
+}
+
 /// A body that stands at `at`, if there is walkable ground there. The floor that a wedged body is given is none.
 pub(crate) fn stand(around: Surroundings<'_, '_>, mover: &Mover, at: Position) -> Option<Body> {
     stand_within(around, mover, at, GROUND_GAP)

@@ -245,6 +245,12 @@ impl<'w> View<'w> {
         self.not_loaded.get().map_or(Ok(()), |&cause| Err(cause))
     }
 
+    /// Whether [`check`](Self::check) would fail.
+    #[inline]
+    pub(crate) fn is_lacking(&self) -> bool {
+        self.not_loaded.get().is_some()
+    }
+
     /// The MotionTable with this id.
     #[inline]
     pub fn motion_table(&self, id: u32) -> Option<&'w MotionTable> {
