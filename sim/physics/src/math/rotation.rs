@@ -34,7 +34,12 @@ impl Rotation {
     /// The rotation that turns +y to face `heading`.
     #[inline]
     pub fn from_heading(heading: Angle) -> Self {
-        let (sin, cos) = heading.sin_cos();
+        Self::from_sin_cos(heading.sin_cos())
+    }
+
+    /// [`from_heading`](Self::from_heading), given the heading's sine and cosine.
+    #[inline(always)]
+    pub(crate) fn from_sin_cos((sin, cos): (Fx, Fx)) -> Self {
         Self { rows: [Vec3::new(cos, sin, Fx::ZERO), Vec3::new(-sin, cos, Fx::ZERO), Vec3::UP], upright: true }
     }
 

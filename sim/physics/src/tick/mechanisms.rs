@@ -3,6 +3,7 @@
 
 use super::crowd::Crowd;
 use super::doors::{set_door, use_door};
+use super::orientation::Facing;
 use super::turn::Turn;
 use super::{Event, EventKind, Refusal, Report, State, TICKS_PER_SECOND};
 use crate::geometry::Sphere;
@@ -201,6 +202,7 @@ impl<'w> Mechanisms<'_, 'w> {
             events: self.events,
             number: number as u32,
             report: &mut report,
+            facing: Facing::NORTH,
         }
         .arrive(&destination.ok_or(Refusal::LeadsNowhere)?);
         if report.placed != Some(true) {

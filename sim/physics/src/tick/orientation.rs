@@ -56,3 +56,22 @@ impl Orientation {
 fn turned(rotation: Rotation, by: Angle) -> Rotation {
     if by == Angle::ZERO { rotation } else { Rotation::from_heading(by).after(&rotation).normalized() }
 }
+
+/// The last heading whose rotation was needed. A creature that goes straight needs the same one before and after its move.
+pub(super) struct Facing {
+    heading: Angle,
+    sin_cos: (Fx, Fx),
+}
+
+impl Facing {
+    pub const NORTH: Self = Self { heading: Angle::ZERO, sin_cos: (Fx::ZERO, Fx::ONE) };
+
+    /// The rotation that turns +y to face `heading`.
+    #[inline(always)]
+    pub fn at(&mut self, heading: Angle) -> Rotation {
+        if heading != self.heading {
+            *self = Self { heading, sin_cos: heading.sin_cos() };
+        }
+        Rotation::from_sin_cos(self.sin_cos)
+    }
+}

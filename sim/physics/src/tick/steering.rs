@@ -2,6 +2,7 @@
 
 use super::crowd::Crowd;
 use super::event::{Event, EventKind, OrderResult};
+use super::orientation::Facing;
 use super::{State, StepError, TICKS_PER_SECOND};
 use crate::math::{Angle, EPSILON, Fx, Rotation, Vec3};
 use crate::world::{
@@ -187,12 +188,12 @@ pub(super) fn before_move(view: &View<'_>, state: &mut State, turn: u32, events:
 /// The part of a steered object's turn that comes after its move from `from`. It `landed` if it was not on walkable
 /// ground there and now is.
 #[inline]
-pub(super) fn after_move(object: &mut Object, from: &Position, landed: bool, events: &mut Vec<Event>) {
+pub(super) fn after_move(object: &mut Object, from: &Position, landed: bool, facing: &mut Facing, events: &mut Vec<Event>) {
     let Object { body, steering, .. } = object;
     let Some(active) = steering.order.as_mut().filter(|_| body.contact.is_some()) else { return };
     let ended = landed.then(|| active.begin_steps(&body.position, &mut steering.runs)).flatten();
     let heading = body.position.heading;
-    let ended = ended.or_else(|| active.work(body, from, &mut steering.runs));
+    let ended = ended.or_else(|| active.work(body, from, facing, &mut steering.runs));
     if let Some(rotation) = &mut object.rotation {
         *rotation = Rotation::from_heading(object.body.position.heading - heading).after(rotation);
     }
@@ -279,10 +280,10 @@ impl ActiveOrder {
 
     /// Works the present step, for a `body` that has just moved from `from`. Gives the result if the order has ended.
     #[inline]
-    fn work(&mut self, body: &mut Body, from: &Position, runs: &mut bool) -> Option<OrderResult> {
+    fn work(&mut self, body: &mut Body, from: &Position, facing: &mut Facing, runs: &mut bool) -> Option<OrderResult> {
         let position = &mut body.position;
         if self.step == OrderStep::Leg {
-            return self.work_leg(position, from, runs);
+            return self.work_leg(position, from, facing, runs);
         }
         if let Some(wanted) = self.wanted_heading() {
             let is_to_the_right = (1..HALF_TURN).contains(&(position.heading - wanted).0);
@@ -296,15 +297,24 @@ impl ActiveOrder {
 
     #[inline]
     #[doc(alias = "HandleMoveToPosition")]
-    fn work_leg(&mut self, position: &Position, from: &Position, runs: &mut bool) -> Option<OrderResult> {
+    fn work_leg(&mut self, position: &Position, from: &Position, facing: &mut Facing, runs: &mut bool) -> Option<OrderResult> {
         let (at, order) = (position.on_map(), &self.order);
         let level = (self.goal - at).horizontal();
         let toward = if level.is_tiny() { Vec3::int(0, 1, 0) } else { level };
-        let wanted = Rotation::from_heading(position.heading).unapply(if order.flees() { -toward } else { toward });
+        let wanted = facing.at(position.heading).unapply(if order.flees() { -toward } else { toward });
         let strays = wanted.x.abs() > wanted.y * STRAY;
         self.turn = i8::from(strays) * if wanted.x > Fx::ZERO { 1 } else { -1 };
 
-        let (distance, is_receding) = (self.distance_from(at), self.forward < 0 || order.flees());
+        let is_receding = self.forward < 0 || order.flees();
+        // Most ticks of a long leg need no exact distance.
+        let is_far = !is_receding && level.max_abs() > order.stop_distance + self.radii.max(Fx::ZERO) + EPSILON;
+        let needs_distance =
+            order.goal.object().is_some() || order.give_up_distance.is_some() || self.marks[1].age > TICKS_PER_SECOND;
+        if is_far && !needs_distance {
+            self.failures = 0;
+            return None;
+        }
+        let distance = self.distance_from(at);
         if order.goal.object().is_some() {
             let speed = (at - from.on_map()).length() * TICKS;
             if speed > CRAWL && (distance - self.pursuit.lead_time * speed).abs() > speed {

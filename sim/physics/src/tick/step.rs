@@ -4,6 +4,7 @@ use super::crowd::Crowd;
 use super::doors::finish_closing;
 use super::executor::Executor;
 use super::mechanisms::Mechanisms;
+use super::orientation::Facing;
 use super::placing::find_room;
 use super::sweep::{can_see, sweep};
 use super::turn::Turn;
@@ -17,6 +18,8 @@ use crate::world::{
 
 /// With this many bodies, what they need no longer stays in the processor's cache from one tick to the next.
 const LARGE_CROWD: usize = 512;
+/// With this many, they also push the ground that they stand on out of the cache, however little of it there is.
+const HUGE_CROWD: usize = 4096;
 /// With this many landblocks, the same goes for the world around the bodies.
 const MANY_LANDBLOCKS: usize = 200;
 
@@ -235,6 +238,9 @@ impl Stepper {
             if is_spread_out {
                 world.prefetch(|turns| Some(&waiting.get(turns)?.body.position));
             }
+            if self.drafts.len() >= HUGE_CROWD {
+                world.prefetch_ground(&state.objects, |turns| Some(&waiting.get(turns)?.body.position));
+            }
             if is_large {
                 self.drafts.get(number as usize + LOOKAHEAD).into_iter().for_each(prefetch);
                 self.crowd.prefetch(number, |turns| Some(&waiting.get(turns)?.body.position));
@@ -250,7 +256,7 @@ impl Stepper {
             *report = Report::default();
             let asked = world.ask(|view| {
                 let (crowd, events, objects_before) = (&mut self.crowd, &mut self.draft_events, &self.undo.objects);
-                let mut turn = Turn { view, state, objects_before, crowd, sink, events, number, report };
+                let mut turn = Turn { view, state, objects_before, crowd, sink, events, number, report, facing: Facing::NORTH };
                 if is_player { turn.play(inputs.get(number as usize).unwrap_or(&idle)) } else { turn.act() }
             });
             self.not_loaded.extend(asked.err());

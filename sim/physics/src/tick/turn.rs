@@ -7,13 +7,13 @@ use super::doors::set_door;
 use super::event::{Event, EventKind, note_move};
 use super::locomotion::{Axes, coast, sled};
 use super::moves::Move;
-use super::orientation::Orientation;
+use super::orientation::{Facing, Orientation};
 use super::placing::find_room;
 use super::selection::{PICK_RANGE, eye_ray, pick, use_selected};
 use super::steering::{self, Pull};
 use super::touches::{Collisions, end_touches};
 use super::{InputEvent, InputFrame, Placement, State};
-use crate::math::{EPSILON, Fx, Rotation, Vec3, is_in_range};
+use crate::math::{EPSILON, Fx, Vec3, is_in_range};
 use crate::motion::{Animator, Stride};
 use crate::probe::Sink;
 use crate::rules::Switch;
@@ -64,6 +64,7 @@ pub(super) struct Turn<'a, 'w, S> {
     /// The object's place among the [active](State::active) ones. A player's is its number.
     pub number: u32,
     pub report: &'a mut Report,
+    pub facing: Facing,
 }
 
 impl<S: Sink> Turn<'_, '_, S> {
@@ -109,7 +110,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         let (from, was_grounded) = (object.body.position, object.body.is_grounded());
         self.advance(&Axes::of_steering(&object.steering, object.run_rate), None, pull);
         let object = self.state.in_turn_mut(self.number);
-        steering::after_move(object, &from, object.body.is_grounded() && !was_grounded, self.events);
+        steering::after_move(object, &from, object.body.is_grounded() && !was_grounded, &mut self.facing, self.events);
     }
 
     fn apply(&mut self, event: &InputEvent, jump: &mut Option<Fx>) {
@@ -244,13 +245,13 @@ impl<S: Sink> Turn<'_, '_, S> {
         if let Some(pull) = pull {
             offset += pull.offset;
         } else if object.body.is_grounded() && stride.offset != Vec3::ZERO {
-            offset += Rotation::from_heading(from.heading).apply(stride.offset) * object.spec.scale;
+            offset += self.facing.at(from.heading).apply(stride.offset) * object.spec.scale;
         }
         let heading = pull.map_or(from.heading + stride.turn, |pull| pull.heading);
         let orientation = Orientation::wanted(object, heading, offset);
         let heading = orientation.as_ref().map_or(heading, |wanted| wanted.heading);
 
-        let mut body = object.body;
+        let mut body = Body { ..object.body };
         if offset.is_within(EPSILON) {
             body.position.heading = heading;
         } else {
@@ -263,7 +264,7 @@ impl<S: Sink> Turn<'_, '_, S> {
         }
         match orientation {
             Some(orientation) => orientation.apply_to(object, body),
-            None => object.body = body,
+            None => object.body = Body { ..body },
         }
         self.crowd.moved(self.number, &body.position);
     }

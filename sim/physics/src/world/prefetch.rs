@@ -6,7 +6,7 @@
 
 use super::links::Links;
 use super::terrain::{square_of, within_square};
-use super::{CELL_SIZE, CellId, Landblock, Obstacle, Position, Shapes, World};
+use super::{CELL_SIZE, CellId, Landblock, Objects, Obstacle, Position, Shapes, World};
 use crate::geometry::{Aabb, Sphere};
 use crate::math::{Fx, Vec3};
 
@@ -36,6 +36,17 @@ impl World {
         self.prefetch_around(ahead(3), 2);
         self.prefetch_around(ahead(2), 3);
         self.prefetch_around(ahead(1), 4);
+    }
+
+    /// [`prefetch`](Self::prefetch), for a world that is small enough to need only a little: the terrain, and the objects
+    /// that commands have put to rest.
+    #[inline]
+    pub(crate) fn prefetch_ground<'p>(&self, objects: &Objects, ahead: impl Fn(usize) -> Option<&'p Position>) {
+        let square = |at: &Position| Some(self.get(at.cell.landblock())?.terrain()?.square(at.cell));
+        ahead(3).and_then(square).into_iter().for_each(prefetch);
+        let list = |turns| objects.resting_list(ahead(turns)?.cell);
+        list(4).into_iter().for_each(prefetch);
+        list(2).and_then(|list| list.obstacles.get()).into_iter().for_each(|obstacles| prefetch(&obstacles[..]));
     }
 
     #[inline(always)]

@@ -102,16 +102,25 @@ impl Grid {
             let listed = self.nodes.iter().zip(0..).filter(|(node, _)| node.is_listed && is_near(node));
             return listed.for_each(|(_, number)| each(number));
         }
-        for column in 0..columns as u32 {
-            for row in 0..rows as u32 {
-                let point = [corner[0].wrapping_add(column << SQUARE_BITS), corner[1].wrapping_add(row << SQUARE_BITS)];
-                let square = square_of(point);
-                let mut number = self.heads[self.list_of(square)];
-                while let Some(node) = self.nodes.get(number as usize) {
-                    if is_near(node) && square_of(node.point) == square {
-                        each(number);
+        for column in 0..(columns as u32).div_ceil(2) {
+            for row in 0..(rows as u32).div_ceil(2) {
+                // Four squares are enough for a usual body. Which of them have points is all but random, so they are
+                // gathered without a branch.
+                let (mut lists, mut count) = ([(NONE, [0; 2]); 4], 0);
+                for [east, north] in [[0, 0], [0, 1], [1, 0], [1, 1]] {
+                    let along = |axis: usize, squares: u32| corner[axis].wrapping_add(squares << SQUARE_BITS);
+                    let square = square_of([along(0, 2 * column + east), along(1, 2 * row + north)]);
+                    let head = self.heads[self.list_of(square)];
+                    lists[count] = (head, square);
+                    count += usize::from(head != NONE);
+                }
+                for &(mut number, square) in &lists[..count] {
+                    while let Some(node) = self.nodes.get(number as usize) {
+                        if is_near(node) && square_of(node.point) == square {
+                            each(number);
+                        }
+                        number = node.next;
                     }
-                    number = node.next;
                 }
             }
         }

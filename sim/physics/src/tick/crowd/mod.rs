@@ -48,6 +48,8 @@ pub(super) struct Crowd {
 #[derive(Clone, Copy, Debug, Default)]
 struct Member {
     id: ObjectId,
+    /// The object's place among the active ones.
+    turn: u32,
     /// The radius of a circle which the body stays within, whichever way it faces.
     radius: Fx,
     followed: Option<ObjectId>,
@@ -87,8 +89,8 @@ impl Crowd {
         self.followers.clear();
         // Keeping the keys saves an allocation.
         self.radii.values_mut().for_each(|count| *count = 0);
-        for object in state.active() {
-            let number = self.enrol(view, object);
+        for (object, turn) in state.active().zip(0..) {
+            let number = self.enrol(view, object, turn);
             self.numbers.push(number);
         }
         self.radii.retain(|_, count| *count > 0);
@@ -96,13 +98,13 @@ impl Crowd {
         self.is_current = view.check().is_ok();
     }
 
-    fn enrol(&mut self, view: &View<'_>, object: &Object) -> u32 {
+    fn enrol(&mut self, view: &View<'_>, object: &Object, turn: u32) -> u32 {
         let (id, radius, followed) = (object.id, radius_of(view, object), object.steering.followed());
         let number = self.spare.pop().unwrap_or_else(|| {
             self.members.push(Member::default());
             self.members.len() as u32 - 1
         });
-        self.members[number as usize] = Member { id, radius, followed, is_posed: false };
+        self.members[number as usize] = Member { id, turn, radius, followed, is_posed: false };
         if self.solids.len() < self.members.len() {
             self.solids.push(Solid::of_body(id, &object.spec.mover, &object.body.position));
         }
@@ -133,7 +135,8 @@ impl Crowd {
     /// Notes that the object in this `turn` is new among the active ones.
     pub fn joined(&mut self, view: &View<'_>, state: &State, turn: u32) {
         if self.is_current {
-            let number = self.enrol(view, state.in_turn(turn));
+            let number = self.enrol(view, state.in_turn(turn), turn);
+            self.numbers[turn as usize..].iter().for_each(|&later| self.members[later as usize].turn += 1);
             self.numbers.insert(turn as usize, number);
         }
     }
@@ -143,6 +146,9 @@ impl Crowd {
         if self.is_current {
             let number = self.numbers.swap_remove(turn as usize);
             self.dismiss(number);
+            if let Some(&last) = self.numbers.get(turn as usize) {
+                self.members[last as usize].turn = turn;
+            }
         }
     }
 
@@ -150,7 +156,7 @@ impl Crowd {
     pub fn changed(&mut self, view: &View<'_>, state: &State, turn: u32) {
         if self.is_current {
             self.dismiss(self.numbers[turn as usize]);
-            self.numbers[turn as usize] = self.enrol(view, state.in_turn(turn));
+            self.numbers[turn as usize] = self.enrol(view, state.in_turn(turn), turn);
         }
         self.begin(view, state);
     }
@@ -217,8 +223,10 @@ impl Crowd {
         let centre = Position::new(solid.home, solid.reach.centre()).on_map();
         let radius = (solid.reach.max - solid.reach.min).horizontal().length() / 2 + self.widest;
         self.grid.visit(centre, radius + Fx::ONE, |number| {
-            let object = state.active_object(self.members[number as usize].id);
-            object.into_iter().filter(|object| object.present).for_each(&mut each);
+            let object = state.in_turn(self.members[number as usize].turn);
+            if object.present {
+                each(object);
+            }
         });
     }
 
@@ -235,9 +243,7 @@ impl Crowd {
     fn choose(&mut self, view: &View<'_>, state: &State, number: u32) -> bool {
         let member = &mut self.members[number as usize];
         if !member.is_posed {
-            let Some(solid) = state.active_object(member.id).and_then(|object| view.solid_of(object)) else {
-                return false;
-            };
+            let Some(solid) = view.solid_of(state.in_turn(member.turn)) else { return false };
             (self.solids[number as usize], member.is_posed) = (solid, true);
         }
         self.chosen.push(number);
@@ -248,8 +254,11 @@ impl Crowd {
         let reach = width_of(&object.mover()) + travel;
         self.nearest.clear();
         self.grid.visit(from.on_map(), reach + self.widest, |number| {
-            let Member { id, radius, .. } = self.members[number as usize];
-            let Some(other) = (id != object.id).then(|| state.active_object(id)).flatten() else { return };
+            let Member { id, turn, radius, .. } = self.members[number as usize];
+            if id == object.id {
+                return;
+            }
+            let other = state.in_turn(turn);
             let at = &other.body.position;
             let is_joined = || are_cells_joined(view, (&object.mover(), from), (&other.mover(), at));
             let apart = from.cell.point_from(at.cell, at.origin) - from.origin;

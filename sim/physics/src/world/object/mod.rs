@@ -4,6 +4,7 @@ mod body;
 mod flags;
 mod gait;
 mod id;
+mod landblock_map;
 mod mechanism;
 mod order;
 mod resting;

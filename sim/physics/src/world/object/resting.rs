@@ -6,9 +6,9 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use rpds::{HashTrieMap, RedBlackTreeMapSync};
-use rustc_hash::FxBuildHasher;
+use rpds::RedBlackTreeMapSync;
 
+use super::landblock_map::LandblockMap;
 use super::{Object, ObjectId};
 use crate::math::Hasher;
 use crate::world::{CellId, LandblockId, Obstacle, Solid};
@@ -100,15 +100,14 @@ fn outdoor_bit(cell: CellId) -> Option<u64> {
 pub(super) struct Resting {
     /// `None` stands for a first object of the world that has been removed.
     by_id: RedBlackTreeMapSync<ObjectId, Option<Arc<RestingObject>>>,
-    by_landblock: HashTrieMap<LandblockId, LandblockList, archery::ArcTK, FxBuildHasher>,
+    by_landblock: LandblockMap<LandblockList>,
     /// The sum of a hash of each entry of `by_id`.
     digest: u64,
 }
 
 impl Default for Resting {
     fn default() -> Self {
-        let by_landblock = HashTrieMap::new_with_hasher_and_ptr_kind(FxBuildHasher);
-        Self { by_id: RedBlackTreeMapSync::new_sync(), by_landblock, digest: 0 }
+        Self { by_id: RedBlackTreeMapSync::new_sync(), by_landblock: LandblockMap::new(), digest: 0 }
     }
 }
 
@@ -147,7 +146,7 @@ impl Resting {
 
     #[inline]
     pub fn in_cell(&self, cell: CellId) -> Option<&CellList> {
-        let list = self.by_landblock.get(&cell.landblock())?;
+        let list = self.by_landblock.get(cell.landblock())?;
         let place = match outdoor_bit(cell) {
             Some(bit) => (list.outdoors & bit != 0).then(|| (list.outdoors & (bit - 1)).count_ones() as usize),
             None => list.cells.binary_search(&cell.index()).ok(),
@@ -156,7 +155,7 @@ impl Resting {
     }
 
     pub fn in_landblock(&self, landblock: LandblockId) -> &[Arc<RestingObject>] {
-        self.by_landblock.get(&landblock).map_or(&[], |list| &list.objects)
+        self.by_landblock.get(landblock).map_or(&[], |list| &list.objects)
     }
 
     /// Adds an entry for an id that has none.
@@ -184,14 +183,10 @@ impl Resting {
     /// Applies `edit` to each list that `resting` belongs in.
     fn edit(&mut self, resting: &RestingObject, edit: impl Fn(&mut Vec<Arc<RestingObject>>)) {
         for (landblock, cells) in resting.cells_by_landblock() {
-            if !self.by_landblock.contains_key(&landblock) {
-                self.by_landblock.insert_mut(landblock, LandblockList::default());
-            }
-            let Some(list) = self.by_landblock.get_mut(&landblock) else { continue };
-            list.edit(cells, &edit);
-            if list.objects.is_empty() {
-                self.by_landblock.remove_mut(&landblock);
-            }
+            self.by_landblock.edit(landblock, |list| {
+                list.edit(cells, &edit);
+                !list.objects.is_empty()
+            });
         }
     }
 }
