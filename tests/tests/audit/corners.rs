@@ -80,3 +80,23 @@ fn a_walker_that_has_got_outdoors_in_a_dungeon_is_blocked_by_a_fault_of_the_worl
     let finding = audit(&world("room = [{ x = [0, 8], y = [0, 8] }]"), script).unwrap();
     assert_eq!((finding.invariant, finding.world_fault.unwrap().kind), (Invariant::Blocked, WorldFaultKind::NoTerrain));
 }
+
+#[test]
+fn a_walker_that_has_gone_past_a_remembered_obstacle_is_not_steered_by_the_next() {
+    let script = "body step-up 0.14 step-down 2.25\nspawn 0xA9B40100 [5 2.23 1] heading 45\nhold forward for 1\n\
+                  run-rate 3\nturn 5.97\nhold forward run for 1\nhold forward for 1\nexpect x above 4.84";
+    assert_eq!(audit(&generated("attic", 115), script), None);
+}
+
+#[test]
+fn a_ledge_that_the_foot_overlaps_only_once_it_is_on_its_floor_is_a_cause() {
+    let script = "spawn 0xA9B40100 [5 2.6142 0.007] heading 270\nhold forward for 1\nexpect x 5 within 0.001";
+    assert_eq!(audit(&generated("ledges", 110), script), None);
+}
+
+#[test]
+fn the_top_of_a_ramp_is_an_edge_where_a_shallow_step_down_no_longer_reaches_it() {
+    let script = "body step-down 0.08 foot [0 0 0.54] 0.54 head [0 0 1.8684] 0.324\n\
+                  spawn 0xA9B40100 [8.716 7.7 1.268] heading 90\ninput forward 2048\nexpect x 8.716 within 0.001";
+    assert_eq!(audit(&generated("v-of-ramps", 109), script), None);
+}

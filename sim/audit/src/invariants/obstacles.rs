@@ -96,7 +96,7 @@ impl Way<'_> {
         let Some(floor) = self.floor_at(feet) else { return true };
         let swerve = (floor.normal - normal).length() * (feet - self.from).length();
         let sunk = floor.sunk.max(self.floor_at(self.from).map_or(Fx::ZERO, |start| start.sunk));
-        let heights = [sunk, floor.rise, floor.rise + sunk].into_iter().filter(|height| height.abs() > MARGIN);
+        let heights = [sunk, floor.rise, floor.rise + sunk].into_iter().filter(|height| height.abs() > PARALLEL);
         let is_edge = floor.rise < -MARGIN && sunk - floor.rise > self.shallow_step();
         let is_under_terrain = self.body.is_indoors() && floor.rise > MARGIN;
         // Where water gets shallower the terrain rises in one step, as a floor beside the foot does.
@@ -130,6 +130,8 @@ impl Way<'_> {
             owner: terrain.name.owner,
         });
         let column = Aabb::around([foot.centre, foot.centre - Vec3::vertical(foot.radius * 2 + self.shallow_step())]);
+        // On a ramp the foot rests ahead of its middle. Past the ramp's top, a shallow step down no longer reaches it.
+        let lowered = foot.centre - Vec3::vertical(self.body.mover.step_down.min(foot.radius));
 
         let mut is_steep = terrain.is_some_and(|terrain| terrain.is_steep());
         self.body.find_map(column.grown(MARGIN), |near| {
@@ -137,6 +139,7 @@ impl Way<'_> {
             let rise = rise_onto(&plane, &foot);
             if best.as_ref().is_none_or(|best| rise > best.rise + MARGIN)
                 && near.distance_beside(foot.centre) == Fx::ZERO
+                && (rise > MARGIN || near.distance_within(lowered, foot.radius - MARGIN).is_some())
             {
                 (best, is_steep) =
                     (Some(Floor { rise, sunk: Fx::ZERO, normal: plane.normal, owner: near.surface.name.owner }), false);

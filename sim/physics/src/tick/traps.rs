@@ -174,7 +174,8 @@ impl<S: Sink> Escape<'_, '_, S> {
             return Err(met);
         }
         let (next, gone, grazed) = self.after_move(forgetful, ahead * stride);
-        if gone.is_tiny() { Err(met.or(grazed)) } else { Ok(next) }
+        // No outcome tells of what this move has met, so the walker does not remember it.
+        if gone.is_tiny() { Err(met.or(grazed)) } else { Ok(Body { sliding_normal: None, ..next }) }
     }
 
     /// Whether a walker would overlap a solid if it were `distance` further on along its ground.
