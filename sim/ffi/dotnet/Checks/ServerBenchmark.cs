@@ -22,7 +22,7 @@ internal sealed class ServerBenchmark : IDisposable
     private readonly int creatures, doors, missiles;
     private readonly Report[] reports = new Report[4096];
     private readonly Position[] homes;
-    /// <summary>The creatures' bodies before the timed ticks, and how far each moved in each of those.</summary>
+    /// <summary>The creatures' bodies before the timed ticks, and how far each set out to move in each of those.</summary>
     private readonly Body[] bodies;
     private readonly Vector3[][] strides = new Vector3[Ticks][];
     /// <summary>The missiles' bodies before each timed tick.</summary>
@@ -160,24 +160,28 @@ internal sealed class ServerBenchmark : IDisposable
 
     private void NoteMoves()
     {
-        Body[] Bodies(uint first, int count) => [.. Enumerable.Range(0, count).Select(index => simulation.GetObject(first + (uint)index).Body)];
+        ObjectState[] States(uint first, int count) => [.. Enumerable.Range(0, count).Select(index => simulation.GetObject(first + (uint)index))];
         static Vector3 Between(Position from, Position to) => new(
             (float)(to.X - from.X + (192 * ((to.Landblock >> 8) - (from.Landblock >> 8)))),
             (float)(to.Y - from.Y + (192 * ((to.Landblock & 0xFF) - (from.Landblock & 0xFF)))),
             0);
+        // A runner's stride is the same whether or not anything holds it back.
+        static Vector3 Stride(ObjectState from, ObjectState to) => from is { Forward: 1, Runs: true, Sticks: false, Body.IsGrounded: true }
+            ? Vector3.Transform(Vector3.UnitY, from.Rotation) * (float)(4 * from.RunRate / Simulation.TicksPerSecond)
+            : Between(from.Body.Position, to.Body.Position);
         Rewind();
-        var before = Bodies(FirstCreature, creatures);
-        before.CopyTo(bodies, 0);
+        var before = States(FirstCreature, creatures);
+        Array.ConvertAll(before, state => state.Body).CopyTo(bodies, 0);
         for (var tick = 0; tick < Ticks; tick++)
         {
-            flights[tick] = Bodies(FirstMissile, missiles);
+            flights[tick] = Array.ConvertAll(States(FirstMissile, missiles), state => state.Body);
             Tick(tick);
-            var after = Bodies(FirstCreature, creatures);
-            (strides[tick], before) = ([.. before.Zip(after, (from, to) => Between(from.Position, to.Position))], after);
+            var after = States(FirstCreature, creatures);
+            (strides[tick], before) = ([.. before.Zip(after, Stride)], after);
         }
     }
 
-    /// <summary>The same bodies go the same ways through the world alone. One that only turns makes no move.</summary>
+    /// <summary>The same bodies try the same strides in the world alone. One that only turns makes no move.</summary>
     private double TimeBareMoves(bool inBatch)
     {
         var (walkers, batch, moving) = ((Body[])bodies.Clone(), new Body[creatures], new int[creatures]);

@@ -13,7 +13,23 @@ fn config() -> impl bincode::config::Config {
 
 /// Appends a value.
 pub(super) fn encode(value: &impl Serialize, out: &mut Vec<u8>) {
-    bincode::serde::encode_into_std_write(value, out, config()).expect("the stored types fit in memory and bincode");
+    bincode::serde::encode_into_writer(value, Appender(out), config()).expect("the stored types fit in bincode");
+}
+
+/// Appends what a `Vec` of the `items` would be, without making one.
+pub(super) fn encode_list(items: impl ExactSizeIterator<Item: Serialize>, out: &mut Vec<u8>) {
+    encode(&(items.len() as u64), out);
+    items.for_each(|item| encode(&item, out));
+}
+
+struct Appender<'a>(&'a mut Vec<u8>);
+
+impl bincode::enc::write::Writer for Appender<'_> {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) -> Result<(), bincode::error::EncodeError> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
 }
 
 /// Takes a value from the front of `bytes`.
@@ -22,6 +38,18 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, String
         .map_err(|error| format!("a value cannot be decoded ({error})"))?;
     *bytes = &bytes[used..];
     Ok(value)
+}
+
+/// Takes a list from the front of `bytes`, and appends to `list` what `load` makes of each item.
+pub(super) fn decode_list<T: DeserializeOwned, U>(
+    bytes: &mut &[u8],
+    list: &mut Vec<U>,
+    load: impl Fn(T) -> U,
+) -> Result<(), String> {
+    for _ in 0..decode::<u64>(bytes)? {
+        list.push(load(decode(bytes)?));
+    }
+    Ok(())
 }
 
 /// The one value that `bytes` hold.

@@ -161,8 +161,10 @@ impl Header {
             if !(Fx::ZERO..=tick::MAX_RUN_RATE).contains(&run_rate) {
                 return Err(format!("a player has the run rate {run_rate}"));
             }
-            let (selection, legs) = (player.selection.map(ObjectId), stored_gait::decode(format, &mut bytes)?);
-            let (steering, touches) = stored_activity::decode(format, &mut bytes)?;
+            let selection = player.selection.map(ObjectId);
+            let (mut legs, mut steering, mut touches) = Default::default();
+            stored_gait::decode(format, &mut bytes, &mut legs)?;
+            stored_activity::decode(format, &mut bytes, &mut steering, &mut touches)?;
             Ok(crate::Entrant {
                 spec: BodySpec { gait: legs.gait(), ..spec },
                 start,
@@ -349,20 +351,12 @@ impl Objects {
 
 /// Appends the doors that were closed on someone.
 fn encode_closing(objects: &world::Objects, out: &mut Vec<u8>) {
-    codec::encode(&objects.closing.iter().map(|door| door.0).collect::<Vec<_>>(), out);
+    codec::encode_list(objects.closing.iter().map(|door| door.0), out);
 }
 
 fn decode_closing(format: u16, bytes: &mut &[u8]) -> Result<Vec<ObjectId>, String> {
     let doors: Vec<u32> = if format >= 2 { codec::decode(bytes)? } else { Vec::new() };
     Ok(doors.into_iter().map(ObjectId).collect())
-}
-
-/// A state, less what the header says once and for all.
-#[derive(Serialize, Deserialize)]
-struct State {
-    tick: u32,
-    players: Vec<Player>,
-    objects: Objects,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -375,7 +369,10 @@ struct Player {
 
 /// Appends a state, less its resting objects. `specs` are the bodies that its players began the run with.
 pub(super) fn encode_state<'s>(state: &tick::State, specs: impl Iterator<Item = &'s BodySpec>, out: &mut Vec<u8>) {
-    codec::encode(&State::of(state), out);
+    codec::encode(&state.tick, out);
+    codec::encode_list(state.players.iter().map(Player::of), out);
+    codec::encode_list(state.objects.toggled.iter().map(|door| door.0), out);
+    codec::encode_list(state.objects.taken.iter().map(|&(item, holder)| (item.0, holder)), out);
     for player in &state.players {
         stored_gait::encode(&player.legs.fitted_to(player.spec.gait), out);
         stored_activity::encode(&player.steering, &player.touches, out);
@@ -411,19 +408,24 @@ pub(super) fn decode_state_into<'s>(
     resting: &world::Objects,
     state: &mut tick::State,
 ) -> Result<(), String> {
-    let stored: State = codec::decode(bytes)?;
-    if stored.players.len() != specs.len() {
+    state.tick = codec::decode(bytes)?;
+    if codec::decode::<u64>(bytes)? != specs.len() as u64 {
         return Err("a stored state has another number of players than its run".into());
     }
-    (state.tick, state.objects) = (stored.tick, stored.objects.load());
     state.players.clear();
-    let players = stored.players.iter().zip(specs);
-    state.players.extend(players.map(|(stored, spec)| world::Object::player(*spec, stored.body.load())));
-    for ((player, stored), number) in state.players.iter_mut().zip(&stored.players).zip(0..) {
+    for (spec, number) in specs.zip(0..) {
+        let stored: Player = codec::decode(bytes)?;
+        state.players.push(world::Object::player(*spec, stored.body.load()));
+        let player = &mut state.players[number as usize];
         (player.id, player.present) = (ObjectId::of_player(number), stored.present);
         (player.run_rate, player.selection) = (Fx::from_bits(stored.run_rate), stored.selection.map(ObjectId));
-        player.legs = stored_gait::decode(format, bytes)?;
-        (player.steering, player.touches) = stored_activity::decode(format, bytes)?;
+    }
+    state.objects.clone_from(&world::Objects::UNTOUCHED);
+    codec::decode_list(bytes, &mut state.objects.toggled, ObjectId)?;
+    codec::decode_list(bytes, &mut state.objects.taken, |(item, holder)| (ObjectId(item), holder))?;
+    for player in &mut state.players {
+        stored_gait::decode(format, bytes, &mut player.legs)?;
+        stored_activity::decode(format, bytes, &mut player.steering, &mut player.touches)?;
     }
     state.objects.closing = decode_closing(format, bytes)?;
     if format >= 3 {
@@ -439,15 +441,14 @@ pub(super) fn decode_state_into<'s>(
     Ok(())
 }
 
-impl State {
-    fn of(state: &tick::State) -> Self {
-        let players = state.players.iter().map(|player| Player {
+impl Player {
+    fn of(player: &world::Object) -> Self {
+        Self {
             body: Body::of(&player.body),
             present: player.present,
             run_rate: player.run_rate.to_bits(),
             selection: player.selection.map(|object| object.0),
-        });
-        Self { tick: state.tick, players: players.collect(), objects: Objects::of(&state.objects) }
+        }
     }
 }
 

@@ -167,22 +167,23 @@ pub(super) fn encode(steering: &Steering, touches: &TouchRecords, out: &mut Vec<
     codec::encode(&activity, out);
 }
 
-/// Takes a body's steering and its touches from the front of `bytes`. Before format 3 there are none.
-pub(super) fn decode(format: u16, bytes: &mut &[u8]) -> Result<(Steering, TouchRecords), String> {
-    let stored: Option<Activity> = if format >= 3 { codec::decode(bytes)? } else { None };
-    let Some(Activity { order, stick, runs, touches, against_environment }) = stored else {
-        return Ok(Default::default());
-    };
+/// Takes a body's `steering` and its touch `records` from the front of `bytes`. Both must be empty, and stay so if none are
+/// stored, as before format 3.
+pub(super) fn decode(format: u16, bytes: &mut &[u8], steering: &mut Steering, records: &mut TouchRecords) -> Result<(), String> {
+    let stored: Option<Box<Activity>> = if format >= 3 { codec::decode(bytes)? } else { None };
+    let Some(stored) = stored else { return Ok(()) };
+    let Activity { order, stick, runs, touches, against_environment } = *stored;
     let stick = stick.map(|(other, radii, ticks_left)| Stick {
         other: ObjectId(other),
         radii: Fx::from_bits(radii),
         ticks_left,
     });
-    let steering = Steering { order: order.as_ref().map(ActiveOrder::load), stick, runs };
+    *steering = Steering { order: order.as_ref().map(ActiveOrder::load), stick, runs };
     steering.validate().map_err(|error| error.to_string())?;
     let record =
         |(other, ethereal, environment, age)| TouchRecord { other: ObjectId(other), ethereal, environment, age };
-    let records: Vec<_> = touches.into_iter().map(record).collect();
-    let objects = records.as_slice().try_into().map_err(|_| "a body touches more objects than any can")?;
-    Ok((steering, TouchRecords { objects, against_environment }))
+    let touches: Vec<_> = touches.into_iter().map(record).collect();
+    let objects = touches.as_slice().try_into().map_err(|_| "a body touches more objects than any can")?;
+    *records = TouchRecords { objects, against_environment };
+    Ok(())
 }

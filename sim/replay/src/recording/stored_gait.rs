@@ -31,11 +31,15 @@ pub(super) fn encode(legs: &Legs, out: &mut Vec<u8>) {
     codec::encode(&legs.animation.as_ref().map(StoredAnimation::of), out);
 }
 
-/// Takes a gait from the front of `bytes`. In format 1 every gait is steady, and takes none.
-pub(super) fn decode(format: u16, bytes: &mut &[u8]) -> Result<Legs, String> {
-    let stored: Option<StoredAnimation> = if format >= 2 { codec::decode(bytes)? } else { None };
-    let animation = stored.map(|stored| stored.load().ok_or("a gait is in a state that no run comes to"));
-    Ok(Legs { animation: animation.transpose()? })
+/// Replaces `legs` with the gait at the front of `bytes`. In format 1 every gait is steady, and takes no bytes.
+pub(super) fn decode(format: u16, bytes: &mut &[u8], legs: &mut Legs) -> Result<(), String> {
+    legs.animation = None;
+    if format >= 2
+        && let Some(stored) = codec::decode::<Option<Box<StoredAnimation>>>(bytes)?
+    {
+        legs.animation = Some(stored.load().ok_or("a gait is in a state that no run comes to")?);
+    }
+    Ok(())
 }
 
 impl StoredAnimation {

@@ -131,10 +131,10 @@ fn decode_object(bytes: &mut &[u8]) -> Result<world::Object, String> {
         Controller::Steering => world::Controller::Steering,
     };
     object.run_rate = Fx::from_bits(stored.run_rate);
-    object.legs = stored_gait::decode(FORMAT_VERSION, bytes)?;
+    stored_gait::decode(FORMAT_VERSION, bytes, &mut object.legs)?;
     object.spec.gait = object.legs.gait();
     (object.spin, object.target) = (load_vector(stored.spin), stored.target.map(ObjectId));
-    (object.steering, object.touches) = stored_activity::decode(FORMAT_VERSION, bytes)?;
+    stored_activity::decode(FORMAT_VERSION, bytes, &mut object.steering, &mut object.touches)?;
     match object.validate_settings() {
         Ok(()) if object.id.player().is_none() => Ok(object),
         Ok(()) => Err(format!("object {} has the id of a player", object.id)),
@@ -159,7 +159,7 @@ pub(super) fn decode_moving(bytes: &mut &[u8], objects: &mut Objects) -> Result<
 /// Appends the states of mechanisms.
 pub(super) fn encode_mechanisms(objects: &Objects, out: &mut Vec<u8>) {
     let states = objects.mechanisms().iter().map(|state| (state.id.0, state.ticks_left, state.is_unlocked, state.uses));
-    codec::encode(&states.collect::<Vec<_>>(), out);
+    codec::encode_list(states, out);
 }
 
 /// Takes the states of mechanisms from the front of `bytes`, and puts them in `objects`.

@@ -36,6 +36,7 @@ pub struct Legs {
 
 impl Legs {
     /// Legs with this gait that stand still.
+    #[inline]
     pub fn at_rest(gait: Gait) -> Self {
         Self { animation: gait.motion_table().map(Animation::new) }
     }
@@ -48,6 +49,7 @@ impl Legs {
 
     /// These legs if their state belongs to `gait`, and otherwise legs with that gait at rest.
     #[must_use]
+    #[inline]
     pub fn fitted_to(&self, gait: Gait) -> Self {
         if self.gait() == gait { *self } else { Self::at_rest(gait) }
     }

@@ -160,6 +160,7 @@ pub enum Behaviour {
 
 impl Object {
     /// A solid object at rest, with no name, controller or behaviour. Its flags are those of `spec`'s mover.
+    #[inline]
     pub fn new(id: ObjectId, shape: Shape, spec: BodySpec, body: Body) -> Self {
         Self {
             id,
@@ -184,6 +185,7 @@ impl Object {
     }
 
     /// Player 0, in the world with exactly this body.
+    #[inline]
     pub fn player(spec: BodySpec, body: Body) -> Self {
         let object = Self::new(ObjectId::of_player(0), Shape::Spheres, spec, body);
         Self { controller: Controller::Keys, other_flags: Flags::CREATURE | Flags::REPORTS, ..object }
