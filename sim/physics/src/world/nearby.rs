@@ -16,7 +16,7 @@ impl<'w> View<'w> {
     where
         'w: 'o,
     {
-        if objects.hides(id) { objects.get(id) } else { self.first_object(id) }
+        objects.get(id).or_else(|| if objects.hides(id) { None } else { self.first_object(id) })
     }
 
     /// The objects that stand in `landblock` now, those that have been picked up included.

@@ -161,10 +161,10 @@ impl Objects {
     /// Puts in an object that has a controller, unchecked, in place of any with its id. It is for restoring a stored
     /// state: commands check what they are given.
     pub fn insert_moving(&mut self, object: Object) {
-        self.set_resting(object.id, None);
         match self.moving_index(object.id) {
             Some(index) => self.moving[index] = object,
             None => {
+                self.set_resting(object.id, None);
                 self.places.insert(object.id, self.moving.len() as u32);
                 self.moving.push(object);
             }
