@@ -99,4 +99,7 @@ fn the_top_of_a_ramp_is_an_edge_where_a_shallow_step_down_no_longer_reaches_it()
     let script = "body step-down 0.08 foot [0 0 0.54] 0.54 head [0 0 1.8684] 0.324\n\
                   spawn 0xA9B40100 [8.716 7.7 1.268] heading 90\ninput forward 2048\nexpect x 8.716 within 0.001";
     assert_eq!(audit(&generated("v-of-ramps", 109), script), None);
+    let headless = "body step-down 1.2 head none\nspawn 0xA9B40100 [12.63 12.72 1.2] heading 315\ninput forward 1024 run\n\
+                    expect x 12.63 within 0.001";
+    assert_eq!(audit(&generated("cones", 127), headless), None);
 }

@@ -110,11 +110,15 @@ impl Way<'_> {
             || heights.into_iter().any(|height| self.meets_solid_off_ground(feet, height, swerve))
     }
 
-    /// The deepest drop that is no edge: under half of what the body steps down, and under its foot's radius, or half
-    /// of that for a body with no head.
+    /// The deepest drop that is no edge: under half of what the body steps down, and under its short reach.
     fn shallow_step(&self) -> Fx {
-        let Mover { foot, head, step_down, .. } = self.body.mover;
-        (*step_down / 2).min(if head.is_some() { foot.radius } else { foot.radius / 2 }) * 15 / 16
+        (self.body.mover.step_down / 2).min(self.short_reach()) * 15 / 16
+    }
+
+    /// How far down any body feels for ground: its foot's radius, or half of that for a body with no head.
+    fn short_reach(&self) -> Fx {
+        let Mover { foot, head, .. } = self.body.mover;
+        if head.is_some() { foot.radius } else { foot.radius / 2 }
     }
 
     /// The highest ground under the middle of the foot, if it is walkable and no more than a shallow step down.
@@ -131,7 +135,7 @@ impl Way<'_> {
         });
         let column = Aabb::around([foot.centre, foot.centre - Vec3::vertical(foot.radius * 2 + self.shallow_step())]);
         // On a ramp the foot rests ahead of its middle. Past the ramp's top, a shallow step down no longer reaches it.
-        let lowered = foot.centre - Vec3::vertical(self.body.mover.step_down.min(foot.radius));
+        let lowered = foot.centre - Vec3::vertical(self.body.mover.step_down.min(self.short_reach()));
 
         let mut is_steep = terrain.is_some_and(|terrain| terrain.is_steep());
         self.body.find_map(column.grown(MARGIN), |near| {

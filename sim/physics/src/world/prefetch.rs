@@ -44,8 +44,9 @@ impl World {
     pub(crate) fn prefetch_ground<'p>(&self, objects: &Objects, ahead: impl Fn(usize) -> Option<&'p Position>) {
         let square = |at: &Position| Some(self.get(at.cell.landblock())?.terrain()?.square(at.cell));
         ahead(3).and_then(square).into_iter().for_each(prefetch);
-        let resting = ahead(2).and_then(|at| objects.resting_list(at.cell)?.obstacles.get());
-        resting.into_iter().for_each(|obstacles| prefetch(&obstacles[..]));
+        let list = |turns| objects.resting_list_to_prefetch(ahead(turns)?.cell);
+        list(4).into_iter().for_each(prefetch);
+        list(2).and_then(|list| list.obstacles.get()?.first()).into_iter().for_each(prefetch);
     }
 
     #[inline(always)]

@@ -154,6 +154,14 @@ impl Resting {
         list.lists.get(place?)
     }
 
+    /// Whether a cell has a list is all but random, so this takes no branch on it.
+    #[inline]
+    pub fn in_or_near_cell(&self, cell: CellId) -> Option<&CellList> {
+        let list = self.by_landblock.get(cell.landblock())?;
+        let place = (list.outdoors & (outdoor_bit(cell)? - 1)).count_ones() as usize;
+        list.lists.get(place.min(list.lists.len().wrapping_sub(1)))
+    }
+
     pub fn in_landblock(&self, landblock: LandblockId) -> &[Arc<RestingObject>] {
         self.by_landblock.get(landblock).map_or(&[], |list| &list.objects)
     }

@@ -145,6 +145,12 @@ impl Objects {
         self.resting.as_ref()?.in_cell(cell)
     }
 
+    /// [`resting_list`](Self::resting_list) of an outdoor cell, or else any other list nearby.
+    #[inline]
+    pub(crate) fn resting_list_to_prefetch(&self, cell: CellId) -> Option<&CellList> {
+        self.resting.as_ref()?.in_or_near_cell(cell)
+    }
+
     /// The added and changed objects that rest in `landblock` or reach into it, in order of id.
     pub fn resting_in_landblock(&self, landblock: LandblockId) -> &[Arc<RestingObject>] {
         self.resting.as_ref().map_or(&[], |resting| resting.in_landblock(landblock))
