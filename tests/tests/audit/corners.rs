@@ -40,6 +40,9 @@ fn a_step_in_the_bed_of_a_pond_is_a_cause() {
     let up_and_down = "body step-up 0.07 step-down 0.3\nspawn 0xA9B40013 [59.8 60.4 37] heading 135\n\
                        with run-rate 4.5\nhold forward run for 1\nexpect y 60.187 within 0.01";
     assert_eq!(audit(&generated("ponds", 45), up_and_down), None);
+    let beside_a_corner = "body scale 0.72 head none\nspawn 0xA9B40027 [99.18 156.016 38] heading 40\nhold forward for 1\n\
+                           expect x 99.18 within 0.001";
+    assert_eq!(audit(&generated("ponds", 131), beside_a_corner), None);
 }
 
 #[test]

@@ -86,7 +86,8 @@ fn corner_passed(way: &Way<'_>, offset: Vec3) -> Option<SurfaceName> {
         if (feet - way.from).dot(ahead) >= radius * RADII_PAST {
             return corner;
         }
-        let (mut next, mut pushes) = (feet + way.over(ahead * stride), 0);
+        let wanted = feet + way.over(ahead * stride);
+        let (mut next, mut pushes) = (wanted, 0);
         while let Some((push, name)) = push_out(way.body, next, normal) {
             pushes += 1;
             if pushes > MAX_PUSHES || push.z.abs() > push.length() * MAX_PUSH_Z {
@@ -95,8 +96,10 @@ fn corner_passed(way: &Way<'_>, offset: Vec3) -> Option<SurfaceName> {
             next += push - normal * normal.dot(push);
             corner.get_or_insert(name);
         }
-        let is_even =
-            || way.floor_at(next).is_some_and(|floor| floor.rise.abs() <= MARGIN) && !way.has_higher_floor_beside(next);
+        // A body slides in straight lines, which stray a little outside the curve round a corner.
+        let outside = next + (next - wanted).normalized().unwrap_or_default() * (stride / 2);
+        let is_on_floor = |feet: Vec3| way.floor_at(feet).is_some_and(|floor| floor.rise.abs() <= MARGIN);
+        let is_even = || is_on_floor(next) && is_on_floor(outside) && !way.has_higher_floor_beside(next);
         if (next - feet).length_squared() < stride.times(stride * LEAST_PROGRESS) || !is_even() {
             return None;
         }
