@@ -307,7 +307,8 @@ impl Planner<'_, '_> {
         let others = self.crowd.near_move(self.view, self.state, object, target - object.origin());
         let (around, mut body) = (Surroundings::among(self.view, &self.state.objects, others).of(object, &log), before);
         // The caller sees what the world lacked, and tries again.
-        let outcome = Move::at_once(&object.spec, &mover, &before, target).make(around, &mut body, |_| None, &mut Quiet);
+        let outcome =
+            Move::at_once(&object.spec, &mover, &before, target).make(around, &mut body, |_| None, &mut Quiet);
         note_move(self.events, object.id, &before, &body);
         if outcome.ok {
             self.report(object, &Collisions::new(log.into_inner(), &outcome, &before, &body));

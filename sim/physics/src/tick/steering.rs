@@ -188,7 +188,13 @@ pub(super) fn before_move(view: &View<'_>, state: &mut State, turn: u32, events:
 /// The part of a steered object's turn that comes after its move from `from`. It `landed` if it was not on walkable
 /// ground there and now is.
 #[inline]
-pub(super) fn after_move(object: &mut Object, from: &Position, landed: bool, facing: &mut Facing, events: &mut Vec<Event>) {
+pub(super) fn after_move(
+    object: &mut Object,
+    from: &Position,
+    landed: bool,
+    facing: &mut Facing,
+    events: &mut Vec<Event>,
+) {
     let Object { body, steering, .. } = object;
     let Some(active) = steering.order.as_mut().filter(|_| body.contact.is_some()) else { return };
     let ended = landed.then(|| active.begin_steps(&body.position, &mut steering.runs)).flatten();
@@ -297,7 +303,13 @@ impl ActiveOrder {
 
     #[inline]
     #[doc(alias = "HandleMoveToPosition")]
-    fn work_leg(&mut self, position: &Position, from: &Position, facing: &mut Facing, runs: &mut bool) -> Option<OrderResult> {
+    fn work_leg(
+        &mut self,
+        position: &Position,
+        from: &Position,
+        facing: &mut Facing,
+        runs: &mut bool,
+    ) -> Option<OrderResult> {
         let (at, order) = (position.on_map(), &self.order);
         let level = (self.goal - at).horizontal();
         let toward = if level.is_tiny() { Vec3::int(0, 1, 0) } else { level };

@@ -256,7 +256,8 @@ impl Stepper {
             *report = Report::default();
             let asked = world.ask(|view| {
                 let (crowd, events, objects_before) = (&mut self.crowd, &mut self.draft_events, &self.undo.objects);
-                let mut turn = Turn { view, state, objects_before, crowd, sink, events, number, report, facing: Facing::NORTH };
+                let mut turn =
+                    Turn { view, state, objects_before, crowd, sink, events, number, report, facing: Facing::NORTH };
                 if is_player { turn.play(inputs.get(number as usize).unwrap_or(&idle)) } else { turn.act() }
             });
             self.not_loaded.extend(asked.err());

@@ -387,8 +387,7 @@ impl<S: Sink> Escape<'_, '_, S> {
         if self.has(Switch::WedgedFloorTouches) {
             let lowered = |steps: i32| Vec3::vertical(-DROP * steps / SETTLING_STEPS);
             let Some(blocked) = (1..=SETTLING_STEPS).find(|&steps| !self.fits(body, lowered(steps))) else { return };
-            if let Some(to) =
-                slip(self.around, self.mover, body.position, lowered(blocked - 1)).filter(|_| blocked > 1)
+            if let Some(to) = slip(self.around, self.mover, body.position, lowered(blocked - 1)).filter(|_| blocked > 1)
             {
                 self.slip_to(body, Body::at(to));
             }

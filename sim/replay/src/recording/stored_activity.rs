@@ -169,7 +169,12 @@ pub(super) fn encode(steering: &Steering, touches: &TouchRecords, out: &mut Vec<
 
 /// Takes a body's `steering` and its touch `records` from the front of `bytes`. Both must be empty, and stay so if none are
 /// stored, as before format 3.
-pub(super) fn decode(format: u16, bytes: &mut &[u8], steering: &mut Steering, records: &mut TouchRecords) -> Result<(), String> {
+pub(super) fn decode(
+    format: u16,
+    bytes: &mut &[u8],
+    steering: &mut Steering,
+    records: &mut TouchRecords,
+) -> Result<(), String> {
     let stored: Option<Box<Activity>> = if format >= 3 { codec::decode(bytes)? } else { None };
     let Some(stored) = stored else { return Ok(()) };
     let Activity { order, stick, runs, touches, against_environment } = *stored;
