@@ -99,3 +99,12 @@ fn a_portal_that_has_been_moved_works_where_it_now_is() {
     walk(&crypt(&portal), "place 0x70200010 at 0x02000100 [6 5 0]\ngoto 4 5\nexpect x 4\ngoto 6 5\nexpect x 2")
         .with_status(0);
 }
+
+#[test]
+fn a_key_of_two_uses_is_gone_after_its_second_lock() {
+    let steps = format!(
+        "{TAKE_KEY}{USE_DOOR}expect open \"Chapel Door\" and holding \"Sexton's Key\"\nwait 901\nuse\n\
+         expect open \"Chapel Door\" and holding nothing"
+    );
+    walk(&crypt(&property(800_004, "int", 92, "2")), &steps).with_status(0);
+}

@@ -117,3 +117,8 @@ fn no_spawn_in_the_village_is_left_outdoors_in_a_room() {
     }
     assert!(indoors > 30, "{indoors}");
 }
+
+#[test]
+fn map_coordinates_far_off_the_map_do_not_wrap_round_onto_it() {
+    assert!("1789.57N, 1.0E".parse::<Position>().unwrap_err().to_string().contains("the map runs from"));
+}

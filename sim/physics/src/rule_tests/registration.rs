@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::scene::*;
 use crate::math::{Frame, Rotation};
 use crate::world::{
-    Building, BuildingPortal, CellId, CellLookup, Contents, EnvCell, LandblockId, Model, Owner, Part, StaticObject,
-    World,
+    Building, BuildingPortal, CellId, CellLookup, Contents, EnvCell, LandblockId, Model, Owner, Part, Shape,
+    StaticObject, World,
 };
 
 const WEST: LandblockId = LandblockId(0xA8B4);
@@ -91,4 +91,26 @@ fn every_corner_of_a_tilted_box_counts() {
     let world =
         world(yard(HOME, vec![StaticObject { model, frame: Frame { origin: v([22.8, 10.0, 1.0]), rotation } }]));
     assert_eq!(owners(&world, HOME.cell(9)), [Owner::Static(HOME, 0)]);
+}
+
+#[test]
+fn a_cylinder_indoors_reaches_only_into_a_room_that_is_visible_from_its_own() {
+    for (visible, expected) in [(vec![NEXT_ROOM.index()], vec![Owner::Static(HOME, 0)]), (vec![], vec![])] {
+        let first = room(ROOM, [0.0, 0.0, 0.0], [5.0, 5.0, 3.0], &[(1, Some(NEXT_ROOM))]);
+        let first = EnvCell { objects: vec![post([4.8, 2.0, 0.5], 0.5, 1.0)], visible, ..first };
+        let second = room(NEXT_ROOM, [5.0, 0.0, 0.0], [10.0, 5.0, 3.0], &[(0, Some(ROOM))]);
+        assert_eq!(owners(&world(indoors(vec![first, second])), NEXT_ROOM), expected);
+    }
+}
+
+#[test]
+fn a_cylinder_that_stands_in_for_a_setup_reaches_across_a_landblocks_border() {
+    let pillar = object(Shape::Cylinder { radius: fx(2.0), height: fx(1.0) }.build().unwrap(), [191.0, 10.0, 0.0]);
+    // The bounds of its part are in the digest of its landblock.
+    assert_eq!(
+        [pillar.model.parts[0].bounds.min, pillar.model.parts[0].bounds.max],
+        [[-2.0, -2.0, 0.0], [2.0, 2.0, 1.0]].map(v)
+    );
+    let world = world_of(vec![(HOME, yard(HOME, vec![])), (WEST, yard(WEST, vec![pillar]))]);
+    assert_eq!(owners(&world, YARD), [Owner::Static(WEST, 0)]);
 }

@@ -50,3 +50,18 @@ impl CoarseBox {
             .fold(true, |meets, axis| meets & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis]))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Sphere;
+    use crate::world::Girth;
+
+    #[test]
+    fn the_box_of_the_smallest_sphere_reaches_a_corner_that_it_can_touch() {
+        let spheres = [Sphere { centre: Vec3::splat(Fx::lit("0.9")), radius: Fx::lit("0.05") }];
+        let around = CoarseBox::around(&Column::new(&spheres, &Vec3::ZERO, Girth::of(&spheres[0], &[])));
+        assert!(around.meets(&CoarseBox { min: [1; 3], max: [2; 3] }));
+        assert!(!around.meets(&CoarseBox { min: [2; 3], max: [3; 3] }));
+    }
+}

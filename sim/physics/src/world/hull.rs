@@ -210,3 +210,17 @@ impl Hull {
         Some(fit)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule_tests::scene::{ROOM, room, v};
+
+    #[test]
+    fn a_plane_whose_normal_is_too_long_has_no_rough_form() {
+        let cell = room(ROOM, [0.0; 3], [1.0; 3], &[]);
+        let fits = |normal| round(&cell, &Plane { normal: v(normal), d: Fx::ZERO }, Vec3::ZERO).is_some();
+        assert!(fits([0.577, -0.577, 0.577]));
+        assert!(![[0.9, 0.9, 0.0], [0.0, -0.9, 0.9], [0.6, 0.6, 0.6]].into_iter().any(fits));
+    }
+}
