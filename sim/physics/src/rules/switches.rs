@@ -132,7 +132,8 @@ switches! {
         /// No body is placed with a surface between its foot and its head. In the game a giant can be, under a roof.
         PlacedInOnePiece since 3,
         /// A way out of a trap is not sought in the first move that holds a walking or a falling body back, and for a
-        /// walker then only in every third. Most bodies that are held back have just met a wall.
+        /// walker then only in every third. Most bodies that are held back have just met a wall. Nor is one sought for
+        /// a jump that has room behind it.
         SeekEscapeWhenHeldAgain since 3,
     }
 
