@@ -108,3 +108,11 @@ fn a_key_of_two_uses_is_gone_after_its_second_lock() {
     );
     walk(&crypt(&property(800_004, "int", 92, "2")), &steps).with_status(0);
 }
+
+#[test]
+fn a_door_with_a_guid_that_is_closed_on_a_player_lets_that_player_out() {
+    let steps = format!(
+        "{TAKE_KEY}{USE_DOOR}goto 10.15 5\nuse\nexpect closed \"Chapel Door\"\nalways not blocked\ngoto 12 5\nexpect x 12"
+    );
+    walk(&crypt(""), &steps).with_status(0);
+}

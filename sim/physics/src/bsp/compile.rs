@@ -117,3 +117,25 @@ fn sides(polygon: &Polygon, plane: &Plane) -> [bool; 2] {
     let is_in_front = high + slack > ON_PLANE;
     [is_in_front, !is_in_front || low - slack < -ON_PLANE]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule_tests::scene::{box_faces, tree};
+
+    #[test]
+    fn a_lattice_of_crossing_beams_is_listed_only_a_few_times_over() {
+        let beam = |number: usize| {
+            let (x, y) = (number / 3 % 5, number / 15);
+            let (mut min, mut max) = ([4 * x, 4 * y, 0], [4 * x + 1, 4 * y + 1, 20]);
+            min.rotate_left(number % 3);
+            max.rotate_left(number % 3);
+            box_faces(min.map(|part| part as f64), max.map(|part| part as f64))
+        };
+        let tree = tree((0..75).flat_map(beam).collect());
+        let size = |node: &Node| if let Node::Leaf { polygons, .. } = node { polygons.len() } else { 0 };
+        let listings: usize = tree.nodes().iter().map(size).sum();
+        // The shape of a tree decides the order of its polygons, so it may never change.
+        assert_eq!((tree.polygons().len(), listings), (450, 1931));
+    }
+}

@@ -145,3 +145,13 @@ impl State {
         StateHash { tick: self.tick, parts }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_prints_as_its_name() {
+        assert_eq!(StatePart::ALL[0].to_string(), "cell");
+    }
+}
