@@ -106,3 +106,17 @@ fn the_top_of_a_ramp_is_an_edge_where_a_shallow_step_down_no_longer_reaches_it()
                     expect x 12.63 within 0.001";
     assert_eq!(audit(&generated("cones", 127), headless), None);
 }
+
+#[test]
+fn a_walker_that_a_face_slides_to_an_edge_goes_its_own_clear_way() {
+    let script = "spawn 0xA9B4010A [13.2826 5.8853 0] heading 180\nwait 6\nturn -157.35\nhold forward for 10\n\
+                  expect y above 6.2";
+    assert_eq!(audit(&generated("warren", 160), script), None);
+}
+
+#[test]
+fn a_ceiling_that_a_lift_of_two_millimetres_would_put_the_head_in_is_a_cause() {
+    let script = "body foot [0 0 0.56] 0.56 head [0 0 1.512] 0.56\nspawn 0xA9B40100 [7.4 1 1] heading 135\nwait 5\n\
+                  turn -144.59\nhold forward for 1\nexpect y 1 within 0.001";
+    assert_eq!(audit(&generated("low-ceiling", 155), script), None);
+}

@@ -106,6 +106,7 @@ impl Way<'_> {
             || is_under_terrain
             || self.has_higher_floor_beside(feet)
             || self.has_crowded_floor_beside(feet, floor.owner)
+            || self.is_lifted_into_solid(feet)
             || self.has_ball_under_head(feet)
             || heights.into_iter().any(|height| self.meets_solid_off_ground(feet, height, swerve))
     }
@@ -179,6 +180,13 @@ impl Way<'_> {
                     let is_floor = matches!(near.surface.shape, Shape::Face(_)) && near.floor_plane().is_some();
                     near.surface.name.owner != stands_on && !is_floor && body.spheres_at(lowered).any(overlaps)
                 })
+        })
+    }
+
+    /// Whether the rim of the foot is just under the plane of a floor, on which the body would meet a solid.
+    fn is_lifted_into_solid(&self, feet: Vec3) -> bool {
+        self.any_floor_beside(feet, |rise| {
+            (PARALLEL..=MARGIN).contains(&rise) && self.meets_solid(feet + Vec3::vertical(rise), Fx::ZERO)
         })
     }
 

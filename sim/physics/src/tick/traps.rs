@@ -216,7 +216,9 @@ impl<S: Sink> Escape<'_, '_, S> {
             let mut forgetful = Body { sliding_normal: None, ..*body };
             hit.is_some() || self.try_move(&mut forgetful, ahead * stride).is_some_and(|outcome| met_solid(&outcome))
         };
-        let is_at_solid = met_solid(outcome) || (!outcome.rules.contains(Rule::EdgeSlide) && would_meet_solid());
+        // A slide along a face can end at an edge that is not in the walker's own way.
+        let is_at_solid =
+            face.is_some() || met_solid(outcome) || (!outcome.rules.contains(Rule::EdgeSlide) && would_meet_solid());
         // A push straight at the edge between two polygons leads round neither, so it is tried a little to the right too.
         let turned = face.map(|_| ahead + Vec3::new(ahead.y, -ahead.x, Fx::ZERO) * NUDGE);
         let body = &self.on_real_slope(body).unwrap_or(*body);
