@@ -29,6 +29,8 @@ struct Flood<'a> {
     spacing: Fx,
     /// Whether the body can jump, and so get over things and stand wherever it is wedged.
     jumps: bool,
+    /// The top of a climb, which the feet reach only if the rim of the foot catches a ledge there, in metres.
+    catch: Fx,
 }
 
 /// A flood went as far as it may, and neither ended nor found a way out.
@@ -48,21 +50,28 @@ impl Flood<'_> {
                 too_high.push(entry);
                 continue;
             }
-            let Some(stands) = self.stands_at(self.start.origin + offset) else { continue };
+            let is_catching = offset.z > floor + climb - self.catch;
+            let Some(stands) = self.stands_at(self.start.origin + offset, is_catching) else { continue };
             if stands && offset.z > floor {
                 floor = offset.z;
                 open.extend(too_high.drain(..));
             }
             filled += 1;
-            if is_out(offset, floor) && (self.jumps || stands || offset.z <= floor) {
+            // From a height that it gets to only by catching a ledge, a body with none goes nowhere.
+            let is_reached = stands || !is_catching;
+            if !is_reached {
+                too_high.push(entry);
+            }
+            if is_reached && is_out(offset, floor) && (self.jumps || stands || offset.z <= floor) {
                 return Ok(None);
             }
             if offset.max_abs() > Fx::int(WIDEST_PIT) || filled > MAX_FLOOD {
                 return Err(GaveUp);
             }
             let steps = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
+            let steps = steps.into_iter().filter(|step| is_reached || step[2] > 0);
             let next = steps.map(|[east, north, up]| [x + east, y + north, z + up]);
-            open.extend(next.into_iter().filter(|&at| seen.insert(at)).map(|at| (at[0].abs() + at[1].abs(), at)));
+            open.extend(next.filter(|&at| seen.insert(at)).map(|at| (at[0].abs() + at[1].abs(), at)));
         }
         Ok((filled > 0).then_some(filled))
     }
@@ -81,8 +90,9 @@ impl Flood<'_> {
         objects
     }
 
-    /// `None` if there is no room at `feet`, and otherwise whether there is a floor there.
-    fn stands_at(&mut self, feet: Vec3) -> Option<bool> {
+    /// `None` if there is no room at `feet`, and otherwise whether there is a floor there. A foot that
+    /// `is_catching` a ledge finds none on a cylinder, which it must clear whole.
+    fn stands_at(&mut self, feet: Vec3, is_catching: bool) -> Option<bool> {
         let (home, slack) = (self.start.cell.landblock(), self.spacing * 7 / 8);
         self.geometry.focus(home, box_around(feet, extent(&self.mover) + self.spacing * 2));
         let foot = self.mover.spheres_at(&Position { origin: feet, ..self.start }).next()?;
@@ -107,6 +117,7 @@ impl Flood<'_> {
         let on_solid =
             self.geometry.has_surface(box_around(foot.centre, reach), |near @ NearSurface { surface, .. }| {
                 surface.kind == SolidKind::Static
+                    && !(is_catching && matches!(surface.shape, Shape::Cylinder(_)))
                     && !matches!(&surface.shape, Shape::Face(face) if face.normal.z < WALKABLE_NORMAL_Z)
                     && near.distance_within(foot.centre, reach).is_some()
                     && foot.centre.z - near.nearest(foot.centre).z > least_depth
@@ -131,7 +142,8 @@ pub(super) fn pocket(
     let climb = if jumps { highest_climb(spec) } else { mover.step_up };
     // A coarse flood leaks through a gap that is nearly wide enough, and a fine one gives up in all but a small space.
     [coarsest, coarsest / 3, coarsest / 8, coarsest / 20].into_iter().find_map(|spacing| {
-        Flood { geometry, mover, start: position, spacing, jumps }.enclosed(climb, is_out).ok().flatten()
+        let catch = (mover.foot.radius.min(climb - mover.step_up) - spacing * 2).max(Fx::ZERO);
+        Flood { geometry, mover, start: position, spacing, jumps, catch }.enclosed(climb, is_out).ok().flatten()
     })?;
     let evidence = format!("solids leave no room to move the body {distance} m, and nothing to climb onto");
     Some(WorldFault { room: None, kind: WorldFaultKind::Pocket, position, evidence })
@@ -156,7 +168,7 @@ pub fn pit(
     let (mover, climb) = (spec.scaled_mover(), highest_climb(spec));
     let spacing = mover.foot.radius / 2;
     let is_out = |_, floor: Fx| floor + climb >= drop;
-    let mut flood = Flood { geometry, mover, start: position, spacing, jumps: true };
+    let mut flood = Flood { geometry, mover, start: position, spacing, jumps: true, catch: Fx::ZERO };
     let Some(filled) = flood.enclosed(climb, is_out)? else { return Ok(None) };
     let volume = spacing * spacing * spacing * filled as i32;
     let walls = format!("that are walled in for more than the {climb:.1} m that it can climb");

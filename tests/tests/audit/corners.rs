@@ -120,3 +120,22 @@ fn a_ceiling_that_a_lift_of_two_millimetres_would_put_the_head_in_is_a_cause() {
                   turn -144.59\nhold forward for 1\nexpect y 1 within 0.001";
     assert_eq!(audit(&generated("low-ceiling", 155), script), None);
 }
+
+#[test]
+fn a_walker_does_not_wait_at_a_remembered_obstacle_that_is_some_way_off() {
+    let script = "spawn 0xA9B40100 [5.82 5.99 0] heading 37.4\nhold forward for 2\nrun-rate 2\n\
+                  input forward 512 look -15113 run\nexpect x below 5.819";
+    assert_eq!(audit(&generated("attic", 172), script), None);
+}
+
+#[test]
+fn a_corner_behind_a_cylinder_is_a_pocket_only_for_a_body_that_cannot_clear_it() {
+    let room = world(
+        "room = [{ x = [0, 14], y = [0, 14], height = 5 }]\nprop = [{ at = [12.83, 12.77, 0], cylinder = [0.38, 1.86] }]",
+    );
+    let fault = |skill: u32| {
+        let script = format!("body jump-skill {skill} step-up 1.13 head none\nspawn 0xA9B40100 [13.5 13.45 0]\nwait 7");
+        audit(&room, &script).map(|finding| finding.world_fault.map(|fault| fault.kind))
+    };
+    assert_eq!([fault(79), fault(200)], [Some(Some(WorldFaultKind::Pocket)), None]);
+}

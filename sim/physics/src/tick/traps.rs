@@ -104,7 +104,7 @@ fn search(
     if is_due || was_misled(outcome) && !escape.has_solid_ahead(intent, body, stride) {
         escape.run(intent, body, outcome);
     } else if outcome.collision_normal.is_none()
-        && !escape.has_solid_ahead(intent, body, mover.foot.radius)
+        && !escape.has_solid_ahead(intent, body, mover.foot.radius / 3)
         && let Ok(next) = escape.past_remembered_obstacle(intent, body, outcome)
     {
         escape.slip_to(body, next);
