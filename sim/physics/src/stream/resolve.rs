@@ -40,16 +40,17 @@ pub fn resolve_among(
     others.iter().try_for_each(Solid::validate)?;
     let view = View::of(world);
     let around = Surroundings::among(&view, objects, Others::all(others));
-    let before = Body { ..*body };
     let outcome = if world.rules().has(Switch::CuresInEveryMove) {
-        Move::at_once(&BodySpec::HUMAN, mover, body, target).make(around, body, |_| None, &mut Quiet)
+        let before = Body { ..*body };
+        let outcome = Move::at_once(&BodySpec::HUMAN, mover, body, target).make(around, body, |_| None, &mut Quiet);
+        if view.is_lacking() {
+            *body = before;
+        }
+        outcome
     } else {
         move_body(around, mover, body, &Position { origin: target, ..body.position }, |_| None, &mut Quiet)
     };
-    if view.is_lacking() {
-        *body = before;
-        view.check()?;
-    }
+    view.check()?;
     Ok(outcome)
 }
 
