@@ -93,7 +93,7 @@ fn a_walker_that_has_gone_past_a_remembered_obstacle_is_not_steered_by_the_next(
 
 #[test]
 fn a_ledge_that_the_foot_overlaps_only_once_it_is_on_its_floor_is_a_cause() {
-    let script = "spawn 0xA9B40100 [5 2.6142 0.007] heading 270\nhold forward for 1\nexpect x 5 within 0.001";
+    let script = "spawn 0xA9B40100 [5 2.6142 0.007] heading 270\nwait 5\nhold forward for 1\nexpect x 5 within 0.001";
     assert_eq!(audit(&generated("ledges", 110), script), None);
 }
 
